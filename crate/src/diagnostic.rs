@@ -1,0 +1,94 @@
+//! Messages about the input: a place, a cause and a remedy.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// A range of bytes in the source text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// Code that no source text stands for has an empty span.
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Notice,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub span: Span,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub remedy: String,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, span, message: message.into(), remedy: remedy.into() }
+    }
+
+    pub fn notice(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { severity: Severity::Notice, ..Self::error(span, message, remedy) }
+    }
+
+    /// A fault of Regatta's own, caught before it could reach the assembly.
+    pub fn internal(span: Span, message: impl fmt::Display) -> Self {
+        Self::error(
+            span,
+            format!("internal error: {message}"),
+            "this is a fault in Regatta: please report it with this input; another allocator may avoid it",
+        )
+    }
+}
+
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic]
+    }
+}
+
+/// Turns byte offsets into lines and columns.
+pub struct LineIndex<'a> {
+    source: &'a str,
+    starts: Vec<u32>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(source: &'a str) -> Self {
+        let bytes = source.as_bytes();
+        let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+        let later = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at as u32 + 1);
+        Self { source, starts: std::iter::once(0).chain(later).collect() }
+    }
+
+    /// The line of a byte, counted from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The line and the column of a byte, both counted from 1; columns count characters.
+    pub fn position(&self, offset: u32) -> (u32, u32) {
+        let line = self.line(offset);
+        let start = self.starts[line as usize - 1] as usize;
+        let before = &self.source[start..self.source.floor_char_boundary(offset as usize)];
+        (line, before.trim_start_matches('\u{feff}').chars().count() as u32 + 1)
+    }
+}

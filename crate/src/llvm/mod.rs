@@ -1,0 +1,1 @@
+//! LLVM IR text to a typed module, and its preparation for selection.
