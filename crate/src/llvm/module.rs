@@ -1,0 +1,276 @@
+//! A module, its functions and its globals.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use super::{Flags, Op, Space, Type, Types};
+use crate::diagnostic::{Diagnostic, Span};
+
+macro_rules! index_types {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub const NONE: Self = Self(u32::MAX);
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+index_types!(Value, BlockId, FunctionId, GlobalId, OriginId);
+
+#[derive(Default)]
+pub struct Module<'a> {
+    pub source: &'a str,
+    pub types: Types,
+    /// Definitions and declarations, intrinsics included.
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    pub inline_asm: Vec<InlineAsm>,
+    /// Entry 0 stands for nothing in the source.
+    pub origins: Vec<Origin>,
+    /// The files that `Origin::file` counts.
+    pub files: Vec<String>,
+    pub notices: Vec<Diagnostic>,
+}
+
+impl<'a> Module<'a> {
+    pub fn text(&self, span: Span) -> &'a str {
+        &self.source[span.start as usize..span.end as usize]
+    }
+
+    pub fn origin(&self, inst: &Inst) -> &Origin {
+        &self.origins[inst.origin.index()]
+    }
+}
+
+/// The instruction of the input that a value comes from. Several values may share one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub span: Span,
+    /// The name of its result, without `%` and quotes, or empty.
+    pub name: Span,
+    /// The source variable that it holds according to debug information, or empty.
+    pub variable: Span,
+    /// Its place according to debug information; line 0 if there is none.
+    pub line: u32,
+    pub column: u16,
+    pub file: u16,
+}
+
+pub type Operands = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub args: Operands,
+    /// `BlockId::NONE` for constants and addresses.
+    pub block: BlockId,
+    pub origin: OriginId,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The label without quotes, or empty. Blocks that preparation adds may repeat one.
+    pub name: Span,
+    pub insts: Vec<Value>,
+    pub preds: SmallVec<[BlockId; 2]>,
+    pub succs: SmallVec<[BlockId; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    Internal,
+    Weak,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    /// The name where it is defined or declared.
+    pub span: Span,
+    pub is_kernel: bool,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub attributes: Attributes,
+    /// As the source declares them.
+    pub params: Vec<Param>,
+    pub result: Param,
+    /// After preparation, outside kernels: how many units the arguments have, and a bit for each that is `inreg`.
+    pub argument_units: u32,
+    pub inreg_units: u32,
+    /// After preparation, in kernels: the size of the explicit arguments.
+    pub kernarg_bytes: u32,
+    /// After preparation: whether the function itself reads the hidden arguments.
+    pub reads_implicit_args: bool,
+    /// Some may be in no block and unused: walk `blocks`.
+    pub values: Vec<Inst>,
+    /// Empty in a declaration.
+    pub blocks: Vec<Block>,
+    pub slots: Vec<Slot>,
+}
+
+impl Function {
+    pub fn is_declaration(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    /// Where a kernel's hidden arguments start.
+    pub fn implicit_offset(&self) -> u32 {
+        self.kernarg_bytes.next_multiple_of(8)
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+}
+
+macro_rules! index_function {
+    ($($id:ty => $field:ident: $item:ty),*) => {$(
+        impl Index<$id> for Function {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Function {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+index_function!(Value => values: Inst, BlockId => blocks: Block);
+
+#[derive(Clone, Debug, Default)]
+pub struct Attributes {
+    /// `amdgpu-flat-work-group-size`.
+    pub flat_workgroup_size: Option<(u32, u32)>,
+    /// `!reqd_work_group_size`.
+    pub required_workgroup_size: Option<[u32; 3]>,
+    /// `amdgpu-waves-per-eu`: the least, and perhaps the most.
+    pub waves_per_eu: Option<(u32, Option<u32>)>,
+    /// `amdgpu-num-vgpr` and `amdgpu-num-sgpr`.
+    pub vgprs: Option<u32>,
+    pub sgprs: Option<u32>,
+    /// The least of `amdgpu-agpr-alloc`; 0 for `amdgpu-no-agpr`.
+    pub agprs: Option<u32>,
+    pub uniform_workgroup_size: bool,
+    /// Denormals are flushed in `F32`; in `F16` and `F64`.
+    pub flush_f32: bool,
+    pub flush_f16_f64: bool,
+    /// `amdgpu-ieee` or `amdgpu-dx10-clamp` is "false".
+    pub no_ieee: bool,
+    pub no_dx10_clamp: bool,
+    /// `amdgpu-unsafe-fp-atomics`.
+    pub unsafe_fp_atomics: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    /// Without `%` and quotes.
+    pub name: Span,
+    pub ty: Type,
+    pub flags: ParamFlags,
+    /// What a `byref` or `byval` pointer points to.
+    pub pointee: Option<Type>,
+    /// The `align` of a pointer, or 1.
+    pub pointee_align: u32,
+    /// After preparation, in kernels: its place in the kernarg segment.
+    pub offset: u32,
+    pub size: u32,
+    pub align: u32,
+}
+
+impl Default for Param {
+    fn default() -> Self {
+        let (name, flags) = Default::default();
+        Self { name, ty: Type::Void, flags, pointee: None, pointee_align: 1, offset: 0, size: 0, align: 1 }
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct ParamFlags: u8 {
+        const INREG = 1;
+        const NO_ALIAS = 1 << 1;
+        const READ_ONLY = 1 << 2;
+        const WRITE_ONLY = 1 << 3;
+        const SIGN_EXTEND = 1 << 4;
+        const ZERO_EXTEND = 1 << 5;
+        const BY_VALUE = 1 << 6;
+    }
+}
+
+/// Private memory that stayed memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub size: u32,
+    pub align: u32,
+    pub origin: OriginId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: String,
+    pub span: Span,
+    /// `Global`, `Constant` or `Local`.
+    pub space: Space,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub is_constant: bool,
+    /// False for `external`. In LDS, such a global of size 0 is the dynamic part.
+    pub is_defined: bool,
+    pub size: u64,
+    pub align: u32,
+    /// The first bytes; the rest are zero.
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// Eight bytes of a global that hold an address.
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    pub offset: u64,
+    pub symbol: Symbol,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbol {
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Debug)]
+pub struct InlineAsm {
+    pub text: String,
+    pub constraints: String,
+    pub has_side_effects: bool,
+    /// After preparation: the units of each output, in order.
+    pub output_units: Vec<u32>,
+}

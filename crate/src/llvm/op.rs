@@ -1,0 +1,356 @@
+//! Operations, and what qualifies them.
+
+use super::{FunctionId, GlobalId, Space, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    // In no block.
+    /// The bits of a value of at most 64 bits, zero-extended.
+    Const(u64),
+    Undef,
+    GlobalAddress(GlobalId),
+    FunctionAddress(FunctionId),
+    /// The private address of `Function::slots[index]`.
+    SlotAddress(u32),
+
+    // At the top of the entry block.
+    /// An argument; after preparation, one 32-bit unit of the arguments of a function that is not a kernel.
+    Argument(u32),
+    Query(Query),
+
+    // On `I32` and `I64`; `And`, `Or` and `Xor` on `I1` too.
+    Add,
+    Sub,
+    Mul,
+    And,
+    Or,
+    Xor,
+    /// After preparation the amount of every shift is an `I32`, taken modulo the width.
+    Shl,
+    LShr,
+    AShr,
+
+    // After preparation on `I32` alone.
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    /// The high 32 bits of the product.
+    UMulHigh,
+    SMulHigh,
+    UAddSat,
+    USubSat,
+    SAddSat,
+    SSubSat,
+    /// `(high, low, amount)`: the low half of `high:low >> amount % 32`.
+    FunnelRight,
+    BitReverse,
+    ByteSwap,
+    CountOnes,
+    /// After preparation these two give -1 for zero, as the hardware does.
+    LeadingZeros,
+    TrailingZeros,
+    /// Extends the sign of so many low bits.
+    SExtFrom(u8),
+    /// `(low, high)`: an `I32` of the low 16 bits of two `I32` or `F16`.
+    PackHalves,
+
+    // On `F16`, `F32` and `F64`.
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FNeg,
+    FAbs,
+    Fma,
+    CopySign,
+    /// `minnum` and `maxnum`, and `minimumnum` and `maximumnum`: a NaN loses.
+    FMin,
+    FMax,
+    Canonicalize,
+    Sqrt,
+    Floor,
+    Ceil,
+    FTrunc,
+    RoundEven,
+    /// `(x, I32)`.
+    Ldexp,
+    /// The hardware's `frexp` halves; the exponent is an `I32`.
+    FrexpMantissa,
+    FrexpExponent,
+    /// The hardware's approximate reciprocal.
+    Rcp,
+    /// Never on `F64`.
+    Math(Math),
+    /// Tests for the classes in a mask, as `llvm.is.fpclass` numbers them.
+    IsClass(u16),
+
+    ICmp(IntPredicate),
+    FCmp(FloatPredicate),
+    /// `(condition, if true, if false)`.
+    Select,
+
+    /// After preparation from `I1` to `I32`, and from `I32` to `I64`.
+    ZExt,
+    SExt,
+    /// After preparation `F16` to `F32`, `F32` to `F64`, and back.
+    FpConvert,
+    /// After preparation between `I32` and `F32` or `F64`. They saturate, and NaN gives zero.
+    FpToSigned,
+    FpToUnsigned,
+    SignedToFp,
+    UnsignedToFp,
+    /// After preparation between any two types of equally many units, but never `I1`.
+    Bitcast,
+    /// After preparation joins the units of its operands, lowest first, into a value of any wider type.
+    Build,
+    /// After preparation the units of its operand from this one on, as many as its own type has.
+    Extract(u32),
+
+    /// `(pointer, bytes)`; after preparation the offset is as wide as the pointer.
+    PtrAdd,
+    /// `(pointer)`. One or two bytes give an `I32`, extended with zeros or as `Flags::SIGNED` says.
+    Load(Access),
+    /// `(pointer, value)`. One or two bytes are the low ones of the value.
+    Store(Access),
+    /// `(pointer, value)`, giving the old value. After preparation only what the hardware has for this space.
+    Atomic(AtomicOp, Access),
+    /// `(pointer, expected, new)`; after preparation it gives just the old value.
+    CompareSwap(Access),
+    Fence(Ordering, Scope),
+    /// `llvm.amdgcn.s.barrier`.
+    Barrier,
+    Trap,
+
+    /// Any other `llvm.amdgcn.*` intrinsic, by its declaration. After preparation a vector operand or result is
+    /// packed into units, a struct result has each field in units of its own, and an `i8` or `i16` is a zero-extended
+    /// `I32`. Those that move data between lanes have been split, so they work on one unit whatever their name says.
+    Target(FunctionId, Effect),
+    /// After preparation the operands are units and the result is `Type::of_units`. The mask has a bit for each
+    /// operand that is passed `inreg`.
+    Call(FunctionId, u32),
+    /// The same with the callee's address as one more operand, the last.
+    CallIndirect(u32),
+    /// `Module::inline_asm[index]`; operands and result as for `Target`.
+    InlineAsm(u32),
+
+    Phi,
+    Jump,
+    /// To `succs[0]` if the operand is true, else to `succs[1]`.
+    Branch,
+    /// After preparation with an operand for each unit of the result.
+    Return,
+
+    /// Gone after preparation.
+    Source(SourceOp),
+}
+
+/// Operations that only the parser makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SourceOp {
+    Alloca(Type, u8),
+    Unreachable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Math {
+    Exp,
+    Exp2,
+    Exp10,
+    Log,
+    Log2,
+    Log10,
+    Sin,
+    Cos,
+}
+
+/// What the hardware or the runtime hands to a wave. Axes are 0 to 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    WorkitemId(u8),
+    WorkgroupId(u8),
+    /// Only in kernels.
+    KernargPtr,
+    /// Only outside kernels; a kernel adds `Function::implicit_offset` to `KernargPtr`.
+    ImplicitArgPtr,
+    DispatchPtr,
+    QueuePtr,
+    DispatchId,
+    /// The high 32 bits of flat addresses in `Space::Local` or `Space::Private`.
+    Aperture(Space),
+    /// The bytes of static LDS.
+    StaticLdsSize,
+}
+
+/// What limits the moving, merging and removal of a target intrinsic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    Pure,
+    /// It depends on which lanes are active.
+    Convergent,
+    Reads,
+    Writes,
+    /// It must stay where it is, but changes no memory.
+    Ordered,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntPredicate {
+    Eq,
+    Ne,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+    Slt,
+    Sle,
+    Sgt,
+    Sge,
+}
+
+impl IntPredicate {
+    /// True exactly when `self` is false.
+    pub fn inverse(self) -> Self {
+        use IntPredicate::*;
+        [Ne, Eq, Uge, Ugt, Ule, Ult, Sge, Sgt, Sle, Slt][self as usize]
+    }
+
+    /// The same test with the operands exchanged.
+    pub fn swapped(self) -> Self {
+        use IntPredicate::*;
+        [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
+    }
+
+    pub fn is_signed(self) -> bool {
+        self as u8 >= IntPredicate::Slt as u8
+    }
+}
+
+/// The outcomes for which a comparison is true, a bit each. `NEVER` and `ALWAYS` are gone after preparation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FloatPredicate(pub u8);
+
+impl FloatPredicate {
+    pub const NEVER: Self = Self(0);
+    pub const EQUAL: Self = Self(1);
+    pub const GREATER: Self = Self(2);
+    pub const LESS: Self = Self(4);
+    pub const UNORDERED: Self = Self(8);
+    pub const ALWAYS: Self = Self(15);
+    /// LLVM's spelling of each.
+    pub const NAMES: [&str; 16] = [
+        "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une",
+        "true",
+    ];
+
+    pub fn inverse(self) -> Self {
+        Self(self.0 ^ 15)
+    }
+
+    pub fn swapped(self) -> Self {
+        Self(self.0 & 9 | (self.0 & 2) << 1 | (self.0 & 4) >> 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    /// How many bytes move. Set by preparation.
+    pub bytes: u8,
+    pub align_log2: u8,
+    pub ordering: Ordering,
+    pub scope: Scope,
+}
+
+impl Access {
+    pub fn align(self) -> u64 {
+        1 << self.align_log2
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ordering {
+    NotAtomic,
+    /// `unordered` too.
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    SingleThread,
+    Wavefront,
+    Workgroup,
+    Agent,
+    System,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    Exchange,
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    IncrementWrap,
+    DecrementWrap,
+    FAdd,
+    FMin,
+    FMax,
+    // Gone after preparation.
+    Nand,
+    FSub,
+    FMinimum,
+    FMaximum,
+    SubIfNoWrap,
+    SubSaturating,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u32 {
+        const NUW = 1;
+        const NSW = 1 << 1;
+        const EXACT = 1 << 2;
+        const DISJOINT = 1 << 3;
+        const NON_NEGATIVE = 1 << 4;
+        const IN_BOUNDS = 1 << 5;
+
+        const NO_NANS = 1 << 6;
+        const NO_INFS = 1 << 7;
+        const NO_SIGNED_ZEROS = 1 << 8;
+        const RECIPROCAL = 1 << 9;
+        const CONTRACT = 1 << 10;
+        const APPROXIMATE = 1 << 11;
+        const REASSOCIATE = 1 << 12;
+        const FAST = 0x7f << 6;
+        /// `!fpmath` allows an error of at least 1, 2 or 2.5 ulp; each implies those before it.
+        const ULP_1 = 1 << 13;
+        const ULP_2 = 1 << 14;
+        const ULP_2_5 = 1 << 15;
+
+        const VOLATILE = 1 << 16;
+        const NONTEMPORAL = 1 << 17;
+        /// Nothing in this kernel can have written the memory before the load, so the scalar cache may serve it.
+        const INVARIANT = 1 << 18;
+        /// A load of one or two bytes extends the sign.
+        const SIGNED = 1 << 19;
+        /// A `-one-as` scope: only the address space of the access is ordered.
+        const ONE_SPACE = 1 << 20;
+        /// A fence orders only LDS, or only global memory.
+        const FENCE_LOCAL = 1 << 21;
+        const FENCE_GLOBAL = 1 << 22;
+    }
+}
