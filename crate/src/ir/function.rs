@@ -1,0 +1,238 @@
+//! A function: its blocks, and the tables of its values.
+
+use std::ops::{Index, IndexMut};
+
+use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, Value, Values, Variable};
+use crate::diagnostic::Span;
+use crate::target::{Op, Reg, RegRange};
+
+/// The register file of a value. Only spills use AGPRs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum File {
+    Scalar,
+    Vector,
+}
+
+impl File {
+    pub const BOTH: [File; 2] = [File::Scalar, File::Vector];
+
+    pub fn of(reg: Reg) -> File {
+        if reg.is_vector() { File::Vector } else { File::Scalar }
+    }
+
+    pub fn reg(self, index: usize) -> Reg {
+        match self {
+            File::Scalar => Reg::sgpr(index as u16),
+            File::Vector => Reg::vgpr(index as u16),
+        }
+    }
+
+    pub fn alignment(self, size: usize) -> usize {
+        RegRange::alignment(self == File::Vector, size)
+    }
+
+    /// `SGPR` or `VGPR`.
+    pub fn name(self) -> &'static str {
+        match self {
+            File::Scalar => "SGPR",
+            File::Vector => "VGPR",
+        }
+    }
+}
+
+/// Values that were created together under one name, such as the four results of a wide load.
+/// They have consecutive numbers, and print as `%name[0]`, `%name[1]` and so on.
+#[derive(Clone, Debug)]
+pub struct ValueGroup {
+    pub first: Value,
+    pub size: u8,
+    /// A scalar pair with a bit per lane.
+    pub is_mask: bool,
+    /// The name in the input, without its `%`. Several groups may share one; the printer tells them apart.
+    pub name: Option<Box<str>>,
+    /// For a copy, reload or phi that a pass made: the input's value that `first` stands for.
+    pub origin: Option<Value>,
+}
+
+impl ValueGroup {
+    pub fn values(&self) -> Values {
+        (self.first.0..self.first.0 + u32::from(self.size)).map(Value).collect()
+    }
+}
+
+/// How far down the pipeline a function is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// One CFG, with branches on lane masks.
+    Selected,
+    /// Two CFGs, with explicit exec masks.
+    Lowered,
+    Allocated,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    /// `None` for a function that others call.
+    pub kernel: Option<Kernel>,
+    /// Whether the symbol is visible outside the file.
+    pub exported: bool,
+    pub stage: Stage,
+    pub budget: Budget,
+    /// By [`BlockId`]; those that are not in `layout` are gone.
+    pub blocks: Vec<Block>,
+    /// The order of the blocks in the assembly, entry first. The entry has no predecessor.
+    pub layout: Vec<BlockId>,
+    /// Bytes per lane of the input's stack objects (and, first, of incoming stack arguments). They lie from 0 in a
+    /// kernel's scratch and from the frame pointer in other functions.
+    pub object_bytes: u32,
+    /// Bytes per lane of the whole frame, spills included; set by allocation.
+    pub frame_bytes: u32,
+    pub variables: Vec<Variable>,
+    files: Vec<File>,
+    group_of: Vec<u32>,
+    groups: Vec<ValueGroup>,
+    inst_count: u32,
+}
+
+impl Function {
+    pub fn new(name: String, span: Span) -> Self {
+        let mut function = Self {
+            name,
+            span,
+            kernel: None,
+            exported: true,
+            stage: Stage::Selected,
+            budget: Budget::default(),
+            blocks: Vec::new(),
+            layout: Vec::new(),
+            object_bytes: 0,
+            frame_bytes: 0,
+            variables: Vec::new(),
+            files: Vec::new(),
+            group_of: Vec::new(),
+            groups: Vec::new(),
+            inst_count: 0,
+        };
+        // This becomes `Value::UNDEF`.
+        function.new_value(File::Vector);
+        function
+    }
+
+    pub fn entry(&self) -> BlockId {
+        self.layout[0]
+    }
+
+    /// The caller puts the block in the layout.
+    pub fn new_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId::new(self.blocks.len() - 1)
+    }
+
+    pub fn new_value(&mut self, file: File) -> Value {
+        self.new_values(file, 1)[0]
+    }
+
+    pub fn new_values(&mut self, file: File, size: usize) -> Values {
+        let first = Value::new(self.files.len());
+        self.files.resize(first.index() + size, file);
+        self.group_of.resize(first.index() + size, self.groups.len() as u32);
+        let group = ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None };
+        let values = group.values();
+        self.groups.push(group);
+        values
+    }
+
+    pub fn new_mask(&mut self) -> Values {
+        let values = self.new_values(File::Scalar, 2);
+        self.group_mut(values[0]).is_mask = true;
+        values
+    }
+
+    /// Fresh values that stand for `like`, which starts with a defined value.
+    pub fn new_values_like(&mut self, like: &[Value]) -> Values {
+        let values = self.new_values(self.file(like[0]), like.len());
+        let (is_mask, origin) = (like.len() == 2 && self.is_mask(like[0]), Some(self.origin(like[0])));
+        let group = self.group_mut(values[0]);
+        (group.is_mask, group.origin) = (is_mask, origin);
+        values
+    }
+
+    /// One more than the largest value number.
+    pub fn value_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Meaningless for [`Value::UNDEF`].
+    pub fn file(&self, value: Value) -> File {
+        self.files[value.index()]
+    }
+
+    pub fn is_mask(&self, value: Value) -> bool {
+        self.group(value).is_mask
+    }
+
+    pub fn group(&self, value: Value) -> &ValueGroup {
+        &self.groups[self.group_of[value.index()] as usize]
+    }
+
+    pub fn group_mut(&mut self, value: Value) -> &mut ValueGroup {
+        &mut self.groups[self.group_of[value.index()] as usize]
+    }
+
+    pub fn groups(&self) -> &[ValueGroup] {
+        &self.groups[1..]
+    }
+
+    /// The input's value that this one stands for: itself, unless a pass made it.
+    pub fn origin(&self, value: Value) -> Value {
+        let group = self.group(value);
+        let Some(origin) = group.origin else { return value };
+        let unit = Value(origin.0 + value.0 - group.first.0);
+        if self.group_of.get(unit.index()) == Some(&self.group_of[origin.index()]) { unit } else { origin }
+    }
+
+    pub fn new_inst_id(&mut self) -> InstId {
+        self.inst_count += 1;
+        InstId(self.inst_count - 1)
+    }
+
+    /// One more than the largest instruction id.
+    pub fn inst_id_count(&self) -> usize {
+        self.inst_count as usize
+    }
+
+    /// The caller puts the instruction in a block.
+    pub fn new_inst(
+        &mut self,
+        op: Op,
+        defs: impl IntoIterator<Item = Operand>,
+        uses: impl IntoIterator<Item = Operand>,
+    ) -> Inst {
+        Inst::new(self.new_inst_id(), op, defs, uses)
+    }
+
+    /// Every instruction, in layout order.
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.layout.iter().flat_map(|&block| &self[block].insts)
+    }
+
+    pub fn makes_calls(&self) -> bool {
+        self.insts().any(|inst| inst.op == Op::call)
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+}

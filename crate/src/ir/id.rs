@@ -1,0 +1,52 @@
+//! Indices into a function's tables. The tables only grow, so an index means the same thing after every pass.
+
+use smallvec::SmallVec;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub const fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.0)
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// One 32-bit unit of the scalar or the vector file, defined once.
+    Value "%";
+    BlockId "bb";
+    InstId "i";
+    /// One spill slot of 32 bits.
+    SlotId "#";
+    /// An index into [`Program::symbols`](super::Program::symbols).
+    SymbolId "@";
+    /// An index into [`Function::variables`](super::Function::variables).
+    VariableId "var";
+}
+
+impl Value {
+    /// Any bits will do. It may stand for any unit of a source or of a phi's input, and is never live.
+    pub const UNDEF: Value = Value(0);
+
+    pub fn is_undef(self) -> bool {
+        self == Self::UNDEF
+    }
+}
+
+/// The units of a tuple, lowest first.
+pub type Values = SmallVec<[Value; 4]>;

@@ -1,0 +1,178 @@
+//! One instruction.
+
+use super::{InstId, Operand, OperandKind, Value};
+use crate::diagnostic::Span;
+use crate::target::{Flags, Format, Modifiers, Op, Reg};
+
+/// Why a value left its register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpillReason {
+    /// More values were live than the budget holds.
+    Pressure,
+    /// It was live across a call.
+    Call,
+    /// `color` found no colour for it.
+    NoColor,
+    /// `fast` keeps nothing in registers between blocks.
+    BlockEnd,
+}
+
+/// Why an instruction is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It does the work of the input.
+    Source,
+    /// It maintains exec or a lane mask.
+    Mask,
+    /// A move for a phi, or for paths that disagree on where a value is.
+    PhiCopy,
+    /// A move that gathers a tuple, or meets a tied or fixed operand.
+    OperandCopy,
+    /// A move that takes a live value out of the way.
+    SplitCopy,
+    /// A store of this value (the first, if there are several) to a lane, an AGPR or scratch.
+    Spill(Value, SpillReason),
+    Reload(Value, SpillReason),
+    /// A repeat of this instruction, in place of a reload.
+    Remat(InstId),
+    /// It sets up the stack frame, or saves or restores a caller's register.
+    Frame,
+    /// An `s_waitcnt` for this instruction.
+    Wait(InstId),
+    /// An `s_nop` owed to this instruction, under the hazard rule with this number.
+    Hazard(InstId, u8),
+}
+
+impl Cause {
+    pub fn is_from_allocation(self) -> bool {
+        !matches!(self, Cause::Source | Cause::Mask | Cause::Wait(_) | Cause::Hazard(..))
+    }
+}
+
+/// Operands stand as in the opcode table, results first. A DPP instruction whose opcode has no tied source gets one
+/// more at the end: the old value, tied to the result.
+///
+/// Pseudo-instructions:
+/// - `entry` comes first in the function and defines the inputs, each fixed to its register.
+/// - `call` defines results, and uses the target (an SGPR pair) and then the arguments, all but the target fixed.
+/// - `ret` comes last in a function that is not a kernel, and uses the return address and then the results, all fixed.
+/// - `debug_value` uses a variable and then values or a constant; the values do not become live by it.
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub id: InstId,
+    pub operands: Vec<Operand>,
+    pub def_count: u8,
+    pub modifiers: Modifiers,
+    /// A volatile or atomic access: it keeps its place among all memory accesses.
+    pub ordered: bool,
+    /// A load from memory that nothing writes while the kernel runs.
+    pub invariant: bool,
+    pub cause: Cause,
+    pub span: Span,
+}
+
+impl Inst {
+    /// Applies the ties and early clobbers that the opcode table demands.
+    pub fn new(
+        id: InstId,
+        op: Op,
+        defs: impl IntoIterator<Item = Operand>,
+        uses: impl IntoIterator<Item = Operand>,
+    ) -> Self {
+        let (defs, uses) = (defs.into_iter(), uses.into_iter());
+        let mut operands = Vec::with_capacity(defs.size_hint().0 + uses.size_hint().0);
+        operands.extend(defs);
+        let def_count = operands.len() as u8;
+        operands.extend(uses);
+        let mut inst = Self {
+            op,
+            id,
+            operands,
+            def_count,
+            modifiers: Modifiers::default(),
+            ordered: false,
+            invariant: false,
+            cause: Cause::Source,
+            span: Span::default(),
+        };
+        inst.apply_table_constraints();
+        inst
+    }
+
+    fn apply_table_constraints(&mut self) {
+        let info = self.op.info();
+        if info.flags.contains(Flags::EARLY_CLOBBER) {
+            self.defs_mut().iter_mut().for_each(|def| def.early_clobber = true);
+        }
+        for (operand, slot) in self.uses_mut().iter_mut().zip(info.uses) {
+            if slot.tied {
+                operand.tied = Some(0);
+            }
+        }
+    }
+
+    pub fn because(self, cause: Cause, span: Span) -> Self {
+        Self { cause, span, ..self }
+    }
+
+    pub fn defs(&self) -> &[Operand] {
+        &self.operands[..self.def_count.into()]
+    }
+
+    pub fn uses(&self) -> &[Operand] {
+        &self.operands[self.def_count.into()..]
+    }
+
+    pub fn defs_mut(&mut self) -> &mut [Operand] {
+        &mut self.operands[..self.def_count.into()]
+    }
+
+    pub fn uses_mut(&mut self) -> &mut [Operand] {
+        &mut self.operands[self.def_count.into()..]
+    }
+
+    /// The sources that need their values to be live: all of them, except on a `debug_value`.
+    pub fn real_uses(&self) -> &[Operand] {
+        if self.op == Op::debug_value { &[] } else { self.uses() }
+    }
+
+    pub fn defined(&self) -> impl Iterator<Item = Value> + '_ {
+        self.defs().iter().flat_map(Operand::defined_values)
+    }
+
+    /// The values of [`Self::real_uses`], with repeats.
+    pub fn used(&self) -> impl Iterator<Item = Value> + '_ {
+        self.real_uses().iter().flat_map(Operand::defined_values)
+    }
+
+    /// Whether it runs in each active lane, and so depends on exec.
+    pub fn is_vector(&self) -> bool {
+        use Format::{Pseudo, Smem, Sop1, Sop2, Sopc, Sopk, Sopp};
+        !matches!(self.op.info().format, Pseudo | Sop1 | Sop2 | Sopc | Sopk | Sopp | Smem)
+    }
+
+    pub fn writes_exec(&self) -> bool {
+        self.op.has(Flags::WRITES_EXEC) || self.writes_named(Reg::EXEC)
+    }
+
+    pub fn writes_vcc(&self) -> bool {
+        self.op == Op::call || self.writes_named(Reg::VCC)
+    }
+
+    pub fn writes_scc(&self) -> bool {
+        self.op.has(Flags::WRITES_SCC)
+            || self.uses().iter().any(|source| matches!(source.kind, OperandKind::Symbol(..)))
+    }
+
+    fn writes_named(&self, pair: Reg) -> bool {
+        self.defs().iter().any(|def| def.reg.is_some_and(|reg| pair.range(2).contains(reg)))
+    }
+
+    /// Whether it must stay even if no value that it defines is used.
+    pub fn has_effect(&self) -> bool {
+        self.ordered
+            || self.op.has(Flags::STORES | Flags::SIDE_EFFECT | Flags::WRITES_EXEC)
+            || self.defs().iter().any(|def| def.kind != OperandKind::Values)
+    }
+}

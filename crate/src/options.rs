@@ -1,0 +1,84 @@
+//! What a caller can ask of a compile.
+
+use serde::{Deserialize, Serialize};
+
+use crate::trace::Level;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Allocator {
+    /// Spills first, then assigns by preference: the best code.
+    #[default]
+    Ssa,
+    /// Graph colouring with tuples, after nouveau's.
+    Color,
+    /// One pass, one block at a time, after LLVM's.
+    Fast,
+}
+
+/// The steps of the pipeline whose output can be printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Pass {
+    /// Instruction selection, or the reading of Regatta IR.
+    Select,
+    Structurize,
+    Exec,
+    Dpp,
+    Schedule,
+    #[cfg_attr(not(target_arch = "wasm32"), value(aliases = ["ssa", "color", "fast"]))]
+    Allocate,
+    Antidep,
+    Branches,
+    Waits,
+    Hazards,
+}
+
+impl Pass {
+    pub const ALL: [Pass; 10] = [
+        Pass::Select,
+        Pass::Structurize,
+        Pass::Exec,
+        Pass::Dpp,
+        Pass::Schedule,
+        Pass::Allocate,
+        Pass::Antidep,
+        Pass::Branches,
+        Pass::Waits,
+        Pass::Hazards,
+    ];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub allocator: Allocator,
+    /// A cap on VGPRs and AGPRs together. It can only tighten the budget that the input sets.
+    pub max_vgprs: Option<u16>,
+    pub max_sgprs: Option<u16>,
+    pub dpp_combine: bool,
+    pub anti_dep: bool,
+    /// For bisecting: `(n, k)` performs only the renames whose number leaves `k` when divided by `n`.
+    pub anti_dep_bisect: Option<(u32, u32)>,
+    pub trace: Level,
+    /// Keep a copy of the program after each of these.
+    pub snapshots: Vec<Pass>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            allocator: Allocator::default(),
+            max_vgprs: None,
+            max_sgprs: None,
+            dpp_combine: true,
+            anti_dep: true,
+            anti_dep_bisect: None,
+            trace: Level::Off,
+            snapshots: Vec::new(),
+        }
+    }
+}
