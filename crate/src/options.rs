@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ir::{Budget, Function};
 use crate::trace::Level;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,12 +54,18 @@ impl Pass {
     ];
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase")]
 pub struct Options {
     pub allocator: Allocator,
     /// A cap on VGPRs and AGPRs together. It can only tighten the budget that the input sets.
     pub max_vgprs: Option<u16>,
     pub max_sgprs: Option<u16>,
+    /// Caps the VGPRs so that this many waves fit on a SIMD.
+    pub waves_per_simd: Option<u16>,
+    /// Takes the place of the largest workgroup size that the input allows for, and of the budget that followed from it.
+    pub workgroup_size: Option<u32>,
     pub dpp_combine: bool,
     pub anti_dep: bool,
     /// For bisecting: `(n, k)` performs only the renames whose number leaves `k` when divided by `n`.
@@ -74,11 +81,31 @@ impl Default for Options {
             allocator: Allocator::default(),
             max_vgprs: None,
             max_sgprs: None,
+            waves_per_simd: None,
+            workgroup_size: None,
             dpp_combine: true,
             anti_dep: true,
             anti_dep_bisect: None,
             trace: Level::Off,
             snapshots: Vec::new(),
         }
+    }
+}
+
+impl Options {
+    pub(crate) fn apply_limits(&self, function: &mut Function) {
+        if let Some(size) = self.workgroup_size.map(|size| size.clamp(1, 1024)) {
+            function.budget = Budget::default();
+            function.budget.fit_workgroup(size);
+            if let Some(kernel) = &mut function.kernel {
+                kernel.max_workgroup_size = kernel.required_workgroup_size.map_or(size, |[x, y, z]| x * y * z);
+                function.budget.fit_workgroup(kernel.max_workgroup_size);
+            }
+        }
+        if let Some(waves) = self.waves_per_simd {
+            function.budget.fit_waves(waves, format!("the choice of {waves} waves per SIMD"));
+        }
+        function.budget.vgprs.lower_to(self.max_vgprs.unwrap_or(u16::MAX), "--max-vgprs");
+        function.budget.sgprs.lower_to(self.max_sgprs.unwrap_or(u16::MAX), "--max-sgprs");
     }
 }

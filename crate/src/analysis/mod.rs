@@ -1,7 +1,14 @@
 //! Facts about a function, computed on demand and never kept up to date.
 
 mod cfg;
+pub mod cycles;
+pub mod dependences;
+pub mod dominators;
+pub mod edit;
 mod liveness;
+pub mod registers;
+pub mod ssa_updater;
+pub mod verify;
 
 pub use cfg::Cfg;
 pub use liveness::Liveness;

@@ -14,6 +14,7 @@ mod id;
 mod inst;
 mod operand;
 mod program;
+pub mod text;
 
 pub use block::{Block, Condition, Exit, Lanes, Phi, Place};
 pub use function::{File, Function, Stage, ValueGroup};

@@ -109,6 +109,18 @@ impl Limit {
     }
 }
 
+impl Budget {
+    /// Leaves room for this many waves on a SIMD.
+    pub fn fit_waves(&mut self, waves: u16, set_by: String) {
+        self.vgprs.lower_to(2 * Reg::VGPRS / waves.clamp(1, 8) / 8 * 8, set_by);
+    }
+
+    /// A whole workgroup must fit on the four SIMDs of one compute unit.
+    pub fn fit_workgroup(&mut self, work_items: u32) {
+        self.fit_waves(work_items.div_ceil(4 * 64) as u16, format!("a workgroup of up to {work_items} work-items"));
+    }
+}
+
 impl Default for Budget {
     fn default() -> Self {
         let whole = |count| Limit { count, set_by: "the size of the register file".into() };

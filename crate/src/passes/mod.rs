@@ -1,0 +1,10 @@
+//! Passes over machine IR. None imports another; `pipeline.rs` gives their order.
+
+pub mod antidep;
+pub mod branches;
+pub mod dpp;
+pub mod exec;
+pub mod hazards;
+pub mod schedule;
+pub mod structurize;
+pub mod waits;

@@ -1,0 +1,3 @@
+//! Not written yet.
+
+pub fn run(_function: &mut crate::ir::Function) {}

@@ -1,0 +1,1 @@
+//! Answers and pictures derived from a compile.

@@ -1,0 +1,22 @@
+//! The integration tests, in one binary so that they link once.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod allocation;
+mod checker;
+mod cli;
+mod control_flow;
+mod dpp;
+mod emit;
+mod events;
+mod fuzz;
+mod generated;
+mod known_cases;
+mod llvm_ir;
+mod manual;
+mod operations;
+mod report;
+mod rir;
+mod scheduling;
+mod selection;
+mod simulator;
+mod support;
