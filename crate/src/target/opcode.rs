@@ -1,0 +1,134 @@
+//! The shape of a row of the opcode table.
+
+/// The instruction's smallest encoding. VOP1, VOP2 and VOPC instructions also have a VOP3 form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Known to the compiler only; its operands are not described by the table.
+    Pseudo,
+    Sop1,
+    Sop2,
+    Sopc,
+    Sopk,
+    Sopp,
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Mfma,
+    Ds,
+    Global,
+    Flat,
+    Scratch,
+    Buffer,
+}
+
+/// What may stand in an operand's place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Vgpr,
+    Agpr,
+    /// A VGPR or an AGPR.
+    Data,
+    Sgpr,
+    /// A scalar pair with a bit per lane.
+    Mask,
+    /// An SGPR or a constant.
+    ScalarSource,
+    /// A VGPR, an SGPR or a constant.
+    Source,
+    /// A VGPR address or offset, whose width depends on the addressing mode, or `off`.
+    VectorAddress,
+    /// An SGPR base or offset, or `off`.
+    ScalarAddress,
+    Immediate,
+    Label,
+}
+
+/// How an operand's bits are read, which decides its inline constants and modifiers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Int16,
+    Int32,
+    Int64,
+    F16,
+    F32,
+    F64,
+    PackedInt16,
+    PackedF16,
+    PackedF32,
+    Bits,
+}
+
+impl Type {
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::F16 | Type::F32 | Type::F64 | Type::PackedF16 | Type::PackedF32)
+    }
+
+    pub fn is_packed(self) -> bool {
+        matches!(self, Type::PackedInt16 | Type::PackedF16 | Type::PackedF32)
+    }
+
+    /// The width of one element.
+    pub fn bits(self) -> u32 {
+        match self {
+            Type::Int16 | Type::F16 | Type::PackedInt16 | Type::PackedF16 => 16,
+            Type::Int32 | Type::F32 | Type::PackedF32 | Type::Bits => 32,
+            Type::Int64 | Type::F64 => 64,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub class: Class,
+    pub ty: Type,
+    /// In registers.
+    pub size: u8,
+    /// A source that is the first result's old content, as in `v_fmac_f32`. Assembly does not spell it.
+    pub tied: bool,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Flags: u32 {
+        /// The first two sources may be swapped.
+        const COMMUTES = 1;
+        const READS_SCC = 1 << 1;
+        const WRITES_SCC = 1 << 2;
+        /// Without naming it as an operand.
+        const READS_VCC = 1 << 3;
+        /// Without naming it as an operand.
+        const WRITES_EXEC = 1 << 4;
+        const READS_M0 = 1 << 5;
+        const LOADS = 1 << 6;
+        const STORES = 1 << 7;
+        /// Never removed, and never reordered with memory accesses or with its like.
+        const SIDE_EFFECT = 1 << 8;
+        /// The result depends on other lanes or on which lanes are active.
+        const CROSS_LANE = 1 << 9;
+        /// No result may overlap a source, unless it is tied to it.
+        const EARLY_CLOBBER = 1 << 10;
+        const TRANSCENDENTAL = 1 << 11;
+        /// A scalar instruction that reads exec without naming it. See also `Op::reads_exec`.
+        const READS_EXEC = 1 << 12;
+        /// The 16-bit result leaves the other half of its register as it was; other 16-bit results clear it.
+        const KEEPS_HALF = 1 << 13;
+        const DOT = 1 << 14;
+        /// A conversion with the latency of a transcendental.
+        const SLOW_CONVERSION = 1 << 15;
+    }
+}
+
+/// Operands stand in assembly order, results first.
+#[derive(Debug)]
+pub struct OpInfo {
+    /// The name in Regatta IR, which is the mnemonic except where two rows share one.
+    pub name: &'static str,
+    pub format: Format,
+    pub defs: &'static [Slot],
+    pub uses: &'static [Slot],
+    pub flags: Flags,
+    pub help: &'static str,
+}

@@ -1,0 +1,207 @@
+//! Physical registers, each 32 bits wide, numbered in one space.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bank {
+    Sgpr,
+    /// vcc, m0, exec, scc and the other named scalar registers.
+    Special,
+    Vgpr,
+    Agpr,
+}
+
+/// One register. Scalar ones have the numbers of the hardware's operand encoding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reg(pub u16);
+
+impl Reg {
+    /// One more than the largest register number.
+    pub const COUNT: usize = 768;
+    pub const SGPRS: u16 = 102;
+    pub const VGPRS: u16 = 256;
+    pub const VCC: Reg = Reg(106);
+    pub const M0: Reg = Reg(124);
+    pub const EXEC: Reg = Reg(126);
+    pub const SHARED_BASE: Reg = Reg(235);
+    pub const PRIVATE_BASE: Reg = Reg(237);
+    pub const SCC: Reg = Reg(253);
+
+    pub const fn sgpr(index: u16) -> Reg {
+        Reg(index)
+    }
+
+    pub const fn vgpr(index: u16) -> Reg {
+        Reg(256 + index)
+    }
+
+    pub const fn agpr(index: u16) -> Reg {
+        Reg(512 + index)
+    }
+
+    pub const fn bank(self) -> Bank {
+        match self.0 {
+            0..Self::SGPRS => Bank::Sgpr,
+            Self::SGPRS..256 => Bank::Special,
+            256..512 => Bank::Vgpr,
+            _ => Bank::Agpr,
+        }
+    }
+
+    /// The number within the bank: 7 for s7, v7 and a7.
+    pub const fn index(self) -> u16 {
+        self.0 % 256
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.0 >= 256
+    }
+
+    pub const fn offset(self, units: usize) -> Reg {
+        Reg(self.0 + units as u16)
+    }
+
+    pub const fn range(self, size: usize) -> RegRange {
+        RegRange { first: self, size: size as u8 }
+    }
+}
+
+/// Consecutive registers, printed as the assembler spells them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct RegRange {
+    pub first: Reg,
+    pub size: u8,
+}
+
+impl RegRange {
+    pub fn iter(self) -> impl Iterator<Item = Reg> {
+        (self.first.0..self.first.0 + u16::from(self.size)).map(Reg)
+    }
+
+    pub fn contains(self, reg: Reg) -> bool {
+        reg.0.wrapping_sub(self.first.0) < u16::from(self.size)
+    }
+
+    pub fn overlaps(self, other: RegRange) -> bool {
+        self.contains(other.first) || other.contains(self.first)
+    }
+
+    /// What the first register of a tuple must be a multiple of.
+    pub const fn alignment(vector: bool, size: usize) -> usize {
+        match size {
+            0 | 1 => 1,
+            2 => 2,
+            _ if vector => 2,
+            _ => 4,
+        }
+    }
+
+    pub fn is_aligned(self) -> bool {
+        self.first.bank() == Bank::Special
+            || usize::from(self.first.index()).is_multiple_of(Self::alignment(self.first.is_vector(), self.size.into()))
+    }
+}
+
+/// The named registers, by their first unit and their width.
+pub const SPECIAL_NAMES: [(&str, RegRange); 10] = [
+    ("vcc", Reg::VCC.range(2)),
+    ("vcc_lo", Reg::VCC.range(1)),
+    ("vcc_hi", Reg::VCC.offset(1).range(1)),
+    ("exec", Reg::EXEC.range(2)),
+    ("exec_lo", Reg::EXEC.range(1)),
+    ("exec_hi", Reg::EXEC.offset(1).range(1)),
+    ("m0", Reg::M0.range(1)),
+    ("scc", Reg::SCC.range(1)),
+    ("src_shared_base", Reg::SHARED_BASE.range(2)),
+    ("src_private_base", Reg::PRIVATE_BASE.range(2)),
+];
+
+impl fmt::Display for RegRange {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let letter = match self.first.bank() {
+            Bank::Sgpr => 's',
+            Bank::Vgpr => 'v',
+            Bank::Agpr => 'a',
+            Bank::Special => {
+                return f
+                    .write_str(SPECIAL_NAMES.iter().find(|(_, range)| range == self).map_or("?", |(name, _)| name));
+            }
+        };
+        match (self.first.index(), u16::from(self.size)) {
+            (index, 1) => write!(f, "{letter}{index}"),
+            (index, size) => write!(f, "{letter}[{index}:{}]", index + size - 1),
+        }
+    }
+}
+
+impl fmt::Debug for RegRange {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Display for Reg {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.range(1).fmt(f)
+    }
+}
+
+impl fmt::Debug for Reg {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegSet([u64; Reg::COUNT / 64]);
+
+impl RegSet {
+    pub fn contains(&self, reg: Reg) -> bool {
+        self.0[usize::from(reg.0 / 64)] >> (reg.0 % 64) & 1 != 0
+    }
+
+    pub fn insert(&mut self, reg: Reg) {
+        self.0[usize::from(reg.0 / 64)] |= 1 << (reg.0 % 64);
+    }
+
+    pub fn remove(&mut self, reg: Reg) {
+        self.0[usize::from(reg.0 / 64)] &= !(1 << (reg.0 % 64));
+    }
+
+    /// Adds the other set, and says whether that changed this one.
+    pub fn union_with(&mut self, other: &RegSet) -> bool {
+        let before = *self;
+        self.0.iter_mut().zip(other.0).for_each(|(word, more)| *word |= more);
+        *self != before
+    }
+
+    pub fn subtract(&mut self, other: &RegSet) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, less)| *word &= !less);
+    }
+
+    pub fn intersects(&self, other: &RegSet) -> bool {
+        self.0.iter().zip(other.0).any(|(a, b)| a & b != 0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Reg> + use<> {
+        self.0.into_iter().enumerate().flat_map(|(index, word)| {
+            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| Reg(index as u16 * 64 + rest.trailing_zeros() as u16))
+        })
+    }
+}
+
+impl Extend<Reg> for RegSet {
+    fn extend<I: IntoIterator<Item = Reg>>(&mut self, regs: I) {
+        regs.into_iter().for_each(|reg| self.insert(reg));
+    }
+}
+
+impl FromIterator<Reg> for RegSet {
+    fn from_iter<I: IntoIterator<Item = Reg>>(regs: I) -> Self {
+        let mut set = Self::default();
+        set.extend(regs);
+        set
+    }
+}

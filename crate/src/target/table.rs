@@ -1,0 +1,856 @@
+//! The opcode table. A group gives its format, results, sources and flags; a line gives opcodes and their help.
+
+use super::opcode::{Flags, Format, OpInfo};
+use super::slots::*;
+
+macro_rules! opcodes {
+    ($($format:ident $defs:tt $uses:tt $flags:tt { $($($name:ident)+ $help:literal;)+ })*) => {
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op { $($($($name,)+)+)* }
+
+        pub(super) static TABLE: &[OpInfo] = &[$($($(OpInfo {
+            name: stringify!($name),
+            format: Format::$format,
+            defs: opcodes!(@slots $defs),
+            uses: opcodes!(@slots $uses),
+            flags: opcodes!(@flags $flags),
+            help: $help,
+        },)+)+)*];
+
+        impl Op {
+            pub const ALL: &[Op] = &[$($($(Op::$name,)+)+)*];
+        }
+    };
+    (@slots [$($slot:ident)*]) => { &[$($slot),*] };
+    (@flags [$($flag:ident)*]) => { Flags::from_bits_retain(0 $(| Flags::$flag.bits())*) };
+}
+
+opcodes! {
+    Pseudo [] [] [SIDE_EFFECT] {
+        entry "Defines a function's inputs in the registers where they arrive.";
+        ret "Holds the return address and the results in their registers for the return.";
+        keep "Defines and uses its operands without doing anything.";
+        sched_barrier "No instruction is scheduled across this point.";
+    }
+    Pseudo [] [] [SIDE_EFFECT LOADS STORES WRITES_SCC] {
+        call "Calls a function; every caller-saved register is lost.";
+    }
+    Pseudo [] [] [] {
+        copy "Copies values within one register file.";
+        debug_value "Says that a source variable now has this value; it never affects the code.";
+        spill "Stores values in spill slots.";
+        reload "Loads values from spill slots.";
+    }
+
+    // Scalar arithmetic.
+    Sop1 [S] [SS] [] {
+        s_mov_b32 "Copies 32 bits.";
+        s_brev_b32 "Reverses the bits.";
+        s_ff0_i32_b32 "The position of the lowest clear bit, or -1.";
+        s_ff1_i32_b32 "The position of the lowest set bit, or -1.";
+        s_flbit_i32_b32 "Counts leading zeros; -1 for zero.";
+        s_flbit_i32 "Counts leading copies of the sign bit; -1 if all bits are equal.";
+        s_sext_i32_i8 s_sext_i32_i16 "Extends the sign of the low byte or half.";
+    }
+    Sop1 [S] [SS] [WRITES_SCC] {
+        s_not_b32 "Inverts every bit; scc says whether the result is non-zero.";
+        s_abs_i32 "The absolute value.";
+        s_bcnt0_i32_b32 "Counts clear bits.";
+        s_bcnt1_i32_b32 "Counts set bits.";
+    }
+    Sop1 [S2] [SS2] [] {
+        s_mov_b64 "Copies 64 bits.";
+        s_brev_b64 "Reverses the bits.";
+    }
+    Sop1 [S2] [SS2] [WRITES_SCC] {
+        s_not_b64 "Inverts every bit; scc says whether the result is non-zero.";
+        s_wqm_b64 "Fills each group of four bits that has any bit set.";
+    }
+    Sop1 [S] [SS2] [WRITES_SCC] {
+        s_bcnt0_i32_b64 "Counts clear bits.";
+        s_bcnt1_i32_b64 "Counts set bits.";
+    }
+    Sop1 [S] [SS2] [] {
+        s_ff0_i32_b64 "The position of the lowest clear bit, or -1.";
+        s_ff1_i32_b64 "The position of the lowest set bit, or -1.";
+        s_flbit_i32_b64 "Counts leading zeros; -1 for zero.";
+        s_flbit_i32_i64 "Counts leading copies of the sign bit; -1 if all bits are equal.";
+    }
+    Sop1 [S2] [SS] [] { s_bitreplicate_b64_b32 "Doubles every bit."; }
+    Sop1 [S] [SS SOLD] [] { s_bitset0_b32 s_bitset1_b32 "Clears or sets one bit in place."; }
+    Sop1 [S2] [SS SOLD2] [] { s_bitset0_b64 s_bitset1_b64 "Clears or sets one bit in place."; }
+    Sop1 [S] [SS SOLD] [READS_SCC] { s_cmov_b32 "Copies if scc is set."; }
+    Sop1 [S2] [SS2 SOLD2] [READS_SCC] { s_cmov_b64 "Copies if scc is set."; }
+    Sop1 [MASK] [SS2] [READS_EXEC WRITES_EXEC WRITES_SCC] {
+        s_and_saveexec_b64 "Saves exec, then keeps only the source's lanes active.";
+        s_or_saveexec_b64 "Saves exec, then also activates the source's lanes.";
+        s_xor_saveexec_b64 "Saves exec, then toggles the source's lanes.";
+        s_andn2_saveexec_b64 "Saves exec, then activates just the source's inactive lanes.";
+        s_andn1_saveexec_b64 "Saves exec, then deactivates the source's lanes.";
+        s_orn2_saveexec_b64 "Saves exec, then sets it to source | !exec.";
+    }
+    Sop1 [S] [S] [READS_M0 SIDE_EFFECT] {
+        s_movrels_b32 "Reads the SGPR that is m0 places past the source.";
+        s_movreld_b32 "Writes the SGPR that is m0 places past the destination.";
+    }
+    Sop1 [S2] [S2] [READS_M0 SIDE_EFFECT] {
+        s_movrels_b64 "Reads the pair that is m0 places past the source.";
+        s_movreld_b64 "Writes the pair that is m0 places past the destination.";
+    }
+    Sop2 [S] [SS SS] [COMMUTES WRITES_SCC] {
+        s_add_u32 "Adds; scc is the carry.";
+        s_add_i32 "Adds; scc is the signed overflow.";
+        s_min_i32 s_min_u32 "The smaller of two integers.";
+        s_max_i32 s_max_u32 "The larger of two integers.";
+        s_and_b32 s_or_b32 s_xor_b32 s_nand_b32 s_nor_b32 s_xnor_b32
+            "Bitwise logic; scc says whether the result is non-zero.";
+        s_absdiff_i32 "The absolute value of the difference.";
+    }
+    Sop2 [S] [SS SS] [WRITES_SCC] {
+        s_sub_u32 "Subtracts; scc is the borrow.";
+        s_sub_i32 "Subtracts; scc is the signed overflow.";
+        s_andn2_b32 s_orn2_b32 "Bitwise logic with the second source inverted.";
+        s_lshl_b32 "Shifts left.";
+        s_lshr_b32 "Shifts right, filling with zeros.";
+        s_ashr_i32 "Shifts right, filling with the sign.";
+        s_bfe_u32 s_bfe_i32 "Extracts a bit field; the second source is offset | width << 16.";
+        s_lshl1_add_u32 s_lshl2_add_u32 s_lshl3_add_u32 s_lshl4_add_u32
+            "Shifts the first source left and adds the second.";
+    }
+    Sop2 [S] [SS SS] [COMMUTES READS_SCC WRITES_SCC] { s_addc_u32 "Adds with the carry in scc."; }
+    Sop2 [S] [SS SS] [READS_SCC WRITES_SCC] { s_subb_u32 "Subtracts with the borrow in scc."; }
+    Sop2 [S] [SS SS] [COMMUTES] {
+        s_mul_i32 "The low half of the product.";
+        s_mul_hi_u32 s_mul_hi_i32 "The high half of the product.";
+    }
+    Sop2 [S] [SS SS] [] {
+        s_bfm_b32 "Makes a bit mask from a width and an offset.";
+        s_pack_ll_b32_b16 s_pack_lh_b32_b16 s_pack_hh_b32_b16 "Packs a low or high half of each source.";
+    }
+    Sop2 [S] [SS SS] [READS_SCC] { s_cselect_b32 "The first source if scc is set, else the second."; }
+    Sop2 [S2] [SS2 SS2] [READS_SCC] { s_cselect_b64 "The first source if scc is set, else the second."; }
+    Sop2 [S2] [SS2 SS2] [COMMUTES WRITES_SCC] {
+        s_and_b64 s_or_b64 s_xor_b64 s_nand_b64 s_nor_b64 s_xnor_b64
+            "Bitwise logic on 64 bits or lane masks; scc says whether the result is non-zero.";
+    }
+    Sop2 [S2] [SS2 SS2] [WRITES_SCC] { s_andn2_b64 s_orn2_b64 "Bitwise logic with the second source inverted."; }
+    Sop2 [S2] [SS2 SS] [WRITES_SCC] {
+        s_lshl_b64 "Shifts left.";
+        s_lshr_b64 "Shifts right, filling with zeros.";
+        s_ashr_i64 "Shifts right, filling with the sign.";
+        s_bfe_u64 s_bfe_i64 "Extracts a bit field; the second source is offset | width << 16.";
+    }
+    Sop2 [S2] [SS SS] [] { s_bfm_b64 "Makes a bit mask from a width and an offset."; }
+    Sopk [S] [IMM] [] { s_movk_i32 "Loads a signed 16-bit constant."; }
+    Sopk [S] [IMM SOLD] [READS_SCC] { s_cmovk_i32 "Loads a signed 16-bit constant if scc is set."; }
+    Sopk [S] [IMM SOLD] [WRITES_SCC] { s_addk_i32 "Adds a signed 16-bit constant in place."; }
+    Sopk [S] [IMM SOLD] [] { s_mulk_i32 "Multiplies by a signed 16-bit constant in place."; }
+
+    // Comparisons. Each family is in the order of its `Condition` bits.
+    Sopc [] [SS SS] [WRITES_SCC] {
+        s_cmp_lt_i32 s_cmp_eq_i32 s_cmp_le_i32 s_cmp_gt_i32 s_cmp_lg_i32 s_cmp_ge_i32
+            "Compares signed integers into scc.";
+        s_cmp_lt_u32 s_cmp_eq_u32 s_cmp_le_u32 s_cmp_gt_u32 s_cmp_lg_u32 s_cmp_ge_u32
+            "Compares unsigned integers into scc.";
+        s_bitcmp0_b32 s_bitcmp1_b32 "Tests one bit into scc.";
+    }
+    Sopc [] [SS2 SS2] [COMMUTES WRITES_SCC] { s_cmp_eq_u64 s_cmp_lg_u64 "Compares 64 bits into scc."; }
+    Sopc [] [SS2 SS] [WRITES_SCC] { s_bitcmp0_b64 s_bitcmp1_b64 "Tests one bit into scc."; }
+    Sopk [] [S IMM] [WRITES_SCC] {
+        s_cmpk_lt_i32 s_cmpk_eq_i32 s_cmpk_le_i32 s_cmpk_gt_i32 s_cmpk_lg_i32 s_cmpk_ge_i32
+            "Compares with a signed 16-bit constant into scc.";
+        s_cmpk_lt_u32 s_cmpk_eq_u32 s_cmpk_le_u32 s_cmpk_gt_u32 s_cmpk_lg_u32 s_cmpk_ge_u32
+            "Compares with an unsigned 16-bit constant into scc.";
+    }
+    Vopc [MASK] [I16 I16] [] {
+        v_cmp_lt_i16 v_cmp_eq_i16 v_cmp_le_i16 v_cmp_gt_i16 v_cmp_ne_i16 v_cmp_ge_i16
+            "Compares signed integers into a lane mask.";
+        v_cmp_lt_u16 v_cmp_eq_u16 v_cmp_le_u16 v_cmp_gt_u16 v_cmp_ne_u16 v_cmp_ge_u16
+            "Compares unsigned integers into a lane mask.";
+    }
+    Vopc [MASK] [F16 F16] [] {
+        v_cmp_lt_f16 v_cmp_eq_f16 v_cmp_le_f16 v_cmp_gt_f16 v_cmp_lg_f16 v_cmp_ge_f16 v_cmp_o_f16 v_cmp_u_f16
+            v_cmp_nge_f16 v_cmp_nlg_f16 v_cmp_ngt_f16 v_cmp_nle_f16 v_cmp_neq_f16 v_cmp_nlt_f16
+            "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
+    }
+    Vopc [MASK] [F16 I32] [] { v_cmp_class_f16 "Tests a float against a set of classes."; }
+    Vopc [MASK] [I32 I32] [] {
+        v_cmp_lt_i32 v_cmp_eq_i32 v_cmp_le_i32 v_cmp_gt_i32 v_cmp_ne_i32 v_cmp_ge_i32
+            "Compares signed integers into a lane mask.";
+        v_cmp_lt_u32 v_cmp_eq_u32 v_cmp_le_u32 v_cmp_gt_u32 v_cmp_ne_u32 v_cmp_ge_u32
+            "Compares unsigned integers into a lane mask.";
+    }
+    Vopc [MASK] [F32 F32] [] {
+        v_cmp_lt_f32 v_cmp_eq_f32 v_cmp_le_f32 v_cmp_gt_f32 v_cmp_lg_f32 v_cmp_ge_f32 v_cmp_o_f32 v_cmp_u_f32
+            v_cmp_nge_f32 v_cmp_nlg_f32 v_cmp_ngt_f32 v_cmp_nle_f32 v_cmp_neq_f32 v_cmp_nlt_f32
+            "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
+    }
+    Vopc [MASK] [F32 I32] [] { v_cmp_class_f32 "Tests a float against a set of classes."; }
+    Vopc [MASK] [I64 I64] [] {
+        v_cmp_lt_i64 v_cmp_eq_i64 v_cmp_le_i64 v_cmp_gt_i64 v_cmp_ne_i64 v_cmp_ge_i64
+            "Compares signed integers into a lane mask.";
+        v_cmp_lt_u64 v_cmp_eq_u64 v_cmp_le_u64 v_cmp_gt_u64 v_cmp_ne_u64 v_cmp_ge_u64
+            "Compares unsigned integers into a lane mask.";
+    }
+    Vopc [MASK] [F64 F64] [] {
+        v_cmp_lt_f64 v_cmp_eq_f64 v_cmp_le_f64 v_cmp_gt_f64 v_cmp_lg_f64 v_cmp_ge_f64 v_cmp_o_f64 v_cmp_u_f64
+            v_cmp_nge_f64 v_cmp_nlg_f64 v_cmp_ngt_f64 v_cmp_nle_f64 v_cmp_neq_f64 v_cmp_nlt_f64
+            "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
+    }
+    Vopc [MASK] [F64 I32] [] { v_cmp_class_f64 "Tests a float against a set of classes."; }
+    Vopc [MASK] [I32 I32] [WRITES_EXEC] {
+        v_cmpx_lt_i32 v_cmpx_eq_i32 v_cmpx_le_i32 v_cmpx_gt_i32 v_cmpx_ne_i32 v_cmpx_ge_i32
+            "Compares signed integers into a lane mask and exec.";
+        v_cmpx_lt_u32 v_cmpx_eq_u32 v_cmpx_le_u32 v_cmpx_gt_u32 v_cmpx_ne_u32 v_cmpx_ge_u32
+            "Compares unsigned integers into a lane mask and exec.";
+    }
+    Vopc [MASK] [F32 F32] [WRITES_EXEC] {
+        v_cmpx_lt_f32 v_cmpx_eq_f32 v_cmpx_le_f32 v_cmpx_gt_f32 v_cmpx_lg_f32 v_cmpx_ge_f32 v_cmpx_o_f32 v_cmpx_u_f32
+            v_cmpx_nge_f32 v_cmpx_nlg_f32 v_cmpx_ngt_f32 v_cmpx_nle_f32 v_cmpx_neq_f32 v_cmpx_nlt_f32
+            "Compares floats into a lane mask and exec.";
+    }
+
+    // Control.
+    Sopp [] [LABEL] [SIDE_EFFECT] { s_branch "Jumps."; }
+    Sopp [] [LABEL] [SIDE_EFFECT READS_SCC] { s_cbranch_scc0 s_cbranch_scc1 "Jumps if scc has that value."; }
+    Sopp [] [LABEL] [SIDE_EFFECT READS_VCC] {
+        s_cbranch_vccz "Jumps if vcc is zero.";
+        s_cbranch_vccnz "Jumps if vcc is not zero.";
+    }
+    Sopp [] [LABEL] [SIDE_EFFECT READS_EXEC] {
+        s_cbranch_execz "Jumps if no lane is active.";
+        s_cbranch_execnz "Jumps if any lane is active.";
+    }
+    Sop1 [S2] [] [] { s_getpc_b64 "The address of the next instruction."; }
+    Sop1 [] [S2] [SIDE_EFFECT] { s_setpc_b64 "Jumps to an address; this is how a function returns."; }
+    Sop1 [S2] [S2] [SIDE_EFFECT] { s_swappc_b64 "Calls an address and saves the return address."; }
+    Sopp [] [] [SIDE_EFFECT] {
+        s_endpgm "Ends the wave.";
+        s_barrier "Waits for every wave of the workgroup, but for no memory access.";
+        s_icache_inv "Invalidates the instruction cache.";
+        s_set_gpr_idx_off "Ends VGPR indexing.";
+    }
+    Sopp [] [IMM] [SIDE_EFFECT] {
+        s_nop "Idles for N + 1 wait states.";
+        s_waitcnt "Stalls until at most that many memory accesses are outstanding.";
+        s_sleep "Sleeps for about 64 N clocks.";
+        s_setprio "Sets the wave's priority.";
+        s_sethalt "Halts the wave.";
+        s_trap "Enters the trap handler, which ends the kernel with an error.";
+    }
+    Sopc [] [SS IMM] [SIDE_EFFECT] {
+        s_set_gpr_idx_on "Starts adding an index, kept in m0, to the chosen VGPR operands.";
+    }
+    Sopk [S] [IMM] [SIDE_EFFECT] { s_getreg_b32 "Reads a field of a hardware register."; }
+    Sopk [] [IMM S] [SIDE_EFFECT] { s_setreg_b32 "Writes a field of a hardware register."; }
+    Sopk [] [IMM K32] [SIDE_EFFECT] { s_setreg_imm32_b32 "Writes a constant to a field of a hardware register."; }
+
+    // Scalar memory. The second source is a byte offset.
+    Smem [S] [S2 SS] [LOADS] { s_load_dword "Loads 4 bytes through the scalar cache."; }
+    Smem [S2] [S2 SS] [LOADS] { s_load_dwordx2 "Loads 8 bytes through the scalar cache."; }
+    Smem [S4] [S2 SS] [LOADS] { s_load_dwordx4 "Loads 16 bytes through the scalar cache."; }
+    Smem [S8] [S2 SS] [LOADS] { s_load_dwordx8 "Loads 32 bytes through the scalar cache."; }
+    Smem [S16] [S2 SS] [LOADS] { s_load_dwordx16 "Loads 64 bytes through the scalar cache."; }
+    Smem [S] [S4 SS] [LOADS] { s_buffer_load_dword "Loads 4 bytes of a buffer into SGPRs."; }
+    Smem [S2] [S4 SS] [LOADS] { s_buffer_load_dwordx2 "Loads 8 bytes of a buffer into SGPRs."; }
+    Smem [S4] [S4 SS] [LOADS] { s_buffer_load_dwordx4 "Loads 16 bytes of a buffer into SGPRs."; }
+    Smem [S8] [S4 SS] [LOADS] { s_buffer_load_dwordx8 "Loads 32 bytes of a buffer into SGPRs."; }
+    Smem [S16] [S4 SS] [LOADS] { s_buffer_load_dwordx16 "Loads 64 bytes of a buffer into SGPRs."; }
+    Smem [S2] [] [SIDE_EFFECT] { s_memtime s_memrealtime "Reads a clock."; }
+    Smem [] [] [SIDE_EFFECT] {
+        s_dcache_inv "Invalidates the scalar cache.";
+        s_dcache_wb "Writes the scalar cache back.";
+    }
+
+    // Vector moves and lanes.
+    Vop1 [] [] [SIDE_EFFECT] { v_nop "Does nothing."; }
+    Vop1 [V] [I32] [] {
+        v_mov_b32 "Copies 32 bits in each active lane.";
+        v_not_b32 "Inverts every bit.";
+        v_bfrev_b32 "Reverses the bits.";
+        v_ffbh_u32 "Counts leading zeros; -1 for zero.";
+        v_ffbh_i32 "Counts leading copies of the sign bit; -1 if all bits are equal.";
+        v_ffbl_b32 "The position of the lowest set bit, or -1.";
+        v_sat_pk_u8_i16 "Saturates two signed halves to unsigned bytes.";
+    }
+    Vop1 [V2] [I64] [] { v_mov_b64 "Copies 64 bits in each active lane."; }
+    Vop1 [V V] [] [] { v_swap_b32 "Exchanges two VGPRs."; }
+    Vop1 [S] [V] [CROSS_LANE] { v_readfirstlane_b32 "Reads the lowest active lane."; }
+    Vop3 [S] [V SS] [CROSS_LANE] { v_readlane_b32 "Reads one lane, active or not."; }
+    Vop3 [V] [SS SS OLD] [CROSS_LANE] { v_writelane_b32 "Writes one lane, active or not."; }
+    Vop3 [V] [I32 I32] [] {
+        v_mbcnt_lo_u32_b32 "Counts the set bits below this lane in a mask's low half, and adds.";
+        v_mbcnt_hi_u32_b32 "Counts the set bits below this lane in a mask's high half, and adds.";
+    }
+    Vop3p [V] [A] [] { v_accvgpr_read_b32 "Copies an AGPR to a VGPR."; }
+    Vop3p [A] [I32] [] { v_accvgpr_write_b32 "Copies to an AGPR."; }
+    Vop1 [A] [A] [] { v_accvgpr_mov_b32 "Copies between AGPRs."; }
+    Vop2 [V] [I32 I32 MASK] [] { v_cndmask_b32 "The second source where the mask is set, else the first."; }
+
+    // Vector integers.
+    Vop2 [V] [I32 I32] [COMMUTES] {
+        v_add_u32 "Adds 32-bit integers.";
+        v_mul_i32_i24 v_mul_u32_u24 "The low half of the product of 24-bit integers.";
+        v_mul_hi_i32_i24 v_mul_hi_u32_u24 "The high half of the product of 24-bit integers.";
+        v_min_i32 v_min_u32 "The smaller of two integers.";
+        v_max_i32 v_max_u32 "The larger of two integers.";
+        v_and_b32 v_or_b32 v_xor_b32 v_xnor_b32 "Bitwise logic.";
+    }
+    Vop2 [V] [I32 I32] [] {
+        v_sub_u32 "Subtracts the second source from the first.";
+        v_subrev_u32 "Subtracts the first source from the second.";
+        v_lshlrev_b32 "Shifts the second source left by the first.";
+        v_lshrrev_b32 "Shifts the second source right by the first, filling with zeros.";
+        v_ashrrev_i32 "Shifts the second source right by the first, filling with the sign.";
+    }
+    Vop2 [V MASK] [I32 I32] [COMMUTES] { v_add_co_u32 "Adds, giving a mask of carries."; }
+    Vop2 [V MASK] [I32 I32] [] {
+        v_sub_co_u32 "Subtracts, giving a mask of borrows.";
+        v_subrev_co_u32 "Subtracts the first source from the second, giving a mask of borrows.";
+    }
+    Vop2 [V MASK] [I32 I32 MASK] [COMMUTES] { v_addc_co_u32 "Adds with carries in and out."; }
+    Vop2 [V MASK] [I32 I32 MASK] [] {
+        v_subb_co_u32 "Subtracts with borrows in and out.";
+        v_subbrev_co_u32 "Subtracts the first source from the second with borrows in and out.";
+    }
+    Vop3 [V] [I32 I32] [COMMUTES] {
+        v_mul_lo_u32 "The low half of the product.";
+        v_mul_hi_u32 v_mul_hi_i32 "The high half of the product.";
+        v_add_i32 "Adds signed integers; `clamp` saturates.";
+    }
+    Vop3 [V] [I32 I32] [] {
+        v_sub_i32 "Subtracts signed integers; `clamp` saturates.";
+        v_bcnt_u32_b32 "Counts the first source's set bits and adds the second.";
+        v_bfm_b32 "Makes a bit mask from a width and an offset.";
+        v_cvt_pk_u16_u32 v_cvt_pk_i16_i32 "Saturates two integers to 16 bits and packs them.";
+    }
+    Vop3 [V] [I32 I32 I32] [COMMUTES] {
+        v_mad_i32_i24 v_mad_u32_u24 "Multiplies 24-bit integers and adds.";
+        v_add3_u32 "Adds three integers.";
+        v_add_lshl_u32 "(a + b) << c.";
+        v_and_or_b32 "(a & b) | c.";
+        v_or3_b32 "a | b | c.";
+        v_xad_u32 "(a ^ b) + c.";
+        v_min3_i32 v_min3_u32 "The smallest of three integers.";
+        v_max3_i32 v_max3_u32 "The largest of three integers.";
+        v_med3_i32 v_med3_u32 "The median of three integers.";
+        v_sad_u8 v_sad_hi_u8 v_sad_u16 v_sad_u32 "Adds absolute differences to the third source.";
+        v_lerp_u8 "Averages bytes, rounding as the third source says.";
+    }
+    Vop3 [V] [I32 I32 I32] [] {
+        v_lshl_add_u32 "(a << b) + c.";
+        v_lshl_or_b32 "(a << b) | c.";
+        v_bfe_u32 v_bfe_i32 "Extracts a bit field at an offset, of a width.";
+        v_bfi_b32 "(a & b) | (!a & c).";
+        v_alignbit_b32 "Shifts the pair a:b right by c bits; with a = b, a rotation.";
+        v_alignbyte_b32 "Shifts the pair a:b right by c bytes.";
+        v_perm_b32 "Picks four bytes from the pair a:b.";
+        v_msad_u8 "Adds absolute differences of bytes, skipping zero bytes of the second source.";
+    }
+    Vop3 [V2] [I32 I64] [] {
+        v_lshlrev_b64 "Shifts the second source left by the first.";
+        v_lshrrev_b64 "Shifts the second source right by the first, filling with zeros.";
+        v_ashrrev_i64 "Shifts the second source right by the first, filling with the sign.";
+    }
+    Vop3 [V2] [I64 I32 I64] [] { v_lshl_add_u64 "(a << b) + c on 64 bits, with b at most 4."; }
+    Vop3 [V2 MASK] [I32 I32 I64] [COMMUTES] {
+        v_mad_u64_u32 v_mad_i64_i32 "Multiplies 32-bit integers and adds a 64-bit one.";
+    }
+    Vop2 [V16] [I16 I16] [COMMUTES] {
+        v_add_u16 "Adds 16-bit integers.";
+        v_mul_lo_u16 "Multiplies 16-bit integers.";
+        v_min_i16 v_min_u16 "The smaller of two integers.";
+        v_max_i16 v_max_u16 "The larger of two integers.";
+    }
+    Vop2 [V16] [I16 I16] [] {
+        v_sub_u16 "Subtracts the second source from the first.";
+        v_subrev_u16 "Subtracts the first source from the second.";
+        v_lshlrev_b16 "Shifts the second source left by the first.";
+        v_lshrrev_b16 "Shifts the second source right by the first, filling with zeros.";
+        v_ashrrev_i16 "Shifts the second source right by the first, filling with the sign.";
+    }
+    Vop3 [V16] [I16 I16] [COMMUTES KEEPS_HALF] { v_add_i16 "Adds signed integers; `clamp` saturates."; }
+    Vop3 [V16] [I16 I16] [KEEPS_HALF] { v_sub_i16 "Subtracts signed integers; `clamp` saturates."; }
+    Vop3 [V16] [I16 I16 I16] [COMMUTES] {
+        v_mad_legacy_u16 v_mad_legacy_i16 "Multiplies and adds, clearing the high half.";
+    }
+    Vop3 [V16] [I16 I16 I16] [COMMUTES KEEPS_HALF] {
+        v_mad_u16 v_mad_i16 "Multiplies and adds 16-bit integers.";
+        v_min3_i16 v_min3_u16 "The smallest of three integers.";
+        v_max3_i16 v_max3_u16 "The largest of three integers.";
+        v_med3_i16 v_med3_u16 "The median of three integers.";
+    }
+    Vop3 [V] [I16 I16 I32] [COMMUTES] {
+        v_mad_u32_u16 v_mad_i32_i16 "Multiplies 16-bit integers and adds a 32-bit one.";
+    }
+
+    // Vector floats.
+    Vop2 [VF32] [F32 F32] [COMMUTES] {
+        v_add_f32 "Adds floats.";
+        v_mul_f32 "Multiplies floats.";
+        v_min_f32 "The smaller float; a quiet NaN loses.";
+        v_max_f32 "The larger float; a quiet NaN loses.";
+    }
+    Vop2 [VF32] [F32 F32] [] {
+        v_sub_f32 "Subtracts the second source from the first.";
+        v_subrev_f32 "Subtracts the first source from the second.";
+    }
+    Vop1 [VF32] [F32] [] {
+        v_trunc_f32 "Rounds towards zero.";
+        v_ceil_f32 "Rounds up.";
+        v_floor_f32 "Rounds down.";
+        v_rndne_f32 "Rounds to the nearest integer, ties to even.";
+        v_fract_f32 "x - floor(x), below 1.";
+        v_frexp_mant_f32 "The significand, in [0.5, 1).";
+    }
+    Vop1 [VF32] [F32] [TRANSCENDENTAL] {
+        v_rcp_f32 v_rcp_iflag_f32 "Approximates 1 / x.";
+        v_rsq_f32 "Approximates 1 / sqrt(x).";
+        v_sqrt_f32 "Approximates the square root.";
+        v_exp_f32 "Approximates 2 to the power x.";
+        v_log_f32 "Approximates the base-2 logarithm.";
+        v_sin_f32 v_cos_f32 "Approximates the sine or cosine of an angle in turns.";
+    }
+    Vop1 [V] [F32] [] { v_frexp_exp_i32_f32 "The exponent that goes with the significand."; }
+    Vop3 [VF32] [F32 I32] [] { v_ldexp_f32 "Multiplies by a power of two."; }
+    Vop3 [VF32] [F32 F32 F32] [COMMUTES] {
+        v_fma_f32 "a * b + c, rounded once.";
+        v_min3_f32 v_max3_f32 v_med3_f32 "The smallest, largest or median of three floats.";
+    }
+    Vop3 [VF32] [F32 F32 F32] [] { v_div_fixup_f32 "Ends a division: puts the special cases right."; }
+    Vop2 [VF32] [F32 F32 OLDF32] [COMMUTES] { v_fmac_f32 "Adds a * b to the destination, rounded once."; }
+    Vop3 [VF32 MASK] [F32 F32 F32] [] {
+        v_div_scale_f32 "Begins a division: scales an operand away from the range's ends.";
+    }
+    Vop3 [VF32] [F32 F32 F32] [COMMUTES READS_VCC] {
+        v_div_fmas_f32 "A division's last multiply-add, which undoes the scaling where vcc is set.";
+    }
+    Vop3 [VF64] [F64 F64] [COMMUTES] {
+        v_add_f64 "Adds floats.";
+        v_mul_f64 "Multiplies floats.";
+        v_min_f64 "The smaller float; a quiet NaN loses.";
+        v_max_f64 "The larger float; a quiet NaN loses.";
+    }
+    Vop1 [VF64] [F64] [] {
+        v_trunc_f64 "Rounds towards zero.";
+        v_ceil_f64 "Rounds up.";
+        v_floor_f64 "Rounds down.";
+        v_rndne_f64 "Rounds to the nearest integer, ties to even.";
+        v_fract_f64 "x - floor(x), below 1.";
+        v_frexp_mant_f64 "The significand, in [0.5, 1).";
+    }
+    Vop1 [VF64] [F64] [TRANSCENDENTAL] {
+        v_rcp_f64 "Approximates 1 / x.";
+        v_rsq_f64 "Approximates 1 / sqrt(x).";
+        v_sqrt_f64 "Approximates the square root.";
+    }
+    Vop1 [V] [F64] [] { v_frexp_exp_i32_f64 "The exponent that goes with the significand."; }
+    Vop3 [VF64] [F64 I32] [] { v_ldexp_f64 "Multiplies by a power of two."; }
+    Vop3 [VF64] [F64 F64 F64] [COMMUTES] { v_fma_f64 "a * b + c, rounded once."; }
+    Vop3 [VF64] [F64 F64 F64] [] { v_div_fixup_f64 "Ends a division: puts the special cases right."; }
+    Vop2 [VF64] [F64 F64 OLDF64] [COMMUTES] { v_fmac_f64 "Adds a * b to the destination, rounded once."; }
+    Vop3 [VF64 MASK] [F64 F64 F64] [] {
+        v_div_scale_f64 "Begins a division: scales an operand away from the range's ends.";
+    }
+    Vop3 [VF64] [F64 F64 F64] [COMMUTES READS_VCC] {
+        v_div_fmas_f64 "A division's last multiply-add, which undoes the scaling where vcc is set.";
+    }
+    Vop2 [VF16] [F16 F16] [COMMUTES] {
+        v_add_f16 "Adds floats.";
+        v_mul_f16 "Multiplies floats.";
+        v_min_f16 "The smaller float; a quiet NaN loses.";
+        v_max_f16 "The larger float; a quiet NaN loses.";
+    }
+    Vop2 [VF16] [F16 F16] [] {
+        v_sub_f16 "Subtracts the second source from the first.";
+        v_subrev_f16 "Subtracts the first source from the second.";
+    }
+    Vop1 [VF16] [F16] [] {
+        v_trunc_f16 "Rounds towards zero.";
+        v_ceil_f16 "Rounds up.";
+        v_floor_f16 "Rounds down.";
+        v_rndne_f16 "Rounds to the nearest integer, ties to even.";
+        v_fract_f16 "x - floor(x), below 1.";
+        v_frexp_mant_f16 "The significand, in [0.5, 1).";
+    }
+    Vop1 [VF16] [F16] [TRANSCENDENTAL] {
+        v_rcp_f16 "Approximates 1 / x.";
+        v_rsq_f16 "Approximates 1 / sqrt(x).";
+        v_sqrt_f16 "Approximates the square root.";
+        v_exp_f16 "Approximates 2 to the power x.";
+        v_log_f16 "Approximates the base-2 logarithm.";
+        v_sin_f16 v_cos_f16 "Approximates the sine or cosine of an angle in turns.";
+    }
+    Vop1 [V16] [F16] [] { v_frexp_exp_i16_f16 "The exponent that goes with the significand."; }
+    Vop2 [VF16] [F16 I16] [] { v_ldexp_f16 "Multiplies by a power of two."; }
+    Vop3 [VF16] [F16 F16 F16] [COMMUTES KEEPS_HALF] {
+        v_fma_f16 "a * b + c, rounded once.";
+        v_min3_f16 v_max3_f16 v_med3_f16 "The smallest, largest or median of three floats.";
+        v_mad_f16 "a * b + c, rounded twice.";
+    }
+    Vop3 [VF16] [F16 F16 F16] [KEEPS_HALF] { v_div_fixup_f16 "Ends a division: puts the special cases right."; }
+    Vop2 [VF32] [F32 F32 KF32] [COMMUTES] { v_fmaak_f32 "a * b + constant."; }
+    Vop2 [VF32] [F32 KF32 F32] [] { v_fmamk_f32 "a * constant + c."; }
+    Vop3 [VF32] [F32 F32] [COMMUTES] { v_mul_legacy_f32 "Multiplies; zero times anything is zero."; }
+    Vop3 [VF64] [F64 I32] [] { v_trig_preop_f64 "53 bits of 2 / pi, for reducing an angle."; }
+    Vop2 [VF16] [F16 F16 OLDF16] [COMMUTES] { v_mac_f16 "Adds a * b to the destination, rounded twice."; }
+    Vop2 [VF16] [F16 F16 KF16] [COMMUTES] { v_madak_f16 "a * b + constant, rounded twice."; }
+    Vop2 [VF16] [F16 KF16 F16] [] { v_madmk_f16 "a * constant + c, rounded twice."; }
+    Vop3 [VF16] [F16 F16 F16] [COMMUTES] {
+        v_fma_legacy_f16 "a * b + c, rounded once, clearing the high half.";
+        v_mad_legacy_f16 "a * b + c, rounded twice, clearing the high half.";
+    }
+    Vop3 [VF16] [F16 F16 F16] [] { v_div_fixup_legacy_f16 "Ends a division, clearing the high half."; }
+
+    // Conversions. Those to integers truncate, saturate and turn NaN into 0.
+    Vop1 [VF32] [I32] [SLOW_CONVERSION] {
+        v_cvt_f32_i32 v_cvt_f32_u32 "Converts an integer to f32.";
+        v_cvt_f32_ubyte0 v_cvt_f32_ubyte1 v_cvt_f32_ubyte2 v_cvt_f32_ubyte3 "Converts one byte to f32.";
+        v_cvt_off_f32_i4 "Converts a signed 4-bit integer to sixteenths.";
+        v_cvt_f32_fp8 v_cvt_f32_bf8 "Converts an 8-bit float to f32.";
+    }
+    Vop1 [VPF32] [I32] [SLOW_CONVERSION] { v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8 "Converts two 8-bit floats to f32."; }
+    Vop3 [V] [F32 F32 OLD] [] {
+        v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32 "Converts two f32 to 8-bit floats, in the half that op_sel picks.";
+    }
+    Vop1 [V] [F32] [SLOW_CONVERSION] {
+        v_cvt_i32_f32 v_cvt_u32_f32 "Converts f32 to an integer.";
+        v_cvt_flr_i32_f32 "Converts f32 to an integer, rounding down.";
+        v_cvt_rpi_i32_f32 "Converts f32 to the nearest integer, ties upwards.";
+    }
+    Vop1 [VF16] [F32] [SLOW_CONVERSION] { v_cvt_f16_f32 "Rounds f32 to f16."; }
+    Vop1 [VF32] [F16] [SLOW_CONVERSION] { v_cvt_f32_f16 "Widens f16 to f32."; }
+    Vop1 [VF64] [I32] [] { v_cvt_f64_i32 v_cvt_f64_u32 "Converts an integer to f64."; }
+    Vop1 [V] [F64] [] { v_cvt_i32_f64 v_cvt_u32_f64 "Converts f64 to an integer."; }
+    Vop1 [VF32] [F64] [] { v_cvt_f32_f64 "Rounds f64 to f32."; }
+    Vop1 [VF64] [F32] [] { v_cvt_f64_f32 "Widens f32 to f64."; }
+    Vop1 [VF16] [I16] [] { v_cvt_f16_i16 v_cvt_f16_u16 "Converts a 16-bit integer to f16."; }
+    Vop1 [V16] [F16] [] { v_cvt_i16_f16 v_cvt_u16_f16 "Converts f16 to a 16-bit integer."; }
+    Vop3 [V] [F32 F32] [] {
+        v_cvt_pkrtz_f16_f32 "Converts two f32 to packed f16, towards zero.";
+        v_cvt_pknorm_i16_f32 v_cvt_pknorm_u16_f32 "Converts two f32 to packed normalised integers.";
+    }
+    Vop3 [V] [F32 I32 I32] [] { v_cvt_pk_u8_f32 "Converts f32 to a byte and inserts it in the third source."; }
+    Vop3 [V] [F16 F16] [] { v_pack_b32_f16 "Packs two f16."; }
+
+    // Packed and mixed precision.
+    Vop3p [VP16] [P16 P16] [COMMUTES] {
+        v_pk_add_u16 v_pk_add_i16 "Adds two pairs of 16-bit integers.";
+        v_pk_mul_lo_u16 "Multiplies two pairs of 16-bit integers.";
+        v_pk_min_i16 v_pk_min_u16 v_pk_max_i16 v_pk_max_u16 "The smaller or larger integer in each half.";
+    }
+    Vop3p [VP16] [P16 P16] [] {
+        v_pk_sub_u16 v_pk_sub_i16 "Subtracts two pairs of 16-bit integers.";
+        v_pk_lshlrev_b16 v_pk_lshrrev_b16 v_pk_ashrrev_i16 "Shifts each half of the second source by the first.";
+    }
+    Vop3p [VP16] [P16 P16 P16] [COMMUTES] { v_pk_mad_u16 v_pk_mad_i16 "Multiplies and adds in each half."; }
+    Vop3p [VPF16] [PF16 PF16] [COMMUTES] {
+        v_pk_add_f16 "Adds two pairs of f16.";
+        v_pk_mul_f16 "Multiplies two pairs of f16.";
+        v_pk_min_f16 v_pk_max_f16 "The smaller or larger f16 in each half.";
+    }
+    Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES] { v_pk_fma_f16 "a * b + c in each half."; }
+    Vop3p [VPF32] [PF32 PF32] [COMMUTES] {
+        v_pk_add_f32 "Adds two pairs of f32.";
+        v_pk_mul_f32 "Multiplies two pairs of f32.";
+    }
+    Vop3p [VPF32] [PF32 PF32 PF32] [COMMUTES] { v_pk_fma_f32 "a * b + c on pairs of f32."; }
+    Vop3p [VPF32] [PF32 PF32] [] { v_pk_mov_b32 "Makes a pair from one word of each source."; }
+    Vop3p [VF32] [F32 F32 F32] [COMMUTES] { v_fma_mix_f32 "a * b + c; op_sel_hi marks the f16 sources."; }
+    Vop3p [VF16] [F32 F32 F32 OLD] [COMMUTES KEEPS_HALF] {
+        v_fma_mixlo_f16 v_fma_mixhi_f16 "a * b + c into one half; op_sel_hi marks the f16 sources.";
+    }
+    Vop3p [VF32] [PF16 PF16 F32] [COMMUTES DOT] { v_dot2_f32_f16 "Adds a dot product of f16 pairs."; }
+    Vop3p [V] [P16 P16 I32] [COMMUTES DOT] { v_dot2_i32_i16 v_dot2_u32_u16 "Adds a dot product of 16-bit pairs."; }
+    Vop3p [V] [I32 I32 I32] [COMMUTES DOT] {
+        v_dot4_i32_i8 v_dot4_u32_u8 "Adds a dot product of four bytes.";
+        v_dot8_i32_i4 v_dot8_u32_u4 "Adds a dot product of eight nibbles.";
+    }
+    Vop2 [VF32] [PF16 PF16 OLDF32] [COMMUTES DOT] { v_dot2c_f32_f16 "Adds a dot product to the destination."; }
+    Vop2 [V] [I32 I32 OLD] [COMMUTES DOT] {
+        v_dot2c_i32_i16 v_dot4c_i32_i8 v_dot8c_i32_i4 "Adds a dot product to the destination.";
+    }
+
+    // Matrix products: D = A * B + C. A name gives M x N x K, then the number of blocks.
+    Mfma [D2] [D2 D2 C2F64] [CROSS_LANE] {
+        v_mfma_f64_4x4x4_4b_f64 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D D C4] [CROSS_LANE] {
+        v_mfma_f32_4x4x1_16b_f32 v_mfma_f32_16x16x4_f32 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D D C4] [CROSS_LANE] {
+        v_mfma_i32_4x4x4_16b_i8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D2 D2 C4] [CROSS_LANE] {
+        v_mfma_f32_4x4x4_16b_f16 v_mfma_f32_16x16x16_f16 v_mfma_f32_4x4x4_16b_bf16 v_mfma_f32_16x16x16_bf16
+            v_mfma_f32_16x16x8_xf32 v_mfma_f32_16x16x32_bf8_bf8 v_mfma_f32_16x16x32_bf8_fp8 v_mfma_f32_16x16x32_fp8_bf8
+            v_mfma_f32_16x16x32_fp8_fp8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D2 D2 C4] [CROSS_LANE] {
+        v_mfma_i32_16x16x32_i8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D8] [D2 D2 C8F64] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_f64_16x16x4_f64 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D D C16] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_f32_16x16x1_4b_f32 v_mfma_f32_32x32x2_f32 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D D C16] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_i32_16x16x4_4b_i8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D2 D2 C16] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_f32_16x16x4_4b_f16 v_mfma_f32_32x32x8_f16 v_mfma_f32_16x16x4_4b_bf16 v_mfma_f32_32x32x8_bf16
+            v_mfma_f32_32x32x4_xf32 v_mfma_f32_32x32x16_bf8_bf8 v_mfma_f32_32x32x16_bf8_fp8 v_mfma_f32_32x32x16_fp8_bf8
+            v_mfma_f32_32x32x16_fp8_fp8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D2 D2 C16] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_i32_32x32x16_i8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D32] [D D C32] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_f32_32x32x1_2b_f32 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D32] [D D C32] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_i32_32x32x4_2b_i8 "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D32] [D2 D2 C32] [CROSS_LANE EARLY_CLOBBER] {
+        v_mfma_f32_32x32x4_2b_f16 v_mfma_f32_32x32x4_2b_bf16 "Multiplies matrices spread over the wave, and adds.";
+    }
+
+    // Local memory.
+    Ds [D] [V] [LOADS] {
+        ds_read_u8 ds_read_i8 "Loads and extends a byte of LDS.";
+        ds_read_u16 ds_read_i16 "Loads and extends 2 bytes of LDS.";
+        ds_read_b32 "Loads 4 bytes of LDS.";
+    }
+    Ds [D2] [V] [LOADS] {
+        ds_read_b64 "Loads 8 bytes of LDS.";
+        ds_read2_b32 ds_read2st64_b32 "Loads 4 bytes of LDS at each of two offsets.";
+    }
+    Ds [D3] [V] [LOADS] { ds_read_b96 "Loads 12 bytes of LDS."; }
+    Ds [D4] [V] [LOADS] {
+        ds_read_b128 "Loads 16 bytes of LDS.";
+        ds_read2_b64 ds_read2st64_b64 "Loads 8 bytes of LDS at each of two offsets.";
+    }
+    Ds [] [V D] [STORES] {
+        ds_write_b8 ds_write_b16 ds_write_b32 "Stores a register's low 1, 2 or 4 bytes in LDS.";
+        ds_write_b8_d16_hi ds_write_b16_d16_hi "Stores from a register's high half in LDS.";
+    }
+    Ds [] [V D2] [STORES] { ds_write_b64 "Stores 8 bytes in LDS."; }
+    Ds [] [V D3] [STORES] { ds_write_b96 "Stores 12 bytes in LDS."; }
+    Ds [] [V D4] [STORES] { ds_write_b128 "Stores 16 bytes in LDS."; }
+    Ds [] [V D D] [STORES] { ds_write2_b32 ds_write2st64_b32 "Stores 4 bytes at each of two LDS offsets."; }
+    Ds [] [V D2 D2] [STORES] { ds_write2_b64 ds_write2st64_b64 "Stores 8 bytes at each of two LDS offsets."; }
+    Ds [D] [V] [CROSS_LANE] { ds_swizzle_b32 "Shuffles lanes by a fixed pattern."; }
+    Ds [D] [V D] [CROSS_LANE] {
+        ds_bpermute_b32 "Each lane reads from the lane at address / 4.";
+        ds_permute_b32 "Each lane sends to the lane at address / 4.";
+    }
+    Ds [] [V D] [LOADS STORES] {
+        ds_add_u32 ds_sub_u32 ds_rsub_u32 ds_inc_u32 ds_dec_u32 ds_min_u32 ds_max_u32 ds_min_i32 ds_max_i32 ds_and_b32
+            ds_or_b32 ds_xor_b32 ds_add_f32 ds_min_f32 ds_max_f32 ds_pk_add_f16 ds_pk_add_bf16
+            "Updates LDS atomically.";
+    }
+    Ds [D] [V D] [LOADS STORES] {
+        ds_add_rtn_u32 ds_sub_rtn_u32 ds_rsub_rtn_u32 ds_inc_rtn_u32 ds_dec_rtn_u32 ds_min_rtn_u32 ds_max_rtn_u32
+            ds_min_rtn_i32 ds_max_rtn_i32 ds_and_rtn_b32 ds_or_rtn_b32 ds_xor_rtn_b32 ds_add_rtn_f32 ds_min_rtn_f32
+            ds_max_rtn_f32 ds_pk_add_rtn_f16 ds_pk_add_rtn_bf16 ds_wrxchg_rtn_b32
+            "Updates LDS atomically and returns the old value.";
+    }
+    Ds [] [V D D] [LOADS STORES] { ds_cmpst_b32 "Stores the last operand if LDS holds the one before."; }
+    Ds [D] [V D D] [LOADS STORES] {
+        ds_cmpst_rtn_b32 "Stores the last operand if LDS holds the one before, and returns the old value.";
+    }
+    Ds [] [V D2] [LOADS STORES] {
+        ds_add_u64 ds_sub_u64 ds_rsub_u64 ds_inc_u64 ds_dec_u64 ds_min_u64 ds_max_u64 ds_min_i64 ds_max_i64 ds_and_b64
+            ds_or_b64 ds_xor_b64 ds_add_f64 ds_min_f64 ds_max_f64 "Updates LDS atomically.";
+    }
+    Ds [D2] [V D2] [LOADS STORES] {
+        ds_add_rtn_u64 ds_sub_rtn_u64 ds_rsub_rtn_u64 ds_inc_rtn_u64 ds_dec_rtn_u64 ds_min_rtn_u64 ds_max_rtn_u64
+            ds_min_rtn_i64 ds_max_rtn_i64 ds_and_rtn_b64 ds_or_rtn_b64 ds_xor_rtn_b64 ds_add_rtn_f64 ds_min_rtn_f64
+            ds_max_rtn_f64 ds_wrxchg_rtn_b64 "Updates LDS atomically and returns the old value.";
+    }
+    Ds [] [V D2 D2] [LOADS STORES] { ds_cmpst_b64 "Stores the last operand if LDS holds the one before."; }
+    Ds [D2] [V D2 D2] [LOADS STORES] {
+        ds_cmpst_rtn_b64 "Stores the last operand if LDS holds the one before, and returns the old value.";
+    }
+
+    // Global memory. An atomic's `_rtn` row shares the mnemonic of the plain one, and adds `sc0`.
+    Global [D] [VADDR2 SADDR2] [LOADS] {
+        global_load_ubyte global_load_sbyte "Loads and extends a byte of global memory.";
+        global_load_ushort global_load_sshort "Loads and extends 2 bytes of global memory.";
+        global_load_dword "Loads 4 bytes of global memory.";
+    }
+    Global [D2] [VADDR2 SADDR2] [LOADS] { global_load_dwordx2 "Loads 8 bytes of global memory."; }
+    Global [D3] [VADDR2 SADDR2] [LOADS] { global_load_dwordx3 "Loads 12 bytes of global memory."; }
+    Global [D4] [VADDR2 SADDR2] [LOADS] { global_load_dwordx4 "Loads 16 bytes of global memory."; }
+    Global [] [VADDR2 D SADDR2] [STORES] {
+        global_store_byte global_store_short global_store_dword "Stores 1, 2 or 4 bytes in global memory.";
+        global_store_byte_d16_hi global_store_short_d16_hi "Stores from a register's high half.";
+    }
+    Global [] [VADDR2 D2 SADDR2] [STORES] { global_store_dwordx2 "Stores 8 bytes in global memory."; }
+    Global [] [VADDR2 D3 SADDR2] [STORES] { global_store_dwordx3 "Stores 12 bytes in global memory."; }
+    Global [] [VADDR2 D4 SADDR2] [STORES] { global_store_dwordx4 "Stores 16 bytes in global memory."; }
+    Global [] [VADDR2 D SADDR2] [LOADS STORES] {
+        global_atomic_swap global_atomic_add global_atomic_sub global_atomic_smin global_atomic_umin global_atomic_smax
+            global_atomic_umax global_atomic_and global_atomic_or global_atomic_xor global_atomic_inc global_atomic_dec
+            global_atomic_add_f32 global_atomic_pk_add_f16 global_atomic_pk_add_bf16
+            "Updates global memory atomically.";
+    }
+    Global [D] [VADDR2 D SADDR2] [LOADS STORES] {
+        global_atomic_swap_rtn global_atomic_add_rtn global_atomic_sub_rtn global_atomic_smin_rtn
+            global_atomic_umin_rtn global_atomic_smax_rtn global_atomic_umax_rtn global_atomic_and_rtn
+            global_atomic_or_rtn global_atomic_xor_rtn global_atomic_inc_rtn global_atomic_dec_rtn
+            global_atomic_add_f32_rtn global_atomic_pk_add_f16_rtn global_atomic_pk_add_bf16_rtn
+            "Updates global memory atomically. Returns the old value.";
+    }
+    Global [] [VADDR2 D2 SADDR2] [LOADS STORES] {
+        global_atomic_cmpswap "Compare-and-swap; the data is {new, expected}.";
+    }
+    Global [D] [VADDR2 D2 SADDR2] [LOADS STORES] {
+        global_atomic_cmpswap_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Global [] [VADDR2 D2 SADDR2] [LOADS STORES] {
+        global_atomic_swap_x2 global_atomic_add_x2 global_atomic_sub_x2 global_atomic_smin_x2 global_atomic_umin_x2
+            global_atomic_smax_x2 global_atomic_umax_x2 global_atomic_and_x2 global_atomic_or_x2 global_atomic_xor_x2
+            global_atomic_inc_x2 global_atomic_dec_x2 global_atomic_add_f64 global_atomic_min_f64 global_atomic_max_f64
+            "Updates global memory atomically.";
+    }
+    Global [D2] [VADDR2 D2 SADDR2] [LOADS STORES] {
+        global_atomic_swap_x2_rtn global_atomic_add_x2_rtn global_atomic_sub_x2_rtn global_atomic_smin_x2_rtn
+            global_atomic_umin_x2_rtn global_atomic_smax_x2_rtn global_atomic_umax_x2_rtn global_atomic_and_x2_rtn
+            global_atomic_or_x2_rtn global_atomic_xor_x2_rtn global_atomic_inc_x2_rtn global_atomic_dec_x2_rtn
+            global_atomic_add_f64_rtn global_atomic_min_f64_rtn global_atomic_max_f64_rtn
+            "Updates global memory atomically. Returns the old value.";
+    }
+    Global [] [VADDR2 D4 SADDR2] [LOADS STORES] {
+        global_atomic_cmpswap_x2 "Compare-and-swap; the data is {new, expected}.";
+    }
+    Global [D2] [VADDR2 D4 SADDR2] [LOADS STORES] {
+        global_atomic_cmpswap_x2_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+
+    // Flat addresses, which may point into global, local or private memory.
+    Flat [D] [V2] [LOADS] {
+        flat_load_ubyte flat_load_sbyte "Loads and extends a byte of any memory.";
+        flat_load_ushort flat_load_sshort "Loads and extends 2 bytes of any memory.";
+        flat_load_dword "Loads 4 bytes of any memory.";
+    }
+    Flat [D2] [V2] [LOADS] { flat_load_dwordx2 "Loads 8 bytes of any memory."; }
+    Flat [D3] [V2] [LOADS] { flat_load_dwordx3 "Loads 12 bytes of any memory."; }
+    Flat [D4] [V2] [LOADS] { flat_load_dwordx4 "Loads 16 bytes of any memory."; }
+    Flat [] [V2 D] [STORES] {
+        flat_store_byte flat_store_short flat_store_dword "Stores 1, 2 or 4 bytes in any memory.";
+        flat_store_byte_d16_hi flat_store_short_d16_hi "Stores from a register's high half.";
+    }
+    Flat [] [V2 D2] [STORES] { flat_store_dwordx2 "Stores 8 bytes in any memory."; }
+    Flat [] [V2 D3] [STORES] { flat_store_dwordx3 "Stores 12 bytes in any memory."; }
+    Flat [] [V2 D4] [STORES] { flat_store_dwordx4 "Stores 16 bytes in any memory."; }
+    Flat [] [V2 D] [LOADS STORES] {
+        flat_atomic_swap flat_atomic_add flat_atomic_sub flat_atomic_smin flat_atomic_umin flat_atomic_smax
+            flat_atomic_umax flat_atomic_and flat_atomic_or flat_atomic_xor flat_atomic_inc flat_atomic_dec
+            flat_atomic_add_f32 flat_atomic_pk_add_f16 flat_atomic_pk_add_bf16 "Updates any memory atomically.";
+    }
+    Flat [D] [V2 D] [LOADS STORES] {
+        flat_atomic_swap_rtn flat_atomic_add_rtn flat_atomic_sub_rtn flat_atomic_smin_rtn flat_atomic_umin_rtn
+            flat_atomic_smax_rtn flat_atomic_umax_rtn flat_atomic_and_rtn flat_atomic_or_rtn flat_atomic_xor_rtn
+            flat_atomic_inc_rtn flat_atomic_dec_rtn flat_atomic_add_f32_rtn flat_atomic_pk_add_f16_rtn
+            flat_atomic_pk_add_bf16_rtn "Updates any memory atomically. Returns the old value.";
+    }
+    Flat [] [V2 D2] [LOADS STORES] { flat_atomic_cmpswap "Compare-and-swap; the data is {new, expected}."; }
+    Flat [D] [V2 D2] [LOADS STORES] {
+        flat_atomic_cmpswap_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Flat [] [V2 D2] [LOADS STORES] {
+        flat_atomic_swap_x2 flat_atomic_add_x2 flat_atomic_sub_x2 flat_atomic_smin_x2 flat_atomic_umin_x2
+            flat_atomic_smax_x2 flat_atomic_umax_x2 flat_atomic_and_x2 flat_atomic_or_x2 flat_atomic_xor_x2
+            flat_atomic_inc_x2 flat_atomic_dec_x2 flat_atomic_add_f64 flat_atomic_min_f64 flat_atomic_max_f64
+            "Updates any memory atomically.";
+    }
+    Flat [D2] [V2 D2] [LOADS STORES] {
+        flat_atomic_swap_x2_rtn flat_atomic_add_x2_rtn flat_atomic_sub_x2_rtn flat_atomic_smin_x2_rtn
+            flat_atomic_umin_x2_rtn flat_atomic_smax_x2_rtn flat_atomic_umax_x2_rtn flat_atomic_and_x2_rtn
+            flat_atomic_or_x2_rtn flat_atomic_xor_x2_rtn flat_atomic_inc_x2_rtn flat_atomic_dec_x2_rtn
+            flat_atomic_add_f64_rtn flat_atomic_min_f64_rtn flat_atomic_max_f64_rtn
+            "Updates any memory atomically. Returns the old value.";
+    }
+    Flat [] [V2 D4] [LOADS STORES] { flat_atomic_cmpswap_x2 "Compare-and-swap; the data is {new, expected}."; }
+    Flat [D2] [V2 D4] [LOADS STORES] {
+        flat_atomic_cmpswap_x2_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+
+    // Private memory.
+    Scratch [D] [VADDR SADDR] [LOADS] {
+        scratch_load_ubyte scratch_load_sbyte "Loads and extends a byte of private memory.";
+        scratch_load_ushort scratch_load_sshort "Loads and extends 2 bytes of private memory.";
+        scratch_load_dword "Loads 4 bytes of private memory.";
+    }
+    Scratch [D2] [VADDR SADDR] [LOADS] { scratch_load_dwordx2 "Loads 8 bytes of private memory."; }
+    Scratch [D3] [VADDR SADDR] [LOADS] { scratch_load_dwordx3 "Loads 12 bytes of private memory."; }
+    Scratch [D4] [VADDR SADDR] [LOADS] { scratch_load_dwordx4 "Loads 16 bytes of private memory."; }
+    Scratch [] [VADDR D SADDR] [STORES] {
+        scratch_store_byte scratch_store_short scratch_store_dword "Stores 1, 2 or 4 bytes in private memory.";
+        scratch_store_byte_d16_hi scratch_store_short_d16_hi "Stores from a register's high half.";
+    }
+    Scratch [] [VADDR D2 SADDR] [STORES] { scratch_store_dwordx2 "Stores 8 bytes in private memory."; }
+    Scratch [] [VADDR D3 SADDR] [STORES] { scratch_store_dwordx3 "Stores 12 bytes in private memory."; }
+    Scratch [] [VADDR D4 SADDR] [STORES] { scratch_store_dwordx4 "Stores 16 bytes in private memory."; }
+
+    // Buffers: an offset, a resource and a scalar offset.
+    Buffer [D] [VADDR S4 SS] [LOADS] {
+        buffer_load_ubyte buffer_load_sbyte "Loads and extends a byte of a buffer.";
+        buffer_load_ushort buffer_load_sshort "Loads and extends 2 bytes of a buffer.";
+        buffer_load_dword "Loads 4 bytes of a buffer.";
+    }
+    Buffer [D2] [VADDR S4 SS] [LOADS] { buffer_load_dwordx2 "Loads 8 bytes of a buffer."; }
+    Buffer [D3] [VADDR S4 SS] [LOADS] { buffer_load_dwordx3 "Loads 12 bytes of a buffer."; }
+    Buffer [D4] [VADDR S4 SS] [LOADS] { buffer_load_dwordx4 "Loads 16 bytes of a buffer."; }
+    Buffer [] [D VADDR S4 SS] [STORES] {
+        buffer_store_byte buffer_store_short buffer_store_dword "Stores 1, 2 or 4 bytes in a buffer.";
+        buffer_store_byte_d16_hi buffer_store_short_d16_hi "Stores from a register's high half.";
+    }
+    Buffer [] [D2 VADDR S4 SS] [STORES] { buffer_store_dwordx2 "Stores 8 bytes in a buffer."; }
+    Buffer [] [D3 VADDR S4 SS] [STORES] { buffer_store_dwordx3 "Stores 12 bytes in a buffer."; }
+    Buffer [] [D4 VADDR S4 SS] [STORES] { buffer_store_dwordx4 "Stores 16 bytes in a buffer."; }
+    Buffer [] [D VADDR S4 SS] [LOADS STORES] {
+        buffer_atomic_swap buffer_atomic_add buffer_atomic_sub buffer_atomic_smin buffer_atomic_umin buffer_atomic_smax
+            buffer_atomic_umax buffer_atomic_and buffer_atomic_or buffer_atomic_xor buffer_atomic_inc buffer_atomic_dec
+            buffer_atomic_add_f32 buffer_atomic_pk_add_f16 "Updates a buffer atomically.";
+    }
+    Buffer [D] [VADDR S4 SS OLDD] [LOADS STORES] {
+        buffer_atomic_swap_rtn buffer_atomic_add_rtn buffer_atomic_sub_rtn buffer_atomic_smin_rtn
+            buffer_atomic_umin_rtn buffer_atomic_smax_rtn buffer_atomic_umax_rtn buffer_atomic_and_rtn
+            buffer_atomic_or_rtn buffer_atomic_xor_rtn buffer_atomic_inc_rtn buffer_atomic_dec_rtn
+            buffer_atomic_add_f32_rtn buffer_atomic_pk_add_f16_rtn
+            "Updates a buffer atomically. Returns the old value.";
+    }
+    Buffer [] [D2 VADDR S4 SS] [LOADS STORES] {
+        buffer_atomic_cmpswap "Compare-and-swap; the data is {new, expected}.";
+    }
+    Buffer [D2] [VADDR S4 SS OLDD2] [LOADS STORES] {
+        buffer_atomic_cmpswap_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Buffer [] [D2 VADDR S4 SS] [LOADS STORES] {
+        buffer_atomic_swap_x2 buffer_atomic_add_x2 buffer_atomic_sub_x2 buffer_atomic_smin_x2 buffer_atomic_umin_x2
+            buffer_atomic_smax_x2 buffer_atomic_umax_x2 buffer_atomic_and_x2 buffer_atomic_or_x2 buffer_atomic_xor_x2
+            buffer_atomic_inc_x2 buffer_atomic_dec_x2 buffer_atomic_add_f64 buffer_atomic_min_f64 buffer_atomic_max_f64
+            "Updates a buffer atomically.";
+    }
+    Buffer [D2] [VADDR S4 SS OLDD2] [LOADS STORES] {
+        buffer_atomic_swap_x2_rtn buffer_atomic_add_x2_rtn buffer_atomic_sub_x2_rtn buffer_atomic_smin_x2_rtn
+            buffer_atomic_umin_x2_rtn buffer_atomic_smax_x2_rtn buffer_atomic_umax_x2_rtn buffer_atomic_and_x2_rtn
+            buffer_atomic_or_x2_rtn buffer_atomic_xor_x2_rtn buffer_atomic_inc_x2_rtn buffer_atomic_dec_x2_rtn
+            buffer_atomic_add_f64_rtn buffer_atomic_min_f64_rtn buffer_atomic_max_f64_rtn
+            "Updates a buffer atomically. Returns the old value.";
+    }
+    Buffer [] [D4 VADDR S4 SS] [LOADS STORES] {
+        buffer_atomic_cmpswap_x2 "Compare-and-swap; the data is {new, expected}.";
+    }
+    Buffer [D4] [VADDR S4 SS OLDD4] [LOADS STORES] {
+        buffer_atomic_cmpswap_x2_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Buffer [] [] [SIDE_EFFECT] {
+        buffer_wbl2 "Writes the L2 cache back, for a release.";
+        buffer_inv "Invalidates caches, for an acquire.";
+    }
+}
