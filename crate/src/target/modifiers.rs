@@ -62,3 +62,51 @@ pub struct Modifiers {
     pub abid: u8,
     pub blgp: u8,
 }
+
+impl Dpp {
+    /// The lane that `lane` reads, or `None` where the control names none.
+    pub fn source_lane(self, lane: usize) -> Option<usize> {
+        let (control, row, within) = (usize::from(self.control), lane & !15, lane & 15);
+        let amount = control & 15;
+        match control {
+            0..=0xff => Some((lane & !3) + (control >> (2 * (lane & 3)) & 3)),
+            0x101..=0x10f => (within + amount < 16).then_some(lane + amount),
+            0x111..=0x11f => (within >= amount).then(|| lane - amount),
+            0x121..=0x12f => Some(row + (within + 16 - amount) % 16),
+            0x130 => (lane < 63).then_some(lane + 1),
+            0x134 => Some((lane + 1) % 64),
+            0x138 => lane.checked_sub(1),
+            0x13c => Some((lane + 63) % 64),
+            0x140 => Some(lane ^ 15),
+            0x141 => Some(lane ^ 7),
+            0x142 => row.checked_sub(1),
+            0x143 => (lane >= 32).then_some(31),
+            0x150..=0x15f => Some(row + amount),
+            _ => None,
+        }
+    }
+
+    /// Whether the hardware knows the control code.
+    pub fn is_valid(self) -> bool {
+        self.source_lane(47).or(self.source_lane(48)).is_some()
+    }
+
+    /// The lanes that the row and bank masks allow to be written.
+    pub fn enabled_lanes(self) -> u64 {
+        let spread =
+            |mask: u8, unit: u64, step: u32| (0..4).map(|i| (u64::from(mask >> i & 1) * unit) << (i * step)).sum();
+        let rows: u64 = spread(self.row_mask, 0xffff, 16);
+        rows & spread(self.bank_mask, 0x000f_000f_000f_000f, 4)
+    }
+}
+
+impl Sdwa {
+    pub const DWORD: u8 = 6;
+    /// What the assembler assumes for the fields that are left out.
+    pub const WHOLE: Sdwa = Sdwa { dst_sel: Self::DWORD, dst_unused: 2, src_sel: [Self::DWORD; 2] };
+
+    /// Whether the rest of the destination keeps its content.
+    pub fn preserves(self) -> bool {
+        self.dst_sel != Self::DWORD && self.dst_unused == 2
+    }
+}

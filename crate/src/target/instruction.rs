@@ -1,0 +1,98 @@
+//! An instruction on physical registers: what the emitter prints, the simulator runs and the hazard rules judge.
+
+use super::{Flags, Modifiers, Op, Reg, RegRange, Slot, SourceModifiers};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Arg {
+    Regs(RegRange),
+    /// A constant's bits. Those of up to 32 bits are sign-extended from 32 bits.
+    Imm(i64),
+    /// An address operand that is left out.
+    #[default]
+    Off,
+    /// A label, or a literal whose value the assembler or the linker works out.
+    Symbol,
+}
+
+impl Arg {
+    pub fn regs(self) -> Option<RegRange> {
+        if let Arg::Regs(regs) = self { Some(regs) } else { None }
+    }
+
+    pub fn imm(self) -> Option<i64> {
+        if let Arg::Imm(bits) = self { Some(bits) } else { None }
+    }
+
+    pub fn is_vector(self) -> bool {
+        self.regs().is_some_and(|regs| regs.first.is_vector())
+    }
+}
+
+/// The operands stand as in the opcode table: results first, tied sources included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub op: Op,
+    pub args: [Arg; Self::MAX_ARGS],
+    /// Indexed as `args` is.
+    pub source_modifiers: [SourceModifiers; Self::MAX_ARGS],
+    pub modifiers: Modifiers,
+}
+
+impl Instruction {
+    pub const MAX_ARGS: usize = 5;
+
+    /// Operands beyond those of the opcode table, such as the old value of a DPP instruction, are dropped.
+    pub fn new(op: Op, operands: impl IntoIterator<Item = (Arg, SourceModifiers)>, modifiers: Modifiers) -> Self {
+        let mut new = Self { op, args: Default::default(), source_modifiers: Default::default(), modifiers };
+        let info = op.info();
+        for (at, operand) in operands.into_iter().take(info.defs.len() + info.uses.len()).enumerate() {
+            (new.args[at], new.source_modifiers[at]) = operand;
+        }
+        new
+    }
+
+    pub fn defs(&self) -> &[Arg] {
+        &self.args[..self.op.info().defs.len()]
+    }
+
+    pub fn uses(&self) -> &[Arg] {
+        let info = self.op.info();
+        &self.args[info.defs.len()..][..info.uses.len()]
+    }
+
+    /// The modifiers of [`Self::uses`].
+    pub fn use_modifiers(&self) -> &[SourceModifiers] {
+        &self.source_modifiers[self.op.info().defs.len()..]
+    }
+
+    /// Each operand's slot, indexed as `args` is.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        let info = self.op.info();
+        info.defs.iter().chain(info.uses).copied()
+    }
+
+    /// The registers that it names as results.
+    pub fn written(&self) -> impl Iterator<Item = RegRange> + '_ {
+        self.defs().iter().filter_map(|arg| arg.regs())
+    }
+
+    /// The registers that it names as sources, and a result that keeps some of its old content.
+    pub fn read(&self) -> impl Iterator<Item = RegRange> + '_ {
+        let merges = self.modifiers.dpp.is_some() || self.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
+        let results = if self.op == Op::v_swap_b32 { 2 } else { usize::from(merges) };
+        self.args[..results].iter().chain(self.uses()).filter_map(|arg| arg.regs())
+    }
+
+    pub fn writes(&self, regs: RegRange) -> bool {
+        self.written().any(|written| written.overlaps(regs))
+    }
+
+    pub fn writes_exec(&self) -> bool {
+        self.op.has(Flags::WRITES_EXEC) || self.writes(Reg::EXEC.range(2))
+    }
+
+    /// For each source, whether the high result takes its high half (or, in the mix family, whether it is an f16).
+    pub fn op_sel_hi(&self) -> u8 {
+        self.modifiers.op_sel_hi.unwrap_or(if self.op.is_mix() { 0 } else { 7 })
+    }
+}

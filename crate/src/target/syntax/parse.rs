@@ -1,0 +1,242 @@
+//! Parsing. An error says what is wrong; the caller knows where.
+
+use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
+use crate::target::reg::SPECIAL_NAMES;
+use crate::target::{
+    Cache, Class, Dpp, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Type, legal,
+};
+
+/// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
+pub fn parse_integer(text: &str) -> Option<i64> {
+    let (is_negative, digits) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
+    let (radix, digits) = match digits.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &digits[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &digits[2..]),
+        _ => (10, digits),
+    };
+    let magnitude = u64::from_str_radix(digits, radix).ok()? as i64;
+    Some(if is_negative { magnitude.wrapping_neg() } else { magnitude })
+}
+
+/// `v7`, `s[4:7]`, `a[2]`, `vcc` and the like. `None` also for a number beyond the register file.
+pub fn parse_register(text: &str) -> Option<RegRange> {
+    let (base, count) = match text.as_bytes() {
+        [b's', b'0'..=b'9' | b'[', ..] => (Reg::sgpr(0), Reg::SGPRS),
+        [b'v', b'0'..=b'9' | b'[', ..] => (Reg::vgpr(0), Reg::VGPRS),
+        [b'a', b'0'..=b'9' | b'[', ..] => (Reg::agpr(0), Reg::VGPRS),
+        _ => {
+            let name = if text == "src_scc" { "scc" } else { text };
+            return SPECIAL_NAMES.iter().find(|special| special.0 == name).map(|special| special.1);
+        }
+    };
+    let (first, last): (u16, u16) = match text[1..].strip_prefix('[') {
+        Some(rest) => {
+            let inside = rest.strip_suffix(']')?;
+            let (first, last) = inside.split_once(':').unwrap_or((inside, inside));
+            (first.trim().parse().ok()?, last.trim().parse().ok()?)
+        }
+        None => text[1..].parse().ok().map(|index| (index, index))?,
+    };
+    let size = usize::from(last.checked_sub(first)?) + 1;
+    (last < count && size <= 32).then(|| base.offset(first.into()).range(size))
+}
+
+/// A constant's bits as the slot reads them. As in the assembler, a short integer for an f64 is its high word.
+pub fn parse_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
+    let wrong = || format!("`{text}` is not a constant that {} can take here", op.name());
+    if let Some(value) = parse_integer(text) {
+        let is_short = text.len() < 18 && (-(1 << 31)..1 << 32).contains(&value);
+        return match slot.ty {
+            Type::F64 if is_short && !(-16..=64).contains(&value) => Ok(value << 32),
+            Type::F64 | Type::Int64 => Ok(value),
+            Type::Int16 | Type::F16 if !(-(1 << 15)..1 << 16).contains(&i64::from(value as i32)) => Err(wrong()),
+            _ if (-(1 << 31)..1 << 32).contains(&value) => Ok((value as i32).into()),
+            _ => Err(format!("`{text}` does not fit in 32 bits")),
+        };
+    }
+    if slot.class == Class::Immediate && slot.ty == Type::Bits {
+        let call = if op == Op::s_waitcnt { immediates::parse_waitcnt(text) } else { immediates::parse_hwreg(text) };
+        return call.or_else(|| immediates::parse_gpr_idx(text)).ok_or_else(wrong);
+    }
+    let is_number = text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
+    let value: f64 = text.parse().ok().filter(|_| is_number).ok_or_else(wrong)?;
+    Ok(match slot.ty {
+        Type::F64 | Type::Int64 => value.to_bits() as i64,
+        Type::F16 | Type::PackedF16 => half::f16::from_f64(value).to_bits().into(),
+        _ => legal::sign_extend((value as f32).to_bits().into(), Type::F32),
+    })
+}
+
+/// Takes `-x`, `|x|`, `neg(x)`, `abs(x)` and `sext(x)` off a source. A number keeps its own minus sign.
+pub fn parse_source(text: &str) -> (&str, SourceModifiers) {
+    fn between<'a>(text: &'a str, open: &str, close: char) -> Option<&'a str> {
+        text.strip_prefix(open)?.strip_suffix(close).map(str::trim)
+    }
+    let (mut text, mut modifiers) = (text, SourceModifiers::empty());
+    if !text.starts_with('-') && !text.ends_with([')', '|']) {
+        return (text, modifiers);
+    }
+    let minus = text.strip_prefix('-').filter(|rest| !rest.starts_with(|first: char| first.is_ascii_digit()));
+    if let Some(inner) = minus.or(between(text, "neg(", ')')) {
+        (text, modifiers) = (inner, SourceModifiers::NEG);
+    }
+    if let Some(inner) = between(text, "|", '|').or(between(text, "abs(", ')')) {
+        (text, modifiers) = (inner, modifiers | SourceModifiers::ABS);
+    }
+    between(text, "sext(", ')').map_or((text, modifiers), |inner| (inner, modifiers | SourceModifiers::SEXT))
+}
+
+/// The pieces between separators that are outside brackets and quotes, trimmed.
+fn split_outside_brackets(text: &str, is_separator: fn(u8) -> bool) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+        let end = text.bytes().position(|byte| {
+            match byte {
+                _ if escaped => escaped = false,
+                b'\\' => escaped = quoted,
+                b'"' => quoted = !quoted,
+                b'(' | b'[' | b'{' if !quoted => depth += 1,
+                b')' | b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+                _ => return !quoted && depth == 0 && is_separator(byte),
+            }
+            false
+        });
+        rest = end.map(|end| &text[end + 1..]);
+        Some(text[..end.unwrap_or(text.len())].trim())
+    })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    split_outside_brackets(text, |byte| byte.is_ascii_whitespace()).filter(|word| !word.is_empty())
+}
+
+const MODIFIER_NAMES: [&str; 30] = [
+    "offset",
+    "offset0",
+    "offset1",
+    "offen",
+    "idxen",
+    "sc0",
+    "sc1",
+    "nt",
+    "glc",
+    "clamp",
+    "mul",
+    "div",
+    "op_sel",
+    "op_sel_hi",
+    "neg_lo",
+    "neg_hi",
+    "dst_sel",
+    "dst_unused",
+    "src0_sel",
+    "src1_sel",
+    "quad_perm",
+    "row_mask",
+    "bank_mask",
+    "bound_ctrl",
+    "cbsz",
+    "abid",
+    "blgp",
+    "lds",
+    "gds",
+    "neg",
+];
+
+fn is_modifier(word: &str) -> bool {
+    let name = word.split(':').next().unwrap_or(word);
+    MODIFIER_NAMES.contains(&name) || name.starts_with("row_") || name.starts_with("wave_")
+}
+
+/// Splits what follows a mnemonic into its operands and the text of its modifiers. All are slices of `text`.
+pub fn split_operands(text: &str) -> (Vec<&str>, &str) {
+    let mut operands: Vec<&str> = split_outside_brackets(text, |byte| byte == b',').collect();
+    let last = operands.pop().unwrap_or(text);
+    // A symbol may be called `offset`; only a cache instruction starts with a modifier.
+    let is_alone = operands.is_empty() && matches!(words(last).next(), Some("sc0" | "sc1"));
+    let first_modifier = words(last).skip(usize::from(!is_alone)).find(|word| is_modifier(word));
+    let split = first_modifier.map_or(last.len(), |word| word.as_ptr() as usize - last.as_ptr() as usize);
+    let (operand, modifiers) = last.split_at(split);
+    if !operand.is_empty() || !operands.is_empty() {
+        operands.push(operand.trim_end());
+    }
+    (operands, modifiers)
+}
+
+pub fn parse_modifiers(text: &str, op: Op) -> Result<Modifiers, String> {
+    let mut modifiers = Modifiers::default();
+    for word in words(text) {
+        parse_modifier(word, op, &mut modifiers)
+            .ok_or_else(|| format!("`{word}` is not a modifier that {} can take", op.name()))?;
+    }
+    if modifiers.dpp.is_some_and(|dpp| !dpp.is_valid()) {
+        return Err("a DPP instruction needs a control, such as `row_shr:1` or `quad_perm:[1,0,3,2]`".into());
+    }
+    Ok(modifiers)
+}
+
+/// Packs a list such as `[0,1,1]`, first entry lowest.
+fn parse_list(text: &str, width: usize) -> Option<u8> {
+    let entries = text.strip_prefix('[')?.strip_suffix(']')?.split(',').enumerate();
+    entries.into_iter().try_fold(0, |bits, (index, entry)| {
+        let entry: u8 = entry.trim().parse().ok().filter(|entry| entry >> width == 0 && index < 4)?;
+        Some(bits | entry << (index * width))
+    })
+}
+
+fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
+    let format = op.format();
+    let (name, value) = word.split_once(':').unwrap_or((word, ""));
+    let small = |max: i64| parse_integer(value).filter(|number| (0..=max).contains(number)).map(|number| number as u8);
+    let offset = || i32::try_from(parse_integer(value).or_else(|| immediates::parse_swizzle(value))?).ok();
+    match (name, format) {
+        ("offset", _) if format.is_memory() && !op.has_two_offsets() => modifiers.offset = offset()?,
+        ("offset0", _) if op.has_two_offsets() => modifiers.offset = offset()?,
+        ("offset1", _) if op.has_two_offsets() => modifiers.offset1 = small(255)?,
+        ("offen", Format::Buffer) => modifiers.offen = true,
+        ("idxen", Format::Buffer) => modifiers.idxen = true,
+        ("glc", Format::Smem) => modifiers.cache |= Cache::SC0,
+        ("sc0", _) if format.is_vmem() => modifiers.cache |= Cache::SC0,
+        ("sc1", _) if format.is_vmem() => modifiers.cache |= Cache::SC1,
+        ("nt", _) if format.is_vmem() => modifiers.cache |= Cache::NT,
+        ("cbsz", Format::Mfma) => modifiers.cbsz = small(4)?,
+        ("abid", Format::Mfma) => modifiers.abid = small(15)?,
+        ("blgp", Format::Mfma) => modifiers.blgp = small(7)?,
+        _ if !format.is_valu() || format == Format::Mfma => return None,
+        ("clamp", _) => modifiers.clamp = true,
+        ("mul" | "div", _) => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8,
+        ("op_sel", Format::Vop3 | Format::Vop3p) => modifiers.op_sel = parse_list(value, 1)?,
+        ("op_sel_hi", Format::Vop3p) => modifiers.op_sel_hi = Some(parse_list(value, 1)?),
+        ("neg_lo", Format::Vop3p) => modifiers.neg_lo = parse_list(value, 1)?,
+        ("neg_hi", Format::Vop3p) => modifiers.neg_hi = parse_list(value, 1)?,
+        ("dst_sel" | "dst_unused" | "src0_sel" | "src1_sel", _) => {
+            let sdwa = modifiers.sdwa.get_or_insert(Sdwa::WHOLE);
+            let (field, names) = match name {
+                "dst_sel" => (&mut sdwa.dst_sel, &SELECTORS[..]),
+                "dst_unused" => (&mut sdwa.dst_unused, &UNUSED_BITS[..]),
+                _ => (&mut sdwa.src_sel[usize::from(name == "src1_sel")], &SELECTORS[..]),
+            };
+            *field = names.iter().position(|&known| known == value)? as u8;
+        }
+        _ => {
+            let dpp =
+                modifiers.dpp.get_or_insert(Dpp { control: u16::MAX, row_mask: 15, bank_mask: 15, bound_ctrl: false });
+            match name {
+                "row_mask" => dpp.row_mask = small(15)?,
+                "bank_mask" => dpp.bank_mask = small(15)?,
+                // The assembler sets the bit for either value.
+                "bound_ctrl" => dpp.bound_ctrl = small(1).map(|_| true)?,
+                "quad_perm" => dpp.control = parse_list(value, 2)?.into(),
+                _ => {
+                    let fixed = DPP_FIXED.iter().find(|entry| entry.0 == word).map(|entry| entry.1);
+                    let with_amount =
+                        || Some(DPP_AMOUNTS.iter().find(|entry| entry.0 == name)?.1 + u16::from(small(15)?));
+                    dpp.control = fixed.or_else(with_amount)?;
+                }
+            }
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,190 @@
+//! Printing.
+
+use std::fmt::{self, Write};
+
+use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
+use crate::target::legal::{self, Encoding};
+use crate::target::{
+    Arg, Bank, Cache, Class, Dpp, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers, Type,
+};
+
+/// A symbol's name, in quotes if the assembler needs them.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+        if self.0.bytes().all(is_plain) && self.0.starts_with(|first: char| !first.is_ascii_digit() && first != '$') {
+            return f.write_str(self.0);
+        }
+        write!(f, "\"{}\"", self.0.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+    }
+}
+
+/// Most of what the emitter prints is register numbers, and `write!` is several times slower than this.
+fn write_small(out: &mut String, number: u16) {
+    for unit in [100, 10, 1] {
+        if number >= unit || unit == 1 {
+            out.push(char::from(b'0' + (number / unit % 10) as u8));
+        }
+    }
+}
+
+pub fn write_register(out: &mut String, regs: RegRange) {
+    out.push(match regs.first.bank() {
+        Bank::Sgpr => 's',
+        Bank::Vgpr => 'v',
+        Bank::Agpr => 'a',
+        Bank::Special => return write!(out, "{regs}").unwrap_or(()),
+    });
+    let first = regs.first.index();
+    if regs.size == 1 {
+        return write_small(out, first);
+    }
+    out.push('[');
+    write_small(out, first);
+    out.push(':');
+    write_small(out, first + u16::from(regs.size) - 1);
+    out.push(']');
+}
+
+pub fn write_constant(out: &mut String, op: Op, slot: Slot, bits: i64) {
+    let value = legal::sign_extend(bits, slot.ty);
+    let is_field = slot.class == Class::Immediate && slot.ty == Type::Bits;
+    match op {
+        Op::s_waitcnt => return immediates::write_waitcnt(out, bits),
+        Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 if is_field => {
+            return immediates::write_hwreg(out, bits);
+        }
+        _ => {}
+    }
+    _ = match (slot.ty, legal::inline_float(bits, slot.ty)) {
+        _ if (0..=64).contains(&value) => return write_small(out, value as u16),
+        // The unsigned comparisons refuse a minus sign.
+        _ if is_field => write!(out, "{:#x}", bits as u16),
+        _ if (-16..0).contains(&value) || (value < 0 && op.format() == Format::Smem) => write!(out, "{value}"),
+        (ty, Some(float)) if op.format() != Format::Smem => {
+            out.write_str(if ty.bits() == 64 { float } else { &float[..float.len().min(10)] })
+        }
+        (Type::F64, _) if legal::is_literal(bits, Type::F64) => write!(out, "{:#x}", (bits >> 32) as u32),
+        (Type::F64, _) => write!(out, "{bits:#018x}"),
+        (Type::Int64, _) => write!(out, "{bits:#x}"),
+        (Type::Int16 | Type::F16, _) => write!(out, "{:#x}", bits as u16),
+        _ => write!(out, "{:#x}", bits as u32),
+    };
+}
+
+/// Writes the mnemonic, the operands and the modifiers. A symbol operand is left for the caller to append.
+pub fn write_instruction(out: &mut String, inst: &Instruction) {
+    let (op, mut modifiers, mut args) = (inst.op, inst.modifiers, inst.args);
+    if let (Format::Smem, Arg::Imm(offset)) = (op.format(), &mut args[2]) {
+        *offset += i64::from(std::mem::take(&mut modifiers.offset));
+    }
+    if op.is_atomic() {
+        modifiers.cache.set(Cache::SC0, op.is_returning_vmem_atomic());
+    }
+    out.push_str(op.mnemonic());
+    out.push_str(Encoding::of(inst).suffix());
+    for (index, slot) in inst.slots().enumerate().filter(|(_, slot)| !slot.tied) {
+        out.push_str(if index == 0 { " " } else { ", " });
+        write_source(out, op, slot, args[index], inst.source_modifiers[index]);
+    }
+    write_modifiers(out, op, &modifiers);
+}
+
+fn write_source(out: &mut String, op: Op, slot: Slot, arg: Arg, modifiers: SourceModifiers) {
+    let (neg, abs) = (modifiers.contains(SourceModifiers::NEG), modifiers.contains(SourceModifiers::ABS));
+    let (before, after) = match (neg, abs) {
+        (true, true) => ("-|", "|"),
+        (false, true) => ("|", "|"),
+        (true, false) if arg.regs().is_some() => ("-", ""),
+        (true, false) => ("neg(", ")"),
+        _ if modifiers.contains(SourceModifiers::SEXT) => ("sext(", ")"),
+        _ => ("", ""),
+    };
+    out.push_str(before);
+    match arg {
+        Arg::Regs(regs) => write_register(out, regs),
+        Arg::Imm(bits) => write_constant(out, op, slot, bits),
+        Arg::Off => out.push_str("off"),
+        Arg::Symbol => {}
+    }
+    out.push_str(after);
+}
+
+/// Writes each modifier with a space before it.
+pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
+    if *modifiers == Modifiers::default() {
+        return;
+    }
+    let flag = |out: &mut String, name: &str, is_set: bool| out.extend([" ", name].into_iter().filter(|_| is_set));
+    let number = |out: &mut String, name: &str, value: i32| {
+        if value != 0 {
+            _ = write!(out, " {name}:{value}");
+        }
+    };
+    flag(out, "idxen", modifiers.idxen);
+    flag(out, "offen", modifiers.offen);
+    number(out, if op.has_two_offsets() { "offset0" } else { "offset" }, modifiers.offset);
+    number(out, "offset1", modifiers.offset1.into());
+    flag(out, if op.format() == Format::Smem { "glc" } else { "sc0" }, modifiers.cache.contains(Cache::SC0));
+    flag(out, "nt", modifiers.cache.contains(Cache::NT));
+    flag(out, "sc1", modifiers.cache.contains(Cache::SC1));
+    let sources = op.info().uses.iter().filter(|slot| !slot.tied).count();
+    let bit_list = |out: &mut String, name: &str, bits: u8, count: usize| {
+        _ = write!(out, " {name}:[{}", bits & 1);
+        (1..count).for_each(|index| _ = write!(out, ",{}", bits >> index & 1));
+        out.push(']');
+    };
+    let lists = [
+        (
+            "op_sel",
+            Some(modifiers.op_sel).filter(|&bits| bits != 0),
+            sources + usize::from(op.format() != Format::Vop3p),
+        ),
+        ("op_sel_hi", modifiers.op_sel_hi, sources),
+        ("neg_lo", Some(modifiers.neg_lo).filter(|&bits| bits != 0), sources),
+        ("neg_hi", Some(modifiers.neg_hi).filter(|&bits| bits != 0), sources),
+    ];
+    for (name, bits, count) in lists {
+        bits.inspect(|&bits| bit_list(out, name, bits, count));
+    }
+    flag(out, "clamp", modifiers.clamp);
+    flag(out, OUTPUT_SCALES[usize::from(modifiers.omod & 3)], modifiers.omod != 0);
+    modifiers.sdwa.inspect(|&sdwa| write_sdwa(out, op, sdwa));
+    modifiers.dpp.inspect(|&dpp| write_dpp(out, dpp));
+    number(out, "cbsz", modifiers.cbsz.into());
+    number(out, "abid", modifiers.abid.into());
+    number(out, "blgp", modifiers.blgp.into());
+}
+
+fn write_sdwa(out: &mut String, op: Op, sdwa: Sdwa) {
+    let is_fp8 = matches!(op, Op::v_cvt_f32_fp8 | Op::v_cvt_f32_bf8 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8);
+    if op.format() != Format::Vopc && !is_fp8 {
+        out.extend([" dst_sel:", SELECTORS[usize::from(sdwa.dst_sel)]]);
+        out.extend([" dst_unused:", UNUSED_BITS[usize::from(sdwa.dst_unused)]]);
+    }
+    out.extend([" src0_sel:", SELECTORS[usize::from(sdwa.src_sel[0])]]);
+    if op.format() != Format::Vop1 {
+        out.extend([" src1_sel:", SELECTORS[usize::from(sdwa.src_sel[1])]]);
+    }
+}
+
+fn write_dpp(out: &mut String, dpp: Dpp) {
+    out.push(' ');
+    write_dpp_control(out, dpp.control);
+    _ = write!(out, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask);
+    if dpp.bound_ctrl {
+        out.push_str(" bound_ctrl:1");
+    }
+}
+
+pub fn write_dpp_control(out: &mut String, control: u16) {
+    if let Some((name, _)) = DPP_FIXED.iter().find(|entry| entry.1 == control) {
+        out.push_str(name);
+    } else if let Some((name, _)) = DPP_AMOUNTS.iter().find(|entry| entry.1 == control & !15) {
+        _ = write!(out, "{name}:{}", control & 15);
+    } else {
+        _ = write!(out, "quad_perm:[{},{},{},{}]", control & 3, control >> 2 & 3, control >> 4 & 3, control >> 6);
+    }
+}
