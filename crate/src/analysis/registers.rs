@@ -3,8 +3,10 @@
 use std::sync::LazyLock;
 
 use super::Cfg;
-use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand};
-use crate::target::{Bank, Flags, Op, Reg, RegRange, RegSet, abi};
+use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand, OperandKind};
+use crate::target::{
+    Arg, Bank, Flags, Format, Instruction, Op, Reg, RegRange, RegSet, SourceModifiers, abi, occupancy,
+};
 
 /// The registers that a call may overwrite, beyond those of [`for_each_write`].
 pub static LOST_IN_CALL: LazyLock<RegSet> =
@@ -56,6 +58,22 @@ pub fn for_each_implicit_write(inst: &Inst, mut visit: impl FnMut(RegRange)) {
     if inst.op == Op::call {
         [abi::RETURN_ADDRESS, Reg::VCC.range(2), Reg::M0.range(1)].into_iter().for_each(visit);
     }
+}
+
+/// An allocated instruction as the hardware sees it, or `None` for a pseudo-instruction that makes no code.
+pub fn machine_form(inst: &Inst) -> Option<Instruction> {
+    let argument = |operand: &Operand| match (operand.kind, operand.regs()) {
+        (_, Some(regs)) => (Arg::Regs(regs), operand.modifiers),
+        (OperandKind::Imm(bits), _) => (Arg::Imm(bits), operand.modifiers),
+        (OperandKind::Symbol(..), _) => (Arg::Symbol, operand.modifiers),
+        _ => (Arg::Off, operand.modifiers),
+    };
+    if inst.op == Op::call {
+        let link = (Arg::Regs(abi::RETURN_ADDRESS), SourceModifiers::empty());
+        return Some(Instruction::new(Op::s_swappc_b64, [link, argument(&inst.uses()[0])], inst.modifiers));
+    }
+    (inst.op.format() != Format::Pseudo)
+        .then(|| Instruction::new(inst.op, inst.operands.iter().map(argument), inst.modifiers))
 }
 
 /// The register that a block's branch tests.
@@ -195,11 +213,11 @@ impl RegisterCounts {
 
     /// Where a0 lies in the file that VGPRs and AGPRs share.
     pub fn accum_offset(self) -> u16 {
-        self.vgprs.max(1).next_multiple_of(4)
+        occupancy::accum_offset(self.vgprs.into()) as u16
     }
 
     /// VGPRs and AGPRs together, as the descriptor and the budget count them.
     pub fn vector_total(self) -> u16 {
-        if self.agprs == 0 { self.vgprs } else { self.accum_offset() + self.agprs }
+        occupancy::total_vgprs(self.vgprs.into(), self.agprs.into()) as u16
     }
 }

@@ -1,10 +1,29 @@
-//! Not written yet.
+//! A whole assembly file: code, data, kernel descriptors and metadata.
+
+mod code;
+mod data;
+mod kernel;
+mod relays;
+mod usage;
+
+use std::fmt::{self, Write};
+
+pub use usage::Usage;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{BlockId, Program};
+use crate::target::Op;
+use crate::target::syntax::Quoted;
+
+const TARGET: &str = "amdgcn-amd-amdhsa--gfx942";
 
 #[derive(Clone, Debug, Default)]
 pub struct Assembly {
     pub text: String,
     /// One for each line of the text.
     pub lines: Vec<Line>,
+    /// One for each function: what it takes together with its callees, as a kernel's descriptor says.
+    pub usage: Vec<Usage>,
 }
 
 /// What a line of assembly stands for. Functions are counted as in the program.
@@ -13,21 +32,101 @@ pub enum Line {
     Other,
     Label {
         function: u32,
-        block: crate::ir::BlockId,
+        block: BlockId,
     },
     /// The instruction at `index` in the block.
     Inst {
         function: u32,
-        block: crate::ir::BlockId,
+        block: BlockId,
         index: u32,
     },
     Branch {
         function: u32,
-        block: crate::ir::BlockId,
-        op: crate::target::Op,
+        block: BlockId,
+        op: Op,
     },
 }
 
-pub fn emit(_program: &crate::ir::Program) -> Result<Assembly, crate::diagnostic::Diagnostic> {
-    Err(crate::diagnostic::Diagnostic::internal(Default::default(), "emission is not written yet"))
+impl Assembly {
+    /// Ends the line that is being written.
+    fn end_line(&mut self, line: Line) {
+        self.text.push('\n');
+        self.lines.push(line);
+    }
+
+    /// Appends whole lines that stand for no code.
+    fn directives(&mut self, write: impl FnOnce(&mut String) -> fmt::Result) {
+        let start = self.text.len();
+        write(&mut self.text).expect("a string takes any text");
+        let count = self.text[start..].bytes().filter(|&byte| byte == b'\n').count();
+        self.lines.resize(self.lines.len() + count, Line::Other);
+    }
+}
+
+pub fn emit(program: &Program) -> Result<Assembly, Diagnostic> {
+    check_names(program)?;
+    let usage = usage::usages(program)?;
+    let length: usize = program.functions.iter().flat_map(|function| &function.blocks).map(|b| b.insts.len() + 2).sum();
+    let (text, lines) = (String::with_capacity(length * 36 + 4096), Vec::with_capacity(length + 160));
+    let mut out = Assembly { text, lines, usage: Vec::new() };
+    out.directives(|text| writeln!(text, "\t.amdgcn_target \"{TARGET}\"\n\t.amdhsa_code_object_version 5"));
+    let labels = label_prefix(program);
+    for (index, function) in program.functions.iter().enumerate() {
+        code::write_function(&mut out, program, index, &labels)?;
+        if let Some(kernel) = &function.kernel {
+            out.directives(|text| kernel::write_descriptor(text, &function.name, kernel, usage[index]));
+        }
+    }
+    out.directives(|text| {
+        // The instruction prefetcher reads past the last instruction, so s_nop follows it.
+        writeln!(text, "\n\t.text\n\t.p2alignl 6, 0xbf800000\n\t.fill 256, 4, 0xbf800000")?;
+        program.globals.iter().try_for_each(|global| data::write_global(text, program, global))?;
+        kernel::write_metadata(text, program, &usage)
+    });
+    Ok(Assembly { usage, ..out })
+}
+
+/// The start of every local label; no name of the input begins with it.
+fn label_prefix(program: &Program) -> String {
+    let mut prefix = String::from(".LBB");
+    while names(program).any(|name| name.starts_with(&prefix)) {
+        prefix.insert(2, '_');
+    }
+    prefix
+}
+
+fn names(program: &Program) -> impl Iterator<Item = &String> {
+    let functions = program.functions.iter().map(|function| &function.name);
+    functions.chain(program.globals.iter().map(|global| &global.name)).chain(&program.symbols)
+}
+
+fn check_names(program: &Program) -> Result<(), Diagnostic> {
+    let place = |name: &str| {
+        let function = program.functions.iter().find(|function| function.name == name);
+        function.or(program.functions.first()).map(|function| function.span).unwrap_or_default()
+    };
+    let is_kernel = |name: &str| program.functions.iter().any(|f| f.kernel.is_some() && f.name == name);
+    for name in names(program) {
+        let problem = match name.strip_suffix(".kd") {
+            Some(kernel) if is_kernel(kernel) => "is that of a kernel's descriptor",
+            _ if name.is_empty() || name.contains(|c: char| c.is_control() || c == '"' || c == '\\') => {
+                "cannot be spelled in assembly"
+            }
+            _ if [".", ".text", ".data", ".rodata", ".bss", ".data.rel.ro", ".note"].contains(&name.as_str()) => {
+                "is the assembler's own"
+            }
+            _ => continue,
+        };
+        return Err(Diagnostic::error(place(name), format!("the name {name:?} {problem}"), "rename the symbol"));
+    }
+    Ok(())
+}
+
+/// Declares a symbol. Protected visibility lets code reach an exported one by a relative address.
+fn declare(out: &mut String, name: &str, exported: bool, log_align: u32, kind: &str) -> fmt::Result {
+    let name = Quoted(name);
+    if exported {
+        writeln!(out, "\t.protected {name}\n\t.globl {name}")?;
+    }
+    writeln!(out, "\t.p2align {log_align}\n\t.type {name},@{kind}")
 }

@@ -1,0 +1,45 @@
+//! Global variables and constants.
+
+use std::fmt::{Result, Write};
+
+use crate::ir::{Global, Program};
+use crate::target::syntax::Quoted;
+
+pub fn write_global(out: &mut String, program: &Program, global: &Global) -> Result {
+    let section = match (global.read_only, global.relocations.is_empty()) {
+        (true, true) => ".rodata,\"a\",@progbits",
+        // The loader must be able to write the addresses.
+        (true, false) => ".data.rel.ro,\"aw\",@progbits",
+        (false, true) if global.bytes.is_empty() => ".bss,\"aw\",@nobits",
+        (false, _) => ".data,\"aw\",@progbits",
+    };
+    writeln!(out, "\n\t.section {section}")?;
+    super::declare(out, &global.name, global.exported, global.align.max(1).ilog2(), "object")?;
+    writeln!(out, "{}:", Quoted(&global.name))?;
+    let mut at = 0;
+    for &(offset, symbol, addend) in &global.relocations {
+        write_bytes(out, global, at, offset)?;
+        write!(out, "\t.quad {}", Quoted(&program.symbols[symbol.index()]))?;
+        if addend == 0 { writeln!(out) } else { writeln!(out, "{addend:+}") }?;
+        at = offset + 8;
+    }
+    write_bytes(out, global, at, global.size)?;
+    writeln!(out, "\t.size {}, {}", Quoted(&global.name), global.size)
+}
+
+fn write_bytes(out: &mut String, global: &Global, start: u64, end: u64) -> Result {
+    let stored = global.bytes.len() as u64;
+    let bytes = &global.bytes[start.min(stored) as usize..end.min(stored) as usize];
+    let (words, rest) = bytes.as_chunks::<4>();
+    for line in words.chunks(8) {
+        for (index, word) in line.iter().enumerate() {
+            write!(out, "{}{:#x}", if index == 0 { "\t.long " } else { ", " }, u32::from_le_bytes(*word))?;
+        }
+        out.push('\n');
+    }
+    rest.iter().try_for_each(|byte| writeln!(out, "\t.byte {byte:#x}"))?;
+    match end.saturating_sub(start + bytes.len() as u64) {
+        0 => Ok(()),
+        zeros => writeln!(out, "\t.zero {zeros}"),
+    }
+}

@@ -1,0 +1,147 @@
+//! The registers and the stack that each function needs together with everything it may call.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::registers::RegisterCounts;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, OperandKind, Program};
+use crate::target::{Op, Reg};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub registers: RegisterCounts,
+    /// Bytes per lane, along the deepest chain of calls that is known.
+    pub scratch_bytes: u32,
+    /// Recursion or an unknown callee makes the stack's true size unknown.
+    pub dynamic_stack: bool,
+}
+
+enum Callee {
+    Defined(usize),
+    External,
+    /// Through a pointer.
+    Unknown,
+}
+
+/// One for each function.
+pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
+    let functions = &program.functions;
+    let own = |function: &Function| Usage {
+        registers: RegisterCounts::of(function),
+        scratch_bytes: function.frame_bytes.max(function.object_bytes),
+        dynamic_stack: false,
+    };
+    let own: Vec<Usage> = functions.iter().map(own).collect();
+    if !functions.iter().any(Function::makes_calls) {
+        return Ok(own);
+    }
+
+    // One more node stands for the target of an indirect call, which may be any function.
+    let (any, mut usages) = (functions.len(), own.clone());
+    usages.push(Usage { dynamic_stack: true, ..Usage::default() });
+    let by_name: FxHashMap<&str, usize> = functions.iter().map(|function| &*function.name).zip(0..).collect();
+    let mut callers = vec![Vec::new(); any + 1];
+    let mut calls_external = vec![false; any + 1];
+    let mut open_calls = vec![0; any + 1];
+    for (caller, function) in functions.iter().enumerate() {
+        let mut link = |callee: usize, caller: usize| {
+            callers[callee].push(caller);
+            open_calls[caller] += 1;
+        };
+        if function.kernel.is_none() {
+            link(caller, any);
+        }
+        for callee in callees(program, function, &by_name) {
+            match callee {
+                Callee::Defined(callee) => link(callee, caller),
+                Callee::Unknown => link(any, caller),
+                Callee::External => (calls_external[caller], usages[caller].dynamic_stack) = (true, true),
+            }
+        }
+    }
+
+    // Callees first. What is left over can reach a cycle.
+    let frame = |node: usize| own.get(node).map_or(0, |own| own.scratch_bytes);
+    let mut finished: Vec<usize> = (0..=any).filter(|&node| open_calls[node] == 0).collect();
+    while let Some(callee) = finished.pop() {
+        for &caller in &callers[callee] {
+            let through = frame(caller).saturating_add(usages[callee].scratch_bytes);
+            usages[caller].scratch_bytes = usages[caller].scratch_bytes.max(through);
+            open_calls[caller] -= 1;
+            finished.extend((open_calls[caller] == 0).then_some(caller));
+        }
+    }
+    (0..=any).for_each(|node| usages[node].dynamic_stack |= open_calls[node] > 0);
+
+    let mut changed: Vec<usize> = (0..=any).collect();
+    while let Some(callee) = changed.pop() {
+        for &caller in &callers[callee] {
+            let before = (usages[caller], calls_external[caller]);
+            usages[caller].registers = usages[caller].registers.max(usages[callee].registers);
+            usages[caller].dynamic_stack |= usages[callee].dynamic_stack;
+            calls_external[caller] |= calls_external[callee];
+            changed.extend((before != (usages[caller], calls_external[caller])).then_some(caller));
+        }
+    }
+
+    usages.pop();
+    for ((function, usage), external) in functions.iter().zip(&mut usages).zip(calls_external) {
+        if function.kernel.is_some() {
+            check_budget(function, usage.registers)?;
+            if external {
+                usage.registers = whole_budget(function, usage.registers);
+            }
+        }
+    }
+    Ok(usages)
+}
+
+fn callees(program: &Program, function: &Function, by_name: &FxHashMap<&str, usize>) -> Vec<Callee> {
+    let mut addresses = FxHashMap::default();
+    for inst in function.insts() {
+        if let ([address], [source]) = (inst.defs(), inst.uses())
+            && let (OperandKind::Symbol(symbol, _), Some(&first)) = (source.kind, address.values.first())
+        {
+            addresses.insert(function.origin(first), &*program.symbols[symbol.index()]);
+        }
+        // An address that is loaded from the global offset table.
+        if inst.op == Op::s_load_dwordx2
+            && let (Some(&first), Some(&entry)) = (inst.defs()[0].values.first(), inst.uses()[0].values.first())
+            && let Some(&name) = addresses.get(&function.origin(entry))
+            && !program.globals.iter().any(|global| global.name == name)
+        {
+            addresses.insert(function.origin(first), name);
+        }
+    }
+    let calls = function.insts().filter(|inst| inst.op == Op::call);
+    let names = calls.map(|call| addresses.get(&function.origin(*call.uses()[0].values.first()?)));
+    names
+        .map(|name| match name {
+            Some(name) => by_name.get(name).map_or(Callee::External, |&index| Callee::Defined(index)),
+            None => Callee::Unknown,
+        })
+        .collect()
+}
+
+/// Code in another file may use any register that the kernel's budget allows.
+fn whole_budget(function: &Function, known: RegisterCounts) -> RegisterCounts {
+    let total = function.budget.vgprs.count;
+    let vgprs = if known.agprs == 0 { total } else { (total - known.agprs) / 4 * 4 }.min(Reg::VGPRS);
+    let agprs = total.saturating_sub(vgprs.next_multiple_of(4));
+    known.max(RegisterCounts { vgprs, agprs, sgprs: function.budget.sgprs.count })
+}
+
+fn check_budget(kernel: &Function, counts: RegisterCounts) -> Result<(), Diagnostic> {
+    let files = [("VGPRs", counts.vector_total(), &kernel.budget.vgprs), ("SGPRs", counts.sgprs, &kernel.budget.sgprs)];
+    let Some((file, count, limit)) = files.into_iter().find(|(_, count, limit)| *count > limit.count) else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(
+        kernel.span,
+        format!(
+            "with the functions it calls, `{}` takes {count} {file}, but its budget is {}, set by {}",
+            kernel.name, limit.count, limit.set_by
+        ),
+        "raise the budget, or inline the callees",
+    ))
+}
