@@ -18,6 +18,17 @@ pub enum Place {
     Stack(u32),
 }
 
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Place::Reg(reg) => write!(f, "{reg}"),
+            Place::Slot(slot) => write!(f, "slot {slot:?}"),
+            Place::Lane(reg, lane) => write!(f, "lane {lane} of {reg}"),
+            Place::Stack(offset) => write!(f, "scratch at {offset}"),
+        }
+    }
+}
+
 /// A vector phi has an input per logical predecessor, and a scalar phi one per linear predecessor.
 /// A phi of lane masks is per lane until exec lowering, and a plain scalar phi from then on.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The operands of an instruction.
 
-use super::{SlotId, SymbolId, Value, Values, VariableId};
+use super::{Place, SlotId, SymbolId, Value, Values, VariableId};
 use crate::target::{Reg, RegRange, SourceModifiers};
 
 /// What a symbol operand stands for.
@@ -30,6 +30,8 @@ pub enum OperandKind {
     Slot(SlotId),
     /// The first operand of a `debug_value`.
     Variable(VariableId),
+    /// On a `debug_value` that has been checked: where one unit of the variable is.
+    Place(Place),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -77,8 +77,7 @@ to_field! {
     Place: place => match place {
         Place::Reg(reg) => reg.to_field(),
         Place::Slot(slot) => slot.to_field(),
-        Place::Lane(reg, lane) => format!("lane {lane} of {reg}").to_field(),
-        Place::Stack(offset) => format!("scratch at {offset}").to_field(),
+        Place::Lane(..) | Place::Stack(_) => place.to_string().to_field(),
     };
 }
 
