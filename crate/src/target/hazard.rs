@@ -21,8 +21,9 @@ pub struct Hazard {
 /// No rule asks for more wait states.
 pub const MAX_REACH: u8 = 19;
 pub const CLAUSE_RULE: u8 = 15;
+pub const CALL_RULE: u8 = 22;
 
-const DESCRIPTIONS: [&str; 21] = [
+const DESCRIPTIONS: [&str; 22] = [
     "a VALU instruction reads an SGPR that a VALU instruction wrote",
     "a vector memory access reads an SGPR, or exec, that a VALU instruction wrote",
     "a lane number comes from an SGPR that a VALU instruction wrote",
@@ -44,6 +45,7 @@ const DESCRIPTIONS: [&str; 21] = [
     "an MFMA accumulates onto another's result",
     "an MFMA's accumulator is overwritten while it is being read",
     "an f64 multiply-add follows an f64 MFMA",
+    "the code on the other side of a call or a return is unknown",
 ];
 
 /// The situation that a rule covers. Rules count from 1.

@@ -14,11 +14,20 @@ pub struct Quoted<'a>(pub &'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
-        if self.0.bytes().all(is_plain) && self.0.starts_with(|first: char| !first.is_ascii_digit() && first != '$') {
+        let starts_well = self.0.starts_with(|first: char| !first.is_ascii_digit() && first != '$');
+        if self.0.bytes().all(is_plain) && starts_well && !is_reserved(self.0) {
             return f.write_str(self.0);
         }
         write!(f, "\"{}\"", self.0.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
     }
+}
+
+/// Whether the assembler would take the name for a register or a keyword in an operand.
+fn is_reserved(name: &str) -> bool {
+    const WORDS: &str = ". s v a acc ttmp m scc null pc off abs neg sext lit max or lds_direct";
+    const PREFIXES: &str = "vcc exec src_ flat_scratch xnack_mask shared_ private_ tba tma pops_";
+    let stem = name.trim_end_matches(".l").trim_end_matches(".h").trim_end_matches(|last: char| last.is_ascii_digit());
+    WORDS.split(' ').any(|word| word == stem) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
 }
 
 /// Most of what the emitter prints is register numbers, and `write!` is several times slower than this.

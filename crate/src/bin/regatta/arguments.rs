@@ -1,0 +1,136 @@
+//! The command line. The doc comments are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use regatta::trace::Level;
+use regatta::{Allocator, Options, Pass};
+
+/// A GPU compiler back end for AMD gfx942 that explains its decisions
+#[derive(Parser)]
+#[command(name = "regatta", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile LLVM IR or Regatta IR to assembly
+    Compile(Compile),
+    /// Run a kernel in the simulator, and print its buffers and counts as JSON
+    Run(Run),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Compile {
+    /// LLVM IR or Regatta IR; `-` is standard input
+    pub file: PathBuf,
+    /// Write the assembly here instead of to standard output
+    #[arg(short, long, value_name = "OUT.s")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub tuning: Tuning,
+    #[command(flatten)]
+    pub explanations: Explanations,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// LLVM IR, Regatta IR or gfx942 assembly; `-` is standard input
+    pub file: PathBuf,
+    /// The grid and the arguments
+    #[arg(long, value_name = "LAUNCH.json")]
+    pub launch: PathBuf,
+    /// Stop after this many instructions, whatever the launch says
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// Also write the assembly that was run
+    #[arg(short, long, value_name = "OUT.s")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub tuning: Tuning,
+    #[command(flatten)]
+    pub explanations: Explanations,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Code generation")]
+pub struct Tuning {
+    /// The register allocator
+    #[arg(long, value_enum, default_value_t)]
+    allocator: Allocator,
+    /// Use at most N VGPRs and AGPRs together
+    #[arg(long, value_name = "N")]
+    max_vgprs: Option<u16>,
+    /// Use at most N SGPRs
+    #[arg(long, value_name = "N")]
+    max_sgprs: Option<u16>,
+    /// Use few enough VGPRs for N waves to fit on a SIMD
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=8))]
+    waves_per_simd: Option<u16>,
+    /// Compile for workgroups of at most N work-items, whatever the input says
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
+    workgroup_size: Option<u32>,
+    /// Do not fold DPP moves into the instructions that use them
+    #[arg(long)]
+    no_dpp_combine: bool,
+    /// Do not rename registers to break anti-dependences
+    #[arg(long)]
+    no_anti_dep: bool,
+    /// Perform only the renames whose number leaves K when divided by N
+    #[arg(long, value_name = "N:K", value_parser = parse_bisection)]
+    anti_dep_bisect: Option<(u32, u32)>,
+}
+
+fn parse_bisection(text: &str) -> Result<(u32, u32), &'static str> {
+    let numbers =
+        text.split_once(':').and_then(|(divisor, remainder)| divisor.parse().ok().zip(remainder.parse().ok()));
+    numbers.filter(|(divisor, remainder)| remainder < divisor).ok_or("expected N:K with K below N, such as 2:0")
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TraceLevel {
+    /// What was spilled, folded or renamed
+    Summary,
+    /// Every step of every algorithm
+    Step,
+    /// Also every edge and candidate that a step looked at
+    Detail,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Explanations")]
+pub struct Explanations {
+    /// Write every decision: as JSON Lines if the name ends in .jsonl, otherwise as text
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// How much the trace holds
+    #[arg(long, value_name = "LEVEL", value_enum, default_value = "detail", requires = "trace")]
+    trace_level: TraceLevel,
+    /// Print the program as Regatta IR after this pass; the assembly is then written only with -o
+    #[arg(long, value_name = "PASS", value_enum)]
+    pub print_after: Option<Pass>,
+}
+
+pub fn options(tuning: &Tuning, explanations: &Explanations) -> Options {
+    Options {
+        allocator: tuning.allocator,
+        max_vgprs: tuning.max_vgprs,
+        max_sgprs: tuning.max_sgprs,
+        waves_per_simd: tuning.waves_per_simd,
+        workgroup_size: tuning.workgroup_size,
+        dpp_combine: !tuning.no_dpp_combine,
+        anti_dep: !tuning.no_anti_dep,
+        anti_dep_bisect: tuning.anti_dep_bisect,
+        trace: match explanations.trace_level {
+            _ if explanations.trace.is_none() => Level::Off,
+            TraceLevel::Summary => Level::Summary,
+            TraceLevel::Step => Level::Step,
+            TraceLevel::Detail => Level::Detail,
+        },
+        snapshots: explanations.print_after.into_iter().collect(),
+    }
+}

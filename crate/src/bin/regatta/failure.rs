@@ -1,0 +1,79 @@
+//! What the user sees when something is wrong.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use regatta::diagnostic::{Diagnostic, LineIndex, Severity, Span};
+
+use crate::files::Source;
+
+/// Past this many, more messages only bury the first.
+const MAX_SHOWN: usize = 50;
+
+pub enum Failure {
+    /// Rendered messages.
+    Fault(String),
+    /// Whoever read standard output has all that they want.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// For a fault that has no place in a file.
+    pub fn plain(message: &str, remedy: &str) -> Failure {
+        let group = Group::with_title(Level::ERROR.primary_title(message)).element(Level::HELP.message(remedy));
+        Failure::Fault(Renderer::styled().render(&[group]) + "\n")
+    }
+
+    pub fn in_source(source: &Source, diagnostics: &[Diagnostic]) -> Failure {
+        Failure::Fault(render(source, diagnostics))
+    }
+
+    pub fn report(self) -> ExitCode {
+        let Failure::Fault(text) = self else { return ExitCode::SUCCESS };
+        tell(&text);
+        ExitCode::FAILURE
+    }
+}
+
+/// Writes to standard error, in colour only if that is a terminal and `NO_COLOR` is not set.
+pub fn tell(text: &str) {
+    // If standard error is gone, there is nowhere left to complain.
+    _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn render(source: &Source, diagnostics: &[Diagnostic]) -> String {
+    let lines = LineIndex::new(&source.text);
+    let mut text: String =
+        diagnostics.iter().take(MAX_SHOWN).map(|one| render_one(source, &lines, one) + "\n").collect();
+    if diagnostics.len() > MAX_SHOWN {
+        text += &format!("... and {} more\n", diagnostics.len() - MAX_SHOWN);
+    }
+    text
+}
+
+fn render_one(source: &Source, lines: &LineIndex, diagnostic: &Diagnostic) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Notice => Level::NOTE,
+    };
+    let group = Group::with_title(level.primary_title(&diagnostic.message));
+    let group = if diagnostic.span == Span::default() {
+        group.element(Origin::path(&source.name))
+    } else {
+        let (line, marked) = excerpt(&source.text, diagnostic.span);
+        let snippet = Snippet::source(line).line_start(lines.line(diagnostic.span.start) as usize).path(&source.name);
+        group.element(snippet.annotation(AnnotationKind::Primary.span(marked)))
+    };
+    let help = Some(&diagnostic.remedy).filter(|remedy| !remedy.is_empty()).map(|remedy| Level::HELP.message(remedy));
+    Renderer::styled().render(&[group.elements(help)])
+}
+
+/// The line on which a span starts, and the span's part of it.
+fn excerpt(text: &str, span: Span) -> (&str, std::ops::Range<usize>) {
+    let start = text.floor_char_boundary(span.start as usize);
+    let line_start = text[..start].rfind(['\n', '\r', '\u{feff}']).map_or(0, |at| text.ceil_char_boundary(at + 1));
+    let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |length| start + length);
+    let end = text.floor_char_boundary(span.end as usize).clamp(start, line_end);
+    (&text[line_start..line_end], start - line_start..end - line_start)
+}

@@ -1,0 +1,26 @@
+//! The `regatta` command.
+
+mod arguments;
+mod compile;
+mod failure;
+mod files;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, Command};
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Compile(arguments) => compile::command(&arguments),
+        Command::Run(arguments) => run::command(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "regatta", &mut script);
+            files::print(&script)
+        }
+    };
+    result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,80 @@
+//! What each arithmetic instruction computes, for a whole wave or for one lane.
+
+mod batch;
+mod division;
+mod float;
+mod integer;
+mod number;
+mod operation;
+mod scalar;
+
+pub(super) use batch::{Batch, Lanes, Results, Source, ZEROS};
+pub(super) use number::{Float, Minifloat, widen_bf16};
+pub(super) use operation::{Operation, Workspace};
+pub use scalar::scalar;
+
+use crate::target::{Arg, Instruction, Modifiers, Op, SourceModifiers};
+
+/// The hardware's MODE register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Mode(pub u32);
+
+impl Mode {
+    /// Round to nearest, keep all denormals, clamp NaN to 0, and follow IEEE.
+    pub const DEFAULT: Mode = Mode(0x3f0);
+
+    pub fn rounds_to_nearest(self) -> bool {
+        self.0 & 15 == 0
+    }
+
+    fn keeps_all_denormals(self) -> bool {
+        self.0 & 0xf0 == 0xf0
+    }
+
+    fn flushes_sources(self, bits: u32) -> bool {
+        self.0 & if bits == 32 { 0x10 } else { 0x40 } == 0
+    }
+
+    fn flushes_results(self, bits: u32) -> bool {
+        self.0 & if bits == 32 { 0x20 } else { 0x80 } == 0
+    }
+
+    fn clamps_nan(self) -> bool {
+        self.0 & 0x100 != 0
+    }
+
+    fn is_ieee(self) -> bool {
+        self.0 & 0x200 != 0
+    }
+}
+
+/// One lane of a VALU instruction, in the default float mode: its result, and its bit of the mask that it writes.
+/// `sources` and `source_modifiers` follow the opcode table's sources; a mask source is 0 or 1. DPP is left to the caller,
+/// and the part of a register that a result keeps is 0. An opcode that does not work lane by lane gives zeros.
+pub fn vector(
+    op: Op,
+    modifiers: &Modifiers,
+    source_modifiers: impl AsRef<[SourceModifiers]>,
+    sources: [u64; 3],
+    lane: usize,
+) -> (u64, bool) {
+    let results = op.info().defs.iter().map(|_| SourceModifiers::empty());
+    let operands = results.chain(source_modifiers.as_ref().iter().copied()).map(|applied| (Arg::Off, applied));
+    let Some(operation) = Operation::new(&Instruction::new(op, operands, *modifiers)) else { return (0, false) };
+    let mut words = [[ZEROS; 2]; 3];
+    for (index, [low, high]) in words.iter_mut().enumerate() {
+        let bits = if index == 2 && operation.reads_lane_id() { lane as u64 } else { sources[index] };
+        (low[0], high[0]) = (bits as u32, (bits >> 32) as u32);
+    }
+    let [a, b, c] = words.each_ref().map(|[low, high]| Source { low, high });
+    let mut results = Results::EMPTY;
+    operation.run(
+        Mode::DEFAULT,
+        [a, b, c, Source { low: &ZEROS, high: &ZEROS }],
+        1,
+        &mut Workspace::EMPTY.clone(),
+        &mut results,
+    );
+    operation.place(&mut results.low, &ZEROS);
+    (u64::from(results.low[0]) | u64::from(results.high[0]) << 32, results.flag[0] != 0)
+}

@@ -1,0 +1,138 @@
+//! Runs a launch: workgroups one after another, and the waves of each in turns.
+
+use super::execute::Machine;
+use super::kernarg::{self, Prepared, launch_error};
+use super::launch::{Argument, Launch};
+use super::memory::{Garbage, Memory};
+use super::read::{Kernel, Program};
+use super::wave::{State, Wave};
+use super::{Fault, Outcome, Values};
+use crate::diagnostic::Diagnostic;
+use crate::target::Reg;
+use crate::target::abi::Input;
+use crate::target::occupancy::{MAX_WORKGROUP_SIZE, WAVE_SIZE};
+
+const MAX_WAVES: u128 = 1 << 20;
+
+pub fn run(program: &Program, launch: &Launch) -> Result<Outcome, Diagnostic> {
+    let kernel = find_kernel(program, &launch.kernel)?;
+    let wave_count = check_grid(kernel, launch)?;
+    let mut memory = Memory { regions: program.regions.clone() };
+    let prepared = kernarg::prepare(kernel, launch, &mut memory)?;
+    let mut machine = Machine::new(program, kernel, memory, launch.max_steps);
+    let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(kernel)).collect();
+    let mut garbage = Garbage(launch.seed.wrapping_mul(0x85eb_ca6b));
+    for index in 0..launch.groups.iter().product() {
+        let group = coordinates(index, launch.groups);
+        machine.lds.clear();
+        garbage.extend(&mut machine.lds, prepared.lds_bytes);
+        for (number, wave) in waves.iter_mut().enumerate() {
+            wave.reset(kernel, Garbage(garbage.word()));
+            set_inputs(wave, kernel, &prepared, group);
+            set_work_items(wave, kernel, launch.block, number);
+        }
+        run_group(&mut machine, &mut waves)
+            .map_err(|(number, fault)| locate(program, &waves[number], number, group, *fault))?;
+    }
+    let buffer = |(argument, region): (&Argument, Option<usize>)| {
+        let Argument::Buffer(before) = argument else { return None };
+        Some(Values { ty: before.ty, bytes: std::mem::take(&mut machine.memory.regions[region?].bytes) })
+    };
+    Ok(Outcome { buffers: launch.args.iter().zip(prepared.regions).map(buffer).collect(), executed: machine.executed })
+}
+
+fn find_kernel<'a>(program: &'a Program, name: &str) -> Result<&'a Kernel, Diagnostic> {
+    let is_only = name.is_empty() && program.kernels.len() == 1;
+    program.kernels.iter().find(|kernel| is_only || kernel.name == name).ok_or_else(|| {
+        let names: Vec<&str> = program.kernels.iter().map(|kernel| &*kernel.name).take(20).collect();
+        match name {
+            _ if names.is_empty() => {
+                launch_error("there is no kernel to run".into(), "give a file that defines a kernel")
+            }
+            "" => launch_error(
+                "the launch names no kernel".into(),
+                format!("set `kernel` to one of: {}", names.join(", ")),
+            ),
+            _ => launch_error(
+                format!("there is no kernel `{name}`"),
+                format!("set `kernel` to one of: {}", names.join(", ")),
+            ),
+        }
+    })
+}
+
+/// Returns the number of waves in a workgroup.
+fn check_grid(kernel: &Kernel, launch: &Launch) -> Result<usize, Diagnostic> {
+    let volume = |sizes: [u32; 3]| sizes.into_iter().map(u128::from).product::<u128>();
+    let (work_items, groups) = (volume(launch.block), volume(launch.groups));
+    let (waves, most) = (work_items.div_ceil(WAVE_SIZE as u128), kernel.max_workgroup_size.min(MAX_WORKGROUP_SIZE));
+    let (message, remedy) = match &kernel.required_workgroup_size {
+        _ if work_items == 0 || groups == 0 => {
+            ("the grid is empty".into(), "make all of `groups` and `block` at least 1")
+        }
+        Some(required) if *required != launch.block => {
+            (format!("`{}` was compiled for workgroups of {required:?}", kernel.name), "set `block` to that")
+        }
+        _ if work_items > most.into() => (
+            format!("`block` has {work_items} work-items, and `{}` allows at most {most}", kernel.name),
+            "make `block` smaller, or compile the kernel for larger workgroups",
+        ),
+        _ if groups * waves > MAX_WAVES => (
+            format!("the launch has {} waves, and the simulator runs at most {MAX_WAVES}", groups * waves),
+            "make `groups` smaller",
+        ),
+        _ => return Ok(waves as usize),
+    };
+    Err(launch_error(message, remedy))
+}
+
+/// x varies fastest.
+fn coordinates(index: u32, sizes: [u32; 3]) -> [u32; 3] {
+    [index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]]
+}
+
+fn set_inputs(wave: &mut Wave, kernel: &Kernel, prepared: &Prepared, group: [u32; 3]) {
+    let mut next_id = Reg::sgpr(kernel.user_sgprs);
+    for input in Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input)) {
+        let regs = kernel.inputs.regs(input);
+        match input {
+            Input::DispatchPtr => wave.set_scalar(regs, prepared.packet_address),
+            Input::KernargPtr => wave.set_scalar(regs, prepared.kernarg_address),
+            Input::QueuePtr | Input::DispatchId => wave.set_scalar(regs, 0),
+            Input::GroupIdX | Input::GroupIdY | Input::GroupIdZ => {
+                wave.set_scalar(next_id.range(1), group[input as usize - Input::GroupIdX as usize].into());
+                next_id = next_id.offset(1);
+            }
+        }
+    }
+}
+
+fn set_work_items(wave: &mut Wave, kernel: &Kernel, block: [u32; 3], number: usize) {
+    let first = (number * WAVE_SIZE) as u32;
+    let count = (block.iter().product::<u32>() - first).min(WAVE_SIZE as u32);
+    let enabled_ids = (1 << (10 * (kernel.inputs.last_workitem_id + 1))) - 1;
+    for (index, ids) in (first..first + count).zip(wave.vector_mut(Reg::vgpr(0))) {
+        let [x, y, z] = coordinates(index, block);
+        *ids = (x | y << 10 | z << 20) & enabled_ids;
+    }
+    wave.set_exec(u64::MAX >> (64 - count));
+}
+
+fn run_group(machine: &mut Machine, waves: &mut [Wave]) -> Result<(), (usize, Box<Fault>)> {
+    while waves.iter().any(|wave| wave.state != State::Ended) {
+        if waves.iter().all(|wave| wave.state != State::Running) {
+            waves.iter_mut().filter(|wave| wave.state == State::AtBarrier).for_each(|wave| wave.state = State::Running);
+        }
+        for (number, wave) in waves.iter_mut().enumerate().filter(|(_, wave)| wave.state == State::Running) {
+            machine.take_turn(wave).map_err(|fault| (number, fault))?;
+        }
+    }
+    Ok(())
+}
+
+fn locate(program: &Program, wave: &Wave, number: usize, [x, y, z]: [u32; 3], fault: Fault) -> Diagnostic {
+    let lane = fault.lane.unwrap_or(wave.exec().trailing_zeros() as usize % WAVE_SIZE);
+    let span = program.code.get(wave.pc).or(program.code.last()).map(|statement| statement.span).unwrap_or_default();
+    let message = format!("{} (lane {lane} of wave {number} in workgroup {x}, {y}, {z})", fault.message);
+    Diagnostic::error(span, message, fault.remedy)
+}

@@ -1,0 +1,107 @@
+//! Decodes a memory instruction: where it goes, and what it moves.
+
+use smallvec::SmallVec;
+
+use super::atomic::{self, Update};
+use crate::target::{Arg, Class, Flags, Format, Instruction, Reg, RegRange};
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Load {
+        is_signed: bool,
+    },
+    /// From this byte of the register on.
+    Store {
+        skip: usize,
+    },
+    Atomic {
+        update: Update,
+        expected: Option<Reg>,
+        result: Option<Reg>,
+    },
+}
+
+/// A run of bytes in memory, and the registers that go with it.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub regs: RegRange,
+    pub offset: i32,
+    pub bytes: usize,
+}
+
+pub struct Access {
+    pub format: Format,
+    pub direction: Direction,
+    /// The `read2` and `write2` families have two, and a buffer access has one for each dword, since each is checked apart.
+    pub pieces: SmallVec<[Piece; 2]>,
+    /// The VGPR address, if any.
+    pub vector: Option<RegRange>,
+    /// The scalar base or the buffer resource.
+    pub base: Arg,
+    pub scalar_offset: Arg,
+}
+
+impl Access {
+    pub fn of(inst: &Instruction) -> Access {
+        let (op, info) = (inst.op, inst.op.info());
+        let (mut vector, mut scalars, mut data) = (None, Vec::new(), Vec::new());
+        for (slot, &arg) in info.uses.iter().zip(inst.uses()) {
+            match slot.class {
+                Class::Data => data.extend(arg.regs()),
+                Class::Vgpr | Class::VectorAddress => vector = arg.regs(),
+                _ => scalars.push(arg),
+            }
+        }
+        let result = inst.written().next();
+        let words: Vec<&str> = op.name().split('_').collect();
+        let has_any = |wanted: &[&str]| wanted.iter().any(|word| words.contains(word));
+        let mut regs = data.last().copied().or(result).unwrap_or(Reg::vgpr(0).range(1));
+        let direction = if op.is_atomic() {
+            let expected = if has_any(&["cmpswap"]) {
+                regs.size /= 2;
+                Some(regs.first.offset(regs.size.into()))
+            } else {
+                has_any(&["cmpst"]).then(|| data[0].first)
+            };
+            let update = atomic::update(&words, 4 * usize::from(regs.size));
+            Direction::Atomic { update, expected, result: result.map(|regs| regs.first) }
+        } else if op.has(Flags::STORES) {
+            Direction::Store { skip: if has_any(&["hi"]) { 2 } else { 0 } }
+        } else {
+            Direction::Load { is_signed: has_any(&["sbyte", "sshort", "i8", "i16"]) }
+        };
+        let bytes = match () {
+            _ if has_any(&["byte", "ubyte", "sbyte", "b8", "u8", "i8"]) => 1,
+            _ if has_any(&["short", "ushort", "sshort", "b16", "u16", "i16"]) => 2,
+            _ => 4 * usize::from(regs.size),
+        };
+        let whole = Piece { regs, offset: inst.modifiers.offset, bytes };
+        let pieces = if op.has_two_offsets() {
+            two_pieces(inst, &data, regs)
+        } else if info.format == Format::Buffer && !op.is_atomic() {
+            let dword = |(reg, index): (Reg, i32)| Piece {
+                regs: reg.range(1),
+                offset: whole.offset + 4 * index,
+                bytes: bytes.min(4),
+            };
+            regs.iter().zip(0..).map(dword).collect()
+        } else {
+            [whole].into_iter().collect()
+        };
+        let [base, scalar_offset] = [0, 1].map(|index| scalars.get(index).copied().unwrap_or(Arg::Off));
+        Access { format: info.format, direction, pieces, vector, base, scalar_offset }
+    }
+
+    pub fn scratch_dwords(&self) -> u64 {
+        if self.format == Format::Scratch { self.pieces[0].regs.size.into() } else { 0 }
+    }
+}
+
+fn two_pieces(inst: &Instruction, data: &[RegRange], result: RegRange) -> SmallVec<[Piece; 2]> {
+    let half = usize::from(result.size / 2);
+    let regs = data.try_into().unwrap_or([result.first.range(half), result.first.offset(half).range(half)]);
+    let bytes = 4 * usize::from(regs[0].size);
+    let stride = bytes as i32 * if inst.op.name().contains("st64") { 64 } else { 1 };
+    let offsets = [inst.modifiers.offset, inst.modifiers.offset1.into()];
+    regs.into_iter().zip(offsets).map(|(regs, offset)| Piece { regs, offset: offset * stride, bytes }).collect()
+}

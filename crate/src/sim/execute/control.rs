@@ -1,0 +1,89 @@
+//! Branches, waits, barriers and the mode register.
+
+use super::Next;
+use crate::sim::alu::Mode;
+use crate::sim::read::Program;
+use crate::sim::wave::{State, Wave};
+use crate::sim::{Fallible, Fault};
+use crate::target::wait::Waitcnt;
+use crate::target::{Instruction, Op, Reg, hazard, timing};
+
+const MODE_REGISTER: u64 = 1;
+
+pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<Next> {
+    let [first, second] = [inst.args[0], inst.args[1]].map(|arg| wave.scalar(arg));
+    let set_result = |wave: &mut Wave, value| inst.written().for_each(|regs| wave.set_scalar(regs, value));
+    let next_address = |wave: &Wave| program.code[wave.pc].address + u64::from(program.code[wave.pc].size);
+    let target = match inst.op {
+        Op::s_branch => Some(first as usize),
+        Op::s_cbranch_scc0 => (!wave.scc()).then_some(first as usize),
+        Op::s_cbranch_scc1 => wave.scc().then_some(first as usize),
+        Op::s_cbranch_vccz => (wave.pair(Reg::VCC) == 0).then_some(first as usize),
+        Op::s_cbranch_vccnz => (wave.pair(Reg::VCC) != 0).then_some(first as usize),
+        Op::s_cbranch_execz => (wave.exec() == 0).then_some(first as usize),
+        Op::s_cbranch_execnz => (wave.exec() != 0).then_some(first as usize),
+        Op::s_setpc_b64 => Some(statement_at(program, first)?),
+        Op::s_swappc_b64 => {
+            set_result(wave, next_address(wave));
+            Some(statement_at(program, second)?)
+        }
+        _ => None,
+    };
+    if let Some(target) = target {
+        wave.watch.cycle += u64::from(timing::TAKEN_BRANCH - 1);
+        return Ok(Next::Jump(target));
+    }
+    match inst.op {
+        Op::s_waitcnt => wave.watch.wait(Waitcnt::decode(first as i64)),
+        Op::s_nop => wave.watch.cycle += u64::from(hazard::wait_states(inst) - 1),
+        Op::s_getpc_b64 => set_result(wave, next_address(wave)),
+        Op::s_memtime | Op::s_memrealtime => set_result(wave, 4 * wave.watch.cycle),
+        Op::s_endpgm => wave.state = State::Ended,
+        Op::s_barrier => wave.state = State::AtBarrier,
+        Op::s_trap | Op::s_sethalt => {
+            return Err(Fault::new(
+                "the kernel trapped",
+                "an assertion failed, or the kernel aborted: check its inputs",
+            ));
+        }
+        Op::s_set_gpr_idx_on => {
+            wave.is_indexing = true;
+            wave.set_word(Reg::M0, wave.word(Reg::M0) & !0xf0ff | (first & 0xff | (second & 15) << 12) as u32);
+        }
+        Op::s_set_gpr_idx_off => wave.is_indexing = false,
+        Op::s_getreg_b32 => {
+            let (offset, mask) = hardware_field(second);
+            set_result(wave, if second & 63 == MODE_REGISTER { ((wave.mode.0 & mask) >> offset).into() } else { 0 });
+        }
+        Op::s_setreg_b32 | Op::s_setreg_imm32_b32 if first & 63 == MODE_REGISTER => {
+            let (offset, mask) = hardware_field(first);
+            wave.mode = Mode(wave.mode.0 & !mask | (second as u32) << offset & mask);
+            check_mode(wave.mode)?;
+        }
+        _ => {}
+    }
+    Ok(if wave.state != State::Running || inst.op == Op::s_sleep { Next::Yield } else { Next::Follow })
+}
+
+pub fn check_mode(mode: Mode) -> Fallible {
+    if mode.rounds_to_nearest() { Ok(()) } else { Err(Fault::unsupported("rounding other than to nearest")) }
+}
+
+/// The offset and the mask of the field that a `hwreg(...)` names.
+fn hardware_field(operand: u64) -> (u32, u32) {
+    let (offset, width) = (operand as u32 >> 6 & 31, (operand as u32 >> 11 & 31) + 1);
+    (offset, u32::MAX >> (32 - width) << offset)
+}
+
+fn statement_at(program: &Program, address: u64) -> Fallible<usize> {
+    program.statement_at(address).ok_or_else(|| match program.undefined_symbol_at(address) {
+        Some(name) => Fault::new(
+            format!("a call of `{name}`, which is not defined in this file"),
+            "link its definition into the module before running it",
+        ),
+        None => Fault::new(
+            format!("a jump to {address:#x}, where no instruction starts"),
+            "check the function pointer or the return address",
+        ),
+    })
+}

@@ -1,0 +1,57 @@
+//! Moves between lanes, other than DPP.
+
+use super::vector::write;
+use crate::sim::alu::{Lanes, ZEROS};
+use crate::sim::wave::{Wave, lanes_of};
+use crate::target::occupancy::WAVE_SIZE;
+use crate::target::{Instruction, Op, Reg};
+
+pub fn run(inst: &Instruction, wave: &mut Wave) {
+    let [to, from, data] = [0, 1, 2].map(|index| inst.args[index].regs().map_or(Reg::vgpr(0), |regs| regs.first));
+    let (exec, offset) = (wave.exec(), inst.modifiers.offset as u32);
+    let named_lane = |wave: &Wave| wave.scalar(inst.args[2]) as usize % WAVE_SIZE;
+    let addressed_lane =
+        |wave: &Wave, lane: usize| wave.vector(from)[lane].wrapping_add(offset) as usize / 4 % WAVE_SIZE;
+    let pull = |values: &Lanes, source_of: &dyn Fn(usize) -> usize| -> Lanes {
+        std::array::from_fn(|lane| {
+            Some(source_of(lane)).filter(|source| exec >> source & 1 != 0).map_or(0, |source| values[source])
+        })
+    };
+    let result = match inst.op {
+        Op::v_readlane_b32 => return wave.set_word(to, wave.vector(from)[named_lane(wave)]),
+        Op::v_readfirstlane_b32 => return wave.set_word(to, wave.vector(from)[lanes_of(exec).next().unwrap_or(0)]),
+        Op::v_writelane_b32 => {
+            let (value, lane) = (wave.scalar(inst.args[1]) as u32, named_lane(wave));
+            wave.vector_mut(to)[lane] = value;
+            return;
+        }
+        Op::v_swap_b32 => {
+            let (first, second) = (*wave.vector(to), *wave.vector(from));
+            write(wave.vector_mut(from), &first, exec);
+            second
+        }
+        Op::ds_swizzle_b32 => pull(wave.vector(from), &|lane| swizzle(offset as usize, lane)),
+        Op::ds_bpermute_b32 => pull(wave.vector(data), &|lane| addressed_lane(wave, lane)),
+        _ => {
+            let mut received = ZEROS;
+            lanes_of(exec).for_each(|lane| received[addressed_lane(wave, lane)] = wave.vector(data)[lane]);
+            received
+        }
+    };
+    write(wave.vector_mut(to), &result, exec);
+}
+
+/// The lane that `lane` reads under a `ds_swizzle_b32` pattern. No pattern crosses between the wave's halves.
+fn swizzle(pattern: usize, lane: usize) -> usize {
+    let (within, mask, second) = (lane % 32, pattern % 32, pattern >> 5 & 31);
+    let source = match pattern {
+        0xe000.. => ((within as u8).reverse_bits() >> 3 >> mask.count_ones()) as usize | within & mask,
+        0xc000.. => {
+            let rotated = if pattern & 0x400 == 0 { within + second } else { within + 32 - second };
+            within & mask | rotated & 31 & !mask
+        }
+        0x8000.. => (within & !3) + (pattern >> (2 * (lane % 4)) & 3),
+        _ => (within & mask | second) ^ pattern >> 10,
+    };
+    lane - within + source
+}

@@ -1,0 +1,207 @@
+//! Runs instructions. Each is decoded the first time that a wave reaches it.
+
+mod access;
+mod atomic;
+mod control;
+mod lanes;
+mod matrix;
+mod transfer;
+mod vector;
+
+use self::access::Access;
+use self::vector::VectorUnit;
+use super::alu::{self, Operation};
+use super::memory::Memory;
+use super::read::{Kernel, Program};
+use super::watch::Footprint;
+use super::wave::{State, Wave};
+use super::{Executed, Fallible, Fault};
+use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg};
+
+/// After this many instructions a wave lets the others of its workgroup run, in case it is waiting for one.
+const TURN: u64 = 100_000;
+
+enum Action {
+    Scalar,
+    Control,
+    Vector(Operation),
+    CrossLane,
+    Matrix(Matrix),
+    Memory(Access),
+    Nothing,
+}
+
+struct Step {
+    inst: Instruction,
+    action: Action,
+    footprint: Footprint,
+}
+
+/// Where a wave goes after an instruction.
+enum Next {
+    Follow,
+    Jump(usize),
+    /// It follows, once the other waves have had a turn.
+    Yield,
+}
+
+pub struct Machine<'a> {
+    pub memory: Memory,
+    pub lds: Vec<u8>,
+    pub executed: Executed,
+    program: &'a Program,
+    kernel: &'a Kernel,
+    steps: Vec<Option<Step>>,
+    vector_unit: Box<VectorUnit>,
+    max_steps: u64,
+    steps_left: u64,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program, kernel: &'a Kernel, memory: Memory, max_steps: u64) -> Self {
+        let (steps, vector_unit) = (program.code.iter().map(|_| None).collect(), Box::default());
+        let (lds, executed) = Default::default();
+        Self { memory, lds, executed, program, kernel, steps, vector_unit, max_steps, steps_left: max_steps }
+    }
+
+    /// Runs a wave until it ends, reaches a barrier or has had its share.
+    pub fn take_turn(&mut self, wave: &mut Wave) -> Fallible {
+        if self.steps_left == 0 {
+            let message = format!("the launch has not ended after the step limit of {}", self.max_steps);
+            return Err(Fault::new(message, "look for an endless loop here, or raise `max_steps` in the launch"));
+        }
+        control::check_mode(wave.mode)?;
+        let (mut steps, before) = (std::mem::take(&mut self.steps), self.executed.total);
+        for _ in 0..TURN.min(self.steps_left) {
+            match self.step(wave, &mut steps)? {
+                Next::Follow => wave.pc += 1,
+                Next::Jump(target) => wave.pc = target,
+                Next::Yield => {
+                    wave.pc += 1;
+                    break;
+                }
+            }
+        }
+        self.steps = steps;
+        self.steps_left -= self.executed.total - before;
+        if wave.state == State::Ended {
+            self.executed.cycles += wave.watch.cycle;
+            // Making garbage takes time too, and one store can ask for megabytes of it.
+            self.steps_left = self.steps_left.saturating_sub(wave.scratch.touched_bytes() as u64 >> 15 << 7);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn step(&mut self, wave: &mut Wave, steps: &mut [Option<Step>]) -> Fallible<Next> {
+        let Some(slot) = steps.get_mut(wave.pc) else {
+            return Err(Fault::new("the wave ran past the end of the code", "end the kernel with s_endpgm"));
+        };
+        let mut step = match slot {
+            Some(step) => step,
+            None => slot.insert(decode(self.program.code[wave.pc].inst, self.kernel)?),
+        };
+        let mut indexed;
+        if (wave.is_indexing && step.inst.op.format().is_valu()) || step.inst.op.has(Flags::READS_M0) {
+            indexed = decode(with_index(step.inst, wave.word(Reg::M0)), self.kernel)?;
+            step = &mut indexed;
+        }
+        wave.watch.issue(self.program, wave.pc, &mut step.footprint)?;
+        self.executed.total += 1;
+        let inst = &step.inst;
+        match &step.action {
+            Action::Scalar => scalar(inst, wave),
+            Action::Control => return control::run(inst, wave, self.program),
+            Action::Vector(operation) => self.vector_unit.run(inst, operation, wave),
+            Action::CrossLane => lanes::run(inst, wave),
+            Action::Matrix(shape) => matrix::run(inst, *shape, wave),
+            Action::Memory(access) => {
+                self.executed.scratch_dwords += access.scratch_dwords();
+                transfer::run(inst, access, wave, &mut self.memory, &mut self.lds)?;
+            }
+            Action::Nothing => {}
+        }
+        Ok(Next::Follow)
+    }
+}
+
+fn scalar(inst: &Instruction, wave: &mut Wave) {
+    let (info, exec) = (inst.op.info(), wave.exec());
+    let saves_exec = info.flags.contains(Flags::WRITES_EXEC);
+    let (a, b) = (wave.scalar(inst.args[info.defs.len()]), wave.scalar(inst.args[info.defs.len() + 1]));
+    let (mut result, scc) = alu::scalar(inst.op, a, if saves_exec { exec } else { b }, wave.scc());
+    if saves_exec {
+        wave.set_exec(std::mem::replace(&mut result, exec));
+    }
+    if let [Arg::Regs(regs)] = *inst.defs() {
+        wave.set_scalar(regs, result);
+    }
+    if let Some(scc) = scc {
+        wave.set_scc(scc);
+    }
+}
+
+/// Adds the index in m0 to the operands that it applies to.
+#[cold]
+fn with_index(mut inst: Instruction, m0: u32) -> Instruction {
+    let (is_vector, results) = (inst.op.format().is_valu(), inst.defs().len());
+    for (position, arg) in inst.args.iter_mut().enumerate() {
+        let Arg::Regs(regs) = arg else { continue };
+        let applies = match inst.op {
+            Op::s_movrels_b32 | Op::s_movrels_b64 => position == 1,
+            Op::s_movreld_b32 | Op::s_movreld_b64 => position == 0,
+            _ => regs.first.bank() == Bank::Vgpr && m0 >> 12 >> position.checked_sub(results).unwrap_or(3) & 1 != 0,
+        };
+        if applies {
+            let (index, last) =
+                if is_vector { (m0 & 0xff, Reg::vgpr(Reg::VGPRS - 1)) } else { (m0, Reg::sgpr(Reg::SGPRS - 1)) };
+            regs.first = regs.first.offset(index.min(0xff) as usize).min(last);
+        }
+    }
+    inst
+}
+
+#[cold]
+fn decode(mut inst: Instruction, kernel: &Kernel) -> Fallible<Step> {
+    check_registers(&inst, kernel)?;
+    let op = inst.op;
+    if op.name().ends_with("_i64") {
+        // Signed operations extend a literal's sign.
+        for arg in &mut inst.args {
+            *arg =
+                arg.imm().and_then(|bits| u32::try_from(bits).ok()).map_or(*arg, |word| Arg::Imm((word as i32).into()));
+        }
+    }
+    let action = match op.format() {
+        _ if matches!(op, Op::s_getpc_b64 | Op::s_memtime | Op::s_memrealtime) => Action::Control,
+        format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !op.has(Flags::READS_M0) => Action::Control,
+        format if format.is_salu() => Action::Scalar,
+        _ if let Some(shape) = Matrix::of(op) => Action::Matrix(shape),
+        _ if op.has(Flags::CROSS_LANE) || op == Op::v_swap_b32 => Action::CrossLane,
+        _ if op.has(Flags::SIDE_EFFECT) => Action::Nothing,
+        format if format.is_memory() => Action::Memory(Access::of(&inst)),
+        _ => Action::Vector(
+            Operation::new(&inst).ok_or_else(|| Fault::unsupported("this modifier on this instruction"))?,
+        ),
+    };
+    Ok(Step { footprint: Footprint::of(&inst), inst, action })
+}
+
+fn check_registers(inst: &Instruction, kernel: &Kernel) -> Fallible {
+    for regs in inst.args.iter().filter_map(|arg| arg.regs()) {
+        let (count, file) = match regs.first.bank() {
+            Bank::Sgpr => (kernel.sgprs, "SGPRs"),
+            Bank::Vgpr => (kernel.vgprs, "VGPRs"),
+            Bank::Agpr => (kernel.agprs, "AGPRs"),
+            Bank::Special => continue,
+        };
+        if regs.first.index() + u16::from(regs.size) > count {
+            let message = format!("{regs} is beyond the {count} {file} that the kernel's descriptor asks for");
+            return Err(Fault::new(
+                message,
+                "raise `.amdhsa_next_free_sgpr`, `.amdhsa_next_free_vgpr` or `.amdhsa_accum_offset`",
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! Runs a memory instruction. It takes effect at once; the watch sees to it that nothing uses a result too early.
+
+use super::access::{Access, Direction, Piece};
+use crate::sim::alu::{Lanes, ZEROS};
+use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little_endian};
+use crate::sim::wave::{Scratch, Wave, lanes_of};
+use crate::sim::{Fallible, Fault};
+use crate::target::occupancy::WAVE_SIZE;
+use crate::target::{Format, Instruction, Reg};
+
+/// All that an address can point into.
+struct Spaces<'a> {
+    format: Format,
+    memory: &'a mut Memory,
+    lds: &'a mut [u8],
+}
+
+impl Spaces<'_> {
+    #[inline(always)]
+    fn bytes<'a>(
+        &'a mut self,
+        scratch: &'a mut Scratch,
+        lane: usize,
+        address: u64,
+        size: usize,
+        is_write: bool,
+    ) -> Fallible<&'a mut [u8]> {
+        let (format, address) = match (self.format, (address >> 32) as u32) {
+            (Format::Flat, SHARED_APERTURE) => (Format::Ds, address & 0xffff_ffff),
+            (Format::Flat, PRIVATE_APERTURE) => (Format::Scratch, address & 0xffff_ffff),
+            (Format::Ds, _) => (Format::Ds, address & 0xffff_ffff),
+            (format, _) => (format, address),
+        };
+        let found = match format {
+            Format::Ds if memory::fits(address, size, self.lds.len()) => Ok(&mut self.lds[address as usize..][..size]),
+            Format::Ds => {
+                Err(memory::out_of_bounds("the workgroup's LDS", (address as i32).into(), size, self.lds.len()))
+            }
+            Format::Scratch => scratch.bytes(lane, address, size),
+            _ => self.memory.bytes(address, size, is_write),
+        };
+        found.map_err(|fault| fault.in_lane(lane))
+    }
+}
+
+/// A buffer resource.
+struct Resource {
+    base: u64,
+    stride: u64,
+    records: u64,
+}
+
+impl Resource {
+    fn read(wave: &Wave, access: &Access) -> Fallible<Option<Resource>> {
+        let Some(regs) = access.base.regs().filter(|regs| regs.size == 4) else { return Ok(None) };
+        let low = wave.pair(regs.first);
+        if low >> 63 != 0 {
+            return Err(Fault::unsupported("swizzled buffers"));
+        }
+        Ok(Some(Resource {
+            base: low % (1 << 48),
+            stride: low >> 48 & 0x3fff,
+            records: wave.word(regs.first.offset(2)).into(),
+        }))
+    }
+}
+
+pub fn run(inst: &Instruction, access: &Access, wave: &mut Wave, memory: &mut Memory, lds: &mut [u8]) -> Fallible {
+    let resource = Resource::read(wave, access)?;
+    let scalar_offset = if access.scalar_offset.imm().is_some() && access.format == Format::Smem {
+        wave.scalar(access.scalar_offset)
+    } else {
+        wave.scalar(access.scalar_offset) & 0xffff_ffff
+    };
+    if access.format == Format::Smem {
+        return scalar_load(access, resource, scalar_offset, wave, memory);
+    }
+    // A load may overwrite its own address.
+    let word = |index: u8| {
+        access
+            .vector
+            .filter(|regs| index < regs.size)
+            .map_or(ZEROS, |regs| *wave.vector(regs.first.offset(index.into())))
+    };
+    let (low, high, base) = (word(0), word(1), wave.scalar(access.base));
+    let mut spaces = Spaces { format: access.format, memory, lds };
+    for piece in &access.pieces {
+        let mut in_range = wave.exec();
+        let start = base.wrapping_add_signed(piece.offset.into());
+        let addresses: [u64; WAVE_SIZE] = match &resource {
+            None => std::array::from_fn(|lane| start.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32)),
+            Some(resource) => std::array::from_fn(|lane| {
+                let (index, offset) = if inst.modifiers.idxen { (low[lane], high[lane]) } else { (0, low[lane]) };
+                let offset = u64::from(offset.wrapping_add_signed(piece.offset)) + scalar_offset;
+                let is_structured = inst.modifiers.idxen && resource.stride != 0;
+                let end = if is_structured { u64::from(index) + 1 } else { offset + piece.bytes as u64 };
+                in_range &= !(u64::from(end > resource.records) << lane);
+                resource.base + u64::from(index) * resource.stride + offset
+            }),
+        };
+        move_piece(access.direction, piece, &addresses, in_range, wave, &mut spaces)?;
+    }
+    Ok(())
+}
+
+/// Active lanes that are not `in_range` of their buffer load 0 and store nothing.
+fn move_piece(
+    direction: Direction,
+    piece: &Piece,
+    addresses: &[u64; WAVE_SIZE],
+    in_range: u64,
+    wave: &mut Wave,
+    spaces: &mut Spaces,
+) -> Fallible {
+    let (size, dropped) = (piece.bytes, wave.exec() & !in_range);
+    match direction {
+        Direction::Load { is_signed } => {
+            let (registers, scratch) = wave.tuple_and_scratch(piece.regs);
+            lanes_of(dropped).for_each(|lane| registers.iter_mut().for_each(|lanes| lanes[lane] = 0));
+            for lane in lanes_of(in_range) {
+                match *spaces.bytes(scratch, lane, addresses[lane], size, false)? {
+                    [a] => registers[0][lane] = if is_signed { a as i8 as u32 } else { a.into() },
+                    [a, b] if is_signed => registers[0][lane] = i16::from_le_bytes([a, b]) as u32,
+                    [a, b] => registers[0][lane] = u16::from_le_bytes([a, b]).into(),
+                    [a, b, c, d] => registers[0][lane] = u32::from_le_bytes([a, b, c, d]),
+                    ref bytes => {
+                        let words = registers.iter_mut().zip(bytes.as_chunks().0);
+                        words.for_each(|(lanes, word)| lanes[lane] = u32::from_le_bytes(*word));
+                    }
+                }
+            }
+        }
+        Direction::Store { skip } => {
+            let (registers, scratch) = wave.tuple_and_scratch(piece.regs);
+            for lane in lanes_of(in_range) {
+                let (words, rest) = spaces.bytes(scratch, lane, addresses[lane], size, true)?.as_chunks_mut();
+                words.iter_mut().zip(&*registers).for_each(|(word, lanes)| *word = lanes[lane].to_le_bytes());
+                rest.iter_mut().zip(&registers[0][lane].to_le_bytes()[skip..]).for_each(|(byte, value)| *byte = *value);
+            }
+        }
+        Direction::Atomic { update, expected, result } => {
+            for lane in lanes_of(wave.exec()) {
+                let value = |first: Reg| {
+                    first
+                        .range(size / 4)
+                        .iter()
+                        .zip([0, 32])
+                        .map(|(reg, shift)| u64::from(wave.vector(reg)[lane]) << shift)
+                        .sum()
+                };
+                let (data, expected, mut old) = (value(piece.regs.first), expected.map_or(0, value), 0);
+                if in_range >> lane & 1 != 0 {
+                    check_alignment(addresses[lane], size).map_err(|fault| fault.in_lane(lane))?;
+                    let bytes = spaces.bytes(&mut wave.scratch, lane, addresses[lane], size, true)?;
+                    old = little_endian(bytes);
+                    bytes.copy_from_slice(&update(old, data, expected).to_le_bytes()[..size]);
+                }
+                let registers: &mut [Lanes] =
+                    result.map_or(&mut [], |first| wave.tuple_and_scratch(first.range(size / 4)).0);
+                registers.iter_mut().zip([old, old >> 32]).for_each(|(lanes, word)| lanes[lane] = word as u32);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_alignment(address: u64, size: usize) -> Fallible {
+    if address.is_multiple_of(size as u64) {
+        return Ok(());
+    }
+    let message = format!("address {address:#x} is not a multiple of {size}");
+    Err(Fault::new(message, "scalar loads and atomics need aligned addresses"))
+}
+
+fn scalar_load(
+    access: &Access,
+    resource: Option<Resource>,
+    offset: u64,
+    wave: &mut Wave,
+    memory: &mut Memory,
+) -> Fallible {
+    let piece = access.pieces[0];
+    let offset = offset.wrapping_add_signed(piece.offset.into());
+    let address = resource.as_ref().map_or(wave.scalar(access.base), |resource| resource.base).wrapping_add(offset);
+    check_alignment(address, 4)?;
+    let wanted = resource.map_or(piece.bytes, |resource| {
+        (resource.records.saturating_sub(offset) & !3).min(piece.bytes as u64) as usize
+    });
+    // Compilers widen a scalar load as far as its alignment allows, so it may run past the end of a buffer.
+    let room = memory.room(address);
+    let is_widened = room > 0 && address.is_multiple_of(wanted as u64) && room.next_multiple_of(4) > wanted / 2;
+    let (mut bytes, size) = ([0; 64], if is_widened { wanted.min(room) } else { wanted });
+    if size > 0 {
+        bytes[..size].copy_from_slice(memory.bytes(address, size, false)?);
+    }
+    piece.regs.iter().zip(bytes.as_chunks().0).for_each(|(reg, word)| wave.set_word(reg, u32::from_le_bytes(*word)));
+    Ok(())
+}

@@ -1,0 +1,141 @@
+//! Fetches a VALU instruction's operands, and writes its results to the active lanes.
+
+use crate::sim::alu::{Lanes, Operation, Results, Source, Workspace, ZEROS};
+use crate::sim::wave::Wave;
+use crate::target::occupancy::WAVE_SIZE;
+use crate::target::{Arg, Class, Dpp, Flags, Instruction, Reg, Type};
+
+const fn table(is_bit: bool) -> Lanes {
+    let (mut lanes, mut lane) = ([0; WAVE_SIZE], 0);
+    while lane < WAVE_SIZE {
+        lanes[lane] = if is_bit { 1 << (lane % 32) } else { lane as u32 };
+        lane += 1;
+    }
+    lanes
+}
+
+static LANE_IDS: Lanes = table(false);
+/// Each lane's bit in its half of a mask. Going through this, and not through shifts, lets the loops vectorise.
+static LANE_BITS: Lanes = table(true);
+
+pub struct VectorUnit {
+    /// For sources that are not vector registers as they stand: a low and a high word each.
+    fetched: [[Lanes; 2]; 4],
+    workspace: Workspace,
+    results: Results,
+}
+
+impl Default for VectorUnit {
+    fn default() -> Self {
+        Self { fetched: [[ZEROS; 2]; 4], workspace: Workspace::EMPTY, results: Results::EMPTY }
+    }
+}
+
+impl VectorUnit {
+    #[inline]
+    pub fn run(&mut self, inst: &Instruction, operation: &Operation, wave: &mut Wave) {
+        let (info, mut active) = (inst.op.info(), wave.exec());
+        let mut sources = [Source { low: &ZEROS, high: &ZEROS }; 4];
+        let [first, second, third, fourth] = &mut self.fetched;
+        let operands = info.uses.iter().zip(&inst.args[info.defs.len()..]);
+        for (index, ((slot, &arg), [low, high])) in operands.zip([first, second, third]).enumerate() {
+            sources[index] = match arg {
+                Arg::Regs(regs) if regs.first.is_vector() => {
+                    let last = regs.first.offset(usize::from(regs.size) - 1);
+                    let source = Source { low: wave.vector(regs.first), high: wave.vector(last) };
+                    match &inst.modifiers.dpp {
+                        Some(dpp) if index == 0 => {
+                            active = shuffle(*dpp, active, source, low, high);
+                            Source { low, high }
+                        }
+                        _ => source,
+                    }
+                }
+                _ if slot.class == Class::Mask => {
+                    spread(wave.scalar(arg), low);
+                    Source { low, high }
+                }
+                _ => {
+                    let bits = wave.scalar(arg);
+                    low.fill(bits as u32);
+                    if slot.size > 1 {
+                        high.fill(if slot.ty == Type::PackedF32 && arg.regs().is_none() {
+                            0
+                        } else {
+                            (bits >> 32) as u32
+                        });
+                    }
+                    Source { low, high }
+                }
+            };
+        }
+        if info.flags.contains(Flags::READS_VCC) {
+            spread(wave.pair(Reg::VCC), &mut fourth[0]);
+            sources[3].low = &fourth[0];
+        } else if operation.reads_lane_id() {
+            sources[2].low = &LANE_IDS;
+        }
+        let count = (WAVE_SIZE - active.leading_zeros() as usize).next_multiple_of(16);
+        operation.run(wave.mode, sources, count, &mut self.workspace, &mut self.results);
+        for regs in inst.written() {
+            if !regs.first.is_vector() {
+                let mask = gather(&self.results.flag) & active;
+                wave.set_scalar(regs, mask);
+                if info.flags.contains(Flags::WRITES_EXEC) {
+                    wave.set_exec(mask);
+                }
+                continue;
+            }
+            operation.place(&mut self.results.low, wave.vector(regs.first));
+            write(wave.vector_mut(regs.first), &self.results.low, active);
+            if regs.size > 1 {
+                write(wave.vector_mut(regs.first.offset(1)), &self.results.high, active);
+            }
+        }
+    }
+}
+
+/// Fetches a DPP source, and returns the lanes that are to be written.
+fn shuffle(dpp: Dpp, exec: u64, source: Source, low: &mut Lanes, high: &mut Lanes) -> u64 {
+    let mut written = exec & dpp.enabled_lanes();
+    for lane in 0..WAVE_SIZE {
+        let from = dpp.source_lane(lane).filter(|from| exec >> from & 1 != 0);
+        (low[lane], high[lane]) = from.map_or((0, 0), |from| (source.low[from], source.high[from]));
+        written &= !(u64::from(from.is_none() && !dpp.bound_ctrl) << lane);
+    }
+    written
+}
+
+/// Each half of a wave's lanes, with its half of the mask.
+#[inline(always)]
+fn halves(mask: u64) -> [(std::ops::Range<usize>, u32); 2] {
+    [(0..32, mask as u32), (32..64, (mask >> 32) as u32)]
+}
+
+#[inline(always)]
+fn spread(mask: u64, lanes: &mut Lanes) {
+    for (range, bits) in halves(mask) {
+        range.for_each(|lane| lanes[lane] = bits & LANE_BITS[lane]);
+    }
+}
+
+#[inline(always)]
+fn gather(flags: &Lanes) -> u64 {
+    let [low, high] =
+        halves(0).map(|(range, _)| range.fold(0, |bits, lane| bits | flags[lane].wrapping_neg() & LANE_BITS[lane]));
+    u64::from(low) | u64::from(high) << 32
+}
+
+#[inline(always)]
+pub fn write(register: &mut Lanes, values: &Lanes, active: u64) {
+    if active == u64::MAX {
+        *register = *values;
+        return;
+    }
+    for (range, bits) in halves(active) {
+        for lane in range {
+            let keep = u32::from(bits & LANE_BITS[lane] == 0).wrapping_neg();
+            register[lane] = register[lane] & keep | values[lane] & !keep;
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! What the runtime prepares for a launch: the buffers, the kernel arguments and the dispatch packet.
+
+use super::launch::{Argument, Launch};
+use super::memory::{MAX_REGIONS, Memory};
+use super::read::{Kernel, Parameter};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::target::occupancy::LDS_BYTES;
+
+const MAX_KERNARG_BYTES: u64 = 1 << 20;
+
+pub struct Prepared {
+    pub kernarg_address: u64,
+    pub packet_address: u64,
+    pub lds_bytes: usize,
+    /// For each argument that is a buffer, the index of its region.
+    pub regions: Vec<Option<usize>>,
+}
+
+pub fn launch_error(message: String, remedy: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Span::default(), message, remedy)
+}
+
+pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<Prepared, Diagnostic> {
+    let natural = natural_parameters(launch);
+    let parameters = kernel.parameters.as_ref().unwrap_or(&natural);
+    let (hidden, explicit): (Vec<_>, Vec<_>) = parameters.iter().partition(|p| p.kind.starts_with("hidden_"));
+    if explicit.len() != launch.args.len() {
+        let message =
+            format!("`{}` takes {} arguments, and the launch gives {}", kernel.name, explicit.len(), launch.args.len());
+        return Err(launch_error(message, "list every argument in `args`, in order"));
+    }
+    let ends = parameters.iter().map(|parameter| u64::from(parameter.offset) + u64::from(parameter.size));
+    let size = ends.fold(kernel.kernarg_bytes.into(), u64::max);
+    if size > MAX_KERNARG_BYTES || explicit.len() > MAX_REGIONS / 2 {
+        let message = format!("the simulator takes at most {} arguments, of 1 MiB together", MAX_REGIONS / 2);
+        return Err(launch_error(message, "pass large data in a buffer"));
+    }
+    // Compilers widen loads of arguments, relying on the runtime's padding.
+    let mut segment = vec![0; (size as usize).next_multiple_of(64)];
+    let mut lds_bytes = u64::from(kernel.lds_bytes) + u64::from(launch.dynamic_lds);
+    let mut regions = Vec::new();
+    for (index, (parameter, argument)) in explicit.into_iter().zip(&launch.args).enumerate() {
+        let name = if parameter.name.is_empty() {
+            format!("argument {index}")
+        } else {
+            format!("argument {index} (`{}`)", parameter.name)
+        };
+        check_argument(&name, parameter, argument)?;
+        regions.push(matches!(argument, Argument::Buffer(_)).then_some(memory.regions.len()));
+        match argument {
+            Argument::Buffer(values) => {
+                put(&mut segment, parameter, &memory.add(name, values.bytes.clone(), true).to_le_bytes())
+            }
+            Argument::Value(values) => put(&mut segment, parameter, &values.bytes),
+            Argument::Lds(bytes) => {
+                let address = lds_bytes.next_multiple_of(parameter.pointee_align.unwrap_or(16).max(16).into());
+                put(&mut segment, parameter, &address.to_le_bytes());
+                lds_bytes = address + u64::from(*bytes);
+            }
+        }
+    }
+    if lds_bytes > LDS_BYTES.into() {
+        let message = format!("a workgroup would need {lds_bytes} bytes of LDS, and a compute unit has {LDS_BYTES}");
+        return Err(launch_error(message, "ask for less with `dynamic_lds` and `lds`"));
+    }
+    for parameter in hidden {
+        let value = hidden_value(&parameter.kind, launch, lds_bytes as u32 - kernel.lds_bytes);
+        put(&mut segment, parameter, &value.to_le_bytes());
+    }
+    let kernarg_address = memory.add("the kernel's arguments".into(), segment, false);
+    let packet = dispatch_packet(kernel, launch, lds_bytes as u32, kernarg_address);
+    let packet_address = memory.add("the dispatch packet".into(), packet, false);
+    Ok(Prepared { kernarg_address, packet_address, lds_bytes: lds_bytes as usize, regions })
+}
+
+fn put(segment: &mut [u8], parameter: &Parameter, bytes: &[u8]) {
+    let size = bytes.len().min(parameter.size as usize);
+    segment[parameter.offset as usize..][..size].copy_from_slice(&bytes[..size]);
+}
+
+/// The usual layout, for assembly without metadata.
+fn natural_parameters(launch: &Launch) -> Vec<Parameter> {
+    let mut end = 0u32;
+    let parameter = |argument: &Argument| {
+        let (kind, size) = match argument {
+            Argument::Buffer(_) => ("global_buffer", 8),
+            Argument::Value(values) => ("by_value", values.bytes.len().min(1 << 30).next_power_of_two() as u32),
+            Argument::Lds(_) => ("dynamic_shared_pointer", 4),
+        };
+        let offset = end.min(1 << 30).next_multiple_of(size);
+        end = offset + size;
+        Parameter { name: String::new(), kind: kind.into(), offset, size, pointee_align: None }
+    };
+    launch.args.iter().map(parameter).collect()
+}
+
+fn check_argument(name: &str, parameter: &Parameter, argument: &Argument) -> Result<(), Diagnostic> {
+    let size = parameter.size as usize;
+    let fits = match argument {
+        Argument::Buffer(_) => size == 8,
+        Argument::Lds(_) => size == 4 && parameter.kind == "dynamic_shared_pointer",
+        // A vector of three is padded to four.
+        Argument::Value(values) => {
+            values.bytes.len() == size || (values.bits().len() == 3 && 4 * values.ty.size() == size)
+        }
+    };
+    let (what, remedy) = match &*parameter.kind {
+        _ if fits => return Ok(()),
+        "global_buffer" => ("a pointer to a buffer".into(), "give it `type` and `data`"),
+        "dynamic_shared_pointer" => ("a pointer to LDS".into(), "give its size in bytes as `lds`"),
+        _ => (
+            format!("a value of {size} bytes"),
+            "give it a `type` and a `value` of that size; a list fills a vector or a struct",
+        ),
+    };
+    Err(launch_error(format!("the launch does not fit {name}, which is {what}"), remedy))
+}
+
+fn dimensions(launch: &Launch) -> u32 {
+    (1..3).rfind(|&axis| launch.groups[axis] * launch.block[axis] > 1).map_or(1, |axis| axis as u32 + 1)
+}
+
+fn hidden_value(kind: &str, launch: &Launch, dynamic_lds: u32) -> u64 {
+    let axis = ["_x", "_y", "_z"].iter().position(|suffix| kind.ends_with(suffix)).unwrap_or(0);
+    u64::from(match kind {
+        _ if kind.starts_with("hidden_block_count") => launch.groups[axis],
+        _ if kind.starts_with("hidden_group_size") => launch.block[axis],
+        "hidden_grid_dims" => dimensions(launch),
+        "hidden_dynamic_lds_size" => dynamic_lds,
+        _ => 0,
+    })
+}
+
+/// An `hsa_kernel_dispatch_packet_t`.
+fn dispatch_packet(kernel: &Kernel, launch: &Launch, lds_bytes: u32, kernarg_address: u64) -> Vec<u8> {
+    const KERNEL_DISPATCH: u32 = 2;
+    let [x, y, z] = launch.block;
+    let mut words = vec![KERNEL_DISPATCH | dimensions(launch) << 16, x | y << 16, z];
+    words.extend((0..3).map(|axis| launch.groups[axis] * launch.block[axis]));
+    words.extend([
+        kernel.scratch_bytes,
+        lds_bytes,
+        0,
+        0,
+        kernarg_address as u32,
+        (kernarg_address >> 32) as u32,
+        0,
+        0,
+        0,
+        0,
+    ]);
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}

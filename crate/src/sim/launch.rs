@@ -1,0 +1,89 @@
+//! What to run: a kernel, a grid and the arguments.
+
+use serde::Deserialize;
+
+use super::values::{DataType, Numbers, Values};
+use crate::diagnostic::{Diagnostic, Span};
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Launch {
+    /// It may be empty if the file has only one kernel.
+    #[serde(default)]
+    pub kernel: String,
+    /// How many workgroups there are along x, y and z.
+    pub groups: [u32; 3],
+    /// How many work-items each has along x, y and z.
+    pub block: [u32; 3],
+    /// Bytes of LDS after the kernel's own variables.
+    #[serde(default)]
+    pub dynamic_lds: u32,
+    #[serde(default)]
+    pub args: Vec<Argument>,
+    /// The most instructions that all waves together may issue.
+    #[serde(default = "default_max_steps")]
+    pub max_steps: u64,
+    /// Chooses the garbage in registers and memory that nothing wrote.
+    #[serde(default)]
+    pub seed: u32,
+}
+
+fn default_max_steps() -> u64 {
+    100_000_000
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "ArgumentFields")]
+pub enum Argument {
+    /// Global memory with this content; the kernel gets its address.
+    Buffer(Values),
+    Value(Values),
+    /// This many bytes of LDS; the kernel gets their address.
+    Lds(u32),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an argument, such as {\"type\": \"i32\", \"value\": 1}")]
+struct ArgumentFields {
+    #[serde(rename = "type")]
+    ty: Option<DataType>,
+    data: Option<Numbers>,
+    value: Option<Numbers>,
+    lds: Option<u32>,
+}
+
+impl TryFrom<ArgumentFields> for Argument {
+    type Error = String;
+
+    fn try_from(fields: ArgumentFields) -> Result<Self, String> {
+        match (fields.ty, fields.data, fields.value, fields.lds) {
+            (Some(ty), Some(data), None, None) => Values::from_numbers(ty, &data.0).map(Argument::Buffer),
+            (Some(ty), None, Some(value), None) => Values::from_numbers(ty, &value.0).map(Argument::Value),
+            (None, None, None, Some(bytes)) => Ok(Argument::Lds(bytes)),
+            _ => Err("an argument has `type` and `data`, or `type` and `value`, or `lds` alone".into()),
+        }
+    }
+}
+
+impl Launch {
+    /// A one-dimensional launch.
+    pub fn new(kernel: &str, groups: u32, block: u32, args: Vec<Argument>) -> Self {
+        let (groups, block) = ([groups, 1, 1], [block, 1, 1]);
+        Self { kernel: kernel.into(), groups, block, dynamic_lds: 0, args, max_steps: default_max_steps(), seed: 0 }
+    }
+
+    /// A diagnostic's span is in the JSON text.
+    pub fn parse(text: &str) -> Result<Launch, Diagnostic> {
+        let json = text.trim_start_matches('\u{feff}');
+        serde_json::from_str(json).map_err(|error| {
+            let line_start: usize = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let end = text.ceil_char_boundary(text.len() - json.len() + line_start + error.column().max(1));
+            let message = error.to_string();
+            Diagnostic::error(
+                Span::new(text.floor_char_boundary(end.saturating_sub(1)), end),
+                format!("bad launch: {}", message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0)),
+                r#"a launch looks like {"kernel": "k", "groups": [1, 1, 1], "block": [64, 1, 1], "args": [{"type": "f32", "data": [1.5, 2]}]}"#,
+            )
+        })
+    }
+}
