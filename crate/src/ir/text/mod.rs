@@ -1,11 +1,17 @@
-//! Not written yet.
+//! Regatta IR (`.rir`): the machine IR as text. `docs/rir.md` is its reference.
 
-pub fn is_regatta_ir(_source: &str) -> bool {
-    false
-}
-pub fn parse(_source: &str) -> Result<super::Program, Vec<crate::diagnostic::Diagnostic>> {
-    Err(crate::diagnostic::Diagnostic::internal(Default::default(), "the parser is not written yet").into())
-}
-pub fn print(_program: &super::Program) -> String {
-    String::new()
-}
+mod body;
+mod directives;
+mod file;
+mod names;
+mod print;
+mod shapes;
+mod signature;
+mod statement;
+
+pub use file::{is_regatta_ir, parse};
+pub use names::{Namer, settle_names};
+pub use print::{inst, print};
+
+/// The newest version of the format. A file that names none is version 1.
+pub const VERSION: i64 = 1;

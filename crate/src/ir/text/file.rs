@@ -1,0 +1,118 @@
+//! The top level of a file: its version, and its kernels, functions and data.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::VERSION;
+use super::body::parse_body;
+use super::directives::{apply_directives, parse_data, parse_symbol};
+use super::statement::{Source, find_op, split_label, split_results, split_word};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, Kernel, Program, SymbolId};
+use crate::target::Op;
+use crate::target::syntax::parse_integer;
+
+#[derive(Default)]
+pub struct Symbols {
+    names: Vec<String>,
+    ids: FxHashMap<String, SymbolId>,
+}
+
+impl Symbols {
+    pub fn intern(&mut self, name: &str) -> SymbolId {
+        *self.ids.entry(name.to_owned()).or_insert_with(|| {
+            self.names.push(name.to_owned());
+            SymbolId::new(self.names.len() - 1)
+        })
+    }
+}
+
+fn without_comment(line: &str) -> &str {
+    let (mut quoted, mut escaped) = (false, false);
+    let end = line.bytes().enumerate().position(|(at, byte)| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = quoted,
+            b'"' => quoted = !quoted,
+            _ => return !quoted && (byte == b';' || line.as_bytes()[at..].starts_with(b"//")),
+        }
+        false
+    });
+    &line[..end.unwrap_or(line.len())]
+}
+
+fn lines(source: &str) -> impl Iterator<Item = &str> {
+    let all = source.trim_start_matches('\u{feff}').split(['\n', '\r']);
+    all.map(|line| without_comment(line).trim()).filter(|line| !line.is_empty())
+}
+
+fn is_heading(line: &str) -> bool {
+    matches!(split_word(line).0, "kernel" | "function" | "data")
+}
+
+/// Judges by the first line that is not a label: a heading, the version, or a machine instruction with a named result.
+pub fn is_regatta_ir(source: &str) -> bool {
+    let mut unlabelled = lines(source).map(|line| split_label(line).map_or(line, |(_, _, rest)| rest));
+    unlabelled.find(|line| !line.is_empty()).is_some_and(|line| {
+        let op = find_op(split_word(split_results(line).1).0).filter(|&op| op != Op::call);
+        is_heading(line) || split_word(line).0 == "rir" || (op.is_some() && line.contains('%'))
+    })
+}
+
+/// Checks the syntax only; `analysis::verify` checks the sense.
+pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
+    let source = Source(text);
+    let all: Vec<&str> = lines(text).collect();
+    let mut rest = all.as_slice();
+    if let Some(("rir", version)) = rest.first().map(|line| split_word(line)) {
+        if !parse_integer(version).is_some_and(|version| (1..=VERSION).contains(&version)) {
+            let message = format!("this is not a version of Regatta IR that this build reads; its newest is {VERSION}");
+            return Err(source.error(rest[0], message, "use a newer Regatta, or write `rir 1`").into());
+        }
+        rest = &rest[1..];
+    }
+    let (mut program, mut symbols) = (Program::default(), Symbols::default());
+    let (mut defined, mut errors) = (FxHashSet::default(), Vec::new());
+    for item in rest.chunk_by(|_, next| !is_heading(next)) {
+        match parse_item(source, item, &mut program, &mut symbols) {
+            Ok(name) if defined.insert(name.clone()) => {}
+            Ok(name) => errors.push(source.error(item[0], format!("`{name}` is defined twice"), "rename one of them")),
+            Err(error) => errors.push(error),
+        }
+    }
+    if program.functions.is_empty() && errors.is_empty() {
+        let first = all.first().copied().unwrap_or(text);
+        errors.push(source.error(first, "the file has no code", "start a kernel with `kernel name(%out: i32*)`"));
+    }
+    program.symbols = symbols.names;
+    if errors.is_empty() { Ok(program) } else { Err(errors) }
+}
+
+/// Returns the item's name. Code without a heading is a kernel called `main`.
+fn parse_item(
+    source: Source,
+    item: &[&str],
+    program: &mut Program,
+    symbols: &mut Symbols,
+) -> Result<String, Diagnostic> {
+    let has_heading = is_heading(item[0]);
+    let (keyword, heading) = if has_heading { split_word(item[0]) } else { ("kernel", "main") };
+    let name_end = heading.rfind('"').unwrap_or(0);
+    let (name, parameters) = heading.split_at(heading[name_end..].find('(').map_or(heading.len(), |at| name_end + at));
+    let name = parse_symbol(source, name.trim_end().trim_start_matches('@'))?;
+    if name.is_empty() {
+        return Err(source.error(item[0], "the name is empty", "write a name between the quotes"));
+    }
+    let lines = &item[usize::from(has_heading)..];
+    if keyword == "data" {
+        program.globals.push(parse_data(source, name.clone(), lines, symbols)?);
+        return Ok(name);
+    }
+    let mut function = Function::new(name.clone(), source.span(item[0]));
+    function.kernel = (keyword == "kernel").then(Kernel::default);
+    let (directives, code): (Vec<&str>, Vec<&str>) =
+        lines.iter().partition(|line| line.starts_with('.') && split_label(line).is_none());
+    apply_directives(source, &directives, &mut function)?;
+    parse_body(source, parameters, &code, &mut function, symbols)?;
+    program.functions.push(function);
+    Ok(name)
+}

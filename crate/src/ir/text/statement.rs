@@ -1,0 +1,270 @@
+//! The syntax of one line of a function's body. Every piece of text is a slice of the source, and so knows its place.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::directives::parse_symbol;
+use super::names::is_name_char;
+use super::shapes::Shape;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::Relocation;
+use crate::target::syntax::{parse_modifiers, parse_register, parse_source, split_operands};
+use crate::target::{Modifiers, Op, RegRange, SourceModifiers};
+
+#[derive(Clone, Copy)]
+pub struct Source<'a>(pub &'a str);
+
+impl Source<'_> {
+    pub fn span(self, text: &str) -> Span {
+        let start = (text.as_ptr() as usize).wrapping_sub(self.0.as_ptr() as usize);
+        if start <= self.0.len() { Span::new(start, start + text.len()) } else { Span::default() }
+    }
+
+    pub fn error(self, text: &str, message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span(text), message, remedy)
+    }
+}
+
+/// `%name[1:2]:v4`, or `undef` or `_`.
+pub struct Piece<'a> {
+    pub text: &'a str,
+    /// Without the `%`.
+    pub name: Option<&'a str>,
+    pub units: Option<Range<usize>>,
+    pub shape: Option<Shape>,
+}
+
+pub enum Form<'a> {
+    Values(SmallVec<[Piece<'a>; 1]>),
+    Physical(RegRange),
+    Symbol(String, Relocation),
+    Off,
+    /// A constant or a variable's name; its place decides.
+    Word(&'a str),
+}
+
+/// An operand as it was written.
+pub struct Written<'a> {
+    pub text: &'a str,
+    pub form: Form<'a>,
+    pub fixed: Option<RegRange>,
+    pub modifiers: SourceModifiers,
+    pub tied: Option<u8>,
+    pub early_clobber: bool,
+}
+
+impl<'a> Written<'a> {
+    pub fn pieces(&self) -> &[Piece<'a>] {
+        if let Form::Values(pieces) = &self.form { pieces } else { &[] }
+    }
+}
+
+pub enum Action<'a> {
+    Label {
+        name: &'a str,
+        is_mask: bool,
+    },
+    Inst {
+        op: Op,
+        modifiers: Modifiers,
+        marks: Vec<&'a str>,
+    },
+    /// A label for each source.
+    Phi(Vec<&'a str>),
+    /// The condition, if any, is the only source.
+    Branch {
+        targets: Vec<&'a str>,
+        lanes: Option<Vec<&'a str>>,
+    },
+    End,
+}
+
+pub struct Statement<'a> {
+    pub text: &'a str,
+    pub defs: Vec<Written<'a>>,
+    pub action: Action<'a>,
+    pub uses: Vec<Written<'a>>,
+}
+
+impl Statement<'_> {
+    pub fn op(&self) -> Option<Op> {
+        if let Action::Inst { op, .. } = self.action { Some(op) } else { None }
+    }
+}
+
+pub fn split_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    (word, rest.trim_start())
+}
+
+/// The items of a list with commas.
+pub fn split_list(text: &str) -> Vec<&str> {
+    match split_operands(text) {
+        (items, "") => items,
+        (mut items, rest) => {
+            let start = items.pop().unwrap_or(rest).as_ptr() as usize - text.as_ptr() as usize;
+            items.push(text[start..].trim_end());
+            items
+        }
+    }
+}
+
+/// The label that starts a line, whether it is a mask block's, and the rest of the line.
+pub fn split_label(line: &str) -> Option<(&str, bool, &str)> {
+    let (is_mask, line) = match split_word(line) {
+        ("mask", rest) => (true, rest),
+        _ => (false, line),
+    };
+    let (name, rest) = line.split_once(':')?;
+    (!name.is_empty() && name.chars().all(is_name_char)).then_some((name, is_mask, rest.trim_start()))
+}
+
+/// The results, and the rest of the line.
+pub fn split_results(line: &str) -> (Option<&str>, &str) {
+    match line.split_once('=').filter(|(results, _)| !results.contains('"')) {
+        Some((results, rest)) => (Some(results), rest.trim_start()),
+        None => (None, line),
+    }
+}
+
+pub fn find_op(name: &str) -> Option<Op> {
+    let bare = || ["_e32", "_e64", "_dpp", "_sdwa"].into_iter().find_map(|suffix| name.strip_suffix(suffix));
+    Op::from_name(name).or_else(|| Op::from_name(bare()?))
+}
+
+impl<'a> Source<'a> {
+    pub fn statements(self, mut line: &'a str, statements: &mut Vec<Statement<'a>>) -> Result<(), Diagnostic> {
+        if let Some((name, is_mask, rest)) = split_label(line) {
+            statements.push(Statement {
+                text: name,
+                defs: vec![],
+                action: Action::Label { name, is_mask },
+                uses: vec![],
+            });
+            line = rest;
+        }
+        if !line.is_empty() {
+            statements.push(self.statement(line)?);
+        }
+        Ok(())
+    }
+
+    fn statement(self, text: &'a str) -> Result<Statement<'a>, Diagnostic> {
+        let (results, rest) = split_results(text);
+        let mut defs = self.operands(&results.map(split_list).unwrap_or_default())?;
+        let (word, mut rest) = split_word(rest);
+        let (action, mut uses) = match word {
+            "br" | "end" | "s_endpgm" if results.is_some() => {
+                return Err(self.error(text, format!("`{word}` has no result"), "remove what stands before it"));
+            }
+            "br" => self.branch(text, rest)?,
+            "end" | "s_endpgm" if rest.is_empty() => (Action::End, vec![]),
+            "phi" => self.phi(rest)?,
+            _ => {
+                let op = find_op(word).ok_or_else(|| {
+                    let remedy = "write a gfx942 mnemonic such as `v_add_u32`, or `phi`, `br`, `call` or `ret`";
+                    self.error(if word.is_empty() { text } else { word }, format!("unknown opcode `{word}`"), remedy)
+                })?;
+                let mut marks = Vec::new();
+                while let Some((before, mark)) = rest.rsplit_once('!').filter(|(_, mark)| is_mark(mark)) {
+                    marks.push(mark);
+                    rest = before.trim_end();
+                }
+                let (operands, modifiers) = split_operands(rest);
+                let modifiers = parse_modifiers(modifiers, op)
+                    .map_err(|problem| self.error(modifiers, problem, "spell modifiers as the assembler does"))?;
+                (Action::Inst { op, modifiers, marks }, self.operands(&operands)?)
+            }
+        };
+        // As in assembly, the results may also follow the opcode.
+        if let (None, Action::Inst { op, .. }) = (results, &action)
+            && uses.len() >= op.info().defs.len() + op.info().uses.len()
+        {
+            defs = uses.drain(..op.info().defs.len()).collect();
+        }
+        Ok(Statement { text, defs, action, uses })
+    }
+
+    fn branch(self, line: &'a str, text: &'a str) -> Result<(Action<'a>, Vec<Written<'a>>), Diagnostic> {
+        let (wave, lanes) = text.split_once("->").map_or((text, None), |(wave, lanes)| (wave, Some(split_list(lanes))));
+        let mut targets = split_list(wave);
+        if !(1..=3).contains(&targets.len()) || lanes.as_ref().is_some_and(|lanes| !(1..=2).contains(&lanes.len())) {
+            let remedy = "write `br label`, `br %mask, yes, no` or `br scc, yes, no`";
+            return Err(self.error(line, "a branch goes to one or two labels", remedy));
+        }
+        let condition = if targets.len() > 1 { vec![self.operand(targets.remove(0))?] } else { vec![] };
+        Ok((Action::Branch { targets, lanes }, condition))
+    }
+
+    fn phi(self, text: &'a str) -> Result<(Action<'a>, Vec<Written<'a>>), Diagnostic> {
+        let (mut labels, mut inputs) = (Vec::new(), Vec::new());
+        for item in split_list(text) {
+            let pair = item.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.rsplit_once(','));
+            let (value, label) = pair
+                .ok_or_else(|| self.error(item, "this is not a phi's input", "write `phi [%a, label], [%b, label]`"))?;
+            inputs.push(self.operand(value.trim())?);
+            labels.push(label.trim());
+        }
+        Ok((Action::Phi(labels), inputs))
+    }
+
+    fn operands(self, texts: &[&'a str]) -> Result<Vec<Written<'a>>, Diagnostic> {
+        texts.iter().map(|text| self.operand(text)).collect()
+    }
+
+    fn operand(self, text: &'a str) -> Result<Written<'a>, Diagnostic> {
+        let (rest, early_clobber) = text.strip_suffix('!').map_or((text, false), |rest| (rest, true));
+        let tie = rest.rsplit_once('^').and_then(|(rest, def)| Some((rest, def.parse().ok()?)));
+        let (rest, tied) = tie.map_or((rest, None), |(rest, def)| (rest, Some(def)));
+        let (rest, modifiers) = parse_source(rest);
+        let (core, after) = rest.split_once('@').map_or((rest, None), |(core, after)| (core, Some(after)));
+        let mut written = Written { text, form: Form::Word(rest), fixed: None, modifiers, tied, early_clobber };
+        if core.starts_with(['%', '{']) || matches!(core, "undef" | "_") {
+            written.form = Form::Values(match core.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+                Some(list) => list.split(',').map(|item| self.piece(item.trim())).collect::<Result<_, _>>()?,
+                None => smallvec![self.piece(core)?],
+            });
+            let no_register =
+                |name| self.error(text, format!("`{name}` is not a register"), "write `@v3` or `@s[4:5]`");
+            written.fixed = after.map(|name| parse_register(name).ok_or_else(|| no_register(name))).transpose()?;
+        } else if let ("" | "got", Some(name)) = (core, after) {
+            let relocation = if core.is_empty() { Relocation::Address } else { Relocation::GotEntry };
+            written.form = Form::Symbol(parse_symbol(self, name)?, relocation);
+        } else if rest == "off" {
+            written.form = Form::Off;
+        } else if let Some(regs) = parse_register(rest) {
+            written.form = Form::Physical(regs);
+        }
+        Ok(written)
+    }
+
+    pub fn piece(self, text: &'a str) -> Result<Piece<'a>, Diagnostic> {
+        read_piece(text).ok_or_else(|| {
+            let remedy = "write `%x`, `%x[1]`, `%x[0:1]`, `{%a, %b}` or `undef`, with commas between operands; \
+                a result may add a shape, as in `%x:v2`, `%x:s` or `%x:mask`";
+            self.error(text, format!("`{text}` is not a value"), remedy)
+        })
+    }
+}
+
+fn is_mark(text: &str) -> bool {
+    matches!(text, "ordered" | "invariant" | "mask")
+}
+
+fn read_piece(text: &str) -> Option<Piece<'_>> {
+    if matches!(text, "undef" | "_") {
+        return Some(Piece { text, name: None, units: None, shape: None });
+    }
+    let rest = text.strip_prefix('%')?;
+    let (name, mut rest) = rest.split_at(rest.find(|c| !is_name_char(c)).unwrap_or(rest.len()));
+    let mut units = None;
+    if let Some(inside) = rest.strip_prefix('[') {
+        let (range, after) = inside.split_once(']')?;
+        let (first, last) = range.split_once(':').unwrap_or((range, range));
+        let (first, last): (u8, u8) = (first.trim().parse().ok()?, last.trim().parse().ok()?);
+        (units, rest) = (Some((first <= last).then_some(first.into()..usize::from(last) + 1)?), after);
+    }
+    let shape = if rest.is_empty() { None } else { Some(Shape::parse(rest.strip_prefix(':')?.trim_start())?) };
+    (!name.is_empty()).then_some(Piece { text, name: Some(name), units, shape })
+}
