@@ -5,6 +5,7 @@ pub mod cycles;
 pub mod dependences;
 pub mod dominators;
 pub mod edit;
+pub mod frontiers;
 mod liveness;
 pub mod registers;
 pub mod ssa_updater;

@@ -6,7 +6,7 @@ use super::directives::{write_data, write_directives, write_symbol};
 use super::names::Namer;
 use super::shapes::{Shape, is_mask_logic, slot_shape};
 use crate::ir::{
-    Block, Cause, Condition, Exit, Function, Inst, Lanes, Operand, OperandKind, Phi, Place, Program, Relocation, Value,
+    Block, Cause, Condition, Exit, Function, Inst, Lanes, Operand, OperandKind, Phi, Program, Relocation, Value,
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
 use crate::target::{Op, Slot, SourceModifiers};
@@ -92,10 +92,7 @@ impl Printer<'_> {
         write_list(out, &phi.places, |out, place| {
             _ = match place {
                 None => write!(out, "dead"),
-                Some(Place::Reg(reg)) => write!(out, "in {reg}"),
-                Some(Place::Slot(slot)) => write!(out, "in slot {slot:?}"),
-                Some(Place::Lane(reg, lane)) => write!(out, "in lane {lane} of {reg}"),
-                Some(Place::Stack(offset)) => write!(out, "in scratch at {offset}"),
+                Some(place) => write!(out, "{place}"),
             }
         });
         out.push('\n');
@@ -169,6 +166,7 @@ impl Printer<'_> {
             }
             (OperandKind::Off, _) => out.push_str("off"),
             (OperandKind::Slot(slot), _) => _ = write!(out, "{slot:?}"),
+            (OperandKind::Place(place), _) => _ = write!(out, "{place}"),
             (OperandKind::Variable(variable), _) => {
                 write_symbol(out, &self.names.function().variables[variable.index()].name);
             }

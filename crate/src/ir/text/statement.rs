@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
-
 use super::directives::parse_symbol;
 use super::names::is_name_char;
 use super::shapes::Shape;
@@ -36,7 +34,7 @@ pub struct Piece<'a> {
 }
 
 pub enum Form<'a> {
-    Values(SmallVec<[Piece<'a>; 1]>),
+    Values(Vec<Piece<'a>>),
     Physical(RegRange),
     Symbol(String, Relocation),
     Off,
@@ -223,7 +221,7 @@ impl<'a> Source<'a> {
         if core.starts_with(['%', '{']) || matches!(core, "undef" | "_") {
             written.form = Form::Values(match core.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
                 Some(list) => list.split(',').map(|item| self.piece(item.trim())).collect::<Result<_, _>>()?,
-                None => smallvec![self.piece(core)?],
+                None => vec![self.piece(core)?],
             });
             let no_register =
                 |name| self.error(text, format!("`{name}` is not a register"), "write `@v3` or `@s[4:5]`");
