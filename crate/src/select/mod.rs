@@ -1,5 +1,65 @@
-//! Not written yet.
+//! Instruction selection: prepared LLVM IR to machine IR in SSA form.
+//!
+//! Each function goes through these steps:
+//!
+//! 1. [`facts`] finds out what is uniform, and which values are better off in VGPRs all the same.
+//! 2. [`lower`] turns each operation into nodes of a [`graph`], through a file per family of operations.
+//! 3. [`combine`] merges nodes that one instruction can do.
+//! 4. [`legalize`] moves operands to where their instructions can read them.
+//! 5. [`finish`] writes the nodes that are still used as machine IR.
 
-pub fn select(_module: &crate::llvm::Module) -> Result<crate::ir::Program, Vec<crate::diagnostic::Diagnostic>> {
-    Err(crate::diagnostic::Diagnostic::internal(Default::default(), "selection is not written yet").into())
+mod abi;
+mod address;
+mod atomic;
+mod boolean;
+mod buffer;
+mod combine;
+mod control;
+mod divide;
+mod facts;
+mod finish;
+mod float;
+mod graph;
+mod integer;
+mod intrinsic;
+mod kernel;
+mod lanes;
+mod legalize;
+mod linkage;
+mod lower;
+mod math;
+mod memory;
+mod source;
+mod uniformity;
+mod users;
+mod wide;
+
+use crate::diagnostic::Diagnostic;
+use crate::{ir, llvm};
+use facts::Facts;
+use intrinsic::Intrinsics;
+use linkage::Linkage;
+use lower::Selector;
+
+/// Reports every operation that cannot be selected, not just the first.
+pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
+    let intrinsics = Intrinsics::new(module);
+    let linkage = Linkage::new(module);
+    let mut program = linkage.program(module);
+    let mut errors = Vec::new();
+    for (index, source) in module.functions.iter().enumerate().filter(|(_, source)| !source.is_declaration()) {
+        let id = llvm::FunctionId(index as u32);
+        let mut function = kernel::describe(module, &linkage, id, &mut errors);
+        let facts = Facts::new(source, &intrinsics);
+        let mut graph = Selector::new(module, &linkage, &intrinsics, &facts, id, &mut function, &mut errors).lower();
+        if errors.is_empty() {
+            graph.combine();
+            graph.legalize(source);
+            finish::finish(&mut graph, module, source, &mut function);
+            program.functions.push(function);
+        }
+    }
+    errors.sort_by_key(|error| error.span.start);
+    errors.dedup();
+    if errors.is_empty() { Ok(program) } else { Err(errors) }
 }

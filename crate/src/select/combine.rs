@@ -1,0 +1,170 @@
+//! Merges pairs of vector instructions that one instruction can do.
+
+use super::graph::{Graph, Node, Role};
+use super::legalize::is_inline_constant;
+use super::source::{NodeId, Src, imm, imm64};
+use crate::target::{Op, Op::*, Type};
+
+/// `outer(inner(a, b), c)` is `fused(a, b, c)`; for a shift, `a` is what is shifted.
+const FUSIONS: [(Op, Op, Op); 16] = [
+    (v_add_u32, v_lshlrev_b32, v_lshl_add_u32),
+    (v_add_u32, v_mul_u32_u24, v_mad_u32_u24),
+    (v_add_u32, v_mul_i32_i24, v_mad_i32_i24),
+    (v_add_u32, v_add_u32, v_add3_u32),
+    (v_add_u32, v_xor_b32, v_xad_u32),
+    (v_or_b32, v_lshlrev_b32, v_lshl_or_b32),
+    (v_or_b32, v_and_b32, v_and_or_b32),
+    (v_or_b32, v_or_b32, v_or3_b32),
+    (v_min_i32, v_min_i32, v_min3_i32),
+    (v_min_u32, v_min_u32, v_min3_u32),
+    (v_min_f32, v_min_f32, v_min3_f32),
+    (v_max_i32, v_max_i32, v_max3_i32),
+    (v_max_u32, v_max_u32, v_max3_u32),
+    (v_max_f32, v_max_f32, v_max3_f32),
+    (v_min_f16, v_min_f16, v_min3_f16),
+    (v_max_f16, v_max_f16, v_max3_f16),
+];
+
+impl Graph<'_> {
+    pub fn combine(&mut self) {
+        self.count_uses();
+        self.rewrite(&mut |graph, id| {
+            if graph[id].role == Role::Pure
+                && let Some(better) = graph.combined(id)
+            {
+                graph.replace(id, better);
+            }
+        });
+    }
+
+    /// The definition of a source that would go away if its one user did its work.
+    pub fn absorbable(&self, src: Src) -> Option<&Node> {
+        let node = &self[self.producer(src)?];
+        let cycles = &self.control.cycles;
+        let is_near = cycles.innermost(node.block) == cycles.innermost(self.block)
+            && self.control.keeps_scalars(node.block, self.block);
+        (node.uses == 1
+            && node.role == Role::Pure
+            && node.modifiers == Default::default()
+            && src.modifiers.is_empty()
+            && is_near)
+            .then_some(node)
+    }
+
+    /// The sources of an absorbable definition with this opcode.
+    fn operands_of(&self, src: Src, op: Op) -> Option<&[Src]> {
+        self.absorbable(src).filter(|node| node.op == op).map(|node| node.srcs.as_slice())
+    }
+
+    /// Whether a long instruction can read these sources without a copy to a VGPR.
+    pub fn fits_bus(&self, srcs: &[Src], ty: Type) -> bool {
+        let mut riders = srcs.iter().filter(|&&src| !self.is_vector(src) && !is_inline_constant(src, ty));
+        riders.next().is_none_or(|first| riders.all(|other| other.plain() == first.plain()))
+    }
+
+    fn three_input(&self, op: Op, srcs: [Src; 3]) -> Option<Node> {
+        self.fits_bus(&srcs, op.info().uses[0].ty).then(|| Node::new(op, &srcs))
+    }
+
+    fn combined(&self, id: NodeId) -> Option<Node> {
+        let node = &self[id];
+        if node.modifiers != Default::default() {
+            return None;
+        }
+        let &[a, b] = node.srcs.as_slice() else { return None };
+        let either = |pattern: &dyn Fn(Src, Src) -> Option<Node>| pattern(a, b).or_else(|| pattern(b, a));
+        let special = match node.op {
+            v_lshlrev_b32 => {
+                self.operands_of(b, v_add_u32).and_then(|sum| self.three_input(v_add_lshl_u32, [sum[0], sum[1], a]))
+            }
+            v_xor_b32 => either(&|x, y| self.blend_by_xor(x, y)),
+            v_or_b32 | v_add_u32 if let Some(blend) = either(&|x, y| self.blend_by_masks(x, y)) => Some(blend),
+            v_and_b32 => {
+                either(&|x, y| self.three_input(v_bfi_b32, [self.operands_of(x, v_not_b32)?[0], Src::ZERO, y]))
+            }
+            v_add_u32 => either(&|x, y| self.add_carry(x, y, v_addc_co_u32)),
+            v_sub_u32 => self.add_carry(b, a, v_subb_co_u32),
+            _ => None,
+        };
+        special
+            .or_else(|| {
+                FUSIONS
+                    .iter()
+                    .filter(|rule| rule.0 == node.op)
+                    .find_map(|&(_, inner, fused)| either(&|x, c| self.fuse(x, c, inner, fused)))
+            })
+            .or_else(|| either(&|x, y| self.median(node.op, x, y)))
+            .or_else(|| either(&|x, c| self.multiply_add_low(node.op, x, c)))
+    }
+
+    fn fuse(&self, x: Src, c: Src, inner: Op, fused: Op) -> Option<Node> {
+        let &[a, b] = self.operands_of(x, inner)? else { return None };
+        self.three_input(fused, if inner == v_lshlrev_b32 { [b, a, c] } else { [a, b, c] })
+    }
+
+    /// `((a ^ b) & mask) ^ b` takes `a` where the mask is set, and `b` elsewhere.
+    fn blend_by_xor(&self, masked: Src, b: Src) -> Option<Node> {
+        let and = self.operands_of(masked, v_and_b32)?;
+        [(and[0], and[1]), (and[1], and[0])].into_iter().find_map(|(difference, mask)| {
+            let xor = &self.definition(difference).filter(|node| node.op == v_xor_b32)?.srcs;
+            let a = xor[1 - xor.iter().position(|&operand| operand == b)?];
+            self.three_input(v_bfi_b32, [mask, a, b])
+        })
+    }
+
+    /// `(a & mask) | (b & !mask)`.
+    fn blend_by_masks(&self, set: Src, clear: Src) -> Option<Node> {
+        let set = self.operands_of(set, v_and_b32)?;
+        let clear = self.absorbable(clear)?;
+        [(set[0], set[1]), (set[1], set[0])].into_iter().find_map(|(mask, a)| {
+            let b = match (clear.op, clear.srcs.as_slice()) {
+                (v_bfi_b32, &[same, Src::ZERO, b]) if same == mask => b,
+                (v_and_b32, &[inverse, b]) if mask.imm().is_some_and(|bits| inverse == imm(!bits)) => b,
+                _ => return None,
+            };
+            self.three_input(v_bfi_b32, [mask, a, b])
+        })
+    }
+
+    /// Adding or subtracting a boolean is a carry.
+    fn add_carry(&self, boolean: Src, rest: Src, op: Op) -> Option<Node> {
+        let &[Src::ZERO, step, mask] = self.operands_of(boolean, v_cndmask_b32)? else { return None };
+        let op = match step.imm()? {
+            1 => op,
+            u32::MAX => {
+                if op == v_addc_co_u32 {
+                    v_subb_co_u32
+                } else {
+                    v_addc_co_u32
+                }
+            }
+            _ => return None,
+        };
+        let srcs = match self.operands_of(rest, if op == v_addc_co_u32 { v_add_u32 } else { v_sub_u32 }) {
+            Some(&[a, b]) if self.fits_bus(&[a, b, mask], Type::Int32) => [a, b, mask],
+            _ => [rest, Src::ZERO, mask],
+        };
+        self.three_input(op, srcs)
+    }
+
+    /// Clamping between two constants.
+    fn median(&self, outer: Op, inner: Src, bound: Src) -> Option<Node> {
+        let (opposite, median, is_min, bias) = match outer {
+            v_min_i32 => (v_max_i32, v_med3_i32, true, 1 << 31),
+            v_max_i32 => (v_min_i32, v_med3_i32, false, 1 << 31),
+            v_min_u32 => (v_max_u32, v_med3_u32, true, 0),
+            v_max_u32 => (v_min_u32, v_med3_u32, false, 0),
+            _ => return None,
+        };
+        let &[other, x] = self.operands_of(inner, opposite)? else { return None };
+        let in_order = (other.imm()? ^ bias <= bound.imm()? ^ bias) == is_min;
+        self.three_input(median, [x, other, bound]).filter(|_| in_order)
+    }
+
+    /// The only full 32-bit multiply-add has a 64-bit addend and result, whose high halves can be ignored.
+    fn multiply_add_low(&self, outer: Op, product: Src, addend: Src) -> Option<Node> {
+        let &[a, b] = self.operands_of(product, v_mul_lo_u32).filter(|_| outer == v_add_u32)? else { return None };
+        let addend = addend.imm().map_or(Src::pair(addend, Src::UNDEF), |bits| imm64(bits as i32 as u64));
+        self.three_input(v_mad_u64_u32, [a, b, addend])
+    }
+}

@@ -1,0 +1,209 @@
+//! Turns the legal selection graph into machine IR.
+
+use super::control::block_of;
+use super::graph::{Graph, Node, Role};
+use super::legalize::immediate;
+use super::source::{NodeId, Src, Unit};
+use crate::ir::{self, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
+use crate::llvm;
+use crate::target::{Format, Op, Reg};
+
+pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function, function: &mut ir::Function) {
+    graph.count_uses();
+    let vcc_compares: Vec<_> = (0..graph.blocks.len()).map(|block| compare_for_vcc(graph, block)).collect();
+    vcc_compares.iter().flatten().for_each(|&compare| graph[compare].to_vcc = true);
+    let first = vec![Value::UNDEF; graph.node_count()];
+    let mut writer = Writer { graph, module, function, first, insts: Vec::new(), scc: None };
+    for &id in graph.blocks.iter().flat_map(|block| &block.nodes) {
+        if graph[id].uses > 0 || graph[id].role == Role::Effect {
+            writer.first[id.0 as usize] = writer.new_results(&graph[id]);
+        }
+    }
+    for (index, block) in source.blocks.iter().enumerate() {
+        writer.write_block(index, block, source, vcc_compares[index]);
+    }
+}
+
+/// A vector comparison that only decides its block's uniform branch writes vcc, which saves the test of its mask.
+fn compare_for_vcc(graph: &Graph, block: usize) -> Option<NodeId> {
+    let Unit::Scc(test) = graph.blocks[block].condition?.units[0] else { return None };
+    let test = Some(&graph[test]).filter(|test| test.scc_uses == 1 && test.srcs.get(1) == Some(&Src::EXEC))?;
+    graph.producer(test.srcs[0]).filter(|&compare| {
+        let compare = &graph[compare];
+        compare.op.format() == Format::Vopc && compare.uses == 1 && compare.block.index() == block
+    })
+}
+
+struct Writer<'a> {
+    graph: &'a Graph<'a>,
+    module: &'a llvm::Module<'a>,
+    function: &'a mut ir::Function,
+    /// By node: the first of its values, which are consecutive.
+    first: Vec<Value>,
+    insts: Vec<Inst>,
+    /// The node whose scc the wave holds.
+    scc: Option<NodeId>,
+}
+
+impl Writer<'_> {
+    fn new_results(&mut self, node: &Node) -> Value {
+        if node.width == 0 || node.is_mask && node.to_vcc {
+            return Value::UNDEF;
+        }
+        let first =
+            self.function.new_values(if node.vector { File::Vector } else { File::Scalar }, node.width.into())[0];
+        let name = self.module.origins[node.origin.index()].name;
+        let group = self.function.group_mut(first);
+        group.is_mask = node.is_mask;
+        group.name = (node.named && !name.is_empty()).then(|| self.module.text(name).into());
+        if node.op.info().defs.len() == 2 && !node.to_vcc {
+            self.function.new_mask();
+        }
+        first
+    }
+
+    fn write_block(&mut self, index: usize, source: &llvm::Block, function: &llvm::Function, vcc: Option<NodeId>) {
+        let (graph, id) = (self.graph, self.function.new_block());
+        let nodes = &graph.blocks[index].nodes;
+        (self.insts, self.scc) = (Vec::with_capacity(nodes.len() + 2), None);
+        if index == 0 {
+            self.write_entry(nodes);
+        }
+        let mut phis = Vec::new();
+        for &id in nodes {
+            let node = &graph[id];
+            match node.role {
+                Role::Input(_) => {}
+                Role::Phi => {
+                    let inputs =
+                        source.preds.iter().zip(&node.srcs).map(|(&pred, src)| (block_of(pred), self.values(src)));
+                    phis.push(Phi::new(run(self.first[id.0 as usize], node.width), inputs.collect(), self.span(node)));
+                }
+                Role::Debug(variable) => self.write_debug_value(node, VariableId(variable)),
+                _ if Some(id) == vcc || node.uses == 0 && node.role != Role::Effect => {}
+                _ => self.write(id, self.first[id.0 as usize]),
+            }
+        }
+        let exit = match (graph.blocks[index].condition, source.succs.as_slice()) {
+            (Some(test), &[first, second]) => {
+                let (taken, otherwise) = if test.is_neg() { (second, first) } else { (first, second) };
+                Exit::Branch {
+                    condition: self.condition(test, vcc),
+                    taken: block_of(taken),
+                    otherwise: block_of(otherwise),
+                }
+            }
+            (_, &[target]) => Exit::Jump(block_of(target)),
+            _ => Exit::Return,
+        };
+        self.function.layout.push(id);
+        let block = &mut self.function[id];
+        block.name = (!source.name.is_empty()).then(|| self.module.text(source.name).into());
+        block.span =
+            source.insts.last().map_or_else(Default::default, |&last| self.module.origin(&function[last]).span);
+        (block.phis, block.insts, block.exit) = (phis, std::mem::take(&mut self.insts), exit);
+    }
+
+    fn condition(&mut self, test: Src, vcc: Option<NodeId>) -> Condition {
+        if let Some(compare) = vcc {
+            self.write(compare, Value::UNDEF);
+            Condition::Vcc
+        } else if let Unit::Scc(node) = test.units[0] {
+            self.set_scc(node);
+            Condition::Scc
+        } else {
+            Condition::Mask(self.values(&test))
+        }
+    }
+
+    fn write_entry(&mut self, nodes: &[NodeId]) {
+        let input = |&id: &NodeId| match self.graph[id].role {
+            Role::Input(reg) => Some(Operand::from(run(self.first[id.0 as usize], self.graph[id].width)).at(reg)),
+            _ => None,
+        };
+        let mut inputs: Vec<_> = nodes.iter().filter_map(input).collect();
+        inputs.sort_by_key(|input| input.reg);
+        let entry = self.function.new_inst(Op::entry, inputs, []);
+        self.insts.push(Inst { span: self.function.span, ..entry });
+    }
+
+    fn write_debug_value(&mut self, node: &Node, variable: VariableId) {
+        let src = &node.srcs[0];
+        let exists = |unit: &Unit| matches!(*unit, Unit::Of(id, _) if !self.first[id.0 as usize].is_undef());
+        let units = self.graph.units(src);
+        let one_file = units.iter().all(|&unit| self.graph.is_vector_unit(unit) == self.graph.is_vector(*src));
+        if src.constant().is_some() || units.iter().all(exists) && one_file && src.modifiers.is_empty() {
+            let operands = [Operand::new(OperandKind::Variable(variable)), self.operand(src)];
+            let marker = self.function.new_inst(Op::debug_value, [], operands);
+            self.insts.push(Inst { span: self.span(node), ..marker });
+        }
+    }
+
+    fn set_scc(&mut self, id: NodeId) {
+        if self.scc != Some(id) {
+            let unused = self.new_results(&Node { named: false, ..self.graph[id].clone() });
+            self.write(id, unused);
+        }
+    }
+
+    fn write(&mut self, id: NodeId, first: Value) {
+        let node = &self.graph[id];
+        let info = node.op.info();
+        let mut srcs = node.srcs.as_slice();
+        if let [explicit @ .., last] = srcs
+            && let Unit::Scc(setter) = last.units[0]
+        {
+            self.set_scc(setter);
+            srcs = explicit;
+        } else if node.op.has(crate::target::Flags::READS_VCC) {
+            srcs = &srcs[..info.uses.len()];
+        }
+        let mask = |first| if node.to_vcc { Operand::vcc() } else { run(first, 2).into() };
+        let result = match node.op {
+            _ if node.width == 0 => None,
+            _ if node.is_mask => Some(mask(first)),
+            Op::call => Some(Operand::from(run(first, node.width)).at(Reg::vgpr(0))),
+            _ => Some(run(first, node.width).into()),
+        };
+        let carry = (info.defs.len() == 2).then(|| mask(Value(first.0 + u32::from(node.width))));
+        let inst_id = self.function.new_inst_id();
+        let mut inst =
+            Inst::new(inst_id, node.op, result.into_iter().chain(carry), srcs.iter().map(|src| self.operand(src)));
+        if node.modifiers.dpp.is_some() && srcs.len() > info.uses.len() {
+            inst.uses_mut()[info.uses.len()].tied = Some(0);
+        }
+        (inst.modifiers, inst.ordered, inst.invariant, inst.span) =
+            (node.modifiers, node.ordered, node.invariant, self.span(node));
+        if inst.writes_scc() {
+            self.scc = Some(id);
+        }
+        self.insts.push(inst);
+    }
+
+    fn span(&self, node: &Node) -> crate::diagnostic::Span {
+        self.module.origins[node.origin.index()].span
+    }
+
+    fn values(&self, src: &Src) -> Values {
+        let value = |unit: &Unit| match *unit {
+            Unit::Of(id, index) => Value(self.first[id.0 as usize].0 + u32::from(index)),
+            _ => Value::UNDEF,
+        };
+        self.graph.units(src).iter().map(value).collect()
+    }
+
+    fn operand(&self, src: &Src) -> Operand {
+        let operand = match (immediate(*src), src.units[0]) {
+            (Some(bits), _) => Operand::imm(bits),
+            (_, Unit::Off) => Operand::off(),
+            (_, Unit::Physical(reg)) => reg.range(src.len.into()).into(),
+            (_, Unit::Symbol(symbol, relocation)) => Operand::new(OperandKind::Symbol(symbol, relocation)),
+            _ => Operand { reg: src.at, ..self.values(src).into() },
+        };
+        Operand { modifiers: src.modifiers, ..operand }
+    }
+}
+
+fn run(first: Value, count: u8) -> Values {
+    (first.0..first.0 + u32::from(count)).map(Value).collect()
+}

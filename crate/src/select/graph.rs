@@ -1,0 +1,358 @@
+//! The selection graph: machine instructions whose operands are not legal yet.
+//!
+//! Nodes are cheap to make and to drop, so lowering makes them eagerly and patterns simply look through them. A pure
+//! node is shared with an equal one that dominates it, and is placed outside every loop in which it does not vary.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::control::Control;
+use super::source::{NodeId, Src, Unit};
+use crate::ir::BlockId;
+use crate::llvm::OriginId;
+use crate::target::{Class, Flags, Modifiers, Op, Reg};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It may be shared, moved and dropped.
+    Pure,
+    /// Like `Pure`, but cheaper to repeat in another block than to keep in a register.
+    Local,
+    /// It may leave loops, but has a single user.
+    Private,
+    /// It stays where it is, or is dropped.
+    Pinned,
+    Effect,
+    /// The sources are in the order of the block's predecessors.
+    Phi,
+    /// An input of the function, in this register.
+    Input(Reg),
+    /// It says that a source variable has the value of its source, without using it.
+    Debug(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub role: Role,
+    pub srcs: SmallVec<[Src; 3]>,
+    pub modifiers: Modifiers,
+    /// The units of the first result, and whether they are VGPRs or a lane mask.
+    pub width: u8,
+    pub vector: bool,
+    pub is_mask: bool,
+    /// Its mask goes to vcc.
+    pub to_vcc: bool,
+    pub ordered: bool,
+    pub invariant: bool,
+    /// Tells apart copies of one value that must be in different registers of a tuple.
+    pub position: u8,
+    pub block: BlockId,
+    pub origin: OriginId,
+    /// Its result is the value that `origin` names.
+    pub named: bool,
+    /// How many operands read its results, and how many its scc. Set by [`Graph::count_uses`].
+    pub uses: u32,
+    pub scc_uses: u32,
+}
+
+impl Node {
+    pub fn new(op: Op, srcs: &[Src]) -> Self {
+        let info = op.info();
+        let result = info.defs.first();
+        let role = if info.flags.intersects(Flags::STORES | Flags::SIDE_EFFECT) {
+            Role::Effect
+        } else if info.flags.intersects(Flags::LOADS | Flags::CROSS_LANE | Flags::READS_VCC) {
+            Role::Pinned
+        } else {
+            Role::Pure
+        };
+        Self {
+            op,
+            role,
+            srcs: SmallVec::from_slice(srcs),
+            modifiers: Modifiers::default(),
+            width: result.map_or(0, |slot| slot.size),
+            vector: result.is_some_and(|slot| !matches!(slot.class, Class::Sgpr | Class::Mask)),
+            is_mask: result.is_some_and(|slot| slot.class == Class::Mask),
+            to_vcc: false,
+            ordered: false,
+            invariant: false,
+            position: 0,
+            block: BlockId(0),
+            origin: OriginId(0),
+            named: false,
+            uses: 0,
+            scc_uses: 0,
+        }
+    }
+
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub fn with_modifiers(self, modifiers: Modifiers) -> Self {
+        Self { modifiers, ..self }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.uses + self.scc_uses > 0 || matches!(self.role, Role::Effect | Role::Debug(_))
+    }
+
+    /// It has no modifier, on itself or on a source.
+    pub fn is_plain(&self) -> bool {
+        self.modifiers == Modifiers::default() && self.srcs.iter().all(|src| src.modifiers.is_empty())
+    }
+
+    /// The same on every platform, so that the output is too.
+    fn fingerprint(&self) -> u64 {
+        let units = self.srcs.iter().flat_map(|src| src.units.map(|unit| (unit, src.modifiers.bits())));
+        units.fold(self.op as u64 | u64::from(self.position) << 16, |hash, (unit, modifiers)| {
+            let word = match unit {
+                Unit::Imm(bits) | Unit::Pool(bits) => u64::from(bits),
+                Unit::Of(node, index) => u64::from(node.0) | (u64::from(index) + 1) << 32,
+                Unit::Scc(node) => u64::from(node.0) | 1 << 41,
+                Unit::Physical(reg) => u64::from(reg.0) | 1 << 42,
+                Unit::Symbol(symbol, _) => u64::from(symbol.0) | 1 << 43,
+                Unit::Undef | Unit::Off => 1 << 44,
+            };
+            (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ word).wrapping_add(u64::from(modifiers) << 48)
+        })
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub nodes: Vec<NodeId>,
+    /// What the block branches on: a mask if lanes may disagree, else a [`Unit::Scc`].
+    pub condition: Option<Src>,
+}
+
+pub struct Graph<'a> {
+    pub control: &'a Control,
+    pub blocks: Vec<Block>,
+    /// Where new nodes go, and what they stand for.
+    pub block: BlockId,
+    pub origin: OriginId,
+    nodes: Vec<Node>,
+    pool: Vec<Unit>,
+    shared: FxHashMap<u64, NodeId>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(control: &'a Control, expected_nodes: usize) -> Self {
+        Self {
+            control,
+            blocks: vec![Block::default(); control.cfg.block_count()],
+            block: BlockId(0),
+            origin: OriginId(0),
+            nodes: Vec::with_capacity(expected_nodes),
+            pool: Vec::new(),
+            shared: FxHashMap::with_capacity_and_hasher(expected_nodes, Default::default()),
+        }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn units<'s>(&'s self, src: &'s Src) -> &'s [Unit] {
+        match src.units[0] {
+            Unit::Pool(start) => &self.pool[start as usize..][..src.len.into()],
+            _ => &src.units[..src.len.into()],
+        }
+    }
+
+    pub fn tuple(&mut self, units: &[Unit]) -> Src {
+        match *units {
+            [] => Src::UNDEF,
+            [unit] => Src::one(unit),
+            [low, high] => Src::two(low, high),
+            _ => {
+                self.pool.extend(units);
+                Src { len: units.len() as u8, ..Src::one(Unit::Pool((self.pool.len() - units.len()) as u32)) }
+            }
+        }
+    }
+
+    pub fn join(&mut self, parts: &[Src]) -> Src {
+        let units: SmallVec<[Unit; 8]> = parts.iter().flat_map(|part| self.units(part)).copied().collect();
+        self.tuple(&units)
+    }
+
+    pub fn slice(&mut self, src: Src, first: usize, count: usize) -> Src {
+        let units = SmallVec::<[Unit; 8]>::from_slice(&self.units(&src)[first..first + count]);
+        self.tuple(&units)
+    }
+
+    pub fn is_vector_unit(&self, unit: Unit) -> bool {
+        matches!(unit, Unit::Of(node, index) if self[node].vector && index < self[node].width)
+    }
+
+    /// Whether any unit is in a VGPR.
+    pub fn is_vector(&self, src: Src) -> bool {
+        self.units(&src).iter().any(|&unit| self.is_vector_unit(unit))
+    }
+
+    pub fn any_vector(&self, srcs: &[Src]) -> bool {
+        srcs.iter().any(|&src| self.is_vector(src))
+    }
+
+    /// The node whose whole first result this is.
+    pub fn producer(&self, src: Src) -> Option<NodeId> {
+        let Unit::Of(node, 0) = src.units[0] else { return None };
+        (src.len == self[node].width && (src.len == 1 || src.units[1] == Unit::Of(node, 1))).then_some(node)
+    }
+
+    /// Likewise, if the node is pure and plain, and its sources may stand in the current block too.
+    pub fn definition(&self, src: Src) -> Option<&Node> {
+        let node = &self[self.producer(src)?];
+        (node.role == Role::Pure && node.is_plain() && self.control.keeps_scalars(node.block, self.block))
+            .then_some(node)
+    }
+
+    pub fn result(&mut self, node: NodeId) -> Src {
+        match self[node].width {
+            1 => Src::one(Unit::Of(node, 0)),
+            2 => Src::two(Unit::Of(node, 0), Unit::Of(node, 1)),
+            width => self.tuple(&(0..width).map(|index| Unit::Of(node, index)).collect::<SmallVec<[_; 16]>>()),
+        }
+    }
+
+    /// The second result of an instruction that has one.
+    pub fn carry(&self, node: NodeId) -> Src {
+        Src::two(Unit::Of(node, self[node].width), Unit::Of(node, self[node].width + 1))
+    }
+
+    pub fn op(&mut self, op: Op, srcs: &[Src]) -> Src {
+        self.value(Node::new(op, srcs))
+    }
+
+    pub fn value(&mut self, node: Node) -> Src {
+        let node = self.push(node);
+        self.result(node)
+    }
+
+    /// What an instruction leaves in scc.
+    pub fn scc(&mut self, op: Op, srcs: &[Src]) -> Src {
+        Src::one(Unit::Scc(self.push(Node::new(op, srcs))))
+    }
+
+    pub fn push(&mut self, mut node: Node) -> NodeId {
+        let id = NodeId(self.nodes.len() as u32);
+        let movable = matches!(node.role, Role::Pure | Role::Local | Role::Private);
+        node.block = if movable { self.outside_loops(&node.srcs) } else { self.block };
+        node.origin = self.origin;
+        if matches!(node.role, Role::Pure | Role::Local) {
+            let latest = self.shared.entry(node.fingerprint()).or_insert(id);
+            if self.nodes.get(latest.0 as usize).is_some_and(|earlier| serves_for(self.control, earlier, &node)) {
+                return *latest;
+            }
+            *latest = id;
+        }
+        self.blocks[node.block.index()].nodes.push(id);
+        self.nodes.push(node);
+        id
+    }
+
+    fn outside_loops(&self, srcs: &[Src]) -> BlockId {
+        let mut block = self.block;
+        while let Some((cycle, before)) = self.control.before_loop(block) {
+            let varies = |unit: &Unit| match *unit {
+                Unit::Of(node, _) | Unit::Scc(node) => self.control.cycles.contains(cycle, self[node].block),
+                _ => false,
+            };
+            if srcs.iter().any(|src| self.units(src).iter().any(varies)) {
+                break;
+            }
+            block = before;
+        }
+        block
+    }
+
+    /// Counts the uses by live nodes, and takes the others out of their blocks.
+    pub fn count_uses(&mut self) {
+        self.nodes.iter_mut().for_each(|node| (node.uses, node.scc_uses) = (0, 0));
+        let roots = self.blocks.iter().flat_map(|block| &block.nodes).filter(|&&id| self[id].role == Role::Effect);
+        let mut pending: Vec<Src> = roots.flat_map(|&id| &self[id].srcs).copied().collect();
+        pending.extend(self.blocks.iter().filter_map(|block| block.condition));
+        self.adjust_uses(pending, 1);
+        for block in &mut self.blocks {
+            block.nodes.retain(|id| self.nodes[id.0 as usize].is_live());
+        }
+    }
+
+    /// Adds or takes away one use of each source, and so on through the nodes that this brings to life or kills.
+    fn adjust_uses(&mut self, mut pending: Vec<Src>, change: i32) {
+        while let Some(src) = pending.pop() {
+            let mut previous = None;
+            for index in 0..src.len.into() {
+                let unit = self.units(&src)[index];
+                let (Unit::Of(id, _) | Unit::Scc(id)) = unit else { continue };
+                if previous.replace(id) == Some(id) {
+                    continue;
+                }
+                let node = &mut self[id];
+                let was_live = node.is_live();
+                let count = if unit == Unit::Scc(id) { &mut node.scc_uses } else { &mut node.uses };
+                *count = count.wrapping_add_signed(change);
+                if node.is_live() != was_live {
+                    pending.extend_from_slice(&node.srcs);
+                }
+            }
+        }
+    }
+
+    /// Makes a live node compute its result another way, and keeps the counts of uses true.
+    pub fn replace(&mut self, id: NodeId, new: Node) {
+        self.adjust_uses(new.srcs.to_vec(), 1);
+        let node = &mut self[id];
+        (node.op, node.modifiers, node.width) = (new.op, new.modifiers, new.width);
+        let old = std::mem::replace(&mut node.srcs, new.srcs);
+        self.adjust_uses(old.into_vec(), -1);
+    }
+
+    /// Visits the live nodes in order. Nodes that the visitor makes come before the visited one.
+    pub fn rewrite(&mut self, visit: &mut dyn FnMut(&mut Self, NodeId)) {
+        self.shared.clear();
+        for block in (0..self.blocks.len()).map(BlockId::new) {
+            self.block = block;
+            let capacity = self.blocks[block.index()].nodes.len();
+            for id in std::mem::replace(&mut self.blocks[block.index()].nodes, Vec::with_capacity(capacity)) {
+                if self[id].is_live() {
+                    self.origin = self[id].origin;
+                    visit(self, id);
+                    self.blocks[block.index()].nodes.push(id);
+                }
+            }
+        }
+    }
+}
+
+fn serves_for(control: &Control, earlier: &Node, node: &Node) -> bool {
+    let available = earlier.block == node.block
+        || node.role == Role::Pure
+            && control.dominators.dominates(earlier.block, node.block)
+            && control.stays_in_cycles(earlier.block, node.block)
+            && !control.tangled[earlier.block.index()];
+    available
+        && (earlier.op, earlier.position, earlier.is_mask) == (node.op, node.position, node.is_mask)
+        && earlier.srcs == node.srcs
+        && earlier.modifiers == node.modifiers
+}
+
+impl Index<NodeId> for Graph<'_> {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl IndexMut<NodeId> for Graph<'_> {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}

@@ -1,0 +1,197 @@
+//! What a function needs from the rest of the module: symbols, its place in LDS, and the inputs of its callees.
+
+use fixedbitset::FixedBitSet;
+
+use crate::ir::{self, SymbolId};
+use crate::llvm::{self, FunctionId, GlobalId, Module, Op, Query, Space, Symbol};
+
+bitflags::bitflags! {
+    /// The implicit inputs that a function or one of its callees reads.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Needs: u16 {
+        const DISPATCH_PTR = 1;
+        const QUEUE_PTR = 1 << 1;
+        const IMPLICIT_ARGS = 1 << 2;
+        const DISPATCH_ID = 1 << 3;
+        const GROUP_X = 1 << 4;
+        const GROUP_Y = 1 << 5;
+        const GROUP_Z = 1 << 6;
+        const ITEM_X = 1 << 7;
+        const ITEM_Y = 1 << 8;
+        const ITEM_Z = 1 << 9;
+        const ITEMS = 7 << 7;
+    }
+}
+
+impl Needs {
+    pub fn of(query: Query) -> Needs {
+        match query {
+            Query::DispatchPtr => Needs::DISPATCH_PTR,
+            Query::QueuePtr => Needs::QUEUE_PTR,
+            Query::ImplicitArgPtr => Needs::IMPLICIT_ARGS,
+            Query::DispatchId => Needs::DISPATCH_ID,
+            Query::WorkgroupId(axis) => Needs::from_bits_retain(Needs::GROUP_X.bits() << axis),
+            Query::WorkitemId(axis) => Needs::from_bits_retain(Needs::ITEM_X.bits() << axis),
+            Query::KernargPtr | Query::Aperture(_) | Query::StaticLdsSize => Needs::empty(),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Usage {
+    pub needs: Needs,
+    pub makes_calls: bool,
+    /// The bytes of static LDS; the dynamic part starts there.
+    pub lds_bytes: u64,
+    callees: Vec<FunctionId>,
+    globals: FixedBitSet,
+    /// The LDS variables that only kernels name, by ascending id, with their offsets.
+    own_lds: Vec<(GlobalId, u64)>,
+}
+
+/// Functions that are not kernels cannot know who calls them. So the LDS variables that they name come first, at the
+/// same offsets in every kernel that makes calls, and if they name dynamic LDS all those kernels have the same size.
+pub struct Linkage {
+    usages: Vec<Usage>,
+    shared_lds: Vec<(GlobalId, u64)>,
+}
+
+impl Linkage {
+    pub fn new(module: &Module) -> Self {
+        let mut usages: Vec<_> = module.functions.iter().map(|function| scan(module, function)).collect();
+        inherit_needs(&mut usages);
+
+        let mut shared = FixedBitSet::with_capacity(module.globals.len());
+        let callable = module.functions.iter().zip(&usages).filter(|(function, _)| !function.is_kernel);
+        callable.for_each(|(_, usage)| shared.union_with(&usage.globals));
+        let (shared_lds, shared_bytes) = place_lds(module, shared.ones(), 0);
+        let shares = |function: &llvm::Function, usage: &Usage| usage.makes_calls || !function.is_kernel;
+        for (function, usage) in module.functions.iter().zip(&mut usages) {
+            (usage.own_lds, usage.lds_bytes) = match shares(function, usage) {
+                true => place_lds(module, usage.globals.difference(&shared), shared_bytes),
+                false => place_lds(module, usage.globals.ones(), 0),
+            };
+            let dynamic =
+                usage.globals.ones().map(|index| &module.globals[index]).filter(|global| is_dynamic_lds(global));
+            usage.lds_bytes = usage.lds_bytes.next_multiple_of(dynamic.map(alignment).max().unwrap_or(1));
+        }
+        if shared.ones().any(|index| is_dynamic_lds(&module.globals[index])) {
+            let align = module.globals.iter().filter(|global| is_dynamic_lds(global)).map(alignment).max().unwrap_or(1);
+            let mut sharing: Vec<_> =
+                module.functions.iter().zip(&mut usages).filter(|(function, usage)| shares(function, usage)).collect();
+            let largest = sharing.iter().map(|(_, usage)| usage.lds_bytes).max().unwrap_or(0).next_multiple_of(align);
+            sharing.iter_mut().for_each(|(_, usage)| usage.lds_bytes = largest);
+        }
+        Self { usages, shared_lds }
+    }
+
+    pub fn usage(&self, function: FunctionId) -> &Usage {
+        &self.usages[function.index()]
+    }
+
+    pub fn lds_offset(&self, function: FunctionId, global: GlobalId) -> u32 {
+        let usage = self.usage(function);
+        let find = |places: &[(GlobalId, u64)]| {
+            places.binary_search_by_key(&global, |place| place.0).ok().map(|index| places[index].1)
+        };
+        find(&usage.own_lds).or_else(|| find(&self.shared_lds)).unwrap_or(usage.lds_bytes) as u32
+    }
+
+    /// The module's symbols and data, without functions yet.
+    pub fn program(&self, module: &Module) -> ir::Program {
+        let names = module
+            .functions
+            .iter()
+            .map(|function| &function.name)
+            .chain(module.globals.iter().map(|global| &global.name));
+        let data = module.globals.iter().filter(|global| global.is_defined && global.space != Space::Local);
+        let globals = data.map(|global| ir::Global {
+            name: global.name.clone(),
+            exported: global.linkage != llvm::Linkage::Internal,
+            read_only: global.is_constant,
+            align: global.align,
+            size: global.size,
+            bytes: global.bytes.clone(),
+            relocations: global
+                .relocations
+                .iter()
+                .map(|at| (at.offset, symbol(module, at.symbol), at.addend))
+                .collect(),
+        });
+        ir::Program { functions: Vec::new(), globals: globals.collect(), symbols: names.cloned().collect() }
+    }
+}
+
+pub fn symbol(module: &Module, symbol: Symbol) -> SymbolId {
+    SymbolId::new(match symbol {
+        Symbol::Function(id) => id.index(),
+        Symbol::Global(id) => module.functions.len() + id.index(),
+    })
+}
+
+fn is_dynamic_lds(global: &llvm::Global) -> bool {
+    global.space == Space::Local && !global.is_defined && global.size == 0
+}
+
+fn alignment(global: &llvm::Global) -> u64 {
+    global.align.max(1).into()
+}
+
+fn scan(module: &Module, function: &llvm::Function) -> Usage {
+    let mut usage = Usage { globals: FixedBitSet::with_capacity(module.globals.len()), ..Default::default() };
+    if function.is_declaration() {
+        usage.needs = Needs::all();
+    }
+    usage.needs.set(Needs::IMPLICIT_ARGS, function.reads_implicit_args || function.is_declaration());
+    let has_lds = module.globals.iter().any(|global| global.space == Space::Local);
+    for inst in function.blocks.iter().flat_map(|block| &block.insts).map(|&value| &function[value]) {
+        match inst.op {
+            Op::Query(query) => usage.needs |= Needs::of(query),
+            Op::Call(callee, _) => usage.callees.push(callee),
+            Op::CallIndirect(_) => (usage.needs, usage.makes_calls) = (Needs::all(), true),
+            _ => {}
+        }
+        for &arg in inst.args.iter().filter(|_| has_lds) {
+            if let Op::GlobalAddress(global) = function[arg].op {
+                usage.globals.insert(global.index());
+            }
+        }
+    }
+    usage.makes_calls |= !usage.callees.is_empty();
+    usage
+}
+
+fn inherit_needs(usages: &mut [Usage]) {
+    let mut callers = vec![Vec::new(); usages.len()];
+    for (caller, usage) in usages.iter().enumerate() {
+        usage.callees.iter().for_each(|callee| callers[callee.index()].push(caller));
+    }
+    let mut pending: Vec<_> = (0..usages.len()).collect();
+    while let Some(callee) = pending.pop() {
+        let needs = usages[callee].needs;
+        for &caller in &callers[callee] {
+            if !usages[caller].needs.contains(needs) {
+                usages[caller].needs |= needs;
+                pending.push(caller);
+            }
+        }
+    }
+}
+
+/// Places the static LDS variables among some globals, the most aligned first, and gives the end of the last.
+fn place_lds(module: &Module, globals: impl Iterator<Item = usize>, start: u64) -> (Vec<(GlobalId, u64)>, u64) {
+    let is_static =
+        |&index: &usize| module.globals[index].space == Space::Local && !is_dynamic_lds(&module.globals[index]);
+    let mut places: Vec<_> = globals.filter(is_static).map(|index| (GlobalId(index as u32), 0)).collect();
+    let mut end = start;
+    for align in (0..u32::BITS).rev().map(|power| 1 << power) {
+        for (id, offset) in &mut places {
+            let global = &module.globals[id.index()];
+            if alignment(global).next_power_of_two() == align {
+                *offset = end.next_multiple_of(align);
+                end = (*offset + global.size.min(1 << 32)).min(1 << 40);
+            }
+        }
+    }
+    (places, end)
+}
