@@ -105,6 +105,11 @@ impl Graph<'_> {
         self.value(Node { is_mask: true, ..Node::new(op, srcs) })
     }
 
+    /// The last source of an instruction that reads vcc without naming it.
+    pub fn copy_to_vcc(&mut self, mask: Src) -> Src {
+        self.value(Node { is_mask: true, to_vcc: true, role: Role::Pinned, ..Node::new(Op::s_mov_b64, &[mask]) })
+    }
+
     fn choose_mask(&mut self, scc: Src, if_true: Src, if_false: Src) -> Src {
         let (set, clear) = if scc.is_neg() { (if_false, if_true) } else { (if_true, if_false) };
         self.mask_op(Op::s_cselect_b64, &[set, clear, scc.plain()])

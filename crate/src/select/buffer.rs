@@ -35,15 +35,7 @@ impl Selector<'_, '_> {
         Some(self.graph.join(&parts))
     }
 
-    pub fn buffer(
-        &mut self,
-        value: Value,
-        inst: &Inst,
-        declaration: &llvm::Function,
-        action: Buffer,
-        indexed: bool,
-        args: &[Src],
-    ) -> Option<Src> {
+    pub fn buffer(&mut self, value: Value, name: &str, action: Buffer, indexed: bool, args: &[Src]) -> Option<Src> {
         let (data, rest) = args.split_at(args.len().checked_sub(4 + usize::from(indexed))?);
         let &[
             resource @ Src { len: 4, .. },
@@ -55,15 +47,7 @@ impl Selector<'_, '_> {
         else {
             return None;
         };
-        if self.facts.is_divergent(inst.args[data.len()]) || self.facts.is_divergent(inst.args[args.len() - 2]) {
-            let message = "this buffer access has a resource or scalar offset that may differ between lanes".into();
-            return Some(self.refuse(
-                inst,
-                message,
-                "pass it through llvm.amdgcn.readfirstlane if it is uniform, or use a global pointer",
-            ));
-        }
-        let (bytes, element) = data_type(&declaration.name).filter(|ty| matches!(ty.0, 1 | 2 | 4 | 8 | 12 | 16))?;
+        let (bytes, element) = data_type(name).filter(|ty| matches!(ty.0, 1 | 2 | 4 | 8 | 12 | 16))?;
         if data.iter().any(|data| u32::from(data.len) != bytes.div_ceil(4)) {
             return None;
         }
@@ -110,7 +94,7 @@ impl Selector<'_, '_> {
     pub fn scalar_buffer_load(&mut self, value: Value, inst: &Inst, args: &[Src]) -> Option<Src> {
         let &[resource @ Src { len: 4, .. }, offset @ Src { len: 1, .. }, _] = args else { return None };
         let units = inst.ty.units();
-        if self.facts.is_divergent(inst.args[0]) || !matches!(units, 1..=16) {
+        if !matches!(units, 1..=16) {
             return None;
         }
         let mut parts = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Node, Role};
 use super::legalize::is_inline_constant;
-use super::source::{NodeId, Src, imm, imm64};
+use super::source::{Src, imm, imm64};
 use crate::target::{Op, Op::*, Type};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`; for a shift, `a` is what is shifted.
@@ -28,9 +28,18 @@ const FUSIONS: [(Op, Op, Op); 16] = [
 impl Graph<'_> {
     pub fn combine(&mut self) {
         self.count_uses();
+        // An instruction with SDWA selects cannot be fused any more, so those come second.
+        self.improve(Self::fused);
+        self.improve(|graph, node| graph.with_parts(node).or_else(|| graph.with_mixed_precision(node)));
+    }
+
+    fn improve(&mut self, better: fn(&Self, &Node) -> Option<Node>) {
         self.rewrite(&mut |graph, id| {
-            if graph[id].role == Role::Pure
-                && let Some(better) = graph.combined(id)
+            let node = &graph[id];
+            if node.role == Role::Pure
+                && node.op.format().is_valu()
+                && node.modifiers == Default::default()
+                && let Some(better) = better(graph, node)
             {
                 graph.replace(id, better);
             }
@@ -40,15 +49,16 @@ impl Graph<'_> {
     /// The definition of a source that would go away if its one user did its work.
     pub fn absorbable(&self, src: Src) -> Option<&Node> {
         let node = &self[self.producer(src)?];
-        let cycles = &self.control.cycles;
-        let is_near = cycles.innermost(node.block) == cycles.innermost(self.block)
-            && self.control.keeps_scalars(node.block, self.block);
-        (node.uses == 1
-            && node.role == Role::Pure
-            && node.modifiers == Default::default()
-            && src.modifiers.is_empty()
-            && is_near)
+        (node.uses == 1 && node.modifiers == Default::default() && src.modifiers.is_empty() && self.is_near(node))
             .then_some(node)
+    }
+
+    /// Whether a node's work may be repeated in the current block, which is in the same loops.
+    pub fn is_near(&self, node: &Node) -> bool {
+        let cycles = &self.control.cycles;
+        node.role == Role::Pure
+            && cycles.innermost(node.block) == cycles.innermost(self.block)
+            && self.control.keeps_scalars(node.block, self.block)
     }
 
     /// The sources of an absorbable definition with this opcode.
@@ -66,11 +76,7 @@ impl Graph<'_> {
         self.fits_bus(&srcs, op.info().uses[0].ty).then(|| Node::new(op, &srcs))
     }
 
-    fn combined(&self, id: NodeId) -> Option<Node> {
-        let node = &self[id];
-        if node.modifiers != Default::default() {
-            return None;
-        }
+    fn fused(&self, node: &Node) -> Option<Node> {
         let &[a, b] = node.srcs.as_slice() else { return None };
         let either = |pattern: &dyn Fn(Src, Src) -> Option<Node>| pattern(a, b).or_else(|| pattern(b, a));
         let special = match node.op {

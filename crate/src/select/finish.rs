@@ -174,6 +174,10 @@ impl Writer<'_> {
         }
         (inst.modifiers, inst.ordered, inst.invariant, inst.span) =
             (node.modifiers, node.ordered, node.invariant, self.span(node));
+        // A replay after a page fault reads the address again, so a load in several parts must not overwrite it.
+        if info.format == Format::Smem && node.width > 1 {
+            inst.defs_mut()[0].early_clobber = true;
+        }
         if inst.writes_scc() {
             self.scc = Some(id);
         }

@@ -314,6 +314,12 @@ impl<'a> Graph<'a> {
         self.adjust_uses(old.into_vec(), -1);
     }
 
+    /// Changes every unit of every source. The counts of uses are then out of date.
+    pub fn map_units(&mut self, map: impl Fn(Unit) -> Unit) {
+        let sources = self.nodes.iter_mut().flat_map(|node| &mut node.srcs).flat_map(|src| &mut src.units);
+        sources.chain(&mut self.pool).for_each(|unit| *unit = map(*unit));
+    }
+
     /// Visits the live nodes in order. Nodes that the visitor makes come before the visited one.
     pub fn rewrite(&mut self, visit: &mut dyn FnMut(&mut Self, NodeId)) {
         self.shared.clear();

@@ -205,29 +205,6 @@ impl Graph<'_> {
         self.binary(Or, ones, zeros)
     }
 
-    pub fn pack_halves(&mut self, low: Src, high: Src) -> Src {
-        let half = |graph: &Self, src| match graph.with_constant(src, LShr) {
-            Some((whole, 16)) => (whole, 0x0302),
-            _ => {
-                (graph.with_constant(src, And).filter(|and| and.1 & 0xffff == 0xffff).map_or(src, |and| and.0), 0x0100)
-            }
-        };
-        let ((first, low_bytes), (second, high_bytes)) = (half(self, low), half(self, high));
-        if high == Src::UNDEF {
-            low
-        } else if first == second && low_bytes < high_bytes {
-            first
-        } else if low == Src::UNDEF || low == Src::ZERO {
-            self.binary(Shl, high, imm(16))
-        } else if high == Src::ZERO {
-            self.binary(And, low, imm(0xffff))
-        } else if self.any_vector(&[low, high]) {
-            self.op(Op::v_perm_b32, &[second, first, imm((high_bytes + 0x0404) << 16 | low_bytes)])
-        } else {
-            self.op(Op::s_pack_ll_b32_b16, &[low, high])
-        }
-    }
-
     pub fn saturating(&mut self, op: Op, a: Src, b: Src) -> Src {
         self.value(Node::new(op, &[a, b]).with_modifiers(Modifiers { clamp: true, ..Default::default() }))
     }

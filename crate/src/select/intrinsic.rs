@@ -1,7 +1,9 @@
 //! The `llvm.amdgcn.*` intrinsics: what each name means.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::float::{self, sized};
-use super::graph::{Node, Role};
+use super::graph::Node;
 use super::lower::Selector;
 use super::source::{Src, imm};
 use crate::llvm::{self, AtomicOp, FunctionId, Inst, Module, Type, Value};
@@ -213,6 +215,9 @@ fn kind_of(name: &str) -> Option<Kind> {
     NAMES.iter().find(|row| is_overload(name, row.0)).map(|row| row.1)
 }
 
+/// Stands for `llvm.amdgcn.readfirstlane`, which the module need not declare.
+pub const READ_FIRST_LANE: FunctionId = FunctionId::NONE;
+
 /// The meaning of each declaration in a module.
 pub struct Intrinsics(Vec<Option<Kind>>);
 
@@ -222,7 +227,7 @@ impl Intrinsics {
     }
 
     fn kind(&self, id: FunctionId) -> Option<Kind> {
-        self.0[id.index()]
+        if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.0[id.index()] }
     }
 
     pub fn spread(&self, id: FunctionId) -> Spread {
@@ -240,6 +245,17 @@ impl Intrinsics {
         matches!(self.kind(id), Some(Kind::MakeResource | Kind::ScalarBufferLoad))
     }
 
+    /// Which of so many operands must be in SGPRs although nothing promises that they are uniform.
+    pub fn scalar_operands(&self, id: FunctionId, count: usize) -> SmallVec<[usize; 2]> {
+        match self.kind(id) {
+            Some(Kind::Buffer(_, indexed)) if count >= 4 + usize::from(indexed) => {
+                smallvec![count - 4 - usize::from(indexed), count - 2]
+            }
+            Some(Kind::ScalarBufferLoad) if count > 0 => smallvec![0],
+            _ => SmallVec::new(),
+        }
+    }
+
     /// Whether it just moves its operands between lanes.
     pub fn only_moves(&self, id: FunctionId) -> bool {
         matches!(self.kind(id), Some(Kind::Lanes(Lanes::ReadFirst | Lanes::Read | Lanes::UpdateDpp | Lanes::MoveDpp)))
@@ -248,9 +264,9 @@ impl Intrinsics {
 
 impl Selector<'_, '_> {
     pub fn intrinsic(&mut self, value: Value, inst: &Inst, id: FunctionId) -> Src {
-        let declaration = &self.module.functions[id.index()];
+        let name = self.module.functions.get(id.index()).map_or("", |declaration| &declaration.name);
         let Some(kind) = self.intrinsics.kind(id) else {
-            let message = format!("`{}` is not an intrinsic that Regatta can compile for gfx942", declaration.name);
+            let message = format!("`{name}` is not an intrinsic that Regatta can compile for gfx942");
             return self.refuse(
                 inst,
                 message,
@@ -270,7 +286,7 @@ impl Selector<'_, '_> {
             Kind::Lanes(lanes) => self.across_lanes(inst, lanes, &args),
             Kind::Matrix(op) => self.matrix(op, &args),
             Kind::MakeResource => self.make_resource(&args),
-            Kind::Buffer(action, indexed) => self.buffer(value, inst, declaration, action, indexed, &args),
+            Kind::Buffer(action, indexed) => self.buffer(value, name, action, indexed, &args),
             Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),
             Kind::DivideScale => self.divide_scale(ty, &args),
             Kind::DivideFma => self.divide_fma(ty, &args),
@@ -280,7 +296,7 @@ impl Selector<'_, '_> {
         let units = if inst.ty == Type::I1 { 2 } else { inst.ty.units() };
         let is_unused = self.facts.users.of(value).is_empty();
         result.filter(|result| is_unused || u32::from(result.len) == units || inst.ty == Type::I1 && result.is_scc()).unwrap_or_else(|| {
-            let message = format!("`{}` does not take these operands on gfx942", declaration.name);
+            let message = format!("`{name}` does not take these operands on gfx942");
             self.refuse(inst, message, "check the types, and that its control operands are constants in range, against LLVM's AMDGPU guide")
         })
     }
@@ -341,8 +357,7 @@ impl Selector<'_, '_> {
         let &[a, b, c, scales] = args else { return None };
         let op = [(Type::F32, v_div_fmas_f32), (Type::F64, v_div_fmas_f64)].iter().find(|form| form.0 == ty)?.1;
         let mask = self.graph.mask(scales);
-        let vcc =
-            self.graph.value(Node { is_mask: true, to_vcc: true, role: Role::Pinned, ..Node::new(s_mov_b64, &[mask]) });
+        let vcc = self.graph.copy_to_vcc(mask);
         Some(self.graph.op(op, &[a, b, c, vcc]))
     }
 

@@ -14,6 +14,13 @@ use crate::ir;
 use crate::llvm::{self, Flags, FunctionId, Inst, Op, Type, Value};
 use crate::target::{Op as Machine, Reg};
 
+/// What all the functions of a module share.
+pub struct Context<'a> {
+    pub module: &'a llvm::Module<'a>,
+    pub linkage: &'a Linkage,
+    pub intrinsics: &'a Intrinsics,
+}
+
 pub struct Selector<'a, 'o> {
     pub module: &'a llvm::Module<'a>,
     pub linkage: &'a Linkage,
@@ -38,15 +45,13 @@ pub struct Selector<'a, 'o> {
 
 impl<'a, 'o> Selector<'a, 'o> {
     pub fn new(
-        module: &'a llvm::Module<'a>,
-        linkage: &'a Linkage,
-        intrinsics: &'a Intrinsics,
-        facts: &'a Facts,
+        Context { module, linkage, intrinsics }: Context<'a>,
         id: FunctionId,
+        source: &'a llvm::Function,
+        facts: &'a Facts,
         function: &'o mut ir::Function,
         errors: &'o mut Vec<Diagnostic>,
     ) -> Self {
-        let source = &module.functions[id.index()];
         let inst_count: usize = source.blocks.iter().map(|block| block.insts.len()).sum();
         Self {
             module,
@@ -255,7 +260,7 @@ impl<'a, 'o> Selector<'a, 'o> {
             Trap => self.graph.op(Machine::s_trap, &[imm(2)]),
             Target(id, _) => self.intrinsic(value, inst, id),
             Call(..) | CallIndirect(_) => self.call(inst),
-            InlineAsm(_) => self.refuse(inst, "inline assembly is not supported".into(), "use an intrinsic"),
+            InlineAsm(index) => self.inline_assembly(inst, &self.module.inline_asm[index as usize]),
             Phi => self.phi(value, inst),
             Jump => Src::UNDEF,
             Branch => self.branch(value, inst),

@@ -4,7 +4,7 @@
 //!
 //! 1. [`facts`] finds out what is uniform, and which values are better off in VGPRs all the same.
 //! 2. [`lower`] turns each operation into nodes of a [`graph`], through a file per family of operations.
-//! 3. [`combine`] merges nodes that one instruction can do.
+//! 3. [`combine`] and [`pairs`] merge nodes that one instruction can do.
 //! 4. [`legalize`] moves operands to where their instructions can read them.
 //! 5. [`finish`] writes the nodes that are still used as machine IR.
 
@@ -20,6 +20,7 @@ mod facts;
 mod finish;
 mod float;
 mod graph;
+mod inline_asm;
 mod integer;
 mod intrinsic;
 mod kernel;
@@ -29,9 +30,12 @@ mod linkage;
 mod lower;
 mod math;
 mod memory;
+mod pairs;
 mod source;
+mod subword;
 mod uniformity;
 mod users;
+mod waterfall;
 mod wide;
 
 use crate::diagnostic::Diagnostic;
@@ -39,7 +43,7 @@ use crate::{ir, llvm};
 use facts::Facts;
 use intrinsic::Intrinsics;
 use linkage::Linkage;
-use lower::Selector;
+use lower::{Context, Selector};
 
 /// Reports every operation that cannot be selected, not just the first.
 pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
@@ -50,10 +54,14 @@ pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
     for (index, source) in module.functions.iter().enumerate().filter(|(_, source)| !source.is_declaration()) {
         let id = llvm::FunctionId(index as u32);
         let mut function = kernel::describe(module, &linkage, id, &mut errors);
-        let facts = Facts::new(source, &intrinsics);
-        let mut graph = Selector::new(module, &linkage, &intrinsics, &facts, id, &mut function, &mut errors).lower();
+        let mut facts = Facts::new(source, &intrinsics);
+        let rewritten = waterfall::with_loops(source, &facts, &intrinsics);
+        let source = rewritten.as_ref().inspect(|source| facts = Facts::new(source, &intrinsics)).unwrap_or(source);
+        let context = Context { module, linkage: &linkage, intrinsics: &intrinsics };
+        let mut graph = Selector::new(context, id, source, &facts, &mut function, &mut errors).lower();
         if errors.is_empty() {
             graph.combine();
+            graph.form_pairs();
             graph.legalize(source);
             finish::finish(&mut graph, module, source, &mut function);
             program.functions.push(function);
