@@ -1,1 +1,59 @@
-//! Not written yet.
+//! Compiling a text and running it, for every test module.
+
+use regatta::diagnostic::{Diagnostic, LineIndex};
+use regatta::sim::{self, Argument, DataType, Launch, Outcome, Values};
+use regatta::{Allocator, Compilation, Options};
+
+pub const ALLOCATORS: [Allocator; 3] = [Allocator::Ssa, Allocator::Color, Allocator::Fast];
+
+pub fn options(allocator: Allocator, max_vgprs: impl Into<Option<u16>>) -> Options {
+    Options { allocator, max_vgprs: max_vgprs.into(), ..Options::default() }
+}
+
+/// A diagnostic with its line, for a failing test's message.
+pub fn describe(text: &str, diagnostic: &Diagnostic) -> String {
+    let line = LineIndex::new(text).line(diagnostic.span.start) as usize;
+    format!("line {line}: {}\n    {}", diagnostic.message, text.lines().nth(line - 1).unwrap_or("").trim())
+}
+
+#[track_caller]
+pub fn compile(source: &str, options: &Options) -> Compilation {
+    match regatta::compile(source, options) {
+        Ok(compilation) => compilation,
+        Err(faults) => panic!("{}\nwith {options:?}", describe(source, &faults[0])),
+    }
+}
+
+#[track_caller]
+pub fn assembly(source: &str, options: &Options) -> String {
+    compile(source, options).assembly.text
+}
+
+#[track_caller]
+pub fn simulate(assembly: &str, launch: &Launch) -> Outcome {
+    match sim::run(assembly, launch) {
+        Ok(outcome) => outcome,
+        Err(fault) => panic!("{assembly}\n{}", describe(assembly, &fault)),
+    }
+}
+
+/// Compiles either kind of IR, and runs it.
+#[track_caller]
+pub fn run(source: &str, options: &Options, launch: &Launch) -> Outcome {
+    simulate(&assembly(source, options), launch)
+}
+
+pub fn buffer(words: impl IntoIterator<Item = u32>) -> Argument {
+    Argument::Buffer(Values::from_bits(DataType::U32, words.into_iter().map(u64::from)))
+}
+
+pub fn value(word: u32) -> Argument {
+    Argument::Value(Values::from_bits(DataType::U32, [word.into()]))
+}
+
+/// The final content of a buffer argument, as 32-bit words whatever its type.
+#[track_caller]
+pub fn words(outcome: &Outcome, argument: usize) -> Vec<u32> {
+    let buffer = outcome.buffers[argument].as_ref().expect("the argument is a buffer");
+    buffer.bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
