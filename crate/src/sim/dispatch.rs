@@ -25,6 +25,7 @@ pub fn run(program: &Program, launch: &Launch) -> Result<Outcome, Diagnostic> {
     for index in 0..launch.groups.iter().product() {
         let group = coordinates(index, launch.groups);
         machine.lds.clear();
+        machine.lds.resize(if launch.zero_lds { prepared.lds_bytes } else { 0 }, 0);
         garbage.extend(&mut machine.lds, prepared.lds_bytes);
         for (number, wave) in waves.iter_mut().enumerate() {
             wave.reset(kernel, Garbage(garbage.word()));

@@ -26,6 +26,9 @@ pub struct Launch {
     /// Chooses the garbage in registers and memory that nothing wrote.
     #[serde(default)]
     pub seed: u32,
+    /// Starts LDS as zeros. Hardware does not, but some other simulators do, and kernels come to rely on it.
+    #[serde(default)]
+    pub zero_lds: bool,
 }
 
 fn default_max_steps() -> u64 {
@@ -69,7 +72,8 @@ impl Launch {
     /// A one-dimensional launch.
     pub fn new(kernel: &str, groups: u32, block: u32, args: Vec<Argument>) -> Self {
         let (groups, block) = ([groups, 1, 1], [block, 1, 1]);
-        Self { kernel: kernel.into(), groups, block, dynamic_lds: 0, args, max_steps: default_max_steps(), seed: 0 }
+        let max_steps = default_max_steps();
+        Self { kernel: kernel.into(), groups, block, dynamic_lds: 0, args, max_steps, seed: 0, zero_lds: false }
     }
 
     /// A diagnostic's span is in the JSON text.

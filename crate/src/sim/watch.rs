@@ -66,6 +66,8 @@ const QUEUE_SHIFT: u32 = 60;
 /// More than any counter can count.
 const REMEMBERED: usize = 64;
 const WINDOW: usize = MAX_REACH as usize;
+/// LLVM looks no further back for the start of a clause, and its code must pass.
+const CLAUSE_REACH: usize = 5;
 const PATH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy)]
@@ -218,7 +220,7 @@ impl Watch {
         let is_in_run = |inst: &&Instruction| inst.op.format().is_memory();
         if program.xnack && is_in_run(&second) {
             let (run, mut clause) =
-                (self.history(program).take_while(is_in_run).collect::<Vec<_>>(), Clause::default());
+                (self.history(program).take(CLAUSE_REACH).take_while(is_in_run).collect::<Vec<_>>(), Clause::default());
             run.iter().rev().for_each(|inst| _ = clause.overwrites_a_source(inst));
             if clause.overwrites_a_source(second) {
                 return Err(missing_wait_states(run[0].op, hazard::CLAUSE_RULE, 1));

@@ -112,42 +112,12 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     split_outside_brackets(text, |byte| byte.is_ascii_whitespace()).filter(|word| !word.is_empty())
 }
 
-const MODIFIER_NAMES: [&str; 30] = [
-    "offset",
-    "offset0",
-    "offset1",
-    "offen",
-    "idxen",
-    "sc0",
-    "sc1",
-    "nt",
-    "glc",
-    "clamp",
-    "mul",
-    "div",
-    "op_sel",
-    "op_sel_hi",
-    "neg_lo",
-    "neg_hi",
-    "dst_sel",
-    "dst_unused",
-    "src0_sel",
-    "src1_sel",
-    "quad_perm",
-    "row_mask",
-    "bank_mask",
-    "bound_ctrl",
-    "cbsz",
-    "abid",
-    "blgp",
-    "lds",
-    "gds",
-    "neg",
-];
+const MODIFIER_NAMES: &str = "offset offset0 offset1 offen idxen sc0 sc1 nt glc clamp mul div op_sel op_sel_hi neg_lo \
+    neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg";
 
 fn is_modifier(word: &str) -> bool {
     let name = word.split(':').next().unwrap_or(word);
-    MODIFIER_NAMES.contains(&name) || name.starts_with("row_") || name.starts_with("wave_")
+    MODIFIER_NAMES.split(' ').any(|known| known == name) || name.starts_with("row_") || name.starts_with("wave_")
 }
 
 /// Splits what follows a mnemonic into its operands and the text of its modifiers. All are slices of `text`.
@@ -169,6 +139,7 @@ pub fn parse_modifiers(text: &str, op: Op) -> Result<Modifiers, String> {
     let mut modifiers = Modifiers::default();
     for word in words(text) {
         parse_modifier(word, op, &mut modifiers)
+            .filter(|()| legal::has_fields_for(op, &modifiers))
             .ok_or_else(|| format!("`{word}` is not a modifier that {} can take", op.name()))?;
     }
     if modifiers.dpp.is_some_and(|dpp| !dpp.is_valid()) {
@@ -187,31 +158,29 @@ fn parse_list(text: &str, width: usize) -> Option<u8> {
 }
 
 fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
-    let format = op.format();
     let (name, value) = word.split_once(':').unwrap_or((word, ""));
     let small = |max: i64| parse_integer(value).filter(|number| (0..=max).contains(number)).map(|number| number as u8);
     let offset = || i32::try_from(parse_integer(value).or_else(|| immediates::parse_swizzle(value))?).ok();
-    match (name, format) {
-        ("offset", _) if format.is_memory() && !op.has_two_offsets() => modifiers.offset = offset()?,
-        ("offset0", _) if op.has_two_offsets() => modifiers.offset = offset()?,
-        ("offset1", _) if op.has_two_offsets() => modifiers.offset1 = small(255)?,
-        ("offen", Format::Buffer) => modifiers.offen = true,
-        ("idxen", Format::Buffer) => modifiers.idxen = true,
-        ("glc", Format::Smem) => modifiers.cache |= Cache::SC0,
-        ("sc0", _) if format.is_vmem() => modifiers.cache |= Cache::SC0,
-        ("sc1", _) if format.is_vmem() => modifiers.cache |= Cache::SC1,
-        ("nt", _) if format.is_vmem() => modifiers.cache |= Cache::NT,
-        ("cbsz", Format::Mfma) => modifiers.cbsz = small(4)?,
-        ("abid", Format::Mfma) => modifiers.abid = small(15)?,
-        ("blgp", Format::Mfma) => modifiers.blgp = small(7)?,
-        _ if !format.is_valu() || format == Format::Mfma => return None,
-        ("clamp", _) => modifiers.clamp = true,
-        ("mul" | "div", _) => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8,
-        ("op_sel", Format::Vop3 | Format::Vop3p) => modifiers.op_sel = parse_list(value, 1)?,
-        ("op_sel_hi", Format::Vop3p) => modifiers.op_sel_hi = Some(parse_list(value, 1)?),
-        ("neg_lo", Format::Vop3p) => modifiers.neg_lo = parse_list(value, 1)?,
-        ("neg_hi", Format::Vop3p) => modifiers.neg_hi = parse_list(value, 1)?,
-        ("dst_sel" | "dst_unused" | "src0_sel" | "src1_sel", _) => {
+    match name {
+        "offset" if !op.has_two_offsets() => modifiers.offset = offset()?,
+        "offset0" if op.has_two_offsets() => modifiers.offset = offset()?,
+        "offset1" => modifiers.offset1 = small(255)?,
+        "offen" => modifiers.offen = true,
+        "idxen" => modifiers.idxen = true,
+        "glc" if op.format() == Format::Smem => modifiers.cache |= Cache::SC0,
+        "sc0" => modifiers.cache |= Cache::SC0,
+        "sc1" => modifiers.cache |= Cache::SC1,
+        "nt" => modifiers.cache |= Cache::NT,
+        "cbsz" => modifiers.cbsz = small(4)?,
+        "abid" => modifiers.abid = small(15)?,
+        "blgp" => modifiers.blgp = small(7)?,
+        "clamp" => modifiers.clamp = true,
+        "mul" | "div" => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8,
+        "op_sel" => modifiers.op_sel = parse_list(value, 1)?,
+        "op_sel_hi" => modifiers.op_sel_hi = Some(parse_list(value, 1)?),
+        "neg_lo" => modifiers.neg_lo = parse_list(value, 1)?,
+        "neg_hi" => modifiers.neg_hi = parse_list(value, 1)?,
+        "dst_sel" | "dst_unused" | "src0_sel" | "src1_sel" => {
             let sdwa = modifiers.sdwa.get_or_insert(Sdwa::WHOLE);
             let (field, names) = match name {
                 "dst_sel" => (&mut sdwa.dst_sel, &SELECTORS[..]),

@@ -1,166 +1,10 @@
-//! Which operands an instruction can take, and which encoding they need.
+//! Checks a whole instruction against the operand rules.
 
-use std::ops::RangeInclusive;
-
-use super::{Arg, Bank, Class, Flags, Format, Instruction, Modifiers, Op, Reg, RegRange, Slot, SourceModifiers, Type};
-
-/// The floats that cost nothing: their spelling and their bits as f16, f32 and f64.
-const INLINE_FLOATS: [(&str, u16, u32, u64); 9] = [
-    ("0.5", 0x3800, 0x3f00_0000, 0x3fe0 << 48),
-    ("-0.5", 0xb800, 0xbf00_0000, 0xbfe0 << 48),
-    ("1.0", 0x3c00, 0x3f80_0000, 0x3ff0 << 48),
-    ("-1.0", 0xbc00, 0xbf80_0000, 0xbff0 << 48),
-    ("2.0", 0x4000, 0x4000_0000, 0x4000 << 48),
-    ("-2.0", 0xc000, 0xc000_0000, 0xc000 << 48),
-    ("4.0", 0x4400, 0x4080_0000, 0x4010 << 48),
-    ("-4.0", 0xc400, 0xc080_0000, 0xc010 << 48),
-    ("0.15915494309189532", 0x3118, 0x3e22_f983, 0x3fc4_5f30_6dc9_c882),
-];
-
-/// The constant as a signed integer of the operand's width. A packed operand's constant is one 32-bit word.
-pub fn sign_extend(bits: i64, ty: Type) -> i64 {
-    match ty {
-        Type::Int16 | Type::F16 => (bits as i16).into(),
-        Type::Int64 | Type::F64 => bits,
-        _ => (bits as i32).into(),
-    }
-}
-
-/// The spelling of an inline float constant.
-pub fn inline_float(bits: i64, ty: Type) -> Option<&'static str> {
-    let found = INLINE_FLOATS.iter().find(|&&(_, half, single, double)| match ty {
-        Type::Int16 => false,
-        Type::F16 => bits as u16 == half,
-        Type::PackedF16 => bits as u32 == u32::from(half),
-        Type::Int64 | Type::F64 => bits as u64 == double,
-        _ => bits as u32 == single,
-    });
-    found.map(|entry| entry.0)
-}
-
-/// Whether the constant fits in the operand field itself, which uses neither a literal nor the constant bus.
-pub fn is_inline(bits: i64, ty: Type) -> bool {
-    (-16..=64).contains(&sign_extend(bits, ty)) || inline_float(bits, ty).is_some()
-}
-
-/// Whether a 32-bit literal gives this constant, however the instruction widens it.
-pub fn is_literal(bits: i64, ty: Type) -> bool {
-    match ty {
-        Type::Int64 => (0..=i64::from(i32::MAX)).contains(&bits),
-        // The assembler would take such a high word for an inline integer.
-        Type::F64 => bits as u32 == 0 && !(1..=64).contains(&(bits >> 32)),
-        _ => true,
-    }
-}
-
-/// The immediate offsets of a memory instruction; for the `read2` and `write2` families, each of the two.
-pub fn offset_range(op: Op) -> RangeInclusive<i32> {
-    match op.format() {
-        Format::Smem if op.info().uses.first().is_some_and(|base| base.size == 4) => 0..=0xfffff,
-        Format::Smem => -0x100000..=0xfffff,
-        Format::Global | Format::Scratch => -4096..=4095,
-        Format::Flat | Format::Buffer => 0..=4095,
-        Format::Ds if op.has_two_offsets() => 0..=255,
-        Format::Ds => 0..=65535,
-        _ => 0..=0,
-    }
-}
-
-/// Whether the opcode comes in a short and a long encoding, which assembly tells apart by `_e32` and `_e64`.
-pub fn has_two_encodings(op: Op) -> bool {
-    matches!(op.format(), Format::Vop1 | Format::Vop2 | Format::Vopc)
-        && !matches!(op, Op::v_nop | Op::v_swap_b32 | Op::v_readfirstlane_b32 | Op::v_accvgpr_mov_b32)
-        && op.info().uses.iter().all(|slot| slot.class != Class::Immediate)
-}
-
-fn is_wide(op: Op) -> bool {
-    let info = op.info();
-    info.defs.iter().chain(info.uses).any(|slot| slot.size > 1 && slot.class != Class::Mask)
-}
-
-pub fn has_dpp(op: Op, control: u16) -> bool {
-    let is_broadcast = (0x150..=0x15f).contains(&control);
-    has_two_encodings(op) && op.format() != Format::Vopc && (!is_wide(op) || is_broadcast)
-}
-
-pub fn has_sdwa(op: Op) -> bool {
-    matches!(op, Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8)
-        || (has_two_encodings(op) && !is_wide(op) && op.info().uses.iter().all(|slot| !slot.tied))
-}
-
-/// Whether the source, counted from 0, can be negated. All that can also take an absolute value, except in `v_div_scale`.
-pub fn takes_modifiers(op: Op, source: usize) -> bool {
-    let Some(slot) = op.info().uses.get(source).filter(|slot| slot.class == Class::Source) else { return false };
-    match op.format() {
-        Format::Vop3 => slot.ty.is_float(),
-        Format::Vop3p => op.is_mix(),
-        _ => has_two_encodings(op) && (slot.ty.is_float() || op == Op::v_cndmask_b32),
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    /// The opcode's only one.
-    Plain,
-    E32,
-    E64,
-    Dpp,
-    Sdwa,
-}
-
-impl Encoding {
-    pub fn suffix(self) -> &'static str {
-        ["", "_e32", "_e64", "_dpp", "_sdwa"][self as usize]
-    }
-
-    /// The smallest encoding that the instruction's operands might fit. [`encoding`] also checks that they do.
-    pub fn of(inst: &Instruction) -> Encoding {
-        if inst.modifiers.dpp.is_some() {
-            Encoding::Dpp
-        } else if inst.modifiers.sdwa.is_some() {
-            Encoding::Sdwa
-        } else if !has_two_encodings(inst.op) {
-            Encoding::Plain
-        } else if inst.modifiers == Modifiers::default()
-            && inst.source_modifiers.iter().all(|modifiers| modifiers.is_empty())
-            && inst.uses().get(1).is_none_or(|arg| arg.is_vector())
-            && masks_are_vcc(inst)
-        {
-            Encoding::E32
-        } else {
-            Encoding::E64
-        }
-    }
-}
-
-fn masks_are_vcc(inst: &Instruction) -> bool {
-    inst.slots().zip(inst.args).all(|(slot, arg)| slot.class != Class::Mask || arg == Arg::Regs(Reg::VCC.range(2)))
-}
-
-/// What the word after the instruction would hold for this operand, if it needs one.
-fn literal(op: Op, slot: Slot, arg: Arg) -> Option<Arg> {
-    match (slot.class, arg) {
-        (Class::Label, _) => None,
-        (_, Arg::Symbol) => Some(arg),
-        (Class::Immediate, _) if slot.ty == Type::Bits => None,
-        (_, Arg::Imm(bits)) if op.format() != Format::Smem => {
-            let word = if slot.ty == Type::F64 { bits >> 32 } else { sign_extend(bits, slot.ty) };
-            (slot.class == Class::Immediate || !is_inline(bits, slot.ty)).then_some(Arg::Imm((word as i32).into()))
-        }
-        _ => None,
-    }
-}
-
-/// In bytes, with the smallest encoding.
-pub fn size(inst: &Instruction) -> u32 {
-    let format = inst.op.format();
-    let is_short = match Encoding::of(inst) {
-        Encoding::Plain => format.is_salu() || matches!(format, Format::Vop1 | Format::Vop2),
-        encoding => encoding == Encoding::E32,
-    };
-    let has_literal = || inst.slots().zip(inst.args).any(|(slot, arg)| literal(inst.op, slot, arg).is_some());
-    if is_short && !has_literal() { 4 } else { 8 }
-}
+use super::{
+    Encoding, has_dpp, has_fields_for, has_sdwa, is_inline, is_literal, literal, masks_are_vcc, offset_range,
+    takes_modifiers,
+};
+use crate::target::{Arg, Bank, Class, Flags, Format, Instruction, Op, Reg, RegRange, Slot, SourceModifiers, Type};
 
 /// The smallest encoding that holds the instruction, or why none does.
 pub fn encoding(inst: &Instruction) -> Result<Encoding, String> {
@@ -209,6 +53,9 @@ fn check_operand(inst: &Instruction, slot: Slot, arg: Arg) -> Result<(), String>
         Arg::Regs(regs) if !regs.is_aligned() => {
             Err(format!("must start at a multiple of {}", RegRange::alignment(regs.first.is_vector(), size.into())))
         }
+        Arg::Imm(..0 | 16..) if inst.op == Op::s_set_gpr_idx_on && slot.class == Class::Immediate => {
+            Err("must fit in 4 bits".into())
+        }
         Arg::Imm(bits) if slot.class == Class::Immediate && slot.ty == Type::Bits => {
             if (-0x8000..=0xffff).contains(&bits) { Ok(()) } else { Err("must fit in 16 bits".into()) }
         }
@@ -229,8 +76,8 @@ fn require(condition: bool, problem: &'static str) -> Result<(), &'static str> {
     if condition { Ok(()) } else { Err(problem) }
 }
 
-fn all_equal(mut args: impl Iterator<Item = Arg>) -> bool {
-    args.next().is_none_or(|first| args.all(|arg| arg == first))
+fn all_equal(mut items: impl Iterator<Item: PartialEq>) -> bool {
+    items.next().is_none_or(|first| items.all(|item| item == first))
 }
 
 fn check_constants(inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
@@ -256,6 +103,7 @@ fn check_constants(inst: &Instruction, encoding: Encoding) -> Result<(), &'stati
 
 fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
     let (op, modifiers) = (inst.op, &inst.modifiers);
+    require(has_fields_for(op, modifiers), "does not take one of these modifiers")?;
     for (source, &applied) in inst.use_modifiers().iter().enumerate().filter(|(_, applied)| !applied.is_empty()) {
         let is_sext = applied == SourceModifiers::SEXT && encoding == Encoding::Sdwa;
         let lacks_abs = op.info().defs.len() == 2 && applied.contains(SourceModifiers::ABS);
@@ -282,6 +130,10 @@ fn check_overlaps(inst: &Instruction) -> Result<(), &'static str> {
         "cannot load m0 or exec",
     )?;
     require(!inst.written().any(is_hardware_constant), "cannot write that register")?;
+    if inst.op.format().is_memory() {
+        let data = inst.slots().zip(inst.args).filter(|(slot, _)| slot.class == Class::Data);
+        require(all_equal(data.map(|(_, arg)| arg.regs().map(|regs| regs.first.bank()))), "mixes VGPR and AGPR data")?;
+    }
     if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.args[3]) {
         require(result.first.bank() == addend.first.bank(), "needs its result and its accumulator in one file")?;
         require(result.size <= 4 || result == addend || !result.overlaps(addend), "partly overlaps its accumulator")?;

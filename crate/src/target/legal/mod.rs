@@ -1,0 +1,161 @@
+//! Which operands an instruction can take, and which encoding they need.
+
+mod check;
+mod constants;
+
+use std::ops::RangeInclusive;
+
+pub use check::encoding;
+pub use constants::{inline_float, is_inline, is_literal, sign_extend};
+
+use super::{Arg, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, Slot, Type};
+
+/// The immediate offsets of a memory instruction; for the `read2` and `write2` families, each of the two.
+pub fn offset_range(op: Op) -> RangeInclusive<i32> {
+    match op.format() {
+        Format::Smem if op.info().uses.first().is_some_and(|base| base.size == 4) => 0..=0xfffff,
+        Format::Smem => -0x100000..=0xfffff,
+        Format::Global | Format::Scratch => -4096..=4095,
+        Format::Flat | Format::Buffer => 0..=4095,
+        Format::Ds if op.has_two_offsets() => 0..=255,
+        Format::Ds => 0..=65535,
+        _ => 0..=0,
+    }
+}
+
+/// Whether the opcode comes in a short and a long encoding, which assembly tells apart by `_e32` and `_e64`.
+pub fn has_two_encodings(op: Op) -> bool {
+    matches!(op.format(), Format::Vop1 | Format::Vop2 | Format::Vopc)
+        && !matches!(op, Op::v_nop | Op::v_swap_b32 | Op::v_readfirstlane_b32 | Op::v_accvgpr_mov_b32)
+        && op.info().uses.iter().all(|slot| slot.class != Class::Immediate)
+}
+
+fn is_wide(op: Op) -> bool {
+    let info = op.info();
+    info.defs.iter().chain(info.uses).any(|slot| slot.size > 1 && slot.class != Class::Mask)
+}
+
+pub fn has_dpp(op: Op, control: u16) -> bool {
+    let is_broadcast = (0x150..=0x15f).contains(&control);
+    has_two_encodings(op) && op.format() != Format::Vopc && (!is_wide(op) || is_broadcast)
+}
+
+pub fn has_sdwa(op: Op) -> bool {
+    matches!(op, Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8)
+        || (has_two_encodings(op) && !is_wide(op) && op.info().uses.iter().all(|slot| !slot.tied))
+}
+
+/// Whether the source, counted from 0, can be negated. All that can also take an absolute value, except in `v_div_scale`.
+pub fn takes_modifiers(op: Op, source: usize) -> bool {
+    let Some(slot) = op.info().uses.get(source).filter(|slot| slot.class == Class::Source) else { return false };
+    match op.format() {
+        Format::Vop3 => slot.ty.is_float(),
+        Format::Vop3p => op.is_mix(),
+        _ => has_two_encodings(op) && (slot.ty.is_float() || op == Op::v_cndmask_b32),
+    }
+}
+
+/// Whether `clamp` keeps a float result within 0 and 1, or makes an integer one saturate.
+pub fn takes_clamp(op: Op) -> bool {
+    let saturates = || {
+        ["v_add", "v_sub", "v_mad", "v_sad", "v_msad", "v_dot", "v_pk_"].iter().any(|stem| op.name().starts_with(stem))
+            || matches!(op, Op::v_mul_i32_i24 | Op::v_mul_u32_u24)
+    };
+    let has_long_form = has_two_encodings(op) || matches!(op.format(), Format::Vop3 | Format::Vop3p);
+    has_long_form
+        && !matches!(op, Op::v_add3_u32 | Op::v_add_lshl_u32)
+        && (op.info().defs[0].ty.is_float() || saturates())
+}
+
+/// Whether some encoding of the opcode has a field for each modifier that is set.
+pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
+    if *modifiers == Modifiers::default() {
+        return true;
+    }
+    let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
+    let is_packed = format == Format::Vop3p && op.info().uses.len() > 1;
+    let selects_halves = match op {
+        Op::v_mad_u32_u16 | Op::v_mad_i32_i16 | Op::v_pack_b32_f16 | Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32 => {
+            true
+        }
+        _ => op.has(Flags::KEEPS_HALF) || (is_packed && !op.has(Flags::DOT)),
+    };
+    let is_scalar_bypass = format == Format::Smem && has_address && modifiers.cache == Cache::SC0;
+    (modifiers.offset == 0 || has_address)
+        && (modifiers.offset1 == 0 || op.has_two_offsets())
+        && (modifiers.cache.is_empty() || format.is_vmem() || is_scalar_bypass)
+        && (!(modifiers.offen || modifiers.idxen) || (format == Format::Buffer && has_address))
+        && (!modifiers.clamp || takes_clamp(op))
+        && (modifiers.omod == 0
+            || (!is_packed && takes_clamp(op) && op.info().defs[0].ty.is_float() && !op.info().defs[0].ty.is_packed()))
+        && (modifiers.op_sel == 0 || selects_halves)
+        && (modifiers.op_sel_hi.is_none() || (is_packed && selects_halves))
+        && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix()))
+        && ((modifiers.dpp.is_none() && modifiers.sdwa.is_none()) || has_two_encodings(op))
+        && (modifiers.cbsz | modifiers.abid | modifiers.blgp == 0
+            || (format == Format::Mfma && op.info().uses[2].ty != Type::F64))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// The opcode's only one.
+    Plain,
+    E32,
+    E64,
+    Dpp,
+    Sdwa,
+}
+
+impl Encoding {
+    pub fn suffix(self) -> &'static str {
+        ["", "_e32", "_e64", "_dpp", "_sdwa"][self as usize]
+    }
+
+    /// The smallest encoding that the instruction's operands might fit. [`encoding`] also checks that they do.
+    pub fn of(inst: &Instruction) -> Encoding {
+        if inst.modifiers.dpp.is_some() {
+            Encoding::Dpp
+        } else if inst.modifiers.sdwa.is_some() {
+            Encoding::Sdwa
+        } else if !has_two_encodings(inst.op) {
+            Encoding::Plain
+        } else if inst.modifiers == Modifiers::default()
+            && inst.source_modifiers.iter().all(|modifiers| modifiers.is_empty())
+            && inst.uses().get(1).is_none_or(|arg| arg.is_vector())
+            && masks_are_vcc(inst)
+        {
+            Encoding::E32
+        } else {
+            Encoding::E64
+        }
+    }
+}
+
+fn masks_are_vcc(inst: &Instruction) -> bool {
+    inst.slots().zip(inst.args).all(|(slot, arg)| slot.class != Class::Mask || arg == Arg::Regs(Reg::VCC.range(2)))
+}
+
+/// What the word after the instruction would hold for this operand, if it needs one.
+fn literal(op: Op, slot: Slot, arg: Arg) -> Option<Arg> {
+    match (slot.class, arg) {
+        (Class::Label, _) => None,
+        (_, Arg::Symbol) => Some(arg),
+        (Class::Immediate, _) if slot.ty == Type::Bits => None,
+        (_, Arg::Imm(bits)) if op.format() != Format::Smem => {
+            let word = if slot.ty == Type::F64 { bits >> 32 } else { sign_extend(bits, slot.ty) };
+            (slot.class == Class::Immediate || !is_inline(bits, slot.ty)).then_some(Arg::Imm((word as i32).into()))
+        }
+        _ => None,
+    }
+}
+
+/// In bytes, with the smallest encoding.
+pub fn size(inst: &Instruction) -> u32 {
+    let format = inst.op.format();
+    let is_short = match Encoding::of(inst) {
+        Encoding::Plain => format.is_salu() || matches!(format, Format::Vop1 | Format::Vop2),
+        encoding => encoding == Encoding::E32,
+    };
+    let has_literal = || inst.slots().zip(inst.args).any(|(slot, arg)| literal(inst.op, slot, arg).is_some());
+    if is_short && !has_literal() { 4 } else { 8 }
+}

@@ -1,0 +1,151 @@
+//! Every row of the opcode table, in every form that the operand rules allow.
+
+use std::process::Command;
+
+use regatta::sim::{self, Launch};
+use regatta::target::legal::{self, Encoding};
+use regatta::target::{
+    Arg, Cache, Class, Condition, Dpp, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, SourceModifiers, Type,
+    syntax,
+};
+
+use super::{file, launch};
+
+/// Registers wherever they may stand.
+fn plain(op: Op) -> Instruction {
+    let mut inst = Instruction::new(
+        op,
+        [],
+        Modifiers {
+            offen: op.format() == Format::Buffer && op.has(Flags::LOADS | Flags::STORES),
+            ..Modifiers::default()
+        },
+    );
+    for (index, slot) in inst.slots().enumerate() {
+        let (size, place) = (usize::from(slot.size), if slot.size > 4 { 16 } else { 4 * index as u16 });
+        inst.args[index] = match slot.class {
+            _ if slot.tied => inst.args[0],
+            Class::Agpr => Arg::Regs(Reg::agpr(place).range(size)),
+            Class::Vgpr | Class::Data | Class::Source | Class::VectorAddress => Arg::Regs(Reg::vgpr(place).range(size)),
+            Class::Sgpr | Class::ScalarSource => Arg::Regs(Reg::sgpr(if size > 4 { 16 } else { 8 }).range(size)),
+            Class::Mask => Arg::Regs(Reg::VCC.range(2)),
+            Class::ScalarAddress => Arg::Off,
+            Class::Immediate => Arg::Imm(1),
+            Class::Label => Arg::Symbol,
+        };
+    }
+    inst
+}
+
+/// The plain form with one operand or modifier changed, legal or not.
+fn variations(op: Op) -> Vec<Instruction> {
+    let base = plain(op);
+    let mut all = vec![base];
+    let mut vary = |change: &dyn Fn(&mut Instruction)| {
+        let mut inst = base;
+        change(&mut inst);
+        all.push(inst);
+    };
+    for (index, slot) in base.slots().enumerate().filter(|(_, slot)| !slot.tied && slot.class != Class::Label) {
+        let is_tied_to = index == 0 && base.slots().any(|slot| slot.tied);
+        let one = match slot.ty {
+            Type::F16 | Type::PackedF16 => 0x3c00,
+            Type::F64 | Type::Int64 => 0x3ff0 << 48,
+            _ => 0x3f80_0000,
+        };
+        let literal = if slot.ty == Type::F64 { 0x4008 << 48 } else { 0x1234 };
+        let constants = [Arg::Imm(-16), Arg::Imm(one), Arg::Imm(literal)];
+        let registers = [Reg::sgpr(12), Reg::agpr(0)].map(|first| Arg::Regs(first.range(slot.size.into())));
+        for arg in constants.into_iter().chain(registers).filter(|_| !is_tied_to) {
+            vary(&|inst| inst.args[index] = arg);
+        }
+        for applied in [SourceModifiers::NEG, SourceModifiers::ABS].into_iter().filter(|_| index >= base.defs().len()) {
+            vary(&|inst| inst.source_modifiers[index] = applied);
+        }
+    }
+    for control in [0x111, 0x153] {
+        vary(&|inst| inst.modifiers.dpp = Some(Dpp { control, row_mask: 3, bank_mask: 12, bound_ctrl: true }));
+    }
+    vary(&|inst| inst.modifiers.sdwa = Some(Sdwa { src_sel: [5, Sdwa::DWORD], ..Sdwa::WHOLE }));
+    vary(&|inst| inst.modifiers.clamp = true);
+    vary(&|inst| inst.modifiers.omod = 3);
+    vary(&|inst| inst.modifiers.op_sel = 1);
+    vary(&|inst| inst.modifiers.neg_hi = 1);
+    vary(&|inst| inst.modifiers.blgp = 1);
+    vary(&|inst| inst.modifiers.cache = Cache::SC1);
+    vary(&|inst| inst.modifiers.offset = *legal::offset_range(op).end());
+    vary(&|inst| inst.modifiers.offset = *legal::offset_range(op).start());
+    all.dedup();
+    all
+}
+
+fn opcodes() -> impl Iterator<Item = Op> {
+    Op::ALL.iter().copied().filter(|op| op.format() != Format::Pseudo)
+}
+
+fn text(inst: &Instruction) -> String {
+    let mut text = String::new();
+    syntax::write_instruction(&mut text, inst);
+    text + if inst.args[0] == Arg::Symbol { "k" } else { "" }
+}
+
+fn legal_forms() -> impl Iterator<Item = Instruction> {
+    opcodes().flat_map(variations).filter(|inst| legal::encoding(inst).is_ok())
+}
+
+#[test]
+fn every_legal_form_is_read_back() {
+    let code: Vec<String> = legal_forms().map(|inst| text(&inst)).collect();
+    assert!(code.len() > 5000);
+    for part in code.chunks(1000) {
+        crate::support::simulate(&file("", &part.join("\n")), &launch());
+    }
+}
+
+#[test]
+fn every_opcode_runs() {
+    for op in opcodes() {
+        let inst = plain(op);
+        assert_eq!((Op::from_name(op.name()), legal::encoding(&inst)), (Some(op), Ok(Encoding::of(&inst))));
+        // Garbage for an address, or a jump to the start, may stop it; not knowing the instruction may not.
+        let outcome = sim::run(&file(&(text(&inst) + "\ns_endpgm"), ""), &Launch { max_steps: 100, ..launch() });
+        let may_stop = op.format().is_memory() || op.has(Flags::SIDE_EFFECT);
+        assert!(outcome.is_ok() || may_stop, "{outcome:?}");
+    }
+}
+
+#[test]
+fn swapping_and_negating_keep_the_meaning() {
+    let run = |op, a, b| sim::alu::vector(op, &Modifiers::default(), [], [a, b, 1], 0);
+    let values = [0, 3, 0x4000_0000_4000_4000, u64::MAX];
+    for op in opcodes().filter(|op| op.format().is_valu()) {
+        for (a, b) in values.into_iter().zip(values.into_iter().cycle().skip(1)).chain([(3, 3)]) {
+            if let Some(swapped) = op.swapped() {
+                assert_eq!(run(op, a, b), run(swapped, b, a), "{op:?}");
+            }
+            if op.condition().is_some() {
+                assert_ne!(run(op, a, b).1, run(op.negated().unwrap(), a, b).1, "{op:?}");
+            }
+        }
+    }
+    assert_eq!(Op::s_cmp_lt_i32.swapped(), Some(Op::s_cmp_gt_i32));
+    assert_eq!(Op::s_cmp_eq_u64.negated(), Some(Op::s_cmp_lg_u64));
+    assert_eq!(Op::s_cmp_eq_u64.with_condition(Condition::LESS), None);
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn llvm_assembles_every_legal_form_to_the_same_size() {
+    let forms: Vec<Instruction> = legal_forms().collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, forms.iter().map(|inst| text(inst) + "\n").collect::<String>()).unwrap();
+    let arguments = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-show-encoding"];
+    let output = Command::new("llvm-mc-22").args(arguments).arg(file.path()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let listing = String::from_utf8(output.stdout).unwrap();
+    let sizes: Vec<usize> =
+        listing.lines().filter_map(|line| Some(line.split_once("encoding:")?.1.split(',').count())).collect();
+    assert_eq!(sizes.len(), forms.len());
+    let wrong = forms.iter().zip(sizes).filter(|(inst, size)| legal::size(inst) as usize != *size);
+    assert_eq!(wrong.map(|(inst, _)| text(inst)).collect::<Vec<_>>(), Vec::<String>::new());
+}
