@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Budget, Function};
+use crate::ir::{Budget, Function, Limit, Program};
 use crate::trace::Level;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,7 +93,21 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn apply_limits(&self, function: &mut Function) {
+    /// A function runs in the registers of the kernel that calls it, so it gets the tightest of their budgets.
+    pub(crate) fn set_budgets(&self, program: &mut Program) {
+        program.functions.iter_mut().for_each(|function| self.apply_limits(function));
+        let (kernels, mut callees): (Vec<_>, Vec<_>) =
+            program.functions.iter_mut().partition(|function| function.kernel.is_some());
+        for caller in kernels.iter().filter(|kernel| kernel.makes_calls()) {
+            for callee in &mut callees {
+                let set_by = |limit: &Limit| format!("{} in the kernel {}", limit.set_by, caller.name);
+                callee.budget.vgprs.lower_to(caller.budget.vgprs.count, set_by(&caller.budget.vgprs));
+                callee.budget.sgprs.lower_to(caller.budget.sgprs.count, set_by(&caller.budget.sgprs));
+            }
+        }
+    }
+
+    fn apply_limits(&self, function: &mut Function) {
         if let Some(size) = self.workgroup_size.map(|size| size.clamp(1, 1024)) {
             function.budget = Budget::default();
             function.budget.fit_workgroup(size);

@@ -23,6 +23,7 @@ pub struct Compilation {
 /// Compiles LLVM IR or Regatta IR. The assembly has passed the checker.
 pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagnostic>> {
     let (mut program, notices) = read(source)?;
+    options.set_budgets(&mut program);
     let mut trace = Trace::new(options.trace);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
     let empty =
@@ -59,7 +60,6 @@ fn run_passes(
     trace: &mut Trace,
     after: &mut dyn FnMut(Pass, &Function),
 ) -> Result<(), Diagnostic> {
-    options.apply_limits(function);
     let mut reference = None;
     for pass in Pass::ALL {
         match pass {

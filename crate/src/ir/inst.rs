@@ -169,6 +169,26 @@ impl Inst {
         self.defs().iter().any(|def| def.reg.is_some_and(|reg| pair.range(2).contains(reg)))
     }
 
+    /// The bits that a plain move of a constant writes.
+    pub fn constant(&self) -> Option<i64> {
+        let is_move = matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64);
+        let is_plain = is_move && self.uses()[0].modifiers.is_empty() && self.modifiers == Modifiers::default();
+        is_plain.then(|| self.uses()[0].as_imm()).flatten()
+    }
+
+    /// Whether it can run again elsewhere: a vector operation with one result, which depends on its sources alone.
+    pub fn is_repeatable(&self) -> bool {
+        let is_plain = |operand: &Operand| {
+            matches!(operand.kind, OperandKind::Values | OperandKind::Imm(_)) && operand.tied.is_none()
+        };
+        self.op.format().is_valu()
+            && self.op.info().flags.difference(Flags::COMMUTES | Flags::SLOW_CONVERSION).is_empty()
+            && self.modifiers.dpp.is_none()
+            && self.def_count == 1
+            && self.defs()[0].size() == 1
+            && self.operands.iter().all(is_plain)
+    }
+
     /// Whether it must stay even if no value that it defines is used.
     pub fn has_effect(&self) -> bool {
         self.ordered

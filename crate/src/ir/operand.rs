@@ -41,6 +41,8 @@ pub struct Operand {
     pub values: Values,
     /// The first register. Before allocation, it fixes the values to that place; afterwards every register operand has one.
     pub reg: Option<Reg>,
+    /// After allocation: the register was not the allocator's choice.
+    pub fixed: bool,
     pub modifiers: SourceModifiers,
     /// On a source: it shares its registers with this result.
     pub tied: Option<u8>,
@@ -54,6 +56,7 @@ impl Operand {
             kind,
             values: Values::new(),
             reg: None,
+            fixed: false,
             modifiers: SourceModifiers::empty(),
             tied: None,
             early_clobber: false,

@@ -1,0 +1,3 @@
+pub fn run(task: &mut super::Task) -> Result<(), crate::diagnostic::Diagnostic> {
+    super::ssa::run(task, None)
+}

@@ -1,0 +1,64 @@
+//! Removes the spill code that turned out to be useless: a load that is evicted again before any use, a store that
+//! nothing loads, and a definition that is computed anew for each of its uses.
+
+use super::recipes::Recipes;
+use crate::alloc::task::{Task, slot_of};
+use crate::ir::{Inst, Place, Value};
+use crate::target::Op;
+
+/// Values from `first_new_value` and instructions from `first_new_inst` are the spiller's.
+pub fn remove(task: &mut Task, recipes: &Recipes, first_new_value: usize, first_new_inst: usize) {
+    // Nodes are values, and then slots.
+    let value_count = task.function.value_count();
+    let made_by = |inst: &Inst| match inst.defs() {
+        _ if inst.op == Op::spill && inst.id.index() >= first_new_inst => {
+            slot_of(inst).map(|slot| value_count + slot.index())
+        }
+        [result]
+            if inst.id.index() >= first_new_inst
+                || (result.size() == 1 && inst.defined().any(|value| recipes.of(value).is_some())) =>
+        {
+            Some(result.values[0].index())
+        }
+        _ => None,
+    };
+    let mut needs: Vec<(usize, usize)> = Vec::new();
+    let mut stack = Vec::new();
+    for &block in &task.function.layout {
+        for phi in &task.function[block].phis {
+            for (_, inputs) in &phi.inputs {
+                needs.extend(phi.def.iter().zip(inputs).map(|(result, input)| (result.index(), input.index())));
+            }
+            let slot = |place: &Option<Place>| {
+                if let Some(Place::Slot(slot)) = place { Some(value_count + slot.index()) } else { None }
+            };
+            stack.extend(phi.places.iter().filter_map(slot));
+        }
+        for inst in &task.function[block].insts {
+            let loaded = slot_of(inst).filter(|_| inst.op == Op::reload).map(|slot| value_count + slot.index());
+            let reads = inst.used().map(Value::index).chain(loaded);
+            match made_by(inst) {
+                Some(made) => needs.extend(reads.map(|read| (made, read))),
+                None => stack.extend(reads),
+            }
+        }
+    }
+    needs.sort_unstable();
+    let mut needed = vec![false; value_count + task.frame.slot_count()];
+    while let Some(node) = stack.pop() {
+        if !std::mem::replace(&mut needed[node], true) {
+            let own = needs[needs.partition_point(|need| need.0 < node)..].iter().take_while(|need| need.0 == node);
+            stack.extend(own.map(|need| need.1));
+        }
+    }
+
+    for block in &mut task.function.blocks {
+        block.insts.retain(|inst| made_by(inst).is_none_or(|made| needed[made]));
+        block.phis.retain(|phi| phi.def[0].index() < first_new_value || needed[phi.def[0].index()]);
+        for phi in &mut block.phis {
+            for unit in (0..phi.def.len()).filter(|&unit| !needed[phi.def[unit].index()]) {
+                phi.inputs.iter_mut().for_each(|(_, inputs)| inputs[unit] = Value::UNDEF);
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! How far each live value is from its next use, over the whole CFG.
+
+use crate::alloc::task::Task;
+use crate::analysis::Liveness;
+use crate::ir::{BlockId, Value};
+
+/// Added on an edge that leaves a loop, so that every use inside the loop counts as nearer.
+pub const LOOP_EXIT: u32 = 1 << 20;
+/// Live, with no use in sight.
+const FAR: u32 = 1 << 30;
+pub const DEAD: u32 = u32::MAX;
+/// Distances only steer choices, so deep nests need not settle fully.
+const MAX_ROUNDS: usize = 5;
+
+pub struct NextUses<'a> {
+    liveness: &'a Liveness,
+    /// For each block, the values live into it and then its live phi results, with their distances from its top.
+    tops: Vec<Vec<(Value, u32)>>,
+}
+
+impl<'a> NextUses<'a> {
+    pub fn new(task: &Task, liveness: &'a Liveness) -> Self {
+        let function = &*task.function;
+        let mut tops = vec![Vec::new(); function.blocks.len()];
+        // The first use within the block, which no round changes.
+        let mut local = vec![DEAD; function.value_count()];
+        let mut passing: Vec<Vec<usize>> = vec![Vec::new(); function.blocks.len()];
+        for &id in task.graph.order() {
+            let block = &function[id];
+            let phi_results = block.phis.iter().flat_map(|phi| &phi.def).filter(|&&value| task.owns(value));
+            let candidates = liveness.live_in(id).iter().chain(phi_results);
+            candidates.clone().for_each(|value| local[value.index()] = DEAD);
+            for (index, inst) in block.insts.iter().enumerate().rev() {
+                inst.used().for_each(|value| local[value.index()] = index as u32);
+            }
+            for &value in candidates.filter(|&&value| local[value.index()] != DEAD || liveness.is_live_out(id, value)) {
+                if local[value.index()] == DEAD {
+                    passing[id.index()].push(tops[id.index()].len());
+                }
+                tops[id.index()].push((value, local[value.index()].min(FAR)));
+            }
+        }
+
+        let mut this = Self { liveness, tops };
+        for _ in 0..MAX_ROUNDS {
+            let mut changed = false;
+            for &id in task.graph.order().iter().rev().filter(|id| !passing[id.index()].is_empty()) {
+                this.at_bottom(task, id, &mut local);
+                for &entry in &passing[id.index()] {
+                    let (value, distance) = &mut this.tops[id.index()][entry];
+                    changed |= std::mem::replace(distance, local[value.index()]) != *distance;
+                }
+            }
+            if !changed {
+                break;
+            }
+        }
+        this
+    }
+
+    pub fn at_top(&self, block: BlockId) -> &[(Value, u32)] {
+        &self.tops[block.index()]
+    }
+
+    /// For each value live out of the block, writes the distance of its next use from the block's top.
+    /// A phi's input is needed when the phi's result is.
+    pub fn at_bottom(&self, task: &Task, block: BlockId, distances: &mut [u32]) {
+        let (graph, length) = (task.graph, task.function[block].insts.len() as u32 + 1);
+        self.liveness.live_out(block).iter().for_each(|value| distances[value.index()] = FAR);
+        for &succ in graph.cfg.succs(block) {
+            let exits = graph.cycles.around(block).take_while(|&cycle| !graph.cycles.contains(cycle, succ)).count();
+            let edge = length + LOOP_EXIT * exits.min(16) as u32;
+            let mut lower = |value: Value, distance: u32| {
+                distances[value.index()] = distances[value.index()].min(distance + edge);
+            };
+            let (live_in, phi_results) = self.at_top(succ).split_at(self.liveness.live_in(succ).len());
+            live_in.iter().for_each(|&(value, distance)| lower(value, distance));
+            let mut phi_results = phi_results.iter().peekable();
+            for (result, input) in task.phi_moves(block, succ) {
+                if let Some(&(_, distance)) =
+                    phi_results.next_if(|(value, _)| *value == result).filter(|_| !input.is_undef())
+                {
+                    lower(input, distance);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! What the function meant before allocation.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::state::Name;
+use crate::analysis::Cfg;
+use crate::analysis::cycles::Cycles;
+use crate::analysis::registers::{for_each_read, for_each_write, read_by_exit};
+use crate::ir::{BlockId, Function, Inst, InstId, Phi, Value};
+use crate::target::{Op, Reg, RegRange};
+
+/// The registers that hold no SSA value, yet carry data from one instruction of a block to another.
+pub const FLAGS: [Reg; 4] = [Reg::SCC, Reg::VCC, Reg::VCC.offset(1), Reg::M0];
+
+#[derive(Clone, Copy)]
+pub struct Original {
+    pub block: BlockId,
+    /// Of all but the registers and values.
+    pub fingerprint: u64,
+    /// It only defines a value, so it may be dropped if that is not needed.
+    pub optional: bool,
+    pub constant: bool,
+    first_unit: u32,
+    first_flag: u32,
+}
+
+/// One unit of one operand.
+#[derive(Clone, Copy)]
+pub struct Unit {
+    pub value: Value,
+    /// The register that it is fixed to, or that it names directly.
+    pub fixed: Option<Reg>,
+}
+
+pub struct Reference {
+    originals: Vec<Option<Original>>,
+    units: Vec<Unit>,
+    /// For each read of one of [`FLAGS`], in order, the name that it must find.
+    flag_reads: Vec<Name>,
+    exit_flags: Vec<Name>,
+    names: Vec<Name>,
+    /// Whether a scalar value is defined outside every loop, and so is the same wherever it is read.
+    pub(super) settled: Vec<bool>,
+    pub(super) phis: Vec<Vec<Phi>>,
+    pub(super) required: usize,
+}
+
+impl Reference {
+    pub fn capture(function: &Function) -> Self {
+        let mut this = Self {
+            originals: vec![None; function.inst_id_count()],
+            units: Vec::with_capacity(4 * function.inst_id_count()),
+            flag_reads: Vec::new(),
+            exit_flags: vec![Name::Any; function.blocks.len()],
+            names: (0..function.value_count()).map(|index| Name::Value(Value::new(index))).collect(),
+            settled: vec![false; function.value_count()],
+            phis: function.blocks.iter().map(|block| block.phis.clone()).collect(),
+            required: 0,
+        };
+        this.names[Value::UNDEF.index()] = Name::Any;
+        let cycles = Cycles::new(&Cfg::linear(function));
+        for &id in cycles.order() {
+            let (block, settled) = (&function[id], cycles.depth(id) == 0);
+            block.phis.iter().flat_map(|phi| &phi.def).for_each(|value| this.settled[value.index()] = settled);
+            let mut flags = [Name::Any; FLAGS.len()];
+            for inst in &block.insts {
+                this.note(inst, id, &mut flags);
+                inst.defined().for_each(|value| this.settled[value.index()] = settled);
+            }
+            if let Some(flag) = read_by_exit(&block.exit).into_iter().flat_map(flags_in).next() {
+                this.exit_flags[id.index()] = flags[flag];
+            }
+        }
+        // A copy's result is its source under another name. Each file's order visits sources first.
+        if function.insts().any(|inst| inst.op == Op::copy) {
+            for cfg in [Cfg::linear(function), Cfg::logical(function)] {
+                let copies =
+                    cfg.order().iter().flat_map(|&block| &function[block].insts).filter(|inst| inst.op == Op::copy);
+                for (def, source) in copies.flat_map(|copy| copy.defs().iter().zip(copy.uses())) {
+                    def.values
+                        .iter()
+                        .zip(&source.values)
+                        .for_each(|(to, from)| this.names[to.index()] = this.names[from.index()]);
+                }
+            }
+        }
+        this
+    }
+
+    fn note(&mut self, inst: &Inst, block: BlockId, flags: &mut [Name; FLAGS.len()]) {
+        if matches!(inst.op, Op::copy | Op::debug_value) {
+            return;
+        }
+        let constant = inst.constant().filter(|_| !inst.has_effect());
+        let optional = constant.is_some() || inst.is_repeatable();
+        self.required += usize::from(!optional);
+        self.originals[inst.id.index()] = Some(Original {
+            block,
+            fingerprint: fingerprint(inst),
+            optional,
+            constant: constant.is_some(),
+            first_unit: self.units.len() as u32,
+            first_flag: self.flag_reads.len() as u32,
+        });
+        for operand in &inst.operands {
+            self.units.extend((0..operand.size()).map(|unit| Unit {
+                value: operand.values.get(unit).copied().unwrap_or(Value::UNDEF),
+                fixed: operand.reg.map(|reg| reg.offset(unit)),
+            }));
+        }
+        for (bits, (unit, value)) in constant.into_iter().cycle().zip(inst.defined().enumerate()) {
+            self.names[value.index()] = Name::Constant((bits >> (32 * unit)) as i32);
+        }
+        for_each_read(inst, |regs| self.flag_reads.extend(flags_in(regs).map(|flag| flags[flag])));
+        for_each_write(inst, |regs| flags_in(regs).for_each(|flag| flags[flag] = Name::Written(inst.id)));
+    }
+
+    pub(super) fn original(&self, id: InstId) -> Option<&Original> {
+        self.originals.get(id.index())?.as_ref()
+    }
+
+    /// Starts with the original's units, operand by operand.
+    pub(super) fn units(&self, original: &Original) -> &[Unit] {
+        &self.units[original.first_unit as usize..]
+    }
+
+    /// Starts with what the original's reads of flags must find.
+    pub(super) fn flag_reads(&self, original: &Original) -> &[Name] {
+        &self.flag_reads[original.first_flag as usize..]
+    }
+
+    pub(super) fn exit_flag(&self, block: BlockId) -> Name {
+        self.exit_flags[block.index()]
+    }
+
+    pub(super) fn name(&self, value: Value) -> Name {
+        self.names.get(value.index()).copied().unwrap_or(Name::Unknown)
+    }
+}
+
+/// The positions in [`FLAGS`] of these registers.
+pub fn flags_in(regs: RegRange) -> std::ops::Range<usize> {
+    let first = FLAGS.iter().position(|&flag| flag == regs.first);
+    first.map_or(0..0, |first| first..first + usize::from(regs.size))
+}
+
+pub fn fingerprint(inst: &Inst) -> u64 {
+    let mut hasher = FxHasher::default();
+    (inst.op, inst.def_count).hash(&mut hasher);
+    if inst.modifiers != Default::default() {
+        inst.modifiers.hash(&mut hasher);
+    }
+    for operand in &inst.operands {
+        let shape =
+            [operand.size() as u8, operand.modifiers.bits(), operand.tied.unwrap_or(!0), operand.early_clobber.into()];
+        (operand.kind, u32::from_le_bytes(shape)).hash(&mut hasher);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,90 @@
+//! The fixed point of the names of one file. Names are only ever lost, so an objection at any stage is final.
+
+use super::Objection;
+use super::machine::Machine;
+use super::state::State;
+use crate::analysis::Cfg;
+use crate::analysis::registers::read_by_exit;
+use crate::ir::{BlockId, Exit, File};
+use crate::target::Reg;
+
+/// Returns the state at the top of each block that the file's CFG reaches.
+pub fn solve(machine: &mut Machine, file: File) -> Result<Vec<Option<State>>, Objection> {
+    let cfg = Cfg::of(machine.function, file);
+    let mut tops = vec![None; cfg.block_count()];
+    tops[cfg.entry().index()] = Some(machine.state_on_entry(file));
+    let mut pending = vec![false; cfg.block_count()];
+    pending[cfg.entry().index()] = true;
+    let mut again = true;
+    while std::mem::take(&mut again) {
+        for &block in cfg.order() {
+            if !std::mem::take(&mut pending[block.index()]) {
+                continue;
+            }
+            let mut bottom = tops[block.index()].clone().expect("a pending block has a state");
+            run_block(machine, &mut bottom, block, file)?;
+            for (index, &succ) in cfg.succs(block).iter().enumerate() {
+                let is_last = index + 1 == cfg.succs(block).len();
+                let mut state = if is_last { std::mem::take(&mut bottom) } else { bottom.clone() };
+                take_edge(machine, &mut state, block, succ, file)?;
+                let changed = match &mut tops[succ.index()] {
+                    Some(top) => top.meet(&state),
+                    top => top.replace(state).is_none(),
+                };
+                pending[succ.index()] |= changed;
+                again |= changed && cfg.rank(succ) <= cfg.rank(block);
+            }
+        }
+    }
+    Ok(tops)
+}
+
+fn run_block(machine: &mut Machine, state: &mut State, id: BlockId, file: File) -> Result<(), Objection> {
+    let block = &machine.function[id];
+    block.insts.iter().try_for_each(|inst| machine.step(state, inst, file))?;
+    let tested = read_by_exit(&block.exit).filter(|regs| regs.first != Reg::EXEC);
+    let problem = if block.exit == Exit::Return && !machine.keeps_promises(state, file) {
+        "a register that the caller counts on is not restored"
+    } else if file == File::Scalar && !machine.exec_is_intact(state) {
+        "exec is not restored by the end of a block"
+    } else if file == File::Scalar
+        && tested.is_some_and(|regs| !machine.holds(state, regs.first.range(1), machine.reference.exit_flag(id)))
+    {
+        "a branch's condition was overwritten"
+    } else {
+        return Ok(());
+    };
+    Err(Objection(block.span, problem.into()))
+}
+
+fn take_edge(
+    machine: &mut Machine,
+    state: &mut State,
+    from: BlockId,
+    to: BlockId,
+    file: File,
+) -> Result<(), Objection> {
+    let (reference, function) = (machine.reference, machine.function);
+    let mut arrivals = Vec::new();
+    for (phi, allocated) in reference.phis[to.index()].iter().zip(&function[to].phis) {
+        if function.file(phi.def[0]) != file {
+            continue;
+        }
+        let object = |problem: String| Objection(phi.span, format!("on the edge from {from:?} to {to:?}, {problem}"));
+        let inputs = phi.input_from(from).ok_or_else(|| object("a phi has no input".into()))?;
+        for ((&result, &input), &place) in phi.def.iter().zip(inputs).zip(&allocated.places) {
+            let Some(place) = place else { continue };
+            let location =
+                machine.location(place, file).ok_or_else(|| object(format!("a phi cannot be in {place}")))?;
+            if !state.holds(location, reference.name(input)) {
+                return Err(object(format!(
+                    "{result:?} needs {input:?} in {place}, which holds {:?}",
+                    state.get(location)
+                )));
+            }
+            arrivals.push((location, reference.name(result)));
+        }
+    }
+    arrivals.into_iter().for_each(|(location, name)| state.set(location, name));
+    Ok(())
+}

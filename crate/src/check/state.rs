@@ -1,0 +1,58 @@
+//! What each place holds at one point of the program.
+
+use crate::ir::{InstId, Value};
+use crate::target::Reg;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Name {
+    Unknown,
+    /// Only ever asked for: any content will do.
+    Any,
+    Value(Value),
+    Constant(i32),
+    /// The frame's address plus this many bytes.
+    Frame(i32),
+    /// What the caller left in this register.
+    Callers(Reg),
+    /// What this instruction wrote to a flag.
+    Written(InstId),
+    /// Half of exec, as the mask code left it.
+    ActiveLanes(u8),
+}
+
+/// Names by location number; the numbering is [`Machine`](super::machine::Machine)'s.
+#[derive(Clone, Debug, Default)]
+pub struct State(Vec<Name>);
+
+impl State {
+    pub fn get(&self, location: usize) -> Name {
+        self.0.get(location).copied().unwrap_or(Name::Unknown)
+    }
+
+    pub fn set(&mut self, location: usize, name: Name) {
+        if location >= self.0.len() {
+            self.0.resize(location + 1, Name::Unknown);
+        }
+        self.0[location] = if name == Name::Any { Name::Unknown } else { name };
+    }
+
+    pub fn holds(&self, location: usize, name: Name) -> bool {
+        name == Name::Any || (name != Name::Unknown && self.get(location) == name)
+    }
+
+    /// The locations that hold a name.
+    pub fn find(&self, name: Name) -> impl DoubleEndedIterator<Item = usize> + '_ {
+        (0..self.0.len()).filter(move |&location| self.0[location] == name && name != Name::Unknown)
+    }
+
+    /// Forgets what the other path disagrees on, and says whether there was any.
+    pub fn meet(&mut self, other: &State) -> bool {
+        let mut changed = false;
+        for (location, name) in self.0.iter_mut().enumerate() {
+            if *name != Name::Unknown && *name != other.get(location) {
+                (*name, changed) = (Name::Unknown, true);
+            }
+        }
+        changed
+    }
+}

@@ -1,0 +1,122 @@
+//! Follows source variables through registers and slots, by the names that the checker has proved.
+
+use smallvec::SmallVec;
+
+use super::Objection;
+use super::machine::Machine;
+use super::state::{Name, State};
+use crate::analysis::Cfg;
+use crate::ir::{BlockId, File, Function, Inst, Operand, OperandKind, Value};
+use crate::target::Op;
+
+/// A marker, and where each of its values was last said to be.
+#[derive(Clone)]
+struct Tracked<'a> {
+    marker: &'a Inst,
+    units: SmallVec<[(Value, Option<usize>); 2]>,
+}
+
+/// A marker to stand before the instruction with this index, among those of its block that are not markers.
+pub struct Located(BlockId, usize, Inst);
+
+/// Says where each marker's values are, and again whenever one of them is only to be found elsewhere.
+pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Result<Vec<Located>, Objection> {
+    let function = machine.function;
+    let cfg = Cfg::logical(function);
+    let mut located = Vec::new();
+    let mut at_bottom: Vec<Vec<Tracked>> = vec![Vec::new(); cfg.block_count()];
+    for &block in cfg.order() {
+        let mut states = [0, 1].map(|file| tops[file][block.index()].take().unwrap_or_default());
+        let mut tracked = inherited(&cfg, block, &at_bottom);
+        let mut position = 0;
+        for inst in std::iter::once(None).chain(function[block].insts.iter().map(Some)) {
+            match inst {
+                Some(marker) if marker.op == Op::debug_value => {
+                    tracked.retain(|other| other.marker.operands[0] != marker.operands[0]);
+                    let values = marker.operands.iter().flat_map(|operand| &operand.values);
+                    let mut fresh = Tracked { marker, units: values.map(|&value| (value, None)).collect() };
+                    fresh.refresh(machine, &states);
+                    located.push(Located(block, position, fresh.describe(machine)));
+                    tracked.push(fresh);
+                    continue;
+                }
+                Some(inst) => {
+                    File::BOTH.into_iter().try_for_each(|file| machine.step(&mut states[file as usize], inst, file))?;
+                    position += 1;
+                }
+                None => {}
+            }
+            if inst.is_none_or(|inst| inst.op != Op::ret) {
+                for variable in &mut tracked {
+                    if variable.refresh(machine, &states) {
+                        located.push(Located(block, position, variable.describe(machine)));
+                    }
+                }
+                tracked.retain(|variable| variable.units.iter().any(|(_, location)| location.is_some()));
+            }
+        }
+        at_bottom[block.index()] = tracked;
+    }
+    Ok(located)
+}
+
+/// The variables on which all the predecessors agree. At a loop's header, one is yet to be visited, so there are none.
+fn inherited<'a>(cfg: &Cfg, block: BlockId, at_bottom: &[Vec<Tracked<'a>>]) -> Vec<Tracked<'a>> {
+    let Some((first, others)) = cfg.preds(block).split_first() else { return Vec::new() };
+    let mut tracked = at_bottom[first.index()].clone();
+    let agrees = |pred: &BlockId, variable: &Tracked| {
+        at_bottom[pred.index()].iter().any(|other| other.marker.id == variable.marker.id)
+    };
+    tracked.retain(|variable| others.iter().all(|pred| agrees(pred, variable)));
+    tracked
+}
+
+impl Tracked<'_> {
+    /// Says whether any unit has moved or is lost.
+    fn refresh(&mut self, machine: &Machine, states: &[State; 2]) -> bool {
+        // A marker that names a slot asks for the spilled copy.
+        let in_memory = self.marker.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Slot(_)));
+        let mut moved = false;
+        for (value, location) in &mut self.units {
+            let (name, file) = (machine.reference.name(*value), machine.function.file(*value));
+            let state = &states[file as usize];
+            if !matches!(name, Name::Value(_)) || location.is_some_and(|location| state.holds(location, name)) {
+                continue;
+            }
+            let mut places = state.find(name).filter(|&location| machine.place(location, file).is_some());
+            let found = if in_memory { places.next_back() } else { places.next() };
+            moved |= std::mem::replace(location, found) != found;
+        }
+        moved
+    }
+
+    fn describe(&self, machine: &Machine) -> Inst {
+        let mut marker = self.marker.clone();
+        marker.operands.retain(|operand| matches!(operand.kind, OperandKind::Variable(_) | OperandKind::Imm(_)));
+        marker.operands.extend(self.units.iter().map(|&(value, location)| {
+            let place = location.and_then(|location| machine.place(location, machine.function.file(value)));
+            match (machine.reference.name(value), place) {
+                (Name::Constant(bits), _) => Operand::imm(bits.into()),
+                (_, place) => Operand::new(place.map_or(OperandKind::Off, OperandKind::Place)),
+            }
+        }));
+        marker
+    }
+}
+
+/// Replaces the function's markers by the located ones.
+pub fn install(function: &mut Function, located: Vec<Located>) {
+    function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| inst.op != Op::debug_value));
+    let mut located = located.into_iter().peekable();
+    while let Some(&Located(block, ..)) = located.peek() {
+        let mut insts = std::mem::take(&mut function[block].insts).into_iter();
+        let (mut out, mut position) = (Vec::new(), 0);
+        while let Some(Located(_, before, marker)) = located.next_if(|next| next.0 == block) {
+            out.extend(insts.by_ref().take(before - position));
+            out.push(Inst { id: function.new_inst_id(), ..marker });
+            position = before;
+        }
+        out.extend(insts);
+        function[block].insts = out;
+    }
+}
