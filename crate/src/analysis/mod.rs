@@ -3,6 +3,7 @@
 mod cfg;
 pub mod cycles;
 pub mod dependences;
+pub mod divergence;
 pub mod dominators;
 pub mod edit;
 pub mod frontiers;

@@ -105,13 +105,18 @@ impl<'a> Builder<'a> {
     }
 
     fn finish(mut self, statements: &[Statement]) {
-        if self.return_address.is_some() && !statements.last().is_some_and(ends_block) {
-            let ret = self.function.new_inst(Op::ret, [], self.return_operand());
-            self.function.blocks.last_mut().expect("there is an entry").insts.push(ret);
+        if !statements.last().is_some_and(ends_block) {
+            self.end(BlockId::new(self.function.blocks.len() - 1));
         }
         for (block, inst) in std::mem::take(&mut self.edge_moves) {
             self.function[block].insts.push(inst);
         }
+    }
+
+    fn end(&mut self, block: BlockId) {
+        let ret = self.return_operand().map(|address| self.function.new_inst(Op::ret, [], [address]));
+        self.function[block].insts.extend(ret);
+        self.function[block].exit = Exit::Return;
     }
 
     fn return_operand(&self) -> Option<Operand> {
@@ -128,7 +133,7 @@ impl<'a> Builder<'a> {
         let span = self.source.span(statement.text);
         match &statement.action {
             Action::Label { .. } => {}
-            Action::End => self.function[block].exit = Exit::Return,
+            Action::End => self.end(block),
             Action::Phi(labels) => self.add_phi(statement, labels, block)?,
             Action::Branch { targets, lanes } => {
                 self.function[block].exit = self.branch(statement, targets, block)?;

@@ -1,5 +1,0 @@
-//! Not written yet.
-
-pub fn verify(_function: &crate::ir::Function) -> Result<(), crate::diagnostic::Diagnostic> {
-    Ok(())
-}
