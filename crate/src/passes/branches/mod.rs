@@ -1,0 +1,26 @@
+//! Tidies the wave's control flow once the checker has seen it. Lowering leaves room for copies on every edge and a
+//! skip round every region; only now is it known which of them are needed.
+//!
+//! From here on there is one CFG, the linear one, and no phi.
+
+mod layout;
+mod masks;
+mod merge;
+
+use crate::analysis::Cfg;
+use crate::ir::{Function, Lanes};
+
+pub fn run(function: &mut Function) {
+    if function.layout.len() == 1 {
+        return;
+    }
+    merge::drop_skips(function);
+    for block in &mut function.blocks {
+        block.phis.clear();
+        block.lanes = Lanes::WithWave;
+    }
+    merge::simplify(function);
+    masks::tighten(function, &Cfg::linear(function));
+    merge::simplify(function);
+    layout::arrange(function);
+}
