@@ -1,1 +1,253 @@
-//! Answers and pictures derived from a compile.
+//! The answers that a compile holds: the report, and the data behind each view of the page.
+//!
+//! Nothing here changes the code. It is all derived from the final program, the trace, and two snapshots: the one
+//! that allocation started from, which shows the pressure, and the one it ended with, which still has both CFGs.
+
+/// Declares data that leaves the crate, as JSON or as JavaScript objects with TypeScript declarations.
+macro_rules! outputs {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+/// Declares data that comes from the page.
+macro_rules! inputs {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+#[cfg(target_arch = "wasm32")]
+pub(crate) use {inputs, outputs};
+
+mod code;
+pub mod events;
+pub mod flow;
+pub mod graph;
+pub mod launch;
+pub mod listing;
+mod occupancy;
+pub mod ranges;
+pub mod replay;
+pub mod selection;
+mod summary;
+pub mod sweep;
+mod text;
+mod values;
+
+use std::cell::OnceCell;
+
+use code::Code;
+pub use occupancy::{NextStep, Occupancy, ResourceLimit};
+pub use summary::{DppMove, FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
+pub use values::{Node, NodeId};
+
+use crate::diagnostic::{Diagnostic, LineIndex, Severity, Span};
+use crate::ir::text::Namer;
+use crate::ir::{File, Function};
+use crate::trace::{Level, Names};
+use crate::{Compilation, Options, Pass, compile};
+
+const BEFORE_ALLOCATION: Pass = Pass::Schedule;
+const AFTER_ALLOCATION: Pass = Pass::Antidep;
+
+outputs! {
+    /// A window on a long list.
+    pub struct Rows<T> {
+        pub total: usize,
+        pub rows: Vec<T>,
+    }
+
+    /// A row of the table that stands in for a picture. The first holds the headings.
+    pub struct TableRow {
+        pub cells: Vec<String>,
+        pub value: Option<NodeId>,
+    }
+
+    /// A diagnostic with its place spelled out. Lines and columns count from 1, and columns count characters.
+    pub struct Problem {
+        pub severity: Severity,
+        pub message: String,
+        pub remedy: String,
+        pub line: u32,
+        pub column: u32,
+        pub end_line: u32,
+        pub end_column: u32,
+    }
+}
+
+inputs! {
+    #[derive(Copy)]
+    pub enum FileName {
+        Vgprs,
+        Sgprs,
+    }
+}
+
+impl From<FileName> for File {
+    fn from(name: FileName) -> File {
+        if name == FileName::Vgprs { File::Vector } else { File::Scalar }
+    }
+}
+
+impl<T> Rows<T> {
+    fn window(total: usize, start: usize, count: usize, row: impl FnMut(usize) -> T) -> Self {
+        Self { total, rows: (start..start.saturating_add(count).min(total)).map(row).collect() }
+    }
+}
+
+impl<T> From<Vec<T>> for Rows<T> {
+    fn from(rows: Vec<T>) -> Self {
+        Self { total: rows.len(), rows }
+    }
+}
+
+impl TableRow {
+    fn headings(names: &[&str]) -> Self {
+        Self { cells: names.iter().map(|&name| name.into()).collect(), value: None }
+    }
+}
+
+impl Problem {
+    pub fn list(source: &str, diagnostics: &[Diagnostic]) -> Vec<Problem> {
+        let lines = OnceCell::new();
+        let problem = |Diagnostic { severity, span, message, remedy }: Diagnostic| {
+            let lines = lines.get_or_init(|| LineIndex::new(source));
+            let ((line, column), (end_line, end_column)) = (lines.position(span.start), lines.position(span.end));
+            Problem { severity, message, remedy, line, column, end_line, end_column }
+        };
+        diagnostics.iter().cloned().map(problem).collect()
+    }
+}
+
+/// A compile, with what it takes to answer questions about it.
+pub struct Explanation {
+    pub compilation: Compilation,
+    options: Options,
+    /// Where each line of the assembly starts, and where the last one ends.
+    assembly_starts: Vec<usize>,
+    facts: Vec<Facts>,
+}
+
+struct Facts {
+    /// The line of the function's heading.
+    line: u32,
+    values: values::Values,
+    code: Code,
+    segments: OnceCell<Vec<ranges::Segment>>,
+}
+
+impl Explanation {
+    /// Compiles as [`compile`] does, keeping at least a summary trace.
+    pub fn new(source: &str, options: &Options) -> Result<Self, Vec<Diagnostic>> {
+        let mut options = Options { trace: options.trace.max(Level::Summary), ..options.clone() };
+        options.snapshots.extend([BEFORE_ALLOCATION, AFTER_ALLOCATION]);
+        let compilation = compile(source, &options)?;
+        let lines = LineIndex::new(source);
+        let line_ends = compilation.assembly.text.match_indices('\n').map(|(at, _)| at + 1);
+        let assembly_starts = std::iter::once(0).chain(line_ends).collect();
+        let mut this = Self { compilation, options, assembly_starts, facts: Vec::new() };
+
+        let mut first_line = 0;
+        for (index, function) in this.compilation.program.functions.iter().enumerate() {
+            let (before, allocated) = (this.after(BEFORE_ALLOCATION, index), this.after(AFTER_ALLOCATION, index));
+            let code = Code::new(&this.compilation.assembly.lines, first_line, function, allocated, &lines);
+            first_line = code.end();
+            let values = values::Values::new(before, allocated, &lines);
+            this.facts.push(Facts { line: lines.line(function.span.start), values, code, segments: OnceCell::new() });
+        }
+        Ok(this)
+    }
+
+    /// Everything about one function, by its index in the program.
+    pub fn function(&self, index: usize) -> Option<Subject<'_>> {
+        let function = self.compilation.program.functions.get(index)?;
+        Some(Subject { explanation: self, index, function, facts: &self.facts[index], namer: OnceCell::new() })
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = Subject<'_>> {
+        (0..).map_while(|index| self.function(index))
+    }
+
+    fn after(&self, pass: Pass, index: usize) -> &Function {
+        let snapshot = self.compilation.snapshots.iter().find(|(after, _)| *after == pass);
+        &snapshot.expect("`new` asked for it").1.functions[index]
+    }
+
+    /// The text of a line of assembly, counted from 0.
+    fn assembly_line(&self, line: usize) -> &str {
+        &self.compilation.assembly.text[self.assembly_starts[line]..self.assembly_starts[line + 1] - 1]
+    }
+
+    /// The function whose code holds a line of assembly, counted from 0.
+    fn function_at(&self, line: usize) -> Option<usize> {
+        let index = self.facts.partition_point(|facts| facts.code.end() <= line);
+        self.facts.get(index).filter(|facts| facts.code.first <= line).map(|_| index)
+    }
+}
+
+/// One function of an [`Explanation`].
+pub struct Subject<'a> {
+    explanation: &'a Explanation,
+    index: usize,
+    /// As it was emitted.
+    function: &'a Function,
+    facts: &'a Facts,
+    namer: OnceCell<Namer<'a>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn nodes(&self) -> &'a [Node] {
+        &self.facts.values.nodes
+    }
+
+    /// A value as the trace spells it, except that a name which needs quotes is given as the input has it.
+    pub fn name(&self, node: NodeId) -> String {
+        let group = self.function.group(self.nodes()[node].first);
+        let is_plain = |c: char| c.is_alphanumeric() || "_.$'".contains(c);
+        if let Some(name) = group.name.as_deref().filter(|name| !name.chars().all(is_plain)) {
+            return format!("%\"{}\"", name.replace(char::is_control, " "));
+        }
+        let mut name = String::new();
+        self.namer().write_values(&mut name, &group.values());
+        name
+    }
+
+    fn block_name(&self, block: crate::ir::BlockId) -> String {
+        let mut name = String::new();
+        self.namer().write_block(&mut name, block);
+        name
+    }
+
+    fn namer(&self) -> &Namer<'a> {
+        self.namer.get_or_init(|| Namer::new(self.function))
+    }
+}
+
+/// The line of a span, or 0 for code that no text stands for.
+fn line_of(lines: &LineIndex, span: Span) -> u32 {
+    if span.is_empty() { 0 } else { lines.line(span.start) }
+}
+
+fn known(line: u32) -> Option<u32> {
+    (line > 0).then_some(line)
+}
+
+/// `1 spill`, `2 spills`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Sorts the indices by key. All of the report's sorting goes through here, since each kind of sort costs the wasm
+/// build several kilobytes.
+fn sort_by_key(indices: &mut [usize], key: &dyn Fn(usize) -> u32) {
+    let mut keyed: Vec<u64> = indices.iter().map(|&index| u64::from(key(index)) << 32 | index as u64).collect();
+    keyed.sort_unstable();
+    indices.iter_mut().zip(keyed).for_each(|(index, keyed)| *index = keyed as u32 as usize);
+}

@@ -1,0 +1,80 @@
+//! The control-flow graph before and after structurization, over one list of blocks.
+
+use super::{BEFORE_ALLOCATION, Subject};
+use crate::analysis::Cfg;
+use crate::analysis::cycles::Cycles;
+use crate::ir::{BlockId, Condition, Exit, Function};
+
+outputs! {
+    pub struct Flow {
+        /// In the order of the code; an index here is a row.
+        pub blocks: Vec<FlowBlock>,
+        pub before: FlowGraph,
+        /// The path of the wave.
+        pub after: FlowGraph,
+    }
+
+    pub struct FlowBlock {
+        pub id: u32,
+        pub name: String,
+        pub loop_depth: u32,
+        pub is_mask: bool,
+    }
+
+    pub struct FlowGraph {
+        /// By ascending row.
+        pub nodes: Vec<FlowNode>,
+    }
+
+    pub struct FlowNode {
+        pub row: usize,
+        pub targets: Vec<usize>,
+        /// Lanes may go different ways here; after structurization, the branch tests exec.
+        pub is_divergent: bool,
+    }
+}
+
+impl Subject<'_> {
+    /// `written` is the function as selection or the parser left it.
+    pub fn flow(&self, written: &Function) -> Flow {
+        let lowered = self.explanation.after(BEFORE_ALLOCATION, self.index);
+        let mut is_written = vec![false; lowered.blocks.len()];
+        written.layout.iter().for_each(|block| is_written[block.index()] = true);
+
+        // Blocks that only split an edge would double the picture and add nothing to it.
+        let passes_to = |id: BlockId| match lowered[id].exit {
+            Exit::Jump(next) if !is_written[id.index()] && lowered[id].insts.is_empty() && id != lowered.entry() => {
+                Some(next)
+            }
+            _ => None,
+        };
+        let shown: Vec<BlockId> = lowered.layout.iter().copied().filter(|&id| passes_to(id).is_none()).collect();
+        let mut rows = vec![None; lowered.blocks.len()];
+        shown.iter().enumerate().for_each(|(row, block)| rows[block.index()] = Some(row));
+        let row_of = |block: BlockId| {
+            let chain = std::iter::successors(Some(block), |&block| passes_to(block));
+            chain.take(rows.len()).find_map(|block| rows[block.index()])
+        };
+
+        let graph = |function: &Function, has: &dyn Fn(BlockId) -> bool| {
+            let node = |(row, &id): (usize, &BlockId)| {
+                let exit = &function[id].exit;
+                let is_divergent = matches!(exit, Exit::Branch { condition: Condition::Mask(_) | Condition::Exec, .. });
+                FlowNode { row, targets: exit.targets().into_iter().filter_map(row_of).collect(), is_divergent }
+            };
+            FlowGraph { nodes: shown.iter().enumerate().filter(|(_, id)| has(**id)).map(node).collect() }
+        };
+        let cycles = Cycles::new(&Cfg::linear(lowered));
+        let block = |&id: &BlockId| FlowBlock {
+            id: id.0,
+            name: self.block_name(id),
+            loop_depth: cycles.depth(id),
+            is_mask: !lowered[id].is_logical(),
+        };
+        Flow {
+            blocks: shown.iter().map(block).collect(),
+            before: graph(written, &|id| is_written[id.index()]),
+            after: graph(lowered, &|_| true),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The interference graph. It is made from the live ranges that allocation was given, so it is the same under every
+//! allocator, and only its colours differ.
+
+use std::f32::consts::TAU;
+use std::fmt::Write;
+
+use super::{Explanation, FileName, NodeId, Rows, Subject, TableRow, sort_by_key};
+
+inputs! {
+    pub struct GraphFilter {
+        pub function: usize,
+        /// Without one, both files.
+        pub file: Option<FileName>,
+        /// Only this node and its neighbours.
+        pub around: Option<NodeId>,
+    }
+}
+
+/// Nodes lie at least a unit apart, about the origin.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub filter: GraphFilter,
+    pub nodes: Vec<Placed>,
+    /// The distance of the outermost ring.
+    pub radius: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placed {
+    pub node: NodeId,
+    pub x: f32,
+    pub y: f32,
+}
+
+/// Up to this many nodes read best as one ring, where no edge passes under a node.
+const SINGLE_RING: usize = 20;
+/// Leaves room for a name under each node.
+const RING_GAP: f32 = 1.15;
+const NEIGHBOURS_LISTED: usize = 24;
+
+impl Subject<'_> {
+    pub fn neighbours(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let nodes = self.nodes();
+        (0..nodes.len()).filter(move |&other| nodes[node].interferes_with(&nodes[other]))
+    }
+
+    /// Visits each pair of these nodes that interferes, by its indices in `chosen`.
+    pub fn visit_edges(&self, chosen: &[NodeId], visit: &mut dyn FnMut(usize, usize)) {
+        let node = |at: usize| &self.nodes()[chosen[at]];
+        let mut order: Vec<usize> = (0..chosen.len()).collect();
+        sort_by_key(&mut order, &|at| node(at).hull().start);
+        let mut active: Vec<usize> = Vec::new();
+        for at in order {
+            active.retain(|&earlier| node(earlier).hull().end > node(at).hull().start);
+            active
+                .iter()
+                .filter(|&&earlier| node(earlier).interferes_with(node(at)))
+                .for_each(|&other| visit(other, at));
+            active.push(at);
+        }
+    }
+
+    fn chosen(&self, filter: &GraphFilter) -> Vec<NodeId> {
+        match filter.around.filter(|&centre| centre < self.nodes().len()) {
+            Some(centre) => std::iter::once(centre).chain(self.neighbours(centre)).collect(),
+            None => {
+                let is_in_file = |&node: &NodeId| filter.file.is_none_or(|file| self.nodes()[node].file == file.into());
+                (0..self.nodes().len()).filter(is_in_file).collect()
+            }
+        }
+    }
+
+    /// Rings, with the longest lives innermost. Round each ring the program runs clockwise from the top, so that most
+    /// edges are short, and a small edit moves little.
+    pub fn lay_out(&self, filter: GraphFilter) -> Layout {
+        let mut chosen = self.chosen(&filter);
+        let mut nodes = Vec::with_capacity(chosen.len());
+        if filter.around.is_some() && !chosen.is_empty() {
+            nodes.push(Placed { node: chosen.remove(0), x: 0.0, y: 0.0 });
+        }
+        let hull = |node: NodeId| self.nodes()[node].hull();
+        sort_by_key(&mut chosen, &|node| !(hull(node).len() as u32));
+
+        let mut radii = vec![(chosen.len() as f32 / TAU).max(RING_GAP)];
+        if chosen.len() > SINGLE_RING {
+            radii[0] = RING_GAP;
+            while radii.iter().map(|radius| (TAU * radius) as usize).sum::<usize>() < chosen.len() {
+                radii.push(RING_GAP * (radii.len() + 1) as f32);
+            }
+        }
+        let mut rest = chosen.as_mut_slice();
+        let mut circumference: f32 = radii.iter().sum();
+        for &radius in &radii {
+            let share = (rest.len() as f32 * radius / circumference).round() as usize;
+            let (ring, outer) = rest.split_at_mut(share.min(rest.len()));
+            sort_by_key(ring, &|node| hull(node).start + hull(node).end);
+            for (at, &node) in ring.iter().enumerate() {
+                let (sin, cos) = libm::sincosf(TAU * (at as f32 + 0.5) / ring.len() as f32);
+                nodes.push(Placed { node, x: radius * sin, y: -radius * cos });
+            }
+            (rest, circumference) = (outer, circumference - radius);
+        }
+        Layout { filter, nodes, radius: radii[radii.len() - 1] }
+    }
+
+    /// Where a node is defined, or `-` if it never has a register.
+    pub fn home_name(&self, node: NodeId) -> String {
+        let node = &self.nodes()[node];
+        node.home.map_or("-".into(), |home| home.range(node.size.into()).to_string())
+    }
+
+    pub fn graph_rows(&self, filter: &GraphFilter, start: usize, count: usize) -> Rows<TableRow> {
+        let chosen = self.chosen(filter);
+        Rows::window(chosen.len() + 1, start, count, |row| {
+            let Some(id) = row.checked_sub(1).map(|at| chosen[at]) else {
+                return TableRow::headings(&["Value", "Register", "Spilled", "Group", "Degree", "Live together with"]);
+            };
+            let (node, degree) = (&self.nodes()[id], self.neighbours(id).count());
+            let mut names: Vec<_> = self.neighbours(id).take(NEIGHBOURS_LISTED).map(|other| self.name(other)).collect();
+            names.extend((degree > NEIGHBOURS_LISTED).then(|| "…".into()));
+            let spilled = if node.is_spilled { "yes" } else { "no" }.into();
+            let (group, degree) = (self.name(node.leader), degree.to_string());
+            TableRow {
+                cells: vec![self.name(id), self.home_name(id), spilled, group, degree, names.join(" ")],
+                value: Some(id),
+            }
+        })
+    }
+}
+
+impl Explanation {
+    /// The interference graphs in Graphviz's language, a cluster for each function. Spilled values are dashed.
+    pub fn dot(&self) -> String {
+        let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"");
+        let mut out = String::from("graph interference {\n");
+        for subject in self.functions() {
+            let (f, all) = (subject.index, Vec::from_iter(0..subject.nodes().len()));
+            _ = writeln!(out, "  subgraph cluster_{f} {{\n    label=\"{}\";", quoted(&subject.function.name));
+            for (id, node) in subject.nodes().iter().enumerate() {
+                let (name, home) = (quoted(&subject.name(id)), subject.home_name(id));
+                let style = if node.is_spilled { ", style=dashed" } else { "" };
+                _ = writeln!(out, "    f{f}_{id} [label=\"{name}\\n{home}\"{style}];");
+            }
+            subject.visit_edges(&all, &mut |a, b| _ = writeln!(out, "    f{f}_{a} -- f{f}_{b};"));
+            out.push_str("  }\n");
+        }
+        out + "}\n"
+    }
+}

@@ -1,0 +1,233 @@
+//! One selection for every view: from whatever was pointed at to all that is the same thing elsewhere.
+
+use super::listing::Mark;
+use super::{Explanation, NodeId, Subject, counted, known};
+use crate::ir::{BlockId, Cause, Inst};
+use crate::target::syntax::parse_register;
+use crate::trace::Field;
+
+inputs! {
+    /// Lines count from 1. A name is the word under the pointer, which narrows the choice if it is a register or a value.
+    #[serde(tag = "kind")]
+    pub enum Target {
+        Source { line: u32, #[serde(default)] name: Option<String> },
+        Assembly { line: u32, #[serde(default)] name: Option<String> },
+        Event { index: usize, #[serde(default)] name: Option<String> },
+        Step { function: usize, index: usize },
+        Value { function: usize, id: NodeId },
+        Block { function: usize, id: u32 },
+    }
+}
+
+outputs! {
+    #[derive(Default)]
+    pub struct Selection {
+        pub function: usize,
+        /// What it is, as code.
+        pub title: String,
+        /// What to know about it, the most important first.
+        pub details: Vec<String>,
+        /// Ascending.
+        pub source_lines: Vec<u32>,
+        /// The first is the one to scroll to.
+        pub assembly_lines: Vec<u32>,
+        pub values: Vec<NodeId>,
+        pub block: Option<u32>,
+        pub event: Option<usize>,
+        /// The step of the replay that the event is.
+        pub step: Option<usize>,
+    }
+}
+
+impl Explanation {
+    pub fn select(&self, target: &Target) -> Option<Selection> {
+        match *target {
+            Target::Source { line, ref name } => {
+                let subject = self.functions().filter(|s| s.facts.line <= line).max_by_key(|s| s.facts.line)?;
+                subject.select_name(name).or_else(|| subject.select_source_line(line))
+            }
+            Target::Assembly { line, ref name } => {
+                let line = (line as usize).checked_sub(1)?;
+                let subject = self.function(self.function_at(line)?)?;
+                let index = line - subject.facts.code.first;
+                let by_register = name.as_deref().and_then(|name| subject.node_in(index, name));
+                Some(by_register.map_or_else(|| subject.select_code(index), |node| subject.select_nodes(vec![node])))
+            }
+            Target::Event { index, ref name } => {
+                let subject = self.function(self.compilation.trace.events.get(index)?.function as usize)?;
+                subject.select_name(name).or_else(|| Some(subject.select_event(index)))
+            }
+            Target::Step { function, index } => {
+                let subject = self.function(function)?;
+                let event = subject.steps().nth(index)?;
+                Some(subject.select_event(event))
+            }
+            Target::Value { function, id } => {
+                self.function(function).filter(|s| id < s.nodes().len()).map(|subject| subject.select_nodes(vec![id]))
+            }
+            Target::Block { function, id } => {
+                let subject = self.function(function).filter(|s| (id as usize) < s.function.blocks.len())?;
+                Some(subject.select_block(BlockId(id)))
+            }
+        }
+    }
+}
+
+impl Subject<'_> {
+    /// A selection of the lines with these indices, and of what they came from.
+    fn with_lines(&self, title: String, indices: &[usize], values: Vec<NodeId>) -> Selection {
+        let code = &self.facts.code;
+        let definitions = values.iter().map(|&node| self.nodes()[node].line);
+        let mut source: Vec<usize> =
+            indices.iter().map(|&index| code.lines[index].source_line).chain(definitions).map(|l| l as usize).collect();
+        super::sort_by_key(&mut source, &|line| line as u32);
+        source.dedup();
+        Selection {
+            function: self.index,
+            title,
+            source_lines: source.into_iter().filter_map(|line| known(line as u32)).collect(),
+            assembly_lines: indices.iter().map(|&index| code.number(index)).collect(),
+            values,
+            block: indices.first().map(|&index| code.lines[index].block.0),
+            ..Selection::default()
+        }
+    }
+
+    fn spilled_node(&self, inst: &Inst) -> Option<NodeId> {
+        let (Cause::Spill(value, _) | Cause::Reload(value, _)) = inst.cause else { return None };
+        self.facts.values.node(value)
+    }
+
+    fn node_in(&self, index: usize, register: &str) -> Option<NodeId> {
+        let regs = parse_register(register)?;
+        let inst = self.facts.code.inst(self.function, index)?;
+        // A register that is both read and written is taken for the result.
+        let named = inst.operands.iter().filter(|operand| operand.regs() == Some(regs));
+        let node = named.flat_map(|operand| operand.defined_values()).find_map(|value| self.facts.values.node(value));
+        node.or_else(|| self.segment_at(regs.first, index)?.node)
+    }
+
+    fn select_name(&self, name: &Option<String>) -> Option<Selection> {
+        let name = name.as_deref().filter(|name| name.starts_with('%'))?;
+        // The printer tells apart values of one name by an apostrophe and the number of the value.
+        let numbered = name.rsplit_once('\'').and_then(|(_, number)| number.parse().ok());
+        let numbered = numbered.and_then(|number| self.facts.values.node(crate::ir::Value(number)));
+        let is_named = |&node: &NodeId| {
+            self.function.group(self.nodes()[node].first).name.as_deref() == Some(name[1..].trim_matches('"'))
+        };
+        let mut nodes: Vec<NodeId> = (0..self.nodes().len()).filter(is_named).collect();
+        nodes.extend(numbered.filter(|_| nodes.is_empty()));
+        (!nodes.is_empty()).then(|| self.select_nodes(nodes))
+    }
+
+    fn lines_with(&self, nodes: &[NodeId]) -> Vec<usize> {
+        let is_chosen = |node: Option<NodeId>| node.is_some_and(|node| nodes.contains(&node));
+        let mentions = |inst: &Inst| {
+            let mut values = inst.operands.iter().flat_map(|operand| operand.defined_values());
+            values.any(|value| is_chosen(self.facts.values.node(value))) || is_chosen(self.spilled_node(inst))
+        };
+        self.insts().filter(|(_, inst)| mentions(inst)).map(|(index, _)| index).collect()
+    }
+
+    fn select_nodes(&self, nodes: Vec<NodeId>) -> Selection {
+        let (id, lines) = (nodes[0], self.lines_with(&nodes));
+        let node = &self.nodes()[id];
+        let mut what = counted(node.size.into(), node.file.name());
+        what.extend(node.home.map(|home| format!(", in {}", home.range(node.size.into()))));
+        what.extend(self.variable(id).map(|variable| format!(", holding {variable}")));
+        let spills = lines.iter().filter_map(|&index| self.facts.code.inst(self.function, index));
+        let spill = spills.into_iter().find(|inst| Mark::of(inst) == Some(Mark::Spill));
+        let mut details = vec![what + "."];
+        details.extend(spill.map(|inst| format!("Spilled {}.", self.cause(inst))));
+        details.extend(known(node.line).map(|line| format!("Defined on line {line}.")));
+        details.push(format!("Live together with {}.", counted(self.neighbours(id).count(), "other value")));
+        let shares = |&other: &NodeId| other != id && self.nodes()[other].leader == node.leader;
+        let partners: Vec<_> = (0..self.nodes().len()).filter(shares).take(8).map(|other| self.name(other)).collect();
+        details.extend((!partners.is_empty()).then(|| format!("Coalesced with {}.", partners.join(" "))));
+        Selection { details, ..self.with_lines(self.name(id), &lines, nodes) }
+    }
+
+    fn select_source_line(&self, line: u32) -> Option<Selection> {
+        let code = &self.facts.code.lines;
+        let indices: Vec<usize> = (0..code.len()).filter(|&index| code[index].source_line == line).collect();
+        let nodes: Vec<NodeId> = (0..self.nodes().len()).filter(|&node| self.nodes()[node].line == line).collect();
+        if indices.is_empty() && nodes.is_empty() {
+            return None;
+        }
+        let mut details = vec![format!("Becomes {}.", counted(indices.len(), "instruction"))];
+        let refusals = self.events().filter(|(_, event)| event.kind.name == "dpp.failed");
+        let refusal = refusals.into_iter().find(|(_, event)| self.source_line(event) == Some(line));
+        details.extend(refusal.map(|(_, event)| format!("DPP combine {}.", self.sentence(event))));
+        let title = format!("line {line}");
+        Some(Selection { details, event: refusal.map(|found| found.0), ..self.with_lines(title, &indices, nodes) })
+    }
+
+    fn select_code(&self, index: usize) -> Selection {
+        let code = &self.facts.code;
+        let line = &code.lines[index];
+        let inst = code.inst(self.function, index);
+        let Some(op) = line.op else { return self.select_block(line.block) };
+        let (mut indices, mut nodes, mut details) = (vec![index], Vec::new(), Vec::new());
+        if let Some(inst) = inst {
+            nodes.extend(
+                inst.defined().filter_map(|value| self.facts.values.node(value)).chain(self.spilled_node(inst)),
+            );
+            nodes.dedup();
+            if let Cause::Wait(other) | Cause::Hazard(other, _) | Cause::Remat(other) = inst.cause {
+                indices.extend(code.index_of(other));
+            }
+            details.extend((inst.cause != Cause::Source).then(|| format!("Why: {}.", self.cause(inst))));
+            let is_refusal = |event: &crate::trace::Event| {
+                event.kind.name == "dpp.failed"
+                    && matches!(event.field("mov"), Some(Field::Inst(id, _)) if *id == inst.id)
+            };
+            let refusal = self.events().find(|(_, event)| inst.modifiers.dpp.is_some() && is_refusal(event));
+            details.extend(refusal.map(|(_, event)| format!("DPP combine {}.", self.sentence(event))));
+        }
+        details.push(format!("{}.", op.info().help.trim_end_matches('.')));
+        let [sgprs, vgprs] = line.live;
+        details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use, at loop depth {}.", code.loop_depth(line.block)));
+        Selection { details, ..self.with_lines(op.mnemonic().into(), &indices, nodes) }
+    }
+
+    fn select_block(&self, block: BlockId) -> Selection {
+        let code = &self.facts.code;
+        let allocated = &self.explanation.after(super::AFTER_ALLOCATION, self.index).blocks;
+        let insts = allocated.get(block.index()).into_iter().flat_map(|block| &block.insts);
+        let mut indices: Vec<usize> = (0..code.lines.len()).filter(|&index| code.lines[index].block == block).collect();
+        if indices.is_empty() {
+            indices.extend(insts.filter_map(|inst| code.index_of(inst.id)));
+        }
+        let length = indices.iter().filter(|&&index| code.lines[index].op.is_some()).count();
+        let details = vec![match indices.first() {
+            Some(&first) => {
+                let depth = code.loop_depth(code.lines[first].block);
+                format!("A block of {}, at loop depth {depth}.", counted(length, "instruction"))
+            }
+            None => "A block that needed no code.".into(),
+        }];
+        Selection { details, block: Some(block.0), ..self.with_lines(self.block_name(block), &indices, Vec::new()) }
+    }
+
+    fn select_event(&self, number: usize) -> Selection {
+        let event = &self.explanation.compilation.trace.events[number];
+        let nodes = self.event_nodes(event);
+        let mut indices = self.event_lines(event);
+        if indices.is_empty() {
+            indices = self.lines_with(&nodes);
+        }
+        let block =
+            event.fields.iter().find_map(|field| if let Field::Block(block) = field { Some(*block) } else { None });
+        let selection = match block {
+            Some(block) if indices.is_empty() => self.select_block(block),
+            _ => self.with_lines(String::new(), &indices, nodes),
+        };
+        Selection {
+            title: event.kind.name.into(),
+            details: vec![self.sentence(event)],
+            event: Some(number),
+            step: self.steps().position(|step| step == number),
+            ..selection
+        }
+    }
+}

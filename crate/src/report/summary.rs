@@ -1,0 +1,310 @@
+//! The report: registers, occupancy, pressure and spills, function by function.
+
+use super::listing::Mark;
+use super::{Explanation, NodeId, Occupancy, Subject, counted, known, sort_by_key};
+use crate::Allocator;
+use crate::ir::{Cause, File, OperandKind};
+use crate::target::occupancy::{VECTOR_REGISTERS, WAVE_SIZE};
+use crate::trace::{Event, Field};
+
+/// Fields may be added within a version, but none is removed or changes its meaning.
+const VERSION: u32 = 1;
+
+const CAVEAT: &str =
+    "This is Regatta's allocation, not LLVM's: pressure and budgets carry over roughly, single spills do not.";
+
+outputs! {
+    /// Lines count from 1.
+    pub struct Report {
+        pub version: u32,
+        pub allocator: Allocator,
+        pub caveat: &'static str,
+        pub functions: Vec<FunctionReport>,
+    }
+
+    pub struct FunctionReport {
+        pub name: String,
+        pub is_kernel: bool,
+        pub line: u32,
+        pub assembly_line: u32,
+        pub instructions: usize,
+        /// VGPRs and AGPRs together.
+        pub vgprs: FileReport,
+        /// Without the six that the hardware adds.
+        pub sgprs: FileReport,
+        pub agprs: u16,
+        /// Only a kernel has one.
+        pub occupancy: Option<Occupancy>,
+        pub spills: Spills,
+        /// Scratch per lane for the input's own arrays and variables.
+        pub stack_object_bytes: u32,
+        pub inserted: Inserted,
+        pub dpp: Vec<DppMove>,
+        /// The functions that it calls, or takes the address of, and that the file does not define.
+        pub external_calls: Vec<String>,
+        /// Why the budget and the use are what they are, in words.
+        pub notes: Vec<String>,
+    }
+
+    pub struct FileReport {
+        /// One more than the highest register, those of callees included.
+        pub used: u16,
+        pub budget: u16,
+        pub budget_set_by: String,
+        pub peak: Peak,
+        /// Registers that the function takes beyond the most it ever has live: gaps that aligned tuples and fixed
+        /// registers leave.
+        pub lost_to_alignment: u16,
+    }
+
+    /// The most registers that the code asks for at once, before any is spilled.
+    pub struct Peak {
+        pub registers: u32,
+        pub line: Option<u32>,
+        pub block: String,
+        pub loop_depth: u32,
+        /// The widest first.
+        pub values: Vec<LiveValue>,
+    }
+
+    pub struct LiveValue {
+        pub id: NodeId,
+        pub name: String,
+        pub registers: u32,
+        pub line: Option<u32>,
+        /// Its name in the source language, where debug information gives one.
+        pub variable: Option<String>,
+    }
+
+    pub struct Spills {
+        pub stores: usize,
+        pub reloads: usize,
+        pub rematerialized: usize,
+        /// Stores and reloads inside a loop.
+        pub in_loops: usize,
+        /// Per lane, for spills and saved registers.
+        pub scratch_bytes: u32,
+        pub verdict: String,
+        pub list: Vec<Spill>,
+    }
+
+    pub struct Spill {
+        /// `spill` or `reload`.
+        pub kind: Mark,
+        pub value: String,
+        pub registers: usize,
+        pub reason: String,
+        pub loop_depth: u32,
+        /// `lane`, `AGPR` or `scratch`.
+        pub place: &'static str,
+        pub line: Option<u32>,
+        pub assembly_line: u32,
+    }
+
+    pub struct Inserted {
+        pub copies: usize,
+        pub waits: usize,
+        pub nops: usize,
+        pub hazards: Vec<Nop>,
+    }
+
+    pub struct Nop {
+        pub assembly_line: u32,
+        pub reason: String,
+    }
+
+    pub struct DppMove {
+        pub instruction: String,
+        pub line: Option<u32>,
+        pub fused: bool,
+        pub reason: Option<String>,
+    }
+}
+
+impl Explanation {
+    pub fn report(&self) -> Report {
+        let functions = self.functions().map(|subject| subject.report()).collect();
+        Report { version: VERSION, allocator: self.options.allocator, caveat: CAVEAT, functions }
+    }
+}
+
+impl Subject<'_> {
+    pub fn report(&self) -> FunctionReport {
+        let (function, code) = (self.function, &self.facts.code);
+        let registers = self.explanation.compilation.assembly.usage[self.index].registers;
+        let own = crate::analysis::registers::RegisterCounts::of(function);
+        let mut report = FunctionReport {
+            name: function.name.clone(),
+            is_kernel: function.kernel.is_some(),
+            line: self.facts.line,
+            assembly_line: code.number(0),
+            instructions: code.lines.iter().filter(|line| line.op.is_some()).count(),
+            vgprs: self.file_report(File::Vector, registers.vector_total(), own.vector_total()),
+            sgprs: self.file_report(File::Scalar, registers.sgprs, own.sgprs),
+            agprs: registers.agprs,
+            occupancy: function.kernel.as_ref().map(|kernel| Occupancy::of(kernel, registers)),
+            spills: self.spills(),
+            stack_object_bytes: function.object_bytes,
+            inserted: self.inserted(),
+            dpp: self.dpp_moves(),
+            external_calls: self.external_calls(),
+            notes: Vec::new(),
+        };
+        report.notes = self.notes(&report, own.vector_total());
+        report
+    }
+
+    fn file_report(&self, file: File, used: u16, used_alone: u16) -> FileReport {
+        let budget = self.limit(file);
+        let crest = &self.facts.values.crests[file as usize];
+        let mut order: Vec<usize> = (0..crest.live.len()).collect();
+        sort_by_key(&mut order, &|at| !crest.live[at].1);
+        let value = |(id, registers): (NodeId, u32)| {
+            let node = &self.nodes()[id];
+            LiveValue { id, name: self.name(id), registers, line: known(node.line), variable: self.variable(id) }
+        };
+        let peak = Peak {
+            registers: crest.live.iter().map(|(_, registers)| registers).sum(),
+            line: known(crest.line),
+            block: self.block_name(crest.block),
+            loop_depth: self.loop_depth_before_tidying(crest.block),
+            values: order.into_iter().map(|at| value(crest.live[at])).collect(),
+        };
+        let lost_to_alignment = used_alone.saturating_sub(self.facts.code.most_live[file as usize]);
+        FileReport { used, budget: budget.count, budget_set_by: budget.set_by.clone(), peak, lost_to_alignment }
+    }
+
+    /// Tidying may have merged the block into another, which its instructions lead to.
+    fn loop_depth_before_tidying(&self, block: crate::ir::BlockId) -> u32 {
+        let code = &self.facts.code;
+        let insts = &self.explanation.after(super::AFTER_ALLOCATION, self.index)[block].insts;
+        let line = insts.iter().find_map(|inst| code.index_of(inst.id));
+        code.loop_depth(line.map_or(block, |index| code.lines[index].block))
+    }
+
+    pub(super) fn variable(&self, node: NodeId) -> Option<String> {
+        Some(self.function.variables[self.nodes()[node].variable?.index()].name.clone())
+    }
+
+    fn spills(&self) -> Spills {
+        let code = &self.facts.code;
+        let mut list = Vec::new();
+        for (index, inst) in self.insts() {
+            let (Cause::Spill(value, reason) | Cause::Reload(value, reason)) = inst.cause else { continue };
+            let (Some(kind), Some((place, registers))) = (Mark::of(inst), super::listing::spill_place(inst)) else {
+                continue;
+            };
+            let line = &code.lines[index];
+            list.push(Spill {
+                kind,
+                value: self.value_name(value),
+                registers,
+                reason: self.spill_reason(value, reason),
+                loop_depth: code.loop_depth(line.block),
+                place,
+                line: known(line.source_line),
+                assembly_line: code.number(index),
+            });
+        }
+        let stores = list.iter().filter(|spill| spill.kind == Mark::Spill).count();
+        let in_loops = list.iter().filter(|spill| spill.loop_depth > 0).count();
+        let verdict = match list.iter().map(|spill| spill.loop_depth).max() {
+            None => "Every value stays in a register".into(),
+            Some(0) => "None is inside a loop".into(),
+            Some(depth) => format!("{in_loops} of {} inside loops, the deepest at depth {depth}", list.len()),
+        };
+        Spills {
+            stores,
+            reloads: list.len() - stores,
+            rematerialized: self.count(Mark::Remat),
+            in_loops,
+            scratch_bytes: self.function.frame_bytes.saturating_sub(self.function.object_bytes),
+            verdict,
+            list,
+        }
+    }
+
+    fn count(&self, mark: Mark) -> usize {
+        self.insts().filter(|(_, inst)| Mark::of(inst) == Some(mark)).count()
+    }
+
+    fn inserted(&self) -> Inserted {
+        let nops = self.insts().filter(|(_, inst)| Mark::of(inst) == Some(Mark::Nop));
+        let hazards: Vec<_> = nops
+            .map(|(index, inst)| Nop { assembly_line: self.facts.code.number(index), reason: self.cause(inst) })
+            .collect();
+        Inserted { copies: self.count(Mark::Copy), waits: self.count(Mark::Wait), nops: hazards.len(), hazards }
+    }
+
+    fn dpp_moves(&self) -> Vec<DppMove> {
+        let mut moves = Vec::new();
+        let mut failure: Option<&Event> = None;
+        for (_, event) in self.events() {
+            match event.kind.name {
+                "dpp.failed" => failure = Some(event),
+                "dpp.done" => {
+                    let Some(Field::Inst(_, text)) = event.field("mov") else { continue };
+                    let fused = event.field("committed") == Some(&Field::Bool(true));
+                    let reason = failure.take().filter(|_| !fused).map(|failure| self.sentence(failure));
+                    let reason = reason.map(|reason| reason.trim_start_matches("failed: ").into());
+                    moves.push(DppMove { instruction: text.to_string(), line: self.source_line(event), fused, reason });
+                }
+                _ => {}
+            }
+        }
+        moves
+    }
+
+    fn external_calls(&self) -> Vec<String> {
+        if !self.function.makes_calls() {
+            return Vec::new();
+        }
+        let program = &self.explanation.compilation.program;
+        let mut is_named = vec![false; program.symbols.len()];
+        for operand in self.function.insts().flat_map(|inst| inst.uses()) {
+            if let OperandKind::Symbol(symbol, _) = operand.kind {
+                is_named[symbol.index()] = true;
+            }
+        }
+        let is_defined = |name: &String| {
+            let functions = program.functions.iter().map(|function| &function.name);
+            functions.chain(program.globals.iter().map(|global| &global.name)).any(|defined| defined == name)
+        };
+        let named = program.symbols.iter().zip(is_named).filter(|(name, is_named)| *is_named && !is_defined(name));
+        named.map(|(name, _)| name.clone()).collect()
+    }
+
+    fn notes(&self, report: &FunctionReport, used_alone: u16) -> Vec<String> {
+        let FileReport { used, budget, budget_set_by, peak, .. } = &report.vgprs;
+        let mut notes = Vec::new();
+        let waves_at_budget = VECTOR_REGISTERS / u32::from(*budget).max(1);
+        let group_waves =
+            self.function.kernel.as_ref().map(|kernel| kernel.max_workgroup_size.div_ceil(WAVE_SIZE as u32));
+        match group_waves {
+            Some(waves) if waves_at_budget > 1 && waves.div_ceil(4) == waves_at_budget => notes.push(format!(
+                "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, which its waves share. A whole workgroup must fit on the \
+                 four SIMDs of one compute unit: its {waves} waves put {waves_at_budget} on a SIMD, which leaves \
+                 {budget} for each. A smaller workgroup (__launch_bounds__, reqd_work_group_size, num_warps) raises the \
+                 budget."
+            )),
+            _ if waves_at_budget > 1 || u32::from(*budget) < VECTOR_REGISTERS => notes.push(format!(
+                "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, but {budget_set_by} limits this function to {budget}."
+            )),
+            _ => {}
+        }
+        if peak.registers > u32::from(*budget) {
+            let excess = peak.registers - u32::from(*budget);
+            notes.push(format!("At its peak the code asks for {} VGPRs, {excess} more than that.", peak.registers));
+        }
+        if !report.external_calls.is_empty() {
+            notes.push(format!(
+                "It calls {} outside this file, which may take any register of the budget and a stack of unknown \
+                 size. Alone it takes {used_alone} VGPRs.",
+                counted(report.external_calls.len(), "function")
+            ));
+        } else if *used > used_alone {
+            notes.push(format!("The functions it calls raise its VGPRs from {used_alone} to {used}."));
+        }
+        notes
+    }
+}
