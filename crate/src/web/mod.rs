@@ -1,1 +1,32 @@
-//! The WebAssembly API.
+//! The WebAssembly API: plain `compile`, `explain` and `run` for scripts, and a [`Session`] for the page.
+
+mod api;
+mod canvas;
+mod graph;
+mod ranges;
+mod session;
+
+pub use api::{compile, explain, run};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use session::Session;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+type Fallible<T = JsValue> = Result<T, JsValue>;
+
+fn to_js(value: &impl Serialize) -> Fallible {
+    Ok(serde_wasm_bindgen::to_value(value)?)
+}
+
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Fallible<T> {
+    Ok(serde_wasm_bindgen::from_value(value)?)
+}
+
+fn error(message: impl AsRef<str>) -> JsValue {
+    js_sys::Error::new(message.as_ref()).into()
+}

@@ -1,0 +1,96 @@
+//! Functions that keep no state. A fault in the input throws an `Error` with a list of `diagnostics`.
+
+use js_sys::{Array, JSON, Object, Reflect};
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
+use wasm_bindgen::prelude::*;
+
+use super::{Fallible, error, from_js, to_js};
+use crate::diagnostic::Diagnostic;
+use crate::ir::text::Namer;
+use crate::report::{Explanation, Problem};
+use crate::sim::{self, DataType, Launch};
+use crate::trace::Level;
+use crate::{Compilation, Options};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** An event of the trace. Its other fields depend on its kind. */
+export interface TraceEvent { kind: string; function: string; sentence: string; [field: string]: unknown }
+export interface Compiled { assembly: string; notices: Problem[]; trace: TraceEvent[] }
+export interface Explained extends Compiled { report: Report }
+export interface Ran {
+    /** One for each argument; null for those that are not buffers. 64-bit integers are bigints. */
+    buffers: ((number | bigint | "nan" | "inf" | "-inf")[] | null)[];
+    executed: { total: number; scratch_dwords: number; cycles: number };
+}
+"#;
+
+/// Compiles LLVM IR or Regatta IR. The trace is empty unless the options give it a level.
+#[wasm_bindgen(unchecked_return_type = "Compiled")]
+pub fn compile(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
+    let options: Options = from_js(options)?;
+    let compilation = crate::compile(source, &options).map_err(|faults| rejection(source, &faults))?;
+    compiled(source, &compilation, options.trace)
+}
+
+/// Compiles, and adds the report.
+#[wasm_bindgen(unchecked_return_type = "Explained")]
+pub fn explain(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
+    let options: Options = from_js(options)?;
+    let explanation = Explanation::new(source, &options).map_err(|faults| rejection(source, &faults))?;
+    let result = compiled(source, &explanation.compilation, options.trace)?;
+    Reflect::set(&result, &"report".into(), &to_js(&explanation.report())?)?;
+    Ok(result)
+}
+
+/// Runs IR or gfx942 assembly in the simulator. The launch is JSON text, which keeps 64-bit integers exact.
+#[wasm_bindgen(unchecked_return_type = "Ran")]
+pub fn run(source: &str, launch: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
+    let parsed = Launch::parse(launch).map_err(|fault| rejection(launch, &[fault]))?;
+    let assembly = match sim::is_assembly(source) {
+        true => source.into(),
+        false => crate::compile(source, &from_js(options)?).map_err(|faults| rejection(source, &faults))?.assembly.text,
+    };
+    let outcome = sim::run(&assembly, &parsed).map_err(|fault| rejection(&assembly, &[fault]))?;
+    let buffers = Array::new();
+    for buffer in &outcome.buffers {
+        let is_wide = buffer.as_ref().is_some_and(|values| matches!(values.ty, DataType::I64 | DataType::U64));
+        let serializer =
+            Serializer::new().serialize_missing_as_null(true).serialize_large_number_types_as_bigints(is_wide);
+        buffers.push(&buffer.serialize(&serializer)?);
+    }
+    object(&[("buffers", &buffers), ("executed", &to_js(&outcome.executed)?)])
+}
+
+fn compiled(source: &str, compilation: &Compilation, level: Level) -> Fallible {
+    let (trace, mut json) = (Array::new(), String::new());
+    for events in compilation.trace.events.chunk_by(|a, b| a.function == b.function) {
+        let function = &compilation.program.functions[events[0].function as usize];
+        let names = Namer::new(function);
+        for event in events.iter().filter(|event| event.kind.level <= level) {
+            json.clear();
+            event.write_json(&mut json, &function.name, &names);
+            trace.push(&JSON::parse(&json)?);
+        }
+    }
+    let notices = to_js(&Problem::list(source, &compilation.notices))?;
+    object(&[("assembly", &compilation.assembly.text.as_str().into()), ("notices", &notices), ("trace", &trace)])
+}
+
+fn object(fields: &[(&str, &JsValue)]) -> Fallible {
+    let object = Object::new();
+    for (name, value) in fields {
+        Reflect::set(&object, &(*name).into(), value)?;
+    }
+    Ok(object.into())
+}
+
+fn rejection(text: &str, diagnostics: &[Diagnostic]) -> JsValue {
+    let problems = Problem::list(text, diagnostics);
+    let line =
+        |problem: &Problem| format!("{}:{}: {}; {}", problem.line, problem.column, problem.message, problem.remedy);
+    let rejection = error(problems.iter().map(line).collect::<Vec<_>>().join("\n"));
+    let attached = to_js(&problems).and_then(|list| Reflect::set(&rejection, &"diagnostics".into(), &list));
+    attached.err().unwrap_or(rejection)
+}

@@ -1,0 +1,232 @@
+//! The picture of the interference graph. A node is a disc with a slice for each register that it takes.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use super::canvas::{Context, Drawn, ON_PALETTE, PALETTE, Viewport, line, set_type, shorten, stroke};
+use crate::report::graph::{GraphFilter, Layout};
+use crate::report::replay::NodeState;
+use crate::report::{NodeId, Subject, inputs};
+
+inputs! {
+    pub struct GraphView {
+        pub viewport: Viewport,
+        pub filter: GraphFilter,
+        pub lit: Vec<NodeId>,
+        /// Show the allocation as it was after this step of the replay.
+        pub step: Option<usize>,
+    }
+}
+
+/// With more nodes, the edges would be a grey wash: only those of the selection are drawn.
+const MOST_NODES_WITH_ALL_EDGES: usize = 160;
+const MOST_LIT_WITH_EDGES: usize = 8;
+/// In pixels to a unit of the layout.
+const LARGEST_FIT: f64 = 64.0;
+const SMALLEST_LABELLED: f64 = 28.0;
+/// Rings become ellipses, up to this ratio, to fill the canvas.
+const MOST_STRETCH: f64 = 1.9;
+const CAPTION_HEIGHT: f64 = 20.0;
+
+struct Disc {
+    node: NodeId,
+    at: (f64, f64),
+    radius: f64,
+    state: NodeState,
+    /// It is neither selected nor a neighbour of what is.
+    is_faint: bool,
+}
+
+pub struct GraphPicture<'a> {
+    subject: Subject<'a>,
+    view: &'a GraphView,
+    discs: Vec<Disc>,
+    /// Indices into `discs`.
+    lit: Vec<usize>,
+    /// Pixels to a unit of the layout, along each axis.
+    scale: (f64, f64),
+}
+
+impl<'a> GraphPicture<'a> {
+    pub fn new(subject: Subject<'a>, layout: &Layout, view: &'a GraphView) -> Self {
+        let Viewport { width, height, zoom, x, y, .. } = view.viewport;
+        let (extent, height) = (2.0 * f64::from(layout.radius) + 1.3, height - CAPTION_HEIGHT);
+        let fit = (width.min(height) / extent).clamp(0.01, LARGEST_FIT);
+        let along = |length: f64| (length / extent).clamp(fit, fit * MOST_STRETCH) * zoom;
+        let scale = (along(width), along(height));
+        let replayed = view.step.map(|step| subject.replay(step));
+        let lit: Vec<usize> = (0..layout.nodes.len()).filter(|&at| view.lit.contains(&layout.nodes[at].node)).collect();
+
+        let nodes = subject.nodes();
+        let is_near = |node: NodeId| {
+            let mut chosen = lit.iter().map(|&at| layout.nodes[at].node);
+            lit.is_empty() || chosen.any(|other| other == node || nodes[other].interferes_with(&nodes[node]))
+        };
+        let discs = layout.nodes.iter().map(|placed| {
+            let node = &nodes[placed.node];
+            let radius = (0.27 + 0.04 * f64::from(node.size.ilog2())) * fit * zoom;
+            Disc {
+                node: placed.node,
+                at: (width / 2.0 + x + f64::from(placed.x) * scale.0, height / 2.0 + y + f64::from(placed.y) * scale.1),
+                radius: radius.clamp(1.0, 34.0),
+                state: replayed.as_ref().map_or(NodeState::Assigned(node.home), |states| states[placed.node]),
+                is_faint: replayed.is_none() && !is_near(placed.node),
+            }
+        });
+        Self { discs: discs.collect(), subject, view, lit, scale }
+    }
+
+    pub fn pick(&self, x: f64, y: f64) -> Option<NodeId> {
+        let gap = |disc: &Disc| ((disc.at.0 - x).powi(2) + (disc.at.1 - y).powi(2)).sqrt() - disc.radius;
+        self.discs.iter().filter(|disc| gap(disc) < 4.0).min_by(|a, b| gap(a).total_cmp(&gap(b))).map(|disc| disc.node)
+    }
+
+    pub fn draw(&self, context: &Context) -> Drawn {
+        let Viewport { width, height, .. } = self.view.viewport;
+        self.view.viewport.begin(context)?;
+        let edges = self.draw_edges(context);
+        let margin = self.scale.0;
+        let is_in_sight = |disc: &&Disc| {
+            (-margin..width + margin).contains(&disc.at.0) && (-margin..height + margin).contains(&disc.at.1)
+        };
+        for is_faint in [true, false] {
+            let discs: Vec<&Disc> =
+                self.discs.iter().filter(is_in_sight).filter(|disc| disc.is_faint == is_faint).collect();
+            self.draw_discs(context, &discs, if is_faint { 0.3 } else { 1.0 })?;
+        }
+        self.draw_caption(context, edges)
+    }
+
+    /// Gives the number of edges, if all were drawn.
+    fn draw_edges(&self, context: &Context) -> Option<usize> {
+        let (theme, discs, nodes) = (self.view.viewport.theme(), &self.discs, self.subject.nodes());
+        let mut count = None;
+        if discs.len() <= MOST_NODES_WITH_ALL_EDGES {
+            let mut edges = Vec::new();
+            let chosen: Vec<NodeId> = discs.iter().map(|disc| disc.node).collect();
+            self.subject.visit_edges(&chosen, &mut |a, b| edges.push((&discs[a], &discs[b])));
+            count = Some(edges.len());
+            let alpha =
+                (3.0 / (edges.len() as f64).sqrt()).clamp(0.07, 0.45) * if self.lit.is_empty() { 1.0 } else { 0.5 };
+            context.set_stroke_style_str(theme.muted);
+            context.set_line_width(1.0 / self.view.viewport.density.max(1.0));
+            context.set_global_alpha(alpha);
+            // One at a time: a hairline alone is far cheaper to draw than a path of thousands that cross.
+            for (a, b) in edges.iter().filter(|(a, b)| a.state != NodeState::Pushed && b.state != NodeState::Pushed) {
+                context.begin_path();
+                line(context, a.at, b.at);
+                context.stroke();
+            }
+        }
+
+        // Each coalesced group is a chain through its members.
+        let mut last_of_group = vec![None; nodes.len()];
+        stroke(context, theme.accent, (self.scale.1 * 0.14).clamp(1.0, 7.0), 0.22, &mut || {
+            for disc in discs {
+                let previous = last_of_group[nodes[disc.node].leader].replace(disc.at);
+                previous.into_iter().for_each(|previous| line(context, previous, disc.at));
+            }
+        });
+
+        for lit in self.lit.iter().take(MOST_LIT_WITH_EDGES).map(|&at| &discs[at]) {
+            let alpha = if discs.len() > MOST_NODES_WITH_ALL_EDGES { 0.3 } else { 0.8 };
+            for other in discs.iter().filter(|other| nodes[lit.node].interferes_with(&nodes[other.node])) {
+                stroke(context, theme.accent, 1.0, alpha, &mut || line(context, lit.at, other.at));
+            }
+        }
+        context.set_global_alpha(1.0);
+        count
+    }
+
+    fn draw_discs(&self, context: &Context, discs: &[&Disc], alpha: f64) -> Drawn {
+        let (theme, nodes) = (self.view.viewport.theme(), self.subject.nodes());
+        // An arc round a disc, from and to these fractions of a turn.
+        let arc = |disc: &Disc, radius: f64, from: f64, to: f64| {
+            context.arc(disc.at.0, disc.at.1, radius, from * TAU - FRAC_PI_2, to * TAU - FRAC_PI_2)
+        };
+        let ring = |disc: &Disc, colour: &str, width: f64, gap: f64| {
+            context.begin_path();
+            context.set_stroke_style_str(colour);
+            context.set_line_width(width);
+            arc(disc, disc.radius + gap, 0.0, 1.0).map(|()| context.stroke())
+        };
+
+        context.set_global_alpha(alpha);
+        for (index, colour) in PALETTE.iter().enumerate() {
+            context.set_fill_style_str(colour);
+            for &disc in discs {
+                let NodeState::Assigned(Some(first)) = disc.state else { continue };
+                let slices = if disc.radius < 4.0 { 1 } else { usize::from(nodes[disc.node].size) };
+                for slice in (0..slices).filter(|slice| (usize::from(first.0) + slice) % PALETTE.len() == index) {
+                    context.begin_path();
+                    if slices > 1 {
+                        context.move_to(disc.at.0, disc.at.1);
+                    }
+                    arc(disc, disc.radius, slice as f64 / slices as f64, (slice + 1) as f64 / slices as f64)?;
+                    context.fill();
+                }
+            }
+        }
+        context.set_fill_style_str(theme.surface);
+        for &disc in discs {
+            let weight = (disc.radius / 5.0).clamp(0.7, 2.0);
+            if !matches!(disc.state, NodeState::Assigned(Some(_))) {
+                ring(disc, if disc.state == NodeState::Pushed { theme.line } else { theme.muted }, weight, 0.0)?;
+                context.fill();
+            }
+            if disc.state == NodeState::Spilled || (self.view.step.is_none() && nodes[disc.node].is_spilled) {
+                context.set_line_dash(&js_sys::Array::of1(&(2.0 * weight).into()))?;
+                ring(disc, theme.warn, weight, weight)?;
+                context.set_line_dash(&js_sys::Array::new())?;
+            }
+            if self.view.lit.contains(&disc.node) {
+                ring(disc, theme.accent, 2.0, 2.0 * weight + 1.0)?;
+            }
+        }
+        if self.scale.1.min(self.scale.0) >= SMALLEST_LABELLED {
+            self.draw_labels(context, discs)?;
+        }
+        context.set_global_alpha(1.0);
+        Ok(())
+    }
+
+    fn draw_labels(&self, context: &Context, discs: &[&Disc]) -> Drawn {
+        let size = (self.scale.1.min(self.scale.0) * 0.25).clamp(8.0, 12.0) as u32;
+        set_type(context, size, ON_PALETTE, "center");
+        for disc in discs {
+            if let NodeState::Assigned(Some(reg)) = disc.state {
+                context.fill_text_with_max_width(&reg.to_string(), disc.at.0, disc.at.1 + 0.5, 1.9 * disc.radius)?;
+            }
+        }
+        let theme = self.view.viewport.theme();
+        set_type(context, size.max(9), theme.text, "center");
+        context.set_stroke_style_str(theme.surface);
+        context.set_line_width(3.0);
+        context.set_line_join("round");
+        for disc in discs {
+            let Some(name) = shorten(self.subject.name(disc.node), size.max(9), self.scale.0 * 0.98) else { continue };
+            let below = disc.at.1 + disc.radius + 0.6 * f64::from(size) + 2.0;
+            context.stroke_text(&name, disc.at.0, below)?;
+            context.fill_text(&name, disc.at.0, below)?;
+        }
+        Ok(())
+    }
+
+    fn draw_caption(&self, context: &Context, edges: Option<usize>) -> Drawn {
+        let Viewport { width, height, .. } = self.view.viewport;
+        let (theme, nodes) = (self.view.viewport.theme(), self.subject.nodes());
+        let mut caption = match edges {
+            Some(edges) => format!("{} values, {edges} edges", self.discs.len()),
+            None => format!("{} values; point at one for its edges", self.discs.len()),
+        };
+        if self.discs.iter().any(|disc| nodes[disc.node].is_spilled) {
+            caption.push_str(" · dashed: spilled");
+        }
+        if self.discs.iter().any(|disc| nodes[disc.node].leader != disc.node) {
+            caption.push_str(" · band: coalesced");
+        }
+        context.set_fill_style_str(theme.surface);
+        context.fill_rect(0.0, height - CAPTION_HEIGHT, width + 1.0, CAPTION_HEIGHT + 1.0);
+        set_type(context, 10, theme.muted, "left");
+        context.fill_text(&shorten(caption, 10, width - 16.0).unwrap_or_default(), 8.0, height - CAPTION_HEIGHT / 2.0)
+    }
+}

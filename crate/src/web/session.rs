@@ -1,0 +1,283 @@
+//! The page's view of the compiler: the last good compile, and windows on it.
+
+use wasm_bindgen::prelude::*;
+use web_sys::OffscreenCanvasRenderingContext2d as Context;
+
+use super::graph::{GraphPicture, GraphView};
+use super::ranges::{RangesPicture, RangesView};
+use super::{Fallible, error, from_js, to_js};
+use crate::ir::Program;
+use crate::report::events::{TraceFilter, TraceIndex};
+use crate::report::graph::{GraphFilter, Layout};
+use crate::report::{Explanation, FileName, Problem, Report, Rows, Subject, listing, outputs, sweep};
+use crate::trace::Level;
+use crate::{Options, Pass};
+
+outputs! {
+    pub struct Outcome {
+        /// Absent if the text did not compile.
+        pub report: Option<Report>,
+        pub diagnostics: Vec<Problem>,
+    }
+}
+
+/// A good compile, with what has been worked out from it so far.
+struct Current {
+    source: String,
+    options: Options,
+    explanation: Explanation,
+    snapshots: Vec<(Pass, Program)>,
+    trace_index: Option<TraceIndex>,
+    layout: Option<Layout>,
+}
+
+impl Current {
+    fn new(source: String, options: Options, explanation: Explanation) -> Self {
+        Self { source, options, explanation, snapshots: Vec::new(), trace_index: None, layout: None }
+    }
+
+    /// The program after a pass. Keeping them all costs more than a compile, so that waits until one is asked for.
+    fn after(&mut self, pass: usize) -> Fallible<&Program> {
+        if self.snapshots.is_empty() {
+            let options = Options { trace: Level::Off, snapshots: Pass::ALL.into(), ..self.options.clone() };
+            self.snapshots = crate::compile(&self.source, &options).map_or(Vec::new(), |again| again.snapshots);
+        }
+        self.snapshots.get(pass).map(|(_, program)| program).ok_or_else(|| error("there is no such pass"))
+    }
+
+    fn trace(&mut self, filter: TraceFilter) -> Fallible<(Subject<'_>, &TraceIndex)> {
+        if filter.level > self.options.trace {
+            self.options.trace = filter.level;
+            self.explanation = Explanation::new(&self.source, &self.options).map_err(|_| no_result())?;
+        }
+        let subject = self.explanation.function(filter.function).ok_or_else(no_result)?;
+        self.trace_index.take_if(|index| index.filter != filter);
+        let index = self.trace_index.get_or_insert_with(|| subject.index_trace(filter));
+        Ok((subject, index))
+    }
+
+    fn graph<'a>(&'a mut self, view: &'a GraphView) -> Fallible<GraphPicture<'a>> {
+        let subject = self.explanation.function(view.filter.function).ok_or_else(no_result)?;
+        self.layout.take_if(|layout| layout.filter != view.filter);
+        let layout = self.layout.get_or_insert_with(|| subject.lay_out(view.filter.clone()));
+        Ok(GraphPicture::new(subject, layout, view))
+    }
+}
+
+fn no_result() -> JsValue {
+    error("Nothing has compiled here yet.")
+}
+
+/// Functions are named by their index in the report, and windows by their first row and their length.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Session {
+    current: Option<Current>,
+}
+
+impl Session {
+    fn current(&mut self) -> Fallible<&mut Current> {
+        self.current.as_mut().ok_or_else(no_result)
+    }
+
+    fn explanation(&self) -> Fallible<&Explanation> {
+        self.current.as_ref().map(|current| &current.explanation).ok_or_else(no_result)
+    }
+
+    fn subject(&self, function: usize) -> Fallible<Subject<'_>> {
+        self.explanation()?.function(function).ok_or_else(no_result)
+    }
+}
+
+#[wasm_bindgen]
+impl Session {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Compiles. If that fails, the views go on showing the last good compile.
+    #[wasm_bindgen(unchecked_return_type = "Outcome")]
+    pub fn update(
+        &mut self,
+        source: String,
+        #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
+    ) -> Fallible {
+        let options = Options { trace: Level::Step, ..from_js(options)? };
+        to_js(&match Explanation::new(&source, &options) {
+            Ok(explanation) => {
+                let diagnostics = Problem::list(&source, &explanation.compilation.notices);
+                let outcome = Outcome { report: Some(explanation.report()), diagnostics };
+                self.current = Some(Current::new(source, options, explanation));
+                outcome
+            }
+            Err(faults) => Outcome { report: None, diagnostics: Problem::list(&source, &faults) },
+        })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Selection | undefined")]
+    pub fn select(&self, #[wasm_bindgen(unchecked_param_type = "Target")] target: JsValue) -> Fallible {
+        to_js(&self.explanation()?.select(&from_js(target)?))
+    }
+
+    pub fn assembly(&self) -> Fallible<String> {
+        Ok(self.explanation()?.compilation.assembly.text.clone())
+    }
+
+    #[wasm_bindgen(js_name = assemblyRows, unchecked_return_type = "Rows<AssemblyRow>")]
+    pub fn assembly_rows(&self, start: usize, count: usize) -> Fallible {
+        to_js(&self.explanation()?.assembly_rows(start, count))
+    }
+
+    #[wasm_bindgen(js_name = nextMark)]
+    pub fn next_mark(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Mark")] mark: JsValue,
+        after: u32,
+    ) -> Fallible<Option<u32>> {
+        Ok(self.explanation()?.next_mark(from_js(mark)?, after))
+    }
+
+    /// One function's assembly.
+    #[wasm_bindgen(js_name = codeLines, unchecked_return_type = "Rows<Line>")]
+    pub fn code_lines(&self, index: usize) -> Fallible {
+        to_js(&Rows::from(self.subject(index)?.code_lines()))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Rows<Pass>")]
+    pub fn passes(&self) -> Fallible {
+        to_js(&Rows::from(Pass::ALL.to_vec()))
+    }
+
+    /// One function's IR after the pass with this index.
+    #[wasm_bindgen(js_name = passLines, unchecked_return_type = "Rows<Line>")]
+    pub fn pass_lines(&mut self, index: usize, pass: usize) -> Fallible {
+        let current = self.current()?;
+        let source = current.source.clone();
+        to_js(&Rows::from(listing::program_lines(current.after(pass)?, index, &source)))
+    }
+
+    #[wasm_bindgen(js_name = traceRows, unchecked_return_type = "TraceRows")]
+    pub fn trace_rows(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "TraceFilter")] filter: JsValue,
+        start: usize,
+        count: usize,
+    ) -> Fallible {
+        let (subject, index) = self.current()?.trace(from_js(filter)?)?;
+        to_js(&subject.trace_rows(index, start, count))
+    }
+
+    #[wasm_bindgen(js_name = traceRowOf)]
+    pub fn trace_row_of(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "TraceFilter")] filter: JsValue,
+        event: Option<usize>,
+        values: &[usize],
+    ) -> Fallible<Option<usize>> {
+        let (subject, index) = self.current()?.trace(from_js(filter)?)?;
+        Ok(subject.trace_row_of(index, event, values))
+    }
+
+    #[wasm_bindgen(js_name = stepCount)]
+    pub fn step_count(&self, index: usize) -> Fallible<usize> {
+        Ok(self.subject(index)?.steps().count())
+    }
+
+    #[wasm_bindgen(js_name = drawGraph)]
+    pub fn draw_graph(
+        &mut self,
+        context: &Context,
+        #[wasm_bindgen(unchecked_param_type = "GraphView")] view: JsValue,
+    ) -> Fallible<()> {
+        self.current()?.graph(&from_js(view)?)?.draw(context)
+    }
+
+    #[wasm_bindgen(js_name = pickNode, unchecked_return_type = "NodeId | undefined")]
+    pub fn pick_node(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "GraphView")] view: JsValue,
+        x: f64,
+        y: f64,
+    ) -> Fallible {
+        to_js(&self.current()?.graph(&from_js(view)?)?.pick(x, y))
+    }
+
+    #[wasm_bindgen(js_name = graphRows, unchecked_return_type = "Rows<TableRow>")]
+    pub fn graph_rows(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "GraphFilter")] filter: JsValue,
+        start: usize,
+        count: usize,
+    ) -> Fallible {
+        let filter: GraphFilter = from_js(filter)?;
+        to_js(&self.subject(filter.function)?.graph_rows(&filter, start, count))
+    }
+
+    #[wasm_bindgen(js_name = drawRanges)]
+    pub fn draw_ranges(
+        &self,
+        context: &Context,
+        #[wasm_bindgen(unchecked_param_type = "RangesView")] view: JsValue,
+    ) -> Fallible<()> {
+        let view: RangesView = from_js(view)?;
+        RangesPicture::new(self.subject(view.function)?, &view).draw(context)
+    }
+
+    #[wasm_bindgen(js_name = pickRange, unchecked_return_type = "RangePick | undefined")]
+    pub fn pick_range(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "RangesView")] view: JsValue,
+        x: f64,
+        y: f64,
+    ) -> Fallible {
+        let view: RangesView = from_js(view)?;
+        to_js(&RangesPicture::new(self.subject(view.function)?, &view).pick(x, y))
+    }
+
+    #[wasm_bindgen(js_name = rangeRows, unchecked_return_type = "Rows<TableRow>")]
+    pub fn range_rows(
+        &self,
+        index: usize,
+        #[wasm_bindgen(unchecked_param_type = "FileName")] file: JsValue,
+        start: usize,
+        count: usize,
+    ) -> Fallible {
+        to_js(&self.subject(index)?.range_rows(from_js::<FileName>(file)?.into(), start, count))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Flow")]
+    pub fn flow(&self, index: usize) -> Fallible {
+        let current = self.current.as_ref().ok_or_else(no_result)?;
+        let (written, _) = crate::read(&current.source).map_err(|_| no_result())?;
+        to_js(&self.subject(index)?.flow(&written.functions[index]))
+    }
+
+    #[wasm_bindgen(js_name = sweepCaps)]
+    pub fn sweep_caps(
+        &mut self,
+        index: usize,
+        #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
+    ) -> Fallible<Vec<u16>> {
+        Ok(sweep::caps(&self.current()?.source, index, &from_js(options)?))
+    }
+
+    #[wasm_bindgen(js_name = sweepPoint, unchecked_return_type = "SweepPoint | undefined")]
+    pub fn sweep_point(
+        &mut self,
+        index: usize,
+        #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
+    ) -> Fallible {
+        to_js(&sweep::point(&self.current()?.source, index, &from_js(options)?))
+    }
+
+    #[wasm_bindgen(js_name = launchForm, unchecked_return_type = "LaunchForm")]
+    pub fn launch_form(&self, index: usize, launch: Option<String>) -> Fallible {
+        to_js(&self.subject(index)?.launch_form(launch.as_deref()).map_err(error)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "RunResult")]
+    pub fn run(&self, launch: &str) -> Fallible {
+        to_js(&self.explanation()?.run(launch).map_err(error)?)
+    }
+}
