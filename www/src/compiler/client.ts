@@ -1,0 +1,175 @@
+import wasmUrl from "../../generated/regatta_bg.wasm?url";
+import type { Answer, Arguments, Call, Method, Reply, Request } from "./protocol.ts";
+import type { Outcome } from "./types.ts";
+
+/** No request of a sane size takes this long. */
+const RUNAWAY_MS = 30_000;
+
+/** The compiler itself failed or was stopped, as opposed to finding a fault in the input. */
+export class Interruption extends Error {}
+
+interface Pending {
+  call: Call;
+  resolve(answer: unknown): void;
+  reject(error: Error): void;
+}
+
+interface Connection {
+  send(request: Request): void;
+  close(): void;
+}
+
+/**
+ * The way to the compiler: one download and one worker for any number of owners.
+ * A worker that traps or runs away is replaced, and each owner's last good compilation is restored when next needed.
+ */
+export class CompilerClient {
+  #createWorker: () => Worker;
+  #module?: Promise<WebAssembly.Module>;
+  #connection?: Promise<Connection>;
+  /** In the order sent, so the first is the one being worked on. */
+  #pending = new Map<number, Pending>();
+  #lastGood = new Map<number, Call>();
+  #toRestore = new Set<number>();
+  #watchdog?: ReturnType<typeof setTimeout>;
+  #nextId = 0;
+
+  constructor(createWorker: () => Worker) {
+    this.#createWorker = createWorker;
+  }
+
+  /** Starts the download and the worker ahead of the first request. */
+  warmUp(): void {
+    this.#connect();
+  }
+
+  newOwner(): number {
+    return this.#nextId++;
+  }
+
+  ask<M extends Method>(owner: number, method: M, ...args: Arguments<M>): Promise<Answer<M>> {
+    return new Promise((resolve, reject) =>
+      this.#send({ call: { id: this.#nextId++, owner, method, args }, resolve, reject }),
+    );
+  }
+
+  /** Frees an owner's compilation. It is made again if the owner comes back. */
+  release(owner: number): void {
+    this.#toRestore.add(owner);
+    this.#connection?.then((connection) => connection.send({ release: owner }), ignore);
+  }
+
+  /** Stops all that an owner is waiting for. */
+  cancel(owner: number): void {
+    this.#restart("Cancelled.", ({ call }) => call.owner === owner);
+  }
+
+  #send(pending: Pending): void {
+    const { owner, id } = pending.call;
+    const lastGood = this.#toRestore.delete(owner) && this.#lastGood.get(owner);
+    if (lastGood) this.#send({ call: { ...lastGood, id: this.#nextId++ }, resolve: ignore, reject: ignore });
+    this.#pending.set(id, pending);
+    const isFirst = this.#pending.size === 1;
+    const connection = this.#connect();
+    connection.then(({ send }) => {
+      if (connection !== this.#connection) return;
+      send(pending.call);
+      if (isFirst) this.#watch();
+    }, ignore);
+  }
+
+  #receive(reply: Reply): void {
+    const pending = this.#pending.get(reply.id);
+    if (!pending) return;
+    if ("error" in reply && reply.trapped) {
+      this.#restartWithoutFirst(`The compiler crashed (${reply.error}) and was restarted. Please report this input.`);
+      return;
+    }
+    this.#pending.delete(reply.id);
+    this.#watch();
+    if ("error" in reply) {
+      pending.reject(new Error(reply.error));
+      return;
+    }
+    const { call } = pending;
+    if (call.method === "update" && (reply.answer as Outcome).report) this.#lastGood.set(call.owner, call);
+    pending.resolve(reply.answer);
+  }
+
+  #watch(): void {
+    clearTimeout(this.#watchdog);
+    if (this.#pending.size === 0) return;
+    const message = `The compiler ran for ${RUNAWAY_MS / 1000} seconds and was restarted.`;
+    this.#watchdog = setTimeout(() => this.#restartWithoutFirst(message), RUNAWAY_MS);
+  }
+
+  #restartWithoutFirst(message: string): void {
+    const [first] = this.#pending.values();
+    this.#restart(message, (pending) => pending === first);
+  }
+
+  /** Replaces the worker, rejects the requests that `isLost` picks and sends the others again. */
+  #restart(message: string, isLost: (pending: Pending) => boolean): void {
+    clearTimeout(this.#watchdog);
+    this.#connection?.then((connection) => connection.close(), ignore);
+    this.#connection = undefined;
+    this.#toRestore = new Set(this.#lastGood.keys());
+    const waiting = [...this.#pending.values()];
+    this.#pending.clear();
+    for (const pending of waiting) {
+      const isRestoration = pending.resolve === ignore;
+      if (isRestoration) {
+        // A restoration that is itself stopped must not be tried for ever.
+        if (isLost(pending)) this.#lastGood.delete(pending.call.owner);
+      } else if (isLost(pending)) pending.reject(new Interruption(message));
+      else this.#send(pending);
+    }
+  }
+
+  #connect(): Promise<Connection> {
+    if (this.#connection) return this.#connection;
+    this.#module ??= WebAssembly.compileStreaming(fetch(wasmUrl));
+    const connection = this.#open(this.#module);
+    this.#connection = connection;
+    connection.catch((error: Error) => {
+      if (connection !== this.#connection) return;
+      this.#module = undefined;
+      this.#restart(`The compiler could not be loaded: ${error.message}`, () => true);
+    });
+    return connection;
+  }
+
+  async #open(module: Promise<WebAssembly.Module>): Promise<Connection> {
+    const opening = this.#openWorker().catch(() => this.#openOnMainThread());
+    const [connection, start] = await Promise.all([opening, module]).catch((error: Error) => {
+      opening.then((unused) => unused.close(), ignore);
+      throw error;
+    });
+    connection.send({ start });
+    return connection;
+  }
+
+  /** A worker that a content security policy forbids gives an error event in place of its greeting. */
+  #openWorker(): Promise<Connection> {
+    return new Promise((resolve, reject) => {
+      const worker = this.#createWorker();
+      const close = () => {
+        worker.onmessage = worker.onerror = null;
+        worker.terminate();
+      };
+      worker.onerror = reject;
+      worker.onmessage = () => {
+        worker.onmessage = (event: MessageEvent<Reply>) => this.#receive(event.data);
+        worker.onerror = () => this.#restartWithoutFirst("The compiler's worker died and was restarted.");
+        resolve({ send: (request) => worker.postMessage(request), close });
+      };
+    });
+  }
+
+  async #openOnMainThread(): Promise<Connection> {
+    const { createEngine } = await import("./engine.ts");
+    return { send: createEngine((reply) => this.#receive(reply)), close: ignore };
+  }
+}
+
+function ignore(): void {}

@@ -1,0 +1,95 @@
+import { Session } from "../../generated/regatta.js";
+import { type DiffRow, diffLines, unify } from "./diff.ts";
+import type { GraphView, Options, Outcome, RangesView, Rows, Viewport } from "./types.ts";
+
+/** Shared by all desks: a picture leaves it as soon as it is drawn. */
+let canvas: OffscreenCanvas | undefined;
+
+function picture(viewport: Viewport, draw: (context: OffscreenCanvasRenderingContext2D) => void): ImageBitmap {
+  canvas ??= new OffscreenCanvas(1, 1);
+  canvas.width = Math.max(1, Math.round(viewport.width * viewport.density));
+  canvas.height = Math.max(1, Math.round(viewport.height * viewport.density));
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("this browser cannot draw on an offscreen canvas");
+  draw(context);
+  return canvas.transferToImageBitmap();
+}
+
+export interface DiffRows extends Rows<DiffRow> {
+  /** The first row of each run of changes. */
+  hunks: number[];
+}
+
+/** One owner's compilation, and the views of it that need the browser's help: pictures and diffs. */
+export class Desk extends Session {
+  #diffs = new Map<string, { rows: DiffRow[]; hunks: number[] }>();
+  #rival?: { key: string; session: Session; outcome: Outcome };
+  #source = "";
+
+  override update(source: string, options: Options): Outcome {
+    const outcome = super.update(source, options);
+    if (outcome.report) {
+      this.#source = source;
+      this.#dropRival();
+    }
+    return outcome;
+  }
+
+  graphPicture(view: GraphView): ImageBitmap {
+    return picture(view.viewport, (context) => this.drawGraph(context, view));
+  }
+
+  rangesPicture(view: RangesView): ImageBitmap {
+    return picture(view.viewport, (context) => this.drawRanges(context, view));
+  }
+
+  /** The IR after a pass, as a unified diff with the IR after the one before. */
+  passRows(index: number, pass: number, start: number, count: number): Promise<DiffRows> {
+    return this.#diffRows(`${index} ${pass}`, start, count, async () =>
+      unify(await diffLines(this.passLines(index, Math.max(0, pass - 1)).rows, this.passLines(index, pass).rows)),
+    );
+  }
+
+  /** The outcome of compiling the same text with other options. */
+  compare(options: Options): Outcome {
+    return this.#rivalFor(options).outcome;
+  }
+
+  compareRows(index: number, options: Options, start: number, count: number): Promise<DiffRows> {
+    const { session, outcome } = this.#rivalFor(options);
+    return this.#diffRows(`rival ${index}`, start, count, async () =>
+      outcome.report ? diffLines(this.codeLines(index).rows, session.codeLines(index).rows) : [],
+    );
+  }
+
+  override free(): void {
+    this.#dropRival();
+    super.free();
+  }
+
+  #rivalFor(options: Options) {
+    const key = JSON.stringify(options);
+    if (this.#rival?.key !== key) {
+      this.#dropRival();
+      const session = new Session();
+      this.#rival = { key, session, outcome: session.update(this.#source, options) };
+    }
+    return this.#rival;
+  }
+
+  #dropRival(): void {
+    this.#rival?.session.free();
+    this.#rival = undefined;
+    this.#diffs.clear();
+  }
+
+  async #diffRows(key: string, start: number, count: number, make: () => Promise<DiffRow[]>): Promise<DiffRows> {
+    let diff = this.#diffs.get(key);
+    if (!diff) {
+      const rows = await make();
+      diff = { rows, hunks: rows.flatMap((row, at) => (row.changed && !rows[at - 1]?.changed ? [at] : [])) };
+      this.#diffs.set(key, diff);
+    }
+    return { total: diff.rows.length, rows: diff.rows.slice(start, start + count), hunks: diff.hunks };
+  }
+}

@@ -1,0 +1,183 @@
+import { type CompilerClient, Interruption } from "../compiler/client.ts";
+import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
+import type { FunctionReport, Problem, Report, Selection, Target } from "../compiler/types.ts";
+import { type PlaygroundDocument, readOptions } from "./document.ts";
+import { Latest } from "./latest.ts";
+
+/** Shorter waits pass unremarked. */
+const SLOW_MS = 300;
+
+/** A selection that stays when the pointer leaves, and that the views scroll to. */
+export interface Pin {
+  selection: Selection;
+  /** The view it was made in, which holds still. */
+  origin?: unknown;
+}
+
+/**
+ * The state of one page or one widget: the document, its last good result and the selection.
+ * Fires `change` for anything that views show, `edit` when the document changes, and `result` after each compile.
+ */
+export class Playground extends EventTarget {
+  document: PlaygroundDocument = { source: "", options: {} };
+  /** Of the last good compile. */
+  report?: Report;
+  compiledSource?: string;
+  /** Counts good compiles; what a view fetched holds until it changes. */
+  revision = 0;
+  diagnostics: Problem[] = [];
+  /** The report and the views show an earlier text than the editor. */
+  isStale = false;
+  /** Why the compiler stopped, if it was not the input's fault. */
+  interruption?: string;
+  isSlow = false;
+  isDark = false;
+  pinned?: Pin;
+
+  #client: CompilerClient;
+  #owner: number;
+  #hovered?: Selection;
+  #hoveredKey?: string;
+  #compiles = new Latest();
+  #hovers = new Latest();
+  #pins = new Latest();
+  #waiting = 0;
+  #slowTimer?: ReturnType<typeof setTimeout>;
+
+  constructor(client: CompilerClient) {
+    super();
+    this.#client = client;
+    this.#owner = client.newOwner();
+  }
+
+  get selection(): Selection | undefined {
+    return this.#hovered ?? this.pinned?.selection;
+  }
+
+  /** The index of the function on show: the chosen one, or else the first kernel. */
+  get functionIndex(): number {
+    const functions = this.report?.functions ?? [];
+    const chosen = functions.findIndex(({ name }) => name === this.document.kernel);
+    if (chosen >= 0) return chosen;
+    const firstKernel = functions.findIndex(({ isKernel }) => isKernel);
+    return Math.max(0, firstKernel);
+  }
+
+  get function(): FunctionReport | undefined {
+    return this.report?.functions[this.functionIndex];
+  }
+
+  /** The selection, if it lies in the function on show. */
+  get localSelection(): Selection | undefined {
+    return this.selection?.function === this.functionIndex ? this.selection : undefined;
+  }
+
+  open(document: PlaygroundDocument): void {
+    this.document = { ...document, options: readOptions(document.options) };
+    this.dispatchEvent(new Event("open"));
+    this.compile();
+    this.#changed();
+  }
+
+  edit(change: Partial<PlaygroundDocument>): void {
+    this.document = { ...this.document, ...change };
+    if ("source" in change || "options" in change) this.compile();
+    this.dispatchEvent(new CustomEvent("edit", { detail: change }));
+    this.#changed();
+  }
+
+  setDark(isDark: boolean): void {
+    this.isDark = isDark;
+    this.#changed();
+  }
+
+  compile(): void {
+    this.#compiles.run(async () => {
+      const { source, options } = this.document;
+      try {
+        const { report, diagnostics } = await this.ask("update", source, options);
+        this.diagnostics = diagnostics;
+        this.interruption = undefined;
+        this.isStale = !report;
+        if (report) {
+          this.report = report;
+          this.compiledSource = source;
+          this.revision++;
+          this.pinned = this.#hovered = this.#hoveredKey = undefined;
+        }
+      } catch (error) {
+        this.diagnostics = [];
+        this.interruption = (error as Error).message;
+        this.isStale = true;
+      }
+      this.#changed();
+      this.dispatchEvent(new Event("result"));
+    });
+  }
+
+  /** Lights up what the pointer is on; nothing, when it has left. */
+  hover(target?: Target): void {
+    const key = JSON.stringify(target);
+    if (key === this.#hoveredKey) return;
+    this.#hoveredKey = key;
+    this.#hovers.run(async () => {
+      this.#hovered = await this.#resolve(target);
+      this.#changed();
+    });
+  }
+
+  pin(target?: Target, origin?: unknown): void {
+    this.#pins.run(async () => {
+      const selection = await this.#resolve(target);
+      this.pinned = selection && { selection, origin };
+      this.#hovered = undefined;
+      if (selection && selection.function !== this.functionIndex) {
+        this.edit({ kernel: this.report?.functions[selection.function]?.name });
+      }
+      this.#changed();
+    });
+  }
+
+  /** Asks about the last good compile. A long wait shows as progress, and can be cancelled. */
+  async ask<M extends Method>(method: M, ...args: Arguments<M>): Promise<Answer<M>> {
+    if (this.#waiting++ === 0) this.#slowTimer = setTimeout(() => this.#setSlow(true), SLOW_MS);
+    try {
+      return await this.#client.ask(this.#owner, method, ...args);
+    } catch (error) {
+      if (error instanceof Interruption) {
+        this.interruption = error.message;
+        this.#changed();
+      }
+      throw error;
+    } finally {
+      if (--this.#waiting === 0) {
+        clearTimeout(this.#slowTimer);
+        if (this.isSlow) this.#setSlow(false);
+      }
+    }
+  }
+
+  cancel(): void {
+    this.#client.cancel(this.#owner);
+  }
+
+  /** Frees the worker's memory, until the next question. */
+  release(): void {
+    this.#client.release(this.#owner);
+  }
+
+  async #resolve(target?: Target): Promise<Selection | undefined> {
+    // The lines of a text that did not compile mean nothing to the last good result.
+    if (!target || !this.report || (this.isStale && target.kind === "source")) return undefined;
+    return this.ask("select", target).catch(() => undefined);
+  }
+
+  #setSlow(isSlow: boolean): void {
+    this.isSlow = isSlow;
+    this.#changed();
+  }
+
+  #changed(): void {
+    this.dispatchEvent(new Event("change"));
+  }
+}

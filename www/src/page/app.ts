@@ -1,0 +1,163 @@
+import { css, html, nothing, type TemplateResult } from "lit";
+import { query, state } from "lit/decorators.js";
+import type { Options } from "../compiler/types.ts";
+import { Playground } from "../model/playground.ts";
+import { choice, iconButton } from "../ui/controls.ts";
+import { base, tokens } from "../ui/styles.ts";
+import { element, View } from "../ui/view.ts";
+import { client } from "./client.ts";
+import { orElse } from "./drafts.ts";
+import type { Gallery } from "./gallery.ts";
+import type { Share } from "./share.ts";
+import { Workspace } from "./workspace.ts";
+import "../ui/settings.ts";
+import "../ui/status.ts";
+import "../ui/summary.ts";
+import "./gallery.ts";
+import "./layout.ts";
+import "./share.ts";
+
+const THEME_KEY = "regatta.theme";
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+@element("rg-app")
+export class App extends View {
+  static override styles = [
+    tokens,
+    base,
+    css`
+      :host { display: flex; flex-direction: column; height: 100dvh; background: var(--rg-page); }
+      header { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 20px; padding: 7px 12px; border-bottom: 1px solid var(--rg-line); }
+      h1 { display: flex; align-items: center; gap: 7px; font-size: 16px; font-weight: 650; letter-spacing: -0.01em; }
+      nav { display: flex; align-items: center; gap: 5px; margin-left: auto; }
+      nav a { padding: 4px 6px; color: var(--rg-text); text-decoration: none; }
+      nav a:hover { text-decoration: underline; }
+      select { max-width: 200px; }
+      main { display: flex; flex: 1; flex-direction: column; min-height: 0; }
+      rg-summary { border-bottom: 1px solid var(--rg-line); }
+      rg-layout { flex: 1; }
+      footer { display: flex; border-top: 1px solid var(--rg-line); background: var(--rg-surface); }
+      rg-status { flex: 1; min-width: 0; }
+      .caveat { align-self: center; width: 330px; padding: 0 12px; color: var(--rg-muted); font-size: 11px; text-align: right; }
+      .notice { display: flex; align-items: center; justify-content: space-between; padding: 4px 12px; background: var(--rg-warn-fill); }
+      :host([dropping]) main { outline: 3px dashed var(--rg-accent); outline-offset: -3px; opacity: 0.6; }
+      @media (width < 1180px) {
+        rg-settings { order: 1; width: 100%; }
+      }
+      @media (width < 860px) {
+        :host { height: auto; }
+        header { column-gap: 8px; }
+        footer { position: sticky; bottom: 0; z-index: 2; flex-direction: column; }
+        rg-status { flex: none; }
+        .caveat { width: auto; padding-bottom: 4px; font-size: 10px; text-align: left; }
+      }
+    `,
+  ];
+
+  override playground = new Playground(client);
+
+  @state() private notice?: string;
+  @query("rg-gallery") private gallery!: Gallery;
+  @query("rg-share") private share!: Share;
+  @query("input[type=file]") private filePicker!: HTMLInputElement;
+
+  #workspace = new Workspace(this.playground, (notice) => {
+    this.notice = notice;
+  });
+
+  protected override firstUpdated(): void {
+    const follow = () => this.#setTheme(orElse(null, () => localStorage.getItem(THEME_KEY)));
+    follow();
+    prefersDark.addEventListener("change", follow);
+    this.#acceptDrops();
+    this.#workspace.start();
+  }
+
+  protected override render(): TemplateResult {
+    const { playground } = this;
+    const functions = playground.report?.functions ?? [];
+    return html`
+      <header>
+        <h1><img src="./icon.svg" alt="" width="22" height="22" />Regatta</h1>
+        <rg-settings .options=${playground.document.options} @options=${({ detail }: CustomEvent<Options>) => playground.edit({ options: detail })}>
+          ${
+            functions.length > 1
+              ? choice(
+                  "Kernel",
+                  functions.map(({ name }) => [name, name] as const),
+                  playground.function?.name,
+                  (kernel) => {
+                    playground.pin();
+                    playground.edit({ kernel });
+                  },
+                )
+              : nothing
+          }
+        </rg-settings>
+        <nav aria-label="Playground">
+          <button @click=${() => this.gallery.show()}>Examples</button>
+          <button @click=${() => this.filePicker.click()}>Open</button>
+          <button @click=${async () => this.share.offer(await this.#workspace.link())}>Share</button>
+          ${iconButton("theme", playground.isDark ? "Use the light theme" : "Use the dark theme", () => this.#flipTheme())}
+          <input type="file" hidden @change=${this.#picked} />
+        </nav>
+      </header>
+      <main>
+        <div role="alert">${this.notice ? this.#renderNotice(this.notice) : nothing}</div>
+        <rg-summary .playground=${playground}></rg-summary>
+        <rg-layout .playground=${playground}></rg-layout>
+      </main>
+      <footer>
+        <rg-status .playground=${playground}></rg-status>
+        <p class="caveat">${playground.report?.caveat}</p>
+      </footer>
+      <rg-gallery .workspace=${this.#workspace}></rg-gallery>
+      <rg-share></rg-share>
+    `;
+  }
+
+  #renderNotice(notice: string): TemplateResult {
+    const dismiss = () => {
+      this.notice = undefined;
+    };
+    return html`<p class="notice">${notice}${iconButton("close", "Dismiss", dismiss)}</p>`;
+  }
+
+  /** Without a choice of the user's, the system decides. */
+  #setTheme(chosen: string | null): void {
+    const isDark = chosen ? chosen === "dark" : prefersDark.matches;
+    document.documentElement.style.colorScheme = isDark ? "dark" : "light";
+    this.playground.setDark(isDark);
+  }
+
+  #flipTheme(): void {
+    const theme = this.playground.isDark ? "light" : "dark";
+    const isSystem = (theme === "dark") === prefersDark.matches;
+    orElse(undefined, () => (isSystem ? localStorage.removeItem(THEME_KEY) : localStorage.setItem(THEME_KEY, theme)));
+    this.#setTheme(theme);
+  }
+
+  async #picked(): Promise<void> {
+    const [file] = this.filePicker.files ?? [];
+    if (file) await this.#workspace.openFile(file);
+    this.filePicker.value = "";
+  }
+
+  #acceptDrops(): void {
+    const hasFiles = (event: DragEvent) => !!event.dataTransfer?.types.includes("Files");
+    this.addEventListener("dragover", (event) => {
+      if (this.toggleAttribute("dropping", hasFiles(event))) event.preventDefault();
+    });
+    this.addEventListener("dragleave", () => this.removeAttribute("dropping"));
+    this.addEventListener("drop", async (event) => {
+      this.removeAttribute("dropping");
+      if (!hasFiles(event)) return;
+      event.preventDefault();
+      // The IR first, since opening it forgets the launch.
+      const isLaunch = (file: File) => Number(file.name.endsWith(".json"));
+      for (const file of [...(event.dataTransfer?.files ?? [])].sort((a, b) => isLaunch(a) - isLaunch(b))) {
+        await this.#workspace.openFile(file);
+      }
+    });
+  }
+}

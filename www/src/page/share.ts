@@ -1,0 +1,31 @@
+import { css, html, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import { copy } from "../ui/controls.ts";
+import { element } from "../ui/view.ts";
+import { Dialog } from "./dialog.ts";
+
+@element("rg-share")
+export class Share extends Dialog {
+  static override styles = [Dialog.styles, css`input { width: 100%; margin-block: 8px; }`];
+
+  @state() private link = "";
+  @state() private outcome = "";
+
+  protected readonly heading = "Share";
+
+  async offer(link: string): Promise<void> {
+    this.link = link;
+    this.outcome = "";
+    await this.show();
+    this.renderRoot.querySelector("input")?.select();
+    this.outcome = await copy(link);
+  }
+
+  protected renderBody(): TemplateResult {
+    return html`
+      <p>This link holds the text, the settings and the launch. They are after the #, so no server sees them.</p>
+      <input class="mono" aria-label="Link" readonly .value=${this.link} />
+      <p class="muted" role="status">${this.outcome}</p>
+    `;
+  }
+}

@@ -1,0 +1,133 @@
+import examples, { type Example } from "virtual:examples";
+import type { PlaygroundDocument } from "../model/document.ts";
+import { decodeLink, encodeLink, isLink } from "../model/link.ts";
+import type { Playground } from "../model/playground.ts";
+import { type Draft, Drafts } from "./drafts.ts";
+
+const FIRST_EXAMPLE = "saxpy.ll";
+const EXAMPLE_PREFIX = "#example=";
+const SAVE_DELAY_MS = 300;
+const MAX_FILE_BYTES = 64 << 20;
+
+/**
+ * Where the page's document comes from and where it is kept. An example or a link lives in the address until its text
+ * is edited; from then on it is a draft.
+ */
+export class Workspace {
+  readonly drafts = new Drafts();
+
+  #playground: Playground;
+  #tell: (notice?: string) => void;
+  #isDraft = false;
+  #saveTimer?: ReturnType<typeof setTimeout>;
+
+  constructor(playground: Playground, tell: (notice?: string) => void) {
+    this.#playground = playground;
+    this.#tell = tell;
+    playground.addEventListener("edit", (event) => this.#edited((event as CustomEvent).detail));
+    addEventListener("hashchange", () => this.#openAddress());
+    addEventListener("pagehide", () => this.#flush());
+    document.addEventListener("visibilitychange", () => this.#flush());
+  }
+
+  async start(): Promise<void> {
+    if (await this.#openAddress()) return;
+    const draft = this.drafts.resume();
+    const example = examples.find(({ name }) => name === FIRST_EXAMPLE) ?? examples[0];
+    this.#isDraft = !!draft;
+    if (draft) this.#playground.open(draft);
+    else if (example) await this.#attempt(async () => this.#playground.open(await documentOf(example)));
+  }
+
+  async openExample(example: Example): Promise<boolean> {
+    return this.#attempt(async () => this.#open(await documentOf(example), EXAMPLE_PREFIX + example.name));
+  }
+
+  openDraft(draft: Draft): void {
+    this.#open(draft.document, "", draft);
+  }
+
+  /** A file of IR takes the editor's place, and a launch goes to the Run pane. */
+  async openFile(file: File): Promise<void> {
+    await this.#attempt(async () => {
+      if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is larger than ${MAX_FILE_BYTES >> 20} MiB.`);
+      const text = await file.text();
+      if (file.name.endsWith(".json")) {
+        this.#playground.edit({ launch: text, panes: ["run"] });
+      } else {
+        this.#open({ source: text, options: { allocator: this.#playground.document.options.allocator } }, "");
+        this.#edited({ source: text });
+      }
+    });
+  }
+
+  async link(): Promise<string> {
+    return new URL(await encodeLink(this.#playground.document), location.href).href;
+  }
+
+  /** Says whether the address held something to open. */
+  async #openAddress(): Promise<boolean> {
+    const { hash } = location;
+    if (isLink(hash)) return this.#attempt(async () => this.#open(await decodeLink(hash), hash));
+    if (!hash.startsWith(EXAMPLE_PREFIX)) return false;
+    const example = examples.find(({ name }) => EXAMPLE_PREFIX + name === hash);
+    if (!example) this.#tell("The example in this link is no longer in the gallery.");
+    return !!example && this.openExample(example);
+  }
+
+  async #attempt(open: () => Promise<void>): Promise<boolean> {
+    try {
+      await open();
+      return true;
+    } catch (error) {
+      this.#tell((error as Error).message);
+      return false;
+    }
+  }
+
+  #open(document: PlaygroundDocument, fragment: string, draft?: Draft): void {
+    this.#tell();
+    this.#flush();
+    this.drafts.switchTo(draft);
+    this.#isDraft = !!draft;
+    setFragment(fragment);
+    this.#playground.open({ ...document, panes: document.panes ?? this.#playground.document.panes });
+  }
+
+  #edited(change: Partial<PlaygroundDocument>): void {
+    this.#isDraft ||= "source" in change || "launch" in change;
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = setTimeout(() => this.#flush(), SAVE_DELAY_MS);
+    if (this.#isDraft && location.hash) setFragment("");
+  }
+
+  async #flush(): Promise<void> {
+    if (!this.#saveTimer) return;
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
+    const { document } = this.#playground;
+    if (this.#isDraft) {
+      try {
+        this.drafts.save(document);
+      } catch {
+        this.#tell(
+          "This browser's storage is full or blocked, so your text will not outlast the tab. Keep it with Share, or delete some drafts.",
+        );
+      }
+    } else {
+      const fragment = await encodeLink(document);
+      if (document === this.#playground.document) setFragment(fragment);
+    }
+  }
+}
+
+async function documentOf({ title, source, launch, options }: Example): Promise<PlaygroundDocument> {
+  const [text, launchText] = await Promise.all([source(), launch?.()]).catch(() => {
+    throw new Error(`The example “${title}” could not be downloaded. Check the connection, and reload.`);
+  });
+  return { source: text, launch: launchText, options };
+}
+
+function setFragment(fragment: string): void {
+  history.replaceState(null, "", location.pathname + location.search + fragment);
+}

@@ -1,0 +1,107 @@
+import { css, html, nothing, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { AssemblyRow, Mark, Selection, Target } from "../compiler/types.ts";
+import { choice, copy, download, iconButton } from "../ui/controls.ts";
+import { ListView } from "../ui/list.ts";
+import { highlight, nameAt } from "../ui/syntax.ts";
+import { element } from "../ui/view.ts";
+
+const MARKS: [Mark, string][] = [
+  ["spill", "spill"],
+  ["reload", "reload"],
+  ["remat", "remat"],
+  ["copy", "copy"],
+  ["wait", "wait"],
+  ["nop", "nop"],
+];
+
+@element("rg-assembly")
+export class Assembly extends ListView<AssemblyRow> {
+  static override styles = [
+    ListView.styles,
+    css`
+      .pressure { width: 46px; padding-right: 3px; color: var(--rg-muted); font-size: 10px; text-align: right; user-select: none; }
+      .live { background: linear-gradient(to right, color-mix(in srgb, var(--rg-bar) 45%, transparent) var(--fill), transparent 0); color: var(--rg-text); }
+      .code { tab-size: 2; }
+      .cause { color: var(--rg-muted); font: 11px var(--rg-sans); user-select: none; }
+      .cause .tag { margin-right: 5px; }
+      .row:has(.warn):not(.lit) { background: color-mix(in srgb, var(--rg-warn-fill) 55%, transparent); }
+    `,
+  ];
+
+  @state() private file: "vgprs" | "sgprs" = "vgprs";
+  @state() private notice = "";
+
+  protected readonly listLabel = "Lines of assembly";
+  #shownFunction = 0;
+
+  protected fetchRows(start: number, count: number) {
+    return this.playground.ask("assemblyRows", start, count);
+  }
+
+  protected targetOf(_: AssemblyRow, index: number, event?: Event): Target {
+    return { kind: "assembly", line: index + 1, name: event && nameAt(event) };
+  }
+
+  protected isLit(_: AssemblyRow, index: number, selection: Selection): boolean {
+    return selection.assemblyLines.includes(index + 1);
+  }
+
+  protected override reveal({ assemblyLines: [line] }: Selection): void {
+    this.#shownFunction = this.playground.functionIndex;
+    if (line) this.showRow(line - 1);
+  }
+
+  protected override willUpdate(): void {
+    const { functionIndex, function: shown, pinned } = this.playground;
+    if (shown && functionIndex !== this.#shownFunction && !pinned) this.showRow(shown.assemblyLine - 1);
+    this.#shownFunction = functionIndex;
+    super.willUpdate();
+  }
+
+  protected override renderHeader(): TemplateResult {
+    const files = [
+      ["vgprs", "Live VGPRs"],
+      ["sgprs", "Live SGPRs"],
+    ] as const;
+    return html`<div class="toolbar">
+      ${choice("Pressure bar", files, this.file, (file) => {
+        this.file = file;
+      })}
+      ${choice("Go to the next", [[undefined, "Go to next…"], ...MARKS], undefined, (mark) => this.#goToNext(mark))}
+      <span class="spacer"></span>
+      <span class="muted" role="status">${this.notice}</span>
+      ${iconButton("copy", "Copy the assembly", async () => this.#say(await copy(await this.playground.ask("assembly"))))}
+      ${iconButton("download", "Download the assembly", async () =>
+        download(`${this.playground.function?.name ?? "kernel"}.s`, new Blob([await this.playground.ask("assembly")])),
+      )}
+    </div>`;
+  }
+
+  protected renderRow(row: AssemblyRow, index: number): TemplateResult {
+    const live = row[this.file];
+    const most = this.playground.report?.functions[row.function ?? 0]?.[this.file].used || 1;
+    const isCostly = row.mark === "spill" || row.mark === "reload";
+    const fill = `--fill: ${(100 * (live ?? 0)) / most}%`;
+    return html`<span role="gridcell" class="gutter">${index + 1}</span
+      ><span role="gridcell" class="pressure ${live === undefined ? "" : "live"}" .style=${fill}>${live}</span
+      ><span role="gridcell" class="code">${highlight(row.text)}</span>${
+        row.mark
+          ? html`<span role="gridcell" class="cause"><span class="tag ${isCostly ? "warn" : ""}">${row.mark}</span>${row.cause}</span>`
+          : nothing
+      }`;
+  }
+
+  async #goToNext(mark?: Mark): Promise<void> {
+    const line = mark && (await this.playground.ask("nextMark", mark, this.cursor + 1));
+    if (line) this.playground.pin({ kind: "assembly", line });
+    else if (mark) this.#say(`No ${mark} here`);
+  }
+
+  #say(notice: string): void {
+    this.notice = notice;
+    setTimeout(() => {
+      this.notice = "";
+    }, 2000);
+  }
+}

@@ -1,0 +1,128 @@
+import { css, html, nothing, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { GraphFilter, GraphView, Target, Viewport } from "../compiler/types.ts";
+import { CanvasView } from "../ui/canvas.ts";
+import { choice, iconButton, iconToggle, inputText } from "../ui/controls.ts";
+import { element, Query } from "../ui/view.ts";
+import "./tables.ts";
+
+const FILES: [GraphFilter["file"], string][] = [
+  ["vgprs", "VGPRs"],
+  ["sgprs", "SGPRs"],
+  [undefined, "Both files"],
+];
+
+/** A replay takes about this long, within the bounds of a step's time. */
+const REPLAY_MS = 20_000;
+const STEP_MS = { least: 30, most: 600 };
+
+@element("rg-graph")
+export class Graph extends CanvasView {
+  static override styles = [
+    CanvasView.styles,
+    css`
+      .replay { flex-wrap: nowrap; gap: 2px; padding-block: 2px; border-top: 1px solid var(--rg-line); border-bottom: 0; }
+      .replay input { flex: 1; margin-inline: 6px; }
+      .replay output { font-variant-numeric: tabular-nums; white-space: nowrap; }
+    `,
+  ];
+
+  /** Until the user chooses, the vector file, which is the one that costs waves. */
+  @state() private chosenFile?: { file: GraphFilter["file"] };
+  @state() private showsNeighbourhood = false;
+  @state() private player?: ReturnType<typeof setInterval>;
+
+  protected readonly pictureName = "Interference graph";
+  protected readonly isRigid = true;
+
+  #steps = new Query<number>(this);
+  /** The value at the centre of the neighbourhood, which stays through a replay. */
+  #centre?: { id?: number; key: string };
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#pause();
+  }
+
+  get #filter(): GraphFilter {
+    const { functionIndex, function: shown, pinned, revision } = this.playground;
+    const key = `${revision} ${functionIndex}`;
+    const pinnedValue = pinned?.selection.step === undefined ? pinned?.selection.values[0] : undefined;
+    const kept = this.#centre?.key === key ? this.#centre.id : undefined;
+    const file = this.chosenFile ? this.chosenFile.file : shown?.vgprs.peak.registers ? "vgprs" : "sgprs";
+    this.#centre = { key, id: pinnedValue ?? kept ?? shown?.[file ?? "vgprs"].peak.values[0]?.id };
+    return { function: functionIndex, file, around: this.showsNeighbourhood ? this.#centre.id : undefined };
+  }
+
+  get #step(): number | undefined {
+    return this.playground.pinned?.selection.step;
+  }
+
+  protected pictureKey(): Omit<GraphView, "viewport"> {
+    return { filter: this.#filter, lit: this.playground.localSelection?.values ?? [], step: this.#step };
+  }
+
+  protected draw(viewport: Viewport) {
+    return this.playground.ask("graphPicture", { ...this.pictureKey(), viewport });
+  }
+
+  protected async pick(viewport: Viewport, x: number, y: number): Promise<Target | undefined> {
+    const id = await this.playground.ask("pickNode", { ...this.pictureKey(), viewport }, x, y);
+    return id === undefined ? undefined : { kind: "value", function: this.playground.functionIndex, id };
+  }
+
+  protected renderTools(): TemplateResult {
+    return html`
+      ${choice("Register file", FILES, this.#filter.file, (file) => {
+        this.chosenFile = { file };
+        this.fit();
+      })}
+      ${iconToggle("focus", "Show only the selected value and its neighbours", this.showsNeighbourhood, (isOn) => {
+        this.showsNeighbourhood = isOn;
+        this.fit();
+      })}
+    `;
+  }
+
+  protected renderTable(): TemplateResult {
+    return html`<rg-graph-table .playground=${this.playground} .filter=${this.#filter}></rg-graph-table>`;
+  }
+
+  protected override renderFooter(): unknown {
+    const { report, revision } = this.playground;
+    const filter = this.#filter;
+    const steps =
+      report && this.#steps.ask([revision, filter.function], () => this.playground.ask("stepCount", filter.function));
+    if (!steps) return nothing;
+    const step = this.#step;
+    return html`<div class="toolbar replay" role="group" aria-label="Replay of the allocation">
+      ${iconButton("back", "Step back", () => this.#goTo(Math.max(0, (step ?? steps) - 1)))}
+      ${this.player ? iconButton("pause", "Pause", () => this.#pause()) : iconButton("play", "Play", () => this.#play(steps))}
+      ${iconButton("forward", "Step forward", () => this.#goTo((step ?? -1) + 1))}
+      <input type="range" aria-label="Step" min="0" max=${steps} .value=${String(step ?? steps)}
+        @input=${(event: Event) => this.#goTo(Number(inputText(event)))} />
+      <output class="muted" aria-live="off">${step === undefined ? `${steps} steps` : `${step + 1} of ${steps}`}</output>
+    </div>`;
+  }
+
+  /** A step is a selection like any other, which is how the trace keeps time with it. Past the last lies the result. */
+  #goTo(index: number): void {
+    this.playground.pin({ kind: "step", function: this.playground.functionIndex, index }, this);
+  }
+
+  #play(steps: number): void {
+    const { revision } = this.playground;
+    let next = (this.#step ?? -1) + 1;
+    const advance = () => {
+      if (next >= steps || revision !== this.playground.revision) this.#pause();
+      if (revision === this.playground.revision) this.#goTo(next++);
+    };
+    this.player = setInterval(advance, Math.min(Math.max(REPLAY_MS / steps, STEP_MS.least), STEP_MS.most));
+    advance();
+  }
+
+  #pause(): void {
+    clearInterval(this.player);
+    this.player = undefined;
+  }
+}

@@ -1,0 +1,53 @@
+import { html, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { DiffRow } from "../compiler/diff.ts";
+import type { Pass } from "../compiler/types.ts";
+import { choice, iconButton } from "../ui/controls.ts";
+import { DiffView } from "../ui/diff-list.ts";
+import { highlight } from "../ui/syntax.ts";
+import { element, Query } from "../ui/view.ts";
+
+@element("rg-passes")
+export class Passes extends DiffView {
+  @state() private pass = 0;
+
+  protected readonly listLabel = "The IR after the pass";
+
+  #passes = new Query<Pass[]>(this);
+
+  protected override rowsKey(): number {
+    return this.pass;
+  }
+
+  protected fetchRows(start: number, count: number) {
+    return this.playground.ask("passRows", this.playground.functionIndex, this.pass, start, count);
+  }
+
+  protected override renderHeader(): TemplateResult {
+    const passes = this.#passes.ask(0, async () => (await this.playground.ask("passes")).rows) ?? [];
+    const show = (pass: number) => {
+      if (passes[pass]) this.pass = pass;
+    };
+    return html`<div class="toolbar">
+      ${iconButton("back", "Previous pass", () => show(this.pass - 1))}
+      ${choice(
+        "After the pass",
+        passes.map((name, at) => [at, `${at + 1}. ${name}`] as const),
+        this.pass,
+        show,
+      )}
+      ${iconButton("forward", "Next pass", () => show(this.pass + 1))}
+      <span class="spacer"></span>
+      ${this.pass ? this.renderChanges() : ""}
+    </div>`;
+  }
+
+  protected override rowClass({ changed, after }: DiffRow): string {
+    return changed ? (after ? "added" : "removed") : "";
+  }
+
+  protected renderRow({ changed, before, after }: DiffRow): TemplateResult {
+    return html`<span role="gridcell" class="muted">${changed ? (after ? "+" : "−") : " "}</span
+      ><span role="gridcell">${highlight((after ?? before)?.text ?? "")}</span>`;
+  }
+}

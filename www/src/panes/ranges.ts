@@ -1,0 +1,46 @@
+import { html, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { FileName, RangesView, Target, Viewport } from "../compiler/types.ts";
+import { CanvasView } from "../ui/canvas.ts";
+import { choice } from "../ui/controls.ts";
+import { element } from "../ui/view.ts";
+import "./tables.ts";
+
+const FILES: [FileName, string][] = [
+  ["vgprs", "VGPRs"],
+  ["sgprs", "SGPRs"],
+];
+
+@element("rg-ranges")
+export class Ranges extends CanvasView {
+  @state() private file: FileName = "vgprs";
+
+  protected readonly pictureName = "Live ranges";
+  protected readonly isRigid = false;
+
+  protected pictureKey(): Omit<RangesView, "viewport"> {
+    const { functionIndex, localSelection } = this.playground;
+    const line = localSelection?.assemblyLines[0];
+    return { function: functionIndex, file: this.file, lit: localSelection?.values ?? [], line };
+  }
+
+  protected draw(viewport: Viewport) {
+    return this.playground.ask("rangesPicture", { ...this.pictureKey(), viewport });
+  }
+
+  protected async pick(viewport: Viewport, x: number, y: number): Promise<Target | undefined> {
+    const found = await this.playground.ask("pickRange", { ...this.pictureKey(), viewport }, x, y);
+    if (found?.value === undefined) return found && { kind: "assembly", line: found.line };
+    return { kind: "value", function: this.playground.functionIndex, id: found.value };
+  }
+
+  protected renderTools(): TemplateResult {
+    return choice("Register file", FILES, this.file, (file) => {
+      this.file = file;
+    });
+  }
+
+  protected renderTable(): TemplateResult {
+    return html`<rg-ranges-table .playground=${this.playground} .file=${this.file}></rg-ranges-table>`;
+  }
+}

@@ -1,0 +1,16 @@
+/** Every output pane. The names are those of the widget's `panes` attribute and of share links, so they never change. */
+export const PANES = {
+  assembly: { title: "Assembly", load: () => import("./assembly.ts") },
+  passes: { title: "Passes", load: () => import("./passes.ts") },
+  run: { title: "Run", load: () => import("./run.ts") },
+  compare: { title: "Compare", load: () => import("./compare.ts") },
+  sweep: { title: "Sweep", load: () => import("./sweep.ts") },
+  graph: { title: "Interference graph", load: () => import("./graph.ts") },
+  ranges: { title: "Live ranges", load: () => import("./ranges.ts") },
+  flow: { title: "Control flow", load: () => import("./flow.ts") },
+  trace: { title: "Trace", load: () => import("./trace.ts") },
+};
+
+export type PaneName = keyof typeof PANES;
+
+export const isPaneName = (name: string): name is PaneName => Object.hasOwn(PANES, name);

@@ -1,0 +1,172 @@
+import { css, html, nothing, svg, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { SweepPoint } from "../compiler/types.ts";
+import { iconToggle } from "../ui/controls.ts";
+import { base, pane } from "../ui/styles.ts";
+import { element, View } from "../ui/view.ts";
+
+const SERIES: [string, (point: SweepPoint) => number][] = [
+  ["Spills and reloads", (point) => point.spills],
+  ["Instructions", (point) => point.instructions],
+  ["Waves per SIMD", (point) => point.waves],
+];
+
+/** Typing comes first: a sweep starts only once the text has been still for this long. */
+const SETTLE_MS = 200;
+const PLOT_HEIGHT = 84;
+
+@element("rg-sweep")
+export class Sweep extends View {
+  static override styles = [
+    base,
+    pane,
+    css`
+      .scroller { flex: 1; min-height: 0; padding: 8px 26px 12px 14px; overflow: auto; }
+      h3 { display: flex; justify-content: space-between; margin: 8px 0; font-size: 12px; font-weight: 600; }
+      h3 span { font-weight: 400; }
+      .plot { display: block; width: calc(100% - 38px); margin-left: 38px; overflow: visible; }
+      line { stroke: var(--rg-line); }
+      line.trend { stroke: var(--rg-accent); stroke-width: 1.5; }
+      line.chosen { stroke: var(--rg-warn); stroke-dasharray: 3 3; }
+      circle { fill: var(--rg-accent); }
+      text { fill: var(--rg-muted); font-size: 11px; }
+      rect { fill: transparent; cursor: pointer; }
+      .axis { margin-top: 6px; }
+      progress { width: 90px; accent-color: var(--rg-accent); }
+    `,
+  ];
+
+  @state() private points: SweepPoint[] = [];
+  @state() private progress?: { done: number; total: number };
+  @state() private pointed?: SweepPoint;
+  @state() private showsTable = false;
+
+  #key?: unknown[];
+  /** The sweep under way; another value stops it. */
+  #current?: symbol;
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    if (this.progress) this.#key = undefined;
+    this.#stop();
+  }
+
+  protected override willUpdate(): void {
+    const { function: shown, functionIndex, document, isStale } = this.playground;
+    // The cap is what the sweep varies, so choosing one needs no new sweep.
+    const key = [this.playground.compiledSource, functionIndex, JSON.stringify({ ...document.options, maxVgprs: 0 })];
+    if (!shown || isStale || !this.isConnected || key.every((part, at) => part === this.#key?.[at])) return;
+    this.#key = key;
+    this.#sweep();
+  }
+
+  async #sweep(): Promise<void> {
+    const current = Symbol();
+    this.#current = current;
+    const { functionIndex, document } = this.playground;
+    const isCurrent = () => this.#current === current;
+    await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+    try {
+      if (!isCurrent()) return;
+      const caps = await this.playground.ask("sweepCaps", functionIndex, document.options);
+      const points: SweepPoint[] = [];
+      for (const [done, maxVgprs] of caps.entries()) {
+        if (!isCurrent()) return;
+        this.progress = { done, total: caps.length };
+        const point = await this.playground.ask("sweepPoint", functionIndex, { ...document.options, maxVgprs });
+        // The caps fall, so none after one that is too small will do.
+        if (!point || !isCurrent()) break;
+        points.unshift(point);
+        this.points = [...points];
+      }
+    } catch {
+      // The playground tells of the interruption.
+    }
+    if (isCurrent()) this.#stop();
+  }
+
+  #stop(): void {
+    this.#current = this.progress = undefined;
+  }
+
+  #choose(maxVgprs: number): void {
+    this.playground.edit({ options: { ...this.playground.document.options, maxVgprs } });
+  }
+
+  protected override render(): TemplateResult {
+    const { progress } = this;
+    return html`
+      <div class="toolbar">
+        ${
+          progress
+            ? html`<progress aria-label="Sweep" value=${progress.done} max=${progress.total}></progress><button @click=${this.#stop}>Stop</button>`
+            : html`<span class="muted">One compile per VGPR cap. Choose a point to use its cap.</span>`
+        }
+        <span class="spacer"></span>
+        ${iconToggle("table", "Show as a table", this.showsTable, (isOn) => {
+          this.showsTable = isOn;
+        })}
+      </div>
+      <div class="scroller" role="group" tabindex="0" aria-label="Results by VGPR cap" @pointerleave=${() => {
+        this.pointed = undefined;
+      }}>${this.points.length ? (this.showsTable ? this.#renderTable() : this.#renderPlots()) : nothing}</div>
+    `;
+  }
+
+  #renderTable(): TemplateResult {
+    return html`<table>
+      <tr><th>VGPR cap</th>${SERIES.map(([name]) => html`<th class="figure">${name}</th>`)}</tr>
+      ${this.points.map(
+        (point) => html`<tr>
+          <td><button class="link" aria-label="Use a cap of ${point.cap}" @click=${() => this.#choose(point.cap)}>${point.cap}</button></td>
+          ${SERIES.map(([, figure]) => html`<td class="figure">${figure(point)}</td>`)}
+        </tr>`,
+      )}
+    </table>`;
+  }
+
+  #renderPlots(): TemplateResult {
+    const { points } = this;
+    const least = points[0]?.cap ?? 0;
+    const span = (points.at(-1)?.cap ?? 0) - least || 1;
+    const percent = (cap: number) => (100 * (cap - least)) / span;
+    const x = ({ cap }: SweepPoint) => `${percent(cap)}%`;
+    const chosen = this.pointed ?? points.find(({ cap }) => cap === this.playground.document.options.maxVgprs);
+
+    const plots = SERIES.map(([name, figure]) => {
+      const most = Math.max(1, ...points.map(figure));
+      const y = (point: SweepPoint) => PLOT_HEIGHT * (1 - figure(point) / most);
+      const marks = points.map((point, at) => {
+        const [before, after] = [points[at - 1] ?? point, points[at + 1] ?? point];
+        const from = percent((before.cap + point.cap) / 2) - 1;
+        return svg`
+          <line class="trend" x1=${x(before)} y1=${y(before)} x2=${x(point)} y2=${y(point)} />
+          <circle cx=${x(point)} cy=${y(point)} r=${point === chosen ? 4 : 2.5} />
+          <rect x="${from}%" width="${percent((point.cap + after.cap) / 2) + 1 - from}%" height=${PLOT_HEIGHT}
+            @pointerenter=${() => {
+              this.pointed = point;
+            }} @click=${() => this.#choose(point.cap)} />`;
+      });
+      return html`
+        <h3>${name}<span class="muted">${chosen ? `${figure(chosen)} at a cap of ${chosen.cap}` : ""}</span></h3>
+        <svg class="plot" height=${PLOT_HEIGHT} role="img" aria-label="${name} against the VGPR cap">
+          <line x2="100%" /><line x2="100%" y1=${PLOT_HEIGHT} y2=${PLOT_HEIGHT} />
+          <text x="-8" y="4" text-anchor="end">${most}</text><text x="-8" y=${PLOT_HEIGHT + 4} text-anchor="end">0</text>
+          ${chosen ? svg`<line class="chosen" x1=${x(chosen)} x2=${x(chosen)} y2=${PLOT_HEIGHT} />` : nothing}
+          ${marks}
+        </svg>`;
+    });
+
+    let lastLabel = Number.NEGATIVE_INFINITY;
+    const labelled = points.filter(({ cap }) => {
+      const hasRoom = percent(cap) - lastLabel >= 9;
+      if (hasRoom) lastLabel = percent(cap);
+      return hasRoom;
+    });
+    return html`${plots}
+      <svg class="plot axis" height="34" aria-hidden="true">
+        ${labelled.map((point) => svg`<text x=${x(point)} y="12" text-anchor="middle">${point.cap}</text>`)}
+        <text x="50%" y="30" text-anchor="middle">VGPR cap</text>
+      </svg>`;
+  }
+}

@@ -1,0 +1,62 @@
+import { css, html, type TemplateResult } from "lit";
+import { property } from "lit/decorators.js";
+import type { GraphFilter, Rows, TableRow, Target } from "../compiler/types.ts";
+import { ListView } from "../ui/list.ts";
+import { highlight } from "../ui/syntax.ts";
+import { element } from "../ui/view.ts";
+
+/** The twin of a canvas: what it draws, as rows whose first holds the headings. */
+abstract class TableView extends ListView<TableRow> {
+  static override styles = [
+    ListView.styles,
+    css`
+      .row > span { width: 11ch; overflow: hidden; text-overflow: ellipsis; }
+      .row > span:last-child { width: auto; }
+      [role="columnheader"] { color: var(--rg-muted); font-family: var(--rg-sans); }
+    `,
+  ];
+
+  protected targetOf({ value }: TableRow): Target | undefined {
+    return value === undefined ? undefined : { kind: "value", function: this.playground.functionIndex, id: value };
+  }
+
+  protected isLit({ value }: TableRow): boolean {
+    return value !== undefined && !!this.playground.localSelection?.values.includes(value);
+  }
+
+  protected renderRow({ cells }: TableRow, index: number): TemplateResult {
+    return html`${cells.map((cell) =>
+      index ? html`<span role="gridcell">${highlight(cell)}</span>` : html`<span role="columnheader">${cell}</span>`,
+    )}`;
+  }
+}
+
+@element("rg-graph-table")
+export class GraphTable extends TableView {
+  @property({ attribute: false }) filter!: GraphFilter;
+
+  protected readonly listLabel = "Values and their neighbours";
+
+  protected override rowsKey(): GraphFilter {
+    return this.filter;
+  }
+
+  protected fetchRows(start: number, count: number): Promise<Rows<TableRow>> {
+    return this.playground.ask("graphRows", this.filter, start, count);
+  }
+}
+
+@element("rg-ranges-table")
+export class RangesTable extends TableView {
+  @property() file: "vgprs" | "sgprs" = "vgprs";
+
+  protected readonly listLabel = "Live ranges by register";
+
+  protected override rowsKey(): string {
+    return this.file;
+  }
+
+  protected fetchRows(start: number, count: number): Promise<Rows<TableRow>> {
+    return this.playground.ask("rangeRows", this.playground.functionIndex, this.file, start, count);
+  }
+}

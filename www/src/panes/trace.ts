@@ -1,0 +1,101 @@
+import { css, html, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { Level, Selection, Target, TraceFilter, TraceRow, TraceRows } from "../compiler/types.ts";
+import { choice, counted, glyph, inputText } from "../ui/controls.ts";
+import { ListView } from "../ui/list.ts";
+import { highlight, nameAt } from "../ui/syntax.ts";
+import { element } from "../ui/view.ts";
+
+const LEVELS: [Level, string][] = [
+  ["summary", "Outcomes"],
+  ["step", "Steps"],
+  ["detail", "Everything"],
+];
+
+@element("rg-trace")
+export class Trace extends ListView<TraceRow, TraceRows> {
+  static override styles = [
+    ListView.styles,
+    css`
+      input { flex: 1; width: 70px; }
+      .heading { background: var(--rg-raised); font: 600 12px var(--rg-sans); cursor: pointer; }
+      .heading span { display: flex; align-items: center; gap: 6px; }
+      .heading .muted { font-weight: 400; }
+      .kind { width: 96px; overflow: hidden; color: var(--rg-muted); font: 11px / 20px var(--rg-sans); text-overflow: ellipsis; }
+    `,
+  ];
+
+  @state() private level: Level = "step";
+  @state() private pass?: string;
+  @state() private search = "";
+  @state() private folded: string[] = [];
+
+  protected readonly listLabel = "Events";
+
+  protected override rowsKey(): TraceFilter {
+    const { level, pass, search, folded } = this;
+    return { function: this.playground.functionIndex, level, pass, search, folded };
+  }
+
+  protected fetchRows(start: number, count: number) {
+    return this.playground.ask("traceRows", this.rowsKey(), start, count);
+  }
+
+  protected targetOf({ event: index }: TraceRow, _: number, event?: Event): Target | undefined {
+    return index === undefined ? undefined : { kind: "event", index, name: event && nameAt(event) };
+  }
+
+  protected isLit(row: TraceRow, _: number, selection: Selection): boolean {
+    if (selection.event !== undefined) return row.event === selection.event;
+    return (
+      selection.function === this.playground.functionIndex && row.values.some((id) => selection.values.includes(id))
+    );
+  }
+
+  protected override activate(row: TraceRow, index: number, event?: Event): void {
+    if (row.event !== undefined) super.activate(row, index, event);
+    else if (this.folded.includes(row.pass)) this.folded = this.folded.filter((pass) => pass !== row.pass);
+    else this.folded = [...this.folded, row.pass];
+  }
+
+  protected override async reveal({ event, values }: Selection): Promise<void> {
+    const row = await this.playground.ask("traceRowOf", this.rowsKey(), event, new Uint32Array(values));
+    if (row !== undefined) this.showRow(row);
+  }
+
+  protected override rowClass(row: TraceRow): string {
+    return row.event === undefined ? "heading" : "";
+  }
+
+  protected override renderHeader(): TemplateResult {
+    const present = new Set([...(this.page?.passes ?? []), ...(this.pass ? [this.pass] : [])]);
+    const passes = [[undefined, "All passes"] as const, ...[...present].map((pass) => [pass, pass] as const)];
+    return html`<div class="toolbar">
+      <input type="search" aria-label="Search the trace" placeholder="Search" @input=${(event: Event) => {
+        this.search = inputText(event);
+      }} />
+      ${choice("Pass", passes, this.pass, (pass) => {
+        this.pass = pass;
+      })}
+      ${choice("Detail level", LEVELS, this.level, (level) => {
+        // A more detailed trace numbers its events anew.
+        this.playground.pin();
+        this.level = level;
+      })}
+      ${this.page?.dropped ? html`<span class="warn">${counted(this.page.dropped, "later event")} not kept</span>` : ""}
+    </div>`;
+  }
+
+  protected override renderEmpty(): TemplateResult {
+    return html`<p class="empty">No event matches.</p>`;
+  }
+
+  protected renderRow(row: TraceRow): TemplateResult {
+    if (row.event !== undefined) {
+      return html`<span role="gridcell" class="kind">${row.kind}</span><span role="gridcell">${highlight(row.text)}</span>`;
+    }
+    const isOpen = !this.folded.includes(row.pass);
+    return html`<span role="gridcell" aria-expanded=${isOpen}
+      >${glyph(isOpen ? "down" : "forward")}${row.pass} <span class="muted">${counted(row.count, "event")}</span></span>`;
+  }
+}

@@ -1,0 +1,217 @@
+import { type CSSResultGroup, css, html, nothing, type TemplateResult } from "lit";
+import { query, state } from "lit/decorators.js";
+import type { Rows, Selection, Target } from "../compiler/types.ts";
+import { base, pane } from "./styles.ts";
+import { Query, View } from "./view.ts";
+
+const ROW_HEIGHT = 20;
+/** Browsers cap an element's height. A longer list scrolls faster than its rows are high. */
+const MAX_HEIGHT = 8_000_000;
+/** Rows kept beyond those in sight: few while the list changes, and more at rest, for scrolling and the browser's search. */
+const MARGIN = { busy: 4, resting: 120 };
+const REST_MS = 250;
+
+/** A pane of rows that are fetched and drawn a window at a time, and walked with the keyboard. */
+export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends View {
+  static override styles: CSSResultGroup = [
+    base,
+    pane,
+    css`
+      .list { position: relative; flex: 1; min-height: 0; overflow: auto; overflow-anchor: none; contain: strict; }
+      .window { position: absolute; min-width: 100%; }
+      .row { display: flex; align-items: center; gap: 8px; height: ${ROW_HEIGHT}px; padding: 0 8px; white-space: pre; cursor: default; }
+      .row.lit { background: var(--rg-lit); box-shadow: inset 2px 0 var(--rg-accent); }
+      .list:focus-visible { outline: none; }
+      .list:focus-visible .cursor { outline: 1.5px solid var(--rg-accent); outline-offset: -1.5px; }
+      .row > * { flex: none; }
+      .gutter { min-width: 4ch; color: var(--rg-muted); text-align: right; user-select: none; }
+    `,
+  ];
+
+  @state() private top = 0;
+  @state() private height = 400;
+  @state() private margin = MARGIN.busy;
+  @state() protected cursor = 0;
+  @query(".list") private list!: HTMLElement;
+
+  #page = new Query<Page & { start: number }>(this);
+  #resizes = new ResizeObserver(([entry]) => {
+    this.height = entry?.contentRect.height ?? 0;
+  });
+  #contentKey?: string;
+  #restTimer?: ReturnType<typeof setTimeout>;
+  /** A row to show as soon as the list is long enough. */
+  #wanted?: number;
+
+  protected abstract readonly listLabel: string;
+  protected abstract fetchRows(start: number, count: number): Promise<Page>;
+  /** The cells of a row, each with the role `gridcell`. */
+  protected abstract renderRow(row: Row, index: number): TemplateResult;
+  protected abstract targetOf(row: Row, index: number, event?: Event): Target | undefined;
+  protected abstract isLit(row: Row, index: number, selection: Selection): boolean;
+
+  /** Whatever the rows depend on, apart from the compilation and the function on show. */
+  protected rowsKey(): unknown {
+    return undefined;
+  }
+
+  protected rowClass(_row: Row): string {
+    return "";
+  }
+
+  protected renderHeader(): unknown {
+    return nothing;
+  }
+
+  protected renderEmpty(): unknown {
+    return nothing;
+  }
+
+  protected activate(row: Row, index: number, event?: Event): void {
+    this.playground.pin(this.targetOf(row, index, event), this);
+  }
+
+  protected get page(): Page | undefined {
+    return this.#page.value;
+  }
+
+  /** Moves the cursor to a row, and scrolls to it unless it is in sight. */
+  protected showRow(index: number): void {
+    this.cursor = this.#wanted = index;
+    this.requestUpdate();
+  }
+
+  override async connectedCallback(): Promise<void> {
+    super.connectedCallback();
+    await this.updateComplete;
+    if (!this.isConnected) return;
+    this.#resizes.observe(this.list);
+    this.list.scrollTop = this.top;
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#resizes.disconnect();
+  }
+
+  /** Pixels of rows that pass for each pixel scrolled. */
+  get #gearing(): number {
+    const full = (this.page?.total ?? 0) * ROW_HEIGHT;
+    return full <= MAX_HEIGHT ? 1 : (full - this.height) / (MAX_HEIGHT - this.height);
+  }
+
+  get #rowsInSight(): number {
+    return Math.ceil(this.height / ROW_HEIGHT);
+  }
+
+  protected override willUpdate(): void {
+    const { revision, functionIndex, report } = this.playground;
+    if (!report) return;
+    const contentKey = JSON.stringify([revision, functionIndex, this.rowsKey()]);
+    if (contentKey !== this.#contentKey) {
+      this.#contentKey = contentKey;
+      this.#stir();
+    }
+    const start = Math.max(0, Math.floor((this.top * this.#gearing) / ROW_HEIGHT) - this.margin);
+    const count = this.#rowsInSight + 2 * this.margin + 1;
+    this.#page.ask([contentKey, start, count], async () => ({ ...(await this.fetchRows(start, count)), start }));
+  }
+
+  #stir(): void {
+    this.margin = MARGIN.busy;
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => {
+      this.margin = MARGIN.resting;
+    }, REST_MS);
+  }
+
+  protected override render(): TemplateResult {
+    const { total = 0, start = 0, rows = [] } = this.#page.value ?? {};
+    const { selection } = this.playground;
+    const offset = start * ROW_HEIGHT - this.top * (this.#gearing - 1);
+    const hasCursor = this.cursor >= start && this.cursor < start + rows.length;
+    return html`
+      ${this.renderHeader()}
+      ${this.#page.error ? html`<p class="empty">${this.#page.error}</p>` : this.page && !total ? this.renderEmpty() : nothing}
+      <div
+        class="list mono"
+        role="grid"
+        tabindex="0"
+        aria-label=${this.listLabel}
+        aria-rowcount=${total}
+        aria-activedescendant=${hasCursor ? `row-${this.cursor - start}` : nothing}
+        @scroll=${this.#scrolled}
+        @keydown=${this.#keyDown}
+        @pointerover=${this.#pointed}
+        @pointerleave=${() => this.playground.hover()}
+        @click=${this.#clicked}
+      >
+        <div .style=${`height: ${Math.min(total * ROW_HEIGHT, MAX_HEIGHT)}px`}></div>
+        <div class="window" role=${rows.length ? "rowgroup" : nothing} .style=${`top: ${offset}px`}>
+          ${rows.map((row, at) => {
+            const index = start + at;
+            const isLit = !!selection && this.isLit(row, index, selection);
+            const classes = `row ${this.rowClass(row)} ${isLit ? "lit" : ""} ${index === this.cursor ? "cursor" : ""}`;
+            return html`<div id="row-${at}" class=${classes} role="row" aria-rowindex=${index + 1} aria-selected=${isLit}>${this.renderRow(row, index)}</div>`;
+          })}
+        </div>
+      </div>
+    `;
+  }
+
+  protected override updated(): void {
+    if (this.#wanted === undefined || this.#wanted >= (this.page?.total ?? 0)) return;
+    const above = this.#wanted * ROW_HEIGHT - this.list.scrollTop * this.#gearing;
+    const height = this.list.clientHeight;
+    const isNear = above > -2 * ROW_HEIGHT && above < height + ROW_HEIGHT;
+    const goal = isNear ? Math.min(Math.max(above, 0), height - ROW_HEIGHT) : height / 3;
+    this.list.scrollTop += (above - goal) / this.#gearing;
+    this.#wanted = undefined;
+  }
+
+  #scrolled(): void {
+    // After a jump, the rows in sight should not wait for hundreds that are not.
+    if (Math.abs(this.list.scrollTop - this.top) * this.#gearing > this.height) this.#stir();
+    this.top = this.list.scrollTop;
+  }
+
+  #rowAt(event: Event): [Row, number] | undefined {
+    const index = Number((event.target as Element).closest(".row")?.getAttribute("aria-rowindex")) - 1;
+    const row = this.#page.value?.rows[index - this.#page.value.start];
+    return row && [row, index];
+  }
+
+  #pointed(event: PointerEvent): void {
+    const found = this.#rowAt(event);
+    if (event.pointerType !== "touch") this.playground.hover(found && this.targetOf(...found, event));
+  }
+
+  #clicked(event: Event): void {
+    const found = this.#rowAt(event);
+    if (!found) return;
+    this.cursor = found[1];
+    this.activate(...found, event);
+  }
+
+  async #keyDown(event: KeyboardEvent): Promise<void> {
+    const total = this.page?.total ?? 0;
+    const pageRows = this.#rowsInSight - 1;
+    const moves: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: pageRows,
+      PageUp: -pageRows,
+      End: total,
+      Home: -total,
+      Enter: 0,
+    };
+    const move = moves[event.key];
+    if (move === undefined || total === 0) return;
+    event.preventDefault();
+    const index = Math.min(Math.max(this.cursor + move, 0), total - 1);
+    this.showRow(index);
+    const [row] = (await this.fetchRows(index, 1)).rows;
+    if (row && move === 0) this.activate(row, index);
+    else if (row) this.playground.pin(this.targetOf(row, index), this);
+  }
+}

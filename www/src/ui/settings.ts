@@ -1,0 +1,81 @@
+import { css, html, LitElement, type TemplateResult } from "lit";
+import { property, state } from "lit/decorators.js";
+import type { Options } from "../compiler/types.ts";
+import { ALLOCATORS, readOptions } from "../model/document.ts";
+import { choice, inputText } from "./controls.ts";
+import { base } from "./styles.ts";
+import { element } from "./view.ts";
+
+const BUDGETS = {
+  maxVgprs: { caption: "VGPR cap", most: 512, usual: 32 },
+  wavesPerSimd: { caption: "Waves per SIMD", most: 8, usual: 8 },
+  workgroupSize: { caption: "Workgroup size", most: 1024, usual: 256 },
+};
+
+type Budget = keyof typeof BUDGETS;
+const BUDGET_NAMES = Object.keys(BUDGETS) as Budget[];
+
+/** The controls for a set of options. Fires `options`, with the new ones as its detail. */
+@element("rg-settings")
+export class Settings extends LitElement {
+  static override styles = [
+    base,
+    css`
+      :host { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 16px; }
+      input[type="number"] { width: 66px; }
+      input[type="checkbox"] { margin: 0; }
+      input:invalid { border-color: var(--rg-warn); }
+      label, .budget { display: inline-flex; align-items: center; gap: 5px; min-height: 26px; }
+    `,
+  ];
+
+  @property({ attribute: false }) options: Options = {};
+  /** The kind of budget whose field is being retyped, and so is empty. */
+  @state() private emptyBudget?: Budget;
+
+  protected override render(): TemplateResult {
+    const { options } = this;
+    const budget = BUDGET_NAMES.find((name) => options[name]) ?? this.emptyBudget;
+    const budgets = BUDGET_NAMES.map((name) => [name, BUDGETS[name].caption] as const);
+    const allocators = ALLOCATORS.map((name) => [name, name] as const);
+    return html`
+      <slot></slot>
+      <label>
+        <span class="muted">Allocator</span>
+        ${choice("Allocator", allocators, options.allocator ?? "ssa", (allocator) => this.#change({ allocator }))}
+      </label>
+      <span class="budget">
+        <span class="muted" aria-hidden="true">Budget</span>
+        ${choice("Budget", [[undefined, "From the IR"], ...budgets], budget, (name) => this.#setBudget(name, name && BUDGETS[name].usual))}
+        ${budget ? this.#number(BUDGETS[budget].caption, options[budget], BUDGETS[budget].most, (count) => this.#setBudget(budget, count)) : ""}
+      </span>
+      <label>
+        <span class="muted">SGPR cap</span>
+        ${this.#number("SGPR cap", options.maxSgprs, 102, (maxSgprs) => this.#change({ maxSgprs }))}
+      </label>
+      ${this.#switch("DPP combine", "dppCombine")}
+      ${this.#switch("Anti-dependences", "antiDep")}
+    `;
+  }
+
+  #number(label: string, value: number | undefined, most: number, set: (count?: number) => void): TemplateResult {
+    const input = (event: Event) => {
+      if ((event.target as HTMLInputElement).validity.valid) set(Number(inputText(event)) || undefined);
+    };
+    return html`<input type="number" aria-label=${label} placeholder="none" min="1" max=${most} .value=${String(value ?? "")} @input=${input} />`;
+  }
+
+  #switch(label: string, name: "dppCombine" | "antiDep"): TemplateResult {
+    const isOn = this.options[name] ?? true;
+    return html`<label><input type="checkbox" .checked=${isOn} @change=${() => this.#change({ [name]: !isOn })} />${label}</label>`;
+  }
+
+  #setBudget(name?: Budget, count?: number): void {
+    this.emptyBudget = count ? undefined : name;
+    this.#change(Object.fromEntries(BUDGET_NAMES.map((other) => [other, other === name ? count : undefined])));
+  }
+
+  #change(change: Options): void {
+    this.dispatchEvent(new CustomEvent("options", { detail: readOptions({ ...this.options, ...change }) }));
+  }
+}

@@ -1,0 +1,119 @@
+import { css, html, nothing, type TemplateResult } from "lit";
+import { state } from "lit/decorators.js";
+import type { FileReport, FunctionReport } from "../compiler/types.ts";
+import { counted, glyph } from "./controls.ts";
+import { base } from "./styles.ts";
+import type { Topic } from "./summary-details.ts";
+import { element, View } from "./view.ts";
+import "./summary-details.ts";
+
+interface Card {
+  title: string;
+  figure(report: FunctionReport): unknown;
+  note(report: FunctionReport): unknown;
+}
+
+const meter = (part: number, whole: number) =>
+  html`<span class="meter" .style=${`--fill: ${(100 * part) / Math.max(whole, 1)}%`}></span>`;
+
+const use = ({ used, budget }: FileReport, file: string) => html`<b>${used}</b><small> / ${budget} ${file}</small>`;
+
+const CARDS: Record<Topic, Card> = {
+  registers: {
+    title: "Registers",
+    figure: ({ vgprs, sgprs }) => html`${use(vgprs, "VGPRs")} <span class="gap"></span>${use(sgprs, "SGPRs")}`,
+    note: ({ vgprs }) => `Budget set by ${vgprs.budgetSetBy}`,
+  },
+  occupancy: {
+    title: "Occupancy",
+    figure: ({ occupancy }) =>
+      occupancy
+        ? html`<b>${occupancy.waves}</b><small> / 8 waves per SIMD</small> ${meter(occupancy.waves, 8)}`
+        : html`<small>Not a kernel</small>`,
+    note: ({ occupancy }) => occupancy?.advice ?? "Its callers decide",
+  },
+  pressure: {
+    title: "Peak pressure",
+    figure: ({ vgprs: { peak } }) =>
+      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at line ${peak.line}` : ""}</small>`,
+    note: ({ vgprs: { peak } }) =>
+      peak.values
+        .slice(0, 12)
+        .map(({ name }) => name)
+        .join(" ") || "No vector values",
+  },
+  spills: {
+    title: "Spills",
+    figure: ({ spills: { stores, reloads } }) =>
+      stores + reloads
+        ? html`<b class="warn">${stores}</b><small> stored</small> <span class="gap"></span><b class="warn">${reloads}</b><small> reloaded</small>`
+        : html`<b>None</b>`,
+    note: ({ spills }) => spills.verdict,
+  },
+  inserted: {
+    title: "Inserted and fused",
+    figure: ({ inserted: { copies, waits, nops } }) =>
+      html`<b>${copies + waits + nops}</b><small> ${[counted(copies, "copy", "copies"), counted(waits, "wait"), counted(nops, "nop")].join(", ")}</small>`,
+    note: ({ dpp }) =>
+      dpp.length
+        ? `${dpp.filter(({ fused }) => fused).length} of ${counted(dpp.length, "DPP move")} fused`
+        : "No DPP moves to fuse",
+  },
+};
+
+/** The answers, before the evidence: a row of cards, each of which opens on its details. */
+@element("rg-summary")
+export class Summary extends View {
+  static override styles = [
+    base,
+    css`
+      :host { display: block; container-type: inline-size; }
+      .cards { display: grid; grid-template-columns: repeat(5, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
+      .cards:not(:has(button)) { background: var(--rg-surface); }
+      .card { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; padding: 7px 12px; border: 0; border-radius: 0; text-align: left; }
+      .card > span { overflow: hidden; text-overflow: ellipsis; }
+      .card:hover:enabled { background: var(--rg-raised); }
+      .card[aria-expanded="true"] { background: var(--rg-raised); box-shadow: inset 0 -2px var(--rg-accent); }
+      .title { display: flex; justify-content: space-between; color: var(--rg-muted); font-size: 11px; font-weight: 600; letter-spacing: 0.04em; text-transform: uppercase; }
+      .note { color: var(--rg-muted); font-size: 12px; }
+      b { font-size: 19px; font-weight: 600; font-variant-numeric: tabular-nums; }
+      small { font-size: 12px; }
+      .gap { margin-left: 8px; }
+      .meter {
+        display: inline-block;
+        width: 56px;
+        height: 9px;
+        margin-left: 6px;
+        background: linear-gradient(to right, var(--rg-accent) var(--fill), var(--rg-line) 0);
+        mask: linear-gradient(to right, #000 5px, transparent 0) 0 0 / 7px;
+      }
+      .stale { filter: saturate(0.15); }
+      @container (width < 900px) {
+        .cards { grid-template-columns: repeat(5, minmax(215px, 1fr)); overflow-x: auto; }
+      }
+    `,
+  ];
+
+  @state() private topic?: Topic;
+
+  protected override render(): TemplateResult {
+    const { function: report, isStale } = this.playground;
+    return html`<section aria-label="Summary" class=${isStale ? "stale" : ""}>
+      <div class="cards">${report ? (Object.keys(CARDS) as Topic[]).map((topic) => this.#renderCard(topic, report)) : nothing}</div>
+      ${report && this.topic ? html`<rg-summary-details .playground=${this.playground} .topic=${this.topic}></rg-summary-details>` : nothing}
+    </section>`;
+  }
+
+  #renderCard(topic: Topic, report: FunctionReport): TemplateResult {
+    const { title, figure, note } = CARDS[topic];
+    const isOpen = topic === this.topic;
+    const toggle = () => {
+      this.topic = isOpen ? undefined : topic;
+    };
+    return html`<button class="card" aria-expanded=${isOpen} @click=${toggle}>
+      <span class="title">${title}${glyph(isOpen ? "up" : "down")}</span>
+      <span>${figure(report)}</span>
+      <span class="note">${note(report)}</span>
+    </button>`;
+  }
+}

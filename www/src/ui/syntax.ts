@@ -1,0 +1,41 @@
+/** Colours for LLVM IR, Regatta IR and assembly, which look enough alike to share one pattern. */
+import { html, type TemplateResult } from "lit";
+
+const KINDS = {
+  comment: /;.*|\/\/.*/,
+  label: /^[\w.$-]+:/,
+  value: /[%@](?:"[^"]*"|[\w.$-]+)/,
+  string: /"[^"]*"/,
+  register: /\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|scc\b|m0\b)/,
+  keyword:
+    /\b(?:define|declare|kernel|function|attributes|target|phi|br|ret|switch|label|i\d+|half|bfloat|float|double|ptr|void)\b|^\s*\.\w+/,
+  number: /(?<![\w.])-?(?:0x[\dA-Za-z]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?)\b/,
+};
+
+const names = Object.keys(KINDS);
+
+export const TOKEN = new RegExp(
+  Object.values(KINDS)
+    .map(({ source }) => `(${source})`)
+    .join("|"),
+  "g",
+);
+
+export const tokenClass = (match: RegExpMatchArray): string =>
+  `t-${names[match.findIndex((group, at) => at > 0 && group !== undefined) - 1]}`;
+
+export function highlight(line: string): (string | TemplateResult)[] {
+  const parts: (string | TemplateResult)[] = [];
+  let end = 0;
+  for (const match of line.matchAll(TOKEN)) {
+    parts.push(line.slice(end, match.index), html`<span class=${tokenClass(match)}>${match[0]}</span>`);
+    end = match.index + match[0].length;
+  }
+  parts.push(line.slice(end));
+  return parts;
+}
+
+/** The register or value name under the pointer, in highlighted text. */
+export function nameAt(event: Event): string | undefined {
+  return (event.target as Element).closest(".t-register, .t-value")?.textContent ?? undefined;
+}
