@@ -1,0 +1,3 @@
+import { buildSite } from "./lib/site.ts";
+
+await buildSite();
