@@ -1,0 +1,197 @@
+//! Whether one user can do a shuffle itself, and what it then becomes.
+//!
+//! The catch is a lane that the move leaves at its old value: it still runs the user, whereas a disabled lane of the
+//! fused instruction runs nothing. In the *zero form* no lane is disabled, because those without a source read 0. In the
+//! *identity form* disabled lanes keep the second source, which is right if `old op b` is `b`.
+
+use smallvec::smallvec;
+
+use crate::ir::{File, Function, Inst, Operand, OperandKind, Value, Values};
+use crate::target::{Class, Dpp, Format, Modifiers, Op, Reg, legal};
+use crate::trace::dpp::{Refusal, Unshrinkable};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Old {
+    Undefined,
+    Constant(u32),
+    Value(Value),
+}
+
+fn has_full_masks(dpp: Dpp) -> bool {
+    dpp.row_mask == 0xf && dpp.bank_mask == 0xf
+}
+
+pub fn writes_every_lane(dpp: Dpp) -> bool {
+    has_full_masks(dpp) && dpp.bound_ctrl
+}
+
+/// A move that may be folded.
+pub struct Shuffle {
+    result: Values,
+    source: Operand,
+    /// The control of the fused instructions.
+    dpp: Dpp,
+    old: Old,
+}
+
+/// What the surroundings of a user say.
+pub struct Site<'a> {
+    pub function: &'a Function,
+    pub vcc_live_after: bool,
+    pub carry_is_used: bool,
+    pub is_canonical: &'a dyn Fn(Value) -> bool,
+}
+
+impl Site<'_> {
+    fn is_vector(&self, source: &Operand) -> bool {
+        match source.kind {
+            OperandKind::Values => source.defined_values().all(|value| self.function.file(value) == File::Vector),
+            _ => source.reg.is_some_and(Reg::is_vector),
+        }
+    }
+}
+
+pub struct Fusion {
+    /// The user with its sources exchanged, if that was needed.
+    pub commuted: Option<Inst>,
+    pub fused: Inst,
+}
+
+impl Shuffle {
+    pub fn new(mov: &Inst, mut dpp: Dpp, old: Old) -> Result<Self, Refusal> {
+        match old {
+            Old::Undefined | Old::Constant(0) if has_full_masks(dpp) => dpp.bound_ctrl = true,
+            // A lane without a source sees 0 either way.
+            Old::Constant(0) => dpp.bound_ctrl = false,
+            Old::Constant(_) if dpp.bound_ctrl && !has_full_masks(dpp) => return Err(Refusal::OldNonzeroBoundCtrl),
+            _ => {}
+        }
+        Ok(Self { result: mov.defs()[0].values.clone(), source: mov.uses()[0].clone(), dpp, old })
+    }
+
+    pub fn fuse(&self, user: &Inst, site: &Site) -> Result<Fusion, (Refusal, Option<Unshrinkable>)> {
+        // The carry must go to vcc, where disabled lanes leave no valid bit.
+        let loses_carry = user.defs().get(1).is_some_and(|carry| match carry.reg {
+            Some(Reg::VCC) => site.vcc_live_after && !writes_every_lane(self.dpp),
+            Some(_) => true,
+            None => site.carry_is_used || site.vcc_live_after,
+        });
+        let unshrinkable = match user.op.format() {
+            Format::Vop1 | Format::Vop2 | Format::Vopc if user.modifiers != Modifiers::default() => {
+                Unshrinkable::Modifiers
+            }
+            Format::Vop2 if loses_carry => Unshrinkable::CarryUsed,
+            Format::Vop1 | Format::Vop2 | Format::Vopc => {
+                return self.fuse_short(user, site).map_err(|reason| (reason, None));
+            }
+            Format::Vop3 | Format::Vop3p => Unshrinkable::NoE32,
+            _ => return Err((Refusal::NotVop, None)),
+        };
+        Err((Refusal::NotVop, Some(unshrinkable)))
+    }
+
+    fn fuse_short(&self, user: &Inst, site: &Site) -> Result<Fusion, Refusal> {
+        let reads_result = |source: &Operand| source.values.iter().any(|value| self.result.contains(value));
+        let mut fused = user.clone();
+        let position = user.uses().iter().position(reads_result).expect("it is a user");
+        if user.uses()[position + 1..].iter().any(reads_result) {
+            return Err(Refusal::UsedTwice);
+        }
+        match position {
+            0 => {}
+            1 => {
+                fused.op = user.op.swapped().ok_or(Refusal::CannotCommute)?;
+                fused.uses_mut().swap(0, 1);
+            }
+            _ => return Err(Refusal::NoSuitableOperand),
+        }
+        let commuted = (position == 1).then(|| fused.clone());
+
+        if !legal::has_dpp(fused.op, self.dpp.control) {
+            const ROW_NEWBCAST: u16 = 0x150;
+            return Err(if legal::has_dpp(fused.op, ROW_NEWBCAST) {
+                Refusal::Dpp64Control
+            } else {
+                Refusal::NoDppOpcode
+            });
+        }
+        if fused.op.name().contains("rev_") && fused.op != Op::v_bfrev_b32 {
+            return Err(Refusal::ReversedOpcode);
+        }
+        let first = &fused.uses()[0];
+        if first.values != self.result || first.reg.is_some() || first.tied.is_some() {
+            return Err(Refusal::Src0Illegal);
+        }
+        let old = if writes_every_lane(self.dpp) { None } else { Some(self.second_source_as_old(&fused, site)?) };
+        if fused.uses().get(1).is_some_and(|second| !site.is_vector(second)) {
+            return Err(Refusal::Src1Illegal);
+        }
+        let slots = fused.op.info().uses;
+        if slots.get(2).is_some_and(|slot| slot.class == Class::Mask) && fused.uses()[2].reg != Some(Reg::VCC) {
+            return Err(Refusal::Src2Illegal);
+        }
+
+        let modifiers = first.modifiers;
+        fused.uses_mut()[0] = Operand { modifiers, ..self.source.clone() };
+        fused.modifiers.dpp = Some(self.dpp);
+        if let [_, carry] = fused.defs_mut() {
+            *carry = Operand::vcc();
+        }
+        if fused.uses().iter().all(|source| source.tied.is_none()) {
+            let undefined: Values = smallvec![Value::UNDEF; fused.defs()[0].size()];
+            fused.operands.push(Operand::from(old.unwrap_or(undefined)).tied_to(0));
+        } else if slots.iter().all(|slot| !slot.tied) {
+            return Err(Refusal::NoOldOperand);
+        }
+        Ok(Fusion { commuted, fused })
+    }
+
+    /// For the identity form: what disabled lanes keep.
+    fn second_source_as_old(&self, user: &Inst, site: &Site) -> Result<Values, Refusal> {
+        let second = user.uses().get(1);
+        let is_exact = |second: &Operand| {
+            let is_float = user.op.info().uses[0].ty.is_float();
+            user.uses().iter().all(|source| source.modifiers.is_empty())
+                && (!is_float || second.values.first().is_some_and(|&value| (site.is_canonical)(value)))
+        };
+        if let Old::Value(old) = self.old {
+            // Where old is the second source, `b op b` must be `b`.
+            let repeats = |second: &&Operand| !old.is_undef() && second.values[..] == [old] && is_exact(second);
+            let second = second.filter(repeats).filter(|_| is_idempotent(user.op));
+            return second.map(|second| second.values.clone()).ok_or(Refusal::MovNotCombinable);
+        }
+        if user.uses().iter().any(|source| source.tied.is_some()) {
+            return Err(Refusal::NoOldOperand);
+        }
+        let second = second.filter(|second| second.size() > 0).ok_or(Refusal::NoSrc1)?;
+        // A 16-bit operation clears the high half, which a disabled lane would keep.
+        let is_word = user.op.info().uses[1].ty.bits() == 32;
+        if !is_word || !site.is_vector(second) || second.kind != OperandKind::Values {
+            return Err(Refusal::Src1WrongClass);
+        }
+        let fits = |identity| self.old == Old::Undefined || self.old == Old::Constant(identity);
+        if !identity(user.op).is_some_and(fits) || !is_exact(second) {
+            return Err(Refusal::OldNotIdentity);
+        }
+        Ok(second.values.clone())
+    }
+}
+
+/// The `a` for which `a op b` is `b`, for floats if `b` is canonical. The 24-bit multiplies have none, since they drop
+/// bits of `b`, and nor have the float minimum and maximum, which drop a NaN.
+fn identity(op: Op) -> Option<u32> {
+    match op {
+        Op::v_add_u32 | Op::v_add_co_u32 | Op::v_or_b32 | Op::v_xor_b32 | Op::v_max_u32 => Some(0),
+        Op::v_and_b32 | Op::v_min_u32 | Op::v_xnor_b32 => Some(u32::MAX),
+        Op::v_min_i32 => Some(i32::MAX as u32),
+        Op::v_max_i32 => Some(i32::MIN as u32),
+        Op::v_add_f32 => Some((-0.0f32).to_bits()),
+        Op::v_mul_f32 => Some(1.0f32.to_bits()),
+        _ => None,
+    }
+}
+
+fn is_idempotent(op: Op) -> bool {
+    use Op::{v_and_b32, v_max_f32, v_max_i32, v_max_u32, v_min_f32, v_min_i32, v_min_u32, v_or_b32};
+    matches!(op, v_and_b32 | v_or_b32 | v_min_u32 | v_max_u32 | v_min_i32 | v_max_i32 | v_min_f32 | v_max_f32)
+}
