@@ -234,7 +234,7 @@ impl Writer<'_> {
             match (place.kind, place.regs()) {
                 (_, Some(regs)) => self.write(format_args!(" {regs}")),
                 (OperandKind::Imm(bits), _) => self.write(format_args!(" {bits}")),
-                (OperandKind::Slot(slot), _) => self.write(format_args!(" spill slot {slot:?}")),
+                (OperandKind::Place(place), _) => self.write(format_args!(" {place}")),
                 _ => self.out.text.push_str(" (unavailable)"),
             }
         }

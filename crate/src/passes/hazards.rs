@@ -10,7 +10,6 @@ use crate::target::{Instruction, Op};
 
 /// The largest number of wait states in one `s_nop`.
 const LONGEST_NOP: u8 = 16;
-const CALL_RULE: u8 = 22;
 
 /// An instruction that later ones may owe wait states.
 #[derive(Clone, Copy)]
@@ -50,7 +49,7 @@ impl Window {
 
     /// What the other side of a call or a return may owe, after `given` wait states.
     fn debt_of_unknown_code(&self, given: u8) -> Option<Debt> {
-        self.worst_debt(|recent| Some((recent.reach.saturating_sub(given), CALL_RULE)))
+        self.worst_debt(|recent| Some((recent.reach.saturating_sub(given), hazard::CALL_RULE)))
     }
 
     fn worst_debt(&self, owed: impl Fn(&Recent) -> Option<(u8, u8)>) -> Option<Debt> {
