@@ -32,9 +32,7 @@ pub struct Compile {
     #[arg(short, long, value_name = "OUT.s")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub tuning: Tuning,
-    #[command(flatten)]
-    pub explanations: Explanations,
+    pub options: CompileOptions,
 }
 
 #[derive(Args)]
@@ -51,14 +49,22 @@ pub struct Run {
     #[arg(short, long, value_name = "OUT.s")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub tuning: Tuning,
+    pub options: CompileOptions,
+}
+
+#[derive(Args)]
+pub struct CompileOptions {
+    #[command(flatten)]
+    tuning: Tuning,
     #[command(flatten)]
     pub explanations: Explanations,
+    #[command(flatten)]
+    pub thresholds: Thresholds,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Code generation")]
-pub struct Tuning {
+struct Tuning {
     /// The register allocator
     #[arg(long, value_enum, default_value_t)]
     allocator: Allocator,
@@ -104,6 +110,15 @@ enum TraceLevel {
 #[derive(Args)]
 #[command(next_help_heading = "Explanations")]
 pub struct Explanations {
+    /// Print each function's registers, occupancy and spills on standard error
+    #[arg(long)]
+    pub summary: bool,
+    /// Write the whole report as JSON
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// Write the interference graph for Graphviz
+    #[arg(long, value_name = "FILE.dot")]
+    pub dot: Option<PathBuf>,
     /// Write every decision: as JSON Lines if the name ends in .jsonl, otherwise as text
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
@@ -115,22 +130,44 @@ pub struct Explanations {
     pub print_after: Option<Pass>,
 }
 
-pub fn options(tuning: &Tuning, explanations: &Explanations) -> Options {
-    Options {
-        allocator: tuning.allocator,
-        max_vgprs: tuning.max_vgprs,
-        max_sgprs: tuning.max_sgprs,
-        waves_per_simd: tuning.waves_per_simd,
-        workgroup_size: tuning.workgroup_size,
-        dpp_combine: !tuning.no_dpp_combine,
-        anti_dep: !tuning.no_anti_dep,
-        anti_dep_bisect: tuning.anti_dep_bisect,
-        trace: match explanations.trace_level {
-            _ if explanations.trace.is_none() => Level::Off,
-            TraceLevel::Summary => Level::Summary,
-            TraceLevel::Step => Level::Step,
-            TraceLevel::Detail => Level::Detail,
-        },
-        snapshots: explanations.print_after.into_iter().collect(),
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Thresholds")]
+pub struct Thresholds {
+    /// Fail if a function has more than N spill stores
+    #[arg(long, value_name = "N")]
+    pub max_spills: Option<usize>,
+    /// Fail if a function needs more scratch per lane, for spills and stack objects
+    #[arg(long, value_name = "BYTES")]
+    pub max_scratch: Option<u32>,
+    /// Fail if fewer than N waves of a kernel fit on a SIMD
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=8))]
+    pub min_occupancy: Option<u32>,
+}
+
+impl CompileOptions {
+    pub fn needs_report(&self) -> bool {
+        let wanted = &self.explanations;
+        wanted.summary || wanted.report.is_some() || wanted.dot.is_some() || self.thresholds != Thresholds::default()
+    }
+
+    pub fn options(&self) -> Options {
+        let Self { tuning, explanations, .. } = self;
+        Options {
+            allocator: tuning.allocator,
+            max_vgprs: tuning.max_vgprs,
+            max_sgprs: tuning.max_sgprs,
+            waves_per_simd: tuning.waves_per_simd,
+            workgroup_size: tuning.workgroup_size,
+            dpp_combine: !tuning.no_dpp_combine,
+            anti_dep: !tuning.no_anti_dep,
+            anti_dep_bisect: tuning.anti_dep_bisect,
+            trace: match explanations.trace_level {
+                _ if explanations.trace.is_none() => Level::Off,
+                TraceLevel::Summary => Level::Summary,
+                TraceLevel::Step => Level::Step,
+                TraceLevel::Detail => Level::Detail,
+            },
+            snapshots: explanations.print_after.into_iter().collect(),
+        }
     }
 }

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use regatta::{Compilation, Options};
+use regatta::report::Explanation;
+use regatta::{Compilation, Pass};
 
-use crate::arguments::{self, Compile, Explanations};
+use crate::arguments::{Compile, CompileOptions};
+use crate::explain;
 use crate::failure::{self, Failure};
 use crate::files::{self, Outputs, Source};
 
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
     let (source, mut outputs) = (files::read(&arguments.file)?, Outputs::new(&arguments.file));
-    let options = arguments::options(&arguments.tuning, &arguments.explanations);
-    let compilation = compile(&source, &options, &arguments.explanations, &mut outputs)?;
-    let (printed_ir, stdout) = (printed_ir(&compilation), Path::new("-"));
+    let compilation = compile(&source, &arguments.options, &mut outputs)?;
+    let (printed_ir, stdout) = (printed_ir(&compilation, arguments.options.explanations.print_after), Path::new("-"));
     if let Some(path) = arguments.output.as_deref().or(printed_ir.is_none().then_some(stdout)) {
         outputs.add(path, &compilation.assembly.text)?;
     }
@@ -22,20 +23,26 @@ pub fn command(arguments: &Compile) -> Result<(), Failure> {
     outputs.commit()
 }
 
-pub fn printed_ir(compilation: &Compilation) -> Option<String> {
-    compilation.snapshots.first().map(|(_, program)| regatta::ir::text::print(program))
+pub fn printed_ir(compilation: &Compilation, pass: Option<Pass>) -> Option<String> {
+    let snapshot = compilation.snapshots.iter().find(|(after, _)| Some(*after) == pass);
+    snapshot.map(|(_, program)| regatta::ir::text::print(program))
 }
 
-/// Compiles, shows the notices, and adds the explanations that were asked for to the outputs.
-pub fn compile(
-    source: &Source,
-    options: &Options,
-    _wanted: &Explanations,
-    _outputs: &mut Outputs,
-) -> Result<Compilation, Failure> {
-    let compilation = regatta::compile(&source.text, options).map_err(|faults| Failure::in_source(source, &faults))?;
+/// Compiles, shows the notices, applies the thresholds, and adds the explanations that were asked for to the outputs.
+pub fn compile(source: &Source, wanted: &CompileOptions, outputs: &mut Outputs) -> Result<Compilation, Failure> {
+    let (options, refused) = (wanted.options(), |faults: Vec<_>| Failure::in_source(source, &faults));
+    let compilation = if wanted.needs_report() {
+        let explanation = Explanation::new(&source.text, &options).map_err(refused)?;
+        explain::report(source, &explanation, wanted, outputs)?;
+        explanation.compilation
+    } else {
+        regatta::compile(&source.text, &options).map_err(refused)?
+    };
     if !compilation.notices.is_empty() {
         failure::tell(&failure::render(source, &compilation.notices));
+    }
+    if let Some(path) = &wanted.explanations.trace {
+        outputs.add(path, &explain::trace(&compilation, path.extension() == Some("jsonl".as_ref())))?;
     }
     Ok(compilation)
 }

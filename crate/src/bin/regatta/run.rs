@@ -7,7 +7,7 @@ use regatta::diagnostic::{Diagnostic, LineIndex, Span};
 use regatta::emit::Line;
 use regatta::sim::{self, Launch};
 
-use crate::arguments::{self, Run};
+use crate::arguments::Run;
 use crate::compile;
 use crate::failure::{self, Failure};
 use crate::files::{self, Outputs, Source};
@@ -17,11 +17,11 @@ pub fn command(arguments: &Run) -> Result<(), Failure> {
     let mut launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]))?;
     launch.max_steps = arguments.max_steps.unwrap_or(launch.max_steps);
     let mut outputs = Outputs::new(&arguments.file);
-    let options = arguments::options(&arguments.tuning, &arguments.explanations);
     let compilation = (!sim::is_assembly(&source.text))
-        .then(|| compile::compile(&source, &options, &arguments.explanations, &mut outputs))
+        .then(|| compile::compile(&source, &arguments.options, &mut outputs))
         .transpose()?;
-    if let Some(ir) = compilation.as_ref().and_then(compile::printed_ir) {
+    let print_after = arguments.options.explanations.print_after;
+    if let Some(ir) = compilation.as_ref().and_then(|compilation| compile::printed_ir(compilation, print_after)) {
         failure::tell(&ir);
     }
     let assembly = compilation.as_ref().map_or(&source.text, |compilation| &compilation.assembly.text);
