@@ -74,7 +74,7 @@ fn check_grid(kernel: &Kernel, launch: &Launch) -> Result<usize, Diagnostic> {
         Some(required) if *required != launch.block => {
             (format!("`{}` was compiled for workgroups of {required:?}", kernel.name), "set `block` to that")
         }
-        _ if work_items > most.into() => (
+        _ if work_items > u128::from(most) => (
             format!("`block` has {work_items} work-items, and `{}` allows at most {most}", kernel.name),
             "make `block` smaller, or compile the kernel for larger workgroups",
         ),

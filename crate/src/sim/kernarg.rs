@@ -59,7 +59,7 @@ pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<
             }
         }
     }
-    if lds_bytes > LDS_BYTES.into() {
+    if lds_bytes > u64::from(LDS_BYTES) {
         let message = format!("a workgroup would need {lds_bytes} bytes of LDS, and a compute unit has {LDS_BYTES}");
         return Err(launch_error(message, "ask for less with `dynamic_lds` and `lds`"));
     }

@@ -1,4 +1,6 @@
 //! The `regatta` command.
+#![cfg_attr(target_arch = "wasm32", no_main)]
+#![cfg(not(target_arch = "wasm32"))]
 
 mod arguments;
 mod compile;
