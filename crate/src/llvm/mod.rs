@@ -22,10 +22,21 @@
 //! **Arguments.** A kernel has no `Argument`: it loads from [`Query::KernargPtr`], and `params` describes the segment.
 //! Other functions take and return 32-bit units in the order of the calling convention.
 
+mod graph;
+mod known_bits;
+pub mod limits;
 mod module;
 mod op;
+mod parse;
+mod prepare;
+mod print;
+mod source_op;
 mod types;
 
+pub use known_bits::KnownBits;
 pub use module::*;
 pub use op::*;
+pub use parse::parse;
+pub use prepare::prepare;
+pub use source_op::*;
 pub use types::*;

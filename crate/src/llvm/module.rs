@@ -4,8 +4,9 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::{Flags, Op, Space, Type, Types};
+use super::{Access, Flags, KnownBits, Op, Ordering, Space, Type, Types};
 use crate::diagnostic::{Diagnostic, Span};
+pub use crate::ir::BlockId;
 
 macro_rules! index_types {
     ($($name:ident),*) => {$(
@@ -22,7 +23,11 @@ macro_rules! index_types {
     )*};
 }
 
-index_types!(Value, BlockId, FunctionId, GlobalId, OriginId);
+index_types!(Value, FunctionId, GlobalId, OriginId);
+
+impl BlockId {
+    pub const NONE: Self = Self(u32::MAX);
+}
 
 #[derive(Default)]
 pub struct Module<'a> {
@@ -32,6 +37,8 @@ pub struct Module<'a> {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     pub inline_asm: Vec<InlineAsm>,
+    /// The attributes of each argument of the calls that have any. Entry 0 is empty.
+    pub call_sites: Vec<Vec<Param>>,
     /// Entry 0 stands for nothing in the source.
     pub origins: Vec<Origin>,
     /// The files that `Origin::file` counts.
@@ -74,6 +81,25 @@ pub struct Inst {
     /// `BlockId::NONE` for constants and addresses.
     pub block: BlockId,
     pub origin: OriginId,
+}
+
+impl Inst {
+    /// An instruction that is in no block yet.
+    pub fn new(op: Op, ty: Type, args: &[Value]) -> Self {
+        let args = Operands::from_slice(args);
+        Self { op, ty, flags: Flags::empty(), args, block: BlockId::NONE, origin: OriginId(0) }
+    }
+
+    /// Whether it stays even if nothing uses its result.
+    pub fn is_needed(&self) -> bool {
+        self.op.has_side_effects() || (matches!(self.op, Op::Load(_)) && self.plain_access().is_none())
+    }
+
+    /// The access of a load or store that is neither volatile nor atomic.
+    pub fn plain_access(&self) -> Option<Access> {
+        let plain = |access: &Access| access.ordering == Ordering::NotAtomic && !self.flags.contains(Flags::VOLATILE);
+        self.op.access().filter(plain)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -122,6 +148,8 @@ pub struct Function {
     pub reads_implicit_args: bool,
     /// Some may be in no block and unused: walk `blocks`.
     pub values: Vec<Inst>,
+    /// By value, after preparation.
+    pub known: Vec<KnownBits>,
     /// Empty in a declaration.
     pub blocks: Vec<Block>,
     pub slots: Vec<Slot>,
@@ -139,6 +167,30 @@ impl Function {
 
     pub fn constant(&self, value: Value) -> Option<u64> {
         if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
+    }
+
+    /// Adds a value that is in no block.
+    pub fn add(&mut self, inst: Inst) -> Value {
+        self.values.push(inst);
+        Value(self.values.len() as u32 - 1)
+    }
+
+    /// Adds a value at the end of a block.
+    pub fn append(&mut self, block: BlockId, inst: Inst) -> Value {
+        let value = self.add(Inst { block, ..inst });
+        self[block].insts.push(value);
+        value
+    }
+
+    pub fn add_block(&mut self, name: Span) -> BlockId {
+        self.blocks.push(Block { name, ..Block::default() });
+        BlockId::new(self.blocks.len() - 1)
+    }
+
+    /// The most work-items that a workgroup can have along an axis.
+    pub fn largest_workgroup(&self, axis: u8) -> u32 {
+        let Attributes { required_workgroup_size: required, flat_workgroup_size: flat, .. } = self.attributes;
+        required.map(|sizes| sizes[axis as usize]).or(flat.map(|range| range.1)).unwrap_or(1024).clamp(1, 1024)
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

@@ -1,6 +1,6 @@
 //! Operations, and what qualifies them.
 
-use super::{FunctionId, GlobalId, Space, Type};
+use super::{FunctionId, GlobalId, SourceOp, Space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -149,11 +149,62 @@ pub enum Op {
     Source(SourceOp),
 }
 
-/// Operations that only the parser makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SourceOp {
-    Alloca(Type, u8),
-    Unreachable,
+impl Op {
+    /// Whether the result depends on the operands alone, so that it may be computed anywhere, or not at all.
+    pub fn is_pure(self) -> bool {
+        match self {
+            Op::Target(_, effect) => effect == Effect::Pure,
+            Op::Load(_) | Op::Phi | Op::Argument(_) | Op::Query(_) => false,
+            _ => !self.has_side_effects(),
+        }
+    }
+
+    /// Whether it must run even if nothing uses its result. Loads answer through [`super::Inst::is_needed`].
+    pub fn has_side_effects(self) -> bool {
+        use Op::*;
+        self.writes_memory()
+            || self.is_terminator()
+            || matches!(self, Fence(..) | Barrier | Trap | Target(_, Effect::Ordered))
+    }
+
+    pub fn writes_memory(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Store(_)
+                | Atomic(..)
+                | CompareSwap(_)
+                | Call(..)
+                | CallIndirect(_)
+                | InlineAsm(_)
+                | Target(_, Effect::Writes)
+        )
+    }
+
+    pub fn is_terminator(self) -> bool {
+        matches!(self, Op::Jump | Op::Branch | Op::Return | Op::Source(SourceOp::Unreachable))
+    }
+
+    pub fn is_commutative(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | UMulHigh | SMulHigh | UAddSat | SAddSat)
+            || matches!(self, FAdd | FMul | FMin | FMax | Fma)
+    }
+
+    pub fn access(self) -> Option<Access> {
+        match self {
+            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) | Op::CompareSwap(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    /// The same operation with another access, if it has one.
+    pub fn with_access(mut self, new: Access) -> Op {
+        if let Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) | Op::CompareSwap(access) = &mut self {
+            *access = new;
+        }
+        self
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -225,6 +276,11 @@ impl IntPredicate {
         [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][self as usize]
     }
 
+    pub fn unsigned(self) -> Self {
+        use IntPredicate::*;
+        [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge][self as usize]
+    }
+
     pub fn is_signed(self) -> bool {
         self as u8 >= IntPredicate::Slt as u8
     }
@@ -247,6 +303,10 @@ impl FloatPredicate {
         "true",
     ];
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().position(|&known| known == name).map(|outcomes| Self(outcomes as u8))
+    }
+
     pub fn inverse(self) -> Self {
         Self(self.0 ^ 15)
     }
@@ -267,6 +327,17 @@ pub struct Access {
 }
 
 impl Access {
+    /// Not atomic.
+    pub fn plain(space: Space, align: u64) -> Self {
+        let align_log2 = align.trailing_zeros() as u8;
+        Self { space, bytes: 0, align_log2, ordering: Ordering::NotAtomic, scope: Scope::System }
+    }
+
+    /// The part that starts so many bytes further on.
+    pub fn part(self, offset: u64, bytes: u32) -> Self {
+        Self { bytes: bytes as u8, align_log2: self.align_log2.min(offset.trailing_zeros() as u8), ..self }
+    }
+
     pub fn align(self) -> u64 {
         1 << self.align_log2
     }
@@ -352,5 +423,10 @@ bitflags::bitflags! {
         /// A fence orders only LDS, or only global memory.
         const FENCE_LOCAL = 1 << 21;
         const FENCE_GLOBAL = 1 << 22;
+        /// An atomic is known not to touch another device's memory, or fine-grained memory.
+        const NEAR_MEMORY = 1 << 23;
+
+        /// What is promised of an integer result, and no longer holds when an operand changes in unused bits.
+        const PROMISES = 0x3f;
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Flat,
@@ -126,6 +128,199 @@ impl fmt::Display for Type {
     }
 }
 
-/// The vector, array and struct types of a module.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Vector(Type, u32),
+    Array(Type, u64),
+    Struct { fields: Vec<Type>, packed: bool },
+}
+
+struct Composite {
+    shape: Shape,
+    size: u64,
+    align: u64,
+    parts: u64,
+    depth: usize,
+    /// Where each field of a struct starts, in bytes and in parts.
+    starts: Vec<(u64, u64)>,
+}
+
+/// A member of a vector, an array or a struct.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub ty: Type,
+    pub offset: u64,
+    pub first_part: u64,
+}
+
+/// What one index of a `getelementptr` adds to the address.
+#[derive(Clone, Copy)]
+pub enum Step {
+    Field { offset: u64 },
+    Elements { size: u64 },
+}
+
+impl Step {
+    pub fn bytes(self, index: u64) -> u64 {
+        match self {
+            Step::Field { offset } => offset,
+            Step::Elements { size } => size.wrapping_mul(index),
+        }
+    }
+}
+
+/// The vector, array and struct types of a module. Structs with the same fields are one type, whatever their names.
 #[derive(Default)]
-pub struct Types {}
+pub struct Types {
+    composites: Vec<Composite>,
+    by_shape: FxHashMap<Shape, u16>,
+    /// The data layout aligns `i128` to 16 bytes, not to 8.
+    pub aligns_i128: bool,
+}
+
+impl Types {
+    /// `None` if the type is too large or too deep, or if there are too many.
+    pub fn intern(&mut self, shape: Shape) -> Option<Type> {
+        if let Some(&index) = self.by_shape.get(&shape) {
+            return Some(Type::Composite(index));
+        }
+        let mut new = Composite { shape: shape.clone(), size: 0, align: 1, parts: 0, depth: 0, starts: Vec::new() };
+        match &shape {
+            &Shape::Vector(element, count) => {
+                new.size = (u64::from(element.bits()) * u64::from(count)).div_ceil(8).next_power_of_two();
+                (new.align, new.parts) = (new.size, self.parts(element) * u64::from(count));
+            }
+            &Shape::Array(element, count) => {
+                new.size = self.size(element).checked_mul(count)?;
+                new.parts = self.parts(element).checked_mul(count)?;
+                (new.align, new.depth) = (self.align(element), self.depth(element));
+            }
+            Shape::Struct { fields, packed } => {
+                for &field in fields {
+                    let align = if *packed { 1 } else { self.align(field) };
+                    let offset = new.size.checked_next_multiple_of(align)?;
+                    new.starts.push((offset, new.parts));
+                    new.size = offset.checked_add(self.size(field))?;
+                    new.parts = new.parts.checked_add(self.parts(field))?;
+                    (new.align, new.depth) = (new.align.max(align), new.depth.max(self.depth(field)));
+                }
+                new.size = new.size.checked_next_multiple_of(new.align)?;
+            }
+        }
+        new.depth += 1;
+        let index = u16::try_from(self.composites.len()).ok();
+        let index = index.filter(|_| new.size < 1 << 48 && new.depth <= super::limits::NESTING)?;
+        self.composites.push(new);
+        self.by_shape.insert(shape, index);
+        Some(Type::Composite(index))
+    }
+
+    fn composite(&self, ty: Type) -> Option<&Composite> {
+        if let Type::Composite(index) = ty { Some(&self.composites[index as usize]) } else { None }
+    }
+
+    fn depth(&self, ty: Type) -> usize {
+        self.composite(ty).map_or(0, |composite| composite.depth)
+    }
+
+    pub fn shape(&self, ty: Type) -> Option<&Shape> {
+        self.composite(ty).map(|composite| &composite.shape)
+    }
+
+    /// The length of a vector.
+    pub fn lanes(&self, ty: Type) -> Option<u32> {
+        if let Some(&Shape::Vector(_, count)) = self.shape(ty) { Some(count) } else { None }
+    }
+
+    /// The element of a vector; any other type itself.
+    pub fn element(&self, ty: Type) -> Type {
+        if let Some(&Shape::Vector(element, _)) = self.shape(ty) { element } else { ty }
+    }
+
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self.element(ty), Type::Composite(_))
+    }
+
+    /// The width of a scalar or a vector.
+    pub fn bits(&self, ty: Type) -> u32 {
+        self.element(ty).bits() * self.lanes(ty).unwrap_or(1)
+    }
+
+    /// The distance between two of them in an array.
+    pub fn size(&self, ty: Type) -> u64 {
+        let scalar = || u64::from(ty.bits().div_ceil(8)).next_multiple_of(self.align(ty));
+        self.composite(ty).map_or_else(scalar, |composite| composite.size)
+    }
+
+    pub fn align(&self, ty: Type) -> u64 {
+        let limit = if ty.is_int() && !self.aligns_i128 { 8 } else { 32 };
+        let scalar = || u64::from(ty.bits().div_ceil(8)).next_power_of_two().min(limit);
+        self.composite(ty).map_or_else(scalar, |composite| composite.align)
+    }
+
+    /// How many values of at most 64 bits preparation makes of one of this type.
+    pub fn parts(&self, ty: Type) -> u64 {
+        self.composite(ty).map_or(ty.bits().div_ceil(64).into(), |composite| composite.parts)
+    }
+
+    pub fn member_count(&self, ty: Type) -> u64 {
+        match self.shape(ty) {
+            None => 0,
+            Some(&Shape::Vector(_, count)) => count.into(),
+            Some(&Shape::Array(_, count)) => count,
+            Some(Shape::Struct { fields, .. }) => fields.len() as u64,
+        }
+    }
+
+    pub fn member(&self, ty: Type, index: u64) -> Option<Member> {
+        let composite = self.composite(ty).filter(|_| index < self.member_count(ty))?;
+        let (ty, (offset, first_part)) = match composite.shape {
+            Shape::Vector(ty, _) | Shape::Array(ty, _) => (ty, (index * self.size(ty), index * self.parts(ty))),
+            Shape::Struct { ref fields, .. } => (fields[index as usize], composite.starts[index as usize]),
+        };
+        Some(Member { ty, offset, first_part })
+    }
+
+    /// Where an index of a `getelementptr` leads, if anywhere. Only a constant can choose a field.
+    pub fn step(&self, ty: Type, is_first: bool, index: Option<u64>) -> Option<(Type, Step)> {
+        match self.shape(ty) {
+            _ if is_first => Some((ty, Step::Elements { size: self.size(ty) })),
+            Some(&(Shape::Vector(ty, _) | Shape::Array(ty, _))) => Some((ty, Step::Elements { size: self.size(ty) })),
+            _ => self.member(ty, index?).map(|field| (field.ty, Step::Field { offset: field.offset })),
+        }
+    }
+
+    /// The scalars and vectors that make up a value, in order.
+    pub fn leaves(&self, ty: Type) -> Vec<Member> {
+        let (mut leaves, mut work) = (Vec::new(), vec![Member { ty, offset: 0, first_part: 0 }]);
+        while let Some(outer) = work.pop() {
+            if self.parts(outer.ty) == 0 {
+                continue;
+            }
+            if !self.is_aggregate(outer.ty) {
+                leaves.push(outer);
+                continue;
+            }
+            let members = (0..self.member_count(outer.ty)).rev().filter_map(|index| self.member(outer.ty, index));
+            work.extend(members.map(|Member { ty, offset, first_part }| Member {
+                ty,
+                offset: outer.offset + offset,
+                first_part: outer.first_part + first_part,
+            }));
+        }
+        leaves
+    }
+
+    /// For messages: as LLVM spells it, but with nested aggregates abridged.
+    pub fn name(&self, ty: Type) -> String {
+        let inner = |&ty: &Type| if self.is_aggregate(ty) { "...".to_owned() } else { self.name(ty) };
+        match self.shape(ty) {
+            None => ty.to_string(),
+            Some(Shape::Vector(element, count)) => format!("<{count} x {element}>"),
+            Some(Shape::Array(element, count)) => format!("[{count} x {}]", inner(element)),
+            Some(Shape::Struct { fields, .. }) => {
+                format!("{{ {} }}", fields.iter().map(inner).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

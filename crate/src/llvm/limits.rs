@@ -1,0 +1,16 @@
+//! How much the input may ask for. Past a limit comes a diagnostic.
+
+/// Bytes of LLVM IR.
+pub const TEXT_BYTES: usize = 256 << 20;
+/// Levels of types within types, or of constants within constants.
+pub const NESTING: usize = 256;
+/// Scalars in one vector, array or struct that is used as a value.
+pub const VALUE_PARTS: u64 = 4096;
+/// Instructions in a module once vectors are taken apart.
+pub const INSTRUCTIONS: usize = 8 << 20;
+/// Bytes that the initialisers of a module spell out.
+pub const INITIALISED_BYTES: u64 = 64 << 20;
+/// Bytes in one stack slot: all the scratch that a lane can have.
+pub const SLOT_BYTES: u64 = 128 << 10;
+/// Bytes of a kernel's arguments.
+pub const KERNARG_BYTES: u64 = 1 << 20;

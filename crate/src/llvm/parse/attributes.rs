@@ -1,0 +1,218 @@
+//! The headings of functions, and attributes. Those that mean nothing to a back end are skipped, known or not.
+
+use rustc_hash::FxHashMap;
+
+use super::globals::note_linkage;
+use super::lexer::{self, Kind, Token};
+use super::symbols::Meaning;
+use super::{Parsed, Parser, foreign};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::llvm::{Function, FunctionId, Param, ParamFlags, Symbol};
+
+#[derive(Default)]
+pub struct Groups<'a> {
+    /// Where the attributes of each group start.
+    starts: FxHashMap<&'a str, u32>,
+    /// Which function names which group.
+    uses: Vec<(usize, &'a str)>,
+}
+
+const SHADERS: [&str; 9] = ["vs", "ps", "gs", "hs", "es", "ls", "cs", "gfx", "cs_chain"];
+
+impl<'a> Parser<'a> {
+    /// Calls say all that is needed about the arguments, so a declaration gives only a name.
+    pub(super) fn declaration(&mut self) -> Parsed<()> {
+        self.function = Function::default();
+        while !matches!(self.token.kind, Kind::Global | Kind::End | Kind::Invalid) {
+            note_linkage(self.word(), &mut self.function.linkage, &mut self.function.visibility);
+            self.advance();
+        }
+        let name = self.take(Kind::Global, "the name of a function")?;
+        self.skip_group()?;
+        self.finish_line();
+        if name.text.starts_with("llvm.") { Ok(()) } else { self.add_function(name) }
+    }
+
+    pub(super) fn add_function(&mut self, name: Token<'a>) -> Parsed<()> {
+        let id = FunctionId(self.module.functions.len() as u32);
+        let function = std::mem::take(&mut self.function);
+        self.module.functions.push(Function { name: lexer::unescape_text(name.text), span: name.span, ..function });
+        self.define_symbol(name, Meaning::Defined(Symbol::Function(id)))
+    }
+
+    /// Everything from `define` up to the brace. Gives the function's name.
+    pub(super) fn heading(&mut self) -> Parsed<Token<'a>> {
+        self.advance();
+        let mut result = Param::default();
+        while !self.at_type() {
+            let word = self.word();
+            if word.strip_prefix("amdgpu_").is_some_and(|stage| SHADERS.contains(&stage)) {
+                let remedy = "Regatta compiles compute kernels, from HIP, OpenCL or Triton";
+                return self.unsupported(self.token.span, "graphics shaders are not supported", remedy);
+            }
+            if word == "ptx_kernel" {
+                return self.malformed(self.token.span, "this IR is for an NVIDIA GPU", foreign::FROM_HIP);
+            }
+            self.function.is_kernel |= matches!(word, "amdgpu_kernel" | "spir_kernel");
+            note_linkage(word, &mut self.function.linkage, &mut self.function.visibility);
+            self.parameter_attribute(&mut result)?;
+        }
+        let span = self.token.span;
+        self.function.result = Param { ty: self.result_type()?, ..result };
+        let returns = self.module.types.parts(self.function.result.ty) > 0;
+        self.require(!(self.function.is_kernel && returns), span, "a kernel must return `void`")?;
+        let name = self.take(Kind::Global, "the name of the function")?;
+        self.expect(b'(')?;
+        while self.next_item(self.function.params.is_empty(), b')')? {
+            self.refuse_variadic()?;
+            let start = self.token.span.start;
+            let mut param = Param { ty: self.value_type()?, ..Param::default() };
+            while matches!(self.token.kind, Kind::Word | Kind::String) {
+                self.parameter_attribute(&mut param)?;
+            }
+            let name = (self.token.kind == Kind::Local).then(|| self.advance());
+            self.define_argument(param, name, self.since(start))?;
+        }
+        let index = self.module.functions.len();
+        while !self.at(b'{') {
+            match self.token.kind {
+                Kind::Hash => {
+                    let group = self.advance().text;
+                    self.groups.uses.push((index, group));
+                }
+                Kind::Metadata => self.function_attachment(index)?,
+                Kind::String => self.string_attribute(None)?,
+                Kind::Word | Kind::Number | Kind::Global => self.skip_keyword()?,
+                _ => return self.expected("`{`"),
+            }
+        }
+        Ok(name)
+    }
+
+    pub(super) fn refuse_variadic(&mut self) -> Parsed<()> {
+        if self.word() != "..." {
+            return Ok(());
+        }
+        let remedy = "remove the calls to printf and its like, or give the function fixed arguments";
+        self.unsupported(self.token.span, "functions with variable arguments are not supported", remedy)
+    }
+
+    pub(super) fn parameter_attribute(&mut self, param: &mut Param) -> Parsed<()> {
+        if self.token.kind == Kind::String {
+            return self.key_and_value().map(drop);
+        }
+        match self.word() {
+            "inreg" => param.flags |= ParamFlags::INREG,
+            "noalias" => param.flags |= ParamFlags::NO_ALIAS,
+            "readonly" => param.flags |= ParamFlags::READ_ONLY,
+            "writeonly" => param.flags |= ParamFlags::WRITE_ONLY,
+            "signext" => param.flags |= ParamFlags::SIGN_EXTEND,
+            "zeroext" => param.flags |= ParamFlags::ZERO_EXTEND,
+            "cc" => drop(self.advance()),
+            "align" if self.peek().kind == Kind::Number => {
+                self.advance();
+                param.pointee_align = self.alignment()? as u32;
+                return Ok(());
+            }
+            word @ ("byref" | "byval") => {
+                let span = self.advance().span;
+                self.require(param.ty.space().is_some(), span, "only a pointer can be `byref` or `byval`")?;
+                param.flags.set(ParamFlags::BY_VALUE, word == "byval");
+                self.expect(b'(')?;
+                param.pointee = Some(self.sized_type()?);
+                return self.expect(b')');
+            }
+            _ => {}
+        }
+        self.skip_keyword()
+    }
+
+    pub(super) fn attribute_group(&mut self) -> Parsed<()> {
+        self.advance();
+        let name = self.take(Kind::Hash, "the number of an attribute group")?;
+        self.expect(b'=')?;
+        self.groups.starts.insert(name.text, self.token.span.end);
+        self.skip_group()
+    }
+
+    /// Applies the groups to the functions that name them. A missing group has been stripped, and says nothing.
+    pub(super) fn resolve_attributes(&mut self) -> Parsed<()> {
+        for (index, group) in std::mem::take(&mut self.groups.uses) {
+            let Some(&start) = self.groups.starts.get(group).filter(|_| self.errors.is_empty()) else { continue };
+            self.seek(start as usize);
+            while !matches!(self.token.kind, Kind::Mark(b'}') | Kind::End) {
+                match self.token.kind {
+                    Kind::String => self.string_attribute(Some(index))?,
+                    Kind::Word if self.token.text == "denormal_fpenv" => self.denormal_environment(index)?,
+                    _ => self.skip_keyword()?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `denormal_fpenv(ieee, float: preservesign)`, the newer spelling.
+    fn denormal_environment(&mut self, index: usize) -> Parsed<()> {
+        let start = self.token.span.start;
+        self.skip_keyword()?;
+        let text = self.module.text(self.since(start));
+        let (general, single) = text.split_once("float:").unwrap_or((text, text));
+        let flushes = |modes: &str| modes.contains("preservesign") || modes.contains("positivezero");
+        let attributes = &mut self.module.functions[index].attributes;
+        (attributes.flush_f16_f64, attributes.flush_f32) = (flushes(general), flushes(single));
+        Ok(())
+    }
+
+    pub(super) fn key_and_value(&mut self) -> Parsed<(&'a str, &'a str)> {
+        let key = self.advance().text;
+        Ok((key, if self.eat(b'=') { self.take(Kind::String, "a string")?.text } else { "" }))
+    }
+
+    /// Applies `"key"="value"` to a finished function, or to the current one.
+    fn string_attribute(&mut self, index: Option<usize>) -> Parsed<()> {
+        let start = self.token.span.start;
+        let (key, value) = self.key_and_value()?;
+        let mut numbers = value.split(',').map(|number| number.trim().parse::<u32>().ok());
+        let mut number = || numbers.next().flatten();
+        let flushes = value.starts_with("preserve-sign") || value.starts_with("positive-zero");
+        let attributes = &mut index.map_or(&mut self.function, |index| &mut self.module.functions[index]).attributes;
+        match key {
+            "amdgpu-flat-work-group-size" => {
+                let range = number().zip(number());
+                attributes.flat_workgroup_size =
+                    range.filter(|&(least, most)| least <= most && (1..=1024).contains(&most));
+            }
+            "amdgpu-waves-per-eu" => attributes.waves_per_eu = number().map(|least| (least, number())),
+            "amdgpu-num-vgpr" => attributes.vgprs = number(),
+            "amdgpu-num-sgpr" => attributes.sgprs = number(),
+            "amdgpu-agpr-alloc" => attributes.agprs = number(),
+            "amdgpu-no-agpr" => attributes.agprs = Some(0),
+            "uniform-work-group-size" => attributes.uniform_workgroup_size = value != "false",
+            // LLVM sorts the keys, so the one for f32 comes second.
+            "denormal-fp-math" => (attributes.flush_f16_f64, attributes.flush_f32) = (flushes, flushes),
+            "denormal-fp-math-f32" => attributes.flush_f32 = flushes,
+            "amdgpu-ieee" => attributes.no_ieee = value == "false",
+            "amdgpu-dx10-clamp" => attributes.no_dx10_clamp = value == "false",
+            "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
+            "target-cpu" => self.check_processor(value, self.since(start))?,
+            "target-features" if value.contains("+wavefrontsize32") => {
+                let remedy = "compile with `--offload-arch=gfx942` or `-mcpu=gfx942`";
+                self.report(self.since(start), "this IR is for waves of 32 lanes, and gfx942 has 64", remedy);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check_processor(&mut self, name: &str, span: Span) -> Parsed<()> {
+        if name.starts_with("sm_") || name.starts_with("x86") {
+            return self.malformed(span, &format!("this IR is for {name}, not for an AMD GPU"), foreign::FROM_HIP);
+        }
+        if name != "gfx942" && self.module.notices.is_empty() {
+            let message = format!("this IR was made for {name}, and is compiled for gfx942");
+            let remedy = "compile with `--offload-arch=gfx942` or `-mcpu=gfx942` to see what an MI300 would run";
+            self.module.notices.push(Diagnostic::notice(span, message, remedy));
+        }
+        Ok(())
+    }
+}

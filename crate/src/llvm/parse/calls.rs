@@ -1,0 +1,223 @@
+//! Calls: of functions, of intrinsics and of inline assembly.
+
+use super::intrinsics::{self, Intrinsic};
+use super::lexer::{self, Kind, Token};
+use super::{Parsed, Parser};
+use crate::diagnostic::Span;
+use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
+use crate::llvm::{Param, ParamFlags, Scope, SourceOp, Space, Type};
+
+const NOTHING: Op = Op::Source(SourceOp::Nothing);
+
+impl<'a> Parser<'a> {
+    pub(super) fn call(&mut self) -> Parsed<Inst> {
+        while !self.at_type() {
+            self.parameter_attribute(&mut Param::default())?;
+        }
+        let mut inst = Inst::new(NOTHING, self.result_type()?, &[]);
+        if self.eat(b'(') {
+            while !matches!(self.token.kind, Kind::Local | Kind::Global | Kind::End) && self.word() != "asm" {
+                self.refuse_variadic()?;
+                self.advance();
+            }
+        }
+        if self.token.kind == Kind::Global && self.token.text.starts_with("llvm.") {
+            let name = self.advance();
+            self.intrinsic_call(name, &mut inst)?;
+        } else if self.eat_word("asm") {
+            inst.op = self.inline_asm()?;
+            self.arguments(&mut inst.args)?;
+        } else {
+            let callee = self.value(Type::Ptr(Space::Flat))?;
+            let params = self.arguments(&mut inst.args)?;
+            let matter = ParamFlags::INREG | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND | ParamFlags::BY_VALUE;
+            let mut site = 0;
+            if params.iter().any(|param| param.flags.intersects(matter)) {
+                site = self.module.call_sites.len() as u32;
+                self.module.call_sites.push(params.into_vec());
+            }
+            inst.op = Op::Source(SourceOp::Call(site));
+            inst.args.push(callee);
+        }
+        self.skip_call_attributes()?;
+        Ok(inst)
+    }
+
+    /// They end with the line, since the next instruction may begin with a keyword too.
+    fn skip_call_attributes(&mut self) -> Parsed<()> {
+        while !self.source[self.previous_end as usize..self.token.span.start as usize].contains(['\n', '\r']) {
+            match self.token.kind {
+                Kind::Hash => drop(self.advance()),
+                Kind::String => drop(self.key_and_value()?),
+                Kind::Word if !matches!(self.word(), "ret" | "br" | "call" | "store" | "unreachable") => {
+                    self.skip_keyword()?
+                }
+                Kind::Mark(b'[') => self.skip_group()?,
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn arguments(&mut self, args: &mut Operands) -> Parsed<smallvec::SmallVec<[Param; 6]>> {
+        let mut params = smallvec::SmallVec::new();
+        self.expect(b'(')?;
+        while self.next_item(args.is_empty(), b')')? {
+            let mut param = Param { ty: self.value_type()?, ..Param::default() };
+            while !self.at_constant() || self.token.kind == Kind::String {
+                self.parameter_attribute(&mut param)?;
+            }
+            args.push(self.value(param.ty)?);
+            params.push(param);
+        }
+        Ok(params)
+    }
+
+    fn inline_asm(&mut self) -> Parsed<Op> {
+        let has_side_effects = self.eat_word("sideeffect");
+        while self.token.kind == Kind::Word {
+            self.advance();
+        }
+        let text = lexer::unescape_text(self.take(Kind::String, "the assembly as a string")?.text);
+        self.expect(b',')?;
+        let constraints = lexer::unescape_text(self.take(Kind::String, "the constraints as a string")?.text);
+        self.module.inline_asm.push(InlineAsm { text, constraints, has_side_effects, output_units: Vec::new() });
+        Ok(Op::InlineAsm(self.module.inline_asm.len() as u32 - 1))
+    }
+
+    /// An intrinsic needs no declaration, and is looked up once.
+    fn intrinsic(&mut self, name: Token<'a>) -> Parsed<Intrinsic> {
+        let number = self.symbols.number(name) as usize;
+        if let Some(known) = self.symbols.entries[number].intrinsic {
+            return Ok(known);
+        }
+        let found = match intrinsics::lookup(name.text) {
+            Ok(found) => found,
+            Err(remedy) => return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy),
+        };
+        self.symbols.entries[number].intrinsic = Some(found);
+        Ok(found)
+    }
+
+    fn intrinsic_call(&mut self, name: Token<'a>, inst: &mut Inst) -> Parsed<()> {
+        let Intrinsic { op, signature } = self.intrinsic(name)?;
+        inst.op = op;
+        if op == NOTHING {
+            return if name.text.starts_with("llvm.dbg.") { self.debug_record() } else { self.skip_group() };
+        }
+        let params = self.arguments(&mut inst.args)?;
+        let span = self.since(name.span.start);
+        let is_masked = matches!(op, Op::Source(SourceOp::MaskedLoad(_) | SourceOp::MaskedStore(_)));
+        let mut align = params.iter().map(|param| u64::from(param.pointee_align)).max().unwrap_or(1);
+        if is_masked && inst.args.len() == 4 {
+            // Before LLVM 22 the alignment was an operand.
+            let operand = inst.args.remove(if inst.ty == Type::Void { 2 } else { 1 });
+            align = self.function.constant(operand).unwrap_or(1).max(1);
+        }
+        self.check_signature(inst, signature, span)?;
+        let is_library = matches!(op, Op::Math(_) | Op::Source(SourceOp::Pow | SourceOp::SinCos));
+        if is_library && self.module.types.element(self.function[inst.args[0]].ty) == Type::F64 {
+            let remedy =
+                "gfx942 has no such instruction for doubles: call the device library, such as `__ocml_exp_f64`";
+            return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy);
+        }
+        let align_log2 = align.trailing_zeros() as u8;
+        match op {
+            Op::Source(SourceOp::MaskedLoad(_)) => inst.op = Op::Source(SourceOp::MaskedLoad(align_log2)),
+            Op::Source(SourceOp::MaskedStore(_)) => inst.op = Op::Source(SourceOp::MaskedStore(align_log2)),
+            Op::Source(SourceOp::MemCopy | SourceOp::MemMove | SourceOp::MemSet) => {
+                // The alignments of destination and source take the place of the operand for `volatile`.
+                inst.flags
+                    .set(Flags::VOLATILE, inst.args.pop().and_then(|flag| self.function.constant(flag)) == Some(1));
+                inst.args.extend(
+                    params[..2].iter().map(|param| self.integer_constant(Type::I32, param.pointee_align.into())),
+                );
+            }
+            Op::IsClass(_) => {
+                inst.op = Op::IsClass(
+                    inst.args.pop().and_then(|mask| self.function.constant(mask)).unwrap_or(0) as u16 & 0x3ff,
+                )
+            }
+            Op::Atomic(atomic, _) => self.older_atomic(inst, atomic),
+            Op::Target(FunctionId::NONE, effect) => {
+                inst.op = Op::Target(self.declare_target(name), effect);
+                let number = self.symbols.number(name) as usize;
+                self.symbols.entries[number].intrinsic = Some(Intrinsic { op: inst.op, signature });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Target intrinsics are counted apart until the module is complete, since the current function has no number yet.
+    fn declare_target(&mut self, name: Token) -> FunctionId {
+        self.targets.push(Function { name: name.text.to_owned(), span: name.span, ..Function::default() });
+        FunctionId(self.targets.len() as u32 - 1)
+    }
+
+    /// Intrinsics that have since become `atomicrmw`, with the ordering and scope that LLVM gives them on upgrading.
+    fn older_atomic(&mut self, inst: &mut Inst, op: AtomicOp) {
+        let space = self.function[inst.args[0]].ty.space().unwrap_or(Space::Flat);
+        let access = Access::plain(space, self.module.types.align(inst.ty));
+        inst.op = Op::Atomic(op, Access { ordering: Ordering::SequentiallyConsistent, scope: Scope::Agent, ..access });
+        inst.args.truncate(2);
+    }
+
+    /// See [`Intrinsic::signature`].
+    fn check_signature(&mut self, inst: &Inst, signature: &str, span: Span) -> Parsed<()> {
+        let [class, result, b':', wanted @ ..] = signature.as_bytes() else { return Ok(()) };
+        let (types, function) = (&self.module.types, &self.function);
+        let subject =
+            wanted.iter().zip(&inst.args).find(|pair| *pair.0 == b'T').map_or(inst.ty, |pair| function[*pair.1].ty);
+        let (element, lanes) = (types.element(subject), types.lanes(subject));
+        let has_lanes = |ty: Type, fits: fn(Type) -> bool| types.lanes(ty) == lanes && fits(types.element(ty));
+        let is_memory = |ty: Type| ty.space().is_some_and(|space| space != Space::BufferResource);
+        let fits_plainly = |letter: u8, ty: Type| match letter {
+            b'T' => ty == subject,
+            b'e' => ty == element,
+            b'n' => has_lanes(ty, Type::is_int),
+            b'm' => has_lanes(ty, |ty| ty == Type::I1),
+            b'p' => is_memory(ty),
+            b'P' => types.lanes(ty) == lanes && is_memory(types.element(ty)),
+            b'i' | b'k' => ty.is_int(),
+            b'v' => ty == Type::Void,
+            b'1' => ty == Type::I1,
+            b'8' => ty == Type::Int(8),
+            b'w' => ty == Type::I32,
+            b'q' => ty == Type::I64,
+            b'c' => ty == Type::Ptr(Space::Constant),
+            b'g' => ty.space().is_some() && ty.bits() == 64,
+            b'r' => ty.space().is_some() && ty.bits() >= 128,
+            _ => true,
+        };
+        let fits = |letter: u8, ty: Type| match (letter, types.member(ty, 0), types.member(ty, 1)) {
+            (b'M' | b'N' | b'2', Some(first), Some(second)) => {
+                let letter = if letter == b'2' { b'T' } else { letter.to_ascii_lowercase() };
+                types.member_count(ty) == 2
+                    && types.is_aggregate(ty)
+                    && first.ty == subject
+                    && fits_plainly(letter, second.ty)
+            }
+            (b'M' | b'N' | b'2', ..) => false,
+            _ => fits_plainly(letter, ty),
+        };
+        let is_in_class = match class {
+            b'i' => element.is_int(),
+            b'f' => element.is_float(),
+            b's' => matches!(subject, Type::F16 | Type::F32 | Type::F64),
+            b'p' => is_memory(element) && element.bits() <= 64,
+            b'a' => matches!(types.bits(subject), 32 | 64) && element.is_float(),
+            b'w' => subject == Type::I32 || subject == Type::I64,
+            b'b' => element.is_int() && element.bits() % 16 == 0,
+            b'v' => lanes.is_some() && element.bits() % 8 == 0,
+            _ => true,
+        };
+        let (wanted, has_more) = wanted.strip_suffix(b"+").map_or((wanted, false), |wanted| (wanted, true));
+        let operands_fit = wanted.iter().zip(&inst.args).all(|(&letter, &arg)| {
+            fits(letter, function[arg].ty) && (letter != b'k' || function.constant(arg).is_some())
+        });
+        let count_fits = inst.args.len() == wanted.len() || (has_more && inst.args.len() > wanted.len());
+        let is_valid = is_in_class && operands_fit && count_fits && fits(*result, inst.ty);
+        self.require(is_valid, span, "these are not the types that this intrinsic takes and gives")
+    }
+}

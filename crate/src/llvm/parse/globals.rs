@@ -1,0 +1,171 @@
+//! Global variables, with their initialisers laid out as bytes.
+
+use super::lexer::{self, Kind, Token};
+use super::symbols::Meaning;
+use super::{Parsed, Parser};
+use crate::diagnostic::Span;
+use crate::llvm::{
+    Global, GlobalId, Linkage, Op, Relocation, SourceOp, Space, Symbol, Type, Value, Visibility, limits,
+};
+
+/// Notes what a keyword before a global or function says about its symbol.
+pub fn note_linkage(word: &str, linkage: &mut Linkage, visibility: &mut Visibility) {
+    match word {
+        "private" | "internal" | "available_externally" => *linkage = Linkage::Internal,
+        "linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "extern_weak" => *linkage = Linkage::Weak,
+        "hidden" => *visibility = Visibility::Hidden,
+        "protected" => *visibility = Visibility::Protected,
+        _ => {}
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn global(&mut self) -> Parsed<()> {
+        let name = self.advance();
+        self.expect(b'=')?;
+        if name.text == "llvm.global_ctors" || name.text == "llvm.global_dtors" {
+            let remedy = "give device variables constant initialisers";
+            return self.unsupported(name.span, "constructors and destructors of globals are not supported", remedy);
+        }
+        if name.text.starts_with("llvm.") {
+            self.finish_line();
+            return Ok(());
+        }
+        let mut global = Global {
+            name: lexer::unescape_text(name.text),
+            span: name.span,
+            space: Space::Flat,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            is_constant: false,
+            is_defined: true,
+            size: 0,
+            align: 1,
+            bytes: Vec::new(),
+            relocations: Vec::new(),
+        };
+        while !matches!(self.word(), "global" | "constant") {
+            match self.word() {
+                "" => return self.expected("`global` or `constant`"),
+                "alias" => return self.alias(name),
+                "addrspace" => global.space = self.address_space()?.unwrap_or(global.space),
+                word => {
+                    global.is_defined &= !matches!(word, "external" | "extern_weak");
+                    note_linkage(word, &mut global.linkage, &mut global.visibility);
+                    self.skip_keyword()?;
+                }
+            }
+        }
+        global.is_constant = self.advance().text == "constant";
+        if !matches!(global.space, Space::Flat | Space::Global | Space::Constant | Space::Local) {
+            let message = format!("a global cannot be in address space {}", global.space.number());
+            return self.unsupported(name.span, &message, "put it in global (1), LDS (3) or constant (4) memory");
+        }
+        let ty = self.sized_type()?;
+        (global.size, global.align) = (self.module.types.size(ty), self.module.types.align(ty).min(1 << 16) as u32);
+        if global.is_defined {
+            if global.space == Space::Local && !matches!(self.word(), "undef" | "poison") {
+                let remedy = "leave it `poison`, and fill it in the kernel";
+                return self.unsupported(self.token.span, "LDS cannot have an initialiser", remedy);
+            }
+            self.initialiser(&mut global, ty, 0)?;
+        }
+        while self.eat(b',') {
+            if self.eat_word("align") {
+                global.align = self.alignment()? as u32;
+            } else if self.token.kind == Kind::Metadata {
+                self.advance();
+                self.metadata_operand()?;
+            } else {
+                self.skip_keyword()?;
+                if self.token.kind == Kind::String {
+                    self.advance();
+                }
+            }
+        }
+        if self.token.kind == Kind::Hash {
+            self.advance();
+        }
+        self.define_symbol(name, Meaning::Defined(Symbol::Global(GlobalId(self.module.globals.len() as u32))))?;
+        self.module.globals.push(global);
+        Ok(())
+    }
+
+    fn alias(&mut self, name: Token<'a>) -> Parsed<()> {
+        self.advance();
+        self.result_type()?;
+        if self.at(b'(') {
+            self.skip_group()?;
+        }
+        self.expect(b',')?;
+        let ty = self.value_type()?;
+        let target = self.constant(ty)?;
+        let Op::Source(SourceOp::Symbol(number)) = self.function[target].op else {
+            return self.unsupported(name.span, "an alias must name a global or function", "use the target itself");
+        };
+        self.define_symbol(name, Meaning::Alias(number))
+    }
+
+    fn initialiser(&mut self, global: &mut Global, ty: Type, offset: u64) -> Parsed<()> {
+        let span = self.token.span;
+        if matches!(self.word(), "zeroinitializer" | "undef" | "poison") {
+            self.advance();
+            return Ok(());
+        }
+        if let Some(bytes) = self.string_constant(ty)? {
+            self.room(global, offset, bytes.len() as u64, span)?.copy_from_slice(&bytes);
+            return Ok(());
+        }
+        if self.module.types.is_aggregate(ty) {
+            let member = &mut |parser: &mut Self, ty, start| parser.initialiser(global, ty, offset + start);
+            return self.nested(|parser| parser.members(ty, member));
+        }
+        self.function.values.clear();
+        let value = self.constant(ty)?;
+        let (inst, width) = (self.function[value].clone(), u64::from(self.module.types.element(ty).bits()));
+        for lane in 0..self.module.types.lanes(ty).unwrap_or(1) {
+            let element = match inst.op {
+                Op::Build if !ty.is_int() => inst.args[lane as usize],
+                Op::Source(SourceOp::Splat) => inst.args[0],
+                _ => value,
+            };
+            self.place_scalar(global, element, offset * 8 + u64::from(lane) * width, span)?;
+        }
+        Ok(())
+    }
+
+    fn place_scalar(&mut self, global: &mut Global, value: Value, first_bit: u64, span: Span) -> Parsed<()> {
+        let (offset, width) = (first_bit / 8, self.function[value].ty.bits().min(128));
+        let bits = match (self.constant_bits(value), self.constant_address(value)) {
+            (Some(bits), _) => bits,
+            (None, Some((None, bits))) => bits.into(),
+            (None, Some((Some(number), addend))) => {
+                let symbol = Symbol::Global(GlobalId(number));
+                global.relocations.push(Relocation { offset, symbol, addend: addend as i64 });
+                0
+            }
+            (None, None) => {
+                let message = "an initialiser can hold only numbers and 64-bit addresses with offsets";
+                return self.unsupported(span, message, "compute the value in the kernel");
+            }
+        };
+        let skipped = (first_bit % 8) as u32;
+        let room = self.room(global, offset, (skipped + width).div_ceil(8).into(), span)?;
+        room[0] |= (bits << skipped) as u8;
+        for (index, byte) in room.iter_mut().enumerate().skip(1) {
+            *byte = bits.unbounded_shr(8 * index as u32 - skipped) as u8;
+        }
+        Ok(())
+    }
+
+    fn room<'g>(&mut self, global: &'g mut Global, offset: u64, length: u64, span: Span) -> Parsed<&'g mut [u8]> {
+        let end = offset + length;
+        self.initialised_bytes += end.saturating_sub(global.bytes.len() as u64);
+        if self.initialised_bytes > limits::INITIALISED_BYTES {
+            let message = format!("the initialisers take more than {} MiB", limits::INITIALISED_BYTES >> 20);
+            return self.malformed(span, &message, "pass the data to the kernel in a buffer");
+        }
+        global.bytes.resize(global.bytes.len().max(end as usize), 0);
+        Ok(&mut global.bytes[offset as usize..end as usize])
+    }
+}

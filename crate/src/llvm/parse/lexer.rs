@@ -1,0 +1,140 @@
+//! Tokens of LLVM IR. Keywords stay text, so that one from a newer LLVM can be skipped or named in a message.
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A keyword or the name of a type.
+    Word,
+    /// Anything that starts with a digit or a sign.
+    Number,
+    String,
+    /// A word, number or string with a colon after it.
+    Label,
+    Local,
+    Global,
+    /// `!name` or `!12`.
+    Metadata,
+    /// `#0` or `#dbg_value`.
+    Hash,
+    /// Any other ASCII character.
+    Mark(u8),
+    Invalid,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    /// Without sigil, quotes and colon.
+    pub text: &'a str,
+    pub span: Span,
+}
+
+const IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'$');
+        byte += 1;
+    }
+    table
+};
+
+fn skip_while(bytes: &[u8], mut at: usize, keep: impl Fn(u8) -> bool) -> usize {
+    while at < bytes.len() && keep(bytes[at]) {
+        at += 1;
+    }
+    at
+}
+
+pub fn line_end(source: &str, at: usize) -> usize {
+    skip_while(source.as_bytes(), at, |byte| byte != b'\n' && byte != b'\r')
+}
+
+/// The first token at or after a position.
+pub fn token_at(source: &str, mut start: usize) -> Token<'_> {
+    let bytes = source.as_bytes();
+    let first = loop {
+        match bytes.get(start) {
+            None => return Token { kind: Kind::End, text: "", span: Span::new(bytes.len(), bytes.len()) },
+            Some(b' ' | b'\t' | b'\n' | b'\r') => start += 1,
+            Some(b';') => start = line_end(source, start),
+            Some(b'/') if bytes.get(start + 1) == Some(&b'*') => {
+                start = source[start + 2..].find("*/").map_or(bytes.len(), |length| start + length + 4);
+            }
+            Some(&byte) if byte.is_ascii() => break byte,
+            Some(_) => {
+                let other = source[start..].chars().next().unwrap_or_default();
+                let end = start + other.len_utf8();
+                // Text copied from a web page may be indented with no-break spaces.
+                if !other.is_whitespace() && other != '\u{feff}' {
+                    return Token { kind: Kind::Invalid, text: &source[start..end], span: Span::new(start, end) };
+                }
+                start = end;
+            }
+        }
+    };
+    let (kind, from) = match first {
+        b'%' => (Kind::Local, start + 1),
+        b'@' => (Kind::Global, start + 1),
+        b'!' if bytes.get(start + 1).is_some_and(|&next| IN_NAME[next as usize]) => (Kind::Metadata, start + 1),
+        b'#' => (Kind::Hash, start + 1),
+        b'"' => (Kind::String, start),
+        b'0'..=b'9' | b'-' | b'+' => (Kind::Number, start),
+        _ if IN_NAME[first as usize] => (Kind::Word, start),
+        _ => return Token { kind: Kind::Mark(first), text: "", span: Span::new(start, start + 1) },
+    };
+    let (text, end) = if bytes.get(from) == Some(&b'"') {
+        let close = skip_while(bytes, from + 1, |byte| byte != b'"');
+        if close == bytes.len() {
+            return Token { kind: Kind::Invalid, text: "\"", span: Span::new(start, from + 1) };
+        }
+        (&source[from + 1..close], close + 1)
+    } else {
+        let end = match kind {
+            Kind::Number => skip_while(bytes, from, |byte| IN_NAME[byte as usize] || byte == b'+'),
+            _ => skip_while(bytes, from, |byte| IN_NAME[byte as usize]),
+        };
+        (&source[from..end], end)
+    };
+    if from == start && bytes.get(end) == Some(&b':') {
+        return Token { kind: Kind::Label, text, span: Span::new(start, end + 1) };
+    }
+    Token { kind, text, span: Span::new(start, end) }
+}
+
+/// The end of the brackets that open at a position, found without making tokens.
+pub fn group_end(source: &str, mut at: usize) -> Option<usize> {
+    let (bytes, mut depth) = (source.as_bytes(), 0usize);
+    loop {
+        match bytes.get(at)? {
+            b'(' | b'{' | b'[' => depth += 1,
+            b')' | b'}' | b']' if depth <= 1 => return Some(at + 1),
+            b')' | b'}' | b']' => depth -= 1,
+            b'"' => at = skip_while(bytes, at + 1, |byte| byte != b'"'),
+            b';' => at = line_end(source, at),
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+/// Undoes `\\` and `\41`.
+pub fn unescape(text: &str) -> Vec<u8> {
+    let (mut bytes, mut at) = (Vec::with_capacity(text.len()), 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let coded = || u8::from_str_radix(text.get(at + 1..at + 3)?, 16).ok();
+        let (byte, length) = match byte {
+            b'\\' if text.as_bytes().get(at + 1) == Some(&b'\\') => (byte, 2),
+            b'\\' => coded().map_or((byte, 1), |byte| (byte, 3)),
+            _ => (byte, 1),
+        };
+        bytes.push(byte);
+        at += length;
+    }
+    bytes
+}
+
+pub fn unescape_text(text: &str) -> String {
+    String::from_utf8_lossy(&unescape(text)).into_owned()
+}

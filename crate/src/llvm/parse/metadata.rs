@@ -1,0 +1,264 @@
+//! Metadata. Definitions are skipped and only their places noted; the few that matter are read at the end.
+//! One that is missing has been stripped, and says nothing.
+
+use rustc_hash::FxHashMap;
+
+use super::lexer::{self, Kind, Token};
+use super::{Parsed, Parser};
+use crate::llvm::{Flags, Inst, Op, OriginId, Query, Value, limits};
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    line: u32,
+    column: u16,
+    file: u16,
+}
+
+#[derive(Clone, Copy)]
+enum Use {
+    Location(OriginId),
+    Variable(OriginId),
+    /// These name a function by its index, and a value in it.
+    Accuracy(usize, Value),
+    FencedSpaces(usize, Value),
+    WorkgroupSize(usize),
+    ArgumentNames(usize),
+    ArgumentTypes,
+    ModuleFlag,
+}
+
+#[derive(Default)]
+pub struct Metadata {
+    starts: FxHashMap<u32, u32>,
+    uses: Vec<(u32, Use)>,
+    places: FxHashMap<u32, Place>,
+    /// The file of each scope that has been asked for.
+    files: FxHashMap<u32, u16>,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn metadata_definition(&mut self) -> Parsed<()> {
+        let name = self.advance().text;
+        self.expect(b'=')?;
+        self.eat_word("distinct");
+        let start = self.token.span.start;
+        if let Ok(id) = name.parse() {
+            self.metadata.starts.insert(id, start);
+        } else if name == "llvm.module.flags" {
+            let flags = self.tokens_of_node(start).filter_map(|token| token.text.parse().ok());
+            self.metadata.uses.extend(flags.map(|id| (id, Use::ModuleFlag)));
+        }
+        self.metadata_operand().map(drop)
+    }
+
+    /// Skips a node or a reference to one, and gives the number of the latter.
+    pub(super) fn metadata_operand(&mut self) -> Parsed<Option<u32>> {
+        if self.token.kind != Kind::Metadata && !self.at(b'!') {
+            return self.expected("metadata");
+        }
+        let id = self.advance().text.parse().ok();
+        match id {
+            Some(_) => {}
+            None if self.token.kind == Kind::String => drop(self.advance()),
+            None => self.skip_group()?,
+        }
+        Ok(id)
+    }
+
+    pub(super) fn function_attachment(&mut self, index: usize) -> Parsed<()> {
+        let usage = match self.advance().text {
+            "reqd_work_group_size" => Some(Use::WorkgroupSize(index)),
+            "kernel_arg_name" => Some(Use::ArgumentNames(index)),
+            "kernel_arg_base_type" => Some(Use::ArgumentTypes),
+            _ => None,
+        };
+        let id = self.metadata_operand()?;
+        self.metadata.uses.extend(id.zip(usage));
+        Ok(())
+    }
+
+    /// Reads the `, !kind !12` after an instruction.
+    pub(super) fn attachments(&mut self, value: Value) -> Parsed<()> {
+        let function = self.module.functions.len();
+        while self.eat(b',') {
+            let kind = self.take(Kind::Metadata, "metadata")?.text;
+            let id = self.metadata_operand()?;
+            let Inst { flags, origin, .. } = &mut self.function[value];
+            match kind {
+                "dbg" => self.metadata.uses.extend(id.map(|id| (id, Use::Location(*origin)))),
+                "fpmath" => self.metadata.uses.extend(id.map(|id| (id, Use::Accuracy(function, value)))),
+                "mmra" => self.metadata.uses.extend(id.map(|id| (id, Use::FencedSpaces(function, value)))),
+                "nontemporal" => *flags |= Flags::NONTEMPORAL,
+                "invariant.load" | "amdgpu.noclobber" => *flags |= Flags::INVARIANT,
+                "amdgpu.no.remote.memory" | "amdgpu.no.fine.grained.memory" => *flags |= Flags::NEAR_MEMORY,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the arguments of `#dbg_value` or `llvm.dbg.value` and their kin: a value, then the variable it holds.
+    pub(super) fn debug_record(&mut self) -> Parsed<()> {
+        let start = self.token.span.start;
+        self.skip_group()?;
+        let mut holder = None;
+        for token in self.tokens_of_node(start) {
+            match (token.kind, token.text.parse(), holder) {
+                (Kind::Local, ..) => holder = self.body.lookup(token.text),
+                (Kind::Metadata, Ok(id), Some(value)) => {
+                    self.metadata.uses.push((id, Use::Variable(self.function[value].origin)));
+                    break;
+                }
+                (Kind::Metadata, ..) => break,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The tokens from an offset to the end of the first brackets after it.
+    fn tokens_of_node(&self, start: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
+        let (source, mut at, mut depth) = (self.source, Some(start), 0);
+        std::iter::from_fn(move || {
+            let token = lexer::token_at(source, at? as usize);
+            at = Some(token.span.end);
+            match token.kind {
+                Kind::Mark(b'(' | b'{') => depth += 1,
+                Kind::Mark(b')' | b'}') if depth > 1 => depth -= 1,
+                Kind::Mark(b')' | b'}') | Kind::End => at = None,
+                _ => {}
+            }
+            Some(token)
+        })
+    }
+
+    fn node(&self, id: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
+        self.tokens_of_node(self.metadata.starts.get(&id).copied().unwrap_or(self.source.len() as u32))
+    }
+
+    /// The first token after each of these labels.
+    fn node_fields<const N: usize>(&self, id: u32, labels: [&str; N]) -> [Option<Token<'a>>; N] {
+        let (mut found, mut tokens) = ([None; N], self.node(id));
+        while let Some(token) = tokens.next() {
+            if let Some(index) = labels.iter().position(|&label| token.kind == Kind::Label && label == token.text) {
+                found[index] = tokens.next();
+            }
+        }
+        found
+    }
+
+    fn operands_of(&self, id: u32, kind: Kind) -> Vec<Token<'a>> {
+        self.node(id).filter(|token| token.kind == kind).collect()
+    }
+
+    pub(super) fn resolve_metadata(&mut self) -> Parsed<()> {
+        // After an error, the uses may name functions that were dropped.
+        let uses = if self.errors.is_empty() { std::mem::take(&mut self.metadata.uses) } else { Vec::new() };
+        for (id, usage) in uses {
+            match usage {
+                Use::Location(origin) => {
+                    let Place { line, column, file } = self.place(id, 0);
+                    let origin = &mut self.module.origins[origin.index()];
+                    (origin.line, origin.column, origin.file) = (line, column, file);
+                }
+                Use::Variable(origin) => {
+                    if origin.0 != 0
+                        && self.module.origins[origin.index()].variable.is_empty()
+                        && let [Some(name @ Token { kind: Kind::String, .. })] = self.node_fields(id, ["name"])
+                    {
+                        self.module.origins[origin.index()].variable = self.text_span(name);
+                    }
+                }
+                Use::Accuracy(function, value) => {
+                    let number = self.operands_of(id, Kind::Number).first().and_then(|token| token.text.parse().ok());
+                    let steps = [(1.0, Flags::ULP_1), (2.0, Flags::ULP_2), (2.5, Flags::ULP_2_5)];
+                    let allowed = steps.into_iter().filter(|step| number.is_some_and(|ulps: f32| ulps >= step.0));
+                    self.module.functions[function][value].flags.extend(allowed.map(|step| step.1));
+                }
+                Use::FencedSpaces(function, value) => {
+                    let texts: Vec<_> = self.operands_of(id, Kind::String).iter().map(|token| token.text).collect();
+                    self.module.functions[function][value].flags |= match texts[..] {
+                        ["amdgpu-synchronize-as" | "amdgpu-as", "local"] => Flags::FENCE_LOCAL,
+                        ["amdgpu-synchronize-as" | "amdgpu-as", "global"] => Flags::FENCE_GLOBAL,
+                        _ => Flags::empty(),
+                    };
+                }
+                Use::WorkgroupSize(function) => {
+                    let sizes =
+                        self.operands_of(id, Kind::Number).into_iter().filter_map(|token| token.text.parse().ok());
+                    let sizes: Option<[u32; 3]> = sizes.collect::<Vec<_>>().try_into().ok();
+                    let total = |sizes: &[u32; 3]| sizes.iter().fold(1u32, |total, &size| total.saturating_mul(size));
+                    let sizes = sizes.filter(|sizes| (1..=1024).contains(&total(sizes)));
+                    self.module.functions[function].attributes.required_workgroup_size = sizes;
+                }
+                Use::ArgumentNames(function) => self.name_arguments(function, id),
+                Use::ArgumentTypes => self.refuse_images(id),
+                Use::ModuleFlag => self.check_code_object_version(id),
+            }
+        }
+        Ok(())
+    }
+
+    /// OpenCL keeps the names of a kernel's arguments, even without debug information.
+    fn name_arguments(&mut self, function: usize, id: u32) {
+        for (index, name) in self.operands_of(id, Kind::String).into_iter().enumerate() {
+            let (name, function) = (self.text_span(name), &self.module.functions[function]);
+            if index < function.params.len() {
+                self.module.origins[function.values[index].origin.index()].variable = name;
+            }
+        }
+    }
+
+    fn refuse_images(&mut self, id: u32) {
+        let is_image =
+            |name: &&Token| name.text.starts_with("image") && name.text.contains("d_") && name.text.ends_with("_t");
+        if let Some(name) = self.operands_of(id, Kind::String).iter().find(is_image) {
+            self.report(name.span, "images are not supported", "gfx942 has no image instructions: use a buffer");
+        }
+    }
+
+    /// The hidden arguments moved in version 5.
+    fn check_code_object_version(&mut self, id: u32) {
+        let is_version = self.node(id).any(|token| token.text.ends_with("_code_object_version"));
+        let Some(version) = self.operands_of(id, Kind::Number).pop().filter(|_| is_version) else { return };
+        let mut values = self.module.functions.iter().flat_map(|function| &function.values);
+        if version.text < "500" && values.any(|inst| inst.op == Op::Query(Query::ImplicitArgPtr)) {
+            let message = "this IR reads hidden arguments as code objects before version 5 lay them out";
+            self.report(version.span, message, "compile with `-mcode-object-version=5`");
+        }
+    }
+
+    /// Code that was inlined from another file is put at its call, which is what the author of the kernel wrote.
+    fn place(&mut self, id: u32, depth: usize) -> Place {
+        if let Some(&place) = self.metadata.places.get(&id) {
+            return place;
+        }
+        let fields = self.node_fields(id, ["line", "column", "scope", "inlinedAt"]);
+        let [line, column, scope, caller] = fields.map(|token| token?.text.parse::<u32>().ok());
+        let mut place = Place::default();
+        if let (Some(line), Some(file)) = (line, scope.and_then(|scope| self.file_of(scope))) {
+            place = Place { line, column: column.unwrap_or(0).min(0xffff) as u16, file };
+        }
+        if let Some(caller) = caller.filter(|_| depth < limits::NESTING) {
+            let caller = self.place(caller, depth + 1);
+            place = if caller.file == place.file && place.line != 0 { place } else { caller };
+        }
+        self.metadata.places.insert(id, place);
+        place
+    }
+
+    fn file_of(&mut self, scope: u32) -> Option<u16> {
+        if let Some(&file) = self.metadata.files.get(&scope) {
+            return Some(file);
+        }
+        let [file] = self.node_fields(scope, ["file"]);
+        let [name] = self.node_fields(file?.text.parse().ok()?, ["filename"]);
+        let (name, files) = (lexer::unescape_text(name?.text), &mut self.module.files);
+        let file = u16::try_from(files.iter().position(|known| *known == name).unwrap_or(files.len())).ok()?;
+        if usize::from(file) == files.len() {
+            files.push(name);
+        }
+        self.metadata.files.insert(scope, file);
+        Some(file)
+    }
+}

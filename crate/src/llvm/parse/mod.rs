@@ -1,0 +1,143 @@
+//! A parser for whole modules of LLVM IR, from clang 15 on.
+//!
+//! It checks types, names and dominance, so that later stages can rely on them. It stops at the first malformed
+//! construct, but goes on after one that is merely unsupported, so that all of those are listed together.
+
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod cursor;
+mod foreign;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod lexer;
+mod memory;
+mod metadata;
+mod switch;
+mod symbols;
+mod types;
+
+use rustc_hash::FxHashMap;
+
+use self::lexer::{Kind, Token};
+use super::{Function, Module, Origin, limits};
+use crate::diagnostic::{Diagnostic, Span};
+
+/// Why a construct was abandoned. The diagnostic is already in `Parser::errors`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stop {
+    Malformed,
+    Unsupported,
+}
+
+type Parsed<T> = Result<T, Stop>;
+
+struct Parser<'a> {
+    /// The text up to the end of the device module.
+    source: &'a str,
+    token: Token<'a>,
+    previous_end: u32,
+    depth: usize,
+    errors: Vec<Diagnostic>,
+    module: Module<'a>,
+    /// The function being read. Outside functions it holds the constants of an initialiser.
+    function: Function,
+    body: body::Body<'a>,
+    named_types: FxHashMap<&'a str, types::NamedType>,
+    symbols: symbols::Symbols<'a>,
+    groups: attributes::Groups<'a>,
+    metadata: metadata::Metadata,
+    /// The target intrinsics that are called.
+    targets: Vec<Function>,
+    initialised_bytes: u64,
+}
+
+pub fn parse(source: &str) -> Result<Module<'_>, Vec<Diagnostic>> {
+    if source.len() > limits::TEXT_BYTES {
+        let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
+        return Err(Diagnostic::error(Span::default(), message, "split the module with llvm-extract").into());
+    }
+    let range = foreign::device_module(source)?;
+    let module = Module { source, origins: vec![Origin::default()], call_sites: vec![Vec::new()], ..Module::default() };
+    let mut parser = Parser {
+        source: &source[..range.end],
+        token: lexer::token_at(&source[..range.end], range.start),
+        previous_end: range.start as u32,
+        depth: 0,
+        errors: Vec::new(),
+        module,
+        function: Function::default(),
+        body: Default::default(),
+        named_types: Default::default(),
+        symbols: Default::default(),
+        groups: Default::default(),
+        metadata: Default::default(),
+        targets: Vec::new(),
+        initialised_bytes: 0,
+    };
+    if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
+        parser.errors = foreign::recognise(source).map_or(parser.errors, Vec::from);
+    }
+    if parser.errors.is_empty() { Ok(parser.module) } else { Err(parser.errors) }
+}
+
+impl Parser<'_> {
+    fn entities(&mut self) -> Parsed<()> {
+        while self.token.kind != Kind::End {
+            let start = self.token.span.start;
+            let result = self.entity();
+            self.recover(result, start)?;
+        }
+        if self.errors.is_empty() {
+            self.resolve_symbols()?;
+        }
+        self.resolve_attributes()?;
+        self.resolve_metadata()?;
+        if self.errors.is_empty() && self.module.functions.iter().all(Function::is_declaration) {
+            let remedy = "paste a module with a `define`; unused static functions and templates leave none behind";
+            return self.malformed(Span::default(), "the input defines no function", remedy);
+        }
+        Ok(())
+    }
+
+    fn entity(&mut self) -> Parsed<()> {
+        match (self.token.kind, self.token.text) {
+            (Kind::Metadata, _) => self.metadata_definition(),
+            (Kind::Global, _) => self.global(),
+            (Kind::Local, _) => self.type_definition(),
+            (Kind::Word, "define") => self.definition(),
+            (Kind::Word, "declare") => self.declaration(),
+            (Kind::Word, "attributes") => self.attribute_group(),
+            (Kind::Word, "target") => self.target(),
+            (Kind::Word, "module") => {
+                self.unsupported(self.token.span, "module-level assembly is not supported", "remove it")
+            }
+            (Kind::Word, word) if word.starts_with(['$']) || matches!(word, "source_filename" | "uselistorder") => {
+                self.skip_line();
+                Ok(())
+            }
+            (Kind::Mark(b'^'), _) => {
+                self.skip_line();
+                Ok(())
+            }
+            _ => self.expected("`define`, `declare`, a global, a type or metadata"),
+        }
+    }
+
+    fn target(&mut self) -> Parsed<()> {
+        self.advance();
+        let key = self.take(Kind::Word, "`triple` or `datalayout`")?;
+        self.expect(b'=')?;
+        let value = self.take(Kind::String, "a string")?;
+        if key.text != "triple" {
+            self.module.types.aligns_i128 = value.text.contains("-i128:128");
+            return Ok(());
+        }
+        foreign::check_triple(value.text, value.span).map_err(|refusal| {
+            self.errors = refusal.into();
+            Stop::Malformed
+        })
+    }
+}

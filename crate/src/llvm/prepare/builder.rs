@@ -1,0 +1,284 @@
+//! Makes the values of a function, simplified and without repeats.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::analysis::dominators::Dominators;
+use crate::llvm::known_bits::low_bits;
+use crate::llvm::{
+    BlockId, Effect, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
+};
+
+pub type Values = SmallVec<[Value; 4]>;
+
+pub struct Builder {
+    /// Terminators join their blocks last, so until then a value can be added to any block.
+    pub function: Function,
+    pub dominators: Dominators,
+    /// Where new values go, and what they stand for.
+    pub block: BlockId,
+    pub origin: OriginId,
+    terminators: Vec<Value>,
+    available: FxHashMap<(Op, Type, [Value; 3]), Value>,
+    constants: FxHashMap<(u64, Type), Value>,
+}
+
+impl Builder {
+    /// Starts a function with the heading and the control flow of another, which keeps only its code and edges.
+    pub fn like(old: &mut Function) -> Self {
+        let dominators = Dominators::new(&old.cfg());
+        let mut function = std::mem::take(old);
+        (old.values, old.known) = (std::mem::take(&mut function.values), std::mem::take(&mut function.known));
+        old.blocks = function.blocks.clone();
+        function.blocks.iter_mut().for_each(|block| block.insts.clear());
+        function.values.reserve(old.values.len());
+        function.known.reserve(old.values.len());
+        Self {
+            terminators: vec![Value::NONE; function.blocks.len()],
+            available: FxHashMap::with_capacity_and_hasher(old.values.len(), Default::default()),
+            constants: FxHashMap::with_capacity_and_hasher(64, Default::default()),
+            function,
+            dominators,
+            block: BlockId(0),
+            origin: OriginId(0),
+        }
+    }
+
+    pub fn finish(self) -> Function {
+        let mut function = self.function;
+        function.blocks.iter_mut().zip(self.terminators).for_each(|(block, last)| block.insts.push(last));
+        let values = &function.values;
+        function.blocks[0]
+            .insts
+            .sort_by_key(|value| !matches!(values[value.index()].op, Op::Argument(_) | Op::Query(_)));
+        super::control::simplify(&mut function);
+        function
+    }
+
+    pub fn inst(&self, value: Value) -> &Inst {
+        &self.function[value]
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    pub fn known(&self, value: Value) -> KnownBits {
+        self.function.known[value.index()]
+    }
+
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        self.function.constant(value)
+    }
+
+    /// The first operand, if this operation made the value.
+    pub fn operand_of(&self, op: Op, value: Value) -> Option<Value> {
+        let inst = self.inst(value);
+        (inst.op == op).then(|| inst.args[0])
+    }
+
+    /// The operands, if this operation made the value from another and a constant.
+    pub fn with_constant(&self, op: Op, value: Value) -> Option<(Value, u64)> {
+        let inst = self.inst(value);
+        if inst.op == op { Some((inst.args[0], self.bits(inst.args[1])?)) } else { None }
+    }
+
+    fn push(&mut self, inst: Inst, known: KnownBits) -> Value {
+        let (block, op) = (inst.block, inst.op);
+        let value = self.function.add(inst);
+        self.function.known.push(known);
+        if op.is_terminator() {
+            self.terminators[block.index()] = value;
+        } else if op == Op::Phi {
+            let insts = &self.function[block].insts;
+            let end = insts.partition_point(|&value| self.function[value].op == Op::Phi);
+            self.function[block].insts.insert(end, value);
+        } else if block != BlockId::NONE {
+            self.function[block].insts.push(value);
+        }
+        value
+    }
+
+    /// A phi of the current block, whose operands are filled in later.
+    pub fn phi(&mut self, ty: Type, known: KnownBits) -> Value {
+        let args = smallvec::smallvec![Value::NONE; self.function[self.block].preds.len()];
+        self.push(Inst { args, block: self.block, origin: self.origin, ..Inst::new(Op::Phi, ty, &[]) }, known)
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        let bits = bits & low_bits(ty.bits());
+        if let Some(&value) = self.constants.get(&(bits, ty)) {
+            return value;
+        }
+        let inst = Inst::new(Op::Const(bits), ty, &[]);
+        let known = KnownBits::of(&self.function, &inst);
+        let value = self.push(inst, known);
+        self.constants.insert((bits, ty), value);
+        value
+    }
+
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
+        if let Op::Const(bits) = op {
+            return self.constant(ty, bits);
+        }
+        let mut inst = Inst { flags, block: self.block, origin: self.origin, ..Inst::new(op, ty, args) };
+        if let Some(simpler) = self.fold(&mut inst) {
+            return simpler;
+        }
+        let known = KnownBits::of(&self.function, &inst);
+        let is_invariant = matches!(inst.op, Op::Load(_)) && flags.contains(Flags::INVARIANT) && !inst.is_needed();
+        if let Some(bits) = known.constant().filter(|_| !inst.is_needed()) {
+            return self.constant(ty, bits);
+        }
+        let is_repeatable = match inst.op {
+            Op::Undef | Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) => {
+                inst.block = BlockId::NONE;
+                true
+            }
+            Op::Argument(_) | Op::Query(_) => {
+                inst.block = BlockId(0);
+                true
+            }
+            Op::Target(_, Effect::Convergent) => false,
+            op => op.is_pure() || (is_invariant && !flags.contains(Flags::SIGNED)),
+        };
+        if !is_repeatable || inst.args.len() > 3 {
+            return self.push(inst, known);
+        }
+        let operands = std::array::from_fn(|index| inst.args.get(index).copied().unwrap_or(Value::NONE));
+        let earlier = self.available.entry((inst.op, ty, operands)).or_insert(Value::NONE);
+        if let Some(other) = self.function.values.get_mut(earlier.index())
+            && (other.block == BlockId::NONE || self.dominators.dominates(other.block, inst.block))
+        {
+            if !inst.flags.contains(other.flags) {
+                other.flags &= inst.flags;
+                self.function.known[earlier.index()] = self.function.known[earlier.index()].meet(known);
+            }
+            return *earlier;
+        }
+        *earlier = Value(self.function.values.len() as u32);
+        self.push(inst, known)
+    }
+
+    pub fn op(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.emit(op, ty, args, Flags::empty())
+    }
+
+    /// An operation whose result has the type of its first operand.
+    pub fn apply(&mut self, op: Op, args: &[Value]) -> Value {
+        self.op(op, self.ty(args[0]), args)
+    }
+
+    /// The same with a constant as the second operand.
+    pub fn with(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        let ty = match op {
+            Op::Shl | Op::LShr | Op::AShr | Op::Ldexp => Type::I32,
+            Op::PtrAdd => Type::Int(self.ty(value).bits() as u16),
+            _ => self.ty(value),
+        };
+        let constant = self.constant(ty, bits);
+        self.apply(op, &[value, constant])
+    }
+
+    /// Makes values at the end of a block that dominates the current one.
+    pub fn in_block<T>(&mut self, block: BlockId, make: impl FnOnce(&mut Self) -> T) -> T {
+        let current = std::mem::replace(&mut self.block, block);
+        let made = make(self);
+        self.block = current;
+        made
+    }
+
+    pub fn word(&mut self, bits: u32) -> Value {
+        self.constant(Type::I32, bits.into())
+    }
+
+    pub fn float(&mut self, ty: Type, number: f64) -> Value {
+        match ty {
+            Type::F16 => self.constant(ty, half::f16::from_f64(number).to_bits().into()),
+            Type::F32 => self.constant(ty, (number as f32).to_bits().into()),
+            _ => self.constant(ty, number.to_bits()),
+        }
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.op(Op::Undef, ty, &[])
+    }
+
+    pub fn query(&mut self, query: Query, ty: Type) -> Value {
+        self.op(Op::Query(query), ty, &[])
+    }
+
+    pub fn not(&mut self, value: Value) -> Value {
+        self.with(Op::Xor, value, u64::MAX)
+    }
+
+    pub fn negate(&mut self, value: Value) -> Value {
+        let zero = self.constant(self.ty(value), 0);
+        self.apply(Op::Sub, &[zero, value])
+    }
+
+    pub fn compare(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+        self.op(Op::ICmp(predicate), Type::I1, &[left, right])
+    }
+
+    pub fn compare_with(&mut self, predicate: IntPredicate, left: Value, bits: u64) -> Value {
+        let right = self.constant(self.ty(left), bits);
+        self.compare(predicate, left, right)
+    }
+
+    /// The predicate by LLVM's name.
+    pub fn compare_floats(&mut self, predicate: &str, left: Value, right: Value) -> Value {
+        self.op(Op::FCmp(FloatPredicate::named(predicate).expect("a predicate")), Type::I1, &[left, right])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.op(Op::Select, self.ty(if_true), &[condition, if_true, if_false])
+    }
+
+    pub fn cast(&mut self, value: Value, ty: Type) -> Value {
+        if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
+    }
+
+    /// The same bits as an `I32` or `I64`.
+    pub fn integer(&mut self, value: Value) -> Value {
+        self.cast(value, Type::Int(32 * self.ty(value).units() as u16))
+    }
+
+    pub fn unit(&mut self, value: Value, index: u32) -> Value {
+        self.op(Op::Extract(index), Type::I32, &[value])
+    }
+
+    pub fn units(&mut self, value: Value) -> Values {
+        (0..self.ty(value).units()).map(|index| self.unit(value, index)).collect()
+    }
+
+    pub fn pair(&mut self, low: Value, high: Value) -> Value {
+        self.op(Op::Build, Type::I64, &[low, high])
+    }
+
+    /// An `I32` or `I64` as one of another type, extended by `ZExt` or `SExt`.
+    pub fn resize(&mut self, value: Value, ty: Type, extend: Op) -> Value {
+        match self.ty(value).bits().cmp(&ty.bits()) {
+            std::cmp::Ordering::Less => self.op(extend, ty, &[value]),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.unit(value, 0),
+        }
+    }
+
+    /// One of several values by a tree of selects; any of them if the index is out of range.
+    pub fn choose(&mut self, index: Value, choices: &[Value]) -> Value {
+        let (mut level, mut bit) = (choices.to_vec(), 1);
+        while level.len() > 1 {
+            let masked = self.with(Op::And, index, bit);
+            let is_odd = self.compare_with(IntPredicate::Ne, masked, 0);
+            level = level.chunks(2).map(|pair| self.select(is_odd, pair[pair.len() - 1], pair[0])).collect();
+            bit <<= 1;
+        }
+        level[0]
+    }
+
+    /// An address without its constant offset, and that offset.
+    pub fn base_and_offset(&self, address: Value) -> (Value, i64) {
+        super::addresses::base_and_offset(&self.function, address)
+    }
+}

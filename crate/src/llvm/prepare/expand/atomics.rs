@@ -1,0 +1,126 @@
+//! Atomics that gfx942 lacks become compare-and-swap loops; on private memory they need not be atomic at all.
+
+use super::Expander;
+use crate::llvm::{Access, AtomicOp, Flags, Inst, IntPredicate, Op, Ordering, Scope, SourceOp, Space, Type, Value};
+
+impl Expander<'_> {
+    fn is_native(&self, inst: &Inst, access: Access, ty: Type) -> bool {
+        use AtomicOp::*;
+        // Over PCIe only exchange, add and compare-and-swap work, and float atomics fail on fine-grained memory.
+        let is_near = access.space == Space::Local
+            || access.scope < Scope::System
+            || inst.flags.contains(Flags::NEAR_MEMORY)
+            || self.function.attributes.unsafe_fp_atomics;
+        access.space != Space::Private
+            && ty.bits() >= 32
+            && match inst.op {
+                Op::Atomic(Exchange | Add, _) | Op::CompareSwap(_) => true,
+                Op::Atomic(FMin | FMax, _) => is_near && (ty == Type::F64 || access.space == Space::Local),
+                Op::Atomic(Nand | FSub | FMinimum | FMaximum | SubIfNoWrap | SubSaturating, _) => false,
+                _ => is_near,
+            }
+    }
+
+    pub(super) fn atomic(&mut self, inst: &Inst) -> Option<Value> {
+        let (access, ty) = (inst.op.access()?, self.ty(inst.args[1]));
+        if self.is_native(inst, access, ty) || access.space.pointer_bits() > 64 {
+            return None;
+        }
+        let old = if access.space == Space::Private {
+            let access = Access { ordering: Ordering::NotAtomic, ..access };
+            let old = self.op(Op::Load(access), ty, &inst.args[..1]);
+            let new = self.updated(inst, old);
+            self.op(Op::Store(access), Type::Void, &[inst.args[0], new]);
+            old
+        } else {
+            self.swap_loop(inst, access, ty)
+        };
+        if matches!(inst.op, Op::Atomic(..)) {
+            return Some(old);
+        }
+        let matched = self.compare(IntPredicate::Eq, old, inst.args[1]);
+        Some(self.op(Op::Build, inst.ty, &[old, matched]))
+    }
+
+    /// A value of less than a dword is updated within the dword that holds it.
+    fn swap_loop(&mut self, inst: &Inst, mut access: Access, ty: Type) -> Value {
+        let bits = self.types.bits(ty) as u16;
+        let (field, word, mut pointer) = (Type::Int(bits), Type::Int(bits.max(32)), inst.args[0]);
+        let mut shift = self.constant(word, 0);
+        if access.align() < 4 {
+            let address = self.op(Op::Source(SourceOp::PtrToInt), word, &[pointer]);
+            let (byte, zero) = (self.with(Op::And, address, 3), shift);
+            let back = self.apply(Op::Sub, &[zero, byte]);
+            pointer = self.op(Op::Source(SourceOp::ElementPointer(Type::Int(8))), self.ty(pointer), &[pointer, back]);
+            (shift, access.align_log2) = (self.with(Op::Shl, byte, 3), 2);
+        }
+        let first = self.op(Op::Load(Access { ordering: Ordering::Monotonic, ..access }), word, &[pointer]);
+        let mut old = Value::NONE;
+        self.repeat(&[first], &mut |this, state| {
+            let shifted = this.apply(Op::LShr, &[state[0], shift]);
+            let old_bits = this.resize(shifted, field);
+            old = this.op(Op::Bitcast, ty, &[old_bits]);
+            let new = this.updated(inst, old);
+            let mut new = this.op(Op::Bitcast, field, &[new]);
+            if field != word {
+                let change = this.apply(Op::Xor, &[old_bits, new]);
+                let change = this.resize(change, word);
+                let change = this.apply(Op::Shl, &[change, shift]);
+                new = this.apply(Op::Xor, &[state[0], change]);
+            }
+            let seen = this.emit(Inst {
+                flags: inst.flags,
+                ..Inst::new(Op::CompareSwap(access), word, &[pointer, state[0], new])
+            });
+            (vec![seen], this.compare(IntPredicate::Ne, seen, state[0]))
+        });
+        old
+    }
+
+    /// What the operation leaves in memory.
+    fn updated(&mut self, inst: &Inst, old: Value) -> Value {
+        use AtomicOp::*;
+        let operand = inst.args[1];
+        let Op::Atomic(op, _) = inst.op else {
+            let matches = self.compare(IntPredicate::Eq, old, operand);
+            return self.apply(Op::Select, &[matches, inst.args[2], old]);
+        };
+        let op = match op {
+            Exchange => return operand,
+            Add => Op::Add,
+            Sub => Op::Sub,
+            And => Op::And,
+            Or => Op::Or,
+            Xor => Op::Xor,
+            SMin => Op::SMin,
+            SMax => Op::SMax,
+            UMin => Op::UMin,
+            UMax => Op::UMax,
+            FAdd => Op::FAdd,
+            FSub => Op::FSub,
+            FMin => Op::FMin,
+            FMax => Op::FMax,
+            FMinimum => Op::Source(SourceOp::Minimum),
+            FMaximum => Op::Source(SourceOp::Maximum),
+            SubSaturating => Op::USubSat,
+            Nand => {
+                let both = self.apply(Op::And, &[old, operand]);
+                return self.with(Op::Xor, both, u64::MAX);
+            }
+            IncrementWrap => {
+                let wraps = self.compare(IntPredicate::Uge, old, operand);
+                let args = [wraps, self.constant(self.ty(old), 0), self.with(Op::Add, old, 1)];
+                return self.apply(Op::Select, &args);
+            }
+            DecrementWrap => {
+                let less = self.with(Op::Sub, old, 1);
+                return self.apply(Op::UMin, &[less, operand]);
+            }
+            SubIfNoWrap => {
+                let args = [self.compare(IntPredicate::Uge, old, operand), self.apply(Op::Sub, &[old, operand]), old];
+                return self.apply(Op::Select, &args);
+            }
+        };
+        self.apply(op, &[old, operand])
+    }
+}

@@ -1,0 +1,99 @@
+//! Long copies and fills, masked accesses, and arguments that are passed by copy.
+
+use super::Expander;
+use crate::llvm::{Access, Inst, IntPredicate, Op, ParamFlags, Slot, SourceOp, Space, Type, Value, limits};
+
+/// Lowering unrolls a copy or fill of at most this constant size.
+pub const UNROLLED_BYTES: u64 = 256;
+const STEP: u64 = 16;
+
+impl Expander<'_> {
+    fn offset(&mut self, pointer: Value, bytes: Value) -> Value {
+        self.op(Op::Source(SourceOp::ElementPointer(Type::Int(8))), self.ty(pointer), &[pointer, bytes])
+    }
+
+    pub(super) fn block_operation(&mut self, inst: &Inst) -> Option<Value> {
+        if self.function.constant(inst.args[2]).is_some_and(|length| length <= UNROLLED_BYTES) {
+            return None;
+        }
+        let length = self.resize(inst.args[2], Type::I64);
+        let (zero, whole) = (self.constant(Type::I64, 0), self.with(Op::And, length, !(STEP - 1)));
+        let mut is_forward = self.constant(Type::I1, 1);
+        if inst.op == Op::Source(SourceOp::MemMove) {
+            let [to, from] =
+                [0, 1].map(|slot| self.op(Op::Source(SourceOp::SpaceCast), Type::Ptr(Space::Flat), &[inst.args[slot]]));
+            is_forward = self.compare(IntPredicate::Ule, to, from);
+        }
+        for (start, end, step) in [(zero, whole, STEP), (whole, length, 1)] {
+            let enters = self.compare(IntPredicate::Ne, start, end);
+            self.when(enters, &[], &mut |this| {
+                this.repeat(&[start], &mut |this, done| {
+                    let next = this.with(Op::Add, done[0], step);
+                    let from_end = this.apply(Op::Sub, &[length, next]);
+                    let at = this.apply(Op::Select, &[is_forward, done[0], from_end]);
+                    this.piece(inst, at, step);
+                    (vec![next], this.compare(IntPredicate::Ne, next, end))
+                })
+            });
+        }
+        Some(length)
+    }
+
+    fn piece(&mut self, whole: &Inst, at: Value, bytes: u64) {
+        let mut piece = whole.clone();
+        for slot in 0..2 {
+            let align = self.function.constant(whole.args[3 + slot]).unwrap_or(1).min(bytes);
+            piece.args[3 + slot] =
+                self.constant(Type::I32, if whole.op == Op::Source(SourceOp::MemMove) { 1 } else { align });
+            if self.ty(whole.args[slot]).space().is_some() {
+                piece.args[slot] = self.offset(whole.args[slot], at);
+            }
+        }
+        piece.args[2] = self.constant(Type::I64, bytes);
+        self.emit(piece);
+    }
+
+    pub(super) fn masked_access(&mut self, inst: &Inst) -> Option<Value> {
+        let (align_log2, pointers, mask, data) = match (inst.op, &inst.args[..]) {
+            (Op::Source(SourceOp::MaskedLoad(align)), &[pointers, mask, data]) => (align, pointers, mask, data),
+            (Op::Source(SourceOp::MaskedStore(align)), &[data, pointers, mask]) => (align, pointers, mask, data),
+            _ => return None,
+        };
+        let (ty, mut lanes) = (self.types.element(self.ty(data)), Vec::new());
+        let access = Access::plain(self.types.element(self.ty(pointers)).space()?, 1 << align_log2.min(31));
+        for lane in 0..self.types.lanes(self.ty(data))? {
+            let (is_active, element) = (self.lane(mask, lane), self.lane(data, lane));
+            let (pointer, access) = if self.ty(pointers).space().is_some() {
+                let offset = u64::from(lane * ty.bits() / 8);
+                let bytes = self.constant(Type::I32, offset);
+                (self.offset(pointers, bytes), access.part(offset, 0))
+            } else {
+                (self.lane(pointers, lane), access)
+            };
+            lanes.extend(self.when(is_active, &[element], &mut |this| match inst.ty {
+                Type::Void => (this.op(Op::Store(access), Type::Void, &[pointer, element]), vec![element]).1,
+                _ => vec![this.op(Op::Load(access), ty, &[pointer])],
+            }));
+        }
+        Some(self.op(Op::Build, self.ty(data), &lanes))
+    }
+
+    /// The callee of a `byval` argument gets the address of a copy.
+    pub(super) fn copy_arguments(&mut self, call: Value, site: u32) {
+        for (slot, param) in self.call_sites[site as usize].iter().enumerate() {
+            let Some(ty) = param.pointee.filter(|_| param.flags.contains(ParamFlags::BY_VALUE)) else { continue };
+            let size = self.types.size(ty).min(limits::SLOT_BYTES + 1);
+            let align = self.types.align(ty).max(param.pointee_align.into()).min(limits::SLOT_BYTES);
+            self.function.slots.push(Slot { size: size as u32, align: align as u32, origin: self.origin });
+            let copy = self.op(Op::SlotAddress(self.function.slots.len() as u32 - 1), Type::Ptr(Space::Private), &[]);
+            let [size, to, from] =
+                [size, align, param.pointee_align.into()].map(|number| self.constant(Type::I32, number));
+            let args = [copy, self.function[call].args[slot], size, to, from];
+            let transfer = Inst::new(Op::Source(SourceOp::MemCopy), Type::Void, &args);
+            if self.block_operation(&transfer).is_none() {
+                self.emit(transfer);
+            }
+            self.function[call].args[slot] = self.op(Op::Source(SourceOp::SpaceCast), param.ty, &[copy]);
+        }
+    }
+}

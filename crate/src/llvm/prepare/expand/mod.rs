@@ -1,0 +1,149 @@
+//! Expands the operations that need branches or loops, before lowering and while any type can still be used.
+
+mod arithmetic;
+mod atomics;
+mod memory;
+
+use crate::llvm::known_bits::low_bits;
+use crate::llvm::{BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value};
+
+pub use memory::UNROLLED_BYTES;
+
+struct Expander<'a> {
+    function: &'a mut Function,
+    types: &'a Types,
+    call_sites: &'a [Vec<Param>],
+    block: BlockId,
+    origin: OriginId,
+}
+
+pub fn run(function: &mut Function, module: &Module) {
+    let (types, call_sites) = (&module.types, &module.call_sites[..]);
+    for block in function.block_ids() {
+        let insts = std::mem::take(&mut function[block].insts);
+        function[block].insts.reserve(insts.len());
+        let succs = std::mem::take(&mut function[block].succs);
+        let mut expander = Expander { function, types, call_sites, block, origin: OriginId(0) };
+        for value in insts {
+            expander.origin = expander.function[value].origin;
+            if let Some(result) = expander.expand(value) {
+                let inst = &mut expander.function[value];
+                let op = if inst.ty == Type::Void { SourceOp::Nothing } else { SourceOp::Identity };
+                (inst.op, inst.args) = (Op::Source(op), smallvec::smallvec![result]);
+            }
+            expander.function[value].block = expander.block;
+            expander.function[expander.block].insts.push(value);
+        }
+        let last = expander.block;
+        let inner = std::mem::replace(&mut function[block].succs, succs);
+        if last != block {
+            function.move_successors(block, last);
+            function[block].succs = inner;
+        }
+    }
+}
+
+impl Expander<'_> {
+    fn expand(&mut self, value: Value) -> Option<Value> {
+        use SourceOp::*;
+        let expand = match self.function[value].op {
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::Source(FRem | PowInt) => Self::arithmetic,
+            Op::Atomic(..) | Op::CompareSwap(_) => Self::atomic,
+            Op::Source(MemCopy | MemMove | MemSet) => Self::block_operation,
+            Op::Source(MaskedLoad(_) | MaskedStore(_)) => Self::masked_access,
+            Op::Source(Call(site @ 1..)) => {
+                self.copy_arguments(value, site);
+                return None;
+            }
+            _ => return None,
+        };
+        expand(self, &self.function[value].clone())
+    }
+
+    fn ty(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    fn emit(&mut self, inst: Inst) -> Value {
+        self.function.append(self.block, Inst { origin: self.origin, ..inst })
+    }
+
+    fn op(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.emit(Inst::new(op, ty, args))
+    }
+
+    /// An operation whose result has the type of its last operand.
+    fn apply(&mut self, op: Op, args: &[Value]) -> Value {
+        self.op(op, self.ty(args[args.len() - 1]), args)
+    }
+
+    fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.function.add(Inst::new(Op::Const(bits & low_bits(ty.bits())), ty, &[]))
+    }
+
+    fn with(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        let constant = self.constant(self.ty(value), bits);
+        self.apply(op, &[value, constant])
+    }
+
+    fn compare(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+        self.op(Op::ICmp(predicate), Type::I1, &[left, right])
+    }
+
+    fn compare_with(&mut self, predicate: IntPredicate, left: Value, bits: u64) -> Value {
+        let right = self.constant(self.ty(left), bits);
+        self.compare(predicate, left, right)
+    }
+
+    /// Lowering extends with zeros or truncates, as the types ask.
+    fn resize(&mut self, value: Value, ty: Type) -> Value {
+        self.op(Op::ZExt, ty, &[value])
+    }
+
+    /// An element of a vector, or a scalar itself.
+    fn lane(&mut self, value: Value, lane: u32) -> Value {
+        let (ty, index) = (self.types.element(self.ty(value)), self.constant(Type::I32, lane.into()));
+        self.op(Op::Source(SourceOp::ExtractElement), ty, &[value, index])
+    }
+
+    fn new_block(&mut self) -> BlockId {
+        self.function.add_block(self.function[self.block].name)
+    }
+
+    fn branch(&mut self, condition: Option<Value>, targets: &[BlockId]) {
+        self.function.terminate(self.block, condition, targets, self.origin);
+    }
+
+    /// Runs the body once, and again while it says so, and gives the values that it left last.
+    fn repeat(
+        &mut self,
+        initial: &[Value],
+        body: &mut dyn FnMut(&mut Self, &[Value]) -> (Vec<Value>, Value),
+    ) -> Vec<Value> {
+        let (header, exit) = (self.new_block(), self.new_block());
+        self.branch(None, &[header]);
+        self.block = header;
+        let phis: Vec<_> = initial.iter().map(|&value| self.apply(Op::Phi, &[value])).collect();
+        let (next, again) = body(self, &phis);
+        phis.iter().zip(&next).for_each(|(&phi, &value)| self.function[phi].args.push(value));
+        self.branch(Some(again), &[header, exit]);
+        self.block = exit;
+        next
+    }
+
+    /// Gives what the body gives if the condition holds, and `otherwise` if not.
+    fn when(
+        &mut self,
+        condition: Value,
+        otherwise: &[Value],
+        body: &mut dyn FnMut(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (inside, after) = (self.new_block(), self.new_block());
+        self.branch(Some(condition), &[inside, after]);
+        self.block = inside;
+        let results = body(self);
+        self.branch(None, &[after]);
+        self.block = after;
+        otherwise.iter().zip(results).map(|(&skipped, result)| self.apply(Op::Phi, &[skipped, result])).collect()
+    }
+}

@@ -1,0 +1,234 @@
+//! Takes values apart into *parts* of the few types that selection knows.
+//!
+//! A scalar of up to 64 bits is one part; a wider one, its 64-bit pieces. Vectors, arrays and structs are the parts of
+//! their members. An integer that is narrower than its part, and a `bfloat`, leave the bits above them unspecified.
+
+mod builtins;
+mod calls;
+mod convert;
+mod float;
+mod int;
+mod integer;
+mod memory;
+mod packing;
+mod scalar;
+mod vector;
+
+use std::ops::Range;
+
+use self::builtins::Builtin;
+use super::builder::{Builder, Values};
+use crate::diagnostic::Diagnostic;
+use crate::llvm::{BlockId, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value, limits};
+
+/// What lowering keeps from one function to the next.
+pub struct Context {
+    /// By function.
+    builtins: Vec<Option<Builtin>>,
+    /// How many more values and parts the module may have.
+    allowance: usize,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Context {
+    pub fn new(module: &Module) -> Self {
+        Self {
+            builtins: module.functions.iter().map(Builtin::of).collect(),
+            allowance: limits::INSTRUCTIONS,
+            errors: Vec::new(),
+        }
+    }
+}
+
+struct Lower<'a, 'source> {
+    old: &'a Function,
+    module: &'a mut Module<'source>,
+    types: &'a Types,
+    context: &'a mut Context,
+    builder: Builder,
+    /// By old value: where its parts are in `pool`.
+    ranges: Vec<Option<Range<u32>>>,
+    pool: Vec<Value>,
+    /// The new phis of each old one.
+    phis: Vec<(Value, Values)>,
+}
+
+/// The type of a part of a scalar.
+fn part_type(ty: Type, index: usize) -> Type {
+    match ty {
+        Type::I1 | Type::F16 | Type::F32 | Type::F64 => ty,
+        Type::Ptr(space) if space != Space::Constant32 && ty.bits() <= 64 => ty,
+        _ if ty.bits() <= 32 || index == 2 => Type::I32,
+        _ => Type::I64,
+    }
+}
+
+pub fn run(mut old: Function, module: &mut Module, context: &mut Context) -> Result<Function, Diagnostic> {
+    let types = std::mem::take(&mut module.types);
+    let builder = Builder::like(&mut old);
+    let (ranges, pool) = (vec![None; old.values.len()], Vec::with_capacity(old.values.len()));
+    let lowered =
+        Lower { old: &old, module, types: &types, context, builder, ranges, pool, phis: Vec::new() }.function();
+    module.types = types;
+    lowered
+}
+
+impl Lower<'_, '_> {
+    fn function(mut self) -> Result<Function, Diagnostic> {
+        let old = self.old;
+        self.arguments()?;
+        for block in self.builder.dominators.order().to_vec() {
+            self.builder.block = block;
+            for &value in &old[block].insts {
+                self.builder.origin = old[value].origin;
+                let parts = if old[value].op == Op::Phi { self.phi(value) } else { self.instruction(&old[value]) };
+                self.define(value, &parts);
+                self.check_size()?;
+            }
+        }
+        for (phi, new_phis) in std::mem::take(&mut self.phis) {
+            self.builder.origin = old[phi].origin;
+            for (slot, &pred) in old[old[phi].block].preds.iter().enumerate() {
+                self.builder.block = pred;
+                let parts = self.parts(old[phi].args[slot]);
+                let parts = if self.has_small_lanes(old[phi].ty) { self.pack(&parts, old[phi].ty) } else { parts };
+                new_phis.iter().zip(parts).for_each(|(&phi, part)| self.builder.function[phi].args[slot] = part);
+                self.check_size()?;
+            }
+        }
+        self.context.allowance -= self.size();
+        Ok(self.builder.finish())
+    }
+
+    /// A part that is only passed on costs much less than a new value.
+    fn size(&self) -> usize {
+        self.builder.function.values.len() + self.pool.len() / 8
+    }
+
+    fn check_size(&self) -> Result<(), Diagnostic> {
+        if self.size() <= self.context.allowance {
+            return Ok(());
+        }
+        let message =
+            format!("the module has more than {} instructions once its vectors are split", limits::INSTRUCTIONS);
+        let span = self.module.origins[self.builder.origin.index()].span;
+        Err(Diagnostic::error(span, message, "use shorter vectors, or split the module with llvm-extract"))
+    }
+
+    fn refuse(&mut self, inst: &Inst, message: &str, remedy: &str) -> Values {
+        if self.context.errors.iter().all(|error| error.message != message) {
+            self.context.errors.push(Diagnostic::error(self.module.origin(inst).span, message, remedy));
+        }
+        self.filled(inst.ty, Op::Undef)
+    }
+
+    fn define(&mut self, value: Value, parts: &[Value]) {
+        debug_assert_eq!(parts.len() as u64, self.types.parts(self.old[value].ty), "{:?}", self.old[value]);
+        self.ranges[value.index()] = Some(self.pool.len() as u32..(self.pool.len() + parts.len()) as u32);
+        self.pool.extend_from_slice(parts);
+    }
+
+    /// Constants are lowered where they are used.
+    fn parts(&mut self, value: Value) -> Values {
+        match &self.ranges[value.index()] {
+            Some(range) => Values::from_slice(&self.pool[range.start as usize..range.end as usize]),
+            None => {
+                debug_assert_eq!(self.old[value].block, BlockId::NONE);
+                self.instruction(&self.old[value])
+            }
+        }
+    }
+
+    fn part(&mut self, value: Value) -> Value {
+        self.parts(value)[0]
+    }
+
+    fn part_types(&self, ty: Type) -> impl Iterator<Item = Type> + use<'_> {
+        self.types.leaves(ty).into_iter().flat_map(|leaf| {
+            let element = self.types.element(leaf.ty);
+            let per_lane = self.types.parts(element) as usize;
+            (0..self.types.parts(leaf.ty) as usize).map(move |index| part_type(element, index % per_lane))
+        })
+    }
+
+    /// Every part is `Undef`, or a `Const`.
+    fn filled(&mut self, ty: Type, op: Op) -> Values {
+        let types: Vec<_> = self.part_types(ty).collect();
+        types.into_iter().map(|ty| self.builder.op(op, ty, &[])).collect()
+    }
+
+    /// Such vectors stay packed in phis, which saves registers across blocks.
+    fn has_small_lanes(&self, ty: Type) -> bool {
+        self.types.lanes(ty).is_some_and(|lanes| lanes > 1) && matches!(self.types.element(ty).bits(), 8 | 16)
+    }
+
+    fn phi(&mut self, value: Value) -> Values {
+        let ty = self.old[value].ty;
+        let is_packed = self.has_small_lanes(ty);
+        let types = if is_packed {
+            vec![Type::I32; self.types.bits(ty).div_ceil(32) as usize]
+        } else {
+            self.part_types(ty).collect()
+        };
+        let phis: Values = types.into_iter().map(|ty| self.builder.phi(ty, KnownBits::unknown(ty.bits()))).collect();
+        self.phis.push((value, phis.clone()));
+        if is_packed { self.unpack(&phis, ty) } else { phis }
+    }
+
+    fn instruction(&mut self, inst: &Inst) -> Values {
+        use SourceOp::*;
+        let one = |value| Values::from_slice(&[value]);
+        match inst.op {
+            Op::Const(bits) if inst.ty.bits() > 64 => {
+                [bits, 0].map(|half| self.builder.constant(Type::I64, half))[..].into()
+            }
+            Op::Const(bits) => one(self.builder.constant(part_type(inst.ty, 0), bits)),
+            Op::Undef | Op::Source(Nothing) => self.filled(inst.ty, Op::Undef),
+            Op::Source(Zero) => self.filled(inst.ty, Op::Const(0)),
+            Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) => one(self.address(inst)),
+            Op::Query(query) => one(self.query(query)),
+            Op::Source(Identity) => self.parts(inst.args[0]),
+            Op::Source(Freeze) => self.parts(inst.args[0]).into_iter().map(|part| self.freeze(part)).collect(),
+            Op::Build => inst.args.iter().flat_map(|&arg| self.parts(arg)).collect(),
+            Op::Bitcast => self.bitcast(inst),
+            Op::Source(
+                Splat | ExtractElement | InsertElement | Shuffle | ExtractMember(_) | InsertMember(_) | Reduce(_),
+            ) => self.rearrange(inst),
+            Op::Select if self.old[inst.args[0]].ty == Type::I1 => self.select(inst),
+            Op::Load(access) => self.load(inst, access),
+            Op::Store(access) => self.store(inst, access),
+            Op::Atomic(_, access) | Op::CompareSwap(access) => self.atomic(inst, access),
+            Op::Source(MemCopy | MemMove | MemSet) => self.block_operation(inst),
+            Op::Source(Call(site)) => self.call(inst, site),
+            Op::Target(..) | Op::InlineAsm(_) => self.opaque(inst),
+            Op::Return | Op::Branch | Op::Jump | Op::Fence(..) | Op::Barrier | Op::Trap => {
+                let args = match inst.op {
+                    Op::Return => inst
+                        .args
+                        .iter()
+                        .flat_map(|&arg| self.passed_units(arg, self.builder.function.result.flags))
+                        .collect(),
+                    Op::Branch => self.parts(inst.args[0]),
+                    _ => Values::new(),
+                };
+                self.builder.emit(inst.op, Type::Void, &args, inst.flags);
+                Values::new()
+            }
+            _ => self.each_lane(inst),
+        }
+    }
+
+    /// After this, nothing may be concluded from a promise that the value could have broken.
+    fn freeze(&mut self, part: Value) -> Value {
+        let inst = &mut self.builder.function[part];
+        if inst.op == Op::Undef {
+            let ty = inst.ty;
+            return self.builder.constant(ty, 0);
+        }
+        inst.flags -= crate::llvm::Flags::PROMISES;
+        if inst.op != Op::Phi {
+            self.builder.function.known[part.index()] = KnownBits::of(&self.builder.function, self.builder.inst(part));
+        }
+        part
+    }
+}

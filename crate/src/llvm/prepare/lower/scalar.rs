@@ -1,0 +1,160 @@
+//! One lane of any operation that computes, and arithmetic on addresses.
+
+use super::{Lower, part_type};
+use crate::llvm::Sign::{Signed, Unsigned};
+use crate::llvm::prepare::builder::Builder;
+use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, Value};
+
+/// The parts of a scalar, with its type in the source.
+#[derive(Clone, Copy)]
+pub struct Scalar {
+    pub ty: Type,
+    pub low: Value,
+    /// The same three, of which the type has one or more.
+    parts: [Value; 3],
+}
+
+impl Scalar {
+    pub fn new(ty: Type, parts: &[Value]) -> Self {
+        Self { ty, low: parts[0], parts: std::array::from_fn(|index| parts.get(index).copied().unwrap_or(Value::NONE)) }
+    }
+
+    pub fn parts(&self) -> &[Value] {
+        &self.parts[..self.ty.bits().div_ceil(64) as usize]
+    }
+
+    pub fn high(self) -> Value {
+        self.parts[1]
+    }
+
+    pub fn is_wide(self) -> bool {
+        self.ty.bits() > 64
+    }
+}
+
+impl Builder {
+    pub(super) fn select_scalar(&mut self, condition: Value, if_true: Scalar, if_false: Scalar) -> Scalar {
+        let mut parts = if_true.parts;
+        parts.iter_mut().zip(if_false.parts()).for_each(|(part, &other)| *part = self.select(condition, *part, other));
+        Scalar::new(if_true.ty, &parts)
+    }
+
+    /// A buffer pointer counts by its offset.
+    fn address_bits(&mut self, pointer: Scalar) -> Scalar {
+        match pointer.ty {
+            Type::Ptr(Space::BufferPointer) => Scalar::new(Type::I32, &pointer.parts[2..]),
+            Type::Ptr(Space::BufferResource) => Scalar { ty: Type::Int(128), ..pointer },
+            Type::Ptr(space) => Scalar::new(Type::Int(space.pointer_bits() as u16), &[self.integer(pointer.low)]),
+            _ => pointer,
+        }
+    }
+
+    fn pointer_from(&mut self, bits: Scalar, ty: Type) -> Scalar {
+        let (bits, offset) = (self.extend(bits, Type::Int(ty.bits().min(128) as u16), Op::ZExt), self.word(0));
+        Scalar::new(ty, &[self.cast(bits.low, part_type(ty, 0)), bits.high(), offset])
+    }
+
+    fn cast_space(&mut self, pointer: Scalar, ty: Type) -> Scalar {
+        if [pointer.ty, ty].iter().any(|&ty| part_type(ty, 0) != ty) {
+            let bits = self.address_bits(pointer);
+            return self.pointer_from(bits, ty);
+        }
+        Scalar::new(ty, &[self.op(Op::Source(SourceOp::SpaceCast), ty, &[pointer.low])])
+    }
+
+    /// The offset is an integer of the pointer's index width.
+    pub(super) fn advance(&mut self, pointer: Scalar, offset: Value, flags: Flags) -> Scalar {
+        let (mut parts, last) = (pointer.parts, pointer.parts().len() - 1);
+        let ty = self.ty(parts[last]);
+        let (op, flags) = if ty.is_int() { (Op::Add, Flags::empty()) } else { (Op::PtrAdd, flags) };
+        parts[last] = self.emit(op, ty, &[parts[last], offset], flags);
+        Scalar::new(pointer.ty, &parts)
+    }
+
+    fn buffer_resource(&mut self, ty: Type, args: &[Scalar]) -> Scalar {
+        let (base, [stride, records]) =
+            (self.units(args[0].low), [1, 2].map(|slot| self.extend(args[slot], Type::I32, Op::ZExt).low));
+        let fields = [self.with(Op::And, base[1], 0xffff), self.with(Op::Shl, stride, 16)];
+        let second = self.apply(Op::Or, &fields);
+        Scalar::new(ty, &[self.pair(base[0], second), self.pair(records, args[3].low), self.word(0)])
+    }
+}
+
+/// The type of offsets from a pointer.
+pub fn index_type(pointer: Type) -> Type {
+    if pointer.bits() == 64 { Type::I64 } else { Type::I32 }
+}
+
+impl Lower<'_, '_> {
+    pub(super) fn scalar(&mut self, op: Op, ty: Type, args: &[Scalar], flags: Flags) -> Scalar {
+        use SourceOp::*;
+        let (builder, first) = (&mut self.builder, args[0]);
+        match op {
+            Op::Select => builder.select_scalar(first.low, args[1], args[2]),
+            Op::ZExt | Op::SExt => builder.extend(first, ty, op),
+            Op::ICmp(predicate) => {
+                let (left, right) = (builder.address_bits(first), builder.address_bits(args[1]));
+                Scalar::new(ty, &[builder.compare_ints(predicate, left, right)])
+            }
+            Op::Source(Trunc | PtrToInt) => {
+                let bits = builder.address_bits(first);
+                builder.extend(bits, ty, Op::ZExt)
+            }
+            Op::Source(IntToPtr) => builder.pointer_from(first, ty),
+            Op::Source(SpaceCast) => builder.cast_space(first, ty),
+            Op::Source(ElementPointer(indexed)) => self.element_pointer(indexed, args, flags),
+            Op::Source(PtrMask) => {
+                let bits = builder.address_bits(first);
+                let mask = builder.extend(args[1], bits.ty, Op::ZExt);
+                let masked = builder.binary(Op::And, bits, mask);
+                builder.pointer_from(masked, ty)
+            }
+            Op::Source(ObjectSize) => builder.int(ty, if builder.bits(args[1].low) == Some(0) { u128::MAX } else { 0 }),
+            Op::Source(test @ (IsShared | IsPrivate)) => {
+                let space = if test == IsShared { Space::Local } else { Space::Private };
+                let (high, aperture) = (builder.unit(first.low, 1), builder.query(Query::Aperture(space), Type::I32));
+                Scalar::new(ty, &[builder.compare(IntPredicate::Eq, high, aperture)])
+            }
+            Op::Source(MakeBufferResource) => builder.buffer_resource(ty, args),
+            Op::FpConvert => builder.convert_float(first, ty),
+            Op::SignedToFp => {
+                builder.int_to_float(first, ty, if flags.contains(Flags::NON_NEGATIVE) { Unsigned } else { Signed })
+            }
+            Op::UnsignedToFp => builder.int_to_float(first, ty, Unsigned),
+            Op::FpToSigned => builder.float_to_int(first, ty, Signed),
+            Op::FpToUnsigned => builder.float_to_int(first, ty, Unsigned),
+            Op::Source(FpToIntSat(sign)) => builder.saturate_to_int(first, ty, sign),
+            Op::Source(rounding @ (RoundToInt | RintToInt)) => {
+                let op = if rounding == RoundToInt { Op::Source(Round) } else { Op::RoundEven };
+                let whole = builder.float_operation(op, first.ty, args, Flags::empty());
+                builder.float_to_int(whole, ty, Signed)
+            }
+            _ if first.ty.is_float() => builder.float_operation(op, ty, args, flags),
+            _ => builder.integer_operation(op, ty, args, flags),
+        }
+    }
+
+    fn element_pointer(&mut self, mut indexed: Type, args: &[Scalar], flags: Flags) -> Scalar {
+        let (builder, mut pointer, mut constant) = (&mut self.builder, args[0], 0u64);
+        let ty = index_type(pointer.ty);
+        for (position, &index) in args[1..].iter().enumerate() {
+            let index = builder.extend(index, ty, Op::SExt).low;
+            let (inner, step) = self
+                .types
+                .step(indexed, position == 0, builder.bits(index).or(Some(0)))
+                .unwrap_or((indexed, Step::Field { offset: 0 }));
+            indexed = inner;
+            match (step, builder.bits(index)) {
+                (Step::Elements { size }, None) => {
+                    let size = builder.constant(ty, size);
+                    let no_wrap = if flags.contains(Flags::IN_BOUNDS) { Flags::NSW } else { Flags::empty() };
+                    let offset = builder.emit(Op::Mul, ty, &[index, size], no_wrap | flags & Flags::NUW);
+                    pointer = builder.advance(pointer, offset, flags);
+                }
+                (_, index) => constant = constant.wrapping_add(step.bytes(index.unwrap_or(0))),
+            }
+        }
+        let constant = builder.constant(ty, constant);
+        builder.advance(pointer, constant, flags)
+    }
+}

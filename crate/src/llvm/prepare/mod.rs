@@ -1,0 +1,62 @@
+//! From a parsed module to the prepared form.
+//!
+//! Operations that need control flow are expanded first, while types are still general. Lowering then takes values
+//! apart. Every later pass copies the function through one [`builder::Builder`], which folds constants and merges
+//! equal expressions, so a pass states only its own rewrite.
+
+mod addresses;
+mod builder;
+mod control;
+mod demanded;
+mod divide;
+mod expand;
+mod fold;
+mod lower;
+mod narrow;
+mod promote;
+mod rebuild;
+mod spaces;
+
+use super::{Function, Module, Space};
+use crate::diagnostic::Diagnostic;
+
+/// Promoting a slot can reveal that another one's address does not escape after all.
+const PROMOTION_ROUNDS: usize = 6;
+
+pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+    let mut context = lower::Context::new(module);
+    for index in 0..module.functions.len() {
+        if module.functions[index].is_declaration() {
+            continue;
+        }
+        let mut function = std::mem::take(&mut module.functions[index]);
+        module.functions[index].is_kernel = function.is_kernel;
+        expand::run(&mut function, module);
+        control::unify_exits(&mut function);
+        let function = lower::run(function, module, &mut context)?;
+        module.functions[index] = improve(function, module);
+    }
+    // A global without an address space lies in global memory.
+    module
+        .globals
+        .iter_mut()
+        .filter(|global| global.space == Space::Flat)
+        .for_each(|global| global.space = Space::Global);
+    if context.errors.is_empty() { Ok(()) } else { Err(context.errors) }
+}
+
+fn improve(mut function: Function, module: &mut Module) -> Function {
+    for _ in 0..PROMOTION_ROUNDS {
+        function = spaces::infer(function);
+        let promoted;
+        (function, promoted) = promote::run(function, &mut module.origins);
+        if !promoted {
+            break;
+        }
+    }
+    function = spaces::expand_casts(function);
+    function = addresses::run(function);
+    function = narrow::run(function);
+    rebuild::remove_dead_code(&mut function);
+    function
+}

@@ -1,0 +1,310 @@
+//! Turns stack slots whose addresses do not escape into values.
+//!
+//! A slot is cut into cells wherever an access begins or ends, and each cell becomes an SSA variable, with phis on the
+//! iterated dominance frontier of its stores (Cytron and others, 1991). A small array that is indexed by a variable
+//! becomes one cell for each dword, read and written through selects.
+
+use std::ops::Range;
+
+use super::addresses::base_and_offset;
+use super::builder::{Builder, Values};
+use super::rebuild::{Rebuilder, Rewrite, live_values, rebuild};
+use crate::analysis::dominators::Dominators;
+use crate::llvm::{BlockId, Function, Inst, IntPredicate, KnownBits, Op, Origin, OriginId, Type, Value};
+
+/// Beyond this, the selects for one indexed access cost more than going to memory.
+const INDEXED_BYTES: u32 = 64;
+const MOST_CELLS: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct Cell {
+    offset: u32,
+    bytes: u32,
+    /// An `I32` may hold fewer bytes, with the rest unspecified.
+    ty: Type,
+    origin: OriginId,
+}
+
+#[derive(Clone, Default)]
+struct SlotUse {
+    escapes: bool,
+    is_indexed: bool,
+    accesses: Vec<Value>,
+    cells: Range<usize>,
+}
+
+struct Promote<'a> {
+    origins: &'a mut [Origin],
+    /// By value: the slot that it is an address in.
+    slot_of: Vec<Option<u32>>,
+    slots: Vec<SlotUse>,
+    cells: Vec<Cell>,
+    /// By block: the cells that get a phi, and the phi's operands.
+    phis: Vec<Vec<(usize, Value, Vec<Value>)>>,
+    current: Vec<Value>,
+    /// Earlier values of cells, with the depth in the dominator tree of the block that replaced them.
+    undo: Vec<(u32, usize, Value)>,
+}
+
+/// Also gives whether anything was promoted.
+pub fn run(function: Function, origins: &mut [Origin]) -> (Function, bool) {
+    if function.slots.is_empty() {
+        return (function, false);
+    }
+    let (slot_of, mut slots) = find_uses(&function);
+    let mut cells = Vec::new();
+    for (index, slot) in slots.iter_mut().enumerate() {
+        let first = cells.len();
+        cells.extend(cut(&function, index, slot).into_iter().flatten());
+        slot.cells = first..cells.len();
+    }
+    if cells.is_empty() {
+        return (function, false);
+    }
+    let (phis, current) = (vec![Vec::new(); function.blocks.len()], vec![Value::NONE; cells.len()]);
+    let mut pass = Promote { origins, slot_of, slots, cells, phis, current, undo: Vec::new() };
+    pass.place_phis(&function);
+    (rebuild(function, &mut pass), true)
+}
+
+fn find_uses(function: &Function) -> (Vec<Option<u32>>, Vec<SlotUse>) {
+    let slot_address = |inst: &Inst| if let Op::SlotAddress(slot) = inst.op { Some(slot) } else { None };
+    let mut slot_of: Vec<_> = function.values.iter().map(slot_address).collect();
+    for value in function.insts().filter(|&value| function[value].op == Op::PtrAdd) {
+        slot_of[value.index()] = slot_of[function[value].args[0].index()];
+    }
+    let (mut slots, is_live) = (vec![SlotUse::default(); function.slots.len()], live_values(function));
+    for value in function.insts().filter(|value| is_live[value.index()]) {
+        let inst = &function[value];
+        for (position, arg) in inst.args.iter().enumerate() {
+            let Some(slot) = slot_of[arg.index()].map(|slot| &mut slots[slot as usize]) else { continue };
+            match (position, inst.op) {
+                (0, Op::PtrAdd) => slot.is_indexed |= function.constant(inst.args[1]).is_none(),
+                (0, _) if inst.plain_access().is_some() => slot.accesses.push(value),
+                _ => slot.escapes = true,
+            }
+        }
+    }
+    (slot_of, slots)
+}
+
+/// The bytes that an access at a constant offset touches, and the type that it moves.
+fn extent(function: &Function, access: Value) -> (Range<i64>, Type) {
+    let inst = &function[access];
+    let (offset, bytes) =
+        (base_and_offset(function, inst.args[0]).1, inst.op.access().map_or(0, |access| access.bytes));
+    (offset..offset + i64::from(bytes), inst.args.get(1).map_or(inst.ty, |&value| function[value].ty))
+}
+
+fn cut(function: &Function, index: usize, slot: &SlotUse) -> Option<Vec<Cell>> {
+    let (size, origin) = (function.slots[index].size, function.slots[index].origin);
+    if slot.escapes || slot.accesses.is_empty() {
+        return None;
+    }
+    if slot.is_indexed {
+        let is_dwords =
+            |access: &Value| function[*access].op.access().is_some_and(|it| it.bytes >= 4 && it.align() >= 4);
+        let fits = (4..=INDEXED_BYTES).contains(&size)
+            && function.slots[index].align >= 4
+            && slot.accesses.iter().all(is_dwords);
+        return fits
+            .then(|| (0..size / 4).map(|unit| Cell { offset: 4 * unit, bytes: 4, ty: Type::I32, origin }).collect());
+    }
+    let extents: Vec<_> = slot.accesses.iter().map(|&access| extent(function, access)).collect();
+    if extents.iter().any(|(range, _)| range.start < 0 || range.end > i64::from(size)) {
+        return None;
+    }
+    let mut cuts = Vec::new();
+    for (range, ty) in &extents {
+        let step = if ty.bits() == 64 && !matches!(ty, Type::Units(_)) { 8 } else { 4 };
+        cuts.extend(range.clone().step_by(step).chain([range.end]).map(|offset| offset as u32));
+    }
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut types = vec![None; cuts.len()];
+    let place = |offset: i64| cuts.partition_point(|&cut| i64::from(cut) < offset);
+    for (range, ty) in extents {
+        let (first, end) = (place(range.start), place(range.end));
+        types[first..end].iter_mut().for_each(|cell| *cell = cell.or(Some(Type::I32)));
+        if end == first + 1 {
+            types[first] = Some(ty);
+        }
+    }
+    let mut cells = Vec::new();
+    for (bounds, ty) in cuts.windows(2).zip(types) {
+        let (Some(ty), bytes) = (ty, bounds[1] - bounds[0]) else { continue };
+        let step = 4 * ty.units();
+        cells.extend((0..bytes).step_by(step as usize).map(|skip| Cell {
+            offset: bounds[0] + skip,
+            bytes: step.min(bytes - skip),
+            ty,
+            origin,
+        }));
+    }
+    (cells.len() <= MOST_CELLS).then_some(cells)
+}
+
+impl Promote<'_> {
+    /// The cells that an access may touch.
+    fn cells_of(&self, function: &Function, access: Value) -> Option<Range<usize>> {
+        let slot = &self.slots[self.slot_of[function[access].args[0].index()]? as usize];
+        if slot.is_indexed || slot.cells.is_empty() {
+            return Some(slot.cells.clone()).filter(|cells| !cells.is_empty());
+        }
+        let (bytes, cells) = (extent(function, access).0, &self.cells[slot.cells.clone()]);
+        let place = |offset| slot.cells.start + cells.partition_point(|cell| i64::from(cell.offset) < offset);
+        Some(place(bytes.start)..place(bytes.end))
+    }
+
+    fn place_phis(&mut self, function: &Function) {
+        let dominators = Dominators::new(&function.cfg());
+        let mut frontiers = vec![Vec::new(); function.blocks.len()];
+        for block in function.block_ids() {
+            for mut runner in function[block].preds.iter().copied() {
+                while Some(runner) != dominators.idom(block) && frontiers[runner.index()].last() != Some(&block) {
+                    frontiers[runner.index()].push(block);
+                    runner = dominators.idom(runner).unwrap_or(runner);
+                }
+            }
+        }
+        // A cell that every block writes before it reads it needs no phi.
+        let (mut stores, mut is_shared) = (vec![Vec::new(); self.cells.len()], vec![false; self.cells.len()]);
+        for (slot, &access) in self.slots.iter().flat_map(|slot| slot.accesses.iter().map(move |access| (slot, access)))
+        {
+            let (block, is_store) = (function[access].block, matches!(function[access].op, Op::Store(_)));
+            for cell in self.cells_of(function, access).unwrap_or_default() {
+                let is_written = stores[cell].last() == Some(&block);
+                is_shared[cell] |= !is_written && (!is_store || slot.is_indexed);
+                stores[cell].extend((is_store && !is_written).then_some(block));
+            }
+        }
+        for (cell, mut work) in stores.into_iter().enumerate().filter(|(cell, _)| is_shared[*cell]) {
+            while let Some(block) = work.pop() {
+                for &join in &frontiers[block.index()] {
+                    if self.phis[join.index()].last().is_none_or(|phi| phi.0 != cell) {
+                        self.phis[join.index()].push((
+                            cell,
+                            Value::NONE,
+                            vec![Value::NONE; function[join].preds.len()],
+                        ));
+                        work.push(join);
+                    }
+                }
+            }
+        }
+    }
+
+    fn get(&self, builder: &mut Builder, cell: usize) -> Value {
+        Some(self.current[cell])
+            .filter(|&value| value != Value::NONE)
+            .unwrap_or_else(|| builder.undef(self.cells[cell].ty))
+    }
+
+    fn set(&mut self, builder: &mut Builder, cell: usize, value: Value) {
+        let value = builder.cast(value, self.cells[cell].ty);
+        let earlier = std::mem::replace(&mut self.current[cell], value);
+        self.undo.push((builder.dominators.depth(builder.block), cell, earlier));
+    }
+
+    fn load(&self, builder: &mut Builder, cells: Range<usize>, bytes: u32, ty: Type) -> Value {
+        if cells.len() == 1 && bytes >= 4 {
+            let value = self.get(builder, cells.start);
+            return builder.cast(value, ty);
+        }
+        let (start, mut units) = (self.cells[cells.start].offset, vec![builder.word(0); ty.units() as usize]);
+        for cell in cells {
+            let (Cell { offset, bytes, .. }, value) = (self.cells[cell], self.get(builder, cell));
+            for (index, unit) in builder.units(value).into_iter().enumerate() {
+                builder.insert_bits(&mut units, 8 * (offset - start) + 32 * index as u32, unit, 8 * bytes.min(4));
+            }
+        }
+        builder.op(Op::Build, ty, &units)
+    }
+
+    fn store(&mut self, builder: &mut Builder, cells: Range<usize>, value: Value) {
+        if cells.len() == 1 {
+            return self.set(builder, cells.start, value);
+        }
+        let (start, units) = (self.cells[cells.start].offset, builder.units(value));
+        for cell in cells {
+            let Cell { offset, bytes, ty, .. } = self.cells[cell];
+            let piece = |index| builder.extract_bits(&units, 8 * (offset - start) + 32 * index, 8 * bytes.min(4));
+            let pieces: Values = (0..ty.units()).map(piece).collect();
+            let piece = builder.op(Op::Build, ty, &pieces);
+            self.set(builder, cell, piece);
+        }
+    }
+
+    fn access_indexed(&mut self, builder: &mut Builder, cells: Range<usize>, inst: &Inst) -> Value {
+        let (mut address, mut offset) = (inst.args[0], builder.word(0));
+        while let Inst { op: Op::PtrAdd, args, .. } = builder.inst(address) {
+            let (base, term) = (args[0], args[1]);
+            (address, offset) = (base, builder.apply(Op::Add, &[offset, term]));
+        }
+        let Some(&value) = inst.args.get(1) else {
+            let choices: Vec<_> = cells.map(|cell| self.get(builder, cell)).collect();
+            let index = builder.with(Op::LShr, offset, 2);
+            let unit = |skip: u32| builder.choose(index, &choices[(skip as usize).min(choices.len() - 1)..]);
+            let units: Values = (0..inst.ty.units()).map(unit).collect();
+            return builder.op(Op::Build, inst.ty, &units);
+        };
+        for (skip, unit) in builder.units(value).into_iter().enumerate() {
+            for (place, cell) in cells.clone().skip(skip).enumerate() {
+                let is_here = builder.compare_with(IntPredicate::Eq, offset, 4 * place as u64);
+                let earlier = self.get(builder, cell);
+                let updated = builder.select(is_here, unit, earlier);
+                self.set(builder, cell, updated);
+            }
+        }
+        value
+    }
+}
+
+impl Rewrite for Promote<'_> {
+    fn enter(&mut self, new: &mut Rebuilder) {
+        let builder = &mut new.builder;
+        let (block, depth) = (builder.block, builder.dominators.depth(builder.block));
+        while let Some((_, cell, earlier)) = self.undo.pop_if(|entry| entry.0 >= depth) {
+            self.current[cell] = earlier;
+        }
+        for index in 0..self.phis[block.index()].len() {
+            let (cell, phi, args) = &mut self.phis[block.index()][index];
+            let Cell { ty, origin, .. } = self.cells[*cell];
+            builder.origin = origin;
+            *phi = builder.phi(ty, KnownBits::unknown(ty.bits()));
+            builder.function[*phi].args = std::mem::take(args).into();
+            let (cell, phi) = (*cell, *phi);
+            self.set(builder, cell, phi);
+        }
+    }
+
+    fn rewrite(&mut self, new: &mut Rebuilder, old: Value, inst: &mut Inst) -> Option<Value> {
+        let (access, builder) = (inst.op.access()?, &mut new.builder);
+        let cells = self.cells_of(new.old, old)?;
+        if self.slots[self.slot_of[new.old[old].args[0].index()]? as usize].is_indexed {
+            return Some(self.access_indexed(builder, cells, inst));
+        }
+        let Some(&value) = inst.args.get(1) else {
+            return Some(self.load(builder, cells, access.bytes.into(), inst.ty));
+        };
+        let (slot, stored) = (self.origins[self.cells[cells.start].origin.index()], builder.inst(value));
+        if stored.block != BlockId::NONE && self.origins[stored.origin.index()].variable.is_empty() {
+            self.origins[stored.origin.index()].variable = slot.variable;
+        }
+        self.store(builder, cells, value);
+        Some(value)
+    }
+
+    fn leave(&mut self, new: &mut Rebuilder) {
+        let block = new.builder.block;
+        for (&succ, slot) in new.old[block].succs.iter().zip(new.edge_slots[block.index()]) {
+            for index in 0..self.phis[succ.index()].len() {
+                let value = self.get(&mut new.builder, self.phis[succ.index()][index].0);
+                match &mut self.phis[succ.index()][index] {
+                    (_, Value::NONE, args) => args[slot] = value,
+                    (_, phi, _) => new.builder.function[*phi].args[slot] = value,
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Finds the address space that flat pointers really point into, and expands the casts that remain.
+//!
+//! Folding moves a cast to flat outwards through offsets and selects, until an access absorbs it. All that is left to
+//! find here is which phis can have a specific type.
+
+use super::builder::Builder;
+use super::rebuild::{Rebuilder, Rewrite, rebuild};
+use crate::llvm::{Function, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value};
+
+const FLAT: Type = Type::Ptr(Space::Flat);
+const SPACE_CAST: Op = Op::Source(SourceOp::SpaceCast);
+
+/// By value; `None` while any space would do.
+struct Inferred(Vec<Option<Space>>);
+
+pub fn infer(function: Function) -> Function {
+    let flat: Vec<Value> = function.insts().filter(|&value| function[value].ty == FLAT).collect();
+    if flat.iter().all(|&value| function[value].op != Op::Phi) {
+        return function;
+    }
+    let mut spaces = vec![None; function.values.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &value in &flat {
+            let of = |&arg: &Value| match function[arg].op {
+                Op::Undef => None,
+                Op::Const(_) | Op::GlobalAddress(_) | Op::FunctionAddress(_) => Some(Space::Flat),
+                _ => spaces[arg.index()],
+            };
+            let meet = |args: &[Value]| args.iter().filter_map(of).reduce(|a, b| if a == b { a } else { Space::Flat });
+            let inst = &function[value];
+            let space = match inst.op {
+                SPACE_CAST => function[inst.args[0]].ty.space(),
+                Op::PtrAdd => of(&inst.args[0]),
+                Op::Select => meet(&inst.args[1..]),
+                Op::Phi => meet(&inst.args),
+                _ => Some(Space::Flat),
+            };
+            changed |= std::mem::replace(&mut spaces[value.index()], space) != space;
+        }
+    }
+    rebuild(function, &mut Inferred(spaces))
+}
+
+impl Rewrite for Inferred {
+    fn phi_type(&self, old: &Function, phi: Value) -> Type {
+        self.0[phi.index()].map_or(old[phi].ty, Type::Ptr)
+    }
+
+    fn rewrite(&mut self, _: &mut Rebuilder, _: Value, _: &mut Inst) -> Option<Value> {
+        None
+    }
+}
+
+struct ExpandCasts;
+
+pub fn expand_casts(function: Function) -> Function {
+    let is_live = super::rebuild::live_values(&function);
+    let has_cast = function.insts().any(|value| is_live[value.index()] && function[value].op == SPACE_CAST);
+    if has_cast { rebuild(function, &mut ExpandCasts) } else { function }
+}
+
+impl Rewrite for ExpandCasts {
+    fn rewrite(&mut self, new: &mut Rebuilder, _: Value, inst: &mut Inst) -> Option<Value> {
+        (inst.op == SPACE_CAST).then(|| expand(&mut new.builder, inst.args[0], inst.ty))
+    }
+}
+
+/// Null is -1 in LDS and private memory, and 0 elsewhere.
+fn expand(builder: &mut Builder, pointer: Value, to: Type) -> Value {
+    let (from, bits) = (builder.ty(pointer), builder.integer(pointer));
+    let result = match (from.space(), from.bits(), to.bits()) {
+        (Some(space), 32, 64) => {
+            let mut root = pointer;
+            while let Some(base) = builder.operand_of(Op::PtrAdd, root) {
+                root = base;
+            }
+            let is_valid = match builder.inst(root).op {
+                Op::SlotAddress(_) | Op::GlobalAddress(_) => builder.constant(Type::I1, 1),
+                _ => builder.compare_with(IntPredicate::Ne, bits, u64::MAX),
+            };
+            let aperture = builder.query(Query::Aperture(space), Type::I32);
+            let (flat, null) = (builder.pair(bits, aperture), builder.constant(Type::I64, 0));
+            builder.select(is_valid, flat, null)
+        }
+        (_, 64, 32) => {
+            let is_valid = builder.compare_with(IntPredicate::Ne, bits, 0);
+            let (low, null) = (builder.unit(bits, 0), builder.word(u32::MAX));
+            builder.select(is_valid, low, null)
+        }
+        _ => bits,
+    };
+    builder.cast(result, to)
+}
