@@ -33,6 +33,13 @@ impl Group {
         RegMask::aligned(self.align.into(), self.residue.into())
     }
 
+    /// Where the group can start so that each column gets one of the registers that `allowed` gives it.
+    pub fn starts(&self, allowed: impl Fn(&Ranges) -> RegMask) -> RegMask {
+        let columns = self.columns.iter().enumerate();
+        columns.fold(self.aligned_starts(), |starts, (column, ranges)| starts & allowed(ranges).shifted_down(column))
+    }
+
+    /// The first position at which it is live.
     pub fn start(&self) -> u32 {
         self.columns.iter().filter_map(Ranges::hull).map(|hull| hull.start).min().unwrap_or(0)
     }
@@ -83,6 +90,14 @@ impl Groups {
         self.places.push((id as u32, 0));
         self.groups[id].members.push(stand_in);
         stand_in
+    }
+
+    /// Takes a stand-in out of its group, which keeps its shape.
+    pub fn dismiss(&mut self, stand_in: Value) {
+        let members = &mut self.groups[self.places[stand_in.index()].0 as usize].members;
+        if let Some(position) = members.iter().rposition(|&member| member == stand_in) {
+            members.remove(position);
+        }
     }
 
     fn add_empty(&mut self, size: usize) -> usize {

@@ -1,6 +1,7 @@
 //! What an allocator is given: one file of one function, its CFG and the registers that it may use.
 
 use super::frame::Frame;
+use super::intervals::{Intervals, Ranges};
 use super::reg_mask::RegMask;
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
@@ -8,6 +9,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, OperandKind, Place, SlotId, SpillReason, Value};
 use crate::target::{Op, abi};
 use crate::trace::Trace;
+
+/// In place of the index of a next use.
+pub const NO_USE: u32 = u32::MAX;
 
 pub struct Graph {
     pub cfg: Cfg,
@@ -82,6 +86,28 @@ impl<'a> Task<'a> {
     pub fn operands<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
         let operands = if inst.op == Op::debug_value { &[] } else { &inst.operands[..] };
         operands.iter().enumerate().filter(|(_, operand)| self.owns_operand(operand))
+    }
+
+    /// The registers that can hold something for all of these ranges.
+    pub fn registers_for(&self, intervals: &Intervals, ranges: &Ranges) -> RegMask {
+        if intervals.crosses_call(ranges) { self.call_safe } else { self.usable }
+    }
+
+    /// For each unit of each operand in the block, the index of its next use after that instruction. The first is last,
+    /// ready to be popped. `past_end` writes the uses after the block into `next`, which is left with each first use.
+    pub fn scan_next_uses(&self, block: BlockId, next: &mut [u32], past_end: impl FnOnce(&mut [u32])) -> Vec<u32> {
+        let insts = &self.function[block].insts;
+        let units = |inst| self.operands(inst).flat_map(|(_, operand)| &operand.values);
+        insts.iter().flat_map(units).for_each(|value| next[value.index()] = NO_USE);
+        past_end(next);
+        let mut after = Vec::new();
+        for (index, inst) in insts.iter().enumerate().rev() {
+            let first = after.len();
+            after.extend(units(inst).map(|value| next[value.index()]));
+            after[first..].reverse();
+            inst.used().for_each(|value| next[value.index()] = index as u32);
+        }
+        after
     }
 
     /// An operand for one value in the register with this index.

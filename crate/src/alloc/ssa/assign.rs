@@ -119,12 +119,10 @@ impl Assigner<'_, '_> {
         let mut unplanned = starts;
         for (unit, &value) in values.iter().enumerate() {
             let ranges = self.intervals.of(value);
-            let safe = if self.intervals.crosses_call(ranges) { self.task.call_safe } else { self.plan.usable };
-            unplanned &= (safe & !self.plan.occupancy.taken(ranges)).shifted_down(unit);
+            unplanned &= (self.task.registers_for(self.intervals, ranges) & !self.plan.occupancy.taken(ranges))
+                .shifted_down(unit);
         }
-        let group = &self.plan.groups[id];
-        let group_starts =
-            (0..group.width()).fold(group.aligned_starts(), |all, unit| all & self.plan.usable.shifted_down(unit));
+        let group_starts = self.plan.groups[id].starts(|_| self.plan.usable);
         let suits_group = |start: &usize| start.checked_sub(column).is_some_and(|first| group_starts.contains(first));
         let first_member = self.plan.starts[id].is_none();
         let in_step = [unplanned, starts]

@@ -1,6 +1,6 @@
 //! How far each live value is from its next use, over the whole CFG.
 
-use crate::alloc::task::Task;
+use crate::alloc::task::{NO_USE, Task};
 use crate::analysis::Liveness;
 use crate::ir::{BlockId, Value};
 
@@ -8,7 +8,6 @@ use crate::ir::{BlockId, Value};
 pub const LOOP_EXIT: u32 = 1 << 20;
 /// Live, with no use in sight.
 const FAR: u32 = 1 << 30;
-pub const DEAD: u32 = u32::MAX;
 /// Distances only steer choices, so deep nests need not settle fully.
 const MAX_ROUNDS: usize = 5;
 
@@ -23,18 +22,19 @@ impl<'a> NextUses<'a> {
         let function = &*task.function;
         let mut tops = vec![Vec::new(); function.blocks.len()];
         // The first use within the block, which no round changes.
-        let mut local = vec![DEAD; function.value_count()];
+        let mut local = vec![NO_USE; function.value_count()];
         let mut passing: Vec<Vec<usize>> = vec![Vec::new(); function.blocks.len()];
         for &id in task.graph.order() {
             let block = &function[id];
             let phi_results = block.phis.iter().flat_map(|phi| &phi.def).filter(|&&value| task.owns(value));
             let candidates = liveness.live_in(id).iter().chain(phi_results);
-            candidates.clone().for_each(|value| local[value.index()] = DEAD);
+            candidates.clone().for_each(|value| local[value.index()] = NO_USE);
             for (index, inst) in block.insts.iter().enumerate().rev() {
                 inst.used().for_each(|value| local[value.index()] = index as u32);
             }
-            for &value in candidates.filter(|&&value| local[value.index()] != DEAD || liveness.is_live_out(id, value)) {
-                if local[value.index()] == DEAD {
+            for &value in candidates.filter(|&&value| local[value.index()] != NO_USE || liveness.is_live_out(id, value))
+            {
+                if local[value.index()] == NO_USE {
                     passing[id.index()].push(tops[id.index()].len());
                 }
                 tops[id.index()].push((value, local[value.index()].min(FAR)));

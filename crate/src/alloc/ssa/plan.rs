@@ -163,11 +163,8 @@ impl Plan {
         self.starts = vec![None; groups.len()];
         for id in order.into_iter().map(|rank| (rank & ((1 << 26) - 1)) as usize) {
             let group = &groups[id];
-            let mut starts = group.aligned_starts();
-            for (column, ranges) in group.columns.iter().enumerate() {
-                let allowed = if intervals.crosses_call(ranges) { task.call_safe } else { self.usable };
-                starts &= (allowed & !self.occupancy.taken(ranges)).shifted_down(column);
-            }
+            let starts = group
+                .starts(|ranges| task.registers_for(intervals, ranges) & self.usable & !self.occupancy.taken(ranges));
             let start = group.fixed.map(usize::from).filter(|&fixed| starts.contains(fixed)).or(starts.first());
             for (index, ranges) in start.into_iter().flat_map(|start| (start..).zip(&group.columns)) {
                 self.occupancy.take(index, ranges);

@@ -4,10 +4,10 @@
 use std::cmp::Reverse;
 
 use super::Survey;
-use super::next_use::{DEAD, LOOP_EXIT, NextUses};
+use super::next_use::{LOOP_EXIT, NextUses};
 use super::recipes::Recipes;
 use crate::alloc::demand::demand;
-use crate::alloc::task::Task;
+use crate::alloc::task::{NO_USE, Task};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Inst, SpillReason, Value};
 use crate::target::Op;
@@ -106,7 +106,7 @@ impl<'a> Spiller<'a> {
             trace,
             capacity: task.usable.count(),
             status: vec![Status::empty(); count],
-            next: vec![DEAD; count],
+            next: vec![NO_USE; count],
             resident: Vec::new(),
             used_fresh: vec![false; count],
             evicted: vec![false; count],
@@ -119,7 +119,8 @@ impl<'a> Spiller<'a> {
     fn run(mut self) -> Result<(Decisions, Vec<Value>), Diagnostic> {
         let task = self.task;
         for &block in task.graph.order() {
-            let mut distances = self.scan(block);
+            let mut distances =
+                task.scan_next_uses(block, &mut self.next, |next| self.next_uses.at_bottom(task, block, next));
             let top = self.choose_top(block);
             for (&(value, status), &(_, distance)) in top.iter().zip(self.next_uses.at_top(block)) {
                 (self.status[value.index()], self.next[value.index()]) = (status, distance);
@@ -144,23 +145,6 @@ impl<'a> Spiller<'a> {
             );
         }
         Ok((self.decisions, idle))
-    }
-
-    /// For each unit of each operand, the next use after its instruction. The first is last, ready to be popped.
-    fn scan(&mut self, block: BlockId) -> Vec<u32> {
-        let (task, next) = (self.task, &mut self.next);
-        let insts = &task.function[block].insts;
-        let units = |inst| task.operands(inst).flat_map(|(_, operand)| &operand.values);
-        insts.iter().flat_map(units).for_each(|value| next[value.index()] = DEAD);
-        self.next_uses.at_bottom(task, block, next);
-        let mut distances = Vec::new();
-        for (index, inst) in insts.iter().enumerate().rev() {
-            let first = distances.len();
-            distances.extend(units(inst).map(|value| next[value.index()]));
-            distances[first..].reverse();
-            inst.used().for_each(|value| next[value.index()] = index as u32);
-        }
-        distances
     }
 
     fn status_at_bottom(&self, block: BlockId, value: Value) -> Status {
@@ -308,14 +292,14 @@ impl<'a> Spiller<'a> {
             units += 1;
         }
         for value in sources() {
-            if self.next[value.index()] == DEAD && self.is_resident(value) {
+            if self.next[value.index()] == NO_USE && self.is_resident(value) {
                 self.release(value);
             }
         }
         if self.resident.len() + units > self.capacity || inst.op == Op::call {
             self.make_room(inst, index)?;
         }
-        for value in inst.defined().filter(|&value| task.owns(value) && self.next[value.index()] != DEAD) {
+        for value in inst.defined().filter(|&value| task.owns(value) && self.next[value.index()] != NO_USE) {
             let stored = if self.recipes.of(value).is_some() { Status::STORED } else { Status::empty() };
             self.status[value.index()] = Status::RESIDENT | Status::FRESH | stored;
             self.resident.push(value);
