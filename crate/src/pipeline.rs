@@ -47,10 +47,8 @@ pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>>
         program.functions.iter().try_for_each(verify)?;
         return Ok((program, Vec::new()));
     }
-    #[allow(unused_imports)]
-    use llvm::*;
-    let mut module = parse(source)?;
-    prepare(&mut module)?;
+    let mut module = llvm::parse(source)?;
+    llvm::prepare(&mut module)?;
     Ok((select::select(&module)?, module.notices))
 }
 
@@ -89,15 +87,5 @@ fn run_passes(
         }
         after(pass, function);
     }
-    Ok(())
-}
-
-#[allow(dead_code)]
-fn parse(_: &str) -> Result<llvm::Module<'_>, Vec<Diagnostic>> {
-    Err(Diagnostic::internal(Default::default(), "the parser is not written yet").into())
-}
-
-#[allow(dead_code)]
-fn prepare(_: &mut llvm::Module) -> Result<(), Vec<Diagnostic>> {
     Ok(())
 }
