@@ -22,7 +22,7 @@ outputs! {
         /// Absent from a heading.
         pub event: Option<usize>,
         pub pass: &'static str,
-        pub kind: &'static str,
+
         pub text: String,
         pub values: Vec<NodeId>,
         /// How many events are under a heading.
@@ -36,6 +36,8 @@ outputs! {
         pub passes: Vec<&'static str>,
         /// Events that came after the trace was full.
         pub dropped: f64,
+        /// How much was recorded.
+        pub level: Level,
     }
 }
 
@@ -139,14 +141,20 @@ impl<'a> Subject<'a> {
         let Rows { total, rows } = Rows::window(index.rows.len(), start, count, |row| {
             let (number, count) = index.rows[row];
             let event = &trace.events[number as usize];
-            let (pass, kind) = event.kind.name.split_once('.').unwrap_or((event.kind.name, ""));
+            let pass = event.kind.pass();
             if count > 0 {
-                return TraceRow { event: None, pass, kind: "", text: String::new(), values: Vec::new(), count };
+                return TraceRow { event: None, pass, text: String::new(), values: Vec::new(), count };
             }
             let (text, values) = (self.sentence(event), self.event_nodes(event));
-            TraceRow { event: Some(number as usize), pass, kind, text, values, count }
+            TraceRow { event: Some(number as usize), pass, text, values, count }
         });
-        TraceRows { total, rows, passes: index.passes.clone(), dropped: trace.dropped as f64 }
+        TraceRows {
+            total,
+            rows,
+            passes: index.passes.clone(),
+            dropped: trace.dropped as f64,
+            level: self.explanation.options.trace,
+        }
     }
 
     /// The row of an event or of the last before it that shows; without an event, the first row about one of the nodes.

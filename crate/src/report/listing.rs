@@ -125,7 +125,7 @@ impl<'a> Subject<'a> {
             Cause::Frame => "keeps the stack frame and the caller's registers".into(),
             Cause::Wait(load) => format!("for {}", self.refer_to(load)),
             Cause::Hazard(first, rule) => {
-                format!("too soon after {}, {}", self.refer_to(first), hazard::describe(rule))
+                format!("{}; it is owed to {}", hazard::describe(rule), self.refer_to(first))
             }
         }
     }

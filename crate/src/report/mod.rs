@@ -226,7 +226,13 @@ impl<'a> Subject<'a> {
     }
 
     fn namer(&self) -> &Namer<'a> {
-        self.namer.get_or_init(|| Namer::new(self.function))
+        // The tidying of branches takes the names from the blocks that it merges.
+        self.namer.get_or_init(|| Namer::new(self.allocated()))
+    }
+
+    /// The function as allocation left it.
+    fn allocated(&self) -> &'a Function {
+        self.explanation.after(AFTER_ALLOCATION, self.index)
     }
 }
 

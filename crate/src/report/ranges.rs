@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::code::is_allocatable;
 use super::listing::Mark;
-use super::{AFTER_ALLOCATION, NodeId, Rows, Subject, TableRow, sort_by_key};
+use super::{NodeId, Rows, Subject, TableRow, sort_by_key};
 use crate::ir::{Cause, File, Operand, Place};
 use crate::target::{Reg, RegSet};
 
@@ -74,7 +74,7 @@ impl<'a> Subject<'a> {
 
     fn find_segments(&self) -> Vec<Segment> {
         let (code, values) = (&self.facts.code, &self.facts.values);
-        let allocated = self.explanation.after(AFTER_ALLOCATION, self.index);
+        let allocated = self.allocated();
         let mut live = vec![RegSet::default(); code.lines.len()];
         code.visit_live(allocated, &mut |index, regs| live[index] = *regs);
 

@@ -1,6 +1,7 @@
 //! An allocation played back on the interference graph, from the events that change a value's lot.
 
 use super::{NodeId, Subject};
+use crate::ir::File;
 use crate::target::Reg;
 use crate::trace::{Event, Field};
 
@@ -28,25 +29,33 @@ fn effect(event: &Event) -> Option<NodeState> {
 }
 
 impl Subject<'_> {
-    /// The numbers of the events that are steps of the replay.
-    pub fn steps(&self) -> impl Iterator<Item = usize> {
-        self.events().filter(|(_, event)| effect(event).is_some()).map(|(number, _)| number)
+    /// The numbers of the events that change the lot of a value in this file, or in either.
+    pub fn steps(&self, file: Option<File>) -> Vec<usize> {
+        let is_step = |event: &Event| {
+            let node = effect(event).and_then(|_| self.node_in_field(event, "value"));
+            node.is_some_and(|node| file.is_none_or(|file| self.nodes()[node].file == file))
+        };
+        self.events().filter(|(_, event)| is_step(event)).map(|(number, _)| number).collect()
     }
 
-    /// The state of each node after a step.
-    pub fn replay(&self, step: usize) -> Vec<NodeState> {
+    fn node_in_field(&self, event: &Event, name: &str) -> Option<NodeId> {
+        match event.field(name)? {
+            Field::Value(value) => self.facts.values.node(*value),
+            Field::Tuple(values) => values.iter().find_map(|&value| self.facts.values.node(value)),
+            _ => None,
+        }
+    }
+
+    /// The state of each node after the event with this number.
+    pub fn replay(&self, last: usize) -> Vec<NodeState> {
         let nodes = self.nodes();
         let mut states = vec![NodeState::Waiting; nodes.len()];
         // `color` joins nodes, and speaks only of the one that stands for the rest.
         let mut joins: Vec<(NodeId, NodeId)> = Vec::new();
         let mut this_round = Vec::new();
-        let last = self.steps().nth(step).unwrap_or(usize::MAX);
+
         for (_, event) in self.events().take_while(|&(number, _)| number <= last) {
-            let node = |name| match event.field(name)? {
-                Field::Value(value) => self.facts.values.node(*value),
-                Field::Tuple(values) => self.facts.values.node(*values.first()?),
-                _ => None,
-            };
+            let node = |name| self.node_in_field(event, name);
             match (event.kind.name, effect(event).zip(node("value"))) {
                 ("color.join", _) => joins.extend(node("rep").zip(node("value"))),
                 ("color.done", _) => this_round.clear(),

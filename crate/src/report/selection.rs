@@ -1,10 +1,11 @@
 //! One selection for every view: from whatever was pointed at to all that is the same thing elsewhere.
 
 use super::listing::Mark;
+use super::summary::refusal;
 use super::{Explanation, NodeId, Subject, counted, known};
 use crate::ir::{BlockId, Cause, Inst};
 use crate::target::syntax::parse_register;
-use crate::trace::Field;
+use crate::trace::{Event, Field};
 
 inputs! {
     /// Lines count from 1. A name is the word under the pointer, which narrows the choice if it is a register or a value.
@@ -13,7 +14,7 @@ inputs! {
         Source { line: u32, #[serde(default)] name: Option<String> },
         Assembly { line: u32, #[serde(default)] name: Option<String> },
         Event { index: usize, #[serde(default)] name: Option<String> },
-        Step { function: usize, index: usize },
+
         Value { function: usize, id: NodeId },
         Block { function: usize, id: u32 },
     }
@@ -34,8 +35,8 @@ outputs! {
         pub values: Vec<NodeId>,
         pub block: Option<u32>,
         pub event: Option<usize>,
-        /// The step of the replay that the event is.
-        pub step: Option<usize>,
+        /// The event is an allocator's, so the graph can be shown as it was then.
+        pub is_replayable: bool,
     }
 }
 
@@ -56,11 +57,6 @@ impl Explanation {
             Target::Event { index, ref name } => {
                 let subject = self.function(self.compilation.trace.events.get(index)?.function as usize)?;
                 subject.select_name(name).or_else(|| Some(subject.select_event(index)))
-            }
-            Target::Step { function, index } => {
-                let subject = self.function(function)?;
-                let event = subject.steps().nth(index)?;
-                Some(subject.select_event(event))
             }
             Target::Value { function, id } => {
                 self.function(function).filter(|s| id < s.nodes().len()).map(|subject| subject.select_nodes(vec![id]))
@@ -155,11 +151,16 @@ impl Subject<'_> {
             return None;
         }
         let mut details = vec![format!("Becomes {}.", counted(indices.len(), "instruction"))];
-        let refusals = self.events().filter(|(_, event)| event.kind.name == "dpp.failed");
-        let refusal = refusals.into_iter().find(|(_, event)| self.source_line(event) == Some(line));
-        details.extend(refusal.map(|(_, event)| format!("DPP combine {}.", self.sentence(event))));
-        let title = format!("line {line}");
-        Some(Selection { details, event: refusal.map(|found| found.0), ..self.with_lines(title, &indices, nodes) })
+        details
+            .extend(indices.iter().find_map(|&index| self.why_not_fused(self.facts.code.inst(self.function, index)?)));
+        Some(Selection { details, ..self.with_lines(format!("line {line}"), &indices, nodes) })
+    }
+
+    fn why_not_fused(&self, inst: &Inst) -> Option<String> {
+        inst.modifiers.dpp?;
+        let is_about = |event: &Event| matches!(event.field("mov"), Some(Field::Inst(id, _)) if *id == inst.id);
+        let why = self.events().filter(|(_, event)| is_about(event)).find_map(|(_, event)| refusal(event))?;
+        Some(format!("This DPP move was not fused: {why}."))
     }
 
     fn select_code(&self, index: usize) -> Selection {
@@ -177,12 +178,7 @@ impl Subject<'_> {
                 indices.extend(code.index_of(other));
             }
             details.extend((inst.cause != Cause::Source).then(|| format!("Why: {}.", self.cause(inst))));
-            let is_refusal = |event: &crate::trace::Event| {
-                event.kind.name == "dpp.failed"
-                    && matches!(event.field("mov"), Some(Field::Inst(id, _)) if *id == inst.id)
-            };
-            let refusal = self.events().find(|(_, event)| inst.modifiers.dpp.is_some() && is_refusal(event));
-            details.extend(refusal.map(|(_, event)| format!("DPP combine {}.", self.sentence(event))));
+            details.extend(self.why_not_fused(inst));
         }
         details.push(format!("{}.", op.info().help.trim_end_matches('.')));
         let [sgprs, vgprs] = line.live;
@@ -192,7 +188,7 @@ impl Subject<'_> {
 
     fn select_block(&self, block: BlockId) -> Selection {
         let code = &self.facts.code;
-        let allocated = &self.explanation.after(super::AFTER_ALLOCATION, self.index).blocks;
+        let allocated = &self.allocated().blocks;
         let insts = allocated.get(block.index()).into_iter().flat_map(|block| &block.insts);
         let mut indices: Vec<usize> = (0..code.lines.len()).filter(|&index| code.lines[index].block == block).collect();
         if indices.is_empty() {
@@ -226,7 +222,7 @@ impl Subject<'_> {
             title: event.kind.name.into(),
             details: vec![self.sentence(event)],
             event: Some(number),
-            step: self.steps().position(|step| step == number),
+            is_replayable: matches!(event.kind.pass(), "ssa" | "color" | "fast"),
             ..selection
         }
     }

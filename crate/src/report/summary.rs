@@ -177,7 +177,7 @@ impl Subject<'_> {
     /// Tidying may have merged the block into another, which its instructions lead to.
     fn loop_depth_before_tidying(&self, block: crate::ir::BlockId) -> u32 {
         let code = &self.facts.code;
-        let insts = &self.explanation.after(super::AFTER_ALLOCATION, self.index)[block].insts;
+        let insts = &self.allocated()[block].insts;
         let line = insts.iter().find_map(|inst| code.index_of(inst.id));
         code.loop_depth(line.map_or(block, |index| code.lines[index].block))
     }
@@ -245,8 +245,7 @@ impl Subject<'_> {
                 "dpp.done" => {
                     let Some(Field::Inst(_, text)) = event.field("mov") else { continue };
                     let fused = event.field("committed") == Some(&Field::Bool(true));
-                    let reason = failure.take().filter(|_| !fused).map(|failure| self.sentence(failure));
-                    let reason = reason.map(|reason| reason.trim_start_matches("failed: ").into());
+                    let reason = failure.take().filter(|_| !fused).and_then(refusal);
                     moves.push(DppMove { instruction: text.to_string(), line: self.source_line(event), fused, reason });
                 }
                 _ => {}
@@ -306,5 +305,13 @@ impl Subject<'_> {
             notes.push(format!("The functions it calls raise its VGPRs from {used_alone} to {used}."));
         }
         notes
+    }
+}
+
+/// Why a DPP move was not fused, if the event tells of that.
+pub(super) fn refusal(event: &Event) -> Option<String> {
+    match event.field("why") {
+        Some(Field::Word(why)) if event.kind.name == "dpp.failed" => Some((*why).into()),
+        _ => None,
     }
 }

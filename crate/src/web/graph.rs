@@ -12,8 +12,8 @@ inputs! {
         pub viewport: Viewport,
         pub filter: GraphFilter,
         pub lit: Vec<NodeId>,
-        /// Show the allocation as it was after this step of the replay.
-        pub step: Option<usize>,
+        /// Show the allocation as it was after the event with this number.
+        pub event: Option<usize>,
     }
 }
 
@@ -53,7 +53,7 @@ impl<'a> GraphPicture<'a> {
         let fit = (width.min(height) / extent).clamp(0.01, LARGEST_FIT);
         let along = |length: f64| (length / extent).clamp(fit, fit * MOST_STRETCH) * zoom;
         let scale = (along(width), along(height));
-        let replayed = view.step.map(|step| subject.replay(step));
+        let replayed = view.event.map(|event| subject.replay(event));
         let lit: Vec<usize> = (0..layout.nodes.len()).filter(|&at| view.lit.contains(&layout.nodes[at].node)).collect();
 
         let nodes = subject.nodes();
@@ -173,7 +173,7 @@ impl<'a> GraphPicture<'a> {
                 ring(disc, if disc.state == NodeState::Pushed { theme.line } else { theme.muted }, weight, 0.0)?;
                 context.fill();
             }
-            if disc.state == NodeState::Spilled || (self.view.step.is_none() && nodes[disc.node].is_spilled) {
+            if disc.state == NodeState::Spilled || (self.view.event.is_none() && nodes[disc.node].is_spilled) {
                 context.set_line_dash(&js_sys::Array::of1(&(2.0 * weight).into()))?;
                 ring(disc, theme.warn, weight, weight)?;
                 context.set_line_dash(&js_sys::Array::new())?;

@@ -179,9 +179,10 @@ impl Session {
         Ok(subject.trace_row_of(index, event, values))
     }
 
-    #[wasm_bindgen(js_name = stepCount)]
-    pub fn step_count(&self, index: usize) -> Fallible<usize> {
-        Ok(self.subject(index)?.steps().count())
+    /// The events that the replay of a graph steps through.
+    pub fn steps(&self, #[wasm_bindgen(unchecked_param_type = "GraphFilter")] filter: JsValue) -> Fallible<Vec<usize>> {
+        let filter: GraphFilter = from_js(filter)?;
+        Ok(self.subject(filter.function)?.steps(filter.file.map(FileName::into)))
     }
 
     #[wasm_bindgen(js_name = drawGraph)]

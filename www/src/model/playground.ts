@@ -25,6 +25,8 @@ export class Playground extends EventTarget {
   compiledSource?: string;
   /** Counts good compiles; what a view fetched holds until it changes. */
   revision = 0;
+  /** Counts the times that the trace was recorded again, in more detail, which numbers its events anew. */
+  traceRevision = 0;
   diagnostics: Problem[] = [];
   /** The report and the views show an earlier text than the editor. */
   isStale = false;

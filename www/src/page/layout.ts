@@ -40,7 +40,7 @@ export class Layout extends View {
     `,
   ];
 
-  @state() private shares = { source: 34, code: 55, pictures: 58 };
+  @state() private shares = { source: 32, code: 53, pictures: 60 };
   /** The group that has the room of all three. */
   @state() private widened?: Group;
 

@@ -77,6 +77,7 @@ export class Editor extends View {
       .mount .cm-focused .cm-gutters { box-shadow: inset 2px 0 var(--rg-accent); }
       .mount .cm-editor .cm-lineNumbers .cm-gutterElement { min-width: 38px; }
       .mount .cm-editor .cm-tooltip { max-width: 60ch; border: 1px solid var(--rg-line); background: var(--rg-raised); }
+      .mount .cm-editor .cm-line { padding-left: calc(6px + 4ch); text-indent: -4ch; }
       .lit { background: var(--rg-lit); }
       .problems { flex: none; max-height: 40%; overflow: auto; }
       .problems button {
@@ -155,6 +156,7 @@ export class Editor extends View {
         lineNumbers(),
         history(),
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...standardKeymap, ...historyKeymap]),
+        EditorView.lineWrapping,
         syntaxColours,
         litLines,
         EditorState.readOnly.of(this.readonly),

@@ -8,7 +8,7 @@ import { counted } from "../ui/controls.ts";
 import { base, pane } from "../ui/styles.ts";
 import { element, Query, View } from "../ui/view.ts";
 
-const ROW = 34;
+const ROW = 32;
 const BOX = { width: 104, height: 22 };
 const INDENT = 10;
 const LANE = 8;
@@ -87,7 +87,7 @@ export class ControlFlow extends View {
     }
     return html`
       <div class="toolbar muted">
-        <span class="warn">◆ divergent branch</span><span>dashed outline: sets the exec mask</span><span>loops go up on the left</span>
+        <span class="warn">◆ divergent branch</span><span>rounded: a block that sets exec</span>
       </div>
       <div class="scroller">
         <div class="sides" @pointerleave=${() => this.playground.hover()}>

@@ -1,8 +1,9 @@
-import { css, html, nothing, type TemplateResult } from "lit";
+import { css, html, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
+import { live } from "lit/directives/live.js";
 import type { GraphFilter, GraphView, Target, Viewport } from "../compiler/types.ts";
 import { CanvasView } from "../ui/canvas.ts";
-import { choice, iconButton, iconToggle, inputText } from "../ui/controls.ts";
+import { choice, counted, iconButton, iconToggle, inputText } from "../ui/controls.ts";
 import { element, Query } from "../ui/view.ts";
 import "./tables.ts";
 
@@ -23,7 +24,7 @@ export class Graph extends CanvasView {
     css`
       .replay { flex-wrap: nowrap; gap: 2px; padding-block: 2px; border-top: 1px solid var(--rg-line); border-bottom: 0; }
       .replay input { flex: 1; margin-inline: 6px; }
-      .replay output { font-variant-numeric: tabular-nums; white-space: nowrap; }
+      .replay span { font-variant-numeric: tabular-nums; white-space: nowrap; }
     `,
   ];
 
@@ -35,7 +36,7 @@ export class Graph extends CanvasView {
   protected readonly pictureName = "Interference graph";
   protected readonly isRigid = true;
 
-  #steps = new Query<number>(this);
+  #steps = new Query<Uint32Array>(this);
   /** The value at the centre of the neighbourhood, which stays through a replay. */
   #centre?: { id?: number; key: string };
 
@@ -47,19 +48,21 @@ export class Graph extends CanvasView {
   get #filter(): GraphFilter {
     const { functionIndex, function: shown, pinned, revision } = this.playground;
     const key = `${revision} ${functionIndex}`;
-    const pinnedValue = pinned?.selection.step === undefined ? pinned?.selection.values[0] : undefined;
+    const pinnedValue = this.#event === undefined ? pinned?.selection.values[0] : undefined;
     const kept = this.#centre?.key === key ? this.#centre.id : undefined;
     const file = this.chosenFile ? this.chosenFile.file : shown?.vgprs.peak.registers ? "vgprs" : "sgprs";
     this.#centre = { key, id: pinnedValue ?? kept ?? shown?.[file ?? "vgprs"].peak.values[0]?.id };
     return { function: functionIndex, file, around: this.showsNeighbourhood ? this.#centre.id : undefined };
   }
 
-  get #step(): number | undefined {
-    return this.playground.pinned?.selection.step;
+  /** The moment of the allocation on show, if not its result. */
+  get #event(): number | undefined {
+    const selection = this.playground.pinned?.selection;
+    return selection?.isReplayable ? selection.event : undefined;
   }
 
   protected pictureKey(): Omit<GraphView, "viewport"> {
-    return { filter: this.#filter, lit: this.playground.localSelection?.values ?? [], step: this.#step };
+    return { filter: this.#filter, lit: this.playground.localSelection?.values ?? [], event: this.#event };
   }
 
   protected draw(viewport: Viewport) {
@@ -89,35 +92,38 @@ export class Graph extends CanvasView {
   }
 
   protected override renderFooter(): unknown {
-    const { report, revision } = this.playground;
+    const { function: shown, revision, traceRevision } = this.playground;
     const filter = this.#filter;
     const steps =
-      report && this.#steps.ask([revision, filter.function], () => this.playground.ask("stepCount", filter.function));
-    if (!steps) return nothing;
-    const step = this.#step;
+      shown && this.#steps.ask([revision, filter, traceRevision], () => this.playground.ask("steps", filter));
+    const total = steps?.length ?? 0;
+    const event = this.#event;
+    const step = steps && event !== undefined ? steps.findLastIndex((number) => number <= event) : undefined;
     return html`<div class="toolbar replay" role="group" aria-label="Replay of the allocation">
-      ${iconButton("back", "Step back", () => this.#goTo(Math.max(0, (step ?? steps) - 1)))}
-      ${this.player ? iconButton("pause", "Pause", () => this.#pause()) : iconButton("play", "Play", () => this.#play(steps))}
+      ${iconButton("back", "Step back", () => this.#goTo(Math.max(0, (step ?? total) - 1)))}
+      ${this.player ? iconButton("pause", "Pause", () => this.#pause()) : iconButton("play", "Play", () => this.#play((step ?? -1) + 1, total))}
       ${iconButton("forward", "Step forward", () => this.#goTo((step ?? -1) + 1))}
-      <input type="range" aria-label="Step" min="0" max=${steps} .value=${String(step ?? steps)}
+      <input type="range" aria-label="Step" min="0" max=${total} .value=${live(String(step ?? total))}
         @input=${(event: Event) => this.#goTo(Number(inputText(event)))} />
-      <output class="muted" aria-live="off">${step === undefined ? `${steps} steps` : `${step + 1} of ${steps}`}</output>
+      <span class="muted">${step === undefined ? counted(total, "step") : `${step + 1} of ${total}`}</span>
     </div>`;
   }
 
-  /** A step is a selection like any other, which is how the trace keeps time with it. Past the last lies the result. */
-  #goTo(index: number): void {
-    this.playground.pin({ kind: "step", function: this.playground.functionIndex, index }, this);
+  /** A step is an event selected like any other, which is how the trace keeps time. Past the last lies the result. */
+  #goTo(step: number): void {
+    const index = this.#steps.value?.[step];
+    this.playground.pin(index === undefined ? undefined : { kind: "event", index }, this);
   }
 
-  #play(steps: number): void {
+  #play(first: number, total: number): void {
     const { revision } = this.playground;
-    let next = (this.#step ?? -1) + 1;
+    let next = first;
     const advance = () => {
-      if (next >= steps || revision !== this.playground.revision) this.#pause();
-      if (revision === this.playground.revision) this.#goTo(next++);
+      const isOutdated = revision !== this.playground.revision;
+      if (isOutdated || next >= total) this.#pause();
+      if (!isOutdated) this.#goTo(next++);
     };
-    this.player = setInterval(advance, Math.min(Math.max(REPLAY_MS / steps, STEP_MS.least), STEP_MS.most));
+    this.player = setInterval(advance, Math.min(Math.max(REPLAY_MS / total, STEP_MS.least), STEP_MS.most));
     advance();
   }
 

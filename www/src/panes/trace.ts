@@ -21,7 +21,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
       .heading { background: var(--rg-raised); font: 600 12px var(--rg-sans); cursor: pointer; }
       .heading span { display: flex; align-items: center; gap: 6px; }
       .heading .muted { font-weight: 400; }
-      .kind { width: 96px; overflow: hidden; color: var(--rg-muted); font: 11px / 20px var(--rg-sans); text-overflow: ellipsis; }
+      .t-label { font-weight: inherit; }
     `,
   ];
 
@@ -31,14 +31,21 @@ export class Trace extends ListView<TraceRow, TraceRows> {
   @state() private folded: string[] = [];
 
   protected readonly listLabel = "Events";
+  #recordedLevel: Level = "step";
 
   protected override rowsKey(): TraceFilter {
     const { level, pass, search, folded } = this;
     return { function: this.playground.functionIndex, level, pass, search, folded };
   }
 
-  protected fetchRows(start: number, count: number) {
-    return this.playground.ask("traceRows", this.rowsKey(), start, count);
+  protected async fetchRows(start: number, count: number) {
+    const page = await this.playground.ask("traceRows", this.rowsKey(), start, count);
+    if (page.level !== this.#recordedLevel) {
+      this.#recordedLevel = page.level;
+      this.playground.traceRevision++;
+      this.playground.pin();
+    }
+    return page;
   }
 
   protected targetOf({ event: index }: TraceRow, _: number, event?: Event): Target | undefined {
@@ -78,8 +85,6 @@ export class Trace extends ListView<TraceRow, TraceRows> {
         this.pass = pass;
       })}
       ${choice("Detail level", LEVELS, this.level, (level) => {
-        // A more detailed trace numbers its events anew.
-        this.playground.pin();
         this.level = level;
       })}
       ${this.page?.dropped ? html`<span class="warn">${counted(this.page.dropped, "later event")} not kept</span>` : ""}
@@ -92,7 +97,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
 
   protected renderRow(row: TraceRow): TemplateResult {
     if (row.event !== undefined) {
-      return html`<span role="gridcell" class="kind">${row.kind}</span><span role="gridcell">${highlight(row.text)}</span>`;
+      return html`<span role="gridcell">${highlight(row.text)}</span>`;
     }
     const isOpen = !this.folded.includes(row.pass);
     return html`<span role="gridcell" aria-expanded=${isOpen}

@@ -18,11 +18,14 @@ const meter = (part: number, whole: number) =>
 
 const use = ({ used, budget }: FileReport, file: string) => html`<b>${used}</b><small> / ${budget} ${file}</small>`;
 
+const tally = (count: number, one: string, many: string) =>
+  html`<b>${count}</b><small> ${count === 1 ? one : many}</small> <span class="gap"></span>`;
+
 const CARDS: Record<Topic, Card> = {
   registers: {
     title: "Registers",
     figure: ({ vgprs, sgprs }) => html`${use(vgprs, "VGPRs")} <span class="gap"></span>${use(sgprs, "SGPRs")}`,
-    note: ({ vgprs }) => `Budget set by ${vgprs.budgetSetBy}`,
+    note: ({ vgprs }) => `Budget: ${vgprs.budgetSetBy}`,
   },
   occupancy: {
     title: "Occupancy",
@@ -53,7 +56,7 @@ const CARDS: Record<Topic, Card> = {
   inserted: {
     title: "Inserted and fused",
     figure: ({ inserted: { copies, waits, nops } }) =>
-      html`<b>${copies + waits + nops}</b><small> ${[counted(copies, "copy", "copies"), counted(waits, "wait"), counted(nops, "nop")].join(", ")}</small>`,
+      html`${tally(copies, "copy", "copies")}${tally(waits, "wait", "waits")}${tally(nops, "nop", "nops")}`,
     note: ({ dpp }) =>
       dpp.length
         ? `${dpp.filter(({ fused }) => fused).length} of ${counted(dpp.length, "DPP move")} fused`
@@ -68,7 +71,7 @@ export class Summary extends View {
     base,
     css`
       :host { display: block; container-type: inline-size; }
-      .cards { display: grid; grid-template-columns: repeat(5, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
+      .cards { display: grid; grid-template-columns: minmax(0, 1.3fr) repeat(4, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
       .cards:not(:has(button)) { background: var(--rg-surface); }
       .card { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; padding: 7px 12px; border: 0; border-radius: 0; text-align: left; }
       .card > span { overflow: hidden; text-overflow: ellipsis; }
@@ -78,7 +81,7 @@ export class Summary extends View {
       .note { color: var(--rg-muted); font-size: 12px; }
       b { font-size: 19px; font-weight: 600; font-variant-numeric: tabular-nums; }
       small { font-size: 12px; }
-      .gap { margin-left: 8px; }
+      .gap { margin-left: 6px; }
       .meter {
         display: inline-block;
         width: 56px;

@@ -1,0 +1,107 @@
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { readExamples } from "../build/examples.ts";
+import { expect, LLVM_KERNEL, test } from "./fixtures.ts";
+
+test("the page opens compiled, and a pasted kernel fills all three panes", async ({ playground }) => {
+  await playground.open();
+  await expect(playground.region("Assembly")).toContainText("s_endpgm");
+  await expect.poll(async () => (await playground.picture("Interference graph")).colours).toBeGreaterThan(20);
+  const before = await playground.picture("Interference graph");
+
+  await playground.paste(LLVM_KERNEL);
+  await expect(playground.region("Assembly")).toContainText(/pasted:.*v_xor_b32/s);
+  await expect(playground.region("Trace")).toContainText(/assigned v\d+ to %mixed/);
+  await expect.poll(() => playground.picture("Interference graph")).not.toEqual(before);
+});
+
+test("a fault shows in place, and the last good result stays, marked as stale", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+  await playground.paste(LLVM_KERNEL.replace("xor i32 %id", "xor i32 %nothing"));
+  await expect(page.getByRole("log", { name: "Problems" })).toContainText(/7:20.*nothing/);
+  await expect(playground.editor.locator(".cm-lintRange-error")).toHaveText("%nothing");
+  await expect(page.getByText("Stale").first()).toBeVisible();
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(page.getByText("Stale")).toHaveCount(0);
+});
+
+test("a budget too small for one instruction gets a message", async ({ playground, page }) => {
+  await playground.open();
+  await playground.setBudget("VGPR cap", 1);
+  await expect(page.getByRole("log", { name: "Problems" })).toContainText(/Error at \d+:\d+.*VGPR/);
+});
+
+test("every example gives the same bytes in the page as on the command line", async ({ playground, page }) => {
+  test.slow();
+  await playground.open();
+  for (const { title, sentence, path } of readExamples()) {
+    const flags = /^; Options:(.*)$/m.exec(await readFile(path, "utf8"))?.[1]?.match(/\S+/g) ?? [];
+    const native = execFileSync("cargo", ["run", "--quiet", "--", "compile", path, ...flags], { encoding: "utf8" });
+    await playground.button("Examples").click();
+    await playground.button(`${title} ${sentence}`).click();
+    await expect(async () => {
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        playground.button("Download the assembly").click(),
+      ]);
+      expect(await readFile(await download.path(), "utf8"), title).toBe(native);
+    }).toPass({ timeout: 20_000 });
+  }
+});
+
+test("a trap restarts the compiler, and the last good result is restored", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+  await page.workers()[0]?.evaluate(() => {
+    TextDecoder.prototype.decode = () => {
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+  });
+  await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
+  await expect(playground.status).toContainText("crashed");
+  await expect(await playground.show("Passes")).toContainText("kernel pasted");
+  await playground.button("Try again").click();
+  await expect(playground.region("Passes")).toContainText("kernel second");
+});
+
+test("a runaway can be cancelled, and is stopped in the end", async ({ playground, page }) => {
+  const jam = async () => {
+    await expect(playground.region("Assembly")).toContainText("s_endpgm");
+    await page
+      .workers()
+      .at(-1)
+      ?.evaluate(() =>
+        addEventListener("message", () => {
+          for (;;);
+        }),
+      );
+  };
+  await page.clock.install();
+  await playground.open();
+  await jam();
+  await playground.paste(LLVM_KERNEL);
+  await playground.button("Cancel").click();
+  await playground.button("Try again").click();
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+
+  await jam();
+  await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
+  await playground.button("Cancel").waitFor();
+  await page.clock.fastForward(31_000);
+  await playground.paste(LLVM_KERNEL.replace("pasted", "third"));
+  await expect(playground.region("Assembly")).toContainText("third:");
+});
+
+test("a failed download of the compiler says so, and can be tried again", async ({ playground, page }) => {
+  await page.route("**/*.wasm", (route) => route.abort());
+  await page.goto("./");
+  await expect(playground.status).toContainText("could not be loaded");
+  await page.unrouteAll();
+  await playground.button("Try again").click();
+  await expect(playground.region("Assembly")).toContainText("s_endpgm");
+});

@@ -1,0 +1,135 @@
+/** The user's text is never lost, and what was stored once opens for good. */
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { deflateSync } from "node:zlib";
+import { serve } from "../../scripts/lib/server.ts";
+import { dist, expect, LLVM_KERNEL, PlaygroundPage, test } from "./fixtures.ts";
+
+/** Made by the first release. */
+const STORED_V1 = {
+  link: "#v1.eJw1xEEKgzAQBdCrhA9CW7JqNyUH6aYWiWaQYJwJmQQr4t276lu8AyqtTASHhQpTMinyQuHSSavOtMf9du3ZmDnJ6NOgVQoNYZMSTFdjsP-l1Z5hIblGYYU7sPrva85F4Z6nRfZMCveGV6V1TDs-5w9_Dyq6",
+  draft: String.raw`{"savedAt":1798761600000,"document":{"source":"kernel drafted(%out: u32*)\n  global_store_dword %tid, %tid, %out\n","options":{"allocator":"fast"}}}`,
+};
+
+test("a share link holds the whole state", async ({ playground, page, browser }) => {
+  await playground.open();
+  await playground.paste(`; déjà vu 🚤\n${LLVM_KERNEL}`);
+  await playground.setBudget("VGPR cap", 9);
+  const run = await playground.show("Run");
+  await run.getByRole("textbox", { name: "n", exact: true }).fill("17");
+  await playground.button("Share").click();
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+
+  const other = new PlaygroundPage(await browser.newPage());
+  await other.open(link);
+  await expect(other.editor).toContainText("déjà vu 🚤");
+  await expect(other.card("Registers")).toContainText("/ 9 VGPRs");
+  await expect(other.region("Run").getByRole("textbox", { name: "n", exact: true })).toHaveValue("17");
+  await other.page.close();
+});
+
+test("links and drafts of version 1 still open", async ({ playground, page }) => {
+  await page.addInitScript((draft) => localStorage.setItem("regatta.draft.v1.sample", draft), STORED_V1.draft);
+  await playground.open();
+  await expect(playground.region("Assembly")).toContainText("drafted:");
+  await playground.open(`./${STORED_V1.link}`);
+  await expect(playground.region("Assembly")).toContainText("linked:");
+  await expect(playground.card("Registers")).toContainText("/ 8 VGPRs");
+});
+
+test("a bad link says what is wrong with it", async ({ playground, page }) => {
+  const linkTo = (content: string | Buffer) => `#v1.${deflateSync(content).toString("base64url")}`;
+  const links = [
+    [STORED_V1.link.slice(0, -9), "damaged"],
+    [STORED_V1.link.replace("#v1", "#v2"), "newer"],
+    [linkTo('{"source": 7}'), "damaged"],
+    [linkTo(Buffer.alloc(65 << 20, " ")), "more than 64 MiB"],
+  ] as const;
+  for (const [link, complaint] of links) {
+    await page.goto("about:blank");
+    await playground.open(`./${link}`);
+    await expect(page.getByRole("alert")).toContainText(complaint);
+  }
+});
+
+test("a draft survives a reload, a second tab, a link and an example", async ({ playground, page, context }) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await page.reload();
+  await expect(playground.editor).toContainText("@pasted");
+
+  const second = new PlaygroundPage(await context.newPage());
+  await second.open();
+  await expect(second.editor).toContainText("@pasted");
+  await second.paste(LLVM_KERNEL.replace("pasted", "second"));
+  await second.page.reload();
+  await page.reload();
+  await expect(playground.editor).toContainText("@pasted");
+  await expect(second.editor).toContainText("@second");
+  await second.page.close();
+
+  await playground.open(`./${STORED_V1.link}`);
+  await expect(playground.editor).toContainText("linked");
+  await playground.openExample("hazard-nops.rir");
+  await expect(playground.editor).toContainText("v_sqrt_f32");
+  await playground.paste("; edited");
+  await playground.button("Examples").click();
+  await page.getByRole("button", { name: /^pasted/ }).click();
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+});
+
+test("full storage gets a message, and the page goes on", async ({ playground, page }) => {
+  await page.addInitScript(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await expect(page.getByRole("alert")).toContainText("full or blocked");
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+});
+
+test("a file opens or drops, however it was saved", async ({ playground, page }) => {
+  await playground.open();
+  const buffer = Buffer.from(`\ufeff${LLVM_KERNEL.replaceAll("\n", "\r\n")}`);
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), playground.button("Open").click()]);
+  await chooser.setFiles({ name: "noyau é.ll", mimeType: "text/plain", buffer });
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+
+  const dataTransfer = await page.evaluateHandle(
+    (text) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], "dropped.ll"));
+      return transfer;
+    },
+    LLVM_KERNEL.replace("pasted", "dropped"),
+  );
+  await playground.editor.dispatchEvent("drop", { dataTransfer });
+  await expect(playground.region("Assembly")).toContainText("dropped:");
+});
+
+test.describe(() => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("the page works offline after one visit, and still picks up a new deploy", async ({ playground, page }) => {
+    const folder = mkdtempSync(join(tmpdir(), "regatta-"));
+    cpSync(dist, folder, { recursive: true });
+    const { url, server } = await serve(folder, 0);
+    try {
+      await playground.open(url);
+      await expect.poll(() => page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
+      const index = join(folder, "index.html");
+      writeFileSync(index, readFileSync(index, "utf8").replace("<title>", "<title>New "));
+      await page.reload();
+      await expect(page).toHaveTitle("New Regatta");
+    } finally {
+      server.close().closeAllConnections();
+      rmSync(folder, { recursive: true });
+    }
+    await page.reload();
+    await playground.open(`${url}#example=hazard-nops.rir`);
+    await expect(await playground.show("Passes")).toContainText("v_sqrt_f32");
+  });
+});
