@@ -219,7 +219,11 @@ impl Builder {
         }
         for def in inst.defs() {
             if allocated || def.kind != OperandKind::Values {
-                def.regs().filter(is_tracked).into_iter().flat_map(RegRange::iter).for_each(|reg| self.write(reg, format));
+                def.regs()
+                    .filter(is_tracked)
+                    .into_iter()
+                    .flat_map(RegRange::iter)
+                    .for_each(|reg| self.write(reg, format));
                 continue;
             }
             for value in def.defined_values() {

@@ -47,8 +47,10 @@ impl Dependences {
     pub fn cycles_without_false_dependences(&self) -> u32 {
         let (mut depths, mut end) = (vec![0; self.len()], self.slots());
         for (index, node) in self.nodes.iter().enumerate() {
-            let real = self.preds(index as u32).iter().filter(|e| matches!(e.kind, Dependence::Data | Dependence::Order));
-            let paths = real.map(|e| depths[e.node as usize] + u32::from(e.delay.max(self.nodes[e.node as usize].slots)));
+            let real =
+                self.preds(index as u32).iter().filter(|e| matches!(e.kind, Dependence::Data | Dependence::Order));
+            let paths =
+                real.map(|e| depths[e.node as usize] + u32::from(e.delay.max(self.nodes[e.node as usize].slots)));
             depths[index] = paths.max().unwrap_or(0);
             end = end.max(depths[index] + u32::from(node.tail.max(node.slots)));
         }

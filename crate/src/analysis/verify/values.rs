@@ -6,7 +6,8 @@ use crate::analysis::divergence::Divergence;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::frontiers::is_divergent;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{BlockId, Condition, Exit, File, Stage, Value};
+use crate::ir::{BlockId, Condition, Exit, File, Inst, Stage, Value};
+use crate::target::Op;
 
 /// A block, and a place in it: 0 for its phis, then its instructions, then its end.
 type Point = (BlockId, usize);
@@ -16,7 +17,7 @@ impl Verifier<'_> {
         let definitions = self.find_definitions()?;
         let linear = Dominators::new(self.linear);
         let logical = (self.function.stage != Stage::Selected).then(|| Dominators::new(self.logical));
-        self.try_for_each_use(&mut |value, (block, place), span| {
+        self.try_for_each_use(&mut |value, (block, place), _, span| {
             let dominators = logical.as_ref().filter(|_| self.function.file(value) == File::Vector).unwrap_or(&linear);
             let (problem, remedy) = match definitions[value.index()] {
                 None => ("is not defined in any block that runs", "define it before this use"),
@@ -57,12 +58,12 @@ impl Verifier<'_> {
         Ok(definitions)
     }
 
-    /// A phi's input is used at the end of its predecessor.
-    fn try_for_each_use(&self, visit: &mut dyn FnMut(Value, Point, Span) -> Verdict) -> Verdict {
-        let mut visit_all = |values: &[Value], point, span| {
-            values.iter().filter(|value| !value.is_undef()).try_for_each(|&value| visit(value, point, span))
-        };
+    /// Gives the point that the definition must reach, and the user's block: they differ for a phi's input.
+    fn try_for_each_use(&self, visit: &mut dyn FnMut(Value, Point, BlockId, Span) -> Verdict) -> Verdict {
         for id in self.blocks() {
+            let mut visit_all = |values: &[Value], point, span| {
+                values.iter().filter(|value| !value.is_undef()).try_for_each(|&value| visit(value, point, id, span))
+            };
             let block = &self.function[id];
             for phi in &block.phis {
                 let mut inputs = phi.inputs.iter().filter(|(pred, _)| self.linear.contains(*pred));
@@ -98,10 +99,14 @@ impl Verifier<'_> {
                 return Err(Diagnostic::error(phi.span, message, remedy));
             }
         }
-        self.try_for_each_use(&mut |value, (block, _), span| {
-            let Some((home, _)) = definitions[value.index()].filter(|_| is_uniform(value)) else { return Ok(()) };
+        self.try_for_each_use(&mut |value, _, block, span| {
+            let Some((home, place)) = definitions[value.index()].filter(|_| is_uniform(value)) else { return Ok(()) };
             let mut left = cycles.around(home).take_while(|&cycle| !cycles.contains(cycle, block));
-            if !left.any(|cycle| divergence.is_split[cycle.index()]) {
+            let is_constant =
+                |inst: &Inst| matches!(inst.op, Op::s_mov_b32 | Op::s_mov_b64) && inst.uses()[0].as_imm().is_some();
+            if !left.any(|cycle| divergence.is_split[cycle.index()])
+                || (place > 0 && is_constant(&function[home].insts[place - 1]))
+            {
                 return Ok(());
             }
             let name = self.whole_name(value);

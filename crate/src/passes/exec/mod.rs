@@ -32,7 +32,7 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
         let mut phis = variables::Phis { updater: SsaUpdater::new(function, &cfg), cfg: &cfg, count: 0 };
         variables::resolve(function, &mut phis, built.variables, trace);
         masks.remove_folded(function, trace);
-        repair::repair(function, &mut phis, &carried, trace);
+        repair::repair(function, &mut phis, &frontiers, &carried, trace);
         let loops = frontiers.splits.iter().filter(|&&splits| splits).count();
         end = event::End { changed: true, guards: built.guards, loops, phis: phis.count, ..end };
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::masks::Carried;
 use super::variables::{Phis, Purpose};
 use crate::analysis::dominators::Dominators;
+use crate::analysis::frontiers::Frontiers;
 use crate::analysis::ssa_updater::Variable;
 use crate::ir::{BlockId, File, Function, Value, Values};
 use crate::target::Op;
@@ -23,7 +24,7 @@ struct Use {
     path: [usize; 3],
 }
 
-pub fn repair(function: &mut Function, phis: &mut Phis, carried: &[Carried], trace: &mut Trace) {
+pub fn repair(function: &mut Function, phis: &mut Phis, frontiers: &Frontiers, carried: &[Carried], trace: &mut Trace) {
     let mut home = vec![None; function.value_count()];
     for &id in &function.layout {
         let results = function[id].phis.iter().flat_map(|phi| phi.def.iter().copied());
@@ -44,10 +45,17 @@ pub fn repair(function: &mut Function, phis: &mut Phis, carried: &[Carried], tra
         let mut units: Values = uses.iter().map(|broken| broken.value).collect();
         units.sort_unstable();
         units.dedup();
-        let header = carried.binary_search_by_key(&function.group(first).first, |&(mask, _)| mask).ok();
-        let first_live =
-            header.map_or(phis.updater.position(scope) + 1, |index| phis.updater.position(carried[index].1));
-        if header.is_none() {
+        let merged = carried.binary_search_by_key(&function.group(first).first, |&(mask, _)| mask).ok();
+        let header = merged.map(|index| carried[index].1).or_else(|| {
+            // A constant may be read after a loop whose last iterations skip its definition.
+            let (cycles, position) = (&frontiers.cycles, |block| phis.updater.position(block));
+            let last_use = uses.iter().map(|broken| position(broken.needed_in)).max();
+            let around = cycles.around(Some(scope).filter(|&scope| function[scope].is_logical())?);
+            let left = around.take_while(|&cycle| cycles.blocks(cycle).last().map(|&last| position(last)) < last_use);
+            left.filter(|cycle| frontiers.splits[cycle.index()]).last().map(|cycle| cycles.header(cycle))
+        });
+        let first_live = header.map_or(phis.updater.position(scope) + 1, |header| phis.updater.position(header));
+        if merged.is_none() {
             let reason = if uses.iter().all(|broken| broken.in_phi) { "phi-source" } else { "other-block" };
             trace.record(|| event::LiveOut { scope, value: units.clone(), reason });
         }
