@@ -1,1 +1,254 @@
-//! Not written yet.
+//! Instruction selection: each case runs its kernel, and names the instructions that it must, or must not, become.
+
+mod random;
+
+use regatta::Options;
+use regatta::sim::Launch;
+
+use crate::support::{assembly, buffer, run, value, words};
+
+const LANES: u32 = 64;
+const N: u32 = 0x1234_5678;
+
+/// What `%in` holds.
+fn input(index: u32) -> u32 {
+    (index + 1).wrapping_mul(0x9e37_79b9)
+}
+
+/// The body sees the lane `%id`, its word `%x` of `%in` and the argument `%n`, and defines the `i32` result `%r`.
+fn kernel(body: &str, rest: &str) -> String {
+    format!(
+        "define amdgpu_kernel void @k(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in, i32 %n) {{
+        start:
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %from = getelementptr i32, ptr addrspace(1) %in, i32 %id
+          %x = load i32, ptr addrspace(1) %from
+          {body}
+          %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+          store i32 %r, ptr addrspace(1) %to
+          ret void
+        }}
+        declare i32 @llvm.amdgcn.workitem.id.x()
+        {rest}"
+    )
+}
+
+/// `expected` maps a lane and its `%x` to its `%r`. A word that starts with `!` must not be in the assembly.
+#[track_caller]
+fn check_with(body: &str, rest: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    let (source, options) = (kernel(body, rest), Options::default());
+    let text = assembly(&source, &options);
+    for word in wanted.split_whitespace() {
+        assert_eq!(text.contains(word.trim_start_matches('!')), !word.starts_with('!'), "{word} in\n{text}");
+    }
+    let args = vec![buffer((0..LANES).map(|_| 0)), buffer((0..4 * LANES).map(input)), value(N)];
+    let outcome = run(&source, &options, &Launch::new("k", [1; 3], [LANES, 1, 1], args));
+    assert_eq!(words(&outcome, 0), (0..LANES).map(|id| expected(id, input(id))).collect::<Vec<_>>(), "{text}");
+}
+
+#[track_caller]
+fn check(body: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    check_with(body, "", wanted, expected);
+}
+
+fn errors(source: &str) -> Vec<String> {
+    let diagnostics = regatta::compile(source, &Options::default()).expect_err("it must be refused");
+    diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect()
+}
+
+#[test]
+fn uniform_work_goes_to_the_scalar_unit() {
+    let body = "%a = mul i32 %n, %n\n%c = icmp ult i32 %a, 77\n%b = select i1 %c, i32 %n, i32 %a\n%r = xor i32 %b, %x";
+    check(body, "s_mul_i32 s_cselect_b32 !v_mul !v_cndmask", |_, x| N.wrapping_mul(N) ^ x);
+    let body = "%i = and i32 %n, 15\n%p = getelementptr i32, ptr addrspace(1) %in, i32 %i\n%r = load i32, ptr addrspace(1) %p";
+    check(body, "!global_load", |_, _| input(N & 15));
+}
+
+#[test]
+fn addresses_use_a_scalar_base_and_an_offset() {
+    let body = "%p = getelementptr i32, ptr addrspace(1) %from, i32 9\n%r = load i32, ptr addrspace(1) %p";
+    check(body, "offset:36 !_u64 !v_add", |id, _| input(id + 9));
+    let body = "%i = ashr i32 %x, 28\n%middle = getelementptr i32, ptr addrspace(1) %in, i32 8
+        %p = getelementptr i32, ptr addrspace(1) %middle, i32 %i\n%r = load i32, ptr addrspace(1) %p";
+    check(body, "v_mad_i64_i32 !v_lshl_add_u64", |_, x| input((8 + (x as i32 >> 28)) as u32));
+}
+
+#[test]
+fn three_input_forms_and_sub_dword_selects() {
+    check("%a = add i32 %x, %id\n%r = add i32 %a, %n", "v_add3_u32", |id, x| x.wrapping_add(id + N));
+    check("%a = shl i32 %x, 7\n%r = add i32 %a, %id", "v_lshl_add_u32", |id, x| (x << 7) + id);
+    check("%a = xor i32 %x, %n\n%b = and i32 %a, %id\n%r = xor i32 %b, %n", "v_bfi_b32", |id, x| x & id | N & !id);
+    check("%a = lshr i32 %x, 16\n%b = mul i32 %a, %id\n%r = add i32 %b, %x", "v_mad_u32_u24", |id, x| ((x >> 16) * id).wrapping_add(x));
+    check("%a = lshr i32 %x, 6\n%r = and i32 %a, 1020", "BYTE_1 !v_and", |_, x| x >> 6 & 1020);
+    check("%c = icmp ult i32 %x, %n\n%a = zext i1 %c to i32\n%r = add i32 %a, %id", "v_addc_co_u32 !v_cndmask", |id, x| id + u32::from(x < N));
+}
+
+#[test]
+fn vectors_of_floats_are_packed() {
+    let body = "%p = getelementptr <2 x i32>, ptr addrspace(1) %in, i32 %id\n%v = load <2 x i32>, ptr addrspace(1) %p
+        %f = uitofp <2 x i32> %v to <2 x float>\n%g = fmul <2 x float> %f, %f\n%h = fsub <2 x float> %g, %f
+        %a = extractelement <2 x float> %h, i32 0\n%b = extractelement <2 x float> %h, i32 1
+        %s = fsub float %a, %b\n%r = bitcast float %s to i32";
+    let element = |index| input(index) as f32 * input(index) as f32 - input(index) as f32;
+    check(body, "v_pk_mul_f32 v_pk_add_f32", |id, _| (element(2 * id) - element(2 * id + 1)).to_bits());
+
+    let body = "%m = and i32 %x, 1073692671\n%v = bitcast i32 %m to <2 x half>\n%w = fmul <2 x half> %v, %v
+        %s = fadd <2 x half> %w, <half 0xH3C00, half 0xH4200>\n%r = bitcast <2 x half> %s to i32";
+    let half = |bits: u32, addend: f32| {
+        let value = half::f16::from_bits(bits as u16 & 0x3fff);
+        u32::from((value * value + half::f16::from_f32(addend)).to_bits())
+    };
+    check(body, "v_pk_mul_f16 v_pk_add_f16 !v_perm", |_, x| half(x >> 16, 3.0) << 16 | half(x, 1.0));
+}
+
+#[test]
+fn lds_accesses_to_one_base_are_paired() {
+    let body = "%p = getelementptr i32, ptr addrspace(3) @tile, i32 %id\n%q = getelementptr i32, ptr addrspace(3) %p, i32 64
+        store i32 %x, ptr addrspace(3) %p\nstore i32 %id, ptr addrspace(3) %q\ncall void @llvm.amdgcn.s.barrier()
+        %s = getelementptr i32, ptr addrspace(3) %p, i32 1\n%t = getelementptr i32, ptr addrspace(3) %p, i32 7
+        %a = load i32, ptr addrspace(3) %s\n%b = load i32, ptr addrspace(3) %t\n%r = xor i32 %a, %b";
+    let tile = |index| if index < 64 { input(index) } else { index - 64 };
+    let rest = "@tile = addrspace(3) global [128 x i32] poison\ndeclare void @llvm.amdgcn.s.barrier()";
+    check_with(body, rest, "ds_write2 ds_read2_b32", |id, _| tile(id + 1) ^ tile(id + 7));
+}
+
+#[test]
+fn a_uniform_counter_differs_after_a_loop_that_lanes_leave_apart() {
+    let body = "br label %loop\nloop:\n%i = phi i32 [0, %start], [%next, %loop]\n%next = add i32 %i, 3
+        %odd = trunc i32 %next to i1\n%more = icmp ult i32 %next, %id\nbr i1 %more, label %loop, label %done
+        done:\n%twice = shl i32 %next, 1\n%r = select i1 %odd, i32 %twice, i32 %i";
+    check(body, "s_add_i32", |id, _| {
+        let next = id.next_multiple_of(3).max(3);
+        if next % 2 == 1 { 2 * next } else { next - 3 }
+    });
+}
+
+#[test]
+fn lanes_see_each_other() {
+    let rest = "declare i64 @llvm.amdgcn.ballot.i64(i1)\ndeclare i32 @llvm.amdgcn.readlane.i32(i32, i32)
+        declare i32 @llvm.amdgcn.writelane.i32(i32, i32, i32)\ndeclare i32 @llvm.amdgcn.ds.bpermute(i32, i32)
+        declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)\ndeclare i32 @llvm.amdgcn.ds.swizzle(i32, i32)
+        declare i32 @llvm.amdgcn.mbcnt.lo(i32, i32)\ndeclare i32 @llvm.amdgcn.mbcnt.hi(i32, i32)";
+    let case = |body: &str, wanted, expected: &dyn Fn(u32, u32) -> u32| check_with(body, rest, wanted, expected);
+    case("%r = call i32 @llvm.amdgcn.readlane.i32(i32 %x, i32 9)", "v_readlane_b32", &|_, _| input(9));
+    case("%r = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 40, i32 %x)", "!v_writelane", &|id, x| if id == 40 { N } else { x });
+    case("%r = call i32 @llvm.amdgcn.ds.swizzle(i32 %x, i32 1055)", "ds_swizzle_b32", &|id, _| input(id ^ 1));
+    let body = "%a = shl i32 %id, 2\n%b = add i32 %a, 12\n%r = call i32 @llvm.amdgcn.ds.bpermute(i32 %b, i32 %x)";
+    case(body, "offset:12", &|id, _| input((id + 3) % 64));
+    let body = "%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %n, i32 %x, i32 273, i32 15, i32 15, i1 false)";
+    case(body, "row_shr:1", &|id, _| if id % 16 == 0 { N } else { input(id - 1) });
+    let body = "%a = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %a)";
+    case(body, "v_mbcnt_hi", &|id, _| id);
+    // The inverted mask has bits for lanes that are not in the branch.
+    let body = "%low = icmp ult i32 %id, 4\n%high = xor i1 %low, true\n%c = icmp ult i32 %id, 12\nbr i1 %c, label %some, label %all
+        some:\n%b = call i64 @llvm.amdgcn.ballot.i64(i1 %high)\n%t = trunc i64 %b to i32\nbr label %all
+        all:\n%r = phi i32 [%t, %some], [7, %start]";
+    case(body, "", &|id, _| if id < 12 { 0xff0 } else { 7 });
+}
+
+#[test]
+fn dot_products_and_matrices() {
+    let body = "%r = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %n, i32 %id, i1 false)";
+    let dot = |x: u32| x.to_le_bytes().iter().zip(N.to_le_bytes()).map(|(&a, b)| u32::from(a) * u32::from(b)).sum::<u32>();
+    check_with(body, "declare i32 @llvm.amdgcn.udot4(i32, i32, i32, i1)", "v_dot4_u32_u8", |id, x| dot(x) + id);
+
+    let body = "%b = uitofp i32 %id to float
+        %d = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32(float 2.0, float %b, <4 x float> zeroinitializer, i32 0, i32 0, i32 0)
+        %e = extractelement <4 x float> %d, i32 1\n%r = fptoui float %e to i32";
+    let rest = "declare <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32(float, float, <4 x float>, i32, i32, i32)";
+    check_with(body, rest, "v_mfma_f32_16x16x4_f32", |id, _| 2 * (0..4).map(|k| 16 * k + id % 16).sum::<u32>());
+}
+
+#[test]
+fn buffers_check_their_range_even_if_each_lane_has_its_own() {
+    let rest = "declare ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1), i16, i64, i32)
+        declare i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8), i32, i32, i32)";
+    let body = |base: &str| {
+        format!(
+            "%k = and i32 %id, 3\n%own = getelementptr i32, ptr addrspace(1) %in, i32 %k
+            %b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) {base}, i16 0, i64 80, i32 159744)
+            %a = shl i32 %id, 2\n%o = add i32 %a, 8
+            %r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 %o, i32 0, i32 0)"
+        )
+    };
+    check_with(&body("%in"), rest, "offen offset:8 !v_readfirstlane", |id, _| if id < 18 { input(id + 2) } else { 0 });
+    check_with(&body("%own"), rest, "v_readfirstlane", |id, _| if id < 18 { input(id % 4 + id + 2) } else { 0 });
+}
+
+#[test]
+fn scopes_decide_the_cache_work_round_an_atomic() {
+    let add = |scope: &str| format!("%r = atomicrmw add ptr addrspace(1) %from, i32 %n {scope}");
+    check(&add("syncscope(\"agent\") monotonic"), "global_atomic_add !buffer_", |_, x| x);
+    check(&add("syncscope(\"workgroup\") seq_cst"), "!buffer_", |_, x| x);
+    check(&add("syncscope(\"agent\") release"), "buffer_wbl2 !buffer_inv", |_, x| x);
+    check(&add("acquire"), "buffer_inv sc1 !buffer_wbl2", |_, x| x);
+    let body = "%pair = cmpxchg ptr addrspace(1) %from, i32 %x, i32 %id monotonic monotonic
+        %r = load atomic i32, ptr addrspace(1) %from syncscope(\"agent\") acquire, align 4";
+    check(body, "global_atomic_cmpswap buffer_inv", |id, _| id);
+}
+
+#[test]
+fn calls_pass_arguments_in_registers_and_on_the_stack() {
+    let list = |each: &dyn Fn(u32) -> String| (0..36).map(each).collect::<Vec<_>>().join(", ");
+    let body = format!("%r = call i32 @f(i32 inreg %n, {})", list(&|index| if index == 35 { "i32 %x".into() } else { format!("i32 {index}") }));
+    let rest = format!(
+        "define i32 @f(i32 inreg %s, {}) noinline {{
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %a = xor i32 %s, %a35\n%b = add i32 %a, %a30\n%c = mul i32 %b, %a31\n%d = sub i32 %c, %id\nret i32 %d\n}}",
+        list(&|index| format!("i32 %a{index}"))
+    );
+    check_with(&body, &rest, "s_swappc_b64 scratch_store", |id, x| (N ^ x).wrapping_add(30).wrapping_mul(31).wrapping_sub(id));
+}
+
+#[test]
+fn each_lane_may_call_its_own_function() {
+    let body = "%odd = trunc i32 %id to i1\n%f = select i1 %odd, ptr @double, ptr @triangle\n%k = and i32 %x, 7\n%r = call i32 %f(i32 %k)";
+    let rest = "define i32 @double(i32 %a) {\n%b = shl i32 %a, 1\nret i32 %b\n}
+        define i32 @triangle(i32 %a) {\n%end = icmp eq i32 %a, 0\nbr i1 %end, label %zero, label %more\nzero:\nret i32 0
+        more:\n%b = sub i32 %a, 1\n%c = call i32 @triangle(i32 %b)\n%d = add i32 %c, %a\nret i32 %d\n}";
+    check_with(body, rest, "v_readfirstlane", |id, x| if id % 2 == 1 { 2 * (x & 7) } else { (0..=x & 7).sum() });
+}
+
+#[test]
+fn a_function_finds_the_lds_of_its_kernel() {
+    let body = "%p = getelementptr i32, ptr addrspace(3) @own, i32 %id\nstore i32 %n, ptr addrspace(3) %p
+        %q = getelementptr i32, ptr addrspace(3) @shared, i32 %id\nstore i32 %x, ptr addrspace(3) %q
+        %a = call i32 @get(i32 %id)\n%b = load i32, ptr addrspace(3) %p\n%r = xor i32 %a, %b";
+    let rest = "@own = addrspace(3) global [64 x i32] poison, align 16\n@shared = addrspace(3) global [64 x i32] poison, align 4
+        define i32 @get(i32 %i) noinline {\n%p = getelementptr i32, ptr addrspace(3) @shared, i32 %i
+        %v = load i32, ptr addrspace(3) %p\nret i32 %v\n}";
+    check_with(body, rest, "", |_, x| x ^ N);
+}
+
+#[test]
+fn a_function_that_is_only_declared_is_called_through_the_offset_table() {
+    let text = assembly(&kernel("%r = call i32 @elsewhere(i32 %x)", "declare i32 @elsewhere(i32)"), &Options::default());
+    assert!(text.contains("elsewhere@gotpcrel32@lo") && text.contains("hidden_block_count_x"), "{text}");
+}
+
+#[test]
+fn inline_assembly_becomes_ordinary_instructions() {
+    check(r#"%r = call i32 asm "v_sub_u32 $0, $1, $2", "=v,s,v"(i32 %n, i32 %x)"#, "v_sub_u32", |_, x| N.wrapping_sub(x));
+    check(r#"%r = call i32 asm sideeffect "", "=v,0,~{memory}"(i32 %x)"#, "", |_, x| x);
+    let body = r#"%r = call i32 asm "v_cmp_lt_u32 vcc, $1, $2\0Av_mov_b32 v9, 5 ; five\0Av_cndmask_b32 $0, $1, v9, vcc", "=v,v,v,~{vcc},~{v9}"(i32 %x, i32 %n)"#;
+    check(body, "v_cndmask_b32", |_, x| if x < N { 5 } else { x });
+    let body = r#"%r = call i32 asm sideeffect "global_load_dword $0, $1, off offset:$2\0As_waitcnt vmcnt(0)", "=v,v,n"(ptr addrspace(1) %from, i32 8)"#;
+    check(body, "offset:8", |id, _| input(id + 2));
+    let body = r#"%r = call i32 asm "v_add_u32_dpp $0, $1, $1 row_shr:1 bound_ctrl:1", "=v,v"(i32 %id)"#;
+    check(body, "row_shr:1", |id, _| if id % 16 == 0 { id } else { 2 * id - 1 });
+}
+
+#[test]
+fn everything_that_cannot_be_selected_is_listed_at_once() {
+    let body = r#"%a = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)
+        call void asm sideeffect "s_mov_b64 exec, 1", ""()
+        %r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %a, i32 %x, i32 256, i32 15, i32 15, i1 false)"#;
+    let rest = "declare i32 @llvm.amdgcn.permlane64.i32(i32)\ndeclare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)";
+    let found = errors(&kernel(body, rest));
+    assert_eq!(found.len(), 3, "{found:?}");
+    for (message, subject) in found.iter().zip(["permlane64", "`exec` cannot be written", "update.dpp"]) {
+        assert!(message.contains(subject), "{message}");
+    }
+    let found = errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
+    assert!(found[0].contains("80000 bytes of LDS"), "{found:?}");
+}
