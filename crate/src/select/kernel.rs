@@ -96,7 +96,9 @@ fn may_read(function: &llvm::Function, hidden_offset: u32) -> bool {
         access.space == Space::Constant
             && address.op == Op::PtrAdd
             && function[address.args[0]].op == Op::Query(Query::KernargPtr)
-            && function.constant(address.args[1]).is_none_or(|start| place.wrapping_sub(start) < access.bytes.into())
+            && function
+                .constant(address.args[1])
+                .is_none_or(|start| place.wrapping_sub(start) < u64::from(access.bytes))
     })
 }
 

@@ -150,7 +150,8 @@ impl Selector<'_, '_> {
 
     /// An LDS access that is aligned to just half its size becomes two in one instruction, whose offsets count halves.
     fn in_two_halves(&mut self, access: Access, address: Address, ops: [Op; 2]) -> Option<(Op, Address, u8)> {
-        if access.space != Space::Local || !matches!(access.bytes, 8 | 16) || access.align() >= access.bytes.into() {
+        if access.space != Space::Local || !matches!(access.bytes, 8 | 16) || access.align() >= u64::from(access.bytes)
+        {
             return None;
         }
         let half = i32::from(access.bytes / 2);
