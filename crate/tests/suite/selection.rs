@@ -60,7 +60,8 @@ fn errors(source: &str) -> Vec<String> {
 fn uniform_work_goes_to_the_scalar_unit() {
     let body = "%a = mul i32 %n, %n\n%c = icmp ult i32 %a, 77\n%b = select i1 %c, i32 %n, i32 %a\n%r = xor i32 %b, %x";
     check(body, "s_mul_i32 s_cselect_b32 !v_mul !v_cndmask", |_, x| N.wrapping_mul(N) ^ x);
-    let body = "%i = and i32 %n, 15\n%p = getelementptr i32, ptr addrspace(1) %in, i32 %i\n%r = load i32, ptr addrspace(1) %p";
+    let body =
+        "%i = and i32 %n, 15\n%p = getelementptr i32, ptr addrspace(1) %in, i32 %i\n%r = load i32, ptr addrspace(1) %p";
     check(body, "!global_load", |_, _| input(N & 15));
 }
 
@@ -78,9 +79,15 @@ fn three_input_forms_and_sub_dword_selects() {
     check("%a = add i32 %x, %id\n%r = add i32 %a, %n", "v_add3_u32", |id, x| x.wrapping_add(id + N));
     check("%a = shl i32 %x, 7\n%r = add i32 %a, %id", "v_lshl_add_u32", |id, x| (x << 7) + id);
     check("%a = xor i32 %x, %n\n%b = and i32 %a, %id\n%r = xor i32 %b, %n", "v_bfi_b32", |id, x| x & id | N & !id);
-    check("%a = lshr i32 %x, 16\n%b = mul i32 %a, %id\n%r = add i32 %b, %x", "v_mad_u32_u24", |id, x| ((x >> 16) * id).wrapping_add(x));
+    check("%a = lshr i32 %x, 16\n%b = mul i32 %a, %id\n%r = add i32 %b, %x", "v_mad_u32_u24", |id, x| {
+        ((x >> 16) * id).wrapping_add(x)
+    });
     check("%a = lshr i32 %x, 6\n%r = and i32 %a, 1020", "BYTE_1 !v_and", |_, x| x >> 6 & 1020);
-    check("%c = icmp ult i32 %x, %n\n%a = zext i1 %c to i32\n%r = add i32 %a, %id", "v_addc_co_u32 !v_cndmask", |id, x| id + u32::from(x < N));
+    check(
+        "%c = icmp ult i32 %x, %n\n%a = zext i1 %c to i32\n%r = add i32 %a, %id",
+        "v_addc_co_u32 !v_cndmask",
+        |id, x| id + u32::from(x < N),
+    );
 }
 
 #[test]
@@ -103,7 +110,8 @@ fn vectors_of_floats_are_packed() {
 
 #[test]
 fn lds_accesses_to_one_base_are_paired() {
-    let body = "%p = getelementptr i32, ptr addrspace(3) @tile, i32 %id\n%q = getelementptr i32, ptr addrspace(3) %p, i32 64
+    let body =
+        "%p = getelementptr i32, ptr addrspace(3) @tile, i32 %id\n%q = getelementptr i32, ptr addrspace(3) %p, i32 64
         store i32 %x, ptr addrspace(3) %p\nstore i32 %id, ptr addrspace(3) %q\ncall void @llvm.amdgcn.s.barrier()
         %s = getelementptr i32, ptr addrspace(3) %p, i32 1\n%t = getelementptr i32, ptr addrspace(3) %p, i32 7
         %a = load i32, ptr addrspace(3) %s\n%b = load i32, ptr addrspace(3) %t\n%r = xor i32 %a, %b";
@@ -131,13 +139,16 @@ fn lanes_see_each_other() {
         declare i32 @llvm.amdgcn.mbcnt.lo(i32, i32)\ndeclare i32 @llvm.amdgcn.mbcnt.hi(i32, i32)";
     let case = |body: &str, wanted, expected: &dyn Fn(u32, u32) -> u32| check_with(body, rest, wanted, expected);
     case("%r = call i32 @llvm.amdgcn.readlane.i32(i32 %x, i32 9)", "v_readlane_b32", &|_, _| input(9));
-    case("%r = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 40, i32 %x)", "!v_writelane", &|id, x| if id == 40 { N } else { x });
+    case("%r = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 40, i32 %x)", "!v_writelane", &|id, x| {
+        if id == 40 { N } else { x }
+    });
     case("%r = call i32 @llvm.amdgcn.ds.swizzle(i32 %x, i32 1055)", "ds_swizzle_b32", &|id, _| input(id ^ 1));
     let body = "%a = shl i32 %id, 2\n%b = add i32 %a, 12\n%r = call i32 @llvm.amdgcn.ds.bpermute(i32 %b, i32 %x)";
     case(body, "offset:12", &|id, _| input((id + 3) % 64));
     let body = "%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %n, i32 %x, i32 273, i32 15, i32 15, i1 false)";
     case(body, "row_shr:1", &|id, _| if id % 16 == 0 { N } else { input(id - 1) });
-    let body = "%a = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %a)";
+    let body =
+        "%a = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %a)";
     case(body, "v_mbcnt_hi", &|id, _| id);
     // The inverted mask has bits for lanes that are not in the branch.
     let body = "%low = icmp ult i32 %id, 4\n%high = xor i1 %low, true\n%c = icmp ult i32 %id, 12\nbr i1 %c, label %some, label %all
@@ -149,7 +160,8 @@ fn lanes_see_each_other() {
 #[test]
 fn dot_products_and_matrices() {
     let body = "%r = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %n, i32 %id, i1 false)";
-    let dot = |x: u32| x.to_le_bytes().iter().zip(N.to_le_bytes()).map(|(&a, b)| u32::from(a) * u32::from(b)).sum::<u32>();
+    let dot =
+        |x: u32| x.to_le_bytes().iter().zip(N.to_le_bytes()).map(|(&a, b)| u32::from(a) * u32::from(b)).sum::<u32>();
     check_with(body, "declare i32 @llvm.amdgcn.udot4(i32, i32, i32, i1)", "v_dot4_u32_u8", |id, x| dot(x) + id);
 
     let body = "%b = uitofp i32 %id to float
@@ -190,14 +202,19 @@ fn scopes_decide_the_cache_work_round_an_atomic() {
 #[test]
 fn calls_pass_arguments_in_registers_and_on_the_stack() {
     let list = |each: &dyn Fn(u32) -> String| (0..36).map(each).collect::<Vec<_>>().join(", ");
-    let body = format!("%r = call i32 @f(i32 inreg %n, {})", list(&|index| if index == 35 { "i32 %x".into() } else { format!("i32 {index}") }));
+    let body = format!(
+        "%r = call i32 @f(i32 inreg %n, {})",
+        list(&|index| if index == 35 { "i32 %x".into() } else { format!("i32 {index}") })
+    );
     let rest = format!(
         "define i32 @f(i32 inreg %s, {}) noinline {{
           %id = call i32 @llvm.amdgcn.workitem.id.x()
           %a = xor i32 %s, %a35\n%b = add i32 %a, %a30\n%c = mul i32 %b, %a31\n%d = sub i32 %c, %id\nret i32 %d\n}}",
         list(&|index| format!("i32 %a{index}"))
     );
-    check_with(&body, &rest, "s_swappc_b64 scratch_store", |id, x| (N ^ x).wrapping_add(30).wrapping_mul(31).wrapping_sub(id));
+    check_with(&body, &rest, "s_swappc_b64 scratch_store", |id, x| {
+        (N ^ x).wrapping_add(30).wrapping_mul(31).wrapping_sub(id)
+    });
 }
 
 #[test]
@@ -222,13 +239,16 @@ fn a_function_finds_the_lds_of_its_kernel() {
 
 #[test]
 fn a_function_that_is_only_declared_is_called_through_the_offset_table() {
-    let text = assembly(&kernel("%r = call i32 @elsewhere(i32 %x)", "declare i32 @elsewhere(i32)"), &Options::default());
+    let text =
+        assembly(&kernel("%r = call i32 @elsewhere(i32 %x)", "declare i32 @elsewhere(i32)"), &Options::default());
     assert!(text.contains("elsewhere@gotpcrel32@lo") && text.contains("hidden_block_count_x"), "{text}");
 }
 
 #[test]
 fn inline_assembly_becomes_ordinary_instructions() {
-    check(r#"%r = call i32 asm "v_sub_u32 $0, $1, $2", "=v,s,v"(i32 %n, i32 %x)"#, "v_sub_u32", |_, x| N.wrapping_sub(x));
+    check(r#"%r = call i32 asm "v_sub_u32 $0, $1, $2", "=v,s,v"(i32 %n, i32 %x)"#, "v_sub_u32", |_, x| {
+        N.wrapping_sub(x)
+    });
     check(r#"%r = call i32 asm sideeffect "", "=v,0,~{memory}"(i32 %x)"#, "", |_, x| x);
     let body = r#"%r = call i32 asm "v_cmp_lt_u32 vcc, $1, $2\0Av_mov_b32 v9, 5 ; five\0Av_cndmask_b32 $0, $1, v9, vcc", "=v,v,v,~{vcc},~{v9}"(i32 %x, i32 %n)"#;
     check(body, "v_cndmask_b32", |_, x| if x < N { 5 } else { x });
@@ -249,6 +269,7 @@ fn everything_that_cannot_be_selected_is_listed_at_once() {
     for (message, subject) in found.iter().zip(["permlane64", "`exec` cannot be written", "update.dpp"]) {
         assert!(message.contains(subject), "{message}");
     }
-    let found = errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
+    let found =
+        errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
     assert!(found[0].contains("80000 bytes of LDS"), "{found:?}");
 }

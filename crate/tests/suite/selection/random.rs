@@ -135,12 +135,16 @@ fn expression(rng: &mut Rng, ty: usize, depth: u32, uniform: bool) -> Expression
         0..6 if depth > 0 => {
             let fitting: Vec<_> = OPERATIONS.iter().filter(|operation| operation.0 == ty).collect();
             let operation = fitting[rng.usize(..fitting.len())];
-            Expression::Apply(operation, operation.1.iter().map(|&ty| expression(rng, ty, depth - 1, uniform)).collect())
+            Expression::Apply(
+                operation,
+                operation.1.iter().map(|&ty| expression(rng, ty, depth - 1, uniform)).collect(),
+            )
         }
         0 | 1 | 7 if ty == FLOAT => Expression::Constant(bits([0.5, 2.0, -1.0, 3.25, -100.0][rng.usize(..5)])),
-        0 | 1 | 7 if ty != BOOL || rng.u32(..4) == 0 => {
-            Expression::Constant(truncate(ty, if rng.u32(..6) == 0 { rng.u64(..) } else { SPECIAL[rng.usize(..16)] as u64 }))
-        }
+        0 | 1 | 7 if ty != BOOL || rng.u32(..4) == 0 => Expression::Constant(truncate(
+            ty,
+            if rng.u32(..6) == 0 { rng.u64(..) } else { SPECIAL[rng.usize(..16)] as u64 },
+        )),
         _ => Expression::Variable(rng.usize(..VARIABLES) & !usize::from(uniform)),
     }
 }
@@ -165,7 +169,8 @@ fn evaluate(expression: &Expression, ty: usize, state: &State) -> u64 {
         Expression::Constant(bits) => *bits,
         Expression::Variable(variable) => state[ty][*variable],
         Expression::Apply(Operation(_, types, _, meaning), operands) => {
-            let [a, b, c] = std::array::from_fn(|at| operands.get(at).map_or(0, |operand| evaluate(operand, types[at], state)));
+            let [a, b, c] =
+                std::array::from_fn(|at| operands.get(at).map_or(0, |operand| evaluate(operand, types[at], state)));
             truncate(ty, meaning(a, b, c))
         }
     }
@@ -176,7 +181,9 @@ fn interpret(blocks: &[Block], seeds: [u32; 2]) -> Vec<u32> {
     let mut state = State::default();
     for variable in 0..VARIABLES {
         let word = u64::from(seeds[variable % 2].wrapping_mul(2 * variable as u32 + 3));
-        for (ty, value) in [word >> 9, word, word.wrapping_mul(word << 7), bits((word >> 24) as f32)].into_iter().enumerate() {
+        for (ty, value) in
+            [word >> 9, word, word.wrapping_mul(word << 7), bits((word >> 24) as f32)].into_iter().enumerate()
+        {
             state[ty][variable] = truncate(ty, value);
         }
     }
@@ -217,8 +224,16 @@ impl Printer {
 
     fn expression(&mut self, expression: &Expression, ty: usize) -> String {
         match expression {
-            Expression::Constant(bits) => [(*bits != 0).to_string(), signed(*bits).to_string(), (*bits as i64).to_string(), format!("{:.2}", float(*bits))][ty].clone(),
-            Expression::Variable(variable) => self.add(&format!("load {}, ptr addrspace(5) %v{ty}.{variable}", TYPES[ty])),
+            Expression::Constant(bits) => [
+                (*bits != 0).to_string(),
+                signed(*bits).to_string(),
+                (*bits as i64).to_string(),
+                format!("{:.2}", float(*bits)),
+            ][ty]
+                .clone(),
+            Expression::Variable(variable) => {
+                self.add(&format!("load {}, ptr addrspace(5) %v{ty}.{variable}", TYPES[ty]))
+            }
             Expression::Apply(Operation(_, types, text, _), operands) => {
                 let mut text = text.to_string();
                 for ((operand, &ty), letter) in operands.iter().zip(*types).zip(["A", "B", "C"]) {
@@ -240,7 +255,12 @@ impl Printer {
         writeln!(self.text, "  store i32 {FUEL}, ptr addrspace(5) %fuel").unwrap();
         for variable in 0..VARIABLES {
             let word = self.add(&format!("mul i32 %seed{}, {}", variable % 2, 2 * variable + 3));
-            let starts = ["lshr i32 W, 9; trunc i32 T to i1", "add i32 W, 0", "zext i32 W to i64; shl i64 T, 7; mul i64 N0, T", "lshr i32 W, 24; uitofp i32 T to float"];
+            let starts = [
+                "lshr i32 W, 9; trunc i32 T to i1",
+                "add i32 W, 0",
+                "zext i32 W to i64; shl i64 T, 7; mul i64 N0, T",
+                "lshr i32 W, 24; uitofp i32 T to float",
+            ];
             for (ty, start) in starts.iter().enumerate() {
                 writeln!(self.text, "  %v{ty}.{variable} = alloca {}, addrspace(5)", TYPES[ty]).unwrap();
                 let value = self.add(&start.replace('W', &word));
@@ -267,12 +287,20 @@ impl Printer {
 
     fn end(&mut self, index: usize) {
         writeln!(self.text, "b{index}:").unwrap();
-        let widen = ["zext i1 A to i64", "zext i32 A to i64", "add i64 A, 0",
-            "fadd float A, 0.0; fcmp ord float T, 0.0; select i1 T, float N0, float 0.0; bitcast float T to i32; zext i32 T to i64"];
+        let widen = [
+            "zext i1 A to i64",
+            "zext i32 A to i64",
+            "add i64 A, 0",
+            "fadd float A, 0.0; fcmp ord float T, 0.0; select i1 T, float N0, float 0.0; bitcast float T to i32; zext i32 T to i64",
+        ];
         for (ty, variable) in (0..4).flat_map(|ty| (0..VARIABLES).map(move |variable| (ty, variable))) {
             let value = self.expression(&Expression::Variable(variable), ty);
             let wide = self.add(&widen[ty].replace('A', &value));
-            let place = self.add(&format!("getelementptr [{} x i64], ptr addrspace(1) %out, i32 %t0, i32 {}", 4 * VARIABLES, ty * VARIABLES + variable));
+            let place = self.add(&format!(
+                "getelementptr [{} x i64], ptr addrspace(1) %out, i32 %t0, i32 {}",
+                4 * VARIABLES,
+                ty * VARIABLES + variable
+            ));
             writeln!(self.text, "  store i64 {wide}, ptr addrspace(1) {place}").unwrap();
         }
         self.text += "  ret void\n}\n";
