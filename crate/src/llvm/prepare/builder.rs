@@ -137,6 +137,9 @@ impl Builder {
             }
             Op::Argument(_) | Op::Query(_) => {
                 inst.block = BlockId(0);
+                if inst.op == Op::Query(Query::KernargPtr) {
+                    inst.origin = OriginId(0);
+                }
                 true
             }
             Op::Target(_, Effect::Convergent) => false,

@@ -5,13 +5,17 @@
 //! equal expressions, so a pass states only its own rewrite.
 
 mod addresses;
+mod alias;
 mod builder;
+mod combine;
 mod control;
 mod demanded;
 mod divide;
 mod expand;
 mod fold;
 mod lower;
+mod merge;
+mod motion;
 mod narrow;
 mod promote;
 mod rebuild;
@@ -25,6 +29,10 @@ const PROMOTION_ROUNDS: usize = 6;
 
 pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
     let mut context = lower::Context::new(module);
+    // Wider accesses to LDS need more alignment than the elements have.
+    for global in module.globals.iter_mut().filter(|global| global.space == Space::Local && global.size >= 16) {
+        global.align = global.align.max(1 << global.size.trailing_zeros().min(4));
+    }
     for index in 0..module.functions.len() {
         if module.functions[index].is_declaration() {
             continue;
@@ -56,7 +64,9 @@ fn improve(mut function: Function, module: &mut Module) -> Function {
     }
     function = spaces::expand_casts(function);
     function = addresses::run(function);
+    function = combine::run(function, module);
     function = narrow::run(function);
     rebuild::remove_dead_code(&mut function);
+    motion::run(&mut function);
     function
 }

@@ -5,6 +5,7 @@ mod integer;
 mod memory;
 mod units;
 
+pub use self::memory::is_legal;
 use super::builder::Builder;
 use crate::llvm::{FloatPredicate, Inst, Op, SourceOp, Type, Value};
 

@@ -111,12 +111,13 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn load(&mut self, inst: &Inst, access: Access) -> Values {
-        let place = self.place(inst.args[0], access, inst.flags);
-        let (base, _) = self.builder.base_and_offset(place.pointer.low);
+        let (mut place, current) = (self.place(inst.args[0], access, inst.flags), self.builder.block);
+        let (base, offset) = self.builder.base_and_offset(place.pointer.low);
         // Arguments can always be read, and at the entry they are read together.
-        let is_argument = self.builder.inst(base).op == Op::Query(Query::KernargPtr) && inst.plain_access().is_some();
-        let current = self.builder.block;
-        self.builder.block = if is_argument { crate::llvm::BlockId(0) } else { current };
+        if self.builder.inst(base).op == Op::Query(Query::KernargPtr) && inst.plain_access().is_some() {
+            self.builder.block = crate::llvm::BlockId(0);
+            place.pointer = Scalar::new(place.pointer.ty, &[self.builder.with(Op::PtrAdd, base, offset as u64)]);
+        }
         let parts = self.load_from(place, inst.ty);
         self.builder.block = current;
         parts

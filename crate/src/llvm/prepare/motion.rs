@@ -1,0 +1,80 @@
+//! Moves pure values out of the loops that do not change them, and into the branches that alone need them.
+
+use crate::analysis::cycles::Cycles;
+use crate::analysis::dominators::Dominators;
+use crate::llvm::{BlockId, Function, Op, Value};
+
+/// The function must have no dead code.
+pub fn run(function: &mut Function) {
+    if function.blocks.len() == 1 {
+        return;
+    }
+    let cfg = function.cfg();
+    let (dominators, cycles) = (Dominators::new(&cfg), Cycles::new(&cfg));
+    if cycles.count() > 0 {
+        hoist(function, &dominators, &cycles);
+    }
+    sink(function, &dominators, &cycles);
+}
+
+fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
+    for block in function.block_ids().filter(|&block| cycles.depth(block) > 0) {
+        for value in std::mem::take(&mut function[block].insts) {
+            let inst = &function[value];
+            let is_outside = |cycle, arg: &Value| {
+                function[*arg].block == BlockId::NONE || !cycles.contains(cycle, function[*arg].block)
+            };
+            let left = cycles.around(block).take_while(|&cycle| {
+                inst.op.is_pure() && cycles.is_reducible(cycle) && inst.args.iter().all(|arg| is_outside(cycle, arg))
+            });
+            let before = left.last().and_then(|cycle| dominators.idom(cycles.header(cycle)));
+            let target = before.filter(|&before| cycles.depth(before) < cycles.depth(block)).unwrap_or(block);
+            let end = function[target].insts.len() - usize::from(target != block);
+            function[target].insts.insert(end, value);
+            function[value].block = target;
+        }
+    }
+}
+
+fn sink(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
+    // By value: the lowest block that dominates all uses seen so far.
+    let mut needed_in = vec![BlockId::NONE; function.values.len()];
+    let note = |needed_in: &mut [BlockId], value: Value, block: BlockId| {
+        let earlier = needed_in[value.index()];
+        needed_in[value.index()] = if earlier == BlockId::NONE { block } else { dominators.common(earlier, block) };
+    };
+    for block in function.block_ids() {
+        for &phi in function.phis(block) {
+            function[phi]
+                .args
+                .iter()
+                .zip(&function[block].preds)
+                .for_each(|(&arg, &pred)| note(&mut needed_in, arg, pred));
+        }
+    }
+    let mut arrivals = vec![Vec::new(); function.blocks.len()];
+    for block in function.block_ids().rev() {
+        for index in (function.phis(block).len()..function[block].insts.len()).rev() {
+            let value = function[block].insts[index];
+            let mut target = if is_worth_sinking(function, value) { needed_in[value.index()] } else { block };
+            while cycles.innermost(target) != cycles.innermost(block) {
+                target = dominators.idom(target).unwrap_or(block);
+            }
+            arrivals[target.index()].extend((target != block).then_some(value));
+            function[value].block = target;
+            for &arg in function[value].args.iter().filter(|&&arg| function[arg].block != BlockId::NONE) {
+                note(&mut needed_in, arg, target);
+            }
+        }
+    }
+    for (block, arrivals) in function.block_ids().zip(arrivals) {
+        let (phis, mut insts) = (function.phis(block).len(), std::mem::take(&mut function[block].insts));
+        insts.retain(|&value| function[value].block == block);
+        insts.splice(phis..phis, arrivals.into_iter().rev());
+        function[block].insts = insts;
+    }
+}
+
+fn is_worth_sinking(function: &Function, value: Value) -> bool {
+    function[value].op.is_pure() && !matches!(function[value].op, Op::Target(..))
+}
