@@ -23,6 +23,9 @@ pub struct Layout {
     pub nodes: Vec<Placed>,
     /// The distance of the outermost ring.
     pub radius: f32,
+    pub edge_count: usize,
+    /// Pairs of indices into `nodes`: all the edges, or an even sample if there are more than the eye can use.
+    pub edges: Vec<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +39,7 @@ pub struct Placed {
 const SINGLE_RING: usize = 20;
 /// Leaves room for a name under each node.
 const RING_GAP: f32 = 1.15;
+const MOST_EDGES: usize = 1600;
 const NEIGHBOURS_LISTED: usize = 24;
 
 impl Subject<'_> {
@@ -100,7 +104,16 @@ impl Subject<'_> {
             }
             (rest, circumference) = (outer, circumference - radius);
         }
-        Layout { filter, nodes, radius: radii[radii.len() - 1] }
+        let (mut edges, mut edge_count, mut stride) = (Vec::new(), 0usize, 1);
+        self.visit_edges(&nodes.iter().map(|placed| placed.node).collect::<Vec<_>>(), &mut |a, b| {
+            if edges.len() == MOST_EDGES {
+                edges = edges.iter().copied().step_by(2).collect();
+                stride *= 2;
+            }
+            edges.extend((edge_count & (stride - 1) == 0).then_some((a, b)));
+            edge_count += 1;
+        });
+        Layout { filter, nodes, radius: radii[radii.len() - 1], edge_count, edges }
     }
 
     /// Where a node is defined, or `-` if it never has a register.

@@ -182,7 +182,7 @@ impl Subject<'_> {
         }
         details.push(format!("{}.", op.info().help.trim_end_matches('.')));
         let [sgprs, vgprs] = line.live;
-        details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use, at loop depth {}.", code.loop_depth(line.block)));
+        details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(line.block))));
         Selection { details, ..self.with_lines(op.mnemonic().into(), &indices, nodes) }
     }
 
@@ -198,7 +198,7 @@ impl Subject<'_> {
         let details = vec![match indices.first() {
             Some(&first) => {
                 let depth = code.loop_depth(code.lines[first].block);
-                format!("A block of {}, at loop depth {depth}.", counted(length, "instruction"))
+                format!("A block of {}{}.", counted(length, "instruction"), in_loops(depth))
             }
             None => "A block that needed no code.".into(),
         }];
@@ -226,4 +226,8 @@ impl Subject<'_> {
             ..selection
         }
     }
+}
+
+fn in_loops(depth: u32) -> String {
+    if depth == 0 { String::new() } else { format!(", at loop depth {depth}") }
 }

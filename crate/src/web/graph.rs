@@ -17,8 +17,6 @@ inputs! {
     }
 }
 
-/// With more nodes, the edges would be a grey wash: only those of the selection are drawn.
-const MOST_NODES_WITH_ALL_EDGES: usize = 160;
 const MOST_LIT_WITH_EDGES: usize = 8;
 /// In pixels to a unit of the layout.
 const LARGEST_FIT: f64 = 64.0;
@@ -39,6 +37,7 @@ struct Disc {
 pub struct GraphPicture<'a> {
     subject: Subject<'a>,
     view: &'a GraphView,
+    layout: &'a Layout,
     discs: Vec<Disc>,
     /// Indices into `discs`.
     lit: Vec<usize>,
@@ -47,7 +46,7 @@ pub struct GraphPicture<'a> {
 }
 
 impl<'a> GraphPicture<'a> {
-    pub fn new(subject: Subject<'a>, layout: &Layout, view: &'a GraphView) -> Self {
+    pub fn new(subject: Subject<'a>, layout: &'a Layout, view: &'a GraphView) -> Self {
         let Viewport { width, height, zoom, x, y, .. } = view.viewport;
         let (extent, height) = (2.0 * f64::from(layout.radius) + 1.3, height - CAPTION_HEIGHT);
         let fit = (width.min(height) / extent).clamp(0.01, LARGEST_FIT);
@@ -72,7 +71,7 @@ impl<'a> GraphPicture<'a> {
                 is_faint: replayed.is_none() && !is_near(placed.node),
             }
         });
-        Self { discs: discs.collect(), subject, view, lit, scale }
+        Self { discs: discs.collect(), subject, view, layout, lit, scale }
     }
 
     pub fn pick(&self, x: f64, y: f64) -> Option<NodeId> {
@@ -83,7 +82,7 @@ impl<'a> GraphPicture<'a> {
     pub fn draw(&self, context: &Context) -> Drawn {
         let Viewport { width, height, .. } = self.view.viewport;
         self.view.viewport.begin(context)?;
-        let edges = self.draw_edges(context);
+        self.draw_edges(context);
         let margin = self.scale.0;
         let is_in_sight = |disc: &&Disc| {
             (-margin..width + margin).contains(&disc.at.0) && (-margin..height + margin).contains(&disc.at.1)
@@ -93,30 +92,25 @@ impl<'a> GraphPicture<'a> {
                 self.discs.iter().filter(is_in_sight).filter(|disc| disc.is_faint == is_faint).collect();
             self.draw_discs(context, &discs, if is_faint { 0.3 } else { 1.0 })?;
         }
-        self.draw_caption(context, edges)
+        self.draw_caption(context)
     }
 
-    /// Gives the number of edges, if all were drawn.
-    fn draw_edges(&self, context: &Context) -> Option<usize> {
+    fn draw_edges(&self, context: &Context) {
         let (theme, discs, nodes) = (self.view.viewport.theme(), &self.discs, self.subject.nodes());
-        let mut count = None;
-        if discs.len() <= MOST_NODES_WITH_ALL_EDGES {
-            let mut edges = Vec::new();
-            let chosen: Vec<NodeId> = discs.iter().map(|disc| disc.node).collect();
-            self.subject.visit_edges(&chosen, &mut |a, b| edges.push((&discs[a], &discs[b])));
-            count = Some(edges.len());
-            let alpha =
-                (3.0 / (edges.len() as f64).sqrt()).clamp(0.07, 0.45) * if self.lit.is_empty() { 1.0 } else { 0.5 };
-            context.set_stroke_style_str(theme.muted);
+        let fainter_when_many = |edges: usize| (3.5 / (edges as f64).sqrt()).clamp(0.08, 0.45);
+        // One at a time: a hairline alone is far cheaper to draw than a path of thousands that cross.
+        let hairlines = |colour: &str, alpha: f64, edges: &mut dyn Iterator<Item = (&Disc, &Disc)>| {
+            context.set_stroke_style_str(colour);
             context.set_line_width(1.0 / self.view.viewport.density.max(1.0));
             context.set_global_alpha(alpha);
-            // One at a time: a hairline alone is far cheaper to draw than a path of thousands that cross.
-            for (a, b) in edges.iter().filter(|(a, b)| a.state != NodeState::Pushed && b.state != NodeState::Pushed) {
+            for (a, b) in edges.filter(|(a, b)| a.state != NodeState::Pushed && b.state != NodeState::Pushed) {
                 context.begin_path();
                 line(context, a.at, b.at);
                 context.stroke();
             }
-        }
+        };
+        let alpha = fainter_when_many(self.layout.edges.len()) * if self.lit.is_empty() { 1.0 } else { 0.5 };
+        hairlines(theme.muted, alpha, &mut self.layout.edges.iter().map(|&(a, b)| (&discs[a], &discs[b])));
 
         // Each coalesced group is a chain through its members.
         let mut last_of_group = vec![None; nodes.len()];
@@ -127,14 +121,12 @@ impl<'a> GraphPicture<'a> {
             }
         });
 
+        let mut own = Vec::new();
         for lit in self.lit.iter().take(MOST_LIT_WITH_EDGES).map(|&at| &discs[at]) {
-            let alpha = if discs.len() > MOST_NODES_WITH_ALL_EDGES { 0.3 } else { 0.8 };
-            for other in discs.iter().filter(|other| nodes[lit.node].interferes_with(&nodes[other.node])) {
-                stroke(context, theme.accent, 1.0, alpha, &mut || line(context, lit.at, other.at));
-            }
+            let neighbours = discs.iter().filter(|other| nodes[lit.node].interferes_with(&nodes[other.node]));
+            own.extend(neighbours.map(|other| (lit, other)));
         }
-        context.set_global_alpha(1.0);
-        count
+        hairlines(theme.accent, 2.2 * fainter_when_many(own.len()), &mut own.into_iter());
     }
 
     fn draw_discs(&self, context: &Context, discs: &[&Disc], alpha: f64) -> Drawn {
@@ -211,13 +203,12 @@ impl<'a> GraphPicture<'a> {
         Ok(())
     }
 
-    fn draw_caption(&self, context: &Context, edges: Option<usize>) -> Drawn {
+    fn draw_caption(&self, context: &Context) -> Drawn {
         let Viewport { width, height, .. } = self.view.viewport;
         let (theme, nodes) = (self.view.viewport.theme(), self.subject.nodes());
-        let mut caption = match edges {
-            Some(edges) => format!("{} values, {edges} edges", self.discs.len()),
-            None => format!("{} values; point at one for its edges", self.discs.len()),
-        };
+        let (drawn, all) = (self.layout.edges.len(), self.layout.edge_count);
+        let sample = if drawn < all { format!(" ({drawn} drawn)") } else { String::new() };
+        let mut caption = format!("{} values, {all} edges{sample}", self.discs.len());
         if self.discs.iter().any(|disc| nodes[disc.node].is_spilled) {
             caption.push_str(" · dashed: spilled");
         }

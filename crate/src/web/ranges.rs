@@ -133,7 +133,7 @@ impl<'a> RangesPicture<'a> {
         for (index, fill) in PALETTE.iter().chain([&theme.line]).enumerate() {
             context.set_fill_style_str(fill);
             for &(node, left, top, width, height) in bars.iter().filter(|bar| colour(bar.0) == index) {
-                context.set_global_alpha(if is_any_lit && !is_lit(node) { 0.55 } else { 1.0 });
+                context.set_global_alpha(if is_any_lit && !is_lit(node) { 0.7 } else { 1.0 });
                 context.fill_rect(left, top, width, height);
             }
         }

@@ -28,6 +28,7 @@ export class SummaryDetails extends View {
         background: var(--rg-raised);
       }
       .drawer > div { flex: 1 1 320px; }
+      .drawer > table + div { position: sticky; top: 0; }
       p { max-width: 80ch; margin-bottom: 4px; }
       th, td { white-space: nowrap; }
       .chips { display: flex; flex-wrap: wrap; gap: 3px; }
