@@ -211,12 +211,19 @@ impl<'a> Subject<'a> {
     pub fn name(&self, node: NodeId) -> String {
         let group = self.function.group(self.nodes()[node].first);
         let is_plain = |c: char| c.is_alphanumeric() || "_.$'".contains(c);
-        if let Some(name) = group.name.as_deref().filter(|name| !name.chars().all(is_plain)) {
+        if let Some(name) = self.written_name(node).filter(|name| !name.chars().all(is_plain)) {
             return format!("%\"{}\"", name.replace(char::is_control, " "));
         }
         let mut name = String::new();
         self.namer().write_values(&mut name, &group.values());
         name
+    }
+
+    /// The name in the input, without the number that tells apart the values which share it.
+    fn written_name(&self, node: NodeId) -> Option<&'a str> {
+        let first = self.nodes()[node].first;
+        let name = self.function.group(first).name.as_deref()?;
+        Some(name.rsplit_once('\'').filter(|(_, number)| number.parse() == Ok(first.0)).map_or(name, |(stem, _)| stem))
     }
 
     fn block_name(&self, block: crate::ir::BlockId) -> String {

@@ -109,7 +109,7 @@ impl Subject<'_> {
         let numbered = name.rsplit_once('\'').and_then(|(_, number)| number.parse().ok());
         let numbered = numbered.and_then(|number| self.facts.values.node(crate::ir::Value(number)));
         let is_named = |&node: &NodeId| {
-            self.function.group(self.nodes()[node].first).name.as_deref() == Some(name[1..].trim_matches('"'))
+            self.written_name(node) == Some(name[1..].trim_matches('"'))
         };
         let mut nodes: Vec<NodeId> = (0..self.nodes().len()).filter(is_named).collect();
         nodes.extend(numbered.filter(|_| nodes.is_empty()));

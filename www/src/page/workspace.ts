@@ -4,7 +4,7 @@ import { decodeLink, encodeLink, isLink } from "../model/link.ts";
 import type { Playground } from "../model/playground.ts";
 import { type Draft, Drafts } from "./drafts.ts";
 
-const FIRST_EXAMPLE = "saxpy.ll";
+const FIRST_EXAMPLE = "mandelbrot.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
 const MAX_FILE_BYTES = 64 << 20;
