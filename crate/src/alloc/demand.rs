@@ -52,7 +52,8 @@ pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usi
                 homes += usize::from(lives_on(value) && !placed.contains(&value));
                 placed.push(value);
             }
-            *(if homes == 0 { &mut dying } else { &mut exclusive }) += source.values.len() - homes;
+            let lives_in_part = source.values.iter().any(|&value| lives_on(value));
+            *(if lives_in_part { &mut exclusive } else { &mut dying }) += source.values.len() - homes;
         }
     }
     for source in sources.iter().filter(|source| !is_constrained(source) && task.owns_operand(source)) {

@@ -85,7 +85,7 @@ impl Frame {
         let beside = if aside > 0 { format!(" and {aside} more must hold spilled SGPRs") } else { String::new() };
         let message =
             format!("{what} {needed} {name}s{beside}, but the budget is {}, set by {}", limit.count, limit.set_by);
-        let how = if limit.set_by == option { format!("raise {option}") } else { "raise that budget".into() };
+        let how = if limit.set_by.contains(option) { format!("raise {option}") } else { "raise that budget".into() };
         Diagnostic::error(span, message, format!("{how} to at least {total}"))
     }
 

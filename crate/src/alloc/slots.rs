@@ -31,7 +31,7 @@ pub fn pack(function: &Function, cfg: &Cfg, file: File, positions: &mut [u32]) -
         for &block in cfg.order().iter().rev() {
             let mut live = live_out(&live_in, block);
             accesses(block).rev().for_each(|(inst, slot)| live.set(slot, inst.op == Op::reload));
-            // The checker looks at a phi's slot on entry, even if nothing reads it later.
+            // The checker renames a phi's slot on entry, even if nothing reads it later.
             live.extend(phi_slots(function, block, file).map(SlotId::index));
             changed |= live != live_in[block.index()];
             live_in[block.index()] = live;

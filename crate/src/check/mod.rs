@@ -5,7 +5,7 @@
 //!
 //! - An instruction of the input needs each source's name in that source's register, and names its results.
 //! - A move, spill or reload that allocation made carries a name along. Any other inserted instruction is refused.
-//! - An edge needs each phi input's name at the phi's place, and puts the phi's name there.
+//! - An edge that finds a phi's input at the phi's place puts the phi's name there.
 //! - Where paths meet, a place keeps its name only if they all agree.
 //!
 //! Scalar places are solved along the linear CFG and vector places along the logical one. That is a true model because

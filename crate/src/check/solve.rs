@@ -76,13 +76,10 @@ fn take_edge(
             let Some(place) = place else { continue };
             let location =
                 machine.location(place, file).ok_or_else(|| object(format!("a phi cannot be in {place}")))?;
-            if !state.holds(location, reference.name(input)) {
-                return Err(object(format!(
-                    "{result:?} needs {input:?} in {place}, which holds {:?}",
-                    state.get(location)
-                )));
+            // Without its input the phi has no place. That is a fault only if something comes to read it.
+            if state.holds(location, reference.name(input)) {
+                arrivals.push((location, reference.name(result)));
             }
-            arrivals.push((location, reference.name(result)));
         }
     }
     arrivals.into_iter().for_each(|(location, name)| state.set(location, name));

@@ -32,11 +32,15 @@ pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Resul
         for inst in std::iter::once(None).chain(function[block].insts.iter().map(Some)) {
             match inst {
                 Some(marker) if marker.op == Op::debug_value => {
-                    tracked.retain(|other| other.marker.operands[0] != marker.operands[0]);
+                    let earlier = tracked.iter().position(|other| other.marker.operands[0] == marker.operands[0]);
+                    let earlier = earlier.map(|position| tracked.remove(position));
                     let values = marker.operands.iter().flat_map(|operand| &operand.values);
                     let mut fresh = Tracked { marker, units: values.map(|&value| (value, None)).collect() };
                     fresh.refresh(machine, &states);
-                    located.push(Located(block, position, fresh.describe(machine)));
+                    let described = fresh.describe(machine);
+                    if earlier.is_none_or(|earlier| earlier.describe(machine).operands != described.operands) {
+                        located.push(Located(block, position, described));
+                    }
                     tracked.push(fresh);
                     continue;
                 }

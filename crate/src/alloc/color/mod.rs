@@ -46,7 +46,9 @@ impl Marks {
     }
 
     fn new_short(&mut self, task: &mut Task, like: &[Value]) -> Values {
-        let values: Values = like.iter().map(|&value| task.function.new_values_like(&[value])[0]).collect();
+        let group = task.function.group(like[0]).values();
+        let size = if group.windows(like.len()).any(|slice| slice == like) { like.len() } else { 1 };
+        let values: Values = like.chunks(size).flat_map(|part| task.function.new_values_like(part)).collect();
         self.short.resize(task.function.value_count(), false);
         values.iter().for_each(|value| self.short[value.index()] = true);
         values

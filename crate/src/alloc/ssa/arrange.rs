@@ -231,15 +231,17 @@ impl Assigner<'_, '_> {
                 copy => claims.displaced.push((value, copy)),
             }
         }
-        // A dying source that was copied to its window frees the register that it came from.
-        for value in claims.read.iter().map(|index| claims.reads[index]).filter(|&value| self.dies(value)) {
-            let is_read_from_window = !is_loose_source(value) || claims.place_of(value, !claims.early).is_some();
-            if is_read_from_window
-                && !claims.read.contains(self.register(value))
-                && !vacant.contains(self.register(value))
-            {
-                vacant.insert(self.register(value));
-                claims.displaced.push((value, None));
+        // A source that was copied to its window can give up the register that it came from.
+        for value in claims.read.iter().map(|index| claims.reads[index]) {
+            let home = self.register(value);
+            let copy = claims.place_of(value, if self.dies(value) { !claims.early } else { lasting });
+            let is_expendable = match self.dies(value) {
+                true => copy.is_some() || !is_loose_source(value),
+                false => copy.is_some() && (vacant & lasting).count() < homeless.len(),
+            };
+            if is_expendable && !claims.read.contains(home) && !vacant.contains(home) {
+                vacant.insert(home);
+                claims.displaced.push((value, copy));
             }
         }
         homeless.sort_by_key(|&(value, _)| self.dies(value));

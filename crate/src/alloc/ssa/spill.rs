@@ -271,7 +271,10 @@ impl<'a> Spiller<'a> {
     fn visit(&mut self, inst: &Inst, index: u32, distances: &mut Vec<u32>) -> Result<(), Diagnostic> {
         let task = self.task;
         let sources = || inst.used().filter(|&value| task.owns(value));
-        for value in sources() {
+        // What is loaded comes first, since what is computed again may start from it.
+        let recipes = self.recipes;
+        let with_recipe = |wanted: bool| sources().filter(move |&value| recipes.of(value).is_some() == wanted);
+        for value in with_recipe(false).chain(with_recipe(true)) {
             if !self.is_resident(value) {
                 if self.resident.len() == self.capacity {
                     let victim = self.best_victim(index, |other| self.next[other.index()] != index);
