@@ -35,7 +35,7 @@ impl Graph<'_> {
         }
         let (scalar, vector, _) = COMPARISONS[predicate as usize];
         if self.any_vector(&[a, b]) {
-            return self.op(vector, &[a, b]);
+            return self.carry_of_sum(predicate, a, b).unwrap_or_else(|| self.op(vector, &[a, b]));
         }
         if let (IntPredicate::Eq | IntPredicate::Ne, Some(0)) = (predicate, b.imm())
             && let Some((bits, mask)) = self.with_constant(a, And).filter(|and| and.1.is_power_of_two())
@@ -45,11 +45,25 @@ impl Graph<'_> {
         self.scc(scalar, &[a, b])
     }
 
+    /// A sum is below one of its terms exactly when it carried, which the addition can tell itself.
+    fn carry_of_sum(&mut self, predicate: IntPredicate, a: Src, b: Src) -> Option<Src> {
+        let (sum, term) = match predicate {
+            IntPredicate::Ult | IntPredicate::Uge => (a, b),
+            IntPredicate::Ugt | IntPredicate::Ule => (b, a),
+            _ => return None,
+        };
+        let id = self.producer(sum).filter(|&id| self[id].block == self.block && self[id].role == Role::Pure)?;
+        let node = &mut self[id];
+        let is_sum = matches!(node.op, Op::v_add_u32 | Op::v_add_co_u32) && node.is_plain();
+        (is_sum && node.srcs.contains(&term) && node.srcs.iter().all(|src| src.imm().is_none()))
+            .then(|| node.op = Op::v_add_co_u32)?;
+        Some(self.carry(id).neg_if(matches!(predicate, IntPredicate::Uge | IntPredicate::Ule)))
+    }
+
     fn compare64(&mut self, predicate: IntPredicate, a: Src, b: Src) -> Src {
         use IntPredicate::*;
         if let Some(signed) = self.common_extension(&[a, b]) {
-            let unsigned = [Eq, Ne, Ult, Ule, Ugt, Uge, Ult, Ule, Ugt, Uge][predicate as usize];
-            return self.compare(if signed { predicate } else { unsigned }, a.low(), b.low());
+            return self.compare(if signed { predicate } else { predicate.unsigned() }, a.low(), b.low());
         }
         let high_decides = match predicate {
             Eq | Ne => a.low() == b.low(),

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Node, Role};
 use super::legalize::is_inline_constant;
-use super::source::{Src, imm, imm64};
+use super::source::{Src, imm, imm64, int};
 use crate::target::{Op, Op::*, Type};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`; for a shift, `a` is what is shifted.
@@ -77,7 +77,13 @@ impl Graph<'_> {
     }
 
     fn fused(&self, node: &Node) -> Option<Node> {
-        let &[a, b] = node.srcs.as_slice() else { return None };
+        let &[a, b] = node.srcs.as_slice() else {
+            return match node.op {
+                v_not_b32 => self.operands_of(node.srcs[0], v_xor_b32).map(|srcs| Node::new(v_xnor_b32, srcs)),
+                v_cndmask_b32 => self.select_with_signs(node),
+                _ => None,
+            };
+        };
         let either = |pattern: &dyn Fn(Src, Src) -> Option<Node>| pattern(a, b).or_else(|| pattern(b, a));
         let special = match node.op {
             v_lshlrev_b32 => {
@@ -88,8 +94,9 @@ impl Graph<'_> {
             v_and_b32 => {
                 either(&|x, y| self.three_input(v_bfi_b32, [self.operands_of(x, v_not_b32)?[0], Src::ZERO, y]))
             }
-            v_add_u32 => either(&|x, y| self.add_carry(x, y, v_addc_co_u32)),
+            v_add_u32 => either(&|x, y| self.add_carry(x, y, v_addc_co_u32).or_else(|| self.add_into(x, y))),
             v_sub_u32 => self.add_carry(b, a, v_subb_co_u32),
+            v_mul_f64 => either(&scale_by_exponent),
             _ => None,
         };
         special
@@ -153,18 +160,51 @@ impl Graph<'_> {
         self.three_input(op, srcs)
     }
 
+    /// An addition that an instruction with a spare addend can do.
+    fn add_into(&self, x: Src, addend: Src) -> Option<Node> {
+        let node = self.absorbable(x)?;
+        match (node.op, node.srcs.as_slice()) {
+            (v_not_b32, &[a]) => self.three_input(v_xad_u32, [a, imm(u32::MAX), addend]),
+            (v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32, &[a, Src::ZERO]) => {
+                Some(Node::new(node.op, &[a, addend]))
+            }
+            _ => None,
+        }
+    }
+
+    /// A select can flip or clear the top bit of its operands.
+    fn select_with_signs(&self, node: &Node) -> Option<Node> {
+        let srcs = [node.srcs[0], node.srcs[1]].map(|src| {
+            match self.definition(src).filter(|node| self.is_near(node)).map(|node| (node.op, node.srcs.as_slice())) {
+                Some((v_xor_b32, &[sign, x])) if sign == imm(1 << 31) => x.neg(),
+                Some((v_and_b32, &[rest, x])) if rest == imm(u32::MAX >> 1) => x.abs(),
+                _ => src,
+            }
+        });
+        (srcs != node.srcs[..2]).then(|| Node::new(v_cndmask_b32, &[srcs[0], srcs[1], node.srcs[2]]))
+    }
+
     /// Clamping between two constants.
     fn median(&self, outer: Op, inner: Src, bound: Src) -> Option<Node> {
-        let (opposite, median, is_min, bias) = match outer {
-            v_min_i32 => (v_max_i32, v_med3_i32, true, 1 << 31),
-            v_max_i32 => (v_min_i32, v_med3_i32, false, 1 << 31),
-            v_min_u32 => (v_max_u32, v_med3_u32, true, 0),
-            v_max_u32 => (v_min_u32, v_med3_u32, false, 0),
+        let (opposite, median) = match outer {
+            v_min_i32 => (v_max_i32, v_med3_i32),
+            v_max_i32 => (v_min_i32, v_med3_i32),
+            v_min_u32 => (v_max_u32, v_med3_u32),
+            v_max_u32 => (v_min_u32, v_med3_u32),
+            // A median turns NaN into the lower bound, as only this order does.
+            v_min_f32 => (v_max_f32, v_med3_f32),
             _ => return None,
         };
-        let &[other, x] = self.operands_of(inner, opposite)? else { return None };
-        let in_order = (other.imm()? ^ bias <= bound.imm()? ^ bias) == is_min;
-        self.three_input(median, [x, other, bound]).filter(|_| in_order)
+        let &[a, b] = self.operands_of(inner, opposite)? else { return None };
+        let (x, other) = if a.imm().is_some() { (b, a) } else { (a, b) };
+        let [low, high] = if matches!(outer, v_max_i32 | v_max_u32) { [bound, other] } else { [other, bound] }
+            .map(|src| src.imm().filter(|_| src.modifiers.is_empty()));
+        let in_order = match (median, low?, high?) {
+            (v_med3_i32, low, high) => low as i32 <= high as i32,
+            (v_med3_u32, low, high) => low <= high,
+            (_, low, high) => f32::from_bits(low) < f32::from_bits(high),
+        };
+        in_order.then(|| Node::new(median, &[x, other, bound]))
     }
 
     /// The only full 32-bit multiply-add has a 64-bit addend and result, whose high halves can be ignored.
@@ -173,4 +213,13 @@ impl Graph<'_> {
         let addend = addend.imm().map_or(Src::pair(addend, Src::UNDEF), |bits| imm64(bits as i32 as u64));
         self.three_input(v_mad_u64_u32, [a, b, addend])
     }
+}
+
+/// A 64-bit constant takes two moves, and an exponent one at most.
+fn scale_by_exponent(factor: Src, x: Src) -> Option<Node> {
+    let bits = factor
+        .constant()
+        .filter(|&bits| bits << 12 == 0 && f64::from_bits(bits).is_normal() && factor.modifiers.is_empty())?;
+    let exponent = int((bits >> 52 & 0x7ff) as i32 - 1023);
+    (!is_inline_constant(factor, Type::F64)).then(|| Node::new(v_ldexp_f64, &[x.neg_if(bits >> 63 != 0), exponent]))
 }

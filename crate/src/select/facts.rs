@@ -4,7 +4,7 @@ use super::control::{Control, block_of};
 use super::intrinsic::{Intrinsics, Spread};
 use super::uniformity::divergent_values;
 use super::users::Users;
-use crate::llvm::{Flags, Function, Inst, Op, Ordering, Space, Type, Value};
+use crate::llvm::{Flags, Function, Inst, KnownBits, Op, Ordering, Space, Type, Value};
 
 pub struct Facts {
     pub control: Control,
@@ -12,7 +12,7 @@ pub struct Facts {
     divergent: Vec<bool>,
     in_vgpr: Vec<bool>,
     may_signal: Vec<bool>,
-    known: Vec<Known>,
+    known: Vec<KnownBits>,
 }
 
 impl Facts {
@@ -37,18 +37,7 @@ impl Facts {
         let mut may_signal: Vec<_> = function.values.iter().map(may_signal).collect();
         users.spread(&mut may_signal, |user| only_moves(&function[user]));
 
-        Self {
-            control,
-            users,
-            divergent,
-            in_vgpr,
-            may_signal,
-            known: function
-                .known_bits()
-                .iter()
-                .map(|bits| Known { zeros: bits.zeros, sign_bits: bits.sign_bits as _ })
-                .collect(),
-        }
+        Self { control, users, divergent, in_vgpr, may_signal, known: function.known.clone() }
     }
 
     pub fn is_divergent(&self, value: Value) -> bool {
@@ -132,22 +121,5 @@ fn is_quiet(inst: &Inst) -> bool {
         Undef | FAdd | FSub | FMul | FDiv | Fma | FMin | FMax | Canonicalize | Sqrt | Floor | Ceil | FTrunc => true,
         RoundEven | Ldexp | Rcp | Math(_) | FpConvert | SignedToFp | UnsignedToFp => true,
         _ => inst.flags.contains(Flags::NO_NANS),
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Known {
-    zeros: u64,
-    sign_bits: u8,
-}
-
-#[allow(dead_code)]
-trait NothingKnown {
-    fn known_bits(&self) -> Vec<Known>;
-}
-
-impl NothingKnown for Function {
-    fn known_bits(&self) -> Vec<Known> {
-        vec![Known { zeros: 0, sign_bits: 1 }; self.values.len()]
     }
 }

@@ -124,6 +124,12 @@ impl Graph<'_> {
             Shl | LShr if let Some((x, first)) = inner(kind) => {
                 Some(if first + outer < 32 { self.binary(kind, x, imm(first + outer)) } else { Src::ZERO })
             }
+            AShr if let Some(&[x, Src::ZERO, width]) =
+                self.definition(a).filter(|node| node.op == Op::v_bfe_i32).map(|node| node.srcs.as_slice()) =>
+            {
+                let width = width.imm().filter(|&width| outer < width && width < 32)?;
+                Some(self.bit_field(x, outer, width - outer, true))
+            }
             AShr if let Some((x, first)) = inner(AShr) => Some(self.binary(AShr, x, imm(31.min(first + outer)))),
             And if outer < u32::MAX && (outer + 1).is_power_of_two() => {
                 let (x, offset) =

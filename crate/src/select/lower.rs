@@ -11,7 +11,7 @@ use super::linkage::Linkage;
 use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::diagnostic::Diagnostic;
 use crate::ir;
-use crate::llvm::{self, Flags, FunctionId, Inst, Op, Type, Value};
+use crate::llvm::{self, Flags, FunctionId, Inst, IntPredicate, Op, Query, Type, Value};
 use crate::target::{Op as Machine, Reg};
 
 /// What all the functions of a module share.
@@ -77,7 +77,11 @@ impl<'a, 'o> Selector<'a, 'o> {
         self.lay_out_frame();
         for block in source.block_ids() {
             self.graph.block = block_of(block);
-            source[block].insts.iter().for_each(|&value| self.lower_value(value));
+            // Of the values that one instruction of the input became, the last is its result.
+            for run in source[block].insts.chunk_by(|&a, &b| source[a].origin == source[b].origin) {
+                run.iter().for_each(|&value| self.lower_value(value));
+                self.note_variable(run[run.len() - 1]);
+            }
         }
         for (phi, node) in std::mem::take(&mut self.phis) {
             self.graph.origin = source[phi].origin;
@@ -172,7 +176,7 @@ impl<'a, 'o> Selector<'a, 'o> {
                 self.graph[node].named = true;
             }
         }
-        self.note_variable(inst, result);
+
         if self.facts.outlives_scalars(self.source, value) {
             let copy = if inst.ty == Type::I1 { self.lane_mask(result) } else { self.lane_copy(result) };
             self.per_lane.insert(value, copy);
@@ -198,9 +202,13 @@ impl<'a, 'o> Selector<'a, 'o> {
         self.graph.tuple(&units)
     }
 
-    fn note_variable(&mut self, inst: &Inst, value: Src) {
+    fn note_variable(&mut self, value: Value) {
+        let (inst, value) = (&self.source[value], self.lowered[value.index()]);
         let name = self.module.origin(inst).variable;
-        if name.is_empty() {
+        if name.is_empty()
+            || matches!(inst.op, Op::Query(Query::KernargPtr))
+            || matches!(inst.ty, Type::Void | Type::I1)
+        {
             return;
         }
         let (name, variables) = (self.module.text(name), &mut self.function.variables);
@@ -229,7 +237,7 @@ impl<'a, 'o> Selector<'a, 'o> {
                 self.graph.extend(narrow, signed && !self.facts.fits(inst.args[0], 32, 31, false))
             }
             ICmp(predicate) => {
-                let [a, b] = self.args(inst);
+                let [a, b] = self.stepped_operands(inst, predicate).unwrap_or_else(|| self.args(inst));
                 self.graph.compare(predicate, a, b)
             }
             Select if inst.ty == Type::I1 => {
@@ -279,6 +287,26 @@ impl<'a, 'o> Selector<'a, 'o> {
         self.phis.push((value, node));
         let result = self.graph.result(node);
         extension.map_or(result, |signed| self.graph.extend(result, signed))
+    }
+
+    /// Testing a counter after its step instead of before lets the step overwrite it, which saves a copy in each iteration.
+    fn stepped_operands(&mut self, inst: &Inst, predicate: IntPredicate) -> Option<[Src; 2]> {
+        let (source, cycles) = (self.source, &self.facts.control.cycles);
+        let cycle =
+            cycles.innermost(self.graph.block).filter(|_| matches!(predicate, IntPredicate::Eq | IntPredicate::Ne))?;
+        let is_invariant = |value: Value| {
+            source[value].block == llvm::BlockId::NONE || !cycles.contains(cycle, block_of(source[value].block))
+        };
+        let side = inst.args.iter().position(|&arg| is_invariant(arg))?;
+        let (bound, counter) = (inst.args[side], inst.args[1 - side]);
+        let phi = Some(&source[counter])
+            .filter(|phi| phi.op == Op::Phi && phi.ty == Type::I32 && block_of(phi.block) == cycles.header(cycle))?;
+        let is_step = |next: &&Inst| next.op == Op::Add && next.block == inst.block && next.args[0] == counter;
+        let step = source.constant(phi.args.iter().map(|&input| &source[input]).find(is_step)?.args[1])?;
+        Some([counter, bound].map(|value| {
+            let value = self.get(value);
+            self.graph.binary(Binary::Add, value, imm(step as u32))
+        }))
     }
 
     fn branch(&mut self, value: Value, inst: &Inst) -> Src {

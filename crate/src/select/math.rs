@@ -162,6 +162,14 @@ impl Graph<'_> {
         self.select(is_own_root, x, root)
     }
 
+    /// An approximate root of a number that may be denormal. `undo` is what its exponent then needs.
+    fn root_of_scaled(&mut self, op: Machine, x: Src, undo: i32) -> Src {
+        let is_tiny = self.op(v_cmp_lt_f32, &[x, single(f32::MIN_POSITIVE)]);
+        let scaled = self.scale_if(is_tiny, x, 32);
+        let root = self.op(op, &[scaled]);
+        self.scale_if(is_tiny, root, undo)
+    }
+
     /// Goldschmidt's iteration from the reciprocal square root.
     fn double_root(&mut self, x: Src) -> Src {
         let is_tiny = self.op(v_cmp_lt_f64, &[x, double(f64::from_bits((1023 - 767) << 52))]);
@@ -242,10 +250,13 @@ impl Selector<'_, '_> {
             && ty != Type::F64
             && let Some(root) = self.peek(inst.args[1]).filter(|root| root.op == Op::Sqrt)
             && (root.flags & flags).contains(Flags::CONTRACT)
-            && ((root.flags & flags).contains(Flags::APPROXIMATE) || ty == Type::F16)
+            && ((root.flags & flags).intersects(Flags::APPROXIMATE | Flags::ULP_1) || ty == Type::F16)
         {
             let [x] = self.floats(root);
-            return self.graph.op(sized(ty, [v_rsq_f16, v_rsq_f32, v_rsq_f64]), &[x]);
+            if ty == Type::F16 || flushes || (root.flags & flags).contains(Flags::APPROXIMATE) {
+                return self.graph.op(if ty == Type::F16 { v_rsq_f16 } else { v_rsq_f32 }, &[x]);
+            }
+            return self.graph.root_of_scaled(v_rsq_f32, x, 16);
         }
         let graph = &mut self.graph;
         let times_numerator = |graph: &mut Graph, factor| {
@@ -287,12 +298,7 @@ impl Selector<'_, '_> {
         match inst.ty {
             Type::F16 => self.graph.op(v_sqrt_f16, &[x]),
             Type::F32 if is_bare => self.graph.op(v_sqrt_f32, &[x]),
-            Type::F32 if is_relaxed => {
-                let is_tiny = self.graph.op(v_cmp_lt_f32, &[x, single(f32::MIN_POSITIVE)]);
-                let scaled = self.graph.scale_if(is_tiny, x, 32);
-                let root = self.graph.op(v_sqrt_f32, &[scaled]);
-                self.graph.scale_if(is_tiny, root, -16)
-            }
+            Type::F32 if is_relaxed => self.graph.root_of_scaled(v_sqrt_f32, x, -16),
             Type::F32 => self.graph.exact_root(x),
             _ => self.graph.double_root(x),
         }

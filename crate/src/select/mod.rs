@@ -20,6 +20,7 @@ mod facts;
 mod finish;
 mod float;
 mod graph;
+mod halves;
 mod inline_asm;
 mod integer;
 mod intrinsic;

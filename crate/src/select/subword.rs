@@ -1,7 +1,7 @@
-//! Work on bytes and halves: SDWA selects, packed halves, and mixed precision.
+//! Work on bytes and halves: SDWA selects and mixed precision.
 
 use super::graph::{Graph, Node};
-use super::integer::Binary;
+
 use super::legalize::is_inline_constant;
 use super::source::{Src, imm};
 use crate::target::legal::has_sdwa;
@@ -9,8 +9,6 @@ use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa, SourceModifiers, 
 
 const DWORD: u8 = 6;
 const HIGH_HALF: u8 = 5;
-/// How deep a tree of operations on halves may be to be packed at once.
-const PACKING_DEPTH: u32 = 12;
 
 /// A byte or a half of a register.
 #[derive(Clone, Copy)]
@@ -109,77 +107,5 @@ impl Graph<'_> {
         mixed.modifiers.op_sel_hi = Some(halves);
         (halves != 0 && mixed.srcs.iter().all(|src| src.constant().is_none()) && self.fits_bus(&mixed.srcs, Type::F32))
             .then_some(mixed)
-    }
-
-    /// The register that a half is in, and whether it is the high half there.
-    fn half(&self, src: Src) -> (Src, bool) {
-        match (self.with_constant(src, Binary::LShr), self.with_constant(src, Binary::And)) {
-            (Some((whole, 16)), _) => (whole, true),
-            (_, Some((whole, mask))) if mask & 0xffff == 0xffff => (whole, false),
-            _ => (src, false),
-        }
-    }
-
-    pub fn pack_halves(&mut self, low: Src, high: Src) -> Src {
-        let ((first, first_is_high), (second, second_is_high)) = (self.half(low), self.half(high));
-        if high == Src::UNDEF {
-            low
-        } else if let (Some(low), Some(high)) = (low.imm(), high.imm()) {
-            imm(high << 16 | low & 0xffff)
-        } else if first == second && !first_is_high && second_is_high {
-            first
-        } else if low == Src::UNDEF || low == Src::ZERO {
-            self.binary(Binary::Shl, high, imm(16))
-        } else if high == Src::ZERO {
-            self.binary(Binary::And, low, imm(0xffff))
-        } else if !self.any_vector(&[low, high]) {
-            self.op(s_pack_ll_b32_b16, &[low, high])
-        } else if let Some(packed) = self.packed_operation(low, high, PACKING_DEPTH, &mut 64) {
-            packed
-        } else {
-            let bytes = |is_high| if is_high { 0x0302 } else { 0x0100 };
-            self.op(v_perm_b32, &[second, first, imm((bytes(second_is_high) + 0x0404) << 16 | bytes(first_is_high))])
-        }
-    }
-
-    /// Two like operations on halves as one packed instruction, if their operands need no packing of their own.
-    /// `fuel` bounds the search, which would otherwise visit shared operands again and again.
-    fn packed_operation(&mut self, low: Src, high: Src, depth: u32, fuel: &mut u32) -> Option<Src> {
-        *fuel = fuel.checked_sub(1).filter(|_| depth > 0)?;
-        let [low, high] =
-            [low, high].map(|half| self.producer(half).map(|id| &self[id]).filter(|node| self.is_near(node)).cloned());
-        let (low, high) = low.zip(high).filter(|(low, high)| {
-            low.op == high.op && low.modifiers == Modifiers::default() && high.modifiers == low.modifiers
-        })?;
-        let op = match low.op {
-            v_add_f16 | v_sub_f16 => v_pk_add_f16,
-            v_mul_f16 => v_pk_mul_f16,
-            v_fma_f16 => v_pk_fma_f16,
-            v_min_f16 => v_pk_min_f16,
-            v_max_f16 => v_pk_max_f16,
-            _ => return None,
-        };
-        let (mut node, mut op_sel_hi) = (Node::new(op, &[]), 0);
-        for (index, (&a, &b)) in low.srcs.iter().zip(&high.srcs).enumerate() {
-            if (a.modifiers | b.modifiers).contains(SourceModifiers::ABS) {
-                return None;
-            }
-            let (src, selects) = match (self.half(a.plain()), self.half(b.plain())) {
-                ((first, low), (second, high)) if first == second => (first, [low, high]),
-                _ if a.plain().imm().is_some() && b.plain().imm().is_some() => {
-                    let both = self.pack_halves(a.plain(), b.plain());
-                    (self.to_scalar(both), [false, true])
-                }
-                _ => (self.packed_operation(a.plain(), b.plain(), depth - 1, fuel)?, [false, true]),
-            };
-            let subtracts = low.op == v_sub_f16 && index == 1;
-            node.srcs.push(src);
-            node.modifiers.op_sel |= u8::from(selects[0]) << index;
-            op_sel_hi |= u8::from(selects[1]) << index;
-            node.modifiers.neg_lo |= u8::from(a.is_neg() != subtracts) << index;
-            node.modifiers.neg_hi |= u8::from(b.is_neg() != subtracts) << index;
-        }
-        node.modifiers.op_sel_hi = Some(op_sel_hi).filter(|bits| bits.count_ones() as usize != node.srcs.len());
-        Some(self.value(node))
     }
 }

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::facts::Facts;
 use super::intrinsic::{Intrinsics, READ_FIRST_LANE};
-use crate::llvm::{Block, BlockId, Effect, Flags, Function, Inst, IntPredicate, Op, OriginId, Type, Value};
+use crate::llvm::{Block, BlockId, Effect, Flags, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Type, Value};
 
 /// The operands of an instruction that need a loop, by position.
 fn varying_operands(inst: &Inst, facts: &Facts, intrinsics: &Intrinsics) -> SmallVec<[usize; 2]> {
@@ -69,6 +69,7 @@ impl Builder {
     fn create(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let inst = Inst { op, ty, flags: Flags::empty(), args: args.into(), block: BlockId::NONE, origin: self.origin };
         self.function.values.push(inst);
+        self.function.known.push(KnownBits::unknown(ty.bits().min(64)));
         Value(self.function.values.len() as u32 - 1)
     }
 
@@ -112,6 +113,7 @@ impl Builder {
 
         if inst.ty != Type::Void {
             let undefined = self.create(Op::Undef, inst.ty, &[]);
+            self.function.known[value.index()] = self.function.known[result.index()];
             self.function[value] = Inst { op: Op::Phi, args: smallvec![undefined, result], ..inst };
             self.place(value);
         }

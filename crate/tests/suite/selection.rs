@@ -42,7 +42,7 @@ fn check_with(body: &str, rest: &str, wanted: &str, expected: impl Fn(u32, u32) 
         assert_eq!(text.contains(word.trim_start_matches('!')), !word.starts_with('!'), "{word} in\n{text}");
     }
     let args = vec![buffer((0..LANES).map(|_| 0)), buffer((0..4 * LANES).map(input)), value(N)];
-    let outcome = run(&source, &options, &Launch::new("k", [1; 3], [LANES, 1, 1], args));
+    let outcome = run(&source, &options, &Launch::new("k", 1, LANES, args));
     assert_eq!(words(&outcome, 0), (0..LANES).map(|id| expected(id, input(id))).collect::<Vec<_>>(), "{text}");
 }
 

@@ -132,7 +132,7 @@ fn truncate(ty: usize, value: u64) -> u64 {
 fn expression(rng: &mut Rng, ty: usize, depth: u32, uniform: bool) -> Expression {
     const SPECIAL: [i64; 16] = [0, 1, 2, 3, 6, 8, 16, 24, 32, 255, 0x3fc, 0xffff, -1, -256, 1 << 31, 1 << 32];
     match rng.u32(..8) {
-        0..6 if depth > 0 => {
+        0..=5 if depth > 0 => {
             let fitting: Vec<_> = OPERATIONS.iter().filter(|operation| operation.0 == ty).collect();
             let operation = fitting[rng.usize(..fitting.len())];
             Expression::Apply(
@@ -321,7 +321,7 @@ fn random_programs_compute_what_rust_does() {
         let (shared, own): (u32, Vec<_>) = (rng.u32(..), (0..LANES).map(|_| rng.u32(..) >> rng.u32(..20)).collect());
         let expected: Vec<_> = own.iter().flat_map(|&own| interpret(&blocks, [shared, own])).collect();
         let args = vec![buffer(expected.iter().map(|_| 0)), buffer(own), value(shared)];
-        let outcome = run(&printer.text, &Options::default(), &Launch::new("k", [1; 3], [LANES, 1, 1], args));
+        let outcome = run(&printer.text, &Options::default(), &Launch::new("k", 1, LANES, args));
         let wrong = words(&outcome, 0).iter().zip(&expected).position(|(got, expected)| got != expected);
         assert_eq!(wrong, None, "seed {seed}:\n{}", printer.text);
     }
