@@ -25,7 +25,7 @@ const COMPARISONS: [(Op, Op, Op); 10] = [
 ];
 
 fn truth(condition: Src) -> Option<bool> {
-    condition.constant().map(|bits| (bits != 0) != condition.is_neg())
+    condition.constant().filter(|&bits| bits == 0 || bits == u64::MAX).map(|bits| (bits != 0) != condition.is_neg())
 }
 
 impl Graph<'_> {

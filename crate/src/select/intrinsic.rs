@@ -204,7 +204,11 @@ fn matrix_op(name: &str) -> Option<Op> {
 }
 
 fn kind_of(name: &str) -> Option<Kind> {
-    let name = name.strip_prefix("llvm.amdgcn.")?;
+    let name = match name {
+        "llvm.readcyclecounter" => "s.memtime",
+        "llvm.readsteadycounter" => "s.memrealtime",
+        _ => name.strip_prefix("llvm.amdgcn.")?,
+    };
     if let Some(shape) = name.strip_prefix("mfma.") {
         return matrix_op(shape).map(Kind::Matrix);
     }

@@ -327,6 +327,8 @@ impl<'a, 'o> Selector<'a, 'o> {
         let narrows = matches!(kind, Binary::Add | Binary::Sub | Binary::Mul)
             || kind == Binary::Shl && b.imm().is_some_and(|by| by < 32);
         let extension = if width == 64 && narrows { self.facts.extension(value) } else { None };
+        // A signed index is scaled for nothing by the instruction that adds it to its pointer.
+        let extension = extension.filter(|&signed| !(signed && kind == Binary::Shl && self.graph.is_vector(a)));
         if width == 64 && extension.is_none() {
             return self.graph.binary64(kind, a, b);
         }

@@ -7,7 +7,13 @@ use crate::target::Op;
 
 impl Graph<'_> {
     pub fn extend(&mut self, low: Src, signed: bool) -> Src {
-        Src::pair(low, if signed { self.binary(AShr, low, imm(31)) } else { Src::ZERO })
+        let high = match signed {
+            false => Src::ZERO,
+            // Merging this shift with an earlier one would hide that the pair is an extension.
+            true if self.is_vector(low) => self.op(Op::v_ashrrev_i32, &[imm(31), low]),
+            true => self.binary(AShr, low, imm(31)),
+        };
+        Src::pair(low, high)
     }
 
     fn is_extended(&self, a: Src, signed: bool) -> bool {

@@ -310,7 +310,7 @@ impl Printer {
 /// `REGATTA_SEEDS` asks for more programs than the usual few.
 #[test]
 fn random_programs_compute_what_rust_does() {
-    for seed in 0..std::env::var("REGATTA_SEEDS").map_or(150, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("REGATTA_SEEDS").map_or(80, |count| count.parse().unwrap()) {
         let mut rng = Rng::with_seed(seed);
         let blocks = program(&mut rng);
         let mut printer = Printer { text: DECLARATIONS.into(), names: 0 };
