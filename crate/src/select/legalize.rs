@@ -153,7 +153,7 @@ impl Graph<'_> {
             Class::Source if src.constant().is_some() => fold_modifiers(src, slot.ty),
             Class::ScalarSource if src.constant().is_some() => src,
             Class::Source if self.is_vector(src) => self.to_vector(src),
-            Class::Mask if src.constant().is_some() => {
+            Class::Mask if is_inline_constant(src, Type::Int64) => {
                 self.value(Node { is_mask: true, ..Node::new(Op::s_mov_b64, &[src]) })
             }
             Class::Source | Class::ScalarSource | Class::Sgpr | Class::Mask | Class::ScalarAddress => {

@@ -99,7 +99,8 @@ fn vectors_of_floats_are_packed() {
     let element = |index| input(index) as f32 * input(index) as f32 - input(index) as f32;
     check(body, "v_pk_mul_f32 v_pk_add_f32", |id, _| (element(2 * id) - element(2 * id + 1)).to_bits());
 
-    let body = "%l = and i32 %x, 268374015\n%m = mul i32 %l, 3\n%v = bitcast i32 %m to <2 x half>\n%w = fmul <2 x half> %v, %v
+    let body =
+        "%l = and i32 %x, 268374015\n%m = mul i32 %l, 3\n%v = bitcast i32 %m to <2 x half>\n%w = fmul <2 x half> %v, %v
         %s = fadd <2 x half> %w, <half 0xH3C00, half 0xH4200>\n%r = bitcast <2 x half> %s to i32";
     let half = |bits: u32, addend: f32| {
         let value = half::f16::from_bits((bits as u16 & 0xfff) * 3);
