@@ -11,8 +11,12 @@ const NOTHING: Op = Op::Source(SourceOp::Nothing);
 
 impl<'a> Parser<'a> {
     pub(super) fn call(&mut self) -> Parsed<Inst> {
+        let mut space = Space::Flat;
         while !self.at_type() {
-            self.parameter_attribute(&mut Param::default())?;
+            match self.address_space()? {
+                Some(given) => space = given,
+                None => self.parameter_attribute(&mut Param::default())?,
+            }
         }
         let mut inst = Inst::new(NOTHING, self.result_type()?, &[]);
         if self.eat(b'(') {
@@ -23,12 +27,13 @@ impl<'a> Parser<'a> {
         }
         if self.token.kind == Kind::Global && self.token.text.starts_with("llvm.") {
             let name = self.advance();
-            self.intrinsic_call(name, &mut inst)?;
+            self.intrinsic_call(Token { text: intrinsics::synonym(name.text), ..name }, &mut inst)?;
         } else if self.eat_word("asm") {
             inst.op = self.inline_asm()?;
             self.arguments(&mut inst.args)?;
         } else {
-            let callee = self.value(Type::Ptr(Space::Flat))?;
+            self.require(space.pointer_bits() == 64, self.token.span, "the address of a function has 64 bits")?;
+            let callee = self.value(Type::Ptr(space))?;
             let params = self.arguments(&mut inst.args)?;
             let matter = ParamFlags::INREG | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND | ParamFlags::BY_VALUE;
             let mut site = 0;
@@ -91,7 +96,7 @@ impl<'a> Parser<'a> {
         if let Some(known) = self.symbols.entries[number].intrinsic {
             return Ok(known);
         }
-        let found = match intrinsics::lookup(name.text) {
+        let found = match intrinsics::lookup(name.text, self.is_selectable) {
             Ok(found) => found,
             Err(remedy) => return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy),
         };

@@ -16,8 +16,17 @@ pub struct Intrinsic {
     pub signature: &'static str,
 }
 
+/// The target's own name for a generic intrinsic that is one instruction.
+pub fn synonym(name: &str) -> &str {
+    match name {
+        "llvm.readcyclecounter" => "llvm.amdgcn.s.memtime",
+        "llvm.readsteadycounter" => "llvm.amdgcn.s.memrealtime",
+        _ => name,
+    }
+}
+
 /// The operation, or the remedy for an intrinsic that has none.
-pub fn lookup(name: &str) -> Result<Intrinsic, &'static str> {
+pub fn lookup(name: &str, is_selectable: fn(&str) -> bool) -> Result<Intrinsic, &'static str> {
     let mut base = name.trim_start_matches("llvm.");
     loop {
         let known = match base.strip_prefix("amdgcn.") {
@@ -35,7 +44,9 @@ pub fn lookup(name: &str) -> Result<Intrinsic, &'static str> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| base.starts_with(prefix));
     if starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm", "amdgcn.ps."]) {
         Err("gfx942 has no image or graphics instructions: use buffers, in a compute kernel")
-    } else if starts(&["amdgcn.", "readcyclecounter", "readsteadycounter"]) {
+    } else if starts(&["amdgcn."]) && !is_selectable(name) {
+        Err("it is for another GPU, or Regatta lacks it: the manual's page on LLVM IR lists those that it has")
+    } else if starts(&["amdgcn."]) {
         Ok(Intrinsic { op: Op::Target(FunctionId::NONE, effect(base.trim_start_matches("amdgcn."))), signature: "" })
     } else if starts(&["nvvm.", "x86.", "aarch64.", "spv."]) {
         Err(super::foreign::FROM_HIP)
@@ -53,7 +64,7 @@ fn effect(name: &str) -> Effect {
         Effect::Writes
     } else if has(&["load"]) {
         Effect::Reads
-    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier", "endpgm", "readcycle", "readsteady"]) {
+    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier", "endpgm"]) {
         Effect::Ordered
     } else if has(&["ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wave.", "wwm", "inactive", "icmp", "fcmp"])
     {

@@ -51,10 +51,17 @@ struct Parser<'a> {
     metadata: metadata::Metadata,
     /// The target intrinsics that are called.
     targets: Vec<Function>,
+    is_selectable: fn(&str) -> bool,
     initialised_bytes: u64,
 }
 
 pub fn parse(source: &str) -> Result<Module<'_>, Vec<Diagnostic>> {
+    parse_for(source, |_| true)
+}
+
+/// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
+/// whatever else is unsupported.
+pub fn parse_for(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
     if source.len() > limits::TEXT_BYTES {
         let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
         return Err(Diagnostic::error(Span::default(), message, "split the module with llvm-extract").into());
@@ -75,6 +82,7 @@ pub fn parse(source: &str) -> Result<Module<'_>, Vec<Diagnostic>> {
         groups: Default::default(),
         metadata: Default::default(),
         targets: Vec::new(),
+        is_selectable,
         initialised_bytes: 0,
     };
     if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
