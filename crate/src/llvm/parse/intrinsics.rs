@@ -41,6 +41,7 @@ pub fn lookup(name: &str, is_selectable: fn(&str) -> bool) -> Result<Intrinsic, 
             _ => break,
         }
     }
+    let base = name.trim_start_matches("llvm.");
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| base.starts_with(prefix));
     if starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm", "amdgcn.ps."]) {
         Err("gfx942 has no image or graphics instructions: use buffers, in a compute kernel")
