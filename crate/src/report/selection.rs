@@ -108,9 +108,7 @@ impl Subject<'_> {
         // The printer tells apart values of one name by an apostrophe and the number of the value.
         let numbered = name.rsplit_once('\'').and_then(|(_, number)| number.parse().ok());
         let numbered = numbered.and_then(|number| self.facts.values.node(crate::ir::Value(number)));
-        let is_named = |&node: &NodeId| {
-            self.written_name(node) == Some(name[1..].trim_matches('"'))
-        };
+        let is_named = |&node: &NodeId| self.written_name(node) == Some(name[1..].trim_matches('"'));
         let mut nodes: Vec<NodeId> = (0..self.nodes().len()).filter(is_named).collect();
         nodes.extend(numbered.filter(|_| nodes.is_empty()));
         (!nodes.is_empty()).then(|| self.select_nodes(nodes))

@@ -9,14 +9,14 @@ use super::names::without_number;
 use super::shapes::{MAX_WIDTH, Scope, Shape, slot_shape};
 use super::signature::{ARGUMENT_VGPRS, Signature, in_vgprs, too_many_arguments};
 use super::statement::{Action, Form, Source, Statement, Written};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
     BlockId, Cause, Condition, Exit, File, Function, Inst, Lanes, Operand, OperandKind, Phi, Value, Values, Variable,
     VariableId,
 };
 use crate::target::abi::RETURN_ADDRESS;
 use crate::target::syntax::parse_constant;
-use crate::target::{Modifiers, Op, Reg, Slot};
+use crate::target::{Class, Flags, Modifiers, Op, Reg, Slot, legal};
 
 pub fn parse_body(
     source: Source,
@@ -148,6 +148,7 @@ impl<'a> Builder<'a> {
             Action::Inst { op, modifiers, marks } => {
                 let mut inst = self.inst(statement, *op, *modifiers, block)?;
                 (inst.ordered, inst.invariant) = (marks.contains(&"ordered"), marks.contains(&"invariant"));
+                self.load_literals(&mut inst, block, span);
                 let cause = if marks.contains(&"mask") { Cause::Mask } else { Cause::Source };
                 self.function[block].insts.push(inst.because(cause, span));
                 if *op == Op::ret {
@@ -285,6 +286,32 @@ impl<'a> Builder<'a> {
             return Err(Diagnostic::error(span, "an instruction has at most 255 results", "split it"));
         }
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
+    }
+
+    /// Only the first source of a short vector instruction can be a literal. Any other gets a move.
+    fn load_literals(&mut self, inst: &mut Inst, block: BlockId, span: Span) {
+        let (info, function) = (inst.op.info(), &mut *self.function);
+        let is_in = |function: &Function, source: &Operand, file| {
+            source.defined_values().any(|value| function.file(value) == file)
+        };
+        let is_short = legal::has_two_encodings(inst.op)
+            && inst.modifiers == Modifiers::default()
+            && inst.operands.iter().all(|each| each.modifiers.is_empty() && !is_in(function, each, File::Scalar))
+            && inst.uses().iter().skip(1).all(|source| source.kind == OperandKind::Values);
+        for (index, slot) in info.uses.iter().enumerate().take(inst.uses().len()).skip(usize::from(is_short)) {
+            let is_literal =
+                |bits: &i64| slot.class == Class::Source && slot.size == 1 && !legal::is_inline(*bits, slot.ty);
+            let Some(bits) = inst.uses()[index].as_imm().filter(is_literal) else { continue };
+            let bus_is_free = inst.modifiers.dpp.is_none()
+                && !inst.op.has(Flags::READS_VCC)
+                && inst.uses().iter().all(|source| source.reg.is_none() && !is_in(function, source, File::Scalar));
+            let (op, file) = if bus_is_free { (Op::s_mov_b32, File::Scalar) } else { (Op::v_mov_b32, File::Vector) };
+            let value = function.new_value(file);
+            let load = function.new_inst(op, [value.into()], [Operand::imm(bits)]);
+            function[block].insts.push(load.because(Cause::Source, span));
+            let source = &mut inst.uses_mut()[index];
+            *source = Operand { modifiers: source.modifiers, ..value.into() };
+        }
     }
 
     fn callee(&mut self, written: &Written, block: BlockId) -> Result<Operand, Diagnostic> {
