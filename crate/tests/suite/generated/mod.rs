@@ -24,7 +24,7 @@ pub use program::random_program;
 pub struct Trial<'a> {
     source: &'a str,
     launch: Launch,
-    expected: Vec<u32>,
+    pub expected: Vec<u32>,
 }
 
 impl<'a> Trial<'a> {
@@ -51,13 +51,14 @@ impl<'a> Trial<'a> {
     }
 
     /// Also compiles and runs each snapshot that the options ask for, from its text.
-    pub fn run(&self, options: &Options) -> Result<(), String> {
+    pub fn run(&self, options: &Options) -> Result<Compilation, String> {
         let compilation = compile_within(self.source, options)?;
         self.check(&compilation)?;
         compilation.snapshots.iter().try_for_each(|(pass, program)| {
             let again = compile_within(&text::print(program), &Options { snapshots: Vec::new(), ..options.clone() });
             again.and_then(|again| self.check(&again)).map_err(|problem| format!("printed after {pass:?}: {problem}"))
-        })
+        })?;
+        Ok(compilation)
     }
 }
 
@@ -161,7 +162,7 @@ fn compiled_programs_do_what_their_lanes_would() {
         let trial = Trial::new(&source, seed).unwrap_or_else(|problem| panic!("{source}\nseed {seed}: {problem}"));
         for options in configurations(seed, &allocators) {
             let outcome = match &trial {
-                Some(trial) => trial.run(&options),
+                Some(trial) => trial.run(&options).map(drop),
                 None => compile_within(&source, &options).map(drop),
             };
             if let Err(problem) = outcome {
