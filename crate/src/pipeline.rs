@@ -4,7 +4,7 @@ use crate::analysis::verify::verify;
 use crate::diagnostic::Diagnostic;
 use crate::emit::{self, Assembly};
 use crate::ir::{self, Function, Program, Stage};
-use crate::passes::{antidep, branches, dpp, exec, hazards, schedule, structurize, waits};
+use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, schedule, structurize, waits};
 use crate::trace::Trace;
 use crate::{Options, Pass, alloc, check, llvm, select};
 
@@ -61,7 +61,10 @@ fn run_passes(
     let mut reference = None;
     for pass in Pass::ALL {
         match pass {
-            Pass::Structurize if function.stage == Stage::Selected => structurize::run(function, trace)?,
+            Pass::Structurize if function.stage == Stage::Selected => {
+                lane_reads::run(function);
+                structurize::run(function, trace)?;
+            }
             Pass::Exec if function.stage == Stage::Selected => exec::run(function, trace)?,
             Pass::Dpp if options.dpp_combine => dpp::run(function, trace),
             Pass::Schedule => schedule::before_allocation(function),

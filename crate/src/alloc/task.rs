@@ -141,7 +141,7 @@ impl<'a> Task<'a> {
             if let Some(unit) = phi.def.iter().position(|&value| value == result) {
                 phi.places.resize(phi.def.len(), None);
                 phi.places[unit] = Some(Place::Slot(slot));
-                phi.inputs.iter_mut().for_each(|(_, inputs)| inputs[unit] = Value::UNDEF);
+                phi.drop_inputs(|value| value == result);
             }
         }
     }

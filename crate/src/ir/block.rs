@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{BlockId, Inst, SlotId, Values};
+use super::{BlockId, Inst, SlotId, Value, Values};
 use crate::diagnostic::Span;
 use crate::target::Reg;
 
@@ -44,6 +44,13 @@ pub struct Phi {
 impl Phi {
     pub fn new(def: Values, inputs: Vec<(BlockId, Values)>, span: Span) -> Self {
         Self { def, inputs, places: SmallVec::new(), span }
+    }
+
+    /// Leaves the chosen units of the result without inputs.
+    pub fn drop_inputs(&mut self, chosen: impl Fn(Value) -> bool) {
+        for (unit, _) in self.def.iter().enumerate().filter(|(_, result)| chosen(**result)) {
+            self.inputs.iter_mut().for_each(|(_, inputs)| inputs[unit] = Value::UNDEF);
+        }
     }
 
     pub fn input_from(&self, pred: BlockId) -> Option<&Values> {

@@ -5,6 +5,7 @@ pub mod branches;
 pub mod dpp;
 pub mod exec;
 pub mod hazards;
+pub mod lane_reads;
 pub mod schedule;
 pub mod structurize;
 pub mod waits;

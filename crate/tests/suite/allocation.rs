@@ -1,1 +1,202 @@
-//! Not written yet.
+//! The three allocators: what each promises, and the places that spills go to.
+
+use std::fmt::Write;
+
+use regatta::diagnostic::LineIndex;
+use regatta::ir::Cause;
+use regatta::sim::{Launch, Outcome};
+use regatta::{Allocator, Options};
+
+use crate::gallery::{example, samples};
+use crate::support::{ALLOCATORS, assembly, buffer, compile, options, run, simulate, value, words};
+
+fn run_example(name: &str, allocator: Allocator) -> Outcome {
+    let sample = example(name);
+    run(&sample.source, &Options { allocator, ..sample.options }, &sample.launch.unwrap())
+}
+
+#[test]
+fn the_allocators_agree_on_every_example() {
+    for sample in samples("examples").into_iter().filter(|sample| sample.source.lines().count() < 400) {
+        let Some(launch) = &sample.launch else { continue };
+        let roomy = run(&sample.source, &Options::default(), launch);
+        for allocator in ALLOCATORS {
+            let outcome = run(&sample.source, &Options { allocator, ..sample.options.clone() }, launch);
+            assert!(outcome.buffers == roomy.buffers, "{} under {allocator:?}", sample.name);
+        }
+    }
+}
+
+#[test]
+fn phis_that_trade_places_keep_their_values() {
+    // After ten steps from a and b, the sum is 55a + 89b.
+    let expected: Vec<u32> = (0..4).map(|tid| 55 * tid + 89 * (tid + 1)).collect();
+    for allocator in ALLOCATORS {
+        assert_eq!(words(&run_example("ssa-swap", allocator), 0), expected);
+    }
+}
+
+#[test]
+fn ssa_moves_values_aside_where_color_spills() {
+    assert_eq!(run_example("ssa-split", Allocator::Ssa).executed.scratch_dwords, 0);
+    assert!(run_example("ssa-split", Allocator::Color).executed.scratch_dwords > 0);
+}
+
+#[test]
+fn optimistic_colouring_spares_a_spill_candidate() {
+    let sample = example("color-optimistic");
+    let compilation = compile(&sample.source, &Options { trace: regatta::trace::Level::Step, ..sample.options });
+    let is_candidate = |event: &regatta::trace::Event| event.field("maybe_spill") == Some(&regatta::trace::Field::Bool(true));
+    assert!(compilation.trace.events.iter().any(is_candidate));
+    assert!(!compilation.assembly.text.contains("scratch_"));
+}
+
+#[test]
+fn spill_code_stays_out_of_loops() {
+    for (name, allocator) in [("ssa-loop", Allocator::Ssa), ("color-spill", Allocator::Color)] {
+        let sample = example(name);
+        let text = assembly(&sample.source, &Options { allocator, ..sample.options });
+        let kernel = sample.launch.unwrap().kernel;
+        let traffic = |trips| simulate(&text, &Launch::new(&kernel, 1, 2, vec![buffer(1..9), value(trips)])).executed.scratch_dwords;
+        assert!(traffic(1) > 0);
+        assert_eq!(traffic(100), traffic(1), "{name}");
+    }
+}
+
+/// Loads `count` words for each lane, holds them all at once, and leaves their weighted sum in `%sum{count}`.
+fn crowd(count: usize, between: &str) -> String {
+    let mut text = String::from("%at = v_lshlrev_b32 2, %lane\n");
+    (0..count).for_each(|index| writeln!(text, "%v{index} = global_load_dword %at, %data offset:{}", 4 * index).unwrap());
+    writeln!(text, "sched_barrier\n{between}\n%sum0 = v_mov_b32 0").unwrap();
+    (0..count).for_each(|index| writeln!(text, "%sum{} = v_mad_u32_u24 %v{index}, {}, %sum{index}", index + 1, 1 + index % 60).unwrap());
+    text
+}
+
+fn crowd_sums(count: u32) -> Vec<u32> {
+    (0..64).map(|lane| (0..count).map(|index| (lane + index) * (1 + index % 60)).sum()).collect()
+}
+
+fn crowd_kernel(count: usize, directives: &str, between: &str) -> String {
+    let body = crowd(count, between).replace("%lane", "%tid");
+    format!("kernel k(%data: u32*, %out: u32*, %n: u32)\n{directives}\n{body}global_store_dword %at, %sum{count}, %out")
+}
+
+fn crowd_launch() -> Launch {
+    Launch::new("k", 1, 64, vec![buffer(0..1200), buffer([0; 64]), value(5)])
+}
+
+#[test]
+fn past_256_vgprs_spills_go_to_agprs_before_scratch() {
+    let source = crowd_kernel(300, ".max_workgroup 256", "");
+    for allocator in ALLOCATORS {
+        for (cap, uses_scratch) in [(512, false), (280, true)] {
+            let compilation = compile(&source, &options(allocator, cap));
+            let outcome = simulate(&compilation.assembly.text, &crowd_launch());
+            assert_eq!(words(&outcome, 1), crowd_sums(300));
+            assert!(compilation.assembly.text.contains("v_accvgpr_write_b32"));
+            assert_eq!(outcome.executed.scratch_dwords > 0, uses_scratch, "{allocator:?} at {cap}");
+        }
+    }
+}
+
+#[test]
+fn spills_beyond_the_reach_of_an_offset_work_with_no_sgpr_to_spare() {
+    for allocator in ALLOCATORS {
+        for max_sgprs in [None, Some(4)] {
+            let options = Options { max_sgprs, ..options(allocator, 8) };
+            assert_eq!(words(&run(&crowd_kernel(20, ".stack 8160", ""), &options, &crowd_launch()), 1), crowd_sums(20));
+        }
+    }
+}
+
+#[test]
+fn far_spills_in_a_function_leave_scc_alone() {
+    let body = crowd(40, "").replace("sched_barrier", "sched_barrier\ns_cmp_eq_u32 %data[0], %data[0]\nsched_barrier");
+    let source = format!(
+        "function f(%lane, %pointer:v2)
+           .stack 8192
+           %low = v_readfirstlane_b32 %pointer[0]
+           %high = v_readfirstlane_b32 %pointer[1]
+           %data = s_mov_b64 {{%low, %high}}
+           {body}
+           sched_barrier
+           %one = s_cselect_b32 1, 0
+           %r = v_mul_lo_u32 %sum40, %one
+           ret %r
+         kernel k(%data: u32*, %out: u32*, %n: u32)
+           %pointer = v_mov_b64 %data
+           %r = call @f, %tid, %pointer
+           %at = v_lshlrev_b32 2, %tid
+           global_store_dword %at, %r, %out"
+    );
+    for allocator in ALLOCATORS {
+        assert_eq!(words(&run(&source, &options(allocator, 12), &crowd_launch()), 1), crowd_sums(40));
+    }
+}
+
+#[test]
+fn values_survive_a_call_in_saved_registers_or_in_slots() {
+    // The callee overwrites every register that it is allowed to, and some that it must put back.
+    let mut callee = String::from("function wreck(%v)\n");
+    (0..48).for_each(|index| writeln!(callee, "%v{index}@v{index} = v_mov_b32 -1").unwrap());
+    (0..28).chain(34..50).for_each(|index| writeln!(callee, "%s{index}@s{index} = s_mov_b32 -1").unwrap());
+    let source = callee + "ret %v\n" + &crowd_kernel(30, "", "%r = call @wreck, %tid");
+    for allocator in ALLOCATORS {
+        for cap in [None, Some(52)] {
+            assert_eq!(words(&run(&source, &options(allocator, cap), &crowd_launch()), 1), crowd_sums(30));
+        }
+    }
+}
+
+#[test]
+fn constants_are_made_again_and_never_stored() {
+    let mut source = String::from("kernel k(%out: u32*)\n%sum0 = v_lshlrev_b32 2, %tid\n");
+    (0..12).for_each(|index| writeln!(source, "%c{index} = v_mov_b32 {}", 1000 + index).unwrap());
+    source.push_str("sched_barrier\n");
+    (0..12).for_each(|index| writeln!(source, "global_store_dword %sum0, %c{index}, %out offset:{}", 4 * index).unwrap());
+    for allocator in ALLOCATORS {
+        let outcome = run(&source, &options(allocator, 4), &Launch::new("k", 1, 1, vec![buffer([0; 12])]));
+        assert_eq!((words(&outcome, 0), outcome.executed.scratch_dwords), ((1000..1012).collect(), 0));
+    }
+}
+
+#[test]
+fn ssa_computes_an_address_again_from_a_value_that_is_live_anyway() {
+    let sample = example("ssa-loop");
+    let function = &compile(&sample.source, &sample.options).program.functions[0];
+    let name = |value| function.group(value).name.as_deref();
+    assert!(function.insts().any(|inst| matches!(inst.cause, Cause::Remat(_))));
+    assert!(!function.insts().any(|inst| matches!(inst.cause, Cause::Spill(value, _) if name(value) == Some("at"))));
+}
+
+#[test]
+fn a_budget_too_small_for_one_instruction_names_it_and_the_remedy() {
+    let source = "kernel k(%data: u32*)
+        %at = v_lshlrev_b32 4, %tid
+        %q = global_load_dwordx2 %at, %data
+        global_store_dwordx4 %at, {%q[0], %q[1], %q[1], %q[0]}, %data";
+    for allocator in ALLOCATORS {
+        let fault = regatta::compile(source, &options(allocator, 4)).unwrap_err().remove(0);
+        assert_eq!(LineIndex::new(source).position(fault.span.start), (4, 9));
+        assert!(fault.message.starts_with("`global_store_dwordx4` needs 5 VGPRs"), "{}", fault.message);
+        assert_eq!(fault.remedy, "raise --max-vgprs to at least 5");
+        compile(source, &options(allocator, 5));
+        for cap in 0..4 {
+            let tiny = Options { max_sgprs: Some(cap), ..options(allocator, cap) };
+            assert!(!regatta::compile(source, &tiny).unwrap_err()[0].message.contains("internal"));
+        }
+    }
+}
+
+#[test]
+fn a_debug_value_follows_its_value_into_scratch_and_changes_no_code() {
+    let watched = crowd_kernel(12, "", "").replace("%v1 =", "debug_value first, %v0\ndebug_value last, %at\n%v1 =");
+    let code = |text: &str| text.lines().map(|line| line.split(';').next().unwrap().trim()).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    for allocator in ALLOCATORS {
+        let text = assembly(&watched, &options(allocator, 2));
+        let places: Vec<&str> = text.lines().filter_map(|line| line.trim().strip_prefix("; first = ")).collect();
+        assert!(places[0].starts_with('v') || places[0].starts_with("scratch"), "{places:?}");
+        assert!(places.iter().any(|place| place.starts_with("scratch at")), "{places:?}");
+        assert_eq!(code(&text), code(&assembly(&crowd_kernel(12, "", ""), &options(allocator, 2))));
+    }
+}

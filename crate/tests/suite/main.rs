@@ -9,6 +9,7 @@ mod dpp;
 mod emit;
 mod events;
 mod fuzz;
+mod gallery;
 mod generated;
 mod known_cases;
 mod llvm_ir;

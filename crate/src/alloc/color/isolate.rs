@@ -99,7 +99,7 @@ pub fn phi_results(task: &mut Task, results: &[(BlockId, Value)]) {
     }
 }
 
-/// Drops the constants and copies that nothing reads any more.
+/// Drops the constants and copies that nothing reads any more, and the inputs of such phis.
 pub fn drop_unused(task: &mut Task) {
     let mut used = vec![false; task.function.value_count()];
     for block in task.function.layout.iter().map(|&block| &task.function[block]) {
@@ -107,6 +107,7 @@ pub fn drop_unused(task: &mut Task) {
         block.insts.iter().flat_map(Inst::used).chain(inputs).for_each(|value| used[value.index()] = true);
     }
     for &block in task.graph.order() {
+        task.function[block].phis.iter_mut().for_each(|phi| phi.drop_inputs(|result| !used[result.index()]));
         let mut insts = std::mem::take(&mut task.function[block].insts);
         insts.retain(|inst| {
             let is_optional = (inst.constant().is_some() || inst.op == Op::copy) && task.owns_operand(&inst.defs()[0]);

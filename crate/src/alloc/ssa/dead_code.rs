@@ -3,7 +3,7 @@
 
 use super::recipes::Recipes;
 use crate::alloc::task::{Task, slot_of};
-use crate::ir::{Inst, Place, Value};
+use crate::ir::{Inst, Value};
 use crate::target::Op;
 
 /// Values from `first_new_value` and instructions from `first_new_inst` are the spiller's.
@@ -29,10 +29,6 @@ pub fn remove(task: &mut Task, recipes: &Recipes, first_new_value: usize, first_
             for (_, inputs) in &phi.inputs {
                 needs.extend(phi.def.iter().zip(inputs).map(|(result, input)| (result.index(), input.index())));
             }
-            let slot = |place: &Option<Place>| {
-                if let Some(Place::Slot(slot)) = place { Some(value_count + slot.index()) } else { None }
-            };
-            stack.extend(phi.places.iter().filter_map(slot));
         }
         for inst in &task.function[block].insts {
             let loaded = slot_of(inst).filter(|_| inst.op == Op::reload).map(|slot| value_count + slot.index());
@@ -55,10 +51,6 @@ pub fn remove(task: &mut Task, recipes: &Recipes, first_new_value: usize, first_
     for block in &mut task.function.blocks {
         block.insts.retain(|inst| made_by(inst).is_none_or(|made| needed[made]));
         block.phis.retain(|phi| phi.def[0].index() < first_new_value || needed[phi.def[0].index()]);
-        for phi in &mut block.phis {
-            for unit in (0..phi.def.len()).filter(|&unit| !needed[phi.def[unit].index()]) {
-                phi.inputs.iter_mut().for_each(|(_, inputs)| inputs[unit] = Value::UNDEF);
-            }
-        }
+block.phis.iter_mut().for_each(|phi| phi.drop_inputs(|result| !needed[result.index()]));
     }
 }

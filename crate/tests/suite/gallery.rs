@@ -1,0 +1,59 @@
+//! The IR files of `examples/` and `crate/tests/`, with the settings and launches that go with them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use regatta::sim::Launch;
+use regatta::{Allocator, Options};
+
+pub struct Sample {
+    pub name: String,
+    pub source: String,
+    /// From the line `; Options: ...`, if there is one.
+    pub options: Options,
+    pub launch: Option<Launch>,
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+fn options_of(source: &str) -> Options {
+    let mut options = Options::default();
+    let mut words = source.lines().find_map(|line| line.strip_prefix("; Options:")).unwrap_or("").split_whitespace();
+    while let Some(word) = words.next() {
+        let mut argument = || words.next().unwrap();
+        match word {
+            "--allocator" => options.allocator = Allocator::from_str(argument(), false).unwrap(),
+            "--max-vgprs" => options.max_vgprs = argument().parse().ok(),
+            "--max-sgprs" => options.max_sgprs = argument().parse().ok(),
+            "--no-dpp-combine" => options.dpp_combine = false,
+            "--no-anti-dep" => options.anti_dep = false,
+            "--anti-dep-bisect" => {
+                let (period, phase) = argument().split_once(':').unwrap();
+                options.anti_dep_bisect = Some((period.parse().unwrap(), phase.parse().unwrap()));
+            }
+            _ => panic!("{word} is not an option that a sample may use"),
+        }
+    }
+    options
+}
+
+/// Every `.ll` and `.rir` file under a folder of the repository, in the order of their names.
+pub fn samples(folder: &str) -> Vec<Sample> {
+    let mut paths = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll" || extension == "rir"));
+    paths.sort();
+    let sample = |path: PathBuf| {
+        let source = fs::read_to_string(&path).unwrap();
+        let launch = fs::read_to_string(path.with_extension("launch.json")).ok().map(|json| Launch::parse(&json).unwrap());
+        Sample { name: path.file_stem().unwrap().to_string_lossy().into(), options: options_of(&source), source, launch }
+    };
+    paths.into_iter().map(sample).collect()
+}
+
+pub fn example(name: &str) -> Sample {
+    samples("examples").into_iter().find(|sample| sample.name == name).unwrap()
+}
