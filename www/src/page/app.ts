@@ -7,17 +7,21 @@ import { base, tokens } from "../ui/styles.ts";
 import { element, View } from "../ui/view.ts";
 import { client } from "./client.ts";
 import { orElse } from "./drafts.ts";
+import type { Embed } from "./embed.ts";
 import type { Gallery } from "./gallery.ts";
 import type { Share } from "./share.ts";
 import { Workspace } from "./workspace.ts";
 import "../ui/settings.ts";
 import "../ui/status.ts";
 import "../ui/summary.ts";
+import "./embed.ts";
 import "./gallery.ts";
 import "./layout.ts";
 import "./share.ts";
 
 const THEME_KEY = "regatta.theme";
+/** The copy in the npm package comes without it. */
+const HAS_MANUAL = import.meta.env.MODE !== "package";
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 @element("rg-app")
@@ -59,6 +63,7 @@ export class App extends View {
   @state() private notice?: string;
   @query("rg-gallery") private gallery!: Gallery;
   @query("rg-share") private share!: Share;
+  @query("rg-embed") private embed!: Embed;
   @query("input[type=file]") private filePicker!: HTMLInputElement;
 
   #workspace = new Workspace(this.playground, (notice) => {
@@ -98,6 +103,8 @@ export class App extends View {
           <button @click=${() => this.gallery.show()}>Examples</button>
           <button @click=${() => this.filePicker.click()}>Open</button>
           <button @click=${async () => this.share.offer(await this.#workspace.link())}>Share</button>
+          <button @click=${() => this.embed.offer(playground.document)}>Embed</button>
+          ${HAS_MANUAL ? html`<a href="./manual/">Manual</a>` : nothing}
           ${iconButton("theme", playground.isDark ? "Use the light theme" : "Use the dark theme", () => this.#flipTheme())}
           <input type="file" hidden @change=${this.#picked} />
         </nav>
@@ -113,6 +120,7 @@ export class App extends View {
       </footer>
       <rg-gallery .workspace=${this.#workspace}></rg-gallery>
       <rg-share></rg-share>
+      <rg-embed></rg-embed>
     `;
   }
 

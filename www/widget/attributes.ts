@@ -1,0 +1,40 @@
+/** The attributes of `<regatta-playground>`. Published pages rely on them, so more may come but none may change. */
+import type { Options } from "../src/compiler/types.ts";
+import { readOptions } from "../src/model/document.ts";
+
+export const TAG = "regatta-playground";
+
+const COUNTS = {
+  "max-vgprs": "maxVgprs",
+  "max-sgprs": "maxSgprs",
+  "waves-per-simd": "wavesPerSimd",
+  "workgroup-size": "workgroupSize",
+} as const;
+const OFF_SWITCHES = { "no-dpp-combine": "dppCombine", "no-anti-dep": "antiDep" } as const;
+
+export const OPTION_ATTRIBUTES = ["allocator", ...Object.keys(COUNTS), ...Object.keys(OFF_SWITCHES)];
+export const LOOK_ATTRIBUTES = ["panes", "theme", "readonly"];
+
+export function optionsOf(element: Element): Options {
+  return readOptions(
+    Object.fromEntries([
+      ["allocator", element.getAttribute("allocator")],
+      ...Object.entries(COUNTS).map(([name, option]) => [option, Number(element.getAttribute(name))]),
+      ...Object.entries(OFF_SWITCHES).map(([name, option]) => [option, !element.hasAttribute(name)]),
+    ]),
+  );
+}
+
+/** The attributes that `optionsOf` turns back into these options. */
+export function attributesOf(options: Options): Map<string, string> {
+  const attributes = new Map<string, string>();
+  if (options.allocator) attributes.set("allocator", options.allocator);
+  for (const [name, option] of Object.entries(COUNTS)) if (options[option]) attributes.set(name, `${options[option]}`);
+  for (const [name, option] of Object.entries(OFF_SWITCHES)) if (options[option] === false) attributes.set(name, "");
+  return attributes;
+}
+
+/** Groups of panes stand side by side; the names within a group, joined by slashes, are its tabs. */
+export function paneGroups(attribute: string | null): string[][] {
+  return (attribute?.match(/[a-z/]+/g) ?? []).map((group) => group.split("/"));
+}
