@@ -1,6 +1,6 @@
 import { chromium, firefox } from "./lib/browsers.ts";
-import { setUpRust, setUpTool } from "./lib/setup.ts";
-import { fail, run, say, which } from "./lib/shell.ts";
+import { setUpPythonTools, setUpRust, setUpTool } from "./lib/setup.ts";
+import { fail, output, run, say, which } from "./lib/shell.ts";
 import { buildSite } from "./lib/site.ts";
 
 /** CI must test in both browsers; elsewhere, those that are installed will do. */
@@ -33,5 +33,10 @@ if (firefox) {
   await testWasm("--firefox");
 } else skip("the wasm tests in Firefox, which is not installed");
 
-if (chromium) run("playwright", ["test", "--config", "www/playwright.config.ts"]);
-else skip("the page's tests, which need Chromium or Chrome");
+if (chromium) {
+  if (output("python3", ["-c", "import ensurepip, sys; assert sys.version_info >= (3, 11)"]) !== undefined)
+    setUpPythonTools();
+  else skip("the Sphinx and MkDocs hosts, which need Python 3.11 or later with venv");
+  run("tsx", ["scripts/package.ts"]);
+  run("playwright", ["test", "--config", "www/playwright.config.ts"]);
+} else skip("the page's tests, which need Chromium or Chrome");

@@ -1,13 +1,16 @@
 /** Installs the pinned tools that a script needs, and skips those that are there. */
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail, output, run, say, toolCache } from "./shell.ts";
+import { fail, output, root, run, say, toolCache } from "./shell.ts";
 
 interface Tool {
   crate: string;
   version: string;
   /** The maker's archive of binaries for a Rust target triple. */
   archive?: (version: string, triple: string) => string;
+  /** The archive has no folder around its files. */
+  isArchiveFlat?: boolean;
+  cargoFlags?: string[];
 }
 
 const TOOLS = {
@@ -23,6 +26,14 @@ const TOOLS = {
     version: "0.15.0",
     archive: (version, triple) =>
       `https://github.com/wasm-bindgen/wasm-pack/releases/download/v${version}/wasm-pack-v${version}-${triple}.tar.gz`,
+  },
+  mdbook: {
+    crate: "mdbook",
+    version: "0.5.2",
+    cargoFlags: ["--no-default-features", "--features", "search"],
+    archive: (version, triple) =>
+      `https://github.com/rust-lang/mdBook/releases/download/v${version}/mdbook-v${version}-${triple}.tar.gz`,
+    isArchiveFlat: true,
   },
   geckodriver: { crate: "geckodriver", version: "0.37.1" },
 } satisfies Record<string, Tool>;
@@ -52,26 +63,50 @@ export function setUpRust(): void {
 }
 
 export async function setUpTool(name: keyof typeof TOOLS): Promise<void> {
-  const { crate, version, archive }: Tool = TOOLS[name];
-  const isInstalled = () => output(name, ["--version"])?.split(/\s+/).includes(version);
+  const { crate, version, archive, isArchiveFlat, cargoFlags = [] }: Tool = TOOLS[name];
+  const isInstalled = () => output(name, ["--version"])?.split(/\s+v?/).includes(version);
   if (isInstalled()) return;
   const triple = TRIPLES[`${process.platform} ${process.arch}`];
   if (archive && triple && !process.env.REGATTA_TOOLS_FROM_SOURCE) {
     say(`downloading ${name} ${version} into ${toolCache}`);
-    await unpack(archive(version, triple)).catch((error: Error) => say(`no prebuilt ${name}: ${error.message}`));
+    await unpack(archive(version, triple), isArchiveFlat ? 0 : 1).catch((error: Error) =>
+      say(`no prebuilt ${name}: ${error.message}`),
+    );
     if (isInstalled()) return;
   }
   say(`building ${name} ${version} into ${toolCache}; this takes a few minutes, once`);
-  run("cargo", ["install", "--debug", "--locked", "--force", "--root", toolCache, crate, "--version", version]);
+  run("cargo", [
+    "install",
+    "--debug",
+    "--locked",
+    "--force",
+    "--root",
+    toolCache,
+    `${crate}@${version}`,
+    ...cargoFlags,
+  ]);
 }
 
-async function unpack(url: string): Promise<void> {
+async function unpack(url: string, depth: number): Promise<void> {
   const response = await fetch(url, { signal: AbortSignal.timeout(60_000) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const bin = join(toolCache, "bin");
   const archive = join(toolCache, "download.tar.gz");
   mkdirSync(bin, { recursive: true });
   writeFileSync(archive, Buffer.from(await response.arrayBuffer()));
-  output("tar", ["-xzf", archive, "-C", bin, "--strip-components=1"]);
+  output("tar", ["-xzf", archive, "-C", bin, `--strip-components=${depth}`]);
   rmSync(archive);
+}
+
+/** Sphinx and MkDocs, for the example hosts. They have a Python environment of their own. */
+export const pythonTools = join(toolCache, "python/bin");
+
+export function setUpPythonTools(): void {
+  const requirements = join(root, "examples/hosts/requirements.txt");
+  const installed = join(pythonTools, "../requirements.txt");
+  if (existsSync(installed) && readFileSync(installed).equals(readFileSync(requirements))) return;
+  say(`installing Sphinx and MkDocs into ${toolCache}`);
+  run("python3", ["-m", "venv", "--clear", join(pythonTools, "..")]);
+  run(join(pythonTools, "pip"), ["install", "--quiet", "--disable-pip-version-check", "--requirement", requirements]);
+  copyFileSync(requirements, installed);
 }

@@ -1,12 +1,60 @@
 import { join } from "node:path";
-import { build } from "vite";
-import { root, say } from "./shell.ts";
+import { build, type InlineConfig, type Rolldown } from "vite";
+import { setUpTool } from "./setup.ts";
+import { root, run, say } from "./shell.ts";
 import { buildWasm } from "./wasm.ts";
 
 export const dist = join(root, "www/dist");
 
+/** The whole site. */
 export async function buildSite(): Promise<void> {
+  await buildApps(dist);
+  await buildManual();
+}
+
+/** The playground and the widget. In the mode `package` the playground has no link to the manual. */
+export async function buildApps(folder: string, mode = "production"): Promise<void> {
   await buildWasm();
-  say("bundling the site into www/dist");
-  await build({ configFile: join(root, "www/vite.config.ts"), logLevel: "warn" });
+  say(`bundling the playground and the widget into ${folder}`);
+  const configFile = join(root, "www/vite.config.ts");
+  await build({ configFile, mode, logLevel: "warn", build: { outDir: folder, emptyOutDir: true } });
+  await buildWidget(join(folder, "widget/v1"));
+}
+
+export async function buildManual(): Promise<void> {
+  await setUpTool("mdbook");
+  run("mdbook", ["build", "docs", "--dest-dir", join(dist, "manual")], { MDBOOK_LOG: "warn" });
+}
+
+/** The folder stands alone. The loader comes second, since it holds the hashed name of the view. */
+async function buildWidget(outDir: string): Promise<void> {
+  const source = join(root, "www/widget");
+  const common: InlineConfig = { configFile: false, root: source, base: "./", logLevel: "warn" };
+  const { output } = (await build({
+    ...common,
+    worker: { format: "es" },
+    build: {
+      outDir,
+      emptyOutDir: true,
+      target: "es2022",
+      assetsInlineLimit: 0,
+      // Preloading would add links to the host's document.
+      modulePreload: false,
+      rolldownOptions: {
+        input: { view: join(source, "view.ts"), embed: join(source, "embed.html") },
+        preserveEntrySignatures: "allow-extension",
+      },
+    },
+  })) as Rolldown.RolldownOutput;
+  const view = output.find((file) => file.type === "chunk" && file.isEntry && file.name === "view");
+  await build({
+    ...common,
+    define: { VIEW_PATH: JSON.stringify(`./${view?.fileName}`) },
+    build: {
+      outDir,
+      emptyOutDir: false,
+      target: "es2022",
+      lib: { entry: "loader.ts", formats: ["iife"], name: "regatta", fileName: () => "regatta.js" },
+    },
+  });
 }

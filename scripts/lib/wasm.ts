@@ -23,7 +23,15 @@ export async function buildWasm(): Promise<void> {
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
 
   rmSync(generated, { recursive: true, force: true });
-  run("wasm-bindgen", ["--target", "web", "--omit-default-module-path", "--out-dir", generated, compiled]);
+  run("wasm-bindgen", [
+    "--target",
+    "web",
+    "--omit-default-module-path",
+    "--experimental-reset-state-function",
+    "--out-dir",
+    generated,
+    compiled,
+  ]);
   if (!isDev) {
     say("optimising the WebAssembly");
     const wasm = join(generated, "regatta_bg.wasm");

@@ -1,0 +1,3 @@
+import { buildManual } from "./lib/site.ts";
+
+await buildManual();

@@ -1,0 +1,40 @@
+export type DataType = "i8" | "u8" | "i16" | "u16" | "i32" | "u32" | "i64" | "u64" | "f16" | "f32" | "f64";
+
+/** A bigint keeps a 64-bit integer exact. */
+export type Scalar = number | bigint | "nan" | "inf" | "-inf";
+
+/** A buffer, a value (a list for a vector), or that many bytes of LDS. Lists may be typed arrays. */
+export type Argument =
+  | { type: DataType; data: Iterable<Scalar> & object }
+  | { type: DataType; value: Scalar | (Iterable<Scalar> & object) }
+  | { lds: number };
+
+export interface Launch {
+  /** May be left out if the source has one kernel. */
+  kernel?: string;
+  /** Workgroups along x, y and z. */
+  groups: readonly number[];
+  /** Work-items in a workgroup along x, y and z. */
+  block: readonly number[];
+  args?: readonly Argument[];
+  /** Bytes of LDS after the kernel's own variables. */
+  dynamic_lds?: number;
+  /** The most instructions that all waves together may issue. */
+  max_steps?: number;
+  /** Chooses the garbage in registers and memory that nothing wrote. */
+  seed?: number;
+  zero_lds?: boolean;
+}
+
+/** As `JSON.stringify`, which would refuse bigints and lose typed arrays, NaN, infinities and the sign of zero. */
+export function launchText(value: unknown): string {
+  if (typeof value === "bigint") return String(value);
+  if (Object.is(value, -0)) return "-0.0";
+  if (Number.isNaN(value)) return '"nan"';
+  if (value === Infinity) return '"inf"';
+  if (value === -Infinity) return '"-inf"';
+  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+  if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, launchText)}]`;
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${launchText(field)}`)}}`;
+}
