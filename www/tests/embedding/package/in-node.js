@@ -1,0 +1,30 @@
+// Runs in a project that has installed the package.
+import assert from "node:assert/strict";
+import { compile, isInputError, load, run } from "regatta";
+
+const source = `kernel copy(%in: i32*, %out: i32*)
+  %at = v_lshlrev_b32 2, %tid
+  %x = global_load_dword %at, %in
+  global_store_dword %at, %x, %out`;
+
+await assert.rejects(load(new Uint8Array(8)), /did not load/);
+
+const compilation = await compile(source, { allocator: "color", maxVgprs: 8, dppCombine: undefined });
+assert.equal(compilation.report.functions[0].vgprs.budget, 8);
+assert.ok(compilation.trace.some(({ kind }) => kind.startsWith("color.")));
+assert.deepEqual((await compile(source, { trace: "off" })).trace, []);
+assert.equal((await compile(`\uFEFF${source.replaceAll("\n", "\r\n")}`)).assembly, (await compile(source)).assembly);
+
+async function copied(type, data, zero, words) {
+  const args = [data, Array.from(data, () => zero)].map((data) => ({ type, data }));
+  return (await run(source, { groups: [1, 1, 1], block: [words, 1, 1], args })).buffers[1];
+}
+assert.deepEqual(await copied("u64", new BigUint64Array([2n ** 64n - 1n]), 0n, 2), [2n ** 64n - 1n]);
+assert.deepEqual(await copied("f32", [Number.NaN, -Infinity, -0, "inf"], 0, 4), ["nan", "-inf", -0, "inf"]);
+
+await assert.rejects(copied("i32", [1], 0, 2), (error) => isInputError(error) && /lane 1/.test(error.message));
+await assert.rejects(run(source, "{"), isInputError);
+await assert.rejects(compile(source, { maxVGPRs: 8 }), { name: "TypeError", message: /no option maxVGPRs/ });
+await assert.rejects(compile(source, { maxVgprs: "8" }), TypeError);
+await assert.rejects(compile(Buffer.from(source)), { name: "TypeError", message: /must be a string/ });
+console.log("checked");
