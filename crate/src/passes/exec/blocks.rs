@@ -212,7 +212,7 @@ impl Builder<'_, '_> {
             return;
         }
         for (index, &target) in targets.iter().enumerate() {
-            let door = self.leave(stop, block, target);
+            let door = self.leave(block, target);
             *self.function[block].exit.targets_mut()[index] = door;
         }
         if self.function[block].exit.targets() != targets {
@@ -224,7 +224,7 @@ impl Builder<'_, '_> {
     }
 
     /// All active lanes take this edge. Returns where the wave goes.
-    fn leave(&mut self, stop: usize, block: BlockId, target: BlockId) -> BlockId {
+    fn leave(&mut self, block: BlockId, target: BlockId) -> BlockId {
         let (to, next) = (self.frontiers.destination(block, target), self.routes.next_stop(block, target));
         let (mut from, mut door) = (block, self.door(next));
         if next != to {
@@ -239,12 +239,16 @@ impl Builder<'_, '_> {
             self.trace.record(|| event::Branch { from, to: self.parts[next].guard.unwrap_or(door) });
         }
         if next != to || self.routes.by_stop[to].entry == (Entry::Gather { keeps_active: false }) {
-            // Naming the mask instead of exec lets the guard of an empty block be deleted.
-            let is_plain = self.routes.by_stop[stop].entry == Entry::Gather { keeps_active: false };
-            let own = self.select(stop).filter(|_| is_plain && is_empty(&self.function[block]));
-            self.gather(to, from, own.map_or(Share::All, Share::Exactly));
+            self.gather(to, from, self.all_lanes(block));
         }
         door
+    }
+
+    /// Naming the block's mask instead of exec lets the guard of an empty block be deleted.
+    fn all_lanes(&self, block: BlockId) -> Share {
+        let is_plain = self.routes.of(block).entry == Entry::Gather { keeps_active: false };
+        let own = self.select(self.frontiers.stop_of(block)).filter(|_| is_plain && is_empty(&self.function[block]));
+        own.map_or(Share::All, Share::Exactly)
     }
 
     /// A scalar phi's inputs no longer come by edges of the wave if they pass a guard. They become assignments to a
@@ -285,6 +289,7 @@ impl Builder<'_, '_> {
                     self.trace.record(|| event::LiveThrough { value: result.clone(), child: *pred });
                     continue;
                 }
+                Some(Share::All) => Assignment::Add(self.all_lanes(*pred)),
                 Some(share) => Assignment::Add(share),
                 None => Assignment::Set(values.clone()),
             };

@@ -15,8 +15,8 @@ use crate::analysis::frontiers::{Frontiers, is_divergent};
 use crate::analysis::ssa_updater::SsaUpdater;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Stage, text};
+use crate::trace::Trace;
 use crate::trace::structurize as event;
-use crate::trace::{Level, Trace};
 
 pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic> {
     let mut end = event::End { function: String::new(), changed: false, guards: 0, loops: 0, phis: 0 };
@@ -38,8 +38,6 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
     }
     function.stage = Stage::Lowered;
     trace.record(|| event::End { function: function.name.clone(), ..end });
-    if trace.wants(Level::Summary) {
-        text::settle_names(function);
-    }
+    text::settle_names(function);
     Ok(())
 }

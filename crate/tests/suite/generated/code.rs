@@ -56,8 +56,8 @@ impl Style {
             is_kernel,
             callees,
             block_length: one_of(&[1, 3, 5, 10]),
-            held_vectors: one_of(&[0, 0, 3, 10, 30]),
-            held_scalars: one_of(&[0, 0, 0, 6, 24, 110]),
+            held_vectors: one_of(&[0, 0, 0, 3, 3, 6, 10, 24]),
+            held_scalars: one_of(&[0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 6, 6, 12, 24, 110]),
             reach: one_of(&[3, 8, 1000]),
             phis: one_of(&[2, 4, 7]),
         }

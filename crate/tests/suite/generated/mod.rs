@@ -62,7 +62,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// Raises a cap for as long as the compiler says that it is too small.
+/// Follows each piece of advice to raise a cap.
 pub fn compile_within(source: &str, options: &Options) -> Result<Compilation, String> {
     let mut options = options.clone();
     loop {
@@ -74,8 +74,9 @@ pub fn compile_within(source: &str, options: &Options) -> Result<Compilation, St
         let caps = format!("with caps of {:?} VGPRs and {:?} SGPRs", options.max_vgprs, options.max_sgprs);
         let says = |text| fault.message.contains(text) || fault.remedy.contains(text);
         let cap = if says("--max-sgprs") { &mut options.max_sgprs } else { &mut options.max_vgprs };
-        match cap.as_mut().filter(|cap| **cap < 100 && !says("internal error")) {
-            Some(cap) => *cap += 1 + *cap / 12,
+        let needed = fault.remedy.split_once("at least ").and_then(|(_, count)| count.parse().ok());
+        match needed.filter(|&needed| cap.is_some_and(|cap| needed > cap)) {
+            Some(needed) => *cap = Some(needed),
             None => return Err(format!("{}\n{caps}", describe(source, &fault))),
         }
     }
