@@ -10,7 +10,8 @@ use crate::ir::{BlockId, Condition, Exit, Function, Inst, OperandKind, Value};
 use crate::target::Op;
 
 pub fn run(function: &mut Function) {
-    let diverges = |&block: &BlockId| matches!(function[block].exit, Exit::Branch { condition: Condition::Mask(_), .. });
+    let diverges =
+        |&block: &BlockId| matches!(function[block].exit, Exit::Branch { condition: Condition::Mask(_), .. });
     if !function.layout.iter().any(diverges) || !function.insts().any(|inst| inst.op == Op::v_readlane_b32) {
         return;
     }

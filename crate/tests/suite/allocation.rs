@@ -46,7 +46,8 @@ fn ssa_moves_values_aside_where_color_spills() {
 fn optimistic_colouring_spares_a_spill_candidate() {
     let sample = example("color-optimistic");
     let compilation = compile(&sample.source, &Options { trace: regatta::trace::Level::Step, ..sample.options });
-    let is_candidate = |event: &regatta::trace::Event| event.field("maybe_spill") == Some(&regatta::trace::Field::Bool(true));
+    let is_candidate =
+        |event: &regatta::trace::Event| event.field("maybe_spill") == Some(&regatta::trace::Field::Bool(true));
     assert!(compilation.trace.events.iter().any(is_candidate));
     assert!(!compilation.assembly.text.contains("scratch_"));
 }
@@ -57,7 +58,9 @@ fn spill_code_stays_out_of_loops() {
         let sample = example(name);
         let text = assembly(&sample.source, &Options { allocator, ..sample.options });
         let kernel = sample.launch.unwrap().kernel;
-        let traffic = |trips| simulate(&text, &Launch::new(&kernel, 1, 2, vec![buffer(1..9), value(trips)])).executed.scratch_dwords;
+        let traffic = |trips| {
+            simulate(&text, &Launch::new(&kernel, 1, 2, vec![buffer(1..9), value(trips)])).executed.scratch_dwords
+        };
         assert!(traffic(1) > 0);
         assert_eq!(traffic(100), traffic(1), "{name}");
     }
@@ -66,9 +69,12 @@ fn spill_code_stays_out_of_loops() {
 /// Loads `count` words for each lane, holds them all at once, and leaves their weighted sum in `%sum{count}`.
 fn crowd(count: usize, between: &str) -> String {
     let mut text = String::from("%at = v_lshlrev_b32 2, %lane\n");
-    (0..count).for_each(|index| writeln!(text, "%v{index} = global_load_dword %at, %data offset:{}", 4 * index).unwrap());
+    (0..count)
+        .for_each(|index| writeln!(text, "%v{index} = global_load_dword %at, %data offset:{}", 4 * index).unwrap());
     writeln!(text, "sched_barrier\n{between}\n%sum0 = v_mov_b32 0").unwrap();
-    (0..count).for_each(|index| writeln!(text, "%sum{} = v_mad_u32_u24 %v{index}, {}, %sum{index}", index + 1, 1 + index % 60).unwrap());
+    (0..count).for_each(|index| {
+        writeln!(text, "%sum{} = v_mad_u32_u24 %v{index}, {}, %sum{index}", index + 1, 1 + index % 60).unwrap()
+    });
     text
 }
 
@@ -153,7 +159,8 @@ fn constants_are_made_again_and_never_stored() {
     let mut source = String::from("kernel k(%out: u32*)\n%sum0 = v_lshlrev_b32 2, %tid\n");
     (0..12).for_each(|index| writeln!(source, "%c{index} = v_mov_b32 {}", 1000 + index).unwrap());
     source.push_str("sched_barrier\n");
-    (0..12).for_each(|index| writeln!(source, "global_store_dword %sum0, %c{index}, %out offset:{}", 4 * index).unwrap());
+    (0..12)
+        .for_each(|index| writeln!(source, "global_store_dword %sum0, %c{index}, %out offset:{}", 4 * index).unwrap());
     for allocator in ALLOCATORS {
         let outcome = run(&source, &options(allocator, 4), &Launch::new("k", 1, 1, vec![buffer([0; 12])]));
         assert_eq!((words(&outcome, 0), outcome.executed.scratch_dwords), ((1000..1012).collect(), 0));
@@ -191,7 +198,13 @@ fn a_budget_too_small_for_one_instruction_names_it_and_the_remedy() {
 #[test]
 fn a_debug_value_follows_its_value_into_scratch_and_changes_no_code() {
     let watched = crowd_kernel(12, "", "").replace("%v1 =", "debug_value first, %v0\ndebug_value last, %at\n%v1 =");
-    let code = |text: &str| text.lines().map(|line| line.split(';').next().unwrap().trim()).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    let code = |text: &str| {
+        text.lines()
+            .map(|line| line.split(';').next().unwrap().trim())
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     for allocator in ALLOCATORS {
         let text = assembly(&watched, &options(allocator, 2));
         let places: Vec<&str> = text.lines().filter_map(|line| line.trim().strip_prefix("; first = ")).collect();

@@ -14,7 +14,8 @@ struct Allocation {
 }
 
 fn allocate(source: &str, function: usize, options: Options) -> Allocation {
-    let mut snapshots = compile(source, &Options { snapshots: vec![Pass::Schedule, Pass::Allocate], ..options }).snapshots;
+    let mut snapshots =
+        compile(source, &Options { snapshots: vec![Pass::Schedule, Pass::Allocate], ..options }).snapshots;
     let reference = Reference::capture(&snapshots[0].1.functions[function]);
     let allocation = Allocation { reference, function: snapshots[1].1.functions.swap_remove(function) };
     assert_eq!(allocation.objection(|_| {}), None);
@@ -32,14 +33,20 @@ impl Allocation {
     #[track_caller]
     fn find(&self, wanted: impl Fn(&Inst) -> bool) -> Vec<(BlockId, usize)> {
         let function = &self.function;
-        let all = function.layout.iter().flat_map(|&block| (0..function[block].insts.len()).map(move |index| (block, index)));
+        let all =
+            function.layout.iter().flat_map(|&block| (0..function[block].insts.len()).map(move |index| (block, index)));
         let found: Vec<_> = all.filter(|&(block, index)| wanted(&function[block].insts[index])).collect();
         assert!(!found.is_empty(), "there is nothing to spoil");
         found
     }
 
     #[track_caller]
-    fn refuses_each(&self, wanted: impl Fn(&Inst) -> bool, mutate: impl Fn(&mut Function, BlockId, usize), because: &str) {
+    fn refuses_each(
+        &self,
+        wanted: impl Fn(&Inst) -> bool,
+        mutate: impl Fn(&mut Function, BlockId, usize),
+        because: &str,
+    ) {
         for (block, index) in self.find(wanted) {
             let objection = self.objection(|function| mutate(function, block, index));
             let inst = &self.function[block].insts[index];
@@ -135,7 +142,11 @@ fn a_missing_or_altered_instruction_is_refused() {
     let allocation = crowded(Allocator::Ssa);
     let is_store = |inst: &Inst| inst.op == Op::global_store_dword;
     allocation.refuses_each(is_store, remove, "is missing");
-    allocation.refuses_each(is_store, |function, block, index| function[block].insts[index].modifiers.offset += 4, "not the instruction");
+    allocation.refuses_each(
+        is_store,
+        |function, block, index| function[block].insts[index].modifiers.offset += 4,
+        "not the instruction",
+    );
 }
 
 #[test]
@@ -148,7 +159,11 @@ fn broken_operand_rules_are_refused() {
         }
     };
     allocation.refuses_each(|inst| inst.op == Op::v_fmac_f32, set(0, |_| Reg::vgpr(9)), "tied");
-    allocation.refuses_each(|inst| inst.op == Op::v_mul_f32, set(0, |inst| inst.uses()[0].reg.unwrap()), "before it has read");
+    allocation.refuses_each(
+        |inst| inst.op == Op::v_mul_f32,
+        set(0, |inst| inst.uses()[0].reg.unwrap()),
+        "before it has read",
+    );
     allocation.refuses_each(|inst| inst.op == Op::global_load_dwordx2, set(0, |_| Reg::vgpr(9)), "aligned");
     allocation.refuses_each(|inst| inst.op == Op::entry, set(1, |_| Reg::vgpr(9)), "fixed");
     allocation.refuses_each(|inst| inst.op == Op::v_add_f32, set(0, |_| Reg::vgpr(200)), "budget");
@@ -170,7 +185,8 @@ fn a_masked_write_to_the_register_of_spilled_scalars_is_refused() {
     let allocation = crowded(Allocator::Fast);
     let (block, index) = allocation.find(|inst| inst.op == Op::v_writelane_b32)[0];
     let lanes: RegRange = allocation.function[block].insts[index].defs()[0].regs().unwrap();
-    let objection = allocation.objection(|function| insert(function, block, index, Op::v_mov_b32, lanes.into(), vec![Operand::imm(0)]));
+    let objection = allocation
+        .objection(|function| insert(function, block, index, Op::v_mov_b32, lanes.into(), vec![Operand::imm(0)]));
     assert!(objection.is_some_and(|message| message.contains("both spilled scalars")));
 }
 

@@ -16,7 +16,9 @@ fn the_samples_show_every_kind_of_event_and_every_dpp_refusal() {
     unseen.extend(Refusal::ALL.iter().map(|reason| reason.word()));
     let all = samples("examples").into_iter().chain(samples("crate/tests"));
     for sample in all.filter(|sample| sample.source.lines().count() < 400) {
-        let Ok(compilation) = compile(&sample.source, &Options { trace: Level::Detail, ..sample.options }) else { continue };
+        let Ok(compilation) = compile(&sample.source, &Options { trace: Level::Detail, ..sample.options }) else {
+            continue;
+        };
         for event in &compilation.trace.events {
             unseen.remove(event.kind.name);
             if let ("dpp.failed", Some(Field::Word(reason))) = (event.kind.name, event.field("reason")) {

@@ -48,8 +48,14 @@ pub fn samples(folder: &str) -> Vec<Sample> {
     paths.sort();
     let sample = |path: PathBuf| {
         let source = fs::read_to_string(&path).unwrap();
-        let launch = fs::read_to_string(path.with_extension("launch.json")).ok().map(|json| Launch::parse(&json).unwrap());
-        Sample { name: path.file_stem().unwrap().to_string_lossy().into(), options: options_of(&source), source, launch }
+        let launch =
+            fs::read_to_string(path.with_extension("launch.json")).ok().map(|json| Launch::parse(&json).unwrap());
+        Sample {
+            name: path.file_stem().unwrap().to_string_lossy().into(),
+            options: options_of(&source),
+            source,
+            launch,
+        }
     };
     paths.into_iter().map(sample).collect()
 }

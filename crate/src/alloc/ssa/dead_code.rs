@@ -51,6 +51,6 @@ pub fn remove(task: &mut Task, recipes: &Recipes, first_new_value: usize, first_
     for block in &mut task.function.blocks {
         block.insts.retain(|inst| made_by(inst).is_none_or(|made| needed[made]));
         block.phis.retain(|phi| phi.def[0].index() < first_new_value || needed[phi.def[0].index()]);
-block.phis.iter_mut().for_each(|phi| phi.drop_inputs(|result| !needed[result.index()]));
+        block.phis.iter_mut().for_each(|phi| phi.drop_inputs(|result| !needed[result.index()]));
     }
 }

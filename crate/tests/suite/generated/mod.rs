@@ -75,8 +75,8 @@ pub fn compile_within(source: &str, options: &Options) -> Result<Compilation, St
         let says = |text| fault.message.contains(text) || fault.remedy.contains(text);
         let cap = if says("--max-sgprs") { &mut options.max_sgprs } else { &mut options.max_vgprs };
         let needed = fault.remedy.split_once("at least ").and_then(|(_, count)| count.parse().ok());
-        match needed.filter(|&needed| cap.is_some_and(|cap| needed > cap)) {
-            Some(needed) => *cap = Some(needed),
+        match cap.filter(|&cap| cap < 128).zip(needed) {
+            Some((old, needed)) => *cap = Some(u16::max(needed, old + 1)),
             None => return Err(format!("{}\n{caps}", describe(source, &fault))),
         }
     }
