@@ -86,7 +86,7 @@ impl Launch {
             Diagnostic::error(
                 Span::new(text.floor_char_boundary(end.saturating_sub(1)), end),
                 format!("bad launch: {}", message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0)),
-                r#"a launch looks like {"kernel": "k", "groups": [1, 1, 1], "block": [64, 1, 1], "args": [{"type": "f32", "data": [1.5, 2]}]}"#,
+                r#"a launch looks like {"kernel": "k", "groups": [1, 1, 1], "block": [64, 1, 1], "args": [{"type": "f32", "data": [1.5, "nan"]}]}"#,
             )
         })
     }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::alu::Float;
 
+const MAX_ELEMENTS: usize = 1 << 24;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DataType {
@@ -151,7 +153,10 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn push<E>(self, number: Number) -> Result<(), E> {
+    fn push<E: de::Error>(self, number: Number) -> Result<(), E> {
+        if self.numbers.len() == MAX_ELEMENTS {
+            return Err(E::custom(format!("an argument may have at most {MAX_ELEMENTS} elements")));
+        }
         self.numbers.push(number);
         Ok(())
     }
@@ -172,15 +177,15 @@ impl<'de> Visitor<'de> for Collector<'_> {
         f.write_str("a number, \"nan\", \"inf\" or \"-inf\"")
     }
 
-    fn visit_i64<E>(self, integer: i64) -> Result<(), E> {
+    fn visit_i64<E: de::Error>(self, integer: i64) -> Result<(), E> {
         self.push(Number::Integer(integer.into()))
     }
 
-    fn visit_u64<E>(self, integer: u64) -> Result<(), E> {
+    fn visit_u64<E: de::Error>(self, integer: u64) -> Result<(), E> {
         self.push(Number::Integer(integer.into()))
     }
 
-    fn visit_f64<E>(self, float: f64) -> Result<(), E> {
+    fn visit_f64<E: de::Error>(self, float: f64) -> Result<(), E> {
         self.push(Number::Float(float))
     }
 

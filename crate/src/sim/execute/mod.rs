@@ -20,6 +20,8 @@ use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg};
 
 /// After this many instructions a wave lets the others of its workgroup run, in case it is waiting for one.
 const TURN: u64 = 100_000;
+/// What a wave may touch before its scratch counts against the step limit.
+const FREE_SCRATCH_BYTES: usize = 64 << 10;
 
 enum Action {
     Scalar,
@@ -51,7 +53,7 @@ pub struct Machine<'a> {
     pub executed: Executed,
     program: &'a Program,
     kernel: &'a Kernel,
-    steps: Vec<Option<Step>>,
+    steps: Vec<Option<Box<Step>>>,
     vector_unit: Box<VectorUnit>,
     max_steps: u64,
     steps_left: u64,
@@ -87,19 +89,20 @@ impl<'a> Machine<'a> {
         if wave.state == State::Ended {
             self.executed.cycles += wave.watch.cycle;
             // Making garbage takes time too, and one store can ask for megabytes of it.
-            self.steps_left = self.steps_left.saturating_sub(wave.scratch.touched_bytes() as u64 >> 15 << 7);
+            let garbage_bytes = wave.scratch.touched_bytes().saturating_sub(FREE_SCRATCH_BYTES);
+            self.steps_left = self.steps_left.saturating_sub((garbage_bytes / size_of::<alu::Lanes>()) as u64);
         }
         Ok(())
     }
 
     #[inline]
-    fn step(&mut self, wave: &mut Wave, steps: &mut [Option<Step>]) -> Fallible<Next> {
+    fn step(&mut self, wave: &mut Wave, steps: &mut [Option<Box<Step>>]) -> Fallible<Next> {
         let Some(slot) = steps.get_mut(wave.pc) else {
             return Err(Fault::new("the wave ran past the end of the code", "end the kernel with s_endpgm"));
         };
-        let mut step = match slot {
+        let mut step: &mut Step = match slot {
             Some(step) => step,
-            None => slot.insert(decode(self.program.code[wave.pc].inst, self.kernel)?),
+            None => slot.insert(decode(self.program.code[wave.pc].inst, self.kernel)?.into()),
         };
         let mut indexed;
         if (wave.is_indexing && step.inst.op.format().is_valu()) || step.inst.op.has(Flags::READS_M0) {

@@ -5,6 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::target::legal::{self, Encoding};
 use crate::target::{Arg, Cache, Class, Format, Instruction, Op, Sdwa, Slot, syntax};
 
+const MAX_INSTRUCTIONS: usize = 4_000_000;
 const SUFFIXED: [Encoding; 4] = [Encoding::E32, Encoding::E64, Encoding::Dpp, Encoding::Sdwa];
 
 impl<'a> Reader<'a> {
@@ -16,6 +17,10 @@ impl<'a> Reader<'a> {
             let remedy = "check its spelling; the simulator knows the compute instructions of gfx942";
             return Err(self.error(mnemonic, format!("unknown instruction `{mnemonic}`"), remedy));
         };
+        if self.code.len() == MAX_INSTRUCTIONS {
+            let message = format!("the code passes the simulator's limit of {MAX_INSTRUCTIONS} instructions");
+            return Err(self.error(mnemonic, message, "leave out the functions that the kernel does not call"));
+        }
         if self.section != Some(Section::Code) {
             return Err(self.error(mnemonic, "an instruction outside the code section", "put `.text` before it"));
         }
