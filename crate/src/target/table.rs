@@ -246,17 +246,17 @@ opcodes! {
     Sopk [] [IMM S] [SIDE_EFFECT] { s_setreg_b32 "Writes a field of a hardware register."; }
     Sopk [] [IMM K32] [SIDE_EFFECT] { s_setreg_imm32_b32 "Writes a constant to a field of a hardware register."; }
 
-    // Scalar memory. The second source is a byte offset.
+    // Scalar memory. The second source is a byte offset. A wide load may be replayed after part of it has arrived.
     Smem [S] [S2 SS] [LOADS] { s_load_dword "Loads 4 bytes through the scalar cache."; }
-    Smem [S2] [S2 SS] [LOADS] { s_load_dwordx2 "Loads 8 bytes through the scalar cache."; }
-    Smem [S4] [S2 SS] [LOADS] { s_load_dwordx4 "Loads 16 bytes through the scalar cache."; }
-    Smem [S8] [S2 SS] [LOADS] { s_load_dwordx8 "Loads 32 bytes through the scalar cache."; }
-    Smem [S16] [S2 SS] [LOADS] { s_load_dwordx16 "Loads 64 bytes through the scalar cache."; }
+    Smem [S2] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx2 "Loads 8 bytes through the scalar cache."; }
+    Smem [S4] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx4 "Loads 16 bytes through the scalar cache."; }
+    Smem [S8] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx8 "Loads 32 bytes through the scalar cache."; }
+    Smem [S16] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx16 "Loads 64 bytes through the scalar cache."; }
     Smem [S] [S4 SS] [LOADS] { s_buffer_load_dword "Loads 4 bytes of a buffer into SGPRs."; }
-    Smem [S2] [S4 SS] [LOADS] { s_buffer_load_dwordx2 "Loads 8 bytes of a buffer into SGPRs."; }
-    Smem [S4] [S4 SS] [LOADS] { s_buffer_load_dwordx4 "Loads 16 bytes of a buffer into SGPRs."; }
-    Smem [S8] [S4 SS] [LOADS] { s_buffer_load_dwordx8 "Loads 32 bytes of a buffer into SGPRs."; }
-    Smem [S16] [S4 SS] [LOADS] { s_buffer_load_dwordx16 "Loads 64 bytes of a buffer into SGPRs."; }
+    Smem [S2] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx2 "Loads 8 bytes of a buffer into SGPRs."; }
+    Smem [S4] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx4 "Loads 16 bytes of a buffer into SGPRs."; }
+    Smem [S8] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx8 "Loads 32 bytes of a buffer into SGPRs."; }
+    Smem [S16] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx16 "Loads 64 bytes of a buffer into SGPRs."; }
     Smem [S2] [] [SIDE_EFFECT] { s_memtime s_memrealtime "Reads a clock."; }
     Smem [] [] [SIDE_EFFECT] {
         s_dcache_inv "Invalidates the scalar cache.";
