@@ -126,7 +126,7 @@ impl Subject<'_> {
         let chosen = self.chosen(filter);
         Rows::window(chosen.len() + 1, start, count, |row| {
             let Some(id) = row.checked_sub(1).map(|at| chosen[at]) else {
-                return TableRow::headings(&["Value", "Register", "Spilled", "Group", "Degree", "Live together with"]);
+                return TableRow::headings(&["Value", "Register", "Spilled", "Degree", "Group", "Live together with"]);
             };
             let (node, degree) = (&self.nodes()[id], self.neighbours(id).count());
             let mut names: Vec<_> = self.neighbours(id).take(NEIGHBOURS_LISTED).map(|other| self.name(other)).collect();
@@ -134,7 +134,7 @@ impl Subject<'_> {
             let spilled = if node.is_spilled { "yes" } else { "no" }.into();
             let (group, degree) = (self.name(node.leader), degree.to_string());
             TableRow {
-                cells: vec![self.name(id), self.home_name(id), spilled, group, degree, names.join(" ")],
+                cells: vec![self.name(id), self.home_name(id), spilled, degree, group, names.join(" ")],
                 value: Some(id),
             }
         })

@@ -9,7 +9,8 @@ function picture(viewport: Viewport, draw: (context: OffscreenCanvasRenderingCon
   canvas ??= new OffscreenCanvas(1, 1);
   canvas.width = Math.max(1, Math.round(viewport.width * viewport.density));
   canvas.height = Math.max(1, Math.round(viewport.height * viewport.density));
-  const context = canvas.getContext("2d");
+  // Drawn in software, thousands of small shapes take less time than their way to the GPU does.
+  const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
   if (!context) throw new Error("this browser cannot draw on an offscreen canvas");
   draw(context);
   return canvas.transferToImageBitmap();

@@ -35,7 +35,7 @@ export class Layout extends View {
         .split, .split.horizontal { grid-template: none / minmax(0, 1fr); gap: 8px; }
         .source { height: 44dvh; }
         rg-tabs { height: 62dvh; }
-        rg-splitter, rg-tabs button { display: none; }
+        rg-splitter, rg-tabs button.icon { display: none; }
       }
     `,
   ];

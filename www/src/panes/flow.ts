@@ -143,6 +143,8 @@ export class ControlFlow extends View {
             .style=${`left: ${left(row)}px; top: ${row * ROW}px`}
             aria-label="${block.name}, ${isDivergent ? "divergent, " : ""}${goes}"
             @pointerenter=${() => this.playground.hover(target)}
+            @focus=${() => this.playground.hover(target)}
+            @blur=${() => this.playground.hover()}
             @click=${() => this.playground.pin(target, this)}
           >${isDivergent ? html`<span class="warn">◆ </span>` : nothing}${block.name}</button>`;
         })}

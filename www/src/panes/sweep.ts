@@ -13,7 +13,7 @@ const SERIES: [string, (point: SweepPoint) => number][] = [
 
 /** Typing comes first: a sweep starts only once the text has been still for this long. */
 const SETTLE_MS = 200;
-const PLOT_HEIGHT = 84;
+const PLOT_HEIGHT = 104;
 
 @element("rg-sweep")
 export class Sweep extends View {
@@ -21,8 +21,8 @@ export class Sweep extends View {
     base,
     pane,
     css`
-      .scroller { flex: 1; min-height: 0; padding: 8px 26px 12px 14px; overflow: auto; }
-      h3 { display: flex; justify-content: space-between; margin: 8px 0; font-size: 12px; font-weight: 600; }
+      .scroller { flex: 1; min-height: 0; padding: 0 26px 12px 14px; overflow: auto; }
+      h3 { display: flex; justify-content: space-between; margin: 18px 0 10px; font-size: 12px; font-weight: 600; }
       h3 span { font-weight: 400; }
       .plot { display: block; width: calc(100% - 38px); margin-left: 38px; overflow: visible; }
       line { stroke: var(--rg-line); }

@@ -10,11 +10,15 @@ abstract class TableView extends ListView<TableRow> {
   static override styles = [
     ListView.styles,
     css`
-      .row > span { width: 11ch; overflow: hidden; text-overflow: ellipsis; }
+      .row > span { width: 66px; overflow: hidden; text-overflow: ellipsis; }
+      .row > .name { width: 110px; }
       .row > span:last-child { width: auto; }
       [role="columnheader"] { color: var(--rg-muted); font-family: var(--rg-sans); }
     `,
   ];
+
+  /** The columns that hold names, and so are wider. */
+  protected abstract readonly nameColumns: number[];
 
   protected targetOf({ value }: TableRow): Target | undefined {
     return value === undefined ? undefined : { kind: "value", function: this.playground.functionIndex, id: value };
@@ -25,8 +29,9 @@ abstract class TableView extends ListView<TableRow> {
   }
 
   protected renderRow({ cells }: TableRow, index: number): TemplateResult {
-    return html`${cells.map((cell) =>
-      index ? html`<span role="gridcell">${highlight(cell)}</span>` : html`<span role="columnheader">${cell}</span>`,
+    return html`${cells.map(
+      (cell, column) =>
+        html`<span role=${index ? "gridcell" : "columnheader"} class=${this.nameColumns.includes(column) ? "name" : ""}>${highlight(cell)}</span>`,
     )}`;
   }
 }
@@ -36,6 +41,7 @@ export class GraphTable extends TableView {
   @property({ attribute: false }) filter!: GraphFilter;
 
   protected readonly listLabel = "Values and their neighbours";
+  protected readonly nameColumns = [0, 4];
 
   protected override rowsKey(): GraphFilter {
     return this.filter;
@@ -51,6 +57,7 @@ export class RangesTable extends TableView {
   @property() file: "vgprs" | "sgprs" = "vgprs";
 
   protected readonly listLabel = "Live ranges by register";
+  protected readonly nameColumns = [1];
 
   protected override rowsKey(): string {
     return this.file;

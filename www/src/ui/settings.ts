@@ -21,7 +21,7 @@ export class Settings extends LitElement {
   static override styles = [
     base,
     css`
-      :host { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 16px; }
+      :host { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; }
       input[type="number"] { width: 66px; }
       input[type="checkbox"] { margin: 0; }
       input:invalid { border-color: var(--rg-warn); }

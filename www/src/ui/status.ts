@@ -36,6 +36,6 @@ export class Status extends View {
     }
     if (isStale)
       return html`<span class="warn">This text does not compile.${report ? " The panes show the last result that did." : ""}</span>`;
-    return html`<span class="muted">${report ? "Point at a line, register, event, node or range to see what it is and why it is there." : "Loading the compiler…"}</span>`;
+    return html`<span class="muted">${report ? "Point at anything to see what it is and why it is there." : "Loading the compiler…"}</span>`;
   }
 }

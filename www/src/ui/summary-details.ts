@@ -71,9 +71,13 @@ export class SummaryDetails extends View {
     if (!occupancy) return html`<p>This function runs in the waves of the kernels that call it.</p>`;
     return html`
       <table>
-        <tr><th>Resource</th><th>Taken</th><th class="figure">Allows waves</th><td></td></tr>
+        <tr><th>Resource</th><th class="figure">Taken</th><th class="figure">Allows waves</th><td></td></tr>
         ${occupancy.limits.map(
-          ({ resource, taken, waves }) => html`<tr><td>${resource}</td><td>${taken}</td><td class="figure">${waves}</td>
+          ({
+            resource,
+            taken,
+            waves,
+          }) => html`<tr><td>${resource}</td><td class="figure">${taken}</td><td class="figure">${waves}</td>
             <td>${occupancy.limitedBy.includes(resource) ? html`<span class="tag warn">the limit</span>` : nothing}</td></tr>`,
         )}
       </table>
@@ -192,6 +196,8 @@ export class SummaryDetails extends View {
   }
 
   #link(content: unknown, target: Target, look = "link"): TemplateResult {
-    return html`<button class=${look} @pointerenter=${() => this.playground.hover(target)} @click=${() => this.playground.pin(target, this)}>${content}</button>`;
+    const hover = () => this.playground.hover(target);
+    return html`<button class=${look} @pointerenter=${hover} @focus=${hover} @blur=${() => this.playground.hover()}
+      @click=${() => this.playground.pin(target, this)}>${content}</button>`;
   }
 }

@@ -92,7 +92,7 @@ export class Summary extends View {
       }
       .stale { filter: saturate(0.15); }
       @container (width < 900px) {
-        .cards { grid-template-columns: repeat(5, minmax(215px, 1fr)); overflow-x: auto; }
+        .cards { grid-template-columns: minmax(250px, 1fr) repeat(4, minmax(220px, 1fr)); overflow-x: auto; }
       }
     `,
   ];

@@ -3,8 +3,8 @@ import { html, type TemplateResult } from "lit";
 
 const KINDS = {
   comment: /;.*|\/\/.*/,
-  label: /^[\w.$-]+:/,
-  value: /[%@](?:"[^"]*"|[\w.$-]+)/,
+  label: /^[\w.$'-]+:/,
+  value: /[%@](?:"[^"]*"|[\w.$'\u0080-\uffff-]+)/,
   string: /"[^"]*"/,
   register: /\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|scc\b|m0\b)/,
   keyword:
