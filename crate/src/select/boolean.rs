@@ -54,10 +54,37 @@ impl Graph<'_> {
         };
         let id = self.producer(sum).filter(|&id| self[id].block == self.block && self[id].role == Role::Pure)?;
         let node = &mut self[id];
-        let is_sum = matches!(node.op, Op::v_add_u32 | Op::v_add_co_u32) && node.is_plain();
+        let is_sum = node.op == Op::v_add_u32 && node.is_plain();
         (is_sum && node.srcs.contains(&term) && node.srcs.iter().all(|src| src.imm().is_none()))
             .then(|| node.op = Op::v_add_co_u32)?;
         Some(self.carry(id).neg_if(matches!(predicate, IntPredicate::Uge | IntPredicate::Ule)))
+    }
+
+    /// Whether `a + b` or `(a + b) + carry` carried, which is one addition with a carry in. Nothing else may use
+    /// `second`, because the second addition now gives both carries.
+    pub fn chain_carries(&mut self, first: Src, second: Src) -> Option<Src> {
+        let adder = |carry: Src| match carry.units[0] {
+            Unit::Of(id, 1)
+                if carry == self.carry(id) && self[id].op == Op::v_add_co_u32 && self[id].role == Role::Pure =>
+            {
+                Some(id)
+            }
+            _ => None,
+        };
+        let (inner, outer) = (adder(first)?, adder(second)?);
+        let partial = self[outer].srcs.iter().position(|&src| self.producer(src) == Some(inner))?;
+        let mut terms = [self[inner].srcs[0], self[inner].srcs[1], self[outer].srcs[1 - partial]];
+        let as_carry = |term: Src| match self.definition(term).map(|node| (node.op, node.srcs.as_slice())) {
+            Some((Op::v_cndmask_b32, &[Src::ZERO, one, mask])) if one == imm(1) => Some(mask),
+            _ => None,
+        };
+        let (index, mask) = terms.iter().enumerate().find_map(|(index, &term)| Some((index, as_carry(term)?)))?;
+        if self[inner].block != self.block || self[outer].block != self.block {
+            return None;
+        }
+        terms.swap(index, 2);
+        (self[outer].op, self[outer].srcs) = (Op::v_addc_co_u32, [terms[0], terms[1], mask].into());
+        Some(second)
     }
 
     fn compare64(&mut self, predicate: IntPredicate, a: Src, b: Src) -> Src {

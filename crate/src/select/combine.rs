@@ -1,9 +1,10 @@
 //! Merges pairs of vector instructions that one instruction can do.
 
 use super::graph::{Graph, Node, Role};
+use super::integer::Binary;
 use super::legalize::is_inline_constant;
-use super::source::{Src, imm, imm64, int};
-use crate::target::{Op, Op::*, Type};
+use super::source::{Src, imm, imm64, int, single};
+use crate::target::{Modifiers, Op, Op::*, Type};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`; for a shift, `a` is what is shifted.
 const FUSIONS: [(Op, Op, Op); 16] = [
@@ -95,7 +96,7 @@ impl Graph<'_> {
                 either(&|x, y| self.three_input(v_bfi_b32, [self.operands_of(x, v_not_b32)?[0], Src::ZERO, y]))
             }
             v_add_u32 => either(&|x, y| self.add_carry(x, y, v_addc_co_u32).or_else(|| self.add_into(x, y))),
-            v_sub_u32 => self.add_carry(b, a, v_subb_co_u32),
+            v_sub_u32 => self.add_carry(b, a, v_subb_co_u32).or_else(|| self.distance(a, b)),
             v_mul_f64 => either(&scale_by_exponent),
             _ => None,
         };
@@ -111,8 +112,14 @@ impl Graph<'_> {
     }
 
     fn fuse(&self, x: Src, c: Src, inner: Op, fused: Op) -> Option<Node> {
-        let &[a, b] = self.operands_of(x, inner)? else { return None };
-        self.three_input(fused, if inner == v_lshlrev_b32 { [b, a, c] } else { [a, b, c] })
+        let node = self.absorbable(x)?;
+        let (a, b) = match Binary::of_vector(inner) {
+            Some(kind) => node.as_binary(kind).filter(|_| node.scc_uses == 0)?,
+            None => (node.op == inner).then(|| (node.srcs[0], node.srcs[1]))?,
+        };
+        // A constant costs the scalar unit nothing, but a long instruction a move.
+        let has_literal = [a, b].iter().any(|&src| src.constant().is_some() && !is_inline_constant(src, Type::Int32));
+        self.three_input(fused, [a, b, c]).filter(|_| node.vector || !has_literal)
     }
 
     /// `((a ^ b) & mask) ^ b` takes `a` where the mask is set, and `b` elsewhere.
@@ -164,12 +171,20 @@ impl Graph<'_> {
     fn add_into(&self, x: Src, addend: Src) -> Option<Node> {
         let node = self.absorbable(x)?;
         match (node.op, node.srcs.as_slice()) {
+            (v_sad_u32, &[a, b, Src::ZERO]) => self.three_input(v_sad_u32, [a, b, addend]),
             (v_not_b32, &[a]) => self.three_input(v_xad_u32, [a, imm(u32::MAX), addend]),
             (v_bcnt_u32_b32 | v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32, &[a, Src::ZERO]) => {
                 Some(Node::new(node.op, &[a, addend]))
             }
             _ => None,
         }
+    }
+
+    /// The larger of two numbers less the smaller.
+    fn distance(&self, larger: Src, smaller: Src) -> Option<Node> {
+        let (&[a, b], same) =
+            (self.operands_of(larger, v_max_u32)?.first_chunk()?, self.operands_of(smaller, v_min_u32)?);
+        (same == [a, b] || same == [b, a]).then(|| Node::new(v_sad_u32, &[a, b, Src::ZERO]))
     }
 
     /// A select can flip or clear the top bit of its operands.
@@ -204,6 +219,14 @@ impl Graph<'_> {
             (v_med3_u32, low, high) => low <= high,
             (_, low, high) => f32::from_bits(low) < f32::from_bits(high),
         };
+        let is_arithmetic = |node: &&Node| matches!(node.op, v_add_f32 | v_sub_f32 | v_mul_f32 | v_fma_f32);
+        if (median, other, bound) == (v_med3_f32, Src::ZERO, single(1.0))
+            && let Some(node) = self.absorbable(x).filter(is_arithmetic)
+        {
+            return Some(
+                Node::new(node.op, &node.srcs).with_modifiers(Modifiers { clamp: true, ..Default::default() }),
+            );
+        }
         in_order.then(|| Node::new(median, &[x, other, bound]))
     }
 

@@ -135,6 +135,8 @@ impl Graph<'_> {
             self.binary(Binary::Shl, high, imm(16))
         } else if high == Src::ZERO {
             self.binary(Binary::And, low, imm(0xffff))
+        } else if let Some(permuted) = self.permutation(self.bytes(low).packed(self.bytes(high)), 3) {
+            permuted
         } else {
             let halves = [self.half(low), self.half(high)];
             self.packed(halves, &mut { FUEL }).unwrap_or_else(|| self.gather(halves))

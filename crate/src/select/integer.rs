@@ -49,6 +49,10 @@ impl Binary {
         FORMS.iter().find(|form| form.1 == op).map(|form| form.0)
     }
 
+    pub fn of_vector(op: Op) -> Option<Self> {
+        FORMS.iter().find(|form| form.3 == op).map(|form| form.0)
+    }
+
     pub fn is_shift(self) -> bool {
         matches!(self, Shl | LShr | AShr)
     }
@@ -104,6 +108,9 @@ impl Graph<'_> {
         if let Some(simpler) = b.imm().and_then(|constant| self.merge_constants(kind, a, constant)) {
             return simpler;
         }
+        if let Some(simpler) = self.merge_operands(kind, a, b) {
+            return simpler;
+        }
         let (_, _, scalar, vector) = FORMS[kind as usize];
         match (self.is_vector(a), self.is_vector(b)) {
             (false, false) => self.op(scalar, &[a, b]),
@@ -112,6 +119,26 @@ impl Graph<'_> {
             _ if kind.is_shift() => self.op(vector, &[b, a]),
             _ => self.op(vector, &[a, b]),
         }
+    }
+
+    /// Operands whose work one instruction can do together with this operation.
+    fn merge_operands(&mut self, kind: Binary, a: Src, b: Src) -> Option<Src> {
+        let operand_of = |src, op| self.definition(src).filter(|node| node.op == op).map(|node| node.srcs[0]);
+        // Preparation counts the bits of a 64-bit integer by halves.
+        let (narrow, wide, low_first) = match kind {
+            // An or of three instructions' work is two once they are fused.
+            Or => return self.bytes(a).or(self.bytes(b)).and_then(|bytes| self.permutation(bytes, 3)),
+            Add => {
+                let halves = Src::pair(operand_of(a, Op::s_bcnt1_i32_b32)?, operand_of(b, Op::s_bcnt1_i32_b32)?);
+                return self.producer(halves).map(|_| self.op(Op::s_bcnt1_i32_b64, &[halves]));
+            }
+            UMin if operand_of(a, Op::s_ff1_i32_b32).is_some() => (Op::s_ff1_i32_b32, Op::s_ff1_i32_b64, true),
+            UMin => (Op::s_flbit_i32_b32, Op::s_flbit_i32_b64, false),
+            _ => return None,
+        };
+        let (near, far) =
+            (operand_of(a, narrow)?, operand_of(self.with_constant(b, Or).filter(|or| or.1 == 32)?.0, narrow)?);
+        Some(self.op(wide, &[if low_first { Src::pair(near, far) } else { Src::pair(far, near) }]))
     }
 
     /// Two operations with constants that one instruction can do.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::control::block_of;
+use super::divide::SMALL_DIVIDEND_BITS;
 use super::facts::Facts;
 use super::graph::{Graph, Node, Role};
 use super::integer::Binary;
@@ -320,6 +321,17 @@ impl<'a, 'o> Selector<'a, 'o> {
     fn binary(&mut self, value: Value, inst: &Inst, kind: Binary) -> Src {
         let [a, b] = self.args(inst);
         if inst.ty == Type::I1 {
+            // The two additions of a sum with a carry in never both carry.
+            for (index, first, second) in [(1, a, b), (0, b, a)] {
+                let is_private = matches!(self.source[inst.args[index]].op, Op::ICmp(_))
+                    && self.facts.users.of(inst.args[index]).len() == 1;
+                if kind != Binary::And
+                    && is_private
+                    && let Some(carry) = self.graph.chain_carries(first, second)
+                {
+                    return carry;
+                }
+            }
             return self.graph.logic(kind, a, b);
         }
         let width = inst.ty.bits();
@@ -365,8 +377,9 @@ impl<'a, 'o> Selector<'a, 'o> {
         let [dividend, divisor] = self.args(inst);
         let may_be_negative =
             |index: usize| matches!(inst.op, Op::SDiv | Op::SRem) && !self.facts.fits(inst.args[index], 32, 31, false);
+        let is_small = self.facts.fits(inst.args[0], 32, SMALL_DIVIDEND_BITS, may_be_negative(0));
         let (quotient, remainder) =
-            self.graph.divide_signed((dividend, may_be_negative(0)), (divisor, may_be_negative(1)));
+            self.graph.divide((dividend, may_be_negative(0)), (divisor, may_be_negative(1)), is_small);
         if matches!(inst.op, Op::UDiv | Op::SDiv) { quotient } else { remainder }
     }
 

@@ -13,6 +13,7 @@ mod address;
 mod atomic;
 mod boolean;
 mod buffer;
+mod bytes;
 mod combine;
 mod control;
 mod divide;

@@ -91,6 +91,44 @@ fn three_input_forms_and_sub_dword_selects() {
 }
 
 #[test]
+fn bytes_are_rearranged_at_once() {
+    let body = "%v = bitcast i32 %x to <4 x i8>\n%w = shufflevector <4 x i8> %v, <4 x i8> zeroinitializer, <4 x i32> <i32 2, i32 4, i32 0, i32 3>
+        %r = bitcast <4 x i8> %w to i32";
+    check(body, "v_perm_b32 !v_or !v_and", |_, x| x >> 16 & 0xff | (x & 0xff) << 16 | x & 0xff00_0000);
+}
+
+#[test]
+fn a_chain_of_carries_is_a_chain_of_additions() {
+    let body = "%y = mul i32 %x, %x\n%low = add i32 %x, %y\n%c = icmp ult i32 %low, %x\n%in0 = zext i1 %c to i32
+        %not = xor i32 %y, -1\n%z = add i32 %not, %id\n%w = sub i32 %y, 31
+        %s = add i32 %z, %w\n%c1 = icmp ult i32 %s, %z\n%t = add i32 %s, %in0\n%c2 = icmp ult i32 %t, %s
+        %any = or i1 %c1, %c2\n%r = select i1 %any, i32 %t, i32 %low";
+    check(body, "v_addc_co_u32 !s_or_b64", |id, x| {
+        let y = x.wrapping_mul(x);
+        let (low, carry) = x.overflowing_add(y);
+        let (high, carry) = (!y).wrapping_add(id).carrying_add(y.wrapping_sub(31), carry);
+        if carry { high } else { low }
+    });
+}
+
+#[test]
+fn a_small_dividend_is_divided_in_floating_point() {
+    let body = "%a = sub i32 2097151, %id\n%k = and i32 %x, 15\n%d = add i32 %k, 1\n%top = and i32 %a, 2097151\n%r = udiv i32 %top, %d";
+    check(body, "!v_mul_hi", |id, x| (2_097_151 - id) / (x % 16 + 1));
+}
+
+#[test]
+fn clamps_become_medians_and_modifiers() {
+    let rest = "declare float @llvm.minnum.f32(float, float)\ndeclare float @llvm.maxnum.f32(float, float)";
+    for (high, wanted) in [(1.0, "clamp !v_med3"), (1.5, "v_med3_f32")] {
+        let body = format!("%f = uitofp i32 %id to float\n%g = fsub float %f, 9.0\n%h = fmul float %g, 0.125
+            %a = call float @llvm.maxnum.f32(float %h, float 0.0)\n%b = call float @llvm.minnum.f32(float %a, float {high:.1})
+            %r = bitcast float %b to i32");
+        check_with(&body, rest, wanted, |id, _| ((id as f32 - 9.0) / 8.0).clamp(0.0, high).to_bits());
+    }
+}
+
+#[test]
 fn vectors_of_floats_are_packed() {
     let body = "%p = getelementptr <2 x i32>, ptr addrspace(1) %in, i32 %id\n%v = load <2 x i32>, ptr addrspace(1) %p
         %f = uitofp <2 x i32> %v to <2 x float>\n%g = fmul <2 x float> %f, %f\n%h = fsub <2 x float> %g, %f

@@ -56,6 +56,15 @@ const OPERATIONS: &[Operation] = &[
     Operation(WORD, &[WORD], "trunc i32 A to i8; sext i8 T to i32", |a, _, _| a as i8 as u64),
     Operation(WORD, &[WORD], "trunc i32 A to i16; sext i16 T to i32", |a, _, _| a as i16 as u64),
     Operation(WORD, &[BOOL, WORD, WORD], "select i1 A, i32 B, i32 C", |a, b, c| if a != 0 { b } else { c }),
+        Operation(WORD, &[WORD, WORD], "and i32 A, 2097151; or i32 B, 1; urem i32 N0, T", |a, b, _| (a & 0x1f_ffff) % (b | 1)),
+    Operation(WORD, &[WORD, WORD], "lshr i32 A, 24; shl i32 B, 8; and i32 T, 16776960; or i32 N0, T", |a, b, _| a >> 24 | b << 8 & 0xff_ff00),
+    Operation(WORD, &[WORD; 3], HALVES, |a, b, c| {
+        let half = |shift: u32| {
+            let [a, b, c] = [a, b, c].map(|word| (word >> shift) as i16);
+            u64::from((a.wrapping_mul(b).saturating_sub(c) >> 3).min(b).wrapping_add(-300) as u16) << shift
+        };
+        half(0) | half(16)
+    }),
     Operation(WORD, &[BOOL], "zext i1 A to i32", |a, _, _| a),
     Operation(WORD, &[BOOL], "sext i1 A to i32", |a, _, _| a.wrapping_neg()),
     Operation(WORD, &[LONG], "trunc i64 A to i32", |a, _, _| a),
@@ -101,7 +110,13 @@ const PACKED: &str = "insertelement <2 x float> poison, float A, i32 0; insertel
     fmul <2 x float> N1, T; shufflevector <2 x float> N1, <2 x float> N1, <2 x i32> <i32 1, i32 0>; fsub <2 x float> N4, T; \
     extractelement <2 x float> T, i32 0; extractelement <2 x float> N6, i32 1; fmul float T, 2.0; fadd float N7, T";
 
-const DECLARATIONS: &str = "declare i32 @llvm.amdgcn.workitem.id.x()\n\
+const HALVES: &str = "bitcast i32 A to <2 x i16>; bitcast i32 B to <2 x i16>; bitcast i32 C to <2 x i16>; \
+    mul <2 x i16> N0, N1; call <2 x i16> @llvm.ssub.sat.v2i16(<2 x i16> T, <2 x i16> N2); ashr <2 x i16> T, splat (i16 3); \
+    call <2 x i16> @llvm.smin.v2i16(<2 x i16> T, <2 x i16> N1); add <2 x i16> T, splat (i16 -300); bitcast <2 x i16> T to i32";
+
+const DECLARATIONS: &str = "declare <2 x i16> @llvm.ssub.sat.v2i16(<2 x i16>, <2 x i16>)\n\
+    declare <2 x i16> @llvm.smin.v2i16(<2 x i16>, <2 x i16>)\n\
+    declare i32 @llvm.amdgcn.workitem.id.x()\n\
     declare i32 @llvm.smin.i32(i32, i32)\ndeclare i32 @llvm.smax.i32(i32, i32)\n\
     declare i32 @llvm.umin.i32(i32, i32)\ndeclare i32 @llvm.umax.i32(i32, i32)\n\
     declare i32 @llvm.fshr.i32(i32, i32, i32)\ndeclare i32 @llvm.fptosi.sat.i32.f32(float)\n\
