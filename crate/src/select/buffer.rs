@@ -1,12 +1,12 @@
-//! Buffer resources, and accesses through them.
+//! Accesses through buffer resources.
 
 use super::atomic::atomic_op;
 use super::graph::{Node, Role};
-use super::integer::Binary;
+
 use super::intrinsic::Buffer;
 use super::lower::Selector;
 use super::memory::load_op;
-use super::source::{Src, imm};
+use super::source::Src;
 use crate::llvm::{self, AtomicOp, Inst, Value};
 use crate::target::{Cache, Format, Modifiers, Op};
 
@@ -27,14 +27,6 @@ fn data_type(name: &str) -> Option<(u32, &str)> {
 }
 
 impl Selector<'_, '_> {
-    pub fn make_resource(&mut self, args: &[Src]) -> Option<Src> {
-        let &[base @ Src { len: 2, .. }, stride, records, flags] = args else { return None };
-        let top = self.graph.binary(Binary::And, base.high(), imm(0xffff));
-        let stride = self.graph.binary(Binary::Shl, stride.low(), imm(16));
-        let parts = [base.low(), self.graph.binary(Binary::Or, top, stride), records.low(), flags.low()];
-        Some(self.graph.join(&parts))
-    }
-
     pub fn buffer(&mut self, value: Value, name: &str, action: Buffer, indexed: bool, args: &[Src]) -> Option<Src> {
         let (data, rest) = args.split_at(args.len().checked_sub(4 + usize::from(indexed))?);
         let &[

@@ -75,7 +75,7 @@ impl Graph<'_> {
                 let (low, high) = (of(low), of(high));
                 let bytes =
                     selectors.map(|selector| *[low.bytes, high.bytes].as_flattened().get(usize::from(selector))?);
-                Some(Bytes { bytes, cost: 1 + low.cost + high.cost })
+                Some(Bytes { bytes, cost: 2 + low.cost + high.cost })
             }
             _ => None,
         }

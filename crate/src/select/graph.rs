@@ -47,8 +47,8 @@ pub struct Node {
     pub to_vcc: bool,
     pub ordered: bool,
     pub invariant: bool,
-    /// Tells apart copies of one value that must be in different registers of a tuple.
-    pub position: u8,
+    /// Tells apart copies of one value that must be in different registers, because they are in tuples.
+    pub position: u32,
     pub block: BlockId,
     pub origin: OriginId,
     /// Its result is the value that `origin` names.
@@ -106,20 +106,9 @@ impl Node {
         self.modifiers == Modifiers::default() && self.srcs.iter().all(|src| src.modifiers.is_empty())
     }
 
-    /// The same on every platform, so that the output is too.
     fn fingerprint(&self) -> u64 {
-        let units = self.srcs.iter().flat_map(|src| src.units.map(|unit| (unit, src.modifiers.bits())));
-        units.fold(self.op as u64 | u64::from(self.position) << 16, |hash, (unit, modifiers)| {
-            let word = match unit {
-                Unit::Imm(bits) | Unit::Pool(bits) => u64::from(bits),
-                Unit::Of(node, index) => u64::from(node.0) | (u64::from(index) + 1) << 32,
-                Unit::Scc(node) => u64::from(node.0) | 1 << 41,
-                Unit::Physical(reg) => u64::from(reg.0) | 1 << 42,
-                Unit::Symbol(symbol, _) => u64::from(symbol.0) | 1 << 43,
-                Unit::Undef | Unit::Off => 1 << 44,
-            };
-            (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ word).wrapping_add(u64::from(modifiers) << 48)
-        })
+        let start = self.op as u64 | u64::from(self.position) << 16;
+        self.srcs.iter().fold(start, |hash, src| mix(hash ^ u64::from(src.modifiers.bits()) << 56, &src.units[..src.len.min(2).into()]))
     }
 }
 
@@ -335,6 +324,21 @@ impl<'a> Graph<'a> {
             }
         }
     }
+}
+
+/// Adds units to a hash. It is the same on every platform, so that the output is too.
+pub fn mix(hash: u64, units: &[Unit]) -> u64 {
+    units.iter().fold(hash, |hash, unit| {
+        let word = match *unit {
+            Unit::Imm(bits) | Unit::Pool(bits) => u64::from(bits),
+            Unit::Of(node, index) => u64::from(node.0) | (u64::from(index) + 1) << 32,
+            Unit::Scc(node) => u64::from(node.0) | 1 << 41,
+            Unit::Physical(reg) => u64::from(reg.0) | 1 << 42,
+            Unit::Symbol(symbol, _) => u64::from(symbol.0) | 1 << 43,
+            Unit::Undef | Unit::Off => 1 << 44,
+        };
+        hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ word
+    })
 }
 
 fn serves_for(control: &Control, earlier: &Node, node: &Node) -> bool {

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::float::{self, sized};
 use super::graph::Node;
 use super::lower::Selector;
-use super::source::{Src, imm};
+use super::source::{Src, double, imm, single};
 use crate::llvm::{self, AtomicOp, FunctionId, Inst, Module, Type, Value};
 use crate::target::{Format, Op, Op::*};
 
@@ -54,10 +54,9 @@ enum Kind {
     SchedulingFence,
     /// A hint that may be ignored.
     Hint,
-    WaveSize,
+    ClampedRoot,
     Lanes(Lanes),
     Matrix(Op),
-    MakeResource,
     /// With whether it takes an index.
     Buffer(Buffer, bool),
     ScalarBufferLoad,
@@ -82,14 +81,10 @@ const NAMES: &[(&str, Kind)] = &[
     ("fcmp", Kind::Lanes(Lanes::CompareFloats)),
     ("mbcnt.lo", Kind::Lanes(Lanes::CountBelow(v_mbcnt_lo_u32_b32))),
     ("mbcnt.hi", Kind::Lanes(Lanes::CountBelow(v_mbcnt_hi_u32_b32))),
-    ("wavefrontsize", Kind::WaveSize),
-    ("rcp", Kind::Sized(float::RECIPROCAL)),
     ("rsq", Kind::Sized([v_rsq_f16, v_rsq_f32, v_rsq_f64])),
+    ("rsq.clamp", Kind::ClampedRoot),
     ("sqrt", Kind::Sized([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64])),
     ("fract", Kind::Sized([v_fract_f16, v_fract_f32, v_fract_f64])),
-    ("frexp.mant", Kind::Sized([v_frexp_mant_f16, v_frexp_mant_f32, v_frexp_mant_f64])),
-    ("frexp.exp", Kind::Sized([v_frexp_exp_i16_f16, v_frexp_exp_i32_f32, v_frexp_exp_i32_f64])),
-    ("ldexp", Kind::Sized([v_ldexp_f16, v_ldexp_f32, v_ldexp_f64])),
     ("class", Kind::Sized(float::CLASS)),
     ("div.fixup", Kind::Sized([v_div_fixup_f16, v_div_fixup_f32, v_div_fixup_f64])),
     ("div.scale", Kind::DivideScale),
@@ -140,7 +135,6 @@ const NAMES: &[(&str, Kind)] = &[
     ("udot4", Kind::Direct(v_dot4_u32_u8)),
     ("sdot8", Kind::Direct(v_dot8_i32_i4)),
     ("udot8", Kind::Direct(v_dot8_u32_u4)),
-    ("make.buffer.rsrc", Kind::MakeResource),
     ("s.buffer.load", Kind::ScalarBufferLoad),
     ("s.waitcnt", Kind::Control(s_waitcnt)),
     ("s.nop", Kind::Control(s_nop)),
@@ -219,6 +213,10 @@ fn kind_of(name: &str) -> Option<Kind> {
     NAMES.iter().find(|row| is_overload(name, row.0)).map(|row| row.1)
 }
 
+pub fn knows_intrinsic(name: &str) -> bool {
+    kind_of(name).is_some()
+}
+
 /// Stands for `llvm.amdgcn.readfirstlane`, which the module need not declare.
 pub const READ_FIRST_LANE: FunctionId = FunctionId::NONE;
 
@@ -238,7 +236,7 @@ impl Intrinsics {
         use Lanes::*;
         match self.kind(id) {
             Some(Kind::Lanes(ReadFirst | Read | Ballot | CompareIntegers | CompareFloats)) => Spread::Uniform,
-            Some(Kind::Control(_) | Kind::WaveSize) => Spread::Uniform,
+            Some(Kind::Control(_)) => Spread::Uniform,
             Some(Kind::Lanes(_) | Kind::Matrix(_) | Kind::Buffer(..)) => Spread::Divergent,
             _ => Spread::Operands,
         }
@@ -246,7 +244,7 @@ impl Intrinsics {
 
     /// Whether the scalar unit computes it from scalar operands.
     pub fn has_scalar_form(&self, id: FunctionId) -> bool {
-        matches!(self.kind(id), Some(Kind::MakeResource | Kind::ScalarBufferLoad))
+        matches!(self.kind(id), Some(Kind::ScalarBufferLoad))
     }
 
     /// Which of so many operands must be in SGPRs although nothing promises that they are uniform.
@@ -286,10 +284,9 @@ impl Selector<'_, '_> {
             Kind::Control(op) => self.direct(inst, op),
             Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
             Kind::Hint => Some(Src::UNDEF),
-            Kind::WaveSize => Some(imm(64)),
+            Kind::ClampedRoot => self.clamped_root(inst, ty),
             Kind::Lanes(lanes) => self.across_lanes(inst, lanes, &args),
             Kind::Matrix(op) => self.matrix(op, &args),
-            Kind::MakeResource => self.make_resource(&args),
             Kind::Buffer(action, indexed) => self.buffer(value, name, action, indexed, &args),
             Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),
             Kind::DivideScale => self.divide_scale(ty, &args),
@@ -328,6 +325,18 @@ impl Selector<'_, '_> {
             (v_mul_i32_i24, Type::I64) => Src::pair(low, self.graph.op(v_mul_hi_i32_i24, &node.srcs)),
             _ => low,
         })
+    }
+
+    /// A reciprocal square root that is the largest finite number in place of infinity.
+    fn clamped_root(&mut self, inst: &Inst, ty: Type) -> Option<Src> {
+        let ([root, min, max], largest) = match ty {
+            Type::F32 => ([v_rsq_f32, v_min_f32, v_max_f32], single(f32::MAX)),
+            Type::F64 => ([v_rsq_f64, v_min_f64, v_max_f64], double(f64::MAX)),
+            _ => return None,
+        };
+        let root = self.direct(inst, root)?;
+        let bounded = self.graph.op(min, &[largest, root]);
+        Some(self.graph.op(max, &[largest.neg(), bounded]))
     }
 
     fn matrix(&mut self, op: Op, args: &[Src]) -> Option<Src> {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::control::block_of;
-use super::graph::{Graph, Node, Role};
+use super::graph::{Graph, Node, Role, mix};
 use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::ir::BlockId;
 use crate::llvm;
@@ -71,7 +71,10 @@ impl Graph<'_> {
     }
 
     fn move_units(&mut self, src: Src, vector: bool, role: Role) -> Src {
+        // A descriptor with words from a wider load would be gathered again at every use.
+        let is_scattered = !vector && src.len == 4 && !self.is_aligned_run(src);
         let misplaced = |graph: &Self, unit: Unit| match unit {
+            Unit::Of(node, _) if is_scattered && graph[node].width > 1 => true,
             Unit::Of(..) => graph.is_vector_unit(unit) != vector,
             Unit::Imm(_) => true,
             Unit::Physical(_) => vector,
@@ -81,8 +84,10 @@ impl Graph<'_> {
             return src;
         }
         let mut units = SmallVec::<[Unit; 8]>::from_slice(self.units(&src));
-        for (index, chunk) in units.chunks_mut(2).enumerate() {
-            let position = 2 * index as u8;
+        // Tuples that may be live together must not share a constant, which can only be in one of them.
+        let is_lasting = units.len() > 1 && !self.is_vector(src);
+        let identity = if is_lasting { (mix(1, &units).wrapping_mul(0x9e37_79b9) >> 40) as u32 } else { 0 };
+        for (position, chunk) in (identity..).step_by(2).zip(units.chunks_mut(2)) {
             if let [low, high] = *chunk
                 && misplaced(self, low)
                 && self.moves_as_pair(Src::two(low, high))
@@ -106,6 +111,11 @@ impl Graph<'_> {
             }
         }
         Src { modifiers: src.modifiers, at: src.at, ..self.tuple(&units) }
+    }
+
+    fn is_aligned_run(&self, src: Src) -> bool {
+        let units = self.units(&src);
+        matches!(units[0], Unit::Of(node, first) if first % 4 == 0 && (first..).zip(units).all(|(index, &unit)| unit == Unit::Of(node, index)))
     }
 
     fn moves_as_pair(&self, pair: Src) -> bool {

@@ -44,6 +44,7 @@ use crate::diagnostic::Diagnostic;
 use crate::{ir, llvm};
 use facts::Facts;
 use intrinsic::Intrinsics;
+pub use intrinsic::knows_intrinsic;
 use linkage::Linkage;
 use lower::{Context, Selector};
 

@@ -1,5 +1,6 @@
 //! Instruction selection: each case runs its kernel, and names the instructions that it must, or must not, become.
 
+mod intrinsics;
 mod random;
 
 use regatta::Options;
@@ -299,16 +300,17 @@ fn inline_assembly_becomes_ordinary_instructions() {
 
 #[test]
 fn everything_that_cannot_be_selected_is_listed_at_once() {
-    let body = r#"%a = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)
+    let body = r#"%a = call i32 asm "v_add_u32 $0, $1", "=v,v"(i32 %x)
         call void asm sideeffect "s_mov_b64 exec, 1", ""()
         %r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %a, i32 %x, i32 256, i32 15, i32 15, i1 false)"#;
-    let rest = "declare i32 @llvm.amdgcn.permlane64.i32(i32)\ndeclare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)";
+    let rest = "declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)";
     let found = errors(&kernel(body, rest));
     assert_eq!(found.len(), 3, "{found:?}");
-    for (message, subject) in found.iter().zip(["permlane64", "`exec` cannot be written", "update.dpp"]) {
+    for (message, subject) in found.iter().zip(["number of operands", "`exec` cannot be written", "update.dpp"]) {
         assert!(message.contains(subject), "{message}");
     }
-    let found =
-        errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
+    let body = "%r = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";
+    assert!(errors(&kernel(body, "declare i32 @llvm.amdgcn.permlane64.i32(i32)"))[0].contains("permlane64"));
+    let found = errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
     assert!(found[0].contains("80000 bytes of LDS"), "{found:?}");
 }
