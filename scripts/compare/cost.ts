@@ -1,0 +1,76 @@
+/** What compiling and simulating cost. */
+import { SHAPES } from "./shapes.ts";
+import { tabulate } from "./table.ts";
+import { type Command, execute, type Tools } from "./tools.ts";
+
+const RUNS = 5;
+const EMPTY_KERNEL = "define amdgpu_kernel void @empty() {\n  ret void\n}\n";
+/** Differences below these are noise. */
+const LEAST_MILLISECONDS = 0.05;
+const LEAST_MEGABYTES = 0.1;
+
+/** The least wall-clock time of several runs. */
+function milliseconds(command: Command): number {
+  const once = () => {
+    const start = performance.now();
+    execute(command);
+    return performance.now() - start;
+  };
+  return Math.min(...Array.from({ length: RUNS }, once));
+}
+
+/** Processor time, which other work on the machine disturbs less, and peak resident memory. */
+function resources(command: Command): { milliseconds: number; megabytes: number } {
+  // GNU time knows the memory, but rounds times to 10 ms; the shell's own keeps milliseconds.
+  const script = 'TIMEFORMAT="%3U %3S"; time env time -f %M "$@" > /dev/null';
+  const figures = execute(["env", "LC_ALL=C", "bash", "-c", script, "bash", ...command]).stderr.trim();
+  const [kilobytes = 0, user = 0, system = 0] = figures.split(/\s+/).slice(-3).map(Number);
+  return { milliseconds: 1000 * (user + system), megabytes: kilobytes / 1024 };
+}
+
+export function speed(tools: Tools): void {
+  const withoutStartUp = (command: (source: string) => Command) => {
+    const startUp = Math.min(milliseconds(command(EMPTY_KERNEL)), milliseconds(command(EMPTY_KERNEL)));
+    return (source: string) => Math.max(milliseconds(command(source)) - startUp, LEAST_MILLISECONDS);
+  };
+  const regatta = withoutStartUp((source) => tools.regatta(source));
+  const optimising = withoutStartUp((source) => tools.llc(source, "-O2"));
+  const hurrying = withoutStartUp((source) => tools.llc(source, "-O0"));
+  tabulate("Compile time less start-up, and peak memory: llc / Regatta", tools.kernels(), ({ source }) => {
+    const ours = regatta(source);
+    return {
+      "ms at -O2": [optimising(source), ours],
+      "ms at -O0": [hurrying(source), ours],
+      MB: [resources(tools.llc(source, "-O2")).megabytes, resources(tools.regatta(source)).megabytes],
+    };
+  });
+}
+
+export function simulator(tools: Tools): void {
+  const title = "The simulator: wave instructions / milliseconds, with start-up, reading and printing";
+  tabulate(title, tools.kernels(), ({ source, launch }) => {
+    if (!launch) return;
+    const assembly = execute(tools.regatta(source)).stdout;
+    return { rate: [tools.executed(assembly, launch).total, milliseconds(tools.simulator(assembly, launch))] };
+  });
+}
+
+export function scaling(tools: Tools): void {
+  const leastOf = (source: string) => {
+    const runs = [resources(tools.regatta(source)), resources(tools.regatta(source))];
+    return runs.reduce((a, b) => (a.milliseconds < b.milliseconds ? a : b));
+  };
+  const startUp = leastOf(EMPTY_KERNEL);
+  const cost = (source: string) => {
+    const { milliseconds, megabytes } = leastOf(source);
+    return {
+      milliseconds: Math.max(Math.round(milliseconds - startUp.milliseconds), 1),
+      megabytes: Math.max(megabytes - startUp.megabytes, LEAST_MEGABYTES),
+    };
+  };
+  const shapes = SHAPES.filter(({ name }) => tools.settings.only.test(name));
+  tabulate("Processor time and peak memory, less start-up: ten times the input / the input", shapes, (shape) => {
+    const [large, small] = [cost(shape.source(10 * shape.size)), cost(shape.source(shape.size))];
+    return { ms: [large.milliseconds, small.milliseconds], MB: [large.megabytes, small.megabytes] };
+  });
+}
