@@ -16,4 +16,4 @@ export const firefox =
   process.env.FIREFOX ?? which("firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox");
 
 /** For Playwright, which is given the installed browser and downloads none. */
-export const launchOptions = { executablePath: chromium, args: ["--disable-quic"] };
+export const launchOptions = { executablePath: chromium, args: ["--disable-quic", "--disable-gpu"] };

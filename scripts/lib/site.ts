@@ -6,6 +6,9 @@ import { buildWasm } from "./wasm.ts";
 
 export const dist = join(root, "www/dist");
 
+/** On a busy machine the bundler would warn that its plugins are slow. */
+const checks = { bundlerTimings: false };
+
 /** The whole site. */
 export async function buildSite(): Promise<void> {
   await buildApps(dist);
@@ -17,7 +20,12 @@ export async function buildApps(folder: string, mode = "production"): Promise<vo
   await buildWasm();
   say(`bundling the playground and the widget into ${folder}`);
   const configFile = join(root, "www/vite.config.ts");
-  await build({ configFile, mode, logLevel: "warn", build: { outDir: folder, emptyOutDir: true } });
+  await build({
+    configFile,
+    mode,
+    logLevel: "warn",
+    build: { outDir: folder, emptyOutDir: true, rolldownOptions: { checks } },
+  });
   await buildWidget(join(folder, "widget/v1"));
 }
 
@@ -41,6 +49,7 @@ async function buildWidget(outDir: string): Promise<void> {
       // Preloading would add links to the host's document.
       modulePreload: false,
       rolldownOptions: {
+        checks,
         input: { view: join(source, "view.ts"), embed: join(source, "embed.html") },
         preserveEntrySignatures: "allow-extension",
       },

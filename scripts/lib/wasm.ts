@@ -10,6 +10,15 @@ export const generated = join(root, "www/generated");
 /** `REGATTA_DEV=1` asks for a build that is quick to make and slow to run. */
 const isDev = Boolean(process.env.REGATTA_DEV);
 
+const BINDGEN_FLAGS = [
+  "--target=web",
+  "--omit-default-module-path",
+  // With this the npm package gets a new instance after a trap.
+  "--experimental-reset-state-function",
+  ...(isDev ? [] : ["--remove-name-section", "--remove-producers-section"]),
+];
+
+/** No wasm-opt follows: it makes this module no faster, and larger once gzipped. */
 export async function buildWasm(): Promise<void> {
   setUpRust();
   await setUpTool("wasm-bindgen");
@@ -19,23 +28,10 @@ export async function buildWasm(): Promise<void> {
   const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
   const compiled = join(targetFolder, WASM_TARGET, isDev ? "debug" : "wasm", "regatta.wasm");
   const stamp = join(generated, "input.sha256");
-  const digest = createHash("sha256").update(readFileSync(compiled)).digest("hex");
+  const digest = createHash("sha256").update(readFileSync(compiled)).update(BINDGEN_FLAGS.join()).digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
 
   rmSync(generated, { recursive: true, force: true });
-  run("wasm-bindgen", [
-    "--target",
-    "web",
-    "--omit-default-module-path",
-    "--experimental-reset-state-function",
-    "--out-dir",
-    generated,
-    compiled,
-  ]);
-  if (!isDev) {
-    say("optimising the WebAssembly");
-    const wasm = join(generated, "regatta_bg.wasm");
-    run("wasm-opt", ["-O1", "--strip-debug", "--strip-producers", wasm, "-o", wasm]);
-  }
+  run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", generated, compiled]);
   writeFileSync(stamp, digest);
 }
