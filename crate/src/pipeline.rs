@@ -47,7 +47,7 @@ pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>>
         program.functions.iter().try_for_each(verify)?;
         return Ok((program, Vec::new()));
     }
-    let mut module = llvm::parse(source)?;
+    let mut module = llvm::parse_for(source, select::knows_intrinsic)?;
     llvm::prepare(&mut module)?;
     Ok((select::select(&module)?, module.notices))
 }

@@ -18,7 +18,7 @@ pub fn are_interchangeable(first: &Operand, second: &Operand) -> bool {
 
 /// Whether a result must stay clear of the sources that are not tied to it.
 pub fn is_exclusive(inst: &Inst, def: usize) -> bool {
-    inst.defs()[def].early_clobber || inst.uses().iter().any(|source| source.tied == Some(def as u8))
+    inst.defs()[def].early_clobber || inst.tied_source(def).is_some()
 }
 
 /// The registers that an instruction needs beside those of the values that are live across it. `lives_on` says which

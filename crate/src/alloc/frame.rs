@@ -53,13 +53,13 @@ impl Frame {
         self.positions.len()
     }
 
-    /// How many VGPRs it takes to hold this many scalars.
-    pub fn vgprs_for_lanes(lanes: usize) -> usize {
-        lanes.div_ceil(LANES as usize)
+    /// An estimate, which stands until the scalars have been allocated.
+    pub fn expect_scalar_slots(&mut self, count: usize) {
+        self.scalar_slots = count as u32;
     }
 
     pub fn lane_vgprs(&self) -> usize {
-        Self::vgprs_for_lanes(self.scalar_slots as usize + self.saved_sgprs.len())
+        (self.scalar_slots as usize + self.saved_sgprs.len()).div_ceil(LANES as usize)
     }
 
     pub fn usable(&self, function: &Function, file: File) -> RegMask {

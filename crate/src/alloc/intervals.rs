@@ -102,7 +102,8 @@ impl Intervals {
                 for (index, operand) in task.operands(inst) {
                     for value in &operand.values {
                         if index < inst.def_count.into() {
-                            let start = reads + u32::from(!operand.early_clobber);
+                            // A tied source holds the registers while the others are read, even for an early clobber.
+                            let start = reads + u32::from(!operand.early_clobber || inst.tied_source(index).is_some());
                             this.ranges[value.index()].0.push(start..reads + 2);
                         } else {
                             this.extend(*value, reads + 1);

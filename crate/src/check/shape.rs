@@ -126,8 +126,7 @@ fn check_registers(inst: &Inst) -> Result<(), &'static str> {
         if inst.defs()[..index].iter().filter_map(|other| other.regs()).any(|other| other.overlaps(result)) {
             return Err("has results that overlap");
         }
-        let tied_here = inst.uses().iter().find(|source| source.tied == Some(index as u8));
-        if tied_here.is_some_and(|source| source.regs() != Some(result)) {
+        if inst.tied_source(index).is_some_and(|source| source.regs() != Some(result)) {
             return Err("has a tied source outside its result's registers");
         }
         let mut loose =

@@ -137,6 +137,26 @@ impl Inst {
         if self.op == Op::debug_value { &[] } else { self.uses() }
     }
 
+    /// The source that shares its registers with this result.
+    pub fn tied_source(&self, def: usize) -> Option<&Operand> {
+        self.uses().iter().find(|source| source.tied == Some(def as u8))
+    }
+
+    /// Whether a source's registers are overwritten before the other sources are read.
+    pub fn is_clobbered_early(&self, source: &Operand) -> bool {
+        source.tied.is_some_and(|def| self.operands[usize::from(def)].early_clobber)
+    }
+
+    /// Whether some value of this source stands in another place among the sources too.
+    pub fn is_repeated(&self, source: &Operand) -> bool {
+        self.used().filter(|value| source.values.contains(value)).count() > source.values.len()
+    }
+
+    /// The register that an operand is fixed to, itself or through the result that it is tied to.
+    pub fn fixed_reg(&self, operand: &Operand) -> Option<Reg> {
+        operand.reg.or_else(|| self.operands[usize::from(operand.tied?)].reg)
+    }
+
     pub fn defined(&self) -> impl Iterator<Item = Value> + '_ {
         self.defs().iter().flat_map(Operand::defined_values)
     }

@@ -213,3 +213,24 @@ fn a_debug_value_follows_its_value_into_scratch_and_changes_no_code() {
         assert_eq!(code(&text), code(&assembly(&crowd_kernel(12, "", ""), &options(allocator, 2))));
     }
 }
+
+#[test]
+fn an_accumulator_stays_in_place_round_its_loop() {
+    let source = "kernel k(%data: f32*, %n: u32)
+          %at = v_lshlrev_b32 6, %tid
+          %ab = global_load_dwordx2 %at, %data
+          %first = v_mfma_f32_32x32x2_f32 %ab[0], %ab[1], 0
+        loop:
+          %acc = phi [%first, entry], [%next, loop]
+          %i = phi [%n, entry], [%left, loop]
+          %next! = v_mfma_f32_32x32x2_f32 %ab[0], %ab[1], %acc^0
+          %left = s_sub_u32 %i, 1
+          s_cmp_lg_u32 %left, 0
+          br scc, loop, done
+        done:
+          global_store_dwordx4 %at, %next[0:3], %data";
+    for allocator in [Allocator::Ssa, Allocator::Color] {
+        let text = assembly(source, &options(allocator, None));
+        assert!(!text.contains("v_mov_b"), "{text}");
+    }
+}

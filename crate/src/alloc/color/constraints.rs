@@ -141,6 +141,7 @@ impl Joiner<'_> {
         let source = &inst.operands[index];
         let values = &source.values[..];
         let joined = match source.tied {
+            Some(_) if inst.is_clobbered_early(source) && inst.is_repeated(source) => false,
             Some(def) => inst.operands[usize::from(def)]
                 .values
                 .iter()

@@ -57,10 +57,7 @@ pub fn fixed_operands(task: &mut Task, marks: &mut Marks) -> Result<(), Diagnost
         return Err(task.budget_too_small(inst));
     }
     operands(task, marks, |_, _, _, inst, index| {
-        let operand = &inst.operands[index];
-        let partner = inst.uses().iter().find(|source| source.tied == Some(index as u8));
-        let partner = partner.or(operand.tied.map(|def| &inst.operands[usize::from(def)]));
-        operand.reg.is_some() || partner.is_some_and(|partner| partner.reg.is_some())
+        inst.fixed_reg(inst.tied_source(index).unwrap_or(&inst.operands[index])).is_some()
     });
     Ok(())
 }

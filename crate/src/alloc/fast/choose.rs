@@ -8,7 +8,6 @@ use super::registers::Registers;
 use crate::alloc::demand::{are_interchangeable, is_constrained};
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::NO_USE;
-use crate::alloc::task::index_of;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Inst, SpillReason, Value};
 use crate::target::Op;
@@ -44,14 +43,11 @@ impl Registers<'_, '_> {
     /// When `packed`, each operand takes the lowest registers left, which wastes none.
     pub fn choose(&mut self, inst: &Inst, packed: bool) -> Option<Claims> {
         let def_count = usize::from(inst.def_count);
-        let is_tied = |def: usize| inst.uses().iter().any(|source| source.tied == Some(def as u8));
+
         let is_through = |index: usize| inst.operands[index].tied.is_some() || inst.operands[index].early_clobber;
-        let fixed = |index: usize| {
-            index_of(&inst.operands[index])
-                .or_else(|| index_of(&inst.operands[usize::from(inst.operands[index].tied?)]))
-        };
+        let fixed = |index: usize| inst.fixed_reg(&inst.operands[index]).map(|reg| usize::from(reg.index()));
         let operands = self.task.operands(inst).map(|(index, _)| index);
-        let mut order: SmallVec<[usize; 8]> = operands.filter(|&index| index >= def_count || !is_tied(index)).collect();
+        let mut order: SmallVec<[usize; 8]> = operands.filter(|&index| inst.tied_source(index).is_none()).collect();
         // Wide operands go before narrow ones, which could leave them no window.
         order.sort_by_key(|&index| {
             let size = inst.operands[index].size();
@@ -68,9 +64,7 @@ impl Registers<'_, '_> {
                     let within = earlier.values.iter().position(|value| *value == operand.values[0]);
                     match is_constrained(operand) {
                         true => are_interchangeable(earlier, operand).then_some(start),
-                        false => within
-                            .filter(|_| earlier.tied.is_none_or(|def| !inst.operands[usize::from(def)].early_clobber))
-                            .map(|unit| start + unit),
+                        false => within.filter(|_| !inst.is_clobbered_early(earlier)).map(|unit| start + unit),
                     }
                 });
             if let Some(start) = shared {

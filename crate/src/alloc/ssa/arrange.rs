@@ -10,7 +10,6 @@ use super::assign::{Assigner, Windows};
 use crate::alloc::demand::{are_interchangeable, is_constrained};
 use crate::alloc::moves::{Move, push_parallel};
 use crate::alloc::reg_mask::RegMask;
-use crate::alloc::task::index_of;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Cause, Inst, Operand, Value};
 use crate::target::Op;
@@ -93,15 +92,15 @@ impl Assigner<'_, '_> {
             displaced: Vec::new(),
         };
         let def_count = usize::from(inst.def_count);
-        let is_tied = |def: usize| inst.uses().iter().any(|source| source.tied == Some(def as u8));
+
         let needs_window = |&(index, operand): &(usize, &Operand)| match index < def_count {
-            true => !is_tied(index),
+            true => inst.tied_source(index).is_none(),
             false => is_constrained(operand) || (attempt == Attempt::Packed && self.dies(operand.values[0])),
         };
         let mut order: Vec<_> = self.task.operands(inst).filter(needs_window).collect();
         order.sort_by_key(|&(index, operand)| {
             let size = operand.values.len();
-            let is_fixed = self.fixed_start(inst, operand).is_some();
+            let is_fixed = inst.fixed_reg(operand).is_some();
             // When packing, dying sources and plain results both start from the bottom, so as to share registers.
             let stands_alone = self.stands_alone(inst, index) && attempt == Attempt::Packed;
             let is_loose = index >= def_count && !is_constrained(operand);
@@ -119,7 +118,7 @@ impl Assigner<'_, '_> {
             }
             let is_covered = |value: Value| {
                 inst.uses().iter().any(|other| {
-                    is_constrained(other) && other.values.contains(&value) && !self.is_early_tie(inst, other)
+                    is_constrained(other) && other.values.contains(&value) && !inst.is_clobbered_early(other)
                 })
             };
             if is_source && !is_constrained(operand) && is_covered(operand.values[0]) {
@@ -144,14 +143,6 @@ impl Assigner<'_, '_> {
         Some(claims)
     }
 
-    fn fixed_start(&self, inst: &Inst, operand: &Operand) -> Option<usize> {
-        index_of(operand).or_else(|| index_of(&inst.operands[usize::from(operand.tied?)]))
-    }
-
-    fn is_early_tie(&self, inst: &Inst, source: &Operand) -> bool {
-        source.tied.is_some_and(|def| inst.operands[usize::from(def)].early_clobber)
-    }
-
     /// Whether no operand of the other side, source or result, can share this one's registers to any gain.
     fn stands_alone(&self, inst: &Inst, index: usize) -> bool {
         let operand = &inst.operands[index];
@@ -168,7 +159,7 @@ impl Assigner<'_, '_> {
         let (values, size) = (&operand.values[..], operand.values.len());
         let writes = !is_source || operand.tied.is_some();
         let stands_alone = self.stands_alone(inst, index);
-        let fixed = self.fixed_start(inst, operand);
+        let fixed = inst.fixed_reg(operand).map(|reg| usize::from(reg.index()));
         let blocked = match (is_source, writes) {
             _ if stands_alone && (writes || (attempt == Attempt::Packed && fixed.is_none())) => {
                 claims.read | claims.written

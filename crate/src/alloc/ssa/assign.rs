@@ -222,10 +222,10 @@ impl Assigner<'_, '_> {
             windows[index] = first as u8;
             if let Some(def) = source.tied.map(usize::from) {
                 let result = &inst.operands[def];
-                let is_shared = || inst.used().filter(|value| source.values.contains(value)).count() > size;
+
                 let fits = (after & !claimed).contains_window(first, size)
                     && index_of(result).is_none_or(|fixed| fixed == first);
-                (fits && def < 64 && !(result.early_clobber && is_shared())).then_some(())?;
+                (fits && def < 64 && !(result.early_clobber && inst.is_repeated(source))).then_some(())?;
                 (windows[def], tied, claimed) = (first as u8, tied | 1 << def, claimed | RegMask::window(first, size));
             }
         }

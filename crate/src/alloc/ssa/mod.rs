@@ -20,7 +20,6 @@ mod survey;
 
 pub use survey::Survey;
 
-use super::frame::Frame;
 use super::intervals::Intervals;
 use super::task::{Graph, Task};
 use crate::diagnostic::Diagnostic;
@@ -36,11 +35,8 @@ pub fn spill_early(task: &mut Task, linear: &Graph) -> Result<Survey, Diagnostic
     // Leave room for the scalars that will be spilled in their turn.
     let scalars = Task::new(task.function, task.trace, linear, task.frame, File::Scalar);
     let excess = Survey::new(&scalars).peak.saturating_sub(scalars.usable.count());
-    for _ in 0..Frame::vgprs_for_lanes(excess).min(task.usable.count()) {
-        task.usable.remove(task.usable.end() - 1);
-    }
-    task.call_safe &= task.usable;
-    lower_pressure(task, &survey, Some(linear))
+    task.frame.expect_scalar_slots(excess);
+    lower_pressure(&mut Task::new(task.function, task.trace, task.graph, task.frame, task.file), &survey, Some(linear))
 }
 
 pub fn run(task: &mut Task, survey: Option<Survey>) -> Result<(), Diagnostic> {
