@@ -205,7 +205,10 @@ impl Writer<'_> {
     fn comment(&mut self, what: &str, value: Value) {
         self.out.text.push_str(what);
         if let Some(name) = &self.function.group(self.function.origin(value)).name {
-            self.write(format_args!(" %{}", name.escape_debug()));
+            // Tracing settles names, which must not show: what follows an apostrophe only tells namesakes apart.
+            let stem = name.chars().take_while(|&c| c != '\'');
+            self.out.text.push_str(" %");
+            self.out.text.extend(stem.map(|c| if c.is_alphanumeric() || c == '.' { c } else { '_' }));
         }
     }
 

@@ -33,7 +33,11 @@ fn write_bytes(out: &mut String, global: &Global, start: u64, end: u64) -> Resul
     let (words, rest) = bytes.as_chunks::<4>();
     for line in words.chunks(8) {
         for (index, word) in line.iter().enumerate() {
-            write!(out, "{}{:#x}", if index == 0 { "\t.long " } else { ", " }, u32::from_le_bytes(*word))?;
+            // Tables are large, and `write!` is several times slower than this.
+            out.push_str(if index == 0 { "\t.long 0x" } else { ", 0x" });
+            for nibble in word.iter().rev().flat_map(|byte| [byte >> 4, byte & 15]) {
+                out.push(char::from(b"0123456789abcdef"[usize::from(nibble)]));
+            }
         }
         out.push('\n');
     }

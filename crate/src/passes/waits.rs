@@ -323,7 +323,7 @@ impl Scoreboard {
         let counted = counters_of(inst.op);
         for (queue, _) in self.queues.iter_mut().zip(counted).filter(|(_, counted)| *counted) {
             queue.unordered |= matches!(format, Format::Smem | Format::Flat);
-            queue.issued.push((inst.id, self.clock + timing::latency(inst.op)));
+            queue.issued.push((inst.id, self.clock + timing::latency(inst.op) + 1));
             for reg in inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter) {
                 queue.filled_by[usize::from(reg.0)] = queue.last() as u32;
                 queue.targets.insert(reg);

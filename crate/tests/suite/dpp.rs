@@ -7,7 +7,7 @@ use regatta::trace::dpp::{Refusal, Unshrinkable};
 use regatta::trace::{Field, Level};
 use regatta::{Allocator, Compilation, Options, compile};
 
-use crate::support::{ALLOCATORS, buffer, options, run, words};
+use crate::support::{ALLOCATORS, assembly, buffer, options, run, simulate, words};
 
 /// `body` runs in a ragged set of lanes, with `%a`, `%b` and `%n` to work on, and stores rows of 64 words from `%at`.
 fn kernel(body: &str) -> String {
@@ -47,9 +47,9 @@ fn check(body: &str) -> Compilation {
     let source = kernel(&format!("{body}\nglobal_store_dword %at, %r, %out"));
     let plain = run(&source, &Options { dpp_combine: false, ..Options::default() }, &launch(1));
     for allocator in ALLOCATORS {
-        for cap in [None, Some(8)] {
-            assert_eq!(words(&run(&source, &options(allocator, cap), &launch(1)), 1), words(&plain, 1), "{body}");
-        }
+        // The tightest cap that the allocator can meet.
+        let text = (4..16).find_map(|cap| compile(&source, &options(allocator, cap)).ok()).unwrap().assembly.text;
+        assert_eq!(words(&simulate(&text, &launch(1)), 1), words(&plain, 1), "{body}");
     }
     traced(&source)
 }
@@ -117,10 +117,11 @@ fn check_table(op: &str, olds: &[&str], controls: &mut dyn FnMut() -> Vec<&'stat
     }
     let source = kernel(&body);
     let quick = Options { anti_dep: false, ..options(Allocator::Fast, None) };
-    let folded = run(&source, &quick, &launch(rows));
+    let text = assembly(&source, &quick);
+    let folded = simulate(&text, &launch(rows));
     let plain = run(&source, &Options { dpp_combine: false, ..quick.clone() }, &launch(rows));
     assert!(words(&folded, 1) == words(&plain, 1), "{op}");
-    rows - compile(&source, &quick).unwrap().assembly.text.matches("v_mov_b32_dpp").count()
+    rows - text.matches("v_mov_b32_dpp").count()
 }
 
 #[test]

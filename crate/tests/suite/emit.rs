@@ -218,26 +218,27 @@ fn a_clause_never_overwrites_its_own_address() {
 
 #[test]
 fn a_branch_beyond_sixteen_bits_goes_through_relays() {
-    // 17,000 instructions of 8 bytes.
-    let chain: String = (0..17_000).map(|n| format!("%v{} = v_add_u32 1000, %v{n}\n", n + 1)).collect();
+    // Each address takes three instructions and 20 bytes.
+    let chain = "_ = s_mov_b64 @k\n".repeat(7000);
     let source = kernel(&format!(
         "s_cmp_eq_u32 %group, 1
          br scc, done, loop
        loop:
          %i = phi [0, entry], [%next, loop]
-         %v0 = phi [%tid, entry], [%v17000, loop]
+         %v0 = phi [%tid, entry], [%v1, loop]
+         %v1 = v_add_u32 1000, %v0
          {chain}
          %next = s_add_u32 %i, 1
          s_cmp_lt_u32 %next, 2
          br scc, loop, store
        store:
-         global_store_dword %at, %v17000, %out
+         global_store_dword %at, %v1, %out
        done:
          end"
     ));
     let text = assembly(&source, &Options::default());
     let outcome = sim::run(&text, &Launch::new("k", 2, 64, buffers())).unwrap();
-    assert_eq!(words(&outcome, 1)[..64], each_lane(|lane| lane + 34_000_000));
+    assert_eq!(words(&outcome, 1)[..64], each_lane(|lane| lane + 2000));
     let lines: Vec<&str> = text.lines().collect();
     for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.contains("branch")) {
         let label = format!("{}:", line.rsplit(' ').next().unwrap());

@@ -25,6 +25,8 @@ pub fn is_boundary(inst: &Inst) -> bool {
 #[derive(Clone, Copy, Default)]
 struct Resource {
     writer: u32,
+    /// For an SGPR, the last VALU instruction to write it. The hazard outlasts a later scalar write.
+    vector_writer: u32,
     /// The latest of a chain of reads since.
     read: u32,
 }
@@ -82,7 +84,7 @@ impl Dependences {
                 continue;
             }
             let end = if allocated { start + 1 } else { builder.end_of_node(insts, start) };
-            let (node, producer) = (self.nodes.len() as u32, Producer::of(inst));
+            let (node, producer) = (self.nodes.len() as u32, Producer::of(inst, allocated));
             (builder.node, builder.first_edge) = (node, builder.edges.len());
             builder.producers.push(producer);
             let mut slots = 0;
@@ -250,7 +252,10 @@ impl Builder {
 
     #[inline]
     fn read(&mut self, resource: usize, user: &Inst, format: Format, is_scalar: bool, reg: Reg) {
-        let Resource { writer, read } = self.resources[resource];
+        let Resource { writer, vector_writer, read } = self.resources[resource];
+        if let Some(earlier) = vector_writer.checked_sub(self.node_base).filter(|_| vector_writer != writer) {
+            self.edge(earlier, Dependence::Order, self.producers[earlier as usize].delay(user, format, is_scalar), reg);
+        }
         if let Some(writer) = writer.checked_sub(self.node_base) {
             self.edge(writer, Dependence::Data, self.producers[writer as usize].delay(user, format, is_scalar), reg);
         }
@@ -272,6 +277,9 @@ impl Builder {
 
     fn write(&mut self, reg: Reg, format: Format) {
         let was_read = self.follow_readers(reg.0.into(), reg);
+        if format.is_valu() && !reg.is_vector() {
+            self.resources[usize::from(reg.0)].vector_writer = self.node_base + self.node;
+        }
         let writer = std::mem::replace(&mut self.resources[usize::from(reg.0)].writer, self.node_base + self.node);
         if let Some(writer) = writer.checked_sub(self.node_base).filter(|_| !was_read) {
             self.edge(writer, Dependence::Output, self.producers[writer as usize].overwrite_delay(format), reg);

@@ -1,8 +1,44 @@
 //! How far apart a scheduler should keep a result and its use: the latency, or the wait states of the common hazards.
 //! Only speed rests on this; the hazard pass applies the exact rules.
 
-use crate::ir::Inst;
-use crate::target::{Flags, Format, Op, timing};
+use crate::ir::{Cause, Inst};
+use crate::target::{Class, Flags, Format, Op, timing};
+
+/// Scalar loads return in any order, so each wait is for all of them. Issuing them early makes them share waits.
+const SCALAR_LOAD_DISTANCE: u8 = 20;
+
+/// What a second look at a block could gain after allocation, judged by its opcodes alone.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prospect {
+    /// Nothing stalls, or the first scheduler has done what is worth doing.
+    None,
+    /// Many instructions may be owed wait states, which depend on the registers that they got.
+    Reordering,
+    /// It has reloads, which no scheduler has seen yet, or it is so short that a few cycles count.
+    Renaming,
+}
+
+impl Prospect {
+    pub fn of(insts: &[Inst]) -> Self {
+        const SHORT_BLOCK: usize = 48;
+        const HAZARD_SHARE: usize = 10;
+        let (mut length, mut slow, mut hazardous, mut reloads) = (0, false, 0, false);
+        for inst in insts.iter().filter(|inst| inst.op != Op::debug_value) {
+            let (info, producer) = (inst.op.info(), Producer::of(inst, true));
+            let writes_sgpr = info.defs.last().is_some_and(|def| matches!(def.class, Class::Sgpr | Class::Mask));
+            length += 1;
+            slow |= producer.latency > 1;
+            hazardous += usize::from((info.format.is_valu() && writes_sgpr) || inst.modifiers.dpp.is_some() || producer.in_parts);
+            reloads |= matches!(inst.cause, Cause::Reload(..));
+        }
+        match length {
+            _ if length < 3 || (!slow && hazardous == 0) => Prospect::None,
+            _ if length <= SHORT_BLOCK || reloads => Prospect::Renaming,
+            _ if hazardous * HAZARD_SHARE >= length => Prospect::Reordering,
+            _ => Prospect::None,
+        }
+    }
+}
 
 /// What matters about an instruction as a producer, worked out once.
 #[derive(Clone, Copy)]
@@ -11,15 +47,23 @@ pub struct Producer {
     format: Format,
     /// It writes a register in parts, which costs the next VALU reader a wait state.
     in_parts: bool,
+    mask_wait_states: u8,
 }
 
 impl Producer {
-    pub fn of(inst: &Inst) -> Self {
+    pub fn of(inst: &Inst, allocated: bool) -> Self {
         let (op, format) = (inst.op, inst.op.format());
         let is_packed = format == Format::Vop3p && op.info().uses[0].ty.is_packed();
         Self {
-            latency: if op.has(Flags::DOT) { 4 } else { timing::latency(op) as u8 },
+            latency: match format {
+                Format::Smem if !allocated => SCALAR_LOAD_DISTANCE,
+                // The wait takes a slot of its own.
+                _ if format.is_memory() => timing::latency(op) as u8 + 1,
+                _ if op.has(Flags::DOT) => 4,
+                _ => timing::latency(op) as u8,
+            },
             format,
+            mask_wait_states: u8::from(!allocated),
             in_parts: is_packed && inst.modifiers.op_sel_hi.is_none_or(|bits| bits & 1 != 0),
         }
     }
@@ -28,6 +72,8 @@ impl Producer {
     #[inline]
     pub fn delay(self, user: &Inst, user_format: Format, is_scalar: bool) -> u8 {
         let wait_states = match (self.format, user_format) {
+            // Mask logic usually gets the register of the comparison before it, and with that its hazard.
+            (Format::Sop2, _) if user.op == Op::v_cndmask_b32 => self.mask_wait_states,
             (format, _) if !format.is_valu() => 0,
             (Format::Mfma, Format::Mfma) => 0,
             (Format::Mfma, _) => self.latency + 3,

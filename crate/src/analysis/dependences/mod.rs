@@ -12,6 +12,8 @@ mod timing;
 use std::ops::Range;
 
 pub use build::is_boundary;
+pub use delay::Prospect;
+pub use reorder::remove_insts;
 
 use crate::target::Reg;
 
@@ -90,9 +92,8 @@ impl Dependences {
         self.nodes[node as usize].insts.start as usize
     }
 
-    /// The present order.
-    pub fn identity(&self) -> Vec<u32> {
-        (0..self.len() as u32).collect()
+    pub fn present_order(&self) -> Range<u32> {
+        0..self.len() as u32
     }
 
     /// Derives the successor lists from the predecessor lists.

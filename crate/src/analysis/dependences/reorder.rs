@@ -1,9 +1,9 @@
-//! Puts a block's instructions in a new order, debug markers included.
+//! Moves and removes instructions, and keeps the debug markers true.
 
 use rustc_hash::FxHashMap;
 
 use super::Dependences;
-use crate::ir::{Inst, Operand};
+use crate::ir::{Function, Inst, Operand, Value};
 use crate::target::Op;
 
 impl Dependences {
@@ -27,6 +27,19 @@ impl Dependences {
             }
         }
     }
+}
+
+/// Deletes instructions, by their ids. Markers of their results then say that the value is lost.
+pub fn remove_insts(function: &mut Function, is_gone: &[bool]) {
+    let mut is_lost = vec![false; function.value_count()];
+    for block in &mut function.blocks {
+        for inst in block.insts.extract_if(.., |inst| is_gone[inst.id.index()]) {
+            inst.defined().for_each(|value| is_lost[value.index()] = true);
+        }
+    }
+    let markers = function.blocks.iter_mut().flat_map(|block| &mut block.insts).filter(|inst| inst.op == Op::debug_value);
+    let values = markers.flat_map(|marker| &mut marker.operands).flat_map(|operand| &mut operand.values);
+    values.filter(|value| is_lost[value.index()]).for_each(|value| *value = Value::UNDEF);
 }
 
 /// A marker follows the definition of its values or, if that is in another block, the instruction that it followed.

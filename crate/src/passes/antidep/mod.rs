@@ -9,7 +9,7 @@ mod scan;
 
 use self::groups::Groups;
 use self::rename::History;
-use crate::analysis::dependences::Dependences;
+use crate::analysis::dependences::{Dependences, Prospect};
 use crate::analysis::registers::{self, RegisterCounts, RegisterLiveness};
 use crate::ir::{BlockId, File, Function};
 use crate::target::occupancy::{VGPR_GRANULE, waves_by_sgprs};
@@ -42,6 +42,8 @@ struct Renamer<'a> {
     undo: Vec<(usize, u32, Reg)>,
 }
 
+/// Renames, and puts each block in the best order that its registers then allow.
+///
 /// With `bisect` as `(n, k)`, only the renames whose number leaves `k` when divided by `n` are performed.
 pub fn run(function: &mut Function, bisect: Option<(u32, u32)>, trace: &mut Trace) {
     let counts = RegisterCounts::of(function);
@@ -67,9 +69,7 @@ pub fn run(function: &mut Function, bisect: Option<(u32, u32)>, trace: &mut Trac
     };
     let mut liveness = None;
     for block in function.layout.clone() {
-        if function[block].insts.len() > 2 {
-            renamer.improve(function, block, &mut liveness, limits);
-        }
+        renamer.improve(function, block, &mut liveness, limits);
     }
 }
 
@@ -88,6 +88,9 @@ fn limits(function: &Function, counts: RegisterCounts) -> [u16; 2] {
     [sgprs.max(counts.sgprs), vgprs.min(function.budget.vgprs.count).max(counts.vgprs)]
 }
 
+/// The time of a block's best order, and that order if it is not the present one.
+type Best = (u32, Option<Vec<u32>>);
+
 impl Renamer<'_> {
     fn improve(
         &mut self,
@@ -96,50 +99,58 @@ impl Renamer<'_> {
         liveness: &mut Option<RegisterLiveness>,
         most: [u16; 2],
     ) {
-        self.graph.build(function, block);
-        let least = self.graph.cycles_without_false_dependences();
-        let promises = |cycles: u32, parts: u32| cycles > least && (cycles - least) * parts >= cycles;
-        let is_watched = self.trace.wants(Level::Step);
-        if !promises(self.graph.cycles(&self.graph.identity()), LEAST_PROMISE) && !is_watched {
-            return;
-        }
-        let mut cycles = self.graph.fastest_order().0;
         // Whoever watches the steps sees them in every block. That must not change the code.
-        let is_promising = promises(cycles, LEAST_PROMISE);
-        if !is_promising && !is_watched {
+        let is_watched = self.trace.wants(Level::Step) && function[block].insts.len() > 1;
+        let prospect = Prospect::of(&function[block].insts);
+        if prospect == Prospect::None && !is_watched {
             return;
         }
-        let live_out = *liveness.get_or_insert_with(|| RegisterLiveness::new(function)).live_out(block);
-        self.limits = [most[SCALAR], self.used[VECTOR]];
-        cycles = self.attempt(function, block, &live_out, cycles, is_promising.then_some(1));
-        if self.used[VECTOR] < most[VECTOR] && promises(cycles, LEAST_GAIN_FOR_GROWTH) {
-            self.limits = most;
-            self.graph.build(function, block);
-            self.attempt(function, block, &live_out, cycles, Some(cycles.div_ceil(LEAST_GAIN_FOR_GROWTH)));
+        self.graph.build(function, block);
+        let mut best = self.graph.fastest_order();
+        let least = match prospect {
+            Prospect::Renaming => self.graph.cycles_without_false_dependences(),
+            _ => best.0,
+        };
+        let promises = |cycles: u32, parts: u32| cycles > least && (cycles - least) * parts >= cycles;
+        let is_promising = promises(best.0, LEAST_PROMISE);
+        if is_promising || is_watched {
+            let live_out = *liveness.get_or_insert_with(|| RegisterLiveness::new(function)).live_out(block);
+            self.limits = [most[SCALAR], self.used[VECTOR]];
+            self.attempt(function, block, &live_out, &mut best, is_promising.then_some(1));
+            if self.used[VECTOR] < most[VECTOR] && promises(best.0, LEAST_GAIN_FOR_GROWTH) {
+                self.limits = most;
+                self.graph.build(function, block);
+                let least_gain = best.0.div_ceil(LEAST_GAIN_FOR_GROWTH);
+                self.attempt(function, block, &live_out, &mut best, Some(least_gain));
+            }
+        }
+        if let Some(order) = best.1.filter(|_| prospect > Prospect::None) {
+            self.graph.reorder(&mut function[block].insts, &order);
         }
     }
 
-    /// Renames throughout the block, and undoes it all unless it gains `least_gain` cycles. Returns the block's cycles.
+    /// Renames throughout the block, and undoes it all unless it gains `least_gain` cycles.
     fn attempt(
         &mut self,
         function: &mut Function,
         block: BlockId,
         live_out: &RegSet,
-        before: u32,
+        best: &mut Best,
         least_gain: Option<u32>,
-    ) -> u32 {
+    ) {
         let (used, cursors, count, events) = (self.used, self.cursors, self.count, self.trace.events.len());
         self.undo.clear();
         self.scan(function, block, live_out);
-        let mut after = before;
+        let mut new = (best.0, None);
         if !self.undo.is_empty() {
             self.graph.build(function, block);
-            after = self.graph.fastest_order().0;
+            new = self.graph.fastest_order();
         }
-        let kept = least_gain.is_some_and(|gain| after + gain <= before);
-        self.trace.record(|| event::Done { block, before, after, kept });
+        let kept = least_gain.is_some_and(|gain| new.0 + gain <= best.0);
+        self.trace.record(|| event::Done { block, before: best.0, after: new.0, kept });
         if kept {
-            return after;
+            *best = new;
+            return;
         }
         for &(inst, operand, reg) in self.undo.iter().rev() {
             function[block].insts[inst].operands[operand as usize].reg = Some(reg);
@@ -151,6 +162,5 @@ impl Renamer<'_> {
         if !self.trace.wants(Level::Step) {
             self.trace.events.truncate(events);
         }
-        before
     }
 }

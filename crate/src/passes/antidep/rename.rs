@@ -6,6 +6,9 @@ use crate::ir::{File, Inst, Operand};
 use crate::target::{Format, Op, Reg, RegRange};
 use crate::trace::antidep::{self as event, Outcome};
 
+/// The search ends when it has seen this many free registers.
+const MOST_CHOICES: usize = 8;
+
 /// When each register was last touched, above the point that the scan has reached.
 pub struct History {
     /// One more than the node; 0 for none.
@@ -78,7 +81,7 @@ impl Renamer<'_> {
             });
             rests.min()
         };
-        let (mut found, mut longest) = (None, rest(0));
+        let (mut found, mut longest, mut free) = (None, rest(0), 0);
         for first in (resume..within).chain(0..resume).chain(within..places) {
             let candidate = file.reg(first.into()).range(span.size.into());
             let offset = i32::from(candidate.first.0) - i32::from(span.first.0);
@@ -91,7 +94,8 @@ impl Renamer<'_> {
             if result == Outcome::Ok && rest(offset) > longest {
                 (found, longest) = (Some((candidate, offset)), rest(offset));
             }
-            if longest == Some(History::LONG_ENOUGH) {
+            free += usize::from(result == Outcome::Ok && first < within);
+            if longest == Some(History::LONG_ENOUGH) || free == MOST_CHOICES {
                 break;
             }
         }

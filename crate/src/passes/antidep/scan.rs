@@ -182,7 +182,7 @@ impl Renamer<'_> {
         let mut chosen = SmallVec::new();
         for at in (0..self.graph.preds(node).len()).rev() {
             let edge = self.graph.preds(node)[at];
-            if !matches!(edge.kind, Dependence::Anti | Dependence::Output) || seen.contains(&edge.reg) {
+            if edge.is_real() || seen.contains(&edge.reg) {
                 continue;
             }
             seen.push(edge.reg);
@@ -215,10 +215,8 @@ impl Renamer<'_> {
 
     fn reason_to_skip(&mut self, inst: &Inst, node: u32, reg: Reg, critical: bool) -> Option<SkipReason> {
         let edges = self.graph.preds(node);
-        let is_real =
-            |other| edges.iter().any(|e| e.node == other && matches!(e.kind, Dependence::Data | Dependence::Order));
-        let mut false_edges =
-            edges.iter().filter(|e| e.reg == reg && matches!(e.kind, Dependence::Anti | Dependence::Output));
+        let is_real = |other| edges.iter().any(|e| e.node == other && e.is_real());
+        let mut false_edges = edges.iter().filter(|e| e.reg == reg && !e.is_real());
         let names = |operands: &[Operand]| operands.iter().filter_map(Operand::regs).any(|regs| regs.contains(reg));
         Some(match () {
             _ if !names(inst.defs()) => SkipReason::Implicit,

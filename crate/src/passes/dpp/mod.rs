@@ -5,6 +5,7 @@
 mod fuse;
 
 use self::fuse::{Fusion, Old, Shuffle, Site};
+use crate::analysis::dependences::remove_insts;
 use crate::analysis::registers;
 use crate::ir::{BlockId, Function, Inst, Operand, OperandKind, Value, text};
 use crate::target::{Op, Reg, RegSet};
@@ -250,16 +251,7 @@ impl<'a> Combiner<'a> {
                 self.orphans.extend(sources);
             }
         }
-        let is_lost: Vec<bool> = (0..counts.len())
-            .map(|at| self.definition(Value::new(at)).is_some_and(|inst| is_gone[inst.id.index()]))
-            .collect();
-        for block in &mut self.function.blocks {
-            block.insts.retain(|inst| !is_gone[inst.id.index()]);
-            let markers = block.insts.iter_mut().filter(|inst| inst.op == Op::debug_value);
-            for value in markers.flat_map(|marker| &mut marker.operands).flat_map(|operand| &mut operand.values) {
-                *value = if is_lost[value.index()] { Value::UNDEF } else { *value };
-            }
-        }
+        remove_insts(self.function, &is_gone);
     }
 }
 

@@ -1,42 +1,68 @@
-//! Instruction scheduling within blocks: before allocation for registers and latency, and afterwards for latency alone.
+//! Instruction scheduling: before allocation for registers and latency, and afterwards for latency alone.
 
 mod front;
 mod pressure;
 mod shrink;
+mod sink;
 mod spread;
 
 use self::front::Schedule;
 use self::pressure::{Demand, Direction, Pressure, SCALAR, VECTOR};
+use self::sink::Candidates;
 use self::spread::Room;
-use crate::analysis::dependences::Dependences;
+use crate::analysis::dependences::{Dependences, Prospect};
 use crate::analysis::{Cfg, Liveness};
 use crate::ir::{BlockId, File, Function};
 use crate::target::Reg;
 use crate::target::occupancy::{VECTOR_REGISTERS, VGPR_GRANULE, waves_by_vgprs};
 
+/// Alignment and the code made by allocation take a few more registers than there are live values. The last eight
+/// SGPRs would cost a wave, too.
+const ALLOCATION_SLACK: Pressure = [20, 2];
+/// A block is tightened until it is this far below its limit, which leaves room for loads in flight.
+const HEADROOM: i32 = 8;
+/// Stalls below one part in this many are left.
+const NEGLIGIBLE_STALLS: u32 = 100;
+/// Stalls above one part in this many are worth these extra VGPRs to fill.
+const HEAVY_STALLS: u32 = 8;
+const STALL_FILLERS: i32 = 8;
+/// How often a pass that overshoots its limit is tried.
+const ATTEMPTS: usize = 3;
+/// Each sinking needs the function's liveness anew, so only this many blocks get one.
+const MOST_SINKINGS: usize = 4;
+/// A block may grow by one part in this many to gain a wave.
+const GROWTH_FOR_A_WAVE: usize = 8;
+/// How many instructions are better than spilling one register.
+const GROWTH_FOR_A_SPILL: usize = 6;
+
 /// A block first gets the order that needs the fewest registers. It then spends registers on hiding latency, but never
 /// so many that they cost a wave or a spill. It keeps its old order unless the new one is better.
 pub fn before_allocation(function: &mut Function) {
-    let liveness = File::BOTH.map(|file| Liveness::new(function, &Cfg::of(function, file), file));
+    let liveness_of =
+        |function: &Function| File::BOTH.map(|file| Liveness::new(function, &Cfg::of(function, file), file));
+    let mut liveness = liveness_of(function);
     // The block that needs the most decides what the others may use for nothing, so likely ones come first.
+    let live = |liveness: &Liveness, block| liveness.live_out(block).len().max(liveness.live_in(block).len());
     let mut blocks: Vec<BlockId> = function.layout.iter().copied().filter(|&id| function[id].is_logical()).collect();
-    let live = |block| liveness[VECTOR].live_out(block).len().max(liveness[VECTOR].live_in(block).len());
-    blocks.sort_by_cached_key(|&block| !(live(block) + function[block].insts.len().isqrt()));
-    let vgprs = function.budget.vgprs.count.min(Reg::VGPRS);
-    let budget = [function.budget.sgprs.count.into(), vgprs.into()];
-    let mut scheduler = Scheduler {
-        graph: Dependences::default(),
-        demand: Demand::new(function),
-        budget,
-        taken: blocks.iter().map(|&block| live(block) as i32).max().unwrap_or(0),
-    };
-    for block in blocks.into_iter() {
-        if function[block].insts.len() < 2 {
-            continue;
+    blocks.retain(|&block| function[block].insts.len() > 1);
+    blocks.sort_by_cached_key(|&block| !(live(&liveness[VECTOR], block) + function[block].insts.len().isqrt()));
+    let budget = [function.budget.sgprs.count.into(), function.budget.vgprs.count.min(Reg::VGPRS).into()];
+    let mut scheduler = Scheduler { graph: Dependences::default(), demand: Demand::new(function), budget, taken: 0 };
+    let mut sinkings = 0;
+    for block in blocks {
+        let (mut present, mut tight) = scheduler.survey(function, block, &liveness);
+        let peak = tight.peak[VECTOR];
+        if peak > scheduler.limit([0, 0])[VECTOR] && sinkings < MOST_SINKINGS {
+            sinkings += 1;
+            let candidates = Candidates::find(function, block, &liveness);
+            if let Some(count) = scheduler.moves_worth_making(&candidates.gains, peak, tight.order.len()) {
+                candidates.apply(function, count);
+                liveness = liveness_of(function);
+                scheduler.demand = Demand::new(function);
+                (present, tight) = scheduler.survey(function, block, &liveness);
+            }
         }
-        scheduler.graph.build(function, block);
-        scheduler.demand.build(function, block, &scheduler.graph, &liveness);
-        if let Some(order) = scheduler.better_order() {
+        if let Some(order) = scheduler.better_order(present, tight) {
             scheduler.graph.reorder(&mut function[block].insts, &order);
         }
     }
@@ -46,13 +72,18 @@ pub fn before_allocation(function: &mut Function) {
 pub fn after_allocation(function: &mut Function) {
     let mut graph = Dependences::default();
     for block in function.layout.clone() {
-        if function[block].insts.len() > 2 {
+        if Prospect::of(&function[block].insts) > Prospect::None {
             graph.build(function, block);
             if let (_, Some(order)) = graph.fastest_order() {
                 graph.reorder(&mut function[block].insts, &order);
             }
         }
     }
+}
+
+/// The most VGPRs that allow as many waves as this many do.
+fn occupancy_step(vgprs: i32) -> i32 {
+    (VECTOR_REGISTERS / waves_by_vgprs(vgprs as u32).max(1) / VGPR_GRANULE * VGPR_GRANULE) as i32
 }
 
 struct Scheduler {
@@ -63,59 +94,83 @@ struct Scheduler {
     taken: i32,
 }
 
-/// Alignment makes an allocator need a few more registers than there are live values.
-const ALLOCATION_SLACK: Pressure = [10, 2];
-
 impl Scheduler {
-    fn better_order(&mut self) -> Option<Vec<u32>> {
-        let order = self.graph.identity();
+    /// Turns to a block. Returns its present order and its tightest.
+    fn survey(&mut self, function: &Function, block: BlockId, liveness: &[Liveness; 2]) -> (Schedule, Schedule) {
+        self.graph.build(function, block);
+        self.demand.build(function, block, &self.graph, liveness);
+        let order = self.graph.present_order().collect::<Vec<_>>();
         let present = Schedule { peak: self.demand.peak(&order), order };
-        let present_cycles = self.graph.cycles(&present.order);
         let tight = self.tightest(&present);
-        let limit = self.limit(tight.peak);
-        let fast = self.spread(tight, limit);
+        (present, tight)
+    }
 
+    /// Of sinkings with these `gains`, the least that gains the most waves or avoids the most spills at a fair price.
+    fn moves_worth_making(&self, gains: &[(usize, i32)], peak: i32, length: usize) -> Option<usize> {
+        let (mut best, mut needed) = (None, peak + ALLOCATION_SLACK[VECTOR]);
+        for &(moves, freed) in gains {
+            let left = peak + ALLOCATION_SLACK[VECTOR] - freed;
+            let is_worth_it = match needed > self.budget[VECTOR] {
+                true => moves <= GROWTH_FOR_A_SPILL * freed as usize,
+                false => {
+                    occupancy_step(left.max(self.taken)) < occupancy_step(needed) && moves * GROWTH_FOR_A_WAVE <= length
+                }
+            };
+            if is_worth_it {
+                (best, needed) = (Some(moves), left.max(self.taken.min(self.budget[VECTOR])));
+            }
+        }
+        best
+    }
+
+    fn better_order(&mut self, present: Schedule, tight: Schedule) -> Option<Vec<u32>> {
+        let limit = self.limit(tight.peak);
+        let (fast, cycles) = self.spread(tight, limit);
         let cost = |peak: Pressure, cycles: u32| {
             let excess = |file: usize| (peak[file] - limit[file]).max(0);
-            let registers = i64::from(peak[VECTOR].max(self.taken));
-            // A register that costs no wave is worth about a cycle in a hundred.
-            (4 * excess(VECTOR) + excess(SCALAR), i64::from(cycles) * (registers + 64))
+            (4 * excess(VECTOR) + excess(SCALAR), self.price(peak, cycles))
         };
-        let is_better = cost(fast.peak, self.graph.cycles(&fast.order)) < cost(present.peak, present_cycles);
+        let is_better = fast.order != present.order
+            && cost(fast.peak, cycles) < cost(present.peak, self.graph.cycles(self.graph.present_order()));
         self.taken = self.taken.max(if is_better { fast.peak } else { present.peak }[VECTOR]);
         is_better.then_some(fast.order)
     }
 
+    /// A register that costs no wave is worth about one cycle in a hundred.
+    fn price(&self, peak: Pressure, cycles: u32) -> i64 {
+        i64::from(cycles) * i64::from(peak[VECTOR].max(self.taken) + 64)
+    }
+
     /// The pressure that loses no wave and spills nothing, given what the block needs at the least.
     fn limit(&self, least: Pressure) -> Pressure {
-        let needed = least[VECTOR].max(self.taken) as u32;
-        let step = VECTOR_REGISTERS / waves_by_vgprs(needed).max(1) / VGPR_GRANULE * VGPR_GRANULE;
-        let vgprs = self.budget[VECTOR].min(step as i32) - ALLOCATION_SLACK[VECTOR];
-        [(self.budget[SCALAR] - ALLOCATION_SLACK[SCALAR]).max(self.budget[SCALAR] * 3 / 4), vgprs]
+        let vgprs = self.budget[VECTOR].min(occupancy_step(least[VECTOR].max(self.taken)));
+        let sgprs = (self.budget[SCALAR] - ALLOCATION_SLACK[SCALAR]).max(self.budget[SCALAR] * 3 / 4);
+        [sgprs, vgprs - ALLOCATION_SLACK[VECTOR]]
     }
 
     /// The order with the least pressure that can be found, or the present one if less would gain nothing.
     fn tightest(&self, present: &Schedule) -> Schedule {
         let (graph, demand) = (&self.graph, &self.demand);
         let limit = self.limit([0, 0]);
-        let enough = self.taken.min(limit[VECTOR] - 8);
-        let cost = |schedule: &Schedule| {
-            4 * (schedule.peak[VECTOR] - enough).max(0) + (schedule.peak[SCALAR] - limit[SCALAR]).max(0)
+        let comfortable = limit[VECTOR] - HEADROOM;
+        let least = demand.top[VECTOR].max(demand.bottom[VECTOR]);
+        let excess = |schedule: &Schedule, vgprs: i32| {
+            4 * (schedule.peak[VECTOR] - vgprs.max(least)).max(0) + (schedule.peak[SCALAR] - limit[SCALAR]).max(0)
         };
+        let free = self.taken.min(comfortable);
         let mut best = present.clone();
+        // Says whether a wave or a spill is still at stake, which the dearer orders are kept for.
         let mut offer = |schedule: &Schedule| {
-            if cost(schedule) < cost(&best) {
+            if excess(schedule, free) < excess(&best, free) {
                 best = schedule.clone();
             }
-            cost(&best) > 0
+            excess(&best, comfortable) > 0
         };
-        if cost(present) > 0 {
+        if excess(present, free) > 0 {
             let sunk = shrink::take_free_nodes(graph, demand, &present.order, Direction::Up);
-            if offer(&sunk) {
-                let lifted = shrink::take_free_nodes(graph, demand, &sunk.order, Direction::Down);
-                if offer(&lifted) && lifted.peak[VECTOR] > 12 {
-                    let deep = shrink::depth_first(graph, demand);
-                    offer(&deep);
+            if offer(&sunk) && offer(&shrink::take_free_nodes(graph, demand, &sunk.order, Direction::Down)) {
+                let deep = shrink::depth_first(graph, demand);
+                if offer(&deep) {
                     offer(&shrink::take_free_nodes(graph, demand, &deep.order, Direction::Down));
                 }
             }
@@ -123,34 +178,37 @@ impl Scheduler {
         best
     }
 
-    /// The order with its latencies hidden, as far as `limit` allows.
-    fn spread(&self, mut schedule: Schedule, limit: Pressure) -> Schedule {
+    /// The order with its latencies hidden as far as `limit` allows, and its cycles.
+    fn spread(&self, mut schedule: Schedule, limit: Pressure) -> (Schedule, u32) {
         let (graph, demand) = (&self.graph, &self.demand);
-        let mut cycles = graph.cycles(&schedule.order);
+        let (mut cycles, slots) = (graph.cycles(schedule.order.iter().copied()), graph.slots());
         let allowed = pressure::max(limit, schedule.peak);
+        let has_loads = graph.nodes.iter().any(|node| node.is_slow);
         for direction in [Direction::Up, Direction::Down] {
-            let free = (schedule.peak[VECTOR].max(self.taken)).min(limit[VECTOR]);
-            let mut room = Room { for_loads: limit, otherwise: [limit[SCALAR], free] };
-            for _ in 0..3 {
-                if cycles == graph.slots() {
-                    break;
-                }
+            let stalls = cycles - slots;
+            if stalls == 0 || stalls * NEGLIGIBLE_STALLS < cycles {
+                break;
+            }
+            let is_heavy = direction == Direction::Down && has_loads && stalls * HEAVY_STALLS > cycles;
+            let free = schedule.peak[VECTOR].max(self.taken) + if is_heavy { STALL_FILLERS } else { 0 };
+            let mut room = Room { for_loads: limit, otherwise: [limit[SCALAR], free.min(limit[VECTOR])] };
+            for _ in 0..ATTEMPTS {
                 let spread = spread::hide_latency(graph, demand, &schedule.order, direction, room);
-                let excess = [SCALAR, VECTOR].map(|file| -(spread.peak[file] - allowed[file]).max(0));
-                if excess == [0, 0] {
-                    let new = graph.cycles(&spread.order);
-                    let price =
-                        |peak: Pressure, cycles: u32| i64::from(cycles) * i64::from(peak[VECTOR].max(self.taken) + 64);
-                    if price(spread.peak, new) < price(schedule.peak, cycles) {
+                let less = [SCALAR, VECTOR].map(|file| (allowed[file] - spread.peak[file]).min(0));
+                if less == [0, 0] {
+                    let new = graph.cycles(spread.order.iter().copied());
+                    if self.price(spread.peak, new) < self.price(schedule.peak, cycles) {
                         (schedule, cycles) = (spread, new);
                     }
                     break;
                 }
                 // Getting back to the given order took more than was left.
-                room.for_loads = pressure::add(room.for_loads, excess);
-                room.otherwise = pressure::add(room.otherwise, excess);
+                room = Room {
+                    for_loads: pressure::add(room.for_loads, less),
+                    otherwise: pressure::add(room.otherwise, less),
+                };
             }
         }
-        schedule
+        (schedule, cycles)
     }
 }
