@@ -24,13 +24,6 @@ impl Function {
         self.blocks.iter().flat_map(|block| block.insts.iter().copied())
     }
 
-    /// How many operands name each value.
-    pub fn use_counts(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.values.len()];
-        self.insts().flat_map(|value| &self[value].args).for_each(|arg| counts[arg.index()] += 1);
-        counts
-    }
-
     /// For each block and each of its successors, the block's place among that successor's predecessors.
     pub fn edge_slots(&self) -> Vec<[usize; 2]> {
         let mut slots = vec![[0; 2]; self.blocks.len()];

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
@@ -291,8 +292,8 @@ impl Types {
     }
 
     /// The scalars and vectors that make up a value, in order.
-    pub fn leaves(&self, ty: Type) -> Vec<Member> {
-        let (mut leaves, mut work) = (Vec::new(), vec![Member { ty, offset: 0, first_part: 0 }]);
+    pub fn leaves(&self, ty: Type) -> SmallVec<[Member; 1]> {
+        let (mut leaves, mut work) = (SmallVec::new(), SmallVec::from_buf([Member { ty, offset: 0, first_part: 0 }]));
         while let Some(outer) = work.pop() {
             if self.parts(outer.ty) == 0 {
                 continue;

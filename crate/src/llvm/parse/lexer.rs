@@ -52,7 +52,26 @@ pub fn line_end(source: &str, at: usize) -> usize {
 }
 
 /// The first token at or after a position.
-pub fn token_at(source: &str, mut start: usize) -> Token<'_> {
+pub fn token_at(source: &str, at: usize) -> Token<'_> {
+    // Nearly all tokens are a comma, a keyword or a plain local name, after at most one space.
+    let bytes = source.as_bytes();
+    let start = at + usize::from(bytes.get(at) == Some(&b' '));
+    let (kind, from) = match bytes.get(start) {
+        Some(&mark @ (b',' | b'=' | b'(' | b')')) => {
+            return Token { kind: Kind::Mark(mark), text: "", span: Span::new(start, start + 1) };
+        }
+        Some(b'a'..=b'z') => (Kind::Word, start),
+        Some(b'%') => (Kind::Local, start + 1),
+        _ => return any_token_at(source, start),
+    };
+    let end = skip_while(bytes, from, |byte| IN_NAME[byte as usize]);
+    match bytes.get(end) {
+        Some(b':' | b'"') => any_token_at(source, start),
+        _ => Token { kind, text: &source[from..end], span: Span::new(start, end) },
+    }
+}
+
+fn any_token_at(source: &str, mut start: usize) -> Token<'_> {
     let bytes = source.as_bytes();
     let first = loop {
         match bytes.get(start) {

@@ -22,7 +22,7 @@ mod types;
 use rustc_hash::FxHashMap;
 
 use self::lexer::{Kind, Token};
-use super::{Function, Module, Origin, limits};
+use super::{Function, Module, Origin, Type, limits};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Why a construct was abandoned. The diagnostic is already in `Parser::errors`.
@@ -46,6 +46,7 @@ struct Parser<'a> {
     function: Function,
     body: body::Body<'a>,
     named_types: FxHashMap<&'a str, types::NamedType>,
+    recent_types: Vec<(&'a str, Type)>,
     symbols: symbols::Symbols<'a>,
     groups: attributes::Groups<'a>,
     metadata: metadata::Metadata,
@@ -78,6 +79,7 @@ pub fn parse_for(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module
         function: Function::default(),
         body: Default::default(),
         named_types: Default::default(),
+        recent_types: Vec::new(),
         symbols: Default::default(),
         groups: Default::default(),
         metadata: Default::default(),

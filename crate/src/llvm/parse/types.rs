@@ -12,6 +12,8 @@ pub enum NamedType {
     Read(Type),
 }
 
+const RECENT_TYPES: usize = 8;
+
 const UNSUPPORTED: [&str; 9] =
     ["fp128", "x86_fp80", "ppc_fp128", "x86_amx", "x86_mmx", "token", "label", "metadata", "target"];
 
@@ -70,11 +72,29 @@ impl Parser<'_> {
 
     fn any_type(&mut self) -> Parsed<Type> {
         let start = self.token.span.start;
-        let ty = if self.token.kind == Kind::Word { self.scalar_type()? } else { self.nested(Self::composite_type)? };
+        let ty = match self.token.kind {
+            Kind::Word => self.scalar_type()?,
+            Kind::Mark(b'<') => self.recent_type()?,
+            _ => self.nested(Self::composite_type)?,
+        };
         if self.at(b'*') || (self.word() == "addrspace") {
             let remedy = "use clang 15 or later, or convert the file with `opt -S` from LLVM 15 or later";
             return self.malformed(self.since(start), "typed pointers are not supported", remedy);
         }
+        Ok(ty)
+    }
+
+    /// Code repeats a few vector types over and over, so their spellings are compared before they are read.
+    fn recent_type(&mut self) -> Parsed<Type> {
+        let start = self.token.span.start;
+        let rest = &self.source.as_bytes()[start as usize..];
+        if let Some(&(spelling, ty)) = self.recent_types.iter().find(|known| rest.starts_with(known.0.as_bytes())) {
+            self.seek(start as usize + spelling.len());
+            return Ok(ty);
+        }
+        let ty = self.nested(Self::composite_type)?;
+        self.recent_types.truncate(RECENT_TYPES - 1);
+        self.recent_types.insert(0, (self.module.text(self.since(start)), ty));
         Ok(ty)
     }
 

@@ -1,9 +1,8 @@
 //! Takes constants out of address arithmetic, so that they go into the offset field and neighbours share the rest.
 
 use super::builder::Builder;
-use super::rebuild::{Rebuilder, Rewrite, rebuild};
 use crate::llvm::known_bits::sign_extend;
-use crate::llvm::{Flags, Function, Inst, Op, Type, Value};
+use crate::llvm::{Flags, Function, Op, Type, Value};
 
 const SEARCH_DEPTH: u32 = 6;
 
@@ -15,28 +14,19 @@ pub fn base_and_offset(function: &Function, address: Value) -> (Value, i64) {
     }
 }
 
-struct SplitConstants;
-
-pub fn run(function: Function) -> Function {
-    rebuild(function, &mut SplitConstants)
-}
-
-impl Rewrite for SplitConstants {
-    fn rewrite(&mut self, new: &mut Rebuilder, _: Value, inst: &mut Inst) -> Option<Value> {
-        let builder = &mut new.builder;
-        if inst.op != Op::PtrAdd || builder.bits(inst.args[1]).is_some() {
-            return None;
-        }
-        let (variable, constant) = split(builder, inst.args[1], None, SEARCH_DEPTH)?;
-        let address = builder.apply(Op::PtrAdd, &[inst.args[0], variable]);
-        Some(builder.with(Op::PtrAdd, address, constant))
+impl Builder {
+    /// `base + offset` with the constant part of the offset added last, if it has one.
+    pub(super) fn split_offset(&mut self, base: Value, offset: Value) -> Option<Value> {
+        let (variable, constant) = split(self, offset, None, SEARCH_DEPTH)?;
+        let address = self.apply(Op::PtrAdd, &[base, variable]);
+        Some(self.with(Op::PtrAdd, address, constant))
     }
 }
 
 /// A value as the sum of another and a constant. Under an extension the sum is exact, and the constant is extended.
 fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32) -> Option<(Value, u64)> {
-    let inst = builder.inst(value).clone();
-    let depth = depth.checked_sub(1).filter(|_| inst.op != Op::Phi)?;
+    let is_sum = matches!(builder.inst(value).op, Op::ZExt | Op::SExt | Op::Add | Op::Or | Op::Shl | Op::Mul);
+    let (depth, inst) = (depth.checked_sub(1).filter(|_| is_sum)?, builder.inst(value).clone());
     let is_positive = inst.args.iter().all(|&arg| builder.known(arg).is_non_negative());
     let is_exact = match extension {
         None => true,

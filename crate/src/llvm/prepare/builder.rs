@@ -268,18 +268,6 @@ impl Builder {
         }
     }
 
-    /// One of several values by a tree of selects; any of them if the index is out of range.
-    pub fn choose(&mut self, index: Value, choices: &[Value]) -> Value {
-        let (mut level, mut bit) = (choices.to_vec(), 1);
-        while level.len() > 1 {
-            let masked = self.with(Op::And, index, bit);
-            let is_odd = self.compare_with(IntPredicate::Ne, masked, 0);
-            level = level.chunks(2).map(|pair| self.select(is_odd, pair[pair.len() - 1], pair[0])).collect();
-            bit <<= 1;
-        }
-        level[0]
-    }
-
     /// An address without its constant offset, and that offset.
     pub fn base_and_offset(&self, address: Value) -> (Value, i64) {
         super::addresses::base_and_offset(&self.function, address)

@@ -7,7 +7,6 @@ use std::ops::Range;
 use super::addresses::base_and_offset;
 use super::alias::{Object, may_alias};
 use super::builder::Values;
-use super::demanded::demanded_bits;
 use super::fold::is_legal;
 use super::rebuild::Rebuilder;
 use crate::llvm::known_bits::low_bits;
@@ -49,7 +48,6 @@ pub struct Merges {
     merged: Vec<Merged>,
     /// By value.
     part_of: Vec<Option<u32>>,
-    pub demanded: Vec<u64>,
 }
 
 fn overlap(first: &Range<i64>, second: &Range<i64>) -> bool {
@@ -57,9 +55,8 @@ fn overlap(first: &Range<i64>, second: &Range<i64>) -> bool {
 }
 
 impl Merges {
-    pub fn find(function: &Function, module: &Module, objects: &[Object]) -> Self {
-        let mut merges = Self { merged: Vec::new(), part_of: vec![None; function.values.len()], demanded: Vec::new() };
-        let demanded = demanded_bits(function);
+    pub fn find(function: &Function, module: &Module, objects: &[Object], demanded: &[u64]) -> Self {
+        let mut merges = Self { merged: Vec::new(), part_of: vec![None; function.values.len()] };
         for block in &function.blocks {
             let (mut open, mut closed) = (Vec::<Group>::new(), Vec::new());
             for (position, &value) in block.insts.iter().enumerate().filter(|(_, value)| demanded[value.index()] != 0) {
@@ -120,7 +117,7 @@ impl Merges {
             }
             closed.into_iter().chain(open).for_each(|group| merges.divide(function, module, group));
         }
-        Self { demanded, ..merges }
+        merges
     }
 
     /// Cuts a group into the longest accesses that the hardware has.
@@ -165,7 +162,7 @@ impl Merges {
         }
     }
 
-    pub fn rewrite(&mut self, new: &mut Rebuilder, old: Value, inst: &Inst) -> Option<Value> {
+    pub fn rewrite(&mut self, new: &mut Rebuilder, old: Value, inst: &Inst, wanted: u64) -> Option<Value> {
         let merged = &mut self.merged[self.part_of[old.index()]? as usize];
         let (base, count) = (new.value(merged.base), u32::from(merged.access.bytes).div_ceil(4));
         if inst.ty == Type::Void {
@@ -201,7 +198,7 @@ impl Merges {
         let piece = |start: i64| match u32::try_from(8 * start) {
             Ok(first_bit) if first_bit + width <= 32 * count => {
                 let bits = builder.extract_bits(&units, first_bit, width);
-                builder.with(Op::And, bits, low_bits(width))
+                if wanted <= low_bits(width) { bits } else { builder.with(Op::And, bits, low_bits(width)) }
             }
             _ => builder.undef(Type::I32),
         };

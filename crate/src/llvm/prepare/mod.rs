@@ -12,6 +12,7 @@ mod control;
 mod demanded;
 mod divide;
 mod expand;
+mod fields;
 mod fold;
 mod lower;
 mod merge;
@@ -63,9 +64,7 @@ fn improve(mut function: Function, module: &mut Module) -> Function {
         }
     }
     function = spaces::expand_casts(function);
-    function = addresses::run(function);
     function = combine::run(function, module);
-    function = narrow::run(function);
     rebuild::remove_dead_code(&mut function);
     motion::run(&mut function);
     function

@@ -10,7 +10,7 @@ use super::addresses::base_and_offset;
 use super::builder::{Builder, Values};
 use super::rebuild::{Rebuilder, Rewrite, live_values, rebuild};
 use crate::analysis::dominators::Dominators;
-use crate::llvm::{BlockId, Function, Inst, IntPredicate, KnownBits, Op, Origin, OriginId, Type, Value};
+use crate::llvm::{Access, BlockId, Function, Inst, KnownBits, Op, Origin, OriginId, Type, Value};
 
 /// Beyond this, the selects for one indexed access cost more than going to memory.
 const INDEXED_BYTES: u32 = 64;
@@ -102,13 +102,8 @@ fn cut(function: &Function, index: usize, slot: &SlotUse) -> Option<Vec<Cell>> {
         return None;
     }
     if slot.is_indexed {
-        let is_dwords =
-            |access: &Value| function[*access].op.access().is_some_and(|it| it.bytes >= 4 && it.align() >= 4);
-        let fits = (4..=INDEXED_BYTES).contains(&size)
-            && function.slots[index].align >= 4
-            && slot.accesses.iter().all(is_dwords);
-        return fits
-            .then(|| (0..size / 4).map(|unit| Cell { offset: 4 * unit, bytes: 4, ty: Type::I32, origin }).collect());
+        let cell = |unit| Cell { offset: 4 * unit, bytes: 4, ty: Type::I32, origin };
+        return (size <= INDEXED_BYTES).then(|| (0..size.div_ceil(4)).map(cell).collect());
     }
     let extents: Vec<_> = slot.accesses.iter().map(|&access| extent(function, access)).collect();
     if extents.iter().any(|(range, _)| range.start < 0 || range.end > i64::from(size)) {
@@ -235,28 +230,34 @@ impl Promote<'_> {
         }
     }
 
-    fn access_indexed(&mut self, builder: &mut Builder, cells: Range<usize>, inst: &Inst) -> Value {
-        let (mut address, mut offset) = (inst.args[0], builder.word(0));
+    /// Works in pieces that cannot straddle two cells.
+    fn access_indexed(&mut self, builder: &mut Builder, cells: Range<usize>, inst: &Inst, access: Access) -> Value {
+        let (mut address, mut start) = (inst.args[0], builder.word(0));
         while let Inst { op: Op::PtrAdd, args, .. } = builder.inst(address) {
             let (base, term) = (args[0], args[1]);
-            (address, offset) = (base, builder.apply(Op::Add, &[offset, term]));
+            (address, start) = (base, builder.apply(Op::Add, &[start, term]));
         }
-        let Some(&value) = inst.args.get(1) else {
-            let choices: Vec<_> = cells.map(|cell| self.get(builder, cell)).collect();
-            let index = builder.with(Op::LShr, offset, 2);
-            let unit = |skip: u32| builder.choose(index, &choices[(skip as usize).min(choices.len() - 1)..]);
-            let units: Values = (0..inst.ty.units()).map(unit).collect();
-            return builder.op(Op::Build, inst.ty, &units);
-        };
-        for (skip, unit) in builder.units(value).into_iter().enumerate() {
-            for (place, cell) in cells.clone().skip(skip).enumerate() {
-                let is_here = builder.compare_with(IntPredicate::Eq, offset, 4 * place as u64);
-                let earlier = self.get(builder, cell);
-                let updated = builder.select(is_here, unit, earlier);
-                self.set(builder, cell, updated);
-            }
+        let Op::SlotAddress(slot) = builder.inst(address).op else { return builder.undef(inst.ty) };
+        let promised = builder.function.slots[slot as usize].align.ilog2().min(access.align_log2.into());
+        let step = u32::from(access.bytes).min(1 << promised.max(builder.known(start).trailing_zeros()).min(2));
+        let stored = inst.args.get(1).map(|&value| builder.units(value));
+        let mut loaded = vec![builder.word(0); inst.ty.units() as usize];
+        for skipped in (0..access.bytes.into()).step_by(step as usize) {
+            let offset = builder.with(Op::Add, start, skipped.into());
+            let (index, within) = (builder.with(Op::LShr, offset, 2), builder.with(Op::And, offset, (4 - step).into()));
+            let earlier: Vec<_> = cells.clone().map(|cell| self.get(builder, cell)).collect();
+            let (old, shift) = (builder.choose(index, &earlier), builder.with(Op::Shl, within, 3));
+            let Some(stored) = &stored else {
+                let piece = builder.apply(Op::LShr, &[old, shift]);
+                builder.insert_bits(&mut loaded, 8 * skipped, piece, 8 * step);
+                continue;
+            };
+            let piece = builder.extract_bits(stored, 8 * skipped, 8 * step);
+            let (updated, mut units) = (builder.replace_bits(old, shift, piece, 8 * step), earlier);
+            builder.replace_at(&mut units, index, &[updated]);
+            cells.clone().zip(units).for_each(|(cell, unit)| self.set(builder, cell, unit));
         }
-        value
+        if stored.is_some() { start } else { builder.op(Op::Build, inst.ty, &loaded) }
     }
 }
 
@@ -282,7 +283,7 @@ impl Rewrite for Promote<'_> {
         let (access, builder) = (inst.op.access()?, &mut new.builder);
         let cells = self.cells_of(new.old, old)?;
         if self.slots[self.slot_of[new.old[old].args[0].index()]? as usize].is_indexed {
-            return Some(self.access_indexed(builder, cells, inst));
+            return Some(self.access_indexed(builder, cells, inst, access));
         }
         let Some(&value) = inst.args.get(1) else {
             return Some(self.load(builder, cells, access.bytes.into(), inst.ty));

@@ -47,6 +47,16 @@ impl Rebuilder<'_> {
         self.new_values[old.index()]
     }
 
+    /// What holds for the copies of these values, if all have been made.
+    fn known_of_all(&self, values: &[Value]) -> Option<KnownBits> {
+        let known = |&value: &Value| match self.old[value].block {
+            BlockId::NONE => Some(self.old.known[value.index()]),
+            block if block == self.builder.block => None,
+            _ => self.builder.function.known.get(self.new_values[value.index()].index()).copied(),
+        };
+        values.iter().map(known).reduce(|all, next| Some(all?.meet(next?)))?
+    }
+
     fn coerce(&mut self, value: Value, ty: Type) -> Value {
         match self.builder.ty(value) {
             from if from == ty => value,
@@ -125,9 +135,12 @@ pub fn rebuild(mut old: Function, pass: &mut dyn Rewrite) -> Function {
         for &phi in old.phis(block).iter().filter(|&&phi| keeps(pass, phi) && copy_of[phi.index()] == Value::NONE) {
             let ty = pass.phi_type(old, phi);
             let kept_bits = if ty.is_int() { pass.phi_bits(phi) & super::demanded::all_of(old[phi].ty) } else { 0 };
+            let known = match new.known_of_all(&old[phi].args).filter(|_| ty == old[phi].ty) {
+                Some(known) => known,
+                None => KnownBits::of_phi(old, phi).restricted(kept_bits, ty.bits()),
+            };
             new.builder.origin = old[phi].origin;
-            new.new_values[phi.index()] =
-                new.builder.phi(ty, KnownBits::of_phi(old, phi).restricted(kept_bits, ty.bits()));
+            new.new_values[phi.index()] = new.builder.phi(ty, known);
             phis.push((phi, new.new_values[phi.index()]));
         }
         for &value in &old[block].insts {
@@ -140,8 +153,8 @@ pub fn rebuild(mut old: Function, pass: &mut dyn Rewrite) -> Function {
                 Op::Phi if copy_of[value.index()] != Value::NONE => new.value(copy_of[value.index()]),
                 Op::Phi => new.coerce(new.new_values[value.index()], inst.ty),
                 _ => {
-                    let args: Values = inst.args.iter().map(|&arg| new.value(arg)).collect();
-                    let mut inst = Inst { args, ..*inst };
+                    let mut inst = Inst { args: Values::from_slice(&inst.args), ..*inst };
+                    inst.args.iter_mut().for_each(|arg| *arg = new.value(*arg));
                     let rewritten = pass.rewrite(&mut new, value, &mut inst);
                     rewritten.unwrap_or_else(|| new.builder.emit(inst.op, inst.ty, &inst.args, inst.flags))
                 }

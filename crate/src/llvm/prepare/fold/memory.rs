@@ -52,7 +52,7 @@ impl Builder {
         if let (Some(base), Some(offset)) = (self.bits(base), self.bits(offset)) {
             return Some(self.constant(ty, base.wrapping_add(offset)));
         }
-        let (inner, first) = self.with_constant(Op::PtrAdd, base)?;
+        let Some((inner, first)) = self.with_constant(Op::PtrAdd, base) else { return self.split_offset(base, offset) };
         Some(match self.bits(offset) {
             Some(second) => self.with(Op::PtrAdd, inner, first.wrapping_add(second)),
             None => {

@@ -140,21 +140,33 @@ impl Lower<'_, '_> {
     }
 
     fn part(&mut self, value: Value) -> Value {
-        self.parts(value)[0]
+        match (&self.ranges[value.index()], &self.old[value]) {
+            (Some(range), _) => self.pool[range.start as usize],
+            (_, &Inst { op: Op::Const(bits), ty, .. }) => self.builder.constant(part_type(ty, 0), bits),
+            _ => self.parts(value)[0],
+        }
     }
 
-    fn part_types(&self, ty: Type) -> impl Iterator<Item = Type> + use<'_> {
-        self.types.leaves(ty).into_iter().flat_map(|leaf| {
+    /// Makes a value for each part of a type.
+    fn make_parts(&mut self, ty: Type, make: &dyn Fn(&mut Builder, Type) -> Value) -> Values {
+        let mut parts = Values::new();
+        for leaf in self.types.leaves(ty) {
             let element = self.types.element(leaf.ty);
             let per_lane = self.types.parts(element) as usize;
-            (0..self.types.parts(leaf.ty) as usize).map(move |index| part_type(element, index % per_lane))
-        })
+            for index in 0..self.types.parts(leaf.ty) as usize {
+                parts.push(make(&mut self.builder, part_type(element, index % per_lane)));
+            }
+        }
+        parts
     }
 
     /// Every part is `Undef`, or a `Const`.
     fn filled(&mut self, ty: Type, op: Op) -> Values {
-        let types: Vec<_> = self.part_types(ty).collect();
-        types.into_iter().map(|ty| self.builder.op(op, ty, &[])).collect()
+        let element = self.types.element(ty);
+        if (1..=64).contains(&element.bits()) {
+            return smallvec::smallvec![self.builder.op(op, part_type(element, 0), &[]); self.types.parts(ty) as usize];
+        }
+        self.make_parts(ty, &|builder, ty| builder.op(op, ty, &[]))
     }
 
     /// Such vectors stay packed in phis, which saves registers across blocks.
@@ -165,12 +177,11 @@ impl Lower<'_, '_> {
     fn phi(&mut self, value: Value) -> Values {
         let ty = self.old[value].ty;
         let is_packed = self.has_small_lanes(ty);
-        let types = if is_packed {
-            vec![Type::I32; self.types.bits(ty).div_ceil(32) as usize]
-        } else {
-            self.part_types(ty).collect()
+        let phi = |builder: &mut Builder, ty: Type| builder.phi(ty, KnownBits::unknown(ty.bits()));
+        let phis = match is_packed {
+            true => (0..self.types.bits(ty).div_ceil(32)).map(|_| phi(&mut self.builder, Type::I32)).collect(),
+            false => self.make_parts(ty, &phi),
         };
-        let phis: Values = types.into_iter().map(|ty| self.builder.phi(ty, KnownBits::unknown(ty.bits()))).collect();
         self.phis.push((value, phis.clone()));
         if is_packed { self.unpack(&phis, ty) } else { phis }
     }
@@ -213,6 +224,13 @@ impl Lower<'_, '_> {
                 };
                 self.builder.emit(inst.op, Type::Void, &args, inst.flags);
                 Values::new()
+            }
+            // These need no change, and are most of what there is.
+            Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::FAdd | Op::FSub | Op::FMul
+                if matches!(inst.ty, Type::I32 | Type::I64 | Type::F32 | Type::F64) =>
+            {
+                let args = [self.part(inst.args[0]), self.part(inst.args[1])];
+                one(self.builder.emit(inst.op, inst.ty, &args, inst.flags))
             }
             _ => self.each_lane(inst),
         }

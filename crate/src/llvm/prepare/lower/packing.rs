@@ -1,33 +1,10 @@
 //! Between parts and densely packed 32-bit units, as values lie in memory.
 
 use super::{Lower, part_type};
-use crate::llvm::known_bits::low_bits;
 use crate::llvm::prepare::builder::{Builder, Values};
 use crate::llvm::{Inst, IntPredicate, Op, Type, Value};
 
 impl Builder {
-    /// Puts the low `width` bits of an `I32` into units whose bits are still zero there.
-    pub fn insert_bits(&mut self, units: &mut [Value], first_bit: u32, value: Value, width: u32) {
-        let (index, shift) = (first_bit as usize / 32, u64::from(first_bit % 32));
-        let value = self.with(Op::And, value, low_bits(width));
-        let low = self.with(Op::Shl, value, shift);
-        units[index] = self.apply(Op::Or, &[units[index], low]);
-        if first_bit % 32 + width > 32 {
-            let high = self.with(Op::LShr, value, 32 - shift);
-            units[index + 1] = self.apply(Op::Or, &[units[index + 1], high]);
-        }
-    }
-
-    /// An `I32` with these bits at the bottom, and others above them.
-    pub fn extract_bits(&mut self, units: &[Value], first_bit: u32, width: u32) -> Value {
-        let (index, shift) = (first_bit as usize / 32, first_bit % 32);
-        if shift + width <= 32 {
-            return self.with(Op::LShr, units[index], shift.into());
-        }
-        let amount = self.word(shift);
-        self.apply(Op::FunnelRight, &[units[index + 1], units[index], amount])
-    }
-
     /// The low bit.
     pub fn truth(&mut self, word: Value) -> Value {
         let bit = self.with(Op::And, word, 1);

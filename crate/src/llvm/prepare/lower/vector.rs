@@ -5,11 +5,16 @@ use smallvec::SmallVec;
 use super::Lower;
 use super::scalar::Scalar;
 use crate::llvm::prepare::builder::Values;
-use crate::llvm::{Flags, Inst, IntPredicate, Op, Reduction, SourceOp, Type, Value};
+use crate::llvm::{Flags, Inst, Op, Reduction, SourceOp, Type, Value};
 
 impl Lower<'_, '_> {
     /// The result may be a struct of vectors.
     pub(super) fn each_lane(&mut self, inst: &Inst) -> Values {
+        if !matches!(inst.ty, Type::Composite(_)) {
+            let mut args = SmallVec::<[Scalar; 3]>::new();
+            inst.args.iter().for_each(|&arg| args.push(self.scalar_operand(arg)));
+            return Values::from_slice(self.scalar(inst.op, inst.ty, &args, inst.flags).parts());
+        }
         let operands: SmallVec<[(Type, Values); 3]> =
             inst.args.iter().map(|&arg| (self.old[arg].ty, self.parts(arg))).collect();
         let types = self.types;
@@ -38,8 +43,8 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn scalar_operand(&mut self, value: Value) -> Scalar {
-        let parts = self.parts(value);
-        Scalar::new(self.old[value].ty, &parts)
+        let ty = self.old[value].ty;
+        if ty.bits() <= 64 { Scalar::new(ty, &[self.part(value)]) } else { Scalar::new(ty, &self.parts(value)) }
     }
 
     pub(super) fn select(&mut self, inst: &Inst) -> Values {
@@ -116,23 +121,13 @@ impl Lower<'_, '_> {
             let builder = &mut self.builder;
             let unit = builder.with(Op::LShr, index, (32 / width).ilog2().into());
             let (old, shift) = (builder.choose(unit, &units), builder.with(Op::Mul, index, width.into()));
-            let (field, new) = (builder.word((1 << width) - 1), builder.integer(element[0]));
-            let (field, new) = (builder.apply(Op::Shl, &[field, shift]), builder.apply(Op::Shl, &[new, shift]));
-            let others = builder.not(field);
-            let halves = [builder.apply(Op::And, &[new, field]), builder.apply(Op::And, &[old, others])];
-            let updated = builder.apply(Op::Or, &halves);
-            self.replace_at(&mut units, unit, &[updated]);
+            let new = builder.integer(element[0]);
+            let updated = builder.replace_bits(old, shift, new, width);
+            self.builder.replace_at(&mut units, unit, &[updated]);
             return self.unpack(&units, inst.ty);
         }
-        self.replace_at(&mut parts, index, &element);
+        self.builder.replace_at(&mut parts, index, &element);
         parts
-    }
-
-    fn replace_at(&mut self, parts: &mut [Value], index: Value, element: &[Value]) {
-        for (lane, old) in parts.chunks_mut(element.len()).enumerate() {
-            let is_here = self.builder.compare_with(IntPredicate::Eq, index, lane as u64);
-            old.iter_mut().zip(element).for_each(|(old, &new)| *old = self.builder.select(is_here, new, *old));
-        }
     }
 
     fn shuffle(&mut self, inst: &Inst, mut parts: Values) -> Values {
