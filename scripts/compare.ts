@@ -7,14 +7,12 @@
  * Without a measure it takes them all. The kernels are the folder's `.ll` files, by default the examples; those with a
  * `.launch.json` beside them also run. Memory figures need GNU time.
  */
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { quality, spills } from "./compare/code.ts";
 import { scaling, simulator, speed } from "./compare/cost.ts";
 import { Tools } from "./compare/tools.ts";
-import { fail, root, run } from "./lib/shell.ts";
+import { fail, fromCaller, root, run, temporaryFolder } from "./lib/shell.ts";
 
 const MEASURES = new Map(Object.entries({ quality, spills, speed, simulator, scaling }));
 
@@ -32,15 +30,11 @@ const names = positionals.length > 0 ? positionals : [...MEASURES.keys()];
 const measures = names.map((name) => MEASURES.get(name) ?? fail(`the measures are ${[...MEASURES.keys()].join(", ")}`));
 if (!values.regatta) run("cargo", ["build", "--release", "--locked"]);
 
-// npm runs scripts at the root, and says where it was started.
-const fromCaller = (path: string) => resolve(process.env.INIT_CWD ?? ".", path);
-const work = mkdtempSync(join(tmpdir(), "regatta-compare-"));
-process.on("exit", () => rmSync(work, { recursive: true }));
 const tools = new Tools({
   ...values,
   regatta: fromCaller(values.regatta ?? join(root, "target/release/regatta")),
   folder: fromCaller(values.folder),
   only: new RegExp(values.only),
-  work,
+  work: temporaryFolder(),
 });
 for (const measure of measures) measure(tools);

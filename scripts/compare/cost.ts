@@ -4,13 +4,13 @@ import { tabulate } from "./table.ts";
 import { type Command, execute, type Tools } from "./tools.ts";
 
 const RUNS = 5;
-const EMPTY_KERNEL = "define amdgpu_kernel void @empty() {\n  ret void\n}\n";
+export const EMPTY_KERNEL = "define amdgpu_kernel void @empty() {\n  ret void\n}\n";
 /** Differences below these are noise. */
 const LEAST_MILLISECONDS = 0.05;
 const LEAST_MEGABYTES = 0.1;
 
 /** The least wall-clock time of several runs. */
-function milliseconds(command: Command): number {
+export function milliseconds(command: Command): number {
   const once = () => {
     const start = performance.now();
     execute(command);

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants } from "node:fs";
-import { homedir } from "node:os";
+import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 
 export const root = resolve(import.meta.dirname, "../..");
@@ -10,6 +10,16 @@ export const toolCache =
   process.env.REGATTA_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "regatta-tools");
 
 const searchPath = [join(toolCache, "bin"), join(root, "node_modules/.bin"), process.env.PATH ?? ""].join(delimiter);
+
+/** npm runs scripts at the root, and says where it was started. */
+export const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
+
+/** A folder that is removed when the script ends. */
+export function temporaryFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "regatta-"));
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
 
 export function say(message: string): void {
   console.error(`regatta: ${message}`);
