@@ -106,7 +106,7 @@ impl<'a> Machine<'a> {
         };
         let mut indexed;
         if (wave.is_indexing && step.inst.op.format().is_valu()) || step.inst.op.has(Flags::READS_M0) {
-            indexed = decode(with_index(step.inst, wave.word(Reg::M0)), self.kernel)?;
+            indexed = decode(with_index(step.inst, wave.word(Reg::M0), self.kernel), self.kernel)?;
             step = &mut indexed;
         }
         wave.watch.issue(self.program, wave.pc, &mut step.footprint)?;
@@ -146,7 +146,7 @@ fn scalar(inst: &Instruction, wave: &mut Wave) {
 
 /// Adds the index in m0 to the operands that it applies to.
 #[cold]
-fn with_index(mut inst: Instruction, m0: u32) -> Instruction {
+fn with_index(mut inst: Instruction, m0: u32, kernel: &Kernel) -> Instruction {
     let (is_vector, results) = (inst.op.format().is_valu(), inst.defs().len());
     for (position, arg) in inst.args.iter_mut().enumerate() {
         let Arg::Regs(regs) = arg else { continue };
@@ -155,11 +155,16 @@ fn with_index(mut inst: Instruction, m0: u32) -> Instruction {
             Op::s_movreld_b32 | Op::s_movreld_b64 => position == 0,
             _ => regs.first.bank() == Bank::Vgpr && m0 >> 12 >> position.checked_sub(results).unwrap_or(3) & 1 != 0,
         };
-        if applies {
-            let (index, last) =
-                if is_vector { (m0 & 0xff, Reg::vgpr(Reg::VGPRS - 1)) } else { (m0, Reg::sgpr(Reg::SGPRS - 1)) };
-            regs.first = regs.first.offset(index.min(0xff) as usize).min(last);
+        if !applies {
+            continue;
         }
+        let (index, file, count) =
+            if is_vector { (m0 & 0xff, Reg::vgpr(0), kernel.vgprs) } else { (m0, Reg::sgpr(0), kernel.sgprs) };
+        let number = index.saturating_add(regs.first.index().into());
+        // A source beyond the file reads its first register. llc relies on that when it hoists an element's read.
+        let is_stray_source = position >= results && number >= u32::from(count);
+        let last = if is_vector { Reg::VGPRS } else { Reg::SGPRS } - 1;
+        regs.first = if is_stray_source { file } else { file.offset(number.min(last.into()) as usize) };
     }
     inst
 }

@@ -106,7 +106,8 @@ fn registers_must_be_within_the_descriptor() {
     stops("v_mov_b32 v48, 0", &["v48 is beyond the 48 VGPRs"]);
     stops("v_accvgpr_write_b32 a16, 0", &["a16 is beyond the 16 AGPRs"]);
     stops("s_mov_b64 s[40:41], 0", &["s[40:41] is beyond the 40 SGPRs"]);
-    stops("s_set_gpr_idx_on 50, gpr_idx(SRC0)\nv_mov_b32 v2, v0", &["v50 is beyond"]);
+    stops("s_set_gpr_idx_on 50, gpr_idx(DST)\nv_mov_b32 v2, v0", &["v52 is beyond"]);
+    outcome("s_set_gpr_idx_on 50, gpr_idx(SRC0)\nv_mov_b32 v2, v0");
     outcome("v_mov_b32 v47, 0\nv_accvgpr_write_b32 a15, 0\ns_mov_b32 s39, 0");
 }
 
