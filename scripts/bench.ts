@@ -12,7 +12,7 @@ import { parseArgs } from "node:util";
 import { chromium } from "@playwright/test";
 import { encodeLink } from "../www/src/model/link.ts";
 import type { RegattaPlayground } from "../www/widget/element.ts";
-import { EMPTY_KERNEL, milliseconds } from "./compare/cost.ts";
+import { EMPTY_KERNEL, withoutStartUp } from "./compare/cost.ts";
 import { tabulate } from "./compare/table.ts";
 import { Tools } from "./compare/tools.ts";
 import { launchOptions } from "./lib/browsers.ts";
@@ -45,13 +45,12 @@ const kernels = tools.kernels();
 
 const node = await inNode();
 const widget = values["no-widget"] ? undefined : await inWidget();
-const llc = (source: string) => milliseconds(tools.llc(source, "-O2"));
-const llcStartUp = values.llc ? llc(EMPTY_KERNEL) : 0;
+const llc = values.llc ? withoutStartUp((source) => tools.llc(source, "-O2")) : undefined;
 tabulate("Milliseconds: a widget, or llc less its start-up / Node", kernels, ({ name, source }) => {
   const ours = node.get(name) ?? Number.NaN;
   return {
     ...(widget && { widget: [widget.get(name) ?? Number.NaN, ours] }),
-    ...(values.llc && { "llc -O2": [llc(source) - llcStartUp, ours] }),
+    ...(llc && { "llc -O2": [llc(source), ours] }),
   };
 });
 summarise("Node", node);

@@ -10,7 +10,7 @@ const LEAST_MILLISECONDS = 0.05;
 const LEAST_MEGABYTES = 0.1;
 
 /** The least wall-clock time of several runs. */
-export function milliseconds(command: Command): number {
+function milliseconds(command: Command): number {
   const once = () => {
     const start = performance.now();
     execute(command);
@@ -28,11 +28,13 @@ function resources(command: Command): { milliseconds: number; megabytes: number 
   return { milliseconds: 1000 * (user + system), megabytes: kilobytes / 1024 };
 }
 
+/** Times a compiler on a source, less its time for an empty kernel. */
+export function withoutStartUp(command: (source: string) => Command): (source: string) => number {
+  const startUp = Math.min(milliseconds(command(EMPTY_KERNEL)), milliseconds(command(EMPTY_KERNEL)));
+  return (source) => Math.max(milliseconds(command(source)) - startUp, LEAST_MILLISECONDS);
+}
+
 export function speed(tools: Tools): void {
-  const withoutStartUp = (command: (source: string) => Command) => {
-    const startUp = Math.min(milliseconds(command(EMPTY_KERNEL)), milliseconds(command(EMPTY_KERNEL)));
-    return (source: string) => Math.max(milliseconds(command(source)) - startUp, LEAST_MILLISECONDS);
-  };
   const regatta = withoutStartUp((source) => tools.regatta(source));
   const optimising = withoutStartUp((source) => tools.llc(source, "-O2"));
   const hurrying = withoutStartUp((source) => tools.llc(source, "-O0"));
