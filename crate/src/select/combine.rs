@@ -30,27 +30,19 @@ impl Graph<'_> {
     pub fn combine(&mut self) {
         self.count_uses();
         // An instruction with SDWA selects cannot be fused any more, so those come second.
-        self.improve(Self::fused);
-        self.improve(|graph, node| graph.with_parts(node).or_else(|| graph.with_mixed_precision(node)));
-    }
-
-    fn improve(&mut self, better: fn(&Self, &Node) -> Option<Node>) {
-        self.rewrite(&mut |graph, id| {
-            let node = &graph[id];
-            if node.role == Role::Pure
-                && node.op.format().is_valu()
-                && node.modifiers == Default::default()
-                && let Some(better) = better(graph, node)
-            {
-                graph.replace(id, better);
-            }
+        self.improve(|graph, node| graph.fused(node).filter(|_| node.modifiers == Modifiers::default()));
+        self.improve(|graph, node| {
+            graph
+                .with_parts(node)
+                .or_else(|| graph.with_mixed_precision(node))
+                .filter(|_| node.modifiers == Modifiers::default())
         });
     }
 
     /// The definition of a source that would go away if its one user did its work.
     pub fn absorbable(&self, src: Src) -> Option<&Node> {
         let node = &self[self.producer(src)?];
-        (node.uses == 1 && node.modifiers == Default::default() && src.modifiers.is_empty() && self.is_near(node))
+        (node.uses == 1 && src.modifiers.is_empty() && self.is_near(node) && node.modifiers == Modifiers::default())
             .then_some(node)
     }
 
@@ -58,8 +50,9 @@ impl Graph<'_> {
     pub fn is_near(&self, node: &Node) -> bool {
         let cycles = &self.control.cycles;
         node.role == Role::Pure
-            && cycles.innermost(node.block) == cycles.innermost(self.block)
-            && self.control.keeps_scalars(node.block, self.block)
+            && (node.block == self.block
+                || cycles.innermost(node.block) == cycles.innermost(self.block)
+                    && self.control.keeps_scalars(node.block, self.block))
     }
 
     /// The sources of an absorbable definition with this opcode.
@@ -85,6 +78,10 @@ impl Graph<'_> {
                 _ => None,
             };
         };
+        // Nearly every pattern starts from an operand that has no other user.
+        if node.op != v_mul_f64 && self.absorbable(a).is_none() && self.absorbable(b).is_none() {
+            return None;
+        }
         let either = |pattern: &dyn Fn(Src, Src) -> Option<Node>| pattern(a, b).or_else(|| pattern(b, a));
         let special = match node.op {
             v_lshlrev_b32 => {

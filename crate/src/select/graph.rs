@@ -108,7 +108,9 @@ impl Node {
 
     fn fingerprint(&self) -> u64 {
         let start = self.op as u64 | u64::from(self.position) << 16;
-        self.srcs.iter().fold(start, |hash, src| mix(hash ^ u64::from(src.modifiers.bits()) << 56, &src.units[..src.len.min(2).into()]))
+        self.srcs.iter().fold(start, |hash, src| {
+            mix(hash ^ u64::from(src.modifiers.bits()) << 56, &src.units[..src.len.min(2).into()])
+        })
     }
 }
 
@@ -148,10 +150,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn units<'s>(&'s self, src: &'s Src) -> &'s [Unit] {
-        match src.units[0] {
-            Unit::Pool(start) => &self.pool[start as usize..][..src.len.into()],
-            _ => &src.units[..src.len.into()],
-        }
+        units_of(&self.pool, src)
     }
 
     pub fn tuple(&mut self, units: &[Unit]) -> Src {
@@ -182,7 +181,10 @@ impl<'a> Graph<'a> {
 
     /// Whether any unit is in a VGPR.
     pub fn is_vector(&self, src: Src) -> bool {
-        self.units(&src).iter().any(|&unit| self.is_vector_unit(unit))
+        match src.len {
+            1 => self.is_vector_unit(src.units[0]),
+            _ => self.units(&src).iter().any(|&unit| self.is_vector_unit(unit)),
+        }
     }
 
     pub fn any_vector(&self, srcs: &[Src]) -> bool {
@@ -246,7 +248,8 @@ impl<'a> Graph<'a> {
         id
     }
 
-    fn outside_loops(&self, srcs: &[Src]) -> BlockId {
+    /// The block that a pure node with these sources goes to.
+    pub fn outside_loops(&self, srcs: &[Src]) -> BlockId {
         let mut block = self.block;
         while let Some((cycle, before)) = self.control.before_loop(block) {
             let varies = |unit: &Unit| match *unit {
@@ -263,44 +266,66 @@ impl<'a> Graph<'a> {
 
     /// Counts the uses by live nodes, and takes the others out of their blocks.
     pub fn count_uses(&mut self) {
-        self.nodes.iter_mut().for_each(|node| (node.uses, node.scc_uses) = (0, 0));
-        let roots = self.blocks.iter().flat_map(|block| &block.nodes).filter(|&&id| self[id].role == Role::Effect);
-        let mut pending: Vec<Src> = roots.flat_map(|&id| &self[id].srcs).copied().collect();
-        pending.extend(self.blocks.iter().filter_map(|block| block.condition));
-        self.adjust_uses(pending, 1);
+        let mut pending = Vec::new();
+        for (index, node) in self.nodes.iter_mut().enumerate() {
+            (node.uses, node.scc_uses) = (0, 0);
+            if node.role == Role::Effect {
+                pending.push(NodeId(index as u32));
+            }
+        }
+        for block in 0..self.blocks.len() {
+            self.blocks[block].condition.into_iter().for_each(|condition| self.adjust(condition, 1, &mut pending));
+        }
+        self.adjust_sources(&mut pending, 1);
         for block in &mut self.blocks {
             block.nodes.retain(|id| self.nodes[id.0 as usize].is_live());
         }
     }
 
-    /// Adds or takes away one use of each source, and so on through the nodes that this brings to life or kills.
-    fn adjust_uses(&mut self, mut pending: Vec<Src>, change: i32) {
-        while let Some(src) = pending.pop() {
-            let mut previous = None;
-            for index in 0..src.len.into() {
-                let unit = self.units(&src)[index];
-                let (Unit::Of(id, _) | Unit::Scc(id)) = unit else { continue };
-                if previous.replace(id) == Some(id) {
-                    continue;
-                }
-                let node = &mut self[id];
+    /// Adds or takes away one use of a source, and notes the nodes that this brings to life or kills.
+    fn adjust(&mut self, src: Src, change: i32, pending: &mut Vec<NodeId>) {
+        let mut previous = None;
+        for &unit in units_of(&self.pool, &src) {
+            let (Unit::Of(id, _) | Unit::Scc(id)) = unit else { continue };
+            if previous.replace(id) != Some(id) {
+                let node = &mut self.nodes[id.0 as usize];
                 let was_live = node.is_live();
-                let count = if unit == Unit::Scc(id) { &mut node.scc_uses } else { &mut node.uses };
+                let count = if matches!(unit, Unit::Scc(_)) { &mut node.scc_uses } else { &mut node.uses };
                 *count = count.wrapping_add_signed(change);
                 if node.is_live() != was_live {
-                    pending.extend_from_slice(&node.srcs);
+                    pending.push(id);
                 }
             }
         }
     }
 
-    /// Makes a live node compute its result another way, and keeps the counts of uses true.
-    pub fn replace(&mut self, id: NodeId, new: Node) {
-        self.adjust_uses(new.srcs.to_vec(), 1);
-        let node = &mut self[id];
-        (node.op, node.modifiers, node.width) = (new.op, new.modifiers, new.width);
-        let old = std::mem::replace(&mut node.srcs, new.srcs);
-        self.adjust_uses(old.into_vec(), -1);
+    fn adjust_sources(&mut self, pending: &mut Vec<NodeId>, change: i32) {
+        while let Some(id) = pending.pop() {
+            for index in 0..self[id].srcs.len() {
+                self.adjust(self[id].srcs[index], change, pending);
+            }
+        }
+    }
+
+    /// Offers each live pure node to `better`, which may give another way to compute its result from existing nodes.
+    /// The counts of uses stay true.
+    pub fn improve(&mut self, better: fn(&Self, &Node) -> Option<Node>) {
+        let mut pending = Vec::new();
+        for id in (0..self.nodes.len() as u32).map(NodeId) {
+            let node = &self.nodes[id.0 as usize];
+            if node.uses == 0 || node.role != Role::Pure {
+                continue;
+            }
+            self.block = node.block;
+            let Some(new) = better(self, node) else { continue };
+            let node = &mut self[id];
+            (node.op, node.modifiers, node.width) = (new.op, new.modifiers, new.width);
+            let old = std::mem::replace(&mut node.srcs, new.srcs);
+            pending.push(id);
+            self.adjust_sources(&mut pending, 1);
+            old.iter().for_each(|&src| self.adjust(src, -1, &mut pending));
+            self.adjust_sources(&mut pending, -1);
+        }
     }
 
     /// Changes every unit of every source. The counts of uses are then out of date.
@@ -323,6 +348,13 @@ impl<'a> Graph<'a> {
                 }
             }
         }
+    }
+}
+
+fn units_of<'s>(pool: &'s [Unit], src: &'s Src) -> &'s [Unit] {
+    match src.units[0] {
+        Unit::Pool(start) => &pool[start as usize..][..src.len.into()],
+        _ => &src.units[..src.len.into()],
     }
 }
 

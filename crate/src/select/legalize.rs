@@ -38,6 +38,7 @@ impl Graph<'_> {
         self.rewrite(&mut |graph, id| match graph[id].role {
             Role::Phi => phis.push(id),
             Role::Input(_) | Role::Debug(_) => {}
+            _ if graph.reads_only_free_sources(id) => {}
             _ => graph.legalize_node(id),
         });
         for id in phis {
@@ -71,10 +72,11 @@ impl Graph<'_> {
     }
 
     fn move_units(&mut self, src: Src, vector: bool, role: Role) -> Src {
-        // A descriptor with words from a wider load would be gathered again at every use.
-        let is_scattered = !vector && src.len == 4 && !self.is_aligned_run(src);
+        // A loop gets its own copy of a descriptor, which it would otherwise gather in every iteration.
+        let is_scattered =
+            !vector && src.len == 4 && self.outside_loops(&[src]) != self.block && !self.is_aligned_run(src);
         let misplaced = |graph: &Self, unit: Unit| match unit {
-            Unit::Of(node, _) if is_scattered && graph[node].width > 1 => true,
+            Unit::Of(..) if is_scattered => true,
             Unit::Of(..) => graph.is_vector_unit(unit) != vector,
             Unit::Imm(_) => true,
             Unit::Physical(_) => vector,
@@ -86,7 +88,8 @@ impl Graph<'_> {
         let mut units = SmallVec::<[Unit; 8]>::from_slice(self.units(&src));
         // Tuples that may be live together must not share a constant, which can only be in one of them.
         let is_lasting = units.len() > 1 && !self.is_vector(src);
-        let identity = if is_lasting { (mix(1, &units).wrapping_mul(0x9e37_79b9) >> 40) as u32 } else { 0 };
+        let identity =
+            if is_lasting { (mix(is_scattered.into(), &units).wrapping_mul(0x9e37_79b9) >> 40) as u32 } else { 0 };
         for (position, chunk) in (identity..).step_by(2).zip(units.chunks_mut(2)) {
             if let [low, high] = *chunk
                 && misplaced(self, low)
@@ -123,6 +126,17 @@ impl Graph<'_> {
             [Unit::Of(node, low), high] => !self.is_vector(pair) && low % 2 == 0 && high == Unit::Of(node, low + 1),
             _ => is_inline_constant(pair, Type::Int64) || pair.constant().is_some_and(|bits| bits < 1 << 31),
         }
+    }
+
+    /// The common case, which is legal as it stands: a vector instruction on VGPRs and small constants.
+    fn reads_only_free_sources(&self, id: NodeId) -> bool {
+        let (node, slots) = (&self[id], self[id].op.info().uses);
+        let is_free = |(&src, slot): (&Src, &Slot)| {
+            src.len == 1
+                && slot.class == Class::Source
+                && (self.is_vector(src) || src.modifiers.is_empty() && src.imm().is_some_and(|bits| bits <= 64))
+        };
+        node.srcs.len() == slots.len() && node.modifiers.dpp.is_none() && node.srcs.iter().zip(slots).all(is_free)
     }
 
     fn legalize_node(&mut self, id: NodeId) {

@@ -53,8 +53,10 @@ impl Graph<'_> {
             pairing.visit(id);
         }
         let moved = pairing.moved;
-        self.map_units(|unit| forwarded(&moved, unit));
-        self.count_uses();
+        if moved.iter().any(Option::is_some) {
+            self.map_units(|unit| forwarded(&moved, unit));
+            self.count_uses();
+        }
     }
 }
 
@@ -164,11 +166,14 @@ impl Pairing<'_, '_> {
 
     fn pair_arithmetic(&mut self, first: NodeId, second: NodeId) -> Option<()> {
         let (low, high) = (&self.graph[first], &self.graph[second]);
-        let op = packed_form(low.op)
-            .filter(|&op| Some(op) == packed_form(high.op) && self.may_sit_together(first, second))?;
-        let (mut both, mut op_sel_hi) = (Node::new(op, &[]), 0);
+        let op = packed_form(low.op).filter(|&op| Some(op) == packed_form(high.op))?;
+
         // The lanes of one vector operation belong together; others only if they read a pair that exists anyway.
         let mut is_natural = low.origin == high.origin && low.named && high.named;
+        if !is_natural && high.srcs.iter().all(|src| self.seat(src.units[0]).is_none()) {
+            return None;
+        }
+        let (mut both, mut op_sel_hi) = (Node::new(op, &[]), 0);
         for (index, (a, b)) in low.srcs.iter().zip(&high.srcs).enumerate() {
             let units = [a, b].map(|src| forwarded(&self.moved, src.units[0]));
             let comes_later =
@@ -196,7 +201,10 @@ impl Pairing<'_, '_> {
         }
         both.modifiers.op_sel_hi = Some(op_sel_hi).filter(|bits| bits.count_ones() as usize != both.srcs.len());
         let is_free = |src: &&Src| self.graph.is_vector(**src) || is_inline_constant(src.low(), Type::F32);
-        if !is_natural || both.srcs.iter().filter(|src| !is_free(src)).count() > 1 {
+        if !is_natural
+            || !self.may_sit_together(first, second)
+            || both.srcs.iter().filter(|src| !is_free(src)).count() > 1
+        {
             return None;
         }
         for src in &mut both.srcs {

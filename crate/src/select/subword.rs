@@ -33,7 +33,7 @@ fn with_selects(op: Op, srcs: &[Src], src_sel: [u8; 2]) -> Node {
 
 impl Graph<'_> {
     fn part(&self, src: Src) -> Option<Part> {
-        let node = self.definition(src.plain()).filter(|node| self.is_near(node))?;
+        let node = &self[self.producer(src)?];
         let (whole, offset, width) = match (node.op, node.srcs.as_slice()) {
             (v_bfe_u32 | v_bfe_i32, &[whole, offset, width]) => (whole, offset.imm()?, width.imm()?),
             (v_lshrrev_b32 | v_ashrrev_i32, &[offset, whole]) => (whole, offset.imm()?, 32 - offset.imm()?),
@@ -42,7 +42,7 @@ impl Graph<'_> {
             }
             _ => return None,
         };
-        let select = select_of(offset, width).filter(|_| offset < 32)?;
+        let select = select_of(offset, width).filter(|_| offset < 32 && node.is_plain() && self.is_near(node))?;
         Some(Part { whole, select, signed: matches!(node.op, v_bfe_i32 | v_ashrrev_i32) })
     }
 
@@ -64,14 +64,14 @@ impl Graph<'_> {
                 (selected[index], selects[index]) = (Src { modifiers: extension, ..part.whole }, part.select);
             }
         }
-        let selected = &selected[..srcs.len()];
+        let selected = Some(&selected[..srcs.len()]).filter(|_| selects != [DWORD; 2])?;
         if let (v_cvt_f32_ubyte0, byte @ 0..4) = (node.op, selects[0]) {
             let op = [v_cvt_f32_ubyte0, v_cvt_f32_ubyte1, v_cvt_f32_ubyte2, v_cvt_f32_ubyte3][usize::from(byte)];
             return Some(Node::new(op, &[selected[0].plain()]));
         }
         let has_literal =
             srcs.iter().zip(slots).any(|(&src, slot)| src.constant().is_some() && !is_inline_constant(src, slot.ty));
-        (selects != [DWORD; 2] && !has_literal && has_sdwa(node.op)).then(|| with_selects(node.op, selected, selects))
+        (!has_literal && has_sdwa(node.op)).then(|| with_selects(node.op, selected, selects))
     }
 
     /// A table index as LLVM spells it: `(x >> 6) & 0x3fc` is the second byte, times four.
@@ -91,9 +91,9 @@ impl Graph<'_> {
 
     /// A multiply-add in f32 that widens its f16 operands itself.
     pub fn with_mixed_precision(&self, node: &Node) -> Option<Node> {
-        let mut mixed = Node::new(v_fma_mix_f32, &node.srcs);
+        let mut mixed = (node.op == v_fma_f32).then(|| Node::new(v_fma_mix_f32, &node.srcs))?;
         let mut halves = 0;
-        for (index, src) in mixed.srcs.iter_mut().enumerate().filter(|_| node.op == v_fma_f32) {
+        for (index, src) in mixed.srcs.iter_mut().enumerate() {
             let widening = self.producer(src.plain()).map(|id| &self[id]);
             if let Some(widening) = widening
                 .filter(|node| node.op == v_cvt_f32_f16 && self.is_near(node) && node.srcs[0].modifiers.is_empty())

@@ -311,6 +311,7 @@ fn everything_that_cannot_be_selected_is_listed_at_once() {
     }
     let body = "%r = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";
     assert!(errors(&kernel(body, "declare i32 @llvm.amdgcn.permlane64.i32(i32)"))[0].contains("permlane64"));
-    let found = errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
+    let found =
+        errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
     assert!(found[0].contains("80000 bytes of LDS"), "{found:?}");
 }
