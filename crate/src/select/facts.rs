@@ -35,7 +35,8 @@ impl Facts {
         };
         let may_signal = |inst: &Inst| inst.ty.is_float() && !only_moves(inst) && !is_quiet(inst);
         let mut may_signal: Vec<_> = function.values.iter().map(may_signal).collect();
-        users.spread(&mut may_signal, |user| only_moves(&function[user]));
+        let quiets_inputs = |phi: Value| is_running_extreme(function, &control, &users, phi) && in_vgpr[phi.index()];
+        users.spread(&mut may_signal, |user| function[user].ty.is_float() && only_moves(&function[user]) && !quiets_inputs(user));
 
         Self { control, users, divergent, in_vgpr, may_signal, known: function.known.clone() }
     }
@@ -80,6 +81,13 @@ impl Facts {
                 .iter()
                 .any(|&user| !self.control.keeps_scalars(home, block_of(function[user].block)))
     }
+}
+
+/// A loop's running minimum or maximum: quieting its first value once saves doing so in each iteration.
+fn is_running_extreme(function: &Function, control: &Control, users: &Users, value: Value) -> bool {
+    function[value].op == Op::Phi
+        && control.cycles.headed_by(block_of(function[value].block)).is_some()
+        && users.of(value).iter().all(|&user| matches!(function[user].op, Op::FMin | Op::FMax))
 }
 
 /// Whether this is a load that the scalar unit can do, given a uniform address.

@@ -1,10 +1,12 @@
 //! Turns the legal selection graph into machine IR.
 
+use smallvec::SmallVec;
+
 use super::control::block_of;
 use super::graph::{Graph, Node, Role};
 use super::legalize::immediate;
 use super::source::{NodeId, Src, Unit};
-use crate::ir::{self, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
+use crate::ir::{self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
 use crate::llvm;
 use crate::target::{Format, Op, Reg};
 
@@ -13,7 +15,7 @@ pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function,
     let vcc_compares: Vec<_> = (0..graph.blocks.len()).map(|block| compare_for_vcc(graph, block)).collect();
     vcc_compares.iter().flatten().for_each(|&compare| graph[compare].to_vcc = true);
     let first = vec![Value::UNDEF; graph.node_count()];
-    let mut writer = Writer { graph, module, function, first, insts: Vec::new(), scc: None };
+    let mut writer = Writer { graph, module, function, first, insts: Vec::new(), scc: None, detours: Vec::new() };
     for &id in graph.blocks.iter().flat_map(|block| &block.nodes) {
         if graph[id].uses > 0 || graph[id].role == Role::Effect {
             writer.first[id.0 as usize] = writer.new_results(&graph[id]);
@@ -22,6 +24,16 @@ pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function,
     for (index, block) in source.blocks.iter().enumerate() {
         writer.write_block(index, block, source, vcc_compares[index]);
     }
+    for (from, to) in std::mem::take(&mut writer.detours) {
+        writer.write_detour(from, to);
+    }
+}
+
+/// Whether the moves on an edge of a uniform branch cost the other path more than a jump would cost this one.
+fn deserves_block(graph: &Graph, from: BlockId, to: BlockId) -> bool {
+    let moves = graph.blocks[from.index()].nodes.iter().filter(|&&id| graph[id].role == Role::OnEdge(to));
+    let needed = if graph.control.stays_in_cycles(from, to) { 3 } else { 1 };
+    to > from && graph.blocks[from.index()].condition.is_some() && moves.count() >= needed
 }
 
 /// A vector comparison that only decides its block's uniform branch writes vcc, which saves the test of its mask.
@@ -43,7 +55,8 @@ struct Writer<'a> {
     insts: Vec<Inst>,
     /// The node whose scc the wave holds.
     scc: Option<NodeId>,
-}
+/// The edges that get a block for their moves.
+detours: Vec<(BlockId, BlockId)>, }
 
 impl Writer<'_> {
     fn new_results(&mut self, node: &Node) -> Value {
@@ -70,10 +83,12 @@ impl Writer<'_> {
             self.write_entry(nodes);
         }
         let mut phis = Vec::new();
+let detours: SmallVec<[_; 2]> = source.succs.iter().map(|&to| block_of(to)).filter(|&to| deserves_block(graph, id, to)).collect();
         for &id in nodes {
             let node = &graph[id];
             match node.role {
                 Role::Input(_) => {}
+Role::OnEdge(to) if detours.contains(&to) => {}
                 Role::Phi => {
                     let inputs =
                         source.preds.iter().zip(&node.srcs).map(|(&pred, src)| (block_of(pred), self.values(src)));
@@ -97,11 +112,26 @@ impl Writer<'_> {
             _ => Exit::Return,
         };
         self.function.layout.push(id);
+self.detours.extend(detours.iter().map(|&to| (id, to)));
         let block = &mut self.function[id];
         block.name = (!source.name.is_empty()).then(|| self.module.text(source.name).into());
         block.span =
             source.insts.last().map_or_else(Default::default, |&last| self.module.origin(&function[last]).span);
         (block.phis, block.insts, block.exit) = (phis, std::mem::take(&mut self.insts), exit);
+    }
+
+    fn write_detour(&mut self, from: BlockId, to: BlockId) {
+        let graph = self.graph;
+        for &id in graph.blocks[from.index()].nodes.iter().filter(|&&id| graph[id].role == Role::OnEdge(to)) {
+            self.write(id, self.first[id.0 as usize]);
+        }
+        let (function, insts) = (&mut *self.function, std::mem::take(&mut self.insts));
+        let detour = function.new_block();
+        function[detour] = ir::Block { insts, exit: Exit::Jump(to), span: function[from].span, ..Default::default() };
+        function[from].exit.targets_mut().into_iter().filter(|target| **target == to).for_each(|target| *target = detour);
+        let inputs = function[to].phis.iter_mut().flat_map(|phi| &mut phi.inputs);
+        inputs.filter(|input| input.0 == from).for_each(|input| input.0 = detour);
+        function.layout.push(detour);
     }
 
     fn condition(&mut self, test: Src, vcc: Option<NodeId>) -> Condition {

@@ -14,7 +14,7 @@ pub fn sized(ty: Type, forms: [Machine; 3]) -> Machine {
 pub const MULTIPLY: [Machine; 3] = [v_mul_f16, v_mul_f32, v_mul_f64];
 pub const RECIPROCAL: [Machine; 3] = [v_rcp_f16, v_rcp_f32, v_rcp_f64];
 pub const CLASS: [Machine; 3] = [v_cmp_class_f16, v_cmp_class_f32, v_cmp_class_f64];
-const MAXIMUM: [Machine; 3] = [v_max_f16, v_max_f32, v_max_f64];
+pub const MAXIMUM: [Machine; 3] = [v_max_f16, v_max_f32, v_max_f64];
 
 fn direct_forms(op: Op) -> Option<[Machine; 3]> {
     Some(match op {
@@ -62,11 +62,9 @@ impl Selector<'_, '_> {
             }
             Op::FNeg | Op::FAbs | Op::CopySign => self.change_sign(inst),
             Op::FMin | Op::FMax => {
-                let srcs = [self.quieted(inst, 0), self.quieted(inst, 1)];
-                self.graph.op(
-                    sized(operand, if inst.op == Op::FMax { MAXIMUM } else { [v_min_f16, v_min_f32, v_min_f64] }),
-                    &srcs,
-                )
+                let op = sized(operand, if inst.op == Op::FMax { MAXIMUM } else { [v_min_f16, v_min_f32, v_min_f64] });
+let srcs = [self.quieted(inst, 0, op), self.quieted(inst, 1, op)];
+                self.graph.op(op, &srcs)
             }
             Op::Canonicalize => self.graph.op(sized(operand, MAXIMUM), &[a, a]),
             Op::Ldexp => {
@@ -116,13 +114,13 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// The hardware's minimum and maximum let a signalling NaN win.
-    fn quieted(&mut self, inst: &Inst, index: usize) -> Src {
+    /// The hardware's minimum and maximum let a signalling NaN win. Quieting by the same `op` lets the two fuse.
+    fn quieted(&mut self, inst: &Inst, index: usize, op: Machine) -> Src {
         let src = self.float(inst.args[index]);
         if inst.flags.contains(Flags::NO_NANS) || !self.facts.may_signal(inst.args[index]) {
             return src;
         }
-        Src { modifiers: src.modifiers, ..self.graph.op(sized(inst.ty, MAXIMUM), &[src.plain(), src.plain()]) }
+        Src { modifiers: src.modifiers, ..self.graph.op(op, &[src.plain(), src.plain()]) }
     }
 
     fn change_sign(&mut self, inst: &Inst) -> Src {

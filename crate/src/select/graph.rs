@@ -24,6 +24,8 @@ pub enum Role {
     Private,
     /// It stays where it is, or is dropped.
     Pinned,
+    /// A move for a phi of this successor, which only the path there needs.
+    OnEdge(BlockId),
     Effect,
     /// The sources are in the order of the block's predecessors.
     Phi,

@@ -51,10 +51,14 @@ impl Graph<'_> {
         }
     }
 
-    /// A copy for a phi is the phi's alone, so that the two can share a register. It leaves a loop only if the phi is
-    /// outside it: otherwise a copy would be left behind anyway.
+    /// A copy for a phi is the phi's alone, so that the two can share a register. Where lanes leave a loop one by one,
+    /// it is made before the loop if it can be.
     fn phi_input(&mut self, src: Src, vector: bool, is_mask: bool, to: BlockId) -> Src {
-        let role = if self.control.stays_in_cycles(self.block, to) { Role::Pinned } else { Role::Private };
+        let role = match self.blocks[self.block.index()].condition {
+            Some(condition) if condition.is_scc() && (vector || !self.is_vector(src)) => Role::OnEdge(to),
+            _ if self.control.stays_in_cycles(self.block, to) => Role::Pinned,
+            _ => Role::Private,
+        };
         if is_mask && src.constant().is_some() {
             return self.value(Node { is_mask, role: Role::Pinned, ..Node::new(Op::s_mov_b64, &[src]) });
         }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::control::block_of;
 use super::divide::SMALL_DIVIDEND_BITS;
 use super::facts::Facts;
+use super::float::{MAXIMUM, sized};
 use super::graph::{Graph, Node, Role};
 use super::integer::Binary;
 use super::intrinsic::Intrinsics;
@@ -88,8 +89,9 @@ impl<'a, 'o> Selector<'a, 'o> {
             self.graph.origin = source[phi].origin;
             for (&input, &pred) in source[phi].args.iter().zip(&source[source[phi].block].preds) {
                 self.graph.block = block_of(pred);
-                let input = self.get(input);
-                let input = match source[phi].ty {
+                let must_quiet = self.facts.may_signal(input) && !self.facts.may_signal(phi);
+                let input = self.get(input); let input = match source[phi].ty {
+                ty if must_quiet => self.graph.op(sized(ty, MAXIMUM), &[input, input]),
                     Type::I1 => self.graph.mask(input),
                     _ => self.graph.slice(input, 0, self.graph[node].width.into()),
                 };

@@ -172,7 +172,16 @@ fn a_uniform_counter_differs_after_a_loop_that_lanes_leave_apart() {
 }
 
 #[test]
-fn lanes_see_each_other() {
+fn a_signalling_nan_loses_a_running_maximum() {
+    let body = "%bits = or i32 %id, 2139095041\n%nan = bitcast i32 %bits to float\nbr label %loop
+        loop:\n%i = phi i32 [0, %start], [%next, %loop]\n%m = phi float [%nan, %start], [%top, %loop]
+        %left = sub i32 %id, %i\n%f = sitofp i32 %left to float\n%top = call float @llvm.maximumnum.f32(float %m, float %f)
+        %next = add i32 %i, 1\n%k = and i32 %n, 15\n%more = icmp ult i32 %next, %k\nbr i1 %more, label %loop, label %done
+        done:\n%r = fptosi float %top to i32";
+    check_with(body, "declare float @llvm.maximumnum.f32(float, float)", "!v_max3", |id, _| id);
+}
+
+#[test] fn lanes_see_each_other() {
     let rest = "declare i64 @llvm.amdgcn.ballot.i64(i1)\ndeclare i32 @llvm.amdgcn.readlane.i32(i32, i32)
         declare i32 @llvm.amdgcn.writelane.i32(i32, i32, i32)\ndeclare i32 @llvm.amdgcn.ds.bpermute(i32, i32)
         declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)\ndeclare i32 @llvm.amdgcn.ds.swizzle(i32, i32)
