@@ -1,10 +1,10 @@
 //! Inputs, stack objects, symbols, calls and returns.
 
-use super::graph::{Node, Role};
 use super::integer::Binary;
 use super::linkage::{self, Needs};
 use super::lower::Selector;
 use super::memory::access_node;
+use super::node::{Node, Role};
 use super::source::{Src, Unit, imm, imm64};
 use crate::ir::{BlockId, Relocation};
 use crate::llvm::{self, FunctionId, GlobalId, Inst, Query, Space, Symbol};

@@ -3,9 +3,10 @@
 //! A comparison of scalars stays a [`Unit::Scc`](super::source::Unit::Scc) until something needs it as a mask, and
 //! inversion is a flag that most users absorb.
 
-use super::graph::{Graph, Node, Role};
+use super::graph::Graph;
 use super::integer::Binary::{self, *};
 use super::legalize::is_inline_constant;
+use super::node::{Node, Role};
 use super::source::{Src, Unit, imm, imm64};
 use crate::llvm::IntPredicate;
 use crate::target::{Format, Op, Type};

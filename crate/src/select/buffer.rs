@@ -1,7 +1,7 @@
 //! Accesses through buffer resources.
 
 use super::atomic::atomic_op;
-use super::graph::{Node, Role};
+use super::node::{Node, Role};
 
 use super::intrinsic::Buffer;
 use super::lower::Selector;
@@ -105,8 +105,11 @@ impl Selector<'_, '_> {
                 s_buffer_load_dwordx8,
                 s_buffer_load_dwordx16,
             ];
-            let offset =
-                if offset.imm().is_some_and(|bytes| bytes < 1 << 20) { offset } else { self.graph.to_scalar(offset) };
+            let offset = if offset.imm().is_some_and(|bytes| bytes < 1 << 20) {
+                offset
+            } else {
+                self.graph.put_in_sgprs(offset)
+            };
             parts.push(self.graph.op(ops[units.next_power_of_two().ilog2() as usize], &[resource, offset]));
         }
         let whole = self.graph.join(&parts);

@@ -1,8 +1,9 @@
 //! Merges pairs of vector instructions that one instruction can do.
 
-use super::graph::{Graph, Node, Role};
+use super::graph::Graph;
 use super::integer::Binary;
 use super::legalize::is_inline_constant;
+use super::node::{Node, Role};
 use super::source::{Src, imm, imm64, int, single};
 use crate::target::{Modifiers, Op, Op::*, Type};
 

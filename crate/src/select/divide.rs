@@ -42,7 +42,7 @@ impl Graph<'_> {
     fn scaled_inverse(&mut self, divisor: Src, reciprocal: Src) -> Src {
         let scaled = self.op(Op::v_mul_f32, &[imm(RECIPROCAL_SCALE), reciprocal]);
         let estimate = self.op(Op::v_cvt_u32_f32, &[scaled]);
-        let estimate = if self.is_vector(divisor) { estimate } else { self.to_scalar(estimate) };
+        let estimate = if self.is_vector(divisor) { estimate } else { self.put_in_sgprs(estimate) };
         let negated = self.binary(Sub, Src::ZERO, divisor);
         let error = self.binary(Mul, negated, estimate);
         let correction = self.binary(UMulHigh, estimate, error);

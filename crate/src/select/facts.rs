@@ -36,7 +36,9 @@ impl Facts {
         let may_signal = |inst: &Inst| inst.ty.is_float() && !only_moves(inst) && !is_quiet(inst);
         let mut may_signal: Vec<_> = function.values.iter().map(may_signal).collect();
         let quiets_inputs = |phi: Value| is_running_extreme(function, &control, &users, phi) && in_vgpr[phi.index()];
-        users.spread(&mut may_signal, |user| function[user].ty.is_float() && only_moves(&function[user]) && !quiets_inputs(user));
+        users.spread(&mut may_signal, |user| {
+            function[user].ty.is_float() && only_moves(&function[user]) && !quiets_inputs(user)
+        });
 
         Self { control, users, divergent, in_vgpr, may_signal, known: function.known.clone() }
     }

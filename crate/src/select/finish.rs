@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::control::block_of;
-use super::graph::{Graph, Node, Role};
+use super::graph::Graph;
 use super::legalize::immediate;
+use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit};
 use crate::ir::{self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
 use crate::llvm;
@@ -55,8 +56,9 @@ struct Writer<'a> {
     insts: Vec<Inst>,
     /// The node whose scc the wave holds.
     scc: Option<NodeId>,
-/// The edges that get a block for their moves.
-detours: Vec<(BlockId, BlockId)>, }
+    /// The edges that get a block for their moves.
+    detours: Vec<(BlockId, BlockId)>,
+}
 
 impl Writer<'_> {
     fn new_results(&mut self, node: &Node) -> Value {
@@ -83,12 +85,13 @@ impl Writer<'_> {
             self.write_entry(nodes);
         }
         let mut phis = Vec::new();
-let detours: SmallVec<[_; 2]> = source.succs.iter().map(|&to| block_of(to)).filter(|&to| deserves_block(graph, id, to)).collect();
+        let detours: SmallVec<[_; 2]> =
+            source.succs.iter().map(|&to| block_of(to)).filter(|&to| deserves_block(graph, id, to)).collect();
         for &id in nodes {
             let node = &graph[id];
             match node.role {
                 Role::Input(_) => {}
-Role::OnEdge(to) if detours.contains(&to) => {}
+                Role::OnEdge(to) if detours.contains(&to) => {}
                 Role::Phi => {
                     let inputs =
                         source.preds.iter().zip(&node.srcs).map(|(&pred, src)| (block_of(pred), self.values(src)));
@@ -112,7 +115,7 @@ Role::OnEdge(to) if detours.contains(&to) => {}
             _ => Exit::Return,
         };
         self.function.layout.push(id);
-self.detours.extend(detours.iter().map(|&to| (id, to)));
+        self.detours.extend(detours.iter().map(|&to| (id, to)));
         let block = &mut self.function[id];
         block.name = (!source.name.is_empty()).then(|| self.module.text(source.name).into());
         block.span =
@@ -128,7 +131,12 @@ self.detours.extend(detours.iter().map(|&to| (id, to)));
         let (function, insts) = (&mut *self.function, std::mem::take(&mut self.insts));
         let detour = function.new_block();
         function[detour] = ir::Block { insts, exit: Exit::Jump(to), span: function[from].span, ..Default::default() };
-        function[from].exit.targets_mut().into_iter().filter(|target| **target == to).for_each(|target| *target = detour);
+        function[from]
+            .exit
+            .targets_mut()
+            .into_iter()
+            .filter(|target| **target == to)
+            .for_each(|target| *target = detour);
         let inputs = function[to].phis.iter_mut().flat_map(|phi| &mut phi.inputs);
         inputs.filter(|input| input.0 == from).for_each(|input| input.0 = detour);
         function.layout.push(detour);

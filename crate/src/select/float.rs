@@ -63,7 +63,7 @@ impl Selector<'_, '_> {
             Op::FNeg | Op::FAbs | Op::CopySign => self.change_sign(inst),
             Op::FMin | Op::FMax => {
                 let op = sized(operand, if inst.op == Op::FMax { MAXIMUM } else { [v_min_f16, v_min_f32, v_min_f64] });
-let srcs = [self.quieted(inst, 0, op), self.quieted(inst, 1, op)];
+                let srcs = [self.quieted(inst, 0, op), self.quieted(inst, 1, op)];
                 self.graph.op(op, &srcs)
             }
             Op::Canonicalize => self.graph.op(sized(operand, MAXIMUM), &[a, a]),

@@ -2,8 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::graph::{Graph, Node};
+use super::graph::Graph;
 use super::integer::Binary;
+use super::node::Node;
 use super::source::{Src, imm, int};
 use crate::target::{Format, Op, Op::*, SourceModifiers};
 

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Node, Role};
 use super::lower::Selector;
+use super::node::{Node, Role};
 use super::source::{Src, Unit, imm, imm64};
 use crate::llvm::{InlineAsm, Inst, Type};
 use crate::target::syntax::{parse_constant, parse_modifiers, parse_register, parse_source, split_operands};
@@ -169,7 +169,7 @@ impl Selector<'_, '_> {
         if modifiers.dpp.is_some() && !info.uses.iter().any(|slot| slot.tied) && !results.is_empty() {
             node.srcs.push(self.assembly_source(results[0], op, info.defs[0], state)?);
         } else if modifiers.sdwa.is_some_and(|sdwa| sdwa.dst_sel != 6 && sdwa.dst_unused == 2)
-            || op.has(Flags::KEEPS_HALF) && modifiers.op_sel & 8 != 0
+            || op.has(Flags::KEEPS_HALF) && op.format() == Format::Vop3 && modifiers.op_sel >> info.uses.len() != 0
         {
             return Err("the instruction keeps part of its destination".into());
         }

@@ -1,6 +1,7 @@
 //! 32-bit integer operations. Each goes to the scalar unit unless an operand is in a VGPR.
 
-use super::graph::{Graph, Node};
+use super::graph::Graph;
+use super::node::Node;
 use super::source::{Src, imm, int};
 use crate::llvm;
 use crate::target::{Modifiers, Op};

@@ -89,8 +89,8 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
 /// Whether a kernel computes an address in the hidden arguments from which a scalar load could reach this one.
 fn may_read(function: &llvm::Function, hidden_offset: u32) -> bool {
     let place = u64::from(function.implicit_offset() + hidden_offset);
-    let entry_and_rest = function.blocks.iter().flat_map(|block| &block.insts).map(|&value| &function[value]);
-    entry_and_rest.into_iter().any(|inst| {
+    let mut insts = function.blocks.iter().flat_map(|block| &block.insts).map(|&value| &function[value]);
+    insts.any(|inst| {
         let Op::Load(access) = inst.op else { return false };
         let address = &function[inst.args[0]];
         access.space == Space::Constant

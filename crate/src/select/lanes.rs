@@ -1,15 +1,16 @@
 //! Intrinsics that look at other lanes.
 
-use super::graph::{Node, Role};
+use super::integer::Binary;
 use super::intrinsic::Lanes;
 use super::lower::Selector;
-use super::source::{Src, imm};
+use super::node::{Node, Role};
+use super::source::{Src, imm, imm64};
 use crate::llvm::{FloatPredicate, Inst, IntPredicate, Type};
 use crate::target::{Dpp, Modifiers, Op};
 
 impl Selector<'_, '_> {
     /// `None` if the operands are not what the intrinsic takes.
-    pub fn across_lanes(&mut self, inst: &Inst, kind: Lanes, args: &[Src]) -> Option<Src> {
+    pub fn across_lanes(&mut self, inst: &Inst, name: &str, kind: Lanes, args: &[Src]) -> Option<Src> {
         let takes_any =
             matches!(kind, Lanes::Ballot | Lanes::InverseBallot | Lanes::CompareIntegers | Lanes::CompareFloats);
         let is_dpp = matches!(kind, Lanes::UpdateDpp | Lanes::MoveDpp);
@@ -28,7 +29,7 @@ impl Selector<'_, '_> {
             // `v_writelane_b32` would also write a lane that is waiting on another path, and may share the register.
             (Lanes::Write, &[value, lane, old]) => {
                 let (value, lane) = (self.first_lane(value), self.first_lane(lane));
-                let bit = self.graph.binary64(super::integer::Binary::Shl, super::source::imm64(1), lane);
+                let bit = self.graph.binary64(Binary::Shl, imm64(1), lane);
                 self.graph.select(bit, value, old)
             }
             (Lanes::UpdateDpp, &[old, value, ref control @ ..]) => self.move_by_dpp(old, value, control)?,
@@ -54,8 +55,11 @@ impl Selector<'_, '_> {
                 use IntPredicate::*;
                 let predicate =
                     *[Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle].get(code.imm()?.checked_sub(32)? as usize)?;
-                let [a, b] = [a, b].map(|x| {
-                    if self.source[inst.args[0]].ty == Type::I1 { graph.select(x, imm(1), Src::ZERO) } else { x }
+                let [a, b] = [a, b].map(|x| match name.rsplit('.').next() {
+                    _ if self.source[inst.args[0]].ty == Type::I1 => graph.select(x, imm(u32::MAX), Src::ZERO),
+                    Some("i16") if predicate.is_signed() => graph.bit_field(x, 0, 16, true),
+                    Some("i8") if predicate.is_signed() => graph.bit_field(x, 0, 8, true),
+                    _ => x,
                 });
                 let condition = graph.compare(predicate, a, b);
                 self.ballot(inst, condition)

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::control::block_of;
-use super::graph::{Graph, Node, Role, mix};
+use super::graph::Graph;
+use super::node::{Node, Role, mix};
 use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::ir::BlockId;
 use crate::llvm;
@@ -54,8 +55,9 @@ impl Graph<'_> {
     /// A copy for a phi is the phi's alone, so that the two can share a register. Where lanes leave a loop one by one,
     /// it is made before the loop if it can be.
     fn phi_input(&mut self, src: Src, vector: bool, is_mask: bool, to: BlockId) -> Src {
+        let can_wait = self.control.keeps_scalars(self.block, to) && (vector || !self.is_vector(src));
         let role = match self.blocks[self.block.index()].condition {
-            Some(condition) if condition.is_scc() && (vector || !self.is_vector(src)) => Role::OnEdge(to),
+            Some(condition) if condition.is_scc() && can_wait => Role::OnEdge(to),
             _ if self.control.stays_in_cycles(self.block, to) => Role::Pinned,
             _ => Role::Private,
         };
@@ -65,13 +67,12 @@ impl Graph<'_> {
         self.move_units(src, vector, role)
     }
 
-    /// In VGPRs.
-    pub fn to_vector(&mut self, src: Src) -> Src {
+    pub fn put_in_vgprs(&mut self, src: Src) -> Src {
         self.move_units(src, true, Role::Local)
     }
 
-    /// In SGPRs; whatever is in a VGPR must be uniform.
-    pub fn to_scalar(&mut self, src: Src) -> Src {
+    /// Whatever is in a VGPR must be uniform.
+    pub fn put_in_sgprs(&mut self, src: Src) -> Src {
         self.move_units(src, false, Role::Pure)
     }
 
@@ -158,9 +159,9 @@ impl Graph<'_> {
                 }
                 if let Some(old) = srcs.get_mut(op.info().uses.len()).filter(|_| self[id].modifiers.dpp.is_some()) {
                     *old = self.move_units(*old, true, Role::Pinned);
-                    srcs[0] = self.to_vector(srcs[0]);
+                    srcs[0] = self.put_in_vgprs(srcs[0]);
                 } else if format == Format::Mfma {
-                    srcs[2] = if srcs[2].constant().is_some() { srcs[2] } else { self.to_vector(srcs[2]) };
+                    srcs[2] = if srcs[2].constant().is_some() { srcs[2] } else { self.put_in_vgprs(srcs[2]) };
                 } else if format.is_valu() {
                     self[id].op = self.fit_constant_bus(op, self[id].modifiers, &mut srcs);
                 } else {
@@ -177,15 +178,15 @@ impl Graph<'_> {
         }
         match slot.class {
             Class::Vgpr | Class::Data if slot.tied => self.move_units(src, true, Role::Pinned),
-            Class::Vgpr | Class::Data | Class::VectorAddress => self.to_vector(src),
+            Class::Vgpr | Class::Data | Class::VectorAddress => self.put_in_vgprs(src),
             Class::Source if src.constant().is_some() => fold_modifiers(src, slot.ty),
             Class::ScalarSource if src.constant().is_some() => src,
-            Class::Source if self.is_vector(src) => self.to_vector(src),
+            Class::Source if self.is_vector(src) => self.put_in_vgprs(src),
             Class::Mask if is_inline_constant(src, Type::Int64) => {
                 self.value(Node { is_mask: true, ..Node::new(Op::s_mov_b64, &[src]) })
             }
             Class::Source | Class::ScalarSource | Class::Sgpr | Class::Mask | Class::ScalarAddress => {
-                self.to_scalar(src)
+                self.put_in_sgprs(src)
             }
             Class::Agpr | Class::Immediate | Class::Label => src,
         }
@@ -200,7 +201,7 @@ impl Graph<'_> {
                 if has_room && (src.len == 1 || bits < 1 << 31) {
                     has_room = false;
                 } else {
-                    *src = self.to_scalar(*src);
+                    *src = self.put_in_sgprs(*src);
                 }
             }
         }
@@ -229,7 +230,7 @@ impl Graph<'_> {
                     if constants { is_literal(srcs, index) } else { src.constant().is_none() && !self.is_vector(src) };
                 if competes {
                     let rides = *on_bus.get_or_insert(src.plain()) == src.plain();
-                    srcs[index] = if rides { self.to_scalar(src) } else { self.to_vector(src) };
+                    srcs[index] = if rides { self.put_in_sgprs(src) } else { self.put_in_vgprs(src) };
                 }
             }
         }
@@ -266,7 +267,7 @@ impl Graph<'_> {
         };
         let in_vgpr = if short == Op::v_fmamk_f32 { 2 } else { 1 };
         if let Some(src) = srcs.get_mut(in_vgpr) {
-            *src = self.to_vector(*src);
+            *src = self.put_in_vgprs(*src);
         }
         Some(short)
     }

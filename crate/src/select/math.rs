@@ -5,9 +5,10 @@
 use std::f32::consts;
 
 use super::float::{CLASS, MULTIPLY, RECIPROCAL, sized};
-use super::graph::{Graph, Node, Role};
+use super::graph::Graph;
 use super::integer::Binary;
 use super::lower::Selector;
+use super::node::{Node, Role};
 use super::source::{Src, double, imm, int, single};
 use crate::llvm::{Flags, Inst, Math, Op, Type};
 use crate::target::{Op as Machine, Op::*, SourceModifiers};

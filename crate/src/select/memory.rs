@@ -2,9 +2,9 @@
 
 use super::address::Address;
 use super::facts::suits_scalar_cache;
-use super::graph::{Node, Role};
 use super::integer::Binary;
 use super::lower::Selector;
+use super::node::{Node, Role};
 use super::source::{Src, imm};
 use crate::llvm::{Access, Flags, Inst, Ordering, Scope, Space, Value};
 use crate::target::wait::Waitcnt;

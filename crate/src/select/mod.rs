@@ -10,6 +10,8 @@
 
 mod abi;
 mod address;
+mod amdgcn;
+mod arithmetic;
 mod atomic;
 mod boolean;
 mod buffer;
@@ -32,6 +34,7 @@ mod linkage;
 mod lower;
 mod math;
 mod memory;
+mod node;
 mod pairs;
 mod source;
 mod subword;

@@ -5,8 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::graph::{Graph, Node, Role};
+use super::graph::Graph;
 use super::legalize::is_inline_constant;
+use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit};
 use crate::target::{Flags, Format, Modifiers, Op, Op::*, SourceModifiers, Type};
 

@@ -1,6 +1,7 @@
 //! Work on bytes and halves: SDWA selects and mixed precision.
 
-use super::graph::{Graph, Node};
+use super::graph::Graph;
+use super::node::Node;
 
 use super::legalize::is_inline_constant;
 use super::source::{Src, imm};

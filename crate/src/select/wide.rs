@@ -1,7 +1,8 @@
 //! 64-bit integer operations. An operand whose high half only extends its low half makes most of them cheaper.
 
-use super::graph::{Graph, Node};
+use super::graph::Graph;
 use super::integer::Binary::{self, *};
+use super::node::Node;
 use super::source::{Src, Unit, imm, imm64};
 use crate::target::Op;
 

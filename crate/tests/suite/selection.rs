@@ -181,8 +181,10 @@ fn a_signalling_nan_loses_a_running_maximum() {
     check_with(body, "declare float @llvm.maximumnum.f32(float, float)", "!v_max3", |id, _| id);
 }
 
-#[test] fn lanes_see_each_other() {
-    let rest = "declare i64 @llvm.amdgcn.ballot.i64(i1)\ndeclare i32 @llvm.amdgcn.readlane.i32(i32, i32)
+#[test]
+fn lanes_see_each_other() {
+    let rest = "declare i64 @llvm.amdgcn.icmp.i64.i16(i16, i16, i32)
+        declare i64 @llvm.amdgcn.ballot.i64(i1)\ndeclare i32 @llvm.amdgcn.readlane.i32(i32, i32)
         declare i32 @llvm.amdgcn.writelane.i32(i32, i32, i32)\ndeclare i32 @llvm.amdgcn.ds.bpermute(i32, i32)
         declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)\ndeclare i32 @llvm.amdgcn.ds.swizzle(i32, i32)
         declare i32 @llvm.amdgcn.mbcnt.lo(i32, i32)\ndeclare i32 @llvm.amdgcn.mbcnt.hi(i32, i32)";
@@ -199,11 +201,24 @@ fn a_signalling_nan_loses_a_running_maximum() {
     let body =
         "%a = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %a)";
     case(body, "v_mbcnt_hi", &|id, _| id);
+    let body = "%h = trunc i32 %x to i16\n%b = call i64 @llvm.amdgcn.icmp.i64.i16(i16 %h, i16 5, i32 40)\n%r = trunc i64 %b to i32";
+    case(body, "", &|_, _| (0..32).map(|lane| u32::from((input(lane) as i16) < 5) << lane).sum());
     // The inverted mask has bits for lanes that are not in the branch.
     let body = "%low = icmp ult i32 %id, 4\n%high = xor i1 %low, true\n%c = icmp ult i32 %id, 12\nbr i1 %c, label %some, label %all
         some:\n%b = call i64 @llvm.amdgcn.ballot.i64(i1 %high)\n%t = trunc i64 %b to i32\nbr label %all
         all:\n%r = phi i32 [%t, %some], [7, %start]";
     case(body, "", &|id, _| if id < 12 { 0xff0 } else { 7 });
+}
+
+#[test]
+fn eight_bit_floats_go_to_the_half_that_is_asked_for() {
+    let rest = "declare i32 @llvm.amdgcn.cvt.pk.fp8.f32(float, float, i32, i1)";
+    let body = |is_high: bool| {
+        format!("%r = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float 1.0, float -2.0, i32 %x, i1 {is_high})")
+    };
+    // With four bits of exponent and a bias of 8, 1.0 is 0x40 and -2.0 is 0xc8.
+    check_with(&body(false), rest, "", |_, x| x & 0xffff_0000 | 0xc840);
+    check_with(&body(true), rest, "", |_, x| x & 0xffff | 0xc840_0000);
 }
 
 #[test]

@@ -1,0 +1,125 @@
+//! One instruction of the selection graph.
+
+use smallvec::SmallVec;
+
+use super::source::{Src, Unit};
+use crate::ir::BlockId;
+use crate::llvm::OriginId;
+use crate::target::{Class, Flags, Modifiers, Op, Reg};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It may be shared, moved and dropped.
+    Pure,
+    /// Like `Pure`, but cheaper to repeat in another block than to keep in a register.
+    Local,
+    /// It may leave loops, but has a single user.
+    Private,
+    /// It stays where it is, or is dropped.
+    Pinned,
+    /// A move for a phi of this successor, which only the path there needs.
+    OnEdge(BlockId),
+    Effect,
+    /// The sources are in the order of the block's predecessors.
+    Phi,
+    /// An input of the function, in this register.
+    Input(Reg),
+    /// It says that a source variable has the value of its source, without using it.
+    Debug(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub role: Role,
+    pub srcs: SmallVec<[Src; 3]>,
+    pub modifiers: Modifiers,
+    /// The units of the first result, and whether they are VGPRs or a lane mask.
+    pub width: u8,
+    pub vector: bool,
+    pub is_mask: bool,
+    /// Its mask goes to vcc.
+    pub to_vcc: bool,
+    pub ordered: bool,
+    pub invariant: bool,
+    /// Tells apart copies of one value that must be in different registers, because they are in tuples.
+    pub position: u32,
+    pub block: BlockId,
+    pub origin: OriginId,
+    /// Its result is the value that `origin` names.
+    pub named: bool,
+    /// How many operands read its results, and how many its scc. Set by [`Graph::count_uses`].
+    pub uses: u32,
+    pub scc_uses: u32,
+}
+
+impl Node {
+    pub fn new(op: Op, srcs: &[Src]) -> Self {
+        let info = op.info();
+        let result = info.defs.first();
+        let role = if info.flags.intersects(Flags::STORES | Flags::SIDE_EFFECT) {
+            Role::Effect
+        } else if info.flags.intersects(Flags::LOADS | Flags::CROSS_LANE | Flags::READS_VCC) {
+            Role::Pinned
+        } else {
+            Role::Pure
+        };
+        Self {
+            op,
+            role,
+            srcs: SmallVec::from_slice(srcs),
+            modifiers: Modifiers::default(),
+            width: result.map_or(0, |slot| slot.size),
+            vector: result.is_some_and(|slot| !matches!(slot.class, Class::Sgpr | Class::Mask)),
+            is_mask: result.is_some_and(|slot| slot.class == Class::Mask),
+            to_vcc: false,
+            ordered: false,
+            invariant: false,
+            position: 0,
+            block: BlockId(0),
+            origin: OriginId(0),
+            named: false,
+            uses: 0,
+            scc_uses: 0,
+        }
+    }
+
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub fn with_modifiers(self, modifiers: Modifiers) -> Self {
+        Self { modifiers, ..self }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.uses + self.scc_uses > 0 || matches!(self.role, Role::Effect | Role::Debug(_))
+    }
+
+    /// It has no modifier, on itself or on a source.
+    pub fn is_plain(&self) -> bool {
+        self.modifiers == Modifiers::default() && self.srcs.iter().all(|src| src.modifiers.is_empty())
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        let start = self.op as u64 | u64::from(self.position) << 16;
+        self.srcs.iter().fold(start, |hash, src| {
+            mix(hash ^ u64::from(src.modifiers.bits()) << 56, &src.units[..src.len.min(2).into()])
+        })
+    }
+}
+
+/// Adds units to a hash. It is the same on every platform, so that the output is too.
+pub fn mix(hash: u64, units: &[Unit]) -> u64 {
+    units.iter().fold(hash, |hash, unit| {
+        let word = match *unit {
+            Unit::Imm(bits) | Unit::Pool(bits) => u64::from(bits),
+            Unit::Of(node, index) => u64::from(node.0) | (u64::from(index) + 1) << 32,
+            Unit::Scc(node) => u64::from(node.0) | 1 << 41,
+            Unit::Physical(reg) => u64::from(reg.0) | 1 << 42,
+            Unit::Symbol(symbol, _) => u64::from(symbol.0) | 1 << 43,
+            Unit::Undef | Unit::Off => 1 << 44,
+        };
+        hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ word
+    })
+}
