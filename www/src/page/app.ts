@@ -51,9 +51,9 @@ export class App extends View {
       @media (width < 860px) {
         :host { height: auto; }
         header { column-gap: 8px; }
-        footer { position: sticky; bottom: 0; z-index: 2; flex-direction: column; }
-        rg-status { flex: none; }
-        .caveat { width: auto; padding-bottom: 4px; font-size: 10px; text-align: left; }
+        footer { display: contents; }
+        rg-status { position: sticky; bottom: 0; z-index: 2; flex: none; border-top: 1px solid var(--rg-line); }
+        .caveat { width: auto; padding-block: 6px; text-align: left; }
       }
     `,
   ];
