@@ -18,7 +18,7 @@ if (!chromium && !firefox) fail("the tests need Chromium, Chrome or Firefox; ins
 
 setUpRust();
 say("running the Rust tests");
-run("cargo", ["test", "--locked"]);
+run("cargo", ["test", "--locked", "--no-fail-fast"]);
 
 await buildSite();
 
