@@ -120,11 +120,11 @@ impl RegisterLiveness {
     pub fn new(function: &Function) -> Self {
         let empty = vec![RegSet::default(); function.blocks.len()];
         let (mut live_in, mut live_out, mut written) = (empty.clone(), empty.clone(), empty);
-        let every = || (0..Reg::COUNT as u16).map(Reg);
+        let mut ever_live = RegSet::default();
         for &id in &function.layout {
             let (block, live) = (&function[id], &mut live_out[id.index()]);
             if block.exit == Exit::Return && function.kernel.is_none() {
-                live.extend(every().filter(|&reg| abi::survives_call(reg)));
+                live.extend((0..Reg::COUNT as u16).map(Reg).filter(|&reg| abi::survives_call(reg)));
             }
             live.extend(read_by_exit(&block.exit).into_iter().flat_map(RegRange::iter));
             let (mut live, written) = (*live, &mut written[id.index()]);
@@ -136,10 +136,11 @@ impl RegisterLiveness {
                 }
             }
             live_in[id.index()] = live;
+            ever_live.union_with(&live);
         }
         for file in File::BOTH.into_iter().filter(|_| function.layout.len() > 1) {
             let cfg = Cfg::of(function, file);
-            let foreign: RegSet = every().filter(|&reg| File::of(reg) != file).collect();
+            let foreign: RegSet = ever_live.iter().filter(|&reg| File::of(reg) != file).collect();
             let mut work = cfg.order().to_vec();
             while let Some(block) = work.pop() {
                 let mut needed = live_in[block.index()];

@@ -12,17 +12,25 @@ use crate::ir::{BlockId, Cause, Condition, Exit, Function, Inst, Operand, Operan
 use crate::target::syntax::{self, Quoted};
 use crate::target::{Arg, Format, Op, abi, legal};
 
-pub fn write_function(out: &mut Assembly, program: &Program, index: usize, labels: &str) -> Result<(), Diagnostic> {
+pub fn write_function(
+    out: &mut Assembly,
+    program: &Program,
+    index: usize,
+    name: &str,
+    labels: &str,
+) -> Result<(), Diagnostic> {
     let function = &program.functions[index];
     let is_kernel = function.kernel.is_some();
     out.directives(|text| {
         writeln!(text, "\n\t.text")?;
-        super::declare(text, &function.name, function.exported || is_kernel, if is_kernel { 8 } else { 2 }, "function")
+        super::declare(text, name, function.exported || is_kernel, if is_kernel { 8 } else { 2 }, "function");
+        Ok(())
     });
     let (labels, relays) = (format!("{labels}{index}_"), plan_relays(function));
-    let mut writer = Writer { out, program, function, index: index as u32, labels, relays, position: 0, station: 1 };
+    let mut writer =
+        Writer { out, program, function, name, index: index as u32, labels, relays, position: 0, station: 1 };
     (0..function.layout.len()).try_for_each(|place| writer.block(place))?;
-    let (name, labels) = (Quoted(&function.name), writer.labels);
+    let labels = writer.labels;
     out.directives(|text| writeln!(text, "{labels}end:\n\t.size {name}, {labels}end-{name}"));
     Ok(())
 }
@@ -79,6 +87,8 @@ struct Writer<'a> {
     out: &'a mut Assembly,
     program: &'a Program,
     function: &'a Function,
+    /// Quoted.
+    name: &'a str,
     index: u32,
     labels: String,
     relays: Relays,
@@ -93,12 +103,13 @@ impl Writer<'_> {
         let (function, id) = (self.index, self.function.layout[place]);
         let block = &self.function[id];
         match place {
-            0 => self.write(format_args!("{}", Quoted(&self.function.name))),
+            0 => self.out.text.push_str(self.name),
             _ => self.label(id, None),
         }
         self.out.text.push(':');
         if let Some(name) = block.name.as_deref().filter(|_| place > 0) {
-            self.write(format_args!(" ; {}", name.escape_debug()));
+            self.out.text.push_str(" ; ");
+            self.name_in_comment(name);
         }
         self.out.end_line(Line::Label { function, block: id });
         for (index, inst) in block.insts.iter().enumerate() {
@@ -137,7 +148,7 @@ impl Writer<'_> {
     /// The label of a block, or of a station's branch towards it.
     fn label(&mut self, block: BlockId, station: Option<usize>) {
         self.out.text.push_str(&self.labels);
-        self.write(format_args!("{}", block.0));
+        super::push_number(&mut self.out.text, block.0);
         if let Some(station) = station {
             self.write(format_args!("_via{station}"));
         }
@@ -149,11 +160,14 @@ impl Writer<'_> {
         self.out.end_line(Line::Branch { function: self.index, block, op });
     }
 
+    #[inline]
     fn station_if_due(&mut self, block: BlockId) -> Result<(), Diagnostic> {
+        if self.position < Relays::position(self.station) { Ok(()) } else { self.station(block) }
+    }
+
+    #[cold]
+    fn station(&mut self, block: BlockId) -> Result<(), Diagnostic> {
         let station = self.station;
-        if self.position < Relays::position(station) {
-            return Ok(());
-        }
         self.station += 1;
         let Some(targets) = self.relays.station(station).filter(|targets| !targets.is_empty()).cloned() else {
             return Ok(());
@@ -205,11 +219,15 @@ impl Writer<'_> {
     fn comment(&mut self, what: &str, value: Value) {
         self.out.text.push_str(what);
         if let Some(name) = &self.function.group(self.function.origin(value)).name {
-            // Tracing settles names, which must not show: what follows an apostrophe only tells namesakes apart.
-            let stem = name.chars().take_while(|&c| c != '\'');
             self.out.text.push_str(" %");
-            self.out.text.extend(stem.map(|c| if c.is_alphanumeric() || c == '.' { c } else { '_' }));
+            self.name_in_comment(name);
         }
+    }
+
+    /// Tracing settles names, which must not show: what follows an apostrophe only tells namesakes apart.
+    fn name_in_comment(&mut self, name: &str) {
+        let stem = name.chars().take_while(|&c| c != '\'');
+        self.out.text.extend(stem.map(|c| if c.is_alphanumeric() || c == '.' { c } else { '_' }));
     }
 
     /// A symbol's address, relative to the program counter. The addends are the distances to the two literals.
@@ -219,7 +237,7 @@ impl Writer<'_> {
         else {
             return Err(Diagnostic::error(inst.span, "only s_mov_b64 takes a symbol", "move the address first"));
         };
-        let (name, high) = (Quoted(&self.program.symbols[symbol.index()]), low.offset(1));
+        let (name, high) = (Quoted(&self.program.symbols[symbol.index()]).to_string(), low.offset(1));
         let variant = if *how == Relocation::GotEntry { "gotpcrel32" } else { "rel32" };
         self.write(format_args!("\ts_getpc_b64 {}", low.range(2)));
         self.out.end_line(line);

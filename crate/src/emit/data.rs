@@ -14,8 +14,9 @@ pub fn write_global(out: &mut String, program: &Program, global: &Global) -> Res
         (false, _) => ".data,\"aw\",@progbits",
     };
     writeln!(out, "\n\t.section {section}")?;
-    super::declare(out, &global.name, global.exported, global.align.max(1).ilog2(), "object")?;
-    writeln!(out, "{}:", Quoted(&global.name))?;
+    let name = Quoted(&global.name).to_string();
+    super::declare(out, &name, global.exported, global.align.max(1).ilog2(), "object");
+    writeln!(out, "{name}:")?;
     let mut at = 0;
     for &(offset, symbol, addend) in &global.relocations {
         write_bytes(out, global, at, offset)?;
@@ -24,7 +25,7 @@ pub fn write_global(out: &mut String, program: &Program, global: &Global) -> Res
         at = offset + 8;
     }
     write_bytes(out, global, at, global.size)?;
-    writeln!(out, "\t.size {}, {}", Quoted(&global.name), global.size)
+    writeln!(out, "\t.size {name}, {}", global.size)
 }
 
 fn write_bytes(out: &mut String, global: &Global, start: u64, end: u64) -> Result {

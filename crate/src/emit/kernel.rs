@@ -6,9 +6,16 @@ use super::{TARGET, Usage};
 use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program};
 use crate::target::abi::Input;
 use crate::target::occupancy::RESERVED_SGPRS;
-use crate::target::syntax::Quoted;
 use crate::target::{Format, Op};
 
+/// A line that ends in a number.
+fn entry(out: &mut String, parts: &[&str], number: u32) {
+    parts.iter().for_each(|part| out.push_str(part));
+    super::push_number(out, number);
+    out.push('\n');
+}
+
+/// `name` is quoted.
 pub fn write_descriptor(out: &mut String, name: &str, kernel: &Kernel, usage: Usage) -> Result {
     let has = |input| u32::from(kernel.inputs.has(input));
     let denormal_mode = |flush| if flush { 0 } else { 3 };
@@ -34,8 +41,8 @@ pub fn write_descriptor(out: &mut String, name: &str, kernel: &Kernel, usage: Us
         ("float_denorm_mode_32", denormal_mode(kernel.flush_f32_denormals)),
         ("float_denorm_mode_16_64", denormal_mode(kernel.flush_f16_f64_denormals)),
     ];
-    writeln!(out, "\n\t.section .rodata,\"a\",@progbits\n\t.p2align 6\n\t.amdhsa_kernel {}", Quoted(name))?;
-    directives.into_iter().try_for_each(|(name, value)| writeln!(out, "\t\t.amdhsa_{name} {value}"))?;
+    writeln!(out, "\n\t.section .rodata,\"a\",@progbits\n\t.p2align 6\n\t.amdhsa_kernel {name}")?;
+    directives.into_iter().for_each(|(name, value)| entry(out, &["\t\t.amdhsa_", name, " "], value));
     writeln!(out, "\t.end_amdhsa_kernel")
 }
 
@@ -72,7 +79,7 @@ fn write_kernel(out: &mut String, function: &Function, kernel: &Kernel, usage: U
         ("vgpr_spill_count", vgpr_spills),
         ("wavefront_size", 64),
     ];
-    numbers.into_iter().try_for_each(|(key, value)| writeln!(out, "    .{key}: {value}"))?;
+    numbers.into_iter().for_each(|(key, value)| entry(out, &["    .", key, ": "], value));
     writeln!(out, "    .uses_dynamic_stack: {}", usage.dynamic_stack)
 }
 
@@ -91,7 +98,8 @@ fn spilled_dwords(function: &Function) -> (u32, u32) {
 }
 
 fn write_argument(out: &mut String, argument: &KernelArgument) -> Result {
-    writeln!(out, "      - .offset: {}\n        .size: {}", argument.offset, argument.size)?;
+    entry(out, &["      - .offset: "], argument.offset);
+    entry(out, &["        .size: "], argument.size);
     if !argument.name.is_empty() && !matches!(argument.kind, ArgumentKind::Hidden(_)) {
         writeln!(out, "        .name: {}", Yaml(&argument.name))?;
     }
@@ -100,7 +108,7 @@ fn write_argument(out: &mut String, argument: &KernelArgument) -> Result {
         ArgumentKind::Hidden(kind) => kind,
         ArgumentKind::Buffer(space) => {
             let names = ["generic", "global", "region", "local", "constant", "private"];
-            writeln!(out, "        .address_space: {}", names.get(space as usize).unwrap_or(&"global"))?;
+            out.extend(["        .address_space: ", names.get(space as usize).unwrap_or(&"global"), "\n"]);
             "global_buffer"
         }
         ArgumentKind::DynamicLds(align) => {
@@ -108,7 +116,8 @@ fn write_argument(out: &mut String, argument: &KernelArgument) -> Result {
             "dynamic_shared_pointer"
         }
     };
-    writeln!(out, "        .value_kind: {kind}")
+    out.extend(["        .value_kind: ", kind, "\n"]);
+    Ok(())
 }
 
 /// A string that stays one, unchanged, through both the assembler's lexer and its YAML reader.

@@ -72,9 +72,10 @@ pub fn emit(program: &Program) -> Result<Assembly, Diagnostic> {
     out.directives(|text| writeln!(text, "\t.amdgcn_target \"{TARGET}\"\n\t.amdhsa_code_object_version 5"));
     let labels = label_prefix(program);
     for (index, function) in program.functions.iter().enumerate() {
-        code::write_function(&mut out, program, index, &labels)?;
+        let name = Quoted(&function.name).to_string();
+        code::write_function(&mut out, program, index, &name, &labels)?;
         if let Some(kernel) = &function.kernel {
-            out.directives(|text| kernel::write_descriptor(text, &function.name, kernel, usage[index]));
+            out.directives(|text| kernel::write_descriptor(text, &name, kernel, usage[index]));
         }
     }
     out.directives(|text| {
@@ -122,11 +123,20 @@ fn check_names(program: &Program) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Declares a symbol. Protected visibility lets code reach an exported one by a relative address.
-fn declare(out: &mut String, name: &str, exported: bool, log_align: u32, kind: &str) -> fmt::Result {
-    let name = Quoted(name);
-    if exported {
-        writeln!(out, "\t.protected {name}\n\t.globl {name}")?;
+/// `write!` is several times slower than this, and a small kernel's file is mostly numbers.
+fn push_number(out: &mut String, number: u32) {
+    if number >= 10 {
+        push_number(out, number / 10);
     }
-    writeln!(out, "\t.p2align {log_align}\n\t.type {name},@{kind}")
+    out.push(char::from(b'0' + (number % 10) as u8));
+}
+
+/// Declares a symbol, by its quoted name. Protected visibility lets code reach an exported one by a relative address.
+fn declare(out: &mut String, name: &str, exported: bool, log_align: u32, kind: &str) {
+    if exported {
+        out.extend(["\t.protected ", name, "\n\t.globl ", name, "\n"]);
+    }
+    out.push_str("\t.p2align ");
+    push_number(out, log_align);
+    out.extend(["\n\t.type ", name, ",@", kind, "\n"]);
 }

@@ -26,7 +26,7 @@ pub fn run(function: &mut Function) {
         wait_on_entry(function);
     }
     let cfg = Cfg::linear(function);
-    let loops = touched_by_loop_ahead(function, &cfg);
+    let mut loops = None;
     let mut board = Scoreboard::new();
     let mut entries = vec![Outstanding::default(); function.blocks.len()];
     let mut plans = vec![Vec::new(); function.blocks.len()];
@@ -36,7 +36,14 @@ pub fn run(function: &mut Function) {
         let block = cfg.order()[rank];
         (stale[rank], next) = (false, rank + 1);
         board.enter(&entries[block.index()]);
-        plans[block.index()] = board.plan(function, block, loops[block.index()].as_deref());
+        let mut plan = board.plan(function, block);
+        if board.is_busy() && cfg.succs(block).iter().any(|&succ| is_header(&cfg, succ)) {
+            let loops: &Vec<_> = loops.get_or_insert_with(|| touched_by_loop_ahead(function, &cfg));
+            loops[block.index()]
+                .iter()
+                .for_each(|touched| board.wait_for(&mut plan, function[block].insts.len(), touched));
+        }
+        plans[block.index()] = plan.waits;
         let exit = board.outstanding();
         for &succ in cfg.succs(block) {
             if entries[succ.index()].merge(&exit, cfg.rank(succ) <= rank) {
@@ -62,13 +69,14 @@ fn new_wait(function: &mut Function, [vm, lgkm]: Counts) -> Inst {
     function.new_inst(Op::s_waitcnt, [], [Operand::imm(Waitcnt { vm, lgkm }.encode())])
 }
 
+fn is_header(cfg: &Cfg, block: BlockId) -> bool {
+    cfg.preds(block).iter().any(|&pred| cfg.rank(pred) >= cfg.rank(block))
+}
+
 /// For each block that leads straight into a loop, the registers that the loop touches. Waiting for those once, before
 /// the loop, spares a wait in every iteration.
 fn touched_by_loop_ahead(function: &Function, cfg: &Cfg) -> Vec<Option<Box<RegSet>>> {
     let mut ahead = vec![None; function.blocks.len()];
-    if cfg.order().iter().all(|&block| cfg.succs(block).iter().all(|&succ| cfg.rank(succ) > cfg.rank(block))) {
-        return ahead;
-    }
     let cycles = Cycles::new(cfg);
     for cycle in cycles.ids() {
         let mut touched = RegSet::default();
@@ -132,6 +140,9 @@ struct Outstanding {
 impl Outstanding {
     /// Takes the worse of the two, and says whether that changed anything.
     fn merge(&mut self, other: &Outstanding, back_edge: bool) -> bool {
+        if other.operations == [0, 0] {
+            return false;
+        }
         let before = self.clone();
         for (counter, most) in NO_WAIT.into_iter().enumerate() {
             if other.operations[counter] > self.operations[counter] {
@@ -223,11 +234,11 @@ impl Scoreboard {
     }
 
     /// Runs through a block and returns its waits.
-    fn plan(&mut self, function: &Function, block: BlockId, loop_ahead: Option<&RegSet>) -> Vec<Wait> {
+    fn plan(&mut self, function: &Function, block: BlockId) -> Plan {
         let insts = &function[block].insts;
         let mut plan = Plan::default();
         for (index, inst) in insts.iter().enumerate() {
-            if self.queues.iter().any(|queue| queue.unfinished() > 0) {
+            if self.is_busy() {
                 self.wait(&mut plan, index, self.needs(inst), inst.op != Op::s_waitcnt && inst.op != Op::ret);
             }
             self.issue(inst);
@@ -235,14 +246,22 @@ impl Scoreboard {
                 plan.adjacent = false;
             }
         }
-        let tested = registers::read_by_exit(&function[block].exit);
+        if let Some(tested) = registers::read_by_exit(&function[block].exit) {
+            self.wait(&mut plan, insts.len(), self.queues.each_ref().map(|queue| queue.latest_to_fill(tested)), true);
+        }
+        plan
+    }
+
+    fn is_busy(&self) -> bool {
+        self.queues.iter().any(|queue| queue.unfinished() > 0)
+    }
+
+    fn wait_for(&mut self, plan: &mut Plan, index: usize, regs: &RegSet) {
         let needs = self.queues.each_ref().map(|queue| {
-            let in_loop =
-                loop_ahead.into_iter().flat_map(|loop_| queue.targets.iter().filter(|&reg| loop_.contains(reg)));
-            in_loop.map(|reg| reg.range(1)).chain(tested).map(|regs| queue.latest_to_fill(regs)).max().unwrap_or(0)
+            let awaited = queue.targets.iter().filter(|&reg| regs.contains(reg));
+            awaited.map(|reg| queue.latest_to_fill(reg.range(1))).max().unwrap_or(0)
         });
-        self.wait(&mut plan, insts.len(), needs, true);
-        plan.waits
+        self.wait(plan, index, needs, true);
     }
 
     /// For each counter, the last operation that must be done before the instruction.

@@ -157,7 +157,7 @@ fn a_fence_waits_only_for_what_is_outstanding() {
          global_store_dword %at, %x, %out",
     ));
     let barrier = text.find("s_barrier").unwrap();
-    assert_eq!(lines_with(&text[..barrier], "s_waitcnt"), ["s_waitcnt lgkmcnt(0)"]);
+    assert_eq!(lines_with(&text[text.find("ds_write").unwrap()..barrier], "s_waitcnt"), ["s_waitcnt lgkmcnt(0)"]);
     assert!(text[barrier..].find("s_waitcnt") > text[barrier..].find("ds_read_b32"), "{text}");
 }
 

@@ -76,6 +76,7 @@ impl Dependences {
         let builder = &mut self.builder;
         builder.start(function, block, self.nodes.len(), std::mem::take(&mut self.preds));
         self.nodes.clear();
+        self.nodes.reserve(insts.len());
         let (mut start, mut boundary) = (0, None);
         while start < insts.len() {
             let inst = &insts[start];
@@ -143,6 +144,10 @@ impl Builder {
         self.edges.clear();
         self.reads.clear();
         self.producers.clear();
+        let length = function[block].insts.len();
+        self.edges.reserve(3 * length);
+        self.reads.reserve(3 * length);
+        self.producers.reserve(length);
         self.memory.clear();
         self.conditions.iter_mut().for_each(|condition| condition.restart(None));
 
@@ -250,7 +255,7 @@ impl Builder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, resource: usize, user: &Inst, format: Format, is_scalar: bool, reg: Reg) {
         let Resource { writer, vector_writer, read } = self.resources[resource];
         if let Some(earlier) = vector_writer.checked_sub(self.node_base).filter(|_| vector_writer != writer) {

@@ -7,34 +7,47 @@ use crate::target::{Class, Flags, Format, Op, timing};
 /// Scalar loads return in any order, so each wait is for all of them. Issuing them early makes them share waits.
 const SCALAR_LOAD_DISTANCE: u8 = 20;
 
+/// Whether it is a load, or else has a short latency or is the usual victim of a hazard.
+pub fn may_stall(inst: &Inst) -> bool {
+    (inst.def_count > 0 && inst.op.format().is_memory()) || may_stall_briefly(inst)
+}
+
+fn may_stall_briefly(inst: &Inst) -> bool {
+    let info = inst.op.info();
+    info.flags.intersects(Flags::TRANSCENDENTAL | Flags::SLOW_CONVERSION | Flags::DOT | Flags::CROSS_LANE)
+        || info.uses.last().is_some_and(|source| source.class == Class::Mask)
+        || info.format == Format::Vop3p
+        || inst.modifiers.dpp.is_some()
+}
+
 /// What a second look at a block could gain after allocation, judged by its opcodes alone.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Prospect {
     /// Nothing stalls, or the first scheduler has done what is worth doing.
     None,
-    /// Many instructions may be owed wait states, which depend on the registers that they got.
+    /// Many instructions have short latencies or hazards, which depend on the registers that they got.
     Reordering,
-    /// It has reloads, which no scheduler has seen yet, or it is so short that a few cycles count.
+    /// It has reloads, which no scheduler has seen yet, or it is so short that a few of those count.
     Renaming,
 }
 
 impl Prospect {
     pub fn of(insts: &[Inst]) -> Self {
         const SHORT_BLOCK: usize = 48;
-        const HAZARD_SHARE: usize = 10;
-        let (mut length, mut slow, mut hazardous, mut reloads) = (0, false, 0, false);
+        const STALL_SHARE: usize = 10;
+        // The first scheduler had all the registers it could use for the input's loads, but not for shorter stalls.
+        let (mut length, mut short_stalls, mut reloads) = (0, 0, false);
         for inst in insts.iter().filter(|inst| inst.op != Op::debug_value) {
-            let (info, producer) = (inst.op.info(), Producer::of(inst, true));
-            let writes_sgpr = info.defs.last().is_some_and(|def| matches!(def.class, Class::Sgpr | Class::Mask));
             length += 1;
-            slow |= producer.latency > 1;
-            hazardous += usize::from((info.format.is_valu() && writes_sgpr) || inst.modifiers.dpp.is_some() || producer.in_parts);
+            short_stalls += usize::from(may_stall_briefly(inst));
             reloads |= matches!(inst.cause, Cause::Reload(..));
         }
         match length {
-            _ if length < 3 || (!slow && hazardous == 0) => Prospect::None,
-            _ if length <= SHORT_BLOCK || reloads => Prospect::Renaming,
-            _ if hazardous * HAZARD_SHARE >= length => Prospect::Reordering,
+            ..3 => Prospect::None,
+            _ if reloads => Prospect::Renaming,
+            _ if short_stalls < 2 => Prospect::None,
+            ..=SHORT_BLOCK => Prospect::Renaming,
+            _ if short_stalls * STALL_SHARE >= length => Prospect::Reordering,
             _ => Prospect::None,
         }
     }

@@ -12,7 +12,7 @@ mod timing;
 use std::ops::Range;
 
 pub use build::is_boundary;
-pub use delay::Prospect;
+pub use delay::{Prospect, may_stall};
 pub use reorder::remove_insts;
 
 use crate::target::Reg;

@@ -10,7 +10,8 @@ impl Dependences {
     /// `insts` are those that the graph was built from.
     pub fn reorder(&self, insts: &mut [Inst], order: &[u32]) {
         let in_order = order.iter().flat_map(|&node| self.nodes[node as usize].insts.clone());
-        let mut sources: Vec<u32> = in_order.filter(|&index| insts[index as usize].op != Op::debug_value).collect();
+        let mut sources = Vec::with_capacity(insts.len());
+        sources.extend(in_order.filter(|&index| insts[index as usize].op != Op::debug_value));
         if sources.len() < insts.len() {
             sources = with_markers(insts, &sources);
         }
@@ -48,20 +49,29 @@ fn with_markers(insts: &[Inst], sources: &[u32]) -> Vec<u32> {
     // For each instruction, how many will have run once it has.
     let mut after = vec![0; insts.len()];
     sources.iter().zip(1..).for_each(|(&index, count)| after[index as usize] = count);
-    let (mut previous, mut definitions, mut last_of_variable) = (0, FxHashMap::default(), FxHashMap::default());
+    let is_marker = |inst: &Inst| inst.op == Op::debug_value;
+    let marked = insts.iter().filter(|inst| is_marker(inst)).flat_map(Inst::uses).flat_map(Operand::defined_values);
+    let mut definitions: FxHashMap<Value, Option<u32>> = marked.map(|value| (value, None)).collect();
+    let (mut previous, mut last_of_variable, mut markers) = (0, FxHashMap::default(), Vec::new());
     for (index, inst) in insts.iter().enumerate() {
-        if inst.op != Op::debug_value {
+        if !is_marker(inst) {
             previous = after[index];
-            definitions.extend(inst.defined().map(|value| (value, previous)));
+            inst.defined().for_each(|value| _ = definitions.get_mut(&value).map(|place| *place = Some(previous)));
             continue;
         }
         let values = inst.uses().iter().flat_map(Operand::defined_values);
-        let defined = values.filter_map(|value| definitions.get(&value).copied()).max();
+        let defined = values.filter_map(|value| definitions[&value]).max();
         let last = last_of_variable.entry(inst.uses()[0].kind).or_insert(0);
         *last = defined.unwrap_or(previous).max(*last);
-        after[index] = *last;
+        markers.push((*last, index as u32));
     }
-    let mut all: Vec<u32> = (0..insts.len() as u32).collect();
-    all.sort_by_key(|&index| (after[index as usize], insts[index as usize].op == Op::debug_value));
+    markers.sort_unstable();
+    let (mut all, mut copied) = (Vec::with_capacity(insts.len()), 0);
+    for (place, marker) in markers {
+        all.extend_from_slice(&sources[copied..place as usize]);
+        all.push(marker);
+        copied = place as usize;
+    }
+    all.extend_from_slice(&sources[copied..]);
     all
 }

@@ -46,6 +46,14 @@ struct Renamer<'a> {
 ///
 /// With `bisect` as `(n, k)`, only the renames whose number leaves `k` when divided by `n` are performed.
 pub fn run(function: &mut Function, bisect: Option<(u32, u32)>, trace: &mut Trace) {
+    let prospects = function.layout.iter().map(|&block| (block, Prospect::of(&function[block].insts)));
+    // Whoever watches the steps sees them in every block. That must not change the code.
+    let is_watched = |block: BlockId| trace.wants(Level::Step) && function[block].insts.len() > 1;
+    let blocks: Vec<_> =
+        prospects.filter(|&(block, prospect)| prospect > Prospect::None || is_watched(block)).collect();
+    if blocks.is_empty() {
+        return;
+    }
     let counts = RegisterCounts::of(function);
     let limits = limits(function, counts);
     let mut permitted: RegSet =
@@ -68,8 +76,8 @@ pub fn run(function: &mut Function, bisect: Option<(u32, u32)>, trace: &mut Trac
         undo: Vec::new(),
     };
     let mut liveness = None;
-    for block in function.layout.clone() {
-        renamer.improve(function, block, &mut liveness, limits);
+    for (block, prospect) in blocks {
+        renamer.improve(function, block, prospect, &mut liveness, limits);
     }
 }
 
@@ -96,15 +104,10 @@ impl Renamer<'_> {
         &mut self,
         function: &mut Function,
         block: BlockId,
+        prospect: Prospect,
         liveness: &mut Option<RegisterLiveness>,
         most: [u16; 2],
     ) {
-        // Whoever watches the steps sees them in every block. That must not change the code.
-        let is_watched = self.trace.wants(Level::Step) && function[block].insts.len() > 1;
-        let prospect = Prospect::of(&function[block].insts);
-        if prospect == Prospect::None && !is_watched {
-            return;
-        }
         self.graph.build(function, block);
         let mut best = self.graph.fastest_order();
         let least = match prospect {
@@ -113,7 +116,7 @@ impl Renamer<'_> {
         };
         let promises = |cycles: u32, parts: u32| cycles > least && (cycles - least) * parts >= cycles;
         let is_promising = promises(best.0, LEAST_PROMISE);
-        if is_promising || is_watched {
+        if is_promising || self.trace.wants(Level::Step) {
             let live_out = *liveness.get_or_insert_with(|| RegisterLiveness::new(function)).live_out(block);
             self.limits = [most[SCALAR], self.used[VECTOR]];
             self.attempt(function, block, &live_out, &mut best, is_promising.then_some(1));

@@ -10,11 +10,11 @@ use self::front::Schedule;
 use self::pressure::{Demand, Direction, Pressure, SCALAR, VECTOR};
 use self::sink::Candidates;
 use self::spread::Room;
-use crate::analysis::dependences::{Dependences, Prospect};
+use crate::analysis::dependences::{Dependences, Prospect, may_stall};
 use crate::analysis::{Cfg, Liveness};
 use crate::ir::{BlockId, File, Function};
-use crate::target::Reg;
 use crate::target::occupancy::{VECTOR_REGISTERS, VGPR_GRANULE, waves_by_vgprs};
+use crate::target::{Op, Reg};
 
 /// Alignment and the code made by allocation take a few more registers than there are live values. The last eight
 /// SGPRs would cost a wave, too.
@@ -44,12 +44,16 @@ pub fn before_allocation(function: &mut Function) {
     // The block that needs the most decides what the others may use for nothing, so likely ones come first.
     let live = |liveness: &Liveness, block| liveness.live_out(block).len().max(liveness.live_in(block).len());
     let mut blocks: Vec<BlockId> = function.layout.iter().copied().filter(|&id| function[id].is_logical()).collect();
-    blocks.retain(|&block| function[block].insts.len() > 1);
-    blocks.sort_by_cached_key(|&block| !(live(&liveness[VECTOR], block) + function[block].insts.len().isqrt()));
+    let length = |block: BlockId| function[block].insts.iter().filter(|inst| inst.op != Op::debug_value).count();
+    blocks.retain(|&block| length(block) > 1);
+    blocks.sort_by_cached_key(|&block| !(live(&liveness[VECTOR], block) + length(block).isqrt()));
     let budget = [function.budget.sgprs.count.into(), function.budget.vgprs.count.min(Reg::VGPRS).into()];
     let mut scheduler = Scheduler { graph: Dependences::default(), demand: Demand::new(function), budget, taken: 0 };
     let mut sinkings = 0;
     for block in blocks {
+        if scheduler.has_nothing_to_gain(function, block, &liveness) {
+            continue;
+        }
         let (mut present, mut tight) = scheduler.survey(function, block, &liveness);
         let peak = tight.peak[VECTOR];
         if peak > scheduler.limit([0, 0])[VECTOR] && sinkings < MOST_SINKINGS {
@@ -95,12 +99,26 @@ struct Scheduler {
 }
 
 impl Scheduler {
+    /// Whether nothing in the block can stall, and no order of it needs more registers than the function has taken.
+    fn has_nothing_to_gain(&self, function: &Function, block: BlockId, liveness: &[Liveness; 2]) -> bool {
+        let mut most = liveness.each_ref().map(|liveness| liveness.live_in(block).len() as i32);
+        let mut add = |value| most[function.file(value) as usize] += 1;
+        function[block].phis.iter().flat_map(|phi| &phi.def).copied().for_each(&mut add);
+        for inst in &function[block].insts {
+            if may_stall(inst) {
+                return false;
+            }
+            inst.defined().for_each(&mut add);
+        }
+        let limit = self.limit([0, 0]);
+        most[VECTOR] <= self.taken.min(limit[VECTOR]) && most[SCALAR] <= limit[SCALAR]
+    }
+
     /// Turns to a block. Returns its present order and its tightest.
     fn survey(&mut self, function: &Function, block: BlockId, liveness: &[Liveness; 2]) -> (Schedule, Schedule) {
         self.graph.build(function, block);
         self.demand.build(function, block, &self.graph, liveness);
-        let order = self.graph.present_order().collect::<Vec<_>>();
-        let present = Schedule { peak: self.demand.peak(&order), order };
+        let present = Schedule { peak: self.demand.peak(), order: self.graph.present_order().collect() };
         let tight = self.tightest(&present);
         (present, tight)
     }

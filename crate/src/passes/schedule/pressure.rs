@@ -70,6 +70,9 @@ impl Demand {
         self.lives.clear();
         self.uses.clear();
         self.effects.clear();
+        self.lives.reserve(2 * graph.len());
+        self.uses.reserve(3 * graph.len());
+        self.effects.reserve(graph.len());
         self.bottom = liveness.each_ref().map(|liveness| {
             liveness.live_out(block).iter().for_each(|value| self.seen[value.index()] = (block.0, NONE));
             liveness.live_out(block).len() as i32
@@ -136,9 +139,10 @@ impl Demand {
         std::iter::successors(last, |later| self.uses.get(later.previous as usize)).map(|found| found.node)
     }
 
-    pub fn peak(&self, order: &[u32]) -> Pressure {
+    /// Of the present order.
+    pub fn peak(&self) -> Pressure {
         let mut tracker = Tracker::new(self, Direction::Down);
-        order.iter().for_each(|&node| tracker.take(node, |_| {}));
+        (0..self.effects.len() as u32).for_each(|node| tracker.take(node, |_| {}));
         tracker.peak
     }
 }

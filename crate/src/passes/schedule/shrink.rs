@@ -54,7 +54,7 @@ struct Greedy<'a> {
 
 impl<'a> Greedy<'a> {
     fn new(front: Front<'a>) -> Self {
-        Self { front, candidates: Vec::new(), cheaper: Vec::new() }
+        Self { front, candidates: Vec::with_capacity(32), cheaper: Vec::with_capacity(32) }
     }
 
     fn take(&mut self, node: u32, now_ready: &mut dyn FnMut(u32)) {
