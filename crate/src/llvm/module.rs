@@ -86,7 +86,14 @@ pub struct Inst {
 impl Inst {
     /// An instruction that is in no block yet.
     pub fn new(op: Op, ty: Type, args: &[Value]) -> Self {
-        let args = Operands::from_slice(args);
+        // Spelled out, because copying a slice of unknown length calls `memcpy`.
+        let args = match *args {
+            [] => Operands::new(),
+            [a] => Operands::from_buf_and_len([a; 4], 1),
+            [a, b] => Operands::from_buf_and_len([a, b, b, b], 2),
+            [a, b, c] => Operands::from_buf_and_len([a, b, c, c], 3),
+            _ => Operands::from_slice(args),
+        };
         Self { op, ty, flags: Flags::empty(), args, block: BlockId::NONE, origin: OriginId(0) }
     }
 

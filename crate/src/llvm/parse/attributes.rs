@@ -17,6 +17,15 @@ pub struct Groups<'a> {
     uses: Vec<(usize, &'a str)>,
 }
 
+/// What the module says about the size of its waves. Newer GPUs have 32 lanes unless asked for 64.
+#[derive(Clone, Copy)]
+pub enum Waves {
+    Unstated,
+    Of64,
+    Of32ByDefault(Span),
+    Of32(Span),
+}
+
 const SHADERS: [&str; 9] = ["vs", "ps", "gs", "hs", "es", "ls", "cs", "gfx", "cs_chain"];
 
 impl<'a> Parser<'a> {
@@ -148,6 +157,10 @@ impl<'a> Parser<'a> {
                 }
             }
         }
+        if let Waves::Of32(span) | Waves::Of32ByDefault(span) = self.waves {
+            let remedy = "compile with `--offload-arch=gfx942` or `-mcpu=gfx942`";
+            self.report(span, "this IR is for waves of 32 lanes, and gfx942 has 64", remedy);
+        }
         Ok(())
     }
 
@@ -195,18 +208,21 @@ impl<'a> Parser<'a> {
             "amdgpu-dx10-clamp" => attributes.no_dx10_clamp = value == "false",
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
-            "target-features" if value.contains("+wavefrontsize32") => {
-                let remedy = "compile with `--offload-arch=gfx942` or `-mcpu=gfx942`";
-                self.report(self.since(start), "this IR is for waves of 32 lanes, and gfx942 has 64", remedy);
+            "target-features" if value.contains("+wavefrontsize32") => self.waves = Waves::Of32(self.since(start)),
+            "target-features" if value.contains("+wavefrontsize64") && !matches!(self.waves, Waves::Of32(_)) => {
+                self.waves = Waves::Of64;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn check_processor(&mut self, name: &str, span: Span) -> Parsed<()> {
+    pub(super) fn check_processor(&mut self, name: &str, span: Span) -> Parsed<()> {
         if name.starts_with("sm_") || name.starts_with("x86") {
             return self.malformed(span, &format!("this IR is for {name}, not for an AMD GPU"), foreign::FROM_HIP);
+        }
+        if name.starts_with("gfx1") && matches!(self.waves, Waves::Unstated) {
+            self.waves = Waves::Of32ByDefault(span);
         }
         if name != "gfx942" && self.module.notices.is_empty() {
             let message = format!("this IR was made for {name}, and is compiled for gfx942");

@@ -15,16 +15,21 @@ const UNNAMED: u32 = u32::MAX;
 #[derive(Default)]
 struct Names<'a> {
     numbered: Vec<u32>,
+    /// Numbers that were far beyond the others when they were first seen.
+    distant: FxHashMap<usize, u32>,
     others: FxHashMap<&'a str, u32>,
 }
 
 impl<'a> Names<'a> {
     fn number(name: &str) -> Option<usize> {
         let digit = |number: usize, byte: u8| byte.is_ascii_digit().then(|| number * 10 + usize::from(byte - b'0'));
-        if name.len() <= 6 { name.bytes().try_fold(0, digit) } else { None }
+        if (1..=9).contains(&name.len()) { name.bytes().try_fold(0, digit) } else { None }
     }
 
     fn by_number(&mut self, number: usize) -> &mut u32 {
+        if number > self.numbered.len() + 4096 || (!self.distant.is_empty() && self.distant.contains_key(&number)) {
+            return self.distant.entry(number).or_insert(UNNAMED);
+        }
         if number >= self.numbered.len() {
             self.numbered.resize(number + 64, UNNAMED);
         }

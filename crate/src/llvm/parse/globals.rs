@@ -8,6 +8,13 @@ use crate::llvm::{
     Global, GlobalId, Linkage, Op, Relocation, SourceOp, Space, Symbol, Type, Value, Visibility, limits,
 };
 
+/// Constants that clang expects the device library to define, and that only the target decides.
+const LIBRARY_SETTINGS: [(&str, &[u8]); 3] = [
+    ("__oclc_ABI_version", &500u32.to_le_bytes()),
+    ("__oclc_ISA_version", &9402u32.to_le_bytes()),
+    ("__oclc_wavefrontsize64", &[1]),
+];
+
 /// Notes what a keyword before a global or function says about its symbol.
 pub fn note_linkage(word: &str, linkage: &mut Linkage, visibility: &mut Visibility) {
     match word {
@@ -69,6 +76,10 @@ impl<'a> Parser<'a> {
                 return self.unsupported(self.token.span, "LDS cannot have an initialiser", remedy);
             }
             self.initialiser(&mut global, ty, 0)?;
+        } else if let Some((_, bytes)) =
+            LIBRARY_SETTINGS.iter().find(|setting| setting.0 == name.text && setting.1.len() as u64 == global.size)
+        {
+            (global.is_defined, global.linkage, global.bytes) = (true, Linkage::Internal, bytes.to_vec());
         }
         while self.eat(b',') {
             if self.eat_word("align") {

@@ -53,6 +53,7 @@ struct Parser<'a> {
     /// The target intrinsics that are called.
     targets: Vec<Function>,
     is_selectable: fn(&str) -> bool,
+    waves: attributes::Waves,
     initialised_bytes: u64,
 }
 
@@ -85,6 +86,7 @@ pub fn parse_for(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module
         metadata: Default::default(),
         targets: Vec::new(),
         is_selectable,
+        waves: attributes::Waves::Unstated,
         initialised_bytes: 0,
     };
     if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
@@ -148,6 +150,12 @@ impl Parser<'_> {
         foreign::check_triple(value.text, value.span).map_err(|refusal| {
             self.errors = refusal.into();
             Stop::Malformed
-        })
+        })?;
+        // A newer triple, such as `amdgpu9.42-amd-amdhsa`, names the processor.
+        let version = value.text.strip_prefix("amdgpu").and_then(|rest| rest.split('-').next());
+        match version.filter(|version| !version.is_empty()) {
+            Some(version) => self.check_processor(&format!("gfx{}", version.replace('.', "")), value.span),
+            None => Ok(()),
+        }
     }
 }

@@ -6,10 +6,21 @@ use smallvec::SmallVec;
 use crate::analysis::dominators::Dominators;
 use crate::llvm::known_bits::low_bits;
 use crate::llvm::{
-    BlockId, Effect, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
+    BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
 };
 
 pub type Values = SmallVec<[Value; 4]>;
+
+/// How many earlier expressions are compared with a new one.
+const SEARCHED: usize = 48;
+
+#[derive(Clone, Copy)]
+struct Links {
+    /// The last expression whose newest operand is this value.
+    user: Value,
+    /// The expression before this one in its own newest operand's list.
+    sibling: Value,
+}
 
 pub struct Builder {
     /// Terminators join their blocks last, so until then a value can be added to any block.
@@ -19,7 +30,9 @@ pub struct Builder {
     pub block: BlockId,
     pub origin: OriginId,
     terminators: Vec<Value>,
-    available: FxHashMap<(Op, Type, [Value; 3]), Value>,
+    /// By value. Expressions are found through their newest operand, which needs no hashing.
+    links: Vec<Links>,
+    leaves: FxHashMap<(Op, Type), Value>,
     constants: FxHashMap<(u64, Type), Value>,
 }
 
@@ -35,7 +48,8 @@ impl Builder {
         function.known.reserve(old.values.len());
         Self {
             terminators: vec![Value::NONE; function.blocks.len()],
-            available: FxHashMap::with_capacity_and_hasher(old.values.len(), Default::default()),
+            links: Vec::with_capacity(old.values.len()),
+            leaves: FxHashMap::default(),
             constants: FxHashMap::with_capacity_and_hasher(64, Default::default()),
             function,
             dominators,
@@ -87,6 +101,7 @@ impl Builder {
         let (block, op) = (inst.block, inst.op);
         let value = self.function.add(inst);
         self.function.known.push(known);
+        self.links.push(Links { user: Value::NONE, sibling: Value::NONE });
         if op.is_terminator() {
             self.terminators[block.index()] = value;
         } else if op == Op::Phi {
@@ -126,41 +141,49 @@ impl Builder {
             return simpler;
         }
         let known = KnownBits::of(&self.function, &inst);
-        let is_invariant = matches!(inst.op, Op::Load(_)) && flags.contains(Flags::INVARIANT) && !inst.is_needed();
         if let Some(bits) = known.constant().filter(|_| !inst.is_needed()) {
             return self.constant(ty, bits);
         }
-        let is_repeatable = match inst.op {
+        match inst.op {
             Op::Undef | Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) => {
-                inst.block = BlockId::NONE;
-                true
+                self.leaf(Inst { block: BlockId::NONE, ..inst }, known)
             }
-            Op::Argument(_) | Op::Query(_) => {
-                inst.block = BlockId(0);
-                if inst.op == Op::Query(Query::KernargPtr) {
-                    inst.origin = OriginId(0);
+            // It is no one argument's.
+            Op::Query(Query::KernargPtr) => self.leaf(Inst { block: BlockId(0), origin: OriginId(0), ..inst }, known),
+            Op::Argument(_) | Op::Query(_) => self.leaf(Inst { block: BlockId(0), ..inst }, known),
+            Op::Load(_) if inst.flags.contains(Flags::INVARIANT) => self.shared(inst, known),
+            op if op.is_pure() => self.shared(inst, known),
+            _ => self.push(inst, known),
+        }
+    }
+
+    fn leaf(&mut self, inst: Inst, known: KnownBits) -> Value {
+        let next = Value(self.function.values.len() as u32);
+        let value = *self.leaves.entry((inst.op, inst.ty)).or_insert(next);
+        if value == next { self.push(inst, known) } else { value }
+    }
+
+    /// An equal expression that dominates this place, or else a new one.
+    fn shared(&mut self, inst: Inst, known: KnownBits) -> Value {
+        let Some(newest) = inst.args.iter().max().map(|arg| arg.index()) else { return self.push(inst, known) };
+        let mut earlier = self.links[newest].user;
+        for _ in 0..SEARCHED {
+            let Some(other) = self.function.values.get_mut(earlier.index()) else { break };
+            if other.args.iter().eq(&inst.args)
+                && (other.op, other.ty) == (inst.op, inst.ty)
+                && self.dominators.dominates(other.block, inst.block)
+            {
+                if !inst.flags.contains(other.flags) {
+                    other.flags &= inst.flags;
+                    self.function.known[earlier.index()] = self.function.known[earlier.index()].meet(known);
                 }
-                true
+                return earlier;
             }
-            Op::Target(_, Effect::Convergent) => false,
-            op => op.is_pure() || (is_invariant && !flags.contains(Flags::SIGNED)),
-        };
-        if !is_repeatable || inst.args.len() > 3 {
-            return self.push(inst, known);
+            earlier = self.links[earlier.index()].sibling;
         }
-        let operands = std::array::from_fn(|index| inst.args.get(index).copied().unwrap_or(Value::NONE));
-        let earlier = self.available.entry((inst.op, ty, operands)).or_insert(Value::NONE);
-        if let Some(other) = self.function.values.get_mut(earlier.index())
-            && (other.block == BlockId::NONE || self.dominators.dominates(other.block, inst.block))
-        {
-            if !inst.flags.contains(other.flags) {
-                other.flags &= inst.flags;
-                self.function.known[earlier.index()] = self.function.known[earlier.index()].meet(known);
-            }
-            return *earlier;
-        }
-        *earlier = Value(self.function.values.len() as u32);
-        self.push(inst, known)
+        let value = self.push(inst, known);
+        self.links[value.index()].sibling = std::mem::replace(&mut self.links[newest].user, value);
+        value
     }
 
     pub fn op(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {

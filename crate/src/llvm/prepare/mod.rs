@@ -40,7 +40,7 @@ pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
         }
         let mut function = std::mem::take(&mut module.functions[index]);
         module.functions[index].is_kernel = function.is_kernel;
-        expand::run(&mut function, module);
+        expand::run(&mut function, module)?;
         control::unify_exits(&mut function);
         let function = lower::run(function, module, &mut context)?;
         module.functions[index] = improve(function, module);

@@ -1,6 +1,6 @@
 //! Copies a function through a builder, without its dead code and needless phis, and lets a pass change it on the way.
 
-use super::builder::{Builder, Values};
+use super::builder::Builder;
 use crate::llvm::{BlockId, Function, Inst, KnownBits, Op, SourceOp, Type, Value};
 
 /// Blocks are visited in pre-order of the dominator tree.
@@ -153,7 +153,7 @@ pub fn rebuild(mut old: Function, pass: &mut dyn Rewrite) -> Function {
                 Op::Phi if copy_of[value.index()] != Value::NONE => new.value(copy_of[value.index()]),
                 Op::Phi => new.coerce(new.new_values[value.index()], inst.ty),
                 _ => {
-                    let mut inst = Inst { args: Values::from_slice(&inst.args), ..*inst };
+                    let mut inst = Inst { flags: inst.flags, ..Inst::new(inst.op, inst.ty, &inst.args) };
                     inst.args.iter_mut().for_each(|arg| *arg = new.value(*arg));
                     let rewritten = pass.rewrite(&mut new, value, &mut inst);
                     rewritten.unwrap_or_else(|| new.builder.emit(inst.op, inst.ty, &inst.args, inst.flags))

@@ -222,6 +222,12 @@ fn work_item_queries_are_built_in() {
 }
 
 #[test]
+fn the_device_library_need_not_say_which_abi_it_is_for() {
+    let body = "%r = load i32, ptr addrspace(4) @__oclc_ABI_version";
+    check("@__oclc_ABI_version = external addrspace(4) constant i32", body, |_| 500);
+}
+
+#[test]
 fn neighbours_share_an_address_and_one_access() {
     let mut body = "%row = and i32 %id, 8\n%sum0 = add i32 0, 0\n".to_owned();
     for step in 0..4 {

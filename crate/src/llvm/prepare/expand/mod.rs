@@ -4,7 +4,9 @@ mod arithmetic;
 mod atomics;
 mod memory;
 
+use crate::diagnostic::Diagnostic;
 use crate::llvm::known_bits::low_bits;
+use crate::llvm::limits;
 use crate::llvm::{BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value};
 
 pub use memory::UNROLLED_BYTES;
@@ -17,7 +19,7 @@ struct Expander<'a> {
     origin: OriginId,
 }
 
-pub fn run(function: &mut Function, module: &Module) {
+pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
     let (types, call_sites) = (&module.types, &module.call_sites[..]);
     for block in function.block_ids() {
         let insts = std::mem::take(&mut function[block].insts);
@@ -30,6 +32,9 @@ pub fn run(function: &mut Function, module: &Module) {
                 let inst = &mut expander.function[value];
                 let op = if inst.ty == Type::Void { SourceOp::Nothing } else { SourceOp::Identity };
                 (inst.op, inst.args) = (Op::Source(op), smallvec::smallvec![result]);
+                if expander.function.values.len() > limits::INSTRUCTIONS {
+                    return Err(limits::too_many_instructions(module.origins[expander.origin.index()].span));
+                }
             }
             expander.function[value].block = expander.block;
             expander.function[expander.block].insts.push(value);
@@ -41,6 +46,7 @@ pub fn run(function: &mut Function, module: &Module) {
             function[block].succs = inner;
         }
     }
+    Ok(())
 }
 
 impl Expander<'_> {

@@ -4,7 +4,7 @@ use super::part_type;
 use super::scalar::Scalar;
 use crate::llvm::IntPredicate::{self, *};
 use crate::llvm::known_bits::low_bits;
-use crate::llvm::prepare::builder::Builder;
+use crate::llvm::prepare::builder::{Builder, Values};
 use crate::llvm::{Flags, Op, Sign, Type, Value};
 
 impl Sign {
@@ -172,7 +172,7 @@ impl Builder {
     }
 
     /// The `I32` digits of the unsigned number, lowest first.
-    pub(super) fn words(&mut self, value: Scalar) -> Vec<Value> {
+    pub(super) fn words(&mut self, value: Scalar) -> Values {
         let whole = self.widen(value, Sign::Unsigned);
         whole.parts().iter().flat_map(|&part| self.units(part)).collect()
     }
@@ -180,7 +180,7 @@ impl Builder {
     /// From one, two or four digits.
     pub(super) fn join_words(&mut self, words: &[Value]) -> Scalar {
         let ty = Type::Int(32 * words.len() as u16);
-        let parts: Vec<_> = words.chunks(2).map(|words| self.op(Op::Build, part_type(ty, 0), words)).collect();
+        let parts: Values = words.chunks(2).map(|words| self.op(Op::Build, part_type(ty, 0), words)).collect();
         Scalar::new(ty, &parts)
     }
 }

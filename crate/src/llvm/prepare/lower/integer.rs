@@ -148,8 +148,17 @@ impl Builder {
 
     fn funnel(&mut self, is_right: bool, high: Scalar, low: Scalar, amount: Scalar) -> Scalar {
         let (ty, width) = (high.ty, high.ty.bits());
+        if let (Some(amount), Type::I32) = (self.bits(amount.low), ty) {
+            let right = self.word(if is_right { amount as u32 % 32 } else { (32 - amount as u32 % 32) % 32 });
+            let is_whole = !is_right && amount % 32 == 0;
+            return if is_whole {
+                high
+            } else {
+                Scalar::new(ty, &[self.apply(Op::FunnelRight, &[high.low, low.low, right])])
+            };
+        }
         let amount = self.amount_modulo(amount);
-        if let (Some(amount), 32 | 64 | 128) = (self.bits(amount), width) {
+        if let (Some(amount), 64 | 128) = (self.bits(amount), width) {
             let right = if is_right { amount as u32 } else { width - amount as u32 };
             let mut words = self.words(low);
             words.extend(self.words(high));

@@ -109,10 +109,7 @@ impl Lower<'_, '_> {
         if self.size() <= self.context.allowance {
             return Ok(());
         }
-        let message =
-            format!("the module has more than {} instructions once its vectors are split", limits::INSTRUCTIONS);
-        let span = self.module.origins[self.builder.origin.index()].span;
-        Err(Diagnostic::error(span, message, "use shorter vectors, or split the module with llvm-extract"))
+        Err(limits::too_many_instructions(self.module.origins[self.builder.origin.index()].span))
     }
 
     fn refuse(&mut self, inst: &Inst, message: &str, remedy: &str) -> Values {
@@ -188,7 +185,7 @@ impl Lower<'_, '_> {
 
     fn instruction(&mut self, inst: &Inst) -> Values {
         use SourceOp::*;
-        let one = |value| Values::from_slice(&[value]);
+        let one = |value| Values::from_buf_and_len([value; 4], 1);
         match inst.op {
             Op::Const(bits) if inst.ty.bits() > 64 => {
                 [bits, 0].map(|half| self.builder.constant(Type::I64, half))[..].into()
