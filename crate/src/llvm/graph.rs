@@ -1,13 +1,18 @@
 //! Questions about a function's control flow, and edits to it that keep phis in step.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{BlockId, Function, Inst, Op, OriginId, Type, Value};
 use crate::analysis::Cfg;
+use crate::analysis::dominators::Dominators;
 
 impl Function {
     pub fn cfg(&self) -> Cfg {
-        Cfg::new(self.blocks.len(), BlockId(0), |block| self[block].succs.clone())
+        Cfg::new(self.blocks.len(), BlockId(0), |block| SmallVec::from_slice(&self[block].succs))
+    }
+
+    pub(super) fn take_dominators(&mut self) -> Dominators {
+        self.dominators.take().unwrap_or_else(|| Dominators::new(&self.cfg()))
     }
 
     pub fn phis(&self, block: BlockId) -> &[Value] {
@@ -57,6 +62,7 @@ impl Function {
     /// Drops the blocks that the entry does not reach, and the predecessors that `succs` no longer confirms, and
     /// numbers the blocks in reverse post-order.
     pub fn sort_blocks(&mut self) {
+        self.dominators = None;
         let cfg = self.cfg();
         for &block in cfg.order() {
             if self[block].preds.len() == cfg.preds(block).len() {

@@ -31,8 +31,9 @@ impl KnownBits {
     }
 
     fn with(self, zeros: u64, ones: u64) -> Self {
-        let (mask, unused) = (low_bits(self.width()), 64 - self.width());
-        let sign_bits = (zeros << unused).leading_ones().max((ones << unused).leading_ones()).max(1) as u8;
+        let unused = 64 - self.width();
+        let mask = u64::MAX >> unused;
+        let sign_bits = (zeros << unused).max(ones << unused).leading_ones().max(1) as u8;
         Self { zeros: zeros & mask, ones: ones & mask, sign_bits, ..self }
     }
 
@@ -206,12 +207,5 @@ impl KnownBits {
             _ => function.known[arg.index()],
         };
         function[phi].args.iter().map(operand).reduce(Self::meet).unwrap_or(none)
-    }
-}
-
-impl Function {
-    /// By value, after preparation.
-    pub fn known_bits(&self) -> Vec<KnownBits> {
-        self.known.clone()
     }
 }

@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::{Access, Flags, KnownBits, Op, Ordering, Space, Type, Types};
+use crate::analysis::dominators::Dominators;
 use crate::diagnostic::{Diagnostic, Span};
 pub use crate::ir::BlockId;
 
@@ -160,6 +161,8 @@ pub struct Function {
     /// Empty in a declaration.
     pub blocks: Vec<Block>,
     pub slots: Vec<Slot>,
+    /// Kept from one pass to the next, until a block is added or the blocks are sorted. Gone after preparation.
+    pub dominators: Option<Dominators>,
 }
 
 impl Function {
@@ -190,6 +193,7 @@ impl Function {
     }
 
     pub fn add_block(&mut self, name: Span) -> BlockId {
+        self.dominators = None;
         self.blocks.push(Block { name, ..Block::default() });
         BlockId::new(self.blocks.len() - 1)
     }
@@ -247,6 +251,8 @@ pub struct Attributes {
     pub no_dx10_clamp: bool,
     /// `amdgpu-unsafe-fp-atomics`.
     pub unsafe_fp_atomics: bool,
+    /// Its features include instructions that came after gfx9.
+    pub needs_newer_gpu: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -63,6 +63,8 @@ pub enum SourceOp {
     /// A hint, whose result is undefined if it has one.
     Nothing,
     ObjectSize,
+    /// `llvm.read_register` of EXEC, from this bit on.
+    ActiveLanes(u8),
     IsShared,
     IsPrivate,
     MakeBufferResource,

@@ -147,7 +147,9 @@ impl<'a> Parser<'a> {
     /// Applies the groups to the functions that name them. A missing group has been stripped, and says nothing.
     pub(super) fn resolve_attributes(&mut self) -> Parsed<()> {
         for (index, group) in std::mem::take(&mut self.groups.uses) {
-            let Some(&start) = self.groups.starts.get(group).filter(|_| self.errors.is_empty()) else { continue };
+            let Some(&start) = self.groups.starts.get(group).filter(|_| index < self.module.functions.len()) else {
+                continue;
+            };
             self.seek(start as usize);
             while !matches!(self.token.kind, Kind::Mark(b'}') | Kind::End) {
                 match self.token.kind {
@@ -208,9 +210,13 @@ impl<'a> Parser<'a> {
             "amdgpu-dx10-clamp" => attributes.no_dx10_clamp = value == "false",
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
-            "target-features" if value.contains("+wavefrontsize32") => self.waves = Waves::Of32(self.since(start)),
-            "target-features" if value.contains("+wavefrontsize64") && !matches!(self.waves, Waves::Of32(_)) => {
-                self.waves = Waves::Of64;
+            "target-features" => {
+                attributes.needs_newer_gpu = value.contains("+gfx1");
+                if value.contains("+wavefrontsize32") {
+                    self.waves = Waves::Of32(self.since(start));
+                } else if value.contains("+wavefrontsize64") && !matches!(self.waves, Waves::Of32(_)) {
+                    self.waves = Waves::Of64;
+                }
             }
             _ => {}
         }
@@ -221,6 +227,7 @@ impl<'a> Parser<'a> {
         if name.starts_with("sm_") || name.starts_with("x86") {
             return self.malformed(span, &format!("this IR is for {name}, not for an AMD GPU"), foreign::FROM_HIP);
         }
+        self.is_for_newer_gpu |= name.starts_with("gfx1");
         if name.starts_with("gfx1") && matches!(self.waves, Waves::Unstated) {
             self.waves = Waves::Of32ByDefault(span);
         }

@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token};
 use super::{Parsed, Parser, Stop};
-use crate::analysis::dominators::Dominators;
 use crate::diagnostic::Span;
 use crate::llvm::{BlockId, Function, Inst, Op, Origin, OriginId, Param, SourceOp, Type, Value};
 
 const FORWARD: Op = Op::Source(SourceOp::Forward);
+/// A typical figure, by which room is reserved.
+const BYTES_PER_VALUE: usize = 28;
 const UNNAMED: u32 = u32::MAX;
 
 /// Most names are small numbers, which need no hashing.
@@ -78,6 +79,9 @@ impl<'a> Parser<'a> {
             name => name?,
         };
         self.advance();
+        let length = memchr::memchr(b'}', &self.source.as_bytes()[self.previous_end as usize..]).unwrap_or(0);
+        self.function.values.reserve(length / BYTES_PER_VALUE);
+        self.module.origins.reserve(length / BYTES_PER_VALUE);
         let mut is_whole = true;
         while self.function.blocks.is_empty() || !self.eat(b'}') {
             is_whole &= self.block()?;
@@ -108,6 +112,7 @@ impl<'a> Parser<'a> {
         let span = label.unwrap_or(self.token).span;
         self.require(self.function[block].insts.is_empty(), span, "this label is defined twice")?;
         self.function[block].name = label.map_or(Span::default(), |label| self.text_span(label));
+        self.function[block].insts.reserve(16);
         let mut is_whole = true;
         while !self.function[block].insts.last().is_some_and(|&last| self.function[last].op.is_terminator()) {
             if !is_whole && (self.token.kind == Kind::Label || self.at(b'}')) {
@@ -287,8 +292,7 @@ impl<'a> Parser<'a> {
     }
 
     fn check_dominance(&mut self) -> Parsed<()> {
-        let function = &self.function;
-        let dominators = Dominators::new(&function.cfg());
+        let (dominators, function) = (self.function.take_dominators(), &self.function);
         let mut is_defined = vec![false; function.values.len()];
         let mut is_reached = is_defined.clone();
         function.insts().for_each(|value| is_reached[value.index()] = true);
@@ -310,6 +314,7 @@ impl<'a> Parser<'a> {
             }
             is_defined[value.index()] = true;
         }
+        self.function.dominators = Some(dominators);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
-use crate::llvm::{Param, ParamFlags, Scope, SourceOp, Space, Type};
+use crate::llvm::{Linkage, Param, ParamFlags, Scope, SourceOp, Space, Type};
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
 
@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         if let Some(known) = self.symbols.entries[number].intrinsic {
             return Ok(known);
         }
-        let found = match intrinsics::lookup(name.text, self.is_selectable) {
+        let found = match intrinsics::lookup(name.text) {
             Ok(found) => found,
             Err(remedy) => return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy),
         };
@@ -106,9 +106,18 @@ impl<'a> Parser<'a> {
 
     fn intrinsic_call(&mut self, name: Token<'a>, inst: &mut Inst) -> Parsed<()> {
         let Intrinsic { op, signature } = self.intrinsic(name)?;
+        if matches!(op, Op::Target(FunctionId::NONE, _)) && !(self.is_selectable)(name.text) {
+            self.unknown_calls.push((self.module.functions.len(), name));
+            inst.op = Op::Trap;
+            return self.skip_group();
+        }
         inst.op = op;
         if op == NOTHING {
             return if name.text.starts_with("llvm.dbg.") { self.debug_record() } else { self.skip_group() };
+        }
+        if let Op::Source(SourceOp::ActiveLanes(_)) = op {
+            self.register_name()?;
+            return self.check_signature(inst, signature, name.span);
         }
         let params = self.arguments(&mut inst.args)?;
         let span = self.since(name.span.start);
@@ -152,6 +161,22 @@ impl<'a> Parser<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Unoptimised code from the device library keeps functions for newer GPUs, behind tests that fail on this one.
+    /// Their unknown intrinsics stay traps; all others are errors.
+    pub(super) fn report_unknown_calls(&mut self) {
+        for (function, name) in std::mem::take(&mut self.unknown_calls) {
+            let is_library = self.module.functions.get(function).is_some_and(|function| {
+                function.attributes.needs_newer_gpu && !function.is_kernel && function.linkage != Linkage::External
+            });
+            if !is_library || self.is_for_newer_gpu {
+                let remedy =
+                    "it is for another GPU, or Regatta lacks it: the manual's page on selection lists those it has";
+                self.report(name.span, &format!("`{}` is not supported", name.text), remedy);
+            }
+        }
+        self.errors.sort_by_key(|error| error.span.start);
     }
 
     /// Target intrinsics are counted apart until the module is complete, since the current function has no number yet.

@@ -6,7 +6,16 @@ use super::lexer::{self, Kind};
 use super::{Parsed, Parser};
 use crate::llvm::{Inst, Op, Operands, Shape, SourceOp, Space, Type, Value};
 
-const EXPRESSIONS: [&str; 19] = [
+const EXPRESSIONS: [&str; 28] = [
+    "ashr",
+    "fcmp",
+    "fptrunc",
+    "fpext",
+    "fptoui",
+    "fptosi",
+    "uitofp",
+    "sitofp",
+    "extractelement",
     "getelementptr",
     "addrspacecast",
     "bitcast",

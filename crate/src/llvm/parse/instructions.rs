@@ -33,7 +33,7 @@ impl Parser<'_> {
         }
         self.advance();
         let flags = self.flags()?;
-        if self.body.in_expression && opcode != "icmp" {
+        if self.body.in_expression && !opcode.ends_with("cmp") {
             self.expect(b'(')?;
         }
         let mut inst = match opcode {
@@ -174,11 +174,7 @@ impl Parser<'_> {
 
     fn integer_comparison(&mut self) -> Parsed<Inst> {
         let predicate = self.keyword(&INT_PREDICATES, "a comparison such as `eq` or `slt`")?;
-        if self.body.in_expression {
-            self.expect(b'(')?;
-        }
-        let inst = self.binary(Op::ICmp(predicate), |ty| ty.is_int() || is_pointer(ty))?;
-        Ok(Inst { ty: self.with_lanes_of(inst.ty, Type::I1)?, ..inst })
+        self.comparison(Op::ICmp(predicate), |ty| ty.is_int() || is_pointer(ty))
     }
 
     fn float_comparison(&mut self) -> Parsed<Inst> {
@@ -186,7 +182,14 @@ impl Parser<'_> {
             return self.expected("a comparison such as `oeq` or `ult`");
         };
         self.advance();
-        let inst = self.binary(Op::FCmp(predicate), Type::is_float)?;
+        self.comparison(Op::FCmp(predicate), Type::is_float)
+    }
+
+    fn comparison(&mut self, op: Op, fits: fn(Type) -> bool) -> Parsed<Inst> {
+        if self.body.in_expression {
+            self.expect(b'(')?;
+        }
+        let inst = self.binary(op, fits)?;
         Ok(Inst { ty: self.with_lanes_of(inst.ty, Type::I1)?, ..inst })
     }
 

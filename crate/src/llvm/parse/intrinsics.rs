@@ -26,7 +26,7 @@ pub fn synonym(name: &str) -> &str {
 }
 
 /// The operation, or the remedy for an intrinsic that has none.
-pub fn lookup(name: &str, is_selectable: fn(&str) -> bool) -> Result<Intrinsic, &'static str> {
+pub fn lookup(name: &str) -> Result<Intrinsic, &'static str> {
     let mut base = name.trim_start_matches("llvm.");
     loop {
         let known = match base.strip_prefix("amdgcn.") {
@@ -45,8 +45,6 @@ pub fn lookup(name: &str, is_selectable: fn(&str) -> bool) -> Result<Intrinsic, 
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| base.starts_with(prefix));
     if starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm", "amdgcn.ps."]) {
         Err("gfx942 has no image or graphics instructions: use buffers, in a compute kernel")
-    } else if starts(&["amdgcn."]) && !is_selectable(name) {
-        Err("it is for another GPU, or Regatta lacks it: the manual's page on LLVM IR lists those that it has")
     } else if starts(&["amdgcn."]) {
         Ok(Intrinsic { op: Op::Target(FunctionId::NONE, effect(base.trim_start_matches("amdgcn."))), signature: "" })
     } else if starts(&["nvvm.", "x86.", "aarch64.", "spv."]) {
@@ -182,6 +180,7 @@ fn generic(base: &str) -> Option<(Op, &'static str)> {
         "masked.gather" => (Source(MaskedLoad(0)), "vT:PmT"),
         "masked.store" => (Source(MaskedStore(0)), "vv:Tpm"),
         "masked.scatter" => (Source(MaskedStore(0)), "vv:TPm"),
+        "read_register" | "read_volatile_register" => (Source(ActiveLanes(0)), "wT:"),
         "ptrmask" => (Source(PtrMask), "pT:Tn"),
         "objectsize" => (Source(ObjectSize), ".i:pk+"),
         "is.constant" => (Const(0), ".1:."),

@@ -48,7 +48,11 @@ fn skip_while(bytes: &[u8], mut at: usize, keep: impl Fn(u8) -> bool) -> usize {
 }
 
 pub fn line_end(source: &str, at: usize) -> usize {
-    skip_while(source.as_bytes(), at, |byte| byte != b'\n' && byte != b'\r')
+    memchr::memchr2(b'\n', b'\r', &source.as_bytes()[at..]).map_or(source.len(), |length| at + length)
+}
+
+fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+    memchr::memchr(b'"', &bytes[opening + 1..]).map(|length| opening + 1 + length)
 }
 
 /// The first token at or after a position.
@@ -76,7 +80,7 @@ fn any_token_at(source: &str, mut start: usize) -> Token<'_> {
     let first = loop {
         match bytes.get(start) {
             None => return Token { kind: Kind::End, text: "", span: Span::new(bytes.len(), bytes.len()) },
-            Some(b' ' | b'\t' | b'\n' | b'\r') => start += 1,
+            Some(b' ' | b'\t' | b'\n' | b'\r') => start = skip_while(bytes, start + 1, |byte| byte == b' '),
             Some(b';') => start = line_end(source, start),
             Some(b'/') if bytes.get(start + 1) == Some(&b'*') => {
                 start = source[start + 2..].find("*/").map_or(bytes.len(), |length| start + length + 4);
@@ -104,10 +108,9 @@ fn any_token_at(source: &str, mut start: usize) -> Token<'_> {
         _ => return Token { kind: Kind::Mark(first), text: "", span: Span::new(start, start + 1) },
     };
     let (text, end) = if bytes.get(from) == Some(&b'"') {
-        let close = skip_while(bytes, from + 1, |byte| byte != b'"');
-        if close == bytes.len() {
+        let Some(close) = closing_quote(bytes, from) else {
             return Token { kind: Kind::Invalid, text: "\"", span: Span::new(start, from + 1) };
-        }
+        };
         (&source[from + 1..close], close + 1)
     } else {
         let end = match kind {
@@ -130,7 +133,7 @@ pub fn group_end(source: &str, mut at: usize) -> Option<usize> {
             b'(' | b'{' | b'[' => depth += 1,
             b')' | b'}' | b']' if depth <= 1 => return Some(at + 1),
             b')' | b'}' | b']' => depth -= 1,
-            b'"' => at = skip_while(bytes, at + 1, |byte| byte != b'"'),
+            b'"' => at = closing_quote(bytes, at)?,
             b';' => at = line_end(source, at),
             _ => {}
         }

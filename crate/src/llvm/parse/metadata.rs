@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
-use crate::llvm::{Flags, Inst, Op, OriginId, Query, Value, limits};
+use crate::llvm::{Flags, Inst, Op, OriginId, Query, SourceOp, Value, limits};
 
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -21,6 +21,8 @@ enum Use {
     /// These name a function by its index, and a value in it.
     Accuracy(usize, Value),
     FencedSpaces(usize, Value),
+    /// The origin of a call of `llvm.read_register`.
+    Register(usize, OriginId),
     WorkgroupSize(usize),
     ArgumentNames(usize),
     ArgumentTypes,
@@ -116,6 +118,30 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Reads the argument of `llvm.read_register`.
+    pub(super) fn register_name(&mut self) -> Parsed<()> {
+        self.expect(b'(')?;
+        self.expect_word("metadata")?;
+        let usage = Use::Register(self.module.functions.len(), OriginId(self.module.origins.len() as u32 - 1));
+        let id = self.metadata_operand()?.unwrap_or(u32::MAX);
+        self.metadata.uses.push((id, usage));
+        self.expect(b')')
+    }
+
+    fn resolve_register(&mut self, function: usize, origin: OriginId, id: u32) {
+        match self.operands_of(id, Kind::String).first().map(|name| name.text) {
+            Some("exec" | "exec_lo") => {}
+            Some("exec_hi") => {
+                let calls = self.module.functions[function].values.iter_mut().filter(|inst| inst.origin == origin);
+                calls.for_each(|call| call.op = Op::Source(SourceOp::ActiveLanes(32)));
+            }
+            _ => {
+                let remedy = "keep the metadata that names the register, or use inline assembly";
+                self.report(self.module.origins[origin.index()].span, "only EXEC can be read by name", remedy);
+            }
+        }
+    }
+
     /// The tokens from an offset to the end of the first brackets after it.
     fn tokens_of_node(&self, start: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
         let (source, mut at, mut depth) = (self.source, Some(start), 0);
@@ -192,6 +218,7 @@ impl<'a> Parser<'a> {
                     self.module.functions[function].attributes.required_workgroup_size = sizes;
                 }
                 Use::ArgumentNames(function) => self.name_arguments(function, id),
+                Use::Register(function, origin) => self.resolve_register(function, origin, id),
                 Use::ArgumentTypes => self.refuse_images(id),
                 Use::ModuleFlag => self.check_code_object_version(id),
             }

@@ -54,6 +54,9 @@ struct Parser<'a> {
     targets: Vec<Function>,
     is_selectable: fn(&str) -> bool,
     waves: attributes::Waves,
+    is_for_newer_gpu: bool,
+    /// Calls of target intrinsics that cannot be selected, with the functions that make them.
+    unknown_calls: Vec<(usize, Token<'a>)>,
     initialised_bytes: u64,
 }
 
@@ -87,6 +90,8 @@ pub fn parse_for(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module
         targets: Vec::new(),
         is_selectable,
         waves: attributes::Waves::Unstated,
+        is_for_newer_gpu: false,
+        unknown_calls: Vec::new(),
         initialised_bytes: 0,
     };
     if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
@@ -107,6 +112,7 @@ impl Parser<'_> {
         }
         self.resolve_attributes()?;
         self.resolve_metadata()?;
+        self.report_unknown_calls();
         if self.errors.is_empty() && self.module.functions.iter().all(Function::is_declaration) {
             let remedy = "paste a module with a `define`; unused static functions and templates leave none behind";
             return self.malformed(Span::default(), "the input defines no function", remedy);

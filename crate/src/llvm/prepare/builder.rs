@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::analysis::dominators::Dominators;
 use crate::llvm::known_bits::low_bits;
 use crate::llvm::{
-    BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
+    Block, BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
 };
 
 pub type Values = SmallVec<[Value; 4]>;
@@ -39,18 +39,24 @@ pub struct Builder {
 impl Builder {
     /// Starts a function with the heading and the control flow of another, which keeps only its code and edges.
     pub fn like(old: &mut Function) -> Self {
-        let dominators = Dominators::new(&old.cfg());
+        let dominators = old.take_dominators();
         let mut function = std::mem::take(old);
         (old.values, old.known) = (std::mem::take(&mut function.values), std::mem::take(&mut function.known));
-        old.blocks = function.blocks.clone();
-        function.blocks.iter_mut().for_each(|block| block.insts.clear());
-        function.values.reserve(old.values.len());
-        function.known.reserve(old.values.len());
+        old.blocks = std::mem::take(&mut function.blocks);
+        function.blocks.extend(old.blocks.iter().map(|block| Block {
+            name: block.name,
+            insts: Vec::with_capacity(block.insts.len() + block.insts.len() / 2),
+            preds: SmallVec::from_slice(&block.preds),
+            succs: SmallVec::from_slice(&block.succs),
+        }));
+        let expected = old.values.len() + 32;
+        function.values.reserve(expected);
+        function.known.reserve(expected);
         Self {
             terminators: vec![Value::NONE; function.blocks.len()],
-            links: Vec::with_capacity(old.values.len()),
-            leaves: FxHashMap::default(),
-            constants: FxHashMap::with_capacity_and_hasher(64, Default::default()),
+            links: Vec::with_capacity(expected),
+            leaves: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),
             function,
             dominators,
             block: BlockId(0),
@@ -65,6 +71,7 @@ impl Builder {
         function.blocks[0]
             .insts
             .sort_by_key(|value| !matches!(values[value.index()].op, Op::Argument(_) | Op::Query(_)));
+        function.dominators = Some(self.dominators);
         super::control::simplify(&mut function);
         function
     }

@@ -8,6 +8,7 @@ fn make_jump(function: &mut Function, block: BlockId, target: BlockId) {
     let last = function.terminator(block);
     (function[last].op, function[last].args) = (Op::Jump, Default::default());
     function[block].succs = smallvec::smallvec![target];
+    function.dominators = None;
 }
 
 /// Leaves at most one `Return` and no `unreachable`, in a function that has not been lowered.
@@ -21,7 +22,9 @@ pub fn unify_exits(function: &mut Function) {
             make_jump(function, block, [second, first][dead]);
         }
     }
-    function.sort_blocks();
+    if function.dominators.is_none() {
+        function.sort_blocks();
+    }
     let exits: Vec<_> = function.block_ids().filter(|&block| function[block].succs.is_empty()).collect();
     if exits.len() <= 1 && exits.iter().all(|&exit| ends_with(function, exit, Op::Return)) {
         return;

@@ -67,5 +67,5 @@ fn improve(mut function: Function, module: &mut Module) -> Function {
     function = combine::run(function, module);
     rebuild::remove_dead_code(&mut function);
     motion::run(&mut function);
-    function
+    Function { dominators: None, ..function }
 }

@@ -9,17 +9,18 @@ pub fn run(function: &mut Function) {
     if function.blocks.len() == 1 {
         return;
     }
-    let cfg = function.cfg();
-    let (dominators, cycles) = (Dominators::new(&cfg), Cycles::new(&cfg));
-    if cycles.count() > 0 {
-        hoist(function, &dominators, &cycles);
+    let has_cycle = function.block_ids().any(|block| function[block].succs.iter().any(|&succ| succ <= block));
+    let (dominators, cycles) = (function.take_dominators(), has_cycle.then(|| Cycles::new(&function.cfg())));
+    if let Some(cycles) = &cycles {
+        hoist(function, &dominators, cycles);
     }
-    sink(function, &dominators, &cycles);
+    sink(function, &dominators, cycles.as_ref());
 }
 
 fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
     for block in function.block_ids().filter(|&block| cycles.depth(block) > 0) {
-        for value in std::mem::take(&mut function[block].insts) {
+        let room = Vec::with_capacity(function[block].insts.len());
+        for value in std::mem::replace(&mut function[block].insts, room) {
             let inst = &function[value];
             let is_outside = |cycle, arg: &Value| {
                 function[*arg].block == BlockId::NONE || !cycles.contains(cycle, function[*arg].block)
@@ -36,7 +37,7 @@ fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
     }
 }
 
-fn sink(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
+fn sink(function: &mut Function, dominators: &Dominators, cycles: Option<&Cycles>) {
     // By value: the lowest block that dominates all uses seen so far.
     let mut needed_in = vec![BlockId::NONE; function.values.len()];
     let note = |needed_in: &mut [BlockId], value: Value, block: BlockId| {
@@ -57,10 +58,12 @@ fn sink(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
         for index in (function.phis(block).len()..function[block].insts.len()).rev() {
             let value = function[block].insts[index];
             let mut target = if is_worth_sinking(function, value) { needed_in[value.index()] } else { block };
-            while cycles.innermost(target) != cycles.innermost(block) {
+            while target != block && cycles.is_some_and(|cycles| cycles.innermost(target) != cycles.innermost(block)) {
                 target = dominators.idom(target).unwrap_or(block);
             }
-            arrivals[target.index()].extend((target != block).then_some(value));
+            if target != block {
+                arrivals[target.index()].push(value);
+            }
             function[value].block = target;
             for &arg in function[value].args.iter().filter(|&&arg| function[arg].block != BlockId::NONE) {
                 note(&mut needed_in, arg, target);
@@ -70,7 +73,9 @@ fn sink(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
     for (block, arrivals) in function.block_ids().zip(arrivals) {
         let (phis, mut insts) = (function.phis(block).len(), std::mem::take(&mut function[block].insts));
         insts.retain(|&value| function[value].block == block);
-        insts.splice(phis..phis, arrivals.into_iter().rev());
+        if !arrivals.is_empty() {
+            insts.splice(phis..phis, arrivals.into_iter().rev());
+        }
         function[block].insts = insts;
     }
 }

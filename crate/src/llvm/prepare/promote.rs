@@ -47,7 +47,7 @@ struct Promote<'a> {
 }
 
 /// Also gives whether anything was promoted.
-pub fn run(function: Function, origins: &mut [Origin]) -> (Function, bool) {
+pub fn run(mut function: Function, origins: &mut [Origin]) -> (Function, bool) {
     if function.slots.is_empty() {
         return (function, false);
     }
@@ -63,7 +63,9 @@ pub fn run(function: Function, origins: &mut [Origin]) -> (Function, bool) {
     }
     let (phis, current) = (vec![Vec::new(); function.blocks.len()], vec![Value::NONE; cells.len()]);
     let mut pass = Promote { origins, slot_of, slots, cells, phis, current, undo: Vec::new() };
-    pass.place_phis(&function);
+    let dominators = function.take_dominators();
+    pass.place_phis(&function, &dominators);
+    function.dominators = Some(dominators);
     (rebuild(function, &mut pass), true)
 }
 
@@ -151,8 +153,7 @@ impl Promote<'_> {
         Some(place(bytes.start)..place(bytes.end))
     }
 
-    fn place_phis(&mut self, function: &Function) {
-        let dominators = Dominators::new(&function.cfg());
+    fn place_phis(&mut self, function: &Function, dominators: &Dominators) {
         let mut frontiers = vec![Vec::new(); function.blocks.len()];
         for block in function.block_ids() {
             for mut runner in function[block].preds.iter().copied() {

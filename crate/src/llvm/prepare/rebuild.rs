@@ -68,10 +68,15 @@ impl Rebuilder<'_> {
 
 pub fn live_values(function: &Function) -> Vec<bool> {
     let mut is_live = vec![false; function.values.len()];
-    let mut work: Vec<_> = function.insts().filter(|&value| function[value].is_needed()).collect();
-    work.iter().for_each(|value| is_live[value.index()] = true);
+    let mut work = Vec::with_capacity(function.values.len());
+    function.insts().filter(|&value| function[value].is_needed()).for_each(|value| work.push(value));
     while let Some(value) = work.pop() {
-        work.extend(function[value].args.iter().filter(|arg| !std::mem::replace(&mut is_live[arg.index()], true)));
+        is_live[value.index()] = true;
+        for &arg in &function[value].args {
+            if !std::mem::replace(&mut is_live[arg.index()], true) {
+                work.push(arg);
+            }
+        }
     }
     is_live
 }
@@ -92,7 +97,8 @@ pub fn remove_dead_code(function: &mut Function) {
 /// For each phi that always has the value of one other, that one.
 fn copies(function: &Function) -> Vec<Value> {
     let mut copy_of = vec![Value::NONE; function.values.len()];
-    let phis: Vec<Value> = function.block_ids().flat_map(|block| function.phis(block)).copied().collect();
+    let mut phis = Vec::with_capacity(32);
+    function.block_ids().for_each(|block| phis.extend_from_slice(function.phis(block)));
     let resolve = |copy_of: &[Value], value| {
         std::iter::successors(Some(value), |value: &Value| {
             Some(copy_of[value.index()]).filter(|&next| next != Value::NONE)

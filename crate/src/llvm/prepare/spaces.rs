@@ -55,8 +55,10 @@ impl Rewrite for Inferred {
 struct ExpandCasts;
 
 pub fn expand_casts(function: Function) -> Function {
-    let is_live = super::rebuild::live_values(&function);
-    let has_cast = function.insts().any(|value| is_live[value.index()] && function[value].op == SPACE_CAST);
+    let mut casts = function.insts().filter(|&value| matches!(function[value].op, SPACE_CAST)).peekable();
+    let is_live = casts.peek().map(|_| super::rebuild::live_values(&function));
+    let has_cast = is_live.is_some_and(|is_live| casts.any(|cast| is_live[cast.index()]));
+    drop(casts);
     if has_cast { rebuild(function, &mut ExpandCasts) } else { function }
 }
 

@@ -228,6 +228,22 @@ fn the_device_library_need_not_say_which_abi_it_is_for() {
 }
 
 #[test]
+fn library_code_may_read_exec_and_keep_functions_for_newer_gpus() {
+    let library = r#"define internal i32 @newer(i32 %x) #0 {
+          %y = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)
+          ret i32 %y
+        }
+        attributes #0 = { "target-features"="+gfx10-insts" }
+        !0 = !{!"exec"}
+        !1 = !{!"exec_hi"}"#;
+    let body = "%all = call i64 @llvm.read_register.i64(metadata !0)
+        %high = call i32 @llvm.read_register.i32(metadata !1)
+        %low = trunc i64 %all to i32
+        %r = xor i32 %low, %high";
+    check(library, body, |_| (1 << LANES) - 1);
+}
+
+#[test]
 fn neighbours_share_an_address_and_one_access() {
     let mut body = "%row = and i32 %id, 8\n%sum0 = add i32 0, 0\n".to_owned();
     for step in 0..4 {

@@ -79,7 +79,8 @@ impl Expander<'_> {
     }
 
     /// The callee of a `byval` argument gets the address of a copy.
-    pub(super) fn copy_arguments(&mut self, call: Value, site: u32) {
+    pub(super) fn copy_arguments(&mut self, call: &mut Inst) -> Option<Value> {
+        let Op::Source(SourceOp::Call(site)) = call.op else { return None };
         for (slot, param) in self.call_sites[site as usize].iter().enumerate() {
             let Some(ty) = param.pointee.filter(|_| param.flags.contains(ParamFlags::BY_VALUE)) else { continue };
             let size = self.types.size(ty).min(limits::SLOT_BYTES + 1);
@@ -88,12 +89,13 @@ impl Expander<'_> {
             let copy = self.op(Op::SlotAddress(self.function.slots.len() as u32 - 1), Type::Ptr(Space::Private), &[]);
             let [size, to, from] =
                 [size, align, param.pointee_align.into()].map(|number| self.constant(Type::I32, number));
-            let args = [copy, self.function[call].args[slot], size, to, from];
+            let args = [copy, call.args[slot], size, to, from];
             let transfer = Inst::new(Op::Source(SourceOp::MemCopy), Type::Void, &args);
             if self.block_operation(&transfer).is_none() {
                 self.emit(transfer);
             }
-            self.function[call].args[slot] = self.op(Op::Source(SourceOp::SpaceCast), param.ty, &[copy]);
+            call.args[slot] = self.op(Op::Source(SourceOp::SpaceCast), param.ty, &[copy]);
         }
+        None
     }
 }

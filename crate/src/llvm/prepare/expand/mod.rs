@@ -22,6 +22,9 @@ struct Expander<'a> {
 pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
     let (types, call_sites) = (&module.types, &module.call_sites[..]);
     for block in function.block_ids() {
+        if function[block].insts.iter().all(|&value| Expander::expansion(&function[value]).is_none()) {
+            continue;
+        }
         let insts = std::mem::take(&mut function[block].insts);
         function[block].insts.reserve(insts.len());
         let succs = std::mem::take(&mut function[block].succs);
@@ -50,20 +53,24 @@ pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
 }
 
 impl Expander<'_> {
-    fn expand(&mut self, value: Value) -> Option<Value> {
+    /// What may replace an instruction. It gives the result, or `None` if the instruction stays.
+    fn expansion(inst: &Inst) -> Option<fn(&mut Self, &mut Inst) -> Option<Value>> {
         use SourceOp::*;
-        let expand = match self.function[value].op {
-            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::Source(FRem | PowInt) => Self::arithmetic,
-            Op::Atomic(..) | Op::CompareSwap(_) => Self::atomic,
-            Op::Source(MemCopy | MemMove | MemSet) => Self::block_operation,
-            Op::Source(MaskedLoad(_) | MaskedStore(_)) => Self::masked_access,
-            Op::Source(Call(site @ 1..)) => {
-                self.copy_arguments(value, site);
-                return None;
-            }
+        Some(match inst.op {
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::Source(FRem | PowInt) => |this, inst| this.arithmetic(inst),
+            Op::Atomic(..) | Op::CompareSwap(_) => |this, inst| this.atomic(inst),
+            Op::Source(MemCopy | MemMove | MemSet) => |this, inst| this.block_operation(inst),
+            Op::Source(MaskedLoad(_) | MaskedStore(_)) => |this, inst| this.masked_access(inst),
+            Op::Source(Call(1..)) => Self::copy_arguments,
             _ => return None,
-        };
-        expand(self, &self.function[value].clone())
+        })
+    }
+
+    fn expand(&mut self, value: Value) -> Option<Value> {
+        let (expand, mut inst) = (Self::expansion(&self.function[value])?, self.function[value].clone());
+        let result = expand(self, &mut inst);
+        self.function[value] = inst;
+        result
     }
 
     fn ty(&self, value: Value) -> Type {

@@ -5,7 +5,10 @@ use super::scalar::Scalar;
 use super::{Lower, part_type};
 use crate::diagnostic::Diagnostic;
 use crate::llvm::prepare::builder::Values;
-use crate::llvm::{Access, Flags, Inst, IntPredicate, Op, ParamFlags, Query, SourceOp, Space, Type, Value, limits};
+use crate::llvm::{
+    Access, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, ParamFlags, Query, SourceOp, Space, Type,
+    Value, limits,
+};
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);
 
@@ -148,6 +151,24 @@ impl Lower<'_, '_> {
         let result = self.builder.op(op, Type::of_units(self.passed_count(inst.ty)), &args);
         let units = self.builder.units(result);
         self.received(&units, inst.ty)
+    }
+
+    /// A target intrinsic that the source need not have declared.
+    pub(super) fn target(&mut self, name: String, effect: Effect) -> Op {
+        let functions = &mut self.module.functions;
+        let index = functions.iter().rposition(|function| function.name == name).unwrap_or(functions.len());
+        if index == functions.len() {
+            functions.push(Function { name, ..Function::default() });
+        }
+        Op::Target(FunctionId(index as u32), effect)
+    }
+
+    pub(super) fn active_lanes(&mut self, ty: Type, first: u8) -> Value {
+        let ballot = self.target("llvm.amdgcn.ballot.i64".to_owned(), Effect::Convergent);
+        let always = self.builder.constant(Type::I1, 1);
+        let lanes = self.builder.op(ballot, Type::I64, &[always]);
+        let lanes = self.builder.with(Op::LShr, lanes, first.into());
+        self.builder.resize(lanes, ty, Op::ZExt)
     }
 
     fn opaque_operand(&mut self, value: Value) -> Value {

@@ -4,9 +4,7 @@ use super::Lower;
 use super::scalar::{Scalar, index_type};
 use crate::llvm::prepare::builder::Values;
 use crate::llvm::prepare::expand::UNROLLED_BYTES;
-use crate::llvm::{
-    Access, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value,
-};
+use crate::llvm::{Access, Effect, Flags, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value};
 
 /// The offsets and sizes of the accesses that move so many bytes.
 fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
@@ -65,11 +63,7 @@ impl Lower<'_, '_> {
             bytes @ ..=4 => format!("llvm.amdgcn.raw.ptr.buffer.{verb}.i{}", 8 * bytes),
             bytes => format!("llvm.amdgcn.raw.ptr.buffer.{verb}.v{}i32", bytes / 4),
         };
-        let functions = &mut self.module.functions;
-        let index = functions.iter().rposition(|function| function.name == name).unwrap_or(functions.len());
-        if index == functions.len() {
-            functions.push(Function { name, ..Function::default() });
-        }
+        let op = self.target(name, effect);
         let is_coherent =
             place.flags.contains(Flags::VOLATILE) || place.access.ordering != crate::llvm::Ordering::NotAtomic;
         let policy = if is_coherent { 17 } else { 2 * u32::from(place.flags.contains(Flags::NONTEMPORAL)) };
@@ -81,7 +75,7 @@ impl Lower<'_, '_> {
             builder.word(0),
             builder.word(policy),
         ]);
-        builder.op(Op::Target(FunctionId(index as u32), effect), if value.is_some() { Type::Void } else { ty }, &args)
+        builder.op(op, if value.is_some() { Type::Void } else { ty }, &args)
     }
 
     fn load_units(&mut self, place: Place, start: u64, bytes: u32) -> Values {

@@ -195,6 +195,7 @@ impl Lower<'_, '_> {
             Op::Source(Zero) => self.filled(inst.ty, Op::Const(0)),
             Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) => one(self.address(inst)),
             Op::Query(query) => one(self.query(query)),
+            Op::Source(ActiveLanes(first)) => one(self.active_lanes(inst.ty, first)),
             Op::Source(Identity) => self.parts(inst.args[0]),
             Op::Source(Freeze) => self.parts(inst.args[0]).into_iter().map(|part| self.freeze(part)).collect(),
             Op::Build => inst.args.iter().flat_map(|&arg| self.parts(arg)).collect(),
@@ -220,7 +221,8 @@ impl Lower<'_, '_> {
                     _ => Values::new(),
                 };
                 self.builder.emit(inst.op, Type::Void, &args, inst.flags);
-                Values::new()
+                // A trap may stand in for a call that has a result.
+                if inst.ty == Type::Void { Values::new() } else { self.filled(inst.ty, Op::Undef) }
             }
             // These need no change, and are most of what there is.
             Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::FAdd | Op::FSub | Op::FMul
