@@ -103,6 +103,10 @@ fn check_constants(inst: &Instruction, encoding: Encoding) -> Result<(), &'stati
 
 fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
     let (op, modifiers) = (inst.op, &inst.modifiers);
+    if encoding == Encoding::E32 {
+        // It has no room for modifiers, so none was found in choosing it.
+        return Ok(());
+    }
     require(has_fields_for(op, modifiers), "does not take one of these modifiers")?;
     for (source, &applied) in inst.use_modifiers().iter().enumerate().filter(|(_, applied)| !applied.is_empty()) {
         let is_sext = applied == SourceModifiers::SEXT && encoding == Encoding::Sdwa;

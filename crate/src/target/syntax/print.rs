@@ -24,10 +24,13 @@ impl fmt::Display for Quoted<'_> {
 
 /// Whether the assembler would take the name for a register or a keyword in an operand.
 fn is_reserved(name: &str) -> bool {
-    const WORDS: &str = ". s v a acc ttmp m scc null pc off abs neg sext lit max or lds_direct";
-    const PREFIXES: &str = "vcc exec src_ flat_scratch xnack_mask shared_ private_ tba tma pops_";
-    let stem = name.trim_end_matches(".l").trim_end_matches(".h").trim_end_matches(|last: char| last.is_ascii_digit());
-    WORDS.split(' ').any(|word| word == stem) || PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
+    const PREFIXES: [&str; 10] =
+        ["vcc", "exec", "src_", "flat_scratch", "xnack_mask", "shared_", "private_", "tba", "tma", "pops_"];
+    let whole = name.strip_suffix(".l").or(name.strip_suffix(".h")).unwrap_or(name);
+    let stem = whole.trim_end_matches(|last: char| last.is_ascii_digit());
+    matches!(stem, "s" | "v" | "a" | "acc" | "ttmp" | "m" | "scc" | "null" | "pc" | "lds_direct")
+        || matches!(stem, "." | "off" | "abs" | "neg" | "sext" | "lit" | "max" | "or")
+        || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Most of what the emitter prints is register numbers, and `write!` is several times slower than this.
