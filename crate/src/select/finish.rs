@@ -12,7 +12,6 @@ use crate::llvm;
 use crate::target::{Format, Op, Reg};
 
 pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function, function: &mut ir::Function) {
-    graph.count_uses();
     let vcc_compares: Vec<_> = (0..graph.blocks.len()).map(|block| compare_for_vcc(graph, block)).collect();
     vcc_compares.iter().flatten().for_each(|&compare| graph[compare].to_vcc = true);
     let first = vec![Value::UNDEF; graph.node_count()];

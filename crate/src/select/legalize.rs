@@ -35,7 +35,7 @@ fn fold_modifiers(src: Src, ty: Type) -> Src {
 
 impl Graph<'_> {
     pub fn legalize(&mut self, function: &llvm::Function) {
-        let mut phis = Vec::new();
+        let (mut phis, first_move) = (Vec::new(), self.node_count() as u32);
         self.rewrite(&mut |graph, id| match graph[id].role {
             Role::Phi => phis.push(id),
             Role::Input(_) | Role::Debug(_) => {}
@@ -50,6 +50,8 @@ impl Graph<'_> {
                 self[id].srcs[index] = self.phi_input(self[id].srcs[index], self[id].vector, self[id].is_mask, block);
             }
         }
+        // A move is only made for a user, and leaves its source in use.
+        (first_move..self.node_count() as u32).for_each(|id| self[NodeId(id)].uses = 1);
     }
 
     /// A copy for a phi is the phi's alone, so that the two can share a register. Where lanes leave a loop one by one,
@@ -173,6 +175,9 @@ impl Graph<'_> {
     }
 
     fn fit_slot(&mut self, src: Src, slot: &Slot) -> Src {
+        if let (Unit::Of(..), 1, Class::Source) = (src.units[0], src.len, slot.class) {
+            return src;
+        }
         if src.units == [Unit::Undef; 2] && !slot.tied && slot.class != Class::Data {
             return self.fit_slot(if src.len == 1 { imm(0) } else { imm64(0) }, slot);
         }

@@ -41,11 +41,11 @@ fn packed_form(op: Op) -> Option<Op> {
 impl Graph<'_> {
     pub fn form_pairs(&mut self) {
         let is_candidate = |node: &Node| packed_form(node.op).is_some() || node.op.format() == Format::Ds;
-        let live: Vec<_> =
-            self.blocks.iter().flat_map(|block| &block.nodes).copied().filter(|&id| self[id].is_live()).collect();
-        if !live.iter().any(|&id| is_candidate(&self[id])) {
+        let live = || self.blocks.iter().flat_map(|block| &block.nodes).copied().filter(|&id| self[id].is_live());
+        if live().filter(|&id| is_candidate(&self[id])).nth(1).is_none() {
             return;
         }
+        let live: Vec<_> = live().collect();
         let count = self.node_count();
         let (seats, moved) = (vec![None; count], vec![None; count]);
         let mut pairing = Pairing { graph: self, seats, moved, arithmetic: Vec::new(), reads: Vec::new(), write: None };

@@ -25,6 +25,8 @@ fn varying_operands(inst: &Inst, facts: &Facts, intrinsics: &Intrinsics) -> Smal
 
 /// `None` if the function needs no such loop, as is usual.
 pub fn with_loops(source: &Function, facts: &Facts, intrinsics: &Intrinsics) -> Option<Function> {
+    let may_need_one = |inst: &Inst| matches!(inst.op, Op::CallIndirect(_) | Op::Target(..));
+    source.values.iter().any(may_need_one).then_some(())?;
     let varying = |value: Value| varying_operands(&source[value], facts, intrinsics);
     let mut firsts = vec![0];
     for block in &source.blocks {
