@@ -12,13 +12,7 @@ use crate::ir::{BlockId, Cause, Condition, Exit, Function, Inst, Operand, Operan
 use crate::target::syntax::{self, Quoted};
 use crate::target::{Arg, Format, Op, abi, legal};
 
-pub fn write_function(
-    out: &mut Assembly,
-    program: &Program,
-    index: usize,
-    name: &str,
-    labels: &str,
-) -> Result<(), Diagnostic> {
+pub fn write_function(out: &mut Assembly, program: &Program, index: usize, name: &str) -> Result<(), Diagnostic> {
     let function = &program.functions[index];
     let is_kernel = function.kernel.is_some();
     out.directives(|text| {
@@ -26,7 +20,7 @@ pub fn write_function(
         super::declare(text, name, function.exported || is_kernel, if is_kernel { 8 } else { 2 }, "function");
         Ok(())
     });
-    let (labels, relays) = (format!("{labels}{index}_"), plan_relays(function));
+    let (labels, relays) = (format!(".LBB{index}_"), plan_relays(function));
     let mut writer =
         Writer { out, program, function, name, index: index as u32, labels, relays, position: 0, station: 1 };
     (0..function.layout.len()).try_for_each(|place| writer.block(place))?;

@@ -70,10 +70,9 @@ pub fn emit(program: &Program) -> Result<Assembly, Diagnostic> {
     let (text, lines) = (String::with_capacity(length * 36 + 4096), Vec::with_capacity(length + 160));
     let mut out = Assembly { text, lines, usage: Vec::new() };
     out.directives(|text| writeln!(text, "\t.amdgcn_target \"{TARGET}\"\n\t.amdhsa_code_object_version 5"));
-    let labels = label_prefix(program);
     for (index, function) in program.functions.iter().enumerate() {
         let name = Quoted(&function.name).to_string();
-        code::write_function(&mut out, program, index, &name, &labels)?;
+        code::write_function(&mut out, program, index, &name)?;
         if let Some(kernel) = &function.kernel {
             out.directives(|text| kernel::write_descriptor(text, &name, kernel, usage[index]));
         }
@@ -85,15 +84,6 @@ pub fn emit(program: &Program) -> Result<Assembly, Diagnostic> {
         kernel::write_metadata(text, program, &usage)
     });
     Ok(Assembly { usage, ..out })
-}
-
-/// The start of every local label; no name of the input begins with it.
-fn label_prefix(program: &Program) -> String {
-    let mut prefix = String::from(".LBB");
-    while names(program).any(|name| name.starts_with(&prefix)) {
-        prefix.insert(2, '_');
-    }
-    prefix
 }
 
 fn names(program: &Program) -> impl Iterator<Item = &String> {
@@ -110,10 +100,12 @@ fn check_names(program: &Program) -> Result<(), Diagnostic> {
     for name in names(program) {
         let problem = match name.strip_suffix(".kd") {
             Some(kernel) if is_kernel(kernel) => "is that of a kernel's descriptor",
-            _ if name.is_empty() || name.contains(|c: char| c.is_control() || c == '"' || c == '\\') => {
-                "cannot be spelled in assembly"
+            _ if name.is_empty() || name.contains(|c: char| c.is_control() || matches!(c, '"' | '\\' | '@')) => {
+                "has a character that the assembler or the linker does not take"
             }
-            _ if [".", ".text", ".data", ".rodata", ".bss", ".data.rel.ro", ".note"].contains(&name.as_str()) => {
+            _ if name.starts_with(".L")
+                || [".", ".text", ".data", ".rodata", ".bss", ".data.rel.ro", ".note"].contains(&name.as_str()) =>
+            {
                 "is the assembler's own"
             }
             _ => continue,

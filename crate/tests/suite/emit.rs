@@ -310,7 +310,7 @@ fn data_and_its_addresses_are_emitted() {
 
 #[test]
 fn names_stay_names() {
-    for name in ["n", "12", "a b; c", "größe", ".LBB0_1", "v0", "x: {y} #z", ".end_amdgpu_metadata"] {
+    for name in ["n", "12", "a b; c", "größe", "v0", "x: {y} #z", ".end_amdgpu_metadata"] {
         let source = format!(
             "kernel \"{name}\"(%in: u32*, %out: u32*)
                %at = v_lshlrev_b32 2, %tid
@@ -324,7 +324,13 @@ fn names_stay_names() {
         let outcome = run(&source, &Options::default(), &Launch::new(name, 1, 64, buffers()));
         assert_eq!(words(&outcome, 1)[8..10], [8, 0], "{name}");
     }
-    for source in ["kernel \"a\\nb\"()\nend", "kernel \".text\"()\nend", "kernel k()\nend\nfunction k.kd()\nret"] {
+    for source in [
+        "kernel \"a\\nb\"()\nend",
+        "kernel \".text\"()\nend",
+        "kernel .LBB0_1()\nend",
+        "kernel \"a@b\"()\nend",
+        "kernel k()\nend\nfunction k.kd()\nret",
+    ] {
         assert_eq!(compile(source, &Options::default()).unwrap_err()[0].remedy, "rename the symbol");
     }
 }

@@ -43,7 +43,7 @@ impl Prospect {
             reloads |= matches!(inst.cause, Cause::Reload(..));
         }
         match length {
-            ..3 => Prospect::None,
+            _ if length < 3 => Prospect::None,
             _ if reloads => Prospect::Renaming,
             _ if short_stalls < 2 => Prospect::None,
             ..=SHORT_BLOCK => Prospect::Renaming,

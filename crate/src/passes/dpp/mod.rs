@@ -15,6 +15,9 @@ use crate::trace::{Field, Level, Trace};
 /// An instruction, by its block and its index there.
 type Position = (BlockId, usize);
 
+/// A reason, and the user that it is about, if any.
+type Failure = (Option<Position>, Refusal);
+
 fn is_shuffle(inst: &Inst) -> bool {
     matches!(inst.op, Op::v_mov_b32 | Op::v_mov_b64) && inst.modifiers.dpp.is_some()
 }
@@ -134,12 +137,7 @@ impl<'a> Combiner<'a> {
         self.trace.record(|| event::Done { mov, committed, users });
     }
 
-    fn plan(
-        &mut self,
-        at: Position,
-        mov: &Field,
-        points: &[Point],
-    ) -> Result<Vec<(Position, Fusion)>, (Option<Position>, Refusal)> {
+    fn plan(&mut self, at: Position, mov: &Field, points: &[Point]) -> Result<Vec<(Position, Fusion)>, Failure> {
         let inst = self.inst(at).clone();
         let is_fixed = |operand: &Operand| operand.reg.is_some();
         if inst.defs().iter().any(is_fixed) {
