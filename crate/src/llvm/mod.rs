@@ -36,7 +36,7 @@ mod types;
 pub use known_bits::KnownBits;
 pub use module::*;
 pub use op::*;
-pub use parse::{parse, parse_for};
+pub use parse::parse_for;
 pub use prepare::prepare;
 pub use source_op::*;
 pub use types::*;

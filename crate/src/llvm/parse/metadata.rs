@@ -26,7 +26,8 @@ enum Use {
     WorkgroupSize(usize),
     ArgumentNames(usize),
     ArgumentTypes,
-    ModuleFlag,
+    /// An entry of `llvm.module.flags` or `llvm.ident`.
+    ModuleFact,
 }
 
 #[derive(Default)]
@@ -46,9 +47,9 @@ impl<'a> Parser<'a> {
         let start = self.token.span.start;
         if let Ok(id) = name.parse() {
             self.metadata.starts.insert(id, start);
-        } else if name == "llvm.module.flags" {
+        } else if name == "llvm.module.flags" || name == "llvm.ident" {
             let flags = self.tokens_of_node(start).filter_map(|token| token.text.parse().ok());
-            self.metadata.uses.extend(flags.map(|id| (id, Use::ModuleFlag)));
+            self.metadata.uses.extend(flags.map(|id| (id, Use::ModuleFact)));
         }
         self.metadata_operand().map(drop)
     }
@@ -180,6 +181,7 @@ impl<'a> Parser<'a> {
     pub(super) fn resolve_metadata(&mut self) -> Parsed<()> {
         // After an error, the uses may name functions that were dropped.
         let uses = if self.errors.is_empty() { std::mem::take(&mut self.metadata.uses) } else { Vec::new() };
+        let mut facts = Vec::new();
         for (id, usage) in uses {
             match usage {
                 Use::Location(origin) => {
@@ -220,9 +222,10 @@ impl<'a> Parser<'a> {
                 Use::ArgumentNames(function) => self.name_arguments(function, id),
                 Use::Register(function, origin) => self.resolve_register(function, origin, id),
                 Use::ArgumentTypes => self.refuse_images(id),
-                Use::ModuleFlag => self.check_code_object_version(id),
+                Use::ModuleFact => facts.push(id),
             }
         }
+        self.check_code_object_version(&facts);
         Ok(())
     }
 
@@ -244,14 +247,23 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The hidden arguments moved in version 5.
-    fn check_code_object_version(&mut self, id: u32) {
-        let is_version = self.node(id).any(|token| token.text.ends_with("_code_object_version"));
-        let Some(version) = self.operands_of(id, Kind::Number).pop().filter(|_| is_version) else { return };
+    /// The hidden arguments moved in version 5. Clang 15 names the version only if it is not 4.
+    fn check_code_object_version(&mut self, facts: &[u32]) {
         let mut values = self.module.functions.iter().flat_map(|function| &function.values);
-        if version.text < "500" && values.any(|inst| inst.op == Op::Query(Query::ImplicitArgPtr)) {
+        if !values.any(|inst| matches!(inst.op, Op::Query(Query::ImplicitArgPtr))) {
+            return;
+        }
+        let tokens = || facts.iter().flat_map(|&id| self.node(id));
+        let culprit = match tokens()
+            .skip_while(|token| !token.text.ends_with("_code_object_version"))
+            .find(|token| token.kind == Kind::Number)
+        {
+            Some(version) => Some(version).filter(|version| version.text < "500"),
+            None => tokens().find(|token| token.text.contains("clang version 15.")),
+        };
+        if let Some(culprit) = culprit {
             let message = "this IR reads hidden arguments as code objects before version 5 lay them out";
-            self.report(version.span, message, "compile with `-mcode-object-version=5`");
+            self.report(culprit.span, message, "compile with `-mcode-object-version=5`");
         }
     }
 

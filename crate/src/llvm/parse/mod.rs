@@ -60,10 +60,6 @@ struct Parser<'a> {
     initialised_bytes: u64,
 }
 
-pub fn parse(source: &str) -> Result<Module<'_>, Vec<Diagnostic>> {
-    parse_for(source, |_| true)
-}
-
 /// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
 /// whatever else is unsupported.
 pub fn parse_for(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {

@@ -37,12 +37,21 @@ fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
     }
 }
 
+/// The nearest dominator that passes a test. The search is short, so that long chains of blocks take linear time.
+fn climb(dominators: &Dominators, from: BlockId, passes: &dyn Fn(BlockId) -> bool) -> Option<BlockId> {
+    std::iter::successors(Some(from), |&block| dominators.idom(block)).take(32).find(|&block| passes(block))
+}
+
 fn sink(function: &mut Function, dominators: &Dominators, cycles: Option<&Cycles>) {
     // By value: the lowest block that dominates all uses seen so far.
     let mut needed_in = vec![BlockId::NONE; function.values.len()];
-    let note = |needed_in: &mut [BlockId], value: Value, block: BlockId| {
-        let earlier = needed_in[value.index()];
-        needed_in[value.index()] = if earlier == BlockId::NONE { block } else { dominators.common(earlier, block) };
+    let note = |function: &Function, needed_in: &mut [BlockId], value: Value, block: BlockId| {
+        let (earlier, home) = (needed_in[value.index()], function[value].block);
+        needed_in[value.index()] = match earlier {
+            _ if home == BlockId::NONE => return,
+            BlockId::NONE => block,
+            _ => climb(dominators, earlier, &|above| dominators.dominates(above, block)).unwrap_or(home),
+        };
     };
     for block in function.block_ids() {
         for &phi in function.phis(block) {
@@ -50,23 +59,22 @@ fn sink(function: &mut Function, dominators: &Dominators, cycles: Option<&Cycles
                 .args
                 .iter()
                 .zip(&function[block].preds)
-                .for_each(|(&arg, &pred)| note(&mut needed_in, arg, pred));
+                .for_each(|(&arg, &pred)| note(function, &mut needed_in, arg, pred));
         }
     }
     let mut arrivals = vec![Vec::new(); function.blocks.len()];
     for block in function.block_ids().rev() {
         for index in (function.phis(block).len()..function[block].insts.len()).rev() {
             let value = function[block].insts[index];
-            let mut target = if is_worth_sinking(function, value) { needed_in[value.index()] } else { block };
-            while target != block && cycles.is_some_and(|cycles| cycles.innermost(target) != cycles.innermost(block)) {
-                target = dominators.idom(target).unwrap_or(block);
-            }
+            let is_as_cold = |target| cycles.is_none_or(|cycles| cycles.innermost(target) == cycles.innermost(block));
+            let lowest = is_worth_sinking(function, value).then(|| needed_in[value.index()]);
+            let target = lowest.and_then(|lowest| climb(dominators, lowest, &is_as_cold)).unwrap_or(block);
             if target != block {
                 arrivals[target.index()].push(value);
             }
             function[value].block = target;
-            for &arg in function[value].args.iter().filter(|&&arg| function[arg].block != BlockId::NONE) {
-                note(&mut needed_in, arg, target);
+            for &arg in &function[value].args {
+                note(function, &mut needed_in, arg, target);
             }
         }
     }

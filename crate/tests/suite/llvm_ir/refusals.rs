@@ -35,6 +35,13 @@ fn other_kinds_of_input_are_named_with_the_command_that_makes_the_right_one() {
     check(&KERNEL.replace("amdgpu_kernel", "amdgpu_ps"), "graphics", "compute");
     check("define void @f(float addrspace(1)* %p) {\nret void\n}", "typed pointers", "clang 15");
     check(&function("%v = call float @llvm.amdgcn.image.load.1d.f32.i32(i32 1)"), "image.load", "buffers");
+    let hidden = function("%y = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()");
+    for older in [
+        "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"amdgpu_code_object_version\", i32 400}",
+        "!llvm.ident = !{!0}\n!0 = !{!\"clang version 15.0.6\"}",
+    ] {
+        check(&format!("{hidden}\n{older}"), "hidden arguments", "-mcode-object-version=5");
+    }
     check("declare void @f()", "no function", "define");
 }
 

@@ -52,8 +52,12 @@ pub fn instructions(ty: Ty) -> Vec<Case> {
             cases.push(Case::new(&format!("%r = {name} {promise} $T %a, %b"), ty, oracle));
         }
     }
-    let tests: [(&str, fn(Ordering) -> bool); 4] =
-        [("lt", Ordering::is_lt), ("le", Ordering::is_le), ("gt", Ordering::is_gt), ("ge", Ordering::is_ge)];
+    let tests = [
+        ("lt", Ordering::is_lt as fn(_) -> _),
+        ("le", Ordering::is_le),
+        ("gt", Ordering::is_gt),
+        ("ge", Ordering::is_ge),
+    ];
     let mut compare = |name: String, holds: Box<dyn Fn(u128, u128) -> bool>| {
         let code = format!("%r.c = icmp {name} $T %a, %b\n%r = select $B %r.c, $T %c, $T %a");
         cases.push(Case::new(&code, ty, move |a, b, c| Some(if holds(a, b) { c } else { a })));

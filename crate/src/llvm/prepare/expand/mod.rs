@@ -19,6 +19,12 @@ struct Expander<'a> {
     origin: OriginId,
 }
 
+/// Makes what replaces an instruction and gives its result, or gives `None` if the instruction stays.
+type Expansion = fn(&mut Expander, &mut Inst) -> Option<Value>;
+
+/// Runs a loop's body on the current values, and gives the next ones and whether to go round again.
+type LoopBody<'a, Builder> = &'a mut dyn FnMut(&mut Builder, &[Value]) -> (Vec<Value>, Value);
+
 pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
     let (types, call_sites) = (&module.types, &module.call_sites[..]);
     for block in function.block_ids() {
@@ -53,15 +59,14 @@ pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
 }
 
 impl Expander<'_> {
-    /// What may replace an instruction. It gives the result, or `None` if the instruction stays.
-    fn expansion(inst: &Inst) -> Option<fn(&mut Self, &mut Inst) -> Option<Value>> {
+    fn expansion(inst: &Inst) -> Option<Expansion> {
         use SourceOp::*;
         Some(match inst.op {
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::Source(FRem | PowInt) => |this, inst| this.arithmetic(inst),
             Op::Atomic(..) | Op::CompareSwap(_) => |this, inst| this.atomic(inst),
             Op::Source(MemCopy | MemMove | MemSet) => |this, inst| this.block_operation(inst),
             Op::Source(MaskedLoad(_) | MaskedStore(_)) => |this, inst| this.masked_access(inst),
-            Op::Source(Call(1..)) => Self::copy_arguments,
+            Op::Source(Call(1..)) => |this, inst| this.copy_arguments(inst),
             _ => return None,
         })
     }
@@ -128,11 +133,7 @@ impl Expander<'_> {
     }
 
     /// Runs the body once, and again while it says so, and gives the values that it left last.
-    fn repeat(
-        &mut self,
-        initial: &[Value],
-        body: &mut dyn FnMut(&mut Self, &[Value]) -> (Vec<Value>, Value),
-    ) -> Vec<Value> {
+    fn repeat(&mut self, initial: &[Value], body: LoopBody<Self>) -> Vec<Value> {
         let (header, exit) = (self.new_block(), self.new_block());
         self.branch(None, &[header]);
         self.block = header;
