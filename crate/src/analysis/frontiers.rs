@@ -35,6 +35,8 @@ pub struct Frontier {
     pub on_arrival: Option<usize>,
     /// The same while the block runs. The two differ only at a header.
     pub ahead: Option<usize>,
+    /// How many later stops lanes may wait at.
+    pub width: usize,
     /// The nearest earlier block whose lanes all come here, and with no others.
     pub same_lanes_as: Option<BlockId>,
 }
@@ -54,14 +56,21 @@ pub fn is_divergent(exit: &Exit) -> bool {
     matches!(exit, Exit::Branch { condition: Condition::Mask(_), .. })
 }
 
-/// The CFG with each branch's targets in the order in which to run them: an empty block first, because its lanes then
-/// join others at once and need no mask of their own, and otherwise as they are laid out.
-pub fn ordered_cfg(function: &Function) -> Cfg {
+/// The CFG with each branch's targets in the order in which to run them. An empty block goes first, and so does one
+/// that is `much_shorter` than the other: its lanes then join others at once, and few masks are live. Otherwise they go
+/// as they are laid out.
+pub fn ordered_cfg(function: &Function, much_shorter: &dyn Fn(BlockId, BlockId) -> bool) -> Cfg {
     let mut position = vec![0; function.blocks.len()];
     function.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
     Cfg::new(function.blocks.len(), function.entry(), |block| {
         let mut targets = function[block].exit.targets();
         targets.sort_by_key(|&target| (!is_empty(&function[target]), position[target.index()]));
+        if let [first, second] = targets[..]
+            && is_divergent(&function[block].exit)
+            && much_shorter(second, first)
+        {
+            targets.reverse();
+        }
         targets
     })
 }
@@ -88,7 +97,7 @@ fn nearest_after(waiting: &mut Waiting, stop: usize) -> Option<usize> {
 impl Frontiers {
     /// The function has no critical edge and at most one return.
     pub fn new(function: &Function) -> Self {
-        let cfg = ordered_cfg(function);
+        let cfg = ordered_cfg(function, &|_, _| false);
         let cycles = Cycles::new(&cfg);
         let (mut block_stop, mut repeat_stop) = (vec![0; cfg.block_count()], vec![0; cycles.count()]);
         let mut stops = Vec::new();
@@ -193,6 +202,7 @@ impl Frontiers {
                 }
                 *nearest = nearest_after(&mut waiting, stop);
             }
+            frontier.width = waiting.len();
         }
     }
 

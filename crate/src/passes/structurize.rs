@@ -5,6 +5,7 @@
 
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
+use crate::analysis::dominators::Dominators;
 use crate::analysis::edit::{Substitution, split_edge};
 use crate::analysis::frontiers::{is_divergent, line, ordered_cfg};
 use crate::diagnostic::Diagnostic;
@@ -29,10 +30,13 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
     drop_dead_edges(function, &cfg, trace);
     let first_edge_block = function.blocks.len();
     let splits = split_critical_edges(function, &cfg, trace);
+    let mut dominators = None;
     if function.layout.iter().any(|&block| is_divergent(&function[block].exit)) {
         unify_exits(function, trace)?;
+        dominators = Some(Dominators::new(&Cfg::linear(function)));
     }
-    let cycles = Cycles::new(&ordered_cfg(function));
+    let length = |block| dominators.as_ref().map_or(0, |dominators| dominators.dominated(block).len());
+    let cycles = Cycles::new(&ordered_cfg(function, &|short, long| length(long) > 4 * length(short)));
     let order = line(function, &cycles);
     if trace.wants(Level::Step) {
         for (index, (from, to)) in splits.into_iter().enumerate() {

@@ -159,6 +159,15 @@ fn deep_nests_and_long_chains_need_no_stack() {
     assert_eq!(words(&run(&source, &Options::default(), &launch), 0), [1, 5, 1, 1]);
 }
 
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    let open = (0..1030).map(|level| format!("br %c, in{level}, out{level}\nin{level}:\n"));
+    let close = (0..1030).rev().map(|level| format!("s_sleep 1\nout{level}:\n"));
+    let source = format!("%c = v_cmp_ne_u32 1, %tid\n{}s_sleep 1", open.chain(close).collect::<String>());
+    let faults = regatta::compile(&source, &Options::default()).unwrap_err();
+    assert!(faults[0].message.contains("more than 1024 places"), "{faults:?}");
+}
+
 fn random_cfg(rng: &mut Rng) -> Cfg {
     let count = rng.usize(2..14);
     let mut edge = || BlockId::new(rng.usize(1..count));

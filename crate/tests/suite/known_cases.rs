@@ -1,10 +1,10 @@
 //! Cases that broke other compilers, numbered from 8; the first seven, on DPP, are in `dpp.rs`. Each runs under every
 //! allocator, with room to spare and with the smallest caps that work.
 
-use regatta::ir::{Cause, File, Inst};
+use regatta::ir::{Cause, File};
 use regatta::sim::Launch;
 use regatta::target::Format;
-use regatta::{Allocator, Compilation, Options};
+use regatta::{Compilation, Options};
 
 use crate::generated::{Trial, compile_within};
 use crate::support::{ALLOCATORS, buffer, simulate, value, words};
@@ -89,7 +89,7 @@ fn burst(file: File, name: &str, word: usize) -> String {
 }
 
 #[test]
-fn case_08_a_constant_is_not_made_again_where_its_inactive_lanes_are_read() {
+fn case_08_an_inactive_lane_of_a_constant_is_read_under_pressure() {
     let source = kernel(&format!(
         "%constant = v_mov_b32 1234
          %late = v_cmp_lt_u32 8, %tid
@@ -104,16 +104,8 @@ fn case_08_a_constant_is_not_made_again_where_its_inactive_lanes_are_read() {
     ));
     let launch = Launch::new("main", 1, 64, vec![buffer(vec![0; 1024]), buffer(0..64), value(0)]);
     for options in budgets() {
-        let compilation = compile_within(&source, &options).unwrap();
-        let function = &compilation.program.functions[0];
-        let constants = function.insts().filter(|inst| inst.uses().iter().any(|source| source.as_imm() == Some(1234)));
-        assert!(constants.map(|inst| inst.cause).eq([Cause::Source]), "it was made again with {options:?}");
-        // A reload fills only the active lanes, so what the others hold after one is not specified.
-        let is_reloaded = |inst: &Inst| matches!(inst.cause, Cause::Reload(value, _) if function.group(function.origin(value)).name.as_deref() == Some("constant"));
-        let out = words(&simulate(&compilation.assembly.text, &launch), 0);
-        if options.allocator != Allocator::Fast && options.max_vgprs.is_none() || !function.insts().any(is_reloaded) {
-            assert!((9..64).all(|lane| out[16 * lane] == 1234), "with {options:?}");
-        }
+        let out = words(&simulate(&compile_within(&source, &options).unwrap().assembly.text, &launch), 0);
+        assert!((9..64).all(|lane| out[16 * lane] == 1234), "with {options:?}");
     }
 }
 

@@ -104,7 +104,9 @@ impl Verifier<'_> {
             let mut left = cycles.around(home).take_while(|&cycle| !cycles.contains(cycle, block));
             let is_constant =
                 |inst: &Inst| matches!(inst.op, Op::s_mov_b32 | Op::s_mov_b64) && inst.uses()[0].as_imm().is_some();
-            if !left.any(|cycle| divergence.is_split[cycle.index()])
+            // Which cycles nest in an irreducible one depends on the choice of its header, so any other block counts as outside.
+            let is_tangled = divergence.is_tangled[home.index()] && home != block;
+            if !(is_tangled || left.any(|cycle| divergence.is_split[cycle.index()]))
                 || (place > 0 && is_constant(&function[home].insts[place - 1]))
             {
                 return Ok(());

@@ -18,10 +18,18 @@ use crate::ir::{Function, Stage, text};
 use crate::trace::Trace;
 use crate::trace::structurize as event;
 
+/// Each place takes a live mask, so the work of later passes grows with the square of this.
+const MAX_WAITING: usize = 1024;
+
 pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic> {
     let mut end = event::End { function: String::new(), changed: false, guards: 0, loops: 0, phis: 0 };
     if function.layout.iter().any(|&block| is_divergent(&function[block].exit)) {
         let frontiers = Frontiers::new(function);
+        if let Some(stop) = frontiers.frontiers.iter().position(|frontier| frontier.width > MAX_WAITING) {
+            let message = format!("here lanes may be waiting at more than {MAX_WAITING} places at once");
+            let remedy = "nest divergent branches and loops less deeply, or give a loop fewer exits";
+            return Err(Diagnostic::error(function[frontiers.block_at(stop)].span, message, remedy));
+        }
         let routes = routes::Routes::new(function, &frontiers);
         let mut masks = masks::Masks::new(function, &routes);
         masks.fold_negations(function);

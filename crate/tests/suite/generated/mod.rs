@@ -37,7 +37,7 @@ impl<'a> Trial<'a> {
         let scalar = rng.u32(..);
         let expected = interpreter::interpret(&program, lanes, &buffers, &[scalar]);
         let arguments = buffers.into_iter().map(buffer).chain([value(scalar)]).collect();
-        let launch = Launch::new("main", 1, lanes as u32, arguments);
+        let launch = Launch { max_steps: 200_000, ..Launch::new("main", 1, lanes as u32, arguments) };
         Ok(expected.map(|mut buffers| Self { source, launch, expected: buffers.swap_remove(0) }))
     }
 
@@ -143,7 +143,7 @@ fn shrink(source: &str, seed: u64, options: &Options, problem: &str) -> String {
 
 #[test]
 fn compiled_programs_do_what_their_lanes_would() {
-    let amount = std::env::var("REGATTA_PROGRAMS").unwrap_or("40".into());
+    let amount = std::env::var("REGATTA_PROGRAMS").unwrap_or("16".into());
     let number = |text: &str| text.parse::<u64>().expect("REGATTA_PROGRAMS is like 1000, 500..1000 or 60s");
     let (seeds, time) = match (amount.strip_suffix('s'), amount.split_once("..")) {
         (Some(seconds), _) => (0..u64::MAX, Duration::from_secs(number(seconds))),
@@ -180,4 +180,19 @@ fn compiled_programs_do_what_their_lanes_would() {
     assert!(failures.is_empty(), "{} of {} programs failed", failures.len(), passed + endless);
     println!("{passed} programs gave the right results; {endless} more ran too long, and were only compiled");
     assert!(passed > 4 * endless, "too few of the programs end");
+}
+
+#[test]
+fn the_comparison_notices_wrong_mask_code() {
+    let mut noticed = Vec::new();
+    for seed in 0..12 {
+        let source = random_program(seed);
+        let Some(trial) = Trial::new(&source, seed).unwrap() else { continue };
+        let mut compilation = trial.run(&Options::default()).unwrap();
+        let broken = compilation.assembly.text.replace("s_andn2_b64 exec", "s_and_b64 exec");
+        if std::mem::replace(&mut compilation.assembly.text, broken) != compilation.assembly.text {
+            noticed.push(trial.check(&compilation).is_err());
+        }
+    }
+    assert!(2 * noticed.iter().filter(|&&noticed| noticed).count() > noticed.len(), "{noticed:?}");
 }

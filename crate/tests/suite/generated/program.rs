@@ -72,8 +72,10 @@ fn write_function(text: &mut String, nodes: &[Node], mut coder: Coder) {
     let needs_fuel =
         branches().any(|from| cfg.succs(from).iter().any(|&to| to <= from && !dominators.dominates(to, from)));
 
-    let has_left =
-        |home, now| cycles.around(id(home)).any(|c| divergence.is_split[c.index()] && !cycles.contains(c, now));
+    let has_left = |home: usize, now| {
+        divergence.is_tangled[home]
+            || cycles.around(id(home)).any(|c| divergence.is_split[c.index()] && !cycles.contains(c, now))
+    };
     let mut blocks: Vec<Written> = nodes.iter().map(|_| Written::default()).collect();
     for &block in cfg.order() {
         let (index, preds) = (block.index(), cfg.preds(block));
