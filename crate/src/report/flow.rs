@@ -35,8 +35,8 @@ outputs! {
 }
 
 impl Subject<'_> {
-    /// `written` is the function as selection or the parser left it.
-    pub fn flow(&self, written: &Function) -> Flow {
+    pub fn flow(&self) -> Flow {
+        let written = self.written();
         let lowered = self.explanation.after(BEFORE_ALLOCATION, self.index);
         let mut is_written = vec![false; lowered.blocks.len()];
         written.layout.iter().for_each(|block| is_written[block.index()] = true);

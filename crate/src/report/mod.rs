@@ -1,7 +1,8 @@
 //! The answers that a compile holds: the report, and the data behind each view of the page.
 //!
-//! Nothing here changes the code. It is all derived from the final program, the trace, and two snapshots: the one
-//! that allocation started from, which shows the pressure, and the one it ended with, which still has both CFGs.
+//! Nothing here changes the code. It is all derived from the final program, the trace, and three snapshots: the input
+//! as machine IR, which has its names as written; the one that allocation started from, which shows the pressure; and
+//! the one it ended with, which still has both CFGs.
 
 /// Declares data that leaves the crate, as JSON or as JavaScript objects with TypeScript declarations.
 macro_rules! outputs {
@@ -147,7 +148,7 @@ impl Explanation {
     /// Compiles as [`compile`] does, keeping at least a summary trace.
     pub fn new(source: &str, options: &Options) -> Result<Self, Vec<Diagnostic>> {
         let mut options = Options { trace: options.trace.max(Level::Summary), ..options.clone() };
-        options.snapshots.extend([BEFORE_ALLOCATION, AFTER_ALLOCATION]);
+        options.snapshots.extend([Pass::Select, BEFORE_ALLOCATION, AFTER_ALLOCATION]);
         let compilation = compile(source, &options)?;
         let lines = LineIndex::new(source);
         let line_ends = compilation.assembly.text.match_indices('\n').map(|(at, _)| at + 1);
@@ -210,7 +211,7 @@ impl<'a> Subject<'a> {
     /// A value as the trace spells it, except that a name which needs quotes is given as the input has it.
     pub fn name(&self, node: NodeId) -> String {
         let group = self.function.group(self.nodes()[node].first);
-        let is_plain = |c: char| c.is_alphanumeric() || "_.$'".contains(c);
+        let is_plain = |c: char| c.is_alphanumeric() || "_.$'-".contains(c);
         if let Some(name) = self.written_name(node).filter(|name| !name.chars().all(is_plain)) {
             return format!("%\"{}\"", name.replace(char::is_control, " "));
         }
@@ -219,11 +220,15 @@ impl<'a> Subject<'a> {
         name
     }
 
-    /// The name in the input, without the number that tells apart the values which share it.
+    /// The name in the input. Later passes respell those that are shared or need quotes.
     fn written_name(&self, node: NodeId) -> Option<&'a str> {
-        let first = self.nodes()[node].first;
-        let name = self.function.group(first).name.as_deref()?;
-        Some(name.rsplit_once('\'').filter(|(_, number)| number.parse() == Ok(first.0)).map_or(name, |(stem, _)| stem))
+        let (written, first) = (self.written(), self.nodes()[node].first);
+        (first.index() < written.value_count()).then(|| written.group(first).name.as_deref())?
+    }
+
+    /// The function as selection or the parser left it.
+    fn written(&self) -> &'a Function {
+        self.explanation.after(Pass::Select, self.index)
     }
 
     fn block_name(&self, block: crate::ir::BlockId) -> String {

@@ -110,7 +110,9 @@ impl Subject<'_> {
         let numbered = numbered.and_then(|number| self.facts.values.node(crate::ir::Value(number)));
         let is_named = |&node: &NodeId| self.written_name(node) == Some(name[1..].trim_matches('"'));
         let mut nodes: Vec<NodeId> = (0..self.nodes().len()).filter(is_named).collect();
-        nodes.extend(numbered.filter(|_| nodes.is_empty()));
+        if nodes.is_empty() {
+            nodes.extend(numbered);
+        }
         (!nodes.is_empty()).then(|| self.select_nodes(nodes))
     }
 

@@ -249,9 +249,7 @@ impl Session {
 
     #[wasm_bindgen(unchecked_return_type = "Flow")]
     pub fn flow(&self, index: usize) -> Fallible {
-        let current = self.current.as_ref().ok_or_else(no_result)?;
-        let (written, _) = crate::read(&current.source).map_err(|_| no_result())?;
-        to_js(&self.subject(index)?.flow(&written.functions[index]))
+        to_js(&self.subject(index)?.flow())
     }
 
     #[wasm_bindgen(js_name = sweepCaps)]

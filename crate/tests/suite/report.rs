@@ -250,7 +250,7 @@ fn the_trace_can_be_searched_and_folded() {
 fn a_block_keeps_its_row_through_structurization() {
     let explanation = explain(DIAMOND, &Options { snapshots: vec![Pass::Select], ..Options::default() });
     let written = &explanation.compilation.snapshots[0].1;
-    let flow = explanation.function(0).unwrap().flow(&written.functions[0]);
+    let flow = explanation.function(0).unwrap().flow();
     let name = |row: usize| flow.blocks[row].name.as_str();
     let fork = &flow.before.nodes[0];
     assert!(fork.is_divergent);
@@ -291,4 +291,17 @@ fn a_launch_is_suggested_and_keeps_wide_integers() {
         (vec![(2u64 << 32).to_string(), u64::MAX.to_string()], vec![true, false])
     );
     assert!(explanation.run(&launch.replace("[2, 1", "[64, 1")).unwrap_err().starts_with("Assembly line"));
+}
+
+#[test]
+fn a_quoted_name_is_kept_as_written() {
+    let source = r#"define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %"a <b>" = load volatile i32, ptr addrspace(1) %out
+  store volatile i32 %"a <b>", ptr addrspace(1) %out
+  ret void
+}"#;
+    let explanation = explain(source, &Options { trace: Level::Step, ..Options::default() });
+    let name = r#"%"a <b>""#;
+    assert_eq!(explanation.select(&Target::Source { line: 3, name: Some(name.into()) }).unwrap().title, name);
+    assert!(explanation.dot().contains(r#"label="%\"a <b>\"\nv"#));
 }

@@ -23,6 +23,8 @@ export class Playground extends EventTarget {
   /** Of the last good compile. */
   report?: Report;
   compiledSource?: string;
+  /** Changes when the report is first of a newly opened document. */
+  compiledOpening = 0;
   /** Counts good compiles; what a view fetched holds until it changes. */
   revision = 0;
   /** Counts the times that the trace was recorded again, in more detail, which numbers its events anew. */
@@ -43,6 +45,7 @@ export class Playground extends EventTarget {
   #compiles = new Latest();
   #hovers = new Latest();
   #pins = new Latest();
+  #openings = 0;
   #waiting = 0;
   #slowTimer?: ReturnType<typeof setTimeout>;
 
@@ -76,6 +79,7 @@ export class Playground extends EventTarget {
 
   open(document: PlaygroundDocument): void {
     this.document = { ...document, options: readOptions(document.options) };
+    this.#openings++;
     this.dispatchEvent(new Event("open"));
     this.compile();
     this.#changed();
@@ -96,6 +100,7 @@ export class Playground extends EventTarget {
   compile(): void {
     this.#compiles.run(async () => {
       const { source, options } = this.document;
+      const opening = this.#openings;
       try {
         const { report, diagnostics } = await this.ask("update", source, options);
         this.diagnostics = diagnostics;
@@ -104,6 +109,7 @@ export class Playground extends EventTarget {
         if (report) {
           this.report = report;
           this.compiledSource = source;
+          this.compiledOpening = opening;
           this.revision++;
           this.pinned = this.#hovered = this.#hoveredKey = undefined;
         }

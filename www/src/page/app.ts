@@ -50,7 +50,9 @@ export class App extends View {
       }
       @media (width < 860px) {
         :host { height: auto; }
-        header { column-gap: 8px; }
+        header { column-gap: 4px; font-size: 12px; }
+        h1 { gap: 0; font-size: 0; }
+        nav { gap: 3px; }
         footer { display: contents; }
         rg-status { position: sticky; bottom: 0; z-index: 2; flex: none; border-top: 1px solid var(--rg-line); }
         .caveat { width: auto; padding-block: 6px; text-align: left; }

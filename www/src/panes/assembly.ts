@@ -33,7 +33,8 @@ export class Assembly extends ListView<AssemblyRow> {
   @state() private notice = "";
 
   protected readonly listLabel = "Lines of assembly";
-  #shownFunction = 0;
+  /** The document and the function whose label was last brought to the top. */
+  #shownFunction?: string;
 
   protected fetchRows(start: number, count: number) {
     return this.playground.ask("assemblyRows", start, count);
@@ -48,14 +49,14 @@ export class Assembly extends ListView<AssemblyRow> {
   }
 
   protected override reveal({ assemblyLines: [line] }: Selection): void {
-    this.#shownFunction = this.playground.functionIndex;
     if (line) this.showRow(line - 1);
   }
 
   protected override willUpdate(): void {
-    const { functionIndex, function: shown, pinned } = this.playground;
-    if (shown && functionIndex !== this.#shownFunction && !pinned) this.showRow(shown.assemblyLine - 1);
-    this.#shownFunction = functionIndex;
+    const { functionIndex, function: shown, pinned, compiledOpening } = this.playground;
+    const key = shown && `${compiledOpening} ${functionIndex}`;
+    if (shown && key !== this.#shownFunction && !pinned) this.showRow(shown.assemblyLine - 1, true);
+    this.#shownFunction = key;
     super.willUpdate();
   }
 

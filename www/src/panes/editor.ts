@@ -93,6 +93,7 @@ export class Editor extends View {
         overflow-wrap: anywhere;
       }
       .problems .error { background: var(--rg-warn-fill); }
+      .problems p::first-letter { text-transform: uppercase; }
       .problems p { color: var(--rg-muted); }
     `,
   ];

@@ -41,7 +41,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   #contentKey?: string;
   #restTimer?: ReturnType<typeof setTimeout>;
   /** A row to show as soon as the list is long enough. */
-  #wanted?: number;
+  #wanted?: { index: number; atTop: boolean };
 
   protected abstract readonly listLabel: string;
   protected abstract fetchRows(start: number, count: number): Promise<Page>;
@@ -76,8 +76,9 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   }
 
   /** Moves the cursor to a row, and scrolls to it unless it is in sight. */
-  protected showRow(index: number): void {
-    this.cursor = this.#wanted = index;
+  protected showRow(index: number, atTop = false): void {
+    this.cursor = index;
+    this.#wanted = { index, atTop };
     this.requestUpdate();
   }
 
@@ -160,12 +161,12 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   }
 
   protected override updated(): void {
-    if (this.#wanted === undefined || this.#wanted >= (this.page?.total ?? 0)) return;
-    const above = this.#wanted * ROW_HEIGHT - this.list.scrollTop * this.#gearing;
+    if (!this.#wanted || this.#wanted.index >= (this.page?.total ?? 0)) return;
+    const above = this.#wanted.index * ROW_HEIGHT - this.list.scrollTop * this.#gearing;
     const height = this.list.clientHeight;
     const isNear = above > -2 * ROW_HEIGHT && above < height + ROW_HEIGHT;
     const goal = isNear ? Math.min(Math.max(above, 0), height - ROW_HEIGHT) : height / 3;
-    this.list.scrollTop += (above - goal) / this.#gearing;
+    this.list.scrollTop += (above - (this.#wanted.atTop ? 0 : goal)) / this.#gearing;
     this.#wanted = undefined;
   }
 

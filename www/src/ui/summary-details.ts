@@ -30,7 +30,8 @@ export class SummaryDetails extends View {
       .drawer > div { flex: 1 1 320px; }
       .drawer > table + div { position: sticky; top: 0; }
       p { max-width: 80ch; margin-bottom: 4px; }
-      th, td { white-space: nowrap; }
+      td:not(:last-child) { white-space: nowrap; }
+      td:last-child { min-width: 11ch; }
       .chips { display: flex; flex-wrap: wrap; gap: 3px; }
       .chips button { min-height: 24px; padding: 0 6px; border-color: var(--rg-line); }
       .lit, .chips .lit { background: var(--rg-lit); }
