@@ -36,7 +36,7 @@ pub struct Cycles {
 }
 
 /// What the search finds out about a block.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Nesting {
     /// The header of the innermost cycle that holds the block and is not headed by it.
     enclosing: Option<BlockId>,
@@ -48,7 +48,7 @@ struct Nesting {
 
 impl Cycles {
     pub fn new(cfg: &Cfg) -> Self {
-        let nesting = find_nesting(cfg);
+        let (nesting, outside) = (find_nesting(cfg), Nesting::default());
         let mut found = Self {
             cycles: Vec::new(),
             innermost: vec![None; cfg.block_count()],
@@ -58,7 +58,7 @@ impl Cycles {
         // The next free position at the top level, and in each cycle.
         let mut next = vec![0];
         for &block in cfg.order() {
-            let Nesting { enclosing, size, ref side_entries } = nesting[block.index()];
+            let &Nesting { enclosing, size, ref side_entries } = nesting.get(block.index()).unwrap_or(&outside);
             let parent = enclosing.and_then(|header| found.innermost(header));
             let free = &mut next[parent.map_or(0, |cycle| cycle.index() + 1)];
             let start = *free;
@@ -139,22 +139,25 @@ impl Cycles {
     }
 }
 
-/// Collapses cycles into their headers, innermost first.
+/// Collapses cycles into their headers, innermost first. The result is empty if there is no cycle.
 fn find_nesting(cfg: &Cfg) -> Vec<Nesting> {
-    let mut nesting = vec![Nesting::default(); cfg.block_count()];
     let goes_back = |&block: &BlockId| cfg.succs(block).iter().any(|&succ| cfg.rank(succ) <= cfg.rank(block));
     if !cfg.order().iter().any(goes_back) {
-        return nesting;
+        return Vec::new();
     }
+    let mut nesting: Vec<Nesting> = std::iter::repeat_with(Nesting::default).take(cfg.block_count()).collect();
     let tree = SearchTree::new(cfg);
     let mut collapsed: Vec<BlockId> = (0..cfg.block_count()).map(BlockId::new).collect();
-    let mut work = Vec::new();
+    let mut work = Vec::with_capacity(cfg.order().len());
     for &header in tree.blocks.iter().rev() {
         let descends = |block: BlockId| {
             tree.number[block.index()] >= tree.number[header.index()] && cfg.rank(block) >= cfg.rank(header)
         };
         work.extend(cfg.preds(header).iter().copied().filter(|&pred| descends(pred)));
-        let (mut size, mut side_entries) = (u32::from(!work.is_empty()), Vec::new());
+        if work.is_empty() {
+            continue;
+        }
+        let (mut size, mut side_entries) = (1, Vec::new());
         while let Some(mut block) = work.pop() {
             if !descends(block) {
                 side_entries.push(block);

@@ -15,15 +15,18 @@ pub(super) struct SearchTree {
 impl SearchTree {
     /// Repeats the search that gave the graph its reverse post-order.
     pub fn new(cfg: &Cfg) -> Self {
-        let mut tree = Self { blocks: Vec::new(), number: vec![u32::MAX; cfg.block_count()], parent: Vec::new() };
-        let mut stack = vec![(cfg.entry(), 0)];
+        let count = cfg.order().len();
+        let (blocks, parent) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut tree = Self { blocks, number: vec![u32::MAX; cfg.block_count()], parent };
+        let mut stack = Vec::with_capacity(count);
+        stack.push((cfg.entry(), 0));
         while let Some((block, parent)) = stack.pop() {
             if tree.number[block.index()] == u32::MAX {
                 let number = tree.blocks.len() as u32;
                 tree.number[block.index()] = number;
                 tree.blocks.push(block);
                 tree.parent.push(parent);
-                stack.extend(cfg.succs(block).iter().map(|&succ| (succ, number)));
+                cfg.succs(block).iter().for_each(|&succ| stack.push((succ, number)));
             }
         }
         tree
@@ -47,10 +50,12 @@ pub struct Dominators {
 
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Self {
-        let tree = SearchTree::new(cfg);
         let mut nodes = vec![Node::default(); cfg.block_count()];
-        for (number, idom) in immediate_dominators(cfg, &tree).into_iter().enumerate().skip(1) {
-            nodes[tree.blocks[number].index()].idom = Some(tree.blocks[idom as usize]);
+        if cfg.order().len() > 1 {
+            let tree = SearchTree::new(cfg);
+            for (number, idom) in immediate_dominators(cfg, &tree).into_iter().enumerate().skip(1) {
+                nodes[tree.blocks[number].index()].idom = Some(tree.blocks[idom as usize]);
+            }
         }
         for &block in cfg.order().iter().rev() {
             nodes[block.index()].size += 1;

@@ -100,7 +100,7 @@ impl Frontiers {
         let cfg = ordered_cfg(function, &|_, _| false);
         let cycles = Cycles::new(&cfg);
         let (mut block_stop, mut repeat_stop) = (vec![0; cfg.block_count()], vec![0; cycles.count()]);
-        let mut stops = Vec::new();
+        let mut stops = Vec::with_capacity(cfg.order().len() + cycles.count());
         for block in line(function, &cycles) {
             block_stop[block.index()] = stops.len();
             stops.push(Stop::Block(block));

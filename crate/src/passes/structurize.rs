@@ -33,7 +33,8 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
     let mut dominators = None;
     if function.layout.iter().any(|&block| is_divergent(&function[block].exit)) {
         unify_exits(function, trace)?;
-        dominators = Some(Dominators::new(&Cfg::linear(function)));
+        // Only a function with many branches can have many masks live.
+        dominators = (function.layout.len() > 24).then(|| Dominators::new(&Cfg::linear(function)));
     }
     let length = |block| dominators.as_ref().map_or(0, |dominators| dominators.dominated(block).len());
     let cycles = Cycles::new(&ordered_cfg(function, &|short, long| length(long) > 4 * length(short)));

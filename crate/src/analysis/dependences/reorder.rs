@@ -38,7 +38,8 @@ pub fn remove_insts(function: &mut Function, is_gone: &[bool]) {
             inst.defined().for_each(|value| is_lost[value.index()] = true);
         }
     }
-    let markers = function.blocks.iter_mut().flat_map(|block| &mut block.insts).filter(|inst| inst.op == Op::debug_value);
+    let markers =
+        function.blocks.iter_mut().flat_map(|block| &mut block.insts).filter(|inst| inst.op == Op::debug_value);
     let values = markers.flat_map(|marker| &mut marker.operands).flat_map(|operand| &mut operand.values);
     values.filter(|value| is_lost[value.index()]).for_each(|value| *value = Value::UNDEF);
 }

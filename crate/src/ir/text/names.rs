@@ -28,7 +28,7 @@ pub struct Namer<'a> {
 
 impl<'a> Namer<'a> {
     pub fn new(function: &'a Function) -> Self {
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(function.groups().len(), Default::default());
         let mut is_unfit =
             |name: &'a Option<Box<str>>| name.as_deref().is_some_and(|n| !is_plain(n) || !seen.insert(n));
         let numbered_values = function.groups().iter().filter(|g| is_unfit(&g.name)).map(|g| g.first).collect();

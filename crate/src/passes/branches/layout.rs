@@ -1,20 +1,16 @@
 //! The final order of the blocks. A taken branch costs as much as several instructions, so the edges that are expected
 //! to run most are joined into chains that fall through (Pettis and Hansen, "Profile Guided Code Positioning", 1990).
 
-use super::merge::cost_without_lanes;
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::edit::is_empty;
-use crate::ir::{BlockId, Condition, Exit, Function, Inst};
+use crate::ir::{BlockId, Condition, Exit, Function};
 
 const ITERATIONS: f32 = 8.0;
 
 pub fn arrange(function: &mut Function) {
-    sink_latch_tests(function, &Cfg::linear(function));
-    let cfg = Cfg::linear(function);
-    function.layout.retain(|&block| cfg.contains(block));
     if function.layout.len() > 2 {
-        function.layout = chain(function, &cfg);
+        function.layout = chain(function, &Cfg::linear(function));
     }
     let mut is_needed = vec![false; function.blocks.len()];
     is_needed[function.entry().index()] = true;
@@ -92,27 +88,4 @@ fn chain(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
     }
     let heads = function.layout.iter().copied().filter(|block| is_head[block.index()]);
     heads.flat_map(|head| std::iter::successors(Some(head), |block| next[block.index()])).collect()
-}
-
-/// Vector moves on the back edge of a divergent loop do nothing without lanes, so the test can follow them.
-fn sink_latch_tests(function: &mut Function, cfg: &Cfg) {
-    for &latch in cfg.order() {
-        let Exit::Branch { condition: Condition::Exec, taken: edge, otherwise } = function[latch].exit else {
-            continue;
-        };
-        let Exit::Jump(header) = function[edge].exit else { continue };
-        let is_harmless = |inst: &Inst| {
-            cost_without_lanes(inst) == Some(1)
-                && inst.op.reads_exec()
-                && inst.defs().iter().all(|def| def.reg.is_some_and(|reg| reg.is_vector()))
-        };
-        if cfg.rank(header) <= cfg.rank(latch)
-            && cfg.preds(edge).len() == 1
-            && function[edge].insts.iter().all(is_harmless)
-        {
-            let mut moves = std::mem::take(&mut function[edge].insts);
-            function[latch].insts.append(&mut moves);
-            function[latch].exit = Exit::Branch { condition: Condition::Exec, taken: header, otherwise };
-        }
-    }
 }

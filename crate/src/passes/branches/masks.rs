@@ -1,8 +1,11 @@
 //! Deletes mask code that guards nothing, and fuses what is left where empty blocks used to part it.
 
+use std::ops::Range;
+
+use super::merge::cost_without_lanes;
 use crate::analysis::Cfg;
 use crate::analysis::registers::{for_each_read, for_each_write, read_by_exit};
-use crate::ir::{BlockId, Cause, Exit, Function, Inst, Operand};
+use crate::ir::{BlockId, Cause, Condition, Exit, Function, Inst, Operand};
 use crate::target::{Flags, Op, Reg, RegRange};
 
 /// A bit for each scalar register.
@@ -14,43 +17,56 @@ fn bits(regs: RegRange) -> Scalars {
     if first < 128 { ((1 << regs.size) - 1) << first } else { 0 }
 }
 
-fn written(inst: &Inst) -> Scalars {
-    let mut all = 0;
-    for_each_write(inst, |regs| all |= bits(regs));
-    all
+/// What an instruction, or a run of instructions that all stay, does to the scalar registers.
+#[derive(Clone, Copy)]
+struct Effect {
+    written: Scalars,
+    read: Scalars,
+    is_optional: bool,
 }
 
-fn read(inst: &Inst) -> Scalars {
-    let is_pseudo_on_lanes = matches!(inst.op, Op::keep | Op::copy);
-    let mut all = if is_pseudo_on_lanes { bits(Reg::EXEC.range(2)) } else { 0 };
-    for_each_read(inst, |regs| all |= bits(regs));
-    all
-}
+impl Effect {
+    fn of(inst: &Inst) -> Self {
+        let is_pseudo_on_lanes = matches!(inst.op, Op::keep | Op::copy);
+        let (mut written, mut read) = (0, if is_pseudo_on_lanes { bits(Reg::EXEC.range(2)) } else { 0 });
+        for_each_write(inst, |regs| written |= bits(regs));
+        for_each_read(inst, |regs| read |= bits(regs));
+        // Only what lowering and allocation made is deleted; the input's own instructions stay.
+        let is_made = !matches!(inst.cause, Cause::Source | Cause::Frame);
+        Self { written, read, is_optional: is_made && inst.op.format().is_salu() && !inst.op.has(Flags::SIDE_EFFECT) }
+    }
 
-/// Only what lowering and allocation made is deleted; the input's own instructions stay.
-fn is_dead(inst: &Inst, live: Scalars) -> bool {
-    let is_pure = inst.op.format().is_salu() && !inst.op.has(Flags::SIDE_EFFECT);
-    is_pure && !matches!(inst.cause, Cause::Source | Cause::Frame) && written(inst) & live == 0
-}
+    fn is_dead(self, live: Scalars) -> bool {
+        self.is_optional && self.written & live == 0
+    }
 
-/// A dead instruction keeps nothing alive, so that a mask which only feeds itself round a loop dies too.
-fn step_back(live: Scalars, inst: &Inst) -> Scalars {
-    if is_dead(inst, live) { live } else { live & !written(inst) | read(inst) }
+    /// A dead instruction keeps nothing alive, so that a mask which only feeds itself round a loop dies too.
+    fn step_back(self, live: Scalars) -> Scalars {
+        if self.is_dead(live) { live } else { live & !self.written | self.read }
+    }
 }
 
 struct Liveness<'a> {
     cfg: &'a Cfg,
     live_in: Vec<Scalars>,
+    /// Each with the index of its first instruction.
+    effects: Vec<(usize, Effect)>,
+    /// By block: its part of `effects`.
+    parts: Vec<Range<usize>>,
 }
 
 impl<'a> Liveness<'a> {
     fn new(function: &Function, cfg: &'a Cfg) -> Self {
-        let mut liveness = Self { cfg, live_in: vec![0; cfg.block_count()] };
+        let (effects, parts) = (Vec::with_capacity(4 * cfg.order().len()), vec![0..0; cfg.block_count()]);
+        let mut liveness = Self { cfg, live_in: vec![0; cfg.block_count()], effects, parts };
+        cfg.order().iter().for_each(|&block| liveness.summarize(function, block));
         let mut is_stale = vec![true; cfg.block_count()];
         while cfg.order().iter().any(|block| is_stale[block.index()]) {
             for &block in cfg.order().iter().rev() {
                 if std::mem::take(&mut is_stale[block.index()]) {
-                    let live = function[block].insts.iter().rev().fold(liveness.at_end(function, block), step_back);
+                    let effects = liveness.effects_of(block).iter();
+                    let live =
+                        effects.rfold(liveness.at_end(function, block), |live, (_, effect)| effect.step_back(live));
                     if std::mem::replace(&mut liveness.live_in[block.index()], live) != live {
                         cfg.preds(block).iter().for_each(|pred| is_stale[pred.index()] = true);
                     }
@@ -58,6 +74,24 @@ impl<'a> Liveness<'a> {
             }
         }
         liveness
+    }
+
+    fn summarize(&mut self, function: &Function, block: BlockId) {
+        let start = self.effects.len();
+        for (index, effect) in function[block].insts.iter().map(Effect::of).enumerate() {
+            match self.effects[start..].last_mut() {
+                Some((_, run)) if !run.is_optional && !effect.is_optional => {
+                    run.read |= effect.read & !run.written;
+                    run.written |= effect.written;
+                }
+                _ => self.effects.push((index, effect)),
+            }
+        }
+        self.parts[block.index()] = start..self.effects.len();
+    }
+
+    fn effects_of(&self, block: BlockId) -> &[(usize, Effect)] {
+        &self.effects[self.parts[block.index()].clone()]
     }
 
     fn at_end(&self, function: &Function, block: BlockId) -> Scalars {
@@ -71,47 +105,51 @@ impl<'a> Liveness<'a> {
 }
 
 pub fn tighten(function: &mut Function, cfg: &Cfg) {
-    if !function.insts().any(|inst| inst.cause == Cause::Mask) {
-        return;
-    }
     let liveness = Liveness::new(function, cfg);
+    // In descending order.
+    let mut deleted = Vec::new();
     for &block in cfg.order() {
         let mut live = liveness.at_end(function, block);
-        // In reverse order.
-        let mut kept: Vec<Inst> = Vec::with_capacity(function[block].insts.len());
-        let mut live_after_last = live;
-        for mut inst in std::mem::take(&mut function[block].insts).into_iter().rev() {
-            if is_dead(&inst, live) {
+        let insts = &mut function[block].insts;
+        // The next instruction that stays, and what is live after it.
+        let mut next: Option<(usize, Scalars)> = None;
+        for &(index, mut effect) in liveness.effects_of(block).iter().rev() {
+            if effect.is_dead(live) {
+                deleted.push(index);
                 continue;
             }
-            if inst.cause == Cause::Mask {
-                if kept.pop_if(|next| fuse(&mut inst, next)).is_some() {
-                    live = live_after_last;
+            if effect.is_optional && insts[index].cause == Cause::Mask {
+                if let Some((flip, live_after)) = next
+                    && let Some(op) = fused(&insts[index], &insts[flip])
+                {
+                    (insts[index].op, live) = (op, live_after);
+                    deleted.insert(deleted.partition_point(|&later| later > flip), flip);
                 }
-                drop_unread_save(&mut inst, live);
+                drop_unread_save(&mut insts[index], live);
+                effect = Effect::of(&insts[index]);
             }
-            (live_after_last, live) = (live, step_back(live, &inst));
-            kept.push(inst);
+            next = effect.is_optional.then_some((index, live));
+            live = effect.step_back(live);
         }
-        kept.reverse();
-        function[block].insts = kept;
+        let mut indices = 0..;
+        insts.retain(|_| {
+            let index = indices.next();
+            deleted.pop_if(|first| Some(*first) == index).is_none()
+        });
     }
 }
 
 /// Narrowing to one side and flipping at once is narrowing to the other side.
-fn fuse(narrow: &mut Inst, next: &Inst) -> bool {
+fn fused(narrow: &Inst, next: &Inst) -> Option<Op> {
     let opposite = match narrow.op {
         Op::s_and_saveexec_b64 => Op::s_andn1_saveexec_b64,
         Op::s_andn1_saveexec_b64 => Op::s_and_saveexec_b64,
-        _ => return false,
+        _ => return None,
     };
     let exec = Some(Reg::EXEC.range(2));
     let is_flip =
         next.op == Op::s_andn2_b64 && next.operands.iter().map(Operand::regs).eq([exec, narrow.defs()[0].regs(), exec]);
-    if is_flip {
-        narrow.op = opposite;
-    }
-    is_flip
+    is_flip.then_some(opposite)
 }
 
 fn drop_unread_save(inst: &mut Inst, live: Scalars) {
@@ -123,5 +161,28 @@ fn drop_unread_save(inst: &mut Inst, live: Scalars) {
     if inst.defs()[0].regs().is_some_and(|saved| bits(saved) & live == 0) {
         inst.op = plain;
         inst.operands.splice(..1, [Operand::exec(), Operand::exec()]);
+    }
+}
+
+/// Vector moves on the back edge of a divergent loop do nothing without lanes, so the test can follow them.
+pub fn sink_latch_tests(function: &mut Function, cfg: &Cfg) {
+    for &latch in cfg.order() {
+        let Exit::Branch { condition: Condition::Exec, taken: edge, otherwise } = function[latch].exit else {
+            continue;
+        };
+        let Exit::Jump(header) = function[edge].exit else { continue };
+        let is_harmless = |inst: &Inst| {
+            cost_without_lanes(inst) == Some(1)
+                && inst.op.reads_exec()
+                && inst.defs().iter().all(|def| def.reg.is_some_and(|reg| reg.is_vector()))
+        };
+        if cfg.rank(header) <= cfg.rank(latch)
+            && cfg.preds(edge).len() == 1
+            && function[edge].insts.iter().all(is_harmless)
+        {
+            let mut moves = std::mem::take(&mut function[edge].insts);
+            function[latch].insts.append(&mut moves);
+            function[latch].exit = Exit::Branch { condition: Condition::Exec, taken: header, otherwise };
+        }
     }
 }

@@ -8,7 +8,7 @@ mod masks;
 mod merge;
 
 use crate::analysis::Cfg;
-use crate::ir::{Function, Lanes};
+use crate::ir::{Cause, Function, Lanes};
 
 pub fn run(function: &mut Function) {
     if function.layout.len() == 1 {
@@ -20,7 +20,11 @@ pub fn run(function: &mut Function) {
         block.lanes = Lanes::WithWave;
     }
     merge::simplify(function);
-    masks::tighten(function, &Cfg::linear(function));
-    merge::simplify(function);
+    if function.insts().any(|inst| inst.cause == Cause::Mask) {
+        let cfg = Cfg::linear(function);
+        masks::tighten(function, &cfg);
+        masks::sink_latch_tests(function, &cfg);
+        merge::simplify(function);
+    }
     layout::arrange(function);
 }

@@ -48,7 +48,10 @@ pub fn build(
 ) -> Built {
     let mut regions = trace.wants(Level::Summary).then(|| Regions::new(function, routes, trace));
     function.layout.clear();
-    let mut builder = Builder { function, frontiers, routes, masks, trace, parts: Vec::new(), variables: Vec::new() };
+    function.layout.reserve(2 * frontiers.stops.len());
+    function.blocks.reserve(frontiers.stops.len());
+    let parts = Vec::with_capacity(frontiers.stops.len());
+    let mut builder = Builder { function, frontiers, routes, masks, trace, parts, variables: Vec::new() };
     (0..frontiers.stops.len()).for_each(|stop| builder.create_parts(stop));
     for stop in 0..frontiers.stops.len() {
         builder.add_guard(stop);
