@@ -15,9 +15,10 @@
 //! Phis come first, with operands in the order of `preds`. A block ends in `Jump`, `Branch` or `Return`; at most one
 //! returns, and the two successors of a branch differ. Critical edges are not split, and cycles may be irreducible.
 //!
-//! **Memory.** An address is a chain of `PtrAdd` whose constant part, if any, is outermost. An access moves 1, 2, 4,
-//! 8, 12 or 16 bytes, or 32 or 64 when it is invariant, dword-aligned and its address is the same in all lanes for
-//! certain. Accesses to LDS of 12 and 16 bytes are aligned to 16 and 8 bytes; those of 8 bytes, to 4 at least.
+//! **Memory.** An address is a chain of `PtrAdd` whose constant part, if any, is outermost. An access moves 1, 2, 4, 8,
+//! 12 or 16 bytes, or 32 or 64 when it is invariant, dword-aligned and its address is the same in all lanes for
+//! certain. Never-written global memory counts as `Space::Constant`. Accesses to LDS of 12 and 16 bytes are aligned to
+//! 16 and 8 bytes; those of 8 bytes, to 4 at least.
 //!
 //! **Arguments.** A kernel has no `Argument`: it loads from [`Query::KernargPtr`], and `params` describes the segment.
 //! Other functions take and return 32-bit units in the order of the calling convention.

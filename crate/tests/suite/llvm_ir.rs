@@ -25,6 +25,7 @@ define protected amdgpu_kernel void @scale(ptr addrspace(1) noundef captures(non
   %4 = mul nsw i32 %3, 77, !dbg !6
     #dbg_value(i32 %4, !4, !DIExpression(), !6)
   store i32 %4, ptr addrspace(1) %2, align 4, !dbg !5
+  notail call void (...) @llvm.fake.use(i32 %3)
   ret void
 }
 

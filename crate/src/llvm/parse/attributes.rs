@@ -73,7 +73,9 @@ impl<'a> Parser<'a> {
         let name = self.take(Kind::Global, "the name of the function")?;
         self.expect(b'(')?;
         while self.next_item(self.function.params.is_empty(), b')')? {
-            self.refuse_variadic()?;
+            if self.word() == "..." {
+                return self.refuse_variadic(self.token.span);
+            }
             let start = self.token.span.start;
             let mut param = Param { ty: self.value_type()?, ..Param::default() };
             while matches!(self.token.kind, Kind::Word | Kind::String) {
@@ -98,12 +100,9 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
-    pub(super) fn refuse_variadic(&mut self) -> Parsed<()> {
-        if self.word() != "..." {
-            return Ok(());
-        }
+    pub(super) fn refuse_variadic<T>(&mut self, span: Span) -> Parsed<T> {
         let remedy = "remove the calls to printf and its like, or give the function fixed arguments";
-        self.unsupported(self.token.span, "functions with variable arguments are not supported", remedy)
+        self.unsupported(span, "functions with variable arguments are not supported", remedy)
     }
 
     pub(super) fn parameter_attribute(&mut self, param: &mut Param) -> Parsed<()> {

@@ -19,15 +19,16 @@ impl<'a> Parser<'a> {
             }
         }
         let mut inst = Inst::new(NOTHING, self.result_type()?, &[]);
-        if self.eat(b'(') {
-            while !matches!(self.token.kind, Kind::Local | Kind::Global | Kind::End) && self.word() != "asm" {
-                self.refuse_variadic()?;
-                self.advance();
-            }
+        let start = self.token.span.start;
+        if self.at(b'(') {
+            self.skip_group()?;
         }
+        let signature = self.since(start);
         if self.token.kind == Kind::Global && self.token.text.starts_with("llvm.") {
             let name = self.advance();
             self.intrinsic_call(Token { text: intrinsics::synonym(name.text), ..name }, &mut inst)?;
+        } else if self.module.text(signature).contains("...") {
+            return self.refuse_variadic(signature);
         } else if self.eat_word("asm") {
             inst.op = self.inline_asm()?;
             self.arguments(&mut inst.args)?;

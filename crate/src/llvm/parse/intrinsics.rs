@@ -6,7 +6,8 @@ use crate::llvm::{Access, Arithmetic, AtomicOp, Effect, FunctionId, Math, Op, Qu
 #[derive(Clone, Copy)]
 pub struct Intrinsic {
     pub op: Op,
-    /// A class for the overloaded type, a letter for the result, a colon, and a letter for each operand; `+` allows more.
+    /// A class for the overloaded type, a letter for the result, a colon, and a letter for each operand; `+` allows
+    /// more.
     ///
     /// Classes: `i`nteger, `f`loat or `p`ointer, or a vector of them; `s`calar float of the hardware's; `w`ord of 32 or
     /// 64 bits; `a`tomic float; even `b`ytes; `v`ector. Letters: `T` the overloaded type and `e` its element; `n`
@@ -199,6 +200,7 @@ fn generic(base: &str) -> Option<(Op, &'static str)> {
         | "invariant.start"
         | "invariant.end"
         | "donothing"
+        | "fake.use"
         | "sideeffect"
         | "prefetch"
         | "var.annotation"

@@ -180,10 +180,9 @@ impl Builder {
                 && (other.op, other.ty) == (inst.op, inst.ty)
                 && self.dominators.dominates(other.block, inst.block)
             {
-                if !inst.flags.contains(other.flags) {
-                    other.flags &= inst.flags;
-                    self.function.known[earlier.index()] = self.function.known[earlier.index()].meet(known);
-                }
+                // It now stands for both, so it keeps only what both promise.
+                other.flags &= inst.flags;
+                self.function.known[earlier.index()] = self.function.known[earlier.index()].meet(known);
                 return earlier;
             }
             earlier = self.links[earlier.index()].sibling;

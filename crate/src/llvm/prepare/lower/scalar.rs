@@ -10,7 +10,7 @@ use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, V
 pub struct Scalar {
     pub ty: Type,
     pub low: Value,
-    /// The same three, of which the type has one or more.
+    /// `low` and those after it, as many as the type has.
     parts: [Value; 3],
 }
 
