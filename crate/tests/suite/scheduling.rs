@@ -60,6 +60,26 @@ fn hiding_latency_costs_neither_a_wave_nor_a_spill() {
 }
 
 #[test]
+fn loads_of_mixed_widths_leave_room_for_alignment() {
+    let element = |n: usize| {
+        format!(
+            "%i{n} = global_load_dword %at, %in offset:{0} !invariant
+             %p{n} = v_lshlrev_b32 4, %i{n}
+             %q{n} = global_load_dwordx4 %p{n}, %in !invariant
+             %d{n} = global_load_dwordx2 %p{n}, %in offset:16 !invariant
+             %x{n} = v_add3_u32 %q{n}[0], %q{n}[3], %d{n}[0]
+             %y{n} = v_add3_u32 %q{n}[1], %q{n}[2], %d{n}[1]
+             %z{n} = v_xor_b32 %x{n}, %y{n}
+             global_store_dword %at, %z{n}, %out offset:{0}\n",
+            4 * n
+        )
+    };
+    let compilation = compile(&kernel(&(0..40).map(element).collect::<String>()), &Options::default());
+    let cycles = simulate(&compilation.assembly.text, &launch()).executed.cycles;
+    assert!(vgprs(&compilation) <= 64 && cycles < 800, "{cycles}");
+}
+
+#[test]
 fn code_that_goes_step_by_step_is_done_element_by_element() {
     let step = |text: &dyn Fn(usize) -> String| (0..40).map(text).collect::<String>();
     let source = kernel(

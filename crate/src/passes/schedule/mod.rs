@@ -26,6 +26,8 @@ const NEGLIGIBLE_STALLS: u32 = 100;
 /// Stalls above one part in this many are worth these extra VGPRs to fill.
 const HEAVY_STALLS: u32 = 8;
 const STALL_FILLERS: i32 = 8;
+/// One part in this many of the registers for loads is left for gaps.
+const GAP_SHARE: i32 = 4;
 /// How often a pass that overshoots its limit is tried.
 const ATTEMPTS: usize = 3;
 /// Each sinking needs the function's liveness anew, so only this many blocks get one.
@@ -143,7 +145,10 @@ impl Scheduler {
 
     fn better_order(&mut self, present: Schedule, tight: Schedule) -> Option<Vec<u32>> {
         let limit = self.limit(tight.peak);
-        let (fast, cycles) = self.spread(tight, limit);
+        // Loads of several widths leave gaps between them, and an allocator that closes a gap must wait for the load.
+        let spare = (limit[VECTOR] - tight.peak[VECTOR]).max(0);
+        let gaps = if self.mixes_load_widths() { spare / GAP_SHARE } else { 0 };
+        let (fast, cycles) = self.spread(tight, [limit[SCALAR], limit[VECTOR] - gaps]);
         let cost = |peak: Pressure, cycles: u32| {
             let excess = |file: usize| (peak[file] - limit[file]).max(0);
             (4 * excess(VECTOR) + excess(SCALAR), self.price(peak, cycles))
@@ -152,6 +157,16 @@ impl Scheduler {
             && cost(fast.peak, cycles) < cost(present.peak, self.graph.cycles(self.graph.present_order()));
         self.taken = self.taken.max(if is_better { fast.peak } else { present.peak }[VECTOR]);
         is_better.then_some(fast.order)
+    }
+
+    /// Whether no one width accounts for nearly all the registers that the block loads.
+    fn mixes_load_widths(&self) -> bool {
+        let mut by_width = [0; 5];
+        for (_, effect) in self.graph.nodes.iter().zip(&self.demand.effects).filter(|(node, _)| node.is_slow) {
+            let width = effect.born[VECTOR] + effect.dead[VECTOR];
+            by_width[width.min(4) as usize] += width;
+        }
+        8 * by_width.into_iter().fold(0, i32::max) < 7 * by_width.iter().sum::<i32>()
     }
 
     /// A register that costs no wave is worth about one cycle in a hundred.
