@@ -1,11 +1,34 @@
 //! Regatta compiles LLVM IR or its own machine IR to assembly for AMD gfx942, and explains what it did.
+//!
+//! [`compile`] takes text and [`Options`], [`sim::run`] runs the result, and [`report`] says what it costs.
+//!
+//! ```
+//! use regatta::sim::{self, Launch};
+//!
+//! let source = "kernel double(%data: i32*)
+//!     %at = v_lshlrev_b32 2, %tid
+//!     %x = global_load_dword %at, %data
+//!     %y = v_add_u32 %x, %x
+//!     global_store_dword %at, %y, %data";
+//! let compilation = regatta::compile(source, &regatta::Options::default()).unwrap();
+//!
+//! let launch = r#"{"kernel": "double", "groups": [1, 1, 1], "block": [2, 1, 1],
+//!                  "args": [{"type": "i32", "data": [20, 21]}]}"#;
+//! let outcome = sim::run(&compilation.assembly.text, &Launch::parse(launch).unwrap()).unwrap();
+//! assert!(outcome.buffers[0].as_ref().unwrap().bits().eq([40, 42]));
+//! ```
+//!
+//! The modules that these docs leave out are public only for Regatta's own tests, and may change in any release.
 
 mod alloc;
+#[doc(hidden)]
 pub mod analysis;
+#[doc(hidden)]
 pub mod check;
 pub mod diagnostic;
 pub mod emit;
 pub mod ir;
+#[doc(hidden)]
 pub mod llvm;
 mod options;
 mod passes;

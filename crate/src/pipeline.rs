@@ -75,8 +75,9 @@ fn run_passes(
             Pass::Antidep => {
                 if options.anti_dep {
                     antidep::run(function, options.anti_dep_bisect, trace);
+                } else {
+                    schedule::after_allocation(function);
                 }
-                schedule::after_allocation(function);
                 reference.take().expect("allocation comes first").check(function)?;
             }
             Pass::Branches => branches::run(function),

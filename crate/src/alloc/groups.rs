@@ -70,25 +70,26 @@ const NO_GROUP: u32 = u32::MAX;
 
 impl Groups {
     pub fn new(value_count: usize, file: File, capacity: usize) -> Self {
-        Self { places: vec![(NO_GROUP, 0); value_count], groups: Vec::new(), file, capacity }
+        Self { places: vec![(NO_GROUP, 0); value_count], groups: Vec::with_capacity(value_count / 2), file, capacity }
     }
 
     /// Starts a group for the units of one result.
-    pub fn add(&mut self, values: &[Value], intervals: &Intervals) -> usize {
-        let id = self.add_empty(values.len());
+    pub fn add(&mut self, values: &[Value], intervals: &Intervals) {
+        let id = self.groups.len() as u32;
+        let group = self.groups.push_mut(Group { align: self.file.alignment(values.len()) as u8, ..Group::default() });
         for (column, &value) in values.iter().enumerate() {
-            self.places[value.index()] = (id as u32, column as u8);
-            self.groups[id].columns[column] = intervals.of(value).clone();
+            self.places[value.index()] = (id, column as u8);
+            group.members.push(value);
+            group.columns.push(intervals.of(value).clone());
         }
-        self.groups[id].members = values.into();
-        id
     }
 
     /// Starts a group with the shape of a tuple, and returns a stand-in value for its first column.
     pub fn add_stand_in(&mut self, size: usize) -> Value {
-        let (id, stand_in) = (self.add_empty(size), Value::new(self.places.len()));
+        let (id, stand_in) = (self.groups.len(), Value::new(self.places.len()));
         self.places.push((id as u32, 0));
-        self.groups[id].members.push(stand_in);
+        let (columns, align) = (std::iter::repeat_with(Ranges::default).take(size).collect(), self.file.alignment(size) as u8);
+        self.groups.push(Group { columns, members: smallvec![stand_in], align, ..Group::default() });
         stand_in
     }
 
@@ -98,12 +99,6 @@ impl Groups {
         if let Some(position) = members.iter().rposition(|&member| member == stand_in) {
             members.remove(position);
         }
-    }
-
-    fn add_empty(&mut self, size: usize) -> usize {
-        let align = self.file.alignment(size) as u8;
-        self.groups.push(Group { columns: smallvec![Ranges::default(); size], align, ..Group::default() });
-        self.groups.len() - 1
     }
 
     /// The value's group, and its column there.

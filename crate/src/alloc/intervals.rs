@@ -14,8 +14,18 @@ use crate::ir::{BlockId, Value};
 use crate::target::Op;
 
 /// Sorted, disjoint and half-open.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Ranges(pub SmallVec<[Range<u32>; 2]>);
+
+// Nearly all have one range, for which the derived one is slow.
+impl Clone for Ranges {
+    fn clone(&self) -> Self {
+        match &self.0[..] {
+            [only] => Self(SmallVec::from_buf_and_len([only.clone(), 0..0], 1)),
+            _ => Self(self.0.clone()),
+        }
+    }
+}
 
 impl Ranges {
     /// The first range that ends after this position.
@@ -78,7 +88,7 @@ impl Intervals {
     pub fn new(task: &Task, liveness: &Liveness) -> Self {
         let function = &*task.function;
         let mut this = Self {
-            ranges: vec![Ranges::default(); function.value_count()],
+            ranges: std::iter::repeat_with(Ranges::default).take(function.value_count()).collect(),
             block_start: vec![0; function.blocks.len()],
             calls: Vec::new(),
             end: 0,

@@ -20,7 +20,7 @@ impl RegMask {
     }
 
     pub fn window(start: usize, size: usize) -> Self {
-        Self::below(start + size) & !Self::below(start)
+        (start..Self::CAPACITY.min(start + size)).collect()
     }
 
     pub fn contains(&self, index: usize) -> bool {
@@ -47,23 +47,18 @@ impl RegMask {
         self.0.iter().position(|&word| word != 0).map(|word| word * 64 + self.0[word].trailing_zeros() as usize)
     }
 
-    /// One more than the highest member.
-    pub fn end(&self) -> usize {
-        self.0
-            .iter()
-            .rposition(|&word| word != 0)
-            .map_or(0, |word| word * 64 + 64 - self.0[word].leading_zeros() as usize)
-    }
-
     /// The set of `i` for which `i + distance` is a member; the distance is below 64.
     pub fn shifted_down(self, distance: usize) -> Self {
+        if distance == 0 {
+            return self;
+        }
         let pair = |word: usize| u128::from(self.0[word]) | u128::from(*self.0.get(word + 1).unwrap_or(&0)) << 64;
         Self(std::array::from_fn(|word| (pair(word) >> distance) as u64))
     }
 
     /// Every index that leaves `residue` when divided by `align`, which is 1, 2 or 4.
     pub fn aligned(align: usize, residue: usize) -> Self {
-        Self([(u64::MAX / ((1 << align) - 1)) << residue; 4])
+        Self([[u64::MAX, u64::MAX / 0b11, u64::MAX / 0b1111][align / 2] << residue; 4])
     }
 
     /// Where a tuple can start so as to lie wholly within this set.

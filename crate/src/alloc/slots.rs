@@ -1,11 +1,17 @@
 //! Packs spill slots, so that those which are never in use together share storage.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use fixedbitset::FixedBitSet;
 
 use super::task::slot_of;
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, File, Function, Inst, Place, SlotId};
 use crate::target::{Op, Reg};
+
+/// After this many free positions without room for a run, the frame grows instead.
+const LONGEST_SEARCH: usize = 256;
 
 /// The register that a `spill` reads or a `reload` writes.
 pub fn register_of(inst: &Inst) -> Option<Reg> {
@@ -60,16 +66,24 @@ pub fn pack(function: &Function, cfg: &Cfg, file: File, positions: &mut [u32]) -
         live_out(&live_in, block).ones().for_each(|slot| touch(slot, time, false));
     }
 
-    let mut busy_until: Vec<u32> = Vec::new();
+    let mut free = FixedBitSet::new();
+    // Positions by the time at which they become free, soonest first.
+    let mut busy = BinaryHeap::new();
     for run in arrivals.chunk_by(|before, after| after.2 && after.1 == before.1 + 1).flat_map(|run| run.chunks(4)) {
-        let is_free = |position: usize| busy_until.get(position).is_none_or(|&until| until < run[0].1);
-        let start = (0..).find(|&start| (start..start + run.len()).all(is_free)).expect("the end is free");
-        busy_until.resize(busy_until.len().max(start + run.len()), 0);
+        while let Some(&Reverse((_, position))) = busy.peek().filter(|Reverse((until, _))| *until < run[0].1) {
+            free.insert(position);
+            busy.pop();
+        }
+        let has_room = |&start: &usize| (start..free.len().min(start + run.len())).all(|position| free[position]);
+        let start = free.ones().take(LONGEST_SEARCH).find(has_room).unwrap_or(free.len());
+        free.grow(start + run.len());
         for (position, &(slot, ..)) in (start..).zip(run) {
-            (positions[slot], busy_until[position]) = (position as u32, last_use[slot]);
+            positions[slot] = position as u32;
+            free.remove(position);
+            busy.push(Reverse((last_use[slot], position)));
         }
     }
-    busy_until.len() as u32
+    free.len() as u32
 }
 
 fn phi_slots(function: &Function, block: BlockId, file: File) -> impl Iterator<Item = SlotId> + '_ {

@@ -39,10 +39,12 @@ impl Cfg {
 
     /// Any graph whose nodes are numbered below `count`.
     pub fn new(count: usize, entry: BlockId, targets: impl Fn(BlockId) -> Edges) -> Self {
-        let mut succs = vec![Edges::new(); count];
+        let no_edges = || std::iter::repeat_with(Edges::new).take(count).collect::<Vec<_>>();
+        let mut succs = no_edges();
         let mut rank = vec![UNREACHED; count];
         let mut order = Vec::with_capacity(count);
-        let mut stack = vec![(entry, 0)];
+        let mut stack = Vec::with_capacity(count);
+        stack.push((entry, 0));
         succs[entry.index()] = targets(entry);
         rank[entry.index()] = 0;
         while let Some((block, visited)) = stack.last_mut() {
@@ -60,7 +62,7 @@ impl Cfg {
             }
         }
         order.reverse();
-        let mut preds = vec![Edges::new(); count];
+        let mut preds = no_edges();
         for (position, &block) in order.iter().enumerate() {
             rank[block.index()] = position as u32;
             succs[block.index()].iter().for_each(|succ| preds[succ.index()].push(block));

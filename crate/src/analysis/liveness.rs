@@ -9,29 +9,35 @@ use crate::ir::{BlockId, Condition, Exit, File, Function, Value};
 /// A phi's result is not live into its block, and its input is live out of that input's predecessor only.
 #[derive(Clone, Debug)]
 pub struct Liveness {
-    live_in: Vec<Vec<Value>>,
-    live_out: Vec<Vec<Value>>,
+    /// All the sets, end to end.
+    values: Vec<Value>,
+    starts: Vec<u32>,
 }
 
 impl Liveness {
     /// `cfg` is the graph that `file` follows.
     pub fn new(function: &Function, cfg: &Cfg, file: File) -> Self {
-        let mut home = vec![None; function.value_count()];
+        let mut home = vec![BlockId(u32::MAX); function.value_count()];
         // A value, a block that needs it from above, and whether it is needed at the bottom.
-        let mut needs: Vec<(Value, BlockId, bool)> = Vec::new();
+        let mut needs: Vec<(Value, BlockId, bool)> = Vec::with_capacity(function.value_count());
         let in_file = |value: &Value| !value.is_undef() && function.file(*value) == file;
         for &id in cfg.order() {
             let block = &function[id];
             for phi in block.phis.iter().filter(|phi| in_file(&phi.def[0])) {
-                phi.def.iter().for_each(|value| home[value.index()] = Some(id));
+                phi.def.iter().for_each(|value| home[value.index()] = id);
                 for (pred, values) in phi.inputs.iter().filter(|(pred, _)| cfg.contains(*pred)) {
                     needs.extend(values.iter().copied().filter(in_file).map(|value| (value, *pred, true)));
                 }
             }
             for inst in &block.insts {
-                let from_above = inst.used().filter(|value| in_file(value) && home[value.index()] != Some(id));
-                needs.extend(from_above.map(|value| (value, id, false)));
-                inst.defined().for_each(|value| home[value.index()] = Some(id));
+                for source in inst.real_uses() {
+                    for value in source.values.iter().filter(|value| home[value.index()] != id && in_file(value)) {
+                        needs.push((*value, id, false));
+                    }
+                }
+                for result in inst.defs() {
+                    result.values.iter().for_each(|value| home[value.index()] = id);
+                }
             }
             if let Exit::Branch { condition: Condition::Mask(mask), .. } = &block.exit {
                 needs.extend(mask.iter().copied().filter(in_file).map(|value| (value, id, true)));
@@ -39,40 +45,57 @@ impl Liveness {
         }
         needs.sort_unstable_by_key(|need| need.0);
 
-        let mut live =
-            Self { live_in: vec![Vec::new(); cfg.block_count()], live_out: vec![Vec::new(); cfg.block_count()] };
-        // Values arrive in ascending order, so a set has one exactly when it ends with it.
-        let add = |set: &mut Vec<Value>, value| {
-            let new = set.last() != Some(&value);
-            set.extend(new.then_some(value));
-            new
+        // Set 2b is what is live into block b, and set 2b + 1 what is live out of it.
+        let mut members: Vec<(u32, Value)> = Vec::with_capacity(4 * needs.len());
+        let mut starts = vec![0u32; 2 * cfg.block_count() + 2];
+        // Values arrive in ascending order, so a set has one exactly when it was the last to be added.
+        let mut latest = vec![Value::UNDEF; 2 * cfg.block_count()];
+        let mut add = |set: usize, value| {
+            let is_new = std::mem::replace(&mut latest[set], value) != value;
+            if is_new {
+                members.push((set as u32, value));
+                starts[set + 2] += 1;
+            }
+            is_new
         };
-        let mut stack = Vec::new();
+        let mut stack = Vec::with_capacity(cfg.block_count());
         for (value, start, at_bottom) in needs {
             if at_bottom {
-                add(&mut live.live_out[start.index()], value);
+                add(2 * start.index() + 1, value);
             }
             stack.push(start);
             while let Some(block) = stack.pop() {
-                if home[value.index()] != Some(block) && add(&mut live.live_in[block.index()], value) {
+                if home[value.index()] != block && add(2 * block.index(), value) {
                     for &pred in cfg.preds(block) {
-                        add(&mut live.live_out[pred.index()], value);
+                        add(2 * pred.index() + 1, value);
                         stack.push(pred);
                     }
                 }
             }
         }
-        live
+
+        // A counting sort by set. Filling a set moves its entry in `starts` from its start to the next set's.
+        (1..starts.len()).for_each(|set| starts[set] += starts[set - 1]);
+        let mut values = vec![Value::UNDEF; members.len()];
+        for (set, value) in members {
+            values[starts[set as usize + 1] as usize] = value;
+            starts[set as usize + 1] += 1;
+        }
+        Self { values, starts }
+    }
+
+    fn set(&self, set: usize) -> &[Value] {
+        &self.values[self.starts[set] as usize..self.starts[set + 1] as usize]
     }
 
     /// In ascending order.
     pub fn live_in(&self, block: BlockId) -> &[Value] {
-        &self.live_in[block.index()]
+        self.set(2 * block.index())
     }
 
     /// In ascending order.
     pub fn live_out(&self, block: BlockId) -> &[Value] {
-        &self.live_out[block.index()]
+        self.set(2 * block.index() + 1)
     }
 
     pub fn is_live_in(&self, block: BlockId, value: Value) -> bool {

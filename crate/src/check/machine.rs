@@ -9,9 +9,13 @@ use crate::ir::{File, Function, Inst, InstId, Operand, OperandKind, Place};
 use crate::target::abi::{FRAME_POINTER, STACK_POINTER, survives_call};
 use crate::target::{Bank, Flags, Format, Op, Reg, RegRange};
 
-const SCALAR_REGS: usize = 128;
-/// scc borrows a number that no register has.
-const SCC_LOCATION: usize = 125;
+/// The locations of the scalar state start with these; the SGPRs and then the lanes follow.
+const SPECIALS: [Reg; 6] = [Reg::SCC, Reg::VCC, Reg::VCC.offset(1), Reg::M0, Reg::EXEC, Reg::EXEC.offset(1)];
+const SCC_LOCATION: usize = 0;
+const EXEC_LOCATION: usize = 4;
+/// For the read-only registers, which hold nothing that has a name.
+const NOWHERE: usize = SPECIALS.len();
+const FIRST_SGPR: usize = NOWHERE + 1;
 const LANES: usize = 64;
 
 pub struct Machine<'a> {
@@ -34,10 +38,15 @@ impl<'a> Machine<'a> {
 
     fn reg(&self, reg: Reg) -> usize {
         match reg.bank() {
-            Bank::Special if reg == Reg::SCC => SCC_LOCATION,
+            Bank::Special => SPECIALS.iter().position(|&special| special == reg).unwrap_or(NOWHERE),
+            Bank::Sgpr => FIRST_SGPR + usize::from(reg.index()),
             Bank::Agpr => self.facts.vgprs + usize::from(reg.index()),
-            _ => reg.index().into(),
+            Bank::Vgpr => reg.index().into(),
         }
+    }
+
+    fn first_lane(&self) -> usize {
+        FIRST_SGPR + self.facts.sgprs
     }
 
     fn lane_set(&mut self, holder: Place) -> usize {
@@ -46,13 +55,13 @@ impl<'a> Machine<'a> {
             self.lane_sets.push(holder);
             self.lane_sets.len() - 1
         });
-        SCALAR_REGS + LANES * index
+        self.first_lane() + LANES * index
     }
 
     /// The location of a place in the state of this file, if the place is one that the file may use.
     pub fn location(&mut self, place: Place, file: File) -> Option<usize> {
         match (place, file) {
-            (Place::Reg(reg), _) if File::of(reg) == file => Some(self.reg(reg)),
+            (Place::Reg(reg), _) if File::of(reg) == file => Some(self.reg(reg)).filter(|&at| self.place(at, file) == Some(place)),
             (Place::Lane(vgpr, lane), File::Scalar) => Some(self.lane_set(Place::Reg(vgpr)) + usize::from(lane)),
             (Place::Stack(offset), File::Vector) if offset % 4 == 0 && offset < self.function.frame_bytes => {
                 let dword = offset.checked_sub(self.function.object_bytes)? / 4;
@@ -66,9 +75,9 @@ impl<'a> Machine<'a> {
     pub fn place(&self, location: usize, file: File) -> Option<Place> {
         let Facts { vgprs, agprs, .. } = self.facts;
         Some(match file {
-            File::Scalar if location < Reg::SGPRS.into() => Place::Reg(Reg::sgpr(location as u16)),
-            File::Scalar => match self.lane_sets[location.checked_sub(SCALAR_REGS)? / LANES] {
-                Place::Reg(vgpr) => Place::Lane(vgpr, (location % LANES) as u8),
+            File::Scalar if location < self.first_lane() => Place::Reg(Reg::sgpr(location.checked_sub(FIRST_SGPR)? as u16)),
+            File::Scalar => match *self.lane_sets.get((location - self.first_lane()) / LANES)? {
+                Place::Reg(vgpr) => Place::Lane(vgpr, ((location - self.first_lane()) % LANES) as u8),
                 _ => return None,
             },
             File::Vector if location < vgprs => Place::Reg(Reg::vgpr(location as u16)),
@@ -90,7 +99,7 @@ impl<'a> Machine<'a> {
             promises.extend([0, 1].map(|half| (self.reg(Reg::EXEC.offset(half)), Name::ActiveLanes(half as u8))));
         }
         if self.function.kernel.is_none() {
-            let count = if file == File::Scalar { Reg::SGPRS.into() } else { self.facts.vgprs };
+            let count = if file == File::Scalar { self.facts.sgprs } else { self.facts.vgprs };
             let kept = (0..count).map(|index| file.reg(index));
             let kept = kept.filter(|&reg| survives_call(reg) && !self.facts.whole_wave.contains(reg));
             promises.extend(
@@ -105,7 +114,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn state_on_entry(&mut self, file: File) -> State {
-        let mut state = State::default();
+        let mut state = State::new(if file == File::Scalar { self.first_lane() } else { self.facts.vgprs });
         self.promises(file).into_iter().for_each(|(location, name)| state.set(location, name));
         state
     }
@@ -119,7 +128,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn exec_is_intact(&self, state: &State) -> bool {
-        [0, 1].into_iter().all(|half| state.get(self.reg(Reg::EXEC.offset(half))) == Name::ActiveLanes(half as u8))
+        (0..2).all(|half| state.get(EXEC_LOCATION + half) == Name::ActiveLanes(half as u8))
     }
 
     pub fn step(&mut self, state: &mut State, inst: &Inst, file: File) -> Result<(), Objection> {
@@ -193,7 +202,7 @@ impl<'a> Machine<'a> {
     }
 
     fn step_call(&mut self, state: &mut State, file: File) -> Verdict {
-        let count = if file == File::Scalar { Reg::SGPRS.into() } else { self.facts.vgprs };
+        let count = if file == File::Scalar { self.facts.sgprs } else { self.facts.vgprs };
         let agprs = (0..self.facts.agprs as u16).map(Reg::agpr).filter(|_| file == File::Vector);
         for reg in (0..count).map(|index| file.reg(index)).chain(agprs).filter(|&reg| !survives_call(reg)) {
             state.set(self.reg(reg), Name::Unknown);

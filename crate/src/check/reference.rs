@@ -6,10 +6,9 @@ use rustc_hash::FxHasher;
 
 use super::state::Name;
 use crate::analysis::Cfg;
-use crate::analysis::cycles::Cycles;
 use crate::analysis::registers::{for_each_read, for_each_write, read_by_exit};
 use crate::ir::{BlockId, Function, Inst, InstId, Phi, Value};
-use crate::target::{Op, Reg, RegRange};
+use crate::target::{Bank, Op, Reg, RegRange};
 
 /// The registers that hold no SSA value, yet carry data from one instruction of a block to another.
 pub const FLAGS: [Reg; 4] = [Reg::SCC, Reg::VCC, Reg::VCC.offset(1), Reg::M0];
@@ -41,8 +40,8 @@ pub struct Reference {
     flag_reads: Vec<Name>,
     exit_flags: Vec<Name>,
     names: Vec<Name>,
-    /// Whether a scalar value is defined outside every loop, and so is the same wherever it is read.
-    pub(super) settled: Vec<bool>,
+    /// By value, the block that defines it.
+    pub(super) homes: Vec<BlockId>,
     pub(super) phis: Vec<Vec<Phi>>,
     pub(super) required: usize,
 }
@@ -55,26 +54,27 @@ impl Reference {
             flag_reads: Vec::new(),
             exit_flags: vec![Name::Any; function.blocks.len()],
             names: (0..function.value_count()).map(|index| Name::Value(Value::new(index))).collect(),
-            settled: vec![false; function.value_count()],
+            homes: vec![function.entry(); function.value_count()],
             phis: function.blocks.iter().map(|block| block.phis.clone()).collect(),
             required: 0,
         };
         this.names[Value::UNDEF.index()] = Name::Any;
-        let cycles = Cycles::new(&Cfg::linear(function));
-        for &id in cycles.order() {
-            let (block, settled) = (&function[id], cycles.depth(id) == 0);
-            block.phis.iter().flat_map(|phi| &phi.def).for_each(|value| this.settled[value.index()] = settled);
+        let mut has_copies = false;
+        for &id in &function.layout {
+            let block = &function[id];
+            block.phis.iter().flat_map(|phi| &phi.def).for_each(|value| this.homes[value.index()] = id);
             let mut flags = [Name::Any; FLAGS.len()];
             for inst in &block.insts {
                 this.note(inst, id, &mut flags);
-                inst.defined().for_each(|value| this.settled[value.index()] = settled);
+                has_copies |= inst.op == Op::copy;
+                inst.defined().for_each(|value| this.homes[value.index()] = id);
             }
             if let Some(flag) = read_by_exit(&block.exit).into_iter().flat_map(flags_in).next() {
                 this.exit_flags[id.index()] = flags[flag];
             }
         }
         // A copy's result is its source under another name. Each file's order visits sources first.
-        if function.insts().any(|inst| inst.op == Op::copy) {
+        if has_copies {
             for cfg in [Cfg::linear(function), Cfg::logical(function)] {
                 let copies =
                     cfg.order().iter().flat_map(|&block| &function[block].insts).filter(|inst| inst.op == Op::copy);
@@ -105,13 +105,15 @@ impl Reference {
             first_flag: self.flag_reads.len() as u32,
         });
         for operand in &inst.operands {
-            self.units.extend((0..operand.size()).map(|unit| Unit {
-                value: operand.values.get(unit).copied().unwrap_or(Value::UNDEF),
-                fixed: operand.reg.map(|reg| reg.offset(unit)),
-            }));
+            for unit in 0..operand.size() {
+                let value = operand.values.get(unit).copied().unwrap_or(Value::UNDEF);
+                self.units.push(Unit { value, fixed: operand.reg.map(|reg| reg.offset(unit)) });
+            }
         }
-        for (bits, (unit, value)) in constant.into_iter().cycle().zip(inst.defined().enumerate()) {
-            self.names[value.index()] = Name::Constant((bits >> (32 * unit)) as i32);
+        if let Some(bits) = constant {
+            for (unit, value) in inst.defined().enumerate() {
+                self.names[value.index()] = Name::Constant((bits >> (32 * unit)) as i32);
+            }
         }
         for_each_read(inst, |regs| self.flag_reads.extend(flags_in(regs).map(|flag| flags[flag])));
         for_each_write(inst, |regs| flags_in(regs).for_each(|flag| flags[flag] = Name::Written(inst.id)));
@@ -142,7 +144,7 @@ impl Reference {
 
 /// The positions in [`FLAGS`] of these registers.
 pub fn flags_in(regs: RegRange) -> std::ops::Range<usize> {
-    let first = FLAGS.iter().position(|&flag| flag == regs.first);
+    let first = if regs.first.bank() == Bank::Special { FLAGS.iter().position(|&flag| flag == regs.first) } else { None };
     first.map_or(0..0, |first| first..first + usize::from(regs.size))
 }
 

@@ -1,13 +1,18 @@
 //! The checks that need no data flow: each instruction is the one it was, where it was, in registers that suit it.
 
+use std::cell::LazyCell;
+
 use super::Objection;
 use super::reference::{Reference, fingerprint};
-use crate::ir::{BlockId, Cause, File, Function, Inst, InstId, OperandKind};
-use crate::target::{Bank, Op, Reg, RegSet, occupancy};
+use crate::analysis::Cfg;
+use crate::analysis::cycles::Cycles;
+use crate::ir::{Value, BlockId, Cause, File, Function, Inst, InstId, OperandKind};
+use crate::target::{Bank, Op, Reg, RegSet, abi, occupancy};
 
 /// How much of the machine the function uses.
 #[derive(Clone, Copy, Default)]
 pub struct Facts {
+    pub sgprs: usize,
     pub vgprs: usize,
     pub agprs: usize,
     /// The VGPRs whose lanes hold scalars.
@@ -25,7 +30,9 @@ pub fn source_of(reference: &Reference, inst: &Inst) -> Option<InstId> {
 
 pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Objection> {
     let mut facts = Facts::default();
-    let (mut ordinary, mut sgprs) = (RegSet::default(), 0);
+    let cycles = LazyCell::new(|| Cycles::new(&Cfg::linear(function)));
+    let is_settled = |value: Value| cycles.depth(reference.homes[value.index()]) == 0;
+    let mut ordinary = RegSet::default();
     let (mut seen, mut required) = (vec![false; function.inst_id_count()], 0);
     for &block in &function.layout {
         for inst in function[block].insts.iter().filter(|inst| inst.op != Op::debug_value) {
@@ -35,7 +42,7 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
             }
             let source = source_of(reference, inst);
             if let Some(source) = source {
-                required += usize::from(!compare(reference, function, inst, block, source).map_err(object)?);
+                required += usize::from(!compare(reference, function, inst, block, source, is_settled).map_err(object)?);
             } else if inst.op.reads_exec() && inst.is_vector() && !function[block].is_logical() {
                 return Err(object("stands in a mask block, where exec does not hold the lanes that need it"));
             }
@@ -46,7 +53,7 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
             for regs in inst.operands.iter().filter_map(|operand| operand.regs()) {
                 let end = usize::from(regs.first.index()) + usize::from(regs.size);
                 match regs.first.bank() {
-                    Bank::Sgpr => sgprs = end.max(sgprs),
+                    Bank::Sgpr => facts.sgprs = end.max(facts.sgprs),
                     Bank::Agpr => facts.agprs = end.max(facts.agprs),
                     Bank::Special => {}
                     Bank::Vgpr => {
@@ -61,13 +68,16 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
             }
         }
     }
+    if facts.makes_calls || function.kernel.is_none() {
+        facts.sgprs = facts.sgprs.max(usize::from(abi::FRAME_POINTER.index()) + 1);
+    }
     let budget = &function.budget;
     let problem = if required != reference.required {
         "an instruction is missing"
     } else if ordinary.intersects(&facts.whole_wave) {
         "a VGPR holds both spilled scalars and ordinary values"
     } else if occupancy::total_vgprs(facts.vgprs as u32, facts.agprs as u32) > budget.vgprs.count.into()
-        || sgprs > budget.sgprs.count.min(Reg::SGPRS).into()
+        || facts.sgprs > budget.sgprs.count.min(Reg::SGPRS).into()
     {
         "it exceeds the budget"
     } else {
@@ -76,13 +86,15 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
     Err(Objection(function.span, problem.into()))
 }
 
-/// Says whether the function could do without the instruction.
+/// Says whether the function could do without the instruction. A settled scalar is defined outside every loop, and so
+/// is the same wherever it is read.
 fn compare(
     reference: &Reference,
     function: &Function,
     inst: &Inst,
     block: BlockId,
     source: InstId,
+    is_settled: impl Fn(Value) -> bool,
 ) -> Result<bool, &'static str> {
     let original = reference.original(source).ok_or("repeats no instruction of the input")?;
     if original.fingerprint != fingerprint(inst) {
@@ -101,7 +113,7 @@ fn compare(
             if operand.reg.map(File::of) != Some(file) {
                 return Err("has an operand in the wrong register file");
             }
-            if source != inst.id && file == File::Scalar && !reference.settled[unit.value.index()] {
+            if source != inst.id && file == File::Scalar && !is_settled(unit.value) {
                 return Err("is repeated from a scalar that a loop may have changed since");
             }
         }

@@ -70,12 +70,9 @@ fn take_edge(
         if function.file(phi.def[0]) != file {
             continue;
         }
-        let object = |problem: String| Objection(phi.span, format!("on the edge from {from:?} to {to:?}, {problem}"));
-        let inputs = phi.input_from(from).ok_or_else(|| object("a phi has no input".into()))?;
+        let inputs = phi.input_from(from).ok_or_else(|| Objection(phi.span, format!("a phi has no input from {from:?}")))?;
         for ((&result, &input), &place) in phi.def.iter().zip(inputs).zip(&allocated.places) {
-            let Some(place) = place else { continue };
-            let location =
-                machine.location(place, file).ok_or_else(|| object(format!("a phi cannot be in {place}")))?;
+            let Some(location) = place.and_then(|place| machine.location(place, file)) else { continue };
             // Without its input the phi has no place. That is a fault only if something comes to read it.
             if state.holds(location, reference.name(input)) {
                 arrivals.push((location, reference.name(result)));

@@ -25,6 +25,11 @@ pub enum Name {
 pub struct State(Vec<Name>);
 
 impl State {
+    /// It grows past `size` as needed.
+    pub fn new(size: usize) -> Self {
+        Self(vec![Name::Unknown; size])
+    }
+
     pub fn get(&self, location: usize) -> Name {
         self.0.get(location).copied().unwrap_or(Name::Unknown)
     }

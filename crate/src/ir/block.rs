@@ -86,9 +86,9 @@ pub enum Exit {
 impl Exit {
     pub fn targets(&self) -> SmallVec<[BlockId; 2]> {
         match *self {
-            Exit::Jump(target) => smallvec![target],
-            Exit::Branch { taken, otherwise, .. } => smallvec![taken, otherwise],
-            Exit::Return => smallvec![],
+            Exit::Jump(target) => SmallVec::from_buf_and_len([target; 2], 1),
+            Exit::Branch { taken, otherwise, .. } => SmallVec::from_buf([taken, otherwise]),
+            Exit::Return => SmallVec::new(),
         }
     }
 
@@ -148,7 +148,7 @@ impl Block {
     pub fn logical_targets(&self) -> SmallVec<[BlockId; 2]> {
         match &self.lanes {
             Lanes::WithWave => self.exit.targets(),
-            Lanes::To(targets) => targets.clone(),
+            Lanes::To(targets) => SmallVec::from_slice(targets),
             Lanes::MaskOnly => smallvec![],
         }
     }

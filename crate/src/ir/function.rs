@@ -56,7 +56,11 @@ pub struct ValueGroup {
 
 impl ValueGroup {
     pub fn values(&self) -> Values {
-        (self.first.0..self.first.0 + u32::from(self.size)).map(Value).collect()
+        let unit = |index: usize| Value(self.first.0 + index as u32);
+        match usize::from(self.size) {
+            size @ 0..=4 => Values::from_buf_and_len(std::array::from_fn(unit), size),
+            size => (0..size).map(unit).collect(),
+        }
     }
 }
 

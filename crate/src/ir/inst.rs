@@ -192,8 +192,8 @@ impl Inst {
     /// The bits that a plain move of a constant writes.
     pub fn constant(&self) -> Option<i64> {
         let is_move = matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64);
-        let is_plain = is_move && self.uses()[0].modifiers.is_empty() && self.modifiers == Modifiers::default();
-        is_plain.then(|| self.uses()[0].as_imm()).flatten()
+        let bits = self.operands.get(1).filter(|source| is_move && source.modifiers.is_empty())?.as_imm()?;
+        (self.modifiers == Modifiers::default()).then_some(bits)
     }
 
     /// Whether it can run again elsewhere: a vector operation with one result, which depends on its sources alone.

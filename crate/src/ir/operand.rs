@@ -34,7 +34,7 @@ pub enum OperandKind {
     Place(Place),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
     pub kind: OperandKind,
     /// Empty unless the kind is [`OperandKind::Values`].
@@ -107,6 +107,13 @@ impl Operand {
     }
 }
 
+// The derived one would copy the values one at a time.
+impl Clone for Operand {
+    fn clone(&self) -> Self {
+        Self { values: Values::from_slice(&self.values), ..*self }
+    }
+}
+
 impl From<Values> for Operand {
     fn from(values: Values) -> Self {
         Self { values, ..Self::new(OperandKind::Values) }
@@ -121,7 +128,7 @@ impl From<&[Value]> for Operand {
 
 impl From<Value> for Operand {
     fn from(value: Value) -> Self {
-        Values::from_slice(&[value]).into()
+        Values::from_buf_and_len([value; 4], 1).into()
     }
 }
 

@@ -49,12 +49,14 @@ pub fn run(task: &mut Task, liveness: &Liveness, intervals: &Intervals, plan: Pl
         move_count: 0,
         end: 0,
     };
-    let mut ends = Ends { liveness, tops: vec![Vec::new(); blocks], bottoms: vec![None; blocks] };
+    let mut ends = Ends { liveness, registers: Vec::new(), starts: vec![None; blocks] };
     for &block in graph.order() {
         assigner.enter(block, &ends);
-        ends.tops[block.index()] = assigner.registers_of(liveness.live_in(block));
+        let top = ends.registers.len();
+        ends.registers.extend(assigner.registers_of(liveness.live_in(block)));
         assigner.block(block)?;
-        ends.bottoms[block.index()] = Some(assigner.registers_of(liveness.live_out(block)));
+        ends.starts[block.index()] = Some([top, ends.registers.len()]);
+        ends.registers.extend(assigner.registers_of(liveness.live_out(block)));
     }
     for &block in graph.order() {
         if graph.cfg.preds(block).len() > 1 || !assigner.task.function[block].phis.is_empty() {
@@ -69,19 +71,26 @@ pub fn run(task: &mut Task, liveness: &Liveness, intervals: &Intervals, plan: Pl
 /// The registers of the values that are live into and out of each block.
 struct Ends<'a> {
     liveness: &'a Liveness,
-    tops: Vec<Vec<u8>>,
-    bottoms: Vec<Option<Vec<u8>>>,
+    registers: Vec<u8>,
+    /// For each block that is done, where those of its top and of its bottom start.
+    starts: Vec<Option<[usize; 2]>>,
 }
 
 impl Ends<'_> {
+    fn at_top(&self, block: BlockId) -> impl Iterator<Item = (Value, usize)> {
+        let registers = self.starts[block.index()].map_or(&[][..], |[top, _]| &self.registers[top..]);
+        self.liveness.live_in(block).iter().zip(registers).map(|(&value, &register)| (value, register.into()))
+    }
+
     fn at_bottom(&self, block: BlockId, value: Value) -> Option<usize> {
-        Some(self.bottoms[block.index()].as_ref()?[self.liveness.live_out(block).binary_search(&value).ok()?].into())
+        let [_, bottom] = self.starts[block.index()]?;
+        Some(self.registers[bottom + self.liveness.live_out(block).binary_search(&value).ok()?].into())
     }
 }
 
 impl Assigner<'_, '_> {
-    fn registers_of(&self, values: &[Value]) -> Vec<u8> {
-        values.iter().map(|value| self.registers[value.index()]).collect()
+    fn registers_of(&self, values: &[Value]) -> impl Iterator<Item = u8> {
+        values.iter().map(|value| self.registers[value.index()])
     }
 
     pub fn register(&self, value: Value) -> usize {
@@ -139,7 +148,14 @@ impl Assigner<'_, '_> {
     fn enter(&mut self, block: BlockId, ends: &Ends) {
         let (graph, top) = (self.task.graph, self.intervals.top(block));
         let (preds, is_header) = (graph.cfg.preds(block), graph.cycles.headed_by(block).is_some());
-        (self.holders, self.free) = ([Value::UNDEF; RegMask::CAPACITY], self.plan.usable);
+        self.holders[..self.end].fill(Value::UNDEF);
+        self.free = self.plan.usable;
+        if matches!(preds, [_]) && self.task.function[block].phis.is_empty() {
+            for &value in ends.liveness.live_in(block) {
+                self.begin_range(value, ends.at_bottom(preds[0], value).expect("it is live out of the predecessor"), top);
+            }
+            return;
+        }
         let phi_results = self.task.function[block].phis.iter().flat_map(|phi| phi.def.iter().copied());
         let phi_results: Vec<Value> =
             phi_results.filter(|&value| self.task.owns(value) && self.plan.groups.contains(value)).collect();
@@ -287,17 +303,16 @@ impl Assigner<'_, '_> {
                 cause: Cause::PhiCopy,
             }));
         };
-        ends.liveness
-            .live_in(block)
-            .iter()
-            .zip(&ends.tops[block.index()])
-            .for_each(|(&value, &to)| add(value, to.into()));
+        ends.at_top(block).for_each(|(value, to)| add(value, to));
         for phi in self.task.function[block].phis.iter().filter(|phi| self.task.owns(phi.def[0])) {
             for (&input, place) in phi.input_from(pred).into_iter().flatten().zip(&phi.places) {
                 if let Some(Place::Reg(reg)) = place {
                     add(input, reg.index().into());
                 }
             }
+        }
+        if moves.is_empty() {
+            return;
         }
         let file = self.task.file;
         for &Move { value, from, to, .. } in &moves {

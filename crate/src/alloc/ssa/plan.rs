@@ -67,7 +67,7 @@ impl Plan {
                 phi.def
                     .chunks(size)
                     .filter(|units| is_live(&units[0]))
-                    .for_each(|units| _ = self.groups.add(units, intervals));
+                    .for_each(|units| self.groups.add(units, intervals));
             }
             for (position, inst) in task.function[block].insts.iter().enumerate() {
                 for (index, operand) in task.operands(inst) {
