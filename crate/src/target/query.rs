@@ -17,6 +17,41 @@ bitflags::bitflags! {
 const CONDITION_NAMES: [&str; 14] =
     ["lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt"];
 
+/// Each row's condition bits, read from its name at compile time; 0 for what is not a comparison.
+static CONDITIONS: [u8; Op::ALL.len()] = {
+    let (mut conditions, mut row) = ([0; Op::ALL.len()], 0);
+    while row < TABLE.len() {
+        if matches!(TABLE[row].format, Format::Sopc | Format::Sopk | Format::Vopc) {
+            let mut index = 0;
+            while index < CONDITION_NAMES.len() && !has_word(TABLE[row].name, CONDITION_NAMES[index]) {
+                index += 1;
+            }
+            // Vector integer comparisons say `ne` for `lg`.
+            let otherwise = if has_word(TABLE[row].name, "ne") { 5 } else { 0 };
+            conditions[row] = if index < CONDITION_NAMES.len() { index as u8 + 1 } else { otherwise };
+        }
+        row += 1;
+    }
+    conditions
+};
+
+/// Whether the word stands between two underscores of the name.
+const fn has_word(name: &str, word: &str) -> bool {
+    let (name, word) = (name.as_bytes(), word.as_bytes());
+    let mut start = 1;
+    while start + word.len() < name.len() {
+        let mut same = 0;
+        while same < word.len() && name[start + same] == word[same] {
+            same += 1;
+        }
+        if same == word.len() && name[start - 1] == b'_' && name[start + same] == b'_' {
+            return true;
+        }
+        start += 1;
+    }
+    false
+}
+
 /// Pairs that compute the same with their first two sources exchanged.
 const REVERSALS: [(Op, Op); 6] = [
     (Op::v_sub_u32, Op::v_subrev_u32),
@@ -126,12 +161,7 @@ impl Op {
 
     /// What a comparison tests.
     pub fn condition(self) -> Option<Condition> {
-        if !matches!(self.format(), Format::Sopc | Format::Sopk | Format::Vopc) {
-            return None;
-        }
-        let word = self.name().split('_').nth(2).map(|word| if word == "ne" { "lg" } else { word })?;
-        let index = CONDITION_NAMES.iter().position(|&name| name == word)?;
-        Some(Condition::from_bits_retain(index as u8 + 1))
+        Some(Condition::from_bits_retain(CONDITIONS[self as usize])).filter(|condition| !condition.is_empty())
     }
 
     /// The comparison of the same unit and type that tests another condition, if there is one.
