@@ -155,7 +155,7 @@ impl Frame {
             saved_whole,
             parked_whole,
             spare_sgpr: (!has_stack && sgpr_end < function.budget.sgprs.count).then_some(Reg::sgpr(sgpr_end)),
-            bytes: if has_stack { end.next_multiple_of(16) } else { end },
+            bytes: if has_stack { end.next_multiple_of(abi::FRAME_ALIGNMENT) } else { end },
         };
         layout.saved_sgprs =
             self.saved_sgprs.iter().zip(self.scalar_slots..).map(|(&reg, at)| (reg, layout.lane(at))).collect();

@@ -6,9 +6,10 @@ use super::lower::Selector;
 use super::memory::access_node;
 use super::node::{Node, Role};
 use super::source::{Src, Unit, imm, imm64};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Relocation};
 use crate::llvm::{self, FunctionId, GlobalId, Inst, Query, Space, Symbol};
-use crate::target::abi::{FRAME_POINTER, Input, RETURN_ADDRESS, STACK_POINTER};
+use crate::target::abi::{FRAME_ALIGNMENT, FRAME_POINTER, Input, RETURN_ADDRESS, STACK_POINTER};
 use crate::target::{Op, Reg};
 
 const ARGUMENT_VGPRS: u32 = 31;
@@ -59,6 +60,11 @@ impl Selector<'_, '_> {
             _ => 0,
         };
         for slot in &self.source.slots {
+            if slot.align > FRAME_ALIGNMENT && !self.source.is_kernel {
+                let message = format!("a stack object is aligned to {} bytes outside a kernel", slot.align);
+                let remedy = "a function's frame is aligned to 16 bytes: lower the alignment, or inline the function";
+                self.errors.push(Diagnostic::error(self.source.span, message, remedy));
+            }
             let offset = end.next_multiple_of(slot.align.max(4).into());
             self.slot_offsets.push(offset as u32);
             end = offset + u64::from(slot.size);

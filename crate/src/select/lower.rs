@@ -37,7 +37,7 @@ pub struct Selector<'a, 'o> {
     pub inputs: Vec<(Reg, Src)>,
     /// Where each stack object lies in the frame.
     pub slot_offsets: Vec<u32>,
-    errors: &'o mut Vec<Diagnostic>,
+    pub errors: &'o mut Vec<Diagnostic>,
     /// By value.
     lowered: Vec<Src>,
     /// The copies, in VGPRs or lane masks, of values that are used after lanes have left their loop.

@@ -43,6 +43,8 @@ mod users;
 mod waterfall;
 mod wide;
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::Diagnostic;
 use crate::{ir, llvm};
 use facts::Facts;
@@ -73,7 +75,28 @@ pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
             program.functions.push(function);
         }
     }
+    drop_unused_kernel_bodies(&mut program);
     errors.sort_by_key(|error| error.span.start);
     errors.dedup();
     if errors.is_empty() { Ok(program) } else { Err(errors) }
+}
+
+/// Beside each OpenCL kernel, clang keeps its body as a function, in case another kernel calls it. One that nothing
+/// calls would only double the output, and a register cap meant for the kernel would be too small for it.
+fn drop_unused_kernel_bodies(program: &mut ir::Program) {
+    let is_body = |function: &ir::Function| function.name.starts_with("__clang_ocl_kern_imp_");
+    while program.functions.iter().any(is_body) {
+        let operands = program.functions.iter().flat_map(ir::Function::insts).flat_map(ir::Inst::uses);
+        let in_code = operands.filter_map(|operand| match operand.kind {
+            ir::OperandKind::Symbol(symbol, _) => Some(symbol),
+            _ => None,
+        });
+        let in_data = program.globals.iter().flat_map(|global| &global.relocations).map(|relocation| relocation.1);
+        let used: FxHashSet<&str> = in_code.chain(in_data).map(|symbol| &*program.symbols[symbol.index()]).collect();
+        let before = program.functions.len();
+        program.functions.retain(|function| !is_body(function) || used.contains(&*function.name));
+        if program.functions.len() == before {
+            return;
+        }
+    }
 }

@@ -57,6 +57,8 @@ impl Inputs {
 pub const RETURN_ADDRESS: RegRange = Reg::sgpr(30).range(2);
 pub const STACK_POINTER: Reg = Reg::sgpr(32);
 pub const FRAME_POINTER: Reg = Reg::sgpr(33);
+/// In bytes per lane.
+pub const FRAME_ALIGNMENT: u32 = 16;
 
 /// Whether a register keeps its content across a call.
 pub fn survives_call(reg: Reg) -> bool {

@@ -98,3 +98,32 @@ fn debug_information_gives_variables_and_the_lines_of_the_kernel() {
         assert_eq!(module.files[usize::from(origin.file)], "scale.hip");
     }
 }
+
+#[test]
+fn clangs_spare_copy_of_an_opencl_kernel_stays_only_if_it_is_called() {
+    let body = "define void @__clang_ocl_kern_imp_scale(ptr addrspace(1) %out) {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          store i32 %id, ptr addrspace(1) %out
+          ret void
+        }";
+    let tight = Options { max_vgprs: Some(8), ..Options::default() };
+    assert_eq!(assembly(&format!("{KERNEL}{body}"), &tight), assembly(KERNEL, &tight));
+    let caller = "\ndefine amdgpu_kernel void @outer(ptr addrspace(1) %out) {
+          call void @__clang_ocl_kern_imp_scale(ptr addrspace(1) %out)
+          ret void
+        }";
+    let launch = Launch::new("outer", 1, 1, vec![buffer([7])]);
+    assert_eq!(words(&run(&format!("{KERNEL}{body}{caller}"), &Options::default(), &launch), 0), [0]);
+}
+
+#[test]
+fn a_stack_object_is_never_less_aligned_than_it_asks() {
+    let source = "declare void @use(ptr addrspace(5))
+        define void @f() {
+          %object = alloca i32, align 64, addrspace(5)
+          call void @use(ptr addrspace(5) %object)
+          ret void
+        }";
+    assert!(regatta::compile(source, &Options::default()).unwrap_err()[0].message.contains("aligned to 64 bytes"));
+    compile(&source.replace("define void", "define amdgpu_kernel void"), &Options::default());
+}
