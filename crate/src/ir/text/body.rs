@@ -282,8 +282,8 @@ impl<'a> Builder<'a> {
             }
             uses.iter_mut().skip(info.uses.len()).for_each(|old| old.tied = Some(0));
         }
-        if defs.len() > usize::from(u8::MAX) {
-            return Err(Diagnostic::error(span, "an instruction has at most 255 results", "split it"));
+        if defs.len().max(uses.len()) > usize::from(u8::MAX) {
+            return Err(Diagnostic::error(span, "an instruction has at most 255 results and 255 sources", "split it"));
         }
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
     }
