@@ -1,9 +1,10 @@
 /**
- * Measures the built page in Chromium: `npm run build && npx tsx www/bench/page.ts [FILE...]`.
+ * Measures the built page in Chromium: `npm run bench:page -- [--only typing|graph|memory|trace] [FILE...]`.
  * Files of IR are timed beside the generated kernels.
  */
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/browsers.ts";
@@ -16,6 +17,8 @@ const WARM_UP_KEYS = 20;
 const TIMED_KEYS = 60;
 const KEY_INTERVAL_MS = 100;
 const EDITS = 1000;
+
+const { values, positionals: files } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
 
 const { url, server } = await serve(dist, 0);
 const browser = await chromium.launch(launchOptions);
@@ -40,11 +43,11 @@ async function load(source: string): Promise<void> {
     .setInputFiles({ name: "bench.ll", mimeType: "text/plain", buffer: Buffer.from(source) });
   await settle();
   await playground.editor.press("ControlOrMeta+Home");
-  const linesAbove = source.split("\n").indexOf(EDITED_LINE);
-  for (let line = 0; line < linesAbove; line++) await page.keyboard.press("ArrowDown");
-  await page.keyboard.press("End");
   // In a file of the user's, the keys go into a comment.
-  if (linesAbove < 0) await page.keyboard.type(";");
+  if (source.includes(EDITED_LINE)) await playground.editor.getByText("%v0").first().click();
+  else await page.keyboard.type(";");
+  await page.keyboard.press("End");
+  await page.mouse.move(0, 0);
   await settle();
 }
 
@@ -66,9 +69,9 @@ async function measureDownload(): Promise<void> {
   await playground.open(url);
   await settle();
   page.removeAllListeners("response");
-  const files = await Promise.all(sizes);
-  print("wasm, gzipped", kilobytes(files.find(([name]) => name.endsWith(".wasm"))?.[1] ?? Number.NaN));
-  print("all that the first result needs, gzipped", kilobytes(files.reduce((sum, [, size]) => sum + size, 0)));
+  const fetched = await Promise.all(sizes);
+  print("wasm, gzipped", kilobytes(fetched.find(([name]) => name.endsWith(".wasm"))?.[1] ?? Number.NaN));
+  print("all that the first result needs, gzipped", kilobytes(fetched.reduce((sum, [, size]) => sum + size, 0)));
 }
 
 async function measureTyping(name: string, source: string): Promise<void> {
@@ -100,6 +103,7 @@ async function measureGraph(): Promise<void> {
 
 async function measureMemory(): Promise<void> {
   await page.reload();
+  await playground.card("Registers").waitFor();
   await load(generateKernel(200));
   const [worker] = page.workers();
   await worker?.evaluate(watchWasmMemory);
@@ -117,7 +121,7 @@ async function measureMemory(): Promise<void> {
 }
 
 async function measureTrace(): Promise<void> {
-  await load(generateKernel(18_000));
+  await load(generateKernel(46_000));
   await page.getByRole("combobox", { name: "Allocator" }).selectOption("color");
   await page.getByRole("combobox", { name: "Detail level" }).selectOption("Everything");
   await settle();
@@ -128,13 +132,15 @@ async function measureTrace(): Promise<void> {
   );
 }
 
+async function measureAllTyping(): Promise<void> {
+  for (const lines of [200, 5000]) await measureTyping(`${lines} lines`, generateKernel(lines));
+  for (const file of files) await measureTyping(basename(file), readFileSync(file, "utf8"));
+}
+
 try {
   await measureDownload();
-  for (const lines of [200, 5000]) await measureTyping(`${lines} lines`, generateKernel(lines));
-  for (const file of process.argv.slice(2)) await measureTyping(basename(file), readFileSync(file, "utf8"));
-  await measureGraph();
-  await measureMemory();
-  await measureTrace();
+  const measures = { typing: measureAllTyping, graph: measureGraph, memory: measureMemory, trace: measureTrace };
+  for (const [name, measure] of Object.entries(measures)) if ((values.only ?? name) === name) await measure();
 } finally {
   await browser.close();
   server.close();

@@ -98,16 +98,13 @@ impl<'a> GraphPicture<'a> {
     fn draw_edges(&self, context: &Context) {
         let (theme, discs, nodes) = (self.view.viewport.theme(), &self.discs, self.subject.nodes());
         let fainter_when_many = |edges: usize| (3.5 / (edges as f64).sqrt()).clamp(0.08, 0.45);
-        // One at a time: a hairline alone is far cheaper to draw than a path of thousands that cross.
+        // No wider than a device pixel, a stroke takes the browser's quick way.
         let hairlines = |colour: &str, alpha: f64, edges: &mut dyn Iterator<Item = (&Disc, &Disc)>| {
-            context.set_stroke_style_str(colour);
-            context.set_line_width(1.0 / self.view.viewport.density.max(1.0));
-            context.set_global_alpha(alpha);
-            for (a, b) in edges.filter(|(a, b)| a.state != NodeState::Pushed && b.state != NodeState::Pushed) {
-                context.begin_path();
-                line(context, a.at, b.at);
-                context.stroke();
-            }
+            stroke(context, colour, 0.99 / self.view.viewport.density.max(1.0), alpha, &mut || {
+                let present =
+                    (&mut *edges).filter(|(a, b)| a.state != NodeState::Pushed && b.state != NodeState::Pushed);
+                present.for_each(|(a, b)| line(context, a.at, b.at));
+            });
         };
         let alpha = fainter_when_many(self.layout.edges.len()) * if self.lit.is_empty() { 1.0 } else { 0.5 };
         hairlines(theme.muted, alpha, &mut self.layout.edges.iter().map(|&(a, b)| (&discs[a], &discs[b])));

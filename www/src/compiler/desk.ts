@@ -9,7 +9,7 @@ function picture(viewport: Viewport, draw: (context: OffscreenCanvasRenderingCon
   canvas ??= new OffscreenCanvas(1, 1);
   canvas.width = Math.max(1, Math.round(viewport.width * viewport.density));
   canvas.height = Math.max(1, Math.round(viewport.height * viewport.density));
-  // Drawn in software, thousands of small shapes take less time than their way to the GPU does.
+  // This asks for drawing in software, so that the first picture need not wait for a GPU context.
   const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
   if (!context) throw new Error("this browser cannot draw on an offscreen canvas");
   draw(context);

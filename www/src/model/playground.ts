@@ -89,7 +89,8 @@ export class Playground extends EventTarget {
     this.document = { ...this.document, ...change };
     if ("source" in change || "options" in change) this.compile();
     this.dispatchEvent(new CustomEvent("edit", { detail: change }));
-    this.#changed();
+    // A keystroke redraws the views once, when its result comes.
+    if (!("source" in change)) this.#changed();
   }
 
   setDark(isDark: boolean): void {

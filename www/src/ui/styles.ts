@@ -74,6 +74,7 @@ export const base = css`
   .figure { text-align: right; }
 
   .toolbar {
+    contain: paint;
     display: flex;
     flex: none;
     flex-wrap: wrap;

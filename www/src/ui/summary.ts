@@ -70,7 +70,7 @@ export class Summary extends View {
   static override styles = [
     base,
     css`
-      :host { display: block; container-type: inline-size; }
+      :host { display: block; container-type: inline-size; contain: paint; }
       .cards { display: grid; grid-template-columns: minmax(0, 1.3fr) repeat(4, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
       .cards:not(:has(button)) { background: var(--rg-surface); }
       .card { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; padding: 7px 12px; border: 0; border-radius: 0; text-align: left; }

@@ -1,5 +1,6 @@
 /** Colours for LLVM IR, Regatta IR and assembly, which look enough alike to share one pattern. */
 import { html, type TemplateResult } from "lit";
+import { guard } from "lit/directives/guard.js";
 
 const KINDS = {
   comment: /;.*|\/\/.*/,
@@ -24,7 +25,10 @@ export const TOKEN = new RegExp(
 export const tokenClass = (match: RegExpMatchArray): string =>
   `t-${names[match.findIndex((group, at) => at > 0 && group !== undefined) - 1]}`;
 
-export function highlight(line: string): (string | TemplateResult)[] {
+/** Most lines are the same after a keystroke, and are then left alone. */
+export const highlight = (line: string): unknown => guard([line], () => colour(line));
+
+function colour(line: string): (string | TemplateResult)[] {
   const parts: (string | TemplateResult)[] = [];
   let end = 0;
   for (const match of line.matchAll(TOKEN)) {
