@@ -88,7 +88,8 @@ impl Groups {
     pub fn add_stand_in(&mut self, size: usize) -> Value {
         let (id, stand_in) = (self.groups.len(), Value::new(self.places.len()));
         self.places.push((id as u32, 0));
-        let (columns, align) = (std::iter::repeat_with(Ranges::default).take(size).collect(), self.file.alignment(size) as u8);
+        let (columns, align) =
+            (std::iter::repeat_with(Ranges::default).take(size).collect(), self.file.alignment(size) as u8);
         self.groups.push(Group { columns, members: smallvec![stand_in], align, ..Group::default() });
         stand_in
     }

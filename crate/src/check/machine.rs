@@ -61,7 +61,9 @@ impl<'a> Machine<'a> {
     /// The location of a place in the state of this file, if the place is one that the file may use.
     pub fn location(&mut self, place: Place, file: File) -> Option<usize> {
         match (place, file) {
-            (Place::Reg(reg), _) if File::of(reg) == file => Some(self.reg(reg)).filter(|&at| self.place(at, file) == Some(place)),
+            (Place::Reg(reg), _) if File::of(reg) == file => {
+                Some(self.reg(reg)).filter(|&at| self.place(at, file) == Some(place))
+            }
             (Place::Lane(vgpr, lane), File::Scalar) => Some(self.lane_set(Place::Reg(vgpr)) + usize::from(lane)),
             (Place::Stack(offset), File::Vector) if offset % 4 == 0 && offset < self.function.frame_bytes => {
                 let dword = offset.checked_sub(self.function.object_bytes)? / 4;
@@ -75,7 +77,9 @@ impl<'a> Machine<'a> {
     pub fn place(&self, location: usize, file: File) -> Option<Place> {
         let Facts { vgprs, agprs, .. } = self.facts;
         Some(match file {
-            File::Scalar if location < self.first_lane() => Place::Reg(Reg::sgpr(location.checked_sub(FIRST_SGPR)? as u16)),
+            File::Scalar if location < self.first_lane() => {
+                Place::Reg(Reg::sgpr(location.checked_sub(FIRST_SGPR)? as u16))
+            }
             File::Scalar => match *self.lane_sets.get((location - self.first_lane()) / LANES)? {
                 Place::Reg(vgpr) => Place::Lane(vgpr, ((location - self.first_lane()) % LANES) as u8),
                 _ => return None,

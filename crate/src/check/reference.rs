@@ -144,7 +144,8 @@ impl Reference {
 
 /// The positions in [`FLAGS`] of these registers.
 pub fn flags_in(regs: RegRange) -> std::ops::Range<usize> {
-    let first = if regs.first.bank() == Bank::Special { FLAGS.iter().position(|&flag| flag == regs.first) } else { None };
+    let first =
+        if regs.first.bank() == Bank::Special { FLAGS.iter().position(|&flag| flag == regs.first) } else { None };
     first.map_or(0..0, |first| first..first + usize::from(regs.size))
 }
 

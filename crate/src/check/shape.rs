@@ -6,7 +6,7 @@ use super::Objection;
 use super::reference::{Reference, fingerprint};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
-use crate::ir::{Value, BlockId, Cause, File, Function, Inst, InstId, OperandKind};
+use crate::ir::{BlockId, Cause, File, Function, Inst, InstId, OperandKind, Value};
 use crate::target::{Bank, Op, Reg, RegSet, abi, occupancy};
 
 /// How much of the machine the function uses.
@@ -42,7 +42,8 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
             }
             let source = source_of(reference, inst);
             if let Some(source) = source {
-                required += usize::from(!compare(reference, function, inst, block, source, is_settled).map_err(object)?);
+                required +=
+                    usize::from(!compare(reference, function, inst, block, source, is_settled).map_err(object)?);
             } else if inst.op.reads_exec() && inst.is_vector() && !function[block].is_logical() {
                 return Err(object("stands in a mask block, where exec does not hold the lanes that need it"));
             }

@@ -70,7 +70,8 @@ fn take_edge(
         if function.file(phi.def[0]) != file {
             continue;
         }
-        let inputs = phi.input_from(from).ok_or_else(|| Objection(phi.span, format!("a phi has no input from {from:?}")))?;
+        let inputs =
+            phi.input_from(from).ok_or_else(|| Objection(phi.span, format!("a phi has no input from {from:?}")))?;
         for ((&result, &input), &place) in phi.def.iter().zip(inputs).zip(&allocated.places) {
             let Some(location) = place.and_then(|place| machine.location(place, file)) else { continue };
             // Without its input the phi has no place. That is a fault only if something comes to read it.

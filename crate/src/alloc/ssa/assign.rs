@@ -152,7 +152,11 @@ impl Assigner<'_, '_> {
         self.free = self.plan.usable;
         if matches!(preds, [_]) && self.task.function[block].phis.is_empty() {
             for &value in ends.liveness.live_in(block) {
-                self.begin_range(value, ends.at_bottom(preds[0], value).expect("it is live out of the predecessor"), top);
+                self.begin_range(
+                    value,
+                    ends.at_bottom(preds[0], value).expect("it is live out of the predecessor"),
+                    top,
+                );
             }
             return;
         }
