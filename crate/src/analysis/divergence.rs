@@ -94,6 +94,7 @@ impl<'a> Divergence<'a> {
             }
             is_sealed &= arrivals == cfg.preds(block).iter().filter(|&&pred| cycles.position(pred) < position).count();
             self.tangle_around(block);
+            is_sealed &= !self.is_tangled[block.index()];
             match self.shortcuts[block.index()].filter(|_| !self.is_tangled[block.index()]) {
                 Some((to, edges)) => self.follow(&mut walk, origin, (block, to), (label, edges)),
                 None => cfg.succs(block).iter().for_each(|&to| self.follow(&mut walk, origin, (block, to), (label, 1))),
@@ -118,6 +119,12 @@ impl<'a> Divergence<'a> {
                 walk.left.push(cycle);
             }
         }
+        // Lanes that enter an irreducible cycle anywhere may come to all of it, so their label starts from its header.
+        let entered = cycles.around(to).take_while(|&cycle| !cycles.contains(cycle, from));
+        let to = entered.filter(|&cycle| !cycles.is_reducible(cycle)).last().map_or(to, |cycle| {
+            self.tangle_around(to);
+            cycles.header(cycle)
+        });
         let joined = walk.new_label();
         let known = if cycles.position(to) > cycles.position(from) {
             let (known, arrivals) = walk.ahead.entry(cycles.position(to)).or_insert((label, 0));

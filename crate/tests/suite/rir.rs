@@ -205,6 +205,9 @@ fn broken_ssa_and_scalars_that_lanes_disagree_on_are_refused() {
         "br %c, a, b | a: | b: | %p = phi [%n, a], [0, entry] ; <- different edges",
         "a: | %i = phi [0, entry], [%j, a] | %j = s_add_u32 %i, 1 | %m = v_cmp_lt_u32 %j, %tid | br %m, a, b | b: | \
          keep %j ; <- different times",
+        // The lanes that `a` parts meet again at `j`, one group after entering a cycle from the side.
+        "s_cmp_eq_u32 %n, 0 | br scc, a, head | a: | br %c, j, side | side: | br head | head: | \
+         s_cmp_eq_u32 %n, 1 | br scc, side, j | j: | %p = phi [%n, a], [0, head] ; <- different edges",
         "br exec, a, b ; <- lowered code | a: | b:",
         ".lowered | br %c, a, b ; <- cannot branch on a lane mask | a: | ret | b:",
         ".lowered | s_cmp_eq_u32 %n, 0 | br scc, a, b ; <- straight to a join | a: | b:",
