@@ -211,8 +211,8 @@ impl Writer<'_> {
         }
         (inst.modifiers, inst.ordered, inst.invariant, inst.span) =
             (node.modifiers, node.ordered, node.invariant, self.span(node));
-        // Accumulating in place keeps a chain of products in one tuple.
-        if info.format == Format::Mfma && self.graph.is_vector(srcs[2]) && self.is_last_use(srcs[2]) {
+        // Accumulating in place keeps a chain of products in one tuple, and needs no room for a second one.
+        if info.format == Format::Mfma && self.graph.is_vector(srcs[2]) {
             inst.uses_mut()[2].tied = Some(0);
         }
         // A replay after a page fault reads the address again, so a load in several parts must not overwrite it.
@@ -223,11 +223,6 @@ impl Writer<'_> {
             self.scc = Some(id);
         }
         self.insts.push(inst);
-    }
-
-    /// Whether nothing else reads the source, as far as the count of uses shows.
-    fn is_last_use(&self, src: Src) -> bool {
-        self.graph.units(&src).iter().all(|&unit| !matches!(unit, Unit::Of(id, _) if self.graph[id].uses > 1))
     }
 
     fn span(&self, node: &Node) -> crate::diagnostic::Span {

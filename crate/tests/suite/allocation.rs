@@ -234,3 +234,13 @@ fn an_accumulator_stays_in_place_round_its_loop() {
         assert!(!text.contains("v_mov_b"), "{text}");
     }
 }
+
+#[test]
+fn a_matrix_product_needs_room_for_only_one_accumulator() {
+    let sample = example("triton-matmul");
+    let launch = sample.launch.unwrap();
+    let roomy = run(&sample.source, &Options::default(), &launch);
+    for allocator in ALLOCATORS {
+        assert!(run(&sample.source, &options(allocator, 24), &launch).buffers == roomy.buffers, "{allocator:?}");
+    }
+}
