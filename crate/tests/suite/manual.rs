@@ -96,7 +96,8 @@ fn every_page_is_in_the_contents() {
 fn every_link_leads_to_a_page() {
     let pages = pages();
     for page in &pages {
-        for link in read(page).split("](").skip(1) {
+        let outside_code: String = read(page).split('`').step_by(2).collect();
+        for link in outside_code.split("](").skip(1) {
             let target = link.split([')', '#']).next().unwrap();
             let is_known = target.is_empty() || target.starts_with("https://") || pages.iter().any(|it| it == target);
             assert!(is_known, "{page} links to {target}");
