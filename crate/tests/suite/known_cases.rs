@@ -410,3 +410,29 @@ fn case_25_tuples_share_values_at_different_offsets() {
          global_store_dwordx4 %at, {%r[1:2], %sum[1], %q[0]}, %out offset:48",
     );
 }
+
+#[test]
+fn an_edge_that_no_lane_takes_gives_a_scalar_phi_nothing() {
+    for (first, second) in [(0, 0), (0, 1), (1, 0)] {
+        check(&format!(
+            "s_cmp_gt_i32 {first}, 0
+             br scc, parted, whole
+           parted:
+             br %half, late, early
+           early:
+             br shared
+           whole:
+             %other = s_add_u32 %seed, 5
+             s_cmp_gt_i32 {second}, 0
+             br scc, shared, done
+           shared:
+             global_store_dword %at, %x, %out offset:4
+           late:
+             %own = s_add_u32 %seed, 9
+           done:
+             %p = phi [%other, whole], [%own, late]
+             %copy = v_mov_b32 %p
+             global_store_dword %at, %copy, %out"
+        ));
+    }
+}

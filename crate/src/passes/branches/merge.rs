@@ -2,7 +2,7 @@
 
 use crate::analysis::Cfg;
 use crate::analysis::edit::is_empty;
-use crate::ir::{Block, BlockId, Cause, Condition, Exit, Function, Inst, OperandKind, Phi, Values};
+use crate::ir::{Block, BlockId, Cause, Condition, Exit, Function, Inst, OperandKind, Phi, Place, Values};
 use crate::target::{Flags, Format, Op};
 
 /// A skip costs one issue slot when there are lanes, and is worth it only if it saves more than a taken branch costs.
@@ -48,7 +48,9 @@ fn is_neutral(function: &Function, phi: &Phi, skip: BlockId) -> bool {
         let is_same = |(_, input): &(BlockId, Values)| {
             input[unit].is_undef() || function.origin(input[unit]) == function.origin(def)
         };
-        value.is_undef() || function.is_mask(def) || phi.inputs.iter().all(is_same)
+        // A spilled phi no longer lists its inputs, so nothing is known of them.
+        let is_spilled = matches!(phi.places.get(unit), Some(Some(Place::Lane(..))));
+        function.is_mask(def) || (!is_spilled && (value.is_undef() || phi.inputs.iter().all(is_same)))
     })
 }
 

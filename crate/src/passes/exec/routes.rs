@@ -2,7 +2,7 @@
 
 use crate::analysis::edit::is_empty;
 use crate::analysis::frontiers::{Frontiers, Stop, is_divergent};
-use crate::ir::{BlockId, Exit, Function};
+use crate::ir::{BlockId, Exit, File, Function, Phi};
 
 /// How exec comes to hold a stop's lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,11 +107,16 @@ impl<'a> Routes<'a> {
         nearest.map_or(destination, |nearest| nearest.min(destination))
     }
 
-    /// An empty block may run without lanes, as long as the next stop sets exec again.
+    /// An empty block may run without lanes, as long as the next stop sets exec again and the block gives no scalar phi
+    /// an input: that would replace the input of the path that the lanes did take.
     fn needs_skip(&self, function: &Function, stop: usize, entry: Entry) -> bool {
         let is_harmless = |block: BlockId| match function[block].exit {
             Exit::Jump(target) if is_empty(&function[block]) && self.frontiers.cycles.headed_by(block).is_none() => {
+                let is_scalar = |phi: &Phi| {
+                    function.file(phi.def[0]) == File::Scalar && !(phi.def.len() == 2 && function.is_mask(phi.def[0]))
+                };
                 self.frontiers.frontiers[self.next_stop(block, target)].since.is_some()
+                    && !function[target].phis.iter().any(is_scalar)
             }
             _ => false,
         };

@@ -124,7 +124,7 @@ fn shrink(source: &str, seed: u64, options: &Options, problem: &str) -> String {
                 continue;
             }
             let result = old.split_once(" = ").filter(|_| !old.contains("_mov_b32")).map(|(result, _)| result);
-            let moves = result.into_iter().flat_map(|def| ["v", "s"].map(|unit| format!("{def} = {unit}_mov_b32 3")));
+            let moves = result.into_iter().flat_map(|def| ["v", "s"].map(|unit| format!("{def} = {unit}_mov_b32 4")));
             let jumps = old.split(", ").skip(1).filter(|_| old.starts_with("  br")).map(|to| format!("  br {to}"));
             lines.insert(index, String::new());
             let simpler = moves.chain(jumps).any(|line| {
