@@ -100,9 +100,12 @@ impl Options {
             program.functions.iter_mut().partition(|function| function.kernel.is_some());
         for caller in kernels.iter().filter(|kernel| kernel.makes_calls()) {
             for callee in &mut callees {
-                let set_by = |limit: &Limit| format!("{} in the kernel {}", limit.set_by, caller.name);
-                callee.budget.vgprs.lower_to(caller.budget.vgprs.count, set_by(&caller.budget.vgprs));
-                callee.budget.sgprs.lower_to(caller.budget.sgprs.count, set_by(&caller.budget.sgprs));
+                let (own, callers) = (&mut callee.budget, &caller.budget);
+                for (own, limit) in [(&mut own.vgprs, &callers.vgprs), (&mut own.sgprs, &callers.sgprs)] {
+                    if limit.count < own.count {
+                        *own = Limit { set_by: format!("{} in the kernel {}", limit.set_by, caller.name), ..*limit };
+                    }
+                }
             }
         }
     }

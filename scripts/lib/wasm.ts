@@ -23,7 +23,9 @@ export async function buildWasm(): Promise<void> {
   setUpRust();
   await setUpTool("wasm-bindgen");
   say(`compiling the crate to WebAssembly${isDev ? ", unoptimised" : ""}`);
-  run("cargo", ["build", "--locked", "--lib", "--target", WASM_TARGET, "--profile", isDev ? "dev" : "wasm"]);
+  // The crate type stands here and not in Cargo.toml, where it would make each native build optimise the library twice.
+  const artefact = ["--lib", "--crate-type=cdylib", "--target", WASM_TARGET];
+  run("cargo", ["rustc", "--locked", ...artefact, "--profile", isDev ? "dev" : "wasm"]);
 
   const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
   const compiled = join(targetFolder, WASM_TARGET, isDev ? "debug" : "wasm", "regatta.wasm");

@@ -4,13 +4,15 @@ use super::reg_mask::RegMask;
 use super::slots;
 use crate::analysis::Cfg;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{File, Function, Operand, Place, SlotId};
+use crate::ir::{File, Function, Limit, Operand, Place, SlotId};
 use crate::target::{Reg, RegRange, RegSet, abi};
 
 const LANES: u32 = 64;
 
 pub struct Frame {
     pub makes_calls: bool,
+    /// Whether the stack and frame pointers are in use.
+    has_stack: bool,
     /// For each slot, its position among the lanes or among the vector spills.
     positions: Vec<u32>,
     scalar_slots: u32,
@@ -41,7 +43,15 @@ pub struct Layout<'a> {
 impl Frame {
     pub fn new(function: &Function) -> Self {
         let makes_calls = function.makes_calls();
-        Self { makes_calls, positions: Vec::new(), scalar_slots: 0, vector_slots: 0, saved_sgprs: Vec::new() }
+        let has_stack = makes_calls || function.kernel.is_none();
+        Self {
+            makes_calls,
+            has_stack,
+            positions: Vec::new(),
+            scalar_slots: 0,
+            vector_slots: 0,
+            saved_sgprs: Vec::new(),
+        }
     }
 
     pub fn new_slot(&mut self) -> SlotId {
@@ -68,8 +78,7 @@ impl Frame {
                 usize::from(function.budget.vgprs.count.min(Reg::VGPRS)).saturating_sub(self.lane_vgprs()),
             ),
             File::Scalar => {
-                let has_stack = self.makes_calls || function.kernel.is_none();
-                let stack = RegMask::window(abi::STACK_POINTER.index().into(), if has_stack { 2 } else { 0 });
+                let stack = RegMask::window(abi::STACK_POINTER.index().into(), if self.has_stack { 2 } else { 0 });
                 RegMask::below(function.budget.sgprs.count.min(Reg::SGPRS).into()) & !stack
             }
         }
@@ -77,16 +86,20 @@ impl Frame {
 
     /// The error for something that needs more usable registers than there are.
     pub fn shortage(&self, function: &Function, file: File, span: Span, what: &str, needed: usize) -> Diagnostic {
-        let (limit, option, aside) = match file {
-            File::Scalar => (&function.budget.sgprs, "--max-sgprs", 0),
-            File::Vector => (&function.budget.vgprs, "--max-vgprs", self.lane_vgprs()),
+        let (limit, option, directive, aside) = match file {
+            File::Scalar => (&function.budget.sgprs, "--max-sgprs", ".max_sgprs", 0),
+            File::Vector => (&function.budget.vgprs, "--max-vgprs", ".max_vgprs", self.lane_vgprs()),
         };
         let (name, total) = (file.name(), needed + aside);
         let beside = if aside > 0 { format!(" and {aside} more must hold spilled SGPRs") } else { String::new() };
         let message =
             format!("{what} {needed} {name}s{beside}, but the budget is {}, set by {}", limit.count, limit.set_by);
-        let how = if limit.set_by.contains(option) { format!("raise {option}") } else { "raise that budget".into() };
-        Diagnostic::error(span, message, format!("{how} to at least {total}"))
+        let setting = match limit {
+            Limit { is_directive: true, .. } => directive,
+            Limit { set_by, .. } if set_by.contains(option) => option,
+            _ => "that budget",
+        };
+        Diagnostic::error(span, message, format!("raise {setting} to at least {total}"))
     }
 
     /// Packs the file's slots, once it has been allocated.
@@ -124,7 +137,7 @@ impl Frame {
                 first_lane_vgpr.into(),
             ));
         }
-        let has_stack = self.makes_calls || function.kernel.is_none();
+        let has_stack = self.has_stack;
         if has_stack && function.budget.sgprs.count <= abi::FRAME_POINTER.index() {
             let needed = usize::from(abi::FRAME_POINTER.index()) + 1;
             return Err(self.shortage(function, File::Scalar, function.span, "the calling convention needs", needed));

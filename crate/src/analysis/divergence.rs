@@ -18,7 +18,7 @@ pub enum Finding {
     Join(BlockId),
     /// Lanes may leave this cycle in different iterations.
     Split(CycleId),
-    /// This block is in an irreducible cycle that lanes need not go round in step. It is also a join.
+    /// This block is in an irreducible cycle in which lanes part, or which they enter apart. It is also a join.
     Tangled(BlockId),
 }
 
@@ -93,8 +93,7 @@ impl<'a> Divergence<'a> {
                 break;
             }
             is_sealed &= arrivals == cfg.preds(block).iter().filter(|&&pred| cycles.position(pred) < position).count();
-            self.tangle_around(block);
-            is_sealed &= !self.is_tangled[block.index()];
+            is_sealed &= self.irreducible_around(block).is_none();
             match self.shortcuts[block.index()].filter(|_| !self.is_tangled[block.index()]) {
                 Some((to, edges)) => self.follow(&mut walk, origin, (block, to), (label, edges)),
                 None => cfg.succs(block).iter().for_each(|&to| self.follow(&mut walk, origin, (block, to), (label, 1))),
@@ -121,10 +120,7 @@ impl<'a> Divergence<'a> {
         }
         // Lanes that enter an irreducible cycle anywhere may come to all of it, so their label starts from its header.
         let entered = cycles.around(to).take_while(|&cycle| !cycles.contains(cycle, from));
-        let to = entered.filter(|&cycle| !cycles.is_reducible(cycle)).last().map_or(to, |cycle| {
-            self.tangle_around(to);
-            cycles.header(cycle)
-        });
+        let to = entered.filter(|&cycle| !cycles.is_reducible(cycle)).last().map_or(to, |cycle| cycles.header(cycle));
         let joined = walk.new_label();
         let known = if cycles.position(to) > cycles.position(from) {
             let (known, arrivals) = walk.ahead.entry(cycles.position(to)).or_insert((label, 0));
@@ -141,7 +137,13 @@ impl<'a> Divergence<'a> {
         if *known != label {
             *known = joined;
             self.note(Finding::Join(to));
+            self.tangle_around(to);
         }
+    }
+
+    /// The outermost one.
+    fn irreducible_around(&self, block: BlockId) -> Option<CycleId> {
+        self.cycles.around(block).filter(|&cycle| !self.cycles.is_reducible(cycle)).last()
     }
 
     fn tangle_around(&mut self, block: BlockId) {
@@ -149,7 +151,7 @@ impl<'a> Divergence<'a> {
         if self.is_tangled[block.index()] {
             return;
         }
-        let Some(outermost) = cycles.around(block).filter(|&cycle| !cycles.is_reducible(cycle)).last() else { return };
+        let Some(outermost) = self.irreducible_around(block) else { return };
         for &block in cycles.blocks(outermost) {
             self.note(Finding::Tangled(block));
             self.note(Finding::Join(block));

@@ -6,7 +6,7 @@ use super::Objection;
 use super::reference::{Reference, fingerprint};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
-use crate::ir::{BlockId, Cause, File, Function, Inst, InstId, OperandKind, Value};
+use crate::ir::{BlockId, Cause, File, Function, Inst, InstId, OperandKind, Place, Value};
 use crate::target::{Bank, Op, Reg, RegSet, abi, occupancy};
 
 /// How much of the machine the function uses.
@@ -35,6 +35,9 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
     let mut ordinary = RegSet::default();
     let (mut seen, mut required) = (vec![false; function.inst_id_count()], 0);
     for &block in &function.layout {
+        let phi_places = function[block].phis.iter().flat_map(|phi| phi.places.iter().flatten());
+        let lane_holder = |place: &Place| if let Place::Lane(vgpr, _) = *place { Some(vgpr) } else { None };
+        facts.whole_wave.extend(phi_places.filter_map(lane_holder));
         for inst in function[block].insts.iter().filter(|inst| inst.op != Op::debug_value) {
             let object = |problem: &str| Objection(inst.span, format!("{} {problem}", inst.op.name()));
             if std::mem::replace(&mut seen[inst.id.index()], true) {

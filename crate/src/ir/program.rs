@@ -98,13 +98,15 @@ pub struct Limit {
     pub count: u16,
     /// What set it, to follow "set by": `--max-vgprs`, `a workgroup of up to 1024 work-items`.
     pub set_by: String,
+    /// It stands in Regatta IR as `.max_vgprs` or `.max_sgprs`, so no option can raise it.
+    pub is_directive: bool,
 }
 
 impl Limit {
     /// Keeps the tighter of the two.
     pub fn lower_to(&mut self, count: u16, set_by: impl Into<String>) {
         if count < self.count {
-            *self = Limit { count, set_by: set_by.into() };
+            *self = Limit { count, set_by: set_by.into(), is_directive: false };
         }
     }
 }
@@ -123,7 +125,7 @@ impl Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        let whole = |count| Limit { count, set_by: "the size of the register file".into() };
+        let whole = |count| Limit { count, set_by: "the size of the register file".into(), is_directive: false };
         Self { vgprs: whole(2 * Reg::VGPRS), sgprs: whole(Reg::SGPRS) }
     }
 }

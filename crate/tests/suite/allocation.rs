@@ -244,3 +244,60 @@ fn a_matrix_product_needs_room_for_only_one_accumulator() {
         assert!(run(&sample.source, &options(allocator, 24), &launch).buffers == roomy.buffers, "{allocator:?}");
     }
 }
+
+#[test]
+fn an_early_clobber_tuple_fits_the_tightest_budget_beside_a_source_that_lives_on() {
+    let source = "kernel k(%data: u32*)
+        %wide! = s_load_dwordx8 %data, 0
+        %x = v_mov_b32 %wide[7]
+        %at = v_lshlrev_b32 2, %tid
+        global_store_dword %at, %x, %data";
+    let outcome = run(
+        source,
+        &Options { max_sgprs: Some(10), ..Options::default() },
+        &Launch::new("k", 1, 1, vec![buffer(10..18)]),
+    );
+    assert_eq!(words(&outcome, 0)[0], 17);
+}
+
+#[test]
+fn a_budget_that_stands_in_the_text_is_to_be_raised_there() {
+    let source = "kernel k(%data: u32*)
+        .max_vgprs 2, \"the VGPR cap (--max-vgprs)\"
+        %at = v_lshlrev_b32 4, %tid
+        %q = global_load_dwordx4 %at, %data
+        global_store_dwordx4 %at, %q, %data offset:16";
+    let fault = regatta::compile(source, &Options::default()).unwrap_err().remove(0);
+    assert!(fault.remedy.starts_with("raise .max_vgprs to at least"), "{}", fault.remedy);
+}
+
+#[test]
+fn a_function_may_keep_a_phi_in_a_lane_that_nothing_reads() {
+    let scalars: String = (0..30).map(|index| format!("%s{} = s_mul_i32 %s{index}, 3\n", index + 1)).collect();
+    let sum: String =
+        (0..30).map(|index| format!("%t{} = v_add_u32 %s{}, %t{index}\n", index + 1, index + 1)).collect();
+    let source = format!(
+        "kernel k(%out: u32*)
+           %sum = call @f, %tid
+           %at = v_lshlrev_b32 2, %tid
+           global_store_dword %at, %sum, %out
+         function f(%t0)
+           %s0 = s_mov_b32 1
+           %odd = v_cmp_eq_u32 0, %t0
+           {scalars}
+         loop:
+           %idle:mask = phi [%odd, entry], [%idle, loop]
+           %i:s = phi [0, entry], [%next, loop]
+           %next = s_add_u32 1, %i
+           s_cmp_gt_i32 4, %next
+           br scc, loop, done
+         done:
+           {sum}
+           ret %t30"
+    );
+    let expected = (1..=30).fold(0u32, |sum, power| sum.wrapping_add(3u32.wrapping_pow(power)));
+    for cap in 34..38 {
+        let options = Options { max_sgprs: Some(cap), ..Options::default() };
+        assert_eq!(words(&run(&source, &options, &Launch::new("k", 1, 1, vec![buffer([0])])), 0), [expected]);
+    }
+}

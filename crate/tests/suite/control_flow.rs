@@ -77,6 +77,20 @@ fn a_uniform_loop_inside_a_divergent_if_stays_scalar() {
 }
 
 #[test]
+fn lanes_that_enter_an_irreducible_cycle_together_may_count_in_scalars() {
+    check(&format!(
+        "br %half, leave, stay
+         leave:\n{STORE_X}\nbr end
+         stay:\ns_bitcmp1_b32 %seed, 3\nbr scc, first, second
+         first:\n%i:s = phi [0, stay], [%next, second]
+         second:\n%j:s = phi [1, stay], [%i, first]
+           %next = s_add_u32 1, %j\ns_cmp_gt_i32 5, %next\nbr scc, first, out
+         out:\n%y = v_mov_b32 %next\nglobal_store_dword %at, %y, %out
+         end:"
+    ));
+}
+
+#[test]
 fn a_mask_is_carried_out_of_a_loop_while_scc_is_live() {
     check(
         "loop:

@@ -104,7 +104,7 @@ impl Assigner<'_, '_> {
             // When packing, dying sources and plain results both start from the bottom, so as to share registers.
             let stands_alone = self.stands_alone(inst, index) && attempt == Attempt::Packed;
             let is_loose = index >= def_count && !is_constrained(operand);
-            (!is_fixed, stands_alone, index < def_count, is_loose, size % 2, Reverse(size))
+            (!is_fixed, stands_alone, index < def_count && !stands_alone, is_loose, size % 2, Reverse(size))
         });
 
         for (position, &(index, operand)) in order.iter().enumerate() {

@@ -149,7 +149,7 @@ impl<'a> Directive<'a> {
 
     fn limit(&self, most: u16) -> Result<Limit, Diagnostic> {
         let set_by = self.items.get(1).map_or(Ok(self.name.to_owned()), |text| parse_symbol(self.source, text))?;
-        Ok(Limit { count: self.number(0, 0..=most.into())? as u16, set_by })
+        Ok(Limit { count: self.number(0, 0..=most.into())? as u16, set_by, is_directive: true })
     }
 
     fn unknown(&self, text: &str, known: &str) -> Diagnostic {

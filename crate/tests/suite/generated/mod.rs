@@ -62,22 +62,34 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// Follows each piece of advice to raise a cap.
+/// Follows each piece of advice to raise a cap, in the options or in the text.
 pub fn compile_within(source: &str, options: &Options) -> Result<Compilation, String> {
-    let mut options = options.clone();
+    let (mut source, mut options) = (source.to_owned(), options.clone());
     loop {
-        let fault = match std::panic::catch_unwind(|| regatta::compile(source, &options)) {
+        let fault = match std::panic::catch_unwind(|| regatta::compile(&source, &options)) {
             Ok(Ok(compilation)) => return Ok(compilation),
             Ok(Err(mut faults)) => faults.swap_remove(0),
             Err(_) => return Err("the compiler panicked".into()),
         };
         let caps = format!("with caps of {:?} VGPRs and {:?} SGPRs", options.max_vgprs, options.max_sgprs);
+        if let Some((directive, count)) =
+            fault.remedy.strip_prefix("raise .").and_then(|rest| rest.split_once(" to at least "))
+        {
+            let raised = |line: &str| match line.trim_start().starts_with(&format!(".{directive}")) {
+                true => format!("  .{directive} {count}\n"),
+                false => format!("{line}\n"),
+            };
+            let edited: String = source.lines().map(raised).collect();
+            if std::mem::replace(&mut source, edited) != source {
+                continue;
+            }
+        }
         let says = |text| fault.message.contains(text) || fault.remedy.contains(text);
         let cap = if says("--max-sgprs") { &mut options.max_sgprs } else { &mut options.max_vgprs };
         let needed = fault.remedy.split_once("at least ").and_then(|(_, count)| count.parse().ok());
         match cap.filter(|&cap| cap < 128).zip(needed) {
             Some((old, needed)) => *cap = Some(u16::max(needed, old + 1)),
-            None => return Err(format!("{}\n{caps}", describe(source, &fault))),
+            None => return Err(format!("{}\n{caps}", describe(&source, &fault))),
         }
     }
 }
