@@ -1,8 +1,8 @@
 /**
- * Measures the native command beside llc.
+ * Measures the native command beside llc, and the allocator beside regalloc2.
  *
- *     npm run compare -- [quality] [spills] [speed] [simulator] [scaling] [--folder DIR] [--only REGEX]
- *                        [--llc llc-22] [--regatta PATH] [--allocator NAME]
+ *     npm run compare -- [quality] [spills] [speed] [simulator] [scaling] [allocation] [--folder DIR]
+ *                        [--only REGEX] [--llc llc-22] [--regatta PATH] [--allocator NAME]
  *
  * Without a measure it takes them all. The kernels are the folder's `.ll` files, by default the examples; those with a
  * `.launch.json` beside them also run. Memory figures need GNU time.
@@ -14,7 +14,9 @@ import { scaling, simulator, speed } from "./compare/cost.ts";
 import { Tools } from "./compare/tools.ts";
 import { fail, fromCaller, root, run, temporaryFolder } from "./lib/shell.ts";
 
-const MEASURES = new Map(Object.entries({ quality, spills, speed, simulator, scaling }));
+const allocation = () => run("cargo", ["bench", "--locked", "--bench", "allocation"]);
+
+const MEASURES = new Map(Object.entries({ quality, spills, speed, simulator, scaling, allocation }));
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

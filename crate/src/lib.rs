@@ -18,9 +18,10 @@
 //! assert!(outcome.buffers[0].as_ref().unwrap().bits().eq([40, 42]));
 //! ```
 //!
-//! The modules that these docs leave out are public only for Regatta's own tests, and may change in any release.
+//! The modules that these docs leave out are public only for Regatta's own tests and benchmarks, and may change in any release.
 
-mod alloc;
+#[doc(hidden)]
+pub mod alloc;
 #[doc(hidden)]
 pub mod analysis;
 #[doc(hidden)]
@@ -28,6 +29,7 @@ pub mod check;
 pub mod diagnostic;
 pub mod emit;
 pub mod ir;
+mod limits;
 #[doc(hidden)]
 pub mod llvm;
 mod options;
@@ -36,6 +38,7 @@ mod pipeline;
 pub mod report;
 mod select;
 pub mod sim;
+mod sort;
 pub mod target;
 pub mod trace;
 #[cfg(target_arch = "wasm32")]

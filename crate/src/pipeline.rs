@@ -1,12 +1,12 @@
 //! The order of the passes.
 
 use crate::analysis::verify::verify;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::{self, Assembly};
 use crate::ir::{self, Function, Program, Stage};
 use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, schedule, structurize, waits};
-use crate::trace::Trace;
-use crate::{Options, Pass, alloc, check, llvm, select};
+use crate::trace::{Level, Trace};
+use crate::{Options, Pass, alloc, check, limits, llvm, select};
 
 /// All that a compile produced.
 #[derive(Clone, Debug)]
@@ -42,12 +42,16 @@ pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagn
 
 /// Machine IR from either kind of input, with the notices that reading it gave.
 pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+    if source.len() > limits::TEXT_BYTES {
+        let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
+        return Err(Diagnostic::error(Span::default(), message, "split it, for instance with llvm-extract").into());
+    }
     if ir::text::is_regatta_ir(source) {
         let program = ir::text::parse(source)?;
         program.functions.iter().try_for_each(verify)?;
         return Ok((program, Vec::new()));
     }
-    let mut module = llvm::parse_for(source, select::knows_intrinsic)?;
+    let mut module = llvm::parse(source, select::knows_intrinsic)?;
     llvm::prepare(&mut module)?;
     Ok((select::select(&module)?, module.notices))
 }
@@ -65,9 +69,17 @@ fn run_passes(
                 lane_reads::run(function);
                 structurize::run(function, trace)?;
             }
-            Pass::Exec if function.stage == Stage::Selected => exec::run(function, trace)?,
+            Pass::Exec => {
+                if function.stage == Stage::Selected {
+                    exec::run(function, trace)?;
+                }
+                // Later events quote instructions.
+                if trace.wants(Level::Summary) {
+                    ir::text::settle_names(function);
+                }
+            }
             Pass::Dpp if options.dpp_combine => dpp::run(function, trace),
-            Pass::Schedule => schedule::before_allocation(function),
+            Pass::Schedule => schedule::before_allocation(function)?,
             Pass::Allocate => {
                 reference = Some(check::Reference::capture(function));
                 alloc::run(function, options.allocator, trace)?;
@@ -83,7 +95,7 @@ fn run_passes(
             Pass::Branches => branches::run(function),
             Pass::Waits => waits::run(function),
             Pass::Hazards => hazards::run(function),
-            Pass::Select | Pass::Structurize | Pass::Exec | Pass::Dpp => {}
+            Pass::Select | Pass::Structurize | Pass::Dpp => {}
         }
         if cfg!(debug_assertions) && function.stage < Stage::Allocated {
             verify(function)

@@ -60,6 +60,10 @@ export function setUpRust(): void {
     say(`installing Rust's ${WASM_TARGET} target`);
     run("rustup", ["target", "add", WASM_TARGET]);
   }
+  if (!output("rustup", ["component", "list", "--installed"])?.includes("rust-src")) {
+    say("installing the source of Rust's standard library");
+    run("rustup", ["component", "add", "rust-src"]);
+  }
 }
 
 export async function setUpTool(name: keyof typeof TOOLS): Promise<void> {

@@ -7,8 +7,23 @@ import { root, run, say } from "./shell.ts";
 /** Where the wasm, its JavaScript glue and its type declarations go. */
 export const generated = join(root, "www/generated");
 
-/** `REGATTA_DEV=1` asks for a build that is quick to make and slow to run. */
+/** `REGATTA_DEV=1` asks for a build that is quick to make and slow to run, and that shows where it panics. */
 const isDev = Boolean(process.env.REGATTA_DEV);
+
+/**
+ * The standard library is built with the crate, for size and with a bare trap for each panic. That takes a sixth off
+ * both the download and the compile time. These options are unstable, which the pinned toolchain makes safe.
+ */
+const SMALL_BUILD = [
+  "--profile=wasm",
+  "-Zbuild-std=std,panic_abort",
+  "-Zbuild-std-features=optimize_for_size",
+  "-Zpanic-immediate-abort",
+  '--config=profile.wasm.panic="immediate-abort"',
+  "--",
+  // Iterator adaptors all ask to be inlined; heeding them costs a tenth more code and gains no time.
+  "-Cllvm-args=-inlinehint-threshold=50",
+];
 
 const BINDGEN_FLAGS = [
   "--target=web",
@@ -24,8 +39,9 @@ export async function buildWasm(): Promise<void> {
   await setUpTool("wasm-bindgen");
   say(`compiling the crate to WebAssembly${isDev ? ", unoptimised" : ""}`);
   // The crate type stands here and not in Cargo.toml, where it would make each native build optimise the library twice.
-  const artefact = ["--lib", "--crate-type=cdylib", "--target", WASM_TARGET];
-  run("cargo", ["rustc", "--locked", ...artefact, "--profile", isDev ? "dev" : "wasm"]);
+  const artefact = ["--package=regatta", "--lib", "--crate-type=cdylib", "--target", WASM_TARGET];
+  if (isDev) run("cargo", ["rustc", "--locked", ...artefact]);
+  else run("cargo", ["rustc", "--locked", ...artefact, ...SMALL_BUILD], { RUSTC_BOOTSTRAP: "1" });
 
   const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
   const compiled = join(targetFolder, WASM_TARGET, isDev ? "debug" : "wasm", "regatta.wasm");

@@ -5,6 +5,7 @@ use super::slots;
 use crate::analysis::Cfg;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{File, Function, Limit, Operand, Place, SlotId};
+use crate::limits;
 use crate::target::{Reg, RegRange, RegSet, abi};
 
 const LANES: u32 = 64;
@@ -170,6 +171,10 @@ impl Frame {
             spare_sgpr: (!has_stack && sgpr_end < function.budget.sgprs.count).then_some(Reg::sgpr(sgpr_end)),
             bytes: if has_stack { end.next_multiple_of(abi::FRAME_ALIGNMENT) } else { end },
         };
+        limits::check_scratch(layout.bytes, function.span)?;
+        if u64::from(self.scalar_slots + self.vector_slots) * function.layout.len() as u64 > limits::SPILLS_BY_BLOCKS {
+            return Err(limits::too_much_live(function.span));
+        }
         layout.saved_sgprs =
             self.saved_sgprs.iter().zip(self.scalar_slots..).map(|(&reg, at)| (reg, layout.lane(at))).collect();
         Ok(layout)

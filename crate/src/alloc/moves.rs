@@ -3,6 +3,7 @@
 use super::task::Task;
 use crate::diagnostic::Span;
 use crate::ir::{Cause, File, Inst, Operand, Value};
+use crate::sort;
 use crate::target::{Op, Reg};
 
 #[derive(Clone, Copy)]
@@ -18,7 +19,7 @@ pub struct Move {
 pub fn push_parallel(task: &mut Task, moves: &mut Vec<Move>, span: Span, out: &mut Vec<Inst>) {
     moves.retain(|step| step.from != step.to);
     // Neighbours stay together, so that pairs can become one 64-bit move.
-    moves.sort_unstable_by_key(|step| step.to);
+    sort::by_key(moves, |step| step.to);
     while !moves.is_empty() {
         let mut readers = [0u16; 256];
         moves.iter().for_each(|step| readers[step.from] += 1);

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 use super::task::slot_of;
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, File, Function, Inst, Place, SlotId};
+use crate::sort;
 use crate::target::{Op, Reg};
 
 /// After this many free positions without room for a run, the frame grows instead.
@@ -22,68 +24,94 @@ pub fn register_of(inst: &Inst) -> Option<Reg> {
 /// Gives each slot of the file a position, and returns how many positions there are. Slots that one wide access could
 /// serve get consecutive positions.
 pub fn pack(function: &Function, cfg: &Cfg, file: File, positions: &mut [u32]) -> u32 {
-    let accesses = |block: BlockId| {
-        let in_file = move |inst: &&Inst| register_of(inst).is_some_and(|reg| File::of(reg) == file);
-        function[block].insts.iter().filter(in_file).filter_map(|inst| Some((inst, slot_of(inst)?.index())))
-    };
-    let mut live_in = vec![FixedBitSet::with_capacity(positions.len()); cfg.block_count()];
-    let live_out = |live_in: &[FixedBitSet], block| {
-        let mut live = FixedBitSet::with_capacity(positions.len());
-        cfg.succs(block).iter().for_each(|succ| live.union_with(&live_in[succ.index()]));
-        live
-    };
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in cfg.order().iter().rev() {
-            let mut live = live_out(&live_in, block);
-            accesses(block).rev().for_each(|(inst, slot)| live.set(slot, inst.op == Op::reload));
-            // The checker renames a phi's slot on entry, even if nothing reads it later.
-            live.extend(phi_slots(function, block, file).map(SlotId::index));
-            changed |= live != live_in[block.index()];
-            live_in[block.index()] = live;
-        }
-    }
-
-    let mut last_use = vec![0u32; positions.len()];
-    // Slots in the order of their first use, and whether each continues a run of registers.
-    let mut arrivals: Vec<(usize, u32, bool)> = Vec::new();
-    let mut touch = |slot: usize, time: u32, continues: bool| {
-        if std::mem::replace(&mut last_use[slot], time) == 0 {
-            arrivals.push((slot, time, continues));
-        }
-    };
-    let mut time = 1;
-    for &block in cfg.order() {
-        live_in[block.index()].ones().for_each(|slot| touch(slot, time, false));
-        let mut previous: Option<(Reg, usize)> = None;
-        for (inst, slot) in accesses(block) {
-            time += 1;
-            let reg = register_of(inst).expect("it was filtered on");
-            touch(slot, time, previous.is_some_and(|(before, _)| before.offset(1) == reg) && file == File::Vector);
-            previous = Some((reg, slot));
-        }
-        time += 1;
-        live_out(&live_in, block).ones().for_each(|slot| touch(slot, time, false));
-    }
+    let lives = lives(function, cfg, file, positions.len());
+    let mut arrivals: Vec<usize> = (0..lives.len()).filter(|&slot| lives[slot].last > 0).collect();
+    sort::by_key(&mut arrivals, |&slot| lives[slot].first);
+    let are_one_run =
+        |&before: &usize, &after: &usize| lives[after].continues && lives[after].first == lives[before].first + 1;
 
     let mut free = FixedBitSet::new();
     // Positions by the time at which they become free, soonest first.
     let mut busy = BinaryHeap::new();
-    for run in arrivals.chunk_by(|before, after| after.2 && after.1 == before.1 + 1).flat_map(|run| run.chunks(4)) {
-        while let Some(&Reverse((_, position))) = busy.peek().filter(|Reverse((until, _))| *until < run[0].1) {
+    for run in arrivals.chunk_by(are_one_run).flat_map(|run| run.chunks(4)) {
+        while let Some(&Reverse((_, position))) = busy.peek().filter(|Reverse((until, _))| *until < lives[run[0]].first)
+        {
             free.insert(position);
             busy.pop();
         }
         let has_room = |&start: &usize| (start..free.len().min(start + run.len())).all(|position| free[position]);
         let start = free.ones().take(LONGEST_SEARCH).find(has_room).unwrap_or(free.len());
         free.grow(start + run.len());
-        for (position, &(slot, ..)) in (start..).zip(run) {
+        for (position, &slot) in (start..).zip(run) {
             positions[slot] = position as u32;
             free.remove(position);
-            busy.push(Reverse((last_use[slot], position)));
+            busy.push(Reverse((lives[slot].last, position)));
         }
     }
     free.len() as u32
+}
+
+/// From the first to the last time at which a slot is in use, along the order of the blocks.
+#[derive(Clone, Copy)]
+struct Life {
+    first: u32,
+    /// 0 for a slot of the other file.
+    last: u32,
+    /// Its first access follows one to the register before.
+    continues: bool,
+}
+
+impl Life {
+    fn reach(&mut self, time: u32, continues: bool) {
+        if time < self.first {
+            (self.first, self.continues) = (time, continues);
+        }
+        self.last = self.last.max(time);
+    }
+}
+
+/// Walks up from each reload to the stores that it may read, so the work is that of the slots' live ranges.
+fn lives(function: &Function, cfg: &Cfg, file: File, count: usize) -> Vec<Life> {
+    let mut lives = vec![Life { first: u32::MAX, last: 0, continues: false }; count];
+    // By slot: the blocks that store to it, and those that need it from above.
+    let mut blocks: Vec<[SmallVec<[BlockId; 2]>; 2]> = vec![Default::default(); count];
+    let (mut time, mut tops_and_bottoms) = (0, vec![[0; 2]; cfg.block_count()]);
+    for &block in cfg.order() {
+        time += 1;
+        let (top, mut previous) = (time, None::<Reg>);
+        // The checker renames a phi's slot on entry, even if nothing reads it later.
+        phi_slots(function, block, file).for_each(|slot| blocks[slot.index()][1].push(block));
+        for inst in &function[block].insts {
+            let Some((slot, reg)) = slot_of(inst).zip(register_of(inst).filter(|&reg| File::of(reg) == file)) else {
+                continue;
+            };
+            time += 1;
+            let continues = previous.replace(reg).is_some_and(|before| before.offset(1) == reg);
+            lives[slot.index()].reach(time, continues && file == File::Vector);
+            let [stores, needs] = &mut blocks[slot.index()];
+            if stores.last() != Some(&block) {
+                if inst.op == Op::spill { stores } else { needs }.push(block);
+            }
+        }
+        time += 1;
+        tops_and_bottoms[block.index()] = [top, time];
+    }
+
+    // By block: the last slot that it was found to store to, and the last that was found live into it.
+    let (mut stored, mut entered) = (vec![usize::MAX; cfg.block_count()], vec![usize::MAX; cfg.block_count()]);
+    for (slot, [stores, mut needs]) in blocks.into_iter().enumerate() {
+        stores.iter().for_each(|block| stored[block.index()] = slot);
+        while let Some(block) = needs.pop() {
+            if std::mem::replace(&mut entered[block.index()], slot) != slot {
+                lives[slot].reach(tops_and_bottoms[block.index()][0], false);
+                for &pred in cfg.preds(block) {
+                    lives[slot].reach(tops_and_bottoms[pred.index()][1], false);
+                    needs.extend((stored[pred.index()] != slot).then_some(pred));
+                }
+            }
+        }
+    }
+    lives
 }
 
 fn phi_slots(function: &Function, block: BlockId, file: File) -> impl Iterator<Item = SlotId> + '_ {

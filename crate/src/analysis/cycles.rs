@@ -6,6 +6,7 @@
 use super::Cfg;
 use super::dominators::SearchTree;
 use crate::ir::BlockId;
+use crate::limits;
 
 /// A parent has a lower number than its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,6 +138,12 @@ impl Cycles {
     pub fn position(&self, block: BlockId) -> usize {
         self.position[block.index()] as usize
     }
+}
+
+/// A block that lies in more cycles than the limit allows. `cfg` is called only if there are blocks enough.
+pub fn too_deep(block_count: usize, cfg: impl FnOnce() -> Cfg) -> Option<BlockId> {
+    let cycles = (block_count > limits::LOOP_DEPTH as usize).then(|| Cycles::new(&cfg()))?;
+    cycles.order().iter().copied().find(|&block| cycles.depth(block) > limits::LOOP_DEPTH)
 }
 
 /// Collapses cycles into their headers, innermost first. The result is empty if there is no cycle.

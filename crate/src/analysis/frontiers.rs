@@ -12,6 +12,7 @@ use super::cycles::{CycleId, Cycles};
 use super::dominators::Dominators;
 use super::edit::is_empty;
 use crate::ir::{BlockId, Condition, Exit, Function};
+use crate::sort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -64,7 +65,7 @@ pub fn ordered_cfg(function: &Function, much_shorter: &dyn Fn(BlockId, BlockId) 
     function.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
     Cfg::new(function.blocks.len(), function.entry(), |block| {
         let mut targets = function[block].exit.targets();
-        targets.sort_by_key(|&target| (!is_empty(&function[target]), position[target.index()]));
+        sort::by_key(&mut targets, |&target| (!is_empty(&function[target]), position[target.index()]));
         if let [first, second] = targets[..]
             && is_divergent(&function[block].exit)
             && much_shorter(second, first)
@@ -193,7 +194,7 @@ impl Frontiers {
     fn find_nearest(&mut self) {
         let with_start = |(stop, frontier): (usize, &Frontier)| Some((frontier.since?, stop));
         let mut starts: Vec<(Since, usize)> = self.frontiers.iter().enumerate().filter_map(with_start).collect();
-        starts.sort_unstable();
+        sort::by_key(&mut starts, |&entry| entry);
         let (mut starts, mut waiting) = (starts.into_iter().peekable(), Waiting::new());
         for (stop, frontier) in self.frontiers.iter_mut().enumerate() {
             for (after, nearest) in [(false, &mut frontier.on_arrival), (true, &mut frontier.ahead)] {

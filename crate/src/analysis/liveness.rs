@@ -17,6 +17,14 @@ pub struct Liveness {
 impl Liveness {
     /// `cfg` is the graph that `file` follows.
     pub fn new(function: &Function, cfg: &Cfg, file: File) -> Self {
+        Self::within(usize::MAX, function, cfg, file).expect("there is no limit")
+    }
+
+    /// `None` if the sets would hold more than `limit` values together.
+    pub fn within(limit: usize, function: &Function, cfg: &Cfg, file: File) -> Option<Self> {
+        if cfg.succs(cfg.entry()).is_empty() {
+            return Some(Self { values: Vec::new(), starts: vec![0; 2 * cfg.block_count() + 1] });
+        }
         let mut home = vec![BlockId(u32::MAX); function.value_count()];
         // A value, a block that needs it from above, and whether it is needed at the bottom.
         let mut needs: Vec<(Value, BlockId, bool)> = Vec::with_capacity(function.value_count());
@@ -45,43 +53,47 @@ impl Liveness {
         }
         needs.sort_unstable_by_key(|need| need.0);
 
-        // Set 2b is what is live into block b, and set 2b + 1 what is live out of it.
-        let mut members: Vec<(u32, Value)> = Vec::with_capacity(4 * needs.len());
+        // Set 2b is what is live into block b, and set 2b + 1 what is live out of it. `joined` lists the sets that
+        // each value is in, and `ends` says where each value's part of that list ends.
+        let (mut joined, mut ends) = (Vec::<u32>::with_capacity(4 * needs.len()), Vec::with_capacity(needs.len()));
         let mut starts = vec![0u32; 2 * cfg.block_count() + 2];
         // Values arrive in ascending order, so a set has one exactly when it was the last to be added.
         let mut latest = vec![Value::UNDEF; 2 * cfg.block_count()];
-        let mut add = |set: usize, value| {
-            let is_new = std::mem::replace(&mut latest[set], value) != value;
-            if is_new {
-                members.push((set as u32, value));
-                starts[set + 2] += 1;
-            }
-            is_new
-        };
         let mut stack = Vec::with_capacity(cfg.block_count());
         for (value, start, at_bottom) in needs {
+            let mut add = |set: usize| {
+                let is_new = std::mem::replace(&mut latest[set], value) != value;
+                if is_new {
+                    joined.push(set as u32);
+                    starts[set + 2] += 1;
+                }
+                is_new
+            };
             if at_bottom {
-                add(2 * start.index() + 1, value);
+                add(2 * start.index() + 1);
             }
             stack.push(start);
             while let Some(block) = stack.pop() {
-                if home[value.index()] != block && add(2 * block.index(), value) {
+                if home[value.index()] != block && add(2 * block.index()) {
                     for &pred in cfg.preds(block) {
-                        add(2 * pred.index() + 1, value);
+                        add(2 * pred.index() + 1);
                         stack.push(pred);
                     }
                 }
             }
+            ends.push((value, u32::try_from(joined.len()).ok().filter(|_| joined.len() <= limit)?));
         }
 
         // A counting sort by set. Filling a set moves its entry in `starts` from its start to the next set's.
         (1..starts.len()).for_each(|set| starts[set] += starts[set - 1]);
-        let mut values = vec![Value::UNDEF; members.len()];
-        for (set, value) in members {
-            values[starts[set as usize + 1] as usize] = value;
-            starts[set as usize + 1] += 1;
+        let (mut values, mut done) = (vec![Value::UNDEF; joined.len()], 0);
+        for (value, end) in ends {
+            for &set in &joined[std::mem::replace(&mut done, end as usize)..end as usize] {
+                values[starts[set as usize + 1] as usize] = value;
+                starts[set as usize + 1] += 1;
+            }
         }
-        Self { values, starts }
+        Some(Self { values, starts })
     }
 
     fn set(&self, set: usize) -> &[Value] {

@@ -6,6 +6,7 @@
 
 use super::Cfg;
 use crate::ir::{BlockId, Function, Phi, Values};
+use crate::sort;
 
 pub struct Variable {
     /// New phis have this shape and origin.
@@ -126,7 +127,7 @@ impl<'a> SsaUpdater<'a> {
             }
             next += 1;
         }
-        joins.sort_unstable_by_key(|&join| self.position(self.nodes[join as usize].block));
+        sort::by_key(&mut joins, |&join| self.position(self.nodes[join as usize].block));
         joins
     }
 

@@ -7,13 +7,21 @@ use super::machine::Machine;
 use super::state::{Name, State};
 use crate::analysis::Cfg;
 use crate::ir::{BlockId, File, Function, Inst, Operand, OperandKind, Value};
+use crate::limits;
 use crate::target::Op;
 
 /// A marker, and where each of its values was last said to be.
 #[derive(Clone)]
 struct Tracked<'a> {
     marker: &'a Inst,
-    units: SmallVec<[(Value, Option<usize>); 2]>,
+    units: SmallVec<[Unit; 2]>,
+}
+
+#[derive(Clone, Copy)]
+struct Unit {
+    name: Name,
+    file: File,
+    location: Option<usize>,
 }
 
 /// A marker to stand before the instruction with this index, among those of its block that are not markers.
@@ -35,11 +43,21 @@ pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Resul
                     let earlier = tracked.iter().position(|other| other.marker.operands[0] == marker.operands[0]);
                     let earlier = earlier.map(|position| tracked.remove(position));
                     let values = marker.operands.iter().flat_map(|operand| &operand.values);
-                    let mut fresh = Tracked { marker, units: values.map(|&value| (value, None)).collect() };
+                    let unit = |&value: &Value| Unit {
+                        name: machine.reference.name(value),
+                        file: function.file(value),
+                        location: None,
+                    };
+                    let mut fresh = Tracked { marker, units: values.map(unit).collect() };
                     fresh.refresh(machine, &states);
                     let described = fresh.describe(machine);
                     if earlier.is_none_or(|earlier| earlier.describe(machine).operands != described.operands) {
                         located.push(Located(block, position, described));
+                    }
+                    if tracked.len() == limits::FOLLOWED_VARIABLES {
+                        let mut oldest = tracked.remove(0);
+                        oldest.units.iter_mut().for_each(|unit| unit.location = None);
+                        located.push(Located(block, position, oldest.describe(machine)));
                     }
                     tracked.push(fresh);
                     continue;
@@ -51,12 +69,12 @@ pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Resul
                 None => {}
             }
             if inst.is_none_or(|inst| inst.op != Op::ret) {
-                for variable in &mut tracked {
+                tracked.retain_mut(|variable| {
                     if variable.refresh(machine, &states) {
                         located.push(Located(block, position, variable.describe(machine)));
                     }
-                }
-                tracked.retain(|variable| variable.units.iter().any(|(_, location)| location.is_some()));
+                    variable.units.iter().any(|unit| unit.location.is_some())
+                });
             }
         }
         at_bottom[block.index()] = tracked;
@@ -77,19 +95,18 @@ fn inherited<'a>(cfg: &Cfg, block: BlockId, at_bottom: &[Vec<Tracked<'a>>]) -> V
 
 impl Tracked<'_> {
     /// Says whether any unit has moved or is lost.
+    #[inline]
     fn refresh(&mut self, machine: &Machine, states: &[State; 2]) -> bool {
-        // A marker that names a slot asks for the spilled copy.
-        let in_memory = self.marker.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Slot(_)));
         let mut moved = false;
-        for (value, location) in &mut self.units {
-            let (name, file) = (machine.reference.name(*value), machine.function.file(*value));
-            let state = &states[file as usize];
-            if !matches!(name, Name::Value(_)) || location.is_some_and(|location| state.holds(location, name)) {
-                continue;
+        for Unit { name, file, location } in &mut self.units {
+            let state = &states[*file as usize];
+            if matches!(name, Name::Value(_)) && location.is_none_or(|location| state.get(location) != *name) {
+                // A marker that names a slot asks for the spilled copy.
+                let in_memory = self.marker.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Slot(_)));
+                let mut places = state.find(*name).filter(|&location| machine.place(location, *file).is_some());
+                let found = if in_memory { places.next_back() } else { places.next() };
+                moved |= std::mem::replace(location, found) != found;
             }
-            let mut places = state.find(name).filter(|&location| machine.place(location, file).is_some());
-            let found = if in_memory { places.next_back() } else { places.next() };
-            moved |= std::mem::replace(location, found) != found;
         }
         moved
     }
@@ -97,9 +114,8 @@ impl Tracked<'_> {
     fn describe(&self, machine: &Machine) -> Inst {
         let mut marker = self.marker.clone();
         marker.operands.retain(|operand| matches!(operand.kind, OperandKind::Variable(_) | OperandKind::Imm(_)));
-        marker.operands.extend(self.units.iter().map(|&(value, location)| {
-            let place = location.and_then(|location| machine.place(location, machine.function.file(value)));
-            match (machine.reference.name(value), place) {
+        marker.operands.extend(self.units.iter().map(|unit| {
+            match (unit.name, unit.location.and_then(|location| machine.place(location, unit.file))) {
                 (Name::Constant(bits), _) => Operand::imm(bits.into()),
                 (_, place) => Operand::new(place.map_or(OperandKind::Off, OperandKind::Place)),
             }

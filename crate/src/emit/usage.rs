@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, OperandKind, Program};
+use crate::limits;
 use crate::target::{Op, Reg};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,6 +89,7 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
     for ((function, usage), external) in functions.iter().zip(&mut usages).zip(calls_external) {
         if function.kernel.is_some() {
             check_budget(function, usage.registers)?;
+            limits::check_scratch(usage.scratch_bytes, function.span)?;
             if external {
                 usage.registers = whole_budget(function, usage.registers);
             }

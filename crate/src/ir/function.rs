@@ -157,7 +157,7 @@ impl Function {
     /// Fresh values that stand for `like`, which starts with a defined value.
     pub fn new_values_like(&mut self, like: &[Value]) -> Values {
         let values = self.new_values(self.file(like[0]), like.len());
-        let (is_mask, origin) = (like.len() == 2 && self.is_mask(like[0]), Some(self.origin(like[0])));
+        let (is_mask, origin) = (self.is_whole_mask(like), Some(self.origin(like[0])));
         let group = self.group_mut(values[0]);
         (group.is_mask, group.origin) = (is_mask, origin);
         values
@@ -175,6 +175,10 @@ impl Function {
 
     pub fn is_mask(&self, value: Value) -> bool {
         self.group(value).is_mask
+    }
+
+    pub fn is_whole_mask(&self, values: &[Value]) -> bool {
+        values.len() == 2 && self.is_mask(values[0])
     }
 
     pub fn group(&self, value: Value) -> &ValueGroup {

@@ -25,7 +25,6 @@
 
 mod graph;
 mod known_bits;
-pub mod limits;
 mod module;
 mod op;
 mod parse;
@@ -37,7 +36,7 @@ mod types;
 pub use known_bits::KnownBits;
 pub use module::*;
 pub use op::*;
-pub use parse::parse_for;
+pub use parse::parse;
 pub use prepare::prepare;
 pub use source_op::*;
 pub use types::*;

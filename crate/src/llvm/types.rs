@@ -1,5 +1,6 @@
 //! Types and their layout in memory on AMD GPUs.
 
+use crate::limits;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
@@ -210,7 +211,7 @@ impl Types {
         }
         new.depth += 1;
         let index = u16::try_from(self.composites.len()).ok();
-        let index = index.filter(|_| new.size < 1 << 48 && new.depth <= super::limits::NESTING)?;
+        let index = index.filter(|_| new.size < 1 << 48 && new.depth <= limits::NESTING)?;
         self.composites.push(new);
         self.by_shape.insert(shape, index);
         Some(Type::Composite(index))

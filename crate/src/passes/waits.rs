@@ -8,6 +8,7 @@ use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::registers;
 use crate::ir::{BlockId, Cause, Function, Inst, InstId, Operand};
+use crate::sort;
 use crate::target::wait::{Waitcnt, counts_as_lgkm, counts_as_vm};
 use crate::target::{Format, Op, Reg, RegRange, RegSet, timing};
 
@@ -152,7 +153,7 @@ impl Outstanding {
             self.unordered[counter] |= other.unordered[counter];
         }
         self.results.extend(&other.results);
-        self.results.sort_unstable();
+        sort::by_key(&mut self.results, |&entry| entry);
         self.results.dedup_by_key(|result| (result.0, result.1));
         *self != before
     }

@@ -9,6 +9,7 @@ use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit};
 use crate::ir::{self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
 use crate::llvm;
+use crate::sort;
 use crate::target::{Format, Op, Reg};
 
 pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function, function: &mut ir::Function) {
@@ -159,7 +160,7 @@ impl Writer<'_> {
             _ => None,
         };
         let mut inputs: Vec<_> = nodes.iter().filter_map(input).collect();
-        inputs.sort_by_key(|input| input.reg);
+        sort::by_key(&mut inputs, |input| input.reg);
         let entry = self.function.new_inst(Op::entry, inputs, []);
         self.insts.push(Inst { span: self.function.span, ..entry });
     }

@@ -44,6 +44,7 @@ pub struct Usage {
     /// The bytes of static LDS; the dynamic part starts there.
     pub lds_bytes: u64,
     callees: Vec<FunctionId>,
+    /// The LDS variables that it names.
     globals: FixedBitSet,
     /// The LDS variables that only kernels name, by ascending id, with their offsets.
     own_lds: Vec<(GlobalId, u64)>,
@@ -58,7 +59,8 @@ pub struct Linkage {
 
 impl Linkage {
     pub fn new(module: &Module) -> Self {
-        let mut usages: Vec<_> = module.functions.iter().map(|function| scan(module, function)).collect();
+        let has_lds = module.globals.iter().any(|global| global.space == Space::Local);
+        let mut usages: Vec<_> = module.functions.iter().map(|function| scan(module, function, has_lds)).collect();
         inherit_needs(&mut usages);
 
         let mut shared = FixedBitSet::with_capacity(module.globals.len());
@@ -137,13 +139,12 @@ fn alignment(global: &llvm::Global) -> u64 {
     global.align.max(1).into()
 }
 
-fn scan(module: &Module, function: &llvm::Function) -> Usage {
-    let mut usage = Usage { globals: FixedBitSet::with_capacity(module.globals.len()), ..Default::default() };
+fn scan(module: &Module, function: &llvm::Function, has_lds: bool) -> Usage {
+    let mut usage = Usage::default();
     if function.is_declaration() {
         usage.needs = Needs::all();
     }
     usage.needs.set(Needs::IMPLICIT_ARGS, function.reads_implicit_args || function.is_declaration());
-    let has_lds = module.globals.iter().any(|global| global.space == Space::Local);
     for inst in function.blocks.iter().flat_map(|block| &block.insts).map(|&value| &function[value]) {
         match inst.op {
             Op::Query(query) => usage.needs |= Needs::of(query),
@@ -152,8 +153,10 @@ fn scan(module: &Module, function: &llvm::Function) -> Usage {
             _ => {}
         }
         for &arg in inst.args.iter().filter(|_| has_lds) {
-            if let Op::GlobalAddress(global) = function[arg].op {
-                usage.globals.insert(global.index());
+            if let Op::GlobalAddress(global) = function[arg].op
+                && module.globals[global.index()].space == Space::Local
+            {
+                usage.globals.grow_and_insert(global.index());
             }
         }
     }

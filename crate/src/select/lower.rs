@@ -14,6 +14,7 @@ use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::diagnostic::Diagnostic;
 use crate::ir;
+use crate::limits;
 use crate::llvm::{self, FunctionId, Inst, Op, Query, Type, Value};
 use crate::target::{Op as Machine, Reg};
 
@@ -75,7 +76,8 @@ impl<'a, 'o> Selector<'a, 'o> {
         }
     }
 
-    pub fn lower(mut self) -> Graph<'a> {
+    /// Gives up once there are more nodes than `allowance`.
+    pub fn lower(mut self, allowance: usize) -> Result<Graph<'a>, Diagnostic> {
         let source = self.source;
         self.lay_out_frame();
         for block in source.block_ids() {
@@ -84,6 +86,9 @@ impl<'a, 'o> Selector<'a, 'o> {
             for run in source[block].insts.chunk_by(|&a, &b| source[a].origin == source[b].origin) {
                 run.iter().for_each(|&value| self.lower_value(value));
                 self.note_variable(run[run.len() - 1]);
+                if self.graph.node_count() > allowance {
+                    return Err(limits::too_many_instructions(self.module.origin(&source[run[0]]).span));
+                }
             }
         }
         for (phi, node) in std::mem::take(&mut self.phis) {
@@ -100,7 +105,7 @@ impl<'a, 'o> Selector<'a, 'o> {
                 self.graph[node].srcs.push(input);
             }
         }
-        self.graph
+        Ok(self.graph)
     }
 
     /// Records that the current instruction cannot be selected, and gives a stand-in for its result.

@@ -43,10 +43,9 @@ mod users;
 mod waterfall;
 mod wide;
 
-use rustc_hash::FxHashSet;
-
 use crate::diagnostic::Diagnostic;
-use crate::{ir, llvm};
+use crate::sort;
+use crate::{ir, limits, llvm};
 use facts::Facts;
 use intrinsic::Intrinsics;
 pub use intrinsic::knows_intrinsic;
@@ -58,7 +57,7 @@ pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
     let intrinsics = Intrinsics::new(module);
     let linkage = Linkage::new(module);
     let mut program = linkage.program(module);
-    let mut errors = Vec::new();
+    let (mut errors, mut allowance) = (Vec::new(), limits::INSTRUCTIONS);
     for (index, source) in module.functions.iter().enumerate().filter(|(_, source)| !source.is_declaration()) {
         let id = llvm::FunctionId(index as u32);
         let mut function = kernel::describe(module, &linkage, id, &mut errors);
@@ -66,7 +65,8 @@ pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
         let rewritten = waterfall::with_loops(source, &facts, &intrinsics);
         let source = rewritten.as_ref().inspect(|source| facts = Facts::new(source, &intrinsics)).unwrap_or(source);
         let context = Context { module, linkage: &linkage, intrinsics: &intrinsics };
-        let mut graph = Selector::new(context, id, source, &facts, &mut function, &mut errors).lower();
+        let mut graph = Selector::new(context, id, source, &facts, &mut function, &mut errors).lower(allowance)?;
+        allowance = allowance.saturating_sub(graph.node_count());
         if errors.is_empty() {
             graph.combine();
             graph.form_pairs();
@@ -75,28 +75,7 @@ pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
             program.functions.push(function);
         }
     }
-    drop_unused_kernel_bodies(&mut program);
-    errors.sort_by_key(|error| error.span.start);
+    sort::by_key(&mut errors, |error| error.span.start);
     errors.dedup();
     if errors.is_empty() { Ok(program) } else { Err(errors) }
-}
-
-/// Beside each OpenCL kernel, clang keeps its body as a function, in case another kernel calls it. One that nothing
-/// calls would only double the output, and a register cap meant for the kernel would be too small for it.
-fn drop_unused_kernel_bodies(program: &mut ir::Program) {
-    let is_body = |function: &ir::Function| function.name.starts_with("__clang_ocl_kern_imp_");
-    while program.functions.iter().any(is_body) {
-        let operands = program.functions.iter().flat_map(ir::Function::insts).flat_map(ir::Inst::uses);
-        let in_code = operands.filter_map(|operand| match operand.kind {
-            ir::OperandKind::Symbol(symbol, _) => Some(symbol),
-            _ => None,
-        });
-        let in_data = program.globals.iter().flat_map(|global| &global.relocations).map(|relocation| relocation.1);
-        let used: FxHashSet<&str> = in_code.chain(in_data).map(|symbol| &*program.symbols[symbol.index()]).collect();
-        let before = program.functions.len();
-        program.functions.retain(|function| !is_body(function) || used.contains(&*function.name));
-        if program.functions.len() == before {
-            return;
-        }
-    }
 }

@@ -92,7 +92,7 @@ fn another_gpu_with_the_same_waves_gets_a_notice() {
 fn debug_information_gives_variables_and_the_lines_of_the_kernel() {
     let older = "call void @llvm.dbg.value(metadata i32 %4, metadata !4, metadata !DIExpression()), !dbg !6";
     for source in [KERNEL.to_owned(), KERNEL.replace("#dbg_value(i32 %4, !4, !DIExpression(), !6)", older)] {
-        let module = regatta::llvm::parse_for(&source, |_| true).unwrap();
+        let module = regatta::llvm::parse(&source, |_| true).unwrap();
         let origin = module.origins.iter().find(|origin| module.text(origin.span).contains("mul nsw")).unwrap();
         assert_eq!((module.text(origin.variable), origin.line, origin.column), ("product", 5, 17));
         assert_eq!(module.files[usize::from(origin.file)], "scale.hip");

@@ -12,6 +12,7 @@ mod fuzz;
 mod gallery;
 mod generated;
 mod known_cases;
+mod limits;
 mod llvm_ir;
 mod manual;
 mod operations;

@@ -8,20 +8,27 @@ use crate::alloc::groups::{Groups, Join};
 use crate::alloc::intervals::Intervals;
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::Task;
+use crate::diagnostic::Diagnostic;
 use crate::ir::Value;
+use crate::sort;
 use crate::target::Op;
 
 /// Returns the copies that remain: their sides still prefer the same register.
-pub fn copies(task: &mut Task, marks: &Marks, intervals: &Intervals, groups: &mut Groups) -> Vec<(Value, Value)> {
+pub fn copies(
+    task: &mut Task,
+    marks: &Marks,
+    intervals: &Intervals,
+    groups: &mut Groups,
+) -> Result<Vec<(Value, Value)>, Diagnostic> {
     let mut blocks = task.graph.order().to_vec();
-    blocks.sort_by_key(|&block| Reverse(task.graph.cycles.depth(block)));
+    sort::by_key(&mut blocks, |&block| Reverse(task.graph.cycles.depth(block)));
     let insts = blocks.iter().flat_map(|&block| &task.function[block].insts);
     let copies = insts.filter(|inst| inst.op == Op::copy && task.owns_operand(&inst.defs()[0]));
     let mut copies: Vec<_> = copies.map(|copy| (copy.uses()[0].values[0], copy.defs()[0].values[0])).collect();
     if copies.is_empty() {
-        return copies;
+        return Ok(copies);
     }
-    let mut graph = Interference::new(task, marks, intervals, groups);
+    let mut graph = Interference::new(task, marks, intervals, groups)?;
     // A node that was absorbed is found again through one of its members.
     let members: Vec<Option<Value>> = (0..groups.len()).map(|id| groups[id].members.first().copied()).collect();
     copies.retain(|&(source, result)| {
@@ -46,7 +53,7 @@ pub fn copies(task: &mut Task, marks: &Marks, intervals: &Intervals, groups: &mu
         narrate::join(task.trace, task.file, groups, source, result, "copy");
         false
     });
-    copies
+    Ok(copies)
 }
 
 fn is_safe(groups: &Groups, graph: &Interference, join: &Join, starts: RegMask, neighbours: &[u32]) -> bool {

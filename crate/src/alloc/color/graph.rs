@@ -5,6 +5,9 @@ use crate::alloc::groups::Groups;
 use crate::alloc::intervals::{Intervals, Ranges};
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::Task;
+use crate::diagnostic::Diagnostic;
+use crate::limits;
+use crate::sort;
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -29,27 +32,32 @@ pub fn blocked(width: usize, align: u8, neighbour_width: usize) -> usize {
 }
 
 impl Interference {
-    pub fn new(task: &Task, marks: &Marks, intervals: &Intervals, groups: &Groups) -> Self {
+    pub fn new(task: &Task, marks: &Marks, intervals: &Intervals, groups: &Groups) -> Result<Self, Diagnostic> {
         let mut nodes = vec![Node::default(); groups.len()];
         for id in groups.ids() {
             groups[id].columns.iter().for_each(|column| nodes[id].ranges.absorb(column.clone()));
             nodes[id].starts = groups[id].starts(|ranges| task.registers_for(intervals, ranges));
         }
         let mut graph = Self { nodes };
-        graph.add_edges(groups);
+        graph.add_edges(groups).ok_or_else(|| {
+            let message = format!("this function's interference graph has more than {} edges", limits::INTERFERENCES);
+            Diagnostic::error(task.function.span, message, "use the `ssa` allocator, which builds no graph")
+        })?;
         graph.weigh(task, marks, intervals, groups);
-        graph
+        Ok(graph)
     }
 
-    /// Sweeps the nodes in the order of their starts, with a list of those that have not ended.
-    fn add_edges(&mut self, groups: &Groups) {
+    /// Sweeps the nodes in the order of their starts, with a list of those that have not ended. It gives up at the limit.
+    fn add_edges(&mut self, groups: &Groups) -> Option<()> {
+        let mut allowance = limits::INTERFERENCES;
         let mut order: Vec<_> = groups.ids().filter_map(|id| Some((self.nodes[id].ranges.hull()?, id))).collect();
-        order.sort_unstable_by_key(|(hull, id)| (hull.start, *id));
+        sort::by_key(&mut order, |(hull, id)| (hull.start, *id));
         let mut active: Vec<(u32, usize)> = Vec::new();
         for (hull, id) in order {
             active.retain(|&(end, _)| end > hull.start);
             for &(_, other) in &active {
                 if self.nodes[id].ranges.overlaps(&self.nodes[other].ranges) {
+                    allowance = allowance.checked_sub(1)?;
                     for (node, neighbour) in [(id, other), (other, id)] {
                         self.nodes[node].neighbours.push(neighbour as u32);
                         self.nodes[node].degree +=
@@ -59,6 +67,7 @@ impl Interference {
             }
             active.push((hull.end, id));
         }
+        Some(())
     }
 
     /// The weight is the square of the uses, by loop depth, over the length. A constant costs next to nothing.

@@ -62,8 +62,8 @@ pub fn run(task: &mut Task) -> Result<(), Diagnostic> {
         let limits = (task.usable.count(), task.file);
         task.trace.record(|| event::Begin { round, instructions: task.function.insts().count(), limits });
         let (intervals, mut groups) = constraints::satisfy(task, &mut marks);
-        let preferences = coalesce::copies(task, &marks, &intervals, &mut groups);
-        let graph = Interference::new(task, &marks, &intervals, &groups);
+        let preferences = coalesce::copies(task, &marks, &intervals, &mut groups)?;
+        let graph = Interference::new(task, &marks, &intervals, &groups)?;
         narrate::graph(task, &groups, &graph);
         let stack = simplify::run(task, &groups, &graph);
         let colors = select::run(task, &intervals, &groups, &graph, stack, &preferences);

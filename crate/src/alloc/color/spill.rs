@@ -6,6 +6,7 @@ use crate::alloc::groups::Groups;
 use crate::alloc::task::Task;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Inst, SlotId, SpillReason, Value, Values};
+use crate::sort;
 use crate::target::Op;
 use crate::trace::color as event;
 
@@ -76,7 +77,8 @@ fn choose_victims(
     for &id in failed.iter().filter(|&&id| weight(id) >= f32::MAX) {
         let around = graph.nodes[id].neighbours.iter().map(|&other| other as usize).chain([id]);
         let mut around: Vec<usize> = around.filter(|&other| weight(other).is_finite()).collect();
-        around.sort_by(|&first, &second| weight(first).total_cmp(&weight(second)));
+        // No weight is negative, so their bits are in the same order.
+        sort::by_key(&mut around, |&other| weight(other).to_bits());
         victims.extend(around.into_iter().take(groups[id].width()));
     }
     victims.sort_unstable();

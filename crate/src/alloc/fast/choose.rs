@@ -10,6 +10,7 @@ use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::NO_USE;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Inst, SpillReason, Value};
+use crate::sort;
 use crate::target::Op;
 use crate::trace::{Level, fast as event};
 
@@ -49,7 +50,7 @@ impl Registers<'_, '_> {
         let operands = self.task.operands(inst).map(|(index, _)| index);
         let mut order: SmallVec<[usize; 8]> = operands.filter(|&index| inst.tied_source(index).is_none()).collect();
         // Wide operands go before narrow ones, which could leave them no window.
-        order.sort_by_key(|&index| {
+        sort::by_key(&mut order, |&index| {
             let size = inst.operands[index].size();
             (fixed(index).is_none(), !is_through(index), index < def_count, size % 2, Reverse(size))
         });

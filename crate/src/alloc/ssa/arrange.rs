@@ -12,6 +12,7 @@ use crate::alloc::moves::{Move, push_parallel};
 use crate::alloc::reg_mask::RegMask;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Cause, Inst, Operand, Value};
+use crate::sort;
 use crate::target::Op;
 use crate::trace::ssa as event;
 
@@ -98,7 +99,7 @@ impl Assigner<'_, '_> {
             false => is_constrained(operand) || (attempt == Attempt::Packed && self.dies(operand.values[0])),
         };
         let mut order: Vec<_> = self.task.operands(inst).filter(needs_window).collect();
-        order.sort_by_key(|&(index, operand)| {
+        sort::by_key(&mut order, |&(index, operand)| {
             let size = operand.values.len();
             let is_fixed = inst.fixed_reg(operand).is_some();
             // When packing, dying sources and plain results both start from the bottom, so as to share registers.
@@ -235,7 +236,7 @@ impl Assigner<'_, '_> {
                 claims.displaced.push((value, copy));
             }
         }
-        homeless.sort_by_key(|&(value, _)| self.dies(value));
+        sort::by_key(&mut homeless, |&(value, _)| self.dies(value));
         for (value, suitable) in homeless {
             let planned = self.plan.register(value).filter(|&planned| (vacant & suitable).contains(planned));
             let index = planned.or_else(|| self.improvise(&[value], vacant & suitable))?;

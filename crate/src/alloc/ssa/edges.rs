@@ -7,6 +7,7 @@ use crate::alloc::intervals::Intervals;
 use crate::alloc::task::Task;
 use crate::analysis::Liveness;
 use crate::ir::{BlockId, SlotId, SpillReason, Value};
+use crate::sort;
 
 /// Where the making of a value starts: at one link of its recipe chain.
 #[derive(Clone, Copy, Debug)]
@@ -90,7 +91,7 @@ impl Slots {
             .iter()
             .flat_map(|&to| task.graph.cfg.preds(to).iter().map(move |&from| (from, to)))
             .collect();
-        edges.sort_by_key(|&(from, _)| std::cmp::Reverse(task.graph.cycles.depth(from)));
+        sort::by_key(&mut edges, |&(from, _)| std::cmp::Reverse(task.graph.cycles.depth(from)));
         for (result, input) in edges.into_iter().flat_map(|(from, to)| task.phi_moves(from, to)) {
             if !input.is_undef() && recipes.of(input).is_none() {
                 for value in [result, input] {

@@ -12,6 +12,7 @@ use crate::alloc::intervals::Intervals;
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::{Task, index_of};
 use crate::ir::{BlockId, File, Inst, InstId, Value};
+use crate::sort;
 use crate::target::occupancy;
 use crate::trace::ssa as event;
 
@@ -87,8 +88,8 @@ impl Plan {
         let depth = |block: BlockId| graph.cycles.depth(block);
         let joins = graph.order().iter().filter(|&&block| !task.function[block].phis.is_empty());
         let mut edges: Vec<_> = joins.flat_map(|&to| graph.cfg.preds(to).iter().map(move |&from| (from, to))).collect();
-        edges.sort_by_key(|&(from, _)| Reverse(depth(from)));
-        constrained.sort_by_key(|&(block, ..)| Reverse(depth(block)));
+        sort::by_key(&mut edges, |&(from, _)| Reverse(depth(from)));
+        sort::by_key(&mut constrained, |&(block, ..)| Reverse(depth(block)));
         let mut edges = edges.into_iter().peekable();
         for operand in constrained.into_iter().map(Some).chain([None]) {
             while let Some((from, to)) =

@@ -10,6 +10,7 @@ use crate::alloc::demand::demand;
 use crate::alloc::task::{NO_USE, Task};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Inst, SpillReason, Value};
+use crate::sort;
 use crate::target::Op;
 use crate::trace::{Level, Trace, ssa as event};
 
@@ -185,7 +186,7 @@ impl<'a> Spiller<'a> {
             !is_demoted && (used_in_loop || seen[entry].1.contains(Status::RESIDENT))
         };
         let mut wanted: Vec<usize> = (0..live.len()).filter(is_wanted).collect();
-        wanted.sort_by_key(|&entry| {
+        sort::by_key(&mut wanted, |&entry| {
             let (value, distance) = live[entry];
             let later = if cycle.is_some() { passes_through(entry) } else { !seen[entry].0.contains(Status::RESIDENT) };
             (later, self.appeal(value, seen[entry].0, distance))

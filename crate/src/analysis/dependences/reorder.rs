@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Dependences;
 use crate::ir::{Function, Inst, Operand, Value};
+use crate::sort;
 use crate::target::Op;
 
 impl Dependences {
@@ -15,18 +16,7 @@ impl Dependences {
         if sources.len() < insts.len() {
             sources = with_markers(insts, &sources);
         }
-        // Follows each cycle of the permutation.
-        for start in 0..insts.len() {
-            let mut at = start;
-            loop {
-                let source = std::mem::replace(&mut sources[at], at as u32) as usize;
-                if source == start || source == at {
-                    break;
-                }
-                insts.swap(at, source);
-                at = source;
-            }
-        }
+        sort::permute(insts, &mut sources);
     }
 }
 

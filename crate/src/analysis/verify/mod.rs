@@ -10,10 +10,11 @@ mod operands;
 mod shape;
 mod values;
 
-use super::Cfg;
+use super::{Cfg, cycles};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::text::Namer;
 use crate::ir::{BlockId, File, Function, Stage, Value};
+use crate::limits;
 use crate::trace::Names;
 
 type Verdict = Result<(), Diagnostic>;
@@ -27,6 +28,9 @@ struct Verifier<'a> {
 /// Blocks that the entry does not reach are ignored until exec lowering, which comes after they are dropped.
 pub fn verify(function: &Function) -> Verdict {
     let linear = Cfg::linear(function);
+    if let Some(block) = cycles::too_deep(function.layout.len(), || linear.clone()) {
+        return Err(limits::too_deep(function[block].span));
+    }
     let logical = (function.stage != Stage::Selected).then(|| Cfg::logical(function));
     let verifier = Verifier { function, linear: &linear, logical: logical.as_ref().unwrap_or(&linear) };
     for block in verifier.blocks() {

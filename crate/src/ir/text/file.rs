@@ -8,6 +8,7 @@ use super::directives::{apply_directives, parse_data, parse_symbol};
 use super::statement::{Source, find_op, split_label, split_results, split_word};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Kernel, Program, SymbolId};
+use crate::limits;
 use crate::target::Op;
 use crate::target::syntax::parse_integer;
 
@@ -62,6 +63,9 @@ pub fn is_regatta_ir(source: &str) -> bool {
 pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
     let source = Source(text);
     let all: Vec<&str> = lines(text).collect();
+    if let Some(line) = all.get(limits::INSTRUCTIONS) {
+        return Err(limits::too_many_instructions(source.span(line)).into());
+    }
     let mut rest = all.as_slice();
     if let Some(("rir", version)) = rest.first().map(|line| split_word(line)) {
         if !parse_integer(version).is_some_and(|version| (1..=VERSION).contains(&version)) {

@@ -6,6 +6,7 @@ use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
 use crate::llvm::{Linkage, Param, ParamFlags, Scope, SourceOp, Space, Type};
+use crate::sort;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
 
@@ -177,7 +178,7 @@ impl<'a> Parser<'a> {
                 self.report(name.span, &format!("`{}` is not supported", name.text), remedy);
             }
         }
-        self.errors.sort_by_key(|error| error.span.start);
+        sort::by_key(&mut self.errors, |error| error.span.start);
     }
 
     /// Target intrinsics are counted apart until the module is complete, since the current function has no number yet.

@@ -119,7 +119,10 @@ impl Parser<'_> {
                 self.advance();
                 return Ok(self.integer_constant(ty, number));
             }
-            (Kind::Number | Kind::Word, text, _) if let (true, Some(bits)) = (ty.is_float(), float(text, ty)) => {
+            (Kind::Number | Kind::Word, text, _)
+                if ty.is_float()
+                    && let Some(bits) = float(text, ty) =>
+            {
                 Op::Const(self.nan_payload(bits, ty)?)
             }
             _ => return self.expected(&format!("a value of the type `{ty}`")),

@@ -3,7 +3,7 @@
 use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser, Stop};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::llvm::limits;
+use crate::limits;
 
 const MOST_ERRORS: usize = 100;
 const CHECK_WITH_LLVM: &str = "paste the compiler's output whole and unchanged; `llvm-as` checks IR written by hand";

@@ -4,9 +4,8 @@ use super::lexer::{self, Kind, Token};
 use super::symbols::Meaning;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
-use crate::llvm::{
-    Global, GlobalId, Linkage, Op, Relocation, SourceOp, Space, Symbol, Type, Value, Visibility, limits,
-};
+use crate::limits;
+use crate::llvm::{Global, GlobalId, Linkage, Op, Relocation, SourceOp, Space, Symbol, Type, Value, Visibility};
 
 /// Constants that clang expects the device library to define, and that only the target decides.
 const LIBRARY_SETTINGS: [(&str, &[u8]); 3] = [

@@ -3,9 +3,8 @@
 use super::instructions::is_pointer;
 use super::lexer::Kind;
 use super::{Parsed, Parser};
-use crate::llvm::{
-    Access, AtomicOp, Flags, Inst, Op, Ordering, OriginId, Scope, Slot, SourceOp, Space, Type, Value, limits,
-};
+use crate::limits;
+use crate::llvm::{Access, AtomicOp, Flags, Inst, Op, Ordering, OriginId, Scope, Slot, SourceOp, Space, Type, Value};
 
 const ORDERINGS: [(&str, Ordering); 6] = [
     ("unordered", Ordering::Monotonic),
@@ -98,8 +97,8 @@ impl Parser<'_> {
                 "give the array a fixed size",
             );
         };
-        if size.max(align) > limits::SLOT_BYTES {
-            let message = format!("a lane has only {} KiB of private memory", limits::SLOT_BYTES >> 10);
+        if size.max(align) > limits::SCRATCH_BYTES {
+            let message = format!("a lane has only {} bytes of private memory", limits::SCRATCH_BYTES);
             return self.unsupported(span, &message, "keep the array in global memory");
         }
         let origin = OriginId(self.module.origins.len() as u32 - 1);

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
-use crate::llvm::{Flags, Inst, Op, OriginId, Query, SourceOp, Value, limits};
+use crate::limits;
+use crate::llvm::{Flags, Inst, Op, OriginId, Query, SourceOp, Value};
 
 #[derive(Clone, Copy, Default)]
 struct Place {

@@ -22,7 +22,7 @@ mod types;
 use rustc_hash::FxHashMap;
 
 use self::lexer::{Kind, Token};
-use super::{Function, Module, Origin, Type, limits};
+use super::{Function, Module, Origin, Type};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Why a construct was abandoned. The diagnostic is already in `Parser::errors`.
@@ -62,11 +62,7 @@ struct Parser<'a> {
 
 /// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
 /// whatever else is unsupported.
-pub fn parse_for(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
-    if source.len() > limits::TEXT_BYTES {
-        let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
-        return Err(Diagnostic::error(Span::default(), message, "split the module with llvm-extract").into());
-    }
+pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
     let range = foreign::device_module(source)?;
     let module = Module { source, origins: vec![Origin::default()], call_sites: vec![Vec::new()], ..Module::default() };
     let mut parser = Parser {

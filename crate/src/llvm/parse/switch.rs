@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::llvm::{BlockId, Inst, IntPredicate, Op, OriginId, Type, Value};
+use crate::sort;
 
 /// The values from `first` to `last` lead to one block.
 struct Run {
@@ -54,7 +55,7 @@ impl Parser<'_> {
             self.expect(b',')?;
             runs.push(Run { first, last: first, target: self.target_block()? });
         }
-        runs.sort_unstable_by_key(|run| run.first);
+        sort::by_key(&mut runs, |run| run.first);
         let differ = runs.windows(2).all(|pair| pair[0].first != pair[1].first);
         self.require(differ, self.since(start), "two cases have the same value")?;
         runs.retain(|run| run.target != default);

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::intrinsics::Intrinsic;
 use super::lexer::Token;
 use super::{Parsed, Parser};
-use crate::llvm::{GlobalId, Op, SourceOp, Space, Symbol, Type, limits};
+use crate::limits;
+use crate::llvm::{GlobalId, Op, SourceOp, Space, Symbol, Type};
 
 #[derive(Clone, Copy)]
 pub enum Meaning {

@@ -3,7 +3,8 @@
 use super::lexer::Kind;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
-use crate::llvm::{Shape, Space, Type, limits};
+use crate::limits;
+use crate::llvm::{Shape, Space, Type};
 
 /// A definition is read when it is first needed, because it may name types that are defined after it.
 #[derive(Clone, Copy)]

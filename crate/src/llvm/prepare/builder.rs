@@ -8,6 +8,7 @@ use crate::llvm::known_bits::low_bits;
 use crate::llvm::{
     Block, BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
 };
+use crate::sort;
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -68,9 +69,9 @@ impl Builder {
         let mut function = self.function;
         function.blocks.iter_mut().zip(self.terminators).for_each(|(block, last)| block.insts.push(last));
         let values = &function.values;
-        function.blocks[0]
-            .insts
-            .sort_by_key(|value| !matches!(values[value.index()].op, Op::Argument(_) | Op::Query(_)));
+        sort::by_key(&mut function.blocks[0].insts, |value| {
+            !matches!(values[value.index()].op, Op::Argument(_) | Op::Query(_))
+        });
         function.dominators = Some(self.dominators);
         super::control::simplify(&mut function);
         function

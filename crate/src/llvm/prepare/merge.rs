@@ -11,6 +11,7 @@ use super::fold::is_legal;
 use super::rebuild::Rebuilder;
 use crate::llvm::known_bits::low_bits;
 use crate::llvm::{Access, Flags, Function, Inst, Module, Op, Query, Space, Type, Value};
+use crate::sort;
 
 /// These bound the work for each access.
 const OPEN_GROUPS: usize = 32;
@@ -122,7 +123,7 @@ impl Merges {
 
     /// Cuts a group into the longest accesses that the hardware has.
     fn divide(&mut self, function: &Function, module: &Module, mut group: Group) {
-        group.members.sort_by_key(|member| member.bytes.start);
+        sort::by_key(&mut group.members, |member| member.bytes.start);
         let base_align = alignment(function, module, group.base);
         // Reading a gap in the arguments is harmless, and the scalar unit reads up to 64 bytes at once.
         let is_arguments = function[group.base].op == Op::Query(Query::KernargPtr);

@@ -6,6 +6,7 @@
 
 mod addresses;
 mod alias;
+mod bodies;
 mod builder;
 mod combine;
 mod control;
@@ -23,12 +24,15 @@ mod rebuild;
 mod spaces;
 
 use super::{Function, Module, Space};
+use crate::analysis::cycles;
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 
 /// Promoting a slot can reveal that another one's address does not escape after all.
 const PROMOTION_ROUNDS: usize = 6;
 
 pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+    bodies::drop_unused(module);
     let mut context = lower::Context::new(module);
     // Wider accesses to LDS need more alignment than the elements have.
     for global in module.globals.iter_mut().filter(|global| global.space == Space::Local && global.size >= 16) {
@@ -40,6 +44,9 @@ pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
         }
         let mut function = std::mem::take(&mut module.functions[index]);
         module.functions[index].is_kernel = function.is_kernel;
+        if let Some(block) = cycles::too_deep(function.blocks.len(), || function.cfg()) {
+            return Err(limits::too_deep(module.origin(&function[function.terminator(block)]).span).into());
+        }
         expand::run(&mut function, module)?;
         control::unify_exits(&mut function);
         let function = lower::run(function, module, &mut context)?;

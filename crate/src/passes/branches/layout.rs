@@ -5,6 +5,7 @@ use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::edit::is_empty;
 use crate::ir::{BlockId, Condition, Exit, Function};
+use crate::sort;
 
 const ITERATIONS: f32 = 8.0;
 
@@ -73,7 +74,8 @@ fn chain(function: &Function, cfg: &Cfg) -> Vec<BlockId> {
     // Among equals, the edge that goes the shortest way forwards wins, which keeps the order of the source.
     let reach = |&(_, from, to): &(f32, BlockId, BlockId)| position[to.index()].wrapping_sub(position[from.index()]);
     let mut edges = weigh_edges(function, cfg);
-    edges.sort_by(|a, b| b.0.total_cmp(&a.0).then(reach(a).cmp(&reach(b))));
+    // No weight is negative, so their bits are in the same order.
+    sort::by_key(&mut edges, |edge| (!edge.0.to_bits(), reach(edge)));
 
     let mut next: Vec<Option<BlockId>> = vec![None; cfg.block_count()];
     let mut is_head = vec![true; cfg.block_count()];

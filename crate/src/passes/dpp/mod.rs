@@ -8,6 +8,7 @@ use self::fuse::{Fusion, Old, Shuffle, Site};
 use crate::analysis::dependences::remove_insts;
 use crate::analysis::registers;
 use crate::ir::{BlockId, Function, Inst, Operand, OperandKind, Value, text};
+use crate::sort;
 use crate::target::{Op, Reg, RegSet};
 use crate::trace::dpp::{self as event, Refusal};
 use crate::trace::{Field, Level, Trace};
@@ -93,7 +94,7 @@ impl<'a> Combiner<'a> {
         let in_insts = positioned().flat_map(|(position, inst)| inst.used().map(move |value| (value, Some(position))));
         let all = in_insts.chain(phi_inputs(function).map(|value| (value, None)));
         let mut uses: Vec<_> = all.filter(|(value, _)| is_shuffled[value.index()]).collect();
-        uses.sort_unstable();
+        sort::by_key(&mut uses, |&entry| entry);
         Self { use_counts: use_counts(function), function, trace, definitions, uses, orphans: Vec::new() }
     }
 
@@ -147,7 +148,7 @@ impl<'a> Combiner<'a> {
             return Err((None, Refusal::ReadsPhysreg));
         }
         let mut users: Vec<Option<Position>> = inst.defined().flat_map(|value| self.uses_of(value)).collect();
-        users.sort_unstable();
+        sort::by_key(&mut users, |&entry| entry);
         users.dedup();
         let is_near =
             |(block, index): Position| block == at.0 && points[index].exec_version == points[at.1].exec_version;

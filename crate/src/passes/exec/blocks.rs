@@ -276,7 +276,7 @@ impl Builder<'_, '_> {
     }
 
     fn extract_inputs(&mut self, phi: &mut Phi, block: BlockId, stop: usize, stays: bool) {
-        let is_mask = phi.def.len() == 2 && self.function.is_mask(phi.def[0]);
+        let is_mask = self.function.is_whole_mask(&phi.def);
         let result = if stays { self.function.new_values_like(&phi.def) } else { phi.def.clone() };
         let purpose = Purpose::Phi { def: phi.def.clone(), block, is_mask };
         let variable = self.new_variable(stop, result.clone(), purpose);

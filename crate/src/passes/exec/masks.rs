@@ -7,6 +7,7 @@ use crate::analysis::cycles::CycleId;
 use crate::analysis::frontiers::Frontiers;
 use crate::diagnostic::Span;
 use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand, Value, Values};
+use crate::sort;
 use crate::target::{Flags, Format, Op, Reg};
 use crate::trace::Trace;
 use crate::trace::structurize as event;
@@ -60,13 +61,12 @@ pub fn named_mask(function: &mut Function, name: &str) -> Values {
 impl<'a> Masks<'a> {
     pub fn new(function: &Function, routes: &'a Routes<'a>) -> Self {
         let mut masks = Self { routes, known: FxHashMap::default(), folded: Vec::new() };
-        let is_whole_mask = |values: &[Value]| values.len() == 2 && function.is_mask(values[0]);
         for &home in &function.layout {
-            for phi in function[home].phis.iter().filter(|phi| is_whole_mask(&phi.def)) {
+            for phi in function[home].phis.iter().filter(|phi| function.is_whole_mask(&phi.def)) {
                 masks.known.insert(phi.def[0], Mask { home, fact: None });
             }
             for inst in &function[home].insts {
-                for def in inst.defs().iter().filter(|def| is_whole_mask(&def.values)) {
+                for def in inst.defs().iter().filter(|def| function.is_whole_mask(&def.values)) {
                     let fact = masks.deduce(inst, routes.of(home).lanes);
                     masks.known.insert(def.values[0], Mask { home, fact });
                 }
@@ -137,7 +137,7 @@ impl<'a> Masks<'a> {
             let inputs = block.phis.iter().flat_map(|phi| &phi.inputs).flat_map(|(_, values)| values).copied();
             inputs.chain(block.insts.iter().flat_map(Inst::used)).for_each(|value| is_used[value.index()] = true);
         }
-        self.folded.sort_unstable_by_key(|mask| (self.known[mask].home, *mask));
+        sort::by_key(&mut self.folded, |mask| (self.known[mask].home, *mask));
         self.folded.dedup();
         let alive = |mask: Value| is_used[mask.index()] || is_used[mask.index() + 1];
         for masks in self.folded.chunk_by(|a, b| self.known[a].home == self.known[b].home) {

@@ -14,19 +14,17 @@ use crate::analysis::Cfg;
 use crate::analysis::frontiers::{Frontiers, is_divergent};
 use crate::analysis::ssa_updater::SsaUpdater;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Stage, text};
+use crate::ir::{Function, Stage};
+use crate::limits::WAITING_PLACES;
 use crate::trace::Trace;
 use crate::trace::structurize as event;
-
-/// Each place takes a live mask, so the work of later passes grows with the square of this.
-const MAX_WAITING: usize = 1024;
 
 pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic> {
     let mut end = event::End { function: String::new(), changed: false, guards: 0, loops: 0, phis: 0 };
     if function.layout.iter().any(|&block| is_divergent(&function[block].exit)) {
         let frontiers = Frontiers::new(function);
-        if let Some(stop) = frontiers.frontiers.iter().position(|frontier| frontier.width > MAX_WAITING) {
-            let message = format!("here lanes may be waiting at more than {MAX_WAITING} places at once");
+        if let Some(stop) = frontiers.frontiers.iter().position(|frontier| frontier.width > WAITING_PLACES) {
+            let message = format!("here lanes may be waiting at more than {WAITING_PLACES} places at once");
             let remedy = "nest divergent branches and loops less deeply, or give a loop fewer exits";
             return Err(Diagnostic::error(function[frontiers.block_at(stop)].span, message, remedy));
         }
@@ -46,6 +44,5 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
     }
     function.stage = Stage::Lowered;
     trace.record(|| event::End { function: function.name.clone(), ..end });
-    text::settle_names(function);
     Ok(())
 }

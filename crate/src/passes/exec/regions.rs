@@ -7,6 +7,7 @@ use super::variables::Gathered;
 use crate::analysis::edit::is_empty;
 use crate::analysis::frontiers::Stop;
 use crate::ir::{Function, Values};
+use crate::sort;
 use crate::trace::structurize::{self as event, RegionId};
 use crate::trace::{Field, ToField, Trace};
 
@@ -39,7 +40,7 @@ impl Regions {
                 all.push(region(frontiers.stop_of(above), stop, false));
             }
         }
-        all.sort_by_key(|region| (region.start, Reverse(region.end)));
+        sort::by_key(&mut all, |region| (region.start, Reverse(region.end)));
 
         let mut children: Vec<Vec<Field>> = vec![Vec::new(); all.len()];
         let mut own_stops = vec![Vec::new(); all.len()];

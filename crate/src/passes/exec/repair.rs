@@ -9,6 +9,7 @@ use crate::analysis::dominators::Dominators;
 use crate::analysis::frontiers::Frontiers;
 use crate::analysis::ssa_updater::Variable;
 use crate::ir::{BlockId, File, Function, Value, Values};
+use crate::sort;
 use crate::target::Op;
 use crate::trace::structurize as event;
 use crate::trace::{Level, Trace};
@@ -38,7 +39,7 @@ pub fn repair(function: &mut Function, phis: &mut Phis, frontiers: &Frontiers, c
     let mut uses = find_broken_uses(function, &Dominators::new(phis.cfg), &home);
     // The units of a tuple share their phis, so that they can stay side by side.
     let key = |value: Value| (function.group(value).first, home[value.index()]);
-    uses.sort_by_key(|broken| key(broken.value));
+    sort::by_key(&mut uses, |broken| key(broken.value));
     let tuples: Vec<&[Use]> = uses.chunk_by(|a, b| key(a.value) == key(b.value)).collect();
     for uses in tuples {
         let (scope, first) = (home[uses[0].value.index()].expect("a broken use has a definition"), uses[0].value);

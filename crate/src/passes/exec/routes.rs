@@ -112,9 +112,8 @@ impl<'a> Routes<'a> {
     fn needs_skip(&self, function: &Function, stop: usize, entry: Entry) -> bool {
         let is_harmless = |block: BlockId| match function[block].exit {
             Exit::Jump(target) if is_empty(&function[block]) && self.frontiers.cycles.headed_by(block).is_none() => {
-                let is_scalar = |phi: &Phi| {
-                    function.file(phi.def[0]) == File::Scalar && !(phi.def.len() == 2 && function.is_mask(phi.def[0]))
-                };
+                let is_scalar =
+                    |phi: &Phi| function.file(phi.def[0]) == File::Scalar && !function.is_whole_mask(&phi.def);
                 self.frontiers.frontiers[self.next_stop(block, target)].since.is_some()
                     && !function[target].phis.iter().any(is_scalar)
             }

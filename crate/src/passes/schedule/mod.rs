@@ -12,7 +12,9 @@ use self::sink::Candidates;
 use self::spread::Room;
 use crate::analysis::dependences::{Dependences, Prospect, may_stall};
 use crate::analysis::{Cfg, Liveness};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, File, Function};
+use crate::limits;
 use crate::target::occupancy::{VECTOR_REGISTERS, VGPR_GRANULE, waves_by_vgprs};
 use crate::target::{Op, Reg};
 
@@ -39,10 +41,8 @@ const GROWTH_FOR_A_SPILL: usize = 6;
 
 /// A block first gets the order that needs the fewest registers. It then spends registers on hiding latency, but never
 /// so many that they cost a wave or a spill. It keeps its old order unless the new one is better.
-pub fn before_allocation(function: &mut Function) {
-    let liveness_of =
-        |function: &Function| File::BOTH.map(|file| Liveness::new(function, &Cfg::of(function, file), file));
-    let mut liveness = liveness_of(function);
+pub fn before_allocation(function: &mut Function) -> Result<(), Diagnostic> {
+    let mut liveness = liveness_of(function)?;
     // The block that needs the most decides what the others may use for nothing, so likely ones come first.
     let live = |liveness: &Liveness, block| liveness.live_out(block).len().max(liveness.live_in(block).len());
     let mut blocks: Vec<BlockId> = function.layout.iter().copied().filter(|&id| function[id].is_logical()).collect();
@@ -63,7 +63,7 @@ pub fn before_allocation(function: &mut Function) {
             let candidates = Candidates::find(function, block, &liveness);
             if let Some(count) = scheduler.moves_worth_making(&candidates.gains, peak, tight.order.len()) {
                 candidates.apply(function, count);
-                liveness = liveness_of(function);
+                liveness = liveness_of(function)?;
                 scheduler.demand = Demand::new(function);
                 (present, tight) = scheduler.survey(function, block, &liveness);
             }
@@ -72,6 +72,16 @@ pub fn before_allocation(function: &mut Function) {
             scheduler.graph.reorder(&mut function[block].insts, &order);
         }
     }
+    Ok(())
+}
+
+/// No pass needs liveness earlier, so this is where its size is limited for all.
+fn liveness_of(function: &Function) -> Result<[Liveness; 2], Diagnostic> {
+    let of = |file| {
+        Liveness::within(limits::LIVE_VALUES, function, &Cfg::of(function, file), file)
+            .ok_or_else(|| limits::too_much_live(function.span))
+    };
+    Ok([of(File::Scalar)?, of(File::Vector)?])
 }
 
 /// Fills stalls and hazard slots, as far as the registers' reuse allows. A block changes only if that makes it faster.

@@ -3,6 +3,7 @@
 use super::front::{Front, Schedule};
 use super::pressure::{Demand, Direction, NONE, Pressure, SCALAR, VECTOR};
 use crate::analysis::dependences::Dependences;
+use crate::sort;
 
 /// How many SGPRs are worth one VGPR.
 const VECTOR_WEIGHT: i32 = 3;
@@ -39,7 +40,7 @@ pub fn depth_first(graph: &Dependences, demand: &Demand) -> Schedule {
             let old = stack.len();
             greedy.take(node, &mut |ready| stack.push(ready));
             greedy.take_free(&mut |ready| stack.push(ready));
-            stack[old..].sort_by_key(|&node| !depths[node as usize]);
+            sort::by_key(&mut stack[old..], |&node| !depths[node as usize]);
         }
     }
     greedy.front.finish()

@@ -55,6 +55,7 @@ fn malformed_code_is_reported_where_it_stands() {
         ("%y = add i64 %x, 1", "type `i32`, where `i64`", (2, 14)),
         ("%y = fadd i32 %x, %x", "`i32` is not allowed", (2, 11)),
         ("%y = add i32 %x %x", "expected `,`, found `%x`", (2, 17)),
+        ("%y = add i64 1, 0xH3C00", "expected", (2, 17)),
         ("%y = zext i32 %x to i8", "cast", (2, 11)),
         ("%y = plus i32 %x, 1", "`plus` is not an instruction", (2, 6)),
         ("%y = add i32 %y, 1", "path that does not define it", (2, 1)),
@@ -94,7 +95,7 @@ fn a_few_bytes_cannot_ask_for_too_much() {
     check(&format!("%t = type {{ %t }}\n{}", function("%y = load %t, ptr %p")), "contains itself", "");
     check(&function("%y = load <4000000000 x i32>, ptr %p"), "4096 elements", "");
     check(&function("%y = alloca [99999999999 x [99999999999 x i8]], addrspace(5)"), "too large", "");
-    check(&function("%y = alloca [1000000 x i8], addrspace(5)"), "128 KiB", "global memory");
+    check(&function("%y = alloca [1000000 x i8], addrspace(5)"), "131056 bytes", "global memory");
     let sparse = "@g = global { [999999999 x i8], i8 } { [999999999 x i8] zeroinitializer, i8 1 }";
     check(&format!("{sparse}\n{}", function("")), "64 MiB", "buffer");
 }

@@ -1,7 +1,8 @@
 //! Long copies and fills, masked accesses, and arguments that are passed by copy.
 
 use super::Expander;
-use crate::llvm::{Access, Inst, IntPredicate, Op, ParamFlags, Slot, SourceOp, Space, Type, Value, limits};
+use crate::limits;
+use crate::llvm::{Access, Inst, IntPredicate, Op, ParamFlags, Slot, SourceOp, Space, Type, Value};
 
 /// Lowering unrolls a copy or fill of at most this constant size.
 pub const UNROLLED_BYTES: u64 = 256;
@@ -83,8 +84,9 @@ impl Expander<'_> {
         let Op::Source(SourceOp::Call(site)) = call.op else { return None };
         for (slot, param) in self.call_sites[site as usize].iter().enumerate() {
             let Some(ty) = param.pointee.filter(|_| param.flags.contains(ParamFlags::BY_VALUE)) else { continue };
-            let size = self.types.size(ty).min(limits::SLOT_BYTES + 1);
-            let align = self.types.align(ty).max(param.pointee_align.into()).min(limits::SLOT_BYTES);
+            let size = self.types.size(ty).min(limits::SCRATCH_BYTES + 1);
+            let align =
+                self.types.align(ty).max(param.pointee_align.into()).min(limits::SCRATCH_BYTES.next_power_of_two());
             self.function.slots.push(Slot { size: size as u32, align: align as u32, origin: self.origin });
             let copy = self.op(Op::SlotAddress(self.function.slots.len() as u32 - 1), Type::Ptr(Space::Private), &[]);
             let [size, to, from] =

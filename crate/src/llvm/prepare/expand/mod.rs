@@ -5,8 +5,8 @@ mod atomics;
 mod memory;
 
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::llvm::known_bits::low_bits;
-use crate::llvm::limits;
 use crate::llvm::{BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value};
 
 pub use memory::UNROLLED_BYTES;

@@ -4,10 +4,11 @@ use super::memory::Place;
 use super::scalar::Scalar;
 use super::{Lower, part_type};
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::llvm::prepare::builder::Values;
 use crate::llvm::{
     Access, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, ParamFlags, Query, SourceOp, Space, Type,
-    Value, limits,
+    Value,
 };
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);

@@ -19,7 +19,8 @@ use std::ops::Range;
 use self::builtins::Builtin;
 use super::builder::{Builder, Values};
 use crate::diagnostic::Diagnostic;
-use crate::llvm::{BlockId, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value, limits};
+use crate::limits;
+use crate::llvm::{BlockId, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value};
 
 /// What lowering keeps from one function to the next.
 pub struct Context {

@@ -1,0 +1,55 @@
+//! How much the input may ask for. Past a limit comes a diagnostic. `docs/limits.md` lists them for users.
+
+use crate::diagnostic::{Diagnostic, Span};
+
+/// Bytes of LLVM IR or Regatta IR.
+pub const TEXT_BYTES: usize = 256 << 20;
+/// Levels of types within types, or of constants within constants.
+pub const NESTING: usize = 256;
+/// Scalars in one vector, array or struct that is used as a value.
+pub const VALUE_PARTS: u64 = 4096;
+/// Instructions in a module once vectors are taken apart, and again once they are selected.
+pub const INSTRUCTIONS: usize = 4 << 20;
+/// Bytes that the initialisers of a module spell out.
+pub const INITIALISED_BYTES: u64 = 64 << 20;
+/// Bytes of scratch in a lane. The hardware counts a wave's in 13 bits, by the KiB.
+pub const SCRATCH_BYTES: u64 = ((1 << 13) - 1) * 1024 / 64;
+/// Bytes of a kernel's arguments.
+pub const KERNARG_BYTES: u64 = 1 << 20;
+
+// Work grows with the square of each of the following, or is the product of two sizes.
+
+/// Loops within loops.
+pub const LOOP_DEPTH: u32 = 4096;
+/// Places at which lanes may be waiting at once, each with a live mask.
+pub const WAITING_PLACES: usize = 1024;
+/// The values of one file that are live into and out of each block, summed over a function.
+pub const LIVE_VALUES: usize = 64 << 20;
+/// A function's blocks times the dwords that it spills, which the checker follows through each.
+pub const SPILLS_BY_BLOCKS: u64 = 128 << 20;
+/// Edges in the graph of `color`.
+pub const INTERFERENCES: usize = 16 << 20;
+/// Source variables that are followed at once. The oldest gives way, without a diagnostic.
+pub const FOLLOWED_VARIABLES: usize = 512;
+
+pub fn too_many_instructions(span: Span) -> Diagnostic {
+    let message = format!("the module comes to more than {INSTRUCTIONS} instructions");
+    Diagnostic::error(span, message, "use shorter vectors, or split the module, for instance with llvm-extract")
+}
+
+pub fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("loops are nested more than {LOOP_DEPTH} deep here"), "nest them less deeply")
+}
+
+pub fn too_much_live(span: Span) -> Diagnostic {
+    let message = "this function keeps too many values live across too many blocks";
+    Diagnostic::error(span, message, "split the function, or keep those values in memory")
+}
+
+pub fn check_scratch(bytes: u32, span: Span) -> Result<(), Diagnostic> {
+    if u64::from(bytes) <= SCRATCH_BYTES {
+        return Ok(());
+    }
+    let message = format!("this needs {bytes} bytes of scratch for each lane, but a lane can have {SCRATCH_BYTES}");
+    Err(Diagnostic::error(span, message, "keep large arrays in global memory, and fewer values live at once"))
+}
