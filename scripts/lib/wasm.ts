@@ -20,9 +20,6 @@ const SMALL_BUILD = [
   "-Zbuild-std-features=optimize_for_size",
   "-Zpanic-immediate-abort",
   '--config=profile.wasm.panic="immediate-abort"',
-  "--",
-  // Iterator adaptors all ask to be inlined; heeding them costs a tenth more code and gains no time.
-  "-Cllvm-args=-inlinehint-threshold=50",
 ];
 
 const BINDGEN_FLAGS = [

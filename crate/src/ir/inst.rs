@@ -173,20 +173,13 @@ impl Inst {
     }
 
     pub fn writes_exec(&self) -> bool {
-        self.op.has(Flags::WRITES_EXEC) || self.writes_named(Reg::EXEC)
-    }
-
-    pub fn writes_vcc(&self) -> bool {
-        self.op == Op::call || self.writes_named(Reg::VCC)
+        self.op.has(Flags::WRITES_EXEC)
+            || self.defs().iter().any(|def| def.reg.is_some_and(|reg| Reg::EXEC.range(2).contains(reg)))
     }
 
     pub fn writes_scc(&self) -> bool {
         self.op.has(Flags::WRITES_SCC)
             || self.uses().iter().any(|source| matches!(source.kind, OperandKind::Symbol(..)))
-    }
-
-    fn writes_named(&self, pair: Reg) -> bool {
-        self.defs().iter().any(|def| def.reg.is_some_and(|reg| pair.range(2).contains(reg)))
     }
 
     /// The bits that a plain move of a constant writes.

@@ -246,9 +246,6 @@ pub struct Attributes {
     /// Denormals are flushed in `F32`; in `F16` and `F64`.
     pub flush_f32: bool,
     pub flush_f16_f64: bool,
-    /// `amdgpu-ieee` or `amdgpu-dx10-clamp` is "false".
-    pub no_ieee: bool,
-    pub no_dx10_clamp: bool,
     /// `amdgpu-unsafe-fp-atomics`.
     pub unsafe_fp_atomics: bool,
     /// Its features include instructions that came after gfx9.

@@ -83,9 +83,16 @@ impl Launch {
             let line_start: usize = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let end = text.ceil_char_boundary(text.len() - json.len() + line_start + error.column().max(1));
             let message = error.to_string();
+            let start = text.floor_char_boundary(end.saturating_sub(1));
+            let is_at = |words: &[&str]| error.is_syntax() && words.iter().any(|word| text[start..].starts_with(word));
+            let cause = match message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0) {
+                _ if is_at(&["NaN", "Infinity"]) => r#"JSON has no such number; write "nan", "inf" or "-inf", in quotes"#,
+                _ if is_at(&["//", "/*", "#"]) => "JSON has no comments",
+                cause => cause,
+            };
             Diagnostic::error(
-                Span::new(text.floor_char_boundary(end.saturating_sub(1)), end),
-                format!("bad launch: {}", message.rsplit_once(" at line ").map_or(&*message, |parts| parts.0)),
+                Span::new(start, end),
+                format!("bad launch: {cause}"),
                 r#"a launch looks like {"kernel": "k", "groups": [1, 1, 1], "block": [64, 1, 1], "args": [{"type": "f32", "data": [1.5, "nan"]}]}"#,
             )
         })

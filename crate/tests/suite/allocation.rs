@@ -248,6 +248,7 @@ fn a_matrix_product_needs_room_for_only_one_accumulator() {
 #[test]
 fn an_early_clobber_tuple_fits_the_tightest_budget_beside_a_source_that_lives_on() {
     let source = "kernel k(%data: u32*)
+        keep %data@s[2:3]
         %wide! = s_load_dwordx8 %data, 0
         %x = v_mov_b32 %wide[7]
         %at = v_lshlrev_b32 2, %tid

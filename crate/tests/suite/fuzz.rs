@@ -1,7 +1,7 @@
 //! Mutates the examples and sends them through everything that reads text. The only right outcomes are a result and a
 //! diagnostic about the input.
 //!
-//! Each test tries a few hundred inputs. For a long run, set `FUZZ_CASES=0..1000000` and optimise the build; `FUZZ_SAMPLES`
+//! Each test tries a few hundred inputs. For a long run, set `FUZZ_CASES=0..1000000` and pass `--profile soak`; `FUZZ_SAMPLES`
 //! names a folder of further samples. Each find is saved in Cargo's `target/tmp`.
 
 mod mutate;

@@ -205,8 +205,6 @@ impl<'a> Parser<'a> {
             // LLVM sorts the keys, so the one for f32 comes second.
             "denormal-fp-math" => (attributes.flush_f16_f64, attributes.flush_f32) = (flushes, flushes),
             "denormal-fp-math-f32" => attributes.flush_f32 = flushes,
-            "amdgpu-ieee" => attributes.no_ieee = value == "false",
-            "amdgpu-dx10-clamp" => attributes.no_dx10_clamp = value == "false",
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
             "target-features" => {

@@ -52,6 +52,8 @@ pub fn recognise(source: &str) -> Option<Diagnostic> {
         ("an object file", FROM_HIP)
     } else if is_binary {
         ("binary data or UTF-16 text", "give LLVM IR as UTF-8 text")
+    } else if has(&["\x1b["]) {
+        ("a terminal's output with colour codes", "save the file itself, or turn the colours off")
     } else if has_line(&["define ", "target triple", "; ModuleID"]) {
         return None;
     } else if has_line(&["tt.func", "func.func", "llvm.func", "gpu.module", "module {", "module attributes"]) {

@@ -24,6 +24,7 @@ fn check(source: &str, message: &str, remedy: &str) -> Diagnostic {
 #[test]
 fn other_kinds_of_input_are_named_with_the_command_that_makes_the_right_one() {
     check("BC\u{fffd}\u{fffd}5\x14\0\0\x05", "bitcode", "llvm-dis");
+    check(&format!("\x1b[32m{KERNEL}"), "colour codes", "colours off");
     check("#include <hip/hip_runtime.h>\n__global__ void k() {}", "C++", "-emit-llvm");
     check("__kernel void k(__global int* p) {}", "OpenCL", "-emit-llvm");
     check("import triton\n@triton.jit\ndef k(): pass", "Python", "llir");
