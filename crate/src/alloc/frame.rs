@@ -4,9 +4,9 @@ use super::reg_mask::RegMask;
 use super::slots;
 use crate::analysis::Cfg;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{File, Function, Limit, Operand, Place, SlotId};
+use crate::ir::{File, Function, Inst, Limit, Operand, Place, SlotId};
 use crate::limits;
-use crate::target::{Reg, RegRange, RegSet, abi};
+use crate::target::{Op, Reg, RegRange, RegSet, abi};
 
 const LANES: u32 = 64;
 
@@ -14,6 +14,8 @@ pub struct Frame {
     pub makes_calls: bool,
     /// Whether the stack and frame pointers are in use.
     has_stack: bool,
+    /// By instruction of the input: a bit for each file in which it has no operand.
+    absences: Vec<u8>,
     /// For each slot, its position among the lanes or among the vector spills.
     positions: Vec<u32>,
     scalar_slots: u32,
@@ -43,16 +45,28 @@ pub struct Layout<'a> {
 
 impl Frame {
     pub fn new(function: &Function) -> Self {
-        let makes_calls = function.makes_calls();
+        let (mut makes_calls, mut absences) = (false, vec![0; function.inst_id_count()]);
+        function.insts().for_each(|inst| {
+            makes_calls |= inst.op == Op::call;
+            let values = inst.operands.iter().filter_map(|operand| operand.values.first());
+            absences[inst.id.index()] = values.fold(!0, |absent, &value| absent & !(1 << function.file(value) as u8));
+        });
         let has_stack = makes_calls || function.kernel.is_none();
         Self {
             makes_calls,
             has_stack,
+            absences,
             positions: Vec::new(),
             scalar_slots: 0,
             vector_slots: 0,
             saved_sgprs: Vec::new(),
         }
+    }
+
+    /// A quick test, by which an allocator passes over the other file's instructions.
+    #[inline]
+    pub fn may_touch(&self, inst: &Inst, file: File) -> bool {
+        self.absences.get(inst.id.index()).is_none_or(|absent| absent >> file as u8 & 1 == 0)
     }
 
     pub fn new_slot(&mut self) -> SlotId {

@@ -24,23 +24,26 @@ use task::{Graph, Task};
 
 use crate::Allocator;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{File, Function, Stage};
+use crate::ir::{File, Function, Lanes, Stage};
 use crate::trace::Trace;
 
 pub fn run(function: &mut Function, allocator: Allocator, trace: &mut Trace) -> Result<(), Diagnostic> {
     normalize::run(function, allocator == Allocator::Ssa);
-    let (linear, logical) = (Graph::new(function, File::Scalar), Graph::new(function, File::Vector));
+    let linear = Graph::new(function, File::Scalar);
+    let lanes_part = function.layout.iter().any(|&block| function[block].lanes != Lanes::WithWave);
+    let logical = lanes_part.then(|| Graph::new(function, File::Vector));
+    let logical = logical.as_ref().unwrap_or(&linear);
     let mut frame = Frame::new(function);
 
     // Vector values may be re-created from scalar ones, which must then be live there: so their spills come first.
     let vector_survey = match allocator {
         Allocator::Ssa => {
-            Some(ssa::spill_early(&mut Task::new(function, trace, &logical, &mut frame, File::Vector), &linear)?)
+            Some(ssa::spill_early(&mut Task::new(function, trace, logical, &mut frame, File::Vector), &linear)?)
         }
         Allocator::Color | Allocator::Fast => None,
     };
     // Scalars are assigned first, because their spills take VGPRs.
-    for (file, graph, survey) in [(File::Scalar, &linear, None), (File::Vector, &logical, vector_survey)] {
+    for (file, graph, survey) in [(File::Scalar, &linear, None), (File::Vector, logical, vector_survey)] {
         let task = &mut Task::new(function, trace, graph, &mut frame, file);
         match allocator {
             Allocator::Ssa => ssa::run(task, survey)?,

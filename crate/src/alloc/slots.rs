@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use fixedbitset::FixedBitSet;
-use smallvec::SmallVec;
 
 use super::task::slot_of;
 use crate::analysis::Cfg;
+use crate::analysis::lists::Lists;
 use crate::ir::{BlockId, File, Function, Inst, Place, SlotId};
 use crate::sort;
 use crate::target::{Op, Reg};
@@ -74,13 +74,13 @@ impl Life {
 fn lives(function: &Function, cfg: &Cfg, file: File, count: usize) -> Vec<Life> {
     let mut lives = vec![Life { first: u32::MAX, last: 0, continues: false }; count];
     // By slot: the blocks that store to it, and those that need it from above.
-    let mut blocks: Vec<[SmallVec<[BlockId; 2]>; 2]> = vec![Default::default(); count];
+    let (mut stores, mut needs) = (Lists::new(count), Lists::new(count));
     let (mut time, mut tops_and_bottoms) = (0, vec![[0; 2]; cfg.block_count()]);
     for &block in cfg.order() {
         time += 1;
         let (top, mut previous) = (time, None::<Reg>);
         // The checker renames a phi's slot on entry, even if nothing reads it later.
-        phi_slots(function, block, file).for_each(|slot| blocks[slot.index()][1].push(block));
+        phi_slots(function, block, file).for_each(|slot| needs.push(slot.index(), block));
         for inst in &function[block].insts {
             let Some((slot, reg)) = slot_of(inst).zip(register_of(inst).filter(|&reg| File::of(reg) == file)) else {
                 continue;
@@ -88,9 +88,8 @@ fn lives(function: &Function, cfg: &Cfg, file: File, count: usize) -> Vec<Life> 
             time += 1;
             let continues = previous.replace(reg).is_some_and(|before| before.offset(1) == reg);
             lives[slot.index()].reach(time, continues && file == File::Vector);
-            let [stores, needs] = &mut blocks[slot.index()];
-            if stores.last() != Some(&block) {
-                if inst.op == Op::spill { stores } else { needs }.push(block);
+            if stores.of(slot.index()).next() != Some(block) {
+                if inst.op == Op::spill { &mut stores } else { &mut needs }.push(slot.index(), block);
             }
         }
         time += 1;
@@ -99,14 +98,16 @@ fn lives(function: &Function, cfg: &Cfg, file: File, count: usize) -> Vec<Life> 
 
     // By block: the last slot that it was found to store to, and the last that was found live into it.
     let (mut stored, mut entered) = (vec![usize::MAX; cfg.block_count()], vec![usize::MAX; cfg.block_count()]);
-    for (slot, [stores, mut needs]) in blocks.into_iter().enumerate() {
-        stores.iter().for_each(|block| stored[block.index()] = slot);
-        while let Some(block) = needs.pop() {
+    let mut work = Vec::new();
+    for slot in needs.keys() {
+        stores.of(slot).for_each(|block| stored[block.index()] = slot);
+        work.extend(needs.of(slot));
+        while let Some(block) = work.pop() {
             if std::mem::replace(&mut entered[block.index()], slot) != slot {
                 lives[slot].reach(tops_and_bottoms[block.index()][0], false);
                 for &pred in cfg.preds(block) {
                     lives[slot].reach(tops_and_bottoms[pred.index()][1], false);
-                    needs.extend((stored[pred.index()] != slot).then_some(pred));
+                    work.extend((stored[pred.index()] != slot).then_some(pred));
                 }
             }
         }

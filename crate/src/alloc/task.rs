@@ -84,7 +84,8 @@ impl<'a> Task<'a> {
 
     /// This file's operands of an instruction, with their indices. A debug marker has none.
     pub fn operands<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
-        let operands = if inst.op == Op::debug_value { &[] } else { &inst.operands[..] };
+        let has_any = self.frame.may_touch(inst, self.file) && inst.op != Op::debug_value;
+        let operands = if has_any { &inst.operands[..] } else { &[] };
         operands.iter().enumerate().filter(|(_, operand)| self.owns_operand(operand))
     }
 

@@ -4,6 +4,7 @@
 //! "Computing Liveness Sets for SSA-Form Programs", 2011). The work is proportional to the size of the answer.
 
 use super::Cfg;
+use super::lists::Lists;
 use crate::ir::{BlockId, Condition, Exit, File, Function, Value};
 
 /// A phi's result is not live into its block, and its input is live out of that input's predecessor only.
@@ -26,21 +27,21 @@ impl Liveness {
             return Some(Self { values: Vec::new(), starts: vec![0; 2 * cfg.block_count() + 1] });
         }
         let mut home = vec![BlockId(u32::MAX); function.value_count()];
-        // A value, a block that needs it from above, and whether it is needed at the bottom.
-        let mut needs: Vec<(Value, BlockId, bool)> = Vec::with_capacity(function.value_count());
+        // By value: each block that needs it from above, and whether at its bottom.
+        let mut needs = Lists::<(BlockId, bool)>::new(function.value_count());
         let in_file = |value: &Value| !value.is_undef() && function.file(*value) == file;
         for &id in cfg.order() {
             let block = &function[id];
             for phi in block.phis.iter().filter(|phi| in_file(&phi.def[0])) {
                 phi.def.iter().for_each(|value| home[value.index()] = id);
                 for (pred, values) in phi.inputs.iter().filter(|(pred, _)| cfg.contains(*pred)) {
-                    needs.extend(values.iter().copied().filter(in_file).map(|value| (value, *pred, true)));
+                    values.iter().copied().filter(in_file).for_each(|value| needs.push(value.index(), (*pred, true)));
                 }
             }
             for inst in &block.insts {
                 for source in inst.real_uses() {
                     for value in source.values.iter().filter(|value| home[value.index()] != id && in_file(value)) {
-                        needs.push((*value, id, false));
+                        needs.push(value.index(), (id, false));
                     }
                 }
                 for result in inst.defs() {
@@ -48,19 +49,19 @@ impl Liveness {
                 }
             }
             if let Exit::Branch { condition: Condition::Mask(mask), .. } = &block.exit {
-                needs.extend(mask.iter().copied().filter(in_file).map(|value| (value, id, true)));
+                mask.iter().copied().filter(in_file).for_each(|value| needs.push(value.index(), (id, true)));
             }
         }
-        needs.sort_unstable_by_key(|need| need.0);
 
         // Set 2b is what is live into block b, and set 2b + 1 what is live out of it. `joined` lists the sets that
         // each value is in, and `ends` says where each value's part of that list ends.
-        let (mut joined, mut ends) = (Vec::<u32>::with_capacity(4 * needs.len()), Vec::with_capacity(needs.len()));
+        let (mut joined, mut ends) =
+            (Vec::<u32>::with_capacity(8 * needs.item_count()), Vec::with_capacity(needs.item_count()));
         let mut starts = vec![0u32; 2 * cfg.block_count() + 2];
         // Values arrive in ascending order, so a set has one exactly when it was the last to be added.
         let mut latest = vec![Value::UNDEF; 2 * cfg.block_count()];
         let mut stack = Vec::with_capacity(cfg.block_count());
-        for (value, start, at_bottom) in needs {
+        for value in needs.keys().map(Value::new) {
             let mut add = |set: usize| {
                 let is_new = std::mem::replace(&mut latest[set], value) != value;
                 if is_new {
@@ -69,16 +70,15 @@ impl Liveness {
                 }
                 is_new
             };
-            if at_bottom {
-                add(2 * start.index() + 1);
+            for (block, at_bottom) in needs.of(value.index()) {
+                if at_bottom {
+                    add(2 * block.index() + 1);
+                }
+                stack.push(block);
             }
-            stack.push(start);
             while let Some(block) = stack.pop() {
                 if home[value.index()] != block && add(2 * block.index()) {
-                    for &pred in cfg.preds(block) {
-                        add(2 * pred.index() + 1);
-                        stack.push(pred);
-                    }
+                    stack.extend(cfg.preds(block).iter().filter(|pred| add(2 * pred.index() + 1)));
                 }
             }
             ends.push((value, u32::try_from(joined.len()).ok().filter(|_| joined.len() <= limit)?));
@@ -110,8 +110,15 @@ impl Liveness {
         self.set(2 * block.index() + 1)
     }
 
-    pub fn is_live_in(&self, block: BlockId, value: Value) -> bool {
-        self.live_in(block).binary_search(&value).is_ok()
+    /// For each value that is live into `to`, its position among those that are live out of its predecessor `from`.
+    pub fn positions_across(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = usize> {
+        let (live_out, mut position) = (self.live_out(from), 0);
+        self.live_in(to).iter().map(move |&value| {
+            while live_out[position] != value {
+                position += 1;
+            }
+            position
+        })
     }
 
     pub fn is_live_out(&self, block: BlockId, value: Value) -> bool {

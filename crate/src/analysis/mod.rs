@@ -7,6 +7,7 @@ pub mod divergence;
 pub mod dominators;
 pub mod edit;
 pub mod frontiers;
+pub mod lists;
 mod liveness;
 pub mod registers;
 pub mod ssa_updater;

@@ -82,6 +82,12 @@ impl Ends<'_> {
         self.liveness.live_in(block).iter().zip(registers).map(|(&value, &register)| (value, register.into()))
     }
 
+    /// The registers in which `from` leaves the values that are live into `to`.
+    fn across(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = usize> {
+        let [_, bottom] = self.starts[from.index()].expect("the predecessor is done");
+        self.liveness.positions_across(from, to).map(move |position| self.registers[bottom + position].into())
+    }
+
     fn at_bottom(&self, block: BlockId, value: Value) -> Option<usize> {
         let [_, bottom] = self.starts[block.index()]?;
         Some(self.registers[bottom + self.liveness.live_out(block).binary_search(&value).ok()?].into())
@@ -148,15 +154,18 @@ impl Assigner<'_, '_> {
     fn enter(&mut self, block: BlockId, ends: &Ends) {
         let (graph, top) = (self.task.graph, self.intervals.top(block));
         let (preds, is_header) = (graph.cfg.preds(block), graph.cycles.headed_by(block).is_some());
+        let continues = matches!(preds, [_]) && self.task.function[block].phis.is_empty();
+        if continues && graph.cycles.position(preds[0]) + 1 == graph.cycles.position(block) {
+            // The ranges of the values that stay run on from the block that was just done.
+            let ended = |value: &&Value| self.until[value.index()] <= top;
+            let ended: SmallVec<[Value; 8]> = ends.liveness.live_out(preds[0]).iter().filter(ended).copied().collect();
+            return ended.into_iter().for_each(|value| self.release(value));
+        }
         self.holders[..self.end].fill(Value::UNDEF);
         self.free = self.plan.usable;
-        if matches!(preds, [_]) && self.task.function[block].phis.is_empty() {
-            for &value in ends.liveness.live_in(block) {
-                self.begin_range(
-                    value,
-                    ends.at_bottom(preds[0], value).expect("it is live out of the predecessor"),
-                    top,
-                );
+        if continues {
+            for (&value, index) in ends.liveness.live_in(block).iter().zip(ends.across(preds[0], block)) {
+                self.begin_range(value, index, top);
             }
             return;
         }
@@ -299,19 +308,14 @@ impl Assigner<'_, '_> {
 
     fn connect(&mut self, pred: BlockId, block: BlockId, ends: &Ends) {
         let mut moves = Vec::new();
-        let mut add = |value: Value, to: usize| {
-            moves.extend(ends.at_bottom(pred, value).filter(|&from| from != to).map(|from| Move {
-                value,
-                from,
-                to,
-                cause: Cause::PhiCopy,
-            }));
+        let mut add = |value: Value, from: Option<usize>, to: usize| {
+            moves.extend(from.filter(|&from| from != to).map(|from| Move { value, from, to, cause: Cause::PhiCopy }));
         };
-        ends.at_top(block).for_each(|(value, to)| add(value, to));
+        ends.at_top(block).zip(ends.across(pred, block)).for_each(|((value, to), from)| add(value, Some(from), to));
         for phi in self.task.function[block].phis.iter().filter(|phi| self.task.owns(phi.def[0])) {
             for (&input, place) in phi.input_from(pred).into_iter().flatten().zip(&phi.places) {
                 if let Some(Place::Reg(reg)) = place {
-                    add(input, reg.index().into());
+                    add(input, ends.at_bottom(pred, input), reg.index().into());
                 }
             }
         }

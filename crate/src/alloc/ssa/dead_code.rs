@@ -3,6 +3,7 @@
 
 use super::recipes::Recipes;
 use crate::alloc::task::{Task, slot_of};
+use crate::analysis::lists::Lists;
 use crate::ir::{Inst, Value};
 use crate::target::Op;
 
@@ -22,29 +23,28 @@ pub fn remove(task: &mut Task, recipes: &Recipes, first_new_value: usize, first_
         }
         _ => None,
     };
-    let mut needs: Vec<(usize, usize)> = Vec::new();
+    let nodes = value_count + task.frame.slot_count();
+    let mut needs = Lists::new(nodes);
     let mut stack = Vec::new();
     for &block in &task.function.layout {
         for phi in &task.function[block].phis {
             for (_, inputs) in &phi.inputs {
-                needs.extend(phi.def.iter().zip(inputs).map(|(result, input)| (result.index(), input.index())));
+                phi.def.iter().zip(inputs).for_each(|(result, input)| needs.push(result.index(), input.index()));
             }
         }
         for inst in &task.function[block].insts {
             let loaded = slot_of(inst).filter(|_| inst.op == Op::reload).map(|slot| value_count + slot.index());
             let reads = inst.used().map(Value::index).chain(loaded);
             match made_by(inst) {
-                Some(made) => needs.extend(reads.map(|read| (made, read))),
+                Some(made) => reads.for_each(|read| needs.push(made, read)),
                 None => stack.extend(reads),
             }
         }
     }
-    needs.sort_unstable();
-    let mut needed = vec![false; value_count + task.frame.slot_count()];
+    let mut needed = vec![false; nodes];
     while let Some(node) = stack.pop() {
         if !std::mem::replace(&mut needed[node], true) {
-            let own = needs[needs.partition_point(|need| need.0 < node)..].iter().take_while(|need| need.0 == node);
-            stack.extend(own.map(|need| need.1));
+            stack.extend(needs.of(node));
         }
     }
 

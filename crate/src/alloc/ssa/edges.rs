@@ -66,9 +66,16 @@ pub fn complete(
         if let [succ] = *graph.cfg.succs(block) {
             let end = task.function[block].insts.len() as u32;
             let live_out = liveness.live_out(block);
-            let mut edge =
-                Edge { task, slots: &mut slots, recipes, live_out, bottom: &decided.bottom, actions: Vec::new() };
-            edge.connect(block, succ, &decisions.blocks[succ.index()].top, liveness.live_in(succ).len());
+            let mut edge = Edge {
+                task,
+                slots: &mut slots,
+                recipes,
+                liveness,
+                live_out,
+                bottom: &decided.bottom,
+                actions: Vec::new(),
+            };
+            edge.connect(block, succ, &decisions.blocks[succ.index()].top);
             own.extend(edge.actions.into_iter().map(|action| (end, action)));
         }
     }
@@ -119,6 +126,7 @@ struct Edge<'a, 't> {
     task: &'a mut Task<'t>,
     slots: &'a mut Slots,
     recipes: &'a Recipes,
+    liveness: &'a Liveness,
     live_out: &'a [Value],
     bottom: &'a [Status],
     actions: Vec<Action>,
@@ -130,25 +138,31 @@ impl Edge<'_, '_> {
     }
 
     /// Stores come first, as they free registers; then copies between slots; then loads.
-    fn connect(&mut self, from: BlockId, to: BlockId, top: &[(Value, Status)], phis_from: usize) {
-        let (mut saves, mut needed, mut into_slots) = (Vec::new(), Vec::new(), Vec::new());
-        for &(value, status) in &top[..phis_from] {
-            saves.extend(status.contains(Status::STORED).then_some(value));
-            needed.extend(status.contains(Status::RESIDENT).then_some(value));
+    fn connect(&mut self, from: BlockId, to: BlockId, top: &[(Value, Status)]) {
+        let (mut saves, mut into_slots) = (Vec::new(), Vec::new());
+        let (mut kept, mut missing) = (Vec::with_capacity(top.len()), Vec::new());
+        for (&(value, wanted), position) in top.iter().zip(self.liveness.positions_across(from, to)) {
+            let lacking = wanted - self.bottom[position];
+            saves.extend(lacking.contains(Status::STORED).then_some(value));
+            if wanted.contains(Status::RESIDENT) {
+                if lacking.contains(Status::RESIDENT) { &mut missing } else { &mut kept }.push(value);
+            }
         }
-        let mut phis = top[phis_from..].iter().peekable();
+        let mut phis = top[self.liveness.live_in(to).len()..].iter().peekable();
         for (result, input) in self.task.phi_moves(from, to) {
             match phis.next_if(|(phi, _)| *phi == result).filter(|_| !input.is_undef()) {
                 None => {}
-                Some((_, status)) if status.contains(Status::RESIDENT) => needed.push(input),
+                Some((_, status)) if status.contains(Status::RESIDENT) => {
+                    if self.has(input, Status::RESIDENT) { &mut kept } else { &mut missing }.push(input)
+                }
                 Some(_) if self.slots.owner(result) == self.slots.owner(input) => saves.push(input),
                 Some(_) => into_slots.push((result, input)),
             }
         }
-        needed.sort_unstable();
-        needed.dedup();
-        let (kept, missing): (Vec<_>, Vec<_>) =
-            needed.into_iter().partition(|&value| self.has(value, Status::RESIDENT));
+        for values in [&mut kept, &mut missing] {
+            values.sort_unstable();
+            values.dedup();
+        }
         for value in saves {
             if !self.has(value, Status::STORED) {
                 self.actions.push(Action::Save(value, self.slots.of(self.task, value)));

@@ -28,12 +28,17 @@ impl<'a> NextUses<'a> {
             let block = &function[id];
             let phi_results = block.phis.iter().flat_map(|phi| &phi.def).filter(|&&value| task.owns(value));
             let candidates = liveness.live_in(id).iter().chain(phi_results);
+            tops[id.index()].reserve(liveness.live_in(id).len() + block.phis.len());
+            passing[id.index()].reserve(liveness.live_in(id).len());
             candidates.clone().for_each(|value| local[value.index()] = NO_USE);
             for (index, inst) in block.insts.iter().enumerate().rev() {
                 inst.used().for_each(|value| local[value.index()] = index as u32);
             }
-            for &value in candidates.filter(|&&value| local[value.index()] != NO_USE || liveness.is_live_out(id, value))
-            {
+            for (entry, &value) in candidates.enumerate() {
+                let is_phi = entry >= liveness.live_in(id).len();
+                if is_phi && local[value.index()] == NO_USE && !liveness.is_live_out(id, value) {
+                    continue;
+                }
                 if local[value.index()] == NO_USE {
                     passing[id.index()].push(tops[id.index()].len());
                 }
@@ -42,18 +47,18 @@ impl<'a> NextUses<'a> {
         }
 
         let mut this = Self { liveness, tops };
-        for _ in 0..MAX_ROUNDS {
-            let mut changed = false;
-            for &id in task.graph.order().iter().rev().filter(|id| !passing[id.index()].is_empty()) {
-                this.at_bottom(task, id, &mut local);
-                for &entry in &passing[id.index()] {
-                    let (value, distance) = &mut this.tops[id.index()][entry];
-                    changed |= std::mem::replace(distance, local[value.index()]) != *distance;
-                }
+        let mut is_stale = vec![true; function.blocks.len()];
+        for &id in (0..MAX_ROUNDS).flat_map(|_| task.graph.order().iter().rev()) {
+            if passing[id.index()].is_empty() || !std::mem::take(&mut is_stale[id.index()]) {
+                continue;
             }
-            if !changed {
-                break;
+            this.at_bottom(task, id, &mut local);
+            let (top, mut changed) = (&mut this.tops[id.index()], false);
+            for &entry in &passing[id.index()] {
+                let (value, distance) = &mut top[entry];
+                changed |= std::mem::replace(distance, local[value.index()]) != *distance;
             }
+            task.graph.cfg.preds(id).iter().for_each(|pred| is_stale[pred.index()] |= changed);
         }
         this
     }

@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use smallvec::SmallVec;
+
 use super::Survey;
 use super::next_use::{LOOP_EXIT, NextUses};
 use super::recipes::Recipes;
@@ -10,7 +12,6 @@ use crate::alloc::demand::demand;
 use crate::alloc::task::{NO_USE, Task};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Inst, SpillReason, Value};
-use crate::sort;
 use crate::target::Op;
 use crate::trace::{Level, Trace, ssa as event};
 
@@ -125,7 +126,9 @@ impl<'a> Spiller<'a> {
             let top = self.choose_top(block);
             for (&(value, status), &(_, distance)) in top.iter().zip(self.next_uses.at_top(block)) {
                 (self.status[value.index()], self.next[value.index()]) = (status, distance);
-                self.resident.extend(status.contains(Status::RESIDENT).then_some(value));
+                if status.contains(Status::RESIDENT) {
+                    self.resident.push(value);
+                }
             }
             for (index, inst) in task.function[block].insts.iter().enumerate() {
                 self.visit(inst, index as u32, &mut distances)?;
@@ -159,16 +162,17 @@ impl<'a> Spiller<'a> {
         // What holds on all the paths seen so far, and on any of them.
         let mut seen = vec![(Status::all(), Status::empty()); live.len()];
         for &pred in task.graph.cfg.preds(block).iter().filter(|pred| self.decisions.blocks[pred.index()].done) {
+            let mut meet = |entry: usize, status| seen[entry] = (seen[entry].0 & status, seen[entry].1 | status);
+            let bottom = &self.decisions.blocks[pred.index()].bottom;
+            for (entry, position) in self.survey.liveness.positions_across(pred, block).enumerate() {
+                meet(entry, bottom[position]);
+            }
             let mut moves = task.phi_moves(pred, block);
-            for (entry, (&(value, _), (all, any))) in live.iter().zip(&mut seen).enumerate() {
-                let mut status = self.status_at_bottom(pred, value);
-                if entry >= phis_from {
-                    let (_, input) = moves.find(|&(result, _)| result == value).expect("it is one of the phis");
-                    let is_free = self.recipes.of(input).is_some()
-                        || self.status_at_bottom(pred, input).contains(Status::RESIDENT);
-                    status = if is_free { Status::RESIDENT | Status::FRESH } else { Status::FRESH };
-                }
-                (*all, *any) = (*all & status, *any | status);
+            for (entry, &(value, _)) in live.iter().enumerate().skip(phis_from) {
+                let (_, input) = moves.find(|&(result, _)| result == value).expect("it is one of the phis");
+                let is_free =
+                    self.recipes.of(input).is_some() || self.status_at_bottom(pred, input).contains(Status::RESIDENT);
+                meet(entry, if is_free { Status::RESIDENT | Status::FRESH } else { Status::FRESH });
             }
         }
 
@@ -185,13 +189,16 @@ impl<'a> Spiller<'a> {
             let is_demoted = entry >= phis_from && self.in_memory[live[entry].0.index()];
             !is_demoted && (used_in_loop || seen[entry].1.contains(Status::RESIDENT))
         };
-        let mut wanted: Vec<usize> = (0..live.len()).filter(is_wanted).collect();
-        sort::by_key(&mut wanted, |&entry| {
-            let (value, distance) = live[entry];
-            let later = if cycle.is_some() { passes_through(entry) } else { !seen[entry].0.contains(Status::RESIDENT) };
-            (later, self.appeal(value, seen[entry].0, distance))
-        });
-
+        let mut wanted = Vec::with_capacity(live.len());
+        wanted.extend((0..live.len()).filter(is_wanted));
+        if wanted.len() > self.capacity || cycle.is_some() {
+            wanted.sort_by_cached_key(|&entry| {
+                let (value, distance) = live[entry];
+                let later =
+                    if cycle.is_some() { passes_through(entry) } else { !seen[entry].0.contains(Status::RESIDENT) };
+                u64::from(later) << 63 | self.appeal(value, seen[entry].0, distance)
+            });
+        }
         let mut top: Vec<_> = live.iter().map(|&(value, _)| (value, Status::STORED)).collect();
         for entry in wanted.into_iter().take(self.capacity) {
             if passes_through(entry) {
@@ -271,10 +278,12 @@ impl<'a> Spiller<'a> {
 
     fn visit(&mut self, inst: &Inst, index: u32, distances: &mut Vec<u32>) -> Result<(), Diagnostic> {
         let task = self.task;
-        let sources = || inst.used().filter(|&value| task.owns(value));
+        let mut sources = SmallVec::<[Value; 8]>::new();
+        inst.used().filter(|&value| task.owns(value)).for_each(|value| sources.push(value));
         // What is loaded comes first, since what is computed again may start from it.
         let recipes = self.recipes;
-        let with_recipe = |wanted: bool| sources().filter(move |&value| recipes.of(value).is_some() == wanted);
+        let with_recipe =
+            |wanted: bool| sources.iter().copied().filter(move |&value| recipes.of(value).is_some() == wanted);
         for value in with_recipe(false).chain(with_recipe(true)) {
             if !self.is_resident(value) {
                 if self.resident.len() == self.capacity {
@@ -295,7 +304,7 @@ impl<'a> Spiller<'a> {
             self.next[value.index()] = distances.pop().expect("the scan saw the same units");
             units += 1;
         }
-        for value in sources() {
+        for value in sources {
             if self.next[value.index()] == NO_USE && self.is_resident(value) {
                 self.release(value);
             }
