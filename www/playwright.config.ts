@@ -2,8 +2,6 @@ import { defineConfig } from "@playwright/test";
 import { launchOptions } from "../scripts/lib/browsers.ts";
 
 export default defineConfig({
-  // A test that passes on a retry is still listed as flaky.
-  retries: process.env.CI ? 2 : 0,
   testDir: "tests",
   outputDir: "../target/test-results",
   reporter: "list",

@@ -2,12 +2,13 @@
 export const EDITED_LINE = "  %v0 = xor i32 %id, 12";
 
 const OPERATIONS = ["add", "xor", "mul", "sub", "or", "and"];
-/** How far back an operand may lie, and so roughly the pressure. */
-const REACH = 24;
 const LINES_PER_BRANCH = 50;
 
-/** LLVM IR of about this many lines: integer arithmetic on loaded values, with a divergent store now and then. */
-export function generateKernel(lines: number): string {
+/**
+ * LLVM IR of about this many lines: integer arithmetic on loaded values, with a divergent store now and then.
+ * The reach is how far back an operand may lie, and so sets the pressure.
+ */
+export function generateKernel(lines: number, reach = 24): string {
   const body = [
     "define amdgpu_kernel void @bench(ptr addrspace(1) %data) {",
     "  %id = call i32 @llvm.amdgcn.workitem.id.x()",
@@ -16,7 +17,7 @@ export function generateKernel(lines: number): string {
   ];
   let count = 1;
   for (; body.length < lines - 4; count++) {
-    const [last, earlier] = [`%v${count - 1}`, `%v${Math.max(0, count - 2 - ((count * 7) % REACH))}`];
+    const [last, earlier] = [`%v${count - 1}`, `%v${Math.max(0, count - 2 - ((count * 7) % reach))}`];
     if (count % LINES_PER_BRANCH === 0) {
       body.push(
         `  %c${count} = icmp ult i32 ${last}, ${earlier}`,

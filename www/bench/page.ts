@@ -1,28 +1,31 @@
 /**
- * Measures the built page in Chromium: `npm run bench:page -- [--only typing|graph|memory|trace] [FILE...]`.
+ * Measures the built page in Chromium: `npm run bench:page -- [--only typing|widget|graph|memory|trace] [FILE...]`.
  * Files of IR are timed beside the generated kernels.
  */
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/browsers.ts";
 import { serve } from "../../scripts/lib/server.ts";
+import { encodeLink } from "../src/model/link.ts";
 import { dist, PlaygroundPage } from "../tests/fixtures.ts";
 import { EDITED_LINE, generateKernel } from "./kernel.ts";
-import { installProbe, type Keystroke, shake, watchWasmMemory } from "./probe.ts";
+import { installProbe, scroll, shake, type Timing, watchWasmMemory } from "./probe.ts";
 
 const WARM_UP_KEYS = 20;
 const TIMED_KEYS = 60;
-const KEY_INTERVAL_MS = 100;
+const FRAME_MS = 1000 / 60;
+const DESKTOP = { width: 1440, height: 900 };
 const EDITS = 1000;
 
 const { values, positionals: files } = parseArgs({ allowPositionals: true, options: { only: { type: "string" } } });
 
 const { url, server } = await serve(dist, 0);
 const browser = await chromium.launch(launchOptions);
-const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+const context = await browser.newContext({ viewport: DESKTOP, serviceWorkers: "block" });
 // tsx wraps named functions in a helper that the page lacks.
 await context.addInitScript(`globalThis.__name = (value) => value; (${installProbe})()`);
 const page = await context.newPage();
@@ -41,6 +44,10 @@ async function load(source: string): Promise<void> {
   await page
     .locator("input[type=file]")
     .setInputFiles({ name: "bench.ll", mimeType: "text/plain", buffer: Buffer.from(source) });
+  await placeCursor(source);
+}
+
+async function placeCursor(source: string): Promise<void> {
   await settle();
   await playground.editor.press("ControlOrMeta+Home");
   // In a file of the user's, the keys go into a comment.
@@ -51,14 +58,26 @@ async function load(source: string): Promise<void> {
   await settle();
 }
 
-async function type(keys: number, interval: number): Promise<Keystroke[]> {
-  const times: Keystroke[] = [];
+/** Does something, leaves the page alone for a while, and gives the timing once the result is painted. */
+async function time(act: () => Promise<unknown>, pause = 0): Promise<Timing> {
+  await act();
+  await sleep(pause);
+  return (
+    await page.waitForFunction(() => window.probe.timings.at(-1)?.painted && window.probe.timings.pop(), null, {
+      polling: 20,
+    })
+  ).jsonValue() as Promise<Timing>;
+}
+
+async function type(keys: number, pause = 0): Promise<Timing[]> {
+  const timings: Timing[] = [];
+  await page.evaluate(() => window.probe.timings.splice(0));
   for (let key = 0; key < keys; key++) {
-    await page.keyboard.press(key % 2 ? "Backspace" : "7");
-    times.push((await page.evaluate(() => window.probe.keystroke)) as Keystroke);
-    await page.waitForTimeout(interval);
+    // A typist keeps no time with the display, so the keys are spread evenly over its period.
+    if (pause) await sleep(FRAME_MS * (1 + ((key * 0.618) % 1)));
+    timings.push(await time(() => page.keyboard.press(key % 2 ? "Backspace" : "7"), pause));
   }
-  return times;
+  return timings;
 }
 
 async function measureDownload(): Promise<void> {
@@ -74,43 +93,56 @@ async function measureDownload(): Promise<void> {
   print("all that the first result needs, gzipped", kilobytes(fetched.reduce((sum, [, size]) => sum + size, 0)));
 }
 
-async function measureTyping(name: string, source: string): Promise<void> {
-  await load(source);
-  await type(WARM_UP_KEYS, 0);
-  await page.evaluate(() => window.probe.longTasks.splice(0));
-  const times = await type(TIMED_KEYS, KEY_INTERVAL_MS);
-  const spread = (moment: keyof Keystroke) => {
-    const sorted = times.map((time) => time[moment]).sort((a, b) => a - b);
-    return [0.5, 0.9].map((share) => sorted[Math.floor(share * sorted.length)]?.toFixed(1)).join(" / ");
+async function measureKeys(name: string): Promise<void> {
+  const slowest = Math.max(...(await type(WARM_UP_KEYS)).slice(-4).map(({ painted }) => painted));
+  const longTasks = await page.evaluate(() => window.probe.longTasks);
+  const timings = await type(TIMED_KEYS, slowest + 60);
+  const spread = (moment: keyof Timing) => {
+    const sorted = timings.map((timing) => timing[moment]).sort((a, b) => a - b);
+    return `${moment} ${[0.5, 0.9].map((share) => sorted[Math.floor(share * sorted.length)]?.toFixed(1)).join(" / ")}`;
   };
-  const blocked = await page.evaluate(() => window.probe.longTasks.length);
-  print(
-    `keystroke, ${name}`,
-    `ready ${spread("ready")} ms, painted ${spread("painted")} ms (median / 90%), ${blocked} long tasks`,
-  );
+  const blocked = (await page.evaluate(() => window.probe.longTasks)) - longTasks;
+  const moments = (["echoed", "answered", "painted"] as const).map(spread);
+  print(`keystroke, ${name}`, `${moments.join(", ")} ms (median / 90%), ${blocked} long tasks`);
+}
+
+async function measureTyping(): Promise<void> {
+  const generated = [200, 5000].map((lines) => [`${lines} lines`, generateKernel(lines)] as const);
+  const given = files.map((file) => [basename(file), readFileSync(file, "utf8")] as const);
+  for (const [name, source] of [...generated, ...given]) {
+    await load(source);
+    await measureKeys(name);
+  }
+}
+
+async function measureWidget(): Promise<void> {
+  print("the widget's loader, gzipped", kilobytes(gzipSync(readFileSync(`${dist}/widget/v1/regatta.js`)).length));
+  const source = generateKernel(200);
+  await page.setViewportSize({ width: 760, height: 900 });
+  await page.goto(`${url}widget/v1/embed.html${await encodeLink({ source, options: {} })}`);
+  await placeCursor(source);
+  await measureKeys("200 lines in the widget");
 }
 
 async function measureGraph(): Promise<void> {
   await load(generateKernel(2700));
   const graph = playground.region("Interference graph");
-  const { frames, pictures } = await graph.locator("canvas").evaluate(shake);
+  const { frames, fresh } = await graph.locator("canvas").evaluate(shake);
   await playground.button("Show as a table").click();
   await settle();
   const nodes = Number(await graph.getByRole("grid").getAttribute("aria-rowcount")) - 1;
   await playground.button("Show as a table").click();
-  print(`pan and zoom, ${nodes} nodes`, `${frames.toFixed(0)} frames/s, ${pictures.toFixed(0)} of them drawn afresh`);
+  print(`pan and zoom, ${nodes} nodes`, `${frames.toFixed(0)} frames/s, ${fresh.toFixed(0)} of them drawn afresh`);
 }
 
 async function measureMemory(): Promise<void> {
-  await page.reload();
-  await playground.card("Registers").waitFor();
   await load(generateKernel(200));
   const [worker] = page.workers();
   await worker?.evaluate(watchWasmMemory);
   const tools = await context.newCDPSession(page);
   const readings: string[] = [];
   for (const edits of [100, EDITS / 2, EDITS / 2]) {
-    await type(edits, 0);
+    await type(edits);
     await tools.send("HeapProfiler.collectGarbage");
     const { usedSize } = await tools.send("Runtime.getHeapUsage");
     readings.push(
@@ -121,26 +153,51 @@ async function measureMemory(): Promise<void> {
 }
 
 async function measureTrace(): Promise<void> {
-  await load(generateKernel(46_000));
-  await page.getByRole("combobox", { name: "Allocator" }).selectOption("color");
-  await page.getByRole("combobox", { name: "Detail level" }).selectOption("Everything");
-  await settle();
-  const list = playground.region("Trace").getByRole("grid");
-  print(
-    `scrolling ${await list.getAttribute("aria-rowcount")} events`,
-    `${(await list.evaluate(shake)).frames.toFixed(0)} frames/s`,
-  );
-}
-
-async function measureAllTyping(): Promise<void> {
-  for (const lines of [200, 5000]) await measureTyping(`${lines} lines`, generateKernel(lines));
-  for (const file of files) await measureTyping(basename(file), readFileSync(file, "utf8"));
+  await load(generateKernel(12_000, 300));
+  const choose = (name: string, option: string) =>
+    page.getByRole("combobox", { name, exact: true }).selectOption(option);
+  const trace = playground.region("Trace");
+  const list = trace.getByRole("grid");
+  const search = (words: string) => () => trace.getByRole("searchbox").fill(words);
+  const step = async (name: string, act: () => Promise<unknown>) => {
+    await settle();
+    await page.evaluate(() => window.probe.timings.splice(0));
+    const { first, painted } = await time(act, 200);
+    const rows = await list.getAttribute("aria-rowcount");
+    print(`trace, ${name}`, `first rows ${first.toFixed(0)} ms, all ${rows} rows ${painted.toFixed(0)} ms`);
+  };
+  await choose("Allocator", "color");
+  await step("recording everything", () => choose("Detail level", "Everything"));
+  for (const [name, pixels] of [
+    ["scrolling", 24],
+    ["dragging the scroll bar", undefined],
+  ] as const) {
+    const { frames, fresh } = await list.evaluate(scroll, pixels);
+    print(`trace, ${name}`, `${frames.toFixed(0)} frames/s, ${fresh.toFixed(0)} of them with other rows`);
+  }
+  await step("less detail", () => choose("Detail level", "Steps"));
+  await step("more detail", () => choose("Detail level", "Everything"));
+  await step("one pass", () => choose("Pass", "color"));
+  await step("first search", search("edge %v1"));
+  await step("next search", search("taken %v23"));
 }
 
 try {
   await measureDownload();
-  const measures = { typing: measureAllTyping, graph: measureGraph, memory: measureMemory, trace: measureTrace };
-  for (const [name, measure] of Object.entries(measures)) if ((values.only ?? name) === name) await measure();
+  const measures = {
+    typing: measureTyping,
+    widget: measureWidget,
+    graph: measureGraph,
+    memory: measureMemory,
+    trace: measureTrace,
+  };
+  for (const [name, measure] of Object.entries(measures)) {
+    if ((values.only ?? name) !== name) continue;
+    await page.setViewportSize(DESKTOP);
+    await page.goto("about:blank");
+    await playground.open(`${url}#example=saxpy.ll`);
+    await measure();
+  }
 } finally {
   await browser.close();
   server.close();

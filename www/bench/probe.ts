@@ -1,43 +1,56 @@
 /** What the benchmark runs inside the page. Each function is sent there as text, so none may use anything outside it. */
 
-export interface Keystroke {
-  /** From the key to the moment when every pane has its new content. */
-  ready: number;
-  /** To the end of the frame that shows it. */
+/** Milliseconds from the browser's own time stamp of an input. A frame ends when the main thread has painted it. */
+export interface Timing {
+  /** To the end of the first frame, which shows the input itself. */
+  echoed: number;
+  /** To the last answer from the compiler. */
+  answered: number;
+  /** To the end of the first frame in which every pane has its new content. */
   painted: number;
+  /** To the end of the first frame that shows any answer. */
+  first: number;
 }
 
 declare global {
   interface Window {
-    probe: {
-      waiting: number;
-      pictures: number;
-      longTasks: number[];
-      onIdle?: () => void;
-      keystroke?: Promise<Keystroke>;
-    };
+    probe: { waiting: number; pictures: number; longTasks: number; timings: Timing[] };
   }
 }
 
-/** Counts the requests that the worker has yet to answer, and times each key until there are none. */
+/** Counts the requests that the worker has yet to answer, and times each key or choice until there are none. */
 export function installProbe(): void {
-  const probe: Window["probe"] = { waiting: 0, pictures: 0, longTasks: [] };
+  const probe: Window["probe"] = { waiting: 0, pictures: 0, longTasks: 0, timings: [] };
   window.probe = probe;
-  const afterThisTask = (act: () => void) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      act();
-    };
+  let input: { at: number; timing: Partial<Timing> } | undefined;
+
+  const { port1, port2 } = new MessageChannel();
+  const afterFrame: (() => void)[] = [];
+  port1.onmessage = () => afterFrame.shift()?.();
+  const noteEndOfFrame = ({ at, timing }: NonNullable<typeof input>, moment: keyof Timing) => {
+    afterFrame.push(() => {
+      timing[moment] ??= performance.now() - at;
+    });
     port2.postMessage(0);
   };
+
   window.Worker = class extends Worker {
     constructor(url: string | URL, options?: WorkerOptions) {
       super(url, options);
       this.addEventListener("message", ({ data }) => {
+        if (data.id === undefined) return;
         probe.pictures += Number(data.answer instanceof ImageBitmap);
-        if (data.id !== undefined && --probe.waiting === 0)
-          afterThisTask(() => probe.waiting === 0 && probe.onIdle?.());
+        probe.waiting--;
+        const current = input;
+        if (!current) return;
+        current.timing.answered = performance.now() - current.at;
+        requestAnimationFrame(() => {
+          noteEndOfFrame(current, "first");
+          if (probe.waiting > 0 || input !== current) return;
+          noteEndOfFrame(current, "painted");
+          probe.timings.push(current.timing as Timing);
+          input = undefined;
+        });
       });
     }
 
@@ -46,36 +59,48 @@ export function installProbe(): void {
       super.postMessage(request);
     }
   };
-  new PerformanceObserver((list) => probe.longTasks.push(...list.getEntries().map(({ duration }) => duration))).observe(
-    {
-      type: "longtask",
-    },
-  );
-  const time = ({ timeStamp }: Event) => {
-    probe.keystroke = new Promise((resolve) => {
-      probe.onIdle = () => {
-        const ready = performance.now() - timeStamp;
-        probe.onIdle = undefined;
-        requestAnimationFrame(() => afterThisTask(() => resolve({ ready, painted: performance.now() - timeStamp })));
-      };
-    });
+  new PerformanceObserver((list) => {
+    probe.longTasks += list.getEntries().length;
+  }).observe({ type: "longtask" });
+
+  const begin = ({ type, timeStamp }: Event) => {
+    // Text that a key has typed is timed from the key.
+    if (type === "input" && input && !input.timing.answered && timeStamp - input.at < 50) return;
+    const current = { at: timeStamp, timing: {} };
+    input = current;
+    requestAnimationFrame(() => noteEndOfFrame(current, "echoed"));
   };
-  addEventListener("keydown", time, { capture: true });
+  for (const type of ["keydown", "input"]) addEventListener(type, begin, { capture: true });
 }
 
-/** Pans and zooms a canvas, or scrolls a list, once a frame. Gives frames, and pictures from the worker, per second. */
-export async function shake(element: Element): Promise<{ frames: number; pictures: number }> {
+/** Pans and zooms a canvas once a frame. Gives frames, and pictures from the worker, per second. */
+export async function shake(canvas: Element): Promise<{ frames: number; fresh: number }> {
   const FRAMES = 180;
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = canvas.getBoundingClientRect();
   const [start, pictures] = [performance.now(), window.probe.pictures];
   for (let frame = 0; frame < FRAMES; frame++) {
     await new Promise(requestAnimationFrame);
     const [deltaX, deltaY] = [6 * Math.cos(frame / 10), -20 * Math.sin(frame / 20)];
-    element.dispatchEvent(new WheelEvent("wheel", { deltaX, deltaY, clientX: x + width / 2, clientY: y + height / 2 }));
-    element.scrollTop += element.scrollHeight / FRAMES;
+    canvas.dispatchEvent(new WheelEvent("wheel", { deltaX, deltaY, clientX: x + width / 2, clientY: y + height / 2 }));
   }
   const seconds = (performance.now() - start) / 1000;
-  return { frames: FRAMES / seconds, pictures: (window.probe.pictures - pictures) / seconds };
+  return { frames: FRAMES / seconds, fresh: (window.probe.pictures - pictures) / seconds };
+}
+
+/** Scrolls a list once a frame, by some pixels or else through all of it. Gives frames per second, and those that moved. */
+export async function scroll(list: Element, pixels?: number): Promise<{ frames: number; fresh: number }> {
+  const FRAMES = 180;
+  const { x, y } = list.getBoundingClientRect();
+  const rowAtTop = () => (list.getRootNode() as ShadowRoot).elementFromPoint(x + 2, y + 2)?.closest("[role=row]");
+  const shown = new Set<unknown>([undefined, null]);
+  const start = performance.now();
+  for (let frame = 0; frame < FRAMES; frame++) {
+    await new Promise(requestAnimationFrame);
+    shown.add(rowAtTop()?.ariaRowIndex);
+    list.scrollTop += pixels ?? list.scrollHeight / FRAMES;
+  }
+  const seconds = (performance.now() - start) / 1000;
+  return { frames: FRAMES / seconds, fresh: (shown.size - 2) / seconds };
 }
 
 /** In the worker: notes the size of the wasm memory, of which every string that leaves the compiler is a view. */

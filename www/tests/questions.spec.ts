@@ -54,12 +54,9 @@ test("why was my DPP move not fused?", async ({ playground }) => {
 test("why is this s_nop here?", async ({ playground }) => {
   await playground.openExample("hazard-nops.rir");
   const assembly = playground.region("Assembly");
-  const nop = assembly.getByRole("row", { name: /s_nop.*transcendental/ });
-  const answer = /reads a transcendental's result; it is owed to the v_sqrt_f32 on line \d+/;
-  // The list may still be scrolling to the kernel's label when the first click lands.
-  await expect(async () => {
-    await nop.click({ position: { x: 10, y: 10 } });
-    await expect(playground.status).toContainText(answer, { timeout: 2000 });
-  }).toPass();
+  await assembly.getByRole("row", { name: /s_nop.*transcendental/ }).click({ position: { x: 10, y: 10 } });
+  await expect(playground.status).toContainText(
+    /reads a transcendental's result; it is owed to the v_sqrt_f32 on line \d+/,
+  );
   await expect(assembly.getByRole("row", { selected: true })).toContainText([/v_sqrt_f32/, /s_nop/]);
 });

@@ -1,5 +1,7 @@
 //! The trace as a list to read: filtered, grouped by pass, and put into words a window at a time.
 
+use std::ops::Range;
+
 use super::{NodeId, Rows, Subject, known};
 use crate::trace::{Event, Field, Level};
 
@@ -22,7 +24,6 @@ outputs! {
         /// Absent from a heading.
         pub event: Option<usize>,
         pub pass: &'static str,
-
         pub text: String,
         pub values: Vec<NodeId>,
         /// How many events are under a heading.
@@ -38,23 +39,76 @@ outputs! {
         pub dropped: f64,
         /// How much was recorded.
         pub level: Level,
+        /// The share of the events that the search has been through. Below 1, asking again takes it further.
+        pub searched: f64,
     }
 }
 
-/// The rows that pass a filter.
+/// A search goes on in slices, so that its first finds show at once and other questions get their turn. This is the
+/// work in one, in bytes looked through.
+const SLICE: usize = 8 << 20;
+/// Putting an event into words takes about this many times as long as looking through them.
+const WORDING_COST: usize = 16;
+const MOST_WORDING_KEPT: usize = 128 << 20;
+
+/// The rows that pass a filter, among the events seen so far.
 pub struct TraceIndex {
-    pub filter: TraceFilter,
+    filter: TraceFilter,
     /// An event's number and 0, or for a heading, its first event's number and how many it has.
     rows: Vec<(u32, u32)>,
+    /// The last heading's row, and its pass.
+    heading: Option<(usize, &'static str)>,
     passes: Vec<&'static str>,
+    seen: usize,
+    /// What searches have put into words, in lower case, and where each of the function's events is in it.
+    wording: String,
+    worded: Vec<Range<u32>>,
+}
+
+impl TraceIndex {
+    pub fn new(filter: TraceFilter) -> Self {
+        let (rows, passes, worded) = (Vec::new(), Vec::new(), Vec::new());
+        Self { filter, rows, heading: None, passes, seen: 0, wording: String::new(), worded }
+    }
+
+    /// Starts again if the filter is another, and keeps what does not depend on it.
+    pub fn set_filter(&mut self, filter: TraceFilter) {
+        if filter.function != self.filter.function {
+            *self = Self::new(filter);
+        } else if filter != self.filter {
+            self.rows.clear();
+            (self.filter, self.heading, self.seen) = (filter, None, 0);
+        }
+    }
+
+    fn add(&mut self, number: usize, pass: &'static str, is_folded: bool) {
+        let at = match self.heading {
+            Some((at, heading)) if heading == pass => at,
+            _ => {
+                self.rows.push((number as u32, 0));
+                self.heading.insert((self.rows.len() - 1, pass)).0
+            }
+        };
+        self.rows[at].1 += 1;
+        if !is_folded {
+            self.rows.push((number as u32, 0));
+        }
+    }
+}
+
+fn contains(text: &[u8], word: &[u8]) -> bool {
+    (0..text.len()).any(|at| text[at] == word[0] && text[at..].starts_with(word))
 }
 
 impl<'a> Subject<'a> {
+    fn event_numbers(&self) -> Range<usize> {
+        self.explanation.event_numbers(self.index)
+    }
+
     /// The function's events, each with its number in the whole trace.
     pub(super) fn events(&self) -> impl Iterator<Item = (usize, &'a Event)> + use<'a> {
-        let (events, function) = (&self.explanation.compilation.trace.events, self.index as u32);
-        let first = events.partition_point(|event| event.function < function);
-        (first..).zip(&events[first..]).take_while(move |(_, event)| event.function == function)
+        let numbers = self.event_numbers();
+        numbers.clone().zip(&self.explanation.compilation.trace.events[numbers])
     }
 
     pub(super) fn sentence(&self, event: &Event) -> String {
@@ -101,39 +155,54 @@ impl<'a> Subject<'a> {
         self.event_lines(event).into_iter().find_map(|index| known(self.facts.code.lines[index].source_line))
     }
 
-    pub fn index_trace(&self, filter: TraceFilter) -> TraceIndex {
-        let search = filter.search.to_ascii_lowercase();
+    /// Takes the index to the end of the trace, or through one more slice of a search.
+    pub fn extend_index(&self, index: &mut TraceIndex) {
+        let search = index.filter.search.to_ascii_lowercase();
         let words: Vec<&str> = search.split_whitespace().collect();
-        let (mut rows, mut passes) = (Vec::<(u32, u32)>::new(), Vec::new());
-        let mut heading: Option<(usize, &str)> = None;
-        let mut text = String::new();
-        for (number, event) in self.events() {
-            let pass = event.kind.pass();
-            if !passes.contains(&pass) {
-                passes.push(pass);
+        let (mut pass, mut is_chosen, mut is_folded, mut work) = ("", false, false, 0);
+        for number in self.event_numbers().skip(index.seen) {
+            if work > SLICE {
+                break;
             }
-            if event.kind.level > filter.level || filter.pass.as_ref().is_some_and(|only| only != pass) {
-                continue;
-            }
-            if !words.is_empty() {
-                text.clear();
-                text.extend([event.kind.name, " "]);
-                event.write_sentence(&mut text, self.namer());
-                text.make_ascii_lowercase();
-                if !words.iter().all(|word| text.contains(word)) {
-                    continue;
+            let event = &self.explanation.compilation.trace.events[number];
+            if !event.kind.name.strip_prefix(pass).is_some_and(|rest| rest.starts_with('.')) {
+                pass = event.kind.pass();
+                is_chosen = index.filter.pass.as_ref().is_none_or(|only| only == pass);
+                is_folded = index.filter.folded.iter().any(|folded| folded == pass);
+                if !index.passes.contains(&pass) {
+                    index.passes.push(pass);
                 }
             }
-            let (at, _) = *heading.insert(heading.filter(|heading| heading.1 == pass).unwrap_or((rows.len(), pass)));
-            if at == rows.len() {
-                rows.push((number as u32, 0));
+            let is_shown = is_chosen && event.kind.level <= index.filter.level;
+            if is_shown && (words.is_empty() || self.has_words(index, event, &words, &mut work)) {
+                index.add(number, pass, is_folded);
             }
-            rows[at].1 += 1;
-            if !filter.folded.iter().any(|folded| folded == pass) {
-                rows.push((number as u32, 0));
-            }
+            index.seen += 1;
         }
-        TraceIndex { filter, rows, passes }
+    }
+
+    /// Searches the event that the index has come to.
+    fn has_words(&self, index: &mut TraceIndex, event: &Event, words: &[&str], work: &mut usize) -> bool {
+        let TraceIndex { wording, worded, seen, .. } = index;
+        if worded.len() <= *seen {
+            worded.resize(self.event_numbers().len(), 0..0);
+        }
+        let kept = wording.len();
+        if worded[*seen].is_empty() {
+            wording.extend([event.kind.name, " "]);
+            event.write_sentence(wording, self.namer());
+            wording[kept..].make_ascii_lowercase();
+            worded[*seen] = kept as u32..wording.len() as u32;
+            *work += WORDING_COST * (wording.len() - kept);
+        }
+        let text = &wording.as_bytes()[worded[*seen].start as usize..worded[*seen].end as usize];
+        let has_all = words.iter().all(|word| contains(text, word.as_bytes()));
+        *work += text.len();
+        if wording.len() > MOST_WORDING_KEPT {
+            wording.truncate(kept);
+            worded[*seen] = 0..0;
+        }
+        has_all
     }
 
     pub fn trace_rows(&self, index: &TraceIndex, start: usize, count: usize) -> TraceRows {
@@ -154,6 +223,7 @@ impl<'a> Subject<'a> {
             passes: index.passes.clone(),
             dropped: trace.dropped as f64,
             level: self.explanation.options.trace,
+            searched: (index.seen + 1) as f64 / (self.event_numbers().len() + 1) as f64,
         }
     }
 

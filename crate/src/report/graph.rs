@@ -1,10 +1,10 @@
 //! The interference graph. It is made from the live ranges that allocation was given, so it is the same under every
-//! allocator, and only its colours differ.
+//! allocator, and only its colours and its coalesced groups differ.
 
 use std::f32::consts::TAU;
 use std::fmt::Write;
 
-use super::{Explanation, FileName, NodeId, Rows, Subject, TableRow, sort_by_key};
+use super::{Explanation, FileName, Node, NodeId, Rows, Subject, TableRow, sort_by_key};
 
 inputs! {
     pub struct GraphFilter {
@@ -16,7 +16,7 @@ inputs! {
     }
 }
 
-/// Nodes lie at least a unit apart, about the origin.
+/// Nodes lie at least a unit apart, about the origin, and are listed ring by ring.
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub filter: GraphFilter,
@@ -75,14 +75,21 @@ impl Subject<'_> {
     }
 
     /// Rings, with the longest lives innermost. Round each ring the program runs clockwise from the top, so that most
-    /// edges are short, and a small edit moves little.
+    /// edges are short, and a small edit moves little. The members of a coalesced group lie side by side.
     pub fn lay_out(&self, filter: GraphFilter) -> Layout {
         let mut chosen = self.chosen(&filter);
         let mut nodes = Vec::with_capacity(chosen.len());
         if filter.around.is_some() && !chosen.is_empty() {
             nodes.push(Placed { node: chosen.remove(0), x: 0.0, y: 0.0 });
         }
-        let hull = |node: NodeId| self.nodes()[node].hull();
+        let leader = |node: NodeId| self.nodes()[node].leader;
+        let mut group_hulls: Vec<_> = self.nodes().iter().map(Node::hull).collect();
+        for node in self.nodes() {
+            let (own, group) = (node.hull(), &mut group_hulls[node.leader]);
+            *group = group.start.min(own.start)..group.end.max(own.end);
+        }
+        let hull = |node: NodeId| &group_hulls[leader(node)];
+        sort_by_key(&mut chosen, &|node| leader(node) as u32);
         sort_by_key(&mut chosen, &|node| !(hull(node).len() as u32));
 
         let mut radii = vec![(chosen.len() as f32 / TAU).max(RING_GAP)];
@@ -92,17 +99,29 @@ impl Subject<'_> {
                 radii.push(RING_GAP * (radii.len() + 1) as f32);
             }
         }
-        let mut rest = chosen.as_mut_slice();
-        let mut circumference: f32 = radii.iter().sum();
-        for &radius in &radii {
-            let share = (rest.len() as f32 * radius / circumference).round() as usize;
-            let (ring, outer) = rest.split_at_mut(share.min(rest.len()));
-            sort_by_key(ring, &|node| hull(node).start + hull(node).end);
+        // A group too large for the rings is cut up.
+        let longest_run = (TAU * radii[radii.len() / 2]) as usize;
+        let groups = chosen.chunk_by(|&a, &b| leader(a) == leader(b));
+        let mut waiting: Vec<&[NodeId]> = groups.flat_map(|group| group.chunks(longest_run)).collect();
+        let (mut left, mut circumference, mut radius) = (chosen.len(), radii.iter().sum::<f32>(), 0.0);
+        for (at, &planned) in radii.iter().enumerate() {
+            let (share, room) = match at + 1 == radii.len() {
+                true => (left, left),
+                false => ((left as f32 * planned / circumference).round() as usize, (TAU * planned) as usize),
+            };
+            let mut ring = Vec::new();
+            waiting.retain(|run| {
+                let is_taken = ring.len() < share && ring.len() + run.len() <= room;
+                ring.extend_from_slice(if is_taken { run } else { &[] });
+                !is_taken
+            });
+            radius = planned.max(ring.len() as f32 / TAU);
+            sort_by_key(&mut ring, &|node| hull(node).start + hull(node).end);
             for (at, &node) in ring.iter().enumerate() {
                 let (sin, cos) = libm::sincosf(TAU * (at as f32 + 0.5) / ring.len() as f32);
                 nodes.push(Placed { node, x: radius * sin, y: -radius * cos });
             }
-            (rest, circumference) = (outer, circumference - radius);
+            (left, circumference) = (left - ring.len(), circumference - planned);
         }
         let (mut edges, mut edge_count, mut stride) = (Vec::new(), 0usize, 1);
         self.visit_edges(&nodes.iter().map(|placed| placed.node).collect::<Vec<_>>(), &mut |a, b| {
@@ -113,7 +132,7 @@ impl Subject<'_> {
             edges.extend((edge_count & (stride - 1) == 0).then_some((a, b)));
             edge_count += 1;
         });
-        Layout { filter, nodes, radius: radii[radii.len() - 1], edge_count, edges }
+        Layout { filter, nodes, radius, edge_count, edges }
     }
 
     /// Where a node is defined, or `-` if it never has a register.

@@ -43,6 +43,7 @@ mod text;
 mod values;
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use code::Code;
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
@@ -160,7 +161,8 @@ impl Explanation {
             let (before, allocated) = (this.after(BEFORE_ALLOCATION, index), this.after(AFTER_ALLOCATION, index));
             let code = Code::new(&this.compilation.assembly.lines, first_line, function, allocated, &lines);
             first_line = code.end();
-            let values = values::Values::new(before, allocated, &lines);
+            let events = &this.compilation.trace.events[this.event_numbers(index)];
+            let values = values::Values::new(before, allocated, events, &lines);
             this.facts.push(Facts { line: lines.line(function.span.start), values, code, segments: OnceCell::new() });
         }
         Ok(this)
@@ -179,6 +181,12 @@ impl Explanation {
     fn after(&self, pass: Pass, index: usize) -> &Function {
         let snapshot = self.compilation.snapshots.iter().find(|(after, _)| *after == pass);
         &snapshot.expect("`new` asked for it").1.functions[index]
+    }
+
+    /// Where a function's events are in the trace.
+    fn event_numbers(&self, function: usize) -> Range<usize> {
+        let start = |function| self.compilation.trace.events.partition_point(|e| (e.function as usize) < function);
+        start(function)..start(function + 1)
     }
 
     /// The text of a line of assembly, counted from 0.
@@ -262,10 +270,11 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Sorts the indices by key. All of the report's sorting goes through here, since each kind of sort costs the wasm
-/// build several kilobytes.
+/// Sorts the indices by key, and keeps the order of equals. All of the report's sorting goes through here, since each
+/// kind of sort costs the wasm build several kilobytes.
 fn sort_by_key(indices: &mut [usize], key: &dyn Fn(usize) -> u32) {
-    let mut keyed: Vec<u64> = indices.iter().map(|&index| u64::from(key(index)) << 32 | index as u64).collect();
+    let given = indices.to_vec();
+    let mut keyed: Vec<u64> = (0..).zip(&given).map(|(at, &index)| u64::from(key(index)) << 32 | at).collect();
     keyed.sort_unstable();
-    indices.iter_mut().zip(keyed).for_each(|(index, keyed)| *index = keyed as u32 as usize);
+    indices.iter_mut().zip(keyed).for_each(|(index, keyed)| *index = given[keyed as u32 as usize]);
 }

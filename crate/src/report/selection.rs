@@ -14,7 +14,6 @@ inputs! {
         Source { line: u32, #[serde(default)] name: Option<String> },
         Assembly { line: u32, #[serde(default)] name: Option<String> },
         Event { index: usize, #[serde(default)] name: Option<String> },
-
         Value { function: usize, id: NodeId },
         Block { function: usize, id: u32 },
     }

@@ -9,6 +9,7 @@ use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::LineIndex;
 use crate::ir::{BlockId, Cause, File, Function, OperandKind, Place, Value, VariableId};
 use crate::target::{Op, Reg};
+use crate::trace::{Event, Field};
 
 /// An index into a function's nodes.
 #[cfg_attr(target_arch = "wasm32", tsify::declare)]
@@ -27,7 +28,7 @@ pub struct Node {
     /// The register in which its first unit is defined.
     pub home: Option<Reg>,
     pub is_spilled: bool,
-    /// The first of the nodes with which phis and ties let it share a register.
+    /// The first node of its coalesced group.
     pub leader: NodeId,
     /// The source variable that a debug marker gives it.
     pub variable: Option<VariableId>,
@@ -66,7 +67,7 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn new(before: &Function, allocated: &Function, lines: &LineIndex) -> Self {
+    pub fn new(before: &Function, allocated: &Function, events: &[Event], lines: &LineIndex) -> Self {
         let crest = Crest { block: before.entry(), line: 0, live: Vec::new() };
         let node_of = vec![None; allocated.value_count()];
         let mut this = Self { nodes: Vec::new(), node_of, crests: [crest.clone(), crest] };
@@ -76,7 +77,13 @@ impl Values {
         }
         File::BOTH.into_iter().for_each(|file| this.find_ranges(before, file, lines));
         this.find_homes(allocated);
-        this.find_leaders(before);
+        if !this.join_as_colored(before, events) {
+            this.join_by_outcome(before);
+        }
+        // A leader comes before those it leads, so one pass flattens the chains.
+        for node in 0..this.nodes.len() {
+            this.nodes[node].leader = this.nodes[this.nodes[node].leader].leader;
+        }
         this
     }
 
@@ -189,7 +196,35 @@ impl Values {
         }
     }
 
-    fn find_leaders(&mut self, function: &Function) {
+    /// Takes the groups that `color` coloured in its last round for each file, and says whether the trace has any.
+    fn join_as_colored(&mut self, function: &Function, events: &[Event]) -> bool {
+        let (mut is_last_round, mut found) = (false, false);
+        for event in events.iter().rev() {
+            match event.kind.name {
+                "color.done" => is_last_round = true,
+                "color.begin" => is_last_round = false,
+                "color.node" if is_last_round => {
+                    let Some(Field::List(members)) = event.field("members") else { continue };
+                    let mut first = None;
+                    for member in members {
+                        // A copy that allocation made of a value does not bring the value itself into the group.
+                        if let Field::Value(value) = *member
+                            && value.index() < function.value_count()
+                            && let Some(node) = self.node(value)
+                        {
+                            self.unite(*first.get_or_insert(node), node);
+                        }
+                    }
+                    found = true;
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Joins the sides of each phi and tie that came to have one register.
+    fn join_by_outcome(&mut self, function: &Function) {
         for block in function.layout.iter().map(|&block| &function[block]) {
             for phi in &block.phis {
                 phi.inputs.iter().for_each(|(_, input)| self.join(&phi.def, input));
@@ -199,19 +234,19 @@ impl Values {
                 ties.for_each(|(source, def)| self.join(&inst.defs()[usize::from(def)].values, &source.values));
             }
         }
-        // A leader comes before those it leads, so one pass flattens the chains.
-        for node in 0..self.nodes.len() {
-            self.nodes[node].leader = self.nodes[self.nodes[node].leader].leader;
-        }
     }
 
     fn join(&mut self, first: &[Value], second: &[Value]) {
         let node = |values: &[Value]| self.node(*values.first()?);
         let (Some(a), Some(b)) = (node(first), node(second)) else { return };
         if self.nodes[a].home.is_some() && self.nodes[a].home == self.nodes[b].home {
-            let (a, b) = (self.root(a), self.root(b));
-            self.nodes[a.max(b)].leader = a.min(b);
+            self.unite(a, b);
         }
+    }
+
+    fn unite(&mut self, a: NodeId, b: NodeId) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.nodes[a.max(b)].leader = a.min(b);
     }
 
     fn root(&mut self, mut node: NodeId) -> NodeId {

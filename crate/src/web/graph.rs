@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use super::canvas::{Context, Drawn, ON_PALETTE, PALETTE, Viewport, line, set_type, shorten, stroke};
 use crate::report::graph::{GraphFilter, Layout};
 use crate::report::replay::NodeState;
-use crate::report::{NodeId, Subject, inputs};
+use crate::report::{Node, NodeId, Subject, inputs};
 
 inputs! {
     pub struct GraphView {
@@ -30,7 +30,7 @@ struct Disc {
     at: (f64, f64),
     radius: f64,
     state: NodeState,
-    /// It is neither selected nor a neighbour of what is.
+    /// It is not selected, nor a neighbour of what is, nor coalesced with it.
     is_faint: bool,
 }
 
@@ -58,7 +58,8 @@ impl<'a> GraphPicture<'a> {
         let nodes = subject.nodes();
         let is_near = |node: NodeId| {
             let mut chosen = lit.iter().map(|&at| layout.nodes[at].node);
-            lit.is_empty() || chosen.any(|other| other == node || nodes[other].interferes_with(&nodes[node]))
+            let is_close = |other: &Node| other.leader == nodes[node].leader || other.interferes_with(&nodes[node]);
+            lit.is_empty() || chosen.any(|other| is_close(&nodes[other]))
         };
         let discs = layout.nodes.iter().map(|placed| {
             let node = &nodes[placed.node];
@@ -82,6 +83,7 @@ impl<'a> GraphPicture<'a> {
     pub fn draw(&self, context: &Context) -> Drawn {
         let Viewport { width, height, .. } = self.view.viewport;
         self.view.viewport.begin(context)?;
+        self.draw_groups(context);
         self.draw_edges(context);
         let margin = self.scale.0;
         let is_in_sight = |disc: &&Disc| {
@@ -93,6 +95,22 @@ impl<'a> GraphPicture<'a> {
             self.draw_discs(context, &discs, if is_faint { 0.3 } else { 1.0 })?;
         }
         self.draw_caption(context)
+    }
+
+    /// A coalesced group is a band behind its members.
+    fn draw_groups(&self, context: &Context) {
+        let leader = |disc: &Disc| self.subject.nodes()[disc.node].leader;
+        let is_lit = |disc: &Disc| self.lit.iter().any(|&at| leader(&self.discs[at]) == leader(disc));
+        let pairs = || self.discs.windows(2).filter(|pair| leader(&pair[0]) == leader(&pair[1]));
+        let radius = pairs().flatten().map(|disc| disc.radius).fold(0.0, f64::max);
+        let width = 2.0 * radius + (0.6 * radius).clamp(1.0, 8.0);
+        context.set_line_cap("round");
+        for (lit, alpha) in [(false, if self.lit.is_empty() { 0.28 } else { 0.12 }), (true, 0.45)] {
+            stroke(context, self.view.viewport.theme().accent, width, alpha, &mut || {
+                pairs().filter(|pair| is_lit(&pair[0]) == lit).for_each(|pair| line(context, pair[0].at, pair[1].at));
+            });
+        }
+        context.set_line_cap("butt");
     }
 
     fn draw_edges(&self, context: &Context) {
@@ -108,15 +126,6 @@ impl<'a> GraphPicture<'a> {
         };
         let alpha = fainter_when_many(self.layout.edges.len()) * if self.lit.is_empty() { 1.0 } else { 0.5 };
         hairlines(theme.muted, alpha, &mut self.layout.edges.iter().map(|&(a, b)| (&discs[a], &discs[b])));
-
-        // Each coalesced group is a chain through its members.
-        let mut last_of_group = vec![None; nodes.len()];
-        stroke(context, theme.accent, (self.scale.1 * 0.14).clamp(1.0, 7.0), 0.22, &mut || {
-            for disc in discs {
-                let previous = last_of_group[nodes[disc.node].leader].replace(disc.at);
-                previous.into_iter().for_each(|previous| line(context, previous, disc.at));
-            }
-        });
 
         let mut own = Vec::new();
         for lit in self.lit.iter().take(MOST_LIT_WITH_EDGES).map(|&at| &discs[at]) {
@@ -209,7 +218,7 @@ impl<'a> GraphPicture<'a> {
         if self.discs.iter().any(|disc| nodes[disc.node].is_spilled) {
             caption.push_str(" · dashed: spilled");
         }
-        if self.discs.iter().any(|disc| nodes[disc.node].leader != disc.node) {
+        if self.discs.windows(2).any(|pair| nodes[pair[0].node].leader == nodes[pair[1].node].leader) {
             caption.push_str(" · band: coalesced");
         }
         context.set_fill_style_str(theme.surface);

@@ -49,10 +49,12 @@ impl Current {
         if filter.level > self.options.trace {
             self.options.trace = filter.level;
             self.explanation = Explanation::new(&self.source, &self.options).map_err(|_| no_result())?;
+            self.trace_index = None;
         }
         let subject = self.explanation.function(filter.function).ok_or_else(no_result)?;
-        self.trace_index.take_if(|index| index.filter != filter);
-        let index = self.trace_index.get_or_insert_with(|| subject.index_trace(filter));
+        let index = self.trace_index.get_or_insert_with(|| TraceIndex::new(filter.clone()));
+        index.set_filter(filter);
+        subject.extend_index(index);
         Ok((subject, index))
     }
 
@@ -73,6 +75,8 @@ fn no_result() -> JsValue {
 #[derive(Default)]
 pub struct Session {
     current: Option<Current>,
+    /// The level at which the trace is being read. Recording at it from the start saves a second compile.
+    level_read: Level,
 }
 
 impl Session {
@@ -103,7 +107,7 @@ impl Session {
         source: String,
         #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
     ) -> Fallible {
-        let options = Options { trace: Level::Step, ..from_js(options)? };
+        let options = Options { trace: self.level_read.max(Level::Step), ..from_js(options)? };
         to_js(&match Explanation::new(&source, &options) {
             Ok(explanation) => {
                 let diagnostics = Problem::list(&source, &explanation.compilation.notices);
@@ -164,7 +168,9 @@ impl Session {
         start: usize,
         count: usize,
     ) -> Fallible {
-        let (subject, index) = self.current()?.trace(from_js(filter)?)?;
+        let filter: TraceFilter = from_js(filter)?;
+        self.level_read = filter.level;
+        let (subject, index) = self.current()?.trace(filter)?;
         to_js(&subject.trace_rows(index, start, count))
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use regatta::ir::File;
-use regatta::report::events::TraceFilter;
+use regatta::report::events::{TraceFilter, TraceIndex};
 use regatta::report::graph::GraphFilter;
 use regatta::report::listing::{Mark, program_lines};
 use regatta::report::replay::NodeState;
@@ -169,6 +169,23 @@ fn values_on_different_paths_do_not_interfere() {
 }
 
 #[test]
+fn the_groups_that_color_coalesced_lie_side_by_side() {
+    let source = "kernel pair(%out: u32*)
+  %at = v_lshlrev_b32 3, %tid
+  %low = v_add_u32 1, %tid
+  %other = v_add_u32 2, %low
+  %high = v_mul_lo_u32 %other, %tid
+  global_store_dwordx2 %at, {%low, %high}, %out
+";
+    let explanation = explain(source, &Options { trace: Level::Step, ..options(Allocator::Color, None) });
+    let subject = explanation.function(0).unwrap();
+    let [low, other, high] = ["%low", "%other", "%high"].map(|name| node(&subject, name));
+    assert_eq!([low, other, high].map(|node| subject.nodes()[node].leader), [low, other, low]);
+    let placed = subject.lay_out(GraphFilter { function: 0, file: None, around: None }).nodes;
+    assert!(placed.windows(2).any(|pair| [pair[0].node, pair[1].node] == [low, high]));
+}
+
+#[test]
 fn neighbours_never_share_a_register() {
     for allocator in [Allocator::Ssa, Allocator::Color] {
         let explanation = explain(&accumulators(20, ""), &options(allocator, None));
@@ -233,7 +250,9 @@ fn the_trace_can_be_searched_and_folded() {
     let rows = |search: &str, folded: &[&str]| {
         let folded = folded.iter().map(|&pass| pass.into()).collect();
         let filter = TraceFilter { function: 0, level: Level::Step, pass: None, search: search.into(), folded };
-        subject.trace_rows(&subject.index_trace(filter), 0, usize::MAX).rows
+        let mut index = TraceIndex::new(filter);
+        subject.extend_index(&mut index);
+        subject.trace_rows(&index, 0, usize::MAX).rows
     };
     let found = rows("ASSIGN %half", &[]);
     assert_eq!((found.len(), found[0].pass, found[0].count), (2, "ssa", 1));
@@ -244,6 +263,37 @@ fn the_trace_can_be_searched_and_folded() {
         explanation.compilation.trace.events.len()
     );
     assert!(headings.iter().all(|row| row.event.is_none()));
+}
+
+#[test]
+fn a_long_search_goes_on_in_slices() {
+    let options = Options { trace: Level::Detail, ..options(Allocator::Color, None) };
+    let explanation = explain(&accumulators(100, ""), &options);
+    let subject = explanation.function(0).unwrap();
+    let filter = |search: &str| TraceFilter {
+        function: 0,
+        level: Level::Detail,
+        pass: None,
+        search: search.into(),
+        folded: Vec::new(),
+    };
+    let mut index = TraceIndex::new(filter(""));
+    let mut find = |search: &str| {
+        index.set_filter(filter(search));
+        let is_done = |_: &usize| {
+            subject.extend_index(&mut index);
+            subject.trace_rows(&index, 0, 0).searched == 1.0
+        };
+        let slices = (1..).find(is_done).unwrap();
+        let rows = subject.trace_rows(&index, 0, usize::MAX).rows.into_iter();
+        (slices, rows.filter(|row| row.event.is_some()).map(|row| row.text).collect::<Vec<_>>())
+    };
+    let (_, mut expected) = find("");
+    expected.retain(|text| text.contains("%sum7"));
+    let (first_slices, found) = find("%sum7");
+    let (later_slices, found_again) = find("%SUM7");
+    assert!(first_slices > later_slices, "{first_slices} and {later_slices}");
+    assert!(!expected.is_empty() && found == expected && found_again == expected);
 }
 
 #[test]

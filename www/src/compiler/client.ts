@@ -27,6 +27,8 @@ export class CompilerClient {
   #createWorker: () => Worker;
   #module?: Promise<WebAssembly.Module>;
   #connection?: Promise<Connection>;
+  /** The connection once it is open. Through this a request leaves at once, while the caller's own work goes on. */
+  #opened?: Connection;
   /** In the order sent, so the first is the one being worked on. */
   #pending = new Map<number, Pending>();
   #lastGood = new Map<number, Call>();
@@ -56,7 +58,7 @@ export class CompilerClient {
   /** Frees an owner's compilation. It is made again if the owner comes back. */
   release(owner: number): void {
     this.#toRestore.add(owner);
-    this.#connection?.then((connection) => connection.send({ release: owner }), ignore);
+    this.#opened?.send({ release: owner });
   }
 
   /** Stops all that an owner is waiting for. */
@@ -69,13 +71,9 @@ export class CompilerClient {
     const lastGood = this.#toRestore.delete(owner) && this.#lastGood.get(owner);
     if (lastGood) this.#send({ call: { ...lastGood, id: this.#nextId++ }, resolve: ignore, reject: ignore });
     this.#pending.set(id, pending);
-    const isFirst = this.#pending.size === 1;
-    const connection = this.#connect();
-    connection.then(({ send }) => {
-      if (connection !== this.#connection) return;
-      send(pending.call);
-      if (isFirst) this.#watch();
-    }, ignore);
+    this.#connect();
+    this.#opened?.send(pending.call);
+    if (this.#opened && this.#pending.size === 1) this.#watch();
   }
 
   #receive(reply: Reply): void {
@@ -112,7 +110,7 @@ export class CompilerClient {
   #restart(message: string, isLost: (pending: Pending) => boolean): void {
     clearTimeout(this.#watchdog);
     this.#connection?.then((connection) => connection.close(), ignore);
-    this.#connection = undefined;
+    this.#connection = this.#opened = undefined;
     this.#toRestore = new Set(this.#lastGood.keys());
     const waiting = [...this.#pending.values()];
     this.#pending.clear();
@@ -126,17 +124,22 @@ export class CompilerClient {
     }
   }
 
-  #connect(): Promise<Connection> {
-    if (this.#connection) return this.#connection;
+  #connect(): void {
+    if (this.#connection) return;
     this.#module ??= WebAssembly.compileStreaming(fetch(wasmUrl));
     const connection = this.#open(this.#module);
     this.#connection = connection;
-    connection.catch((error: Error) => {
+    const sendWaiting = (opened: Connection) => {
+      if (connection !== this.#connection) return;
+      this.#opened = opened;
+      for (const { call } of this.#pending.values()) opened.send(call);
+      this.#watch();
+    };
+    connection.then(sendWaiting, (error: Error) => {
       if (connection !== this.#connection) return;
       this.#module = undefined;
       this.#restart(`The compiler could not be loaded: ${error.message}`, () => true);
     });
-    return connection;
   }
 
   async #open(module: Promise<WebAssembly.Module>): Promise<Connection> {

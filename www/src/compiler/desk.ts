@@ -1,6 +1,10 @@
 import { Session } from "../../generated/regatta.js";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
+import { isTrap, type Question } from "./protocol.ts";
 import type { GraphView, Options, Outcome, RangesView, Rows, Viewport } from "./types.ts";
+
+/** An outcome that has taken this long is sent without waiting for more answers. */
+const FOLLOW_UP_MS = 30;
 
 /** Shared by all desks: a picture leaves it as soon as it is drawn. */
 let canvas: OffscreenCanvas | undefined;
@@ -21,17 +25,26 @@ export interface DiffRows extends Rows<DiffRow> {
   hunks: number[];
 }
 
+export const answer = (desk: Desk, { method, args }: Question): unknown => Reflect.apply(desk[method], desk, args);
+
 /** One owner's compilation, and the views of it that need the browser's help: pictures and diffs. */
 export class Desk extends Session {
   #diffs = new Map<string, { rows: DiffRow[]; hunks: number[] }>();
   #rival?: { key: string; session: Session; outcome: Outcome };
   #source = "";
 
-  override update(source: string, options: Options): Outcome {
-    const outcome = super.update(source, options);
-    if (outcome.report) {
-      this.#source = source;
-      this.#dropRival();
+  /** After a good compile, also answers as many of the follow-ups as there is time for. */
+  override update(source: string, options: Options, followUps: Question[] = []): Outcome & { answers: unknown[] } {
+    const deadline = performance.now() + FOLLOW_UP_MS;
+    const outcome = { ...super.update(source, options), answers: [] as unknown[] };
+    if (!outcome.report) return outcome;
+    this.#source = source;
+    this.#dropRival();
+    try {
+      for (const question of followUps) if (performance.now() < deadline) outcome.answers.push(answer(this, question));
+    } catch (error) {
+      // A question may be about a function that is gone.
+      if (isTrap(error)) throw error;
     }
     return outcome;
   }

@@ -1,7 +1,7 @@
 /** Answers requests in order. It runs in the worker, or on the main thread where workers are forbidden. */
 import init from "../../generated/regatta.js";
-import { Desk } from "./desk.ts";
-import type { Reply, Request } from "./protocol.ts";
+import { answer, Desk } from "./desk.ts";
+import { isTrap, type Reply, type Request } from "./protocol.ts";
 
 export function createEngine(reply: (reply: Reply) => void): (request: Request) => void {
   const desks = new Map<number, Desk>();
@@ -15,16 +15,14 @@ export function createEngine(reply: (reply: Reply) => void): (request: Request) 
       desks.get(request.release)?.free();
       desks.delete(request.release);
     } else {
-      const { id, owner, method, args } = request;
+      const { id, owner } = request;
       try {
         await started;
         const desk = desks.get(owner) ?? new Desk();
         desks.set(owner, desk);
-        reply({ id, answer: await Reflect.apply(desk[method], desk, args) });
+        reply({ id, answer: await answer(desk, request) });
       } catch (error) {
-        // A RangeError is how a stack overflow, or a want of memory, leaves WebAssembly.
-        const trapped = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
-        reply({ id, error: error instanceof Error ? error.message : String(error), trapped });
+        reply({ id, error: error instanceof Error ? error.message : String(error), trapped: isTrap(error) });
       }
     }
   }

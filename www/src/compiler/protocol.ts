@@ -5,14 +5,21 @@ export type Method = Exclude<keyof Desk, "free">;
 export type Arguments<M extends Method> = Parameters<Desk[M]>;
 export type Answer<M extends Method> = Awaited<ReturnType<Desk[M]>>;
 
-export interface Call {
-  id: number;
-  owner: number;
+export interface Question {
   method: Method;
   args: unknown[];
+}
+
+export interface Call extends Question {
+  id: number;
+  owner: number;
 }
 
 export type Request = { start: WebAssembly.Module } | { release: number } | Call;
 
 /** After a trap the instance cannot be trusted, and must be replaced. */
 export type Reply = { id: number; answer: unknown } | { id: number; error: string; trapped: boolean };
+
+/** A RangeError is how a stack overflow, or a want of memory, leaves WebAssembly. */
+export const isTrap = (error: unknown): boolean =>
+  error instanceof WebAssembly.RuntimeError || error instanceof RangeError;

@@ -2,7 +2,8 @@ import { createEngine } from "./engine.ts";
 import type { Request } from "./protocol.ts";
 
 const handle = createEngine((reply) => {
-  const transfer = "answer" in reply && reply.answer instanceof ImageBitmap ? [reply.answer] : [];
+  const { answer } = reply as { answer?: { answers?: unknown[] } };
+  const transfer = (answer?.answers ?? [answer]).filter((each) => each instanceof ImageBitmap);
   self.postMessage(reply, { transfer });
 });
 

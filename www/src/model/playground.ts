@@ -2,6 +2,7 @@ import { type CompilerClient, Interruption } from "../compiler/client.ts";
 import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
 import type { FunctionReport, Problem, Report, Selection, Target } from "../compiler/types.ts";
 import { type PlaygroundDocument, readOptions } from "./document.ts";
+import { FollowUps } from "./follow-ups.ts";
 import { Latest } from "./latest.ts";
 
 /** Shorter waits pass unremarked. */
@@ -43,6 +44,7 @@ export class Playground extends EventTarget {
   #hovered?: Selection;
   #hoveredKey?: string;
   #compiles = new Latest();
+  #followUps = new FollowUps();
   #hovers = new Latest();
   #pins = new Latest();
   #openings = 0;
@@ -103,11 +105,13 @@ export class Playground extends EventTarget {
       const { source, options } = this.document;
       const opening = this.#openings;
       try {
-        const { report, diagnostics } = await this.ask("update", source, options);
+        const followUps = this.#followUps.questions;
+        const { report, diagnostics, answers } = await this.ask("update", source, options, followUps);
         this.diagnostics = diagnostics;
         this.interruption = undefined;
         this.isStale = !report;
         if (report) {
+          this.#followUps.receive(followUps, answers);
           this.report = report;
           this.compiledSource = source;
           this.compiledOpening = opening;
@@ -121,6 +125,8 @@ export class Playground extends EventTarget {
       }
       this.#changed();
       this.dispatchEvent(new Event("result"));
+      // A text that is waiting must not get ahead of the views' questions about this one.
+      await this.#followUps.asked;
     });
   }
 
@@ -149,6 +155,8 @@ export class Playground extends EventTarget {
 
   /** Asks about the last good compile. A long wait shows as progress, and can be cancelled. */
   async ask<M extends Method>(method: M, ...args: Arguments<M>): Promise<Answer<M>> {
+    const known = this.#followUps.take({ method, args });
+    if (known) return known as Answer<M>;
     if (this.#waiting++ === 0) this.#slowTimer = setTimeout(() => this.#setSlow(true), SLOW_MS);
     try {
       return await this.#client.ask(this.#owner, method, ...args);

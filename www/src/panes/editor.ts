@@ -1,6 +1,6 @@
 import { history, historyKeymap, insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, StateEffect, StateField, type Text } from "@codemirror/state";
+import { Annotation, EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -68,7 +68,7 @@ export class Editor extends View {
     base,
     pane,
     css`
-      .mount { flex: 1; min-height: 0; }
+      .mount { flex: 1; min-height: 0; contain: strict; }
       .mount .cm-editor { height: 100%; }
       .mount .cm-editor.cm-focused { outline: none; }
       .mount .cm-scroller { font: 12px / 20px var(--rg-mono); font-variant-ligatures: none; }
@@ -127,7 +127,15 @@ export class Editor extends View {
     const { document, diagnostics, isStale } = this.playground;
     const selection = isStale ? undefined : this.playground.selection;
     const shown = this.#shown;
-    this.#view ??= new EditorView({ parent: this.mount, root: this.renderRoot as ShadowRoot });
+    this.#view ??= new EditorView({
+      parent: this.mount,
+      root: this.renderRoot as ShadowRoot,
+      dispatchTransactions: (transactions, view) => {
+        // The compiler hears first, and works while the editor redraws.
+        for (const transaction of transactions) this.#edited(transaction);
+        view.update(transactions);
+      },
+    });
     const view = this.#view;
     if (document.source !== shown.source || this.readonly !== shown.readonly) {
       view.setState(this.#newState(document.source));
@@ -164,17 +172,17 @@ export class Editor extends View {
         EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
         // A dropped file is opened by the page, not pasted in.
         EditorView.domEventHandlers({ drop: (event) => !!event.dataTransfer?.files.length }),
-        EditorView.updateListener.of((update) => this.#edited(update)),
       ],
     });
   }
 
-  #edited({ docChanged, selectionSet, state, transactions }: ViewUpdate): void {
+  #edited(transaction: Transaction): void {
+    const { docChanged, newDoc, selection } = transaction;
     if (docChanged) {
-      this.#shown.source = state.doc.toString();
+      this.#shown.source = newDoc.toString();
       this.playground.edit({ source: this.#shown.source });
-    } else if (selectionSet && !transactions.some((transaction) => transaction.annotation(fromPlayground))) {
-      this.playground.pin(targetAt(state.doc, state.selection.main.head), this);
+    } else if (selection && !transaction.annotation(fromPlayground)) {
+      this.playground.pin(targetAt(newDoc, selection.main.head), this);
     }
   }
 

@@ -18,6 +18,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
     ListView.styles,
     css`
       input { flex: 1; width: 70px; }
+      progress { width: 44px; accent-color: var(--rg-accent); }
       .heading { background: var(--rg-raised); font: 600 12px var(--rg-sans); cursor: pointer; }
       .heading span { display: flex; align-items: center; gap: 6px; }
       .heading .muted { font-weight: 400; }
@@ -33,6 +34,10 @@ export class Trace extends ListView<TraceRow, TraceRows> {
   protected readonly listLabel = "Events";
   #recordedLevel: Level = "step";
 
+  get #isSearching(): boolean {
+    return !!this.page && this.page.searched < 1;
+  }
+
   protected override rowsKey(): TraceFilter {
     const { level, pass, search, folded } = this;
     return { function: this.playground.functionIndex, level, pass, search, folded };
@@ -45,6 +50,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
       this.playground.traceRevision++;
       this.playground.pin();
     }
+    if (page.searched < 1) this.refetch();
     return page;
   }
 
@@ -80,9 +86,12 @@ export class Trace extends ListView<TraceRow, TraceRows> {
     return html`<div class="toolbar">
       <input type="search" aria-label="Search the trace" placeholder="Search" @input=${(event: Event) => {
         this.search = inputText(event);
+        this.showRow(0);
       }} />
+      ${this.#isSearching ? html`<progress aria-label="Searching" .value=${this.page?.searched}></progress>` : ""}
       ${choice("Pass", passes, this.pass, (pass) => {
         this.pass = pass;
+        this.showRow(0);
       })}
       ${choice("Detail level", LEVELS, this.level, (level) => {
         this.level = level;
@@ -92,7 +101,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
   }
 
   protected override renderEmpty(): TemplateResult {
-    return html`<p class="empty">No event matches.</p>`;
+    return html`<p class="empty">${this.#isSearching ? "Searching…" : "No event matches."}</p>`;
   }
 
   protected renderRow(row: TraceRow): TemplateResult {

@@ -1,5 +1,6 @@
 import { type CSSResultGroup, css, html, nothing, type TemplateResult } from "lit";
 import { query, state } from "lit/decorators.js";
+import { repeat } from "lit/directives/repeat.js";
 import type { Rows, Selection, Target } from "../compiler/types.ts";
 import { base, pane } from "./styles.ts";
 import { Query, View } from "./view.ts";
@@ -8,8 +9,8 @@ const ROW_HEIGHT = 20;
 /** Browsers cap an element's height. A longer list scrolls faster than its rows are high. */
 const MAX_HEIGHT = 8_000_000;
 /** Rows kept beyond those in sight: few while the list changes, and more at rest, for scrolling and the browser's search. */
-const MARGIN = { busy: 4, resting: 120 };
-const REST_MS = 250;
+const MARGIN = { busy: 2, scrolling: 24, resting: 120 };
+const REST_MS = 500;
 
 /** A pane of rows that are fetched and drawn a window at a time, and walked with the keyboard. */
 export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends View {
@@ -18,7 +19,9 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     pane,
     css`
       .list { position: relative; flex: 1; min-height: 0; overflow: auto; overflow-anchor: none; contain: strict; }
-      .window { position: absolute; min-width: 100%; }
+      .extent { display: flow-root; overflow-y: clip; }
+      /* Scrolled past, the window sticks to the edge, so that the list is never blank while rows are fetched. */
+      .window { position: sticky; width: max-content; min-width: 100%; }
       .row { display: flex; align-items: center; gap: 8px; height: ${ROW_HEIGHT}px; padding: 0 8px; white-space: pre; cursor: default; }
       .row.lit { background: var(--rg-lit); box-shadow: inset 2px 0 var(--rg-accent); }
       .list:focus-visible { outline: none; }
@@ -39,6 +42,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     this.height = entry?.contentRect.height ?? 0;
   });
   #contentKey?: string;
+  #refetches = 0;
   #restTimer?: ReturnType<typeof setTimeout>;
   /** A row to show as soon as the list is long enough. */
   #wanted?: { index: number; atTop: boolean };
@@ -73,6 +77,11 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
 
   protected get page(): Page | undefined {
     return this.#page.value;
+  }
+
+  protected refetch(): void {
+    this.#refetches++;
+    this.requestUpdate();
   }
 
   /** Moves the cursor to a row, and scrolls to it unless it is in sight. */
@@ -113,9 +122,12 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
       this.#contentKey = contentKey;
       this.#stir();
     }
-    const start = Math.max(0, Math.floor((this.top * this.#gearing) / ROW_HEIGHT) - this.margin);
-    const count = this.#rowsInSight + 2 * this.margin + 1;
-    this.#page.ask([contentKey, start, count], async () => ({ ...(await this.fetchRows(start, count)), start }));
+    // A wide window moves in strides.
+    const stride = Math.ceil(this.margin / 4);
+    const start = Math.max(0, Math.floor((this.top * this.#gearing) / ROW_HEIGHT / stride) * stride - this.margin);
+    const count = this.#rowsInSight + 2 * this.margin + stride;
+    const fetch = async () => ({ ...(await this.fetchRows(start, count)), start });
+    this.#page.ask([contentKey, start, count, this.#refetches], fetch);
   }
 
   #stir(): void {
@@ -128,8 +140,9 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
 
   protected override render(): TemplateResult {
     const { total = 0, start = 0, rows = [] } = this.#page.value ?? {};
-    const { selection } = this.playground;
-    const offset = start * ROW_HEIGHT - this.top * (this.#gearing - 1);
+    const extent = Math.min(total * ROW_HEIGHT, MAX_HEIGHT);
+    const tall = rows.length * ROW_HEIGHT;
+    const offset = Math.min(Math.max(start * ROW_HEIGHT - this.top * (this.#gearing - 1), -tall), extent);
     const hasCursor = this.cursor >= start && this.cursor < start + rows.length;
     return html`
       ${this.renderHeader()}
@@ -140,24 +153,34 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
         tabindex="0"
         aria-label=${this.listLabel}
         aria-rowcount=${total}
-        aria-activedescendant=${hasCursor ? `row-${this.cursor - start}` : nothing}
+        aria-activedescendant=${hasCursor ? `row-${this.cursor}` : nothing}
         @scroll=${this.#scrolled}
         @keydown=${this.#keyDown}
-        @pointerover=${this.#pointed}
+        @wheel=${this.#gearing > 1 ? this.#wheel : nothing}
+        @pointermove=${this.#pointed}
         @pointerleave=${() => this.playground.hover()}
         @click=${this.#clicked}
       >
-        <div .style=${`height: ${Math.min(total * ROW_HEIGHT, MAX_HEIGHT)}px`}></div>
-        <div class="window" role=${rows.length ? "rowgroup" : nothing} .style=${`top: ${offset}px`}>
-          ${rows.map((row, at) => {
-            const index = start + at;
-            const isLit = !!selection && this.isLit(row, index, selection);
-            const classes = `row ${this.rowClass(row)} ${isLit ? "lit" : ""} ${index === this.cursor ? "cursor" : ""}`;
-            return html`<div id="row-${at}" class=${classes} role="row" aria-rowindex=${index + 1} aria-selected=${isLit}>${this.renderRow(row, index)}</div>`;
-          })}
+        <div class="extent" .style=${`height: ${extent}px`}>
+          <div .style=${`height: ${Math.max(offset, 0)}px; margin-top: ${Math.min(offset, 0)}px`}></div>
+          <div class="window" role=${rows.length ? "rowgroup" : nothing} .style=${`inset-block: ${Math.min(this.height - tall, 0)}px`}>
+            ${repeat(
+              rows,
+              (_, at) => start + at,
+              (row, at) => this.#renderRow(row, start + at),
+            )}
+          </div>
         </div>
       </div>
     `;
+  }
+
+  /** A row keeps its element while the window moves, so that a click or a selection of text stays with the row. */
+  #renderRow(row: Row, index: number): TemplateResult {
+    const { selection } = this.playground;
+    const isLit = !!selection && this.isLit(row, index, selection);
+    const classes = `row ${this.rowClass(row)} ${isLit ? "lit" : ""} ${index === this.cursor ? "cursor" : ""}`;
+    return html`<div id="row-${index}" class=${classes} role="row" aria-rowindex=${index + 1} aria-selected=${isLit}>${this.renderRow(row, index)}</div>`;
   }
 
   protected override updated(): void {
@@ -168,11 +191,24 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     const goal = isNear ? Math.min(Math.max(above, 0), height - ROW_HEIGHT) : height / 3;
     this.list.scrollTop += (above - (this.#wanted.atTop ? 0 : goal)) / this.#gearing;
     this.#wanted = undefined;
+    this.#scrolled();
   }
 
+  /** The wheel moves the rows as far as it does in any list. */
+  #wheel = {
+    passive: false,
+    handleEvent: (event: WheelEvent) => {
+      if (event.ctrlKey || event.shiftKey) return;
+      event.preventDefault();
+      this.list.scrollBy(event.deltaX, event.deltaY / this.#gearing);
+    },
+  };
+
   #scrolled(): void {
+    if (this.list.scrollTop === this.top) return;
     // After a jump, the rows in sight should not wait for hundreds that are not.
     if (Math.abs(this.list.scrollTop - this.top) * this.#gearing > this.height) this.#stir();
+    else this.margin = Math.max(this.margin, MARGIN.scrolling);
     this.top = this.list.scrollTop;
   }
 

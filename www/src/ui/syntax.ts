@@ -1,5 +1,4 @@
 /** Colours for LLVM IR, Regatta IR and assembly, which look enough alike to share one pattern. */
-import { html, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 
 const KINDS = {
@@ -28,14 +27,18 @@ export const tokenClass = (match: RegExpMatchArray): string =>
 /** Most lines are the same after a keystroke, and are then left alone. */
 export const highlight = (line: string): unknown => guard([line], () => colour(line));
 
-function colour(line: string): (string | TemplateResult)[] {
-  const parts: (string | TemplateResult)[] = [];
+/** Plain nodes, which take a fraction of the time of a template for each token. */
+function colour(line: string): DocumentFragment {
+  const parts = new DocumentFragment();
   let end = 0;
   for (const match of line.matchAll(TOKEN)) {
-    parts.push(line.slice(end, match.index), html`<span class=${tokenClass(match)}>${match[0]}</span>`);
+    const token = document.createElement("span");
+    token.className = tokenClass(match);
+    token.textContent = match[0];
+    parts.append(line.slice(end, match.index), token);
     end = match.index + match[0].length;
   }
-  parts.push(line.slice(end));
+  parts.append(line.slice(end));
   return parts;
 }
 

@@ -20,7 +20,7 @@ export class Tabs extends View {
       [role="tab"] { padding: 0 8px; border: 0; border-radius: 0; background: none; color: var(--rg-muted); }
       [role="tab"]:hover:enabled { background: none; color: var(--rg-text); }
       [role="tab"][aria-selected="true"] { box-shadow: inset 0 -2px var(--rg-accent); color: var(--rg-text); font-weight: 600; }
-      [role="tabpanel"], section { flex: 1; height: 100%; min-height: 0; }
+      [role="tabpanel"], section { flex: 1; height: 100%; min-height: 0; contain: strict; }
       .stale { filter: saturate(0.15); }
     `,
   ];
