@@ -91,7 +91,7 @@ export async function shake(canvas: Element): Promise<{ frames: number; fresh: n
 export async function scroll(list: Element, pixels?: number): Promise<{ frames: number; fresh: number }> {
   const FRAMES = 180;
   const { x, y } = list.getBoundingClientRect();
-  const rowAtTop = () => (list.getRootNode() as ShadowRoot).elementFromPoint(x + 2, y + 2)?.closest("[role=row]");
+  const rowAtTop = () => (list.getRootNode() as ShadowRoot).elementFromPoint(x + 20, y + 10)?.closest("[role=row]");
   const shown = new Set<unknown>([undefined, null]);
   const start = performance.now();
   for (let frame = 0; frame < FRAMES; frame++) {

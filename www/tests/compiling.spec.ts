@@ -21,7 +21,7 @@ test("a fault shows in place, and the last good result stays, marked as stale", 
   await expect(playground.region("Assembly")).toContainText("pasted:");
   await playground.paste(LLVM_KERNEL.replace("xor i32 %id", "xor i32 %nothing"));
   await expect(page.getByRole("log", { name: "Problems" })).toContainText(/7:20.*nothing/);
-  await expect(playground.editor.locator(".cm-lintRange-error")).toHaveText("%nothing");
+  await expect(playground.editor.locator(".fault")).toHaveText("%nothing");
   await expect(page.getByText("Stale").first()).toBeVisible();
   await expect(playground.region("Assembly")).toContainText("pasted:");
 
@@ -42,7 +42,7 @@ test("every example gives the same bytes in the page as on the command line", as
     const flags = /^; Options:(.*)$/m.exec(await readFile(path, "utf8"))?.[1]?.match(/\S+/g) ?? [];
     const native = execFileSync("cargo", ["run", "--quiet", "--", "compile", path, ...flags], { encoding: "utf8" });
     await playground.button("Examples").click();
-    await playground.button(`${title} ${sentence}`).click();
+    await playground.button(`${title} ${sentence.replaceAll("`", "")}`).click();
     await expect(async () => {
       const [download] = await Promise.all([
         page.waitForEvent("download"),
@@ -67,6 +67,21 @@ test("a trap restarts the compiler, and the last good result is restored", async
   await expect(await playground.show("Passes")).toContainText("kernel pasted");
   await playground.button("Try again").click();
   await expect(playground.region("Passes")).toContainText("kernel second");
+});
+
+test("a worker that dies is replaced", async ({ playground, page }) => {
+  await playground.open();
+  await expect(playground.region("Assembly")).toContainText("s_endpgm");
+  await page.workers()[0]?.evaluate(() => {
+    self.postMessage = () => {
+      throw new Error("dead");
+    };
+  });
+  page.removeAllListeners("pageerror");
+  await playground.paste(LLVM_KERNEL);
+  await expect(playground.status).toContainText("died");
+  await playground.button("Try again").click();
+  await expect(playground.region("Assembly")).toContainText("pasted:");
 });
 
 test("a runaway can be cancelled, and is stopped in the end", async ({ playground, page }) => {

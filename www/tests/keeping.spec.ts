@@ -6,9 +6,11 @@ import { deflateSync } from "node:zlib";
 import { serve } from "../../scripts/lib/server.ts";
 import { dist, expect, LLVM_KERNEL, PlaygroundPage, test } from "./fixtures.ts";
 
-/** Made by the first release. */
+/** In the format of the first release. */
 const STORED_V1 = {
   link: "#v1.eJw1xEEKgzAQBdCrhA9CW7JqNyUH6aYWiWaQYJwJmQQr4t276lu8AyqtTASHhQpTMinyQuHSSavOtMf9du3ZmDnJ6NOgVQoNYZMSTFdjsP-l1Z5hIblGYYU7sPrva85F4Z6nRfZMCveGV6V1TDs-5w9_Dyq6",
+  linkWithEveryField:
+    "#v1.eJyNkN1KAzEQhV8lHCio5MK2ipJbfQChl80i0026hqaZkJ9WWfbdZbsriHohDMPMmcPHzPTIXFNroXCwKVgv9i7lcrXgWpSo69XNtQ5CdJ535F9z4WRfzZmTEYvijPzKXIsOMyDbloP5RpBiES7V_1GQ4FgchwzVg7znlgonKLTsOUHiSO-bLqYMdXcrcaaTzS82bdzRQD1KmBif-LhzwULtyWcrQaG4ZxvnfpDzwVCYNoaEpxraNyj0ep5qKKFng4YUGl3iGvOob5dSjNGM8s5ze_ilUuoma69RPqKdcHW9mliGCl3G980gxd-eE_l60ZYPQzNAIrkT-Z9v2VMuGCQiBZuhtkh1fGKi0NmMZvgEDl2ckA",
   draft: String.raw`{"savedAt":1798761600000,"document":{"source":"kernel drafted(%out: u32*)\n  global_store_dword %tid, %tid, %out\n","options":{"allocator":"fast"}}}`,
 };
 
@@ -18,6 +20,10 @@ test("a share link holds the whole state", async ({ playground, page, browser })
   await playground.setBudget("VGPR cap", 9);
   const run = await playground.show("Run");
   await run.getByRole("textbox", { name: "n", exact: true }).fill("17");
+  await playground.card("Occupancy").click();
+  await playground.region("Trace").getByRole("searchbox").fill("assigned");
+  await playground.editor.getByText("%mixed").first().click();
+  await expect(playground.status).toContainText("%mixed");
   await playground.button("Share").click();
   const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
 
@@ -26,6 +32,9 @@ test("a share link holds the whole state", async ({ playground, page, browser })
   await expect(other.editor).toContainText("déjà vu 🚤");
   await expect(other.card("Registers")).toContainText("/ 9 VGPRs");
   await expect(other.region("Run").getByRole("textbox", { name: "n", exact: true })).toHaveValue("17");
+  await expect(other.details).toContainText("Allows waves");
+  await expect(other.region("Trace").getByRole("searchbox")).toHaveValue("assigned");
+  await expect(other.status).toContainText("%mixed");
   await other.page.close();
 });
 
@@ -36,6 +45,15 @@ test("links and drafts of version 1 still open", async ({ playground, page }) =>
   await playground.open(`./${STORED_V1.link}`);
   await expect(playground.region("Assembly")).toContainText("linked:");
   await expect(playground.card("Registers")).toContainText("/ 8 VGPRs");
+
+  await playground.open(`./${STORED_V1.linkWithEveryField}`);
+  await expect(page.getByRole("combobox", { name: "Kernel" })).toHaveValue("second");
+  await expect(page.getByRole("combobox", { name: "Allocator" })).toHaveValue("color");
+  await expect(playground.card("Registers")).toContainText(/64 VGPRs.*40 SGPRs/);
+  await expect(page.getByRole("checkbox", { checked: false })).toHaveCount(2);
+  await expect(playground.region("Live ranges")).toBeVisible();
+  await expect(playground.region("Run").getByRole("textbox", { name: "n", exact: true })).toHaveValue("17");
+  await expect((await playground.show("Compare")).getByRole("combobox", { name: "Allocator" })).toHaveValue("fast");
 });
 
 test("a bad link says what is wrong with it", async ({ playground, page }) => {
@@ -79,17 +97,38 @@ test("a draft survives a reload, a second tab, a link and an example", async ({ 
   await expect(playground.region("Assembly")).toContainText("pasted:");
 });
 
-test("full storage gets a message, and the page goes on", async ({ playground, page }) => {
-  await page.addInitScript(() => {
+const BROKEN_STORAGE = {
+  full: () => {
     Storage.prototype.setItem = () => {
       throw new DOMException("full", "QuotaExceededError");
     };
+  },
+  blocked: () => {
+    const get = () => {
+      throw new DOMException("blocked", "SecurityError");
+    };
+    Object.defineProperties(window, { localStorage: { get }, sessionStorage: { get } });
+  },
+};
+
+for (const [state, breakStorage] of Object.entries(BROKEN_STORAGE)) {
+  test(`${state} storage gets a message, and the text outlasts an example and a reload`, async ({
+    playground,
+    page,
+  }) => {
+    await page.addInitScript(breakStorage);
+    await playground.open();
+    await playground.paste(LLVM_KERNEL);
+    await expect(page.getByRole("alert")).toContainText("full or blocked");
+    await playground.openExample("hazard-nops.rir");
+    await expect(playground.editor).toContainText("v_sqrt_f32");
+    await playground.button("Examples").click();
+    await page.getByRole("button", { name: /^pasted/ }).click();
+    await expect(page).toHaveURL(/#v1\./);
+    await page.reload();
+    await expect(playground.region("Assembly")).toContainText("pasted:");
   });
-  await playground.open();
-  await playground.paste(LLVM_KERNEL);
-  await expect(page.getByRole("alert")).toContainText("full or blocked");
-  await expect(playground.region("Assembly")).toContainText("pasted:");
-});
+}
 
 test("a file opens or drops, however it was saved", async ({ playground, page }) => {
   await playground.open();

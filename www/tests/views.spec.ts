@@ -54,6 +54,18 @@ test("one selection lights the same thing in every view", async ({ playground, p
   await expect(lit("Assembly").filter({ hasText: /^\d+v_cmp/ })).toHaveCount(0);
 });
 
+test("a row keeps its element while the list scrolls", async ({ playground }) => {
+  await playground.openExample("spill-at-128.ll");
+  const list = playground.region("Assembly").getByRole("grid");
+  await list.locator("[aria-rowindex='150']").waitFor();
+  const row = await list.locator("[aria-rowindex='100']").elementHandle();
+  for (const index of [170, 190, 210, 230, 250, 270, 290, 310]) {
+    await list.evaluate((list) => list.scrollBy(0, 400));
+    await list.locator(`[aria-rowindex='${index}']`).waitFor();
+  }
+  expect(await row?.getAttribute("aria-rowindex")).toBe("100");
+});
+
 test("the replay keeps time with the trace, under every allocator", async ({ playground, page }) => {
   await openKernel(playground);
   for (const allocator of ["color", "fast", "ssa"]) {

@@ -135,7 +135,10 @@ export class RegattaPlayground extends HTMLElement {
 
   #mount(view: WidgetView): void {
     const { playground } = view;
-    playground.addEventListener("edit", () => this.#fire("edit", { source: this.source, options: this.options }));
+    playground.addEventListener("edit", (event) => {
+      if (!("view" in (event as CustomEvent).detail))
+        this.#fire("edit", { source: this.source, options: this.options });
+    });
     playground.addEventListener("result", () => {
       // Once the view is up, it tells of interruptions itself and keeps the reader's text.
       if (playground.interruption && !this.#frame.className) return this.#fail(playground.interruption);

@@ -119,13 +119,9 @@ export class WidgetView extends View {
     const { document } = playground;
     const kernels = playground.report?.functions.map(({ name }) => [name, name] as const) ?? [];
     const fragment = this.#fragment.ask(document, () => encodeLink(document));
-    const isOriginal = JSON.stringify(document) === JSON.stringify(original);
-    const showKernel = (kernel?: string) => {
-      playground.pin();
-      playground.edit({ kernel });
-    };
+    const isOriginal = JSON.stringify({ ...document, view: undefined }) === JSON.stringify(original);
     return html`<div class="toolbar" part="toolbar">
-      ${kernels.length > 1 ? choice("Kernel", kernels, playground.function?.name, showKernel) : nothing}
+      ${kernels.length > 1 ? choice("Kernel", kernels, playground.function?.name, (kernel) => playground.showKernel(kernel)) : nothing}
       ${this.readonly ? nothing : this.#renderOptions(document.options)}
       <span class="spacer"></span>
       ${this.readonly ? nothing : html`<button ?disabled=${isOriginal} @click=${() => this.reset()}>Reset</button>`}

@@ -119,7 +119,8 @@ impl Code {
                     seen += 1;
                     for target in allocated[from].exit.targets() {
                         live.extend(liveness.live_in(target).iter().filter(|reg| reg.is_vector()));
-                        next.extend((!allocated[target].is_logical()).then_some(target));
+                        let is_passed_through = !allocated[target].is_logical() || allocated[target].insts.is_empty();
+                        next.extend(is_passed_through.then_some(target));
                     }
                 }
             }

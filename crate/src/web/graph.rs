@@ -132,7 +132,8 @@ impl<'a> GraphPicture<'a> {
             let neighbours = discs.iter().filter(|other| nodes[lit.node].interferes_with(&nodes[other.node]));
             own.extend(neighbours.map(|other| (lit, other)));
         }
-        hairlines(theme.accent, 2.2 * fainter_when_many(own.len()), &mut own.into_iter());
+        // They all meet at one point, so they fade sooner.
+        hairlines(theme.accent, (60.0 / own.len() as f64).clamp(0.03, 1.0), &mut own.into_iter());
     }
 
     fn draw_discs(&self, context: &Context, discs: &[&Disc], alpha: f64) -> Drawn {

@@ -169,6 +169,20 @@ fn values_on_different_paths_do_not_interfere() {
 }
 
 #[test]
+fn vector_values_stay_live_where_exec_changes() {
+    let source = "kernel guarded(%out: u32*, %n: u32)
+  %at = v_lshlrev_b32 2, %tid
+  %low = v_cmp_lt_u32 %tid, %n
+  br %low, store, done
+store:
+  global_store_dword %at, %tid, %out
+done:
+";
+    let rows = explain(source, &Options::default()).assembly_rows(0, usize::MAX).rows;
+    assert_eq!(rows.iter().find(|row| row.text.contains("exec")).unwrap().vgprs, Some(2));
+}
+
+#[test]
 fn the_groups_that_color_coalesced_lie_side_by_side() {
     let source = "kernel pair(%out: u32*)
   %at = v_lshlrev_b32 3, %tid

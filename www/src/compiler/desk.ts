@@ -23,6 +23,8 @@ function picture(viewport: Viewport, draw: (context: OffscreenCanvasRenderingCon
 export interface DiffRows extends Rows<DiffRow> {
   /** The first row of each run of changes. */
   hunks: number[];
+  /** The first row that stands for a line of the source. */
+  firstCode: number;
 }
 
 export const answer = (desk: Desk, { method, args }: Question): unknown => Reflect.apply(desk[method], desk, args);
@@ -104,6 +106,8 @@ export class Desk extends Session {
       diff = { rows, hunks: rows.flatMap((row, at) => (row.changed && !rows[at - 1]?.changed ? [at] : [])) };
       this.#diffs.set(key, diff);
     }
-    return { total: diff.rows.length, rows: diff.rows.slice(start, start + count), hunks: diff.hunks };
+    const { rows, hunks } = diff;
+    const firstCode = rows.findIndex((row) => (row.after ?? row.before)?.sourceLine);
+    return { total: rows.length, rows: rows.slice(start, start + count), hunks, firstCode };
   }
 }

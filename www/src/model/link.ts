@@ -7,7 +7,7 @@ const MAX_INFLATED_BYTES = 64 << 20;
 export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
 
 export async function encodeLink(document: PlaygroundDocument): Promise<string> {
-  const compressed = new Blob([JSON.stringify(document)]).stream().pipeThrough(new CompressionStream("deflate"));
+  const compressed = new Response(JSON.stringify(document)).body?.pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(compressed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return PREFIX + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");

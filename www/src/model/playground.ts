@@ -1,7 +1,7 @@
 import { type CompilerClient, Interruption } from "../compiler/client.ts";
 import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
 import type { FunctionReport, Problem, Report, Selection, Target } from "../compiler/types.ts";
-import { type PlaygroundDocument, readOptions } from "./document.ts";
+import { type PlaygroundDocument, readOptions, type ViewState } from "./document.ts";
 import { FollowUps } from "./follow-ups.ts";
 import { Latest } from "./latest.ts";
 
@@ -10,6 +10,7 @@ const SLOW_MS = 300;
 
 /** A selection that stays when the pointer leaves, and that the views scroll to. */
 export interface Pin {
+  target: Target;
   selection: Selection;
   /** The view it was made in, which holds still. */
   origin?: unknown;
@@ -48,6 +49,8 @@ export class Playground extends EventTarget {
   #hovers = new Latest();
   #pins = new Latest();
   #openings = 0;
+  /** What the document was opened with, until its first result. */
+  #toSelect?: Target;
   #waiting = 0;
   #slowTimer?: ReturnType<typeof setTimeout>;
 
@@ -79,8 +82,13 @@ export class Playground extends EventTarget {
     return this.selection?.function === this.functionIndex ? this.selection : undefined;
   }
 
-  open(document: PlaygroundDocument): void {
+  get view(): ViewState {
+    return this.document.view ?? {};
+  }
+
+  open({ selected, ...document }: PlaygroundDocument): void {
     this.document = { ...document, options: readOptions(document.options) };
+    this.#toSelect = selected;
     this.#openings++;
     this.dispatchEvent(new Event("open"));
     this.compile();
@@ -93,6 +101,15 @@ export class Playground extends EventTarget {
     this.dispatchEvent(new CustomEvent("edit", { detail: change }));
     // A keystroke redraws the views once, when its result comes.
     if (!("source" in change)) this.#changed();
+  }
+
+  setView(change: ViewState): void {
+    this.edit({ view: { ...this.view, ...change } });
+  }
+
+  showKernel(kernel?: string): void {
+    this.pin();
+    this.edit({ kernel });
   }
 
   setDark(isDark: boolean): void {
@@ -127,6 +144,10 @@ export class Playground extends EventTarget {
       this.dispatchEvent(new Event("result"));
       // A text that is waiting must not get ahead of the views' questions about this one.
       await this.#followUps.asked;
+      if (this.#toSelect && opening === this.#openings) {
+        if (!this.isStale) this.pin(this.#toSelect);
+        this.#toSelect = undefined;
+      }
     });
   }
 
@@ -144,7 +165,7 @@ export class Playground extends EventTarget {
   pin(target?: Target, origin?: unknown): void {
     this.#pins.run(async () => {
       const selection = await this.#resolve(target);
-      this.pinned = selection && { selection, origin };
+      this.pinned = target && selection && { target, selection, origin };
       this.#hovered = undefined;
       if (selection && selection.function !== this.functionIndex) {
         this.edit({ kernel: this.report?.functions[selection.function]?.name });

@@ -93,10 +93,7 @@ export class App extends View {
                   "Kernel",
                   functions.map(({ name }) => [name, name] as const),
                   playground.function?.name,
-                  (kernel) => {
-                    playground.pin();
-                    playground.edit({ kernel });
-                  },
+                  (kernel) => playground.showKernel(kernel),
                 )
               : nothing
           }

@@ -32,11 +32,19 @@ function read(key: string): Draft | undefined {
 
 export class Drafts {
   #own?: Pick<Draft, "key" | "savedAt">;
+  /** What storage refused, by key. It lasts as long as the tab. */
+  #unsaved = new Map<string, Draft>();
+
+  /** Whether closing the tab would lose a text. */
+  get hasUnsaved(): boolean {
+    return this.#unsaved.size > 0;
+  }
 
   /** The newest first. */
   list(): Draft[] {
     const keys = orElse([], () => Object.keys(localStorage)).filter((key) => key.startsWith(PREFIX));
-    return keys.flatMap((key) => read(key) ?? []).sort((a, b) => b.savedAt - a.savedAt);
+    const stored = keys.flatMap((key) => (this.#unsaved.has(key) ? [] : (read(key) ?? [])));
+    return [...stored, ...this.#unsaved.values()].sort((a, b) => b.savedAt - a.savedAt);
   }
 
   /** After a reload, this tab's draft; in a new tab, a copy of the newest. */
@@ -52,17 +60,26 @@ export class Drafts {
     orElse(undefined, () => sessionStorage.setItem(OWN, draft?.key ?? ""));
   }
 
-  /** Throws if storage is full or blocked. */
-  save(document: PlaygroundDocument): void {
+  /** Says whether storage took it. */
+  save(document: PlaygroundDocument): boolean {
     const own = this.#own;
-    const isUntouched = own && read(own.key)?.savedAt === own.savedAt;
+    const isUntouched = own && (this.#unsaved.has(own.key) || read(own.key)?.savedAt === own.savedAt);
     const savedAt = Date.now();
     const key = isUntouched ? own.key : `${PREFIX}${savedAt}.${Math.random().toString(36).slice(2)}`;
-    localStorage.setItem(key, JSON.stringify({ savedAt, document }));
-    this.switchTo({ key, savedAt, document });
+    const draft = { key, savedAt, document };
+    this.switchTo(draft);
+    try {
+      localStorage.setItem(key, JSON.stringify({ savedAt, document }));
+      this.#unsaved.delete(key);
+      return true;
+    } catch {
+      this.#unsaved.set(key, draft);
+      return false;
+    }
   }
 
   remove({ key }: Draft): void {
-    localStorage.removeItem(key);
+    this.#unsaved.delete(key);
+    orElse(undefined, () => localStorage.removeItem(key));
   }
 }

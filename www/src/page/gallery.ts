@@ -2,6 +2,7 @@ import examples, { type Example } from "virtual:examples";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
 import { counted, iconButton } from "../ui/controls.ts";
+import { prose } from "../ui/syntax.ts";
 import { element } from "../ui/view.ts";
 import { Dialog } from "./dialog.ts";
 import type { Draft } from "./drafts.ts";
@@ -91,6 +92,6 @@ export class Gallery extends Dialog {
       this.close();
       open();
     };
-    return html`<button class="entry" @click=${choose}><b>${title}</b> <span>${sentence}</span></button>`;
+    return html`<button class="entry" @click=${choose}><b>${title}</b> <span>${prose(sentence)}</span></button>`;
   }
 }

@@ -44,6 +44,15 @@ export class Layout extends View {
   /** The group that has the room of all three. */
   @state() private widened?: Group;
 
+  #isComparing = false;
+
+  protected override willUpdate(): void {
+    // Two listings side by side need the room.
+    const isComparing = this.#front("code") === "compare";
+    if (isComparing !== this.#isComparing) this.widened = isComparing ? "code" : undefined;
+    this.#isComparing = isComparing;
+  }
+
   protected override render(): TemplateResult {
     const source = html`<div class="source"><h2>IR</h2><rg-editor .playground=${this.playground}></rg-editor></div>`;
     const isShown = (...groups: Group[]) => !this.widened || phone.matches || groups.includes(this.widened);
@@ -67,14 +76,16 @@ export class Layout extends View {
     </div>`;
   }
 
+  #front(group: Group): PaneName {
+    return GROUPS[group].find((name) => this.playground.document.panes?.includes(name)) ?? GROUPS[group][0];
+  }
+
   #group(group: Group): TemplateResult {
     const panes: readonly PaneName[] = GROUPS[group];
-    const inFront = this.playground.document.panes ?? [];
-    const front = panes.find((name) => inFront.includes(name)) ?? GROUPS[group][0];
+    const front = this.#front(group);
     const bringForward = ({ detail }: CustomEvent<PaneName>) => {
-      // Two listings side by side need the room.
-      if (detail === "compare" || front === "compare") this.widened = detail === "compare" ? group : undefined;
-      this.playground.edit({ panes: [...inFront.filter((name) => name !== front), detail] });
+      const others = this.playground.document.panes?.filter((name) => name !== front) ?? [];
+      this.playground.edit({ panes: [...others, detail] });
     };
     return html`<rg-tabs .playground=${this.playground} .panes=${panes} .front=${front} @front=${bringForward}>
       ${iconToggle("grow", `Widen the ${PANES[front].title} pane`, this.widened === group, (isOn) => {

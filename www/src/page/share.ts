@@ -23,7 +23,7 @@ export class Share extends Dialog {
 
   protected renderBody(): TemplateResult {
     return html`
-      <p>This link holds the text, the settings and the launch. They are after the #, so no server sees them.</p>
+      <p>This link holds the text, the settings, the launch and what you have in view. They are after the #, so no server sees them.</p>
       <input class="mono" aria-label="Link" readonly .value=${this.link} />
       <p class="muted" role="status">${this.outcome}</p>
     `;

@@ -8,10 +8,12 @@ const FIRST_EXAMPLE = "mandelbrot.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
 const MAX_FILE_BYTES = 64 << 20;
+const STORAGE_REFUSED =
+  "This browser's storage is full or blocked, so your text will not outlast the tab. Keep it with Share, or delete some drafts.";
 
 /**
  * Where the page's document comes from and where it is kept. An example or a link lives in the address until its text
- * is edited; from then on it is a draft.
+ * is edited; from then on it is a draft. A draft that storage refuses goes back into the address.
  */
 export class Workspace {
   readonly drafts = new Drafts();
@@ -25,13 +27,17 @@ export class Workspace {
     this.#playground = playground;
     this.#tell = tell;
     playground.addEventListener("edit", (event) => this.#edited((event as CustomEvent).detail));
-    addEventListener("hashchange", () => this.#openAddress());
+    addEventListener("hashchange", ({ newURL }) => this.#openAddress(new URL(newURL).hash));
+    addEventListener("beforeunload", (event) => {
+      this.#flush();
+      if (this.drafts.hasUnsaved) event.preventDefault();
+    });
     addEventListener("pagehide", () => this.#flush());
     document.addEventListener("visibilitychange", () => this.#flush());
   }
 
   async start(): Promise<void> {
-    if (await this.#openAddress()) return;
+    if (await this.#openAddress(location.hash)) return;
     const draft = this.drafts.resume();
     const example = examples.find(({ name }) => name === FIRST_EXAMPLE) ?? examples[0];
     this.#isDraft = !!draft;
@@ -45,6 +51,7 @@ export class Workspace {
 
   openDraft(draft: Draft): void {
     this.#open(draft.document, "", draft);
+    if (this.drafts.hasUnsaved) this.#edited({});
   }
 
   /** A file of IR takes the editor's place, and a launch goes to the Run pane. */
@@ -62,12 +69,12 @@ export class Workspace {
   }
 
   async link(): Promise<string> {
-    return new URL(await encodeLink(this.#playground.document), location.href).href;
+    const { document, pinned } = this.#playground;
+    return new URL(await encodeLink({ ...document, selected: pinned?.target }), location.href).href;
   }
 
   /** Says whether the address held something to open. */
-  async #openAddress(): Promise<boolean> {
-    const { hash } = location;
+  async #openAddress(hash: string): Promise<boolean> {
     if (isLink(hash)) return this.#attempt(async () => this.#open(await decodeLink(hash), hash));
     if (!hash.startsWith(EXAMPLE_PREFIX)) return false;
     const example = examples.find(({ name }) => EXAMPLE_PREFIX + name === hash);
@@ -98,7 +105,7 @@ export class Workspace {
     this.#isDraft ||= "source" in change || "launch" in change;
     clearTimeout(this.#saveTimer);
     this.#saveTimer = setTimeout(() => this.#flush(), SAVE_DELAY_MS);
-    if (this.#isDraft && location.hash) setFragment("");
+    if (this.#isDraft && location.hash && !this.drafts.hasUnsaved) setFragment("");
   }
 
   async #flush(): Promise<void> {
@@ -106,18 +113,14 @@ export class Workspace {
     clearTimeout(this.#saveTimer);
     this.#saveTimer = undefined;
     const { document } = this.#playground;
-    if (this.#isDraft) {
-      try {
-        this.drafts.save(document);
-      } catch {
-        this.#tell(
-          "This browser's storage is full or blocked, so your text will not outlast the tab. Keep it with Share, or delete some drafts.",
-        );
-      }
-    } else {
-      const fragment = await encodeLink(document);
-      if (document === this.#playground.document) setFragment(fragment);
+    const wasWarned = this.drafts.hasUnsaved;
+    if (this.#isDraft && this.drafts.save(document)) {
+      if (location.hash && wasWarned) setFragment("");
+      return;
     }
+    if (this.#isDraft && !wasWarned) this.#tell(STORAGE_REFUSED);
+    const fragment = await encodeLink(document);
+    if (document === this.#playground.document) setFragment(fragment);
   }
 }
 

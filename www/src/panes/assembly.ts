@@ -1,6 +1,6 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
-import type { AssemblyRow, Mark, Selection, Target } from "../compiler/types.ts";
+import type { AssemblyRow, FileName, Mark, Selection, Target } from "../compiler/types.ts";
 import { choice, copy, download, iconButton } from "../ui/controls.ts";
 import { ListView } from "../ui/list.ts";
 import { highlight, nameAt } from "../ui/syntax.ts";
@@ -29,12 +29,13 @@ export class Assembly extends ListView<AssemblyRow> {
     `,
   ];
 
-  @state() private file: "vgprs" | "sgprs" = "vgprs";
   @state() private notice = "";
 
   protected readonly listLabel = "Lines of assembly";
-  /** The document and the function whose label was last brought to the top. */
-  #shownFunction?: string;
+
+  get #file(): FileName {
+    return this.playground.view.pressureFile ?? "vgprs";
+  }
 
   protected fetchRows(start: number, count: number) {
     return this.playground.ask("assemblyRows", start, count);
@@ -52,12 +53,9 @@ export class Assembly extends ListView<AssemblyRow> {
     if (line) this.showRow(line - 1);
   }
 
-  protected override willUpdate(): void {
-    const { functionIndex, function: shown, pinned, compiledOpening } = this.playground;
-    const key = shown && `${compiledOpening} ${functionIndex}`;
-    if (shown && key !== this.#shownFunction && !pinned) this.showRow(shown.assemblyLine - 1, true);
-    this.#shownFunction = key;
-    super.willUpdate();
+  protected override firstRow(): number | undefined {
+    const shown = this.playground.function;
+    return shown && shown.assemblyLine - 1;
   }
 
   protected override renderHeader(): TemplateResult {
@@ -66,9 +64,7 @@ export class Assembly extends ListView<AssemblyRow> {
       ["sgprs", "Live SGPRs"],
     ] as const;
     return html`<div class="toolbar">
-      ${choice("Pressure bar", files, this.file, (file) => {
-        this.file = file;
-      })}
+      ${choice("Pressure bar", files, this.#file, (pressureFile) => this.playground.setView({ pressureFile }))}
       ${choice("Go to the next", [[undefined, "Go to next…"], ...MARKS], undefined, (mark) => this.#goToNext(mark))}
       <span class="spacer"></span>
       <span class="muted" role="status">${this.notice}</span>
@@ -80,8 +76,8 @@ export class Assembly extends ListView<AssemblyRow> {
   }
 
   protected renderRow(row: AssemblyRow, index: number): TemplateResult {
-    const live = row[this.file];
-    const most = this.playground.report?.functions[row.function ?? 0]?.[this.file].used || 1;
+    const live = row[this.#file];
+    const most = this.playground.report?.functions[row.function ?? 0]?.[this.#file].used || 1;
     const isCostly = row.mark === "spill" || row.mark === "reload";
     const fill = `--fill: ${(100 * (live ?? 0)) / most}%`;
     return html`<span role="gridcell" class="gutter">${index + 1}</span

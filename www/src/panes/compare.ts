@@ -2,7 +2,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import type { DiffRow } from "../compiler/diff.ts";
 import type { FunctionReport, Line, Options, Outcome } from "../compiler/types.ts";
 import { DiffView } from "../ui/diff-list.ts";
-import { highlight } from "../ui/syntax.ts";
+import { highlight, prose } from "../ui/syntax.ts";
 import { element, Query } from "../ui/view.ts";
 import "../ui/settings.ts";
 
@@ -24,7 +24,8 @@ export class Compare extends DiffView {
     DiffView.styles,
     css`
       .figures { flex: none; padding: 6px 10px; overflow-x: auto; border-bottom: 1px solid var(--rg-line); }
-      .window { width: 100%; min-width: 560px; }
+      .window { width: 100%; }
+      @container (width < 560px) { .row { font-size: 10px; } }
       .row { gap: 1px; padding: 0; }
       .row > span { flex: 1; height: 100%; padding-inline: 6px; overflow: hidden; text-overflow: ellipsis; tab-size: 2; }
       .sides b { flex: 1; font-weight: 600; }
@@ -58,7 +59,7 @@ export class Compare extends DiffView {
         <b>B</b>
         <rg-settings .options=${options} @options=${({ detail }: CustomEvent<Options>) => this.playground.edit({ rival: detail })}></rg-settings>
       </div>
-      ${problem ? html`<p class="empty warn">B does not compile: ${problem.message}; ${problem.remedy}</p>` : nothing}
+      ${problem ? html`<p class="empty warn">B does not compile: ${prose(`${problem.message}; ${problem.remedy}`)}</p>` : nothing}
       ${own && rival ? this.#renderFigures(own, rival) : nothing}
       <div class="toolbar sides"><b>A: the page's settings</b><span class="rival"><b>B</b>${this.renderChanges()}</span></div>
     `;

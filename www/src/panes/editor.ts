@@ -1,59 +1,16 @@
 import { history, historyKeymap, insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
-import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
-import {
-  Decoration,
-  type DecorationSet,
-  EditorView,
-  keymap,
-  lineNumbers,
-  MatchDecorator,
-  ViewPlugin,
-  type ViewUpdate,
-} from "@codemirror/view";
+import { Annotation, EditorState, type Text, type Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, query } from "lit/decorators.js";
 import type { Problem, Selection, Target } from "../compiler/types.ts";
 import { base, pane } from "../ui/styles.ts";
-import { TOKEN, tokenClass } from "../ui/syntax.ts";
+import { prose, TOKEN } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
-
-const tokens = new MatchDecorator({
-  regexp: TOKEN,
-  decoration: (match) => Decoration.mark({ class: tokenClass(match) }),
-});
-
-const syntaxColours = ViewPlugin.define(
-  (view) => ({
-    marks: tokens.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = tokens.updateDeco(update, this.marks);
-    },
-  }),
-  { decorations: (plugin) => plugin.marks },
-);
-
-const litLine = Decoration.line({ class: "lit" });
-const lightLines = StateEffect.define<number[]>();
-const litLines = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update(marks, { effects, docChanged, newDoc }) {
-    const lines = effects.find((effect) => effect.is(lightLines))?.value;
-    if (!lines) return docChanged ? Decoration.none : marks;
-    const present = lines.filter((line) => line >= 1 && line <= newDoc.lines);
-    return Decoration.set(present.map((line) => litLine.range(newDoc.line(line).from)));
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
+import { light, litLines, offsetOf, problemMarks, syntaxColours, underline } from "./editor-marks.ts";
 
 /** Marks a change that came from the playground, and so need not be told to it. */
 const fromPlayground = Annotation.define<true>();
-
-/** The compiler counts columns in characters, and the editor in UTF-16 units. */
-function offsetOf(text: Text, line: number, column: number): number {
-  const { from, text: content } = text.line(Math.min(line, text.lines));
-  return from + [...content].slice(0, column - 1).join("").length;
-}
 
 function targetAt(text: Text, offset: number): Target {
   const { number, from, text: content } = text.lineAt(offset);
@@ -76,9 +33,10 @@ export class Editor extends View {
       .mount .cm-editor .cm-gutters { border: 0; background: var(--rg-surface); color: var(--rg-muted); }
       .mount .cm-focused .cm-gutters { box-shadow: inset 2px 0 var(--rg-accent); }
       .mount .cm-editor .cm-lineNumbers .cm-gutterElement { min-width: 38px; }
-      .mount .cm-editor .cm-tooltip { max-width: 60ch; border: 1px solid var(--rg-line); background: var(--rg-raised); }
       .mount .cm-editor .cm-line { padding-left: calc(6px + 4ch); text-indent: -4ch; }
       .lit { background: var(--rg-lit); }
+      .fault, .notice { text-decoration: underline wavy var(--rg-warn) 1px; text-decoration-skip-ink: none; text-underline-offset: 3px; }
+      .notice { text-decoration: underline dotted var(--rg-muted); }
       .problems { flex: none; max-height: 40%; overflow: auto; }
       .problems button {
         display: block;
@@ -115,8 +73,8 @@ export class Editor extends View {
       <div class="problems" role="log" aria-label="Problems">
         ${this.playground.diagnostics.map(
           (problem) => html`<button class=${problem.severity} @click=${() => this.#goTo(problem)}
-            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${problem.message}${
-              problem.remedy ? html`<p>${problem.remedy}</p>` : nothing
+            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${prose(problem.message)}${
+              problem.remedy ? html`<p>${prose(problem.remedy)}</p>` : nothing
             }</button>`,
         )}
       </div>
@@ -142,10 +100,12 @@ export class Editor extends View {
       view.scrollDOM.scrollTo(0, 0);
     }
     if (diagnostics !== shown.diagnostics && (diagnostics.length || shown.diagnostics?.length)) {
-      const marks = diagnostics.map((problem) => this.#mark(problem, view.state.doc));
-      view.dispatch(setDiagnostics(view.state, marks));
+      problemMarks.set(
+        view,
+        diagnostics.flatMap((problem) => underline(view.state.doc, problem)),
+      );
     }
-    if (selection !== shown.selection) view.dispatch({ effects: lightLines.of(selection?.sourceLines ?? []) });
+    if (selection !== shown.selection) litLines.set(view, light(view.state.doc, selection?.sourceLines ?? []));
     this.#shown = { source: document.source, readonly: this.readonly, diagnostics, selection };
   }
 
@@ -167,7 +127,8 @@ export class Editor extends View {
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...standardKeymap, ...historyKeymap]),
         EditorView.lineWrapping,
         syntaxColours,
-        litLines,
+        litLines.field,
+        problemMarks.field,
         EditorState.readOnly.of(this.readonly),
         EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
         // A dropped file is opened by the page, not pasted in.
@@ -189,15 +150,6 @@ export class Editor extends View {
   #pointed(event: PointerEvent): void {
     const offset = event.buttons ? null : this.#view?.posAtCoords(event);
     if (this.#view && offset != null) this.playground.hover(targetAt(this.#view.state.doc, offset));
-  }
-
-  #mark(problem: Problem, text: Text): Diagnostic {
-    return {
-      from: offsetOf(text, problem.line, problem.column),
-      to: offsetOf(text, problem.endLine, problem.endColumn),
-      severity: problem.severity === "error" ? "error" : "info",
-      message: `${problem.message}\n${problem.remedy}`,
-    };
   }
 
   #goTo(problem: Problem): void {

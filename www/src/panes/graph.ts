@@ -28,9 +28,6 @@ export class Graph extends CanvasView {
     `,
   ];
 
-  /** Until the user chooses, the vector file, which is the one that costs waves. */
-  @state() private chosenFile?: { file: GraphFilter["file"] };
-  @state() private showsNeighbourhood = false;
   @state() private player?: ReturnType<typeof setInterval>;
 
   protected readonly pictureName = "Interference graph";
@@ -46,13 +43,15 @@ export class Graph extends CanvasView {
   }
 
   get #filter(): GraphFilter {
-    const { functionIndex, function: shown, pinned, revision } = this.playground;
+    const { functionIndex, function: shown, pinned, revision, view } = this.playground;
     const key = `${revision} ${functionIndex}`;
     const pinnedValue = this.#event === undefined ? pinned?.selection.values[0] : undefined;
     const kept = this.#centre?.key === key ? this.#centre.id : undefined;
-    const file = this.chosenFile ? this.chosenFile.file : shown?.vgprs.peak.registers ? "vgprs" : "sgprs";
+    // Until the user chooses, the vector file, which is the one that costs waves.
+    const chosen = view.graphFile ?? (shown?.vgprs.peak.registers ? "vgprs" : "sgprs");
+    const file = chosen === "both" ? undefined : chosen;
     this.#centre = { key, id: pinnedValue ?? kept ?? shown?.[file ?? "vgprs"].peak.values[0]?.id };
-    return { function: functionIndex, file, around: this.showsNeighbourhood ? this.#centre.id : undefined };
+    return { function: functionIndex, file, around: view.neighbourhood ? this.#centre.id : undefined };
   }
 
   /** The moment of the allocation on show, if not its result. */
@@ -77,13 +76,18 @@ export class Graph extends CanvasView {
   protected renderTools(): TemplateResult {
     return html`
       ${choice("Register file", FILES, this.#filter.file, (file) => {
-        this.chosenFile = { file };
+        this.playground.setView({ graphFile: file ?? "both" });
         this.fit();
       })}
-      ${iconToggle("focus", "Show only the selected value and its neighbours", this.showsNeighbourhood, (isOn) => {
-        this.showsNeighbourhood = isOn;
-        this.fit();
-      })}
+      ${iconToggle(
+        "focus",
+        "Show only the selected value and its neighbours",
+        !!this.playground.view.neighbourhood,
+        (isOn) => {
+          this.playground.setView({ neighbourhood: isOn });
+          this.fit();
+        },
+      )}
     `;
   }
 

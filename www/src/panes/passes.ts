@@ -1,5 +1,4 @@
 import { html, type TemplateResult } from "lit";
-import { state } from "lit/decorators.js";
 import type { DiffRow } from "../compiler/diff.ts";
 import type { Pass } from "../compiler/types.ts";
 import { choice, iconButton } from "../ui/controls.ts";
@@ -9,24 +8,38 @@ import { element, Query } from "../ui/view.ts";
 
 @element("rg-passes")
 export class Passes extends DiffView {
-  @state() private pass = 0;
-
   protected readonly listLabel = "The IR after the pass";
 
   #passes = new Query<Pass[]>(this);
+
+  /** The revision and the function that the rows are of. */
+  #fetched?: string;
+
+  private get pass(): number {
+    return this.playground.view.pass ?? 0;
+  }
 
   protected override rowsKey(): number {
     return this.pass;
   }
 
-  protected fetchRows(start: number, count: number) {
-    return this.playground.ask("passRows", this.playground.functionIndex, this.pass, start, count);
+  protected async fetchRows(start: number, count: number) {
+    const { revision, functionIndex } = this.playground;
+    const page = await this.playground.ask("passRows", functionIndex, this.pass, start, count);
+    this.#fetched = `${revision} ${functionIndex}`;
+    return page;
+  }
+
+  /** A kernel's directives would fill the pane. */
+  protected override firstRow(): number | undefined {
+    const { revision, functionIndex } = this.playground;
+    return this.#fetched === `${revision} ${functionIndex}` ? Math.max(0, (this.page?.firstCode ?? 0) - 2) : undefined;
   }
 
   protected override renderHeader(): TemplateResult {
     const passes = this.#passes.ask(0, async () => (await this.playground.ask("passes")).rows) ?? [];
     const show = (pass: number) => {
-      if (passes[pass]) this.pass = pass;
+      if (passes[pass]) this.playground.setView({ pass });
     };
     return html`<div class="toolbar">
       ${iconButton("back", "Previous pass", () => show(this.pass - 1))}

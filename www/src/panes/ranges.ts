@@ -1,5 +1,4 @@
 import { html, type TemplateResult } from "lit";
-import { state } from "lit/decorators.js";
 import type { FileName, RangesView, Target, Viewport } from "../compiler/types.ts";
 import { CanvasView } from "../ui/canvas.ts";
 import { choice } from "../ui/controls.ts";
@@ -13,10 +12,12 @@ const FILES: [FileName, string][] = [
 
 @element("rg-ranges")
 export class Ranges extends CanvasView {
-  @state() private file: FileName = "vgprs";
-
   protected readonly pictureName = "Live ranges";
   protected readonly isRigid = false;
+
+  private get file(): FileName {
+    return this.playground.view.rangesFile ?? "vgprs";
+  }
 
   protected pictureKey(): Omit<RangesView, "viewport"> {
     const { functionIndex, localSelection } = this.playground;
@@ -35,9 +36,7 @@ export class Ranges extends CanvasView {
   }
 
   protected renderTools(): TemplateResult {
-    return choice("Register file", FILES, this.file, (file) => {
-      this.file = file;
-    });
+    return choice("Register file", FILES, this.file, (rangesFile) => this.playground.setView({ rangesFile }));
   }
 
   protected renderTable(): TemplateResult {

@@ -3,6 +3,7 @@ import { state } from "lit/decorators.js";
 import type { ArgumentForm, LaunchForm, RunResult } from "../compiler/types.ts";
 import { choice, counted, inputText } from "../ui/controls.ts";
 import { base, pane } from "../ui/styles.ts";
+import { prose } from "../ui/syntax.ts";
 import { element, Query, View } from "../ui/view.ts";
 
 const TYPES = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"].map(
@@ -97,7 +98,7 @@ export class Run extends View {
       this.playground.edit({ launch: inputText(event) });
     };
     return html`<textarea class="mono" aria-label="Launch" spellcheck="false" .value=${text} @input=${edit}></textarea>
-      <p class="warn">${this.#form.error}</p>`;
+      <p class="warn">${prose(this.#form.error ?? "")}</p>`;
   }
 
   #renderForm(form: LaunchForm, edit: (change: Partial<LaunchForm>) => void): TemplateResult {
@@ -117,7 +118,7 @@ export class Run extends View {
   }
 
   #renderOutcome(): unknown {
-    if (this.failure) return html`<p class="result warn">${this.failure}</p>`;
+    if (this.failure) return html`<p class="result warn">${prose(this.failure)}</p>`;
     if (!this.result) return nothing;
     const { instructions, scratchDwords, cycles, key } = this.result;
     return html`<div class="result">

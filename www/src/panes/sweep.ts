@@ -31,8 +31,8 @@ export class Sweep extends View {
       circle { fill: var(--rg-accent); }
       text { fill: var(--rg-muted); font-size: 11px; }
       rect { fill: transparent; cursor: pointer; }
+      .toolbar { flex-wrap: nowrap; }
       .axis { margin-top: 6px; }
-      progress { width: 90px; accent-color: var(--rg-accent); }
     `,
   ];
 
@@ -100,7 +100,7 @@ export class Sweep extends View {
         ${
           progress
             ? html`<progress aria-label="Sweep" value=${progress.done} max=${progress.total}></progress><button @click=${this.#stop}>Stop</button>`
-            : html`<span class="muted">One compile per VGPR cap. Choose a point to use its cap.</span>`
+            : html`<span class="muted">Choose a point to use its VGPR cap.</span>`
         }
         <span class="spacer"></span>
         ${iconToggle("table", "Show as a table", this.showsTable, (isOn) => {

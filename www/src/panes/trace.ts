@@ -1,9 +1,10 @@
 import { css, html, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
 import type { Level, Selection, Target, TraceFilter, TraceRow, TraceRows } from "../compiler/types.ts";
+import type { ViewState } from "../model/document.ts";
 import { choice, counted, glyph, inputText } from "../ui/controls.ts";
 import { ListView } from "../ui/list.ts";
-import { highlight, nameAt } from "../ui/syntax.ts";
+import { highlightNames, nameAt } from "../ui/syntax.ts";
 import { element } from "../ui/view.ts";
 
 const LEVELS: [Level, string][] = [
@@ -18,17 +19,13 @@ export class Trace extends ListView<TraceRow, TraceRows> {
     ListView.styles,
     css`
       input { flex: 1; width: 70px; }
-      progress { width: 44px; accent-color: var(--rg-accent); }
+      progress { width: 44px; }
       .heading { background: var(--rg-raised); font: 600 12px var(--rg-sans); cursor: pointer; }
       .heading span { display: flex; align-items: center; gap: 6px; }
       .heading .muted { font-weight: 400; }
-      .t-label { font-weight: inherit; }
     `,
   ];
 
-  @state() private level: Level = "step";
-  @state() private pass?: string;
-  @state() private search = "";
   @state() private folded: string[] = [];
 
   protected readonly listLabel = "Events";
@@ -39,8 +36,8 @@ export class Trace extends ListView<TraceRow, TraceRows> {
   }
 
   protected override rowsKey(): TraceFilter {
-    const { level, pass, search, folded } = this;
-    return { function: this.playground.functionIndex, level, pass, search, folded };
+    const { traceLevel: level = "step", tracePass: pass, traceSearch: search = "" } = this.playground.view;
+    return { function: this.playground.functionIndex, level, pass, search, folded: this.folded };
   }
 
   protected async fetchRows(start: number, count: number) {
@@ -48,7 +45,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
     if (page.level !== this.#recordedLevel) {
       this.#recordedLevel = page.level;
       this.playground.traceRevision++;
-      this.playground.pin();
+      if (this.playground.pinned?.target.kind === "event") this.playground.pin();
     }
     if (page.searched < 1) this.refetch();
     return page;
@@ -81,21 +78,19 @@ export class Trace extends ListView<TraceRow, TraceRows> {
   }
 
   protected override renderHeader(): TemplateResult {
-    const present = new Set([...(this.page?.passes ?? []), ...(this.pass ? [this.pass] : [])]);
-    const passes = [[undefined, "All passes"] as const, ...[...present].map((pass) => [pass, pass] as const)];
+    const { level, pass, search } = this.rowsKey();
+    const present = new Set([...(this.page?.passes ?? []), ...(pass ? [pass] : [])]);
+    const passes = [[undefined, "All passes"] as const, ...[...present].map((name) => [name, name] as const)];
+    const filter = (change: ViewState) => {
+      this.playground.setView(change);
+      this.showRow(0);
+    };
     return html`<div class="toolbar">
-      <input type="search" aria-label="Search the trace" placeholder="Search" @input=${(event: Event) => {
-        this.search = inputText(event);
-        this.showRow(0);
-      }} />
+      <input type="search" aria-label="Search the trace" placeholder="Search" .value=${search}
+        @input=${(event: Event) => filter({ traceSearch: inputText(event) })} />
       ${this.#isSearching ? html`<progress aria-label="Searching" .value=${this.page?.searched}></progress>` : ""}
-      ${choice("Pass", passes, this.pass, (pass) => {
-        this.pass = pass;
-        this.showRow(0);
-      })}
-      ${choice("Detail level", LEVELS, this.level, (level) => {
-        this.level = level;
-      })}
+      ${choice("Pass", passes, pass, (tracePass) => filter({ tracePass }))}
+      ${choice("Detail level", LEVELS, level, (traceLevel) => filter({ traceLevel }))}
       ${this.page?.dropped ? html`<span class="warn">${counted(this.page.dropped, "later event")} not kept</span>` : ""}
     </div>`;
   }
@@ -106,7 +101,7 @@ export class Trace extends ListView<TraceRow, TraceRows> {
 
   protected renderRow(row: TraceRow): TemplateResult {
     if (row.event !== undefined) {
-      return html`<span role="gridcell">${highlight(row.text)}</span>`;
+      return html`<span role="gridcell">${highlightNames(row.text)}</span>`;
     }
     const isOpen = !this.folded.includes(row.pass);
     return html`<span role="gridcell" aria-expanded=${isOpen}

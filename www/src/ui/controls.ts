@@ -52,8 +52,10 @@ export function choice<T>(
 
 export const inputText = (event: Event): string => (event.target as HTMLInputElement).value;
 
+const grouped = new Intl.NumberFormat("en");
+
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  `${grouped.format(count)} ${count === 1 ? noun : plural}`;
 
 export function download(name: string, content: Blob): void {
   const link = document.createElement("a");

@@ -43,6 +43,8 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   });
   #contentKey?: string;
   #refetches = 0;
+  /** The document and the function whose first row was last brought to the top. */
+  #subject?: string;
   #restTimer?: ReturnType<typeof setTimeout>;
   /** A row to show as soon as the list is long enough. */
   #wanted?: { index: number; atTop: boolean };
@@ -57,6 +59,11 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   /** Whatever the rows depend on, apart from the compilation and the function on show. */
   protected rowsKey(): unknown {
     return undefined;
+  }
+
+  /** The row to bring to the top when a document is opened or a function chosen, once that is known. */
+  protected firstRow(): number | undefined {
+    return 0;
   }
 
   protected rowClass(_row: Row): string {
@@ -115,8 +122,14 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   }
 
   protected override willUpdate(): void {
-    const { revision, functionIndex, report } = this.playground;
+    const { revision, functionIndex, report, compiledOpening, pinned } = this.playground;
     if (!report) return;
+    const subject = `${compiledOpening} ${functionIndex}`;
+    const firstRow = subject === this.#subject ? undefined : this.firstRow();
+    if (firstRow !== undefined) {
+      this.#subject = subject;
+      if (!pinned) this.showRow(firstRow, true);
+    }
     const contentKey = JSON.stringify([revision, functionIndex, this.rowsKey()]);
     if (contentKey !== this.#contentKey) {
       this.#contentKey = contentKey;

@@ -13,7 +13,6 @@ export class Status extends View {
       .words { flex: 1; min-width: 0; max-height: 100%; overflow: hidden auto; overflow-wrap: anywhere; }
       code { margin-right: 8px; font-weight: 600; line-height: 1.4; }
       .detail + .detail { margin-left: 4px; color: var(--rg-muted); }
-      progress { width: 90px; accent-color: var(--rg-accent); }
     `,
   ];
 

@@ -36,6 +36,7 @@ export const base = css`
   ul { list-style: none; }
   a { color: var(--rg-accent); }
   code, pre, .mono { font: 12px / 20px var(--rg-mono); font-variant-ligatures: none; }
+  code.inline { font-size: 0.92em; line-height: 1; }
   .muted { color: var(--rg-muted); }
   .warn { color: var(--rg-warn); }
   .spacer { flex: 1; }
@@ -51,6 +52,7 @@ export const base = css`
   }
   select { padding-inline: 4px; }
   input { min-width: 0; accent-color: var(--rg-accent); }
+  progress { width: 90px; accent-color: var(--rg-accent); }
   input::placeholder { color: var(--rg-muted); opacity: 1; }
   button { cursor: pointer; white-space: nowrap; }
   button:hover:enabled { background: var(--rg-lit); }
@@ -69,7 +71,7 @@ export const base = css`
   svg.glyph { width: 15px; height: 15px; fill: none; stroke: currentColor; stroke-width: 1.5; stroke-linecap: round; stroke-linejoin: round; }
 
   table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-  th, td { padding: 1px 14px 1px 0; text-align: left; }
+  th, td { padding: 1px 14px 1px 0; text-align: left; vertical-align: baseline; }
   th { color: var(--rg-muted); font-weight: 500; }
   .figure { text-align: right; }
 

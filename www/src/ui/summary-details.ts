@@ -1,12 +1,11 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import type { FileReport, FunctionReport, Target } from "../compiler/types.ts";
+import type { Topic } from "../model/document.ts";
 import { counted } from "./controls.ts";
 import { base } from "./styles.ts";
 import { highlight } from "./syntax.ts";
 import { element, View } from "./view.ts";
-
-export type Topic = "registers" | "occupancy" | "pressure" | "spills" | "inserted";
 
 const ROWS_AT_A_TIME = 200;
 
@@ -32,6 +31,7 @@ export class SummaryDetails extends View {
       p { max-width: 80ch; margin-bottom: 4px; }
       td:not(:last-child) { white-space: nowrap; }
       td:last-child { min-width: 11ch; }
+      td.reason { min-width: 32ch; }
       .chips { display: flex; flex-wrap: wrap; gap: 3px; }
       .chips button { min-height: 24px; padding: 0 6px; border-color: var(--rg-line); }
       .lit, .chips .lit { background: var(--rg-lit); }
@@ -128,7 +128,7 @@ export class SummaryDetails extends View {
                 deepestFirst,
                 (spill) => html`<tr class=${this.#lineClass(spill.assemblyLine)}>
                 <td>${this.#assemblyLink(spill.assemblyLine)}</td><td>${spill.kind}</td><td><code class="t-value">${spill.value}</code></td>
-                <td>${spill.place}</td><td class="figure ${spill.loopDepth ? "warn" : ""}">${spill.loopDepth}</td><td>${spill.reason}</td>
+                <td>${spill.place}</td><td class="figure ${spill.loopDepth ? "warn" : ""}">${spill.loopDepth}</td><td class="reason">${spill.reason}</td>
               </tr>`,
               )}
             </table>`
@@ -136,7 +136,8 @@ export class SummaryDetails extends View {
       }
       <div>
         <p>${spills.verdict}.</p>
-        <p>Scratch per lane: ${counted(spills.scratchBytes, "byte")} for spills and saved registers, and ${counted(stackObjectBytes, "byte")} for stack objects, which are not spills.</p>
+        ${spills.scratchBytes ? html`<p>Spills and saved registers take ${counted(spills.scratchBytes, "byte")} of scratch per lane.</p>` : nothing}
+        ${stackObjectBytes ? html`<p>Stack objects, which are not spills, take ${counted(stackObjectBytes, "byte")} of scratch per lane.</p>` : nothing}
         ${spills.rematerialized ? html`<p>${counted(spills.rematerialized, "value is", "values are")} computed again in place of a reload.</p>` : nothing}
       </div>`;
   }

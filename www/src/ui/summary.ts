@@ -1,9 +1,8 @@
 import { css, html, nothing, type TemplateResult } from "lit";
-import { state } from "lit/decorators.js";
 import type { FileReport, FunctionReport } from "../compiler/types.ts";
+import type { Topic } from "../model/document.ts";
 import { counted, glyph } from "./controls.ts";
 import { base } from "./styles.ts";
-import type { Topic } from "./summary-details.ts";
 import { element, View } from "./view.ts";
 import "./summary-details.ts";
 
@@ -92,27 +91,30 @@ export class Summary extends View {
       }
       .stale { filter: saturate(0.15); }
       @container (width < 900px) {
-        .cards { grid-template-columns: minmax(250px, 1fr) repeat(4, minmax(220px, 1fr)); overflow-x: auto; }
+        .cards { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+        .card { padding-block: 4px; }
+        .card:first-child { grid-column: span 2; }
+        .card > span:nth-child(2) { white-space: normal; }
+        .meter { display: none; }
+        b { font-size: 15px; }
+        small { font-size: 11px; }
+        .gap { margin-left: 0; }
       }
     `,
   ];
 
-  @state() private topic?: Topic;
-
   protected override render(): TemplateResult {
-    const { function: report, isStale } = this.playground;
+    const { function: report, isStale, view } = this.playground;
     return html`<section aria-label="Summary" class=${isStale ? "stale" : ""}>
       <div class="cards">${report ? (Object.keys(CARDS) as Topic[]).map((topic) => this.#renderCard(topic, report)) : nothing}</div>
-      ${report && this.topic ? html`<rg-summary-details .playground=${this.playground} .topic=${this.topic}></rg-summary-details>` : nothing}
+      ${report && view.card ? html`<rg-summary-details .playground=${this.playground} .topic=${view.card}></rg-summary-details>` : nothing}
     </section>`;
   }
 
   #renderCard(topic: Topic, report: FunctionReport): TemplateResult {
     const { title, figure, note } = CARDS[topic];
-    const isOpen = topic === this.topic;
-    const toggle = () => {
-      this.topic = isOpen ? undefined : topic;
-    };
+    const isOpen = topic === this.playground.view.card;
+    const toggle = () => this.playground.setView({ card: isOpen ? undefined : topic });
     return html`<button class="card" aria-expanded=${isOpen} @click=${toggle}>
       <span class="title">${title}${glyph(isOpen ? "up" : "down")}</span>
       <span>${figure(report)}</span>

@@ -1,4 +1,5 @@
 /** Colours for LLVM IR, Regatta IR and assembly, which look enough alike to share one pattern. */
+import { html } from "lit";
 import { guard } from "lit/directives/guard.js";
 
 const KINDS = {
@@ -14,24 +15,32 @@ const KINDS = {
 
 const names = Object.keys(KINDS);
 
-export const TOKEN = new RegExp(
-  Object.values(KINDS)
-    .map(({ source }) => `(${source})`)
-    .join("|"),
-  "g",
-);
+/** A group for each kind, which matches nothing unless the kind is wanted. */
+function anyOf(wanted: string[]): RegExp {
+  const groups = Object.entries(KINDS).map(([name, { source }]) => `(${wanted.includes(name) ? source : "[]"})`);
+  return new RegExp(groups.join("|"), "g");
+}
+
+export const TOKEN = anyOf(names);
+const TOKEN_IN_SENTENCE = anyOf(["value", "register"]);
 
 export const tokenClass = (match: RegExpMatchArray): string =>
   `t-${names[match.findIndex((group, at) => at > 0 && group !== undefined) - 1]}`;
 
 /** Most lines are the same after a keystroke, and are then left alone. */
-export const highlight = (line: string): unknown => guard([line], () => colour(line));
+export const highlight = (line: string): unknown => guard([line], () => colour(line, TOKEN));
+export const highlightNames = (sentence: string): unknown =>
+  guard([sentence], () => colour(sentence, TOKEN_IN_SENTENCE));
+
+/** A message, with what it has between backticks set as code. */
+export const prose = (text: string): unknown[] =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html`<code class="inline">${part}</code>` : part));
 
 /** Plain nodes, which take a fraction of the time of a template for each token. */
-function colour(line: string): DocumentFragment {
+function colour(line: string, pattern: RegExp): DocumentFragment {
   const parts = new DocumentFragment();
   let end = 0;
-  for (const match of line.matchAll(TOKEN)) {
+  for (const match of line.matchAll(pattern)) {
     const token = document.createElement("span");
     token.className = tokenClass(match);
     token.textContent = match[0];
