@@ -8,6 +8,8 @@ const FIRST_EXAMPLE = "mandelbrot.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
 const MAX_FILE_BYTES = 64 << 20;
+/** Compressed, a text of this length stays within what browsers allow in an address. */
+const MAX_TEXT_IN_ADDRESS = 2 << 20;
 const STORAGE_REFUSED =
   "This browser's storage is full or blocked, so your text will not outlast the tab. Keep it with Share, or delete some drafts.";
 
@@ -119,7 +121,7 @@ export class Workspace {
       return;
     }
     if (this.#isDraft && !wasWarned) this.#tell(STORAGE_REFUSED);
-    const fragment = await encodeLink(document);
+    const fragment = document.source.length <= MAX_TEXT_IN_ADDRESS ? await encodeLink(document) : "";
     if (document === this.#playground.document) setFragment(fragment);
   }
 }

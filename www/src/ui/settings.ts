@@ -25,7 +25,7 @@ export class Settings extends LitElement {
       input[type="number"] { width: 66px; }
       input[type="checkbox"] { margin: 0; }
       input:invalid { border-color: var(--rg-warn); }
-      @media (width < 860px) { :host { column-gap: 8px; } input[type="number"] { width: 58px; } }
+      @media (width < 860px) { :host { column-gap: 8px; } input[type="number"] { width: 58px; padding-inline: 4px; } }
       label, .budget { display: inline-flex; align-items: center; gap: 5px; min-height: 26px; }
     `,
   ];

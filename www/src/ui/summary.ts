@@ -18,7 +18,7 @@ const meter = (part: number, whole: number) =>
 const use = ({ used, budget }: FileReport, file: string) => html`<b>${used}</b><small> / ${budget} ${file}</small>`;
 
 const tally = (count: number, one: string, many: string) =>
-  html`<b>${count}</b><small> ${count === 1 ? one : many}</small> <span class="gap"></span>`;
+  html`<b>${count}</b><small>&nbsp;${count === 1 ? one : many}</small> <span class="gap"></span>`;
 
 const CARDS: Record<Topic, Card> = {
   registers: {
