@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
 import { readExamples } from "../build/examples.ts";
 import { expect, LLVM_KERNEL, test } from "./fixtures.ts";
 
@@ -58,8 +59,11 @@ test("a trap restarts the compiler, and the last good result is restored", async
   await playground.paste(LLVM_KERNEL);
   await expect(playground.region("Assembly")).toContainText("pasted:");
   await page.workers()[0]?.evaluate(() => {
-    TextDecoder.prototype.decode = () => {
-      throw new WebAssembly.RuntimeError("unreachable");
+    const { decode } = TextDecoder.prototype;
+    TextDecoder.prototype.decode = function (input) {
+      const text = decode.call(this, input);
+      if (text === "second") throw new WebAssembly.RuntimeError("unreachable");
+      return text;
     };
   });
   await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
@@ -69,14 +73,24 @@ test("a trap restarts the compiler, and the last good result is restored", async
   await expect(playground.region("Passes")).toContainText("kernel second");
 });
 
+/** The views may ask the worker something at any time, so only its next compile is spoilt. */
+async function spoilNextCompile(page: Page, how: "die" | "hang"): Promise<void> {
+  await page
+    .workers()
+    .at(-1)
+    ?.evaluate((how) => {
+      const post = self.postMessage.bind(self);
+      self.postMessage = (reply: { answer?: { report?: unknown } }) => {
+        if (!reply.answer?.report) return post(reply);
+        while (how === "hang");
+        reportError(new Error("dead"));
+      };
+    }, how);
+}
+
 test("a worker that dies is replaced", async ({ playground, page }) => {
   await playground.open();
-  await expect(playground.region("Assembly")).toContainText("s_endpgm");
-  await page.workers()[0]?.evaluate(() => {
-    self.postMessage = () => {
-      throw new Error("dead");
-    };
-  });
+  await spoilNextCompile(page, "die");
   page.removeAllListeners("pageerror");
   await playground.paste(LLVM_KERNEL);
   await expect(playground.status).toContainText("died");
@@ -85,26 +99,15 @@ test("a worker that dies is replaced", async ({ playground, page }) => {
 });
 
 test("a runaway can be cancelled, and is stopped in the end", async ({ playground, page }) => {
-  const jam = async () => {
-    await expect(playground.region("Assembly")).toContainText("s_endpgm");
-    await page
-      .workers()
-      .at(-1)
-      ?.evaluate(() =>
-        addEventListener("message", () => {
-          for (;;);
-        }),
-      );
-  };
   await page.clock.install();
   await playground.open();
-  await jam();
+  await spoilNextCompile(page, "hang");
   await playground.paste(LLVM_KERNEL);
   await playground.button("Cancel").click();
   await playground.button("Try again").click();
   await expect(playground.region("Assembly")).toContainText("pasted:");
 
-  await jam();
+  await spoilNextCompile(page, "hang");
   await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
   await playground.button("Cancel").waitFor();
   await page.clock.fastForward(31_000);
