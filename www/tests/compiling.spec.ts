@@ -54,27 +54,8 @@ test("every example gives the same bytes in the page as on the command line", as
   }
 });
 
-test("a trap restarts the compiler, and the last good result is restored", async ({ playground, page }) => {
-  await playground.open();
-  await playground.paste(LLVM_KERNEL);
-  await expect(playground.region("Assembly")).toContainText("pasted:");
-  await page.workers()[0]?.evaluate(() => {
-    const { decode } = TextDecoder.prototype;
-    TextDecoder.prototype.decode = function (input) {
-      const text = decode.call(this, input);
-      if (text === "second") throw new WebAssembly.RuntimeError("unreachable");
-      return text;
-    };
-  });
-  await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
-  await expect(playground.status).toContainText("crashed");
-  await expect(await playground.show("Passes")).toContainText("kernel pasted");
-  await playground.button("Try again").click();
-  await expect(playground.region("Passes")).toContainText("kernel second");
-});
-
 /** The views may ask the worker something at any time, so only its next compile is spoilt. */
-async function spoilNextCompile(page: Page, how: "die" | "hang"): Promise<void> {
+async function spoilNextCompile(page: Page, how: "trap" | "die" | "hang"): Promise<void> {
   await page
     .workers()
     .at(-1)
@@ -82,11 +63,24 @@ async function spoilNextCompile(page: Page, how: "die" | "hang"): Promise<void> 
       const post = self.postMessage.bind(self);
       self.postMessage = (reply: { answer?: { report?: unknown } }) => {
         if (!reply.answer?.report) return post(reply);
+        if (how === "trap") throw new WebAssembly.RuntimeError("unreachable");
         while (how === "hang");
         reportError(new Error("dead"));
       };
     }, how);
 }
+
+test("a trap restarts the compiler, and the last good result is restored", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+  await spoilNextCompile(page, "trap");
+  await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
+  await expect(playground.status).toContainText("crashed");
+  await expect(await playground.show("Passes")).toContainText("kernel pasted");
+  await playground.button("Try again").click();
+  await expect(playground.region("Passes")).toContainText("kernel second");
+});
 
 test("a worker that dies is replaced", async ({ playground, page }) => {
   await playground.open();
