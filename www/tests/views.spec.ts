@@ -187,9 +187,10 @@ for (const colorScheme of ["light", "dark"] as const) {
   });
 }
 
-test("nothing overflows a phone's width", async ({ playground, page }) => {
-  await page.setViewportSize({ width: 375, height: 700 });
+test("nothing overflows the width of a desktop or a phone", async ({ playground, page }) => {
   await openKernel(playground);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBe(0);
+  await page.setViewportSize({ width: 375, height: 700 });
   await tour(playground, async (part) => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth), part).toBeLessThanOrEqual(375);
   });

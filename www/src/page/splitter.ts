@@ -11,7 +11,8 @@ export class Splitter extends LitElement {
   static override styles = css`
     :host { position: relative; z-index: 1; background: var(--rg-line); cursor: col-resize; touch-action: none; }
     :host([horizontal]) { cursor: row-resize; }
-    :host::after { position: absolute; inset: -3px; content: ""; }
+    :host::after { position: absolute; inset: 0 -3px; content: ""; }
+    :host([horizontal])::after { inset: -3px 0; }
     :host(:hover), :host(:focus-visible) { outline: 1px solid var(--rg-accent); background: var(--rg-accent); }
   `;
 

@@ -117,7 +117,8 @@ export class Workspace {
     const { document } = this.#playground;
     const wasWarned = this.drafts.hasUnsaved;
     if (this.#isDraft && this.drafts.save(document)) {
-      if (location.hash && wasWarned) setFragment("");
+      if (wasWarned) setFragment("");
+      if (wasWarned && !this.drafts.hasUnsaved) this.#tell();
       return;
     }
     if (this.#isDraft && !wasWarned) this.#tell(STORAGE_REFUSED);

@@ -18,7 +18,8 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     base,
     pane,
     css`
-      .list { position: relative; flex: 1; min-height: 0; overflow: auto; overflow-anchor: none; contain: strict; }
+      /* The widest row changes with the window, and a scroll bar that came and went would move the rows. */
+      .list { position: relative; flex: 1; min-height: 0; overflow: scroll auto; overflow-anchor: none; contain: strict; }
       .extent { display: flow-root; overflow-y: clip; }
       /* Scrolled past, the window sticks to the edge, so that the list is never blank while rows are fetched. */
       .window { position: sticky; width: max-content; min-width: 100%; }
