@@ -1,6 +1,6 @@
 //! Removes the special cases that no allocator should have to know: undefined operands and wide or fixed copies.
 
-use crate::ir::{Cause, File, Function, Inst, Operand, Value};
+use crate::ir::{Cause, File, Function, Inst, Operand, Phi, Value};
 use crate::target::{Class, Op};
 
 /// With `forward_copies`, every copy goes, and its readers take its source.
@@ -10,6 +10,7 @@ pub fn run(function: &mut Function, forward_copies: bool) {
     };
     for position in 0..function.layout.len() {
         let block = function.layout[position];
+        function[block].phis.iter_mut().for_each(Phi::sort_inputs);
         let operands = function[block].insts.iter_mut().flat_map(|inst| &mut inst.operands);
         operands.for_each(|operand| operand.fixed = operand.reg.is_some());
         if !function[block].insts.iter().any(is_special) {

@@ -59,6 +59,7 @@ impl Reference {
             required: 0,
         };
         this.names[Value::UNDEF.index()] = Name::Any;
+        this.phis.iter_mut().flatten().for_each(Phi::sort_inputs);
         let mut has_copies = false;
         for &id in &function.layout {
             let block = &function[id];

@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{BlockId, Inst, SlotId, Value, Values};
 use crate::diagnostic::Span;
+use crate::sort;
 use crate::target::Reg;
 
 /// Where one unit is kept.
@@ -41,6 +42,8 @@ pub struct Phi {
     pub span: Span,
 }
 
+const FEW_INPUTS: usize = 16;
+
 impl Phi {
     pub fn new(def: Values, inputs: Vec<(BlockId, Values)>, span: Span) -> Self {
         Self { def, inputs, places: SmallVec::new(), span }
@@ -53,8 +56,17 @@ impl Phi {
         }
     }
 
+    /// Makes [`Self::input_from`] quick at the end of a wide switch.
+    pub fn sort_inputs(&mut self) {
+        if self.inputs.len() > FEW_INPUTS {
+            sort::by_key(&mut self.inputs, |input| input.0);
+        }
+    }
+
     pub fn input_from(&self, pred: BlockId) -> Option<&Values> {
-        self.inputs.iter().find(|(from, _)| *from == pred).map(|(_, values)| values)
+        let halved = (self.inputs.len() > FEW_INPUTS).then(|| self.inputs.binary_search_by_key(&pred, |input| input.0));
+        let index = halved.and_then(Result::ok).or_else(|| self.inputs.iter().position(|input| input.0 == pred))?;
+        Some(&self.inputs[index].1)
     }
 }
 

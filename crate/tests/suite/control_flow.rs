@@ -225,3 +225,16 @@ fn dominators_and_cycles_meet_their_definitions() {
         }
     }
 }
+
+#[test]
+fn a_phi_with_many_inputs_takes_each_from_its_edge() {
+    let arm = |arm| {
+        format!(
+            "%c{arm} = v_cmp_eq_u32 {arm}, %tid\n%y{arm} = v_add_u32 {arm}, %x\nbr %c{arm}, join\ntest{}:\n",
+            arm + 1
+        )
+    };
+    let inputs: String = (0..40).rev().map(|arm| format!(", [%y{arm}, test{arm}]")).collect();
+    let arms: String = (0..40).map(arm).collect();
+    check(&format!("test0:\n{arms}join:\n%z = phi [%x, test40]{inputs}\nglobal_store_dword %at, %z, %out"));
+}

@@ -50,7 +50,7 @@ pub fn run(task: &mut Task, liveness: &Liveness, recipes: &Recipes, script: Scri
                 let function = &mut *rewriter.task.function;
                 let joined = function.new_values_like(&[value]);
                 let inputs = preds.iter().map(|&pred| (pred, smallvec![value])).collect();
-                function[block].phis.push(Phi::new(joined.clone(), inputs, Span::default()));
+                function[block].phis.push_mut(Phi::new(joined.clone(), inputs, Span::default())).sort_inputs();
                 joined[0]
             });
         }
