@@ -1,6 +1,6 @@
 //! What each line of a function's assembly stands for, and how many registers are live there.
 
-use super::line_of;
+use super::{line_of, undefined};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::registers::{RegisterLiveness, for_each_write, step_back, whole_wave_vgprs};
@@ -100,6 +100,7 @@ impl Code {
     /// Liveness needs the logical CFG, which the tidying of branches gives up, so it is found in the function as
     /// allocation left it. A line that has no instruction there takes after its neighbour.
     pub fn visit_live(&self, allocated: &Function, visit: &mut dyn FnMut(usize, &RegSet)) {
+        let allocated = &*undefined::defined(allocated);
         let liveness = RegisterLiveness::new(allocated);
         let whole_wave = whole_wave_vgprs(allocated);
         let mut is_known = vec![false; self.lines.len()];

@@ -40,6 +40,7 @@ pub mod selection;
 mod summary;
 pub mod sweep;
 mod text;
+mod undefined;
 mod values;
 
 use std::cell::OnceCell;

@@ -68,6 +68,26 @@ fn registers_are_those_of_the_descriptor() {
 }
 
 #[test]
+fn a_register_for_an_undefined_value_is_not_live_before_it_is_needed() {
+    let source = "kernel k(%out: u32*, %n: u32)
+          %at = v_lshlrev_b32 3, %tid
+        loop:
+          %last = phi [undef, entry], [%next, loop]
+          %i = phi [%n, entry], [%left, loop]
+          %next = v_and_b32 %at, %last
+          %left = s_sub_u32 %i, 1
+          s_cmp_lg_u32 %left, 0
+          br scc, loop, done
+        done:
+          global_store_dwordx4 %at, {%next, undef, undef, undef}, %out";
+    for allocator in [Allocator::Ssa, Allocator::Color] {
+        let rows = explain(source, &options(allocator, None)).assembly_rows(0, 100).rows;
+        let live_at = |opcode| rows.iter().find(|row| row.text.contains(opcode)).unwrap().vgprs;
+        assert_eq!([live_at("v_lshlrev_b32"), live_at("v_and_b32")], [Some(1), Some(2)], "{allocator:?}");
+    }
+}
+
+#[test]
 fn the_peak_names_what_is_live() {
     let peak = report(&accumulators(20, ""), &Options::default()).vgprs.peak;
     assert_eq!((peak.registers, peak.block.as_str(), peak.loop_depth), (22, "loop", 1));
