@@ -1,5 +1,8 @@
 /**
- * Measures the built page in Chromium: `npm run bench:page -- [--only typing|widget|graph|memory|trace] [FILE...]`.
+ * Measures the built page in Chromium. `npm run bench -- page` runs it all; for a part, or for files of your own:
+ *
+ *     npx tsx www/bench/page.ts [--only typing|widget|views|graph|memory|trace] [FILE...]
+ *
  * Files of IR are timed beside the generated kernels.
  */
 import { readFileSync } from "node:fs";
@@ -13,7 +16,7 @@ import { serve } from "../../scripts/lib/server.ts";
 import { encodeLink } from "../src/model/link.ts";
 import { dist, PlaygroundPage } from "../tests/fixtures.ts";
 import { EDITED_LINE, generateKernel } from "./kernel.ts";
-import { installProbe, scroll, shake, type Timing, watchWasmMemory } from "./probe.ts";
+import { installProbe, scroll, shake, type Timing, timeProgress, watchWasmMemory } from "./probe.ts";
 
 const WARM_UP_KEYS = 20;
 const TIMED_KEYS = 60;
@@ -34,6 +37,7 @@ const playground = new PlaygroundPage(page);
 
 const print = (measure: string, result: string) => console.log(`${measure.padEnd(44)} ${result}`);
 const kilobytes = (bytes: number) => `${Math.round(bytes / 1000)} kB`;
+const choose = (name: string, option: string) => page.getByRole("combobox", { name, exact: true }).selectOption(option);
 
 async function settle(): Promise<void> {
   await page.waitForTimeout(500);
@@ -124,6 +128,24 @@ async function measureWidget(): Promise<void> {
   await measureKeys("200 lines in the widget");
 }
 
+/** Another allocator lays the graph out afresh. */
+async function measureViews(): Promise<void> {
+  for (const lines of [200, 5000]) {
+    await load(generateKernel(lines));
+    const times: string[] = [];
+    for (const allocator of ["color", "fast", "ssa"]) {
+      await page.evaluate(() => window.probe.timings.splice(0));
+      times.push(`${allocator} ${(await time(() => choose("Allocator", allocator), 200)).painted.toFixed(0)}`);
+      await settle();
+    }
+    print(`another allocator, ${lines} lines`, `painted: ${times.join(", ")} ms`);
+    await playground.show("Sweep");
+    const { steps, milliseconds } = await page.locator("rg-sweep").evaluate(timeProgress);
+    print(`sweep, ${lines} lines`, `${steps} budgets in ${milliseconds.toFixed(0)} ms`);
+    await playground.show("Assembly");
+  }
+}
+
 async function measureGraph(): Promise<void> {
   await load(generateKernel(2700));
   const graph = playground.region("Interference graph");
@@ -154,8 +176,6 @@ async function measureMemory(): Promise<void> {
 
 async function measureTrace(): Promise<void> {
   await load(generateKernel(12_000, 300));
-  const choose = (name: string, option: string) =>
-    page.getByRole("combobox", { name, exact: true }).selectOption(option);
   const trace = playground.region("Trace");
   const list = trace.getByRole("grid");
   const search = (words: string) => () => trace.getByRole("searchbox").fill(words);
@@ -187,6 +207,7 @@ try {
   const measures = {
     typing: measureTyping,
     widget: measureWidget,
+    views: measureViews,
     graph: measureGraph,
     memory: measureMemory,
     trace: measureTrace,

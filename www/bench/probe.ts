@@ -103,6 +103,15 @@ export async function scroll(list: Element, pixels?: number): Promise<{ frames: 
   return { frames: FRAMES / seconds, fresh: (shown.size - 2) / seconds };
 }
 
+/** How long a pane shows its progress bar, and how many steps that has. */
+export async function timeProgress(pane: Element): Promise<{ steps: number; milliseconds: number }> {
+  const bar = () => pane.shadowRoot?.querySelector("progress");
+  while (!bar()) await new Promise(requestAnimationFrame);
+  const [start, steps] = [performance.now(), bar()?.max ?? 0];
+  while (bar()) await new Promise(requestAnimationFrame);
+  return { steps, milliseconds: performance.now() - start };
+}
+
 /** In the worker: notes the size of the wasm memory, of which every string that leaves the compiler is a view. */
 export function watchWasmMemory(): void {
   const { decode } = TextDecoder.prototype;

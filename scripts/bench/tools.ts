@@ -68,15 +68,16 @@ export class Tools {
     return [this.settings.llc, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", level, ...cap, path, "-o", "-"];
   }
 
-  simulator(assembly: string, launch: string): Command {
-    return [this.settings.regatta, "run", this.save("kernel.s", assembly), "--launch", launch];
+  /** It takes assembly, or IR to compile first. */
+  simulator(code: string, launch: string): Command {
+    return [this.settings.regatta, "run", this.save("kernel.s", code), "--launch", launch];
   }
 
   executed(assembly: string, launch: string): Executed {
     return JSON.parse(execute(this.simulator(assembly, launch)).stdout).executed;
   }
 
-  private save(name: string, text: string): string {
+  save(name: string, text: string): string {
     const path = join(this.settings.work, name);
     writeFileSync(path, text);
     return path;
