@@ -30,13 +30,21 @@ pub struct Code {
     index_of: Vec<Option<u32>>,
     /// By block.
     loop_depths: Vec<u32>,
+    /// The first value that allocation made.
+    first_made_value: usize,
     /// By [`File`]: the most that are live at once, at the function's entry included.
     pub most_live: [u16; 2],
 }
 
 impl Code {
     /// The function's code is the first from line `from` on.
-    pub fn new(assembly: &[Line], from: usize, function: &Function, allocated: &Function, source: &LineIndex) -> Self {
+    pub fn new(
+        assembly: &[Line],
+        from: usize,
+        function: &Function,
+        [before, allocated]: [&Function; 2],
+        source: &LineIndex,
+    ) -> Self {
         let first = from + assembly[from..].iter().take_while(|&&line| line == Line::Other).count();
         let mut index_of = vec![None; function.inst_id_count()];
         let mut lines: Vec<CodeLine> = Vec::new();
@@ -57,7 +65,8 @@ impl Code {
 
         let cycles = Cycles::new(&Cfg::linear(function));
         let loop_depths = (0..function.blocks.len()).map(|block| cycles.depth(BlockId::new(block))).collect();
-        let mut code = Self { first, lines, index_of, loop_depths, most_live: [0; 2] };
+        let mut code =
+            Self { first, lines, index_of, loop_depths, first_made_value: before.value_count(), most_live: [0; 2] };
         let mut counts = vec![[0; 2]; code.lines.len()];
         let mut most_live = [0; 2];
         code.visit_live(allocated, &mut |index, live| {
@@ -100,7 +109,7 @@ impl Code {
     /// Liveness needs the logical CFG, which the tidying of branches gives up, so it is found in the function as
     /// allocation left it. A line that has no instruction there takes after its neighbour.
     pub fn visit_live(&self, allocated: &Function, visit: &mut dyn FnMut(usize, &RegSet)) {
-        let allocated = &*undefined::defined(allocated);
+        let allocated = &*undefined::defined(allocated, self.first_made_value);
         let liveness = RegisterLiveness::new(allocated);
         let whole_wave = whole_wave_vgprs(allocated);
         let mut is_known = vec![false; self.lines.len()];

@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use crate::ir::{BlockId, Function, Operand, Place};
 use crate::target::{Op, Reg};
 
-/// The allocated function with a `keep` that writes each such register.
-pub fn defined(function: &Function) -> Cow<'_, Function> {
+/// The allocated function with a `keep` that writes each such register. Values from `first_made` on are allocation's.
+pub fn defined(function: &Function, first_made: usize) -> Cow<'_, Function> {
     // A block, the index of an instruction in it, and a register that is undefined there.
     let mut missing: Vec<(BlockId, usize, Reg)> = Vec::new();
     let mut is_defined = vec![false; function.value_count()];
@@ -25,7 +25,9 @@ pub fn defined(function: &Function) -> Cow<'_, Function> {
         for (index, inst) in function[id].insts.iter().enumerate() {
             for source in inst.real_uses() {
                 for (value, reg) in source.values.iter().zip(source.regs().into_iter().flat_map(|regs| regs.iter())) {
-                    if !std::mem::replace(&mut is_defined[value.index()], true) {
+                    // The result of a copy that needed no move has no definition either, but it has an origin.
+                    let stands_for_nothing = function.origin(*value).index() >= first_made;
+                    if stands_for_nothing && !std::mem::replace(&mut is_defined[value.index()], true) {
                         missing.push((id, index, reg));
                     }
                 }

@@ -88,6 +88,18 @@ fn a_register_for_an_undefined_value_is_not_live_before_it_is_needed() {
 }
 
 #[test]
+fn a_value_stays_live_through_a_copy_that_needs_no_move() {
+    let source = "kernel k(%out: u32*)
+        %same = copy %tid
+        s_sleep 1
+        global_store_dword %same, %same, %out";
+    for allocator in ALLOCATORS {
+        let rows = explain(source, &options(allocator, None)).assembly_rows(0, 100).rows;
+        assert_eq!(rows.iter().find(|row| row.text.contains("s_sleep")).unwrap().vgprs, Some(1), "{allocator:?}");
+    }
+}
+
+#[test]
 fn the_peak_names_what_is_live() {
     let peak = report(&accumulators(20, ""), &Options::default()).vgprs.peak;
     assert_eq!((peak.registers, peak.block.as_str(), peak.loop_depth), (22, "loop", 1));
