@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use crate::ir::{BlockId, Function, Operand, Place};
+use crate::ir::{BlockId, Function, Inst, InstId, Operand, Place};
 use crate::target::{Op, Reg};
 
 /// The allocated function with a `keep` that writes each such register. Values from `first_made` on are allocation's.
@@ -39,9 +39,9 @@ pub fn defined(function: &Function, first_made: usize) -> Cow<'_, Function> {
     let mut function = Cow::Borrowed(function);
     crate::sort::by_key(&mut missing, |&(_, index, _)| !index);
     for (block, index, reg) in missing {
-        let function = function.to_mut();
-        let keep = function.new_inst(Op::keep, [Operand::from(reg)], []);
-        function[block].insts.insert(index, keep);
+        // Later passes have taken the ids that follow this function's.
+        let keep = Inst::new(InstId(u32::MAX), Op::keep, [Operand::from(reg)], []);
+        function.to_mut()[block].insts.insert(index, keep);
     }
     function
 }
