@@ -152,14 +152,14 @@ impl Frame {
                 first_lane_vgpr.into(),
             ));
         }
-        let has_stack = self.has_stack;
-        if has_stack && function.budget.sgprs.count <= abi::FRAME_POINTER.index() {
+        if self.has_stack && function.budget.sgprs.count <= abi::FRAME_POINTER.index() {
             let needed = usize::from(abi::FRAME_POINTER.index()) + 1;
             return Err(self.shortage(function, File::Scalar, function.span, "the calling convention needs", needed));
         }
 
         // The AGPRs start after all the VGPRs. Calls would need them saved in turn, so they gain nothing there.
-        let agprs = if has_stack { 0 } else { u32::from(budget.saturating_sub(Reg::VGPRS)).min(self.vector_slots) };
+        let agprs =
+            if self.has_stack { 0 } else { u32::from(budget.saturating_sub(Reg::VGPRS)).min(self.vector_slots) };
         let spill_offset = function.object_bytes.next_multiple_of(4);
         let mut end = spill_offset + 4 * (self.vector_slots - agprs);
         let mut keep = |regs: Vec<Reg>| -> Vec<(Reg, u32)> {
@@ -182,8 +182,8 @@ impl Frame {
             saved_vgprs,
             saved_whole,
             parked_whole,
-            spare_sgpr: (!has_stack && sgpr_end < function.budget.sgprs.count).then_some(Reg::sgpr(sgpr_end)),
-            bytes: if has_stack { end.next_multiple_of(abi::FRAME_ALIGNMENT) } else { end },
+            spare_sgpr: (!self.has_stack && sgpr_end < function.budget.sgprs.count).then_some(Reg::sgpr(sgpr_end)),
+            bytes: if self.has_stack { end.next_multiple_of(abi::FRAME_ALIGNMENT) } else { end },
         };
         limits::check_scratch(layout.bytes, function.span)?;
         if u64::from(self.scalar_slots + self.vector_slots) * function.layout.len() as u64 > limits::SPILLS_BY_BLOCKS {

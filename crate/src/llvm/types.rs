@@ -1,10 +1,11 @@
 //! Types and their layout in memory on AMD GPUs.
 
-use crate::limits;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {

@@ -4,7 +4,8 @@
 use std::f32::consts::TAU;
 use std::fmt::Write;
 
-use super::{Explanation, FileName, Node, NodeId, Rows, Subject, TableRow, sort_by_key};
+use super::{Explanation, FileName, Node, NodeId, Rows, Subject, TableRow};
+use crate::sort;
 
 inputs! {
     pub struct GraphFilter {
@@ -52,7 +53,7 @@ impl Subject<'_> {
     pub fn visit_edges(&self, chosen: &[NodeId], visit: &mut dyn FnMut(usize, usize)) {
         let node = |at: usize| &self.nodes()[chosen[at]];
         let mut order: Vec<usize> = (0..chosen.len()).collect();
-        sort_by_key(&mut order, &|at| node(at).hull().start);
+        sort::by_key(&mut order, |&at| node(at).hull().start);
         let mut active: Vec<usize> = Vec::new();
         for at in order {
             active.retain(|&earlier| node(earlier).hull().end > node(at).hull().start);
@@ -89,8 +90,8 @@ impl Subject<'_> {
             *group = group.start.min(own.start)..group.end.max(own.end);
         }
         let hull = |node: NodeId| &group_hulls[leader(node)];
-        sort_by_key(&mut chosen, &|node| leader(node) as u32);
-        sort_by_key(&mut chosen, &|node| !(hull(node).len() as u32));
+        sort::by_key(&mut chosen, |&node| leader(node));
+        sort::by_key(&mut chosen, |&node| !(hull(node).len() as u32));
 
         let mut radii = vec![(chosen.len() as f32 / TAU).max(RING_GAP)];
         if chosen.len() > SINGLE_RING {
@@ -116,7 +117,7 @@ impl Subject<'_> {
                 !is_taken
             });
             radius = planned.max(ring.len() as f32 / TAU);
-            sort_by_key(&mut ring, &|node| hull(node).start + hull(node).end);
+            sort::by_key(&mut ring, |&node| hull(node).start + hull(node).end);
             for (at, &node) in ring.iter().enumerate() {
                 let (sin, cos) = libm::sincosf(TAU * (at as f32 + 0.5) / ring.len() as f32);
                 nodes.push(Placed { node, x: radius * sin, y: -radius * cos });

@@ -270,12 +270,3 @@ fn known(line: u32) -> Option<u32> {
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
-
-/// Sorts the indices by key, and keeps the order of equals. All of the report's sorting goes through here, since each
-/// kind of sort costs the wasm build several kilobytes.
-fn sort_by_key(indices: &mut [usize], key: &dyn Fn(usize) -> u32) {
-    let given = indices.to_vec();
-    let mut keyed: Vec<u64> = (0..).zip(&given).map(|(at, &index)| u64::from(key(index)) << 32 | at).collect();
-    keyed.sort_unstable();
-    indices.iter_mut().zip(keyed).for_each(|(index, keyed)| *index = given[keyed as u32 as usize]);
-}

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::code::is_allocatable;
 use super::listing::Mark;
-use super::{NodeId, Rows, Subject, TableRow, sort_by_key};
+use super::{NodeId, Rows, Subject, TableRow};
 use crate::ir::{Cause, File, Operand, Place};
+use crate::sort;
 use crate::target::{Reg, RegSet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,7 +122,7 @@ impl<'a> Subject<'a> {
     pub fn range_rows(&self, file: File, start: usize, count: usize) -> Rows<TableRow> {
         let (segments, code) = (self.segments(), &self.facts.code);
         let mut order: Vec<usize> = (0..segments.len()).filter(|&at| File::of(segments[at].reg) == file).collect();
-        sort_by_key(&mut order, &|at| segments[at].reg.0.into());
+        sort::by_key(&mut order, |&at| segments[at].reg.0);
         Rows::window(order.len() + 1, start, count, |row| {
             let Some(Segment { reg, lines, node }) = row.checked_sub(1).map(|at| &segments[order[at]]) else {
                 return TableRow::headings(&["Register", "Value", "From line", "To line", "Loop depth", "Spilled"]);

@@ -4,6 +4,7 @@ use super::listing::Mark;
 use super::summary::refusal;
 use super::{Explanation, NodeId, Subject, counted, known};
 use crate::ir::{BlockId, Cause, Inst};
+use crate::sort;
 use crate::target::syntax::parse_register;
 use crate::trace::{Event, Field};
 
@@ -75,7 +76,7 @@ impl Subject<'_> {
         let definitions = values.iter().map(|&node| self.nodes()[node].line);
         let mut source: Vec<usize> =
             indices.iter().map(|&index| code.lines[index].source_line).chain(definitions).map(|l| l as usize).collect();
-        super::sort_by_key(&mut source, &|line| line as u32);
+        sort::by_key(&mut source, |&line| line);
         source.dedup();
         Selection {
             function: self.index,

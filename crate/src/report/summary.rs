@@ -1,9 +1,10 @@
 //! The report: registers, occupancy, pressure and spills, function by function.
 
 use super::listing::Mark;
-use super::{Explanation, NodeId, Occupancy, Subject, counted, known, sort_by_key};
+use super::{Explanation, NodeId, Occupancy, Subject, counted, known};
 use crate::Allocator;
 use crate::ir::{Cause, File, OperandKind};
+use crate::sort;
 use crate::target::occupancy::{VECTOR_REGISTERS, WAVE_SIZE};
 use crate::trace::{Event, Field};
 
@@ -158,7 +159,7 @@ impl Subject<'_> {
         let budget = self.limit(file);
         let crest = &self.facts.values.crests[file as usize];
         let mut order: Vec<usize> = (0..crest.live.len()).collect();
-        sort_by_key(&mut order, &|at| !crest.live[at].1);
+        sort::by_key(&mut order, |&at| !crest.live[at].1);
         let value = |(id, registers): (NodeId, u32)| {
             let node = &self.nodes()[id];
             LiveValue { id, name: self.name(id), registers, line: known(node.line), variable: self.variable(id) }
