@@ -159,6 +159,11 @@ impl Op {
         matches!(self, Op::v_fma_mix_f32 | Op::v_fma_mixlo_f16 | Op::v_fma_mixhi_f16)
     }
 
+    /// The conversions from 8-bit floats, whose SDWA form only picks the part of the source to convert.
+    pub fn widens_float8(self) -> bool {
+        matches!(self, Op::v_cvt_f32_fp8 | Op::v_cvt_f32_bf8 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8)
+    }
+
     /// What a comparison tests.
     pub fn condition(self) -> Option<Condition> {
         Some(Condition::from_bits_retain(CONDITIONS[self as usize])).filter(|condition| !condition.is_empty())

@@ -109,9 +109,13 @@ fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'stati
     }
     require(has_fields_for(op, modifiers), "does not take one of these modifiers")?;
     for (source, &applied) in inst.use_modifiers().iter().enumerate().filter(|(_, applied)| !applied.is_empty()) {
-        let is_sext = applied == SourceModifiers::SEXT && encoding == Encoding::Sdwa;
-        let lacks_abs = op.info().defs.len() == 2 && applied.contains(SourceModifiers::ABS);
-        require(is_sext || (takes_modifiers(op, source) && !lacks_abs), "does not take that modifier on that source")?;
+        let is_taken = if applied.contains(SourceModifiers::SEXT) {
+            let is_integer = op.info().uses[source].class == Class::Source && !takes_modifiers(op, source);
+            applied == SourceModifiers::SEXT && encoding == Encoding::Sdwa && has_sdwa(op) && is_integer
+        } else {
+            takes_modifiers(op, source) && !(op.info().defs.len() == 2 && applied.contains(SourceModifiers::ABS))
+        };
+        require(is_taken, "does not take that modifier on that source")?;
     }
     let scalar_offset = inst.uses().get(1).and_then(|arg| arg.imm()).filter(|_| op.format() == Format::Smem);
     let offset = i32::try_from(i64::from(modifiers.offset).saturating_add(scalar_offset.unwrap_or(0)));
@@ -122,7 +126,7 @@ fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'stati
         require(sources.all(|(_, arg)| arg.is_vector()), "takes only VGPR sources with DPP")?;
         require(!modifiers.clamp && modifiers.omod == 0 && modifiers.sdwa.is_none(), "cannot combine DPP with that")?;
     }
-    require(encoding != Encoding::Sdwa || has_sdwa(op), "has no SDWA form")?;
+    require(encoding != Encoding::Sdwa || has_sdwa(op) || op.widens_float8(), "has no SDWA form")?;
     let implies_vcc = matches!(encoding, Encoding::Dpp | Encoding::Sdwa) && op.format() != Format::Vopc;
     require(!implies_vcc || masks_are_vcc(inst), "needs its mask in vcc with DPP or SDWA")
 }

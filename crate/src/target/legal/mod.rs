@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 pub use check::encoding;
 pub use constants::{inline_float, is_inline, is_literal, sign_extend};
 
-use super::{Arg, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, Slot, Type};
+use super::{Arg, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, Slot, Type};
 
 /// The immediate offsets of a memory instruction; for the `read2` and `write2` families, each of the two.
 pub fn offset_range(op: Op) -> RangeInclusive<i32> {
@@ -40,9 +40,14 @@ pub fn has_dpp(op: Op, control: u16) -> bool {
     has_two_encodings(op) && op.format() != Format::Vopc && (!is_wide(op) || is_broadcast)
 }
 
+/// Whether its sources can be any byte or word, extended either way. See also [`Op::widens_float8`].
 pub fn has_sdwa(op: Op) -> bool {
-    matches!(op, Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8)
-        || (has_two_encodings(op) && !is_wide(op) && op.info().uses.iter().all(|slot| !slot.tied))
+    has_two_encodings(op) && !is_wide(op) && !op.widens_float8() && op.info().uses.iter().all(|slot| !slot.tied)
+}
+
+/// Whether its SDWA form has `dst_sel` and `dst_unused`.
+pub fn selects_destination(op: Op) -> bool {
+    op.format() != Format::Vopc && !op.widens_float8()
 }
 
 /// Whether the source, counted from 0, can be negated. All that can also take an absolute value, except in `v_div_scale`.
@@ -84,6 +89,7 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
     (modifiers.offset == 0 || has_address)
         && (modifiers.offset1 == 0 || op.has_two_offsets())
         && (modifiers.cache.is_empty() || format.is_vmem() || is_scalar_bypass)
+        && (!modifiers.cache.contains(Cache::NT) || has_address)
         && (!(modifiers.offen || modifiers.idxen) || (format == Format::Buffer && has_address))
         && (!modifiers.clamp || takes_clamp(op))
         && (modifiers.omod == 0
@@ -92,6 +98,7 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
         && (modifiers.op_sel_hi.is_none() || (is_packed && selects_halves))
         && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix()))
         && ((modifiers.dpp.is_none() && modifiers.sdwa.is_none()) || has_two_encodings(op))
+        && modifiers.sdwa.is_none_or(|sdwa| sdwa.dst_sel == Sdwa::DWORD || selects_destination(op))
         && (modifiers.cbsz | modifiers.abid | modifiers.blgp == 0
             || (format == Format::Mfma && op.info().uses[2].ty != Type::F64))
 }

@@ -59,12 +59,18 @@ pub fn parse_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
         return call.or_else(|| immediates::parse_gpr_idx(text)).ok_or_else(wrong);
     }
     let is_number = text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
-    let value: f64 = text.parse().ok().filter(|_| is_number).ok_or_else(wrong)?;
-    Ok(match slot.ty {
-        Type::F64 | Type::Int64 => value.to_bits() as i64,
-        Type::F16 | Type::PackedF16 => half::f16::from_f64(value).to_bits().into(),
-        _ => legal::sign_extend((value as f32).to_bits().into(), Type::F32),
-    })
+    // Digits alone are an integer, however many there are.
+    let value: f64 = text.parse().ok().filter(|_| is_number && text.contains(['.', 'e', 'E'])).ok_or_else(wrong)?;
+    let (half, single) = (half::f16::from_f64(value), value as f32);
+    let (bits, rounded) = match slot.ty {
+        Type::F64 | Type::Int64 => (value.to_bits() as i64, value),
+        Type::F16 | Type::PackedF16 => (half.to_bits().into(), half.to_f64()),
+        _ => (legal::sign_extend(single.to_bits().into(), Type::F32), single.into()),
+    };
+    if rounded.is_infinite() || (rounded == 0.0 && value != 0.0) {
+        return Err(format!("`{text}` is beyond the range of the floats that {} takes here", op.name()));
+    }
+    Ok(bits)
 }
 
 /// Takes `-x`, `|x|`, `neg(x)`, `abs(x)` and `sext(x)` off a source. A number keeps its own minus sign.
@@ -150,8 +156,8 @@ pub fn parse_modifiers(text: &str, op: Op) -> Result<Modifiers, String> {
 
 /// Packs a list such as `[0,1,1]`, first entry lowest.
 fn parse_list(text: &str, width: usize) -> Option<u8> {
-    let entries = text.strip_prefix('[')?.strip_suffix(']')?.split(',').enumerate();
-    entries.into_iter().try_fold(0, |bits, (index, entry)| {
+    let mut entries = text.strip_prefix('[')?.strip_suffix(']')?.split(',').enumerate();
+    entries.try_fold(0, |bits, (index, entry)| {
         let entry: u8 = entry.trim().parse().ok().filter(|entry| entry >> width == 0 && index < 4)?;
         Some(bits | entry << (index * width))
     })
@@ -165,6 +171,7 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
         "offset" if !op.has_two_offsets() => modifiers.offset = offset()?,
         "offset0" if op.has_two_offsets() => modifiers.offset = offset()?,
         "offset1" => modifiers.offset1 = small(255)?,
+        "offen" | "idxen" | "glc" | "sc0" | "sc1" | "nt" | "clamp" if word != name => return None,
         "offen" => modifiers.offen = true,
         "idxen" => modifiers.idxen = true,
         "glc" if op.format() == Format::Smem => modifiers.cache |= Cache::SC0,

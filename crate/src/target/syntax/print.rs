@@ -171,8 +171,7 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
 }
 
 fn write_sdwa(out: &mut String, op: Op, sdwa: Sdwa) {
-    let is_fp8 = matches!(op, Op::v_cvt_f32_fp8 | Op::v_cvt_f32_bf8 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8);
-    if op.format() != Format::Vopc && !is_fp8 {
+    if legal::selects_destination(op) {
         out.extend([" dst_sel:", SELECTORS[usize::from(sdwa.dst_sel)]]);
         out.extend([" dst_unused:", UNUSED_BITS[usize::from(sdwa.dst_unused)]]);
     }

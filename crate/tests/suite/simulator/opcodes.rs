@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use regatta::Options;
 use regatta::sim::{self, Launch};
 use regatta::target::legal::{self, Encoding};
 use regatta::target::{
@@ -10,6 +11,7 @@ use regatta::target::{
 };
 
 use super::{file, launch};
+use crate::support::{buffer, run, words};
 
 /// Registers wherever they may stand.
 fn plain(op: Op) -> Instruction {
@@ -37,10 +39,17 @@ fn plain(op: Op) -> Instruction {
     inst
 }
 
-/// The plain form with one operand or modifier changed, legal or not.
-fn variations(op: Op) -> Vec<Instruction> {
-    let base = plain(op);
-    let mut all = vec![base];
+/// The plain form, and that with DPP and with SDWA.
+fn bases(op: Op) -> Vec<Instruction> {
+    let (base, mut dpp, mut sdwa) = (plain(op), plain(op), plain(op));
+    dpp.modifiers.dpp = Some(Dpp { control: 0x153, row_mask: 3, bank_mask: 12, bound_ctrl: true });
+    sdwa.modifiers.sdwa = Some(Sdwa { src_sel: [5, Sdwa::DWORD], ..Sdwa::WHOLE });
+    vec![base, dpp, sdwa]
+}
+
+/// A form with one operand or modifier changed, legal or not.
+fn variations(base: Instruction) -> Vec<Instruction> {
+    let (op, mut all) = (base.op, vec![base]);
     let mut vary = |change: &dyn Fn(&mut Instruction)| {
         let mut inst = base;
         change(&mut inst);
@@ -59,20 +68,20 @@ fn variations(op: Op) -> Vec<Instruction> {
         for arg in constants.into_iter().chain(registers).filter(|_| !is_tied_to) {
             vary(&|inst| inst.args[index] = arg);
         }
-        for applied in [SourceModifiers::NEG, SourceModifiers::ABS].into_iter().filter(|_| index >= base.defs().len()) {
+        for applied in SourceModifiers::all().iter().filter(|_| index >= base.defs().len()) {
             vary(&|inst| inst.source_modifiers[index] = applied);
         }
     }
-    for control in [0x111, 0x153] {
-        vary(&|inst| inst.modifiers.dpp = Some(Dpp { control, row_mask: 3, bank_mask: 12, bound_ctrl: true }));
-    }
-    vary(&|inst| inst.modifiers.sdwa = Some(Sdwa { src_sel: [5, Sdwa::DWORD], ..Sdwa::WHOLE }));
+    vary(&|inst| inst.modifiers.dpp.iter_mut().for_each(|dpp| dpp.control = 0x111));
+    vary(&|inst| inst.modifiers.sdwa.iter_mut().for_each(|sdwa| sdwa.dst_sel = 1));
     vary(&|inst| inst.modifiers.clamp = true);
     vary(&|inst| inst.modifiers.omod = 3);
     vary(&|inst| inst.modifiers.op_sel = 1);
+    vary(&|inst| inst.modifiers.op_sel_hi = Some(1));
+    vary(&|inst| inst.modifiers.neg_lo = 1);
     vary(&|inst| inst.modifiers.neg_hi = 1);
     vary(&|inst| inst.modifiers.blgp = 1);
-    vary(&|inst| inst.modifiers.cache = Cache::SC1);
+    Cache::all().iter().for_each(|cache| vary(&|inst| inst.modifiers.cache = cache));
     vary(&|inst| inst.modifiers.offset = *legal::offset_range(op).end());
     vary(&|inst| inst.modifiers.offset = *legal::offset_range(op).start());
     all.dedup();
@@ -90,7 +99,7 @@ fn text(inst: &Instruction) -> String {
 }
 
 fn legal_forms() -> impl Iterator<Item = Instruction> {
-    opcodes().flat_map(variations).filter(|inst| legal::encoding(inst).is_ok())
+    opcodes().flat_map(bases).flat_map(variations).filter(|inst| legal::encoding(inst).is_ok())
 }
 
 #[test]
@@ -112,6 +121,19 @@ fn every_opcode_runs() {
         let may_stop = op.format().is_memory() || op.has(Flags::SIDE_EFFECT);
         assert!(outcome.is_ok() || may_stop, "{outcome:?}");
     }
+}
+
+#[test]
+fn an_8_bit_float_from_a_signed_shift_is_converted() {
+    let source = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+      %x = load volatile i32, ptr addrspace(1) %p
+      %top = ashr i32 %x, 24
+      %wide = call float @llvm.amdgcn.cvt.f32.fp8(i32 %top, i32 0)
+      store float %wide, ptr addrspace(1) %p
+      ret void
+    }";
+    let outcome = run(source, &Options::default(), &Launch::new("k", 1, 1, vec![buffer([0xc812_3456])]));
+    assert_eq!(words(&outcome, 0), [(-2f32).to_bits()]);
 }
 
 #[test]
