@@ -14,10 +14,11 @@ use crate::target::occupancy::{MAX_WORKGROUP_SIZE, WAVE_SIZE};
 
 const MAX_WAVES: u128 = 1 << 20;
 
-pub fn run(program: &Program, launch: &Launch) -> Result<Outcome, Diagnostic> {
+pub fn run(mut program: Program, launch: &Launch) -> Result<Outcome, Diagnostic> {
+    let mut memory = Memory { regions: std::mem::take(&mut program.regions) };
+    let program = &program;
     let kernel = find_kernel(program, &launch.kernel)?;
     let wave_count = check_grid(kernel, launch)?;
-    let mut memory = Memory { regions: program.regions.clone() };
     let prepared = kernarg::prepare(kernel, launch, &mut memory)?;
     let mut machine = Machine::new(program, kernel, memory, launch.max_steps);
     let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(kernel)).collect();
@@ -46,19 +47,14 @@ fn find_kernel<'a>(program: &'a Program, name: &str) -> Result<&'a Kernel, Diagn
     let is_only = name.is_empty() && program.kernels.len() == 1;
     program.kernels.iter().find(|kernel| is_only || kernel.name == name).ok_or_else(|| {
         let names: Vec<&str> = program.kernels.iter().map(|kernel| &*kernel.name).take(20).collect();
-        match name {
+        let message = match name {
             _ if names.is_empty() => {
-                launch_error("there is no kernel to run".into(), "give a file that defines a kernel")
+                return launch_error("there is no kernel to run".into(), "give a file that defines a kernel");
             }
-            "" => launch_error(
-                "the launch names no kernel".into(),
-                format!("set `kernel` to one of: {}", names.join(", ")),
-            ),
-            _ => launch_error(
-                format!("there is no kernel `{name}`"),
-                format!("set `kernel` to one of: {}", names.join(", ")),
-            ),
-        }
+            "" => "the launch names no kernel".into(),
+            _ => format!("there is no kernel `{name}`"),
+        };
+        launch_error(message, format!("set `kernel` to one of: {}", names.join(", ")))
     })
 }
 

@@ -4,9 +4,8 @@ use super::launch::{Argument, Launch};
 use super::memory::{MAX_REGIONS, Memory};
 use super::read::{Kernel, Parameter};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::limits;
 use crate::target::occupancy::LDS_BYTES;
-
-const MAX_KERNARG_BYTES: u64 = 1 << 20;
 
 pub struct Prepared {
     pub kernarg_address: u64,
@@ -31,7 +30,7 @@ pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<
     }
     let ends = parameters.iter().map(|parameter| u64::from(parameter.offset) + u64::from(parameter.size));
     let size = ends.fold(kernel.kernarg_bytes.into(), u64::max);
-    if size > MAX_KERNARG_BYTES || explicit.len() > MAX_REGIONS / 2 {
+    if size > limits::KERNARG_BYTES || explicit.len() > MAX_REGIONS / 2 {
         let message = format!("the simulator takes at most {} arguments, of 1 MiB together", MAX_REGIONS / 2);
         return Err(launch_error(message, "pass large data in a buffer"));
     }

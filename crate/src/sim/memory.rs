@@ -18,7 +18,6 @@ pub fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
-#[derive(Clone, Debug, Default)]
 pub struct Region {
     pub name: String,
     pub base: u64,
@@ -26,7 +25,6 @@ pub struct Region {
     pub is_writable: bool,
 }
 
-#[derive(Default)]
 pub struct Memory {
     pub regions: Vec<Region>,
 }

@@ -40,7 +40,7 @@ pub struct Executed {
 
 /// Runs one kernel of a whole assembly file. A diagnostic's span is in the assembly, or empty if the launch is at fault.
 pub fn run(assembly: &str, launch: &Launch) -> Result<Outcome, Diagnostic> {
-    dispatch::run(&read::read(assembly)?, launch)
+    dispatch::run(read::read(assembly)?, launch)
 }
 
 /// Why a wave cannot go on. The dispatcher adds the place.

@@ -9,7 +9,7 @@ use super::alu::Float;
 
 const MAX_ELEMENTS: usize = 1 << 24;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DataType {
     I8,

@@ -6,7 +6,7 @@ use super::read::Program;
 use super::{Fallible, Fault};
 use crate::target::hazard::{self, Clause, MAX_REACH, Rigor};
 use crate::target::wait::{self, Waitcnt};
-use crate::target::{Format, Instruction, Op, Reg, RegRange, timing};
+use crate::target::{Flags, Format, Instruction, Op, Reg, RegRange, timing};
 
 /// Memory accesses, by how a wait can tell that one is complete.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Footprint {
             Format::Flat => Some(Queue::Flat),
             _ => wait::counts_as_vm(op).then_some(Queue::Vector),
         };
-        let vcc = op.has(crate::target::Flags::READS_VCC).then_some(Reg::VCC.range(2));
+        let vcc = op.has(Flags::READS_VCC).then_some(Reg::VCC.range(2));
         Self {
             read: inst.read().chain(vcc).flat_map(RegRange::iter).collect(),
             written: inst.written().flat_map(RegRange::iter).collect(),

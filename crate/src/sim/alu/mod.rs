@@ -27,6 +27,11 @@ impl Mode {
         self.0 & 15 == 0
     }
 
+    /// Whether an f16 result that overflows becomes the largest finite one.
+    pub fn saturates_f16(self) -> bool {
+        self.0 & 1 << 23 != 0
+    }
+
     fn keeps_all_denormals(self) -> bool {
         self.0 & 0xf0 == 0xf0
     }

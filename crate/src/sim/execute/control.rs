@@ -66,7 +66,11 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
 }
 
 pub fn check_mode(mode: Mode) -> Fallible {
-    if mode.rounds_to_nearest() { Ok(()) } else { Err(Fault::unsupported("rounding other than to nearest")) }
+    match () {
+        _ if !mode.rounds_to_nearest() => Err(Fault::unsupported("rounding other than to nearest")),
+        _ if mode.saturates_f16() => Err(Fault::unsupported("the mode in which f16 results saturate")),
+        _ => Ok(()),
+    }
 }
 
 /// The offset and the mask of the field that a `hwreg(...)` names.

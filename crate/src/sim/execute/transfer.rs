@@ -98,7 +98,26 @@ pub fn run(inst: &Instruction, access: &Access, wave: &mut Wave, memory: &mut Me
                 resource.base + u64::from(index) * resource.stride + offset
             }),
         };
+        if access.format == Format::Flat {
+            for lane in lanes_of(in_range) {
+                check_aperture(access, high[lane], addresses[lane]).map_err(|fault| fault.in_lane(lane))?;
+            }
+        }
         move_piece(access.direction, piece, &addresses, in_range, wave, &mut spaces)?;
+    }
+    Ok(())
+}
+
+/// A flat access picks its memory by the high word in its register, before the offset is added.
+fn check_aperture(access: &Access, high: u32, address: u64) -> Fallible {
+    let aperture = |high: u32| matches!(high, SHARED_APERTURE | PRIVATE_APERTURE).then_some(high);
+    if aperture(high) != aperture((address >> 32) as u32) {
+        let message = "the offset of a flat access leads into another memory than its register points to";
+        return Err(Fault::new(message, "add the offset to the register first"));
+    }
+    if high == PRIVATE_APERTURE && matches!(access.direction, Direction::Atomic { .. }) && access.pieces[0].bytes == 8 {
+        let message = "a 64-bit flat atomic on scratch, which the hardware drops";
+        return Err(Fault::new(message, "use a load and a store where the pointer is private"));
     }
     Ok(())
 }

@@ -7,13 +7,15 @@ use super::directive::unescape;
 use super::expression::Symbol;
 use super::yaml::{self, Node};
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::sim::alu::Mode;
 use crate::target::Reg;
 use crate::target::abi::{Input, Inputs};
 use crate::target::occupancy::{MAX_WORKGROUP_SIZE, VECTOR_REGISTERS};
 
 /// The most scratch that the hardware gives a lane, which is also what a stack of unknown depth gets here.
-const MAX_SCRATCH_BYTES: u32 = 128 << 10;
+const MAX_SCRATCH_BYTES: u32 = limits::SCRATCH_BYTES as u32;
+const ENTRY_ALIGNMENT: i64 = 256;
 
 pub struct Parameter {
     pub name: String,
@@ -79,6 +81,10 @@ impl<'a> Reader<'a> {
     fn descriptor(&mut self, name: &'a str, fields: &[(&'a str, &'a str)]) -> Result<Kernel, Diagnostic> {
         let address = if let Some(&Symbol::Value(address)) = self.symbols.table.get(name) { address } else { 0 };
         let entry = self.statement_of(name, address)?;
+        if address % ENTRY_ALIGNMENT != 0 {
+            let message = format!("the code of `{name}` does not start at a multiple of {ENTRY_ALIGNMENT} bytes");
+            return Err(self.error(name, message, "put `.p2align 8` before its label"));
+        }
         let mut field = |key: &str, default: Option<u32>, max: u32| {
             let Some(&(_, text)) = fields.iter().find(|field| field.0 == key) else {
                 return default.ok_or_else(|| self.error(name, format!("`.amdhsa_{key}` is missing"), "add it"));
@@ -107,7 +113,8 @@ impl<'a> Reader<'a> {
             | field("float_denorm_mode_32", Some(0), 3)? << 4
             | field("float_denorm_mode_16_64", Some(3), 3)? << 6
             | field("dx10_clamp", Some(1), 1)? << 8
-            | field("ieee_mode", Some(1), 1)? << 9;
+            | field("ieee_mode", Some(1), 1)? << 9
+            | field("fp16_overflow", Some(0), 1)? << 23;
         Ok(Kernel {
             name: String::from_utf8_lossy(&unescape(name)).into(),
             entry,
@@ -116,7 +123,7 @@ impl<'a> Reader<'a> {
             agprs: ((total_vgprs - vgprs) as u16).min(Reg::VGPRS),
             inputs,
             user_sgprs: field("user_sgpr_count", Some(user_sgprs), 32)? as u16,
-            kernarg_bytes: field("kernarg_size", Some(0), 1 << 20)?,
+            kernarg_bytes: field("kernarg_size", Some(0), limits::KERNARG_BYTES as u32)?,
             lds_bytes: field("group_segment_fixed_size", Some(0), u32::MAX)?,
             scratch_bytes,
             mode: Mode(mode),

@@ -23,7 +23,7 @@ impl<'a> Reader<'a> {
             ".amdhsa_kernel" => self.descriptors.push((self.symbol(rest)?.0, Vec::new())),
             ".set" | ".equ" => {
                 let (symbol, value) = self.symbol(rest)?;
-                self.symbols.table.insert(symbol, Symbol::Expression(value));
+                self.define(symbol, Symbol::Expression(value))?;
             }
             ".comm" | ".lcomm" => self.common_symbol(rest)?,
             _ if name.starts_with(".cfi_") || IGNORED.split(' ').any(|ignored| ignored == name) => {}

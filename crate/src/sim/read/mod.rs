@@ -86,6 +86,10 @@ pub fn read(source: &str) -> Result<Program, Diagnostic> {
     let mut lines = lines(source);
     while let Some(line) = lines.next() {
         let statement = reader.take_labels(without_comment(line))?;
+        if let Some(number) = octal_number(statement) {
+            let message = format!("`{number}` is octal to the assembler, and the simulator does not read octal");
+            return Err(reader.error(number, message, "write it in decimal without the leading 0, or in hexadecimal"));
+        }
         let (name, rest) = statement.split_once([' ', '\t']).unwrap_or((statement, &statement[statement.len()..]));
         match name {
             "" => {}
@@ -116,6 +120,20 @@ fn without_comment(line: &str) -> &str {
     line[..at].trim_ascii_end()
 }
 
+/// The first integer outside quotes that a leading zero gives another value.
+fn octal_number(statement: &str) -> Option<&str> {
+    let code = &statement[..statement.find('"').unwrap_or(statement.len())];
+    code.match_indices('0').find_map(|(at, _)| {
+        let is_inside_word = match code.as_bytes()[..at] {
+            [.., b'0'..=b'9' | b'.', b'e' | b'E', b'+' | b'-'] => true,
+            [.., before] => is_symbol_byte(before),
+            [] => false,
+        };
+        let (word, _) = (!is_inside_word).then(|| split_symbol(&code[at..]))??;
+        word.parse::<u64>().is_ok_and(|value| value > 7).then_some(word)
+    })
+}
+
 /// The length of the quoted string that the text starts with.
 fn quoted_length(text: &str) -> Option<usize> {
     let mut is_escaped = false;
@@ -127,13 +145,16 @@ fn quoted_length(text: &str) -> Option<usize> {
     Some(text.strip_prefix('"')?.bytes().position(is_end)? + 2)
 }
 
+fn is_symbol_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 128..)
+}
+
 /// Splits off the symbol that the text starts with, less its quotes.
 fn split_symbol(text: &str) -> Option<(&str, &str)> {
     if let Some(length) = quoted_length(text) {
         return Some((&text[1..length - 1], &text[length..]));
     }
-    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 128..);
-    let length = text.bytes().position(|byte| !is_part(byte)).unwrap_or(text.len());
+    let length = text.bytes().position(|byte| !is_symbol_byte(byte)).unwrap_or(text.len());
     (length > 0).then(|| text.split_at(length))
 }
 
@@ -187,7 +208,12 @@ impl<'a> Reader<'a> {
 
     fn define_label(&mut self, name: &'a str) -> Result<(), Diagnostic> {
         let address = self.section.map_or(0, |section| self.address(section));
-        match self.symbols.table.insert(name, Symbol::Value(address as i64)) {
+        self.define(name, Symbol::Value(address as i64))
+    }
+
+    /// Operands are evaluated at the end, so even `.set` cannot give a name a second value.
+    fn define(&mut self, name: &'a str, symbol: Symbol<'a>) -> Result<(), Diagnostic> {
+        match self.symbols.table.insert(name, symbol) {
             Some(_) => Err(self.error(name, format!("`{name}` is defined twice"), "rename one of the two")),
             None => Ok(()),
         }

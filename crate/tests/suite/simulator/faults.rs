@@ -2,7 +2,7 @@
 
 use regatta::sim::Launch;
 
-use super::{assert_stops, file, launch, outcome};
+use super::{assert_lanes, assert_stops, file, launch, outcome};
 
 #[track_caller]
 fn stops(body: &str, phrases: &[&str]) {
@@ -21,6 +21,35 @@ fn accesses_outside_their_memory_name_the_line_and_the_lane() {
     stops("global_store_dword v1, v0, s[0:1]", &["read-only"]);
     stops("global_atomic_add v0, v0, s[2:3]", &["lane 1 ", "not a multiple of 4"]);
     outcome("s_mov_b64 exec, 0xffff\nscratch_load_dword v2, v1, off");
+}
+
+#[test]
+fn a_flat_access_stays_in_the_memory_that_its_register_points_to() {
+    let pointer =
+        |aperture, offset| format!("s_mov_b64 s[4:5], {aperture}\nv_lshl_add_u64 v[4:5], s[4:5], 0, {offset}\n");
+    for aperture in ["src_shared_base", "src_private_base"] {
+        stops(&(pointer(aperture, -4) + "flat_load_dword v2, v[4:5] offset:8"), &["another memory", "offset:8"]);
+    }
+    let atomic = "flat_atomic_add_x2 v[4:5], v[6:7]";
+    stops(&(pointer("src_private_base", 8) + atomic), &["64-bit flat atomic on scratch"]);
+    outcome(&(pointer("src_shared_base", 8) + atomic));
+}
+
+#[test]
+fn what_would_run_otherwise_on_hardware_is_refused() {
+    for body in ["v_mov_b32 v2, 010", "ds_read_b32 v2, v1 offset:016", ".data\n.long 1+012"] {
+        stops(body, &["octal"]);
+    }
+    assert_lanes("v_mov_b32 v2, 04\nv_mov_b32 v3, 1.09e-09\nv_mov_b32 v3, 0x010", |_| 4);
+    stops(".set n, 1\nv_mov_b32 v2, n\n.set n, 2", &["line 9", "`n` is defined twice"]);
+    stops("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1", &["saturate"]);
+    for (from, to, phrase) in [
+        ("k:", "s_nop 0\nk:", "multiple of 256"),
+        (".end_amdhsa", ".amdhsa_fp16_overflow 1\n.end_amdhsa", "saturate"),
+        ("fixed_size 64", "fixed_size 131072", "not in 0 to 131056"),
+    ] {
+        assert_stops(&file("", "").replace(from, to), &launch(), &[phrase]);
+    }
 }
 
 #[test]
