@@ -69,8 +69,26 @@ fn line_ends_tabs_and_a_byte_order_mark_change_nothing() {
 }
 
 #[test]
+fn a_literal_without_room_gets_a_move() {
+    let source = "kernel k(%out: u32*)
+        %x = v_cvt_f32_u32 %tid
+        %y = v_fmaak_f32 3.5, %x, 7.5
+        %z = v_fmamk_f32 %y, 6.0, 100.0
+        %whole = v_cvt_u32_f32 %z
+        %patched = v_writelane_b32 1000, 2, %whole
+        %at = v_lshlrev_b32 2, %tid
+        %size = s_mov_b32 112
+        %flags = s_mov_b32 0x27000
+        buffer_store_dword %patched, %at, {%out, %size, %flags}, 100 offen";
+    let outcome = run(source, &Options::default(), &Launch::new("k", 1, 3, vec![buffer([0; 28])]));
+    assert_eq!(words(&outcome, 0)[25..], [145, 166, 1000]);
+}
+
+#[test]
 fn it_is_told_from_llvm_ir() {
-    for source in ["; note\nkernel k", "rir 1", "%a = v_mov_b32 1", "top:\n  s_cmp_eq_u32 %group, 0"] {
+    for source in
+        ["; note\nkernel k", "rir 1", "%a = v_mov_b32 1", "top:\n  s_cmp_eq_u32 %group, 0", ".lds 4\nkeep %tid"]
+    {
         assert!(is_regatta_ir(source), "{source}");
     }
     for source in [
@@ -80,6 +98,7 @@ fn it_is_told_from_llvm_ir() {
         "define void @kernel() {",
         "target datalayout = \"e\"",
         "%x = call i32 @f()",
+        ".text\nk:\n  v_mov_b32 v1, 0",
     ] {
         assert!(!is_regatta_ir(source), "{source}");
     }
@@ -147,6 +166,10 @@ fn faults_of_syntax_have_a_place_and_a_remedy() {
         "a: | a: ; <- used twice",
         "%p = phi [1, entry] ; <- comes first",
         ".lds 70000 ; <- cannot take",
+        ".lds 4,096 ; <- at most 1 argument",
+        ".flush_f32 0 ; <- at most 0 argument",
+        ".workgroup 16, 4 | .max_workgroup 8 ; <- cannot take",
+        "%a = v_add_f16 100000.0, %tid ; <- beyond the range",
         ".registers 4 ; <- means nothing",
         "kernel k ; <- defined twice",
         "kernel j(%x) ; <- needs a type",

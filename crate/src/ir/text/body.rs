@@ -288,7 +288,7 @@ impl<'a> Builder<'a> {
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
     }
 
-    /// Only the first source of a short vector instruction can be a literal. Any other gets a move.
+    /// Only the first source of a short vector instruction can be a literal. Any other, or a buffer's offset, gets a move.
     fn load_literals(&mut self, inst: &mut Inst, block: BlockId, span: Span) {
         let (info, function) = (inst.op.info(), &mut *self.function);
         let is_in = |function: &Function, source: &Operand, file| {
@@ -299,13 +299,17 @@ impl<'a> Builder<'a> {
             && inst.operands.iter().all(|each| each.modifiers.is_empty() && !is_in(function, each, File::Scalar))
             && inst.uses().iter().skip(1).all(|source| source.kind == OperandKind::Values);
         for (index, slot) in info.uses.iter().enumerate().take(inst.uses().len()).skip(usize::from(is_short)) {
-            let is_literal =
-                |bits: &i64| slot.class == Class::Source && slot.size == 1 && !legal::is_inline(*bits, slot.ty);
+            let is_scalar = slot.class == Class::ScalarSource && (info.format.is_valu() || info.format.is_vmem());
+            let is_literal = |bits: &i64| {
+                (is_scalar || slot.class == Class::Source) && slot.size == 1 && !legal::is_inline(*bits, slot.ty)
+            };
             let Some(bits) = inst.uses()[index].as_imm().filter(is_literal) else { continue };
             let bus_is_free = inst.modifiers.dpp.is_none()
                 && !inst.op.has(Flags::READS_VCC)
+                && info.uses.iter().all(|slot| slot.class != Class::Immediate)
                 && inst.uses().iter().all(|source| source.reg.is_none() && !is_in(function, source, File::Scalar));
-            let (op, file) = if bus_is_free { (Op::s_mov_b32, File::Scalar) } else { (Op::v_mov_b32, File::Vector) };
+            let (op, file) =
+                if is_scalar || bus_is_free { (Op::s_mov_b32, File::Scalar) } else { (Op::v_mov_b32, File::Vector) };
             let value = function.new_value(file);
             let load = function.new_inst(op, [value.into()], [Operand::imm(bits)]);
             function[block].insts.push(load.because(Cause::Source, span));

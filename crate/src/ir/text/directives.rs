@@ -8,6 +8,7 @@ use super::print::write_list;
 use super::statement::{Source, split_list, split_word};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{ArgumentKind, Budget, Function, Global, Kernel, KernelArgument, Limit, Stage};
+use crate::limits;
 use crate::target::abi::Input;
 use crate::target::syntax::{parse_integer, parse_register};
 
@@ -20,7 +21,7 @@ const HIDDEN_KINDS: &str = "hidden_block_count_x hidden_block_count_y hidden_blo
     hidden_global_offset_x hidden_global_offset_y hidden_global_offset_z hidden_grid_dims hidden_printf_buffer \
     hidden_hostcall_buffer hidden_multigrid_sync_arg hidden_heap_v1 hidden_default_queue hidden_completion_action \
     hidden_dynamic_lds_size hidden_private_base hidden_shared_base hidden_queue_ptr hidden_none";
-const MAX_KERNARG_BYTES: i64 = 1 << 20;
+const MAX_KERNARG_BYTES: i64 = limits::KERNARG_BYTES as i64;
 
 fn is_plain_symbol(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')) && !name.is_empty()
@@ -123,9 +124,22 @@ struct Directive<'a> {
 }
 
 impl<'a> Directive<'a> {
-    fn new(source: Source<'a>, line: &'a str) -> Self {
+    fn new(source: Source<'a>, line: &'a str) -> Result<Self, Diagnostic> {
         let (name, rest) = split_word(line);
-        Self { source, line, name, items: split_list(rest) }
+        let most = match name {
+            ".local" | ".lowered" | ".constant" | ".flush_f32" | ".flush_f16_f64" => 0,
+            ".lds" | ".stack" | ".max_workgroup" | ".size" | ".align" => 1,
+            ".max_vgprs" | ".max_sgprs" | ".kernarg" => 2,
+            ".workgroup" | ".address" => 3,
+            ".argument" => 5,
+            _ => usize::MAX,
+        };
+        let items = split_list(rest);
+        if let Some(surplus) = items.get(most) {
+            let remedy = "remove the rest; numbers have no commas in them";
+            return Err(source.error(surplus, format!("`{name}` takes at most {most} argument(s)"), remedy));
+        }
+        Ok(Self { source, line, name, items })
     }
 
     fn item(&self, index: usize) -> Result<&'a str, Diagnostic> {
@@ -181,7 +195,10 @@ impl<'a> Directive<'a> {
     fn apply_to_kernel(&self, kernel: &mut Kernel) -> Result<(), Diagnostic> {
         match self.name {
             ".lds" => kernel.lds_bytes = self.number(0, 0..=65536)? as u32,
-            ".max_workgroup" => kernel.max_workgroup_size = self.number(0, 1..=1024)? as u32,
+            ".max_workgroup" => {
+                let least: u32 = kernel.required_workgroup_size.iter().flatten().product();
+                kernel.max_workgroup_size = self.number(0, least.into()..=1024)? as u32;
+            }
             ".workgroup" => {
                 let (mut sizes, mut total) = ([1; 3], 1);
                 for (axis, size) in sizes.iter_mut().enumerate().take(self.items.len().max(1)) {
@@ -226,7 +243,7 @@ impl<'a> Directive<'a> {
 pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function) -> Result<(), Diagnostic> {
     let (whole, mut vgprs, mut sgprs) = (Budget::default(), None, None);
     for line in lines {
-        let directive = Directive::new(source, line);
+        let directive = Directive::new(source, line)?;
         match (directive.name, &mut function.kernel) {
             (".local", _) => function.exported = false,
             (".lowered", _) => function.stage = Stage::Lowered,
@@ -250,7 +267,7 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
 pub fn parse_data(source: Source, name: String, lines: &[&str], symbols: &mut Symbols) -> Result<Global, Diagnostic> {
     let mut global = Global { name, exported: true, align: 4, ..Global::default() };
     for line in lines {
-        let directive = Directive::new(source, line);
+        let directive = Directive::new(source, line)?;
         match directive.name {
             ".local" => global.exported = false,
             ".constant" => global.read_only = true,

@@ -50,10 +50,10 @@ fn is_heading(line: &str) -> bool {
     matches!(split_word(line).0, "kernel" | "function" | "data")
 }
 
-/// Judges by the first line that is not a label: a heading, the version, or a machine instruction with a named result.
+/// Judges by the first line that is no label or directive: a heading, the version, or an instruction on a value.
 pub fn is_regatta_ir(source: &str) -> bool {
     let mut unlabelled = lines(source).map(|line| split_label(line).map_or(line, |(_, _, rest)| rest));
-    unlabelled.find(|line| !line.is_empty()).is_some_and(|line| {
+    unlabelled.find(|line| !line.is_empty() && !line.starts_with('.')).is_some_and(|line| {
         let op = find_op(split_word(split_results(line).1).0).filter(|&op| op != Op::call);
         is_heading(line) || split_word(line).0 == "rir" || (op.is_some() && line.contains('%'))
     })

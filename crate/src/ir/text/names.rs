@@ -12,6 +12,10 @@ pub(super) fn is_name_char(c: char) -> bool {
 }
 
 fn write_name(out: &mut String, name: &str) {
+    // A search of the trace spells millions of names, nearly all of this kind.
+    if name.bytes().all(|byte| byte.is_ascii() && is_name_char(byte.into())) {
+        return out.push_str(name);
+    }
     out.extend(name.chars().map(|c| if is_name_char(c) { c } else { '_' }));
 }
 
