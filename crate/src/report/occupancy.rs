@@ -55,11 +55,13 @@ impl Occupancy {
         let to_free = |taken: u32, allows: &dyn Fn(u32) -> u32| {
             (0..=taken.min(LDS_BYTES)).rev().find(|&kept| allows(kept) > waves).map_or(0, |kept| taken - kept)
         };
-        let next = (by_size > waves).then(|| NextStep {
-            waves: waves + 1,
-            vgprs_to_free: to_free(vgprs, &waves_by_vgprs),
-            sgprs_to_free: to_free(sgprs, &waves_by_sgprs),
-            lds_bytes_to_free: to_free(lds, &|lds| waves_by_workgroups(lds, work_items)),
+        let next = (by_size > waves).then(|| {
+            let (vgprs_to_free, sgprs_to_free) = (to_free(vgprs, &waves_by_vgprs), to_free(sgprs, &waves_by_sgprs));
+            let lds_bytes_to_free = to_free(lds, &|lds| waves_by_workgroups(lds, work_items));
+            // Room for one more workgroup can be room for several more waves.
+            let waves =
+                waves_per_simd(vgprs - vgprs_to_free, sgprs - sgprs_to_free, lds - lds_bytes_to_free, work_items);
+            NextStep { waves, vgprs_to_free, sgprs_to_free, lds_bytes_to_free }
         });
         let advice = match &next {
             Some(next) => next.advice(),

@@ -1,9 +1,10 @@
 //! The report: registers, occupancy, pressure and spills, function by function.
 
-use super::listing::Mark;
+use super::listing::{Mark, spill_place};
 use super::{Explanation, NodeId, Occupancy, Subject, counted, known};
 use crate::Allocator;
-use crate::ir::{Cause, File, OperandKind};
+use crate::analysis::registers::RegisterCounts;
+use crate::ir::{BlockId, Budget, Cause, File, OperandKind};
 use crate::sort;
 use crate::target::occupancy::{VECTOR_REGISTERS, WAVE_SIZE};
 use crate::trace::{Event, Field};
@@ -133,7 +134,7 @@ impl Subject<'_> {
     pub fn report(&self) -> FunctionReport {
         let (function, code) = (self.function, &self.facts.code);
         let registers = self.explanation.compilation.assembly.usage[self.index].registers;
-        let own = crate::analysis::registers::RegisterCounts::of(function);
+        let own = RegisterCounts::of(function);
         let mut report = FunctionReport {
             name: function.name.clone(),
             is_kernel: function.kernel.is_some(),
@@ -176,7 +177,7 @@ impl Subject<'_> {
     }
 
     /// Tidying may have merged the block into another, which its instructions lead to.
-    fn loop_depth_before_tidying(&self, block: crate::ir::BlockId) -> u32 {
+    fn loop_depth_before_tidying(&self, block: BlockId) -> u32 {
         let code = &self.facts.code;
         let insts = &self.allocated()[block].insts;
         let line = insts.iter().find_map(|inst| code.index_of(inst.id));
@@ -192,7 +193,7 @@ impl Subject<'_> {
         let mut list = Vec::new();
         for (index, inst) in self.insts() {
             let (Cause::Spill(value, reason) | Cause::Reload(value, reason)) = inst.cause else { continue };
-            let (Some(kind), Some((place, registers))) = (Mark::of(inst), super::listing::spill_place(inst)) else {
+            let (Some(kind), Some((place, registers))) = (Mark::of(inst), spill_place(inst)) else {
                 continue;
             };
             let line = &code.lines[index];
@@ -277,20 +278,22 @@ impl Subject<'_> {
     fn notes(&self, report: &FunctionReport, used_alone: u16) -> Vec<String> {
         let FileReport { used, budget, budget_set_by, peak, .. } = &report.vgprs;
         let mut notes = Vec::new();
-        let waves_at_budget = VECTOR_REGISTERS / u32::from(*budget).max(1);
-        let group_waves =
-            self.function.kernel.as_ref().map(|kernel| kernel.max_workgroup_size.div_ceil(WAVE_SIZE as u32));
-        match group_waves {
-            Some(waves) if waves_at_budget > 1 && waves.div_ceil(4) == waves_at_budget => notes.push(format!(
-                "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, which its waves share. A whole workgroup must fit on the \
-                 four SIMDs of one compute unit: its {waves} waves put {waves_at_budget} on a SIMD, which leaves \
-                 {budget} for each. A smaller workgroup (__launch_bounds__, reqd_work_group_size, num_warps) raises the \
-                 budget."
-            )),
-            _ if waves_at_budget > 1 || u32::from(*budget) < VECTOR_REGISTERS => notes.push(format!(
-                "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, but {budget_set_by} limits this function to {budget}."
-            )),
-            _ => {}
+        let work_items = self.function.kernel.as_ref().map_or(1, |kernel| kernel.max_workgroup_size);
+        let mut by_workgroup = Budget::default();
+        by_workgroup.fit_workgroup(work_items);
+        if u32::from(*budget) < VECTOR_REGISTERS {
+            let waves = work_items.div_ceil(WAVE_SIZE as u32);
+            notes.push(match *budget == by_workgroup.vgprs.count {
+                true => format!(
+                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, which its waves share. A whole workgroup must fit on \
+                     the four SIMDs of one compute unit: its {waves} waves put {} on a SIMD, which leaves {budget} for \
+                     each. A smaller workgroup (__launch_bounds__, reqd_work_group_size, num_warps) raises the budget.",
+                    waves.div_ceil(4)
+                ),
+                false => format!(
+                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, but {budget_set_by} limits this function to {budget}."
+                ),
+            });
         }
         if peak.registers > u32::from(*budget) {
             let excess = peak.registers - u32::from(*budget);

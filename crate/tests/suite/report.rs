@@ -120,6 +120,9 @@ fn a_large_workgroup_is_named_as_the_cause_of_spills() {
     assert!(tight.spills.in_loops > 0 && tight.spills.scratch_bytes > 0);
     assert!(tight.spills.list.iter().all(|spill| spill.place == "scratch" && spill.reason.contains("128 VGPRs")));
 
+    let capped = report(&source, &options(Allocator::Ssa, 120));
+    assert!(capped.notes[0].ends_with("limits this function to 120."), "{:?}", capped.notes);
+
     let roomy = report(&source, &Options { workgroup_size: Some(256), ..Options::default() });
     assert_eq!((roomy.vgprs.budget, roomy.spills.list.len()), (512, 0));
 }
@@ -141,6 +144,8 @@ fn lds_can_be_the_limit() {
     let occupancy = report(&accumulators(2, "  .lds 40000\n  .workgroup 256"), &Options::default()).occupancy.unwrap();
     assert_eq!((occupancy.waves, occupancy.limited_by), (1, vec!["LDS bytes"]));
     assert_eq!(occupancy.advice, "Free 7232 LDS bytes to reach 2 waves");
+    let large_groups = report(&accumulators(2, "  .lds 40000"), &Options::default()).occupancy.unwrap();
+    assert_eq!((large_groups.waves, &*large_groups.advice), (4, "Free 7232 LDS bytes to reach 8 waves"));
 }
 
 #[test]
