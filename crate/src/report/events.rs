@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem::Finder;
+
 use super::{NodeId, Rows, Subject, known};
 use crate::trace::{Event, Field, Level};
 
@@ -96,10 +98,6 @@ impl TraceIndex {
     }
 }
 
-fn contains(text: &[u8], word: &[u8]) -> bool {
-    (0..text.len()).any(|at| text[at] == word[0] && text[at..].starts_with(word))
-}
-
 impl<'a> Subject<'a> {
     fn event_numbers(&self) -> Range<usize> {
         self.explanation.event_numbers(self.index)
@@ -158,7 +156,7 @@ impl<'a> Subject<'a> {
     /// Takes the index to the end of the trace, or through one more slice of a search.
     pub fn extend_index(&self, index: &mut TraceIndex) {
         let search = index.filter.search.to_ascii_lowercase();
-        let words: Vec<&str> = search.split_whitespace().collect();
+        let words: Vec<Finder> = search.split_whitespace().map(Finder::new).collect();
         let (mut pass, mut is_chosen, mut is_folded, mut work) = ("", false, false, 0);
         for number in self.event_numbers().skip(index.seen) {
             if work > SLICE {
@@ -182,7 +180,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Searches the event that the index has come to.
-    fn has_words(&self, index: &mut TraceIndex, event: &Event, words: &[&str], work: &mut usize) -> bool {
+    fn has_words(&self, index: &mut TraceIndex, event: &Event, words: &[Finder], work: &mut usize) -> bool {
         let TraceIndex { wording, worded, seen, .. } = index;
         if worded.len() <= *seen {
             worded.resize(self.event_numbers().len(), 0..0);
@@ -196,7 +194,7 @@ impl<'a> Subject<'a> {
             *work += WORDING_COST * (wording.len() - kept);
         }
         let text = &wording.as_bytes()[worded[*seen].start as usize..worded[*seen].end as usize];
-        let has_all = words.iter().all(|word| contains(text, word.as_bytes()));
+        let has_all = words.iter().all(|word| word.find(text).is_some());
         *work += text.len();
         if wording.len() > MOST_WORDING_KEPT {
             wording.truncate(kept);

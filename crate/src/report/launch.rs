@@ -135,8 +135,8 @@ impl Explanation {
         })?;
 
         let functions = &self.compilation.program.functions;
-        let named = functions.iter().filter(|function| launch.kernel.is_empty() || function.name == launch.kernel);
-        let kernel = named.into_iter().find_map(|function| function.kernel.as_ref());
+        let mut named = functions.iter().filter(|function| launch.kernel.is_empty() || function.name == launch.kernel);
+        let kernel = named.find_map(|function| function.kernel.as_ref());
         let mut buffers = Vec::new();
         for (index, pair) in launch.args.iter().zip(outcome.buffers).enumerate() {
             let (Argument::Buffer(before), Some(mut after)) = pair else { continue };

@@ -8,16 +8,13 @@ use crate::sort;
 use crate::target::syntax::parse_register;
 use crate::trace::{Event, Field};
 
-inputs! {
-    /// Lines count from 1. A name is the word under the pointer, which narrows the choice if it is a register or a value.
-    #[serde(tag = "kind")]
-    pub enum Target {
-        Source { line: u32, #[serde(default)] name: Option<String> },
-        Assembly { line: u32, #[serde(default)] name: Option<String> },
-        Event { index: usize, #[serde(default)] name: Option<String> },
-        Value { function: usize, id: NodeId },
-        Block { function: usize, id: u32 },
-    }
+/// Lines count from 1. A name is the word under the pointer, which narrows the choice if it is a register or a value.
+pub enum Target {
+    Source { line: u32, name: Option<String> },
+    Assembly { line: u32, name: Option<String> },
+    Event { index: usize, name: Option<String> },
+    Value { function: usize, id: NodeId },
+    Block { function: usize, id: u32 },
 }
 
 outputs! {
@@ -74,14 +71,14 @@ impl Subject<'_> {
     fn with_lines(&self, title: String, indices: &[usize], values: Vec<NodeId>) -> Selection {
         let code = &self.facts.code;
         let definitions = values.iter().map(|&node| self.nodes()[node].line);
-        let mut source: Vec<usize> =
-            indices.iter().map(|&index| code.lines[index].source_line).chain(definitions).map(|l| l as usize).collect();
+        let mut source: Vec<u32> =
+            indices.iter().map(|&index| code.lines[index].source_line).chain(definitions).collect();
         sort::by_key(&mut source, |&line| line);
         source.dedup();
         Selection {
             function: self.index,
             title,
-            source_lines: source.into_iter().filter_map(|line| known(line as u32)).collect(),
+            source_lines: source.into_iter().filter_map(known).collect(),
             assembly_lines: indices.iter().map(|&index| code.number(index)).collect(),
             values,
             block: indices.first().map(|&index| code.lines[index].block.0),
@@ -131,8 +128,8 @@ impl Subject<'_> {
         let mut what = counted(node.size.into(), node.file.name());
         what.extend(node.home.map(|home| format!(", in {}", home.range(node.size.into()))));
         what.extend(self.variable(id).map(|variable| format!(", holding {variable}")));
-        let spills = lines.iter().filter_map(|&index| self.facts.code.inst(self.function, index));
-        let spill = spills.into_iter().find(|inst| Mark::of(inst) == Some(Mark::Spill));
+        let mut insts = lines.iter().filter_map(|&index| self.facts.code.inst(self.function, index));
+        let spill = insts.find(|inst| Mark::of(inst) == Some(Mark::Spill));
         let mut details = vec![what + "."];
         details.extend(spill.map(|inst| format!("Spilled {}.", self.cause(inst))));
         details.extend(known(node.line).map(|line| format!("Defined on line {line}.")));

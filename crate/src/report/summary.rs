@@ -285,13 +285,15 @@ impl Subject<'_> {
             let waves = work_items.div_ceil(WAVE_SIZE as u32);
             notes.push(match *budget == by_workgroup.vgprs.count {
                 true => format!(
-                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, which its waves share. A whole workgroup must fit on \
-                     the four SIMDs of one compute unit: its {waves} waves put {} on a SIMD, which leaves {budget} for \
-                     each. A smaller workgroup (__launch_bounds__, reqd_work_group_size, num_warps) raises the budget.",
+                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, which its waves share. A whole workgroup must fit \
+                     on the four SIMDs of one compute unit: its {waves} waves put {} on a SIMD, which leaves {budget} \
+                     for each. A smaller workgroup (__launch_bounds__, reqd_work_group_size, num_warps) raises the \
+                     budget.",
                     waves.div_ceil(4)
                 ),
                 false => format!(
-                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, but {budget_set_by} limits this function to {budget}."
+                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, but {budget_set_by} limits this function to \
+                     {budget}."
                 ),
             });
         }

@@ -5,6 +5,7 @@ mod canvas;
 mod graph;
 mod ranges;
 mod session;
+mod target;
 
 pub use api::{compile, explain, run};
 use serde::Serialize;

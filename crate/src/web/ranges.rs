@@ -195,8 +195,8 @@ impl<'a> RangesPicture<'a> {
         }
         context.fill_text("line", LEFT - 5.0, height - BOTTOM / 2.0)?;
         context.set_text_align("center");
-        let round_numbers = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u32.pow(power)));
-        let lines_apart = round_numbers.into_iter().find(|&lines| f64::from(lines) * self.cell.0 >= 48.0).unwrap_or(1);
+        let mut round_numbers = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u32.pow(power)));
+        let lines_apart = round_numbers.find(|&lines| f64::from(lines) * self.cell.0 >= 48.0).unwrap_or(1);
         for (index, column) in self.columns.iter().enumerate().filter(|(_, column)| column.number % lines_apart == 0) {
             if (LEFT + 14.0..width - 14.0).contains(&self.x(index)) {
                 context.fill_text(&column.number.to_string(), self.x(index), height - BOTTOM / 2.0)?;

@@ -1,11 +1,11 @@
 //! The page's view of the compiler: the last good compile, and windows on it.
 
 use wasm_bindgen::prelude::*;
-use web_sys::OffscreenCanvasRenderingContext2d as Context;
 
+use super::canvas::Context;
 use super::graph::{GraphPicture, GraphView};
 use super::ranges::{RangesPicture, RangesView};
-use super::{Fallible, error, from_js, to_js};
+use super::{Fallible, error, from_js, target, to_js};
 use crate::ir::Program;
 use crate::report::events::{TraceFilter, TraceIndex};
 use crate::report::graph::{GraphFilter, Layout};
@@ -121,7 +121,7 @@ impl Session {
 
     #[wasm_bindgen(unchecked_return_type = "Selection | undefined")]
     pub fn select(&self, #[wasm_bindgen(unchecked_param_type = "Target")] target: JsValue) -> Fallible {
-        to_js(&self.explanation()?.select(&from_js(target)?))
+        to_js(&self.explanation()?.select(&target::read(&target)?))
     }
 
     pub fn assembly(&self) -> Fallible<String> {

@@ -288,7 +288,7 @@ impl<'a> Builder<'a> {
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
     }
 
-    /// Only the first source of a short vector instruction can be a literal. Any other, or a buffer's offset, gets a move.
+    /// Of vector sources and buffer offsets, only the first source of a short form can be a literal. Others get a move.
     fn load_literals(&mut self, inst: &mut Inst, block: BlockId, span: Span) {
         let (info, function) = (inst.op.info(), &mut *self.function);
         let is_in = |function: &Function, source: &Operand, file| {
