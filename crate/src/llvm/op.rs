@@ -150,6 +150,12 @@ pub enum Op {
 }
 
 impl Op {
+    /// Equality for hot paths: the derived one is too long to be inlined, and most answers need no look at a payload.
+    #[inline]
+    pub fn is(self, other: Op) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other) && self == other
+    }
+
     /// Whether the result depends on the operands alone, so that it may be computed anywhere, or not at all.
     pub fn is_pure(self) -> bool {
         match self {
@@ -425,6 +431,8 @@ bitflags::bitflags! {
         const FENCE_GLOBAL = 1 << 22;
         /// An atomic is known not to touch another device's memory, or fine-grained memory.
         const NEAR_MEMORY = 1 << 23;
+        /// The flat pointer of an atomic is known not to point to private memory.
+        const NOT_PRIVATE = 1 << 24;
 
         /// What is promised of an integer result, and no longer holds when an operand changes in unused bits.
         const PROMISES = 0x3f;

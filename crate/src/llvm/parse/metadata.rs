@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
 use crate::limits;
-use crate::llvm::{Flags, Inst, Op, OriginId, Query, SourceOp, Value};
+use crate::llvm::{Flags, Inst, Op, OriginId, Query, SourceOp, Space, Value};
 
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -22,6 +22,7 @@ enum Use {
     /// These name a function by its index, and a value in it.
     Accuracy(usize, Value),
     FencedSpaces(usize, Value),
+    ExcludedSpaces(usize, Value),
     /// The origin of a call of `llvm.read_register`.
     Register(usize, OriginId),
     WorkgroupSize(usize),
@@ -92,6 +93,9 @@ impl<'a> Parser<'a> {
                 "dbg" => self.metadata.uses.extend(id.map(|id| (id, Use::Location(*origin)))),
                 "fpmath" => self.metadata.uses.extend(id.map(|id| (id, Use::Accuracy(function, value)))),
                 "mmra" => self.metadata.uses.extend(id.map(|id| (id, Use::FencedSpaces(function, value)))),
+                "noalias.addrspace" => {
+                    self.metadata.uses.extend(id.map(|id| (id, Use::ExcludedSpaces(function, value))))
+                }
                 "nontemporal" => *flags |= Flags::NONTEMPORAL,
                 "invariant.load" | "amdgpu.noclobber" => *flags |= Flags::INVARIANT,
                 "amdgpu.no.remote.memory" | "amdgpu.no.fine.grained.memory" => *flags |= Flags::NEAR_MEMORY,
@@ -211,6 +215,14 @@ impl<'a> Parser<'a> {
                         ["amdgpu-synchronize-as" | "amdgpu-as", "global"] => Flags::FENCE_GLOBAL,
                         _ => Flags::empty(),
                     };
+                }
+                Use::ExcludedSpaces(function, value) => {
+                    let has_private = |range: &[Token]| {
+                        let [start, end] = [0, 1].map(|side| range[side].text.parse::<u64>().ok());
+                        start.zip(end).is_some_and(|(start, end)| (start..end).contains(&Space::Private.number()))
+                    };
+                    let is_excluded = self.operands_of(id, Kind::Number).chunks_exact(2).any(has_private);
+                    self.module.functions[function][value].flags.set(Flags::NOT_PRIVATE, is_excluded);
                 }
                 Use::WorkgroupSize(function) => {
                     let sizes =

@@ -6,19 +6,25 @@ use regatta::Options;
 use regatta::sim::Launch;
 
 use super::{Case, Ty, floats, rounds};
-use crate::support::{buffer, run, words};
+use crate::support::{assembly, buffer, run, words};
 
 const BYTES: usize = 640;
-const SPACES: [&str; 5] = ["global", "flat", "local", "private", "flat local"];
+const SPACES: [&str; 6] = ["global", "flat", "local", "private", "flat local", "flat private"];
 
 /// A kernel in which `%m` points to a copy of the first buffer in some space. The copy ends up in the second buffer.
 fn with_memory(space: &str, size: usize, body: &str) -> String {
+    let mut before = String::new();
     let (make, ty) = match space {
         "global" => ("getelementptr i8, ptr addrspace(1) %out, i32 0".to_owned(), "ptr addrspace(1)"),
         "local" => ("getelementptr i8, ptr addrspace(3) @lds, i32 0".into(), "ptr addrspace(3)"),
         "private" => (format!("alloca [{size} x i8], align 16, addrspace(5)"), "ptr addrspace(5)"),
         // Through an integer, so that the space cannot be inferred.
         "flat" => ("inttoptr i64 %global to ptr".into(), "ptr"),
+        "flat private" => {
+            let cast = "addrspacecast ptr addrspace(5) %stack to ptr\n%number = ptrtoint ptr %flat to i64";
+            before = format!("%stack = alloca [{size} x i8], align 16, addrspace(5)\n%flat = {cast}");
+            ("inttoptr i64 %number to ptr".into(), "ptr")
+        }
         _ => ("inttoptr i64 %local to ptr".into(), "ptr"),
     };
     let text = format!(
@@ -27,6 +33,7 @@ fn with_memory(space: &str, size: usize, body: &str) -> String {
            %zero = call i32 @llvm.amdgcn.workitem.id.x()
            %global = ptrtoint ptr addrspace(1) %out to i64
            %local = ptrtoint ptr addrspacecast (ptr addrspace(3) @lds to ptr) to i64
+           {before}
            %m = {make}
            call void @llvm.memcpy($P align 16 %m, ptr addrspace(1) align 16 %in, i64 {size}, i1 false)
            {body}
@@ -210,4 +217,22 @@ fn atomics_update_memory_and_give_the_old_value() {
         let source = with_memory(space, 48 * size, &body);
         assert_eq!(run_on_bytes(&source, &bytes(&initial)), bytes(&model), "{source}");
     }
+}
+
+#[test]
+fn a_wide_flat_atomic_asks_whether_it_is_private_only_if_it_could_be() {
+    let asks = |pointer: &str, attachment: &str| {
+        let source = format!(
+            "define void @f(ptr %flat, ptr addrspace(1) %global) {{
+               %cast = addrspacecast ptr addrspace(1) %global to ptr
+               %old = atomicrmw add ptr {pointer}, i64 1 monotonic{attachment}
+               ret void
+             }}
+             !0 = !{{i32 2, i32 4, i32 5, i32 6}}
+             !1 = !{{i32 3, i32 5}}"
+        );
+        assembly(&source, &Options::default()).contains("src_private_base")
+    };
+    assert!(asks("%flat", "") && asks("%flat", ", !noalias.addrspace !1"));
+    assert!(!asks("%cast", "") && !asks("%flat", ", !noalias.addrspace !0"));
 }

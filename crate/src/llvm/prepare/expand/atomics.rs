@@ -23,23 +23,49 @@ impl Expander<'_> {
 
     pub(super) fn atomic(&mut self, inst: &Inst) -> Option<Value> {
         let (access, ty) = (inst.op.access()?, self.ty(inst.args[1]));
-        if self.is_native(inst, access, ty) || access.space.pointer_bits() > 64 {
+        // The hardware drops a flat atomic of 64 bits that lands in private memory.
+        let may_be_dropped =
+            access.space == Space::Flat && self.types.bits(ty) == 64 && !inst.flags.contains(Flags::NOT_PRIVATE);
+        if (self.is_native(inst, access, ty) && !may_be_dropped) || access.space.pointer_bits() > 64 {
             return None;
         }
-        let old = if access.space == Space::Private {
-            let access = Access { ordering: Ordering::NotAtomic, ..access };
-            let old = self.op(Op::Load(access), ty, &inst.args[..1]);
-            let new = self.updated(inst, old);
-            self.op(Op::Store(access), Type::Void, &[inst.args[0], new]);
-            old
-        } else {
-            self.swap_loop(inst, access, ty)
+        let old = match access.space {
+            Space::Private => self.plain_update(inst, access, ty),
+            _ if may_be_dropped => self.update_wherever(inst, access, ty),
+            _ => self.swap_loop(inst, access, ty),
         };
         if matches!(inst.op, Op::Atomic(..)) {
             return Some(old);
         }
         let matched = self.compare(IntPredicate::Eq, old, inst.args[1]);
         Some(self.op(Op::Build, inst.ty, &[old, matched]))
+    }
+
+    /// No other lane can see private memory.
+    fn plain_update(&mut self, inst: &Inst, access: Access, ty: Type) -> Value {
+        let access = Access { ordering: Ordering::NotAtomic, ..access };
+        let old = self.op(Op::Load(access), ty, &inst.args[..1]);
+        let new = self.updated(inst, old);
+        self.op(Op::Store(access), Type::Void, &[inst.args[0], new]);
+        old
+    }
+
+    /// Asks at run time whether the pointer is private.
+    fn update_wherever(&mut self, inst: &Inst, access: Access, ty: Type) -> Value {
+        let is_private = self.op(Op::Source(SourceOp::IsPrivate), Type::I1, &inst.args[..1]);
+        let (private, shared, after) = (self.new_block(), self.new_block(), self.new_block());
+        self.branch(Some(is_private), &[private, shared]);
+        self.block = private;
+        let if_private = self.plain_update(inst, access, ty);
+        self.branch(None, &[after]);
+        self.block = shared;
+        let otherwise = match self.is_native(inst, access, ty) {
+            true => self.emit(Inst { ty, ..inst.clone() }),
+            false => self.swap_loop(inst, access, ty),
+        };
+        self.branch(None, &[after]);
+        self.block = after;
+        self.apply(Op::Phi, &[if_private, otherwise])
     }
 
     /// A value of less than a dword is updated within the dword that holds it.

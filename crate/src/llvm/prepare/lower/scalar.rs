@@ -112,6 +112,11 @@ impl Lower<'_, '_> {
             Op::Source(ObjectSize) => builder.int(ty, if builder.bits(args[1].low) == Some(0) { u128::MAX } else { 0 }),
             Op::Source(test @ (IsShared | IsPrivate)) => {
                 let space = if test == IsShared { Space::Local } else { Space::Private };
+                let origin =
+                    builder.operand_of(Op::Source(SpaceCast), first.low).and_then(|inner| builder.ty(inner).space());
+                if origin.is_some_and(|origin| origin != space && origin != Space::Flat) {
+                    return builder.int(ty, 0);
+                }
                 let (high, aperture) = (builder.unit(first.low, 1), builder.query(Query::Aperture(space), Type::I32));
                 Scalar::new(ty, &[builder.compare(IntPredicate::Eq, high, aperture)])
             }
