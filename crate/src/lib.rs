@@ -29,7 +29,8 @@ pub mod check;
 pub mod diagnostic;
 pub mod emit;
 pub mod ir;
-mod limits;
+#[doc(hidden)]
+pub mod limits;
 #[doc(hidden)]
 pub mod llvm;
 mod options;

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
-const MAX_INPUT_BYTES: u64 = 256 << 20;
+const MAX_INPUT_BYTES: u64 = regatta::limits::TEXT_BYTES as u64;
 
 pub struct Source {
     /// As messages show it.

@@ -7,6 +7,8 @@ mod compile;
 mod explain;
 mod failure;
 mod files;
+#[cfg(target_os = "linux")]
+mod heap;
 mod run;
 
 use std::process::ExitCode;
