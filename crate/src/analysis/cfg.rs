@@ -9,11 +9,25 @@ type Edges = SmallVec<[BlockId; 2]>;
 /// It holds only the blocks that the entry reaches.
 #[derive(Clone, Debug)]
 pub struct Cfg {
-    succs: Vec<Edges>,
-    preds: Vec<Edges>,
+    nodes: Vec<Node>,
+    /// The successors of all blocks, and then their predecessors.
+    edges: Vec<BlockId>,
     /// Reverse post-order.
     order: Vec<BlockId>,
-    rank: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    rank: u32,
+    succs: Run,
+    preds: Run,
+}
+
+/// A part of [`Cfg::edges`].
+#[derive(Clone, Copy, Debug, Default)]
+struct Run {
+    start: u32,
+    end: u32,
 }
 
 const UNREACHED: u32 = u32::MAX;
@@ -39,40 +53,58 @@ impl Cfg {
 
     /// Any graph whose nodes are numbered below `count`.
     pub fn new(count: usize, entry: BlockId, targets: impl Fn(BlockId) -> Edges) -> Self {
-        let no_edges = || std::iter::repeat_with(Edges::new).take(count).collect::<Vec<_>>();
-        let mut succs = no_edges();
-        let mut rank = vec![UNREACHED; count];
-        let mut order = Vec::with_capacity(count);
-        let mut stack = Vec::with_capacity(count);
-        stack.push((entry, 0));
-        succs[entry.index()] = targets(entry);
-        rank[entry.index()] = 0;
-        while let Some((block, visited)) = stack.last_mut() {
-            // Last successor first, so that the order lists the first successor first.
-            let Some(&next) = succs[block.index()].iter().rev().nth(*visited) else {
+        let mut nodes = vec![Node { rank: UNREACHED, succs: Run::default(), preds: Run::default() }; count];
+        let (mut edges, mut order) = (Vec::with_capacity(3 * count), Vec::with_capacity(count));
+        // Each block on the path, with its successors that are yet to be visited.
+        let mut stack: Vec<(BlockId, Run)> = Vec::with_capacity(count);
+        let mut next = Some(entry);
+        loop {
+            if let Some(block) = next.take().filter(|block| nodes[block.index()].rank == UNREACHED) {
+                let start = edges.len() as u32;
+                targets(block).iter().for_each(|&target| edges.push(target));
+                let node = &mut nodes[block.index()];
+                (node.rank, node.succs) = (0, Run { start, end: edges.len() as u32 });
+                stack.push((block, node.succs));
+            }
+            let Some((block, left)) = stack.last_mut() else { break };
+            if left.start < left.end {
+                // Last successor first, so that the order lists the first successor first.
+                left.end -= 1;
+                let succ = edges[left.end as usize];
+                nodes[succ.index()].preds.end += 1;
+                next = Some(succ);
+            } else {
                 order.push(*block);
                 stack.pop();
-                continue;
-            };
-            *visited += 1;
-            if rank[next.index()] == UNREACHED {
-                rank[next.index()] = 0;
-                succs[next.index()] = targets(next);
-                stack.push((next, 0));
             }
         }
         order.reverse();
-        let mut preds = no_edges();
-        for (position, &block) in order.iter().enumerate() {
-            rank[block.index()] = position as u32;
-            succs[block.index()].iter().for_each(|succ| preds[succ.index()].push(block));
+        let mut start = edges.len() as u32;
+        for (&block, rank) in order.iter().zip(0..) {
+            let node = &mut nodes[block.index()];
+            let count = node.preds.end;
+            (node.rank, node.preds) = (rank, Run { start, end: start });
+            start += count;
         }
-        Self { succs, preds, order, rank }
+        edges.resize(start as usize, entry);
+        for &block in &order {
+            let Run { start, end } = nodes[block.index()].succs;
+            for at in start..end {
+                let preds = &mut nodes[edges[at as usize].index()].preds;
+                edges[preds.end as usize] = block;
+                preds.end += 1;
+            }
+        }
+        Self { nodes, edges, order }
+    }
+
+    fn run(&self, run: Run) -> &[BlockId] {
+        &self.edges[run.start as usize..run.end as usize]
     }
 
     /// One more than the largest block number.
     pub fn block_count(&self) -> usize {
-        self.succs.len()
+        self.nodes.len()
     }
 
     pub fn entry(&self) -> BlockId {
@@ -80,12 +112,12 @@ impl Cfg {
     }
 
     pub fn succs(&self, block: BlockId) -> &[BlockId] {
-        &self.succs[block.index()]
+        self.run(self.nodes[block.index()].succs)
     }
 
     /// In reverse post-order.
     pub fn preds(&self, block: BlockId) -> &[BlockId] {
-        &self.preds[block.index()]
+        self.run(self.nodes[block.index()].preds)
     }
 
     /// Reverse post-order: every block comes after its dominators.
@@ -95,10 +127,10 @@ impl Cfg {
 
     /// The block's position in [`Self::order`].
     pub fn rank(&self, block: BlockId) -> usize {
-        self.rank[block.index()] as usize
+        self.nodes[block.index()].rank as usize
     }
 
     pub fn contains(&self, block: BlockId) -> bool {
-        self.rank[block.index()] != UNREACHED
+        self.nodes[block.index()].rank != UNREACHED
     }
 }

@@ -1,7 +1,10 @@
 //! Which values of one file are live at the top and the bottom of each block.
 //!
 //! In SSA this needs no iteration: from each use, walk up the CFG until the definition (Brandner and others,
-//! "Computing Liveness Sets for SSA-Form Programs", 2011). The work is proportional to the size of the answer.
+//! "Computing Liveness Sets for SSA-Form Programs", 2011). Values walk together, as the bits of a word, so the work is
+//! less than the size of the answer.
+
+use std::collections::BinaryHeap;
 
 use super::Cfg;
 use super::lists::Lists;
@@ -10,7 +13,7 @@ use crate::ir::{BlockId, Condition, Exit, File, Function, Value};
 /// A phi's result is not live into its block, and its input is live out of that input's predecessor only.
 #[derive(Clone, Debug)]
 pub struct Liveness {
-    /// All the sets, end to end.
+    /// All the sets, end to end. Set 2b is what is live into block b, and set 2b + 1 what is live out of it.
     values: Vec<Value>,
     starts: Vec<u32>,
 }
@@ -53,44 +56,38 @@ impl Liveness {
             }
         }
 
-        // Set 2b is what is live into block b, and set 2b + 1 what is live out of it. `joined` lists the sets that
-        // each value is in, and `ends` says where each value's part of that list ends.
-        let (mut joined, mut ends) =
-            (Vec::<u32>::with_capacity(8 * needs.item_count()), Vec::with_capacity(needs.item_count()));
-        let mut starts = vec![0u32; 2 * cfg.block_count() + 2];
-        // Values arrive in ascending order, so a set has one exactly when it was the last to be added.
-        let mut latest = vec![Value::UNDEF; 2 * cfg.block_count()];
-        let mut stack = Vec::with_capacity(cfg.block_count());
-        for value in needs.keys().map(Value::new) {
-            let mut add = |set: usize| {
-                let is_new = std::mem::replace(&mut latest[set], value) != value;
-                if is_new {
-                    joined.push(set as u32);
-                    starts[set + 2] += 1;
-                }
-                is_new
-            };
-            for (block, at_bottom) in needs.of(value.index()) {
-                if at_bottom {
-                    add(2 * block.index() + 1);
-                }
-                stack.push(block);
+        let travellers: Vec<Value> = needs.keys().map(Value::new).collect();
+        let mut walk = Walk::new(cfg);
+        // The bits that each party has in each set, party by party.
+        let mut shares: Vec<(&[Value], usize, u64)> = Vec::with_capacity(2 * cfg.order().len());
+        let (mut starts, mut total) = (vec![0u32; 2 * cfg.block_count() + 2], 0);
+        for party in travellers.chunks(64) {
+            for (bit, value) in party.iter().enumerate() {
+                walk.define(home[value.index()], 1 << bit);
+                needs.of(value.index()).for_each(|(block, at_bottom)| walk.need(block, at_bottom, 1 << bit));
             }
-            while let Some(block) = stack.pop() {
-                if home[value.index()] != block && add(2 * block.index()) {
-                    stack.extend(cfg.preds(block).iter().filter(|pred| add(2 * pred.index() + 1)));
-                }
-            }
-            ends.push((value, u32::try_from(joined.len()).ok().filter(|_| joined.len() <= limit)?));
+            walk.finish(|set, bits| {
+                shares.push((party, set, bits));
+                starts[set + 2] += bits.count_ones();
+                total += bits.count_ones() as usize;
+            });
+            (total <= limit.min(u32::MAX as usize)).then_some(())?;
         }
 
         // A counting sort by set. Filling a set moves its entry in `starts` from its start to the next set's.
         (1..starts.len()).for_each(|set| starts[set] += starts[set - 1]);
-        let (mut values, mut done) = (vec![Value::UNDEF; joined.len()], 0);
-        for (value, end) in ends {
-            for &set in &joined[std::mem::replace(&mut done, end as usize)..end as usize] {
-                values[starts[set as usize + 1] as usize] = value;
-                starts[set as usize + 1] += 1;
+        let mut values = vec![Value::UNDEF; total];
+        for (party, set, mut bits) in shares {
+            let start = starts[set + 1];
+            starts[set + 1] += bits.count_ones();
+            let places = &mut values[start as usize..starts[set + 1] as usize];
+            if places.len() == party.len() {
+                places.copy_from_slice(party);
+                continue;
+            }
+            for place in places {
+                *place = party[bits.trailing_zeros() as usize];
+                bits &= bits - 1;
             }
         }
         Some(Self { values, starts })
@@ -123,5 +120,75 @@ impl Liveness {
 
     pub fn is_live_out(&self, block: BlockId, value: Value) -> bool {
         self.live_out(block).binary_search(&value).is_ok()
+    }
+}
+
+/// The way of up to 64 values from their uses to their definitions, with a bit for each.
+struct Walk<'a> {
+    cfg: &'a Cfg,
+    blocks: Vec<Bits>,
+    touched: Vec<BlockId>,
+    /// The ranks of the blocks whose predecessors have yet to hear of some bit. The latest goes first, so that outside
+    /// loops each has one turn.
+    pending: BinaryHeap<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Bits {
+    defined: u64,
+    live_in: u64,
+    live_out: u64,
+    is_touched: bool,
+    is_pending: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn new(cfg: &'a Cfg) -> Self {
+        let (touched, pending) = (Vec::with_capacity(cfg.order().len()), BinaryHeap::with_capacity(16));
+        Self { cfg, blocks: vec![Bits::default(); cfg.block_count()], touched, pending }
+    }
+
+    #[inline]
+    fn touch(&mut self, block: BlockId) -> &mut Bits {
+        let bits = &mut self.blocks[block.index()];
+        if !std::mem::replace(&mut bits.is_touched, true) {
+            self.touched.push(block);
+        }
+        bits
+    }
+
+    fn define(&mut self, home: BlockId, bit: u64) {
+        if home.index() < self.blocks.len() {
+            self.touch(home).defined |= bit;
+        }
+    }
+
+    #[inline]
+    fn need(&mut self, block: BlockId, at_bottom: bool, needed: u64) {
+        let bits = self.touch(block);
+        bits.live_out |= if at_bottom { needed } else { 0 };
+        let new = needed & !bits.defined & !bits.live_in;
+        bits.live_in |= new;
+        if new != 0 && !std::mem::replace(&mut bits.is_pending, true) {
+            self.pending.push(self.cfg.rank(block) as u32);
+        }
+    }
+
+    /// Gives each set that has any bits, and is then ready for other values.
+    fn finish(&mut self, mut found: impl FnMut(usize, u64)) {
+        while let Some(rank) = self.pending.pop() {
+            let block = self.cfg.order()[rank as usize];
+            self.blocks[block.index()].is_pending = false;
+            let live_in = self.blocks[block.index()].live_in;
+            self.cfg.preds(block).iter().for_each(|&pred| self.need(pred, true, live_in));
+        }
+        for block in self.touched.drain(..) {
+            let Bits { live_in, live_out, .. } = std::mem::take(&mut self.blocks[block.index()]);
+            for (set, bits) in [(2 * block.index(), live_in), (2 * block.index() + 1, live_out)] {
+                if bits != 0 {
+                    found(set, bits);
+                }
+            }
+        }
     }
 }
