@@ -85,9 +85,15 @@ pub fn simplify(function: &mut Function) {
             let Block { name, mut insts, exit, span, .. } = std::mem::take(&mut function[next]);
             is_gone[next.index()] = true;
             let block = &mut function[block];
-            block.insts.append(&mut insts);
+            if block.insts.is_empty() {
+                block.insts = insts;
+            } else {
+                block.insts.append(&mut insts);
+            }
             (block.exit, block.span) = (exit, span);
-            block.name = block.name.take().or(name);
+            block.name = block.name.take().or_else(|| name.clone());
+            // The trace still speaks of it.
+            function[next].name = name;
         }
     }
     function.layout.retain(|&block| cfg.contains(block) && !is_gone[block.index()]);
