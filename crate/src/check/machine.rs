@@ -1,7 +1,7 @@
 //! What one instruction does to the names in one register file.
 
 use super::Objection;
-use super::reference::{FLAGS, Reference, flags_in};
+use super::reference::{FLAGS, Original, Reference, flags_in};
 use super::shape::{Facts, source_of};
 use super::state::{Name, State};
 use crate::analysis::registers::{for_each_implicit_write, for_each_read};
@@ -100,18 +100,18 @@ impl<'a> Machine<'a> {
     fn promises(&mut self, file: File) -> Vec<(usize, Name)> {
         let mut promises = Vec::new();
         if file == File::Scalar {
-            promises.extend([0, 1].map(|half| (self.reg(Reg::EXEC.offset(half)), Name::ActiveLanes(half as u8))));
+            promises.extend([0, 1].map(|half| (self.reg(Reg::EXEC.offset(half)), Name::ActiveLanes(half as u32))));
         }
         if self.function.kernel.is_none() {
             let count = if file == File::Scalar { self.facts.sgprs } else { self.facts.vgprs };
             let kept = (0..count).map(|index| file.reg(index));
             let kept = kept.filter(|&reg| survives_call(reg) && !self.facts.whole_wave.contains(reg));
-            promises.extend(
-                kept.map(|reg| (self.reg(reg), if reg == STACK_POINTER { Name::Frame(0) } else { Name::Callers(reg) })),
-            );
+            promises.extend(kept.map(|reg| {
+                (self.reg(reg), if reg == STACK_POINTER { Name::Frame(0) } else { Name::Callers(reg.0.into()) })
+            }));
             for vgpr in self.facts.whole_wave.iter().filter(|_| file == File::Scalar) {
                 let first = self.lane_set(Place::Reg(vgpr));
-                promises.extend((first..first + LANES).map(|lane| (lane, Name::Callers(vgpr))));
+                promises.extend((first..first + LANES).map(|lane| (lane, Name::Callers(vgpr.0.into()))));
             }
         }
         promises
@@ -132,11 +132,12 @@ impl<'a> Machine<'a> {
     }
 
     pub fn exec_is_intact(&self, state: &State) -> bool {
-        (0..2).all(|half| state.get(EXEC_LOCATION + half) == Name::ActiveLanes(half as u8))
+        (0..2).all(|half| state.get(EXEC_LOCATION + half) == Name::ActiveLanes(half as u32))
     }
 
     pub fn step(&mut self, state: &mut State, inst: &Inst, file: File) -> Result<(), Objection> {
         let verdict = match source_of(self.reference, inst) {
+            Some(_) if file == File::Vector && !self.facts.concerns_vectors[inst.id.index()] => return Ok(()),
             Some(source) => self.step_original(state, inst, source, file),
             None if inst.op == Op::debug_value => Ok(()),
             None if inst.op.format() == Format::Scratch => self.step_scratch(state, inst, file),
@@ -146,16 +147,29 @@ impl<'a> Machine<'a> {
         verdict.map_err(|problem| Objection(inst.span, format!("{} {problem}", inst.op.name())))
     }
 
+    /// Steps both files through an instruction that has been checked already.
+    pub fn replay(&mut self, [scalar, vector]: &mut [State; 2], inst: &Inst) -> Result<(), Objection> {
+        let Some(original) = self.reference.original(inst.id).filter(|_| inst.op != Op::call) else {
+            return self.step(scalar, inst, File::Scalar).and_then(|()| self.step(vector, inst, File::Vector));
+        };
+        self.name_results(scalar, inst, (inst.id, original), File::Scalar);
+        self.name_results(vector, inst, (inst.id, original), File::Vector);
+        Ok(())
+    }
+
     fn step_original(&mut self, state: &mut State, inst: &Inst, source: InstId, file: File) -> Verdict {
         let reference = self.reference;
         let original = reference.original(source).expect("its shape was checked");
-        let (mut results, mut sources) =
-            reference.units(original).split_at(inst.defs().iter().map(Operand::size).sum());
+        let mut sources = reference.sources(original);
         let mut reads_flags = inst.op.has(Flags::READS_SCC | Flags::READS_VCC | Flags::READS_M0);
         for operand in inst.uses() {
+            // Its shape was checked, so only an operand with a register has units.
+            let Some(first) = operand.reg else { continue };
             let units;
             (units, sources) = sources.split_at(operand.size());
-            let Some(first) = operand.reg.filter(|&reg| File::of(reg) == file) else { continue };
+            if File::of(first) != file {
+                continue;
+            }
             for (index, unit) in units.iter().enumerate() {
                 let name = match unit.fixed.filter(|_| operand.kind != OperandKind::Values) {
                     Some(FRAME_POINTER) if self.function.kernel.is_none() => Name::Frame(0),
@@ -169,7 +183,7 @@ impl<'a> Machine<'a> {
                 };
                 let reg = first.offset(index);
                 if !state.holds(self.reg(reg), name) {
-                    return Err(format!("needs {name:?} in {reg}, which holds {:?}", state.get(self.reg(reg))));
+                    return Err(mismatch(name, reg, state.get(self.reg(reg))));
                 }
             }
         }
@@ -187,13 +201,28 @@ impl<'a> Machine<'a> {
         if inst.op == Op::call {
             self.step_call(state, file)?;
         }
+        self.name_results(state, inst, (source, original), file);
+        Ok(())
+    }
+
+    #[inline]
+    fn name_results(&self, state: &mut State, inst: &Inst, (source, original): (InstId, &Original), file: File) {
+        let mut results = self.reference.units(original);
         for operand in inst.defs() {
+            let Some(first) = operand.reg else { continue };
             let units;
             (units, results) = results.split_at(operand.size());
-            for (reg, unit) in operand.regs().into_iter().flat_map(RegRange::iter).zip(units) {
-                if File::of(reg) == file && !Reg::EXEC.range(2).contains(reg) {
+            if File::of(first) != file {
+                continue;
+            }
+            for (index, unit) in units.iter().enumerate() {
+                let reg = first.offset(index);
+                if !Reg::EXEC.range(2).contains(reg) {
                     let is_value = operand.kind == OperandKind::Values;
-                    state.set(self.reg(reg), if is_value { reference.name(unit.value) } else { Name::Written(source) });
+                    state.set(
+                        self.reg(reg),
+                        if is_value { self.reference.name(unit.value) } else { Name::Written(source) },
+                    );
                 }
             }
         }
@@ -202,7 +231,6 @@ impl<'a> Machine<'a> {
                 flags_in(regs).for_each(|flag| state.set(self.reg(FLAGS[flag]), Name::Written(source)));
             });
         }
-        Ok(())
     }
 
     fn step_call(&mut self, state: &mut State, file: File) -> Verdict {
@@ -233,7 +261,7 @@ impl<'a> Machine<'a> {
 
     fn step_move(&self, state: &mut State, inst: &Inst) -> Verdict {
         let (result, source) = (inst.defs()[0].regs().ok_or("has no result")?, &inst.uses()[0]);
-        let is_plain = inst.modifiers == Default::default() && source.modifiers.is_empty();
+        let is_plain = inst.modifiers.is_empty() && source.modifiers.is_empty();
         ensure(
             is_plain && source.reg.is_none_or(|reg| File::of(reg) == File::of(result.first)),
             "is not a plain move",
@@ -343,6 +371,11 @@ impl<'a> Machine<'a> {
         (0..LANES).for_each(|lane| carry(state, in_register + lane, in_memory + lane));
         Ok(())
     }
+}
+
+#[cold]
+fn mismatch(needed: Name, reg: Reg, found: Name) -> String {
+    format!("needs {needed:?} in {reg}, which holds {found:?}")
 }
 
 fn ensure(holds: bool, problem: &str) -> Verdict {

@@ -7,7 +7,7 @@ use rustc_hash::FxHasher;
 use super::state::Name;
 use crate::analysis::Cfg;
 use crate::analysis::registers::{for_each_read, for_each_write, read_by_exit};
-use crate::ir::{BlockId, Function, Inst, InstId, Phi, Value};
+use crate::ir::{BlockId, Function, Inst, InstId, Operand, Phi, Value};
 use crate::target::{Bank, Op, Reg, RegRange};
 
 /// The registers that hold no SSA value, yet carry data from one instruction of a block to another.
@@ -22,6 +22,7 @@ pub struct Original {
     pub optional: bool,
     pub constant: bool,
     first_unit: u32,
+    first_source: u32,
     first_flag: u32,
 }
 
@@ -97,27 +98,34 @@ impl Reference {
         let constant = inst.constant().filter(|_| !inst.has_effect());
         let optional = constant.is_some() || inst.is_repeatable();
         self.required += usize::from(!optional);
+        let first_unit = self.units.len() as u32;
+        inst.defs().iter().for_each(|result| self.note_units(result));
+        let first_source = self.units.len() as u32;
+        inst.uses().iter().for_each(|source| self.note_units(source));
         self.originals[inst.id.index()] = Some(Original {
             block,
             fingerprint: fingerprint(inst),
             optional,
             constant: constant.is_some(),
-            first_unit: self.units.len() as u32,
+            first_unit,
+            first_source,
             first_flag: self.flag_reads.len() as u32,
         });
-        for operand in &inst.operands {
-            for unit in 0..operand.size() {
-                let value = operand.values.get(unit).copied().unwrap_or(Value::UNDEF);
-                self.units.push(Unit { value, fixed: operand.reg.map(|reg| reg.offset(unit)) });
-            }
-        }
         if let Some(bits) = constant {
             for (unit, value) in inst.defined().enumerate() {
                 self.names[value.index()] = Name::Constant((bits >> (32 * unit)) as i32);
             }
         }
-        for_each_read(inst, |regs| self.flag_reads.extend(flags_in(regs).map(|flag| flags[flag])));
+        for_each_read(inst, |regs| flags_in(regs).for_each(|flag| self.flag_reads.push(flags[flag])));
         for_each_write(inst, |regs| flags_in(regs).for_each(|flag| flags[flag] = Name::Written(inst.id)));
+    }
+
+    #[inline]
+    fn note_units(&mut self, operand: &Operand) {
+        for unit in 0..operand.size() {
+            let value = operand.values.get(unit).copied().unwrap_or(Value::UNDEF);
+            self.units.push(Unit { value, fixed: operand.reg.map(|reg| reg.offset(unit)) });
+        }
     }
 
     pub(super) fn original(&self, id: InstId) -> Option<&Original> {
@@ -127,6 +135,11 @@ impl Reference {
     /// Starts with the original's units, operand by operand.
     pub(super) fn units(&self, original: &Original) -> &[Unit] {
         &self.units[original.first_unit as usize..]
+    }
+
+    /// Likewise, from its sources on.
+    pub(super) fn sources(&self, original: &Original) -> &[Unit] {
+        &self.units[original.first_source as usize..]
     }
 
     /// Starts with what the original's reads of flags must find.
@@ -153,7 +166,7 @@ pub fn flags_in(regs: RegRange) -> std::ops::Range<usize> {
 pub fn fingerprint(inst: &Inst) -> u64 {
     let mut hasher = FxHasher::default();
     (inst.op, inst.def_count).hash(&mut hasher);
-    if inst.modifiers != Default::default() {
+    if !inst.modifiers.is_empty() {
         inst.modifiers.hash(&mut hasher);
     }
     for operand in &inst.operands {

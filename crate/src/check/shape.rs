@@ -10,7 +10,7 @@ use crate::ir::{BlockId, Cause, File, Function, Inst, InstId, OperandKind, Place
 use crate::target::{Bank, Op, Reg, RegSet, abi, occupancy};
 
 /// How much of the machine the function uses.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Facts {
     pub sgprs: usize,
     pub vgprs: usize,
@@ -18,6 +18,8 @@ pub struct Facts {
     /// The VGPRs whose lanes hold scalars.
     pub whole_wave: RegSet,
     pub makes_calls: bool,
+    /// By instruction: whether it is a call, or names a vector register.
+    pub concerns_vectors: Vec<bool>,
 }
 
 /// The instruction of the input that this one is, or repeats.
@@ -29,7 +31,7 @@ pub fn source_of(reference: &Reference, inst: &Inst) -> Option<InstId> {
 }
 
 pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Objection> {
-    let mut facts = Facts::default();
+    let mut facts = Facts { concerns_vectors: vec![false; function.inst_id_count()], ..Facts::default() };
     let cycles = LazyCell::new(|| Cycles::new(&Cfg::linear(function)));
     let is_settled = |value: Value| cycles.depth(reference.homes[value.index()]) == 0;
     let mut ordinary = RegSet::default();
@@ -53,9 +55,11 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
             check_registers(inst).map_err(object)?;
 
             facts.makes_calls |= inst.op == Op::call;
+            let mut concerns_vectors = inst.op == Op::call;
             let is_lane_access = source.is_none() && matches!(inst.op, Op::v_writelane_b32 | Op::v_readlane_b32);
             for regs in inst.operands.iter().filter_map(|operand| operand.regs()) {
                 let end = usize::from(regs.first.index()) + usize::from(regs.size);
+                concerns_vectors |= regs.first.is_vector();
                 match regs.first.bank() {
                     Bank::Sgpr => facts.sgprs = end.max(facts.sgprs),
                     Bank::Agpr => facts.agprs = end.max(facts.agprs),
@@ -70,6 +74,7 @@ pub fn check(reference: &Reference, function: &Function) -> Result<Facts, Object
                     }
                 }
             }
+            facts.concerns_vectors[inst.id.index()] = concerns_vectors;
         }
     }
     if facts.makes_calls || function.kernel.is_none() {
@@ -133,7 +138,9 @@ fn compare(
 fn check_registers(inst: &Inst) -> Result<(), &'static str> {
     for operand in inst.operands.iter().filter(|operand| operand.size() > 0) {
         let regs = operand.regs().ok_or("has an operand without a register")?;
-        if !regs.is_aligned() || regs.iter().last().is_some_and(|last| last.bank() != regs.first.bank()) {
+        if regs.size > 1
+            && (!regs.is_aligned() || regs.first.offset(usize::from(regs.size) - 1).bank() != regs.first.bank())
+        {
             return Err("has a tuple that is not aligned");
         }
     }

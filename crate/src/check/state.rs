@@ -1,8 +1,8 @@
 //! What each place holds at one point of the program.
 
 use crate::ir::{InstId, Value};
-use crate::target::Reg;
 
+/// All that it carries is 32 bits wide, so that a comparison needs no branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
     Unknown,
@@ -12,12 +12,12 @@ pub enum Name {
     Constant(i32),
     /// The frame's address plus this many bytes.
     Frame(i32),
-    /// What the caller left in this register.
-    Callers(Reg),
+    /// What the caller left in the register with this number.
+    Callers(u32),
     /// What this instruction wrote to a flag.
     Written(InstId),
     /// Half of exec, as the mask code left it.
-    ActiveLanes(u8),
+    ActiveLanes(u32),
 }
 
 /// Names by location number; the numbering is [`Machine`](super::machine::Machine)'s.
@@ -34,11 +34,19 @@ impl State {
         self.0.get(location).copied().unwrap_or(Name::Unknown)
     }
 
+    #[inline]
     pub fn set(&mut self, location: usize, name: Name) {
-        if location >= self.0.len() {
-            self.0.resize(location + 1, Name::Unknown);
+        let name = if name == Name::Any { Name::Unknown } else { name };
+        match self.0.get_mut(location) {
+            Some(place) => *place = name,
+            None => self.grow(location, name),
         }
-        self.0[location] = if name == Name::Any { Name::Unknown } else { name };
+    }
+
+    #[cold]
+    fn grow(&mut self, location: usize, name: Name) {
+        self.0.resize(location, Name::Unknown);
+        self.0.push(name);
     }
 
     pub fn holds(&self, location: usize, name: Name) -> bool {
@@ -53,11 +61,11 @@ impl State {
     /// Forgets what the other path disagrees on, and says whether there was any.
     pub fn meet(&mut self, other: &State) -> bool {
         let mut changed = false;
-        for (location, name) in self.0.iter_mut().enumerate() {
-            if *name != Name::Unknown && *name != other.get(location) {
-                (*name, changed) = (Name::Unknown, true);
-            }
+        for (name, _) in self.0.iter_mut().zip(&other.0).filter(|(name, theirs)| *name != *theirs) {
+            changed |= std::mem::replace(name, Name::Unknown) != Name::Unknown;
         }
+        changed |= self.0.iter().skip(other.0.len()).any(|&name| name != Name::Unknown);
+        self.0.truncate(other.0.len());
         changed
     }
 }

@@ -6,9 +6,9 @@ use super::Objection;
 use super::machine::Machine;
 use super::state::{Name, State};
 use crate::analysis::Cfg;
-use crate::ir::{BlockId, File, Function, Inst, Operand, OperandKind, Value};
+use crate::ir::{BlockId, File, Function, Inst, Operand, OperandKind, Place, Value};
 use crate::limits;
-use crate::target::Op;
+use crate::target::{Op, RegSet};
 
 /// A marker, and where each of its values was last said to be.
 #[derive(Clone)]
@@ -36,8 +36,14 @@ pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Resul
     for &block in cfg.order() {
         let mut states = [0, 1].map(|file| tops[file][block.index()].take().unwrap_or_default());
         let mut tracked = inherited(&cfg, block, &at_bottom);
-        let mut position = 0;
-        for inst in std::iter::once(None).chain(function[block].insts.iter().map(Some)) {
+        let (insts, mut position) = (&function[block].insts, 0);
+        let mut markers_left = insts.iter().filter(|inst| inst.op == Op::debug_value).count();
+        // The registers that hold a variable, unless that is yet to be worked out.
+        let mut holders: Option<RegSet> = None;
+        for inst in std::iter::once(None).chain(insts.iter().map(Some)) {
+            if tracked.is_empty() && markers_left == 0 {
+                break;
+            }
             match inst {
                 Some(marker) if marker.op == Op::debug_value => {
                     let earlier = tracked.iter().position(|other| other.marker.operands[0] == marker.operands[0]);
@@ -60,15 +66,25 @@ pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Resul
                         located.push(Located(block, position, oldest.describe(machine)));
                     }
                     tracked.push(fresh);
+                    (markers_left, holders) = (markers_left - 1, None);
                     continue;
                 }
                 Some(inst) => {
-                    File::BOTH.into_iter().try_for_each(|file| machine.step(&mut states[file as usize], inst, file))?;
+                    machine.replay(&mut states, inst)?;
                     position += 1;
+                    // An instruction of the input carries no value elsewhere, so it matters only where it overwrites one.
+                    if inst.op != Op::call && machine.reference.original(inst.id).is_some() {
+                        let holders = holders.get_or_insert_with(|| registers_of(&tracked, machine));
+                        let mut written = inst.defs().iter().filter_map(Operand::regs);
+                        if !written.any(|regs| regs.iter().any(|reg| holders.contains(reg))) {
+                            continue;
+                        }
+                    }
                 }
                 None => {}
             }
             if inst.is_none_or(|inst| inst.op != Op::ret) {
+                holders = None;
                 tracked.retain_mut(|variable| {
                     if variable.refresh(machine, &states) {
                         located.push(Located(block, position, variable.describe(machine)));
@@ -80,6 +96,14 @@ pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Resul
         at_bottom[block.index()] = tracked;
     }
     Ok(located)
+}
+
+fn registers_of(tracked: &[Tracked], machine: &Machine) -> RegSet {
+    let register = |unit: &Unit| match machine.place(unit.location?, unit.file)? {
+        Place::Reg(reg) | Place::Lane(reg, _) => Some(reg),
+        _ => None,
+    };
+    tracked.iter().flat_map(|variable| &variable.units).filter_map(register).collect()
 }
 
 /// The variables on which all the predecessors agree. At a loop's header, one is yet to be visited, so there are none.
@@ -112,15 +136,16 @@ impl Tracked<'_> {
     }
 
     fn describe(&self, machine: &Machine) -> Inst {
-        let mut marker = self.marker.clone();
-        marker.operands.retain(|operand| matches!(operand.kind, OperandKind::Variable(_) | OperandKind::Imm(_)));
-        marker.operands.extend(self.units.iter().map(|unit| {
+        let is_kept = |operand: &&Operand| matches!(operand.kind, OperandKind::Variable(_) | OperandKind::Imm(_));
+        let mut operands = Vec::with_capacity(1 + self.units.len());
+        operands.extend(self.marker.operands.iter().filter(is_kept).cloned());
+        operands.extend(self.units.iter().map(|unit| {
             match (unit.name, unit.location.and_then(|location| machine.place(location, unit.file))) {
                 (Name::Constant(bits), _) => Operand::imm(bits.into()),
                 (_, place) => Operand::new(place.map_or(OperandKind::Off, OperandKind::Place)),
             }
         }));
-        marker
+        Inst { operands, ..*self.marker }
     }
 }
 
@@ -130,7 +155,7 @@ pub fn install(function: &mut Function, located: Vec<Located>) {
     let mut located = located.into_iter().peekable();
     while let Some(&Located(block, ..)) = located.peek() {
         let mut insts = std::mem::take(&mut function[block].insts).into_iter();
-        let (mut out, mut position) = (Vec::new(), 0);
+        let (mut out, mut position) = (Vec::with_capacity(insts.len() + 8), 0);
         while let Some(Located(_, before, marker)) = located.next_if(|next| next.0 == block) {
             out.extend(insts.by_ref().take(before - position));
             out.push(Inst { id: function.new_inst_id(), ..marker });

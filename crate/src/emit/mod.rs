@@ -58,7 +58,7 @@ impl Assembly {
     fn directives(&mut self, write: impl FnOnce(&mut String) -> fmt::Result) {
         let start = self.text.len();
         write(&mut self.text).expect("a string takes any text");
-        let count = self.text[start..].bytes().filter(|&byte| byte == b'\n').count();
+        let count = memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..]).count();
         self.lines.resize(self.lines.len() + count, Line::Other);
     }
 }

@@ -56,11 +56,7 @@ pub struct ValueGroup {
 
 impl ValueGroup {
     pub fn values(&self) -> Values {
-        let unit = |index: usize| Value(self.first.0 + index as u32);
-        match usize::from(self.size) {
-            size @ 0..=4 => Values::from_buf_and_len(std::array::from_fn(unit), size),
-            size => (0..size).map(unit).collect(),
-        }
+        self.first.run(self.size.into())
     }
 }
 
@@ -135,17 +131,26 @@ impl Function {
     }
 
     pub fn new_value(&mut self, file: File) -> Value {
-        self.new_values(file, 1)[0]
+        self.new_group(file, 1).first
     }
 
     pub fn new_values(&mut self, file: File, size: usize) -> Values {
+        self.new_group(file, size).values()
+    }
+
+    pub fn new_group(&mut self, file: File, size: usize) -> &mut ValueGroup {
         let first = Value::new(self.files.len());
-        self.files.resize(first.index() + size, file);
-        self.group_of.resize(first.index() + size, self.groups.len() as u32);
-        let group = ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None };
-        let values = group.values();
-        self.groups.push(group);
-        values
+        for _ in 0..size {
+            self.files.push(file);
+            self.group_of.push(self.groups.len() as u32);
+        }
+        self.groups.push_mut(ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None })
+    }
+
+    pub fn reserve_values(&mut self, count: usize) {
+        self.files.reserve(2 * count);
+        self.group_of.reserve(2 * count);
+        self.groups.reserve(count);
     }
 
     pub fn new_mask(&mut self) -> Values {

@@ -46,6 +46,16 @@ impl Value {
     pub fn is_undef(self) -> bool {
         self == Self::UNDEF
     }
+
+    /// So many consecutive values, from this one.
+    #[inline]
+    pub fn run(self, count: usize) -> Values {
+        let unit = |index: usize| Value(self.0 + index as u32);
+        match count {
+            0..=4 => Values::from_buf_and_len(std::array::from_fn(unit), count),
+            _ => (0..count).map(unit).collect(),
+        }
+    }
 }
 
 /// The units of a tuple, lowest first.

@@ -179,14 +179,15 @@ impl Inst {
 
     pub fn writes_scc(&self) -> bool {
         self.op.has(Flags::WRITES_SCC)
-            || self.uses().iter().any(|source| matches!(source.kind, OperandKind::Symbol(..)))
+            || (self.op == Op::s_mov_b64
+                && self.uses().iter().any(|source| matches!(source.kind, OperandKind::Symbol(..))))
     }
 
     /// The bits that a plain move of a constant writes.
     pub fn constant(&self) -> Option<i64> {
         let is_move = matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64);
         let bits = self.operands.get(1).filter(|source| is_move && source.modifiers.is_empty())?.as_imm()?;
-        (self.modifiers == Modifiers::default()).then_some(bits)
+        (self.modifiers.is_empty()).then_some(bits)
     }
 
     /// Whether it can run again elsewhere: a vector operation with one result, which depends on its sources alone.

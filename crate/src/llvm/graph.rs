@@ -17,7 +17,7 @@ impl Function {
 
     pub fn phis(&self, block: BlockId) -> &[Value] {
         let insts = &self[block].insts;
-        &insts[..insts.iter().take_while(|&&value| self[value].op == Op::Phi).count()]
+        &insts[..insts.iter().take_while(|&&value| self[value].is_phi()).count()]
     }
 
     pub fn terminator(&self, block: BlockId) -> Value {

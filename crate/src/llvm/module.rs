@@ -86,6 +86,7 @@ pub struct Inst {
 
 impl Inst {
     /// An instruction that is in no block yet.
+    #[inline]
     pub fn new(op: Op, ty: Type, args: &[Value]) -> Self {
         // Spelled out, because copying a slice of unknown length calls `memcpy`.
         let args = match *args {
@@ -96,6 +97,10 @@ impl Inst {
             _ => Operands::from_slice(args),
         };
         Self { op, ty, flags: Flags::empty(), args, block: BlockId::NONE, origin: OriginId(0) }
+    }
+
+    pub fn is_phi(&self) -> bool {
+        matches!(self.op, Op::Phi)
     }
 
     /// Whether it stays even if nothing uses its result.

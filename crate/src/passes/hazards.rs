@@ -5,7 +5,7 @@
 
 use crate::analysis::registers::machine_form;
 use crate::ir::{BlockId, Cause, Exit, Function, InstId, Operand};
-use crate::target::hazard::{self, Clause, Rigor};
+use crate::target::hazard::{self, Clause, Footprint, Rigor};
 use crate::target::{Instruction, Op};
 
 /// The largest number of wait states in one `s_nop`.
@@ -16,6 +16,7 @@ const LONGEST_NOP: u8 = 16;
 struct Recent {
     id: InstId,
     inst: Instruction,
+    at_stake: Footprint,
     /// The wait states since.
     distance: u8,
     reach: u8,
@@ -44,7 +45,13 @@ impl Window {
             // The call and the wait that opens the callee come first.
             return self.debt_of_unknown_code(2);
         }
-        self.worst_debt(|recent| hazard::between(&recent.inst, next, Rigor::Emit).map(|h| (h.wait_states, h.rule)))
+        let footprint = Footprint::of(next);
+        self.worst_debt(|recent| {
+            let hazard = || hazard::between(&recent.inst, next, Rigor::Emit);
+            let is_possible = recent.at_stake.concerns(footprint);
+            debug_assert!(is_possible || hazard().is_none());
+            is_possible.then(hazard)?.map(|hazard| (hazard.wait_states, hazard.rule))
+        })
     }
 
     /// What the other side of a call or a return may owe, after `given` wait states.
@@ -104,7 +111,7 @@ impl Pass {
                 break;
             }
             let Some(next) = machine_form(inst) else { continue };
-            let mut debt = window.debt_of(&next);
+            let mut debt = if window.0.is_empty() { None } else { window.debt_of(&next) };
             if let Some((clause, last_member)) = &mut first_visit {
                 if debt.is_some() {
                     clause.end();
@@ -118,7 +125,13 @@ impl Pass {
             window.advance(debt.map_or(0, |debt| debt.wait_states) + hazard::wait_states(&next));
             let reach = hazard::reach(next.op);
             if first_visit.is_some() && reach > 0 {
-                window.0.push(Recent { id: inst.id, inst: next, distance: 0, reach });
+                window.0.push(Recent {
+                    id: inst.id,
+                    inst: next,
+                    at_stake: Footprint::at_stake(&next),
+                    distance: 0,
+                    reach,
+                });
             }
         }
         if function[block].exit == Exit::Return && function.kernel.is_none() {

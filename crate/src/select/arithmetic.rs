@@ -20,7 +20,7 @@ impl Selector<'_, '_> {
         let side = inst.args.iter().position(|&arg| is_invariant(arg))?;
         let (bound, counter) = (inst.args[side], inst.args[1 - side]);
         let phi = Some(&source[counter])
-            .filter(|phi| phi.op == Op::Phi && phi.ty == Type::I32 && block_of(phi.block) == cycles.header(cycle))?;
+            .filter(|phi| phi.is_phi() && phi.ty == Type::I32 && block_of(phi.block) == cycles.header(cycle))?;
         let is_step = |next: &&Inst| next.op == Op::Add && next.block == inst.block && next.args[0] == counter;
         let step = source.constant(phi.args.iter().map(|&input| &source[input]).find(is_step)?.args[1])?;
         Some([counter, bound].map(|value| {

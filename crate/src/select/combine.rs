@@ -31,20 +31,16 @@ impl Graph<'_> {
     pub fn combine(&mut self) {
         self.count_uses();
         // An instruction with SDWA selects cannot be fused any more, so those come second.
-        self.improve(|graph, node| graph.fused(node).filter(|_| node.modifiers == Modifiers::default()));
+        self.improve(|graph, node| graph.fused(node).filter(|_| node.modifiers.is_empty()));
         self.improve(|graph, node| {
-            graph
-                .with_parts(node)
-                .or_else(|| graph.with_mixed_precision(node))
-                .filter(|_| node.modifiers == Modifiers::default())
+            graph.with_parts(node).or_else(|| graph.with_mixed_precision(node)).filter(|_| node.modifiers.is_empty())
         });
     }
 
     /// The definition of a source that would go away if its one user did its work.
     pub fn absorbable(&self, src: Src) -> Option<&Node> {
         let node = &self[self.producer(src)?];
-        (node.uses == 1 && src.modifiers.is_empty() && self.is_near(node) && node.modifiers == Modifiers::default())
-            .then_some(node)
+        (node.uses == 1 && src.modifiers.is_empty() && self.is_near(node) && node.modifiers.is_empty()).then_some(node)
     }
 
     /// Whether a node's work may be repeated in the current block, which is in the same loops.

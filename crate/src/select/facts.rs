@@ -87,7 +87,7 @@ impl Facts {
 
 /// A loop's running minimum or maximum: quieting its first value once saves doing so in each iteration.
 fn is_running_extreme(function: &Function, control: &Control, users: &Users, value: Value) -> bool {
-    function[value].op == Op::Phi
+    function[value].is_phi()
         && control.cycles.headed_by(block_of(function[value].block)).is_some()
         && users.of(value).iter().all(|&user| matches!(function[user].op, Op::FMin | Op::FMax))
 }

@@ -16,6 +16,9 @@ pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function,
     let vcc_compares: Vec<_> = (0..graph.blocks.len()).map(|block| compare_for_vcc(graph, block)).collect();
     vcc_compares.iter().flatten().for_each(|&compare| graph[compare].to_vcc = true);
     let first = vec![Value::UNDEF; graph.node_count()];
+    function.reserve_values(graph.blocks.iter().map(|block| block.nodes.len() + 2).sum());
+    // Split edges and mask blocks are still to come.
+    function.blocks.reserve(3 * graph.blocks.len());
     let mut writer = Writer { graph, module, function, first, insts: Vec::new(), scc: None, detours: Vec::new() };
     for &id in graph.blocks.iter().flat_map(|block| &block.nodes) {
         if graph[id].uses > 0 || graph[id].role == Role::Effect {
@@ -65,10 +68,9 @@ impl Writer<'_> {
         if node.width == 0 || node.is_mask && node.to_vcc {
             return Value::UNDEF;
         }
-        let first =
-            self.function.new_values(if node.vector { File::Vector } else { File::Scalar }, node.width.into())[0];
         let name = self.module.origins[node.origin.index()].name;
-        let group = self.function.group_mut(first);
+        let group = self.function.new_group(if node.vector { File::Vector } else { File::Scalar }, node.width.into());
+        let first = group.first;
         group.is_mask = node.is_mask;
         group.name = (node.named && !name.is_empty()).then(|| self.module.text(name).into());
         if node.op.info().defs.len() == 2 && !node.to_vcc {
@@ -95,7 +97,11 @@ impl Writer<'_> {
                 Role::Phi => {
                     let inputs =
                         source.preds.iter().zip(&node.srcs).map(|(&pred, src)| (block_of(pred), self.values(src)));
-                    phis.push(Phi::new(run(self.first[id.0 as usize], node.width), inputs.collect(), self.span(node)));
+                    phis.push(Phi::new(
+                        self.first[id.0 as usize].run(node.width.into()),
+                        inputs.collect(),
+                        self.span(node),
+                    ));
                 }
                 Role::Debug(variable) => self.write_debug_value(node, VariableId(variable)),
                 _ if Some(id) == vcc || node.uses == 0 && node.role != Role::Effect => {}
@@ -156,7 +162,7 @@ impl Writer<'_> {
 
     fn write_entry(&mut self, nodes: &[NodeId]) {
         let input = |&id: &NodeId| match self.graph[id].role {
-            Role::Input(reg) => Some(Operand::from(run(self.first[id.0 as usize], self.graph[id].width)).at(reg)),
+            Role::Input(reg) => Some(Operand::from(self.first[id.0 as usize].run(self.graph[id].width.into())).at(reg)),
             _ => None,
         };
         let mut inputs: Vec<_> = nodes.iter().filter_map(input).collect();
@@ -196,12 +202,12 @@ impl Writer<'_> {
         } else if node.op.has(crate::target::Flags::READS_VCC) {
             srcs = &srcs[..info.uses.len()];
         }
-        let mask = |first| if node.to_vcc { Operand::vcc() } else { run(first, 2).into() };
+        let mask = |first: Value| if node.to_vcc { Operand::vcc() } else { first.run(2).into() };
         let result = match node.op {
             _ if node.width == 0 => None,
             _ if node.is_mask => Some(mask(first)),
-            Op::call => Some(Operand::from(run(first, node.width)).at(Reg::vgpr(0))),
-            _ => Some(run(first, node.width).into()),
+            Op::call => Some(Operand::from(first.run(node.width.into())).at(Reg::vgpr(0))),
+            _ => Some(first.run(node.width.into()).into()),
         };
         let carry = (info.defs.len() == 2).then(|| mask(Value(first.0 + u32::from(node.width))));
         let inst_id = self.function.new_inst_id();
@@ -235,7 +241,10 @@ impl Writer<'_> {
             Unit::Of(id, index) => Value(self.first[id.0 as usize].0 + u32::from(index)),
             _ => Value::UNDEF,
         };
-        self.graph.units(src).iter().map(value).collect()
+        match self.graph.units(src) {
+            [only] => Values::from_buf_and_len([value(only); 4], 1),
+            units => units.iter().map(value).collect(),
+        }
     }
 
     fn operand(&self, src: &Src) -> Operand {
@@ -248,8 +257,4 @@ impl Writer<'_> {
         };
         Operand { modifiers: src.modifiers, ..operand }
     }
-}
-
-fn run(first: Value, count: u8) -> Values {
-    (first.0..first.0 + u32::from(count)).map(Value).collect()
 }

@@ -61,7 +61,7 @@ impl Graph<'_> {
     fn narrow(&self, half: Half) -> Option<Narrow> {
         let node = &self[self.producer(half.whole.plain()).filter(|_| !half.is_high)?];
         if !self.is_near(node)
-            || node.modifiers != Default::default()
+            || !node.modifiers.is_empty()
             || node.srcs.iter().any(|src| src.modifiers.contains(SourceModifiers::ABS))
         {
             return None;

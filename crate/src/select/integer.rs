@@ -47,7 +47,7 @@ const FORMS: [(Binary, llvm::Op, Op, Op); 15] = [
 
 impl Binary {
     pub fn of(op: llvm::Op) -> Option<Self> {
-        FORMS.iter().find(|form| form.1 == op).map(|form| form.0)
+        FORMS.iter().find(|form| op.is(form.1)).map(|form| form.0)
     }
 
     pub fn of_vector(op: Op) -> Option<Self> {

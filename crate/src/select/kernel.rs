@@ -3,7 +3,7 @@
 use super::linkage::{Linkage, Needs};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, ArgumentKind, Budget, Kernel, KernelArgument};
-use crate::llvm::{self, Attributes, FunctionId, Module, Op, Query, Space, Type};
+use crate::llvm::{self, Access, Attributes, FunctionId, Module, Op, Query, Space, Type};
 use crate::target::abi::{Input, Inputs};
 
 const LDS_BYTES: u64 = 1 << 16;
@@ -71,7 +71,12 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
         flush_f16_f64_denormals: source.attributes.flush_f16_f64,
     };
     if usage.needs.contains(Needs::IMPLICIT_ARGS) {
-        let services = SERVICES.iter().filter(|service| usage.makes_calls || may_read(source, service.0));
+        let loads = kernarg_loads(source);
+        let may_read = |hidden_offset: u32| {
+            let place = u64::from(source.implicit_offset() + hidden_offset);
+            loads.iter().any(|&(start, bytes)| start.is_none_or(|start| place.wrapping_sub(start) < bytes))
+        };
+        let services = SERVICES.iter().filter(|service| usage.makes_calls || may_read(service.0));
         kernel.arguments.extend(HIDDEN_ARGUMENTS.iter().chain(services).map(|&(offset, size, kind)| KernelArgument {
             name: String::new(),
             offset: source.implicit_offset() + offset,
@@ -86,20 +91,15 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
     function
 }
 
-/// Whether a kernel computes an address in the hidden arguments from which a scalar load could reach this one.
-fn may_read(function: &llvm::Function, hidden_offset: u32) -> bool {
-    let place = u64::from(function.implicit_offset() + hidden_offset);
-    let mut insts = function.blocks.iter().flat_map(|block| &block.insts).map(|&value| &function[value]);
-    insts.any(|inst| {
-        let Op::Load(access) = inst.op else { return false };
-        let address = &function[inst.args[0]];
-        access.space == Space::Constant
-            && address.op == Op::PtrAdd
-            && function[address.args[0]].op == Op::Query(Query::KernargPtr)
-            && function
-                .constant(address.args[1])
-                .is_none_or(|start| place.wrapping_sub(start) < u64::from(access.bytes))
-    })
+/// The offset, if it is constant, and the size of each load from the kernel's arguments.
+fn kernarg_loads(function: &llvm::Function) -> Vec<(Option<u64>, u64)> {
+    let load = |value: llvm::Value| {
+        let Op::Load(access @ Access { space: Space::Constant, .. }) = function[value].op else { return None };
+        let address = &function[function[value].args[0]];
+        (address.op == Op::PtrAdd && function[address.args[0]].op == Op::Query(Query::KernargPtr))
+            .then(|| (function.constant(address.args[1]), access.bytes.into()))
+    };
+    function.insts().filter_map(load).collect()
 }
 
 fn max_workgroup_size(attributes: &Attributes) -> u32 {

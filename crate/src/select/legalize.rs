@@ -220,7 +220,7 @@ impl Graph<'_> {
             slot.class == Class::Source && srcs[index].constant().is_some() && !is_inline_constant(srcs[index], slot.ty)
         };
         if let Some(index) = (0..slots.len()).find(|&index| is_literal(srcs, index))
-            && modifiers == Modifiers::default()
+            && modifiers.is_empty()
             && let Some(short) = self.with_literal(op, srcs, index)
         {
             return short;

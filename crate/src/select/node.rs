@@ -98,7 +98,7 @@ impl Node {
 
     /// It has no modifier, on itself or on a source.
     pub fn is_plain(&self) -> bool {
-        self.modifiers == Modifiers::default() && self.srcs.iter().all(|src| src.modifiers.is_empty())
+        self.modifiers.is_empty() && self.srcs.iter().all(|src| src.modifiers.is_empty())
     }
 
     pub fn fingerprint(&self) -> u64 {

@@ -127,7 +127,7 @@ impl Pairing<'_, '_> {
                 self.write =
                     if self.write.is_some_and(|first| self.pair_writes(first, id).is_some()) { None } else { Some(id) };
             }
-            op if packed_form(op).is_some() && node.role == Role::Pure && node.modifiers == Modifiers::default() => {
+            op if packed_form(op).is_some() && node.role == Role::Pure && node.modifiers.is_empty() => {
                 let waiting = std::mem::take(&mut self.arithmetic);
                 self.arithmetic = self.meet(waiting, id, Self::pair_arithmetic);
             }

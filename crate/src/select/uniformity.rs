@@ -87,7 +87,7 @@ impl Values<'_> {
     fn mark_phis(&mut self, block: BlockId) {
         let function = self.function;
         let insts = function.blocks[block.index()].insts.iter();
-        insts.take_while(|&&value| function[value].op == Op::Phi).for_each(|&phi| self.mark(phi));
+        insts.take_while(|&&value| function[value].is_phi()).for_each(|&phi| self.mark(phi));
     }
 
     /// Marks those users of the blocks' values that stand in a block for which `is_elsewhere` holds.

@@ -1,6 +1,6 @@
 //! The wait states that software must put between two instructions, because the hardware does not interlock them.
 
-use super::{Arg, Class, Element, Flags, Format, Instruction, Matrix, Op, Reg, RegRange, RegSet, Sdwa};
+use super::{Arg, Bank, Class, Element, Flags, Format, Instruction, Matrix, Op, Reg, RegRange, RegSet, Sdwa};
 
 /// LLVM and AMD's manual disagree on a few rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +74,45 @@ pub fn reach(op: Op) -> u8 {
         Format::Sop1 | Format::Sop2 => 1,
         Format::Ds | Format::Global | Format::Flat | Format::Scratch | Format::Buffer => 2,
         _ => 0,
+    }
+}
+
+/// A bit for each register that an instruction names, with many registers to a bit.
+#[derive(Clone, Copy)]
+pub struct Footprint(u64);
+
+impl Footprint {
+    pub fn of(inst: &Instruction) -> Self {
+        Self::of_args(&inst.args)
+    }
+
+    /// What a later instruction must name for [`between`] to find anything.
+    pub fn at_stake(inst: &Instruction) -> Self {
+        let format = inst.op.format();
+        let is_special = |regs: RegRange| match format.is_salu() {
+            true => regs.first == Reg::M0,
+            false => regs.first.bank() == Bank::Special,
+        };
+        match format {
+            Format::Mfma | Format::Sopk => Self(!0),
+            _ if inst.op.has(Flags::WRITES_EXEC) || inst.written().any(is_special) => Self(!0),
+            _ if format.is_salu() => Self(0),
+            _ if format.is_valu() => Self::of_args(inst.defs()),
+            _ => Self::of(inst),
+        }
+    }
+
+    fn of_args(args: &[Arg]) -> Self {
+        let bits = |regs: RegRange| {
+            ((1u64 << regs.size) - 1)
+                .rotate_left(u32::from(regs.first.index()) + 40 * u32::from(regs.first.is_vector()))
+        };
+        Self(args.iter().filter_map(|arg| arg.regs()).fold(0, |all, regs| all | bits(regs)))
+    }
+
+    /// Whether a hazard is possible between an instruction that has this at stake and one with that footprint.
+    pub fn concerns(self, later: Self) -> bool {
+        self.0 == !0 || self.0 & later.0 != 0
     }
 }
 

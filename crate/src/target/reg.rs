@@ -96,6 +96,10 @@ impl RegRange {
         }
     }
 
+    pub fn special_name(self) -> &'static str {
+        SPECIAL_NAMES.iter().find(|(_, range)| *range == self).map_or("?", |(name, _)| name)
+    }
+
     pub fn is_aligned(self) -> bool {
         self.first.bank() == Bank::Special
             || usize::from(self.first.index()).is_multiple_of(Self::alignment(self.first.is_vector(), self.size.into()))
@@ -122,10 +126,7 @@ impl fmt::Display for RegRange {
             Bank::Sgpr => 's',
             Bank::Vgpr => 'v',
             Bank::Agpr => 'a',
-            Bank::Special => {
-                return f
-                    .write_str(SPECIAL_NAMES.iter().find(|(_, range)| range == self).map_or("?", |(name, _)| name));
-            }
+            Bank::Special => return f.write_str(self.special_name()),
         };
         match (self.first.index(), u16::from(self.size)) {
             (index, 1) => write!(f, "{letter}{index}"),
@@ -184,10 +185,14 @@ impl RegSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Reg> + use<> {
-        self.0.into_iter().enumerate().flat_map(|(index, word)| {
-            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| Reg(index as u16 * 64 + rest.trailing_zeros() as u16))
+        let (mut words, mut index) = (self.0, 0);
+        std::iter::from_fn(move || {
+            while *words.get(index)? == 0 {
+                index += 1;
+            }
+            let bit = words[index].trailing_zeros();
+            words[index] &= words[index] - 1;
+            Some(Reg(index as u16 * 64 + bit as u16))
         })
     }
 }

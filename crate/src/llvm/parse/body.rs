@@ -164,8 +164,8 @@ impl<'a> Parser<'a> {
         } else {
             self.define(inst, name)?
         };
-        if op == Op::Phi {
-            let is_first = self.function[block].insts.last().is_none_or(|&last| self.function[last].op == Op::Phi);
+        if op.is(Op::Phi) {
+            let is_first = self.function[block].insts.last().is_none_or(|&last| self.function[last].is_phi());
             self.require(is_first && block.0 != 0, span, "phis come first in a block, and not in the entry block")?;
             self.body.phis.push((value, std::mem::take(&mut self.body.phi_sources)));
         }
@@ -260,7 +260,7 @@ impl<'a> Parser<'a> {
     }
 
     fn check_names(&mut self) -> Parsed<()> {
-        let values = self.function.values.iter().filter(|inst| inst.op == FORWARD);
+        let values = self.function.values.iter().filter(|inst| inst.op.is(FORWARD));
         let blocks = self.function.blocks.iter().filter(|block| block.insts.is_empty());
         let missing: Vec<Span> =
             values.map(|inst| self.module.origin(inst).name).chain(blocks.map(|block| block.name)).collect();

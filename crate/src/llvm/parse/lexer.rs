@@ -57,20 +57,21 @@ fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
 
 /// The first token at or after a position.
 pub fn token_at(source: &str, at: usize) -> Token<'_> {
-    // Nearly all tokens are a comma, a keyword or a plain local name, after at most one space.
+    // Nearly all tokens are a mark, a keyword, a number or a plain local name, after at most one space.
     let bytes = source.as_bytes();
     let start = at + usize::from(bytes.get(at) == Some(&b' '));
     let (kind, from) = match bytes.get(start) {
-        Some(&mark @ (b',' | b'=' | b'(' | b')')) => {
+        Some(&mark @ (b',' | b'=' | b'(' | b')' | b'[' | b']')) => {
             return Token { kind: Kind::Mark(mark), text: "", span: Span::new(start, start + 1) };
         }
         Some(b'a'..=b'z') => (Kind::Word, start),
         Some(b'%') => (Kind::Local, start + 1),
+        Some(b'0'..=b'9') => (Kind::Number, start),
         _ => return any_token_at(source, start),
     };
     let end = skip_while(bytes, from, |byte| IN_NAME[byte as usize]);
     match bytes.get(end) {
-        Some(b':' | b'"') => any_token_at(source, start),
+        Some(b':' | b'"' | b'+') => any_token_at(source, start),
         _ => Token { kind, text: &source[from..end], span: Span::new(start, end) },
     }
 }

@@ -110,6 +110,15 @@ impl Parser<'_> {
             "bfloat" => Type::BF16,
             "void" => Type::Void,
             "ptr" => {
+                // The usual spelling need not be taken apart.
+                if let Some((b" addrspace(", [digit, b')', ..])) =
+                    self.source.as_bytes()[span.end as usize..].split_first_chunk()
+                    && let Some(space) =
+                        char::from(*digit).to_digit(10).and_then(|number| Space::from_number(number.into()))
+                {
+                    self.seek(span.end as usize + " addrspace(1)".len());
+                    return Ok(Type::Ptr(space));
+                }
                 self.advance();
                 return Ok(Type::Ptr(self.address_space()?.unwrap_or(Space::Flat)));
             }

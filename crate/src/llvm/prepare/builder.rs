@@ -8,7 +8,6 @@ use crate::llvm::known_bits::low_bits;
 use crate::llvm::{
     Block, BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
 };
-use crate::sort;
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -68,10 +67,10 @@ impl Builder {
     pub fn finish(self) -> Function {
         let mut function = self.function;
         function.blocks.iter_mut().zip(self.terminators).for_each(|(block, last)| block.insts.push(last));
-        let values = &function.values;
-        sort::by_key(&mut function.blocks[0].insts, |value| {
-            !matches!(values[value.index()].op, Op::Argument(_) | Op::Query(_))
-        });
+        let is_input = |value: &mut Value| matches!(function.values[value.index()].op, Op::Argument(_) | Op::Query(_));
+        let entry = &mut function.blocks[0].insts;
+        let inputs: Vec<Value> = entry.extract_if(.., is_input).collect();
+        entry.splice(..0, inputs);
         function.dominators = Some(self.dominators);
         super::control::simplify(&mut function);
         function
@@ -96,13 +95,13 @@ impl Builder {
     /// The first operand, if this operation made the value.
     pub fn operand_of(&self, op: Op, value: Value) -> Option<Value> {
         let inst = self.inst(value);
-        (inst.op == op).then(|| inst.args[0])
+        inst.op.is(op).then(|| inst.args[0])
     }
 
     /// The operands, if this operation made the value from another and a constant.
     pub fn with_constant(&self, op: Op, value: Value) -> Option<(Value, u64)> {
         let inst = self.inst(value);
-        if inst.op == op { Some((inst.args[0], self.bits(inst.args[1])?)) } else { None }
+        if inst.op.is(op) { Some((inst.args[0], self.bits(inst.args[1])?)) } else { None }
     }
 
     fn push(&mut self, inst: Inst, known: KnownBits) -> Value {
@@ -112,9 +111,9 @@ impl Builder {
         self.links.push(Links { user: Value::NONE, sibling: Value::NONE });
         if op.is_terminator() {
             self.terminators[block.index()] = value;
-        } else if op == Op::Phi {
+        } else if matches!(op, Op::Phi) {
             let insts = &self.function[block].insts;
-            let end = insts.partition_point(|&value| self.function[value].op == Op::Phi);
+            let end = insts.partition_point(|&value| self.function[value].is_phi());
             self.function[block].insts.insert(end, value);
         } else if block != BlockId::NONE {
             self.function[block].insts.push(value);
@@ -129,15 +128,14 @@ impl Builder {
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        let bits = bits & low_bits(ty.bits());
-        if let Some(&value) = self.constants.get(&(bits, ty)) {
+        let (bits, next) = (bits & low_bits(ty.bits()), Value(self.function.values.len() as u32));
+        let value = *self.constants.entry((bits, ty)).or_insert(next);
+        if value != next {
             return value;
         }
         let inst = Inst::new(Op::Const(bits), ty, &[]);
         let known = KnownBits::of(&self.function, &inst);
-        let value = self.push(inst, known);
-        self.constants.insert((bits, ty), value);
-        value
+        self.push(inst, known)
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
@@ -177,8 +175,9 @@ impl Builder {
         let mut earlier = self.links[newest].user;
         for _ in 0..SEARCHED {
             let Some(other) = self.function.values.get_mut(earlier.index()) else { break };
-            if other.args.iter().eq(&inst.args)
-                && (other.op, other.ty) == (inst.op, inst.ty)
+            if other.op.is(inst.op)
+                && other.args.iter().eq(&inst.args)
+                && other.ty == inst.ty
                 && self.dominators.dominates(other.block, inst.block)
             {
                 // It now stands for both, so it keeps only what both promise.

@@ -76,7 +76,7 @@ pub fn simplify(function: &mut Function) {
             for &value in &moved {
                 let inst = &mut function[value];
                 inst.block = block;
-                inst.op = if inst.op == Op::Phi { Op::Bitcast } else { inst.op };
+                inst.op = if inst.is_phi() { Op::Bitcast } else { inst.op };
             }
             function[block].insts.pop();
             function[block].insts.extend(moved);

@@ -7,7 +7,7 @@
 use smallvec::smallvec;
 
 use crate::ir::{File, Function, Inst, Operand, OperandKind, Value, Values};
-use crate::target::{Class, Dpp, Format, Modifiers, Op, Reg, legal};
+use crate::target::{Class, Dpp, Format, Op, Reg, legal};
 use crate::trace::dpp::{Refusal, Unshrinkable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,9 +77,7 @@ impl Shuffle {
             None => site.carry_is_used || site.vcc_live_after,
         });
         let unshrinkable = match user.op.format() {
-            Format::Vop1 | Format::Vop2 | Format::Vopc if user.modifiers != Modifiers::default() => {
-                Unshrinkable::Modifiers
-            }
+            Format::Vop1 | Format::Vop2 | Format::Vopc if !user.modifiers.is_empty() => Unshrinkable::Modifiers,
             Format::Vop2 if loses_carry => Unshrinkable::CarryUsed,
             Format::Vop1 | Format::Vop2 | Format::Vopc => {
                 return self.fuse_short(user, site).map_err(|reason| (reason, None));

@@ -214,7 +214,7 @@ impl<'a> Combiner<'a> {
         };
         while let Some(inst) = self.definition(value)
             && matches!(inst.op, Op::copy | Op::v_mov_b32 | Op::s_mov_b32)
-            && inst.modifiers == Default::default()
+            && inst.modifiers.is_empty()
         {
             match (inst.uses()[0].kind, &inst.uses()[0].values[..]) {
                 (OperandKind::Imm(bits), _) if inst.defs()[0].size() == 1 => return Old::Constant(bits as u32),

@@ -1,8 +1,6 @@
 //! Repairs scalar SSA on the linear CFG. A definition that every lane passes may be one that the wave can skip; its
 //! uses then read a phi whose other inputs are undefined.
 
-use smallvec::SmallVec;
-
 use super::masks::Carried;
 use super::variables::{Phis, Purpose};
 use crate::analysis::dominators::Dominators;
@@ -28,12 +26,17 @@ struct Use {
 pub fn repair(function: &mut Function, phis: &mut Phis, frontiers: &Frontiers, carried: &[Carried], trace: &mut Trace) {
     let mut home = vec![None; function.value_count()];
     for &id in &function.layout {
-        let results = function[id].phis.iter().flat_map(|phi| phi.def.iter().copied());
-        let defined = results.chain(function[id].insts.iter().flat_map(|inst| inst.defined()));
-        let scalars: SmallVec<[Value; 16]> = defined.filter(|&value| function.file(value) == File::Scalar).collect();
-        scalars.iter().for_each(|value| home[value.index()] = Some(id));
-        if !scalars.is_empty() && function[id].is_logical() && trace.wants(Level::Detail) {
-            trace.record(|| event::ScanLiveOuts { scope: id, considered: scalars.to_vec() });
+        let (is_told, mut considered) = (function[id].is_logical() && trace.wants(Level::Detail), Vec::new());
+        let mut define = |values: &Values| {
+            for &value in values.iter().filter(|&&value| !value.is_undef() && function.file(value) == File::Scalar) {
+                home[value.index()] = Some(id);
+                considered.extend(is_told.then_some(value));
+            }
+        };
+        function[id].phis.iter().for_each(|phi| define(&phi.def));
+        function[id].insts.iter().for_each(|inst| inst.defs().iter().for_each(|result| define(&result.values)));
+        if !considered.is_empty() {
+            trace.record(|| event::ScanLiveOuts { scope: id, considered });
         }
     }
     let mut uses = find_broken_uses(function, &Dominators::new(phis.cfg), &home);

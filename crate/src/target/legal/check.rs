@@ -4,13 +4,18 @@ use super::{
     Encoding, has_dpp, has_fields_for, has_sdwa, is_inline, is_literal, literal, masks_are_vcc, offset_range,
     takes_modifiers,
 };
-use crate::target::{Arg, Bank, Class, Flags, Format, Instruction, Op, Reg, RegRange, Slot, SourceModifiers, Type};
+use crate::target::{
+    Arg, Bank, Class, Flags, Format, Instruction, Op, OpInfo, Reg, RegRange, Slot, SourceModifiers, Type,
+};
 
 /// The smallest encoding that holds the instruction, or why none does.
 pub fn encoding(inst: &Instruction) -> Result<Encoding, String> {
     let encoding = Encoding::of(inst);
-    for (index, (slot, arg)) in inst.slots().zip(inst.args).enumerate() {
-        check_operand(inst, slot, arg).map_err(|need| format!("operand {} of {} {need}", index + 1, inst.op.name()))?;
+    let OpInfo { defs, uses, name, .. } = inst.op.info();
+    for index in 0..defs.len() + uses.len() {
+        let slot = defs.get(index).unwrap_or_else(|| &uses[index - defs.len()]);
+        check_operand(inst, *slot, inst.args[index])
+            .map_err(|need| format!("operand {} of {name} {need}", index + 1))?;
     }
     let checked = check_constants(inst, encoding).and(check_modifiers(inst, encoding)).and(check_overlaps(inst));
     checked.map(|()| encoding).map_err(|problem| format!("{} {problem}", inst.op.name()))
@@ -82,20 +87,29 @@ fn all_equal(mut items: impl Iterator<Item: PartialEq>) -> bool {
 
 fn check_constants(inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
     let (op, format) = (inst.op, inst.op.format());
-    let literals = || op.info().uses.iter().zip(inst.uses()).filter_map(|(&slot, &arg)| literal(op, slot, arg));
+    // The first literal, and whether there is another. Likewise for all that rides the constant bus.
+    let (mut word, mut has_second_word) = (None, false);
+    let (mut rider, mut has_second_rider) = (op.has(Flags::READS_VCC).then_some(Arg::Regs(Reg::VCC.range(2))), false);
+    for (&slot, &arg) in op.info().uses.iter().zip(inst.uses()) {
+        let scalar = match arg {
+            Arg::Regs(regs) if regs.first.is_vector() || (op == Op::v_writelane_b32 && regs == Reg::M0.range(1)) => {
+                None
+            }
+            Arg::Regs(_) => Some(arg),
+            _ => literal(op, slot, arg).inspect(|&own| has_second_word |= *word.get_or_insert(own) != own),
+        };
+        has_second_rider |= scalar.is_some_and(|own| *rider.get_or_insert(own) != own);
+    }
     let takes_literal = match encoding {
         Encoding::Plain => format.is_salu() || format == Format::Vop2,
         _ => encoding == Encoding::E32,
     };
-    require(takes_literal || literals().next().is_none(), "has no room for a literal constant in this form")?;
-    require(all_equal(literals()), "has room for only one literal constant")?;
+    require(takes_literal || word.is_none(), "has no room for a literal constant in this form")?;
+    require(!has_second_word, "has room for only one literal constant")?;
     if !format.is_valu() {
         return Ok(());
     }
-    let is_free = |arg: &Arg| op == Op::v_writelane_b32 && *arg == Arg::Regs(Reg::M0.range(1));
-    let scalars = inst.uses().iter().copied().filter(|arg| arg.regs().is_some() && !arg.is_vector() && !is_free(arg));
-    let implicit = op.has(Flags::READS_VCC).then_some(Arg::Regs(Reg::VCC.range(2)));
-    require(all_equal(scalars.chain(literals()).chain(implicit)), "can read only one SGPR or literal, masks included")?;
+    require(!has_second_rider, "can read only one SGPR or literal, masks included")?;
     let mut sources = inst.uses().iter().zip(op.info().uses).skip(1).filter(|(_, slot)| slot.class == Class::Source);
     let is_short = encoding == Encoding::Plain && format == Format::Vop2;
     require(!is_short || sources.all(|(arg, _)| arg.is_vector()), "needs a VGPR as its second register source")

@@ -74,7 +74,7 @@ pub fn takes_clamp(op: Op) -> bool {
 
 /// Whether some encoding of the opcode has a field for each modifier that is set.
 pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
-    if *modifiers == Modifiers::default() {
+    if modifiers.is_empty() {
         return true;
     }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
@@ -126,7 +126,7 @@ impl Encoding {
             Encoding::Sdwa
         } else if !has_two_encodings(inst.op) {
             Encoding::Plain
-        } else if inst.modifiers == Modifiers::default()
+        } else if inst.modifiers.is_empty()
             && inst.source_modifiers.iter().all(|modifiers| modifiers.is_empty())
             && inst.uses().get(1).is_none_or(|arg| arg.is_vector())
             && masks_are_vcc(inst)

@@ -35,11 +35,14 @@ fn is_reserved(name: &str) -> bool {
 
 /// Most of what the emitter prints is register numbers, and `write!` is several times slower than this.
 fn write_small(out: &mut String, number: u16) {
-    for unit in [100, 10, 1] {
-        if number >= unit || unit == 1 {
-            out.push(char::from(b'0' + (number / unit % 10) as u8));
-        }
+    let digit = |unit: u16| char::from(b'0' + (number / unit % 10) as u8);
+    if number >= 100 {
+        out.push(digit(100));
     }
+    if number >= 10 {
+        out.push(digit(10));
+    }
+    out.push(digit(1));
 }
 
 pub fn write_register(out: &mut String, regs: RegRange) {
@@ -47,7 +50,7 @@ pub fn write_register(out: &mut String, regs: RegRange) {
         Bank::Sgpr => 's',
         Bank::Vgpr => 'v',
         Bank::Agpr => 'a',
-        Bank::Special => return write!(out, "{regs}").unwrap_or(()),
+        Bank::Special => return out.push_str(regs.special_name()),
     });
     let first = regs.first.index();
     if regs.size == 1 {
@@ -70,8 +73,10 @@ pub fn write_constant(out: &mut String, op: Op, slot: Slot, bits: i64) {
         }
         _ => {}
     }
+    if (0..=64).contains(&value) {
+        return write_small(out, value as u16);
+    }
     _ = match (slot.ty, legal::inline_float(bits, slot.ty)) {
-        _ if (0..=64).contains(&value) => return write_small(out, value as u16),
         // The unsigned comparisons refuse a minus sign.
         _ if is_field => write!(out, "{:#x}", bits as u16),
         _ if (-16..0).contains(&value) || (value < 0 && op.format() == Format::Smem) => write!(out, "{value}"),
@@ -98,8 +103,14 @@ pub fn write_instruction(out: &mut String, inst: &Instruction) {
     out.push_str(op.mnemonic());
     out.push_str(Encoding::of(inst).suffix());
     for (index, slot) in inst.slots().enumerate().filter(|(_, slot)| !slot.tied) {
-        out.push_str(if index == 0 { " " } else { ", " });
-        write_source(out, op, slot, args[index], inst.source_modifiers[index]);
+        if index > 0 {
+            out.push(',');
+        }
+        out.push(' ');
+        match inst.source_modifiers[index] {
+            applied if applied.is_empty() => write_argument(out, op, slot, args[index]),
+            applied => write_source(out, op, slot, args[index], applied),
+        }
     }
     write_modifiers(out, op, &modifiers);
 }
@@ -115,18 +126,23 @@ fn write_source(out: &mut String, op: Op, slot: Slot, arg: Arg, modifiers: Sourc
         _ => ("", ""),
     };
     out.push_str(before);
+    write_argument(out, op, slot, arg);
+    out.push_str(after);
+}
+
+#[inline]
+fn write_argument(out: &mut String, op: Op, slot: Slot, arg: Arg) {
     match arg {
         Arg::Regs(regs) => write_register(out, regs),
         Arg::Imm(bits) => write_constant(out, op, slot, bits),
         Arg::Off => out.push_str("off"),
         Arg::Symbol => {}
     }
-    out.push_str(after);
 }
 
 /// Writes each modifier with a space before it.
 pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
-    if *modifiers == Modifiers::default() {
+    if modifiers.is_empty() {
         return;
     }
     let flag = |out: &mut String, name: &str, is_set: bool| out.extend([" ", name].into_iter().filter(|_| is_set));

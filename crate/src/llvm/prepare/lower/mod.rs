@@ -82,7 +82,7 @@ impl Lower<'_, '_> {
             self.builder.block = block;
             for &value in &old[block].insts {
                 self.builder.origin = old[value].origin;
-                let parts = if old[value].op == Op::Phi { self.phi(value) } else { self.instruction(&old[value]) };
+                let parts = if old[value].is_phi() { self.phi(value) } else { self.instruction(&old[value]) };
                 self.define(value, &parts);
                 self.check_size()?;
             }
