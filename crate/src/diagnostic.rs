@@ -75,7 +75,7 @@ impl<'a> LineIndex<'a> {
     pub fn new(source: &'a str) -> Self {
         let bytes = source.as_bytes();
         let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        let later = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at as u32 + 1);
+        let later = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| ends_line(at)).map(|at| at as u32 + 1);
         Self { source, starts: std::iter::once(0).chain(later).collect() }
     }
 

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::{Event, Field};
 use crate::ir::{BlockId, Value};
+use crate::target::syntax::write_register;
 
 /// How the values and blocks of one function are spelled.
 pub trait Names {
@@ -17,18 +18,18 @@ impl Event {
     }
 
     fn expand(&self, out: &mut String, mut template: &str, names: &dyn Names) {
-        while let Some((before, rest)) = template.split_once('{') {
+        while let Some((before, rest)) = split(template, b'{') {
             out.push_str(before);
             let mut depth = 1;
-            let closes = |c| {
-                depth += i32::from(c == '{') - i32::from(c == '}');
+            let closes = |byte| {
+                depth += i32::from(byte == b'{') - i32::from(byte == b'}');
                 depth == 0
             };
-            let (hole, after) = rest.split_at(rest.find(closes).unwrap_or(rest.len()));
-            let (name, choice) = hole.split_once('?').map_or((hole, None), |(name, choice)| (name, Some(choice)));
+            let (hole, after) = rest.split_at(rest.bytes().position(closes).unwrap_or(rest.len()));
+            let (name, choice) = split(hole, b'?').map_or((hole, None), |(name, choice)| (name, Some(choice)));
             match (self.field(name), choice) {
                 (Some(field), Some(choice)) => {
-                    let (yes, no) = choice.split_once('|').unwrap_or((choice, ""));
+                    let (yes, no) = split(choice, b'|').unwrap_or((choice, ""));
                     self.expand(out, if field.is_set() { yes } else { no }, names);
                 }
                 (Some(field), None) => field.write(out, names),
@@ -42,21 +43,33 @@ impl Event {
     /// One JSON object, with the kind, the function, the fields and the sentence.
     pub fn write_json(&self, out: &mut String, function: &str, names: &dyn Names) {
         out.extend(["{\"kind\":\"", self.kind.name, "\",\"function\":"]);
-        write_json_string(out, function);
+        write_json_string(out, |out| out.push_str(function));
         for (name, field) in self.kind.fields.iter().zip(&self.fields).filter(|(name, _)| **name != "function") {
             out.extend([",\"", name, "\":"]);
             field.write_json(out, names);
         }
-        let mut sentence = String::new();
-        self.write_sentence(&mut sentence, names);
         out.push_str(",\"sentence\":");
-        write_json_string(out, &sentence);
+        write_json_string(out, |out| self.write_sentence(out, names));
         out.push('}');
     }
 }
 
-fn write_json_string(out: &mut String, text: &str) {
-    out.push_str(&serde_json::to_string(text).expect("a string is valid JSON"));
+/// `split_once` is slow to start, and these pieces are short.
+fn split(text: &str, mark: u8) -> Option<(&str, &str)> {
+    text.bytes().position(|byte| byte == mark).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// Nearly all text can stay as it is written.
+fn write_json_string(out: &mut String, write: impl FnOnce(&mut String)) {
+    let start = out.len();
+    out.push('"');
+    write(out);
+    if out[start + 1..].bytes().fold(false, |found, byte| found | matches!(byte, ..b' ' | b'"' | b'\\')) {
+        let escaped = serde_json::to_string(&out[start + 1..]).expect("a string is valid JSON");
+        out.replace_range(start.., &escaped);
+    } else {
+        out.push('"');
+    }
 }
 
 impl Field {
@@ -77,7 +90,7 @@ impl Field {
             Field::Word(word) => out.write_str(word),
             Field::Inst(id, text) if text.is_empty() => write!(out, "{id:?}"),
             Field::Text(text) | Field::Inst(_, text) => out.write_str(text),
-            Field::Regs(regs) => write!(out, "{regs}"),
+            Field::Regs(regs) => return write_register(out, *regs),
             Field::Slot(slot) => write!(out, "{slot:?}"),
             Field::Range(start, end) => write!(out, "[{start}, {end})"),
             Field::Value(value) => return names.write_values(out, &[*value]),
@@ -118,11 +131,7 @@ impl Field {
                 }
                 out.write_char(']')
             }
-            _ => {
-                let mut text = String::new();
-                self.write(&mut text, names);
-                return write_json_string(out, &text);
-            }
+            _ => return write_json_string(out, |out| self.write(out, names)),
         };
     }
 }
