@@ -15,7 +15,7 @@ const WIDEST_PATCHWORK: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub struct Group {
     /// When each column is taken.
-    pub columns: SmallVec<[Ranges; 1]>,
+    pub columns: SmallVec<[Ranges; 2]>,
     pub members: SmallVec<[Value; 2]>,
     /// The first column's register must leave `residue` when divided by `align`.
     pub align: u8,

@@ -73,16 +73,19 @@ impl<'a> Task<'a> {
         Self { function, trace, graph, frame, file, usable, call_safe }
     }
 
+    #[inline]
     pub fn owns(&self, value: Value) -> bool {
         !value.is_undef() && self.function.file(value) == self.file
     }
 
     /// Whether the operand is made of this file's values. After normalisation, none of them is undefined.
+    #[inline(always)]
     pub fn owns_operand(&self, operand: &Operand) -> bool {
         operand.values.first().is_some_and(|&value| self.owns(value))
     }
 
     /// This file's operands of an instruction, with their indices. A debug marker has none.
+    #[inline(always)]
     pub fn operands<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
         let has_any = self.frame.may_touch(inst, self.file) && inst.op != Op::debug_value;
         let operands = if has_any { &inst.operands[..] } else { &[] };

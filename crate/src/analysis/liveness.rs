@@ -56,7 +56,8 @@ impl Liveness {
             }
         }
 
-        let travellers: Vec<Value> = needs.keys().map(Value::new).collect();
+        let mut travellers = Vec::with_capacity(needs.item_count());
+        needs.keys().for_each(|key| travellers.push(Value::new(key)));
         let mut walk = Walk::new(cfg);
         // The bits that each party has in each set, party by party.
         let mut shares: Vec<(&[Value], usize, u64)> = Vec::with_capacity(2 * cfg.order().len());
@@ -91,6 +92,11 @@ impl Liveness {
             }
         }
         Some(Self { values, starts })
+    }
+
+    /// The sizes of all the sets together.
+    pub fn total(&self) -> usize {
+        self.values.len()
     }
 
     fn set(&self, set: usize) -> &[Value] {

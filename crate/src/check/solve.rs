@@ -1,5 +1,7 @@
 //! The fixed point of the names of one file. Names are only ever lost, so an objection at any stage is final.
 
+use smallvec::SmallVec;
+
 use super::Objection;
 use super::machine::Machine;
 use super::state::State;
@@ -15,21 +17,21 @@ pub fn solve(machine: &mut Machine, file: File) -> Result<Vec<Option<State>>, Ob
     tops[cfg.entry().index()] = Some(machine.state_on_entry(file));
     let mut pending = vec![false; cfg.block_count()];
     pending[cfg.entry().index()] = true;
-    let mut again = true;
+    let (mut again, mut bottom, mut spare) = (true, State::default(), State::default());
     while std::mem::take(&mut again) {
         for &block in cfg.order() {
             if !std::mem::take(&mut pending[block.index()]) {
                 continue;
             }
-            let mut bottom = tops[block.index()].clone().expect("a pending block has a state");
+            bottom.copy_from(tops[block.index()].as_ref().expect("a pending block has a state"));
             run_block(machine, &mut bottom, block, file)?;
             for (index, &succ) in cfg.succs(block).iter().enumerate() {
                 let is_last = index + 1 == cfg.succs(block).len();
-                let mut state = if is_last { std::mem::take(&mut bottom) } else { bottom.clone() };
-                take_edge(machine, &mut state, block, succ, file)?;
+                let state = if is_last { &mut bottom } else { spare.copy_from(&bottom) };
+                take_edge(machine, state, block, succ, file)?;
                 let changed = match &mut tops[succ.index()] {
-                    Some(top) => top.meet(&state),
-                    top => top.replace(state).is_none(),
+                    Some(top) => top.meet(state),
+                    top => top.replace(state.clone()).is_none(),
                 };
                 pending[succ.index()] |= changed;
                 again |= changed && cfg.rank(succ) <= cfg.rank(block);
@@ -65,7 +67,7 @@ fn take_edge(
     file: File,
 ) -> Result<(), Objection> {
     let (reference, function) = (machine.reference, machine.function);
-    let mut arrivals = Vec::new();
+    let mut arrivals = SmallVec::<[_; 8]>::new();
     for (phi, allocated) in reference.phis[to.index()].iter().zip(&function[to].phis) {
         if function.file(phi.def[0]) != file {
             continue;
@@ -80,6 +82,6 @@ fn take_edge(
             }
         }
     }
-    arrivals.into_iter().for_each(|(location, name)| state.set(location, name));
+    arrivals.iter().for_each(|&(location, name)| state.set(location, name));
     Ok(())
 }

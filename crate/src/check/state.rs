@@ -30,6 +30,11 @@ impl State {
         Self(vec![Name::Unknown; size])
     }
 
+    pub fn copy_from(&mut self, other: &State) -> &mut Self {
+        self.0.clone_from(&other.0);
+        self
+    }
+
     pub fn get(&self, location: usize) -> Name {
         self.0.get(location).copied().unwrap_or(Name::Unknown)
     }

@@ -8,7 +8,9 @@ use super::relays::{Relays, STATION_CAPACITY};
 use super::{Assembly, Line};
 use crate::analysis::registers::machine_form;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Program, Relocation, Value};
+use crate::ir::{
+    BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Program, Relocation, Value,
+};
 use crate::target::syntax::{self, Quoted};
 use crate::target::{Arg, Format, Op, abi, legal};
 
@@ -244,13 +246,20 @@ impl Writer<'_> {
 
     fn debug_value(&mut self, inst: &Inst, line: Line) {
         let [Operand { kind: OperandKind::Variable(variable), .. }, places @ ..] = inst.uses() else { return };
-        self.write(format_args!("\t; {} =", self.function.variables[variable.index()].name.escape_debug()));
+        match &*self.function.variables[variable.index()].name {
+            name if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
+                self.out.text.extend(["\t; ", name, " ="]);
+            }
+            name => self.write(format_args!("\t; {} =", name.escape_debug())),
+        }
         for place in places {
+            self.out.text.push(' ');
             match (place.kind, place.regs()) {
-                (_, Some(regs)) => self.write(format_args!(" {regs}")),
-                (OperandKind::Imm(bits), _) => self.write(format_args!(" {bits}")),
-                (OperandKind::Place(place), _) => self.write(format_args!(" {place}")),
-                _ => self.out.text.push_str(" (unavailable)"),
+                (_, Some(regs)) => syntax::write_register(&mut self.out.text, regs),
+                (OperandKind::Place(Place::Reg(reg)), _) => syntax::write_register(&mut self.out.text, reg.range(1)),
+                (OperandKind::Imm(bits), _) => self.write(format_args!("{bits}")),
+                (OperandKind::Place(place), _) => self.write(format_args!("{place}")),
+                _ => self.out.text.push_str("(unavailable)"),
             }
         }
         if places.is_empty() {

@@ -75,6 +75,7 @@ impl Type {
     pub const I64: Type = Type::Int(64);
 
     /// The width of anything but a composite.
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Type::Void | Type::Composite(_) => 0,

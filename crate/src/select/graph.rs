@@ -81,6 +81,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Whether any unit is in a VGPR.
+    #[inline]
     pub fn is_vector(&self, src: Src) -> bool {
         match src.len {
             1 => self.is_vector_unit(src.units[0]),
@@ -167,7 +168,7 @@ impl<'a> Graph<'a> {
 
     /// Counts the uses by live nodes, and takes the others out of their blocks.
     pub fn count_uses(&mut self) {
-        let mut pending = Vec::new();
+        let mut pending = Vec::with_capacity(self.nodes.len());
         for (index, node) in self.nodes.iter_mut().enumerate() {
             (node.uses, node.scc_uses) = (0, 0);
             if node.role == Role::Effect {
@@ -240,7 +241,8 @@ impl<'a> Graph<'a> {
         self.shared.clear();
         for block in (0..self.blocks.len()).map(BlockId::new) {
             self.block = block;
-            let capacity = self.blocks[block.index()].nodes.len();
+            // Moves join the nodes.
+            let capacity = self.blocks[block.index()].nodes.len() * 3 / 2;
             for id in std::mem::replace(&mut self.blocks[block.index()].nodes, Vec::with_capacity(capacity)) {
                 if self[id].is_live() {
                     self.origin = self[id].origin;

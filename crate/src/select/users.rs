@@ -35,7 +35,8 @@ impl Users {
 
     /// Extends a property, from the values that have it, to each user that `inherits` it.
     pub fn spread(&self, has: &mut [bool], inherits: impl Fn(Value) -> bool) {
-        let mut pending: Vec<_> = (0..has.len() as u32).map(Value).filter(|value| has[value.index()]).collect();
+        let mut pending = Vec::with_capacity(has.len());
+        has.iter().zip(0..).filter(|(has, _)| **has).for_each(|(_, index)| pending.push(Value(index)));
         while let Some(value) = pending.pop() {
             for &user in self.of(value) {
                 if !has[user.index()] && inherits(user) {

@@ -49,7 +49,7 @@ pub fn run(task: &mut Task, liveness: &Liveness, intervals: &Intervals, plan: Pl
         move_count: 0,
         end: 0,
     };
-    let mut ends = Ends { liveness, registers: Vec::new(), starts: vec![None; blocks] };
+    let mut ends = Ends { liveness, registers: Vec::with_capacity(liveness.total()), starts: vec![None; blocks] };
     for &block in graph.order() {
         assigner.enter(block, &ends);
         let top = ends.registers.len();
@@ -170,7 +170,7 @@ impl Assigner<'_, '_> {
             return;
         }
         let phi_results = self.task.function[block].phis.iter().flat_map(|phi| phi.def.iter().copied());
-        let phi_results: Vec<Value> =
+        let phi_results: SmallVec<[Value; 16]> =
             phi_results.filter(|&value| self.task.owns(value) && self.plan.groups.contains(value)).collect();
 
         let mut homeless = Vec::new();

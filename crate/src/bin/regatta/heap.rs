@@ -3,17 +3,18 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-use spinning_top::RawSpinlock;
-use talc::TalcLock;
+use talc::cell::TalcSyncCell;
 use talc::source::GlobalAllocSource;
+use talc::{DefaultBinning, TalcCell};
 
 const HUGE_PAGE: usize = 2 << 20;
 /// Long blocks let lists grow in place. Their pages cost nothing until they are touched.
 const BLOCK: usize = 32 << 20;
 
+// SAFETY: the command has one thread and handles no signal. A second thread would need `TalcLock` here.
 #[global_allocator]
-static HEAP: TalcLock<RawSpinlock, GlobalAllocSource<HugePages>> =
-    TalcLock::new(GlobalAllocSource::with_block_size(HugePages, BLOCK));
+static HEAP: TalcSyncCell<GlobalAllocSource<HugePages>, DefaultBinning> =
+    unsafe { TalcSyncCell::new(TalcCell::new(GlobalAllocSource::with_block_size(HugePages, BLOCK))) };
 
 /// The system's memory, in huge pages if the kernel has any to give.
 #[derive(Debug)]

@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
         let (key, value) = self.key_and_value()?;
         let mut numbers = value.split(',').map(|number| number.trim().parse::<u32>().ok());
         let mut number = || numbers.next().flatten();
-        let flushes = value.starts_with("preserve-sign") || value.starts_with("positive-zero");
+        let flushes = || value.starts_with("preserve-sign") || value.starts_with("positive-zero");
         let attributes = &mut index.map_or(&mut self.function, |index| &mut self.module.functions[index]).attributes;
         match key {
             "amdgpu-flat-work-group-size" => {
@@ -203,8 +203,8 @@ impl<'a> Parser<'a> {
             "amdgpu-no-agpr" => attributes.agprs = Some(0),
             "uniform-work-group-size" => attributes.uniform_workgroup_size = value != "false",
             // LLVM sorts the keys, so the one for f32 comes second.
-            "denormal-fp-math" => (attributes.flush_f16_f64, attributes.flush_f32) = (flushes, flushes),
-            "denormal-fp-math-f32" => attributes.flush_f32 = flushes,
+            "denormal-fp-math" => (attributes.flush_f16_f64, attributes.flush_f32) = (flushes(), flushes()),
+            "denormal-fp-math-f32" => attributes.flush_f32 = flushes(),
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
             "target-features" => {
