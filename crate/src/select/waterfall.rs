@@ -8,18 +8,21 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::control::block_of;
 use super::facts::Facts;
 use super::intrinsic::{Intrinsics, READ_FIRST_LANE};
 use crate::llvm::{Block, BlockId, Effect, Flags, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Type, Value};
 
 /// The operands of an instruction that need a loop, by position.
-fn varying_operands(inst: &Inst, facts: &Facts, intrinsics: &Intrinsics) -> SmallVec<[usize; 2]> {
+fn varying_operands(source: &Function, inst: &Inst, facts: &Facts, intrinsics: &Intrinsics) -> SmallVec<[usize; 2]> {
     let mut operands = match inst.op {
         Op::CallIndirect(_) => smallvec![inst.args.len() - 1],
         Op::Target(id, _) => intrinsics.scalar_operands(id, inst.args.len()),
         _ => SmallVec::new(),
     };
-    operands.retain(|&mut index| facts.is_divergent(inst.args[index]));
+    // A value that is uniform in its own loop differs among lanes that left the loop at different times.
+    let was_left = |home| home != BlockId::NONE && !facts.control.keeps_scalars(block_of(home), block_of(inst.block));
+    operands.retain(|&mut index| facts.is_divergent(inst.args[index]) || was_left(source[inst.args[index]].block));
     operands
 }
 
@@ -27,7 +30,7 @@ fn varying_operands(inst: &Inst, facts: &Facts, intrinsics: &Intrinsics) -> Smal
 pub fn with_loops(source: &Function, facts: &Facts, intrinsics: &Intrinsics) -> Option<Function> {
     let may_need_one = |inst: &Inst| matches!(inst.op, Op::CallIndirect(_) | Op::Target(..));
     source.values.iter().any(may_need_one).then_some(())?;
-    let varying = |value: Value| varying_operands(&source[value], facts, intrinsics);
+    let varying = |value: Value| varying_operands(source, &source[value], facts, intrinsics);
     let mut firsts = vec![0];
     for block in &source.blocks {
         let loops = block.insts.iter().filter(|&&value| !varying(value).is_empty()).count() as u32;

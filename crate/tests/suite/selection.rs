@@ -10,6 +10,9 @@ use crate::support::{assembly, buffer, run, value, words};
 
 const LANES: u32 = 64;
 const N: u32 = 0x1234_5678;
+/// Defines `%b`, a buffer over `%in`.
+const RESOURCE: &str =
+    "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %in, i16 0, i64 1024, i32 159744)";
 
 /// What `%in` holds.
 fn input(index: u32) -> u32 {
@@ -36,15 +39,20 @@ fn kernel(body: &str, rest: &str) -> String {
 
 /// `expected` maps a lane and its `%x` to its `%r`. A word that starts with `!` must not be in the assembly.
 #[track_caller]
-fn check_with(body: &str, rest: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
-    let (source, options) = (kernel(body, rest), Options::default());
-    let text = assembly(&source, &options);
+fn check_source(source: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    let options = Options::default();
+    let text = assembly(source, &options);
     for word in wanted.split_whitespace() {
         assert_eq!(text.contains(word.trim_start_matches('!')), !word.starts_with('!'), "{word} in\n{text}");
     }
     let args = vec![buffer((0..LANES).map(|_| 0)), buffer((0..4 * LANES).map(input)), value(N)];
-    let outcome = run(&source, &options, &Launch::new("k", 1, LANES, args));
+    let outcome = run(source, &options, &Launch::new("k", 1, LANES, args));
     assert_eq!(words(&outcome, 0), (0..LANES).map(|id| expected(id, input(id))).collect::<Vec<_>>(), "{text}");
+}
+
+#[track_caller]
+fn check_with(body: &str, rest: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    check_source(&kernel(body, rest), wanted, expected);
 }
 
 #[track_caller]
@@ -249,6 +257,23 @@ fn buffers_check_their_range_even_if_each_lane_has_its_own() {
     };
     check_with(&body("%in"), rest, "offen offset:8 !v_readfirstlane", |id, _| if id < 18 { input(id + 2) } else { 0 });
     check_with(&body("%own"), rest, "v_readfirstlane", |id, _| if id < 18 { input(id % 4 + id + 2) } else { 0 });
+}
+
+#[test]
+fn a_scalar_operand_from_a_loop_that_lanes_leave_apart_is_served_lane_by_lane() {
+    let after_loop = |inside: &str, after: &str| {
+        format!(
+            "br label %loop\nloop:\n%i = phi i32 [0, %start], [%next, %loop]\n%next = add i32 %i, 4\n{inside}
+            %more = icmp ult i32 %i, %id\nbr i1 %more, label %loop, label %done\ndone:\n{after}"
+        )
+    };
+    let load = format!(
+        "{RESOURCE}\n%r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 0, i32 %i, i32 0)"
+    );
+    check(&after_loop("", &load), "", |id, _| input(id.div_ceil(4)));
+    let choice = "%early = icmp ult i32 %i, 9\n%f = select i1 %early, ptr @one, ptr @two";
+    let rest = "define i32 @one() {\nret i32 1\n}\ndefine i32 @two() {\nret i32 2\n}";
+    check_with(&after_loop(choice, "%r = call i32 %f()"), rest, "", |id, _| if id <= 8 { 1 } else { 2 });
 }
 
 #[test]
