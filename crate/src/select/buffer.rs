@@ -8,6 +8,7 @@ use super::lower::Selector;
 use super::memory::load_op;
 use super::source::Src;
 use crate::llvm::{self, AtomicOp, Inst, Value};
+use crate::target::wait::Waitcnt;
 use crate::target::{Cache, Format, Modifiers, Op};
 
 /// In an intrinsic's last operand, beside the cache policy.
@@ -78,8 +79,15 @@ impl Selector<'_, '_> {
             }
             _ => return None,
         };
-        let node = if policy & VOLATILE != 0 { Node { ordered: true, role: Role::Effect, ..node } } else { node };
-        let result = self.graph.value(node.with_modifiers(modifiers));
+        let is_volatile = policy & VOLATILE != 0 && !matches!(action, Buffer::Atomic(_));
+        let result = if is_volatile {
+            modifiers.cache |= Cache::SC0 | Cache::SC1;
+            let result = self.graph.value(Node { ordered: true, role: Role::Effect, modifiers, ..node });
+            self.wait(Waitcnt { vm: 0, ..Waitcnt::NONE });
+            result
+        } else {
+            self.graph.value(node.with_modifiers(modifiers))
+        };
         Some(if result.len > 1 { self.graph.slice(result, 0, bytes as usize / 4) } else { result })
     }
 

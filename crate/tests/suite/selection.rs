@@ -277,6 +277,22 @@ fn a_scalar_operand_from_a_loop_that_lanes_leave_apart_is_served_lane_by_lane() 
 }
 
 #[test]
+fn buffer_accesses_keep_their_volatility_and_ordering() {
+    let body = |accesses: &str| {
+        format!(
+            "{RESOURCE}\n%all = addrspacecast ptr addrspace(8) %b to ptr addrspace(7)
+            %p = getelementptr i32, ptr addrspace(7) %all, i32 %id\n{accesses}"
+        )
+    };
+    check(&body("%unused = load volatile i32, ptr addrspace(7) %p\n%r = add i32 %x, 0"), "buffer_load_dword", |_, x| x);
+    check(&body("%r = load atomic i32, ptr addrspace(7) %p acquire, align 4"), "buffer_inv !buffer_wbl2", |_, x| x);
+    let store = "store atomic i32 %id, ptr addrspace(7) %p release, align 4\n%r = load i32, ptr addrspace(7) %p";
+    check(&body(store), "buffer_wbl2 !buffer_inv", |id, _| id);
+    let load = "%r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 8, i32 0, i32 -2147483648)";
+    check(&body(load), "sc0 sc1", |_, _| input(2));
+}
+
+#[test]
 fn scopes_decide_the_cache_work_round_an_atomic() {
     let add = |scope: &str| format!("%r = atomicrmw add ptr addrspace(1) %from, i32 %n {scope}");
     check(&add("syncscope(\"agent\") monotonic"), "global_atomic_add !buffer_", |_, x| x);

@@ -4,7 +4,11 @@ use super::Lower;
 use super::scalar::{Scalar, index_type};
 use crate::llvm::prepare::builder::Values;
 use crate::llvm::prepare::expand::UNROLLED_BYTES;
-use crate::llvm::{Access, Effect, Flags, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value};
+use crate::llvm::{Access, Effect, Flags, Inst, IntPredicate, Op, Ordering, Query, SourceOp, Space, Type, Value};
+
+/// Bits of the last operand of a buffer intrinsic.
+const BUFFER_NONTEMPORAL: u32 = 2;
+const BUFFER_VOLATILE: u32 = 1 << 31;
 
 /// The offsets and sizes of the accesses that move so many bytes.
 fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
@@ -58,15 +62,20 @@ impl Lower<'_, '_> {
     }
 
     fn buffer_transfer(&mut self, place: Place, pointer: [Value; 3], ty: Type, value: Option<Value>) -> Value {
-        let (verb, effect) = if value.is_some() { ("store", Effect::Writes) } else { ("load", Effect::Reads) };
+        let Access { ordering, scope, .. } = place.access;
+        let is_coherent = place.flags.contains(Flags::VOLATILE) || ordering != Ordering::NotAtomic;
+        let verb = if value.is_some() { "store" } else { "load" };
+        let effect = if value.is_some() || is_coherent { Effect::Writes } else { Effect::Reads };
         let name = match place.access.bytes {
             bytes @ ..=4 => format!("llvm.amdgcn.raw.ptr.buffer.{verb}.i{}", 8 * bytes),
             bytes => format!("llvm.amdgcn.raw.ptr.buffer.{verb}.v{}i32", bytes / 4),
         };
         let op = self.target(name, effect);
-        let is_coherent =
-            place.flags.contains(Flags::VOLATILE) || place.access.ordering != crate::llvm::Ordering::NotAtomic;
-        let policy = if is_coherent { 17 } else { 2 * u32::from(place.flags.contains(Flags::NONTEMPORAL)) };
+        let policy = match place.flags.contains(Flags::NONTEMPORAL) {
+            _ if is_coherent => BUFFER_VOLATILE,
+            true => BUFFER_NONTEMPORAL,
+            false => 0,
+        };
         let builder = &mut self.builder;
         let mut args = Values::from_iter(value);
         args.extend([
@@ -75,7 +84,15 @@ impl Lower<'_, '_> {
             builder.word(0),
             builder.word(policy),
         ]);
-        builder.op(op, if value.is_some() { Type::Void } else { ty }, &args)
+        // The intrinsics have no ordering of their own.
+        if matches!(ordering, Ordering::Release | Ordering::SequentiallyConsistent) {
+            builder.op(Op::Fence(Ordering::Release, scope), Type::Void, &[]);
+        }
+        let result = builder.op(op, if value.is_some() { Type::Void } else { ty }, &args);
+        if value.is_none() && matches!(ordering, Ordering::Acquire | Ordering::SequentiallyConsistent) {
+            builder.op(Op::Fence(Ordering::Acquire, scope), Type::Void, &[]);
+        }
+        result
     }
 
     fn load_units(&mut self, place: Place, start: u64, bytes: u32) -> Values {
