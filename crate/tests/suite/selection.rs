@@ -293,6 +293,20 @@ fn buffer_accesses_keep_their_volatility_and_ordering() {
 }
 
 #[test]
+fn unsafe_float_atomics_leave_integer_ones_safe() {
+    let swaps = |update: &str| {
+        let source = format!(
+            r#"define void @f(ptr addrspace(1) %p) "amdgpu-unsafe-fp-atomics"="true" {{
+              %old = atomicrmw {update} monotonic
+              ret void
+            }}"#
+        );
+        assembly(&source, &Options::default()).contains("cmpswap")
+    };
+    assert!(swaps("or ptr addrspace(1) %p, i32 1") && !swaps("fadd ptr addrspace(1) %p, float 1.0"));
+}
+
+#[test]
 fn scopes_decide_the_cache_work_round_an_atomic() {
     let add = |scope: &str| format!("%r = atomicrmw add ptr addrspace(1) %from, i32 %n {scope}");
     check(&add("syncscope(\"agent\") monotonic"), "global_atomic_add !buffer_", |_, x| x);

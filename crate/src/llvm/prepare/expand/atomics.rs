@@ -10,7 +10,7 @@ impl Expander<'_> {
         let is_near = access.space == Space::Local
             || access.scope < Scope::System
             || inst.flags.contains(Flags::NEAR_MEMORY)
-            || self.function.attributes.unsafe_fp_atomics;
+            || self.function.attributes.unsafe_fp_atomics && ty.is_float();
         access.space != Space::Private
             && ty.bits() >= 32
             && match inst.op {
