@@ -72,7 +72,13 @@ impl Selector<'_, '_> {
             if src.len != slot.size {
                 return None;
             }
-            node.srcs.push(if slot.class == Class::Immediate { imm(src.imm()? & 0xffff) } else { src });
+            // The hardware reads five bits of a field's offset and width, and the patterns take them at face value.
+            let is_field_bound = matches!(op, v_bfe_u32 | v_bfe_i32) && !node.srcs.is_empty();
+            node.srcs.push(match slot.class {
+                Class::Immediate => imm(src.imm()? & 0xffff),
+                _ if is_field_bound => self.graph.shift_amount(src, 31),
+                _ => src,
+            });
         }
         node.modifiers.clamp = inst.args.get(slots.len()).is_some_and(|&arg| self.source[arg].op == llvm::Op::Const(1));
         let low = self.graph.value(node.clone());

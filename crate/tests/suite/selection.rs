@@ -307,6 +307,13 @@ fn unsafe_float_atomics_leave_integer_ones_safe() {
 }
 
 #[test]
+fn a_bit_field_counts_its_width_modulo_32() {
+    let body = "%field = call i32 @llvm.amdgcn.ubfe.i32(i32 %x, i32 16, i32 40)\n%half = trunc i32 %field to i16
+        store i16 %half, ptr addrspace(1) %from\n%r = load volatile i32, ptr addrspace(1) %from";
+    check(body, "", |_, x| x & 0xffff_0000 | x >> 16 & 0xff);
+}
+
+#[test]
 fn scopes_decide_the_cache_work_round_an_atomic() {
     let add = |scope: &str| format!("%r = atomicrmw add ptr addrspace(1) %from, i32 %n {scope}");
     check(&add("syncscope(\"agent\") monotonic"), "global_atomic_add !buffer_", |_, x| x);
