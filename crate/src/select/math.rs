@@ -147,9 +147,11 @@ impl Graph<'_> {
     }
 
     /// Correctly rounded: the approximation, or whichever neighbour the residuals point to.
-    fn exact_root(&mut self, x: Src) -> Src {
-        let is_tiny = self.op(v_cmp_lt_f32, &[x, power_of_two(-96)]);
-        let x = self.scale_if(is_tiny, x, 32);
+    fn exact_root(&mut self, x: Src, flushes: bool) -> Src {
+        // A residual can be as small as `x * 2^-48`, and must not vanish.
+        let scale = if flushes { 64 } else { 32 };
+        let is_tiny = self.op(v_cmp_lt_f32, &[x, power_of_two(scale - 128)]);
+        let x = self.scale_if(is_tiny, x, scale);
         let estimate = self.op(v_sqrt_f32, &[x]);
         let mut root = estimate;
         for (step, wins) in [(-1, v_cmp_le_f32), (1, v_cmp_gt_f32)] {
@@ -158,7 +160,7 @@ impl Graph<'_> {
             let is_better = self.op(wins, &[residual, Src::ZERO]);
             root = self.select(is_better, neighbour, root);
         }
-        let root = self.scale_if(is_tiny, root, -16);
+        let root = self.scale_if(is_tiny, root, -scale / 2);
         let is_own_root = self.op(v_cmp_class_f32, &[x, imm(OWN_ROOTS)]);
         self.select(is_own_root, x, root)
     }
@@ -300,7 +302,7 @@ impl Selector<'_, '_> {
             Type::F16 => self.graph.op(v_sqrt_f16, &[x]),
             Type::F32 if is_bare => self.graph.op(v_sqrt_f32, &[x]),
             Type::F32 if is_relaxed => self.graph.root_of_scaled(v_sqrt_f32, x, -16),
-            Type::F32 => self.graph.exact_root(x),
+            Type::F32 => self.graph.exact_root(x, self.source.attributes.flush_f32),
             _ => self.graph.double_root(x),
         }
     }

@@ -314,6 +314,23 @@ fn a_bit_field_counts_its_width_modulo_32() {
 }
 
 #[test]
+fn a_root_is_correctly_rounded_where_denormals_are_flushed() {
+    let rest = r#"define float @root(float %a) #0 {
+          %b = call float @llvm.sqrt.f32(float %a)
+          ret float %b
+        }
+        attributes #0 = { "denormal-fp-math-f32"="preserve-sign,preserve-sign" }"#;
+    // Just above 2^-96 and 2^-126, with roots so near to halfway between two floats that a residual is denormal.
+    for least in [31 << 23 | 5760, 1 << 23 | 5760] {
+        let body = format!(
+            "%bits = or i32 %id, {least}\n%a = bitcast i32 %bits to float\n%b = call float @root(float %a)\n%r = bitcast float %b to i32"
+        );
+        let source = kernel(&body, rest).replacen("i32 %n) {", "i32 %n) #0 {", 1);
+        check_source(&source, "", |id, _| f32::from_bits(least | id).sqrt().to_bits());
+    }
+}
+
+#[test]
 fn scopes_decide_the_cache_work_round_an_atomic() {
     let add = |scope: &str| format!("%r = atomicrmw add ptr addrspace(1) %from, i32 %n {scope}");
     check(&add("syncscope(\"agent\") monotonic"), "global_atomic_add !buffer_", |_, x| x);
