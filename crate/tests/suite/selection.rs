@@ -314,6 +314,13 @@ fn a_bit_field_counts_its_width_modulo_32() {
 }
 
 #[test]
+fn a_frozen_value_keeps_no_promise_of_those_it_came_from() {
+    let body = "%a = lshr i32 %x, 1\n%b = or i32 %a, 1073741824\n%sum = add nsw i32 %a, %b\n%poison = xor i32 %sum, 1
+        %any = freeze i32 %poison\n%r = and i32 %any, 2147483647";
+    check(body, "", |_, x| (((x / 2) + ((x / 2) | 1 << 30)) ^ 1) & 0x7fff_ffff);
+}
+
+#[test]
 fn a_root_is_correctly_rounded_where_denormals_are_flushed() {
     let rest = r#"define float @root(float %a) #0 {
           %b = call float @llvm.sqrt.f32(float %a)

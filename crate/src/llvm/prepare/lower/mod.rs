@@ -16,11 +16,13 @@ mod vector;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use self::builtins::Builtin;
 use super::builder::{Builder, Values};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::llvm::{BlockId, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value};
+use crate::llvm::{BlockId, Flags, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value};
 
 /// What lowering keeps from one function to the next.
 pub struct Context {
@@ -64,7 +66,22 @@ fn part_type(ty: Type, index: usize) -> Type {
     }
 }
 
+/// Nothing may be concluded about a frozen value from a promise that it, or any value behind it, could have broken.
+fn forget_frozen_promises(function: &mut Function) {
+    let freezes = function.values.iter().filter(|inst| matches!(inst.op, Op::Source(SourceOp::Freeze)));
+    let mut pending: Vec<_> = freezes.map(|inst| inst.args[0]).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        let inst = &mut function[value];
+        if inst.op.access().is_none() && seen.insert(value) {
+            inst.flags -= Flags::PROMISES;
+            pending.extend(&inst.args);
+        }
+    }
+}
+
 pub fn run(mut old: Function, module: &mut Module, context: &mut Context) -> Result<Function, Diagnostic> {
+    forget_frozen_promises(&mut old);
     let types = std::mem::take(&mut module.types);
     let builder = Builder::like(&mut old);
     let (ranges, pool) = (vec![None; old.values.len()], Vec::with_capacity(old.values.len()));
@@ -236,17 +253,8 @@ impl Lower<'_, '_> {
         }
     }
 
-    /// After this, nothing may be concluded from a promise that the value could have broken.
     fn freeze(&mut self, part: Value) -> Value {
-        let inst = &mut self.builder.function[part];
-        if inst.op == Op::Undef {
-            let ty = inst.ty;
-            return self.builder.constant(ty, 0);
-        }
-        inst.flags -= crate::llvm::Flags::PROMISES;
-        if inst.op != Op::Phi {
-            self.builder.function.known[part.index()] = KnownBits::of(&self.builder.function, self.builder.inst(part));
-        }
-        part
+        let &Inst { op, ty, .. } = self.builder.inst(part);
+        if op == Op::Undef { self.builder.constant(ty, 0) } else { part }
     }
 }
