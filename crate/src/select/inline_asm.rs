@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use super::lower::Selector;
 use super::node::{Node, Role};
 use super::source::{Src, Unit, imm, imm64};
-use crate::llvm::{InlineAsm, Inst, Type};
+use crate::ir::File;
+use crate::llvm::{InlineAsm, Inst, Type, Value};
 use crate::target::syntax::{parse_constant, parse_modifiers, parse_register, parse_source, split_operands};
 use crate::target::{Bank, Cache, Class, Flags, Format, Op, Reg, RegRange, Slot};
 
@@ -21,6 +22,11 @@ enum Variable {
 
 fn variables_of(regs: RegRange) -> Vec<Variable> {
     regs.iter().map(Variable::Register).collect()
+}
+
+/// The special registers other than vcc and m0 stand for themselves, not for variables.
+fn is_read_only(reg: Reg) -> bool {
+    reg.bank() == Bank::Special && reg.0 > Reg::M0.0
 }
 
 #[derive(Default)]
@@ -45,7 +51,7 @@ impl State {
     fn read(&self, variable: Variable) -> Unit {
         match variable {
             _ if let Some(&unit) = self.values.get(&variable) => unit,
-            Variable::Register(reg) if reg.bank() == Bank::Special && reg.0 > Reg::M0.0 => Unit::Physical(reg),
+            Variable::Register(reg) if is_read_only(reg) => Unit::Physical(reg),
             _ => Unit::Undef,
         }
     }
@@ -63,21 +69,28 @@ impl Selector<'_, '_> {
     fn try_assembly(&mut self, inst: &Inst, asm: &InlineAsm) -> Result<Src, String> {
         let mut state = State::default();
         let (mut outputs, mut args) = (asm.output_units.iter(), inst.args.iter());
-        let mut scalar_outputs = Vec::new();
+        let mut output_files: Vec<Option<File>> = Vec::new();
         for constraint in asm.constraints.split(',').filter(|text| !text.is_empty() && !text.starts_with('~')) {
             let (is_output, class) = (constraint.starts_with('='), constraint.trim_start_matches(['=', '&']));
             let mismatch = || format!("the constraint `{constraint}` does not fit its operands");
+            let (named, tie) = (parse_register(class.trim_matches(['{', '}'])), class.parse::<usize>().ok());
+            let file = match (class, named, tie) {
+                (_, _, Some(output)) => *output_files.get(output).ok_or_else(mismatch)?,
+                (_, Some(regs), _) => Some(if regs.first.is_vector() { File::Vector } else { File::Scalar }),
+                ("v" | "a", ..) => Some(File::Vector),
+                ("s", ..) => Some(File::Scalar),
+                _ => None,
+            };
             let value = match is_output {
                 true => None,
-                false => Some(args.next().map(|&arg| self.assembly_input(arg, class)).ok_or_else(mismatch)?),
+                false => Some(args.next().map(|&arg| self.assembly_input(arg, file)).ok_or_else(mismatch)?),
             };
             let units = value
                 .map(|value| value.len)
                 .or_else(|| outputs.next().map(|&units| units as u8))
                 .ok_or_else(mismatch)?;
-            let named = parse_register(class.trim_matches(['{', '}']));
-            let variables = match (class.parse::<usize>(), named) {
-                (Ok(output), _) => state.operands.get(output).cloned().ok_or_else(mismatch)?,
+            let variables = match (tie, named) {
+                (Some(output), _) => state.operands.get(output).cloned().ok_or_else(mismatch)?,
                 (_, Some(regs)) => variables_of(regs.first.range(units.into())),
                 _ if class.contains(['*', 'm', '{']) => {
                     return Err(format!("the constraint `{constraint}` is not supported"));
@@ -88,7 +101,7 @@ impl Selector<'_, '_> {
                 Some(value) => {
                     state.values.extend(variables.iter().copied().zip(self.graph.units(&value).iter().copied()))
                 }
-                None => scalar_outputs.push(class == "s" || named.is_some_and(|regs| !regs.first.is_vector())),
+                None => output_files.push(file),
             }
             state.operands.push(variables);
         }
@@ -109,7 +122,8 @@ impl Selector<'_, '_> {
         }
 
         let mut units = Vec::new();
-        for (variables, is_scalar) in state.operands.iter().zip(scalar_outputs) {
+        for (variables, file) in state.operands.iter().zip(output_files) {
+            let is_scalar = file == Some(File::Scalar);
             let values = variables.iter().map(|&variable| Src::one(state.read(variable)));
             units.extend(values.map(|value| if is_scalar { self.first_lane(value) } else { value }.units[0]));
         }
@@ -119,17 +133,23 @@ impl Selector<'_, '_> {
         Ok(self.graph.tuple(&units))
     }
 
-    fn assembly_input(&mut self, arg: crate::llvm::Value, class: &str) -> Src {
-        let value = self.get(arg);
-        match self.source[arg].ty {
-            Type::I1 if class == "v" => self.graph.select(value, imm(1), Src::ZERO),
-            Type::I1 => self.graph.mask(value),
-            _ if class == "s" && self.graph.is_vector(value) => {
-                let units: Vec<_> = self.graph.units(&value).to_vec();
+    /// An input goes to the file that its constraint names even if it is constant: an immediate need not be allowed
+    /// where the text has it, and a 16-bit or packed instruction would read other bits from one.
+    fn assembly_input(&mut self, arg: Value, file: Option<File>) -> Src {
+        let value = match (self.get(arg), self.source[arg].ty) {
+            (boolean, Type::I1) if file == Some(File::Vector) => self.graph.select(boolean, imm(1), Src::ZERO),
+            (boolean, Type::I1) => self.graph.mask(boolean),
+            (value, _) => value,
+        };
+        match file {
+            Some(File::Vector) => self.graph.put_in_vgprs(value),
+            Some(File::Scalar) => {
+                let units = self.graph.units(&value).to_vec();
                 let scalars: Vec<_> = units.into_iter().map(|unit| self.first_lane(Src::one(unit))).collect();
-                self.graph.join(&scalars)
+                let scalars = self.graph.join(&scalars);
+                self.graph.put_in_sgprs(scalars)
             }
-            _ => value,
+            None => value,
         }
     }
 
@@ -194,7 +214,7 @@ impl Selector<'_, '_> {
         for (&text, slot) in results.iter().zip(info.defs) {
             let variables = state.variables(text).filter(|variables| variables.len() == usize::from(slot.size));
             for variable in variables.ok_or_else(|| format!("`{text}` cannot hold the result"))? {
-                if matches!(variable, Variable::Register(reg) if reg.bank() == Bank::Special && reg.0 > Reg::M0.0) {
+                if matches!(variable, Variable::Register(reg) if is_read_only(reg)) {
                     return Err(format!("`{text}` cannot be written"));
                 }
                 state.values.extend(index.next().map(|index| (variable, Unit::Of(id, index))));

@@ -409,6 +409,28 @@ fn inline_assembly_becomes_ordinary_instructions() {
 }
 
 #[test]
+fn inline_assembly_gets_its_operands_in_the_registers_that_it_asks_for() {
+    let shifted = |addend: &str| {
+        format!(
+            r#"%r = call i32 asm "v_add_u32_dpp $0, $1, $2 row_shr:1 bound_ctrl:1", "=v,v,v"(i32 %id, i32 {addend})"#
+        )
+    };
+    let before = |id: u32| if id % 16 == 0 { 0 } else { id - 1 };
+    check(&shifted("%n"), "", |id, _| before(id) + N);
+    check(&shifted("5"), "", |id, _| before(id) + 5);
+}
+
+#[test]
+fn a_constant_for_inline_assembly_keeps_all_its_bits() {
+    // As an immediate of a 16-bit instruction, the constant would lose its high half, which is 2.0.
+    for class in ["v", "s"] {
+        let add = "v_add_f16_sdwa $0, $1, $2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_1";
+        check(&format!(r#"%r = call i32 asm "{add}", "=v,v,{class}"(i32 0, i32 u0x40003c00)"#), "", |_, _| 0x4000);
+    }
+    check(r#"%r = call i32 asm "v_add_u32 $0, $2, $1", "=v,v,n"(i32 %x, i16 -1)"#, "", |_, x| x.wrapping_sub(1));
+}
+
+#[test]
 fn everything_that_cannot_be_selected_is_listed_at_once() {
     let body = r#"%a = call i32 asm "v_add_u32 $0, $1", "=v,v"(i32 %x)
         call void asm sideeffect "s_mov_b64 exec, 1", ""()

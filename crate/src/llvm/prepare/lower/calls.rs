@@ -172,12 +172,15 @@ impl Lower<'_, '_> {
         self.builder.resize(lanes, ty, Op::ZExt)
     }
 
-    fn opaque_operand(&mut self, value: Value) -> Value {
+    fn opaque_operand(&mut self, user: Op, value: Value) -> Value {
         let (ty, parts) = (self.old[value].ty, self.parts(value));
+        // In the text of inline assembly a constant is a signed number.
+        let is_signed = matches!(user, Op::InlineAsm(_)) && self.old.constant(value).is_some();
+        let extension = if is_signed { Op::SExt } else { Op::ZExt };
         match ty {
             Type::I1 => parts[0],
             Type::Int(..32) | Type::BF16 => {
-                self.builder.extend(Scalar::new(Type::Int(ty.bits() as u16), &parts), Type::I32, Op::ZExt).low
+                self.builder.extend(Scalar::new(Type::Int(ty.bits() as u16), &parts), Type::I32, extension).low
             }
             _ => self.tuple(&parts, ty),
         }
@@ -195,7 +198,7 @@ impl Lower<'_, '_> {
         if let Some(parts) = self.move_between_lanes(inst) {
             return parts;
         }
-        let args: Values = inst.args.iter().map(|&arg| self.opaque_operand(arg)).collect();
+        let args: Values = inst.args.iter().map(|&arg| self.opaque_operand(inst.op, arg)).collect();
         let fields = self.types.leaves(inst.ty);
         let counts: Vec<u32> = fields.iter().map(|field| self.types.bits(field.ty).div_ceil(32)).collect();
         let ty = match inst.ty {
@@ -237,7 +240,7 @@ impl Lower<'_, '_> {
             operands.push(if is_data(slot) {
                 self.pack(&parts, inst.ty)
             } else {
-                [self.opaque_operand(arg)][..].into()
+                [self.opaque_operand(inst.op, arg)][..].into()
             });
         }
         let moved = |unit: usize| {
