@@ -159,13 +159,6 @@ impl Selector<'_, '_> {
 
     pub fn call(&mut self, inst: &Inst) -> Src {
         let (target, needs, inreg, args) = match (inst.op, inst.args.as_slice()) {
-            (llvm::Op::Call(callee, _), _) if self.module.functions[callee.index()].is_kernel => {
-                let message = format!(
-                    "`{}` is a kernel, and kernels cannot be called",
-                    self.module.functions[callee.index()].name
-                );
-                return self.refuse(inst, message, "move its body to an ordinary function and call that from both");
-            }
             (llvm::Op::Call(callee, inreg), args) => {
                 (self.function_address(callee), self.linkage.usage(callee).needs, inreg, args)
             }

@@ -23,10 +23,9 @@ impl Selector<'_, '_> {
         let args: Vec<_> = inst.args.iter().map(|&arg| self.as_data(arg)).collect();
         let ty = inst.args.first().map_or(Type::Void, |&arg| self.source[arg].ty);
         let result = match kind {
-            Kind::Direct(op) => self.direct(inst, op),
+            Kind::Direct(op) | Kind::Control(op) => self.direct(inst, op),
             Kind::Sized(forms) if ty.is_float() => self.direct(inst, sized(ty, forms)),
             Kind::Sized(_) => None,
-            Kind::Control(op) => self.direct(inst, op),
             Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
             Kind::Hint => Some(Src::UNDEF),
             Kind::ClampedRoot => self.clamped_root(inst, ty),

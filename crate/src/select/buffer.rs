@@ -1,11 +1,10 @@
 //! Accesses through buffer resources.
 
 use super::atomic::atomic_op;
-use super::node::{Node, Role};
-
 use super::intrinsic::Buffer;
 use super::lower::Selector;
 use super::memory::load_op;
+use super::node::{Node, Role};
 use super::source::Src;
 use crate::llvm::{self, AtomicOp, Inst, Value};
 use crate::target::wait::Waitcnt;
@@ -63,13 +62,8 @@ impl Selector<'_, '_> {
             (Buffer::Atomic(op), _) if data.len() == 1 + usize::from(op.is_none()) && matches!(bytes, 4 | 8) => {
                 let (data, returns) = (self.graph.join(data), !self.facts.users.of(value).is_empty());
                 let op = match (op, element) {
-                    (Some(AtomicOp::FAdd), "f16") => {
-                        if returns {
-                            Op::buffer_atomic_pk_add_f16_rtn
-                        } else {
-                            Op::buffer_atomic_pk_add_f16
-                        }
-                    }
+                    (Some(AtomicOp::FAdd), "f16") if returns => Op::buffer_atomic_pk_add_f16_rtn,
+                    (Some(AtomicOp::FAdd), "f16") => Op::buffer_atomic_pk_add_f16,
                     (Some(AtomicOp::FAdd), "bf16") => return None,
                     _ => atomic_op(Format::Buffer, op, bytes, returns)?,
                 };

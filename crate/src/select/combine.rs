@@ -145,13 +145,8 @@ impl Graph<'_> {
         let &[Src::ZERO, step, mask] = self.operands_of(boolean, v_cndmask_b32)? else { return None };
         let op = match step.imm()? {
             1 => op,
-            u32::MAX => {
-                if op == v_addc_co_u32 {
-                    v_subb_co_u32
-                } else {
-                    v_addc_co_u32
-                }
-            }
+            u32::MAX if op == v_addc_co_u32 => v_subb_co_u32,
+            u32::MAX => v_addc_co_u32,
             _ => return None,
         };
         let srcs = match self.operands_of(rest, if op == v_addc_co_u32 { v_add_u32 } else { v_sub_u32 }) {

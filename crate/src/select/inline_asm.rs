@@ -144,9 +144,7 @@ impl Selector<'_, '_> {
         match file {
             Some(File::Vector) => self.graph.put_in_vgprs(value),
             Some(File::Scalar) => {
-                let units = self.graph.units(&value).to_vec();
-                let scalars: Vec<_> = units.into_iter().map(|unit| self.first_lane(Src::one(unit))).collect();
-                let scalars = self.graph.join(&scalars);
+                let scalars = self.first_lane(value);
                 self.graph.put_in_sgprs(scalars)
             }
             None => value,

@@ -1,10 +1,12 @@
 //! Intrinsics that look at other lanes.
 
+use smallvec::SmallVec;
+
 use super::integer::Binary;
 use super::intrinsic::Lanes;
 use super::lower::Selector;
 use super::node::{Node, Role};
-use super::source::{Src, imm, imm64};
+use super::source::{Src, Unit, imm, imm64};
 use crate::llvm::{FloatPredicate, Inst, IntPredicate, Type};
 use crate::target::{Dpp, Modifiers, Op};
 
@@ -48,7 +50,7 @@ impl Selector<'_, '_> {
             (Lanes::CountBelow(op), &[mask, start]) => graph.op(op, &[mask, start]),
             (Lanes::Ballot, &[condition]) if self.source[inst.args[0]].ty == Type::I1 => self.ballot(inst, condition),
             (Lanes::InverseBallot, &[mask]) if mask.len == 2 => {
-                let mask = Src::pair(self.first_lane(mask.low()), self.first_lane(mask.high()));
+                let mask = self.first_lane(mask);
                 self.graph.value(Node { is_mask: true, role: Role::Pinned, ..Node::new(Op::s_mov_b64, &[mask]) })
             }
             (Lanes::CompareIntegers, &[a, b, code]) if a.len == b.len => {
@@ -73,9 +75,15 @@ impl Selector<'_, '_> {
         })
     }
 
-    /// An operand that the program promises to be uniform.
+    /// The value that the first active lane has, with no unit left in a VGPR.
     pub fn first_lane(&mut self, value: Src) -> Src {
-        if self.graph.is_vector(value) { self.graph.op(Op::v_readfirstlane_b32, &[value]) } else { value }
+        let mut units = SmallVec::<[Unit; 4]>::from_slice(self.graph.units(&value));
+        for unit in &mut units {
+            if self.graph.is_vector_unit(*unit) {
+                *unit = self.graph.op(Op::v_readfirstlane_b32, &[Src::one(*unit)]).units[0];
+            }
+        }
+        self.graph.tuple(&units)
     }
 
     fn ballot(&mut self, inst: &Inst, condition: Src) -> Src {

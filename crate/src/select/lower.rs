@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::control::block_of;
-
 use super::facts::Facts;
 use super::float::{MAXIMUM, sized};
 use super::graph::Graph;
@@ -131,20 +130,10 @@ impl<'a, 'o> Selector<'a, 'o> {
     pub fn get(&mut self, value: Value) -> Src {
         let inst = &self.source[value];
         match inst.op {
-            Op::Const(bits) if inst.ty == Type::I1 => {
-                if bits == 0 {
-                    Src::FALSE
-                } else {
-                    Src::TRUE
-                }
-            }
-            Op::Const(bits) => {
-                if inst.ty.units() == 1 {
-                    imm(bits as u32)
-                } else {
-                    imm64(bits)
-                }
-            }
+            Op::Const(0) if inst.ty == Type::I1 => Src::FALSE,
+            Op::Const(_) if inst.ty == Type::I1 => Src::TRUE,
+            Op::Const(bits) if inst.ty.units() == 1 => imm(bits as u32),
+            Op::Const(bits) => imm64(bits),
             Op::Undef => self.undefined(inst.ty),
             Op::GlobalAddress(id) => self.global_address(id),
             Op::FunctionAddress(id) => self.function_address(id),

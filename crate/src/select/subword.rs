@@ -1,9 +1,8 @@
 //! Work on bytes and halves: SDWA selects and mixed precision.
 
 use super::graph::Graph;
-use super::node::Node;
-
 use super::legalize::is_inline_constant;
+use super::node::Node;
 use super::source::{Src, imm};
 use crate::target::legal::has_sdwa;
 use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa, SourceModifiers, Type};

@@ -77,7 +77,7 @@ impl Expander<'_> {
             let address = self.op(Op::Source(SourceOp::PtrToInt), word, &[pointer]);
             let (byte, zero) = (self.with(Op::And, address, 3), shift);
             let back = self.apply(Op::Sub, &[zero, byte]);
-            pointer = self.op(Op::Source(SourceOp::ElementPointer(Type::Int(8))), self.ty(pointer), &[pointer, back]);
+            pointer = self.offset(pointer, back);
             (shift, access.align_log2) = (self.with(Op::Shl, byte, 3), 2);
         }
         let first = self.op(Op::Load(Access { ordering: Ordering::Monotonic, ..access }), word, &[pointer]);

@@ -9,10 +9,6 @@ pub const UNROLLED_BYTES: u64 = 256;
 const STEP: u64 = 16;
 
 impl Expander<'_> {
-    fn offset(&mut self, pointer: Value, bytes: Value) -> Value {
-        self.op(Op::Source(SourceOp::ElementPointer(Type::Int(8))), self.ty(pointer), &[pointer, bytes])
-    }
-
     pub(super) fn block_operation(&mut self, inst: &Inst) -> Option<Value> {
         if self.function.constant(inst.args[2]).is_some_and(|length| length <= UNROLLED_BYTES) {
             return None;

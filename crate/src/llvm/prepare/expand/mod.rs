@@ -118,6 +118,10 @@ impl Expander<'_> {
         self.op(Op::ZExt, ty, &[value])
     }
 
+    fn offset(&mut self, pointer: Value, bytes: Value) -> Value {
+        self.op(Op::Source(SourceOp::ElementPointer(Type::Int(8))), self.ty(pointer), &[pointer, bytes])
+    }
+
     /// An element of a vector, or a scalar itself.
     fn lane(&mut self, value: Value, lane: u32) -> Value {
         let (ty, index) = (self.types.element(self.ty(value)), self.constant(Type::I32, lane.into()));

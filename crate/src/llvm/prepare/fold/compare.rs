@@ -97,8 +97,7 @@ impl Builder {
             let chosen = self.select(condition, a, b);
             return Some(self.op(cast, inst.ty, &[chosen]));
         }
-        let is_split = |value| matches!(self.inst(value).op, Op::Build | Op::ZExt | Op::Const(_));
-        if inst.ty == Type::I64 && is_split(if_true) && is_split(if_false) {
+        if inst.ty == Type::I64 && self.is_split(if_true) && self.is_split(if_false) {
             let [low, high] = [0, 1].map(|half| {
                 let (a, b) = (self.unit(if_true, half), self.unit(if_false, half));
                 self.select(condition, a, b)

@@ -143,7 +143,6 @@ impl Builder {
     fn fold_wide(&mut self, inst: &Inst) -> Option<Value> {
         let (op, a, b) = (inst.op, inst.args[0], inst.args[1]);
         let (left, right) = (self.known(a), self.known(b));
-        let is_split = |value| matches!(self.inst(value).op, Op::Build | Op::ZExt | Op::Const(_));
         let amount = self.bits(b).unwrap_or(0);
         let is_small = |most: Option<u64>| most.is_some_and(|most| most <= u64::from(u32::MAX));
         let fits_low_half = match op {
@@ -159,9 +158,9 @@ impl Builder {
                 let no_wrap = if op == Op::LShr { Flags::empty() } else { Flags::NUW };
                 [self.emit(op, Type::I32, &[a, b], no_wrap), self.word(0)]
             }
-            Op::And | Op::Or | Op::Xor if is_split(a) || is_split(b) => {
+            Op::And | Op::Or | Op::Xor if self.is_split(a) || self.is_split(b) => {
                 // The parts of an index stay together, so that a constant can still be taken out of the address.
-                if inst.flags.contains(Flags::DISJOINT) && self.bits(b).is_some() && !is_split(a) {
+                if inst.flags.contains(Flags::DISJOINT) && self.bits(b).is_some() && !self.is_split(a) {
                     return None;
                 }
                 [0, 1].map(|half| {

@@ -8,6 +8,11 @@ impl Builder {
         self.operand_of(Op::Bitcast, value).unwrap_or(value)
     }
 
+    /// Whether the halves of an `I64` cost nothing to take.
+    pub(super) fn is_split(&self, value: Value) -> bool {
+        matches!(self.inst(value).op, Op::Build | Op::ZExt | Op::Const(_))
+    }
+
     pub(super) fn fold_bitcast(&mut self, value: Value, ty: Type) -> Option<Value> {
         let inner = self.inst(value);
         Some(match inner.op {

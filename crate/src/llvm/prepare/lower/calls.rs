@@ -14,16 +14,8 @@ use crate::llvm::{
 const CONSTANT: Type = Type::Ptr(Space::Constant);
 
 /// Intrinsics that move data between lanes, and a bit for each operand that is such data.
-const LANE_MOVES: [(&str, u32); 8] = [
-    ("readfirstlane", 1),
-    ("readlane", 1),
-    ("writelane", 0b101),
-    ("update.dpp", 0b11),
-    ("mov.dpp", 1),
-    ("set.inactive", 0b11),
-    ("strict.wwm", 1),
-    ("wwm", 1),
-];
+const LANE_MOVES: [(&str, u32); 5] =
+    [("readfirstlane", 1), ("readlane", 1), ("writelane", 0b101), ("update.dpp", 0b11), ("mov.dpp", 1)];
 
 impl Lower<'_, '_> {
     pub(super) fn arguments(&mut self) -> Result<(), Diagnostic> {
