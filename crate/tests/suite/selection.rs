@@ -1,6 +1,8 @@
 //! Instruction selection: each case runs its kernel, and names the instructions that it must, or must not, become.
 
+mod inline_asm;
 mod intrinsics;
+mod memory;
 mod random;
 
 use regatta::Options;
@@ -10,9 +12,6 @@ use crate::support::{assembly, buffer, run, value, words};
 
 const LANES: u32 = 64;
 const N: u32 = 0x1234_5678;
-/// Defines `%b`, a buffer over `%in`.
-const RESOURCE: &str =
-    "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %in, i16 0, i64 1024, i32 159744)";
 
 /// What `%in` holds.
 fn input(index: u32) -> u32 {
@@ -72,15 +71,6 @@ fn uniform_work_goes_to_the_scalar_unit() {
     let body =
         "%i = and i32 %n, 15\n%p = getelementptr i32, ptr addrspace(1) %in, i32 %i\n%r = load i32, ptr addrspace(1) %p";
     check(body, "!global_load", |_, _| input(N & 15));
-}
-
-#[test]
-fn addresses_use_a_scalar_base_and_an_offset() {
-    let body = "%p = getelementptr i32, ptr addrspace(1) %from, i32 9\n%r = load i32, ptr addrspace(1) %p";
-    check(body, "offset:36 !_u64 !v_add", |id, _| input(id + 9));
-    let body = "%i = ashr i32 %x, 28\n%middle = getelementptr i32, ptr addrspace(1) %in, i32 8
-        %p = getelementptr i32, ptr addrspace(1) %middle, i32 %i\n%r = load i32, ptr addrspace(1) %p";
-    check(body, "v_mad_i64_i32 !v_lshl_add_u64", |_, x| input((8 + (x as i32 >> 28)) as u32));
 }
 
 #[test]
@@ -154,18 +144,6 @@ fn vectors_of_floats_are_packed() {
         u32::from((value * value + half::f16::from_f32(addend)).to_bits())
     };
     check(body, "v_pk_mul_f16 v_pk_add_f16 !v_perm", |_, x| half(x >> 16, 3.0) << 16 | half(x, 1.0));
-}
-
-#[test]
-fn lds_accesses_to_one_base_are_paired() {
-    let body =
-        "%p = getelementptr i32, ptr addrspace(3) @tile, i32 %id\n%q = getelementptr i32, ptr addrspace(3) %p, i32 64
-        store i32 %x, ptr addrspace(3) %p\nstore i32 %id, ptr addrspace(3) %q\ncall void @llvm.amdgcn.s.barrier()
-        %s = getelementptr i32, ptr addrspace(3) %p, i32 1\n%t = getelementptr i32, ptr addrspace(3) %p, i32 7
-        %a = load i32, ptr addrspace(3) %s\n%b = load i32, ptr addrspace(3) %t\n%r = xor i32 %a, %b";
-    let tile = |index| if index < 64 { input(index) } else { index - 64 };
-    let rest = "@tile = addrspace(3) global [128 x i32] poison\ndeclare void @llvm.amdgcn.s.barrier()";
-    check_with(body, rest, "ds_write2 ds_read2_b32", |id, _| tile(id + 1) ^ tile(id + 7));
 }
 
 #[test]
@@ -244,69 +222,6 @@ fn dot_products_and_matrices() {
 }
 
 #[test]
-fn buffers_check_their_range_even_if_each_lane_has_its_own() {
-    let rest = "declare ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1), i16, i64, i32)
-        declare i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8), i32, i32, i32)";
-    let body = |base: &str| {
-        format!(
-            "%k = and i32 %id, 3\n%own = getelementptr i32, ptr addrspace(1) %in, i32 %k
-            %b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) {base}, i16 0, i64 80, i32 159744)
-            %a = shl i32 %id, 2\n%o = add i32 %a, 8
-            %r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 %o, i32 0, i32 0)"
-        )
-    };
-    check_with(&body("%in"), rest, "offen offset:8 !v_readfirstlane", |id, _| if id < 18 { input(id + 2) } else { 0 });
-    check_with(&body("%own"), rest, "v_readfirstlane", |id, _| if id < 18 { input(id % 4 + id + 2) } else { 0 });
-}
-
-#[test]
-fn a_scalar_operand_from_a_loop_that_lanes_leave_apart_is_served_lane_by_lane() {
-    let after_loop = |inside: &str, after: &str| {
-        format!(
-            "br label %loop\nloop:\n%i = phi i32 [0, %start], [%next, %loop]\n%next = add i32 %i, 4\n{inside}
-            %more = icmp ult i32 %i, %id\nbr i1 %more, label %loop, label %done\ndone:\n{after}"
-        )
-    };
-    let load = format!(
-        "{RESOURCE}\n%r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 0, i32 %i, i32 0)"
-    );
-    check(&after_loop("", &load), "", |id, _| input(id.div_ceil(4)));
-    let choice = "%early = icmp ult i32 %i, 9\n%f = select i1 %early, ptr @one, ptr @two";
-    let rest = "define i32 @one() {\nret i32 1\n}\ndefine i32 @two() {\nret i32 2\n}";
-    check_with(&after_loop(choice, "%r = call i32 %f()"), rest, "", |id, _| if id <= 8 { 1 } else { 2 });
-}
-
-#[test]
-fn buffer_accesses_keep_their_volatility_and_ordering() {
-    let body = |accesses: &str| {
-        format!(
-            "{RESOURCE}\n%all = addrspacecast ptr addrspace(8) %b to ptr addrspace(7)
-            %p = getelementptr i32, ptr addrspace(7) %all, i32 %id\n{accesses}"
-        )
-    };
-    check(&body("%unused = load volatile i32, ptr addrspace(7) %p\n%r = add i32 %x, 0"), "buffer_load_dword", |_, x| x);
-    check(&body("%r = load atomic i32, ptr addrspace(7) %p acquire, align 4"), "buffer_inv !buffer_wbl2", |_, x| x);
-    let store = "store atomic i32 %id, ptr addrspace(7) %p release, align 4\n%r = load i32, ptr addrspace(7) %p";
-    check(&body(store), "buffer_wbl2 !buffer_inv", |id, _| id);
-    let load = "%r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 8, i32 0, i32 -2147483648)";
-    check(&body(load), "sc0 sc1", |_, _| input(2));
-}
-
-#[test]
-fn unsafe_float_atomics_leave_integer_ones_safe() {
-    let swaps = |update: &str| {
-        let source = format!(
-            r#"define void @f(ptr addrspace(1) %p) "amdgpu-unsafe-fp-atomics"="true" {{
-              %old = atomicrmw {update} monotonic
-              ret void
-            }}"#
-        );
-        assembly(&source, &Options::default()).contains("cmpswap")
-    };
-    assert!(swaps("or ptr addrspace(1) %p, i32 1") && !swaps("fadd ptr addrspace(1) %p, float 1.0"));
-}
-
-#[test]
 fn a_bit_field_counts_its_width_modulo_32() {
     let body = "%field = call i32 @llvm.amdgcn.ubfe.i32(i32 %x, i32 16, i32 40)\n%half = trunc i32 %field to i16
         store i16 %half, ptr addrspace(1) %from\n%r = load volatile i32, ptr addrspace(1) %from";
@@ -335,18 +250,6 @@ fn a_root_is_correctly_rounded_where_denormals_are_flushed() {
         let source = kernel(&body, rest).replacen("i32 %n) {", "i32 %n) #0 {", 1);
         check_source(&source, "", |id, _| f32::from_bits(least | id).sqrt().to_bits());
     }
-}
-
-#[test]
-fn scopes_decide_the_cache_work_round_an_atomic() {
-    let add = |scope: &str| format!("%r = atomicrmw add ptr addrspace(1) %from, i32 %n {scope}");
-    check(&add("syncscope(\"agent\") monotonic"), "global_atomic_add !buffer_", |_, x| x);
-    check(&add("syncscope(\"workgroup\") seq_cst"), "!buffer_", |_, x| x);
-    check(&add("syncscope(\"agent\") release"), "buffer_wbl2 !buffer_inv", |_, x| x);
-    check(&add("acquire"), "buffer_inv sc1 !buffer_wbl2", |_, x| x);
-    let body = "%pair = cmpxchg ptr addrspace(1) %from, i32 %x, i32 %id monotonic monotonic
-        %r = load atomic i32, ptr addrspace(1) %from syncscope(\"agent\") acquire, align 4";
-    check(body, "global_atomic_cmpswap buffer_inv", |id, _| id);
 }
 
 #[test]
@@ -392,42 +295,6 @@ fn a_function_that_is_only_declared_is_called_through_the_offset_table() {
     let text =
         assembly(&kernel("%r = call i32 @elsewhere(i32 %x)", "declare i32 @elsewhere(i32)"), &Options::default());
     assert!(text.contains("elsewhere@gotpcrel32@lo") && text.contains("hidden_block_count_x"), "{text}");
-}
-
-#[test]
-fn inline_assembly_becomes_ordinary_instructions() {
-    check(r#"%r = call i32 asm "v_sub_u32 $0, $1, $2", "=v,s,v"(i32 %n, i32 %x)"#, "v_sub_u32", |_, x| {
-        N.wrapping_sub(x)
-    });
-    check(r#"%r = call i32 asm sideeffect "", "=v,0,~{memory}"(i32 %x)"#, "", |_, x| x);
-    let body = r#"%r = call i32 asm "v_cmp_lt_u32 vcc, $1, $2\0Av_mov_b32 v9, 5 ; five\0Av_cndmask_b32 $0, $1, v9, vcc", "=v,v,v,~{vcc},~{v9}"(i32 %x, i32 %n)"#;
-    check(body, "v_cndmask_b32", |_, x| if x < N { 5 } else { x });
-    let body = r#"%r = call i32 asm sideeffect "global_load_dword $0, $1, off offset:$2\0As_waitcnt vmcnt(0)", "=v,v,n"(ptr addrspace(1) %from, i32 8)"#;
-    check(body, "offset:8", |id, _| input(id + 2));
-    let body = r#"%r = call i32 asm "v_add_u32_dpp $0, $1, $1 row_shr:1 bound_ctrl:1", "=v,v"(i32 %id)"#;
-    check(body, "row_shr:1", |id, _| if id % 16 == 0 { id } else { 2 * id - 1 });
-}
-
-#[test]
-fn inline_assembly_gets_its_operands_in_the_registers_that_it_asks_for() {
-    let shifted = |addend: &str| {
-        format!(
-            r#"%r = call i32 asm "v_add_u32_dpp $0, $1, $2 row_shr:1 bound_ctrl:1", "=v,v,v"(i32 %id, i32 {addend})"#
-        )
-    };
-    let before = |id: u32| if id % 16 == 0 { 0 } else { id - 1 };
-    check(&shifted("%n"), "", |id, _| before(id) + N);
-    check(&shifted("5"), "", |id, _| before(id) + 5);
-}
-
-#[test]
-fn a_constant_for_inline_assembly_keeps_all_its_bits() {
-    // As an immediate of a 16-bit instruction, the constant would lose its high half, which is 2.0.
-    for class in ["v", "s"] {
-        let add = "v_add_f16_sdwa $0, $1, $2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:WORD_0 src1_sel:WORD_1";
-        check(&format!(r#"%r = call i32 asm "{add}", "=v,v,{class}"(i32 0, i32 u0x40003c00)"#), "", |_, _| 0x4000);
-    }
-    check(r#"%r = call i32 asm "v_add_u32 $0, $2, $1", "=v,v,n"(i32 %x, i16 -1)"#, "", |_, x| x.wrapping_sub(1));
 }
 
 #[test]
