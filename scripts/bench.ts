@@ -4,7 +4,7 @@
  *     npm run bench -- [MEASURE...] [--folder DIR] [--only REGEX] [--llc llc-22] [--regatta PATH] [--allocator NAME]
  *
  * Without a measure it takes them all. The kernels are the folder's `.ll` files, by default the examples; those with a
- * `.launch.json` beside them also run. Memory figures need GNU time.
+ * `.launch.json` beside them also run, and with a `.sim` script in Oclgrind too. Memory figures need GNU time.
  */
 import { join } from "node:path";
 import { parseArgs } from "node:util";

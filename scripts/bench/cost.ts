@@ -1,6 +1,8 @@
 /** What compiling and simulating cost. */
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { SHAPES } from "./shapes.ts";
-import { tabulate } from "./table.ts";
+import { type Row, tabulate } from "./table.ts";
 import { type Command, execute, type Tools } from "./tools.ts";
 
 const RUNS = 5;
@@ -43,18 +45,31 @@ export function speed(tools: Tools): void {
     return {
       "ms at -O2": [optimising(source), ours],
       "ms at -O0": [hurrying(source), ours],
+      "with start-up": [milliseconds(tools.llc(source, "-O2")), milliseconds(tools.regatta(source))],
       MB: [resources(tools.llc(source, "-O2")).megabytes, resources(tools.regatta(source)).megabytes],
     };
   });
 }
 
 export function simulator(tools: Tools): void {
-  const title = "The simulator: wave instructions / milliseconds, with start-up, reading and printing";
-  tabulate(title, tools.kernels(), ({ source, launch }) => {
+  const title = "The simulator, with start-up, reading and printing: wave instructions, or Oclgrind's ms / its ms";
+  tabulate(title, tools.kernels(), ({ source, launch, oclgrindScript }) => {
     if (!launch) return;
     const assembly = execute(tools.regatta(source)).stdout;
-    return { rate: [tools.executed(assembly, launch).total, milliseconds(tools.simulator(assembly, launch))] };
+    const ours = milliseconds(tools.simulator(assembly, launch));
+    const rate: Row = { rate: [tools.executed(assembly, launch).total, ours] };
+    return oclgrindScript ? { ...rate, Oclgrind: [oclgrind(tools, oclgrindScript), ours] } : rate;
   });
+}
+
+/** On one thread. A launch of a single work-item stands for the time that it takes to compile the source. */
+function oclgrind(tools: Tools, path: string): number {
+  const [source = "", kernel, ...rest] = readFileSync(path, "utf8").split("\n");
+  const time = (launch: string[]) => {
+    const script = tools.save("oclgrind.sim", [resolve(dirname(path), source), kernel, ...launch].join("\n"));
+    return milliseconds(["oclgrind-kernel", "--num-threads", "1", script]);
+  };
+  return time(rest) - time(["1 1 1", "1 1 1", ...rest.slice(2)]);
 }
 
 export function scaling(tools: Tools): void {

@@ -10,6 +10,8 @@ export interface Kernel {
   name: string;
   source: string;
   launch?: string;
+  /** The same launch of the OpenCL source, for `oclgrind-kernel`. */
+  oclgrindScript?: string;
 }
 
 export interface Executed {
@@ -50,6 +52,7 @@ export class Tools {
       name,
       source: readFileSync(join(folder, `${name}.ll`), "utf8"),
       launch: [join(folder, `${name}.launch.json`)].find(existsSync),
+      oclgrindScript: [join(folder, `${name}.sim`)].find(existsSync),
     }));
   }
 
