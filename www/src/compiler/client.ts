@@ -90,7 +90,7 @@ export class CompilerClient {
       return;
     }
     const { call } = pending;
-    if (call.method === "update" && (reply.answer as Outcome).report) this.#lastGood.set(call.owner, call);
+    if (call.method === "compile" && (reply.answer as Outcome).report) this.#lastGood.set(call.owner, call);
     pending.resolve(reply.answer);
   }
 

@@ -1,24 +1,11 @@
 import { Session } from "../../generated/regatta.js";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
+import { picture } from "./picture.ts";
 import { isTrap, type Question } from "./protocol.ts";
-import type { GraphView, Options, Outcome, RangesView, Rows, Viewport } from "./types.ts";
+import type { GraphView, Options, Outcome, RangesView, Rows } from "./types.ts";
 
 /** An outcome that has taken this long is sent without waiting for more answers. */
 const FOLLOW_UP_MS = 30;
-
-/** Shared by all desks: a picture leaves it as soon as it is drawn. */
-let canvas: OffscreenCanvas | undefined;
-
-function picture(viewport: Viewport, draw: (context: OffscreenCanvasRenderingContext2D) => void): ImageBitmap {
-  canvas ??= new OffscreenCanvas(1, 1);
-  canvas.width = Math.max(1, Math.round(viewport.width * viewport.density));
-  canvas.height = Math.max(1, Math.round(viewport.height * viewport.density));
-  // This asks for drawing in software, so that the first picture need not wait for a GPU context.
-  const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
-  if (!context) throw new Error("this browser cannot draw on an offscreen canvas");
-  draw(context);
-  return canvas.transferToImageBitmap();
-}
 
 export interface DiffRows extends Rows<DiffRow> {
   /** The first row of each run of changes. */
@@ -36,14 +23,16 @@ export class Desk extends Session {
   #source = "";
 
   /** After a good compile, also answers as many of the follow-ups as there is time for. */
-  override update(source: string, options: Options, followUps: Question[] = []): Outcome & { answers: unknown[] } {
+  async compile(source: string, options: Options, followUps: Question[]): Promise<Outcome & { answers: unknown[] }> {
     const deadline = performance.now() + FOLLOW_UP_MS;
-    const outcome = { ...super.update(source, options), answers: [] as unknown[] };
+    const outcome = { ...this.update(source, options), answers: [] as unknown[] };
     if (!outcome.report) return outcome;
     this.#source = source;
     this.#dropRival();
     try {
-      for (const question of followUps) if (performance.now() < deadline) outcome.answers.push(answer(this, question));
+      for (const question of followUps) {
+        if (performance.now() < deadline) outcome.answers.push(await answer(this, question));
+      }
     } catch (error) {
       // A question may be about a function that is gone.
       if (isTrap(error)) throw error;
@@ -51,11 +40,11 @@ export class Desk extends Session {
     return outcome;
   }
 
-  graphPicture(view: GraphView): ImageBitmap {
+  graphPicture(view: GraphView): Promise<ImageBitmap> {
     return picture(view.viewport, (context) => this.drawGraph(context, view));
   }
 
-  rangesPicture(view: RangesView): ImageBitmap {
+  rangesPicture(view: RangesView): Promise<ImageBitmap> {
     return picture(view.viewport, (context) => this.drawRanges(context, view));
   }
 

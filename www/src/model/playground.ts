@@ -123,7 +123,7 @@ export class Playground extends EventTarget {
       const opening = this.#openings;
       try {
         const followUps = this.#followUps.questions;
-        const { report, diagnostics, answers } = await this.ask("update", source, options, followUps);
+        const { report, diagnostics, answers } = await this.ask("compile", source, options, followUps);
         this.diagnostics = diagnostics;
         this.interruption = undefined;
         this.isStale = !report;
