@@ -19,6 +19,9 @@ import "../src/ui/tabs.ts";
 
 const USUAL_PANES: PaneName[] = ["assembly", "trace", "graph", "ranges", "flow", "passes", "run"];
 
+/** For work that a keystroke's result need not wait for. */
+const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 export const createView = (): WidgetView => document.createElement("rg-widget") as WidgetView;
 
 @element("rg-widget")
@@ -118,7 +121,7 @@ export class WidgetView extends View {
     const { playground } = this;
     const { document } = playground;
     const kernels = playground.report?.functions.map(({ name }) => [name, name] as const) ?? [];
-    const fragment = this.#fragment.ask(document, () => encodeLink(document));
+    const fragment = this.#fragment.ask(document, () => afterPaint().then(() => encodeLink(document)));
     const isOriginal = JSON.stringify({ ...document, view: undefined }) === JSON.stringify(original);
     return html`<div class="toolbar" part="toolbar">
       ${kernels.length > 1 ? choice("Kernel", kernels, playground.function?.name, (kernel) => playground.showKernel(kernel)) : nothing}

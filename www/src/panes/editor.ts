@@ -26,7 +26,8 @@ export class Editor extends View {
     pane,
     css`
       .mount { flex: 1; min-height: 0; contain: strict; }
-      .mount .cm-editor { height: 100%; }
+      /* Contained, and no flex item, the text is laid out without the rest of the page. */
+      .mount .cm-editor { height: 100%; contain: strict; }
       .mount .cm-editor.cm-focused { outline: none; }
       .mount .cm-scroller { font: 12px / 20px var(--rg-mono); font-variant-ligatures: none; }
       .mount .cm-editor .cm-content { padding: 0; caret-color: var(--rg-text); outline: none; }

@@ -18,8 +18,10 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     base,
     pane,
     css`
+      /* Contained, and no flex item, the list is laid out without the rest of the page. */
+      .room { flex: 1; min-height: 0; contain: strict; }
       /* The widest row changes with the window, and a scroll bar that came and went would move the rows. */
-      .list { position: relative; flex: 1; min-height: 0; overflow: scroll auto; overflow-anchor: none; contain: strict; }
+      .list { position: relative; height: 100%; overflow: scroll auto; overflow-anchor: none; contain: strict; }
       .extent { display: flow-root; overflow-y: clip; }
       /* Scrolled past, the window sticks to the edge, so that the list is never blank while rows are fetched. */
       .window { position: sticky; width: max-content; min-width: 100%; }
@@ -161,7 +163,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     return html`
       ${this.renderHeader()}
       ${this.#page.error ? html`<p class="empty">${this.#page.error}</p>` : this.page && !total ? this.renderEmpty() : nothing}
-      <div
+      <div class="room"><div
         class="list mono"
         role="grid"
         tabindex="0"
@@ -185,7 +187,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
             )}
           </div>
         </div>
-      </div>
+      </div></div>
     `;
   }
 
