@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page, type Route } from "@playwright/test";
 import { serve } from "../../scripts/lib/server.ts";
 
 export const dist = join(import.meta.dirname, "../dist");
@@ -97,6 +97,20 @@ export const test = base.extend<{ playground: PlaygroundPage }, { site: string }
 });
 
 export { expect };
+
+/** Keeps back a download. The result lets it through, and resolves once the page has run it. */
+export async function holdScript(page: Page, pattern: string): Promise<() => Promise<void>> {
+  let hold: (route: Route) => void;
+  const held = new Promise<Route>((resolve) => {
+    hold = resolve;
+  });
+  await page.route(pattern, (route) => hold(route), { times: 1 });
+  return async () => {
+    const route = await held;
+    await route.continue();
+    await page.evaluate((url) => import(url).then(() => new Promise(requestAnimationFrame)), route.request().url());
+  };
+}
 
 export const LLVM_KERNEL = `define amdgpu_kernel void @pasted(ptr addrspace(1) %out, i32 %n) {
 entry:

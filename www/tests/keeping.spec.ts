@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { serve } from "../../scripts/lib/server.ts";
-import { dist, expect, LLVM_KERNEL, PlaygroundPage, test } from "./fixtures.ts";
+import { dist, expect, holdScript, LLVM_KERNEL, PlaygroundPage, test } from "./fixtures.ts";
 
 /** In the format of the first release. */
 const STORED_V1 = {
@@ -97,6 +97,23 @@ test("a draft survives a reload, a second tab, a link and an example", async ({ 
   await expect(playground.region("Assembly")).toContainText("pasted:");
 });
 
+test("a slow example takes the place of nothing that was typed or opened meanwhile", async ({ playground, page }) => {
+  const deliverFirst = await holdScript(page, "**/mandelbrot-*.js");
+  await page.goto("./");
+  await playground.paste(LLVM_KERNEL);
+  await deliverFirst();
+  await expect(playground.editor).toContainText("@pasted");
+  await page.reload();
+  await expect(playground.editor).toContainText("@pasted");
+
+  const deliverChosen = await holdScript(page, "**/nbody-*.js");
+  await page.goto("./#example=nbody.ll");
+  await playground.openExample("hazard-nops.rir");
+  await expect(playground.editor).toContainText("v_sqrt_f32");
+  await deliverChosen();
+  await expect(playground.editor).toContainText("v_sqrt_f32");
+});
+
 const BROKEN_STORAGE = {
   full: () => {
     Storage.prototype.setItem = () => {
@@ -120,13 +137,16 @@ for (const [state, breakStorage] of Object.entries(BROKEN_STORAGE)) {
     await playground.open();
     await playground.paste(LLVM_KERNEL);
     await expect(page.getByRole("alert")).toContainText("full or blocked");
-    await playground.openExample("hazard-nops.rir");
-    await expect(playground.editor).toContainText("v_sqrt_f32");
-    await playground.button("Examples").click();
-    await page.getByRole("button", { name: /^pasted/ }).click();
-    await expect(page).toHaveURL(/#v1\./);
-    await page.reload();
-    await expect(playground.region("Assembly")).toContainText("pasted:");
+    // The second time, the text has come out of the address.
+    for (let round = 0; round < 2; round++) {
+      await playground.openExample("hazard-nops.rir");
+      await expect(playground.editor).toContainText("v_sqrt_f32");
+      await playground.button("Examples").click();
+      await page.getByRole("button", { name: /^pasted/ }).click();
+      await expect(page).toHaveURL(/#v1\./);
+      await page.reload();
+      await expect(playground.region("Assembly")).toContainText("pasted:");
+    }
   });
 }
 

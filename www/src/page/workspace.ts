@@ -23,6 +23,8 @@ export class Workspace {
   #playground: Playground;
   #tell: (notice?: string) => void;
   #isDraft = false;
+  /** Counts what the user has typed or asked to open. A document that arrives after another turn is dropped. */
+  #turn = 0;
   #saveTimer?: ReturnType<typeof setTimeout>;
 
   constructor(playground: Playground, tell: (notice?: string) => void) {
@@ -44,11 +46,11 @@ export class Workspace {
     const example = examples.find(({ name }) => name === FIRST_EXAMPLE) ?? examples[0];
     this.#isDraft = !!draft;
     if (draft) this.#playground.open(draft);
-    else if (example) await this.#attempt(async () => this.#playground.open(await documentOf(example)));
+    else if (example) await this.#openWhenHere(documentOf(example), (document) => this.#playground.open(document));
   }
 
-  async openExample(example: Example): Promise<boolean> {
-    return this.#attempt(async () => this.#open(await documentOf(example), EXAMPLE_PREFIX + example.name));
+  openExample(example: Example): Promise<boolean> {
+    return this.#openWhenHere(documentOf(example), (document) => this.#open(document, EXAMPLE_PREFIX + example.name));
   }
 
   openDraft(draft: Draft): void {
@@ -58,9 +60,7 @@ export class Workspace {
 
   /** A file of IR takes the editor's place, and a launch goes to the Run pane. */
   async openFile(file: File): Promise<void> {
-    await this.#attempt(async () => {
-      if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is larger than ${MAX_FILE_BYTES >> 20} MiB.`);
-      const text = await file.text();
+    await this.#openWhenHere(textOf(file), (text) => {
       if (file.name.endsWith(".json")) {
         this.#playground.edit({ launch: text, panes: ["run"] });
       } else {
@@ -77,24 +77,40 @@ export class Workspace {
 
   /** Says whether the address held something to open. */
   async #openAddress(hash: string): Promise<boolean> {
-    if (isLink(hash)) return this.#attempt(async () => this.#open(await decodeLink(hash), hash));
+    if (isLink(hash)) return this.#openLink(hash);
     if (!hash.startsWith(EXAMPLE_PREFIX)) return false;
     const example = examples.find(({ name }) => EXAMPLE_PREFIX + name === hash);
     if (!example) this.#tell("The example in this link is no longer in the gallery.");
     return !!example && this.openExample(example);
   }
 
-  async #attempt(open: () => Promise<void>): Promise<boolean> {
+  #openLink(hash: string): Promise<boolean> {
+    const isDraft = history.state?.isDraft;
+    return this.#openWhenHere(decodeLink(hash), (document) => {
+      this.#open(document, hash);
+      if (!isDraft) return;
+      // The address is the only place that holds this text, and the next thing opened will take it.
+      this.#isDraft = true;
+      this.#save();
+    });
+  }
+
+  /** Says whether the editor has something in it now: this, or what came first. */
+  async #openWhenHere<T>(arrival: Promise<T>, open: (arrived: T) => void): Promise<boolean> {
+    const turn = ++this.#turn;
     try {
-      await open();
+      const arrived = await arrival;
+      if (turn === this.#turn) open(arrived);
       return true;
     } catch (error) {
+      if (turn !== this.#turn) return true;
       this.#tell((error as Error).message);
       return false;
     }
   }
 
   #open(document: PlaygroundDocument, fragment: string, draft?: Draft): void {
+    this.#turn++;
     this.#tell();
     this.#flush();
     this.drafts.switchTo(draft);
@@ -104,26 +120,30 @@ export class Workspace {
   }
 
   #edited(change: Partial<PlaygroundDocument>): void {
+    if ("source" in change) this.#turn++;
     this.#isDraft ||= "source" in change || "launch" in change;
     clearTimeout(this.#saveTimer);
     this.#saveTimer = setTimeout(() => this.#flush(), SAVE_DELAY_MS);
     if (this.#isDraft && location.hash && !this.drafts.hasUnsaved) setFragment("");
   }
 
-  async #flush(): Promise<void> {
-    if (!this.#saveTimer) return;
+  #flush(): void {
+    if (this.#saveTimer) this.#save();
+  }
+
+  async #save(): Promise<void> {
     clearTimeout(this.#saveTimer);
     this.#saveTimer = undefined;
     const { document } = this.#playground;
     const wasWarned = this.drafts.hasUnsaved;
     if (this.#isDraft && this.drafts.save(document)) {
-      if (wasWarned) setFragment("");
+      if (history.state?.isDraft) setFragment("");
       if (wasWarned && !this.drafts.hasUnsaved) this.#tell();
       return;
     }
     if (this.#isDraft && !wasWarned) this.#tell(STORAGE_REFUSED);
     const fragment = document.source.length <= MAX_TEXT_IN_ADDRESS ? await encodeLink(document) : "";
-    if (document === this.#playground.document) setFragment(fragment);
+    if (document === this.#playground.document) setFragment(fragment, this.#isDraft);
   }
 }
 
@@ -134,6 +154,12 @@ async function documentOf({ title, source, launch, options }: Example): Promise<
   return { source: text, launch: launchText, options };
 }
 
-function setFragment(fragment: string): void {
-  history.replaceState(null, "", location.pathname + location.search + fragment);
+async function textOf(file: File): Promise<string> {
+  if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is larger than ${MAX_FILE_BYTES >> 20} MiB.`);
+  return file.text();
+}
+
+/** The history's state outlasts a reload, and tells a draft in the address from someone's link. */
+function setFragment(fragment: string, isDraft = false): void {
+  history.replaceState({ isDraft }, "", location.pathname + location.search + fragment);
 }
