@@ -4,6 +4,9 @@ import { PANES } from "../src/panes/registry.ts";
 import { expect, LLVM_KERNEL, type PlaygroundPage, test } from "./fixtures.ts";
 
 const CARDS = ["Registers", "Occupancy", "Peak pressure", "Spills", "Inserted and fused"];
+const SECOND_KERNEL = LLVM_KERNEL.replace("pasted", "second")
+  .replaceAll("mixed", "other")
+  .replace(/declare.*/, "");
 
 async function openKernel(playground: PlaygroundPage, source = LLVM_KERNEL): Promise<void> {
   await playground.open();
@@ -129,6 +132,23 @@ test("a kernel runs from its signature, with edited inputs", async ({ playground
   await expect(run.getByRole("list", { name: "Buffer out" }).getByRole("listitem")).toHaveText(["21", "20", "23", "7"]);
 });
 
+test("a run's outcome is marked as stale once the kernel or the launch is another", async ({ playground, page }) => {
+  await openKernel(playground, LLVM_KERNEL + SECOND_KERNEL);
+  const run = await playground.show("Run");
+  await playground.button("Run").click();
+  await expect(run).toContainText("issued");
+  await expect(run).not.toContainText("Stale");
+  await page.getByRole("combobox", { name: "Kernel" }).selectOption("second");
+  await expect(run).toContainText("Stale");
+
+  await run.getByRole("textbox", { name: "out", exact: true }).fill("7");
+  await playground.button("Run").click();
+  await expect(run).toContainText("lane 1");
+  await expect(run).not.toContainText("Stale");
+  await run.getByRole("textbox", { name: "n", exact: true }).fill("1");
+  await expect(run).toContainText("Stale");
+});
+
 test("a sweep and a comparison show what a cap costs", async ({ playground }) => {
   await playground.openExample("dpp-refused.rir");
   const sweep = await playground.show("Sweep");
@@ -148,10 +168,7 @@ test("a sweep and a comparison show what a cap costs", async ({ playground }) =>
 });
 
 test("each of several kernels can be chosen", async ({ playground, page }) => {
-  const second = LLVM_KERNEL.replace("pasted", "second")
-    .replaceAll("mixed", "other")
-    .replace(/declare.*/, "");
-  await openKernel(playground, LLVM_KERNEL + second);
+  await openKernel(playground, LLVM_KERNEL + SECOND_KERNEL);
   await page.getByRole("combobox", { name: "Kernel" }).selectOption("second");
   await expect(playground.region("Trace")).toContainText("%other");
   await expect(playground.region("Assembly").getByText("second:", { exact: true })).toBeInViewport();

@@ -47,8 +47,7 @@ export class Run extends View {
   ];
 
   @state() private showsJson = false;
-  @state() private result?: RunResult & { key: string };
-  @state() private failure?: string;
+  @state() private outcome?: { key: string; result?: RunResult; failure?: string };
   @state() private expanded: number[] = [];
 
   #form = new Query<LaunchForm>(this);
@@ -56,7 +55,8 @@ export class Run extends View {
   #written?: { text: string; from?: string };
 
   get #runKey(): string {
-    return `${this.playground.revision} ${this.playground.document.launch}`;
+    const { revision, functionIndex, document } = this.playground;
+    return `${revision} ${functionIndex} ${document.launch}`;
   }
 
   protected override render(): unknown {
@@ -87,7 +87,7 @@ export class Run extends View {
       <div class="scroller">
         ${showsJson ? this.#renderJson(text ?? "") : form ? this.#renderForm(form, edit) : nothing}
         <div role="status">${this.#renderOutcome()}</div>
-        ${this.failure ? nothing : this.result?.buffers.map((buffer, at) => this.#renderBuffer(buffer, at))}
+        ${this.outcome?.result?.buffers.map((buffer, at) => this.#renderBuffer(buffer, at))}
       </div>
     </form>`;
   }
@@ -118,13 +118,15 @@ export class Run extends View {
   }
 
   #renderOutcome(): unknown {
-    if (this.failure) return html`<p class="result warn">${prose(this.failure)}</p>`;
-    if (!this.result) return nothing;
-    const { instructions, scratchDwords, cycles, key } = this.result;
+    if (!this.outcome) return nothing;
+    const { key, result, failure = "" } = this.outcome;
+    const stale = key === this.#runKey ? nothing : html`<span class="tag warn">Stale</span>`;
+    if (!result) return html`<p class="result warn">${prose(failure)} ${stale}</p>`;
+    const { instructions, scratchDwords, cycles } = result;
     return html`<div class="result">
       <p>
         <b>${counted(instructions, "instruction")}</b> issued, <b>${counted(scratchDwords, "scratch dword")}</b> moved,
-        <b>${counted(cycles, "cycle")}</b> ${key === this.#runKey ? nothing : html`<span class="tag warn">Stale</span>`}
+        <b>${counted(cycles, "cycle")}</b> ${stale}
       </p>
       <p class="muted">Summed over waves. Cycles come from a model, not from a GPU. Elements that changed are in bold.</p>
     </div>`;
@@ -149,7 +151,7 @@ export class Run extends View {
 
   #reset(): void {
     this.#form = new Query(this);
-    this.result = this.failure = undefined;
+    this.outcome = undefined;
     this.playground.edit({ launch: undefined });
   }
 
@@ -158,10 +160,9 @@ export class Run extends View {
     if (launch === undefined) return;
     const key = this.#runKey;
     try {
-      this.result = { ...(await this.playground.ask("run", launch)), key };
-      this.failure = undefined;
+      this.outcome = { key, result: await this.playground.ask("run", launch) };
     } catch (error) {
-      this.failure = (error as Error).message;
+      this.outcome = { key, failure: (error as Error).message };
     }
   }
 }
