@@ -16,7 +16,7 @@ export function scriptSnippet({ source, options, kernel, launch }: PlaygroundDoc
   if (kernel) attributes.set("kernel", kernel);
   if (launch) attributes.set("launch", launch.replace(/\s*\n\s*/g, " ").trim());
   // In Markdown, a blank line would end the HTML.
-  const text = escaped(source.trimEnd()).replace(/\n(?=[ \t]*\n)/g, "&#10;");
+  const text = escaped(source.trimEnd().replaceAll("\r\n", "\n")).replace(/\n(?=[ \t]*\n)/g, "&#10;");
   return `<script src="${new URL("widget/v1/regatta.js", site)}" defer></script>
 <${TAG}${[...attributes].map(attribute).join("")}>
 <pre><code>${text}</code></pre>

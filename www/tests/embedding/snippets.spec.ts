@@ -1,3 +1,4 @@
+import { scriptSnippet } from "../../widget/snippets.ts";
 import type { PlaygroundPage } from "../fixtures.ts";
 import { colourScheme, editConstant, expect, expectXorWith, KERNEL, test } from "./fixtures.ts";
 
@@ -19,6 +20,13 @@ test("the Embed button's script snippet carries the text as text", async ({ play
   await expect(page.locator("regatta-playground")).toHaveJSProperty("source", SOURCE);
   await expect(page.getByRole("spinbutton", { name: "VGPR cap" })).toHaveValue("12");
   await expect(page).toHaveTitle("Host");
+});
+
+test("a script snippet has no blank line, which would end it in Markdown", () => {
+  for (const end of ["\n", "\r\n"]) {
+    const source = SOURCE.replaceAll("\n", end);
+    expect(scriptSnippet({ source, options: {} }, "http://localhost/")).not.toMatch(/\n\s*\n/);
+  }
 });
 
 test("the Embed button's iframe works where scripts are forbidden", async ({ playground, context, host, site }) => {
