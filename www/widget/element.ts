@@ -68,7 +68,7 @@ export class RegattaPlayground extends HTMLElement {
     const attributes = attributesOf(options);
     for (const name of OPTION_ATTRIBUTES) if (!attributes.has(name)) this.removeAttribute(name);
     for (const [name, value] of attributes) this.setAttribute(name, value);
-    this.#view?.setOptions(optionsOf(this));
+    this.#view?.amend({ options: optionsOf(this) });
   }
 
   /** Of the last text that compiled. */
@@ -119,10 +119,11 @@ export class RegattaPlayground extends HTMLElement {
     nearViewport.unobserve(this);
   }
 
-  attributeChangedCallback(name: string): void {
-    if (OPTION_ATTRIBUTES.includes(name)) this.#view?.setOptions(optionsOf(this));
-    else if (["src", "kernel", "launch"].includes(name)) {
-      if (name === "src") this.#source = undefined;
+  attributeChangedCallback(name: string, _old: string | null, value: string | null): void {
+    if (OPTION_ATTRIBUTES.includes(name)) this.#view?.amend({ options: optionsOf(this) });
+    else if (name === "kernel" || name === "launch") this.#view?.amend({ [name]: value ?? undefined });
+    else if (name === "src") {
+      this.#source = undefined;
       this.#open();
     } else this.#passLook();
   }

@@ -72,11 +72,11 @@ export class WidgetView extends View {
     if (this.original) this.playground.open(this.original);
   }
 
-  /** Changes the author's options, and keeps the reader's text. */
-  setOptions(options: Options): void {
+  /** Changes what the author set, and keeps the reader's text. */
+  amend(change: Partial<PlaygroundDocument>): void {
     if (!this.original) return;
-    this.original = { ...this.original, options };
-    this.playground.edit({ options });
+    this.original = { ...this.original, ...change };
+    this.playground.edit(change);
   }
 
   override connectedCallback(): void {

@@ -33,6 +33,11 @@ export class CompilerClient {
   #pending = new Map<number, Pending>();
   #lastGood = new Map<number, Call>();
   #toRestore = new Set<number>();
+  #holders = new FinalizationRegistry<number>((owner) => {
+    this.release(owner);
+    this.#toRestore.delete(owner);
+    this.#lastGood.delete(owner);
+  });
   #watchdog?: ReturnType<typeof setTimeout>;
   #nextId = 0;
 
@@ -45,8 +50,11 @@ export class CompilerClient {
     this.#connect();
   }
 
-  newOwner(): number {
-    return this.#nextId++;
+  /** All that is kept for the owner is dropped when its holder is collected. */
+  newOwner(holder: object): number {
+    const owner = this.#nextId++;
+    this.#holders.register(holder, owner);
+    return owner;
   }
 
   ask<M extends Method>(owner: number, method: M, ...args: Arguments<M>): Promise<Answer<M>> {

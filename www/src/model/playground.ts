@@ -57,7 +57,7 @@ export class Playground extends EventTarget {
   constructor(client: CompilerClient) {
     super();
     this.#client = client;
-    this.#owner = client.newOwner();
+    this.#owner = client.newOwner(this);
   }
 
   get selection(): Selection | undefined {

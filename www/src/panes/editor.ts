@@ -61,8 +61,18 @@ export class Editor extends View {
   @query(".mount") private mount!: HTMLElement;
 
   #view?: EditorView;
+  /** The text and its history, while the editor is out of the document. */
+  #kept?: EditorState;
   /** What the editor holds, as the playground knows it. */
   #shown: { source?: string; readonly?: boolean; diagnostics?: Problem[]; selection?: Selection } = {};
+
+  /** CodeMirror listens to the window, which would keep a removed widget for good. */
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#kept = this.#view?.state ?? this.#kept;
+    this.#view?.destroy();
+    this.#view = undefined;
+  }
 
   override focus(): void {
     this.#view?.focus();
@@ -87,6 +97,7 @@ export class Editor extends View {
     const selection = isStale ? undefined : this.playground.selection;
     const shown = this.#shown;
     this.#view ??= new EditorView({
+      state: this.#kept,
       parent: this.mount,
       root: this.renderRoot as ShadowRoot,
       dispatchTransactions: (transactions, view) => {
@@ -95,6 +106,7 @@ export class Editor extends View {
         view.update(transactions);
       },
     });
+    this.#kept = undefined;
     const view = this.#view;
     if (document.source !== shown.source || this.readonly !== shown.readonly) {
       view.setState(this.#newState(document.source));

@@ -30,8 +30,13 @@ export abstract class View extends LitElement {
     this.#watch(undefined);
   }
 
+  /** Out of the document, a view must ask nothing: that would bring back a compilation that was freed. */
+  protected override shouldUpdate(): boolean {
+    return this.isConnected;
+  }
+
   protected override update(changes: PropertyValues): void {
-    this.#watch(this.isConnected ? this.playground : undefined);
+    this.#watch(this.playground);
     super.update(changes);
     const { pinned } = this.playground;
     if (pinned === this.#revealed) return;

@@ -98,6 +98,35 @@ test("scripts set the source and the options, hear of results and may move the e
   await editConstant(page);
 });
 
+test("the reader's text and its undoing outlast a move and new attributes", async ({ page, host, script }) => {
+  await host.show(page, `${script}${widgetHtml('panes="assembly run"')}<aside></aside>`);
+  await editConstant(page);
+  await page.locator("regatta-playground").evaluate((widget) => {
+    document.querySelector("aside")?.append(widget);
+    widget.setAttribute("kernel", "mix");
+    widget.setAttribute("launch", '{"groups": [1, 1, 1], "block": [1, 1, 1], "args": [{"type": "i32", "data": [5]}]}');
+  });
+  await expect(page.getByRole("textbox", { name: "out" })).toHaveValue("5");
+  await expect(editor(page)).toContainText("v_xor_b32 37");
+  await editor(page).press("ControlOrMeta+z");
+  await expect(editor(page)).not.toContainText("v_xor_b32 37");
+});
+
+test("widgets that are taken out of the page are freed", async ({ page, host, script }) => {
+  await page.setViewportSize({ width: 900, height: 2400 });
+  await host.show(page, script + widgetHtml('panes="assembly graph"').repeat(4));
+  await expect(region(page, "Assembly")).toContainText(Array(4).fill("v_xor_b32"));
+  const removed = await page.evaluateHandle(() =>
+    Array.from(document.querySelectorAll("regatta-playground"), (widget) => {
+      widget.remove();
+      return new WeakRef(widget);
+    }),
+  );
+  const kept = () => page.requestGC().then(() => removed.evaluate((all) => all.filter((one) => one.deref()).length));
+  // CodeMirror's one range for measuring holds on to the editor that used it last.
+  await expect.poll(kept).toBeLessThanOrEqual(1);
+});
+
 test("src is read as people save files, and readonly keeps the text", async ({ page, host, script }) => {
   host.write("mix.rir", `\uFEFF; <b>é</b>\n${KERNEL}`.replaceAll("\n", "\r\n"));
   await host.show(page, `${script}<regatta-playground src="mix.rir" readonly></regatta-playground>`);
