@@ -54,27 +54,30 @@ test("every example gives the same bytes in the page as on the command line", as
   }
 });
 
-/** The views may ask the worker something at any time, so only its next compile is spoilt. */
-async function spoilNextCompile(page: Page, how: "trap" | "die" | "hang"): Promise<void> {
+/** The views may ask the worker something at any time, so only an answer with this field is spoilt. */
+async function spoilNextAnswer(page: Page, how: "trap" | "die" | "hang", field = "report"): Promise<void> {
   await page
     .workers()
     .at(-1)
-    ?.evaluate((how) => {
-      const post = self.postMessage.bind(self);
-      self.postMessage = (reply: { answer?: { report?: unknown } }) => {
-        if (!reply.answer?.report) return post(reply);
-        if (how === "trap") throw new WebAssembly.RuntimeError("unreachable");
-        while (how === "hang");
-        reportError(new Error("dead"));
-      };
-    }, how);
+    ?.evaluate(
+      ({ how, field }) => {
+        const post = self.postMessage.bind(self);
+        self.postMessage = (reply: { answer?: Record<string, unknown> }) => {
+          if (!reply.answer?.[field]) return post(reply);
+          if (how === "trap") throw new WebAssembly.RuntimeError("unreachable");
+          while (how === "hang");
+          reportError(new Error("dead"));
+        };
+      },
+      { how, field },
+    );
 }
 
 test("a trap restarts the compiler, and the last good result is restored", async ({ playground, page }) => {
   await playground.open();
   await playground.paste(LLVM_KERNEL);
   await expect(playground.region("Assembly")).toContainText("pasted:");
-  await spoilNextCompile(page, "trap");
+  await spoilNextAnswer(page, "trap");
   await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
   await expect(playground.status).toContainText("crashed");
   await expect(await playground.show("Passes")).toContainText("kernel pasted");
@@ -84,10 +87,11 @@ test("a trap restarts the compiler, and the last good result is restored", async
 
 test("a worker that dies is replaced", async ({ playground, page }) => {
   await playground.open();
-  await spoilNextCompile(page, "die");
+  await spoilNextAnswer(page, "die");
   page.removeAllListeners("pageerror");
   await playground.paste(LLVM_KERNEL);
   await expect(playground.status).toContainText("died");
+  await expect(playground.editor).toContainText("@pasted");
   await playground.button("Try again").click();
   await expect(playground.region("Assembly")).toContainText("pasted:");
 });
@@ -95,13 +99,13 @@ test("a worker that dies is replaced", async ({ playground, page }) => {
 test("a runaway can be cancelled, and is stopped in the end", async ({ playground, page }) => {
   await page.clock.install();
   await playground.open();
-  await spoilNextCompile(page, "hang");
+  await spoilNextAnswer(page, "hang");
   await playground.paste(LLVM_KERNEL);
   await playground.button("Cancel").click();
   await playground.button("Try again").click();
   await expect(playground.region("Assembly")).toContainText("pasted:");
 
-  await spoilNextCompile(page, "hang");
+  await spoilNextAnswer(page, "hang");
   await playground.paste(LLVM_KERNEL.replace("pasted", "second"));
   await playground.button("Cancel").waitFor();
   await page.clock.fastForward(31_000);
@@ -113,7 +117,22 @@ test("a failed download of the compiler says so, and can be tried again", async 
   await page.route("**/*.wasm", (route) => route.abort());
   await page.goto("./");
   await expect(playground.status).toContainText("could not be loaded");
+  await playground.paste(LLVM_KERNEL);
+  // There is nothing to export yet, and trying must not throw.
+  for (const name of ["Download the assembly", "Export as PNG"]) await playground.button(name).click({ force: true });
+  const passes = await playground.show("Passes");
+  await passes.locator(".toolbar").waitFor();
+  await page.waitForLoadState("networkidle");
   await page.unrouteAll();
   await playground.button("Try again").click();
-  await expect(playground.region("Assembly")).toContainText("s_endpgm");
+  await expect(passes).toContainText("kernel pasted");
+  await expect(passes.getByRole("combobox")).toContainText("3. exec");
+});
+
+test("a sweep that was cut short starts again with the compiler", async ({ playground, page }) => {
+  await playground.openExample("dpp-refused.rir");
+  await spoilNextAnswer(page, "trap", "cap");
+  const sweep = await playground.show("Sweep");
+  await playground.button("Try again").click();
+  await expect(sweep.getByRole("img")).toHaveCount(3);
 });

@@ -37,7 +37,9 @@ export class Passes extends DiffView {
   }
 
   protected override renderHeader(): TemplateResult {
-    const passes = this.#passes.ask(0, async () => (await this.playground.ask("passes")).rows) ?? [];
+    // The list never changes, but a request for it may fail with the compiler.
+    const fetch = async () => (await this.playground.ask("passes")).rows;
+    const passes = this.#passes.value ?? this.#passes.ask(this.playground.revision, fetch) ?? [];
     const show = (pass: number) => {
       if (passes[pass]) this.playground.setView({ pass });
     };

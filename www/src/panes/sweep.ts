@@ -44,6 +44,8 @@ export class Sweep extends View {
   #key?: unknown[];
   /** The sweep under way; another value stops it. */
   #current?: symbol;
+  /** The revision whose sweep the compiler did not finish. The next one tries again. */
+  #interruptedAt = Infinity;
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
@@ -52,11 +54,13 @@ export class Sweep extends View {
   }
 
   protected override willUpdate(): void {
-    const { function: shown, functionIndex, document, isStale } = this.playground;
+    const { function: shown, functionIndex, document, isStale, revision } = this.playground;
+    if (revision > this.#interruptedAt) this.#key = undefined;
     // The cap is what the sweep varies, so choosing one needs no new sweep.
     const key = [this.playground.compiledSource, functionIndex, JSON.stringify({ ...document.options, maxVgprs: 0 })];
-    if (!shown || isStale || !this.isConnected || key.every((part, at) => part === this.#key?.[at])) return;
+    if (!shown || isStale || key.every((part, at) => part === this.#key?.[at])) return;
     this.#key = key;
+    this.#interruptedAt = Infinity;
     this.#sweep();
   }
 
@@ -69,18 +73,19 @@ export class Sweep extends View {
     try {
       if (!isCurrent()) return;
       const caps = await this.playground.ask("sweepCaps", functionIndex, document.options);
-      const points: SweepPoint[] = [];
+      if (!isCurrent()) return;
+      this.points = [];
       for (const [done, maxVgprs] of caps.entries()) {
         if (!isCurrent()) return;
         this.progress = { done, total: caps.length };
         const point = await this.playground.ask("sweepPoint", functionIndex, { ...document.options, maxVgprs });
         // The caps fall, so none after one that is too small will do.
         if (!point || !isCurrent()) break;
-        points.unshift(point);
-        this.points = [...points];
+        this.points = [point, ...this.points];
       }
     } catch {
       // The playground tells of the interruption.
+      this.#interruptedAt = this.playground.revision;
     }
     if (isCurrent()) this.#stop();
   }

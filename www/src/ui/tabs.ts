@@ -55,9 +55,11 @@ export class Tabs extends View {
   #renderPane(name: PaneName): View | TemplateResult | undefined {
     if (this.failed === name)
       return html`<p class="empty">This pane could not be downloaded. Reload the page to try again.</p>`;
+    const { playground } = this;
     if (!this.#elements.has(name)) this.#load(name);
     const view = this.#elements.get(name);
-    if (view) view.playground = this.playground;
+    // Until the first result, a pane's controls have nothing to work on.
+    if (view) Object.assign(view, { playground, inert: !playground.report });
     return view;
   }
 
