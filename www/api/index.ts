@@ -1,6 +1,7 @@
 /** The npm package: the compiler and the simulator, on the caller's own thread. */
 import * as wasm from "../generated/regatta.js";
 import { type Launch, launchText } from "./launch.ts";
+import { ALLOCATORS, MOST } from "./options.ts";
 import { guarded, load } from "./wasm.ts";
 
 export type {
@@ -90,11 +91,11 @@ const upTo = (most: number) => ({
 const flag = { wanted: "true or false", accepts: (value: unknown) => typeof value === "boolean" };
 
 const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): boolean }> = {
-  allocator: oneOf("ssa", "color", "fast"),
-  maxVgprs: upTo(512),
-  maxSgprs: upTo(108),
-  wavesPerSimd: upTo(8),
-  workgroupSize: upTo(1024),
+  allocator: oneOf(...ALLOCATORS),
+  maxVgprs: upTo(MOST.maxVgprs),
+  maxSgprs: upTo(MOST.maxSgprs),
+  wavesPerSimd: upTo(MOST.wavesPerSimd),
+  workgroupSize: upTo(MOST.workgroupSize),
   dppCombine: flag,
   antiDep: flag,
   antiDepBisect: { wanted: "a pair of numbers", accepts: Array.isArray },

@@ -1,4 +1,5 @@
-export type DataType = "i8" | "u8" | "i16" | "u16" | "i32" | "u32" | "i64" | "u64" | "f16" | "f32" | "f64";
+export const DATA_TYPES = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"] as const;
+export type DataType = (typeof DATA_TYPES)[number];
 
 /** A bigint keeps a 64-bit integer exact. */
 export type Scalar = number | bigint | "nan" | "inf" | "-inf";

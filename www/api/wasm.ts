@@ -1,4 +1,5 @@
 import init, { __wbg_reset_state as reinstantiate } from "../generated/regatta.js";
+import { isTrap } from "./trap.ts";
 
 /** `{ href }` is a URL, spelt so that these types need neither the DOM's nor Node's. */
 type Source = string | { href: string } | Uint8Array | ArrayBuffer;
@@ -28,12 +29,12 @@ function read(wasm: Source) {
   return href.startsWith("file:") ? process.getBuiltinModule("node:fs/promises").readFile(new URL(href)) : href;
 }
 
-/** A trap leaves the instance in no known state, so the next call gets a new one. */
+/** After a trap, the next call gets a new instance. */
 export function guarded<T>(call: () => T): T {
   try {
     return call();
   } catch (error) {
-    if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) reinstantiate();
+    if (isTrap(error)) reinstantiate();
     throw error;
   }
 }

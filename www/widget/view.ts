@@ -2,11 +2,12 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import type { Options } from "../src/compiler/types.ts";
-import { ALLOCATORS, type PlaygroundDocument, readOptions } from "../src/model/document.ts";
+import { type PlaygroundDocument, readOptions } from "../src/model/document.ts";
 import { encodeLink } from "../src/model/link.ts";
 import { Playground } from "../src/model/playground.ts";
 import { isPaneName, type PaneName } from "../src/panes/registry.ts";
-import { choice, counted, inputText } from "../src/ui/controls.ts";
+import { choice, counted } from "../src/ui/controls.ts";
+import { allocatorField, countField, optionFields } from "../src/ui/option-fields.ts";
 import { base, tokens } from "../src/ui/styles.ts";
 import { element, Query, View } from "../src/ui/view.ts";
 import { paneGroups } from "./attributes.ts";
@@ -31,12 +32,11 @@ export class WidgetView extends View {
     css`:host { all: initial; display: block; direction: ltr; }`,
     tokens,
     base,
+    optionFields,
     css`
       .frame { overflow: hidden; border: 1px solid var(--rg-line); border-radius: var(--regatta-radius, 6px); background: var(--rg-surface); }
       .toolbar { gap: 4px 12px; background: var(--rg-raised); }
       .toolbar a { padding-block: 4px; white-space: nowrap; }
-      input[type="number"] { width: 66px; }
-      input:invalid { border-color: var(--rg-warn); }
       select { max-width: 160px; }
       rg-editor { height: var(--regatta-editor-height, var(--editor-height)); }
       .figures { display: flex; flex-wrap: wrap; gap: 0 16px; min-height: 31px; padding: 6px 12px; border-top: 1px solid var(--rg-line); background: var(--rg-raised); font-variant-numeric: tabular-nums; }
@@ -134,13 +134,9 @@ export class WidgetView extends View {
 
   #renderOptions(options: Options): TemplateResult {
     const change = (changed: Options) => this.playground.edit({ options: readOptions({ ...options, ...changed }) });
-    const allocators = ALLOCATORS.map((name) => [name, name] as const);
-    const setCap = (event: Event) => {
-      if ((event.target as HTMLInputElement).validity.valid) change({ maxVgprs: Number(inputText(event)) });
-    };
     return html`
-      <label><span class="muted">Allocator</span>${choice("Allocator", allocators, options.allocator ?? "ssa", (allocator) => change({ allocator }))}</label>
-      <label><span class="muted">VGPR cap</span><input type="number" placeholder="none" min="1" max="512" .value=${String(options.maxVgprs ?? "")} @input=${setCap} /></label>
+      ${allocatorField(options, change)}
+      <label><span class="muted">VGPR cap</span>${countField("VGPR cap", options, "maxVgprs", (maxVgprs) => change({ maxVgprs }))}</label>
     `;
   }
 

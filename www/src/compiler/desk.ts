@@ -1,7 +1,8 @@
+import { isTrap } from "../../api/trap.ts";
 import { Session } from "../../generated/regatta.js";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
 import { picture } from "./picture.ts";
-import { isTrap, type Question } from "./protocol.ts";
+import type { Question } from "./protocol.ts";
 import type { GraphView, Options, Outcome, RangesView, Rows } from "./types.ts";
 
 /** An outcome that has taken this long is sent without waiting for more answers. */

@@ -1,7 +1,9 @@
 /** Answers requests in order. It runs in the worker, or on the main thread where workers are forbidden. */
+
+import { isTrap } from "../../api/trap.ts";
 import init from "../../generated/regatta.js";
 import { answer, Desk } from "./desk.ts";
-import { isTrap, type Reply, type Request } from "./protocol.ts";
+import type { Reply, Request } from "./protocol.ts";
 
 export function createEngine(reply: (reply: Reply) => void): (request: Request) => void {
   const desks = new Map<number, Desk>();

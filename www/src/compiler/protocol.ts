@@ -19,7 +19,3 @@ export type Request = { start: WebAssembly.Module } | { release: number } | Call
 
 /** After a trap the instance cannot be trusted, and must be replaced. */
 export type Reply = { id: number; answer: unknown } | { id: number; error: string; trapped: boolean };
-
-/** A RangeError is how a stack overflow, or a want of memory, leaves WebAssembly. */
-export const isTrap = (error: unknown): boolean =>
-  error instanceof WebAssembly.RuntimeError || error instanceof RangeError;

@@ -1,3 +1,4 @@
+import { ALLOCATORS, MOST } from "../../api/options.ts";
 import type { FileName, Level, Options, Target } from "../compiler/types.ts";
 
 /** All that a share link or a draft holds. Stored, so fields may be added but never changed. */
@@ -34,8 +35,6 @@ export interface ViewState {
   traceSearch?: string;
 }
 
-export const ALLOCATORS = ["ssa", "color", "fast"] as const;
-
 type Fields = Record<string, unknown>;
 
 const fields = (value: unknown): Fields => (typeof value === "object" && value ? (value as Fields) : {});
@@ -50,10 +49,10 @@ export function readOptions(value: unknown): Options {
   const stored = fields(value);
   const options: Options = {
     allocator: oneOf(stored.allocator, ALLOCATORS),
-    maxVgprs: count(stored.maxVgprs, 512),
-    maxSgprs: count(stored.maxSgprs, 108),
-    wavesPerSimd: count(stored.wavesPerSimd, 8),
-    workgroupSize: count(stored.workgroupSize, 1024),
+    maxVgprs: count(stored.maxVgprs, MOST.maxVgprs),
+    maxSgprs: count(stored.maxSgprs, MOST.maxSgprs),
+    wavesPerSimd: count(stored.wavesPerSimd, MOST.wavesPerSimd),
+    workgroupSize: count(stored.workgroupSize, MOST.workgroupSize),
     dppCombine: offSwitch(stored.dppCombine),
     antiDep: offSwitch(stored.antiDep),
   };

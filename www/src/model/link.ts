@@ -2,7 +2,8 @@
 import { type PlaygroundDocument, readDocument } from "./document.ts";
 
 const PREFIX = "#v1.";
-const MAX_INFLATED_BYTES = 64 << 20;
+/** Of an inflated link, and of a file. */
+export const MAX_BYTES = 64 << 20;
 
 export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
 
@@ -20,7 +21,7 @@ export async function decodeLink(fragment: string): Promise<PlaygroundDocument> 
   const limit = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
       size += chunk.length;
-      if (size > MAX_INFLATED_BYTES) controller.error();
+      if (size > MAX_BYTES) controller.error();
       else controller.enqueue(chunk);
     },
   });
@@ -31,8 +32,8 @@ export async function decodeLink(fragment: string): Promise<PlaygroundDocument> 
     return readDocument(await new Response(inflated).json());
   } catch {
     throw new Error(
-      size > MAX_INFLATED_BYTES
-        ? `This link holds more than ${MAX_INFLATED_BYTES >> 20} MiB, so it was not opened.`
+      size > MAX_BYTES
+        ? `This link holds more than ${MAX_BYTES >> 20} MiB, so it was not opened.`
         : "This link is damaged, perhaps cut short on its way here. Ask for it again.",
     );
   }

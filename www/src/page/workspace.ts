@@ -1,13 +1,12 @@
 import examples, { type Example } from "virtual:examples";
 import type { PlaygroundDocument } from "../model/document.ts";
-import { decodeLink, encodeLink, isLink } from "../model/link.ts";
+import { decodeLink, encodeLink, isLink, MAX_BYTES } from "../model/link.ts";
 import type { Playground } from "../model/playground.ts";
 import { type Draft, Drafts } from "./drafts.ts";
 
 const FIRST_EXAMPLE = "mandelbrot.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
-const MAX_FILE_BYTES = 64 << 20;
 /** Compressed, a text of this length stays within what browsers allow in an address. */
 const MAX_TEXT_IN_ADDRESS = 2 << 20;
 const STORAGE_REFUSED =
@@ -155,7 +154,7 @@ async function documentOf({ title, source, launch, options }: Example): Promise<
 }
 
 async function textOf(file: File): Promise<string> {
-  if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is larger than ${MAX_FILE_BYTES >> 20} MiB.`);
+  if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES >> 20} MiB.`);
   return file.text();
 }
 

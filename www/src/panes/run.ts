@@ -1,14 +1,13 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
+import { DATA_TYPES } from "../../api/launch.ts";
 import type { ArgumentForm, LaunchForm, RunResult } from "../compiler/types.ts";
 import { choice, counted, inputText } from "../ui/controls.ts";
 import { base, pane } from "../ui/styles.ts";
 import { prose } from "../ui/syntax.ts";
 import { element, Query, View } from "../ui/view.ts";
 
-const TYPES = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"].map(
-  (name) => [name, name] as const,
-);
+const TYPES = DATA_TYPES.map((name) => [name, name] as const);
 const ELEMENTS_AT_FIRST = 64;
 
 /** Numbers stay text from the form to the simulator, so that 64-bit integers stay exact. */

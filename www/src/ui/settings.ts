@@ -1,15 +1,16 @@
 import { css, html, LitElement, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import type { Options } from "../compiler/types.ts";
-import { ALLOCATORS, readOptions } from "../model/document.ts";
-import { choice, inputText } from "./controls.ts";
+import { readOptions } from "../model/document.ts";
+import { choice } from "./controls.ts";
+import { allocatorField, countField, optionFields } from "./option-fields.ts";
 import { base } from "./styles.ts";
 import { element } from "./view.ts";
 
 const BUDGETS = {
-  maxVgprs: { caption: "VGPR cap", most: 512, usual: 32 },
-  wavesPerSimd: { caption: "Waves per SIMD", most: 8, usual: 8 },
-  workgroupSize: { caption: "Workgroup size", most: 1024, usual: 256 },
+  maxVgprs: { caption: "VGPR cap", usual: 32 },
+  wavesPerSimd: { caption: "Waves per SIMD", usual: 8 },
+  workgroupSize: { caption: "Workgroup size", usual: 256 },
 };
 
 type Budget = keyof typeof BUDGETS;
@@ -20,11 +21,10 @@ const BUDGET_NAMES = Object.keys(BUDGETS) as Budget[];
 export class Settings extends LitElement {
   static override styles = [
     base,
+    optionFields,
     css`
       :host { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; }
-      input[type="number"] { width: 66px; }
       input[type="checkbox"] { margin: 0; }
-      input:invalid { border-color: var(--rg-warn); }
       @media (width < 860px) { :host { column-gap: 8px; } input[type="number"] { width: 58px; padding-inline: 4px; } }
       label, .budget { display: inline-flex; align-items: center; gap: 5px; min-height: 26px; }
     `,
@@ -38,32 +38,21 @@ export class Settings extends LitElement {
     const { options } = this;
     const budget = BUDGET_NAMES.find((name) => options[name]) ?? this.emptyBudget;
     const budgets = BUDGET_NAMES.map((name) => [name, BUDGETS[name].caption] as const);
-    const allocators = ALLOCATORS.map((name) => [name, name] as const);
     return html`
       <slot></slot>
-      <label>
-        <span class="muted">Allocator</span>
-        ${choice("Allocator", allocators, options.allocator ?? "ssa", (allocator) => this.#change({ allocator }))}
-      </label>
+      ${allocatorField(options, (change) => this.#change(change))}
       <span class="budget">
         <span class="muted" aria-hidden="true">Budget</span>
         ${choice("Budget", [[undefined, "From the IR"], ...budgets], budget, (name) => this.#setBudget(name, name && BUDGETS[name].usual))}
-        ${budget ? this.#number(BUDGETS[budget].caption, options[budget], BUDGETS[budget].most, (count) => this.#setBudget(budget, count)) : ""}
+        ${budget ? countField(BUDGETS[budget].caption, options, budget, (count) => this.#setBudget(budget, count)) : ""}
       </span>
       <label>
         <span class="muted">SGPR cap</span>
-        ${this.#number("SGPR cap", options.maxSgprs, 102, (maxSgprs) => this.#change({ maxSgprs }))}
+        ${countField("SGPR cap", options, "maxSgprs", (maxSgprs) => this.#change({ maxSgprs }))}
       </label>
       ${this.#switch("DPP combine", "dppCombine")}
       ${this.#switch("Anti-dependences", "antiDep")}
     `;
-  }
-
-  #number(label: string, value: number | undefined, most: number, set: (count?: number) => void): TemplateResult {
-    const input = (event: Event) => {
-      if ((event.target as HTMLInputElement).validity.valid) set(Number(inputText(event)) || undefined);
-    };
-    return html`<input type="number" aria-label=${label} placeholder="none" min="1" max=${most} .value=${String(value ?? "")} @input=${input} />`;
   }
 
   #switch(label: string, name: "dppCombine" | "antiDep"): TemplateResult {

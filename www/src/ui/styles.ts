@@ -40,7 +40,6 @@ export const base = css`
   .muted { color: var(--rg-muted); }
   .warn { color: var(--rg-warn); }
   .spacer { flex: 1; }
-  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
 
   button, select, input, textarea { font: inherit; color: inherit; }
   button, select, input:not([type="checkbox"], [type="range"]), textarea {

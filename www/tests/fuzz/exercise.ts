@@ -1,8 +1,8 @@
 /** Does with a document what the page would, on the wasm build. Throws on a trap, a hang or a fault of the compiler's. */
 import { readFileSync } from "node:fs";
 import { runInNewContext } from "node:vm";
+import { isTrap } from "../../api/trap.ts";
 import { initSync, __wbg_reset_state as reinstantiate, Session } from "../../generated/regatta.js";
-import { isTrap } from "../../src/compiler/protocol.ts";
 import type { PlaygroundDocument } from "../../src/model/document.ts";
 import type { Random } from "./mutate.ts";
 

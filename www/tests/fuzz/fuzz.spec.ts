@@ -5,8 +5,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
+import { ALLOCATORS } from "../../api/options.ts";
 import { readExamples } from "../../build/examples.ts";
-import { ALLOCATORS, type PlaygroundDocument, readOptions } from "../../src/model/document.ts";
+import { type PlaygroundDocument, readOptions } from "../../src/model/document.ts";
 import { decodeLink } from "../../src/model/link.ts";
 import { exercise } from "./exercise.ts";
 import { mutateJson, mutateText, Random } from "./mutate.ts";
