@@ -136,3 +136,17 @@ test("a sweep that was cut short starts again with the compiler", async ({ playg
   await playground.button("Try again").click();
   await expect(sweep.getByRole("img")).toHaveCount(3);
 });
+
+test("a part of the page that does not download says so, and a reload keeps the text", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await page.route(/\/(embed|summary-details|run)-.*\.js$/, (route) => route.abort());
+  await playground.button("Embed").click();
+  await playground.card("Spills").click();
+  await playground.show("Run");
+  await expect(page.getByText("could not be downloaded")).toHaveCount(3);
+  await page.unrouteAll();
+  await page.reload();
+  await expect(playground.details).toBeVisible();
+  await expect(playground.editor).toContainText("@pasted");
+});

@@ -14,7 +14,6 @@ import { Workspace } from "./workspace.ts";
 import "../ui/settings.ts";
 import "../ui/status.ts";
 import "../ui/summary.ts";
-import "./embed.ts";
 import "./gallery.ts";
 import "./layout.ts";
 import "./share.ts";
@@ -102,7 +101,7 @@ export class App extends View {
           <button @click=${() => this.gallery.show()}>Examples</button>
           <button @click=${() => this.filePicker.click()}>Open</button>
           <button @click=${async () => this.share.offer(await this.#workspace.link())}>Share</button>
-          <button @click=${() => this.embed.offer(playground.document)}>Embed</button>
+          <button @click=${() => this.#offerEmbedding()}>Embed</button>
           ${HAS_MANUAL ? html`<a href="./manual/">Manual</a>` : nothing}
           ${iconButton("theme", playground.isDark ? "Use the light theme" : "Use the dark theme", () => this.#flipTheme())}
           <input type="file" hidden @change=${this.#picked} />
@@ -128,6 +127,11 @@ export class App extends View {
       this.notice = undefined;
     };
     return html`<p class="notice">${notice}${iconButton("close", "Dismiss", dismiss)}</p>`;
+  }
+
+  async #offerEmbedding(): Promise<void> {
+    if (await import("./embed.ts").catch(() => undefined)) this.embed.offer(this.playground.document);
+    else this.notice = "The Embed dialog could not be downloaded. Reload the page to try again.";
   }
 
   /** Without a choice of the user's, the system decides. */

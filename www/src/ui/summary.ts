@@ -3,8 +3,7 @@ import type { FileReport, FunctionReport } from "../compiler/types.ts";
 import type { Topic } from "../model/document.ts";
 import { counted, glyph } from "./controls.ts";
 import { base } from "./styles.ts";
-import { element, View } from "./view.ts";
-import "./summary-details.ts";
+import { element, Query, View } from "./view.ts";
 
 interface Card {
   title: string;
@@ -103,12 +102,22 @@ export class Summary extends View {
     `,
   ];
 
+  #detailsCode = new Query<unknown>(this);
+
   protected override render(): TemplateResult {
     const { function: report, isStale, view } = this.playground;
     return html`<section aria-label="Summary" class=${isStale ? "stale" : ""}>
       <div class="cards">${report ? (Object.keys(CARDS) as Topic[]).map((topic) => this.#renderCard(topic, report)) : nothing}</div>
-      ${report && view.card ? html`<rg-summary-details .playground=${this.playground} .topic=${view.card}></rg-summary-details>` : nothing}
+      ${report && view.card ? this.#renderDetails(view.card) : nothing}
     </section>`;
+  }
+
+  #renderDetails(topic: Topic): unknown {
+    if (this.#detailsCode.ask(0, () => import("./summary-details.ts"))) {
+      return html`<rg-summary-details .playground=${this.playground} .topic=${topic}></rg-summary-details>`;
+    }
+    if (!this.#detailsCode.error) return nothing;
+    return html`<p class="empty">The details could not be downloaded. Reload the page to try again.</p>`;
   }
 
   #renderCard(topic: Topic, report: FunctionReport): TemplateResult {
