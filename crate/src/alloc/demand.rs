@@ -35,6 +35,18 @@ pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usi
     }
 
     let sources = inst.real_uses();
+    if !sources.iter().any(is_constrained) {
+        // Most instructions are like this, and need no lists.
+        let is_repeat =
+            |index: usize, value: &Value| sources[..index].iter().any(|earlier| earlier.values.first() == Some(value));
+        let dies = |(index, source): &(usize, &Operand)| {
+            source
+                .values
+                .first()
+                .is_some_and(|value| task.owns(*value) && !lives_on(*value) && !is_repeat(*index, value))
+        };
+        return exclusive + results.max(sources.iter().enumerate().filter(dies).count());
+    }
     let mut placed = SmallVec::<[Value; 16]>::new();
     let mut tied = SmallVec::<[Value; 16]>::new();
     for (index, source) in sources.iter().enumerate() {

@@ -177,11 +177,13 @@ impl Groups {
             group.columns.insert_many(0, std::iter::repeat_n(Ranges::default(), join.shifts[kept]));
             group.members.iter().for_each(|member| self.places[member.index()].1 += join.shifts[kept] as u8);
         }
-        group.columns.resize(join.width, Ranges::default());
+        if join.width > group.width() {
+            group.columns.resize(join.width, Ranges::default());
+        }
         for (column, ranges) in group.columns[join.shifts[gone]..].iter_mut().zip(absorbed.columns) {
             column.absorb(ranges);
         }
-        for member in absorbed.members {
+        for &member in &absorbed.members {
             let place = &mut self.places[member.index()];
             *place = (id as u32, place.1 + join.shifts[gone] as u8);
             group.members.push(member);

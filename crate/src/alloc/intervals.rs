@@ -55,14 +55,16 @@ impl Ranges {
         }
         range = range.start.min(self.0[first].start)..range.end.max(self.0[end - 1].end);
         self.0[first] = range;
-        self.0.drain(first + 1..end);
+        if end > first + 1 {
+            self.0.drain(first + 1..end);
+        }
     }
 
     pub fn absorb(&mut self, mut other: Ranges) {
         if other.0.len() > self.0.len() {
             std::mem::swap(self, &mut other);
         }
-        other.0.into_iter().for_each(|range| self.insert(range));
+        other.0.iter().for_each(|range| self.insert(range.clone()));
     }
 
     /// From the first start to the last end.

@@ -174,9 +174,12 @@ impl Assigner<'_, '_> {
             phi_results.filter(|&value| self.task.owns(value) && self.plan.groups.contains(value)).collect();
 
         let mut homeless = Vec::new();
+        let earliest = preds.iter().find(|pred| ends.starts[pred.index()].is_some());
+        let mut from_earliest = earliest.map(|&pred| ends.across(pred, block));
         for &value in ends.liveness.live_in(block).iter().chain(&phi_results) {
             let mut arriving = preds.iter().filter_map(|&pred| ends.at_bottom(pred, value));
-            let (first, planned) = (arriving.next(), self.plan.register(value));
+            let first = from_earliest.as_mut().and_then(Iterator::next).or_else(|| arriving.next());
+            let planned = self.plan.register(value);
             let follows_plan =
                 first.is_none() || first == planned || is_header || arriving.any(|other| Some(other) == planned);
             match planned.filter(|&planned| follows_plan && self.free.contains(planned)) {

@@ -88,14 +88,18 @@ impl Plan {
         let depth = |block: BlockId| graph.cycles.depth(block);
         let joins = graph.order().iter().filter(|&&block| !task.function[block].phis.is_empty());
         let mut edges: Vec<_> = joins.flat_map(|&to| graph.cfg.preds(to).iter().map(move |&from| (from, to))).collect();
-        sort::by_key(&mut edges, |&(from, _)| Reverse(depth(from)));
-        sort::by_key(&mut constrained, |&(block, ..)| Reverse(depth(block)));
-        let mut edges = edges.into_iter().peekable();
+        if graph.cycles.count() > 0 {
+            sort::by_key(&mut edges, |&(from, _)| Reverse(depth(from)));
+            sort::by_key(&mut constrained, |&(block, ..)| Reverse(depth(block)));
+        }
+        let (mut edges, mut moves) = (edges.into_iter().peekable(), Vec::new());
         for operand in constrained.into_iter().map(Some).chain([None]) {
             while let Some((from, to)) =
                 edges.next_if(|&(from, _)| operand.is_none_or(|(block, ..)| depth(from) >= depth(block)))
             {
-                for (value, other) in task.phi_moves(from, to).collect::<Vec<_>>() {
+                moves.clear();
+                task.phi_moves(from, to).for_each(|pair| moves.push(pair));
+                for &(value, other) in &moves {
                     if self.groups.contains(value) && !other.is_undef() {
                         let joined = self.groups.try_unite(value, other);
                         task.trace.record(|| event::Prefer { value, other, cause: "phi", joined });

@@ -191,7 +191,7 @@ impl<'a> Spiller<'a> {
         };
         let mut wanted = Vec::with_capacity(live.len());
         wanted.extend((0..live.len()).filter(is_wanted));
-        if wanted.len() > self.capacity || cycle.is_some() {
+        if wanted.len() > self.capacity || wanted.iter().filter(|&&entry| passes_through(entry)).count() > spare {
             wanted.sort_by_cached_key(|&entry| {
                 let (value, distance) = live[entry];
                 let later =
