@@ -291,11 +291,14 @@ impl<'a> Builder<'a> {
     /// Of vector sources and buffer offsets, only the first source of a short form can be a literal. Others get a move.
     fn load_literals(&mut self, inst: &mut Inst, block: BlockId, span: Span) {
         let (info, function) = (inst.op.info(), &mut *self.function);
+        if inst.uses().iter().all(|source| source.as_imm().is_none()) {
+            return;
+        }
         let is_in = |function: &Function, source: &Operand, file| {
             source.defined_values().any(|value| function.file(value) == file)
         };
         let is_short = legal::has_two_encodings(inst.op)
-            && inst.modifiers == Modifiers::default()
+            && inst.modifiers.is_empty()
             && inst.operands.iter().all(|each| each.modifiers.is_empty() && !is_in(function, each, File::Scalar))
             && inst.uses().iter().skip(1).all(|source| source.kind == OperandKind::Values);
         for (index, slot) in info.uses.iter().enumerate().take(inst.uses().len()).skip(usize::from(is_short)) {

@@ -28,6 +28,9 @@ impl Symbols {
 }
 
 fn without_comment(line: &str) -> &str {
+    if memchr::memchr2(b';', b'/', line.as_bytes()).is_none() {
+        return line;
+    }
     let (mut quoted, mut escaped) = (false, false);
     let end = line.bytes().enumerate().position(|(at, byte)| {
         match byte {
@@ -42,7 +45,9 @@ fn without_comment(line: &str) -> &str {
 }
 
 fn lines(source: &str) -> impl Iterator<Item = &str> {
-    let all = source.trim_start_matches('\u{feff}').split(['\n', '\r']);
+    let (source, mut start) = (source.trim_start_matches('\u{feff}'), 0);
+    let ends = memchr::memchr2_iter(b'\n', b'\r', source.as_bytes()).chain([source.len()]);
+    let all = ends.map(move |end| &source[std::mem::replace(&mut start, end + 1)..end]);
     all.map(|line| without_comment(line).trim()).filter(|line| !line.is_empty())
 }
 

@@ -8,7 +8,7 @@ use crate::ir::{BlockId, Function, Value, ValueGroup};
 use crate::trace::Names;
 
 pub(super) fn is_name_char(c: char) -> bool {
-    !c.is_whitespace() && (c.is_ascii_alphanumeric() || !c.is_ascii() || matches!(c, '_' | '.' | '$' | '\''))
+    if c.is_ascii() { c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$' | '\'') } else { !c.is_whitespace() }
 }
 
 fn write_name(out: &mut String, name: &str) {

@@ -92,7 +92,8 @@ impl Statement<'_> {
 }
 
 pub fn split_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    let plain = text.bytes().take_while(u8::is_ascii_graphic).count();
+    let (word, rest) = text.split_at(text[plain..].find(char::is_whitespace).map_or(text.len(), |more| plain + more));
     (word, rest.trim_start())
 }
 
@@ -110,6 +111,9 @@ pub fn split_list(text: &str) -> Vec<&str> {
 
 /// The label that starts a line, whether it is a mask block's, and the rest of the line.
 pub fn split_label(line: &str) -> Option<(&str, bool, &str)> {
+    if line.starts_with('%') {
+        return None;
+    }
     let (is_mask, line) = match split_word(line) {
         ("mask", rest) => (true, rest),
         _ => (false, line),
@@ -208,10 +212,17 @@ impl<'a> Source<'a> {
     }
 
     fn operands(self, texts: &[&'a str]) -> Result<Vec<Written<'a>>, Diagnostic> {
-        texts.iter().map(|text| self.operand(text)).collect()
+        let mut operands = Vec::with_capacity(texts.len());
+        texts.iter().try_for_each(|text| self.operand(text).map(|operand| operands.push(operand))).map(|()| operands)
     }
 
     fn operand(self, text: &'a str) -> Result<Written<'a>, Diagnostic> {
+        // Most are a bare name.
+        if let Some(name) = text.strip_prefix('%').filter(|name| !name.is_empty() && name.chars().all(is_name_char)) {
+            let form = Form::Values(vec![Piece { text, name: Some(name), units: None, shape: None }]);
+            let modifiers = SourceModifiers::empty();
+            return Ok(Written { text, form, fixed: None, modifiers, tied: None, early_clobber: false });
+        }
         let (rest, early_clobber) = text.strip_suffix('!').map_or((text, false), |rest| (rest, true));
         let tie = rest.rsplit_once('^').and_then(|(rest, def)| Some((rest, def.parse().ok()?)));
         let (rest, tied) = tie.map_or((rest, None), |(rest, def)| (rest, Some(def)));

@@ -93,7 +93,7 @@ pub fn parse_source(text: &str) -> (&str, SourceModifiers) {
 }
 
 /// The pieces between separators that are outside brackets and quotes, trimmed.
-fn split_outside_brackets(text: &str, is_separator: fn(u8) -> bool) -> impl Iterator<Item = &str> {
+fn split_outside_brackets(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest?;
@@ -101,6 +101,7 @@ fn split_outside_brackets(text: &str, is_separator: fn(u8) -> bool) -> impl Iter
         let end = text.bytes().position(|byte| {
             match byte {
                 _ if escaped => escaped = false,
+                b'0'..=b'9' | b'a'..=b'z' => {}
                 b'\\' => escaped = quoted,
                 b'"' => quoted = !quoted,
                 b'(' | b'[' | b'{' if !quoted => depth += 1,
@@ -131,8 +132,10 @@ pub fn split_operands(text: &str) -> (Vec<&str>, &str) {
     let mut operands: Vec<&str> = split_outside_brackets(text, |byte| byte == b',').collect();
     let last = operands.pop().unwrap_or(text);
     // A symbol may be called `offset`; only a cache instruction starts with a modifier.
-    let is_alone = operands.is_empty() && matches!(words(last).next(), Some("sc0" | "sc1"));
-    let first_modifier = words(last).skip(usize::from(!is_alone)).find(|word| is_modifier(word));
+    let is_alone = operands.is_empty() && last.starts_with("sc") && matches!(words(last).next(), Some("sc0" | "sc1"));
+    let has_words = is_alone || last.bytes().any(|byte| byte.is_ascii_whitespace());
+    let first_modifier =
+        has_words.then(|| words(last).skip(usize::from(!is_alone)).find(|word| is_modifier(word))).flatten();
     let split = first_modifier.map_or(last.len(), |word| word.as_ptr() as usize - last.as_ptr() as usize);
     let (operand, modifiers) = last.split_at(split);
     if !operand.is_empty() || !operands.is_empty() {
