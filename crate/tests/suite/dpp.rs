@@ -226,6 +226,21 @@ fn an_undefined_old_is_taken_as_the_identity() {
 }
 
 #[test]
+fn an_old_value_is_followed_through_its_own_part_of_a_copy() {
+    let body = |old: &str| {
+        format!(
+            "%zero = v_mov_b32 0
+             %seven = v_mov_b32 7
+             %first, %second = copy %zero, %seven
+             %m = v_mov_b32 %a, {old} row_shr:1
+             %r = v_add_u32 %m, %b"
+        )
+    };
+    assert_folds(&body("%first"), "v_add_u32_dpp");
+    assert_refused(&body("%second"), Refusal::OldNotIdentity);
+}
+
+#[test]
 fn reversed_opcodes_are_never_made() {
     let mov = "%m = v_mov_b32_dpp %a row_shr:1 bound_ctrl:1";
     for user in ["v_sub_u32 %b, %m", "v_subrev_u32 %m, %b", "v_lshlrev_b32 %m, %b", "v_ashrrev_i32 %m, %b"] {

@@ -215,9 +215,10 @@ impl<'a> Combiner<'a> {
         while let Some(inst) = self.definition(value)
             && matches!(inst.op, Op::copy | Op::v_mov_b32 | Op::s_mov_b32)
             && inst.modifiers.is_empty()
+            && let Some((_, from)) = inst.defs().iter().zip(inst.uses()).find(|(def, _)| def.values[..] == [value])
         {
-            match (inst.uses()[0].kind, &inst.uses()[0].values[..]) {
-                (OperandKind::Imm(bits), _) if inst.defs()[0].size() == 1 => return Old::Constant(bits as u32),
+            match (from.kind, &from.values[..]) {
+                (OperandKind::Imm(bits), _) => return Old::Constant(bits as u32),
                 (_, &[source]) => value = source,
                 _ => break,
             }
