@@ -125,6 +125,26 @@ fn loop_invariants_sink_back_to_gain_a_wave_or_spare_a_spill() {
 }
 
 #[test]
+fn a_carry_that_is_data_keeps_the_bits_of_all_lanes() {
+    let loads: String = (0..9).map(|n| format!("%a{n} = global_load_dword %at, %in offset:{}\n", 4 * n)).collect();
+    let source = kernel(&format!(
+        "%less, %carry:s2 = v_add_co_u32 -1, %tid
+         %low = v_cmp_gt_u32 4, %tid
+         br %low, work, done
+       work:
+         {loads}
+         keep %a0, %a1, %a2, %a3, %a4, %a5, %a6, %a7, %a8
+         %sum = v_add_u32 %less, %tid
+         %bits = v_mov_b32 %carry[0]
+         global_store_dword %at, %bits, %out
+         global_store_dword %at, %sum, %out offset:256
+       done:
+         end"
+    ));
+    assert_eq!(words(&run(&source, &options(Allocator::Ssa, 12), &launch()), 1)[..4], [0xffff_fffe; 4]);
+}
+
+#[test]
 fn what_other_lanes_read_is_not_sunk() {
     let options = Options { snapshots: vec![Pass::Schedule], ..Options::default() };
     let function = &compile(&hoisted_invariants("v_readfirstlane_b32"), &options).snapshots[0].1.functions[0];

@@ -128,7 +128,10 @@ impl<'a> Search<'a> {
             && inst.operands.iter().all(|operand| operand.reg.is_none() && operand.tied.is_none())
             && inst.uses().iter().all(|source| matches!(source.kind, OperandKind::Values | OperandKind::Imm(_)));
         let is_unshared = inst.defined().all(|value| self.other_uses[value.index()] == 0);
-        (is_pure && is_unshared && inst.used().all(stays_valid)).then_some((home, index?))
+        // A carry that is plain data also has bits for the lanes that do not come to the block.
+        let is_per_lane =
+            inst.defined().all(|value| self.function.file(value) == File::Vector || self.function.is_mask(value));
+        (is_pure && is_unshared && is_per_lane && inst.used().all(stays_valid)).then_some((home, index?))
     }
 
     /// The top of the expression for `root` whose move frees the most registers, unless that is less than none.
