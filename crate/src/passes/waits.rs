@@ -3,6 +3,8 @@
 //! Each of the two counters retires its operations in order, so a result that has k later operations behind it is there
 //! once the count is down to k. Scalar loads and flat accesses break that order and force a count of 0. What is
 //! outstanding flows along the linear CFG; a join assumes the worst of its predecessors.
+//!
+//! Scalar loads go through a cache of their own, so a later vector store could overtake one. It waits for them too.
 
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
@@ -10,13 +12,22 @@ use crate::analysis::registers;
 use crate::ir::{BlockId, Cause, Function, Inst, InstId, Operand};
 use crate::sort;
 use crate::target::wait::{Waitcnt, counts_as_lgkm, counts_as_vm};
-use crate::target::{Format, Op, Reg, RegRange, RegSet, timing};
+use crate::target::{Flags, Format, Op, Reg, RegRange, RegSet, timing};
 
 /// The count that each counter must be down to.
 type Counts = [u8; 2];
 
 /// The largest counts, which wait for nothing.
 const NO_WAIT: Counts = [Waitcnt::NONE.vm, Waitcnt::NONE.lgkm];
+
+/// A number that no register has. A scalar load of memory that may change counts as filling it.
+const WRITABLE_MEMORY: Reg = Reg(125);
+
+/// Whether it may write what a scalar load reads, or let another wave do so.
+fn may_overtake_scalar_loads(inst: &Inst) -> bool {
+    let is_global = || matches!(inst.op.format(), Format::Global | Format::Flat | Format::Buffer);
+    inst.op == Op::s_barrier || (inst.op.has(Flags::STORES) && (inst.ordered || is_global()))
+}
 
 fn counters_of(op: Op) -> [bool; 2] {
     [counts_as_vm(op), counts_as_lgkm(op)]
@@ -181,6 +192,12 @@ impl Queue {
         self.last() - self.done
     }
 
+    /// Records that the last operation fills the register.
+    fn fill(&mut self, reg: Reg) {
+        self.filled_by[usize::from(reg.0)] = self.last() as u32;
+        self.targets.insert(reg);
+    }
+
     fn latest_to_fill(&self, regs: RegRange) -> usize {
         self.filled_by[regs.first.0.into()..][..regs.size.into()].iter().copied().max().unwrap_or(0) as usize
     }
@@ -286,6 +303,9 @@ impl Scoreboard {
                     });
                 };
                 registers::for_each_read(inst, |regs| need(regs, 0..2));
+                if may_overtake_scalar_loads(inst) {
+                    need(WRITABLE_MEMORY.range(1), 1..2);
+                }
                 // Vector memory returns in order, so one load may overwrite the target of another.
                 let in_order = counters_of(inst.op) == [true, false] && !self.queues[0].unordered;
                 registers::for_each_write(inst, |regs| need(regs, usize::from(in_order)..2));
@@ -344,9 +364,9 @@ impl Scoreboard {
         for (queue, _) in self.queues.iter_mut().zip(counted).filter(|(_, counted)| *counted) {
             queue.unordered |= matches!(format, Format::Smem | Format::Flat);
             queue.issued.push((inst.id, self.clock + timing::latency(inst.op) + 1));
-            for reg in inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter) {
-                queue.filled_by[usize::from(reg.0)] = queue.last() as u32;
-                queue.targets.insert(reg);
+            inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter).for_each(|reg| queue.fill(reg));
+            if format == Format::Smem && inst.op.has(Flags::LOADS) && !inst.invariant {
+                queue.fill(WRITABLE_MEMORY);
             }
         }
         self.clock += 1;

@@ -161,6 +161,35 @@ fn a_fence_waits_only_for_what_is_outstanding() {
     assert!(text[barrier..].find("s_waitcnt") > text[barrier..].find("ds_read_b32"), "{text}");
 }
 
+/// The simulator reads memory when a load issues, so only the text shows this.
+#[test]
+fn a_store_cannot_overtake_a_scalar_load() {
+    let waits_before = |marks: &str, later: &str| {
+        let (text, out) = compile_and_run(&kernel(&format!(
+            ".lds 256
+             %x = s_load_dword %in, 12 {marks}
+             sched_barrier
+             s_cmp_eq_u32 %group, 5
+             br scc, done, next
+           next:
+             {later}
+             sched_barrier
+             %old = v_mov_b32 %x
+             global_store_dword %at, %old, %out
+           done:
+             end"
+        )));
+        assert_eq!(out, [3; 64]);
+        let mnemonic = later.split(' ').next().unwrap();
+        text[text.find("s_load_dword ").unwrap()..text.find(mnemonic).unwrap()].contains("lgkmcnt(0)")
+    };
+    for later in ["global_store_dword %at, %tid, %in", "global_atomic_add %at, %tid, %in", "s_barrier"] {
+        assert!(waits_before("", later), "{later}");
+    }
+    assert!(!waits_before("", "ds_write_b32 %at, %tid"));
+    assert!(!waits_before("!invariant", "global_store_dword %at, %tid, %in offset:256"));
+}
+
 #[test]
 fn every_nop_and_wait_of_the_example_is_needed_and_has_its_cause() {
     let launch = Launch::parse(include_str!("../../../examples/hazard-nops.launch.json")).unwrap();
