@@ -191,6 +191,19 @@ fn a_store_cannot_overtake_a_scalar_load() {
 }
 
 #[test]
+fn a_branch_on_vcc_follows_a_write_of_the_whole_pair() {
+    let copies = |writes: &str| {
+        let body = format!("{writes}\nbr vcc, store, done\nstore:\nglobal_store_dword %at, %tid, %out\ndone:\nend");
+        let (text, out) = compile_and_run(&kernel(&body));
+        assert_eq!(out, each_lane(|lane| lane));
+        text.contains("s_mov_b64 vcc, vcc\n\ts_cbranch_vcc")
+    };
+    assert!(copies("vcc_lo = s_mov_b32 0\nvcc_hi = s_mov_b32 1"));
+    assert!(copies("vcc = s_mov_b64 0\nvcc_lo = s_mov_b32 1"));
+    assert!(!copies("vcc = s_mov_b64 1"));
+}
+
+#[test]
 fn every_nop_and_wait_of_the_example_is_needed_and_has_its_cause() {
     let launch = Launch::parse(include_str!("../../../examples/hazard-nops.launch.json")).unwrap();
     let compilation = compile(include_str!("../../../examples/hazard-nops.rir"), &Options::default()).unwrap();

@@ -6,6 +6,7 @@
 mod layout;
 mod masks;
 mod merge;
+mod vccz;
 
 use crate::analysis::Cfg;
 use crate::ir::{Cause, Function, Lanes};
@@ -27,4 +28,5 @@ pub fn run(function: &mut Function) {
         merge::simplify(function);
     }
     layout::arrange(function);
+    vccz::refresh(function);
 }
