@@ -1,6 +1,6 @@
 //! The registers and the stack that each function needs together with everything it may call.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::Diagnostic;
@@ -11,7 +11,7 @@ use crate::target::{Op, Reg};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub registers: RegisterCounts,
-    /// Bytes per lane, along the deepest chain of calls that is known.
+    /// Bytes per lane, along the deepest chain of calls that is known. A kernel's includes one round of each recursion.
     pub scratch_bytes: u32,
     /// Recursion or an unknown callee makes the stack's true size unknown.
     pub dynamic_stack: bool,
@@ -41,13 +41,12 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
     let (any, mut usages) = (functions.len(), own.clone());
     usages.push(Usage { dynamic_stack: true, ..Usage::default() });
     let by_name: FxHashMap<&str, usize> = functions.iter().map(|function| &*function.name).zip(0..).collect();
-    let mut callers = vec![Vec::new(); any + 1];
+    let (mut callers, mut calls) = (vec![Vec::new(); any + 1], vec![Vec::new(); any + 1]);
     let mut calls_external = vec![false; any + 1];
-    let mut open_calls = vec![0; any + 1];
     for (caller, function) in functions.iter().enumerate() {
         let mut link = |callee: usize, caller: usize| {
             callers[callee].push(caller);
-            open_calls[caller] += 1;
+            calls[caller].push(callee);
         };
         if function.kernel.is_none() {
             link(caller, any);
@@ -61,7 +60,10 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
         }
     }
 
+    calls_external[any] = !callers[any].is_empty() && refers_to_another_file(program);
+
     // Callees first. What is left over can reach a cycle.
+    let mut open_calls: Vec<usize> = calls.iter().map(Vec::len).collect();
     let frame = |node: usize| own.get(node).map_or(0, |own| own.scratch_bytes);
     let mut finished: Vec<usize> = (0..=any).filter(|&node| open_calls[node] == 0).collect();
     while let Some(callee) = finished.pop() {
@@ -72,7 +74,12 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
             finished.extend((open_calls[caller] == 0).then_some(caller));
         }
     }
-    (0..=any).for_each(|node| usages[node].dynamic_stack |= open_calls[node] > 0);
+    for node in (0..=any).filter(|&node| open_calls[node] > 0) {
+        usages[node].dynamic_stack = true;
+        if functions.get(node).is_some_and(|function| function.kernel.is_some()) {
+            usages[node].scratch_bytes = deepest_chain(node, &calls, frame);
+        }
+    }
 
     let mut changed: Vec<usize> = (0..=any).collect();
     while let Some(callee) = changed.pop() {
@@ -96,6 +103,37 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
         }
     }
     Ok(usages)
+}
+
+/// The stack that `root` takes if no function is entered twice. The runtime's default for a dynamic stack is small, and
+/// need not hold even one frame.
+fn deepest_chain(root: usize, calls: &[Vec<usize>], frame: impl Fn(usize) -> u32) -> u32 {
+    // A function that is still on the path counts as 0.
+    let mut depths = FxHashMap::from_iter([(root, 0)]);
+    let mut path = vec![(root, calls[root].iter())];
+    while let Some((node, mut rest)) = path.pop() {
+        if let Some(&callee) = rest.find(|callee| !depths.contains_key(callee)) {
+            depths.insert(callee, 0);
+            path.extend([(node, rest), (callee, calls[callee].iter())]);
+        } else {
+            let below = calls[node].iter().map(|callee| depths[callee]).max().unwrap_or(0);
+            depths.insert(node, frame(node).saturating_add(below));
+        }
+    }
+    depths[&root]
+}
+
+/// Whether code or data holds the address of a symbol that the file does not define, so that a pointer may lead there.
+fn refers_to_another_file(program: &Program) -> bool {
+    let functions = program.functions.iter().map(|function| &function.name);
+    let defined: FxHashSet<_> = functions.chain(program.globals.iter().map(|global| &global.name)).collect();
+    let sources = program.functions.iter().flat_map(Function::insts).flat_map(|inst| inst.uses());
+    let in_code = sources.filter_map(|source| match source.kind {
+        OperandKind::Symbol(symbol, _) => Some(symbol),
+        _ => None,
+    });
+    let in_data = program.globals.iter().flat_map(|global| &global.relocations).map(|&(_, symbol, _)| symbol);
+    in_code.chain(in_data).any(|symbol| !defined.contains(&program.symbols[symbol.index()]))
 }
 
 fn callees(program: &Program, function: &Function, by_name: &FxHashMap<&str, usize>) -> Vec<Callee> {

@@ -330,6 +330,51 @@ fn recursion_and_external_callees_ask_for_a_dynamic_stack() {
 }
 
 #[test]
+fn the_fixed_stack_holds_one_round_of_a_recursion() {
+    let source = format!(
+        "{CALLER}
+         function f(%x)
+           .stack 2048
+           %y = call @g, %x
+           ret %y
+         function g(%x)
+           .stack 4096
+           %y = call @f, %x
+           ret %y
+         kernel other()
+           %r = call @g, %tid"
+    );
+    let compilation = compile(&source, &Options::default()).unwrap();
+    let frames: Vec<u32> = compilation.program.functions.iter().map(|function| function.frame_bytes).collect();
+    assert!(frames[1] >= 2048 && frames[2] >= 4096);
+    for kernel in [0, 3] {
+        assert_eq!(compilation.assembly.usage[kernel].scratch_bytes, frames[kernel] + frames[1] + frames[2]);
+    }
+}
+
+#[test]
+fn a_pointer_that_may_lead_to_another_file_takes_the_whole_budget() {
+    let vgprs = |target: &str| {
+        let source = format!(
+            "kernel k()
+               %table = s_mov_b64 @table
+               %pointer = s_load_dwordx2 %table, 0
+               call %pointer
+             function here()
+               %high@v9 = v_mov_b32 1
+               ret
+             data table
+               .size 8
+               .align 8
+               .address 0, {target}, 0"
+        );
+        let options = Options { max_vgprs: Some(96), ..Options::default() };
+        compile(&source, &options).unwrap().assembly.usage[0].registers.vector_total()
+    };
+    assert_eq!([vgprs("here"), vgprs("elsewhere")], [10, 96]);
+}
+
+#[test]
 fn data_and_its_addresses_are_emitted() {
     let source = kernel(
         "%pointers = s_mov_b64 @pointers
