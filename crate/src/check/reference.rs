@@ -45,6 +45,7 @@ pub struct Reference {
     pub(super) homes: Vec<BlockId>,
     pub(super) phis: Vec<Vec<Phi>>,
     pub(super) required: usize,
+    pub(super) changes_mode: bool,
 }
 
 impl Reference {
@@ -58,6 +59,7 @@ impl Reference {
             homes: vec![function.entry(); function.value_count()],
             phis: function.blocks.iter().map(|block| block.phis.clone()).collect(),
             required: 0,
+            changes_mode: false,
         };
         this.names[Value::UNDEF.index()] = Name::Any;
         this.phis.iter_mut().flatten().for_each(Phi::sort_inputs);
@@ -98,6 +100,7 @@ impl Reference {
         let constant = inst.constant().filter(|_| !inst.has_effect());
         let optional = constant.is_some() || inst.is_repeatable();
         self.required += usize::from(!optional);
+        self.changes_mode |= inst.may_change_mode();
         let first_unit = self.units.len() as u32;
         inst.defs().iter().for_each(|result| self.note_units(result));
         let first_source = self.units.len() as u32;

@@ -130,6 +130,7 @@ fn compare(
     match (source == inst.id, original.optional && !original.constant) {
         (true, _) if original.block != block => Err("has left its block"),
         (false, false) => Err("cannot be repeated"),
+        (false, true) if reference.changes_mode => Err("is repeated where the float mode may have changed"),
         (false, true) if !function[block].is_logical() => Err("is repeated in a mask block"),
         _ => Ok(original.optional),
     }

@@ -177,6 +177,11 @@ impl Inst {
             || self.defs().iter().any(|def| def.reg.is_some_and(|reg| Reg::EXEC.range(2).contains(reg)))
     }
 
+    /// Float arithmetic must not cross such an instruction.
+    pub fn may_change_mode(&self) -> bool {
+        matches!(self.op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32)
+    }
+
     pub fn writes_scc(&self) -> bool {
         self.op.has(Flags::WRITES_SCC)
             || (self.op == Op::s_mov_b64

@@ -302,3 +302,23 @@ fn a_function_may_keep_a_phi_in_a_lane_that_nothing_reads() {
         assert_eq!(words(&run(&source, &options, &Launch::new("k", 1, 1, vec![buffer([0])])), 0), [expected]);
     }
 }
+
+#[test]
+fn nothing_is_computed_again_under_another_float_mode() {
+    let reloads = |between: &str| {
+        let source = format!(
+            "kernel k(%out: f32*)
+             %f = v_cvt_f32_u32 %tid
+             %x = v_mul_f32 0x3dcccccd, %f
+             {between}
+             %a:v4 = keep
+             sched_barrier
+             keep %a, %f
+             sched_barrier
+             keep %x, %f"
+        );
+        assembly(&source, &options(Allocator::Ssa, 5)).contains("; reload %x")
+    };
+    assert!(!reloads("sched_barrier"));
+    assert!(reloads("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 3"));
+}

@@ -5,7 +5,7 @@ use crate::alloc::intervals::Intervals;
 use crate::alloc::remat::{self, Recipe};
 use crate::alloc::task::{Graph, Task};
 use crate::analysis::dominators::Dominators;
-use crate::ir::{Exit, Function, Value};
+use crate::ir::{Exit, Function, Inst, Value};
 
 /// A longer chain costs more than the load that it saves.
 const LONGEST_CHAIN: usize = 3;
@@ -26,6 +26,9 @@ impl Recipes {
 /// Without the linear graph, scalars have their registers already and so cannot be read in new places.
 pub fn find(task: &Task, intervals: &Intervals, linear: Option<&Graph>) -> Recipes {
     let mut recipes = Recipes(remat::constants(task));
+    if task.function.insts().any(Inst::may_change_mode) {
+        return recipes;
+    }
     let settled = linear.map_or_else(Vec::new, |linear| settled_scalars(task.function, linear));
     for inst in task.graph.order().iter().flat_map(|&block| &task.function[block].insts) {
         if !inst.is_repeatable() || !task.owns_operand(&inst.defs()[0]) || inst.constant().is_some() {

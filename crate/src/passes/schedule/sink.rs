@@ -11,7 +11,7 @@ use crate::analysis::dependences::remove_insts;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::{Cfg, Liveness};
 use crate::ir::{BlockId, Cause, File, Function, Inst, OperandKind, Value};
-use crate::target::{Flags, Format, Op};
+use crate::target::{Flags, Format};
 
 const LARGEST_EXPRESSION: usize = 16;
 
@@ -41,8 +41,7 @@ struct Search<'a> {
 impl Candidates {
     pub fn find(function: &Function, block: BlockId, liveness: &[Liveness; 2]) -> Self {
         let mut found = Self { block, moves: Vec::new(), gains: Vec::new() };
-        // Float arithmetic must not cross a change of the mode.
-        if function.insts().any(|inst| matches!(inst.op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32)) {
+        if function.insts().any(Inst::may_change_mode) {
             return found;
         }
         let mut roots = liveness[VECTOR].live_in(block).to_vec();
