@@ -97,6 +97,9 @@ impl KnownBits {
         match inst.op {
             Op::Const(bits) => none.with(!bits, bits),
             Op::Query(Query::WorkitemId(axis)) => none.bounded(Some((function.largest_workgroup(axis) - 1).into()), 0),
+            Op::IncomingAddress(offset) | Op::OutgoingAddress(offset) => {
+                none.bounded(Some(1 << 23), offset.trailing_zeros().min(4))
+            }
             Op::SlotAddress(slot) => {
                 none.bounded(Some(1 << 23), function.slots[slot as usize].align.min(16).trailing_zeros())
             }

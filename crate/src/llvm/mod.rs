@@ -21,8 +21,11 @@
 //! 16 and 8 bytes; those of 8 bytes, to 4 at least.
 //!
 //! **Arguments.** A kernel has no `Argument`: it loads from [`Query::KernargPtr`], and `params` describes the segment.
-//! Other functions take and return 32-bit units in the order of the calling convention.
+//! Other functions take and return 32-bit units in the order of the calling convention. A `byval` argument has no
+//! units: the caller writes it at an `OutgoingAddress`, and the callee finds it at an `IncomingAddress`.
 
+mod convention;
+mod float_mode;
 mod graph;
 mod known_bits;
 mod module;
@@ -33,6 +36,8 @@ mod print;
 mod source_op;
 mod types;
 
+pub use convention::{Convention, Passed};
+pub use float_mode::{Denormals, FloatMode};
 pub use known_bits::KnownBits;
 pub use module::*;
 pub use op::*;

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::{Access, Flags, KnownBits, Op, Ordering, Space, Type, Types};
+use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space, Type, Types};
 use crate::analysis::dominators::Dominators;
 use crate::diagnostic::{Diagnostic, Span};
 pub use crate::ir::BlockId;
@@ -40,6 +40,8 @@ pub struct Module<'a> {
     pub inline_asm: Vec<InlineAsm>,
     /// The attributes of each argument of the calls that have any. Entry 0 is empty.
     pub call_sites: Vec<Vec<Param>>,
+    /// After preparation: where each call puts its arguments.
+    pub conventions: Vec<Convention>,
     /// Entry 0 stands for nothing in the source.
     pub origins: Vec<Origin>,
     /// The files that `Origin::file` counts.
@@ -152,9 +154,8 @@ pub struct Function {
     /// As the source declares them.
     pub params: Vec<Param>,
     pub result: Param,
-    /// After preparation, outside kernels: how many units the arguments have, and a bit for each that is `inreg`.
-    pub argument_units: u32,
-    pub inreg_units: u32,
+    /// After preparation, outside kernels: where the arguments arrive.
+    pub convention: Convention,
     /// After preparation, in kernels: the size of the explicit arguments.
     pub kernarg_bytes: u32,
     /// After preparation: whether the function itself reads the hidden arguments.
@@ -248,9 +249,11 @@ pub struct Attributes {
     /// The least of `amdgpu-agpr-alloc`; 0 for `amdgpu-no-agpr`.
     pub agprs: Option<u32>,
     pub uniform_workgroup_size: bool,
-    /// Denormals are flushed in `F32`; in `F16` and `F64`.
-    pub flush_f32: bool,
-    pub flush_f16_f64: bool,
+    pub mode: FloatMode,
+    /// `amdgpu-32bit-address-high-bits`.
+    pub high_address_bits: u32,
+    /// The LDS at fixed addresses: `amdgpu-lds-size`, and after preparation the absolute symbols that it names.
+    pub reserved_lds: u64,
     /// `amdgpu-unsafe-fp-atomics`.
     pub unsafe_fp_atomics: bool,
     /// Its features include instructions that came after gfx9.
@@ -267,6 +270,8 @@ pub struct Param {
     pub pointee: Option<Type>,
     /// The `align` of a pointer, or 1.
     pub pointee_align: u32,
+    /// `alignstack`, or else `align`.
+    pub stack_align: Option<u32>,
     /// After preparation, in kernels: its place in the kernarg segment.
     pub offset: u32,
     pub size: u32,
@@ -275,8 +280,8 @@ pub struct Param {
 
 impl Default for Param {
     fn default() -> Self {
-        let (name, flags) = Default::default();
-        Self { name, ty: Type::Void, flags, pointee: None, pointee_align: 1, offset: 0, size: 0, align: 1 }
+        let (name, flags, stack_align) = Default::default();
+        Self { name, ty: Type::Void, flags, pointee: None, pointee_align: 1, stack_align, offset: 0, size: 0, align: 1 }
     }
 }
 
@@ -290,6 +295,8 @@ bitflags::bitflags! {
         const SIGN_EXTEND = 1 << 4;
         const ZERO_EXTEND = 1 << 5;
         const BY_VALUE = 1 << 6;
+        /// Those that decide where an argument goes.
+        const PLACING = Self::INREG.bits() | Self::BY_VALUE.bits();
     }
 }
 
@@ -314,6 +321,8 @@ pub struct Global {
     pub is_defined: bool,
     pub size: u64,
     pub align: u32,
+    /// In LDS: its `!absolute_symbol`.
+    pub address: Option<u32>,
     /// The first bytes; the rest are zero.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,

@@ -12,6 +12,9 @@ pub enum Op {
     FunctionAddress(FunctionId),
     /// The private address of `Function::slots[index]`.
     SlotAddress(u32),
+    /// The private address at an offset into this function's stack arguments, and into those of its next call.
+    IncomingAddress(u32),
+    OutgoingAddress(u32),
 
     // At the top of the entry block.
     /// An argument; after preparation, one 32-bit unit of the arguments of a function that is not a kernel.
@@ -130,8 +133,8 @@ pub enum Op {
     /// packed into units, a struct result has each field in units of its own, and an `i8` or `i16` is a zero-extended
     /// `I32`. Those that move data between lanes have been split, so they work on one unit whatever their name says.
     Target(FunctionId, Effect),
-    /// After preparation the operands are units and the result is `Type::of_units`. The mask has a bit for each
-    /// operand that is passed `inreg`.
+    /// After preparation the operands are units and the result is `Type::of_units`. The number is its entry in
+    /// `Module::conventions`.
     Call(FunctionId, u32),
     /// The same with the callee's address as one more operand, the last.
     CallIndirect(u32),
@@ -185,6 +188,10 @@ impl Op {
                 | InlineAsm(_)
                 | Target(_, Effect::Writes)
         )
+    }
+
+    pub fn is_stack_address(self) -> bool {
+        matches!(self, Op::SlotAddress(_) | Op::IncomingAddress(_) | Op::OutgoingAddress(_))
     }
 
     pub fn is_terminator(self) -> bool {

@@ -8,16 +8,13 @@ use super::node::{Node, Role};
 use super::source::{Src, Unit, imm, imm64};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Relocation};
-use crate::llvm::{self, FunctionId, GlobalId, Inst, Query, Space, Symbol};
+use crate::llvm::{self, FunctionId, GlobalId, Inst, Passed, Query, Space, Symbol};
 use crate::target::abi::{FRAME_ALIGNMENT, FRAME_POINTER, Input, RETURN_ADDRESS, STACK_POINTER};
 use crate::target::{Op, Reg};
 
-const ARGUMENT_VGPRS: u32 = 31;
 const RESULT_VGPRS: usize = 32;
 /// Outside kernels, the packed work-item ids.
 const WORKITEM_IDS: Reg = Reg::vgpr(31);
-/// `inreg` arguments take s0 to s3, and s16 to s29 beyond the implicit inputs.
-const ARGUMENT_SGPRS: u32 = 18;
 
 /// The scalar implicit inputs: how a kernel gets each, and the SGPR in which other functions do.
 const IMPLICIT_INPUTS: [(Query, Input, u16); 7] = [
@@ -30,35 +27,13 @@ const IMPLICIT_INPUTS: [(Query, Input, u16); 7] = [
     (Query::WorkgroupId(2), Input::GroupIdZ, 14),
 ];
 
-enum Passed {
-    In(Reg),
-    /// At this offset from the caller's stack pointer.
-    OnStack(u32),
-}
-
-/// Where a unit of the arguments goes, given the mask of those that are `inreg`.
-fn place_of(inreg: u32, unit: u32) -> Passed {
-    let scalars_before = (inreg & !u32::MAX.unbounded_shl(unit)).count_ones();
-    if inreg.unbounded_shr(unit) & 1 != 0 && scalars_before < ARGUMENT_SGPRS {
-        return Passed::In(Reg::sgpr(if scalars_before < 4 { scalars_before } else { scalars_before + 12 } as u16));
-    }
-    match unit - scalars_before.min(ARGUMENT_SGPRS) {
-        index @ ..ARGUMENT_VGPRS => Passed::In(Reg::vgpr(index as u16)),
-        index => Passed::OnStack(4 * (index - ARGUMENT_VGPRS)),
-    }
-}
-
-pub fn arrives_in_sgpr(inreg: u32, unit: u32) -> bool {
-    matches!(place_of(inreg, unit), Passed::In(reg) if !reg.is_vector())
+pub fn arrives_in_sgpr(function: &llvm::Function, unit: u32) -> bool {
+    matches!(function.convention.units[unit as usize], Passed::In(reg) if !reg.is_vector())
 }
 
 impl Selector<'_, '_> {
     pub fn lay_out_frame(&mut self) {
-        let last = self.source.argument_units.checked_sub(1).filter(|_| !self.source.is_kernel);
-        let mut end = match last.map(|last| place_of(self.source.inreg_units, last)) {
-            Some(Passed::OnStack(offset)) => u64::from(offset) + 4,
-            _ => 0,
-        };
+        let mut end = u64::from(self.source.convention.stack_bytes);
         for slot in &self.source.slots {
             if slot.align > FRAME_ALIGNMENT && !self.source.is_kernel {
                 let message = format!("a stack object is aligned to {} bytes outside a kernel", slot.align);
@@ -77,6 +52,10 @@ impl Selector<'_, '_> {
         self.graph.binary(Binary::Add, base, imm(offset))
     }
 
+    pub fn outgoing_address(&mut self, offset: u32) -> Src {
+        self.graph.binary(Binary::Add, Src::one(Unit::Physical(STACK_POINTER)), imm(offset))
+    }
+
     fn input(&mut self, reg: Reg, width: usize) -> Src {
         if let Some(&(_, known)) = self.inputs.iter().find(|input| input.0 == reg) {
             return known;
@@ -91,7 +70,7 @@ impl Selector<'_, '_> {
     }
 
     pub fn argument(&mut self, unit: u32) -> Src {
-        match place_of(self.source.inreg_units, unit) {
+        match self.source.convention.units[unit as usize] {
             Passed::In(reg) => self.input(reg, 1),
             Passed::OnStack(offset) => {
                 let address = self.frame_access(Src::one(Unit::Physical(FRAME_POINTER)), Src::ZERO, offset);
@@ -158,20 +137,20 @@ impl Selector<'_, '_> {
     }
 
     pub fn call(&mut self, inst: &Inst) -> Src {
-        let (target, needs, inreg, args) = match (inst.op, inst.args.as_slice()) {
-            (llvm::Op::Call(callee, inreg), args) => {
-                (self.function_address(callee), self.linkage.usage(callee).needs, inreg, args)
+        let (target, needs, site, args) = match (inst.op, inst.args.as_slice()) {
+            (llvm::Op::Call(callee, site), args) => {
+                (self.function_address(callee), self.linkage.usage(callee).needs, site, args)
             }
-            (llvm::Op::CallIndirect(inreg), [args @ .., target]) => (self.get(*target), Needs::all(), inreg, args),
+            (llvm::Op::CallIndirect(site), [args @ .., target]) => (self.get(*target), Needs::all(), site, args),
             _ => return self.unprepared(inst),
         };
         if inst.ty.units() as usize > RESULT_VGPRS {
             return self.refuse_result(inst);
         }
         let mut srcs = vec![target];
-        for (unit, &arg) in (0..).zip(args) {
+        for (&place, &arg) in self.module.conventions[site as usize].units.iter().zip(args) {
             let value = self.get(arg);
-            match place_of(inreg, unit) {
+            match place {
                 _ if value == Src::UNDEF => {}
                 Passed::In(reg) => srcs.push(value.at(reg)),
                 Passed::OnStack(offset) => {

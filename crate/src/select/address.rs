@@ -88,7 +88,7 @@ impl Selector<'_, '_> {
     fn scratch_address(&mut self, pointer: Value) -> Address {
         let (base, constant) = self.without_constant(pointer);
         let is_positive = |this: &Self, value: Value| {
-            matches!(this.source[value].op, Op::SlotAddress(_)) || this.facts.fits(value, 32, 31, false)
+            this.source[value].op.is_stack_address() || this.facts.fits(value, 32, 31, false)
         };
         let indexed =
             self.summands(base).filter(|&(object, index)| is_positive(self, object) && is_positive(self, index));

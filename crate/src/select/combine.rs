@@ -210,6 +210,7 @@ impl Graph<'_> {
         };
         let is_arithmetic = |node: &&Node| matches!(node.op, v_add_f32 | v_sub_f32 | v_mul_f32 | v_fma_f32);
         if (median, other, bound) == (v_med3_f32, Src::ZERO, single(1.0))
+            && !self.clamp_keeps_nans
             && let Some(node) = self.absorbable(x).filter(is_arithmetic)
         {
             return Some(

@@ -105,7 +105,8 @@ pub fn suits_scalar_cache(inst: &Inst) -> bool {
 fn has_scalar_form(inst: &Inst, intrinsics: &Intrinsics) -> bool {
     use Op::*;
     match inst.op {
-        Const(_) | Undef | GlobalAddress(_) | FunctionAddress(_) | SlotAddress(_) | Argument(_) | Query(_) => true,
+        Const(_) | Undef | GlobalAddress(_) | FunctionAddress(_) | Argument(_) | Query(_) => true,
+        SlotAddress(_) | IncomingAddress(_) | OutgoingAddress(_) => true,
         Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | UDiv | SDiv | URem | SRem | SMin | SMax | UMin
         | UMax => true,
         UMulHigh | SMulHigh | FunnelRight | BitReverse | CountOnes | LeadingZeros | TrailingZeros | SExtFrom(_) => true,

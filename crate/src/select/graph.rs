@@ -31,11 +31,14 @@ pub struct Graph<'a> {
     nodes: Vec<Node>,
     pool: Vec<Unit>,
     shared: FxHashMap<u64, NodeId>,
+    /// In the function's mode, the `clamp` modifier does not turn NaN into zero.
+    pub clamp_keeps_nans: bool,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(control: &'a Control, expected_nodes: usize) -> Self {
         Self {
+            clamp_keeps_nans: false,
             control,
             blocks: vec![Block::default(); control.cfg.block_count()],
             block: BlockId(0),

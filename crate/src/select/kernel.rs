@@ -67,8 +67,8 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
         lds_bytes: usage.lds_bytes as u32,
         max_workgroup_size: max_workgroup_size(&source.attributes),
         required_workgroup_size: source.attributes.required_workgroup_size,
-        flush_f32_denormals: source.attributes.flush_f32,
-        flush_f16_f64_denormals: source.attributes.flush_f16_f64,
+        flush_f32_denormals: source.attributes.mode.single().are_flushed(),
+        flush_f16_f64_denormals: source.attributes.mode.denormals.are_flushed(),
     };
     if usage.needs.contains(Needs::IMPLICIT_ARGS) {
         let loads = kernarg_loads(source);

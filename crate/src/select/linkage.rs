@@ -66,12 +66,14 @@ impl Linkage {
         let mut shared = FixedBitSet::with_capacity(module.globals.len());
         let callable = module.functions.iter().zip(&usages).filter(|(function, _)| !function.is_kernel);
         callable.for_each(|(_, usage)| shared.union_with(&usage.globals));
-        let (shared_lds, shared_bytes) = place_lds(module, shared.ones(), 0);
         let shares = |function: &llvm::Function, usage: &Usage| usage.makes_calls || !function.is_kernel;
+        let sharing = module.functions.iter().zip(&usages).filter(|(function, usage)| shares(function, usage));
+        let reserved = sharing.map(|(function, _)| function.attributes.reserved_lds).max().unwrap_or(0);
+        let (shared_lds, shared_bytes) = place_lds(module, shared.ones(), reserved);
         for (function, usage) in module.functions.iter().zip(&mut usages) {
             (usage.own_lds, usage.lds_bytes) = match shares(function, usage) {
                 true => place_lds(module, usage.globals.difference(&shared), shared_bytes),
-                false => place_lds(module, usage.globals.ones(), 0),
+                false => place_lds(module, usage.globals.ones(), function.attributes.reserved_lds),
             };
             let dynamic =
                 usage.globals.ones().map(|index| &module.globals[index]).filter(|global| is_dynamic_lds(global));

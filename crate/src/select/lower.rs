@@ -78,7 +78,9 @@ impl<'a, 'o> Selector<'a, 'o> {
     /// Gives up once there are more nodes than `allowance`.
     pub fn lower(mut self, allowance: usize) -> Result<Graph<'a>, Diagnostic> {
         let source = self.source;
+        self.graph.clamp_keeps_nans = source.attributes.mode.clamp_keeps_nans;
         self.lay_out_frame();
+        self.enter_float_mode();
         for block in source.block_ids() {
             self.graph.block = block_of(block);
             // Of the values that one instruction of the input became, the last is its result.
@@ -138,6 +140,8 @@ impl<'a, 'o> Selector<'a, 'o> {
             Op::GlobalAddress(id) => self.global_address(id),
             Op::FunctionAddress(id) => self.function_address(id),
             Op::SlotAddress(slot) => self.frame_address(self.slot_offsets[slot as usize]),
+            Op::IncomingAddress(offset) => self.frame_address(offset),
+            Op::OutgoingAddress(offset) => self.outgoing_address(offset),
             _ if self.can_see(inst) => self.lowered[value.index()],
             _ => self.per_lane.get(&value).copied().unwrap_or(self.lowered[value.index()]),
         }

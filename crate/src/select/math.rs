@@ -10,13 +10,15 @@ use super::integer::Binary;
 use super::lower::Selector;
 use super::node::{Node, Role};
 use super::source::{Src, double, imm, int, single};
-use crate::llvm::{Flags, Inst, Math, Op, Type};
+use crate::llvm::{Denormals, Flags, Inst, Math, Op, Type};
 use crate::target::{Op as Machine, Op::*, SourceModifiers};
 
 /// The classes of `v_cmp_class` that a square root leaves as they are: both zeros and positive infinity.
 const OWN_ROOTS: u32 = 0x260;
 /// `hwreg(HW_REG_MODE, 4, 2)`: the f32 denormal mode.
 const DENORMAL_MODE: u32 = 1 | 4 << 6 | 1 << 11;
+/// `hwreg(HW_REG_MODE, 4, 6)`: both denormal modes, and the bits for clamping and for IEEE.
+const FLOAT_MODE: u32 = 1 | 4 << 6 | 5 << 11;
 
 fn one(ty: Type) -> Src {
     match ty {
@@ -94,8 +96,8 @@ impl Graph<'_> {
         self.op(v_mul_f32, &[scale, quotient])
     }
 
-    /// Correctly rounded. `flushes` says that f32 denormals must be switched on for the refinement.
-    fn divide_exactly(&mut self, ty: Type, numerator: Src, denominator: Src, flushes: bool) -> Src {
+    /// Correctly rounded. In f32 the refinement needs denormals, whatever the function does with them.
+    fn divide_exactly(&mut self, ty: Type, numerator: Src, denominator: Src, denormals: Denormals) -> Src {
         let [top, bottom] = [numerator, denominator]
             .map(|x| if x.modifiers.contains(SourceModifiers::ABS) { self.without_modifiers(x) } else { x });
         let [scale, fma, last, fix] = match ty {
@@ -106,9 +108,10 @@ impl Graph<'_> {
         let mut reciprocal = self.op(sized(ty, RECIPROCAL), &[d]);
         let scaled_top = self.push(Node { to_vcc: true, role: Role::Pinned, ..Node::new(scale, &[top, bottom, top]) });
         let n = self.result(scaled_top);
-        let role = if flushes { Role::Pinned } else { Role::Pure };
+        let switches = ty == Type::F32 && !denormals.are_kept();
+        let role = if switches { Role::Pinned } else { Role::Pure };
         let step = |graph: &mut Self, op, srcs: &[Src]| graph.value(Node::new(op, srcs).with_role(role));
-        self.set_denormal_mode(flushes, 3);
+        let before = switches.then(|| self.keep_denormals(denormals));
         for _ in 0..ty.units() {
             let error = step(self, fma, &[d.neg(), reciprocal, one(ty)]);
             reciprocal = step(self, fma, &[error, reciprocal, reciprocal]);
@@ -119,17 +122,25 @@ impl Graph<'_> {
             quotient = step(self, fma, &[residual, reciprocal, quotient]);
         }
         let residual = step(self, fma, &[d.neg(), quotient, n]);
-        self.set_denormal_mode(flushes, 0);
+        if let Some(before) = before {
+            self.set_mode(DENORMAL_MODE, before);
+        }
         let quotient = self.op(last, &[residual, reciprocal, quotient]);
         self.op(fix, &[quotient, bottom, top])
     }
 
-    fn set_denormal_mode(&mut self, needed: bool, mode: u32) {
-        if needed {
-            self.op(sched_barrier, &[]);
-            self.op(s_setreg_imm32_b32, &[imm(DENORMAL_MODE), imm(mode)]);
-            self.op(sched_barrier, &[]);
-        }
+    /// Switches f32 denormals on, and gives the mode to go back to.
+    fn keep_denormals(&mut self, denormals: Denormals) -> Src {
+        let before =
+            if denormals.is_dynamic { self.op(s_getreg_b32, &[imm(DENORMAL_MODE)]) } else { imm(denormals.bits()) };
+        self.set_mode(DENORMAL_MODE, imm(Denormals::default().bits()));
+        before
+    }
+
+    fn set_mode(&mut self, field: u32, bits: Src) {
+        self.op(sched_barrier, &[]);
+        self.op(if bits.imm().is_some() { s_setreg_imm32_b32 } else { s_setreg_b32 }, &[imm(field), bits]);
+        self.op(sched_barrier, &[]);
     }
 
     /// Correctly rounded: the quotient in f32 is nudged by its last residual, so that rounding it again is harmless.
@@ -147,9 +158,9 @@ impl Graph<'_> {
     }
 
     /// Correctly rounded: the approximation, or whichever neighbour the residuals point to.
-    fn exact_root(&mut self, x: Src, flushes: bool) -> Src {
+    fn exact_root(&mut self, x: Src, may_flush: bool) -> Src {
         // A residual can be as small as `x * 2^-48`, and must not vanish.
-        let scale = if flushes { 64 } else { 32 };
+        let scale = if may_flush { 64 } else { 32 };
         let is_tiny = self.op(v_cmp_lt_f32, &[x, power_of_two(scale - 128)]);
         let x = self.scale_if(is_tiny, x, scale);
         let estimate = self.op(v_sqrt_f32, &[x]);
@@ -245,9 +256,21 @@ impl Graph<'_> {
 }
 
 impl Selector<'_, '_> {
+    /// A kernel's descriptor says only whether denormals are flushed altogether, so its code sets any other mode.
+    pub fn enter_float_mode(&mut self) {
+        let mode = self.source.attributes.mode;
+        let is_partial = |denormals: Denormals| denormals.flush_inputs != denormals.flush_outputs;
+        let is_unusual =
+            is_partial(mode.single()) || is_partial(mode.denormals) || mode.clamp_keeps_nans || mode.is_not_ieee;
+        if self.source.is_kernel && is_unusual {
+            self.graph.set_mode(FLOAT_MODE, imm(mode.bits()));
+        }
+    }
+
     pub fn divide_floats(&mut self, inst: &Inst) -> Src {
         let ([numerator, denominator], ty) = (self.floats(inst), inst.ty);
-        let (flags, flushes) = (inst.flags, self.source.attributes.flush_f32);
+        let (flags, denormals) = (inst.flags, self.source.attributes.mode.single());
+        let flushes = denormals.are_flushed();
         let is_reciprocal = numerator == one(ty);
         if is_reciprocal
             && ty != Type::F64
@@ -290,19 +313,20 @@ impl Selector<'_, '_> {
                 let estimate = times_numerator(graph, reciprocal);
                 graph.refine(estimate, numerator, denominator, reciprocal)
             }
-            _ => graph.divide_exactly(ty, numerator, denominator, flushes && ty == Type::F32),
+            _ => graph.divide_exactly(ty, numerator, denominator, denormals),
         }
     }
 
     pub fn square_root(&mut self, inst: &Inst) -> Src {
         let [x] = self.floats(inst);
         let is_relaxed = inst.flags.contains(Flags::ULP_1);
-        let is_bare = inst.flags.contains(Flags::APPROXIMATE) || is_relaxed && self.source.attributes.flush_f32;
+        let is_bare =
+            inst.flags.contains(Flags::APPROXIMATE) || is_relaxed && self.source.attributes.mode.single().are_flushed();
         match inst.ty {
             Type::F16 => self.graph.op(v_sqrt_f16, &[x]),
             Type::F32 if is_bare => self.graph.op(v_sqrt_f32, &[x]),
             Type::F32 if is_relaxed => self.graph.root_of_scaled(v_sqrt_f32, x, -16),
-            Type::F32 => self.graph.exact_root(x, self.source.attributes.flush_f32),
+            Type::F32 => self.graph.exact_root(x, !self.source.attributes.mode.single().are_kept()),
             _ => self.graph.double_root(x),
         }
     }
@@ -313,7 +337,7 @@ impl Selector<'_, '_> {
         // In f32 a half is never denormal, and the plain approximations have bits to spare.
         let is_half = inst.ty == Type::F16;
         let x = if is_half { graph.op(v_cvt_f32_f16, &[x]) } else { x };
-        let flushes = is_half || self.source.attributes.flush_f32;
+        let flushes = is_half || self.source.attributes.mode.single().are_flushed();
         let approximate = is_half || inst.flags.contains(Flags::APPROXIMATE);
         let scaled = |graph: &mut Graph, factor: f32| graph.op(v_mul_f32, &[single(factor), x]);
         let result = match function {

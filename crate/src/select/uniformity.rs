@@ -66,7 +66,7 @@ struct Values<'a> {
 impl Values<'_> {
     fn spread(&self, value: Value) -> Spread {
         match self.function[value].op {
-            Op::Argument(unit) if super::abi::arrives_in_sgpr(self.function.inreg_units, unit) => Spread::Uniform,
+            Op::Argument(unit) if super::abi::arrives_in_sgpr(self.function, unit) => Spread::Uniform,
             Op::Argument(_) | Op::Query(Query::WorkitemId(_)) | Op::Atomic(..) | Op::CompareSwap(_) => {
                 Spread::Divergent
             }

@@ -1,5 +1,7 @@
 //! LLVM IR as compilers write it and as people bring it.
 
+mod attributes;
+mod calls;
 mod language;
 mod refusals;
 

@@ -7,7 +7,7 @@ use super::lexer::{self, Kind, Token};
 use super::symbols::Meaning;
 use super::{Parsed, Parser, foreign};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::llvm::{Function, FunctionId, Param, ParamFlags, Symbol};
+use crate::llvm::{Attributes, Denormals, Function, FunctionId, Param, ParamFlags, Symbol};
 
 #[derive(Default)]
 pub struct Groups<'a> {
@@ -26,7 +26,16 @@ pub enum Waves {
     Of32(Span),
 }
 
-const SHADERS: [&str; 9] = ["vs", "ps", "gs", "hs", "es", "ls", "cs", "gfx", "cs_chain"];
+const SHADERS: [&str; 11] =
+    ["vs", "ps", "gs", "hs", "es", "ls", "cs", "gfx", "cs_chain", "cs_chain_preserve", "gfx_whole_wave"];
+
+/// A number with one of LLVM's prefixes, or none.
+fn any_radix(text: &str) -> Option<u32> {
+    let text = text.to_ascii_lowercase();
+    let prefixed = |(prefix, radix)| text.strip_prefix(prefix).map(|digits| (digits, radix));
+    let (digits, radix) = [("0x", 16), ("0b", 2), ("0o", 8), ("0", 8), ("", 10)].into_iter().find_map(prefixed)?;
+    u32::from_str_radix(digits, radix).ok()
+}
 
 impl<'a> Parser<'a> {
     /// Calls say all that is needed about the arguments, so a declaration gives only a name.
@@ -55,10 +64,7 @@ impl<'a> Parser<'a> {
         let mut result = Param::default();
         while !self.at_type() {
             let word = self.word();
-            if word.strip_prefix("amdgpu_").is_some_and(|stage| SHADERS.contains(&stage)) {
-                let remedy = "Regatta compiles compute kernels, from HIP, OpenCL or Triton";
-                return self.unsupported(self.token.span, "graphics shaders are not supported", remedy);
-            }
+            self.refuse_shader()?;
             if word == "ptx_kernel" {
                 return self.malformed(self.token.span, "this IR is for an NVIDIA GPU", foreign::FROM_HIP);
             }
@@ -93,11 +99,25 @@ impl<'a> Parser<'a> {
                 }
                 Kind::Metadata => self.function_attachment(index)?,
                 Kind::String => self.string_attribute(None)?,
+                Kind::Word if self.token.text == "denormal_fpenv" => self.denormal_environment(None)?,
+                Kind::Word if matches!(self.token.text, "prefix" | "prologue") => {
+                    let remedy = "keep the data in a global, and the code in inline assembly";
+                    return self.unsupported(self.token.span, "prefix and prologue data are not supported", remedy);
+                }
                 Kind::Word | Kind::Number | Kind::Global => self.skip_keyword()?,
                 _ => return self.expected("`{`"),
             }
         }
         Ok(name)
+    }
+
+    /// The calling conventions of shaders pass arguments and keep registers in other ways.
+    pub(super) fn refuse_shader(&mut self) -> Parsed<()> {
+        if self.word().strip_prefix("amdgpu_").is_some_and(|stage| SHADERS.contains(&stage)) {
+            let remedy = "Regatta compiles compute kernels, from HIP, OpenCL or Triton";
+            return self.unsupported(self.token.span, "graphics shaders are not supported", remedy);
+        }
+        Ok(())
     }
 
     pub(super) fn refuse_variadic<T>(&mut self, span: Span) -> Parsed<T> {
@@ -120,7 +140,14 @@ impl<'a> Parser<'a> {
             "align" if self.peek().kind == Kind::Number => {
                 self.advance();
                 param.pointee_align = self.alignment()? as u32;
+                param.stack_align.get_or_insert(param.pointee_align);
                 return Ok(());
+            }
+            "alignstack" => {
+                self.advance();
+                self.expect(b'(')?;
+                param.stack_align = Some(self.alignment()? as u32);
+                return self.expect(b')');
             }
             word @ ("byref" | "byval") => {
                 let span = self.advance().span;
@@ -153,7 +180,7 @@ impl<'a> Parser<'a> {
             while !matches!(self.token.kind, Kind::Mark(b'}') | Kind::End) {
                 match self.token.kind {
                     Kind::String => self.string_attribute(Some(index))?,
-                    Kind::Word if self.token.text == "denormal_fpenv" => self.denormal_environment(index)?,
+                    Kind::Word if self.token.text == "denormal_fpenv" => self.denormal_environment(Some(index))?,
                     _ => self.skip_keyword()?,
                 }
             }
@@ -166,15 +193,23 @@ impl<'a> Parser<'a> {
     }
 
     /// `denormal_fpenv(ieee, float: preservesign)`, the newer spelling.
-    fn denormal_environment(&mut self, index: usize) -> Parsed<()> {
-        let start = self.token.span.start;
+    fn denormal_environment(&mut self, index: Option<usize>) -> Parsed<()> {
+        let start = self.token.span.end;
         self.skip_keyword()?;
         let text = self.module.text(self.since(start));
-        let (general, single) = text.split_once("float:").unwrap_or((text, text));
-        let flushes = |modes: &str| modes.contains("preservesign") || modes.contains("positivezero");
-        let attributes = &mut self.module.functions[index].attributes;
-        (attributes.flush_f16_f64, attributes.flush_f32) = (flushes(general), flushes(single));
+        let mode = &mut self.attributes(index).mode;
+        for entry in text.trim().trim_matches(['(', ')']).split(',') {
+            match entry.split_once(':') {
+                Some((_, single)) => mode.f32_denormals = Some(Denormals::named(single)),
+                None => mode.denormals = Denormals::named(entry),
+            }
+        }
         Ok(())
+    }
+
+    /// Those of a finished function, or of the current one.
+    fn attributes(&mut self, index: Option<usize>) -> &mut Attributes {
+        &mut index.map_or(&mut self.function, |index| &mut self.module.functions[index]).attributes
     }
 
     pub(super) fn key_and_value(&mut self) -> Parsed<(&'a str, &'a str)> {
@@ -188,8 +223,7 @@ impl<'a> Parser<'a> {
         let (key, value) = self.key_and_value()?;
         let mut numbers = value.split(',').map(|number| number.trim().parse::<u32>().ok());
         let mut number = || numbers.next().flatten();
-        let flushes = || value.starts_with("preserve-sign") || value.starts_with("positive-zero");
-        let attributes = &mut index.map_or(&mut self.function, |index| &mut self.module.functions[index]).attributes;
+        let attributes = self.attributes(index);
         match key {
             "amdgpu-flat-work-group-size" => {
                 let range = number().zip(number());
@@ -202,9 +236,12 @@ impl<'a> Parser<'a> {
             "amdgpu-agpr-alloc" => attributes.agprs = number(),
             "amdgpu-no-agpr" => attributes.agprs = Some(0),
             "uniform-work-group-size" => attributes.uniform_workgroup_size = value != "false",
-            // LLVM sorts the keys, so the one for f32 comes second.
-            "denormal-fp-math" => (attributes.flush_f16_f64, attributes.flush_f32) = (flushes(), flushes()),
-            "denormal-fp-math-f32" => attributes.flush_f32 = flushes(),
+            "denormal-fp-math" => attributes.mode.denormals = Denormals::named(value),
+            "denormal-fp-math-f32" => attributes.mode.f32_denormals = Some(Denormals::named(value)),
+            "amdgpu-dx10-clamp" => attributes.mode.clamp_keeps_nans = value != "true",
+            "amdgpu-ieee" => attributes.mode.is_not_ieee = value != "true",
+            "amdgpu-32bit-address-high-bits" => attributes.high_address_bits = any_radix(value).unwrap_or(0),
+            "amdgpu-lds-size" => attributes.reserved_lds = number().unwrap_or(0).into(),
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
             "target-features" => {

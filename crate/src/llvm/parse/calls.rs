@@ -5,7 +5,7 @@ use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
-use crate::llvm::{Linkage, Param, ParamFlags, Scope, SourceOp, Space, Type};
+use crate::llvm::{Linkage, Module, Param, ParamFlags, Scope, SourceOp, Space, Type};
 use crate::sort;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
@@ -14,6 +14,7 @@ impl<'a> Parser<'a> {
     pub(super) fn call(&mut self) -> Parsed<Inst> {
         let mut space = Space::Flat;
         while !self.at_type() {
+            self.refuse_shader()?;
             match self.address_space()? {
                 Some(given) => space = given,
                 None => self.parameter_attribute(&mut Param::default())?,
@@ -37,7 +38,7 @@ impl<'a> Parser<'a> {
             self.require(space.pointer_bits() == 64, self.token.span, "the address of a function has 64 bits")?;
             let callee = self.value(Type::Ptr(space))?;
             let params = self.arguments(&mut inst.args)?;
-            let matter = ParamFlags::INREG | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND | ParamFlags::BY_VALUE;
+            let matter = ParamFlags::PLACING | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND;
             let mut site = 0;
             if params.iter().any(|param| param.flags.intersects(matter)) {
                 site = self.module.call_sites.len() as u32;
@@ -48,6 +49,36 @@ impl<'a> Parser<'a> {
         }
         self.skip_call_attributes()?;
         Ok(inst)
+    }
+
+    /// As in LLVM, a direct call may leave `inreg` and `byval` to the definition of its callee.
+    pub(super) fn inherit_placing(&mut self) {
+        let Module { functions, call_sites, .. } = &mut self.module;
+        let is_placed = |param: &Param| param.flags.intersects(ParamFlags::PLACING);
+        let places = |function: &Function| !function.is_kernel && function.params.iter().any(is_placed);
+        if !functions.iter().any(places) {
+            return;
+        }
+        for caller in 0..functions.len() {
+            for index in 0..functions[caller].values.len() {
+                let (function, inst) = (&functions[caller], &functions[caller].values[index]);
+                let (Op::Source(SourceOp::Call(site)), [args @ .., callee]) = (inst.op, &inst.args[..]) else {
+                    continue;
+                };
+                let Op::FunctionAddress(callee) = function[*callee].op else { continue };
+                let declared = &functions[callee.index()].params;
+                let fits = args.iter().map(|&arg| function[arg].ty).eq(declared.iter().map(|param| param.ty));
+                if fits && declared.iter().any(is_placed) {
+                    let given = |slot: usize| call_sites[site as usize].get(slot).copied();
+                    let merge = |(slot, &param): (usize, &Param)| {
+                        if is_placed(&param) { param } else { given(slot).unwrap_or(param) }
+                    };
+                    let params = declared.iter().enumerate().map(merge).collect();
+                    functions[caller].values[index].op = Op::Source(SourceOp::Call(call_sites.len() as u32));
+                    call_sites.push(params);
+                }
+            }
+        }
     }
 
     /// They end with the line, since the next instruction may begin with a keyword too.
@@ -237,7 +268,7 @@ impl<'a> Parser<'a> {
             b'i' => element.is_int(),
             b'f' => element.is_float(),
             b's' => matches!(subject, Type::F16 | Type::F32 | Type::F64),
-            b'p' => is_memory(element) && element.bits() <= 64,
+            b'p' => is_memory(element),
             b'a' => matches!(types.bits(subject), 32 | 64) && element.is_float(),
             b'w' => subject == Type::I32 || subject == Type::I64,
             b'b' => element.is_int() && element.bits() % 16 == 0,

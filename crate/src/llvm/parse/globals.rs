@@ -47,9 +47,11 @@ impl<'a> Parser<'a> {
             is_defined: true,
             size: 0,
             align: 1,
+            address: None,
             bytes: Vec::new(),
             relocations: Vec::new(),
         };
+        let is_copy = self.word() == "available_externally";
         while !matches!(self.word(), "global" | "constant") {
             match self.word() {
                 "" => return self.expected("`global` or `constant`"),
@@ -80,12 +82,16 @@ impl<'a> Parser<'a> {
         {
             (global.is_defined, global.linkage, global.bytes) = (true, Linkage::Internal, bytes.to_vec());
         }
+        // A copy of a constant will do, but a variable must be the one that its owner sees.
+        if is_copy && !global.is_constant && global.space != Space::Local {
+            (global.is_defined, global.linkage) = (false, Linkage::External);
+            (global.bytes, global.relocations) = Default::default();
+        }
         while self.eat(b',') {
             if self.eat_word("align") {
                 global.align = self.alignment()? as u32;
             } else if self.token.kind == Kind::Metadata {
-                self.advance();
-                self.metadata_operand()?;
+                self.global_attachment()?;
             } else {
                 self.skip_keyword()?;
                 if self.token.kind == Kind::String {

@@ -15,6 +15,13 @@ struct Place {
     file: u16,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Node {
+    Numbered(u32),
+    /// Written where it is used, from this offset on.
+    Inline(u32),
+}
+
 #[derive(Clone, Copy)]
 enum Use {
     Location(OriginId),
@@ -28,6 +35,8 @@ enum Use {
     WorkgroupSize(usize),
     ArgumentNames(usize),
     ArgumentTypes,
+    /// Of the global with this index.
+    AbsoluteAddress(usize),
     /// An entry of `llvm.module.flags` or `llvm.ident`.
     ModuleFact,
 }
@@ -35,8 +44,8 @@ enum Use {
 #[derive(Default)]
 pub struct Metadata {
     starts: FxHashMap<u32, u32>,
-    uses: Vec<(u32, Use)>,
-    places: FxHashMap<u32, Place>,
+    uses: Vec<(Node, Use)>,
+    places: FxHashMap<Node, Place>,
     /// The file of each scope that has been asked for.
     files: FxHashMap<u32, u16>,
 }
@@ -51,23 +60,34 @@ impl<'a> Parser<'a> {
             self.metadata.starts.insert(id, start);
         } else if name == "llvm.module.flags" || name == "llvm.ident" {
             let flags = self.tokens_of_node(start).filter_map(|token| token.text.parse().ok());
-            self.metadata.uses.extend(flags.map(|id| (id, Use::ModuleFact)));
+            self.metadata.uses.extend(flags.map(|id| (Node::Numbered(id), Use::ModuleFact)));
         }
         self.metadata_operand().map(drop)
     }
 
-    /// Skips a node or a reference to one, and gives the number of the latter.
-    pub(super) fn metadata_operand(&mut self) -> Parsed<Option<u32>> {
+    /// Skips a node, a reference to one, or a string, which is no node.
+    pub(super) fn metadata_operand(&mut self) -> Parsed<Option<Node>> {
         if self.token.kind != Kind::Metadata && !self.at(b'!') {
             return self.expected("metadata");
         }
-        let id = self.advance().text.parse().ok();
-        match id {
-            Some(_) => {}
-            None if self.token.kind == Kind::String => drop(self.advance()),
-            None => self.skip_group()?,
+        let first = self.advance();
+        match first.text.parse() {
+            Ok(id) => Ok(Some(Node::Numbered(id))),
+            Err(_) if self.token.kind == Kind::String => {
+                self.advance();
+                Ok(None)
+            }
+            Err(_) => self.skip_group().map(|()| Some(Node::Inline(first.span.start))),
         }
-        Ok(id)
+    }
+
+    /// Reads a `!kind !12` of the global that is added next.
+    pub(super) fn global_attachment(&mut self) -> Parsed<()> {
+        let usage =
+            (self.advance().text == "absolute_symbol").then_some(Use::AbsoluteAddress(self.module.globals.len()));
+        let id = self.metadata_operand()?;
+        self.metadata.uses.extend(id.zip(usage));
+        Ok(())
     }
 
     pub(super) fn function_attachment(&mut self, index: usize) -> Parsed<()> {
@@ -114,7 +134,7 @@ impl<'a> Parser<'a> {
             match (token.kind, token.text.parse(), holder) {
                 (Kind::Local, ..) => holder = self.body.lookup(token.text),
                 (Kind::Metadata, Ok(id), Some(value)) => {
-                    self.metadata.uses.push((id, Use::Variable(self.function[value].origin)));
+                    self.metadata.uses.push((Node::Numbered(id), Use::Variable(self.function[value].origin)));
                     break;
                 }
                 (Kind::Metadata, ..) => break,
@@ -129,12 +149,12 @@ impl<'a> Parser<'a> {
         self.expect(b'(')?;
         self.expect_word("metadata")?;
         let usage = Use::Register(self.module.functions.len(), OriginId(self.module.origins.len() as u32 - 1));
-        let id = self.metadata_operand()?.unwrap_or(u32::MAX);
+        let id = self.metadata_operand()?.unwrap_or(Node::Inline(self.source.len() as u32));
         self.metadata.uses.push((id, usage));
         self.expect(b')')
     }
 
-    fn resolve_register(&mut self, function: usize, origin: OriginId, id: u32) {
+    fn resolve_register(&mut self, function: usize, origin: OriginId, id: Node) {
         match self.operands_of(id, Kind::String).first().map(|name| name.text) {
             Some("exec" | "exec_lo") => {}
             Some("exec_hi") => {
@@ -164,12 +184,15 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn node(&self, id: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
-        self.tokens_of_node(self.metadata.starts.get(&id).copied().unwrap_or(self.source.len() as u32))
+    fn node(&self, id: Node) -> impl Iterator<Item = Token<'a>> + use<'a> {
+        self.tokens_of_node(match id {
+            Node::Numbered(id) => self.metadata.starts.get(&id).copied().unwrap_or(self.source.len() as u32),
+            Node::Inline(start) => start,
+        })
     }
 
     /// The first token after each of these labels.
-    fn node_fields<const N: usize>(&self, id: u32, labels: [&str; N]) -> [Option<Token<'a>>; N] {
+    fn node_fields<const N: usize>(&self, id: Node, labels: [&str; N]) -> [Option<Token<'a>>; N] {
         let (mut found, mut tokens) = ([None; N], self.node(id));
         while let Some(token) = tokens.next() {
             if let Some(index) = labels.iter().position(|&label| token.kind == Kind::Label && label == token.text) {
@@ -179,7 +202,7 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn operands_of(&self, id: u32, kind: Kind) -> Vec<Token<'a>> {
+    fn operands_of(&self, id: Node, kind: Kind) -> Vec<Token<'a>> {
         self.node(id).filter(|token| token.kind == kind).collect()
     }
 
@@ -232,6 +255,14 @@ impl<'a> Parser<'a> {
                     let sizes = sizes.filter(|sizes| (1..=1024).contains(&total(sizes)));
                     self.module.functions[function].attributes.required_workgroup_size = sizes;
                 }
+                Use::AbsoluteAddress(global) => {
+                    let range: Vec<u32> =
+                        self.operands_of(id, Kind::Number).iter().filter_map(|token| token.text.parse().ok()).collect();
+                    let global = &mut self.module.globals[global];
+                    if let (Space::Local, &[start, end]) = (global.space, &range[..]) {
+                        global.address = (end.checked_sub(start) == Some(1)).then_some(start);
+                    }
+                }
                 Use::ArgumentNames(function) => self.name_arguments(function, id),
                 Use::Register(function, origin) => self.resolve_register(function, origin, id),
                 Use::ArgumentTypes => self.refuse_images(id),
@@ -243,7 +274,7 @@ impl<'a> Parser<'a> {
     }
 
     /// OpenCL keeps the names of a kernel's arguments, even without debug information.
-    fn name_arguments(&mut self, function: usize, id: u32) {
+    fn name_arguments(&mut self, function: usize, id: Node) {
         for (index, name) in self.operands_of(id, Kind::String).into_iter().enumerate() {
             let (name, function) = (self.text_span(name), &self.module.functions[function]);
             if index < function.params.len() {
@@ -252,7 +283,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn refuse_images(&mut self, id: u32) {
+    fn refuse_images(&mut self, id: Node) {
         let is_image =
             |name: &&Token| name.text.starts_with("image") && name.text.contains("d_") && name.text.ends_with("_t");
         if let Some(name) = self.operands_of(id, Kind::String).iter().find(is_image) {
@@ -261,7 +292,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The hidden arguments moved in version 5. Clang 15 names the version only if it is not 4.
-    fn check_code_object_version(&mut self, facts: &[u32]) {
+    fn check_code_object_version(&mut self, facts: &[Node]) {
         let mut values = self.module.functions.iter().flat_map(|function| &function.values);
         if !values.any(|inst| matches!(inst.op, Op::Query(Query::ImplicitArgPtr))) {
             return;
@@ -281,7 +312,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Code that was inlined from another file is put at its call, which is what the author of the kernel wrote.
-    fn place(&mut self, id: u32, depth: usize) -> Place {
+    fn place(&mut self, id: Node, depth: usize) -> Place {
         if let Some(&place) = self.metadata.places.get(&id) {
             return place;
         }
@@ -292,7 +323,7 @@ impl<'a> Parser<'a> {
             place = Place { line, column: column.unwrap_or(0).min(0xffff) as u16, file };
         }
         if let Some(caller) = caller.filter(|_| depth < limits::NESTING) {
-            let caller = self.place(caller, depth + 1);
+            let caller = self.place(Node::Numbered(caller), depth + 1);
             place = if caller.file == place.file && place.line != 0 { place } else { caller };
         }
         self.metadata.places.insert(id, place);
@@ -303,8 +334,8 @@ impl<'a> Parser<'a> {
         if let Some(&file) = self.metadata.files.get(&scope) {
             return Some(file);
         }
-        let [file] = self.node_fields(scope, ["file"]);
-        let [name] = self.node_fields(file?.text.parse().ok()?, ["filename"]);
+        let [file] = self.node_fields(Node::Numbered(scope), ["file"]);
+        let [name] = self.node_fields(Node::Numbered(file?.text.parse().ok()?), ["filename"]);
         let (name, files) = (lexer::unescape_text(name?.text), &mut self.module.files);
         let file = u16::try_from(files.iter().position(|known| *known == name).unwrap_or(files.len())).ok()?;
         if usize::from(file) == files.len() {

@@ -101,6 +101,7 @@ impl Parser<'_> {
         }
         if self.errors.is_empty() {
             self.resolve_symbols()?;
+            self.inherit_placing();
         }
         self.resolve_attributes()?;
         self.resolve_metadata()?;

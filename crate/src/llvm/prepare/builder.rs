@@ -151,9 +151,10 @@ impl Builder {
             return self.constant(ty, bits);
         }
         match inst.op {
-            Op::Undef | Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) => {
+            Op::Undef | Op::GlobalAddress(_) | Op::FunctionAddress(_) => {
                 self.leaf(Inst { block: BlockId::NONE, ..inst }, known)
             }
+            op if op.is_stack_address() => self.leaf(Inst { block: BlockId::NONE, ..inst }, known),
             // It is no one argument's.
             Op::Query(Query::KernargPtr) => self.leaf(Inst { block: BlockId(0), origin: OriginId(0), ..inst }, known),
             Op::Argument(_) | Op::Query(_) => self.leaf(Inst { block: BlockId(0), ..inst }, known),

@@ -78,7 +78,7 @@ fn expand(builder: &mut Builder, pointer: Value, to: Type) -> Value {
                 root = base;
             }
             let is_valid = match builder.inst(root).op {
-                Op::SlotAddress(_) | Op::GlobalAddress(_) => builder.constant(Type::I1, 1),
+                op if op.is_stack_address() || matches!(op, Op::GlobalAddress(_)) => builder.constant(Type::I1, 1),
                 _ => builder.compare_with(IntPredicate::Ne, bits, u64::MAX),
             };
             let aperture = builder.query(Query::Aperture(space), Type::I32);

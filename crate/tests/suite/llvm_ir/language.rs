@@ -8,7 +8,7 @@ use crate::support::{assembly, buffer, run, simulate, words};
 const LANES: u32 = 24;
 
 /// The body computes `%r` from `%id`; `%at` is the lane's word of the output.
-fn kernel(declarations: &str, body: &str) -> String {
+pub fn kernel(declarations: &str, body: &str) -> String {
     format!(
         "{declarations}
          define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
@@ -24,7 +24,7 @@ fn kernel(declarations: &str, body: &str) -> String {
 
 /// Gives the assembly.
 #[track_caller]
-fn check(declarations: &str, body: &str, expected: impl Fn(u32) -> u32) -> String {
+pub fn check(declarations: &str, body: &str, expected: impl Fn(u32) -> u32) -> String {
     let text = assembly(&kernel(declarations, body), &Options::default());
     let outcome = simulate(&text, &Launch::new("k", 1, LANES, vec![buffer(100..100 + LANES)]));
     assert_eq!(words(&outcome, 0), (0..LANES).map(expected).collect::<Vec<_>>(), "{text}");
@@ -291,4 +291,35 @@ fn the_denormal_mode_is_obeyed_in_both_spellings() {
         let outcome = run(&source, &Options::default(), &Launch::new("k", 1, 2, vec![buffer([9, 9])]));
         assert_eq!(words(&outcome, 0), [0, expected], "{attribute}");
     }
+}
+
+#[test]
+fn a_buffer_pointer_is_its_resource_above_its_offset() {
+    let pointer = "%wide = zext i32 %id to i128\n%bits = or i128 %wide, u0x400000003000000020000000000
+        %p = inttoptr i128 %bits to ptr addrspace(7)\n%q = getelementptr i8, ptr addrspace(7) %p, i32 8";
+    let body = "%i = ptrtoint ptr addrspace(7) %q to i64\n%v = bitcast i64 %i to <2 x i32>
+        %r = call i32 @llvm.vector.reduce.add(<2 x i32> %v)";
+    check("", &format!("{pointer}\n{body}"), |id| id + 8 + 0x200);
+    let body = "%slot = alloca ptr addrspace(7), addrspace(5)\nstore ptr addrspace(7) %q, ptr addrspace(5) %slot
+        %k = urem i32 %id, 5\n%word = getelementptr i32, ptr addrspace(5) %slot, i32 %k\n%r = load i32, ptr addrspace(5) %word";
+    check("", &format!("{pointer}\n{body}"), |id| [id + 8, 0x200, 0x300, 0x400, 0][id as usize % 5]);
+    let body = "%slot = alloca ptr addrspace(7), addrspace(5)\nstore <5 x i32> <i32 9, i32 1, i32 2, i32 3, i32 4>, ptr addrspace(5) %slot
+        %p = load ptr addrspace(7), ptr addrspace(5) %slot\n%r = ptrtoint ptr addrspace(7) %p to i32";
+    check("", body, |_| 9);
+}
+
+#[test]
+fn buffer_pointers_keep_their_resources_in_masks_and_comparisons() {
+    let start =
+        "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 96, i32 159744)
+        %p = addrspacecast ptr addrspace(8) %b to ptr addrspace(7)";
+    let body = "%q = getelementptr i8, ptr addrspace(7) %p, i32 %id
+        %m = call ptr addrspace(7) @llvm.ptrmask(ptr addrspace(7) %q, i32 -4)\n%r = load i32, ptr addrspace(7) %m";
+    check("", &format!("{start}\n{body}"), |id| 100 + id / 4);
+    let body =
+        "%c = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %at, i16 0, i64 96, i32 159744)
+        %q = addrspacecast ptr addrspace(8) %c to ptr addrspace(7)
+        %same = icmp eq ptr addrspace(7) %p, %q\n%none = icmp eq ptr addrspace(7) %p, null
+        %one = xor i1 %same, %none\n%r = zext i1 %one to i32";
+    check("", &format!("{start}\n{body}"), |id| u32::from(id == 0));
 }

@@ -34,6 +34,8 @@ fn other_kinds_of_input_are_named_with_the_command_that_makes_the_right_one() {
     check(&KERNEL.replace("+wavefrontsize64", "+wavefrontsize32"), "32 lanes", "gfx942");
     check(&KERNEL.replace("+wavefrontsize64", "").replace("amdgcn-amd", "amdgpu11.00-amd"), "32 lanes", "gfx942");
     check(&KERNEL.replace("amdgpu_kernel", "amdgpu_ps"), "graphics", "compute");
+    check(&function("call amdgpu_gfx void %p()"), "graphics", "compute");
+    check("define void @f() prologue i32 0 {\nret void\n}", "prologue data", "inline assembly");
     check("define void @f(float addrspace(1)* %p) {\nret void\n}", "typed pointers", "clang 15");
     check(&function("%v = call float @llvm.amdgcn.image.load.1d.f32.i32(i32 1)"), "image.load", "buffers");
     let hidden = function("%y = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()");

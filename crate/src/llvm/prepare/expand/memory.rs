@@ -1,8 +1,7 @@
-//! Long copies and fills, masked accesses, and arguments that are passed by copy.
+//! Long copies and fills, and masked accesses.
 
 use super::Expander;
-use crate::limits;
-use crate::llvm::{Access, Inst, IntPredicate, Op, ParamFlags, Slot, SourceOp, Space, Type, Value};
+use crate::llvm::{Access, Inst, IntPredicate, Op, SourceOp, Space, Type, Value};
 
 /// Lowering unrolls a copy or fill of at most this constant size.
 pub const UNROLLED_BYTES: u64 = 256;
@@ -73,27 +72,5 @@ impl Expander<'_> {
             }));
         }
         Some(self.op(Op::Build, self.ty(data), &lanes))
-    }
-
-    /// The callee of a `byval` argument gets the address of a copy.
-    pub(super) fn copy_arguments(&mut self, call: &mut Inst) -> Option<Value> {
-        let Op::Source(SourceOp::Call(site)) = call.op else { return None };
-        for (slot, param) in self.call_sites[site as usize].iter().enumerate() {
-            let Some(ty) = param.pointee.filter(|_| param.flags.contains(ParamFlags::BY_VALUE)) else { continue };
-            let size = self.types.size(ty).min(limits::SCRATCH_BYTES + 1);
-            let align =
-                self.types.align(ty).max(param.pointee_align.into()).min(limits::SCRATCH_BYTES.next_power_of_two());
-            self.function.slots.push(Slot { size: size as u32, align: align as u32, origin: self.origin });
-            let copy = self.op(Op::SlotAddress(self.function.slots.len() as u32 - 1), Type::Ptr(Space::Private), &[]);
-            let [size, to, from] =
-                [size, align, param.pointee_align.into()].map(|number| self.constant(Type::I32, number));
-            let args = [copy, call.args[slot], size, to, from];
-            let transfer = Inst::new(Op::Source(SourceOp::MemCopy), Type::Void, &args);
-            if self.block_operation(&transfer).is_none() {
-                self.emit(transfer);
-            }
-            call.args[slot] = self.op(Op::Source(SourceOp::SpaceCast), param.ty, &[copy]);
-        }
-        None
     }
 }

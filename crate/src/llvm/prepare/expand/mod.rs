@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod atomics;
+mod copies;
 mod memory;
 
 use crate::diagnostic::Diagnostic;
@@ -9,6 +10,7 @@ use crate::limits;
 use crate::llvm::known_bits::low_bits;
 use crate::llvm::{BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value};
 
+pub use copies::is_overaligned;
 pub use memory::UNROLLED_BYTES;
 
 struct Expander<'a> {
@@ -27,6 +29,9 @@ type LoopBody<'a, Builder> = &'a mut dyn FnMut(&mut Builder, &[Value]) -> (Vec<V
 
 pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
     let (types, call_sites) = (&module.types, &module.call_sites[..]);
+    if !function.is_kernel {
+        Expander { function, types, call_sites, block: BlockId(0), origin: OriginId(0) }.realign_arguments();
+    }
     for block in function.block_ids() {
         if function[block].insts.iter().all(|&value| Expander::expansion(&function[value]).is_none()) {
             continue;

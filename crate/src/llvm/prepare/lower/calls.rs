@@ -6,12 +6,14 @@ use super::{Lower, part_type};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::llvm::prepare::builder::Values;
+use crate::llvm::prepare::expand::is_overaligned;
 use crate::llvm::{
-    Access, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, ParamFlags, Query, SourceOp, Space, Type,
-    Value,
+    Access, Convention, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, Param, ParamFlags, Query,
+    SourceOp, Space, Type, Value,
 };
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);
+const PRIVATE: Type = Type::Ptr(Space::Private);
 
 /// Intrinsics that move data between lanes, and a bit for each operand that is such data.
 const LANE_MOVES: [(&str, u32); 5] =
@@ -19,11 +21,23 @@ const LANE_MOVES: [(&str, u32); 5] =
 
 impl Lower<'_, '_> {
     pub(super) fn arguments(&mut self) -> Result<(), Diagnostic> {
+        if !self.builder.function.is_kernel {
+            self.builder.function.convention = Convention::new(self.types, &self.builder.function.params);
+        }
+        let (mut units, mut copies) = (0.., self.builder.function.convention.copies.clone().into_iter());
         for index in 0..self.builder.function.params.len() {
-            let value = Value(index as u32);
+            let (value, param) = (Value(index as u32), self.builder.function.params[index]);
             self.builder.origin = self.old[value].origin;
-            let parts =
-                if self.builder.function.is_kernel { self.kernel_argument(index)? } else { self.argument(index) };
+            let parts = if self.builder.function.is_kernel {
+                self.kernel_argument(index)?
+            } else if let Some(offset) = param.copy(self.types).and_then(|_| copies.next()) {
+                let copy = Scalar::new(PRIVATE, &[self.builder.op(Op::IncomingAddress(offset), PRIVATE, &[])]);
+                self.scalar(Op::Source(SourceOp::SpaceCast), param.ty, &[copy], Flags::empty()).parts().into()
+            } else {
+                let own = units.by_ref().take(self.types.passed_count(param.ty) as usize);
+                let own: Values = own.map(|unit| self.builder.op(Op::Argument(unit), Type::I32, &[])).collect();
+                self.received(&own, param.ty)
+            };
             self.define(value, &parts);
             self.check_size()?;
         }
@@ -66,51 +80,48 @@ impl Lower<'_, '_> {
         Ok(self.load_from(Place { pointer, access, flags: Flags::empty() }, param.ty))
     }
 
-    fn argument(&mut self, index: usize) -> Values {
-        let (param, first) = (self.builder.function.params[index], self.builder.function.argument_units);
-        let units = first..first + self.passed_count(param.ty);
-        self.builder.function.argument_units = units.end;
-        if param.flags.contains(ParamFlags::INREG) {
-            units.clone().for_each(|unit| self.builder.function.inreg_units |= 1u32.unbounded_shl(unit));
-        }
-        let units: Values = units.map(|unit| self.builder.op(Op::Argument(unit), Type::I32, &[])).collect();
-        self.received(&units, param.ty)
-    }
-
-    /// What the calling convention passes each in units of its own: vectors of 16-bit elements whole, others by lane.
-    fn passed_pieces(&self, ty: Type) -> Vec<Type> {
-        let pieces = |ty: Type| match self.types.element(ty) {
-            element if element.bits() == 16 => std::iter::repeat_n(ty, 1),
-            element => std::iter::repeat_n(element, self.types.lanes(ty).unwrap_or(1) as usize),
-        };
-        self.types.leaves(ty).into_iter().flat_map(|leaf| pieces(leaf.ty)).collect()
-    }
-
-    fn passed_count(&self, ty: Type) -> u32 {
-        self.passed_pieces(ty).into_iter().map(|piece| self.types.bits(piece).div_ceil(32)).sum()
-    }
-
     pub(super) fn passed_units(&mut self, value: Value, flags: ParamFlags) -> Values {
         let (ty, parts) = (self.old[value].ty, self.parts(value));
-        if ty.is_int() && ty.bits() < 32 && flags.intersects(ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND) {
+        if ty.is_int() && ty.bits() % 32 != 0 && flags.intersects(ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND) {
             let extension = if flags.contains(ParamFlags::SIGN_EXTEND) { Op::SExt } else { Op::ZExt };
-            return self.builder.extend(Scalar::new(ty, &parts), Type::I32, extension).parts().into();
+            let whole = Type::Int(ty.bits().next_multiple_of(32) as u16);
+            let extended = self.builder.extend(Scalar::new(ty, &parts), whole, extension);
+            return self.pack(extended.parts(), whole);
         }
         let (mut rest, mut units) = (&parts[..], Values::new());
-        for piece in self.passed_pieces(ty) {
+        for piece in self.types.passed_pieces(ty) {
             let parts = rest.split_off(..self.types.parts(piece) as usize).unwrap_or_default();
             units.extend(self.pack(parts, piece));
         }
+        self.reorder_buffer_pointers(&mut units, ty, true);
         units
     }
 
-    fn received(&mut self, mut units: &[Value], ty: Type) -> Values {
-        let mut parts = Values::new();
-        for piece in self.passed_pieces(ty) {
-            let units = units.split_off(..self.types.bits(piece).div_ceil(32) as usize).unwrap_or_default();
+    fn received(&mut self, units: &[Value], ty: Type) -> Values {
+        let (mut units, mut parts) = (Values::from_slice(units), Values::new());
+        self.reorder_buffer_pointers(&mut units, ty, false);
+        let mut rest = &units[..];
+        for piece in self.types.passed_pieces(ty) {
+            let units = rest.split_off(..self.types.bits(piece).div_ceil(32) as usize).unwrap_or_default();
             parts.extend(self.unpack(units, piece));
         }
         parts
+    }
+
+    /// In memory each buffer pointer starts with its offset. In a call, all the resources of a vector come first.
+    fn reorder_buffer_pointers(&self, mut units: &mut [Value], ty: Type, is_sent: bool) {
+        for leaf in self.types.leaves(ty) {
+            let own = units.split_off_mut(..self.types.passed_count(leaf.ty) as usize).unwrap_or_default();
+            if self.types.element(leaf.ty) == Type::Ptr(Space::BufferPointer) {
+                let (before, lanes) = (own.to_vec(), own.len() / 5);
+                for stored in 0..own.len() {
+                    let (lane, unit) = (stored / 5, stored % 5);
+                    let passed = if unit == 0 { 4 * lanes + lane } else { 4 * lane + unit - 1 };
+                    let (to, from) = if is_sent { (passed, stored) } else { (stored, passed) };
+                    own[to] = before[from];
+                }
+            }
+        }
     }
 
     pub(super) fn call(&mut self, inst: &Inst, site: u32) -> Values {
@@ -130,18 +141,30 @@ impl Lower<'_, '_> {
                 );
             }
         }
-        let (mut args, mut inreg) = (Values::new(), 0);
-        for (slot, &operand) in operands.iter().enumerate() {
-            let flags =
-                self.module.call_sites[site as usize].get(slot).map_or(ParamFlags::empty(), |param| param.flags);
-            for unit in self.passed_units(operand, flags) {
-                inreg |= u32::from(flags.contains(ParamFlags::INREG)).unbounded_shl(args.len() as u32);
-                args.push(unit);
-            }
+        let mut params = self.module.call_sites[site as usize].clone();
+        params.extend(operands[params.len()..].iter().map(|&arg| Param { ty: self.old[arg].ty, ..Param::default() }));
+        let convention = Convention::new(self.types, &params);
+        if u64::from(convention.stack_bytes) > limits::SCRATCH_BYTES {
+            let message =
+                format!("these arguments take more than a lane's {} bytes of private memory", limits::SCRATCH_BYTES);
+            return self.refuse(inst, &message, "pass a pointer to global memory");
         }
+        // Only Regatta's own functions make up for a stack pointer that is less aligned than their arguments.
+        let is_foreign =
+            !self.context.realigns_copies || direct.is_some_and(|function| !self.context.is_defined[function.index()]);
+        if is_foreign && params.iter().any(|param| is_overaligned(self.types, param)) {
+            let message = "a `byval` argument of an external function is aligned to more than 16 bytes";
+            return self.refuse(inst, message, "lower the alignment, or pass a pointer to a copy");
+        }
+        let mut args = Values::new();
+        for (param, &operand) in params.iter().zip(operands).filter(|pair| pair.0.copy(self.types).is_none()) {
+            args.extend(self.passed_units(operand, param.flags));
+        }
+        let site = self.module.conventions.len() as u32;
+        self.module.conventions.push(convention);
         args.extend(direct.is_none().then(|| self.part(callee)));
-        let op = direct.map_or(Op::CallIndirect(inreg), |function| Op::Call(function, inreg));
-        let result = self.builder.op(op, Type::of_units(self.passed_count(inst.ty)), &args);
+        let op = direct.map_or(Op::CallIndirect(site), |function| Op::Call(function, site));
+        let result = self.builder.op(op, Type::of_units(self.types.passed_count(inst.ty)), &args);
         let units = self.builder.units(result);
         self.received(&units, inst.ty)
     }

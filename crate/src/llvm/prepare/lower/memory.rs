@@ -4,7 +4,9 @@ use super::Lower;
 use super::scalar::{Scalar, index_type};
 use crate::llvm::prepare::builder::Values;
 use crate::llvm::prepare::expand::UNROLLED_BYTES;
-use crate::llvm::{Access, Effect, Flags, Inst, IntPredicate, Op, Ordering, Query, SourceOp, Space, Type, Value};
+use crate::llvm::{
+    Access, Effect, Flags, Global, Inst, IntPredicate, Op, Ordering, Query, SourceOp, Space, Type, Value,
+};
 
 /// Bits of the last operand of a buffer intrinsic.
 const BUFFER_NONTEMPORAL: u32 = 2;
@@ -30,6 +32,13 @@ pub struct Place {
 
 impl Lower<'_, '_> {
     pub(super) fn address(&mut self, inst: &Inst) -> Value {
+        if let Op::GlobalAddress(id) = inst.op
+            && let Global { address: Some(address), size, .. } = self.module.globals[id.index()]
+        {
+            let reserved = &mut self.builder.function.attributes.reserved_lds;
+            *reserved = (u64::from(address) + size.min(1 << 32)).max(*reserved);
+            return self.builder.constant(inst.ty, address.into());
+        }
         if let (Op::GlobalAddress(_), Type::Ptr(Space::Flat)) = (inst.op, inst.ty) {
             let global = self.builder.op(inst.op, Type::Ptr(Space::Global), &[]);
             return self.builder.op(Op::Source(SourceOp::SpaceCast), inst.ty, &[global]);

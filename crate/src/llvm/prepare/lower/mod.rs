@@ -20,6 +20,7 @@ use rustc_hash::FxHashSet;
 
 use self::builtins::Builtin;
 use super::builder::{Builder, Values};
+use super::expand::is_overaligned;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::llvm::{BlockId, Flags, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value};
@@ -28,6 +29,9 @@ use crate::llvm::{BlockId, Flags, Function, Inst, KnownBits, Module, Op, SourceO
 pub struct Context {
     /// By function.
     builtins: Vec<Option<Builtin>>,
+    is_defined: Vec<bool>,
+    /// Whether a function that is defined here takes a `byval` argument aligned beyond the stack.
+    realigns_copies: bool,
     /// How many more values and parts the module may have.
     allowance: usize,
     pub errors: Vec<Diagnostic>,
@@ -37,6 +41,12 @@ impl Context {
     pub fn new(module: &Module) -> Self {
         Self {
             builtins: module.functions.iter().map(Builtin::of).collect(),
+            is_defined: module.functions.iter().map(|function| !function.is_declaration()).collect(),
+            realigns_copies: module
+                .functions
+                .iter()
+                .flat_map(|function| &function.params)
+                .any(|param| is_overaligned(&module.types, param)),
             allowance: limits::INSTRUCTIONS,
             errors: Vec::new(),
         }
@@ -211,7 +221,9 @@ impl Lower<'_, '_> {
             Op::Const(bits) => one(self.builder.constant(part_type(inst.ty, 0), bits)),
             Op::Undef | Op::Source(Nothing) => self.filled(inst.ty, Op::Undef),
             Op::Source(Zero) => self.filled(inst.ty, Op::Const(0)),
-            Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) => one(self.address(inst)),
+            Op::GlobalAddress(_) | Op::FunctionAddress(_) | Op::SlotAddress(_) | Op::OutgoingAddress(_) => {
+                one(self.address(inst))
+            }
             Op::Query(query) => one(self.query(query)),
             Op::Source(ActiveLanes(first)) => one(self.active_lanes(inst.ty, first)),
             Op::Source(Identity) => self.parts(inst.args[0]),

@@ -2,7 +2,7 @@
 
 use super::{Lower, part_type};
 use crate::llvm::prepare::builder::{Builder, Values};
-use crate::llvm::{Inst, IntPredicate, Op, Type, Value};
+use crate::llvm::{Inst, IntPredicate, Op, Space, Type, Value};
 
 impl Builder {
     /// The low bit.
@@ -53,7 +53,9 @@ impl Lower<'_, '_> {
                             builder.units(part)
                         }
                     };
-                    let pieces: Values = parts.iter().flat_map(as_units).collect();
+                    let mut pieces: Values = parts.iter().flat_map(as_units).collect();
+                    // The offset of a buffer pointer is its last part, but its lowest bits.
+                    pieces.rotate_right(usize::from(element == Type::Ptr(Space::BufferPointer)));
                     for (skipped, piece) in (0..width).step_by(32).zip(pieces) {
                         let first_bit = lane as u32 * width + skipped;
                         match width % 32 {
@@ -70,11 +72,14 @@ impl Lower<'_, '_> {
     pub(super) fn unpack(&mut self, units: &[Value], ty: Type) -> Values {
         let (builder, element, mut parts) = (&mut self.builder, self.types.element(ty), Values::new());
         let width = element.bits();
+        let offset_bits = if element == Type::Ptr(Space::BufferPointer) { 32 } else { 0 };
         for lane in 0..self.types.lanes(ty).unwrap_or(1) {
             for (index, start) in (0..width).step_by(64).enumerate() {
                 let ty = part_type(element, index);
                 let piece = |skipped| match width.checked_sub(skipped) {
-                    Some(rest @ 1..) => builder.extract_bits(units, lane * width + skipped, rest.min(32)),
+                    Some(rest @ 1..) => {
+                        builder.extract_bits(units, lane * width + (skipped + offset_bits) % width, rest.min(32))
+                    }
                     _ => builder.word(0),
                 };
                 let pieces: Values = (start..start + ty.bits()).step_by(32).map(piece).collect();

@@ -5,6 +5,8 @@ use crate::llvm::Sign::{Signed, Unsigned};
 use crate::llvm::prepare::builder::Builder;
 use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, Value};
 
+const BUFFER_POINTER: Type = Type::Ptr(Space::BufferPointer);
+
 /// The parts of a scalar, with its type in the source.
 #[derive(Clone, Copy)]
 pub struct Scalar {
@@ -54,9 +56,47 @@ impl Builder {
         Scalar::new(ty, &[self.cast(bits.low, part_type(ty, 0)), bits.high(), offset])
     }
 
+    /// As an integer, a buffer pointer is its resource above its offset.
+    fn pointer_to_int(&mut self, pointer: Scalar, ty: Type) -> Scalar {
+        let mut bits = self.address_bits(pointer);
+        if pointer.ty == BUFFER_POINTER {
+            let (base, rest) = (self.units(pointer.low), self.unit(pointer.high(), 0));
+            bits = self.join_words(&[bits.low, base[0], base[1], rest]);
+        }
+        self.extend(bits, ty, Op::ZExt)
+    }
+
+    fn int_to_pointer(&mut self, bits: Scalar, ty: Type) -> Scalar {
+        if ty != BUFFER_POINTER {
+            return self.pointer_from(bits, ty);
+        }
+        let bits = self.extend(bits, Type::Int(128), Op::ZExt);
+        let resource = self.shift_by(Op::LShr, bits, 32);
+        Scalar::new(ty, &[resource.low, resource.high(), self.unit(bits.low, 0)])
+    }
+
+    /// Buffer pointers are ordered by their offsets, but equal only if their resources are too.
+    fn compare_scalars(&mut self, predicate: IntPredicate, left: Scalar, right: Scalar) -> Value {
+        let addresses = [left, right].map(|side| self.address_bits(side));
+        let outcome = self.compare_ints(predicate, addresses[0], addresses[1]);
+        if left.ty != BUFFER_POINTER || !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) {
+            return outcome;
+        }
+        let [left, right] = [left, right].map(|side| Scalar::new(Type::Int(128), &side.parts[..2]));
+        let of_resources = self.compare_ints(predicate, left, right);
+        self.apply(if predicate == IntPredicate::Eq { Op::And } else { Op::Or }, &[outcome, of_resources])
+    }
+
     fn cast_space(&mut self, pointer: Scalar, ty: Type) -> Scalar {
+        if pointer.ty == ty {
+            return pointer;
+        }
         if [pointer.ty, ty].iter().any(|&ty| part_type(ty, 0) != ty) {
-            let bits = self.address_bits(pointer);
+            let mut bits = self.address_bits(pointer);
+            if pointer.ty == Type::Ptr(Space::Constant32) {
+                let high = self.word(self.function.attributes.high_address_bits);
+                bits = Scalar::new(Type::I64, &[self.pair(bits.low, high)]);
+            }
             return self.pointer_from(bits, ty);
         }
         Scalar::new(ty, &[self.op(Op::Source(SourceOp::SpaceCast), ty, &[pointer.low])])
@@ -92,22 +132,19 @@ impl Lower<'_, '_> {
         match op {
             Op::Select => builder.select_scalar(first.low, args[1], args[2]),
             Op::ZExt | Op::SExt => builder.extend(first, ty, op),
-            Op::ICmp(predicate) => {
-                let (left, right) = (builder.address_bits(first), builder.address_bits(args[1]));
-                Scalar::new(ty, &[builder.compare_ints(predicate, left, right)])
-            }
-            Op::Source(Trunc | PtrToInt) => {
-                let bits = builder.address_bits(first);
-                builder.extend(bits, ty, Op::ZExt)
-            }
-            Op::Source(IntToPtr) => builder.pointer_from(first, ty),
+            Op::ICmp(predicate) => Scalar::new(ty, &[builder.compare_scalars(predicate, first, args[1])]),
+            Op::Source(Trunc | PtrToInt) => builder.pointer_to_int(first, ty),
+            Op::Source(IntToPtr) => builder.int_to_pointer(first, ty),
             Op::Source(SpaceCast) => builder.cast_space(first, ty),
             Op::Source(ElementPointer(indexed)) => self.element_pointer(indexed, args, flags),
             Op::Source(PtrMask) => {
                 let bits = builder.address_bits(first);
                 let mask = builder.extend(args[1], bits.ty, Op::ZExt);
                 let masked = builder.binary(Op::And, bits, mask);
-                builder.pointer_from(masked, ty)
+                match ty {
+                    BUFFER_POINTER => Scalar::new(ty, &[first.low, first.high(), masked.low]),
+                    _ => builder.pointer_from(masked, ty),
+                }
             }
             Op::Source(ObjectSize) => builder.int(ty, if builder.bits(args[1].low) == Some(0) { u128::MAX } else { 0 }),
             Op::Source(test @ (IsShared | IsPrivate)) => {
