@@ -323,3 +323,40 @@ fn buffer_pointers_keep_their_resources_in_masks_and_comparisons() {
         %one = xor i1 %same, %none\n%r = zext i1 %one to i32";
     check("", &format!("{start}\n{body}"), |id| u32::from(id == 0));
 }
+
+/// The second wave adds what it reads after the first has written 10 to the 1 that it read before.
+#[test]
+fn a_load_sees_what_another_wave_wrote_on_another_path() {
+    let barrier = "call void @llvm.amdgcn.s.barrier()";
+    let [release, acquire] =
+        ["release", "acquire"].map(|ordering| format!("fence syncscope(\"workgroup\") {ordering}"));
+    let signal = "store atomic i32 1, ptr addrspace(3) @flag syncscope(\"workgroup\") release, align 4";
+    let wait = |ordering: &str| {
+        format!(
+            "br label %wait\nwait: %seen = load atomic i32, ptr addrspace(3) @flag syncscope(\"workgroup\") {ordering}, align 4
+            %ready = icmp eq i32 %seen, 1\nbr i1 %ready, label %go, label %wait\ngo:"
+        )
+    };
+    let handovers = [
+        (signal.to_owned(), wait("acquire")),
+        (signal.to_owned(), format!("{} {acquire}", wait("monotonic"))),
+        (format!("{release}\n{barrier}"), format!("{barrier}\n{acquire}")),
+    ];
+    for (send, receive) in handovers {
+        let source = format!(
+            "@flag = addrspace(3) global i32 poison
+            define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+              %id = call i32 @llvm.amdgcn.workitem.id.x()\n%lane = and i32 %id, 63
+              %at = getelementptr i32, ptr addrspace(1) %out, i32 %lane\n%old = load i32, ptr addrspace(1) %at
+              store i32 0, ptr addrspace(3) @flag\n{release}\n{barrier}\n{acquire}
+              %first = icmp ult i32 %id, 64\nbr i1 %first, label %send, label %receive
+            send: store i32 10, ptr addrspace(1) %at\n{send}\nret void
+            receive: {receive}
+              %now = load i32, ptr addrspace(1) %at\n%sum = add i32 %now, %old\nstore i32 %sum, ptr addrspace(1) %at
+              ret void
+            }}"
+        );
+        let outcome = run(&source, &Options::default(), &Launch::new("k", 1, 128, vec![buffer([1; 64])]));
+        assert_eq!(words(&outcome, 0), [11; 64], "{receive}");
+    }
+}
