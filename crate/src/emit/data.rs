@@ -15,7 +15,7 @@ pub fn write_global(out: &mut String, program: &Program, global: &Global) -> Res
     };
     writeln!(out, "\n\t.section {section}")?;
     let name = Quoted(&global.name).to_string();
-    super::declare(out, &name, global.exported, global.align.max(1).ilog2(), "object");
+    super::declare(out, &name, global.binding, global.align.max(1).ilog2(), "object");
     writeln!(out, "{name}:")?;
     let mut at = 0;
     for &(offset, symbol, addend) in &global.relocations {

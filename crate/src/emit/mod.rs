@@ -11,7 +11,7 @@ use std::fmt::{self, Write};
 pub use usage::Usage;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BlockId, Program};
+use crate::ir::{Binding, BlockId, Program};
 use crate::target::Op;
 use crate::target::syntax::Quoted;
 
@@ -124,9 +124,15 @@ fn push_number(out: &mut String, number: u32) {
 }
 
 /// Declares a symbol, by its quoted name. Protected visibility lets code reach an exported one by a relative address.
-fn declare(out: &mut String, name: &str, exported: bool, log_align: u32, kind: &str) {
-    if exported {
-        out.extend(["\t.protected ", name, "\n\t.globl ", name, "\n"]);
+fn declare(out: &mut String, name: &str, binding: Binding, log_align: u32, kind: &str) {
+    if binding != Binding::Local {
+        out.extend([
+            "\t.protected ",
+            name,
+            if binding == Binding::Weak { "\n\t.weak " } else { "\n\t.globl " },
+            name,
+            "\n",
+        ]);
     }
     out.push_str("\t.p2align ");
     push_number(out, log_align);

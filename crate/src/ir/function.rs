@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, Value, Values, Variable};
+use super::{Binding, Block, BlockId, Budget, Inst, InstId, Kernel, Operand, Value, Values, Variable};
 use crate::diagnostic::Span;
 use crate::target::{Op, Reg, RegRange};
 
@@ -76,8 +76,7 @@ pub struct Function {
     pub span: Span,
     /// `None` for a function that others call.
     pub kernel: Option<Kernel>,
-    /// Whether the symbol is visible outside the file.
-    pub exported: bool,
+    pub binding: Binding,
     pub stage: Stage,
     pub budget: Budget,
     /// By [`BlockId`]; those that are not in `layout` are gone.
@@ -102,7 +101,7 @@ impl Function {
             name,
             span,
             kernel: None,
-            exported: true,
+            binding: Binding::Global,
             stage: Stage::Selected,
             budget: Budget::default(),
             blocks: Vec::new(),

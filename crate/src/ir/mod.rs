@@ -21,4 +21,4 @@ pub use function::{File, Function, Stage, ValueGroup};
 pub use id::{BlockId, InstId, SlotId, SymbolId, Value, Values, VariableId};
 pub use inst::{Cause, Inst, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};
-pub use program::{ArgumentKind, Budget, Global, Kernel, KernelArgument, Limit, Program, Variable};
+pub use program::{ArgumentKind, Binding, Budget, Global, Kernel, KernelArgument, Limit, Program, Variable};

@@ -12,11 +12,21 @@ pub struct Program {
     pub symbols: Vec<String>,
 }
 
+/// What other files see of a symbol.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Binding {
+    #[default]
+    Global,
+    /// Another file may define it too, and the linker keeps one.
+    Weak,
+    Local,
+}
+
 /// Data in global or constant memory.
 #[derive(Clone, Debug, Default)]
 pub struct Global {
     pub name: String,
-    pub exported: bool,
+    pub binding: Binding,
     pub read_only: bool,
     pub align: u32,
     pub size: u64,

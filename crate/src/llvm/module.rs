@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space, Type, Types};
 use crate::analysis::dominators::Dominators;
 use crate::diagnostic::{Diagnostic, Span};
-pub use crate::ir::BlockId;
+pub use crate::ir::{Binding, BlockId};
 
 macro_rules! index_types {
     ($($name:ident),*) => {$(
@@ -126,30 +126,13 @@ pub struct Block {
     pub succs: SmallVec<[BlockId; 2]>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Linkage {
-    #[default]
-    External,
-    Internal,
-    Weak,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Visibility {
-    #[default]
-    Default,
-    Hidden,
-    Protected,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
     /// The name where it is defined or declared.
     pub span: Span,
     pub is_kernel: bool,
-    pub linkage: Linkage,
-    pub visibility: Visibility,
+    pub binding: Binding,
     pub attributes: Attributes,
     /// As the source declares them.
     pub params: Vec<Param>,
@@ -314,8 +297,7 @@ pub struct Global {
     pub span: Span,
     /// `Global`, `Constant` or `Local`.
     pub space: Space,
-    pub linkage: Linkage,
-    pub visibility: Visibility,
+    pub binding: Binding,
     pub is_constant: bool,
     /// False for `external`. In LDS, such a global of size 0 is the dynamic part.
     pub is_defined: bool,

@@ -44,7 +44,7 @@ const SERVICES: [(u32, u32, &str); 7] = [
 pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut Vec<Diagnostic>) -> ir::Function {
     let source = &module.functions[id.index()];
     let mut function = ir::Function::new(source.name.clone(), source.span);
-    function.exported = source.is_kernel || source.linkage != llvm::Linkage::Internal;
+    function.binding = source.binding;
     function.budget = budget(&source.attributes);
     if !source.is_kernel {
         return function;

@@ -111,7 +111,7 @@ impl Linkage {
         let data = module.globals.iter().filter(|global| global.is_defined && global.space != Space::Local);
         let globals = data.map(|global| ir::Global {
             name: global.name.clone(),
-            exported: global.linkage != llvm::Linkage::Internal,
+            binding: global.binding,
             read_only: global.is_constant,
             align: global.align,
             size: global.size,

@@ -446,3 +446,17 @@ fn each_line_leads_back_to_its_instruction() {
         }
     }
 }
+
+#[test]
+fn what_several_files_may_define_stays_weak() {
+    let source = "@count = weak addrspace(1) global i32 3
+                  @own = internal addrspace(1) global i32 3
+                  define linkonce_odr void @inlined() { ret void }
+                  define void @plain() { ret void }";
+    let printed = regatta::ir::text::print(&regatta::read(source).unwrap().0);
+    for text in [source, &printed].map(|source| assembly(source, &Options::default())) {
+        let bindings =
+            text.lines().map(str::trim).filter(|line| line.starts_with(".weak") || line.starts_with(".globl"));
+        assert_eq!(bindings.collect::<Vec<_>>(), [".weak inlined", ".globl plain", ".weak count"]);
+    }
+}

@@ -7,7 +7,7 @@ use super::file::Symbols;
 use super::print::write_list;
 use super::statement::{Source, split_list, split_word};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ArgumentKind, Budget, Function, Global, Kernel, KernelArgument, Limit, Stage};
+use crate::ir::{ArgumentKind, Binding, Budget, Function, Global, Kernel, KernelArgument, Limit, Stage};
 use crate::limits;
 use crate::target::abi::Input;
 use crate::target::syntax::{parse_integer, parse_register};
@@ -43,9 +43,17 @@ pub fn parse_symbol(source: Source, text: &str) -> Result<String, Diagnostic> {
     })
 }
 
+fn write_binding(out: &mut String, binding: Binding) {
+    out.push_str(match binding {
+        Binding::Global => "",
+        Binding::Weak => "  .weak\n",
+        Binding::Local => "  .local\n",
+    });
+}
+
 pub fn write_directives(out: &mut String, function: &Function) {
     out.push_str(["", "  .lowered\n", "  .allocated\n"][function.stage as usize]);
-    out.push_str(if function.exported { "" } else { "  .local\n" });
+    write_binding(out, function.binding);
     let (budget, usual) = (&function.budget, usual_budget(function));
     for (name, limit, usual) in [("vgprs", &budget.vgprs, usual.vgprs), ("sgprs", &budget.sgprs, usual.sgprs)] {
         if limit.count != usual.count {
@@ -95,7 +103,7 @@ pub fn write_data(out: &mut String, global: &Global, symbols: &[String]) {
     out.push_str("\ndata ");
     write_symbol(out, &global.name);
     _ = writeln!(out, "\n  .size {}\n  .align {}", global.size, global.align.max(1));
-    out.push_str(if global.exported { "" } else { "  .local\n" });
+    write_binding(out, global.binding);
     out.push_str(if global.read_only { "  .constant\n" } else { "" });
     for row in global.bytes.chunks(16) {
         out.push_str("  .bytes ");
@@ -245,7 +253,8 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
     for line in lines {
         let directive = Directive::new(source, line)?;
         match (directive.name, &mut function.kernel) {
-            (".local", _) => function.exported = false,
+            (".local", _) => function.binding = Binding::Local,
+            (".weak", _) => function.binding = Binding::Weak,
             (".lowered", _) => function.stage = Stage::Lowered,
             (".allocated" | ".frame", _) => {
                 let remedy = "print the program after an earlier pass, such as `exec` or `schedule`";
@@ -255,7 +264,9 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
             (".max_sgprs", _) => sgprs = Some(directive.limit(whole.sgprs.count)?),
             (".stack", _) => function.object_bytes = directive.number(0, 0..=1 << 17)? as u32,
             (_, Some(kernel)) => directive.apply_to_kernel(kernel)?,
-            (name, None) => return Err(directive.unknown(name, ".max_vgprs, .max_sgprs, .stack, .local, .lowered")),
+            (name, None) => {
+                return Err(directive.unknown(name, ".max_vgprs, .max_sgprs, .stack, .local, .weak, .lowered"));
+            }
         }
     }
     let usual = usual_budget(function);
@@ -265,11 +276,12 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
 }
 
 pub fn parse_data(source: Source, name: String, lines: &[&str], symbols: &mut Symbols) -> Result<Global, Diagnostic> {
-    let mut global = Global { name, exported: true, align: 4, ..Global::default() };
+    let mut global = Global { name, align: 4, ..Global::default() };
     for line in lines {
         let directive = Directive::new(source, line)?;
         match directive.name {
-            ".local" => global.exported = false,
+            ".local" => global.binding = Binding::Local,
+            ".weak" => global.binding = Binding::Weak,
             ".constant" => global.read_only = true,
             ".size" => global.size = global.size.max(directive.number(0, 0..=1 << 40)? as u64),
             ".align" => global.align = directive.alignment(0)?,
@@ -287,7 +299,11 @@ pub fn parse_data(source: Source, name: String, lines: &[&str], symbols: &mut Sy
                 global.relocations.push((offset, symbol, directive.number(2, i64::MIN..=i64::MAX)?));
                 global.size = global.size.max(offset + 8);
             }
-            name => return Err(directive.unknown(name, ".words, .bytes, .address, .size, .align, .constant, .local")),
+            name => {
+                return Err(
+                    directive.unknown(name, ".words, .bytes, .address, .size, .align, .constant, .local, .weak")
+                );
+            }
         }
     }
     global.size = global.size.max(global.bytes.len() as u64);

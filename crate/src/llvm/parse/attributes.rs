@@ -42,7 +42,7 @@ impl<'a> Parser<'a> {
     pub(super) fn declaration(&mut self) -> Parsed<()> {
         self.function = Function::default();
         while !matches!(self.token.kind, Kind::Global | Kind::End | Kind::Invalid) {
-            note_linkage(self.word(), &mut self.function.linkage, &mut self.function.visibility);
+            note_linkage(self.word(), &mut self.function.binding);
             self.advance();
         }
         let name = self.take(Kind::Global, "the name of a function")?;
@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
                 return self.malformed(self.token.span, "this IR is for an NVIDIA GPU", foreign::FROM_HIP);
             }
             self.function.is_kernel |= matches!(word, "amdgpu_kernel" | "spir_kernel");
-            note_linkage(word, &mut self.function.linkage, &mut self.function.visibility);
+            note_linkage(word, &mut self.function.binding);
             self.parameter_attribute(&mut result)?;
         }
         let span = self.token.span;

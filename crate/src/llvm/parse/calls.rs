@@ -5,7 +5,7 @@ use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
-use crate::llvm::{Linkage, Module, Param, ParamFlags, Scope, SourceOp, Space, Type};
+use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Type};
 use crate::sort;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
     pub(super) fn report_unknown_calls(&mut self) {
         for (function, name) in std::mem::take(&mut self.unknown_calls) {
             let is_library = self.module.functions.get(function).is_some_and(|function| {
-                function.attributes.needs_newer_gpu && !function.is_kernel && function.linkage != Linkage::External
+                function.attributes.needs_newer_gpu && !function.is_kernel && function.binding != Binding::Global
             });
             if !is_library || self.is_for_newer_gpu {
                 let remedy =

@@ -5,7 +5,7 @@ use super::symbols::Meaning;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::limits;
-use crate::llvm::{Global, GlobalId, Linkage, Op, Relocation, SourceOp, Space, Symbol, Type, Value, Visibility};
+use crate::llvm::{Binding, Global, GlobalId, Op, Relocation, SourceOp, Space, Symbol, Type, Value};
 
 /// Constants that clang expects the device library to define, and that only the target decides.
 const LIBRARY_SETTINGS: [(&str, &[u8]); 3] = [
@@ -15,12 +15,10 @@ const LIBRARY_SETTINGS: [(&str, &[u8]); 3] = [
 ];
 
 /// Notes what a keyword before a global or function says about its symbol.
-pub fn note_linkage(word: &str, linkage: &mut Linkage, visibility: &mut Visibility) {
+pub fn note_linkage(word: &str, binding: &mut Binding) {
     match word {
-        "private" | "internal" | "available_externally" => *linkage = Linkage::Internal,
-        "linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "extern_weak" => *linkage = Linkage::Weak,
-        "hidden" => *visibility = Visibility::Hidden,
-        "protected" => *visibility = Visibility::Protected,
+        "private" | "internal" | "available_externally" => *binding = Binding::Local,
+        "linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "extern_weak" => *binding = Binding::Weak,
         _ => {}
     }
 }
@@ -41,8 +39,7 @@ impl<'a> Parser<'a> {
             name: lexer::unescape_text(name.text),
             span: name.span,
             space: Space::Flat,
-            linkage: Linkage::External,
-            visibility: Visibility::Default,
+            binding: Binding::Global,
             is_constant: false,
             is_defined: true,
             size: 0,
@@ -59,7 +56,7 @@ impl<'a> Parser<'a> {
                 "addrspace" => global.space = self.address_space()?.unwrap_or(global.space),
                 word => {
                     global.is_defined &= !matches!(word, "external" | "extern_weak");
-                    note_linkage(word, &mut global.linkage, &mut global.visibility);
+                    note_linkage(word, &mut global.binding);
                     self.skip_keyword()?;
                 }
             }
@@ -80,11 +77,11 @@ impl<'a> Parser<'a> {
         } else if let Some((_, bytes)) =
             LIBRARY_SETTINGS.iter().find(|setting| setting.0 == name.text && setting.1.len() as u64 == global.size)
         {
-            (global.is_defined, global.linkage, global.bytes) = (true, Linkage::Internal, bytes.to_vec());
+            (global.is_defined, global.binding, global.bytes) = (true, Binding::Local, bytes.to_vec());
         }
         // A copy of a constant will do, but a variable must be the one that its owner sees.
         if is_copy && !global.is_constant && global.space != Space::Local {
-            (global.is_defined, global.linkage) = (false, Linkage::External);
+            (global.is_defined, global.binding) = (false, Binding::Global);
             (global.bytes, global.relocations) = Default::default();
         }
         while self.eat(b',') {
