@@ -95,10 +95,10 @@ const module = (kernels: string) => `${kernels}\ndeclare i32 @llvm.amdgcn.workit
 
 export const SHAPES: Shape[] = [
   { name: "long block", size: 2000, source: (size) => module(kernel(chain(size))) },
-  { name: "many blocks", size: 500, source: (size) => module(kernel(branches(size))) },
+  { name: "many blocks", size: 2000, source: (size) => module(kernel(branches(size))) },
   { name: "nested branches", size: 100, source: (size) => module(kernel(nestedBranches(size))) },
   { name: "nested loops", size: 100, source: (size) => module(kernel(nestedLoops(size))) },
-  { name: "wide switch", size: 300, source: (size) => module(kernel(wideSwitch(size))) },
+  { name: "wide switch", size: 1500, source: (size) => module(kernel(wideSwitch(size))) },
   { name: "many live values", size: 1000, source: (size) => module(kernel(liveValues(size))) },
   { name: "many kernels", size: 200, source: (size) => module(each(size, (i) => kernel(chain(8), `k${i}`))) },
 ];
