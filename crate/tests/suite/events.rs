@@ -65,3 +65,13 @@ fn tracing_never_changes_the_assembly() {
         }
     }
 }
+
+#[test]
+fn a_block_that_is_merged_away_keeps_its_name() {
+    let source = "kernel k\ns_sleep 1\nbr second\nsecond:\ns_sleep 1";
+    let compilation = compile(source, &Options { trace: Level::Step, ..Options::default() }).unwrap();
+    let event = compilation.trace.events.iter().find(|event| event.kind.name == "structurize.fallthrough").unwrap();
+    let mut sentence = String::new();
+    event.write_sentence(&mut sentence, &Namer::new(&compilation.program.functions[0]));
+    assert_eq!(sentence, "fallthrough: entry -> second");
+}
