@@ -36,7 +36,14 @@ export async function buildWasm(): Promise<void> {
   await setUpTool("wasm-bindgen");
   say(`compiling the crate to WebAssembly${isDev ? ", unoptimised" : ""}`);
   // The crate type stands here and not in Cargo.toml, where it would make each native build optimise the library twice.
-  const artefact = ["--package=regatta", "--lib", "--crate-type=cdylib", "--target", WASM_TARGET];
+  const artefact = [
+    "--package=regatta",
+    "--lib",
+    "--crate-type=cdylib",
+    "--features=wasm-heap",
+    "--target",
+    WASM_TARGET,
+  ];
   if (isDev) run("cargo", ["rustc", "--locked", ...artefact]);
   else run("cargo", ["rustc", "--locked", ...artefact, ...SMALL_BUILD], { RUSTC_BOOTSTRAP: "1" });
 

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 pub use session::Session;
 use wasm_bindgen::prelude::*;
 
+#[cfg(feature = "wasm-heap")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
