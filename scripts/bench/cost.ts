@@ -11,14 +11,15 @@ export const EMPTY_KERNEL = "define amdgpu_kernel void @empty() {\n  ret void\n}
 const LEAST_MILLISECONDS = 0.05;
 const LEAST_MEGABYTES = 0.1;
 
+function once(command: Command): number {
+  const start = performance.now();
+  execute(command);
+  return performance.now() - start;
+}
+
 /** The least wall-clock time of several runs. */
 function milliseconds(command: Command): number {
-  const once = () => {
-    const start = performance.now();
-    execute(command);
-    return performance.now() - start;
-  };
-  return Math.min(...Array.from({ length: RUNS }, once));
+  return Math.min(...Array.from({ length: RUNS }, () => once(command)));
 }
 
 /** Processor time, which other work on the machine disturbs less, and peak resident memory. */
@@ -30,10 +31,16 @@ function resources(command: Command): { milliseconds: number; megabytes: number 
   return { milliseconds: 1000 * (user + system), megabytes: kilobytes / 1024 };
 }
 
-/** Times a compiler on a source, less its time for an empty kernel. */
+/** Times a compiler on a source, less its time for an empty kernel. They take turns, since llc's start-up drifts. */
 export function withoutStartUp(command: (source: string) => Command): (source: string) => number {
-  const startUp = Math.min(milliseconds(command(EMPTY_KERNEL)), milliseconds(command(EMPTY_KERNEL)));
-  return (source) => Math.max(milliseconds(command(source)) - startUp, LEAST_MILLISECONDS);
+  return (source) => {
+    let [whole, startUp] = [Infinity, Infinity];
+    for (let run = 0; run < RUNS; run++) {
+      whole = Math.min(whole, once(command(source)));
+      startUp = Math.min(startUp, once(command(EMPTY_KERNEL)));
+    }
+    return Math.max(whole - startUp, LEAST_MILLISECONDS);
+  };
 }
 
 export function speed(tools: Tools): void {
