@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Binding, BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Program, Relocation, Value,
 };
-use crate::target::syntax::{self, Quoted};
+use crate::target::syntax::{self, Quoted, push_number};
 use crate::target::{Arg, Format, Op, abi, legal};
 
 pub fn write_function(out: &mut Assembly, program: &Program, index: usize, name: &str) -> Result<(), Diagnostic> {
@@ -146,7 +146,7 @@ impl Writer<'_> {
     /// The label of a block, or of a station's branch towards it.
     fn label(&mut self, block: BlockId, station: Option<usize>) {
         self.out.text.push_str(&self.labels);
-        super::push_number(&mut self.out.text, block.0);
+        push_number(&mut self.out.text, block.0);
         if let Some(station) = station {
             self.write(format_args!("_via{station}"));
         }

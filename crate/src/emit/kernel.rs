@@ -6,12 +6,13 @@ use super::{TARGET, Usage};
 use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program};
 use crate::target::abi::Input;
 use crate::target::occupancy::RESERVED_SGPRS;
+use crate::target::syntax::push_number;
 use crate::target::{Format, Op};
 
 /// A line that ends in a number.
 fn entry(out: &mut String, parts: &[&str], number: u32) {
     parts.iter().for_each(|part| out.push_str(part));
-    super::push_number(out, number);
+    push_number(out, number);
     out.push('\n');
 }
 

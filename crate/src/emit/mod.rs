@@ -13,7 +13,7 @@ pub use usage::Usage;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binding, BlockId, Program};
 use crate::target::Op;
-use crate::target::syntax::Quoted;
+use crate::target::syntax::{Quoted, push_number};
 
 const TARGET: &str = "amdgcn-amd-amdhsa--gfx942";
 
@@ -113,14 +113,6 @@ fn check_names(program: &Program) -> Result<(), Diagnostic> {
         return Err(Diagnostic::error(place(name), format!("the name {name:?} {problem}"), "rename the symbol"));
     }
     Ok(())
-}
-
-/// `write!` is several times slower than this, and a small kernel's file is mostly numbers.
-fn push_number(out: &mut String, number: u32) {
-    if number >= 10 {
-        push_number(out, number / 10);
-    }
-    out.push(char::from(b'0' + (number % 10) as u8));
 }
 
 /// Declares a symbol, by its quoted name. Protected visibility lets code reach an exported one by a relative address.

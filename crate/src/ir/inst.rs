@@ -192,7 +192,7 @@ impl Inst {
     pub fn constant(&self) -> Option<i64> {
         let is_move = matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64);
         let bits = self.operands.get(1).filter(|source| is_move && source.modifiers.is_empty())?.as_imm()?;
-        (self.modifiers.is_empty()).then_some(bits)
+        self.modifiers.is_empty().then_some(bits)
     }
 
     /// Whether it can run again elsewhere: a vector operation with one result, which depends on its sources alone.

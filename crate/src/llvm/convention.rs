@@ -3,8 +3,7 @@
 use super::{Param, ParamFlags, Type, Types};
 use crate::limits;
 use crate::target::Reg;
-
-const ARGUMENT_VGPRS: u16 = 31;
+use crate::target::abi::ARGUMENT_VGPRS;
 /// `inreg` arguments take s0 to s3, and s16 to s29 beyond the implicit inputs.
 const ARGUMENT_SGPRS: u16 = 18;
 
@@ -27,7 +26,7 @@ pub struct Convention {
 
 impl Convention {
     pub fn new(types: &Types, params: &[Param]) -> Self {
-        let (mut convention, mut sgprs, mut vgprs) = (Self::default(), 0, 0);
+        let (mut convention, mut sgprs, mut vgprs) = (Self::default(), 0, 0u16);
         for param in params {
             if let Some((size, align)) = param.copy(types) {
                 let offset = convention.reserve(size, align);
@@ -38,7 +37,7 @@ impl Convention {
                 let place = if param.flags.contains(ParamFlags::INREG) && sgprs < ARGUMENT_SGPRS {
                     sgprs += 1;
                     Passed::In(Reg::sgpr(if sgprs <= 4 { sgprs - 1 } else { sgprs + 11 }))
-                } else if vgprs < ARGUMENT_VGPRS {
+                } else if usize::from(vgprs) < ARGUMENT_VGPRS {
                     vgprs += 1;
                     Passed::In(Reg::vgpr(vgprs - 1))
                 } else {

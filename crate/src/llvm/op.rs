@@ -367,6 +367,19 @@ pub enum Ordering {
     SequentiallyConsistent,
 }
 
+impl Ordering {
+    pub fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcquireRelease | Self::SequentiallyConsistent)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcquireRelease | Self::SequentiallyConsistent)
+    }
+}
+
+/// In a buffer intrinsic's last operand, beside the cache policy.
+pub const BUFFER_VOLATILE: u32 = 1 << 31;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
     SingleThread,

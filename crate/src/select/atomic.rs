@@ -64,14 +64,6 @@ impl Memories {
     }
 }
 
-fn releases(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Release | Ordering::AcquireRelease | Ordering::SequentiallyConsistent)
-}
-
-fn acquires(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease | Ordering::SequentiallyConsistent)
-}
-
 impl Selector<'_, '_> {
     pub fn atomic(&mut self, value: Value, inst: &Inst, op: Option<AtomicOp>, access: Access) -> Src {
         let (format, returns) = (format_of(access.space), !self.facts.users.of(value).is_empty());
@@ -99,14 +91,14 @@ impl Selector<'_, '_> {
             _ => access.scope,
         };
         let (loads, stores) = (node.op.has(crate::target::Flags::LOADS), node.op.has(crate::target::Flags::STORES));
-        if releases(access.ordering) {
+        if access.ordering.releases() {
             if stores {
                 self.maintain_cache(Op::buffer_wbl2, ordered, scope);
             }
             self.wait(ordered.wait(scope));
         }
         let result = self.graph.value(Node { ordered: true, ..node });
-        if loads && acquires(access.ordering) {
+        if loads && access.ordering.acquires() {
             self.wait(touched.wait(scope));
             self.maintain_cache(Op::buffer_inv, ordered, scope);
         }
@@ -116,7 +108,7 @@ impl Selector<'_, '_> {
     pub fn fence(&mut self, flags: Flags, ordering: Ordering, scope: Scope) -> Src {
         let only = flags & (Flags::FENCE_LOCAL | Flags::FENCE_GLOBAL);
         let ordered = Memories { global: only != Flags::FENCE_LOCAL, local: only != Flags::FENCE_GLOBAL };
-        if releases(ordering) {
+        if ordering.releases() {
             self.maintain_cache(Op::buffer_wbl2, ordered, scope);
         }
         let wait = ordered.wait(if self.is_one_wave() && scope == Scope::Workgroup { Scope::Wavefront } else { scope });
@@ -124,7 +116,7 @@ impl Selector<'_, '_> {
             self.graph.op(Op::sched_barrier, &[]);
         }
         self.wait(wait);
-        if acquires(ordering) {
+        if ordering.acquires() {
             self.maintain_cache(Op::buffer_inv, ordered, scope);
         }
         Src::UNDEF

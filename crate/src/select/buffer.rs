@@ -6,12 +6,9 @@ use super::lower::Selector;
 use super::memory::load_op;
 use super::node::{Node, Role};
 use super::source::Src;
-use crate::llvm::{self, AtomicOp, Inst, Value};
+use crate::llvm::{self, AtomicOp, BUFFER_VOLATILE, Inst, Value};
 use crate::target::wait::Waitcnt;
 use crate::target::{Cache, Format, Modifiers, Op};
-
-/// In an intrinsic's last operand, beside the cache policy.
-const VOLATILE: u32 = 1 << 31;
 
 /// The bytes of the type that an overloaded intrinsic's name ends in, and the name of its elements.
 fn data_type(name: &str) -> Option<(u32, &str)> {
@@ -73,7 +70,7 @@ impl Selector<'_, '_> {
             }
             _ => return None,
         };
-        let is_volatile = policy & VOLATILE != 0 && !matches!(action, Buffer::Atomic(_));
+        let is_volatile = policy & BUFFER_VOLATILE != 0 && !matches!(action, Buffer::Atomic(_));
         let result = if is_volatile {
             modifiers.cache |= Cache::SC0 | Cache::SC1;
             let result = self.graph.value(Node { ordered: true, role: Role::Effect, modifiers, ..node });

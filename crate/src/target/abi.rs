@@ -2,6 +2,9 @@
 
 use super::{Bank, Reg, RegRange};
 
+/// The calling convention passes no more in registers.
+pub const ARGUMENT_VGPRS: usize = 31;
+
 /// What the hardware can hand a kernel, in the order of the registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {

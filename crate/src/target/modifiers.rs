@@ -67,8 +67,24 @@ impl Modifiers {
     /// Whether all are at their defaults. Every pass asks this of every instruction, so it takes no branch.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        let Self { offset, offset1, cache, offen, idxen, clamp, omod, op_sel, op_sel_hi, neg_lo, neg_hi, .. } = *self;
-        let Self { dpp, sdwa, cbsz, abid, blgp, .. } = *self;
+        let Self {
+            offset,
+            offset1,
+            cache,
+            offen,
+            idxen,
+            clamp,
+            omod,
+            op_sel,
+            op_sel_hi,
+            neg_lo,
+            neg_hi,
+            dpp,
+            sdwa,
+            cbsz,
+            abid,
+            blgp,
+        } = *self;
         let numbers = offset1 | cache.bits() | omod | op_sel | neg_lo | neg_hi | cbsz | abid | blgp;
         let switches = offen | idxen | clamp | op_sel_hi.is_some() | dpp.is_some() | sdwa.is_some();
         (offset == 0) & (numbers == 0) & !switches

@@ -7,14 +7,14 @@ use super::directives::parse_symbol;
 use super::file::Symbols;
 use super::names::without_number;
 use super::shapes::{MAX_WIDTH, Scope, Shape, slot_shape};
-use super::signature::{ARGUMENT_VGPRS, Signature, in_vgprs, too_many_arguments};
+use super::signature::{Signature, in_vgprs, too_many_arguments};
 use super::statement::{Action, Form, Source, Statement, Written};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
     BlockId, Cause, Condition, Exit, File, Function, Inst, Lanes, Operand, OperandKind, Phi, Value, Values, Variable,
     VariableId,
 };
-use crate::target::abi::RETURN_ADDRESS;
+use crate::target::abi::{ARGUMENT_VGPRS, RETURN_ADDRESS};
 use crate::target::syntax::parse_constant;
 use crate::target::{Class, Flags, Modifiers, Op, Reg, Slot, legal};
 

@@ -6,13 +6,11 @@ use super::shapes::{Scope, Shape};
 use super::statement::{Source, Statement, Written, split_list};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{ArgumentKind, Cause, File, Function, Inst, Kernel, KernelArgument, Operand, Value, Values};
-use crate::target::abi::{Input, RETURN_ADDRESS};
+use crate::target::abi::{ARGUMENT_VGPRS, Input, RETURN_ADDRESS};
 use crate::target::{Op, Reg};
 
 const WORKITEM_IDS: [&str; 3] = ["tid", "tid.y", "tid.z"];
 const INPUTS: [&str; 7] = ["dispatch", "queue", "kernarg", "dispatch_id", "group", "group.y", "group.z"];
-/// The calling convention passes no more in registers.
-pub const ARGUMENT_VGPRS: usize = 31;
 
 #[derive(Default)]
 pub struct Signature<'a> {

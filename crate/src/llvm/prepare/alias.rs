@@ -95,8 +95,8 @@ pub fn mark_invariant_loads(function: &mut Function, objects: &[Object]) {
         match inst.op {
             Op::Barrier => barriers.push(value),
             // The fence after a barrier receives only what was written before one.
-            Op::Fence(ordering, _) if acquires(ordering) && !follows_barrier => handovers.push(value),
-            op if op.access().is_some_and(|access| acquires(access.ordering)) => handovers.push(value),
+            Op::Fence(ordering, _) if ordering.acquires() && !follows_barrier => handovers.push(value),
+            op if op.access().is_some_and(|access| access.ordering.acquires()) => handovers.push(value),
             _ => {}
         }
         follows_barrier = matches!(inst.op, Op::Barrier);
@@ -139,10 +139,6 @@ pub fn mark_invariant_loads(function: &mut Function, objects: &[Object]) {
             }
         }
     }
-}
-
-fn acquires(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease | Ordering::SequentiallyConsistent)
 }
 
 /// By block: what is written on some path to it.

@@ -5,7 +5,9 @@ mod parse;
 mod print;
 
 pub use parse::{parse_constant, parse_integer, parse_modifiers, parse_register, parse_source, split_operands};
-pub use print::{Quoted, write_constant, write_dpp_control, write_instruction, write_modifiers, write_register};
+pub use print::{
+    Quoted, push_number, write_constant, write_dpp_control, write_instruction, write_modifiers, write_register,
+};
 
 const SELECTORS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
 const UNUSED_BITS: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];

@@ -33,11 +33,11 @@ fn is_reserved(name: &str) -> bool {
         || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// Most of what the emitter prints is register numbers, and `write!` is several times slower than this.
-fn write_small(out: &mut String, number: u16) {
-    let digit = |unit: u16| char::from(b'0' + (number / unit % 10) as u8);
+/// Most of what the emitter prints is small numbers, and `write!` is several times slower than this.
+pub fn push_number(out: &mut String, number: u32) {
+    let digit = |unit: u32| char::from(b'0' + (number / unit % 10) as u8);
     if number >= 100 {
-        out.push(digit(100));
+        push_number(out, number / 100);
     }
     if number >= 10 {
         out.push(digit(10));
@@ -54,12 +54,12 @@ pub fn write_register(out: &mut String, regs: RegRange) {
     });
     let first = regs.first.index();
     if regs.size == 1 {
-        return write_small(out, first);
+        return push_number(out, first.into());
     }
     out.push('[');
-    write_small(out, first);
+    push_number(out, first.into());
     out.push(':');
-    write_small(out, first + u16::from(regs.size) - 1);
+    push_number(out, u32::from(first) + u32::from(regs.size) - 1);
     out.push(']');
 }
 
@@ -74,7 +74,7 @@ pub fn write_constant(out: &mut String, op: Op, slot: Slot, bits: i64) {
         _ => {}
     }
     if (0..=64).contains(&value) {
-        return write_small(out, value as u16);
+        return push_number(out, value as u32);
     }
     _ = match (slot.ty, legal::inline_float(bits, slot.ty)) {
         // The unsigned comparisons refuse a minus sign.

@@ -5,12 +5,12 @@ use super::scalar::{Scalar, index_type};
 use crate::llvm::prepare::builder::Values;
 use crate::llvm::prepare::expand::UNROLLED_BYTES;
 use crate::llvm::{
-    Access, Effect, Flags, Global, Inst, IntPredicate, Op, Ordering, Query, SourceOp, Space, Type, Value,
+    Access, BUFFER_VOLATILE, Effect, Flags, Global, Inst, IntPredicate, Op, Ordering, Query, SourceOp, Space, Type,
+    Value,
 };
 
-/// Bits of the last operand of a buffer intrinsic.
+/// A bit of the last operand of a buffer intrinsic.
 const BUFFER_NONTEMPORAL: u32 = 2;
-const BUFFER_VOLATILE: u32 = 1 << 31;
 
 /// The offsets and sizes of the accesses that move so many bytes.
 fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
