@@ -1,5 +1,10 @@
 //! Indices into a function's tables. The tables only grow, so an index means the same thing after every pass.
+//!
+//! Each is an entity of `cranelift-entity`, and so can be the key of a `PrimaryMap`, a `SecondaryMap` or an
+//! `EntitySet`, and fits a `PackedOption`.
 
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::ReservedValue;
 use smallvec::SmallVec;
 
 macro_rules! ids {
@@ -8,6 +13,7 @@ macro_rules! ids {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
 
+        // These repeat `EntityRef`'s methods so that they are `const` and need no import.
         impl $name {
             pub const fn new(index: usize) -> Self {
                 Self(index as u32)
@@ -15,6 +21,30 @@ macro_rules! ids {
 
             pub const fn index(self) -> usize {
                 self.0 as usize
+            }
+        }
+
+        impl EntityRef for $name {
+            #[inline]
+            fn new(index: usize) -> Self {
+                Self::new(index)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                Self::index(self)
+            }
+        }
+
+        impl ReservedValue for $name {
+            #[inline]
+            fn reserved_value() -> Self {
+                Self(u32::MAX)
+            }
+
+            #[inline]
+            fn is_reserved_value(&self) -> bool {
+                self.0 == u32::MAX
             }
         }
 
