@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::float;
+use super::lower::float;
 use crate::llvm::{AtomicOp, FunctionId, Module};
 use crate::target::{Op, Op::*};
 

@@ -4,49 +4,25 @@
 //!
 //! 1. [`facts`] finds out what is uniform, and which values are better off in VGPRs all the same.
 //! 2. [`lower`] turns each operation into nodes of a [`graph`], through a file per family of operations.
-//! 3. [`combine`] and [`pairs`] merge nodes that one instruction can do.
-//! 4. [`legalize`] moves operands to where their instructions can read them.
+//! 3. [`peephole`] merges nodes that one instruction can do.
+//! 4. [`graph::legalize`] moves operands to where their instructions can read them.
 //! 5. [`finish`] writes the nodes that are still used as machine IR.
 
-mod abi;
-mod address;
-mod amdgcn;
-mod arithmetic;
-mod atomic;
-mod boolean;
-mod buffer;
-mod bytes;
-mod combine;
-mod control;
-mod divide;
 mod facts;
-mod finish;
-mod float;
 mod graph;
-mod halves;
 mod inline_asm;
-mod integer;
 mod intrinsic;
 mod kernel;
-mod lanes;
-mod legalize;
 mod linkage;
 mod lower;
-mod math;
-mod memory;
-mod node;
-mod pairs;
-mod source;
-mod subword;
-mod uniformity;
-mod users;
+mod peephole;
 mod waterfall;
-mod wide;
 
 use crate::diagnostic::Diagnostic;
 use crate::sort;
 use crate::{ir, limits, llvm};
 use facts::Facts;
+use graph::{finish, node, source};
 use intrinsic::Intrinsics;
 pub use intrinsic::knows_intrinsic;
 use linkage::Linkage;

@@ -8,8 +8,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::control::block_of;
 use super::facts::Facts;
+use super::facts::control::block_of;
 use super::intrinsic::{Intrinsics, READ_FIRST_LANE};
 use crate::llvm::{Block, BlockId, Effect, Flags, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Type, Value};
 

@@ -1,6 +1,6 @@
 //! 64-bit integer operations. An operand whose high half only extends its low half makes most of them cheaper.
 
-use super::graph::Graph;
+use super::Graph;
 use super::integer::Binary::{self, *};
 use super::node::Node;
 use super::source::{Src, Unit, imm, imm64};

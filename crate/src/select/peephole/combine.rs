@@ -1,10 +1,10 @@
 //! Merges pairs of vector instructions that one instruction can do.
 
-use super::graph::Graph;
-use super::integer::Binary;
-use super::legalize::is_inline_constant;
-use super::node::{Node, Role};
-use super::source::{Src, imm, imm64, int, single};
+use crate::select::graph::Graph;
+use crate::select::graph::integer::Binary;
+use crate::select::graph::legalize::is_inline_constant;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, imm, imm64, int, single};
 use crate::target::{Modifiers, Op, Op::*, Type};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`; for a shift, `a` is what is shifted.

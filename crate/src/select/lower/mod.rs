@@ -1,21 +1,32 @@
 //! The walk over a function, which hands each operation to its family.
 
+pub mod abi;
+pub mod address;
+pub mod amdgcn;
+pub mod arithmetic;
+pub mod atomic;
+pub mod buffer;
+pub mod float;
+pub mod lanes;
+pub mod math;
+pub mod memory;
+
 use rustc_hash::FxHashMap;
 
-use super::control::block_of;
-use super::facts::Facts;
-use super::float::{MAXIMUM, sized};
-use super::graph::Graph;
-use super::integer::Binary;
-use super::intrinsic::Intrinsics;
-use super::linkage::Linkage;
-use super::node::{Node, Role};
-use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::diagnostic::Diagnostic;
 use crate::ir;
 use crate::limits;
 use crate::llvm::{self, FunctionId, Inst, Op, Query, Type, Value};
+use crate::select::facts::Facts;
+use crate::select::facts::control::block_of;
+use crate::select::graph::Graph;
+use crate::select::graph::integer::Binary;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{NodeId, Src, Unit, imm, imm64};
+use crate::select::intrinsic::Intrinsics;
+use crate::select::linkage::Linkage;
 use crate::target::{Op as Machine, Reg};
+use float::{MAXIMUM, sized};
 
 /// What all the functions of a module share.
 pub struct Context<'a> {

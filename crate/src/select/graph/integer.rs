@@ -1,6 +1,6 @@
 //! 32-bit integer operations. Each goes to the scalar unit unless an operand is in a VGPR.
 
-use super::graph::Graph;
+use super::Graph;
 use super::node::Node;
 use super::source::{Src, imm, int};
 use crate::llvm;

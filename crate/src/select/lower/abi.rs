@@ -1,14 +1,14 @@
 //! Inputs, stack objects, symbols, calls and returns.
 
-use super::integer::Binary;
-use super::linkage::{self, Needs};
-use super::lower::Selector;
+use super::Selector;
 use super::memory::access_node;
-use super::node::{Node, Role};
-use super::source::{Src, Unit, imm, imm64};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Relocation};
 use crate::llvm::{self, FunctionId, GlobalId, Inst, Passed, Query, Space, Symbol};
+use crate::select::graph::integer::Binary;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, Unit, imm, imm64};
+use crate::select::linkage::{self, Needs};
 use crate::target::abi::{FRAME_ALIGNMENT, FRAME_POINTER, Input, RETURN_ADDRESS, STACK_POINTER};
 use crate::target::{Op, Reg};
 

@@ -1,10 +1,14 @@
 //! What lowering needs to know about LLVM values before it reaches them.
 
-use super::control::{Control, block_of};
-use super::intrinsic::{Intrinsics, Spread};
-use super::uniformity::divergent_values;
-use super::users::Users;
+pub mod control;
+pub mod uniformity;
+pub mod users;
+
 use crate::llvm::{Flags, Function, Inst, KnownBits, Op, Ordering, Space, Type, Value};
+use crate::select::intrinsic::{Intrinsics, Spread};
+use control::{Control, block_of};
+use uniformity::divergent_values;
+use users::Users;
 
 pub struct Facts {
     pub control: Control,

@@ -1,11 +1,11 @@
 //! LLVM's integer operations, with what is known of their operands' bits.
 
-use super::control::block_of;
-use super::divide::SMALL_DIVIDEND_BITS;
-use super::integer::Binary;
-use super::lower::Selector;
-use super::source::{Src, imm};
+use super::Selector;
 use crate::llvm::{self, Flags, Inst, IntPredicate, Op, Type, Value};
+use crate::select::facts::control::block_of;
+use crate::select::graph::divide::SMALL_DIVIDEND_BITS;
+use crate::select::graph::integer::Binary;
+use crate::select::graph::source::{Src, imm};
 use crate::target::Op as Machine;
 
 impl Selector<'_, '_> {

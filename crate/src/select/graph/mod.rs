@@ -3,17 +3,27 @@
 //! Nodes are cheap to make and to drop, so lowering makes them eagerly and patterns simply look through them. A pure
 //! node is shared with an equal one that dominates it, and is placed outside every loop in which it does not vary.
 
+pub mod boolean;
+pub mod divide;
+pub mod finish;
+pub mod halves;
+pub mod integer;
+pub mod legalize;
+pub mod node;
+pub mod source;
+pub mod wide;
+
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::control::Control;
-use super::node::{Node, Role};
-use super::source::{NodeId, Src, Unit};
 use crate::ir::BlockId;
 use crate::llvm::OriginId;
+use crate::select::facts::control::Control;
 use crate::target::Op;
+use node::{Node, Role};
+use source::{NodeId, Src, Unit};
 
 #[derive(Clone, Default)]
 pub struct Block {

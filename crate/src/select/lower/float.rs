@@ -1,9 +1,9 @@
 //! Floating-point operations that are one instruction, or little more.
 
-use super::integer::Binary;
-use super::lower::Selector;
-use super::source::{Src, imm, int};
+use super::Selector;
 use crate::llvm::{Flags, FloatPredicate, Inst, Op, Type, Value};
+use crate::select::graph::integer::Binary;
+use crate::select::graph::source::{Src, imm, int};
 use crate::target::{Condition, Op as Machine, Op::*};
 
 /// Picks among the f16, f32 and f64 forms of an instruction.

@@ -1,12 +1,12 @@
 //! Calls of `llvm.amdgcn.*` intrinsics. Those that look at other lanes or at buffers have files of their own.
 
+use super::Selector;
 use super::float::sized;
-use super::integer::Binary;
-use super::intrinsic::Kind;
-use super::lower::Selector;
-use super::node::Node;
-use super::source::{Src, double, imm, single};
 use crate::llvm::{self, FunctionId, Inst, Type, Value};
+use crate::select::graph::integer::Binary;
+use crate::select::graph::node::Node;
+use crate::select::graph::source::{Src, double, imm, single};
+use crate::select::intrinsic::Kind;
 use crate::target::{Class, Format, Op, Op::*};
 
 impl Selector<'_, '_> {

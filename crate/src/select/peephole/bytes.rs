@@ -1,7 +1,7 @@
 //! Trees of shifts, masks and ors that only rearrange the bytes of two registers are one `v_perm_b32`.
 
-use super::graph::Graph;
-use super::source::{Src, Unit, imm};
+use crate::select::graph::Graph;
+use crate::select::graph::source::{Src, Unit, imm};
 use crate::target::Op::*;
 
 const DEPTH: u32 = 4;

@@ -3,11 +3,11 @@
 //! A workgroup shares one L1 cache and its vector accesses stay in order, so only LDS needs waiting for within it.
 //! Wider scopes write the L2 cache back before a release and invalidate the caches after an acquire.
 
-use super::lower::Selector;
+use super::Selector;
 use super::memory::{access_node, format_of};
-use super::node::Node;
-use super::source::{Src, imm};
 use crate::llvm::{Access, AtomicOp, Flags, Inst, Ordering, Scope, Space, Value};
+use crate::select::graph::node::Node;
+use crate::select::graph::source::{Src, imm};
 use crate::target::wait::Waitcnt;
 use crate::target::{Cache, Format, Modifiers, Op};
 

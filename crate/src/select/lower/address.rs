@@ -1,9 +1,9 @@
 //! Addressing modes: how a pointer is shared out among a VGPR, an SGPR and an immediate offset.
 
-use super::integer::Binary;
-use super::lower::Selector;
-use super::source::{Src, Unit, imm, imm64};
+use super::Selector;
 use crate::llvm::{Flags, Op, Space, Value};
+use crate::select::graph::integer::Binary;
+use crate::select::graph::source::{Src, Unit, imm, imm64};
 
 /// The largest offset of a global, flat, scratch or buffer access, plus one.
 const REACH: i64 = 4096;

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::integer::Binary;
-use super::intrinsic::Lanes;
-use super::lower::Selector;
-use super::node::{Node, Role};
-use super::source::{Src, Unit, imm, imm64};
+use super::Selector;
 use crate::llvm::{FloatPredicate, Inst, IntPredicate, Type};
+use crate::select::graph::integer::Binary;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, Unit, imm, imm64};
+use crate::select::intrinsic::Lanes;
 use crate::target::{Dpp, Modifiers, Op};
 
 impl Selector<'_, '_> {

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::control::block_of;
-use super::graph::Graph;
+use super::Graph;
 use super::legalize::immediate;
 use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit};
 use crate::ir::{self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
 use crate::llvm;
+use crate::select::facts::control::block_of;
 use crate::sort;
 use crate::target::{Format, Op, Reg};
 

@@ -1,12 +1,12 @@
 //! Accesses through buffer resources.
 
+use super::Selector;
 use super::atomic::atomic_op;
-use super::intrinsic::Buffer;
-use super::lower::Selector;
 use super::memory::load_op;
-use super::node::{Node, Role};
-use super::source::Src;
 use crate::llvm::{self, AtomicOp, BUFFER_VOLATILE, Inst, Value};
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::Src;
+use crate::select::intrinsic::Buffer;
 use crate::target::wait::Waitcnt;
 use crate::target::{Cache, Format, Modifiers, Op};
 

@@ -1,6 +1,6 @@
 //! Division of 32-bit integers, by way of a floating-point reciprocal.
 
-use super::graph::Graph;
+use super::Graph;
 use super::integer::Binary::*;
 use super::source::{Src, imm};
 use crate::llvm::IntPredicate;

@@ -4,13 +4,13 @@
 
 use std::f32::consts;
 
+use super::Selector;
 use super::float::{CLASS, MULTIPLY, RECIPROCAL, sized};
-use super::graph::Graph;
-use super::integer::Binary;
-use super::lower::Selector;
-use super::node::{Node, Role};
-use super::source::{Src, double, imm, int, single};
 use crate::llvm::{Denormals, Flags, Inst, Math, Op, Type};
+use crate::select::graph::Graph;
+use crate::select::graph::integer::Binary;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, double, imm, int, single};
 use crate::target::{Op as Machine, Op::*, SourceModifiers};
 
 /// The classes of `v_cmp_class` that a square root leaves as they are: both zeros and positive infinity.

@@ -1,9 +1,9 @@
 //! Work on bytes and halves: SDWA selects and mixed precision.
 
-use super::graph::Graph;
-use super::legalize::is_inline_constant;
-use super::node::Node;
-use super::source::{Src, imm};
+use crate::select::graph::Graph;
+use crate::select::graph::legalize::is_inline_constant;
+use crate::select::graph::node::Node;
+use crate::select::graph::source::{Src, imm};
 use crate::target::legal::has_sdwa;
 use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa, SourceModifiers, Type};
 

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::control::block_of;
-use super::graph::Graph;
+use super::Graph;
 use super::node::{Node, Role, mix};
 use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::ir::BlockId;
 use crate::llvm;
+use crate::select::facts::control::block_of;
 use crate::target::legal::is_inline;
 use crate::target::{Class, Flags, Format, Modifiers, Op, Slot, SourceModifiers, Type};
 

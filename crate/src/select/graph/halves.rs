@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::graph::Graph;
+use super::Graph;
 use super::integer::Binary;
 use super::node::Node;
 use super::source::{Src, imm, int};

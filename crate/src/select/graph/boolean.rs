@@ -3,7 +3,7 @@
 //! A comparison of scalars stays a [`Unit::Scc`](super::source::Unit::Scc) until something needs it as a mask, and
 //! inversion is a flag that most users absorb.
 
-use super::graph::Graph;
+use super::Graph;
 use super::integer::Binary::{self, *};
 use super::legalize::is_inline_constant;
 use super::node::{Node, Role};

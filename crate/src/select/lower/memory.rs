@@ -1,12 +1,12 @@
 //! Loads and stores.
 
+use super::Selector;
 use super::address::Address;
-use super::facts::suits_scalar_cache;
-use super::integer::Binary;
-use super::lower::Selector;
-use super::node::{Node, Role};
-use super::source::{Src, imm};
 use crate::llvm::{Access, Flags, Inst, Ordering, Scope, Space, Value};
+use crate::select::facts::suits_scalar_cache;
+use crate::select::graph::integer::Binary;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, imm};
 use crate::target::wait::Waitcnt;
 use crate::target::{Cache, Format, Modifiers, Op, Op::*};
 

@@ -5,10 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::graph::Graph;
-use super::legalize::is_inline_constant;
-use super::node::{Node, Role};
-use super::source::{NodeId, Src, Unit};
+use crate::select::graph::Graph;
+use crate::select::graph::legalize::is_inline_constant;
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{NodeId, Src, Unit};
 use crate::target::{Flags, Format, Modifiers, Op, Op::*, SourceModifiers, Type};
 
 /// How many earlier instructions wait for a partner. The later one moves up, which lengthens its result's life.

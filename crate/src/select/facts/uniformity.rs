@@ -6,11 +6,11 @@
 use std::collections::BinaryHeap;
 
 use super::control::{Control, block_of};
-use super::intrinsic::{Intrinsics, Spread};
 use super::users::Users;
 use crate::analysis::divergence::{Divergence, Finding};
 use crate::ir::BlockId;
 use crate::llvm::{Function, Op, Query, Space, Value};
+use crate::select::intrinsic::{Intrinsics, Spread};
 
 /// By value: whether lanes may disagree on it. Also records the divergent cycles in `control`.
 pub fn divergent_values(
@@ -66,7 +66,7 @@ struct Values<'a> {
 impl Values<'_> {
     fn spread(&self, value: Value) -> Spread {
         match self.function[value].op {
-            Op::Argument(unit) if super::abi::arrives_in_sgpr(self.function, unit) => Spread::Uniform,
+            Op::Argument(unit) if crate::select::lower::abi::arrives_in_sgpr(self.function, unit) => Spread::Uniform,
             Op::Argument(_) | Op::Query(Query::WorkitemId(_)) | Op::Atomic(..) | Op::CompareSwap(_) => {
                 Spread::Divergent
             }
