@@ -36,6 +36,7 @@ pub mod llvm;
 mod options;
 mod passes;
 mod pipeline;
+mod prepare;
 pub mod report;
 mod select;
 pub mod sim;

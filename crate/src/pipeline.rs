@@ -6,7 +6,7 @@ use crate::emit::{self, Assembly};
 use crate::ir::{self, Function, Program, Stage};
 use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, schedule, structurize, waits};
 use crate::trace::{Level, Trace};
-use crate::{Options, Pass, alloc, check, limits, llvm, select};
+use crate::{Options, Pass, alloc, check, limits, llvm, prepare, select};
 
 /// All that a compile produced.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>>
         return Ok((program, Vec::new()));
     }
     let mut module = llvm::parse(source, select::knows_intrinsic)?;
-    llvm::prepare(&mut module)?;
+    prepare::prepare(&mut module)?;
     Ok((select::select(&module)?, module.notices))
 }
 

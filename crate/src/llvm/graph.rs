@@ -11,7 +11,7 @@ impl Function {
         Cfg::new(self.blocks.len(), BlockId(0), |block| SmallVec::from_slice(&self[block].succs))
     }
 
-    pub(super) fn take_dominators(&mut self) -> Dominators {
+    pub fn take_dominators(&mut self) -> Dominators {
         self.dominators.take().unwrap_or_else(|| Dominators::new(&self.cfg()))
     }
 

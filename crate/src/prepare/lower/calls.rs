@@ -5,12 +5,12 @@ use super::scalar::Scalar;
 use super::{Lower, part_type};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::llvm::prepare::builder::Values;
-use crate::llvm::prepare::expand::is_overaligned;
 use crate::llvm::{
     Access, Convention, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, Param, ParamFlags, Query,
     SourceOp, Space, Type, Value,
 };
+use crate::prepare::builder::Values;
+use crate::prepare::expand::is_overaligned;
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);
 const PRIVATE: Type = Type::Ptr(Space::Private);

@@ -7,8 +7,9 @@ mod memory;
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::llvm::known_bits::low_bits;
-use crate::llvm::{BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value};
+use crate::llvm::{
+    BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value, low_bits,
+};
 
 pub use copies::is_overaligned;
 pub use memory::UNROLLED_BYTES;

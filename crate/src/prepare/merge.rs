@@ -9,8 +9,7 @@ use super::alias::{Object, may_alias};
 use super::builder::Values;
 use super::fold::is_legal;
 use super::rebuild::Rebuilder;
-use crate::llvm::known_bits::low_bits;
-use crate::llvm::{Access, Flags, Function, Inst, Module, Op, Query, Space, Type, Value};
+use crate::llvm::{Access, Flags, Function, Inst, Module, Op, Query, Space, Type, Value, low_bits};
 use crate::sort;
 
 /// These bound the work for each access.

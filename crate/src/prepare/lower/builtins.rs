@@ -2,10 +2,10 @@
 
 use super::Lower;
 use super::scalar::Scalar;
-use crate::llvm::prepare::builder::Values;
 use crate::llvm::{
     Access, BlockId, Flags, Function, Inst, IntPredicate, Op, Ordering, Query, Scope, Space, Type, Value,
 };
+use crate::prepare::builder::Values;
 
 /// Offsets in the hidden arguments.
 const GROUP_COUNTS: u64 = 0;

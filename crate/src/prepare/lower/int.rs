@@ -3,9 +3,8 @@
 use super::part_type;
 use super::scalar::Scalar;
 use crate::llvm::IntPredicate::{self, *};
-use crate::llvm::known_bits::low_bits;
-use crate::llvm::prepare::builder::{Builder, Values};
-use crate::llvm::{Flags, Op, Sign, Type, Value};
+use crate::llvm::{Flags, Op, Sign, Type, Value, low_bits};
+use crate::prepare::builder::{Builder, Values};
 
 impl Sign {
     pub(super) fn extension(self) -> Op {

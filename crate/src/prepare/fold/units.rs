@@ -1,7 +1,7 @@
 //! Folding the operations that only rename units, so that what is put together and taken apart again costs nothing.
 
-use crate::llvm::prepare::builder::{Builder, Values};
 use crate::llvm::{Inst, Op, Type, Value};
+use crate::prepare::builder::{Builder, Values};
 
 impl Builder {
     fn without_bitcast(&self, value: Value) -> Value {

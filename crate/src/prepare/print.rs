@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Function, Op, Type};
+use crate::llvm::{BlockId, Function, Op, Type};
 
 impl fmt::Display for Function {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -18,7 +18,7 @@ impl fmt::Display for Function {
                 for &arg in &inst.args {
                     match self[arg].op {
                         Op::Const(bits) => write!(out, " {bits:#x}")?,
-                        op if self[arg].block == super::BlockId::NONE => write!(out, " {op:?}")?,
+                        op if self[arg].block == BlockId::NONE => write!(out, " {op:?}")?,
                         _ => write!(out, " %{}", arg.0)?,
                     }
                 }

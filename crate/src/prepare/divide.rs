@@ -2,8 +2,7 @@
 //! division of 64-bit numbers.
 
 use super::builder::Builder;
-use crate::llvm::known_bits::{low_bits, sign_extend};
-use crate::llvm::{Flags, Inst, IntPredicate, Op, Type, Value};
+use crate::llvm::{Flags, Inst, IntPredicate, Op, Type, Value, low_bits, sign_extend};
 
 /// The least `shift` of at least `width`, and the `factor`, with `n / divisor == n * factor >> shift` for all `n` of
 /// `bits` bits. The factor may need one bit more than `width`.

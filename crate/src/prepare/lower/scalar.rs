@@ -2,8 +2,8 @@
 
 use super::{Lower, part_type};
 use crate::llvm::Sign::{Signed, Unsigned};
-use crate::llvm::prepare::builder::Builder;
 use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, Value};
+use crate::prepare::builder::Builder;
 
 const BUFFER_POINTER: Type = Type::Ptr(Space::BufferPointer);
 

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::dominators::Dominators;
-use crate::llvm::known_bits::low_bits;
 use crate::llvm::{
     Block, BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
+    low_bits,
 };
 
 pub type Values = SmallVec<[Value; 4]>;

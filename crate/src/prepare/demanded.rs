@@ -1,7 +1,6 @@
 //! Which bits of each value can affect what the function does. A value with none is dead.
 
-use crate::llvm::known_bits::low_bits;
-use crate::llvm::{Flags, Function, Inst, Op, Type, Value};
+use crate::llvm::{Flags, Function, Inst, Op, Type, Value, low_bits};
 
 /// A mask of bits; for `Type::Units`, of units.
 pub fn all_of(ty: Type) -> u64 {

@@ -1,8 +1,7 @@
 //! Folding integer arithmetic.
 
-use crate::llvm::known_bits::{low_bits, sign_extend};
-use crate::llvm::prepare::builder::Builder;
-use crate::llvm::{Flags, Inst, Op, Type, Value};
+use crate::llvm::{Flags, Inst, Op, Type, Value, low_bits, sign_extend};
+use crate::prepare::builder::Builder;
 
 fn evaluate(op: Op, a: u64, b: u64, width: u32) -> u64 {
     let (signed_a, signed_b, amount) = (sign_extend(a, width), sign_extend(b, width), b as u32 % width);

@@ -3,6 +3,30 @@
 //! Operations that need control flow are expanded first, while types are still general. Lowering then takes values
 //! apart. Every later pass copies the function through one [`builder::Builder`], which folds constants and merges
 //! equal expressions, so a pass states only its own rewrite.
+//!
+//! # The prepared form
+//!
+//! **Types** are `I1`, `I32`, `I64`, `F16`, `F32`, `F64`, `Ptr` and `Units(n)`, a tuple of 32-bit units. Narrower
+//! integers have become `I32` with explicit masks and `SExtFrom`; wider ones, `bfloat`, vectors, structs and
+//! arrays have been taken apart. An `F16` is the low half of a unit whose high half is unspecified. A `Units` value
+//! is made by `Build`, a load, a call or a target intrinsic; it is never computed with, and passes through a phi only
+//! between matrix operations. `Build`, `Extract` and `Bitcast` only rename units.
+//!
+//! **Values.** Every value is an `Inst`. Constants, `Undef` and addresses of symbols and stack slots are in no
+//! block. A constant operand of a commutative operation or of a comparison is the second one. There is no dead code.
+//!
+//! **Control flow.** Block 0 is the entry and has no predecessor. Blocks are reachable and in reverse post-order.
+//! Phis come first, with operands in the order of `preds`. A block ends in `Jump`, `Branch` or `Return`; at most one
+//! returns, and the two successors of a branch differ. Critical edges are not split, and cycles may be irreducible.
+//!
+//! **Memory.** An address is a chain of `PtrAdd` whose constant part, if any, is outermost. An access moves 1, 2, 4, 8,
+//! 12 or 16 bytes, or 32 or 64 when it is invariant, dword-aligned and its address is the same in all lanes for
+//! certain. Never-written global memory counts as `Space::Constant`. Accesses to LDS of 12 and 16 bytes are aligned to
+//! 16 and 8 bytes; those of 8 bytes, to 4 at least.
+//!
+//! **Arguments.** A kernel has no `Argument`: it loads from `Query::KernargPtr`, and `params` describes the segment.
+//! Other functions take and return 32-bit units in the order of the calling convention. A `byval` argument has no
+//! units: the caller writes it at an `OutgoingAddress`, and the callee finds it at an `IncomingAddress`.
 
 mod addresses;
 mod alias;
@@ -19,14 +43,15 @@ mod lower;
 mod merge;
 mod motion;
 mod narrow;
+mod print;
 mod promote;
 mod rebuild;
 mod spaces;
 
-use super::{Function, Module, Space};
 use crate::analysis::cycles;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
+use crate::llvm::{Function, Module, Space};
 
 /// Promoting a slot can reveal that another one's address does not escape after all.
 const PROMOTION_ROUNDS: usize = 6;

@@ -1,9 +1,8 @@
 //! Folding comparisons and selects.
 
 use crate::llvm::IntPredicate::{self, *};
-use crate::llvm::known_bits::{low_bits, sign_extend};
-use crate::llvm::prepare::builder::Builder;
-use crate::llvm::{Inst, KnownBits, Op, SourceOp, Type, Value};
+use crate::llvm::{Inst, KnownBits, Op, SourceOp, Type, Value, low_bits, sign_extend};
+use crate::prepare::builder::Builder;
 
 /// The least and the greatest value that it can have.
 fn range(known: KnownBits, width: u32, is_signed: bool) -> (i128, i128) {

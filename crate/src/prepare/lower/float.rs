@@ -1,8 +1,8 @@
 //! Floating-point operations and intrinsics. A `bfloat` is computed as a `float` and rounded after each operation.
 
 use super::scalar::Scalar;
-use crate::llvm::prepare::builder::{Builder, Values};
 use crate::llvm::{Flags, Math, Op, SourceOp, Type, Value};
+use crate::prepare::builder::{Builder, Values};
 
 const INFINITE: u16 = 0x204;
 const NEGATIVE: u16 = 0x3c;

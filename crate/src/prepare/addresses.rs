@@ -1,8 +1,7 @@
 //! Takes constants out of address arithmetic, so that they go into the offset field and neighbours share the rest.
 
 use super::builder::Builder;
-use crate::llvm::known_bits::sign_extend;
-use crate::llvm::{Flags, Function, Op, Type, Value};
+use crate::llvm::{Flags, Function, Op, Type, Value, sign_extend};
 
 const SEARCH_DEPTH: u32 = 6;
 

@@ -1,8 +1,7 @@
 //! Folding addresses and casts between address spaces, and making accesses ones that the hardware has.
 
-use crate::llvm::known_bits::low_bits;
-use crate::llvm::prepare::builder::{Builder, Values};
-use crate::llvm::{Access, Flags, Inst, Op, Ordering, Query, SourceOp, Space, Type, Value};
+use crate::llvm::{Access, Flags, Inst, Op, Ordering, Query, SourceOp, Space, Type, Value, low_bits};
+use crate::prepare::builder::{Builder, Values};
 
 const SPACE_CAST: Op = Op::Source(SourceOp::SpaceCast);
 

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::Lower;
 use super::scalar::Scalar;
-use crate::llvm::prepare::builder::Values;
 use crate::llvm::{Flags, Inst, Op, Reduction, SourceOp, Type, Value};
+use crate::prepare::builder::Values;
 
 impl Lower<'_, '_> {
     /// The result may be a struct of vectors.

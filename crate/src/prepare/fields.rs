@@ -1,8 +1,7 @@
 //! Reading and writing part of a row of units, at a constant place or a variable one.
 
 use super::builder::Builder;
-use crate::llvm::known_bits::low_bits;
-use crate::llvm::{IntPredicate, Op, Type, Value};
+use crate::llvm::{IntPredicate, Op, Type, Value, low_bits};
 
 impl Builder {
     /// Puts the low `width` bits of an `I32` into units whose bits are still zero there.

@@ -1,8 +1,8 @@
 //! Between parts and densely packed 32-bit units, as values lie in memory.
 
 use super::{Lower, part_type};
-use crate::llvm::prepare::builder::{Builder, Values};
 use crate::llvm::{Inst, IntPredicate, Op, Space, Type, Value};
+use crate::prepare::builder::{Builder, Values};
 
 impl Builder {
     /// The low bit.

@@ -3,8 +3,8 @@
 use super::scalar::Scalar;
 use crate::llvm::IntPredicate::*;
 use crate::llvm::Sign::{self, Signed, Unsigned};
-use crate::llvm::prepare::builder::Builder;
 use crate::llvm::{Arithmetic, Flags, Op, SourceOp, Type, Value};
+use crate::prepare::builder::Builder;
 
 /// The largest number of a type.
 pub fn largest(ty: Type, sign: Sign) -> u128 {

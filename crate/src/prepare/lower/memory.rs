@@ -2,12 +2,12 @@
 
 use super::Lower;
 use super::scalar::{Scalar, index_type};
-use crate::llvm::prepare::builder::Values;
-use crate::llvm::prepare::expand::UNROLLED_BYTES;
 use crate::llvm::{
     Access, BUFFER_VOLATILE, Effect, Flags, Global, Inst, IntPredicate, Op, Ordering, Query, SourceOp, Space, Type,
     Value,
 };
+use crate::prepare::builder::Values;
+use crate::prepare::expand::UNROLLED_BYTES;
 
 /// A bit of the last operand of a buffer intrinsic.
 const BUFFER_NONTEMPORAL: u32 = 2;

@@ -4,8 +4,8 @@ use super::integer::largest;
 use super::scalar::Scalar;
 use crate::llvm::IntPredicate::*;
 use crate::llvm::Sign::{self, Signed, Unsigned};
-use crate::llvm::prepare::builder::Builder;
 use crate::llvm::{Flags, Op, Type, Value};
+use crate::prepare::builder::Builder;
 
 impl Builder {
     /// An `F32` or `F64` with the same value.
