@@ -89,6 +89,12 @@ fn coordinates(index: u32, sizes: [u32; 3]) -> [u32; 3] {
 }
 
 fn set_inputs(wave: &mut Wave, kernel: &Kernel, prepared: &Prepared, group: [u32; 3]) {
+    if let Some(reg) = kernel.scratch_size_sgpr {
+        wave.set_word(reg, kernel.scratch_bytes.next_multiple_of(4));
+    }
+    for (index, &word) in prepared.preloaded.iter().enumerate() {
+        wave.set_word(kernel.preload.first_sgpr.offset(index), word);
+    }
     let mut next_id = Reg::sgpr(kernel.user_sgprs);
     for input in Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input)) {
         let regs = kernel.inputs.regs(input);

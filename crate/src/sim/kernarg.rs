@@ -11,6 +11,8 @@ pub struct Prepared {
     pub kernarg_address: u64,
     pub packet_address: u64,
     pub lds_bytes: usize,
+    /// The dwords of the arguments that arrive in SGPRs.
+    pub preloaded: Vec<u32>,
     /// For each argument that is a buffer, the index of its region.
     pub regions: Vec<Option<usize>>,
 }
@@ -66,10 +68,19 @@ pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<
         let value = hidden_value(&parameter.kind, launch, lds_bytes as u32 - kernel.lds_bytes);
         put(&mut segment, parameter, &value.to_le_bytes());
     }
+    let Some(preloaded) = preloaded_words(kernel, &segment) else {
+        let message = format!("`{}` preloads more than its {size} bytes of arguments", kernel.name);
+        return Err(launch_error(message, "correct `.amdhsa_user_sgpr_kernarg_preload_length` or `_offset`"));
+    };
     let kernarg_address = memory.add("the kernel's arguments".into(), segment, false);
     let packet = dispatch_packet(kernel, launch, lds_bytes as u32, kernarg_address);
     let packet_address = memory.add("the dispatch packet".into(), packet, false);
-    Ok(Prepared { kernarg_address, packet_address, lds_bytes: lds_bytes as usize, regions })
+    Ok(Prepared { kernarg_address, packet_address, lds_bytes: lds_bytes as usize, preloaded, regions })
+}
+
+fn preloaded_words(kernel: &Kernel, segment: &[u8]) -> Option<Vec<u32>> {
+    let words = segment.as_chunks().0;
+    kernel.preload.dwords.clone().map(|index| words.get(index as usize).map(|&word| u32::from_le_bytes(word))).collect()
 }
 
 fn put(segment: &mut [u8], parameter: &Parameter, bytes: &[u8]) {

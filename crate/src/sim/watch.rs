@@ -125,6 +125,9 @@ impl Watch {
             footprint.safe_path = Some(self.path);
         }
         self.remember(pc);
+        if let Some(queue) = footprint.queue {
+            self.make_room(queue);
+        }
         let mut start = self.cycle;
         for &reg in &footprint.read {
             if self.ready[usize::from(reg.0)] >= AWAITS_LOAD {
@@ -151,6 +154,17 @@ impl Watch {
         }
         self.cycle = start + 1;
         Ok(())
+    }
+
+    /// An access does not issue while its counter is full. So by then all but the latest of the accesses that complete
+    /// in order are complete, with no `s_waitcnt`. Tuned libraries count on that.
+    fn make_room(&mut self, queue: Queue) {
+        if matches!(queue, Queue::Vector | Queue::Flat) {
+            self.queues[Queue::Vector as usize].drain(Waitcnt::NONE.vm - 1);
+        }
+        if queue != Queue::Vector {
+            self.queues[Queue::Lds as usize].drain(Waitcnt::NONE.lgkm - 1);
+        }
     }
 
     /// Fails unless the register's load is known to be complete, or to come back before one in `next_queue`.

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod faults;
+mod foreign;
 mod lanes;
 mod launches;
 mod memory;

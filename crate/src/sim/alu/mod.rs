@@ -6,11 +6,13 @@ mod float;
 mod integer;
 mod number;
 mod operation;
+mod overflow;
 mod scalar;
 
 pub(super) use batch::{Batch, Lanes, Results, Source, ZEROS};
 pub(super) use number::{Float, Minifloat, widen_bf16};
 pub(super) use operation::{Operation, Workspace};
+pub(super) use overflow::saturate_sum;
 pub use scalar::scalar;
 
 use crate::target::{Arg, Instruction, Modifiers, Op, SourceModifiers};
@@ -27,13 +29,23 @@ impl Mode {
         self.0 & 15 == 0
     }
 
-    /// Whether an f16 result that overflows becomes the largest finite one.
-    pub fn saturates_f16(self) -> bool {
+    pub fn traps_on_exceptions(self) -> bool {
+        self.0 >> 12 & 0x1ff != 0
+    }
+
+    /// Whether vector instructions are skipped, or indexed other than through `s_set_gpr_idx_on`.
+    pub fn redirects_vector_code(self) -> bool {
+        self.0 >> 27 & 3 != 0
+    }
+
+    /// Whether an f16 or an 8-bit float that overflows becomes the largest finite one.
+    pub fn saturates(self) -> bool {
         self.0 & 1 << 23 != 0
     }
 
-    fn keeps_all_denormals(self) -> bool {
-        self.0 & 0xf0 == 0xf0
+    /// Whether the mode leaves sources and results as they are.
+    fn is_plain(self) -> bool {
+        self.0 & 0xf0 == 0xf0 && !self.saturates()
     }
 
     fn flushes_sources(self, bits: u32) -> bool {

@@ -127,7 +127,7 @@ pub enum Minifloat {
 }
 
 impl Minifloat {
-    const NAN: u32 = 0x80;
+    pub const NAN: u32 = 0x80;
 
     pub fn widen(self, byte: u32) -> f64 {
         match byte & 0xff {

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Input, Kernel, Lanes, Output, Results, Source};
 use super::number::Float;
-use super::{Mode, float, integer};
+use super::{Mode, float, integer, overflow};
 use crate::target::occupancy::WAVE_SIZE;
 use crate::target::{Flags, Format, Instruction, Op, Sdwa, SourceModifiers, Type};
 
@@ -107,12 +107,14 @@ impl Workspace {
 #[derive(Clone)]
 pub struct Operation {
     op: Op,
+    /// What a packed instruction does to each element; otherwise `op`.
+    element_op: Op,
     kernel: Kernel,
     condition: u8,
     /// For the result, or the low result; then for the high one of a packed instruction.
     adjustments: [[Adjustment; 3]; 2],
     is_packed: bool,
-    /// Whether the kernel alone does the job, as long as denormals are kept.
+    /// Whether the kernel alone does the job, in a plain mode.
     is_plain: bool,
     clamp: bool,
     omod: u8,
@@ -163,6 +165,7 @@ impl Operation {
         let changes_sources = adjustments[0].iter().any(|adjustment| adjustment.changes_bits());
         Some(Self {
             op,
+            element_op,
             kernel: find_kernel(element_op, modifiers.clamp && !result.is_float())?,
             condition: op.condition().map_or(0, |condition| condition.bits()),
             adjustments,
@@ -190,7 +193,7 @@ impl Operation {
         results: &mut Results,
     ) {
         let mut batch = Batch { sources, count, condition: self.condition.into() };
-        if self.is_plain && mode.keeps_all_denormals() {
+        if self.is_plain && mode.is_plain() {
             return (self.kernel)(&batch, results);
         }
         let mut adjustments = self.adjustments;
@@ -244,6 +247,9 @@ impl Operation {
             *source = Source { low: &room.low, high: &room.high };
         }
         (self.kernel)(&batch, results);
+        if mode.saturates() {
+            overflow::saturate(self.element_op, &batch, results);
+        }
         let ty = info.defs[0].ty;
         let is_exact =
             is_move || matches!(self.op, Op::v_div_scale_f32 | Op::v_div_scale_f64) || ty.is_packed() != self.is_packed;

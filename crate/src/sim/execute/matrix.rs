@@ -1,7 +1,7 @@
 //! MFMA. The hardware's order of summation is not published: here f32 and f64 products accumulate one by one, and
 //! narrower ones are summed exactly enough to round once.
 
-use crate::sim::alu::{Float, Lanes, Minifloat, ZEROS, widen_bf16};
+use crate::sim::alu::{Float, Lanes, Minifloat, ZEROS, saturate_sum, widen_bf16};
 use crate::sim::wave::Wave;
 use crate::target::occupancy::WAVE_SIZE;
 use crate::target::{Arg, Element, Instruction, Matrix};
@@ -18,6 +18,7 @@ pub fn run(inst: &Instruction, shape: Matrix, wave: &mut Wave) {
     });
     let bits = shape.a.bits().max(32);
     let broadcast = (1 << modifiers.cbsz) - 1;
+    let saturates = wave.mode.saturates() && !matches!(shape.a, Element::F64 | Element::I8);
     let mut registers: Vec<Lanes> = vec![ZEROS; result.size.into()];
     for (index, words) in registers.chunks_mut(bits / 32).enumerate() {
         for lane in 0..WAVE_SIZE {
@@ -26,6 +27,7 @@ pub fn run(inst: &Instruction, shape: Matrix, wave: &mut Wave) {
             let line = |block: usize, index: usize| (block * shape.size + index) * shape.depth..;
             let terms = a[line(a_block, row)].iter().zip(&b[line(block, lane % shape.size)]).take(shape.depth);
             let sum = accumulate(shape.a, element(wave, inst.args[3], bits, index, lane), terms);
+            let sum = if saturates { saturate_sum(sum) } else { sum };
             words.iter_mut().zip([sum, sum >> 32]).for_each(|(lanes, word)| lanes[lane] = word as u32);
         }
     }

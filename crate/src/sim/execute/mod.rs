@@ -10,13 +10,13 @@ mod vector;
 
 use self::access::Access;
 use self::vector::VectorUnit;
-use super::alu::{self, Operation};
+use super::alu::{self, Float, Operation};
 use super::memory::Memory;
 use super::read::{Kernel, Program};
 use super::watch::Footprint;
 use super::wave::{State, Wave};
 use super::{Executed, Fallible, Fault};
-use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg};
+use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg, Type, legal};
 
 /// After this many instructions a wave lets the others of its workgroup run, in case it is waiting for one.
 const TURN: u64 = 100_000;
@@ -180,6 +180,9 @@ fn decode(mut inst: Instruction, kernel: &Kernel) -> Fallible<Step> {
                 arg.imm().and_then(|bits| u32::try_from(bits).ok()).map_or(*arg, |word| Arg::Imm((word as i32).into()));
         }
     }
+    if op.is_mix() {
+        narrow_inline_floats(&mut inst);
+    }
     let action = match op.format() {
         _ if matches!(op, Op::s_getpc_b64 | Op::s_memtime | Op::s_memrealtime) => Action::Control,
         format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !op.has(Flags::READS_M0) => Action::Control,
@@ -193,6 +196,20 @@ fn decode(mut inst: Instruction, kernel: &Kernel) -> Fallible<Step> {
         ),
     };
     Ok(Step { footprint: Footprint::of(&inst), inst, action })
+}
+
+/// An inline float comes in the format that its source is read in. In a mixed-precision instruction, op_sel_hi says
+/// which sources are f16; the constant is then in the low half, with zeros above.
+fn narrow_inline_floats(inst: &mut Instruction) {
+    let (halves, results) = (inst.op_sel_hi(), inst.defs().len());
+    for (source, arg) in inst.args[results..].iter_mut().enumerate() {
+        if let Arg::Imm(bits) = arg
+            && halves >> source & 1 != 0
+            && legal::inline_float(*bits, Type::F32).is_some()
+        {
+            *bits = Float::<16>::round(f32::from_bits(*bits as u32).into()).0 as i64;
+        }
+    }
 }
 
 fn check_registers(inst: &Instruction, kernel: &Kernel) -> Fallible {

@@ -6,6 +6,12 @@ use crate::diagnostic::Diagnostic;
 use crate::target::syntax::{parse_integer, split_operands};
 
 const MAX_SECTION_BYTES: u64 = 256 << 20;
+/// The encoding of `s_nop 0`, with which compilers pad code.
+const NOP: u64 = 0xbf80_0000;
+
+/// Those that only lay out data, and so mean nothing in a section that is not loaded.
+const DATA: &str = ".p2align .p2alignl .align .balign .zero .space .skip .fill .ascii .asciz .string .byte .short .hword \
+    .2byte .long .int .4byte .quad .8byte .uleb128 .sleb128";
 
 /// Those that matter only to the linker or to a debugger.
 const IGNORED: &str = ".globl .global .local .weak .protected .hidden .internal .type .size .ident .file .loc .addrsig \
@@ -33,9 +39,23 @@ impl<'a> Reader<'a> {
                     return Err(self.error(name, "a kernel's directive outside a kernel", "add `.amdhsa_kernel NAME`"));
                 }
             },
-            _ => return self.section.map_or(Ok(()), |section| self.data_directive(section, name, rest)),
+            _ => match self.section {
+                Some(section) => self.data_directive(section, name, rest)?,
+                None if DATA.split(' ').any(|data| data == name) => {}
+                None => return Err(self.unknown_directive(name)),
+            },
         }
         Ok(())
+    }
+
+    fn unknown_directive(&self, name: &str) -> Diagnostic {
+        let message = format!("unknown directive `{name}`: the simulator does not model it");
+        self.error(name, message, "remove it, or let llvm-mc expand it")
+    }
+
+    fn data_in_code(&self, name: &str) -> Diagnostic {
+        let message = "the simulator does not model data in the code section";
+        self.error(name, message, "write the instruction, or move the data to `.rodata`")
     }
 
     /// A name, and what follows the comma after it.
@@ -89,6 +109,9 @@ impl<'a> Reader<'a> {
             }
             ".fill" => {
                 let [count, size, value] = self.numbers(rest, [0, 1, 0])?;
+                if section == Section::Code && (size, value) != (4, NOP) && value != 0 {
+                    return Err(self.data_in_code(name));
+                }
                 return self.repeat(section, rest, count, &value.to_le_bytes()[..size.min(8) as usize]);
             }
             ".ascii" | ".asciz" | ".string" => 0,
@@ -96,12 +119,10 @@ impl<'a> Reader<'a> {
             ".short" | ".hword" | ".2byte" => 2,
             ".long" | ".int" | ".4byte" => 4,
             ".quad" | ".8byte" => 8,
-            _ => {
-                return Err(self.error(name, format!("unknown directive `{name}`"), "remove it, or expand it by hand"));
-            }
+            _ => return Err(self.unknown_directive(name)),
         };
         if section == Section::Code {
-            return Err(self.error(name, "data in the code section", "write the instruction, or move it to `.rodata`"));
+            return Err(self.data_in_code(name));
         }
         for text in split_operands(rest).0 {
             if size == 0 {

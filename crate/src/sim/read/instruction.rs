@@ -3,7 +3,7 @@
 use super::{Fixup, Reader, Section, Statement};
 use crate::diagnostic::Diagnostic;
 use crate::target::legal::{self, Encoding};
-use crate::target::{Arg, Cache, Class, Format, Instruction, Op, Sdwa, Slot, syntax};
+use crate::target::{Arg, Cache, Class, Format, Instruction, Op, Sdwa, Slot, Type, syntax};
 
 const MAX_INSTRUCTIONS: usize = 4_000_000;
 const SUFFIXED: [Encoding; 4] = [Encoding::E32, Encoding::E64, Encoding::Dpp, Encoding::Sdwa];
@@ -86,10 +86,32 @@ impl<'a> Reader<'a> {
             ([b's' | b'v' | b'a', rest @ ..], _) if rest.starts_with(b"[") || text[1..].parse::<u64>().is_ok() => {
                 Err(self.error(text, format!("there is no register `{text}`"), "use s0-s101, v0-v255 or a0-a255"))
             }
-            ([] | [b'-' | b'0'..=b'9', ..], _) | (_, Class::Immediate) => syntax::parse_constant(text, op, slot)
+            ([] | [b'-' | b'0'..=b'9', ..], _) | (_, Class::Immediate) => constant(text, op, slot)
                 .map(Arg::Imm)
                 .map_err(|message| self.error(text, message, "write a register, an integer or a float")),
             _ => Ok(Arg::Symbol),
         }
     }
+}
+
+/// A constant as the assembler encodes it, which is not always the number that was written.
+fn constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
+    if op.is_mix() {
+        // The assembler reads these as f16 operands. An inline float is kept as an f32, the type of the slot.
+        let half = syntax::parse_constant(text, op, Slot { ty: Type::F16, ..slot })?;
+        return match legal::inline_float(half, Type::F16) {
+            Some(spelling) => syntax::parse_constant(spelling, op, slot),
+            None => Ok(legal::sign_extend(half, Type::F16)),
+        };
+    }
+    let bits = syntax::parse_constant(text, op, slot)?;
+    let is_inline = legal::is_inline(bits, slot.ty);
+    Ok(match slot.ty {
+        // `0xffff` is the inline -1, which also fills the high half.
+        Type::F16 if is_inline && legal::inline_float(bits, slot.ty).is_none() => legal::sign_extend(bits, slot.ty),
+        // A literal has 32 bits: the low ones of an integer, and the high ones of a float.
+        Type::Int64 if !is_inline && i32::try_from(bits).is_ok() => bits & 0xffff_ffff,
+        Type::F64 if !is_inline && syntax::parse_integer(text).is_none() => bits & !0xffff_ffff,
+        _ => bits,
+    })
 }

@@ -42,12 +42,12 @@ fn what_would_run_otherwise_on_hardware_is_refused() {
     }
     assert_lanes("v_mov_b32 v2, 04\nv_mov_b32 v3, 1.09e-09\nv_mov_b32 v3, 0x010", |_| 4);
     stops(".set n, 1\nv_mov_b32 v2, n\n.set n, 2", &["line 9", "`n` is defined twice"]);
-    stops("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1", &["saturate"]);
-    for (from, to, phrase) in [
-        ("k:", "s_nop 0\nk:", "multiple of 256"),
-        (".end_amdhsa", ".amdhsa_fp16_overflow 1\n.end_amdhsa", "saturate"),
-        ("fixed_size 64", "fixed_size 131072", "not in 0 to 131056"),
-    ] {
+    for field in ["0, 2", "12, 1", "28, 1"] {
+        stops(&format!("s_setreg_imm32_b32 hwreg(HW_REG_MODE, {field}), 1"), &["does not model"]);
+    }
+    for (from, to, phrase) in
+        [("k:", "s_nop 0\nk:", "multiple of 256"), ("fixed_size 64", "fixed_size 131072", "not in 0 to 131056")]
+    {
         assert_stops(&file("", "").replace(from, to), &launch(), &[phrase]);
     }
 }

@@ -102,7 +102,9 @@ fn lds_arguments_follow_the_static_and_the_dynamic_lds() {
 #[test]
 fn ids_and_the_dispatch_packet_arrive_as_the_descriptor_asks() {
     let assembly = ".text
-        k: s_load_dwordx2 s[8:9], s[2:3], 0
+        k: s_endpgm
+        .p2align 8
+        s_load_dwordx2 s[8:9], s[2:3], 0
         s_load_dword s10, s[0:1], 0x14
         v_mbcnt_lo_u32_b32 v1, -1, 0
         s_waitcnt lgkmcnt(0)

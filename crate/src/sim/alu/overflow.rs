@@ -1,0 +1,62 @@
+//! The mode in which results saturate, `FP16_OVFL`. Each function mends the results of the ordinary arithmetic.
+
+use super::batch::{Batch, Input, Results};
+use super::number::{Float, Minifloat};
+use crate::target::{Op, Type};
+
+type Half = Float<16>;
+
+/// `op` is the operation on one element, and `batch` has its sources with their modifiers applied.
+pub fn saturate(op: Op, batch: &Batch, results: &mut Results) {
+    if matches!(op, Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32) {
+        saturate_bytes(batch, results);
+    } else if op.info().defs[0].ty == Type::F16 {
+        saturate_halves(op, batch, results);
+    }
+}
+
+/// An f16 that overflowed becomes the largest finite one. An infinity that is the exact result stays.
+fn saturate_halves(op: Op, batch: &Batch, results: &mut Results) {
+    for (lane, word) in results.low.iter_mut().enumerate().take(batch.count) {
+        if Half::load(*word, 0).magnitude() == Half::INFINITY && !is_exactly_infinite(op, batch, lane) {
+            *word -= 1;
+        }
+    }
+}
+
+fn is_exactly_infinite(op: Op, batch: &Batch, lane: usize) -> bool {
+    let source = |index: usize| {
+        let word = batch.sources[index].low[lane];
+        match op.info().uses.get(index).map(|slot| slot.ty) {
+            Some(Type::F16) => Half::load(word, 0).get(),
+            Some(Type::F32) => Float::<32>::load(word, 0).get(),
+            _ => 0.0,
+        }
+    };
+    match op {
+        Op::v_rcp_f16 | Op::v_rsq_f16 | Op::v_log_f16 => source(0) == 0.0 || source(0).is_infinite(),
+        // The sources are a quotient, which may have overflowed, its denominator and its numerator.
+        Op::v_div_fixup_f16 | Op::v_div_fixup_legacy_f16 => source(1) == 0.0 || source(2).is_infinite(),
+        _ => (0..3).any(|index| source(index).is_infinite()),
+    }
+}
+
+/// An 8-bit float is NaN only if its source was. Infinities saturate too, since these formats have none.
+fn saturate_bytes(batch: &Batch, results: &mut Results) {
+    for (lane, word) in results.low.iter_mut().enumerate().take(batch.count) {
+        let mut bytes = word.to_le_bytes();
+        for (byte, source) in bytes.iter_mut().zip(&batch.sources[..2]) {
+            let source = Float::<32>::load(source.low[lane], 0);
+            if u32::from(*byte) == Minifloat::NAN && !source.is_nan() {
+                *byte = if source.is_negative() { 0xff } else { 0x7f };
+            }
+        }
+        *word = u32::from_le_bytes(bytes);
+    }
+}
+
+/// An f32 result of a matrix instruction is always finite: a NaN becomes 0.
+pub fn saturate_sum(bits: u64) -> u64 {
+    let sum = Float::<32>(bits);
+    if sum.is_nan() { 0 } else { bits - u64::from(sum.magnitude() == Float::<32>::INFINITY) }
+}
