@@ -26,8 +26,12 @@ pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagn
     options.set_budgets(&mut program);
     let mut trace = Trace::new(options.trace);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
-    let empty =
-        || Program { functions: Vec::new(), globals: program.globals.clone(), symbols: program.symbols.clone() };
+    let empty = || Program {
+        target: program.target,
+        functions: Vec::new(),
+        globals: program.globals.clone(),
+        symbols: program.symbols.clone(),
+    };
     let mut snapshots: Vec<_> = wanted.map(|pass| (pass, empty())).collect();
     for (index, function) in program.functions.iter_mut().enumerate() {
         trace.enter_function(index);

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::{Binding, Block, BlockId, Budget, Inst, InstId, Kernel, Operand, Value, Values, Variable};
 use crate::diagnostic::Span;
-use crate::target::{Op, Reg, RegRange};
+use crate::target::{Op, Reg, RegRange, Target};
 
 /// The register file of a value. Only spills use AGPRs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +46,7 @@ impl File {
 pub struct ValueGroup {
     pub first: Value,
     pub size: u8,
-    /// A scalar pair with a bit per lane.
+    /// Scalar values with a bit per lane.
     pub is_mask: bool,
     /// The name in the input, without its `%`. Several groups may share one; the printer tells them apart.
     pub name: Option<Box<str>>,
@@ -72,6 +72,7 @@ pub enum Stage {
 
 #[derive(Clone, Debug)]
 pub struct Function {
+    pub target: &'static Target,
     pub name: String,
     pub span: Span,
     /// `None` for a function that others call.
@@ -96,14 +97,15 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn new(name: String, span: Span) -> Self {
+    pub fn new(target: &'static Target, name: String, span: Span) -> Self {
         let mut function = Self {
+            target,
             name,
             span,
             kernel: None,
             binding: Binding::Global,
             stage: Stage::Selected,
-            budget: Budget::default(),
+            budget: Budget::whole(target),
             blocks: Vec::new(),
             layout: Vec::new(),
             object_bytes: 0,
@@ -153,7 +155,7 @@ impl Function {
     }
 
     pub fn new_mask(&mut self) -> Values {
-        let values = self.new_values(File::Scalar, 2);
+        let values = self.new_values(File::Scalar, self.target.mask_size());
         self.group_mut(values[0]).is_mask = true;
         values
     }
@@ -182,7 +184,7 @@ impl Function {
     }
 
     pub fn is_whole_mask(&self, values: &[Value]) -> bool {
-        values.len() == 2 && self.is_mask(values[0])
+        values.len() == self.target.mask_size() && self.is_mask(values[0])
     }
 
     pub fn group(&self, value: Value) -> &ValueGroup {

@@ -1,11 +1,13 @@
 //! A whole file: functions, data, and what the runtime must know of each kernel.
 
 use super::{Function, SymbolId};
-use crate::target::Reg;
+use crate::target::Target;
 use crate::target::abi::Inputs;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    /// Each function's too.
+    pub target: &'static Target,
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     /// The names that operands and relocations refer to. One that no function or global has is external.
@@ -97,6 +99,7 @@ pub struct Variable {
 /// How many registers a function may use.
 #[derive(Clone, Debug)]
 pub struct Budget {
+    target: &'static Target,
     /// VGPRs and AGPRs together.
     pub vgprs: Limit,
     /// Not counting vcc and the other four that the hardware adds.
@@ -122,20 +125,26 @@ impl Limit {
 }
 
 impl Budget {
-    /// Leaves room for this many waves on a SIMD.
-    pub fn fit_waves(&mut self, waves: u16, set_by: String) {
-        self.vgprs.lower_to(2 * Reg::VGPRS / waves.clamp(1, 8) / 8 * 8, set_by);
+    /// All the registers that a wave can name.
+    pub fn whole(target: &'static Target) -> Self {
+        let whole = |count| Limit { count, set_by: "the size of the register file".into(), is_directive: false };
+        Self { target, vgprs: whole(target.registers.vector_total()), sgprs: whole(target.registers.sgprs) }
     }
 
-    /// A whole workgroup must fit on the four SIMDs of one compute unit.
+    /// Leaves room for this many waves on a SIMD.
+    pub fn fit_waves(&mut self, waves: u16, set_by: String) {
+        self.vgprs.lower_to(self.target.vgprs_for_waves(waves.into()) as u16, set_by);
+    }
+
+    /// A whole workgroup must fit on the SIMDs of one compute unit.
     pub fn fit_workgroup(&mut self, work_items: u32) {
-        self.fit_waves(work_items.div_ceil(4 * 64) as u16, format!("a workgroup of up to {work_items} work-items"));
+        let waves = self.target.workgroup_waves(work_items).div_ceil(self.target.unit.simds);
+        self.fit_waves(waves as u16, format!("a workgroup of up to {work_items} work-items"));
     }
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        let whole = |count| Limit { count, set_by: "the size of the register file".into(), is_directive: false };
-        Self { vgprs: whole(2 * Reg::VGPRS), sgprs: whole(Reg::SGPRS) }
+        Self::whole(Target::DEFAULT)
     }
 }

@@ -8,6 +8,7 @@ use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space
 use crate::analysis::dominators::Dominators;
 use crate::diagnostic::{Diagnostic, Span};
 pub use crate::ir::{Binding, BlockId};
+use crate::target::Target;
 
 macro_rules! index_types {
     ($($name:ident),*) => {$(
@@ -32,6 +33,7 @@ impl BlockId {
 
 #[derive(Default)]
 pub struct Module<'a> {
+    pub target: &'static Target,
     pub source: &'a str,
     pub types: Types,
     /// Definitions and declarations, intrinsics included.

@@ -160,7 +160,12 @@ impl<'a> Subject<'a> {
 /// One function of a snapshot, as Regatta IR.
 pub fn program_lines(program: &Program, index: usize, source: &str) -> Vec<Line> {
     let Some(function) = program.functions.get(index) else { return Vec::new() };
-    let alone = Program { functions: vec![function.clone()], globals: Vec::new(), symbols: program.symbols.clone() };
+    let alone = Program {
+        target: program.target,
+        functions: vec![function.clone()],
+        globals: Vec::new(),
+        symbols: program.symbols.clone(),
+    };
     let mut spans = Vec::new();
     for block in function.layout.iter().map(|&block| &function[block]) {
         spans.push(Span::default());

@@ -43,7 +43,7 @@ const SERVICES: [(u32, u32, &str); 7] = [
 /// A function with no code yet.
 pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut Vec<Diagnostic>) -> ir::Function {
     let source = &module.functions[id.index()];
-    let mut function = ir::Function::new(source.name.clone(), source.span);
+    let mut function = ir::Function::new(module.target, source.name.clone(), source.span);
     function.binding = source.binding;
     function.budget = budget(&source.attributes);
     if !source.is_kernel {

@@ -122,7 +122,12 @@ impl Linkage {
                 .map(|at| (at.offset, symbol(module, at.symbol), at.addend))
                 .collect(),
         });
-        ir::Program { functions: Vec::new(), globals: globals.collect(), symbols: names.cloned().collect() }
+        ir::Program {
+            target: module.target,
+            functions: Vec::new(),
+            globals: globals.collect(),
+            symbols: names.cloned().collect(),
+        }
     }
 }
 

@@ -1,9 +1,8 @@
 //! Where a kernel's inputs arrive, and the calling convention.
 
-use super::{Bank, Reg, RegRange};
+use super::{Bank, Reg, RegRange, Target, Wave};
 
-/// The calling convention passes no more in registers.
-pub const ARGUMENT_VGPRS: usize = 31;
+pub const ARGUMENT_VGPRS: usize = Target::DEFAULT.abi.argument_vgprs;
 
 /// What the hardware can hand a kernel, in the order of the registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,19 +56,66 @@ impl Inputs {
     }
 }
 
-pub const RETURN_ADDRESS: RegRange = Reg::sgpr(30).range(2);
-pub const STACK_POINTER: Reg = Reg::sgpr(32);
-pub const FRAME_POINTER: Reg = Reg::sgpr(33);
-/// In bytes per lane.
-pub const FRAME_ALIGNMENT: u32 = 16;
+/// The calling convention.
+#[derive(Clone, Copy, Debug)]
+pub struct Abi {
+    pub return_address: RegRange,
+    pub stack_pointer: Reg,
+    pub frame_pointer: Reg,
+    /// In bytes per lane.
+    pub frame_alignment: u32,
+    /// No more arguments than fill these are passed in registers.
+    pub argument_vgprs: usize,
+    pub saved_sgprs: CalleeSaved,
+    pub saved_vgprs: CalleeSaved,
+    pub saved_agprs: CalleeSaved,
+}
 
-/// Whether a register keeps its content across a call.
-pub fn survives_call(reg: Reg) -> bool {
-    let index = reg.index();
-    match reg.bank() {
-        Bank::Sgpr => (32..40).contains(&index) || (index >= 48 && index & 8 == 0),
-        Bank::Vgpr => index >= 40 && index & 8 != 0,
-        Bank::Agpr => index >= 32,
-        Bank::Special => Reg::EXEC.range(2).contains(reg),
+/// The registers of one file that a function must leave as it found them.
+#[derive(Clone, Copy, Debug)]
+pub enum CalleeSaved {
+    From {
+        first: u16,
+    },
+    /// Every other run of eight, so that a function of any budget has some of both kinds.
+    Striped {
+        first: u16,
+    },
+}
+
+impl CalleeSaved {
+    const STRIPE: u16 = 8;
+
+    fn contains(self, index: u16) -> bool {
+        match self {
+            CalleeSaved::From { first } => index >= first,
+            CalleeSaved::Striped { first } => index >= first && ((index - first) / Self::STRIPE).is_multiple_of(2),
+        }
     }
+}
+
+impl Abi {
+    /// Whether a register keeps its content across a call.
+    pub fn survives_call(&self, reg: Reg) -> bool {
+        match reg.bank() {
+            Bank::Sgpr => self.saved_sgprs.contains(reg.index()),
+            Bank::Vgpr => self.saved_vgprs.contains(reg.index()),
+            Bank::Agpr => self.saved_agprs.contains(reg.index()),
+            Bank::Special => Reg::EXEC.range(Wave::MAX_MASK_SIZE).contains(reg),
+        }
+    }
+
+    /// Whether the register is the stack pointer or the frame pointer.
+    pub fn points_into_stack(&self, reg: Reg) -> bool {
+        reg == self.stack_pointer || reg == self.frame_pointer
+    }
+}
+
+pub const RETURN_ADDRESS: RegRange = Target::DEFAULT.abi.return_address;
+pub const STACK_POINTER: Reg = Target::DEFAULT.abi.stack_pointer;
+pub const FRAME_POINTER: Reg = Target::DEFAULT.abi.frame_pointer;
+pub const FRAME_ALIGNMENT: u32 = Target::DEFAULT.abi.frame_alignment;
+
+pub fn survives_call(reg: Reg) -> bool {
+    Target::DEFAULT.abi.survives_call(reg)
 }

@@ -1,6 +1,6 @@
 //! An instruction on physical registers: what the emitter prints, the simulator runs and the hazard rules judge.
 
-use super::{Flags, Modifiers, Op, Reg, RegRange, Slot, SourceModifiers};
+use super::{Flags, Modifiers, Op, Reg, RegRange, Slot, SourceModifiers, Wave};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Arg {
@@ -88,7 +88,7 @@ impl Instruction {
     }
 
     pub fn writes_exec(&self) -> bool {
-        self.op.has(Flags::WRITES_EXEC) || self.writes(Reg::EXEC.range(2))
+        self.op.has(Flags::WRITES_EXEC) || self.writes(Reg::EXEC.range(Wave::MAX_MASK_SIZE))
     }
 
     /// For each source, whether the high result takes its high half (or, in the mix family, whether it is an f16).

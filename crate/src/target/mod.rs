@@ -1,6 +1,12 @@
-//! gfx942 as data: registers, the opcode table, the ABI, occupancy, latencies and hazard rules.
+//! The GPUs as data: registers, the opcode table, the ABI, occupancy, latencies and hazard rules.
+//!
+//! A [`Target`] describes one GPU, and `gpus.rs` lists them. All share one numbering of registers and one opcode
+//! table, whose rows say which GPUs have them. What follows from a row alone is a method of [`Op`]; what depends on
+//! the GPU is a method of [`Target`].
 
 pub mod abi;
+mod gpu;
+mod gpus;
 pub mod hazard;
 mod instruction;
 pub mod legal;
@@ -15,11 +21,14 @@ pub mod syntax;
 mod table;
 pub mod timing;
 pub mod wait;
+mod wave;
 
+pub use gpu::{Errata, Family, Features, RegisterFiles, Target};
 pub use instruction::{Arg, Instruction};
 pub use matrix::{Element, Matrix};
 pub use modifiers::{Cache, Dpp, Modifiers, Sdwa, SourceModifiers};
-pub use opcode::{Class, Flags, Format, OpInfo, Slot, Type};
+pub use opcode::{Class, Flags, Form, Format, OpInfo, Slot, Type};
 pub use query::Condition;
 pub use reg::{Bank, Reg, RegRange, RegSet};
 pub use table::Op;
+pub use wave::{MaskOps, Wave};

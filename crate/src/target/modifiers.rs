@@ -1,5 +1,7 @@
 //! What an instruction says beyond its opcode and operands.
 
+use std::ops::RangeInclusive;
+
 bitflags::bitflags! {
     /// Applied to one source as it is read.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -92,6 +94,14 @@ impl Modifiers {
 }
 
 impl Dpp {
+    /// The controls `row_newbcast:0` to `row_newbcast:15`.
+    pub const ROW_BROADCASTS: RangeInclusive<u16> = 0x150..=0x15f;
+
+    /// Whether a control shifts or rotates the whole wave, or broadcasts from one row to the next.
+    pub fn crosses_rows(control: u16) -> bool {
+        matches!(control, 0x130..=0x13f | 0x142 | 0x143)
+    }
+
     /// The lane that `lane` reads, or `None` where the control names none.
     pub fn source_lane(self, lane: usize) -> Option<usize> {
         let (control, row, within) = (usize::from(self.control), lane & !15, lane & 15);

@@ -1,42 +1,107 @@
 //! How many waves of a kernel fit on a SIMD.
 
-pub const WAVE_SIZE: usize = 64;
-pub const MAX_WAVES: u32 = 8;
-pub const MAX_WORKGROUP_SIZE: u32 = 1024;
-pub const LDS_BYTES: u32 = 65536;
-/// VGPRs and AGPRs per lane, shared among a SIMD's waves in granules.
-pub const VECTOR_REGISTERS: u32 = 512;
-pub const VGPR_GRANULE: u32 = 8;
-/// vcc, xnack_mask and flat_scratch, which the reported SGPR count includes.
-pub const RESERVED_SGPRS: u32 = 6;
-const SIMDS: u32 = 4;
+use super::Target;
 
-/// Where a0 lies in the shared file.
+/// What the waves of a compute unit share.
+#[derive(Clone, Copy, Debug)]
+pub struct ComputeUnit {
+    pub simds: u32,
+    /// The wave slots of one SIMD.
+    pub max_waves: u32,
+    /// The VGPRs and AGPRs per lane that the waves of one SIMD share.
+    pub vector_registers: u32,
+    /// By ascending count. Empty where every wave has SGPRs of its own.
+    pub sgpr_steps: &'static [SgprStep],
+    pub lds_bytes: u32,
+    /// As much of the LDS as one workgroup can have.
+    pub max_workgroup_lds_bytes: u32,
+    pub max_workgroup_size: u32,
+}
+
+/// With more SGPRs than `above`, the reserved ones included, only so many waves fit.
+#[derive(Clone, Copy, Debug)]
+pub struct SgprStep {
+    pub above: u32,
+    pub waves: u32,
+}
+
+impl Target {
+    /// Where a0 lies in the file that VGPRs and AGPRs share.
+    pub fn accum_offset(&self, vgprs: u32) -> u32 {
+        vgprs.max(1).next_multiple_of(self.registers.accum_granule.into())
+    }
+
+    pub fn total_vgprs(&self, vgprs: u32, agprs: u32) -> u32 {
+        if agprs == 0 { vgprs } else { self.accum_offset(vgprs) + agprs }
+    }
+
+    pub fn waves_by_vgprs(&self, total_vgprs: u32) -> u32 {
+        let granted = total_vgprs.max(1).next_multiple_of(self.registers.vgpr_granule.into());
+        (self.unit.vector_registers / granted).min(self.unit.max_waves)
+    }
+
+    /// The most VGPRs and AGPRs, together, with which this many waves fit.
+    pub fn vgprs_for_waves(&self, waves: u32) -> u32 {
+        let share = self.unit.vector_registers / waves.clamp(1, self.unit.max_waves);
+        let granule = u32::from(self.registers.vgpr_granule);
+        (share / granule * granule).min(self.registers.vector_total().into())
+    }
+
+    /// `sgprs` leaves out the reserved ones.
+    pub fn waves_by_sgprs(&self, sgprs: u32) -> u32 {
+        let counted = sgprs + u32::from(self.registers.reserved_sgprs);
+        let step = self.unit.sgpr_steps.iter().rfind(|step| counted > step.above);
+        step.map_or(self.unit.max_waves, |step| step.waves)
+    }
+
+    /// How many waves a workgroup of this size has.
+    pub fn workgroup_waves(&self, work_items: u32) -> u32 {
+        work_items.div_ceil(self.wave_size() as u32)
+    }
+
+    /// The limit from whole workgroups having to fit in a compute unit's wave slots and LDS.
+    pub fn waves_by_workgroups(&self, lds_bytes: u32, workgroup_size: u32) -> u32 {
+        let unit = &self.unit;
+        let waves = self.workgroup_waves(workgroup_size.clamp(1, unit.max_workgroup_size));
+        let groups = (unit.simds * unit.max_waves / waves).min(unit.lds_bytes / lds_bytes.max(1));
+        (groups * waves).div_ceil(unit.simds).max(1)
+    }
+
+    /// `sgprs` leaves out the reserved ones.
+    pub fn waves_per_simd(&self, total_vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
+        let by_registers = self.waves_by_vgprs(total_vgprs).min(self.waves_by_sgprs(sgprs));
+        by_registers.min(self.waves_by_workgroups(lds_bytes, workgroup_size))
+    }
+}
+
+pub const WAVE_SIZE: usize = Target::DEFAULT.wave_size();
+pub const MAX_WAVES: u32 = Target::DEFAULT.unit.max_waves;
+pub const MAX_WORKGROUP_SIZE: u32 = Target::DEFAULT.unit.max_workgroup_size;
+pub const LDS_BYTES: u32 = Target::DEFAULT.unit.max_workgroup_lds_bytes;
+pub const VECTOR_REGISTERS: u32 = Target::DEFAULT.unit.vector_registers;
+pub const VGPR_GRANULE: u32 = Target::DEFAULT.registers.vgpr_granule as u32;
+pub const RESERVED_SGPRS: u32 = Target::DEFAULT.registers.reserved_sgprs as u32;
+
 pub fn accum_offset(vgprs: u32) -> u32 {
-    vgprs.max(1).next_multiple_of(4)
+    Target::DEFAULT.accum_offset(vgprs)
 }
 
 pub fn total_vgprs(vgprs: u32, agprs: u32) -> u32 {
-    if agprs == 0 { vgprs } else { accum_offset(vgprs) + agprs }
+    Target::DEFAULT.total_vgprs(vgprs, agprs)
 }
 
 pub fn waves_by_vgprs(total_vgprs: u32) -> u32 {
-    (VECTOR_REGISTERS / total_vgprs.max(1).next_multiple_of(VGPR_GRANULE)).min(MAX_WAVES)
+    Target::DEFAULT.waves_by_vgprs(total_vgprs)
 }
 
-/// `sgprs` leaves out the reserved ones.
 pub fn waves_by_sgprs(sgprs: u32) -> u32 {
-    if sgprs + RESERVED_SGPRS <= 100 { MAX_WAVES } else { MAX_WAVES - 1 }
+    Target::DEFAULT.waves_by_sgprs(sgprs)
 }
 
-/// The limit from whole workgroups having to fit in a compute unit's wave slots and LDS.
 pub fn waves_by_workgroups(lds_bytes: u32, workgroup_size: u32) -> u32 {
-    let waves = workgroup_size.clamp(1, MAX_WORKGROUP_SIZE).div_ceil(WAVE_SIZE as u32);
-    let groups = (SIMDS * MAX_WAVES / waves).min(LDS_BYTES / lds_bytes.max(1));
-    (groups * waves).div_ceil(SIMDS).max(1)
+    Target::DEFAULT.waves_by_workgroups(lds_bytes, workgroup_size)
 }
 
-/// `sgprs` leaves out the reserved ones.
 pub fn waves_per_simd(total_vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
-    waves_by_vgprs(total_vgprs).min(waves_by_sgprs(sgprs)).min(waves_by_workgroups(lds_bytes, workgroup_size))
+    Target::DEFAULT.waves_per_simd(total_vgprs, sgprs, lds_bytes, workgroup_size)
 }

@@ -1,5 +1,7 @@
 //! The shape of a row of the opcode table.
 
+use super::{Family, Features};
+
 /// The instruction's smallest encoding. VOP1, VOP2 and VOPC instructions also have a VOP3 form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -32,7 +34,7 @@ pub enum Class {
     /// A VGPR or an AGPR.
     Data,
     Sgpr,
-    /// A scalar pair with a bit per lane.
+    /// Scalar registers with a bit per lane.
     Mask,
     /// An SGPR or a constant.
     ScalarSource,
@@ -84,7 +86,7 @@ impl Type {
 pub struct Slot {
     pub class: Class,
     pub ty: Type,
-    /// In registers.
+    /// In registers; for a lane mask, in the widest wave. See [`Target::slot_size`](super::Target::slot_size).
     pub size: u8,
     /// A source that is the first result's old content, as in `v_fmac_f32`. Assembly does not spell it.
     pub tied: bool,
@@ -131,4 +133,25 @@ pub struct OpInfo {
     pub uses: &'static [Slot],
     pub flags: Flags,
     pub help: &'static str,
+    /// A GPU has the instruction if it has all of these.
+    pub needs: Features,
+    /// How families of GPUs depart from the row.
+    pub forms: &'static [Form],
+}
+
+/// An instruction as one family of GPUs has it.
+#[derive(Clone, Copy, Debug)]
+pub struct Form {
+    pub family: Family,
+    /// `None` where it is the row's.
+    pub mnemonic: Option<&'static str>,
+    /// The smallest encoding, and the number in its opcode field.
+    pub format: Format,
+    pub code: u16,
+}
+
+impl OpInfo {
+    pub fn form(&self, family: Family) -> Option<&'static Form> {
+        self.forms.iter().find(|form| form.family == family)
+    }
 }

@@ -1,7 +1,7 @@
 //! Questions about an opcode that the table answers.
 
 use super::table::TABLE;
-use super::{Flags, Format, Op, OpInfo};
+use super::{Family, Flags, Format, Op, OpInfo};
 
 bitflags::bitflags! {
     /// The outcomes for which a comparison holds.
@@ -126,6 +126,16 @@ impl Op {
 
     pub fn from_name(name: &str) -> Option<Op> {
         (bucket(name.as_bytes())..).map_while(|at| BY_NAME[at % BUCKETS]).find(|op| op.name() == name)
+    }
+
+    /// The row that a family knows by a mnemonic of its own.
+    pub(super) fn renamed(family: Family, mnemonic: &str) -> Option<Op> {
+        Op::ALL.iter().copied().find(|op| op.info().form(family).is_some_and(|form| form.mnemonic == Some(mnemonic)))
+    }
+
+    /// Whether only the compiler knows it.
+    pub fn is_pseudo(self) -> bool {
+        self.format() == Format::Pseudo
     }
 
     /// The assembler's name, without an encoding suffix.

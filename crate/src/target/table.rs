@@ -1,5 +1,6 @@
 //! The opcode table. A group gives its format, results, sources and flags; a line gives opcodes and their help.
 
+use super::Features;
 use super::opcode::{Flags, Format, OpInfo};
 use super::slots::*;
 
@@ -16,6 +17,8 @@ macro_rules! opcodes {
             uses: opcodes!(@slots $uses),
             flags: opcodes!(@flags $flags),
             help: $help,
+            needs: Features::empty(),
+            forms: &[],
         },)+)+)*];
 
         impl Op {

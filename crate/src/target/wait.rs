@@ -1,6 +1,105 @@
 //! The counters of outstanding memory accesses, and the operand of `s_waitcnt`.
 
-use super::{Format, Op};
+use super::{Flags, Format, Op, Target};
+
+bitflags::bitflags! {
+    /// The kinds of access that some GPU counts apart.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Accesses: u8 {
+        /// Vector memory accesses that return something.
+        const VECTOR_LOADS = 1;
+        /// Those that return nothing, write-backs of a cache among them.
+        const VECTOR_STORES = 1 << 1;
+        const SCALAR = 1 << 2;
+        const LDS = 1 << 3;
+    }
+}
+
+impl Accesses {
+    /// What an instruction counts as. A flat access counts twice, since its address may be in LDS.
+    pub fn of(op: Op) -> Accesses {
+        let is_load = op.has(Flags::LOADS) && !op.info().defs.is_empty();
+        let vector = if is_load { Accesses::VECTOR_LOADS } else { Accesses::VECTOR_STORES };
+        match op.format() {
+            Format::Smem => Accesses::SCALAR,
+            Format::Ds => Accesses::LDS,
+            Format::Flat => vector | Accesses::LDS,
+            Format::Global | Format::Scratch | Format::Buffer if op != Op::buffer_inv => vector,
+            _ => Accesses::empty(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BitField {
+    pub shift: u8,
+    pub width: u8,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Counter {
+    /// In assembly.
+    pub name: &'static str,
+    pub counts: Accesses,
+    /// Where its bits lie in the operand of `s_waitcnt`, lowest first.
+    pub fields: &'static [BitField],
+}
+
+impl Counter {
+    /// The most that it counts. To wait for this is to wait for nothing.
+    pub const fn max(&self) -> u8 {
+        self.decode(-1)
+    }
+
+    /// Whether the instruction adds one to it.
+    pub fn counts(&self, op: Op) -> bool {
+        self.counts.intersects(Accesses::of(op))
+    }
+
+    /// Its part of the operand.
+    pub fn encode(&self, count: u8) -> i64 {
+        let (mut rest, mut bits) = (i64::from(count.min(self.max())), 0);
+        for field in self.fields {
+            bits |= (rest & ((1 << field.width) - 1)) << field.shift;
+            rest >>= field.width;
+        }
+        bits
+    }
+
+    pub const fn decode(&self, bits: i64) -> u8 {
+        let (mut count, mut index) = (0, self.fields.len());
+        while index > 0 {
+            index -= 1;
+            let BitField { shift, width } = self.fields[index];
+            count = count << width | (bits >> shift & ((1 << width) - 1));
+        }
+        count as u8
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Counters {
+    pub vm: Counter,
+    pub lgkm: Counter,
+    /// Compute code leaves it at its maximum.
+    pub export: Counter,
+}
+
+impl Counters {
+    /// The wait for nothing.
+    pub const fn none(&self) -> Waitcnt {
+        Waitcnt { vm: self.vm.max(), lgkm: self.lgkm.max() }
+    }
+
+    /// The operand of `s_waitcnt`.
+    pub fn encode(&self, wait: Waitcnt) -> i64 {
+        self.vm.encode(wait.vm) | self.lgkm.encode(wait.lgkm) | self.export.encode(u8::MAX)
+    }
+
+    pub fn decode(&self, bits: i64) -> Waitcnt {
+        Waitcnt { vm: self.vm.decode(bits), lgkm: self.lgkm.decode(bits) }
+    }
+}
 
 /// How many accesses of each kind may still be outstanding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,26 +109,24 @@ pub struct Waitcnt {
 }
 
 impl Waitcnt {
-    /// The counters' maxima, which wait for nothing.
-    pub const NONE: Waitcnt = Waitcnt { vm: 63, lgkm: 15 };
     pub const ALL: Waitcnt = Waitcnt { vm: 0, lgkm: 0 };
-    /// The field of `expcnt`, which compute code leaves at its maximum.
+
+    pub const NONE: Waitcnt = Target::DEFAULT.counters.none();
     pub const EXP_BITS: i64 = 0x70;
 
     pub fn encode(self) -> i64 {
-        let (vm, lgkm) = (i64::from(self.vm.min(Self::NONE.vm)), i64::from(self.lgkm.min(Self::NONE.lgkm)));
-        vm & 15 | Self::EXP_BITS | lgkm << 8 | (vm >> 4) << 14
+        Target::DEFAULT.counters.encode(self)
     }
 
     pub fn decode(bits: i64) -> Self {
-        Self { vm: (bits & 15 | (bits >> 14 & 3) << 4) as u8, lgkm: (bits >> 8 & 15) as u8 }
+        Target::DEFAULT.counters.decode(bits)
     }
 }
 
 pub fn counts_as_vm(op: Op) -> bool {
-    op.format().is_vmem() && op != Op::buffer_inv
+    Target::DEFAULT.counters.vm.counts(op)
 }
 
 pub fn counts_as_lgkm(op: Op) -> bool {
-    matches!(op.format(), Format::Smem | Format::Ds | Format::Flat)
+    Target::DEFAULT.counters.lgkm.counts(op)
 }

@@ -119,7 +119,7 @@ pub fn write_data(out: &mut String, global: &Global, symbols: &[String]) {
 
 /// The budget of a function that sets no limit of its own.
 fn usual_budget(function: &Function) -> Budget {
-    let mut budget = Budget::default();
+    let mut budget = Budget::whole(function.target);
     budget.fit_workgroup(function.kernel.as_ref().map_or(1024, |kernel| kernel.max_workgroup_size));
     budget
 }
@@ -249,7 +249,7 @@ impl<'a> Directive<'a> {
 }
 
 pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function) -> Result<(), Diagnostic> {
-    let (whole, mut vgprs, mut sgprs) = (Budget::default(), None, None);
+    let (whole, mut vgprs, mut sgprs) = (Budget::whole(function.target), None, None);
     for line in lines {
         let directive = Directive::new(source, line)?;
         match (directive.name, &mut function.kernel) {
@@ -271,7 +271,8 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
     }
     let usual = usual_budget(function);
     let vgprs = vgprs.filter(|limit| function.kernel.is_none() || limit.count < usual.vgprs.count);
-    function.budget = Budget { vgprs: vgprs.unwrap_or(usual.vgprs), sgprs: sgprs.unwrap_or(usual.sgprs) };
+    function.budget.vgprs = vgprs.unwrap_or(usual.vgprs);
+    function.budget.sgprs = sgprs.unwrap_or(usual.sgprs);
     Ok(())
 }
 

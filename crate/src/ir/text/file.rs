@@ -116,7 +116,7 @@ fn parse_item(
         program.globals.push(parse_data(source, name.clone(), lines, symbols)?);
         return Ok(name);
     }
-    let mut function = Function::new(name.clone(), source.span(item[0]));
+    let mut function = Function::new(program.target, name.clone(), source.span(item[0]));
     function.kernel = (keyword == "kernel").then(Kernel::default);
     let (directives, code): (Vec<&str>, Vec<&str>) =
         lines.iter().partition(|line| line.starts_with('.') && split_label(line).is_none());

@@ -1,24 +1,29 @@
 //! Checks a whole instruction against the operand rules.
 
-use super::{
-    Encoding, has_dpp, has_fields_for, has_sdwa, is_inline, is_literal, literal, masks_are_vcc, offset_range,
-    takes_modifiers,
-};
+use smallvec::SmallVec;
+
+use super::{Encoding, has_fields_for, is_inline, is_literal, literal, masks_are_vcc, takes_modifiers};
 use crate::target::{
-    Arg, Bank, Class, Flags, Format, Instruction, Op, OpInfo, Reg, RegRange, Slot, SourceModifiers, Type,
+    Arg, Bank, Class, Features, Flags, Format, Instruction, Op, Reg, RegRange, Slot, SourceModifiers, Target, Type,
 };
 
-/// The smallest encoding that holds the instruction, or why none does.
-pub fn encoding(inst: &Instruction) -> Result<Encoding, String> {
-    let encoding = Encoding::of(inst);
-    let OpInfo { defs, uses, name, .. } = inst.op.info();
-    for index in 0..defs.len() + uses.len() {
-        let slot = defs.get(index).unwrap_or_else(|| &uses[index - defs.len()]);
-        check_operand(inst, *slot, inst.args[index])
-            .map_err(|need| format!("operand {} of {name} {need}", index + 1))?;
+impl Target {
+    /// The smallest encoding that holds the instruction, or why none does.
+    pub fn encoding(&self, inst: &Instruction) -> Result<Encoding, String> {
+        let (encoding, name) = (Encoding::of(inst), inst.op.name());
+        if !self.has(inst.op) {
+            return Err(format!("{self} has no {name}"));
+        }
+        for (index, slot) in inst.slots().enumerate() {
+            check_operand(self, inst, slot, inst.args[index])
+                .map_err(|need| format!("operand {} of {name} {need}", index + 1))?;
+        }
+        check_constants(self, inst, encoding)
+            .and_then(|()| check_modifiers(self, inst, encoding))
+            .and_then(|()| check_overlaps(self, inst))
+            .map_err(|problem| format!("{name} {problem}"))?;
+        Ok(encoding)
     }
-    let checked = check_constants(inst, encoding).and(check_modifiers(inst, encoding)).and(check_overlaps(inst));
-    checked.map(|()| encoding).map_err(|problem| format!("{} {problem}", inst.op.name()))
 }
 
 /// How many VGPRs the address has, which the other operands and the modifiers decide.
@@ -30,9 +35,9 @@ fn address_size(inst: &Instruction) -> u8 {
     }
 }
 
-fn check_operand(inst: &Instruction, slot: Slot, arg: Arg) -> Result<(), String> {
+fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> Result<(), String> {
     let format = inst.op.format();
-    let size = if slot.class == Class::VectorAddress { address_size(inst) } else { slot.size };
+    let size = if slot.class == Class::VectorAddress { address_size(inst) } else { target.slot_size(slot) as u8 };
     let bank = arg.regs().map(|regs| regs.first.bank());
     let is_scalar = matches!(bank, Some(Bank::Sgpr | Bank::Special));
     let is_constant = matches!(arg, Arg::Imm(_) | Arg::Symbol);
@@ -55,8 +60,8 @@ fn check_operand(inst: &Instruction, slot: Slot, arg: Arg) -> Result<(), String>
         Arg::Regs(regs) if regs.size != size && !is_hardware_constant(regs) => {
             Err(format!("must be {size} register{} wide, and {regs} is not", if size == 1 { "" } else { "s" }))
         }
-        Arg::Regs(regs) if !regs.is_aligned() => {
-            Err(format!("must start at a multiple of {}", RegRange::alignment(regs.first.is_vector(), size.into())))
+        Arg::Regs(regs) if !target.is_aligned(regs) => {
+            Err(format!("must start at a multiple of {}", target.alignment(regs.first.is_vector(), size.into())))
         }
         Arg::Imm(..0 | 16..) if inst.op == Op::s_set_gpr_idx_on && slot.class == Class::Immediate => {
             Err("must fit in 4 bits".into())
@@ -85,37 +90,53 @@ fn all_equal(mut items: impl Iterator<Item: PartialEq>) -> bool {
     items.next().is_none_or(|first| items.all(|item| item == first))
 }
 
-fn check_constants(inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
+fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
     let (op, format) = (inst.op, inst.op.format());
-    // The first literal, and whether there is another. Likewise for all that rides the constant bus.
-    let (mut word, mut has_second_word) = (None, false);
-    let (mut rider, mut has_second_rider) = (op.has(Flags::READS_VCC).then_some(Arg::Regs(Reg::VCC.range(2))), false);
+    // The distinct literals, and the distinct things that ride the constant bus, which include them.
+    let mut literals = SmallVec::<[Arg; Instruction::MAX_ARGS]>::new();
+    let mut on_bus = SmallVec::<[Arg; Instruction::MAX_ARGS]>::new();
+    if op.has(Flags::READS_VCC) {
+        on_bus.push(Arg::Regs(target.vcc()));
+    }
     for (&slot, &arg) in op.info().uses.iter().zip(inst.uses()) {
         let scalar = match arg {
-            Arg::Regs(regs) if regs.first.is_vector() || (op == Op::v_writelane_b32 && regs == Reg::M0.range(1)) => {
-                None
+            Arg::Regs(regs) if regs.first.is_vector() => continue,
+            Arg::Regs(regs) if op == Op::v_writelane_b32 && regs == Reg::M0.range(1) => continue,
+            Arg::Regs(_) => arg,
+            _ => {
+                let Some(word) = literal(op, slot, arg) else { continue };
+                if !literals.contains(&word) {
+                    literals.push(word);
+                }
+                word
             }
-            Arg::Regs(_) => Some(arg),
-            _ => literal(op, slot, arg).inspect(|&own| has_second_word |= *word.get_or_insert(own) != own),
         };
-        has_second_rider |= scalar.is_some_and(|own| *rider.get_or_insert(own) != own);
+        if !on_bus.contains(&scalar) {
+            on_bus.push(scalar);
+        }
     }
     let takes_literal = match encoding {
-        Encoding::Plain => format.is_salu() || format == Format::Vop2,
-        _ => encoding == Encoding::E32,
+        Encoding::Plain if format.is_salu() || format == Format::Vop2 => true,
+        Encoding::E32 => true,
+        Encoding::Plain | Encoding::E64 => format.is_valu() && target.supports(Features::VOP3_LITERAL),
+        Encoding::Dpp | Encoding::Sdwa => false,
     };
-    require(takes_literal || word.is_none(), "has no room for a literal constant in this form")?;
-    require(!has_second_word, "has room for only one literal constant")?;
+    require(takes_literal || literals.is_empty(), "has no room for a literal constant in this form")?;
+    require(literals.len() <= 1, "has room for only one literal constant")?;
     if !format.is_valu() {
         return Ok(());
     }
-    require(!has_second_rider, "can read only one SGPR or literal, masks included")?;
+    let too_many = match target.operands.constant_bus {
+        1 => "can read only one SGPR or literal, masks included",
+        _ => "reads more SGPRs and literals, masks included, than the constant bus carries",
+    };
+    require(on_bus.len() <= target.operands.constant_bus, too_many)?;
     let mut sources = inst.uses().iter().zip(op.info().uses).skip(1).filter(|(_, slot)| slot.class == Class::Source);
     let is_short = encoding == Encoding::Plain && format == Format::Vop2;
     require(!is_short || sources.all(|(arg, _)| arg.is_vector()), "needs a VGPR as its second register source")
 }
 
-fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
+fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
     let (op, modifiers) = (inst.op, &inst.modifiers);
     if encoding == Encoding::E32 {
         // It has no room for modifiers, so none was found in choosing it.
@@ -125,7 +146,7 @@ fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'stati
     for (source, &applied) in inst.use_modifiers().iter().enumerate().filter(|(_, applied)| !applied.is_empty()) {
         let is_taken = if applied.contains(SourceModifiers::SEXT) {
             let is_integer = op.info().uses[source].class == Class::Source && !takes_modifiers(op, source);
-            applied == SourceModifiers::SEXT && encoding == Encoding::Sdwa && has_sdwa(op) && is_integer
+            applied == SourceModifiers::SEXT && encoding == Encoding::Sdwa && target.has_sdwa(op) && is_integer
         } else {
             takes_modifiers(op, source) && !(op.info().defs.len() == 2 && applied.contains(SourceModifiers::ABS))
         };
@@ -133,20 +154,20 @@ fn check_modifiers(inst: &Instruction, encoding: Encoding) -> Result<(), &'stati
     }
     let scalar_offset = inst.uses().get(1).and_then(|arg| arg.imm()).filter(|_| op.format() == Format::Smem);
     let offset = i32::try_from(i64::from(modifiers.offset).saturating_add(scalar_offset.unwrap_or(0)));
-    require(offset.is_ok_and(|offset| offset_range(op).contains(&offset)), "cannot encode this offset")?;
+    require(offset.is_ok_and(|offset| target.offset_range(op).contains(&offset)), "cannot encode this offset")?;
     if let Some(dpp) = modifiers.dpp {
-        require(dpp.is_valid() && has_dpp(op, dpp.control), "has no form with this DPP control")?;
+        require(dpp.is_valid() && target.has_dpp(op, dpp.control), "has no form with this DPP control")?;
         let mut sources = op.info().uses.iter().zip(inst.uses()).filter(|(slot, _)| slot.class != Class::Mask);
         require(sources.all(|(_, arg)| arg.is_vector()), "takes only VGPR sources with DPP")?;
         require(!modifiers.clamp && modifiers.omod == 0 && modifiers.sdwa.is_none(), "cannot combine DPP with that")?;
     }
-    require(encoding != Encoding::Sdwa || has_sdwa(op) || op.widens_float8(), "has no SDWA form")?;
+    require(encoding != Encoding::Sdwa || target.has_sdwa(op) || op.widens_float8(), "has no SDWA form")?;
     let implies_vcc = matches!(encoding, Encoding::Dpp | Encoding::Sdwa) && op.format() != Format::Vopc;
     require(!implies_vcc || masks_are_vcc(inst), "needs its mask in vcc with DPP or SDWA")
 }
 
-fn check_overlaps(inst: &Instruction) -> Result<(), &'static str> {
-    let fixed = [Reg::M0.range(1), Reg::EXEC.range(2)];
+fn check_overlaps(target: &Target, inst: &Instruction) -> Result<(), &'static str> {
+    let fixed = [Reg::M0.range(1), target.exec()];
     require(
         inst.op.format() != Format::Smem || !fixed.iter().any(|&regs| inst.writes(regs)),
         "cannot load m0 or exec",

@@ -5,22 +5,62 @@ mod constants;
 
 use std::ops::RangeInclusive;
 
-pub use check::encoding;
 pub use constants::{inline_float, is_inline, is_literal, sign_extend};
 
-use super::{Arg, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, Slot, Type};
+use super::{
+    Arg, Cache, Class, Dpp, Features, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, Slot, Target, Type,
+};
 
-/// The immediate offsets of a memory instruction; for the `read2` and `write2` families, each of the two.
-pub fn offset_range(op: Op) -> RangeInclusive<i32> {
-    match op.format() {
-        Format::Smem if op.info().uses.first().is_some_and(|base| base.size == 4) => 0..=0xfffff,
-        Format::Smem => -0x100000..=0xfffff,
-        Format::Global | Format::Scratch => -4096..=4095,
-        Format::Flat | Format::Buffer => 0..=4095,
-        Format::Ds if op.has_two_offsets() => 0..=255,
-        Format::Ds => 0..=65535,
-        _ => 0..=0,
+/// The limits on operands that differ between GPUs.
+#[derive(Clone, Debug)]
+pub struct OperandRules {
+    /// How many different SGPRs and literals a VALU instruction can read.
+    pub constant_bus: usize,
+    pub scalar_offsets: RangeInclusive<i32>,
+    pub scalar_buffer_offsets: RangeInclusive<i32>,
+    /// Also those of scratch.
+    pub global_offsets: RangeInclusive<i32>,
+    pub flat_offsets: RangeInclusive<i32>,
+    pub buffer_offsets: RangeInclusive<i32>,
+}
+
+impl Target {
+    /// The immediate offsets of a memory instruction; for the `read2` and `write2` families, each of the two.
+    pub fn offset_range(&self, op: Op) -> RangeInclusive<i32> {
+        let rules = &self.operands;
+        let has_resource = || op.info().uses.first().is_some_and(|base| base.size == 4);
+        match op.format() {
+            Format::Smem if has_resource() => rules.scalar_buffer_offsets.clone(),
+            Format::Smem => rules.scalar_offsets.clone(),
+            Format::Global | Format::Scratch => rules.global_offsets.clone(),
+            Format::Flat => rules.flat_offsets.clone(),
+            Format::Buffer => rules.buffer_offsets.clone(),
+            Format::Ds if op.has_two_offsets() => 0..=u8::MAX.into(),
+            Format::Ds => 0..=u16::MAX.into(),
+            _ => 0..=0,
+        }
     }
+
+    /// Whether the instruction has a DPP form with this control.
+    pub fn has_dpp(&self, op: Op, control: u16) -> bool {
+        let takes_wide_operands = self.supports(Features::DPP_64_BIT) && Dpp::ROW_BROADCASTS.contains(&control);
+        let has_control = self.supports(Features::DPP_ACROSS_ROWS) || !Dpp::crosses_rows(control);
+        has_two_encodings(op) && op.format() != Format::Vopc && has_control && (!is_wide(op) || takes_wide_operands)
+    }
+
+    /// Whether its sources can be any byte or word, extended either way. See also [`Op::widens_float8`].
+    pub fn has_sdwa(&self, op: Op) -> bool {
+        let has_form = self.supports(Features::SDWA) && has_two_encodings(op) && !is_wide(op);
+        has_form && !op.widens_float8() && op.info().uses.iter().all(|slot| !slot.tied)
+    }
+}
+
+pub fn offset_range(op: Op) -> RangeInclusive<i32> {
+    Target::DEFAULT.offset_range(op)
+}
+
+pub fn encoding(inst: &Instruction) -> Result<Encoding, String> {
+    Target::DEFAULT.encoding(inst)
 }
 
 /// Whether the opcode comes in a short and a long encoding, which assembly tells apart by `_e32` and `_e64`.
@@ -36,13 +76,11 @@ fn is_wide(op: Op) -> bool {
 }
 
 pub fn has_dpp(op: Op, control: u16) -> bool {
-    let is_broadcast = (0x150..=0x15f).contains(&control);
-    has_two_encodings(op) && op.format() != Format::Vopc && (!is_wide(op) || is_broadcast)
+    Target::DEFAULT.has_dpp(op, control)
 }
 
-/// Whether its sources can be any byte or word, extended either way. See also [`Op::widens_float8`].
 pub fn has_sdwa(op: Op) -> bool {
-    has_two_encodings(op) && !is_wide(op) && !op.widens_float8() && op.info().uses.iter().all(|slot| !slot.tied)
+    Target::DEFAULT.has_sdwa(op)
 }
 
 /// Whether its SDWA form has `dst_sel` and `dst_unused`.
@@ -118,7 +156,7 @@ impl Encoding {
         ["", "_e32", "_e64", "_dpp", "_sdwa"][self as usize]
     }
 
-    /// The smallest encoding that the instruction's operands might fit. [`encoding`] also checks that they do.
+    /// The smallest encoding that the instruction's operands might fit. [`Target::encoding`] also checks that they do.
     pub fn of(inst: &Instruction) -> Encoding {
         if inst.modifiers.dpp.is_some() {
             Encoding::Dpp
@@ -139,7 +177,8 @@ impl Encoding {
 }
 
 fn masks_are_vcc(inst: &Instruction) -> bool {
-    inst.slots().zip(inst.args).all(|(slot, arg)| slot.class != Class::Mask || arg == Arg::Regs(Reg::VCC.range(2)))
+    let is_vcc = |arg: Arg| arg.regs().is_some_and(|regs| regs.first == Reg::VCC);
+    inst.slots().zip(inst.args).all(|(slot, arg)| slot.class != Class::Mask || is_vcc(arg))
 }
 
 /// What the word after the instruction would hold for this operand, if it needs one.

@@ -1,0 +1,89 @@
+//! The GPUs. A relative of one that is here gives what differs, and takes the rest with `..GFX942`.
+
+use super::abi::{Abi, CalleeSaved};
+use super::legal::OperandRules;
+use super::occupancy::{ComputeUnit, SgprStep};
+use super::timing::Timing;
+use super::wait::{Accesses, BitField, Counter, Counters};
+use super::{Errata, Family, Features, Reg, RegisterFiles, Target, Wave};
+
+pub static ALL: &[&Target] = &[&GFX942];
+
+pub const GFX942: Target = Target {
+    name: "gfx942",
+    product: "MI300",
+    triple: "amdgcn-amd-amdhsa",
+    family: Family::Gfx9,
+    wave: Wave::LANES_64,
+    registers: RegisterFiles {
+        sgprs: 102,
+        reserved_sgprs: 6,
+        vgprs: 256,
+        agprs: 256,
+        vgpr_granule: 8,
+        accum_granule: 4,
+    },
+    unit: ComputeUnit {
+        simds: 4,
+        max_waves: 8,
+        vector_registers: 512,
+        sgpr_steps: &[SgprStep { above: 100, waves: 7 }],
+        lds_bytes: 64 << 10,
+        max_workgroup_lds_bytes: 64 << 10,
+        max_workgroup_size: 1024,
+    },
+    abi: LLVM_ABI,
+    counters: Counters {
+        vm: Counter {
+            name: "vmcnt",
+            counts: Accesses::VECTOR_LOADS.union(Accesses::VECTOR_STORES),
+            fields: &[BitField { shift: 0, width: 4 }, BitField { shift: 14, width: 2 }],
+        },
+        export: Counter { name: "expcnt", counts: Accesses::empty(), fields: &[BitField { shift: 4, width: 3 }] },
+        lgkm: Counter {
+            name: "lgkmcnt",
+            counts: Accesses::SCALAR.union(Accesses::LDS),
+            fields: &[BitField { shift: 8, width: 4 }],
+        },
+    },
+    operands: OperandRules {
+        constant_bus: 1,
+        scalar_offsets: -0x10_0000..=0xf_ffff,
+        scalar_buffer_offsets: 0..=0xf_ffff,
+        global_offsets: -4096..=4095,
+        flat_offsets: 0..=4095,
+        buffer_offsets: 0..=4095,
+    },
+    timing: Timing { taken_branch: 8, vector_memory: 80, near_memory: 5, transcendental: 4 },
+    features: Features::MFMA
+        .union(Features::XF32)
+        .union(Features::FLOAT8)
+        .union(Features::FLOAT8_FNUZ)
+        .union(Features::PACKED_F32)
+        .union(Features::VECTOR_INT64)
+        .union(Features::SDWA)
+        .union(Features::DPP_ACROSS_ROWS)
+        .union(Features::DPP_64_BIT)
+        .union(Features::GPR_INDEX_MODE)
+        .union(Features::ALIGNED_VECTOR_TUPLES)
+        .union(Features::XNACK)
+        .union(Features::ARCHITECTED_SCRATCH)
+        .union(Features::PACKED_WORK_ITEM_IDS)
+        .union(Features::SCOPE_BITS),
+    errata: Errata::NEGATIVE_SCRATCH_OFFSET
+        .union(Errata::TRANSCENDENTAL_FORWARDING)
+        .union(Errata::PARTIAL_WRITE_FORWARDING)
+        .union(Errata::VALU_SGPR_FORWARDING),
+};
+
+/// LLVM's calling convention for device functions.
+const LLVM_ABI: Abi = Abi {
+    return_address: Reg::sgpr(30).range(2),
+    stack_pointer: Reg::sgpr(32),
+    frame_pointer: Reg::sgpr(33),
+    frame_alignment: 16,
+    argument_vgprs: 31,
+    saved_sgprs: CalleeSaved::Striped { first: 32 },
+    saved_vgprs: CalleeSaved::Striped { first: 40 },
+    saved_agprs: CalleeSaved::From { first: 32 },
+};
