@@ -65,6 +65,15 @@ impl From<Diagnostic> for Vec<Diagnostic> {
     }
 }
 
+/// The name that an unknown one is most likely a slip for, if any is near: within an edit for every three letters.
+pub fn nearest_name<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let (unknown, most_edits) = (unknown.to_lowercase(), (unknown.len() / 3).max(1));
+    let comparable = names.into_iter().filter(|name| name.len().abs_diff(unknown.len()) <= most_edits);
+    let (edits, nearest) =
+        comparable.map(|name| (strsim::osa_distance(&unknown, name), name)).min_by_key(|pair| pair.0)?;
+    (edits <= most_edits).then_some(nearest)
+}
+
 /// Turns byte offsets into lines and columns.
 pub struct LineIndex<'a> {
     source: &'a str,

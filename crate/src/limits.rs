@@ -8,6 +8,8 @@ pub const TEXT_BYTES: usize = 256 << 20;
 pub const NESTING: usize = 256;
 /// Scalars in one vector, array or struct that is used as a value.
 pub const VALUE_PARTS: u64 = 4096;
+/// Bits in an integer. Twice as many, for a whole product, still fit in a `Type::Int`.
+pub const INTEGER_BITS: u32 = 16384;
 /// Instructions in a module once vectors are taken apart, and again once they are selected.
 pub const INSTRUCTIONS: usize = 4 << 20;
 /// Bytes that the initialisers of a module spell out.

@@ -1,11 +1,13 @@
-//! Where the calling convention puts the arguments of a function that is not a kernel.
+//! Where the calling convention puts the arguments and the result of a function that is not a kernel.
 
-use super::{Param, ParamFlags, Type, Types};
+use super::{Param, ParamFlags, Space, Type, Types};
 use crate::limits;
 use crate::target::Reg;
 use crate::target::abi::ARGUMENT_VGPRS;
 /// `inreg` arguments take s0 to s3, and s16 to s29 beyond the implicit inputs.
 const ARGUMENT_SGPRS: u16 = 18;
+/// A result takes v0 to v31 at most.
+const RESULT_VGPRS: u32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Passed {
@@ -16,7 +18,7 @@ pub enum Passed {
 
 #[derive(Clone, Debug, Default)]
 pub struct Convention {
-    /// For each unit of the arguments that are not `byval`.
+    /// For each unit of the arguments that are not `byval`. The address for a result in memory comes first.
     pub units: Vec<Passed>,
     /// For each `byval` argument, the offset of its copy from the caller's stack pointer.
     pub copies: Vec<u32>,
@@ -25,9 +27,11 @@ pub struct Convention {
 }
 
 impl Convention {
-    pub fn new(types: &Types, params: &[Param]) -> Self {
+    pub fn new(types: &Types, params: &[Param], result: Type) -> Self {
         let (mut convention, mut sgprs, mut vgprs) = (Self::default(), 0, 0u16);
-        for param in params {
+        let hidden =
+            types.is_returned_in_memory(result).then(|| Param { ty: Type::Ptr(Space::Private), ..Param::default() });
+        for param in hidden.iter().chain(params) {
             if let Some((size, align)) = param.copy(types) {
                 let offset = convention.reserve(size, align);
                 convention.copies.push(offset);
@@ -74,6 +78,11 @@ impl Types {
             element => std::iter::repeat_n(element, self.lanes(ty).unwrap_or(1) as usize),
         };
         self.leaves(ty).into_iter().flat_map(|leaf| pieces(leaf.ty)).collect()
+    }
+
+    /// Whether the callee stores a result at a private address that the caller passes, laid out as in any memory.
+    pub fn is_returned_in_memory(&self, ty: Type) -> bool {
+        self.passed_count(ty) > RESULT_VGPRS
     }
 
     pub fn passed_count(&self, ty: Type) -> u32 {

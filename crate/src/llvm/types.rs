@@ -257,7 +257,12 @@ impl Types {
     }
 
     pub fn align(&self, ty: Type) -> u64 {
-        let limit = if ty.is_int() && !self.aligns_i128 { 8 } else { 32 };
+        // An integer is aligned like the widest that the data layout names, at most.
+        let limit = match ty {
+            Type::Int(_) if self.aligns_i128 => 16,
+            Type::Int(_) => 8,
+            _ => 32,
+        };
         let scalar = || u64::from(ty.bits().div_ceil(8)).next_power_of_two().min(limit);
         self.composite(ty).map_or_else(scalar, |composite| composite.align)
     }

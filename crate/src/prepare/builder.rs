@@ -29,6 +29,8 @@ pub struct Builder {
     /// Where new values go, and what they stand for.
     pub block: BlockId,
     pub origin: OriginId,
+    /// During lowering: the parts of each scalar of more than 64 bits, one scalar after another.
+    pub wide_parts: Vec<Value>,
     terminators: Vec<Value>,
     /// By value. Expressions are found through their newest operand, which needs no hashing.
     links: Vec<Links>,
@@ -54,6 +56,7 @@ impl Builder {
         function.known.reserve(expected);
         Self {
             terminators: vec![Value::NONE; function.blocks.len()],
+            wide_parts: Vec::new(),
             links: Vec::with_capacity(expected),
             leaves: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),

@@ -27,6 +27,7 @@
 //! **Arguments.** A kernel has no `Argument`: it loads from `Query::KernargPtr`, and `params` describes the segment.
 //! Other functions take and return 32-bit units in the order of the calling convention. A `byval` argument has no
 //! units: the caller writes it at an `OutgoingAddress`, and the callee finds it at an `IncomingAddress`.
+//! A result of more than 32 units has none either: the callee stores it at the private address in its first unit.
 
 mod addresses;
 mod alias;

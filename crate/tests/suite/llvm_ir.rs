@@ -4,11 +4,14 @@ mod attributes;
 mod calls;
 mod language;
 mod refusals;
+mod results;
+mod spellings;
+mod wide;
 
 use regatta::Options;
 use regatta::sim::Launch;
 
-use crate::support::{assembly, buffer, compile, run, words};
+use crate::support::{ALLOCATORS, assembly, buffer, compile, options, run, words};
 
 const KERNEL: &str = r#"; ModuleID = 'scale.hip'
 source_filename = "scale.hip"
@@ -45,6 +48,15 @@ attributes #1 = { nounwind speculatable }
 !7 = distinct !DISubprogram(name: "times", file: !2)
 !8 = distinct !DILocation(line: 5, column: 17, scope: !3)
 "#;
+
+/// Runs `@k(data)` on one workgroup under every allocator, and gives what they all leave in `data`.
+#[track_caller]
+fn run_everywhere(source: &str, lanes: u32, data: &[u32]) -> Vec<u32> {
+    let launch = Launch::new("k", 1, lanes, vec![buffer(data.iter().copied())]);
+    let [first, others @ ..] = ALLOCATORS.map(|allocator| words(&run(source, &options(allocator, None), &launch), 0));
+    assert!(others.iter().all(|other| *other == first), "the allocators disagree on\n{source}");
+    first
+}
 
 fn scaled(source: &str) -> Vec<u32> {
     words(&run(source, &Options::default(), &Launch::new("scale", 1, 2, vec![buffer([2, 3])])), 0)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::globals::note_linkage;
-use super::lexer::{self, Kind, Token};
+use super::lexer::{Kind, Token};
 use super::symbols::Meaning;
 use super::{Parsed, Parser, foreign};
 use crate::diagnostic::{Diagnostic, Span};
@@ -54,7 +54,7 @@ impl<'a> Parser<'a> {
     pub(super) fn add_function(&mut self, name: Token<'a>) -> Parsed<()> {
         let id = FunctionId(self.module.functions.len() as u32);
         let function = std::mem::take(&mut self.function);
-        self.module.functions.push(Function { name: lexer::unescape_text(name.text), span: name.span, ..function });
+        self.module.functions.push(Function { name: name.symbol(), span: name.span, ..function });
         self.define_symbol(name, Meaning::Defined(Symbol::Function(id)))
     }
 

@@ -4,7 +4,10 @@ use half::{bf16, f16};
 
 use super::lexer::{self, Kind};
 use super::{Parsed, Parser};
+use crate::llvm::known_bits::low_bits;
 use crate::llvm::{Inst, Op, Operands, Shape, SourceOp, Space, Type, Value};
+
+type Limbs = smallvec::SmallVec<[u64; 2]>;
 
 const EXPRESSIONS: [&str; 28] = [
     "ashr",
@@ -37,14 +40,23 @@ const EXPRESSIONS: [&str; 28] = [
     "select",
 ];
 
-fn integer(text: &str) -> Option<u128> {
-    match text.strip_prefix("u0x") {
-        Some(digits) => u128::from_str_radix(digits, 16).ok(),
-        None => match text.parse::<i64>() {
-            Ok(small) => Some(small as u128),
-            Err(_) => text.parse::<i128>().map(|signed| signed as u128).or_else(|_| text.parse()).ok(),
-        },
+/// The 64-bit limbs of an integer of so many bits, lowest first. As in LLVM, a number that is too large wraps.
+fn integer(text: &str, bits: u32) -> Option<Limbs> {
+    let mut limbs: Limbs = smallvec::smallvec![0; bits.div_ceil(64) as usize];
+    let (digits, radix) = match text.strip_prefix("u0x") {
+        Some(digits) => (digits, 16),
+        None => (text.strip_prefix(['-', '+']).unwrap_or(text), 10),
+    };
+    let sign = if text.starts_with('-') { -1 } else { 1 };
+    for digit in digits.chars() {
+        let mut carry = sign * i128::from(digit.to_digit(radix)?);
+        for limb in &mut limbs {
+            carry += i128::from(*limb) * i128::from(radix);
+            *limb = carry as u64;
+            carry >>= 64;
+        }
     }
+    (!digits.is_empty()).then_some(limbs)
 }
 
 fn float(text: &str, ty: Type) -> Option<u64> {
@@ -81,21 +93,29 @@ impl Parser<'_> {
     }
 
     pub(super) fn integer_constant(&mut self, ty: Type, number: u128) -> Value {
-        let number = number & (u128::MAX >> (128 - ty.bits()));
-        if ty.bits() <= 64 {
-            return self.function.add(Inst::new(Op::Const(number as u64), ty, &[]));
-        }
-        let halves = [number, number >> 64].map(|half| self.integer_constant(Type::I64, half));
-        self.function.add(Inst::new(Op::Build, ty, &halves))
+        self.limbs_constant(ty, &[number as u64, (number >> 64) as u64])
     }
 
-    /// The bits of a scalar constant of any width.
+    /// A `Const`, or beyond 64 bits a `Build` of one for each limb. Missing limbs are zero.
+    fn limbs_constant(&mut self, ty: Type, limbs: &[u64]) -> Value {
+        let mut limb = |first_bit: u32, limb_type: Type| {
+            let bits = limbs.get(first_bit as usize / 64).unwrap_or(&0) & low_bits((ty.bits() - first_bit).min(64));
+            self.function.add(Inst::new(Op::Const(bits), limb_type, &[]))
+        };
+        if ty.bits() <= 64 {
+            return limb(0, ty);
+        }
+        let limbs: Operands = (0..ty.bits()).step_by(64).map(|first_bit| limb(first_bit, Type::I64)).collect();
+        self.function.add(Inst::new(Op::Build, ty, &limbs))
+    }
+
+    /// The low 128 bits of a scalar constant.
     pub(super) fn constant_bits(&self, value: Value) -> Option<u128> {
         let (function, inst) = (&self.function, &self.function[value]);
         match (inst.op, &inst.args[..]) {
             (Op::Const(bits), _) => Some(bits.into()),
             (Op::Undef | Op::Source(SourceOp::Zero), _) => Some(0),
-            (Op::Build, &[low, high]) if inst.ty.is_int() => {
+            (Op::Build, &[low, high, ..]) if inst.ty.is_int() => {
                 Some(u128::from(function.constant(low)?) | u128::from(function.constant(high)?) << 64)
             }
             _ => None,
@@ -115,9 +135,9 @@ impl Parser<'_> {
             }
             (Kind::Word, word, _) if EXPRESSIONS.contains(&word) => return self.nested(|parser| parser.expression(ty)),
             (_, _, Type::Composite(_)) => return self.nested(|parser| parser.composite_constant(ty)),
-            (Kind::Number | Kind::Word, text, Type::Int(_)) if let Some(number) = integer(text) => {
+            (Kind::Number | Kind::Word, text, Type::Int(_)) if let Some(limbs) = integer(text, ty.bits()) => {
                 self.advance();
-                return Ok(self.integer_constant(ty, number));
+                return Ok(self.limbs_constant(ty, &limbs));
             }
             (Kind::Number | Kind::Word, text, _)
                 if ty.is_float()
@@ -156,6 +176,10 @@ impl Parser<'_> {
         let inst = inst?;
         self.expect(b')')?;
         self.same_type(inst.ty, ty, self.since(start))?;
+        // A cast between typed pointers hides which function is called, or which global is meant.
+        if inst.op == Op::Bitcast && self.function[inst.args[0]].ty == ty {
+            return Ok(inst.args[0]);
+        }
         Ok(self.function.add(inst))
     }
 

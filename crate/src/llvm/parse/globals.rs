@@ -1,6 +1,6 @@
 //! Global variables, with their initialisers laid out as bytes.
 
-use super::lexer::{self, Kind, Token};
+use super::lexer::{Kind, Token};
 use super::symbols::Meaning;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
@@ -36,7 +36,7 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let mut global = Global {
-            name: lexer::unescape_text(name.text),
+            name: name.symbol(),
             span: name.span,
             space: Space::Flat,
             binding: Binding::Global,
@@ -148,7 +148,18 @@ impl<'a> Parser<'a> {
     }
 
     fn place_scalar(&mut self, global: &mut Global, value: Value, first_bit: u64, span: Span) -> Parsed<()> {
-        let (offset, width) = (first_bit / 8, self.function[value].ty.bits().min(128));
+        let inst = self.function[value].clone();
+        if inst.op != Op::Build {
+            return self.place_bits(global, value, first_bit, inst.ty.bits().min(64), span);
+        }
+        for (skipped, limb) in (0..inst.ty.bits()).step_by(64).zip(inst.args) {
+            self.place_bits(global, limb, first_bit + u64::from(skipped), (inst.ty.bits() - skipped).min(64), span)?;
+        }
+        Ok(())
+    }
+
+    fn place_bits(&mut self, global: &mut Global, value: Value, first_bit: u64, width: u32, span: Span) -> Parsed<()> {
+        let offset = first_bit / 8;
         let bits = match (self.constant_bits(value), self.constant_address(value)) {
             (Some(bits), _) => bits,
             (None, Some((None, bits))) => bits.into(),

@@ -2,6 +2,7 @@
 
 use super::lexer::Kind;
 use super::{Parsed, Parser};
+use crate::diagnostic;
 use crate::llvm::{Flags, FloatPredicate, Inst, IntPredicate, Op, Shape, SourceOp, Type, Value};
 
 const INT_PREDICATES: [(&str, IntPredicate); 10] = {
@@ -22,6 +23,24 @@ const INT_PREDICATES: [(&str, IntPredicate); 10] = {
 
 const EXCEPTIONS: [&str; 8] =
     ["invoke", "landingpad", "resume", "catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret"];
+
+/// For suggestions only.
+const OPCODES: &str = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem fneg freeze icmp \
+    fcmp trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr addrspacecast bitcast \
+    select phi extractelement insertelement shufflevector extractvalue insertvalue getelementptr alloca load store \
+    atomicrmw cmpxchg fence call ret br switch unreachable";
+
+fn remedy_for_opcode(unknown: &str) -> String {
+    match unknown {
+        "br" | "switch" => format!("`{unknown}` has no result: remove what stands before it"),
+        "tail" | "musttail" | "notail" => format!("write `{unknown} call`"),
+        "define" | "declare" => "end the function before it with a terminator, such as `ret`, and a `}`".to_owned(),
+        _ => match diagnostic::nearest_name(unknown, OPCODES.split(' ')) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "use an instruction from LLVM's language reference; an intrinsic needs a `call`".to_owned(),
+        },
+    }
+}
 
 impl Parser<'_> {
     /// Any instruction but a branch, from its opcode on.
@@ -103,7 +122,7 @@ impl Parser<'_> {
             _ if EXCEPTIONS.contains(&opcode) => {
                 self.malformed(span, "exceptions are not supported on the GPU", super::foreign::FROM_HIP)
             }
-            _ => self.invalid(span, &format!("`{opcode}` is not an instruction")),
+            _ => self.malformed(span, &format!("`{opcode}` is not an instruction"), &remedy_for_opcode(opcode)),
         }?;
         inst.flags |= flags;
         Ok(inst)

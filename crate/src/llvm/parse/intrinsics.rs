@@ -26,21 +26,24 @@ pub fn synonym(name: &str) -> &str {
     }
 }
 
+/// A name up to the first of the types that overload it, such as `v4f32` or `p0i8`. What follows may hold the name of a
+/// struct, with full stops of its own. tinygrad spells its types out, as in `llvm.sqrt.float`.
+fn without_types(name: &str) -> &str {
+    let is_type = |part: &str| match part.split_once(|letter: char| letter.is_ascii_digit()) {
+        Some(("i" | "f" | "bf" | "p" | "v" | "a", _)) => true,
+        _ => {
+            matches!(part, "half" | "bfloat" | "float" | "double") || part.starts_with("s_") || part.starts_with("sl_")
+        }
+    };
+    let mut stops = name.match_indices('.').map(|(at, _)| at);
+    &name[..stops.find(|&at| name[at + 1..].split('.').next().is_some_and(is_type)).unwrap_or(name.len())]
+}
+
 /// The operation, or the remedy for an intrinsic that has none.
 pub fn lookup(name: &str) -> Result<Intrinsic, &'static str> {
-    let mut base = name.trim_start_matches("llvm.");
-    loop {
-        let known = match base.strip_prefix("amdgcn.") {
-            Some(base) => amdgcn(base),
-            None => generic(base),
-        };
-        if let Some((op, signature)) = known {
-            return Ok(Intrinsic { op, signature });
-        }
-        match base.rsplit_once('.') {
-            Some((shorter, types)) if types.contains(|letter: char| letter.is_ascii_digit()) => base = shorter,
-            _ => break,
-        }
+    let base = without_types(name.trim_start_matches("llvm."));
+    if let Some((op, signature)) = base.strip_prefix("amdgcn.").map_or_else(|| generic(base), amdgcn) {
+        return Ok(Intrinsic { op, signature });
     }
     let base = name.trim_start_matches("llvm.");
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| base.starts_with(prefix));

@@ -26,9 +26,23 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     pub kind: Kind,
-    /// Without sigil, quotes and colon.
+    /// Without sigil, quotes and colon. A name of digits keeps its quotes, since `%"0"` is another value than `%0`.
     pub text: &'a str,
     pub span: Span,
+}
+
+impl Token<'_> {
+    /// What a global or function is called in the assembly. LLVM counts those that have only a number from 1.
+    pub fn symbol(self) -> String {
+        match self.text.parse::<u32>() {
+            Ok(number) if is_number(self.text) => format!("__unnamed_{}", u64::from(number) + 1),
+            _ => unescape_text(self.text.trim_matches('"')),
+        }
+    }
+}
+
+fn is_number(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 const IN_NAME: [bool; 256] = {
@@ -112,7 +126,9 @@ fn any_token_at(source: &str, mut start: usize) -> Token<'_> {
         let Some(close) = closing_quote(bytes, from) else {
             return Token { kind: Kind::Invalid, text: "\"", span: Span::new(start, from + 1) };
         };
-        (&source[from + 1..close], close + 1)
+        let is_name = kind != Kind::String || bytes.get(close + 1) == Some(&b':');
+        let inner = &source[from + 1..close];
+        (if is_name && is_number(inner) { &source[from..=close] } else { inner }, close + 1)
     } else {
         let end = match kind {
             Kind::Number => skip_while(bytes, from, |byte| IN_NAME[byte as usize] || byte == b'+'),

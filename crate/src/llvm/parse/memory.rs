@@ -86,9 +86,9 @@ impl Parser<'_> {
             }
         }
         let span = self.since(start);
-        if space != Space::Private {
-            let message = "this stack slot is not in address space 5, so the IR was not made for an AMD GPU";
-            return self.unsupported(span, message, super::foreign::FROM_HIP);
+        if !matches!(space, Space::Private | Space::Flat) {
+            let message = format!("a stack slot cannot be in address space {}", space.number());
+            return self.unsupported(span, &message, "write `addrspace(5)`, or make it a global of that address space");
         }
         let Some(size) = count.map(|count| count.saturating_mul(self.module.types.size(ty))) else {
             return self.unsupported(
@@ -103,7 +103,12 @@ impl Parser<'_> {
         }
         let origin = OriginId(self.module.origins.len() as u32 - 1);
         self.function.slots.push(Slot { size: size as u32, align: align as u32, origin });
-        Ok(Inst::new(Op::SlotAddress(self.function.slots.len() as u32 - 1), Type::Ptr(space), &[]))
+        let slot = Inst::new(Op::SlotAddress(self.function.slots.len() as u32 - 1), Type::Ptr(Space::Private), &[]);
+        if space == Space::Private {
+            return Ok(slot);
+        }
+        // Front ends that know nothing of address spaces, such as tinygrad, ask for a flat pointer to their slot.
+        Ok(Inst::new(Op::Source(SourceOp::SpaceCast), Type::Ptr(space), &[self.function.add(slot)]))
     }
 
     fn pointer(&mut self) -> Parsed<(Space, Value)> {

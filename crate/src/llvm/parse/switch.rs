@@ -20,6 +20,9 @@ impl Parser<'_> {
         self.require(ty.is_int(), span, "a switch needs an integer")?;
         self.expect(b',')?;
         let default = self.target_block()?;
+        if ty.bits() > u128::BITS {
+            return self.chain_of_cases(block, subject, default, origin);
+        }
         let runs = self.runs(ty, default)?;
         let mut work = vec![(block, &runs[..])];
         while let Some((here, runs)) = work.pop() {
@@ -45,15 +48,39 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn runs(&mut self, ty: Type, default: BlockId) -> Parsed<Vec<Run>> {
-        let start = self.token.span.start;
+    /// One test after another, for numbers that are too wide to be sorted into runs.
+    fn chain_of_cases(&mut self, block: BlockId, subject: Value, default: BlockId, origin: OriginId) -> Parsed<()> {
+        let mut here = block;
+        for (case, target) in self.cases(self.function[subject].ty)? {
+            let test = Inst { origin, ..Inst::new(Op::ICmp(IntPredicate::Eq), Type::I1, &[subject, case]) };
+            let (matches, next) =
+                (self.function.append(here, test), self.new_block(self.function[block].name, Some(block)));
+            self.function.terminate(here, Some(matches), &[target, next], origin);
+            here = next;
+        }
+        self.function.terminate(here, None, &[default], origin);
+        Ok(())
+    }
+
+    /// Each constant, and where it leads.
+    fn cases(&mut self, ty: Type) -> Parsed<Vec<(Value, BlockId)>> {
         self.expect(b'[')?;
-        let mut runs = Vec::new();
+        let mut cases = Vec::new();
         while !self.eat(b']') {
             let (span, case) = (self.token.span, self.operand_of(ty)?);
-            let Some(first) = self.constant_bits(case) else { return self.invalid(span, "a case must be a constant") };
+            self.require(self.constant_bits(case).is_some(), span, "a case must be a constant")?;
             self.expect(b',')?;
-            runs.push(Run { first, last: first, target: self.target_block()? });
+            cases.push((case, self.target_block()?));
+        }
+        Ok(cases)
+    }
+
+    fn runs(&mut self, ty: Type, default: BlockId) -> Parsed<Vec<Run>> {
+        let start = self.token.span.start;
+        let mut runs = Vec::new();
+        for (case, target) in self.cases(ty)? {
+            let first = self.constant_bits(case).expect("a case is a constant");
+            runs.push(Run { first, last: first, target });
         }
         sort::by_key(&mut runs, |run| run.first);
         let differ = runs.windows(2).all(|pair| pair[0].first != pair[1].first);

@@ -1,6 +1,6 @@
 //! Reading types.
 
-use super::lexer::Kind;
+use super::lexer::{self, Kind, Token};
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::limits;
@@ -14,6 +14,9 @@ pub enum NamedType {
 }
 
 const RECENT_TYPES: usize = 8;
+
+/// Julia marks flat pointers for its garbage collector with these numbers.
+const JULIA_SPACES: std::ops::RangeInclusive<u64> = 10..=13;
 
 const UNSUPPORTED: [&str; 9] =
     ["fp128", "x86_fp80", "ppc_fp128", "x86_amx", "x86_mmx", "token", "label", "metadata", "target"];
@@ -72,17 +75,64 @@ impl Parser<'_> {
     }
 
     fn any_type(&mut self) -> Parsed<Type> {
-        let start = self.token.span.start;
+        // A struct may hold pointers to itself, so within a type nothing is read that is only pointed to.
+        if self.depth > 0
+            && self.token.kind != Kind::Word
+            && let Some(end) = self.type_end().filter(|&end| self.pointer_suffix_at(end))
+        {
+            self.seek(end);
+            return self.typed_pointer();
+        }
         let ty = match self.token.kind {
             Kind::Word => self.scalar_type()?,
             Kind::Mark(b'<') => self.recent_type()?,
             _ => self.nested(Self::composite_type)?,
         };
-        if self.at(b'*') || (self.word() == "addrspace") {
-            let remedy = "use clang 15 or later, or convert the file with `opt -S` from LLVM 15 or later";
-            return self.malformed(self.since(start), "typed pointers are not supported", remedy);
+        let may_point = self.at(b'*') || self.at(b'(') || self.word() == "addrspace";
+        if may_point && self.pointer_suffix_at(self.previous_end as usize) { self.typed_pointer() } else { Ok(ty) }
+    }
+
+    /// Where the named type, array or struct that starts here ends.
+    fn type_end(&self) -> Option<usize> {
+        let Span { start, end } = self.token.span;
+        match self.token.kind {
+            Kind::Local => Some(end as usize),
+            Kind::Mark(b'{' | b'[') => lexer::group_end(self.source, start as usize),
+            Kind::Mark(b'<') if self.peek().kind == Kind::Mark(b'{') => {
+                let brace_end = lexer::group_end(self.source, end as usize)?;
+                Some(lexer::token_at(self.source, brace_end).span.end as usize)
+            }
+            _ => None,
         }
-        Ok(ty)
+    }
+
+    /// Whether `*` or `addrspace(1)*` follows an offset, perhaps after the parameters of a function type.
+    fn pointer_suffix_at(&self, offset: usize) -> bool {
+        let after_group = |opening: Token| {
+            let end = lexer::group_end(self.source, opening.span.start as usize)?;
+            Some(lexer::token_at(self.source, end))
+        };
+        let star = || {
+            let mut token = lexer::token_at(self.source, offset);
+            if token.kind == Kind::Mark(b'(') {
+                token = after_group(token)?;
+            }
+            if (token.kind, token.text) == (Kind::Word, "addrspace") { after_group(token) } else { Some(token) }
+        };
+        star().is_some_and(|token| token.kind == Kind::Mark(b'*'))
+    }
+
+    /// The stars of a pointer as LLVM wrote it before version 17. As in LLVM today, only the last address space counts.
+    fn typed_pointer(&mut self) -> Parsed<Type> {
+        let mut space = Space::Flat;
+        while self.pointer_suffix_at(self.previous_end as usize) {
+            if self.at(b'(') {
+                self.skip_group()?;
+            }
+            space = self.address_space()?.unwrap_or(Space::Flat);
+            self.expect(b'*')?;
+        }
+        Ok(Type::Ptr(space))
     }
 
     /// Code repeats a few vector types over and over, so their spellings are compared before they are read.
@@ -123,11 +173,15 @@ impl Parser<'_> {
                 return Ok(Type::Ptr(self.address_space()?.unwrap_or(Space::Flat)));
             }
             _ => match integer_width(word) {
-                Some(bits @ 1..=128) => Type::Int(bits as u16),
+                Some(bits @ 1..=limits::INTEGER_BITS) => Type::Int(bits as u16),
                 None if !UNSUPPORTED.contains(&word) => return self.expected("a type"),
                 _ => {
                     self.advance();
-                    let remedy = "use integers of up to 128 bits, half, bfloat, float and double";
+                    if self.pointer_suffix_at(span.end as usize) {
+                        return self.typed_pointer();
+                    }
+                    let remedy =
+                        &format!("use integers of up to {} bits, half, bfloat, float and double", limits::INTEGER_BITS);
                     return self.unsupported(span, &format!("the type `{word}` is not supported"), remedy);
                 }
             },
@@ -144,6 +198,7 @@ impl Parser<'_> {
         self.expect(b'(')?;
         let number = self.number()?;
         self.expect(b')')?;
+        let number = if JULIA_SPACES.contains(&number) { Space::Flat.number() } else { number };
         let Some(space) = Space::from_number(number) else {
             let remedy = "use flat (0), global (1), LDS (3), constant (4, 6), private (5) or buffer (7, 8) memory";
             return self.unsupported(self.since(start), &format!("address space {number} is not supported"), remedy);
@@ -206,6 +261,7 @@ impl Parser<'_> {
             Some(NamedType::At(offset)) => self.visit(offset, |parser| match parser.token.kind {
                 Kind::Word if parser.token.text == "opaque" => parser.struct_of(&[]),
                 Kind::Word | Kind::Local => parser.sized_type(),
+                _ if parser.type_end().is_some_and(|end| parser.pointer_suffix_at(end)) => parser.sized_type(),
                 _ => parser.composite_type(),
             })?,
             None => return self.invalid(name.span, &format!("the type `%{}` is not defined", name.text)),

@@ -133,7 +133,8 @@ impl Lower<'_, '_> {
                 return Some(Values::new());
             }
         };
-        Some(self.builder.truncate(Scalar::new(Type::I64, &[number]), inst.ty).parts().into())
+        let result = self.builder.truncate(Scalar::new(Type::I64, number), inst.ty);
+        Some(self.builder.split(result))
     }
 
     /// A hidden argument, as an `I64` like all that follows.

@@ -6,11 +6,12 @@ use super::{Lower, part_type};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::llvm::{
-    Access, Convention, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, Param, ParamFlags, Query,
+    Access, Convention, Effect, Flags, Function, FunctionId, Inst, IntPredicate, Op, Param, ParamFlags, Query, Slot,
     SourceOp, Space, Type, Value,
 };
 use crate::prepare::builder::Values;
 use crate::prepare::expand::is_overaligned;
+use crate::target::abi::FRAME_ALIGNMENT;
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);
 const PRIVATE: Type = Type::Ptr(Space::Private);
@@ -21,18 +22,20 @@ const LANE_MOVES: [(&str, u32); 5] =
 
 impl Lower<'_, '_> {
     pub(super) fn arguments(&mut self) -> Result<(), Diagnostic> {
+        let result = self.builder.function.result.ty;
         if !self.builder.function.is_kernel {
-            self.builder.function.convention = Convention::new(self.types, &self.builder.function.params);
+            self.builder.function.convention = Convention::new(self.types, &self.builder.function.params, result);
         }
-        let (mut units, mut copies) = (0.., self.builder.function.convention.copies.clone().into_iter());
+        let first_unit = u32::from(self.types.is_returned_in_memory(result));
+        let (mut units, mut copies) = (first_unit.., self.builder.function.convention.copies.clone().into_iter());
         for index in 0..self.builder.function.params.len() {
             let (value, param) = (Value(index as u32), self.builder.function.params[index]);
             self.builder.origin = self.old[value].origin;
             let parts = if self.builder.function.is_kernel {
                 self.kernel_argument(index)?
             } else if let Some(offset) = param.copy(self.types).and_then(|_| copies.next()) {
-                let copy = Scalar::new(PRIVATE, &[self.builder.op(Op::IncomingAddress(offset), PRIVATE, &[])]);
-                self.scalar(Op::Source(SourceOp::SpaceCast), param.ty, &[copy], Flags::empty()).parts().into()
+                let copy = Scalar::new(PRIVATE, self.builder.op(Op::IncomingAddress(offset), PRIVATE, &[]));
+                self.scalar_parts(Op::Source(SourceOp::SpaceCast), param.ty, &[copy], Flags::empty())
             } else {
                 let own = units.by_ref().take(self.types.passed_count(param.ty) as usize);
                 let own: Values = own.map(|unit| self.builder.op(Op::Argument(unit), Type::I32, &[])).collect();
@@ -69,24 +72,55 @@ impl Lower<'_, '_> {
         (param.offset, param.size, param.align) = (offset as u32, size as u32, align as u32);
         function.kernarg_bytes = (offset + size) as u32;
         let (param, segment) = (*param, self.builder.query(Query::KernargPtr, CONSTANT));
-        let pointer = Scalar::new(CONSTANT, &[self.builder.with(Op::PtrAdd, segment, offset)]);
+        let pointer = Scalar::new(CONSTANT, self.builder.with(Op::PtrAdd, segment, offset));
         if param.pointee.is_some() {
-            return Ok(self
-                .scalar(Op::Source(SourceOp::SpaceCast), param.ty, &[pointer], Flags::empty())
-                .parts()
-                .into());
+            return Ok(self.scalar_parts(Op::Source(SourceOp::SpaceCast), param.ty, &[pointer], Flags::empty()));
         }
         let access = Access::plain(Space::Constant, 16).part(offset, 0);
         Ok(self.load_from(Place { pointer, access, flags: Flags::empty() }, param.ty))
     }
 
-    pub(super) fn passed_units(&mut self, value: Value, flags: ParamFlags) -> Values {
+    /// The operands of a `Return`: none if the result goes where the caller's hidden argument points.
+    pub(super) fn result(&mut self, ret: &Inst) -> Values {
+        let Some(&value) = ret.args.first() else { return Values::new() };
+        if !self.types.is_returned_in_memory(self.old[value].ty) {
+            return self.passed_units(value, self.builder.function.result.flags);
+        }
+        let address = self.builder.op(Op::Argument(0), Type::I32, &[]);
+        let address = self.builder.cast(address, PRIVATE);
+        self.store_to(self.result_place(address, self.old[value].ty), value);
+        Values::new()
+    }
+
+    fn result_place(&self, address: Value, ty: Type) -> Place {
+        let align = self.types.align(ty).min(FRAME_ALIGNMENT.into());
+        Place {
+            pointer: Scalar::new(PRIVATE, address),
+            access: Access::plain(Space::Private, align),
+            flags: Flags::empty(),
+        }
+    }
+
+    /// Room for a callee's result. Each is read straight after its call, so all calls share one slot.
+    fn result_room(&mut self, ty: Type) -> Place {
+        let (slots, origin) = (&mut self.builder.function.slots, self.builder.origin);
+        let index = *self.result_slot.get_or_insert_with(|| {
+            slots.push(Slot { size: 0, align: FRAME_ALIGNMENT, origin });
+            slots.len() - 1
+        });
+        slots[index].size = slots[index].size.max(self.types.size(ty).min(limits::SCRATCH_BYTES + 1) as u32);
+        let address = self.builder.op(Op::SlotAddress(index as u32), PRIVATE, &[]);
+        self.result_place(address, ty)
+    }
+
+    fn passed_units(&mut self, value: Value, flags: ParamFlags) -> Values {
         let (ty, parts) = (self.old[value].ty, self.parts(value));
         if ty.is_int() && ty.bits() % 32 != 0 && flags.intersects(ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND) {
             let extension = if flags.contains(ParamFlags::SIGN_EXTEND) { Op::SExt } else { Op::ZExt };
             let whole = Type::Int(ty.bits().next_multiple_of(32) as u16);
-            let extended = self.builder.extend(Scalar::new(ty, &parts), whole, extension);
-            return self.pack(extended.parts(), whole);
+            let value = self.builder.join(ty, &parts);
+            let extended = self.builder.extend(value, whole, extension);
+            return self.pack(&self.builder.split(extended), whole);
         }
         let (mut rest, mut units) = (&parts[..], Values::new());
         for piece in self.types.passed_pieces(ty) {
@@ -143,7 +177,7 @@ impl Lower<'_, '_> {
         }
         let mut params = self.module.call_sites[site as usize].clone();
         params.extend(operands[params.len()..].iter().map(|&arg| Param { ty: self.old[arg].ty, ..Param::default() }));
-        let convention = Convention::new(self.types, &params);
+        let convention = Convention::new(self.types, &params, inst.ty);
         if u64::from(convention.stack_bytes) > limits::SCRATCH_BYTES {
             let message =
                 format!("these arguments take more than a lane's {} bytes of private memory", limits::SCRATCH_BYTES);
@@ -156,7 +190,8 @@ impl Lower<'_, '_> {
             let message = "a `byval` argument of an external function is aligned to more than 16 bytes";
             return self.refuse(inst, message, "lower the alignment, or pass a pointer to a copy");
         }
-        let mut args = Values::new();
+        let room = self.types.is_returned_in_memory(inst.ty).then(|| self.result_room(inst.ty));
+        let mut args = Values::from_iter(room.map(|room| self.builder.integer(room.pointer.low)));
         for (param, &operand) in params.iter().zip(operands).filter(|pair| pair.0.copy(self.types).is_none()) {
             args.extend(self.passed_units(operand, param.flags));
         }
@@ -164,6 +199,10 @@ impl Lower<'_, '_> {
         self.module.conventions.push(convention);
         args.extend(direct.is_none().then(|| self.part(callee)));
         let op = direct.map_or(Op::CallIndirect(site), |function| Op::Call(function, site));
+        if let Some(room) = room {
+            self.builder.op(op, Type::Void, &args);
+            return self.load_from(room, inst.ty);
+        }
         let result = self.builder.op(op, Type::of_units(self.types.passed_count(inst.ty)), &args);
         let units = self.builder.units(result);
         self.received(&units, inst.ty)
@@ -195,7 +234,7 @@ impl Lower<'_, '_> {
         match ty {
             Type::I1 => parts[0],
             Type::Int(..32) | Type::BF16 => {
-                self.builder.extend(Scalar::new(Type::Int(ty.bits() as u16), &parts), Type::I32, extension).low
+                self.builder.extend(Scalar::new(Type::Int(ty.bits() as u16), parts[0]), Type::I32, extension).low
             }
             _ => self.tuple(&parts, ty),
         }

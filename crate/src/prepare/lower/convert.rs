@@ -1,10 +1,9 @@
 //! Conversions among floats and integers, each rounded once.
 
-use super::integer::largest;
 use super::scalar::Scalar;
 use crate::llvm::IntPredicate::*;
 use crate::llvm::Sign::{self, Signed, Unsigned};
-use crate::llvm::{Flags, Op, Type, Value};
+use crate::llvm::{Flags, Op, Type, Value, low_bits};
 use crate::prepare::builder::Builder;
 
 impl Builder {
@@ -45,7 +44,7 @@ impl Builder {
             }
             _ => self.op(Op::FpConvert, ty, &[value]),
         };
-        Scalar::new(ty, &[rounded])
+        Scalar::new(ty, rounded)
     }
 
     /// An `F32` that rounds to 16 bits as the `F64` would (Boldo and Melquiond, "When double rounding is odd", 2005).
@@ -102,7 +101,7 @@ impl Builder {
         let zeros = self.count_bits(Op::LeadingZeros, upper, false);
         let raised = self.shift(Op::Shl, value, zeros, Flags::empty());
         let (top, lost) = (self.shift_by(Op::LShr, raised, spare), self.truncate(raised, upper.ty));
-        let is_inexact = Scalar::new(Type::I1, &[self.compare_int_with(Ne, lost, 0)]);
+        let is_inexact = Scalar::new(Type::I1, self.compare_int_with(Ne, lost, 0));
         let [top, sticky] = [top, is_inexact].map(|bits| self.truncate(bits, Type::Int(count as u16)));
         let spare = self.word(spare);
         (self.binary(Op::Or, top, sticky), self.apply(Op::Sub, &[spare, zeros]))
@@ -112,20 +111,24 @@ impl Builder {
         let (full, convert) = (self.full_float(value), sign.pick(Op::FpToUnsigned, Op::FpToSigned));
         if ty.bits() <= 32 || value.ty == Type::F16 {
             let word = self.op(convert, Type::I32, &[full]);
-            return self.extend(Scalar::new(Type::I32, &[word]), ty, sign.extension());
+            return self.extend(Scalar::new(Type::I32, word), ty, sign.extension());
         }
         // The low digits of a negative number are exact only in a double, and only for two digits.
-        let count = ty.bits().next_power_of_two() / 32;
+        let count = ty.bits().next_multiple_of(64) / 32;
         let by_magnitude = sign == Signed && (value.ty != Type::F64 || count > 2);
         let mut whole = self.apply(Op::FTrunc, &[full]);
         if by_magnitude {
             whole = self.apply(Op::FAbs, &[whole]);
         }
-        let words = self.float_to_words(whole, count, if by_magnitude { Op::FpToUnsigned } else { convert });
-        let mut result = self.join_words(&words);
+        let mut result = if count > 4 {
+            self.scaled_significand(whole, ty)
+        } else {
+            let words = self.float_to_words(whole, count, if by_magnitude { Op::FpToUnsigned } else { convert });
+            self.join_words(&words)
+        };
         if by_magnitude {
             let top = self.unit(full, self.ty(full).units() - 1);
-            let mask = Scalar::new(Type::I32, &[self.with(Op::AShr, top, 31)]);
+            let mask = Scalar::new(Type::I32, self.with(Op::AShr, top, 31));
             let mask = self.extend(mask, result.ty, Op::SExt);
             let flipped = self.binary(Op::Xor, result, mask);
             result = self.binary(Op::Sub, flipped, mask);
@@ -133,23 +136,37 @@ impl Builder {
         self.truncate(result, ty)
     }
 
+    /// A whole float that is not negative, as its leading 64 bits shifted into place.
+    fn scaled_significand(&mut self, whole: Value, ty: Type) -> Scalar {
+        let length = self.op(Op::FrexpExponent, Type::I32, &[whole]);
+        let excess = self.with(Op::Sub, length, 64);
+        let excess = self.with(Op::SMax, excess, 0);
+        let down = self.negate(excess);
+        let leading = self.apply(Op::Ldexp, &[whole, down]);
+        let words = self.float_to_words(leading, 2, Op::FpToUnsigned);
+        let leading = self.join_words(&words);
+        let leading = self.extend(leading, ty, Op::ZExt);
+        self.shift(Op::Shl, leading, excess, Flags::empty())
+    }
+
     pub(super) fn saturate_to_int(&mut self, value: Scalar, ty: Type, sign: Sign) -> Scalar {
-        let (full, most) = (self.full_float(value), largest(ty, sign));
+        let (full, digits) = (self.full_float(value), ty.bits() - sign.pick(0, 1));
         let work = self.ty(full);
         if ty.bits() <= 32 {
             let mut word = self.op(sign.pick(Op::FpToUnsigned, Op::FpToSigned), Type::I32, &[full]);
             if ty.bits() < 32 {
-                word = self.with(sign.pick(Op::UMin, Op::SMin), word, most as u64);
-                word = if sign == Signed { self.with(Op::SMax, word, !most as u64) } else { word };
+                word = self.with(sign.pick(Op::UMin, Op::SMin), word, low_bits(digits));
+                word = if sign == Signed { self.with(Op::SMax, word, !low_bits(digits)) } else { word };
             }
-            return self.truncate(Scalar::new(Type::I32, &[word]), ty);
+            return self.truncate(Scalar::new(Type::I32, word), ty);
         }
-        let beyond = (most / 2 + 1) as f64 * 2.0;
-        let mut result = self.float_to_int(Scalar::new(work, &[full]), ty, sign);
-        for (test, bound, limit) in
-            [("oge", beyond, most), ("ole", sign.pick(0.0, -beyond), sign.pick(0, !most)), ("uno", 0.0, 0)]
+        let beyond = libm::ldexp(1.0, digits as i32);
+        let mut result = self.float_to_int(Scalar::new(work, full), ty, sign);
+        let (most, zero, ones) = (self.largest(ty, sign), self.int(ty, 0), self.int(ty, -1));
+        let least = self.binary(Op::Xor, most, ones);
+        for (test, bound, limit) in [("oge", beyond, most), ("ole", sign.pick(0.0, -beyond), least), ("uno", 0.0, zero)]
         {
-            let (bound, limit) = (self.float(work, bound), self.int(ty, limit));
+            let bound = self.float(work, bound);
             let is_outside = self.compare_floats(test, full, bound);
             result = self.select_scalar(is_outside, limit, result);
         }

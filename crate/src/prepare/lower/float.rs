@@ -21,7 +21,7 @@ impl Builder {
                     self.apply(Op::Or, &fields)
                 }
             };
-            return Scalar::new(ty, &[bits]);
+            return Scalar::new(ty, bits);
         }
         let widens = first.ty == Type::BF16 || is_power;
         let operand = |&arg: &Scalar| match arg.ty {
@@ -31,9 +31,9 @@ impl Builder {
         };
         let args: Values = args.iter().map(operand).collect();
         let result = match op {
-            Op::FCmp(_) | Op::IsClass(_) => return Scalar::new(ty, &[self.emit(op, ty, &args, flags)]),
+            Op::FCmp(_) | Op::IsClass(_) => return Scalar::new(ty, self.emit(op, ty, &args, flags)),
             Op::FrexpExponent => {
-                let exponent = Scalar::new(Type::I32, &[self.op(op, Type::I32, &args)]);
+                let exponent = Scalar::new(Type::I32, self.op(op, Type::I32, &args));
                 return self.extend(exponent, ty, Op::SExt);
             }
             Op::Source(SourceOp::MulAdd) => self.emit(Op::Fma, self.ty(args[0]), &args, flags),
@@ -43,14 +43,14 @@ impl Builder {
             Op::Source(SourceOp::Pow) => self.power(args[0], args[1]),
             _ => self.emit(op, self.ty(args[0]), &args, flags),
         };
-        if widens { self.round_to(result, ty) } else { Scalar::new(ty, &[result]) }
+        if widens { self.round_to(result, ty) } else { Scalar::new(ty, result) }
     }
 
     /// Beyond 32 bits every exponent has the same effect.
     fn exponent(&mut self, mut exponent: Scalar) -> Value {
         if exponent.ty.bits() > 32 {
             for (op, bound) in [(Op::SMin, i32::MAX), (Op::SMax, i32::MIN)] {
-                let bound = self.int(exponent.ty, bound as u128);
+                let bound = self.int(exponent.ty, bound.into());
                 exponent = self.integer_operation(op, exponent.ty, &[exponent, bound], Flags::empty());
             }
         }
@@ -116,7 +116,7 @@ impl Builder {
         match op {
             Op::Source(SourceOp::WithOverflow(arithmetic, sign)) => {
                 let (result, overflows) = self.with_overflow(arithmetic, sign, args[0], args[1]);
-                [result, Scalar::new(second, &[overflows])]
+                [result, Scalar::new(second, overflows)]
             }
             Op::Source(SourceOp::Frexp) => [
                 self.float_operation(Op::FrexpMantissa, ty, args, none),

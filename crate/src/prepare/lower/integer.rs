@@ -3,13 +3,8 @@
 use super::scalar::Scalar;
 use crate::llvm::IntPredicate::*;
 use crate::llvm::Sign::{self, Signed, Unsigned};
-use crate::llvm::{Arithmetic, Flags, Op, SourceOp, Type, Value};
+use crate::llvm::{Arithmetic, Flags, Op, SourceOp, Type, Value, low_bits};
 use crate::prepare::builder::Builder;
-
-/// The largest number of a type.
-pub fn largest(ty: Type, sign: Sign) -> u128 {
-    u128::MAX >> (128 - ty.bits()) >> sign.pick(0, 1)
-}
 
 impl Builder {
     pub(super) fn integer_operation(&mut self, op: Op, ty: Type, args: &[Scalar], flags: Flags) -> Scalar {
@@ -33,7 +28,7 @@ impl Builder {
             UDiv | URem | SDiv | SRem | SMin | SMax | UMin | UMax => {
                 let (a, b) = (self.widen(a, sign), self.widen(b, sign));
                 let result = self.emit(op, a.ty, &[a.low, b.low], flags & Flags::EXACT);
-                self.truncate(Scalar::new(a.ty, &[result]), ty)
+                self.truncate(Scalar::new(a.ty, result), ty)
             }
             UAddSat | SAddSat => self.saturating(op, Arithmetic::Add, sign, a, b),
             USubSat | SSubSat => self.saturating(op, Arithmetic::Sub, sign, a, b),
@@ -46,7 +41,7 @@ impl Builder {
             }
             CountOnes | LeadingZeros | TrailingZeros => {
                 let count = self.count_bits(op, a, self.bits(b.low) == Some(1));
-                self.truncate(Scalar::new(Type::I32, &[count]), ty)
+                self.truncate(Scalar::new(Type::I32, count), ty)
             }
             Source(SourceOp::Abs) => {
                 let wide = self.widen(a, Signed);
@@ -57,7 +52,7 @@ impl Builder {
             Source(SourceOp::ThreeWayCompare(sign)) => {
                 let [above, below] =
                     [sign.pick(Ugt, Sgt), sign.pick(Ult, Slt)].map(|test| self.compare_ints(test, a, b));
-                let (above, minus_one) = (self.truncate(Scalar::new(Type::I1, &[above]), ty), self.int(ty, u128::MAX));
+                let (above, minus_one) = (self.truncate(Scalar::new(Type::I1, above), ty), self.int(ty, -1));
                 self.select_scalar(below, minus_one, above)
             }
             Source(SourceOp::ShlSat(sign)) => {
@@ -74,21 +69,22 @@ impl Builder {
     fn limit_towards(&mut self, value: Scalar, sign: Sign) -> Scalar {
         let mask =
             if sign == Signed { self.shift_by(Op::AShr, value, value.ty.bits() - 1) } else { self.int(value.ty, 0) };
-        self.binary_with(Op::Xor, mask, largest(value.ty, sign))
+        let largest = self.largest(value.ty, sign);
+        self.binary(Op::Xor, mask, largest)
     }
 
     fn saturating(&mut self, op: Op, arithmetic: Arithmetic, sign: Sign, a: Scalar, b: Scalar) -> Scalar {
         let ty = a.ty;
         if ty == Type::I32 {
-            return Scalar::new(ty, &[self.apply(op, &[a.low, b.low])]);
+            return Scalar::new(ty, self.apply(op, &[a.low, b.low]));
         }
         if ty.bits() < 32 {
             let args = [self.widen(a, sign).low, self.widen(b, sign).low];
-            let most = largest(ty, sign) as u64;
+            let most = low_bits(ty.bits() - sign.pick(0, 1));
             let exact = self.apply(if arithmetic == Arithmetic::Add { Op::Add } else { Op::Sub }, &args);
             let raised = self.with(Op::SMax, exact, sign.pick(0, !most));
             let clamped = if op == Op::USubSat { raised } else { self.with(Op::SMin, raised, most) };
-            return self.truncate(Scalar::new(Type::I32, &[clamped]), ty);
+            return self.truncate(Scalar::new(Type::I32, clamped), ty);
         }
         let (wrapped, overflows) = self.with_overflow(arithmetic, sign, a, b);
         let limit = if op == Op::USubSat { self.int(ty, 0) } else { self.limit_towards(a, sign) };
@@ -112,7 +108,6 @@ impl Builder {
                 let falls = self.compare_ints(Slt, result, a);
                 self.apply(Op::Xor, &[should_fall, falls])
             }
-            (Arithmetic::Mul, _) if a.is_wide() => self.wide_product_overflows(sign, a, b),
             (Arithmetic::Mul, _) => {
                 let double = Type::Int(2 * a.ty.bits() as u16);
                 let [a, b, wrapped] = [a, b, result].map(|value| self.extend(value, double, sign.extension()));
@@ -123,29 +118,6 @@ impl Builder {
         (result, overflows)
     }
 
-    /// Works on the 128-bit magnitudes, of which at most one can have a high half.
-    fn wide_product_overflows(&mut self, sign: Sign, a: Scalar, b: Scalar) -> Value {
-        let mut limit = self.int(Type::Int(128), largest(a.ty, sign));
-        let mut factors = [self.widen(a, sign), self.widen(b, sign)];
-        if sign == Signed {
-            let signs = self.binary(Op::Xor, factors[0], factors[1]);
-            let is_negative = self.shift_by(Op::LShr, signs, 127);
-            limit = self.binary(Op::Add, limit, is_negative);
-            factors = factors
-                .map(|factor| self.integer_operation(Op::Source(SourceOp::Abs), factor.ty, &[factor], Flags::empty()));
-        }
-        let ([a, b], product) = (factors, self.binary(Op::Mul, factors[0], factors[1]));
-        let are_long = factors.map(|factor| self.compare_with(Ne, factor.high(), 0));
-        let lost = [self.multiply_high(a.high(), b.low), self.multiply_high(a.low, b.high())];
-        let (lost, carried) = (self.apply(Op::Or, &lost), self.multiply_high(a.low, b.low));
-        let faults = [
-            self.compare_with(Ne, lost, 0),
-            self.compare(Ult, product.high(), carried),
-            self.compare_ints(Ugt, product, limit),
-        ];
-        faults.into_iter().fold(self.apply(Op::And, &are_long), |any, fault| self.apply(Op::Or, &[any, fault]))
-    }
-
     fn funnel(&mut self, is_right: bool, high: Scalar, low: Scalar, amount: Scalar) -> Scalar {
         let (ty, width) = (high.ty, high.ty.bits());
         if let (Some(amount), Type::I32) = (self.bits(amount.low), ty) {
@@ -154,11 +126,11 @@ impl Builder {
             return if is_whole {
                 high
             } else {
-                Scalar::new(ty, &[self.apply(Op::FunnelRight, &[high.low, low.low, right])])
+                Scalar::new(ty, self.apply(Op::FunnelRight, &[high.low, low.low, right]))
             };
         }
         let amount = self.amount_modulo(amount);
-        if let (Some(amount), 64 | 128) = (self.bits(amount), width) {
+        if let (Some(amount), 0) = (self.bits(amount), width % 64) {
             let right = if is_right { amount as u32 } else { width - amount as u32 };
             let mut words = self.words(low);
             words.extend(self.words(high));
@@ -174,7 +146,7 @@ impl Builder {
             } else {
                 [self.with(Op::LShr, high.low, 1), self.apply(Op::FunnelRight, &[high.low, low.low, one]), rest]
             };
-            return Scalar::new(ty, &[self.apply(Op::FunnelRight, &args)]);
+            return Scalar::new(ty, self.apply(Op::FunnelRight, &args));
         }
         if width == 1 {
             return if is_right { low } else { high };

@@ -61,7 +61,7 @@ impl Lower<'_, '_> {
         let (access, distance) =
             (place.access.part(offset, bytes), self.builder.constant(index_type(place.pointer.ty), offset));
         let pointer = self.builder.advance(place.pointer, distance, Flags::empty());
-        match (pointer.parts(), value) {
+        match (&self.builder.split(pointer)[..], value) {
             (&[low, high, offset], _) => {
                 self.buffer_transfer(Place { access, ..place }, [low, high, offset], ty, value)
             }
@@ -136,7 +136,7 @@ impl Lower<'_, '_> {
         // Arguments can always be read, and at the entry they are read together.
         if self.builder.inst(base).op == Op::Query(Query::KernargPtr) && inst.plain_access().is_some() {
             self.builder.block = crate::llvm::BlockId(0);
-            place.pointer = Scalar::new(place.pointer.ty, &[self.builder.with(Op::PtrAdd, base, offset as u64)]);
+            place.pointer = Scalar::new(place.pointer.ty, self.builder.with(Op::PtrAdd, base, offset as u64));
         }
         let parts = self.load_from(place, inst.ty);
         self.builder.block = current;
@@ -169,8 +169,14 @@ impl Lower<'_, '_> {
         if matches!(access.space, Space::Constant | Space::Constant32) {
             return self.refuse(inst, "constant memory cannot be written", "use a pointer to global memory");
         }
-        let (place, parts) = (self.place(inst.args[0], access, inst.flags), self.parts(inst.args[1]));
-        for leaf in self.types.leaves(self.old[inst.args[1]].ty) {
+        let place = self.place(inst.args[0], access, inst.flags);
+        self.store_to(place, inst.args[1]);
+        Values::new()
+    }
+
+    pub(super) fn store_to(&mut self, place: Place, value: Value) {
+        let parts = self.parts(value);
+        for leaf in self.types.leaves(self.old[value].ty) {
             let parts = &parts[leaf.first_part as usize..][..self.types.parts(leaf.ty) as usize];
             let bits = self.types.bits(leaf.ty);
             if matches!(bits, 32 | 64) {
@@ -181,7 +187,6 @@ impl Lower<'_, '_> {
                 self.store_units(place, leaf.offset, bits.div_ceil(8), &units);
             }
         }
-        Values::new()
     }
 
     pub(super) fn atomic(&mut self, inst: &Inst, access: Access) -> Values {

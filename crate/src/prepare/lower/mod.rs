@@ -64,6 +64,8 @@ struct Lower<'a, 'source> {
     pool: Vec<Value>,
     /// The new phis of each old one.
     phis: Vec<(Value, Values)>,
+    /// The stack slot in which callees leave the results that do not fit in registers.
+    result_slot: Option<usize>,
 }
 
 /// The type of a part of a scalar.
@@ -71,7 +73,8 @@ fn part_type(ty: Type, index: usize) -> Type {
     match ty {
         Type::I1 | Type::F16 | Type::F32 | Type::F64 => ty,
         Type::Ptr(space) if space != Space::Constant32 && ty.bits() <= 64 => ty,
-        _ if ty.bits() <= 32 || index == 2 => Type::I32,
+        Type::Ptr(Space::BufferPointer) if index == 2 => Type::I32,
+        _ if ty.bits() <= 32 => Type::I32,
         _ => Type::I64,
     }
 }
@@ -96,7 +99,8 @@ pub fn run(mut old: Function, module: &mut Module, context: &mut Context) -> Res
     let builder = Builder::like(&mut old);
     let (ranges, pool) = (vec![None; old.values.len()], Vec::with_capacity(old.values.len()));
     let lowered =
-        Lower { old: &old, module, types: &types, context, builder, ranges, pool, phis: Vec::new() }.function();
+        Lower { old: &old, module, types: &types, context, builder, ranges, pool, phis: Vec::new(), result_slot: None }
+            .function();
     module.types = types;
     lowered
 }
@@ -216,7 +220,9 @@ impl Lower<'_, '_> {
         let one = |value| Values::from_buf_and_len([value; 4], 1);
         match inst.op {
             Op::Const(bits) if inst.ty.bits() > 64 => {
-                [bits, 0].map(|half| self.builder.constant(Type::I64, half))[..].into()
+                let mut parts = self.filled(inst.ty, Op::Const(0));
+                parts[0] = self.builder.constant(Type::I64, bits);
+                parts
             }
             Op::Const(bits) => one(self.builder.constant(part_type(inst.ty, 0), bits)),
             Op::Undef | Op::Source(Nothing) => self.filled(inst.ty, Op::Undef),
@@ -242,11 +248,7 @@ impl Lower<'_, '_> {
             Op::Target(..) | Op::InlineAsm(_) => self.opaque(inst),
             Op::Return | Op::Branch | Op::Jump | Op::Fence(..) | Op::Barrier | Op::Trap => {
                 let args = match inst.op {
-                    Op::Return => inst
-                        .args
-                        .iter()
-                        .flat_map(|&arg| self.passed_units(arg, self.builder.function.result.flags))
-                        .collect(),
+                    Op::Return => self.result(inst),
                     Op::Branch => self.parts(inst.args[0]),
                     _ => Values::new(),
                 };

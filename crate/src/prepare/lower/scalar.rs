@@ -3,30 +3,25 @@
 use super::{Lower, part_type};
 use crate::llvm::Sign::{Signed, Unsigned};
 use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, Value};
-use crate::prepare::builder::Builder;
+use crate::prepare::builder::{Builder, Values};
 
 const BUFFER_POINTER: Type = Type::Ptr(Space::BufferPointer);
 
-/// The parts of a scalar, with its type in the source.
+/// A scalar that has been taken apart, with its type in the source.
 #[derive(Clone, Copy)]
 pub struct Scalar {
     pub ty: Type,
+    /// The lowest part, which is the only one unless the scalar is wide.
     pub low: Value,
-    /// `low` and those after it, as many as the type has.
-    parts: [Value; 3],
+    /// Where all the parts of a wide scalar start in `Builder::wide_parts`.
+    start: u32,
 }
 
 impl Scalar {
-    pub fn new(ty: Type, parts: &[Value]) -> Self {
-        Self { ty, low: parts[0], parts: std::array::from_fn(|index| parts.get(index).copied().unwrap_or(Value::NONE)) }
-    }
-
-    pub fn parts(&self) -> &[Value] {
-        &self.parts[..self.ty.bits().div_ceil(64) as usize]
-    }
-
-    pub fn high(self) -> Value {
-        self.parts[1]
+    /// A scalar of at most 64 bits. [`Builder::join`] makes one of any width.
+    pub fn new(ty: Type, part: Value) -> Self {
+        debug_assert!(ty.bits() <= 64, "{ty} has several parts");
+        Self { ty, low: part, start: 0 }
     }
 
     pub fn is_wide(self) -> bool {
@@ -35,33 +30,63 @@ impl Scalar {
 }
 
 impl Builder {
+    /// A scalar of its parts, lowest first. Those beyond its width are dropped.
+    pub(super) fn join(&mut self, ty: Type, parts: &[Value]) -> Scalar {
+        let scalar = Scalar { ty, low: parts[0], start: self.wide_parts.len() as u32 };
+        if scalar.is_wide() {
+            self.wide_parts.extend_from_slice(&parts[..part_count(ty)]);
+        }
+        scalar
+    }
+
+    pub(super) fn split(&self, scalar: Scalar) -> Values {
+        if scalar.is_wide() {
+            Values::from_slice(&self.wide_parts[scalar.start as usize..][..part_count(scalar.ty)])
+        } else {
+            Values::from_buf_and_len([scalar.low; 4], 1)
+        }
+    }
+
     pub(super) fn select_scalar(&mut self, condition: Value, if_true: Scalar, if_false: Scalar) -> Scalar {
-        let mut parts = if_true.parts;
-        parts.iter_mut().zip(if_false.parts()).for_each(|(part, &other)| *part = self.select(condition, *part, other));
-        Scalar::new(if_true.ty, &parts)
+        let mut parts = self.split(if_true);
+        for (part, other) in parts.iter_mut().zip(self.split(if_false)) {
+            *part = self.select(condition, *part, other);
+        }
+        self.join(if_true.ty, &parts)
     }
 
     /// A buffer pointer counts by its offset.
     fn address_bits(&mut self, pointer: Scalar) -> Scalar {
         match pointer.ty {
-            Type::Ptr(Space::BufferPointer) => Scalar::new(Type::I32, &pointer.parts[2..]),
-            Type::Ptr(Space::BufferResource) => Scalar { ty: Type::Int(128), ..pointer },
-            Type::Ptr(space) => Scalar::new(Type::Int(space.pointer_bits() as u16), &[self.integer(pointer.low)]),
+            BUFFER_POINTER => Scalar::new(Type::I32, self.split(pointer)[2]),
+            Type::Ptr(Space::BufferResource) => resource(pointer),
+            Type::Ptr(space) => Scalar::new(Type::Int(space.pointer_bits() as u16), self.integer(pointer.low)),
             _ => pointer,
         }
     }
 
     fn pointer_from(&mut self, bits: Scalar, ty: Type) -> Scalar {
-        let (bits, offset) = (self.extend(bits, Type::Int(ty.bits().min(128) as u16), Op::ZExt), self.word(0));
-        Scalar::new(ty, &[self.cast(bits.low, part_type(ty, 0)), bits.high(), offset])
+        let bits = self.extend(bits, Type::Int(ty.bits().min(128) as u16), Op::ZExt);
+        let mut parts = self.split(bits);
+        parts.push(self.word(0));
+        parts[0] = self.cast(bits.low, part_type(ty, 0));
+        self.join(ty, &parts)
+    }
+
+    /// A buffer pointer of a resource and an offset.
+    fn buffer_pointer(&mut self, resource: Scalar, offset: Value) -> Scalar {
+        let halves = self.split(resource);
+        self.join(BUFFER_POINTER, &[halves[0], halves[1], offset])
     }
 
     /// As an integer, a buffer pointer is its resource above its offset.
     fn pointer_to_int(&mut self, pointer: Scalar, ty: Type) -> Scalar {
         let mut bits = self.address_bits(pointer);
         if pointer.ty == BUFFER_POINTER {
-            let (base, rest) = (self.units(pointer.low), self.unit(pointer.high(), 0));
-            bits = self.join_words(&[bits.low, base[0], base[1], rest]);
+            let mut words = self.words(resource(pointer));
+            words.insert(0, bits.low);
+            words.push(self.word(0));
+            bits = self.join_words(&words);
         }
         self.extend(bits, ty, Op::ZExt)
     }
@@ -70,9 +95,10 @@ impl Builder {
         if ty != BUFFER_POINTER {
             return self.pointer_from(bits, ty);
         }
-        let bits = self.extend(bits, Type::Int(128), Op::ZExt);
-        let resource = self.shift_by(Op::LShr, bits, 32);
-        Scalar::new(ty, &[resource.low, resource.high(), self.unit(bits.low, 0)])
+        let bits = self.extend(bits, Type::Int(ty.bits() as u16), Op::ZExt);
+        let words = self.words(bits);
+        let resource = self.join_words(&words[1..5]);
+        self.buffer_pointer(resource, words[0])
     }
 
     /// Buffer pointers are ordered by their offsets, but equal only if their resources are too.
@@ -82,8 +108,7 @@ impl Builder {
         if left.ty != BUFFER_POINTER || !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) {
             return outcome;
         }
-        let [left, right] = [left, right].map(|side| Scalar::new(Type::Int(128), &side.parts[..2]));
-        let of_resources = self.compare_ints(predicate, left, right);
+        let of_resources = self.compare_ints(predicate, resource(left), resource(right));
         self.apply(if predicate == IntPredicate::Eq { Op::And } else { Op::Or }, &[outcome, of_resources])
     }
 
@@ -95,20 +120,20 @@ impl Builder {
             let mut bits = self.address_bits(pointer);
             if pointer.ty == Type::Ptr(Space::Constant32) {
                 let high = self.word(self.function.attributes.high_address_bits);
-                bits = Scalar::new(Type::I64, &[self.pair(bits.low, high)]);
+                bits = Scalar::new(Type::I64, self.pair(bits.low, high));
             }
             return self.pointer_from(bits, ty);
         }
-        Scalar::new(ty, &[self.op(Op::Source(SourceOp::SpaceCast), ty, &[pointer.low])])
+        Scalar::new(ty, self.op(Op::Source(SourceOp::SpaceCast), ty, &[pointer.low]))
     }
 
     /// The offset is an integer of the pointer's index width.
     pub(super) fn advance(&mut self, pointer: Scalar, offset: Value, flags: Flags) -> Scalar {
-        let (mut parts, last) = (pointer.parts, pointer.parts().len() - 1);
+        let (mut parts, last) = (self.split(pointer), part_count(pointer.ty) - 1);
         let ty = self.ty(parts[last]);
         let (op, flags) = if ty.is_int() { (Op::Add, Flags::empty()) } else { (Op::PtrAdd, flags) };
         parts[last] = self.emit(op, ty, &[parts[last], offset], flags);
-        Scalar::new(pointer.ty, &parts)
+        self.join(pointer.ty, &parts)
     }
 
     fn buffer_resource(&mut self, ty: Type, args: &[Scalar]) -> Scalar {
@@ -116,8 +141,18 @@ impl Builder {
             (self.units(args[0].low), [1, 2].map(|slot| self.extend(args[slot], Type::I32, Op::ZExt).low));
         let fields = [self.with(Op::And, base[1], 0xffff), self.with(Op::Shl, stride, 16)];
         let second = self.apply(Op::Or, &fields);
-        Scalar::new(ty, &[self.pair(base[0], second), self.pair(records, args[3].low), self.word(0)])
+        let parts = [self.pair(base[0], second), self.pair(records, args[3].low), self.word(0)];
+        self.join(ty, &parts)
     }
+}
+
+/// The first two parts of a buffer pointer or resource, as a number.
+fn resource(pointer: Scalar) -> Scalar {
+    Scalar { ty: Type::Int(128), ..pointer }
+}
+
+pub fn part_count(scalar: Type) -> usize {
+    scalar.bits().div_ceil(64) as usize
 }
 
 /// The type of offsets from a pointer.
@@ -132,7 +167,7 @@ impl Lower<'_, '_> {
         match op {
             Op::Select => builder.select_scalar(first.low, args[1], args[2]),
             Op::ZExt | Op::SExt => builder.extend(first, ty, op),
-            Op::ICmp(predicate) => Scalar::new(ty, &[builder.compare_scalars(predicate, first, args[1])]),
+            Op::ICmp(predicate) => Scalar::new(ty, builder.compare_scalars(predicate, first, args[1])),
             Op::Source(Trunc | PtrToInt) => builder.pointer_to_int(first, ty),
             Op::Source(IntToPtr) => builder.int_to_pointer(first, ty),
             Op::Source(SpaceCast) => builder.cast_space(first, ty),
@@ -142,11 +177,11 @@ impl Lower<'_, '_> {
                 let mask = builder.extend(args[1], bits.ty, Op::ZExt);
                 let masked = builder.binary(Op::And, bits, mask);
                 match ty {
-                    BUFFER_POINTER => Scalar::new(ty, &[first.low, first.high(), masked.low]),
+                    BUFFER_POINTER => builder.buffer_pointer(first, masked.low),
                     _ => builder.pointer_from(masked, ty),
                 }
             }
-            Op::Source(ObjectSize) => builder.int(ty, if builder.bits(args[1].low) == Some(0) { u128::MAX } else { 0 }),
+            Op::Source(ObjectSize) => builder.int(ty, if builder.bits(args[1].low) == Some(0) { -1 } else { 0 }),
             Op::Source(test @ (IsShared | IsPrivate)) => {
                 let space = if test == IsShared { Space::Local } else { Space::Private };
                 let origin =
@@ -155,7 +190,7 @@ impl Lower<'_, '_> {
                     return builder.int(ty, 0);
                 }
                 let (high, aperture) = (builder.unit(first.low, 1), builder.query(Query::Aperture(space), Type::I32));
-                Scalar::new(ty, &[builder.compare(IntPredicate::Eq, high, aperture)])
+                Scalar::new(ty, builder.compare(IntPredicate::Eq, high, aperture))
             }
             Op::Source(MakeBufferResource) => builder.buffer_resource(ty, args),
             Op::FpConvert => builder.convert_float(first, ty),

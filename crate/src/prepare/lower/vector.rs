@@ -13,7 +13,7 @@ impl Lower<'_, '_> {
         if !matches!(inst.ty, Type::Composite(_)) {
             let mut args = SmallVec::<[Scalar; 3]>::new();
             inst.args.iter().for_each(|&arg| args.push(self.scalar_operand(arg)));
-            return Values::from_slice(self.scalar(inst.op, inst.ty, &args, inst.flags).parts());
+            return self.scalar_parts(inst.op, inst.ty, &args, inst.flags);
         }
         let operands: SmallVec<[(Type, Values); 3]> =
             inst.args.iter().map(|&arg| (self.old[arg].ty, self.parts(arg))).collect();
@@ -22,13 +22,17 @@ impl Lower<'_, '_> {
         let (element, mut firsts, mut seconds) = (types.element(first), Values::new(), Values::new());
         let second = types.member(inst.ty, 1).map_or(element, |field| types.element(field.ty));
         for lane in 0..types.lanes(first).unwrap_or(1) as usize {
+            // A single lane of very wide integers can be a million instructions. The caller reports the excess.
+            if self.check_size().is_err() {
+                return self.filled(inst.ty, Op::Undef);
+            }
             let args: SmallVec<[Scalar; 3]> = operands.iter().map(|(ty, parts)| self.lane(parts, *ty, lane)).collect();
             if first == inst.ty {
-                firsts.extend_from_slice(self.scalar(inst.op, element, &args, inst.flags).parts());
+                firsts.extend(self.scalar_parts(inst.op, element, &args, inst.flags));
             } else {
                 let pair = self.builder.pair_operation(inst.op, second, &args);
-                firsts.extend_from_slice(pair[0].parts());
-                seconds.extend_from_slice(pair[1].parts());
+                firsts.extend(self.builder.split(pair[0]));
+                seconds.extend(self.builder.split(pair[1]));
             }
         }
         firsts.append(&mut seconds);
@@ -36,15 +40,24 @@ impl Lower<'_, '_> {
     }
 
     /// A scalar operand stands for itself in every lane.
-    fn lane(&self, parts: &[Value], ty: Type, lane: usize) -> Scalar {
+    fn lane(&mut self, parts: &[Value], ty: Type, lane: usize) -> Scalar {
         let element = self.types.element(ty);
         let count = self.types.parts(element) as usize;
-        Scalar::new(element, &parts[if element == ty { 0 } else { lane * count }..][..count])
+        self.builder.join(element, &parts[if element == ty { 0 } else { lane * count }..][..count])
     }
 
     pub(super) fn scalar_operand(&mut self, value: Value) -> Scalar {
         let ty = self.old[value].ty;
-        if ty.bits() <= 64 { Scalar::new(ty, &[self.part(value)]) } else { Scalar::new(ty, &self.parts(value)) }
+        if ty.bits() <= 64 {
+            return Scalar::new(ty, self.part(value));
+        }
+        let parts = self.parts(value);
+        self.builder.join(ty, &parts)
+    }
+
+    pub(super) fn scalar_parts(&mut self, op: Op, ty: Type, args: &[Scalar], flags: Flags) -> Values {
+        let result = self.scalar(op, ty, args, flags);
+        self.builder.split(result)
     }
 
     pub(super) fn select(&mut self, inst: &Inst) -> Values {
@@ -76,7 +89,7 @@ impl Lower<'_, '_> {
             Op::Source(ExtractElement) => self.extract_element(inst, &parts),
             Op::Source(InsertElement) => self.insert_element(inst, parts),
             Op::Source(Shuffle) => self.shuffle(inst, parts),
-            Op::Source(Reduce(reduction)) => self.reduce(inst, reduction).parts().into(),
+            Op::Source(Reduce(reduction)) => self.reduce(inst, reduction),
             _ => unreachable!("not an operation on members"),
         }
     }
@@ -140,7 +153,7 @@ impl Lower<'_, '_> {
         result
     }
 
-    fn reduce(&mut self, inst: &Inst, reduction: Reduction) -> Scalar {
+    fn reduce(&mut self, inst: &Inst, reduction: Reduction) -> Values {
         let op = match reduction {
             Reduction::Add => Op::Add,
             Reduction::Mul => Op::Mul,
@@ -159,8 +172,15 @@ impl Lower<'_, '_> {
             Reduction::Maximum => Op::Source(SourceOp::Maximum),
         };
         let parts: Values = inst.args.iter().flat_map(|&arg| self.parts(arg)).collect();
-        let lanes = parts.chunks(self.types.parts(inst.ty) as usize).map(|parts| Scalar::new(inst.ty, parts));
-        let combine = |total, lane| self.scalar(op, inst.ty, &[total, lane], inst.flags & Flags::FAST);
-        lanes.reduce(combine).expect("a vector has a lane")
+        let mut lanes = parts.chunks(self.types.parts(inst.ty) as usize);
+        let mut total = self.builder.join(inst.ty, lanes.next().expect("a vector has a lane"));
+        for lane in lanes {
+            if self.check_size().is_err() {
+                break;
+            }
+            let lane = self.builder.join(inst.ty, lane);
+            total = self.scalar(op, inst.ty, &[total, lane], inst.flags & Flags::FAST);
+        }
+        self.builder.split(total)
     }
 }

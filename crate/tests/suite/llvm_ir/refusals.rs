@@ -36,7 +36,7 @@ fn other_kinds_of_input_are_named_with_the_command_that_makes_the_right_one() {
     check(&KERNEL.replace("amdgpu_kernel", "amdgpu_ps"), "graphics", "compute");
     check(&function("call amdgpu_gfx void %p()"), "graphics", "compute");
     check("define void @f() prologue i32 0 {\nret void\n}", "prologue data", "inline assembly");
-    check("define void @f(float addrspace(1)* %p) {\nret void\n}", "typed pointers", "clang 15");
+    check(&function("%y = alloca i32, addrspace(3)"), "address space 3", "addrspace(5)");
     check(&function("%v = call float @llvm.amdgcn.image.load.1d.f32.i32(i32 1)"), "image.load", "buffers");
     let hidden = function("%y = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()");
     for older in [
@@ -73,6 +73,13 @@ fn malformed_code_is_reported_where_it_stands() {
 }
 
 #[test]
+fn an_unknown_instruction_gets_the_nearest_name() {
+    check(&function("%y = fmull float 1.0, 2.0"), "`fmull` is not an instruction", "did you mean `fmul`?");
+    check(&function("%y = Laod i32, ptr %p"), "`Laod` is not an instruction", "did you mean `load`?");
+    check(&function("%y = sqrt float 2.0"), "`sqrt` is not an instruction", "needs a `call`");
+}
+
+#[test]
 fn all_that_is_unsupported_is_listed_at_once() {
     let body = "%a = fpext float 1.0 to fp128
         %b = call double @llvm.sin.f64(double 1.0)
@@ -81,7 +88,7 @@ fn all_that_is_unsupported_is_listed_at_once() {
         %e = call float @llvm.tan.f32(float 1.0)
         %f = call float @llvm.tan.f32(float %e)
         %g = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";
-    let source = format!("{}\ndefine i256 @g() {{\nret i256 0\n}}", function(body));
+    let source = format!("{}\ndefine i16385 @g() {{\nret i16385 0\n}}", function(body));
     let lines: Vec<_> = errors(&source).iter().map(|error| LineIndex::new(&source).line(error.span.start)).collect();
     assert_eq!(lines, [2, 3, 4, 5, 6, 8, 11]);
 }
