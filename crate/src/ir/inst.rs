@@ -200,8 +200,11 @@ impl Inst {
         let is_plain = |operand: &Operand| {
             matches!(operand.kind, OperandKind::Values | OperandKind::Imm(_)) && operand.tied.is_none()
         };
+        let has_hidden_operand =
+            self.op.has(Flags::READS_VCC | Flags::WRITES_EXEC | Flags::CROSS_LANE | Flags::KEEPS_HALF);
+        let is_dear = self.op.has(Flags::TRANSCENDENTAL | Flags::DOT);
         self.op.format().is_valu()
-            && self.op.info().flags.difference(Flags::COMMUTES | Flags::SLOW_CONVERSION).is_empty()
+            && !(has_hidden_operand || is_dear || self.op.has(Flags::SIDE_EFFECT | Flags::EARLY_CLOBBER))
             && self.modifiers.dpp.is_none()
             && self.def_count == 1
             && self.defs()[0].size() == 1

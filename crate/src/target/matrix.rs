@@ -1,6 +1,6 @@
 //! The shapes of the MFMA instructions.
 
-use super::{Format, Op};
+use super::{Meaning, Op};
 
 /// The type of the elements of A or B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,27 +38,8 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// Reads a name such as `v_mfma_f32_32x32x4_2b_f16`.
     pub fn of(op: Op) -> Option<Matrix> {
-        if op.format() != Format::Mfma {
-            return None;
-        }
-        let mut words = op.name().split('_').skip(3).peekable();
-        let mut dimensions = words.next()?.split('x').map(|number| number.parse().ok());
-        let (size, depth) = (dimensions.next()??, dimensions.nth(1)??);
-        let blocks = words.next_if(|word| word.ends_with('b')).and_then(|word| word.trim_end_matches('b').parse().ok());
-        let mut elements = words.map(|word| match word {
-            "i8" => Element::I8,
-            "fp8" => Element::Fp8,
-            "bf8" => Element::Bf8,
-            "f16" => Element::F16,
-            "bf16" => Element::Bf16,
-            "xf32" => Element::Xf32,
-            "f32" => Element::F32,
-            _ => Element::F64,
-        });
-        let a = elements.next()?;
-        Some(Matrix { size, depth, blocks: blocks.unwrap_or(1), a, b: elements.next().unwrap_or(a) })
+        if let Meaning::Matrix(matrix) = op.info().meaning { Some(matrix) } else { None }
     }
 
     /// Whether it runs on the dense matrix unit, as all but those with f32 and f64 inputs do.

@@ -1,6 +1,6 @@
 //! The shape of a row of the opcode table.
 
-use super::{Family, Features};
+use super::{Family, Features, Meaning};
 
 /// The instruction's smallest encoding. VOP1, VOP2 and VOPC instructions also have a VOP3 form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +120,22 @@ bitflags::bitflags! {
         const DOT = 1 << 14;
         /// A conversion with the latency of a transcendental.
         const SLOW_CONVERSION = 1 << 15;
+        /// Its sources stand the other way round, as in `v_subrev` and `v_lshlrev`.
+        const REVERSED = 1 << 16;
+        /// A 32-bit literal is widened to 64 bits with its sign, and not with zeros.
+        const SIGNED_LITERAL = 1 << 17;
+        /// It takes `clamp` although its result is an integer.
+        const INT_CLAMP = 1 << 18;
+        /// The `v_fma_mix` family, where `op_sel_hi` marks f16 sources.
+        const MIXED = 1 << 19;
+        /// A conversion from 8-bit floats, whose SDWA form only picks the part of the source to convert.
+        const WIDENS_FLOAT8 = 1 << 20;
+        /// A VOP1 instruction with no VOP3 form.
+        const SHORT_ONLY = 1 << 21;
+        /// It takes `op_sel`, although it is not packed and does not keep half of its result.
+        const OP_SEL = 1 << 22;
+        /// A vector instruction that does the same whatever exec holds.
+        const IGNORES_EXEC = 1 << 23;
     }
 }
 
@@ -132,6 +148,7 @@ pub struct OpInfo {
     pub defs: &'static [Slot],
     pub uses: &'static [Slot],
     pub flags: Flags,
+    pub meaning: Meaning,
     pub help: &'static str,
     /// A GPU has the instruction if it has all of these.
     pub needs: Features,

@@ -1,56 +1,9 @@
 //! Questions about an opcode that the table answers.
 
 use super::table::TABLE;
-use super::{Family, Flags, Format, Op, OpInfo};
-
-bitflags::bitflags! {
-    /// The outcomes for which a comparison holds.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Condition: u8 {
-        const LESS = 1;
-        const EQUAL = 2;
-        const GREATER = 4;
-        const UNORDERED = 8;
-    }
-}
-
-const CONDITION_NAMES: [&str; 14] =
-    ["lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt"];
-
-/// Each row's condition bits, read from its name at compile time; 0 for what is not a comparison.
-static CONDITIONS: [u8; Op::ALL.len()] = {
-    let (mut conditions, mut row) = ([0; Op::ALL.len()], 0);
-    while row < TABLE.len() {
-        if matches!(TABLE[row].format, Format::Sopc | Format::Sopk | Format::Vopc) {
-            let mut index = 0;
-            while index < CONDITION_NAMES.len() && !has_word(TABLE[row].name, CONDITION_NAMES[index]) {
-                index += 1;
-            }
-            // Vector integer comparisons say `ne` for `lg`.
-            let otherwise = if has_word(TABLE[row].name, "ne") { 5 } else { 0 };
-            conditions[row] = if index < CONDITION_NAMES.len() { index as u8 + 1 } else { otherwise };
-        }
-        row += 1;
-    }
-    conditions
+use super::{
+    Access, Atomic, Condition, Element, Family, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target, Transfer,
 };
-
-/// Whether the word stands between two underscores of the name.
-const fn has_word(name: &str, word: &str) -> bool {
-    let (name, word) = (name.as_bytes(), word.as_bytes());
-    let mut start = 1;
-    while start + word.len() < name.len() {
-        let mut same = 0;
-        while same < word.len() && name[start + same] == word[same] {
-            same += 1;
-        }
-        if same == word.len() && name[start - 1] == b'_' && name[start + same] == b'_' {
-            return true;
-        }
-        start += 1;
-    }
-    false
-}
 
 /// Pairs that compute the same with their first two sources exchanged.
 const REVERSALS: [(Op, Op); 6] = [
@@ -62,8 +15,10 @@ const REVERSALS: [(Op, Op); 6] = [
     (Op::v_subb_co_u32, Op::v_subbrev_co_u32),
 ];
 
+/// Several for each row, so that a search seldom looks at a second.
 const BUCKETS: usize = 4096;
 
+/// FNV-1a's step.
 const fn bucket(name: &[u8]) -> usize {
     let (mut hash, mut at) = (0u32, 0);
     while at < name.len() {
@@ -138,13 +93,24 @@ impl Op {
         self.format() == Format::Pseudo
     }
 
-    /// The assembler's name, without an encoding suffix.
+    /// The row's name as [`Family::Gfx9`] spells it. Other code asks [`Target::mnemonic`].
     pub fn mnemonic(self) -> &'static str {
         if self.is_returning_vmem_atomic() { self.name().trim_end_matches("_rtn") } else { self.name() }
     }
 
+    /// What a load, a store or an atomic moves.
+    pub fn access(self) -> Option<Access> {
+        if let Meaning::Access(access) = self.info().meaning { Some(access) } else { None }
+    }
+
     pub fn is_atomic(self) -> bool {
-        self.format() != Format::Pseudo && self.info().flags.contains(Flags::LOADS | Flags::STORES)
+        self.access().is_some_and(|access| matches!(access.transfer, Transfer::Atomic(..)))
+    }
+
+    /// The row of the same atomic that returns the old value.
+    pub fn returning(self) -> Option<Op> {
+        let Transfer::Atomic(operation, number) = self.access()?.transfer else { return None };
+        atomic_row(self.format(), operation, number, true)
     }
 
     /// Assembly tells these from their plain forms by `sc0`.
@@ -156,42 +122,47 @@ impl Op {
     pub fn reads_exec(self) -> bool {
         let format = self.format();
         let per_lane = format.is_valu() || format.is_vmem() || format == Format::Ds;
-        self.has(Flags::READS_EXEC) || (per_lane && !matches!(self, Op::v_readlane_b32 | Op::v_writelane_b32))
+        self.has(Flags::READS_EXEC) || (per_lane && !self.has(Flags::IGNORES_EXEC))
     }
 
     /// The `ds_read2` and `ds_write2` families, whose two offsets count elements.
     pub fn has_two_offsets(self) -> bool {
-        self.name().starts_with("ds_read2") || self.name().starts_with("ds_write2")
+        self.access().is_some_and(|access| access.offset_step.is_some())
     }
 
     /// The `v_fma_mix` family, where `op_sel_hi` marks f16 sources.
     pub fn is_mix(self) -> bool {
-        matches!(self, Op::v_fma_mix_f32 | Op::v_fma_mixlo_f16 | Op::v_fma_mixhi_f16)
+        self.has(Flags::MIXED)
     }
 
     /// The conversions from 8-bit floats, whose SDWA form only picks the part of the source to convert.
     pub fn widens_float8(self) -> bool {
-        matches!(self, Op::v_cvt_f32_fp8 | Op::v_cvt_f32_bf8 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8)
+        self.has(Flags::WIDENS_FLOAT8)
     }
 
     /// What a comparison tests.
     pub fn condition(self) -> Option<Condition> {
-        Some(Condition::from_bits_retain(CONDITIONS[self as usize])).filter(|condition| !condition.is_empty())
+        if let Meaning::Comparison(condition, _) = self.info().meaning { Some(condition) } else { None }
     }
 
     /// The comparison of the same unit and type that tests another condition, if there is one.
     pub fn with_condition(self, condition: Condition) -> Option<Op> {
-        let row = match (self, self.condition()?.bits()) {
-            (Op::s_cmp_eq_u64 | Op::s_cmp_lg_u64, _) => Op::s_cmp_eq_u64 as usize + usize::from(condition.bits() == 5),
-            (_, own) => self as usize + usize::from(condition.bits()) - usize::from(own),
-        };
-        Some(Op::ALL[row]).filter(|op| op.condition() == Some(condition))
+        let own = self.info();
+        let Meaning::Comparison(_, number) = own.meaning else { return None };
+        // The comparisons of one unit and type are adjacent rows, and there are fewer of them than conditions.
+        let reach = usize::from(Condition::all().bits());
+        let nearby = &Op::ALL[(self as usize).saturating_sub(reach)..=self as usize + reach];
+        nearby.iter().copied().find(|op| {
+            let row = op.info();
+            row.meaning == Meaning::Comparison(condition, number) && row.format == own.format && row.flags == own.flags
+        })
     }
 
     /// The comparison that holds exactly when this one does not.
     pub fn negated(self) -> Option<Op> {
-        let outcomes = if self.info().uses.first()?.ty.is_float() { 15 } else { 7 };
-        self.with_condition(Condition::from_bits_retain(self.condition()?.bits() ^ outcomes))
+        let condition = self.condition()?;
+        let outcomes = if self.info().uses[0].ty.is_float() { Condition::all() } else { Condition::ORDERED };
+        self.with_condition(outcomes.difference(condition))
     }
 
     /// The opcode that gives the same results with the first two sources exchanged.
@@ -199,9 +170,32 @@ impl Op {
         if self.has(Flags::COMMUTES) {
             return Some(self);
         }
-        if let Some(bits) = self.condition().filter(|_| self.format() != Format::Sopk).map(|c| c.bits()) {
-            return self.with_condition(Condition::from_bits_retain(bits & 10 | bits << 2 & 4 | bits >> 2 & 1));
+        if let Some(condition) = self.condition() {
+            // The constant of an `s_cmpk` cannot come first.
+            return if self.format() == Format::Sopk { None } else { self.with_condition(condition.mirrored()) };
         }
-        REVERSALS.iter().find_map(|&(a, b)| (self == a).then_some(b).or((self == b).then_some(a)))
+        let &(plain, reversed) = REVERSALS.iter().find(|&&(plain, reversed)| self == plain || self == reversed)?;
+        Some(if self == plain { reversed } else { plain })
+    }
+}
+
+fn atomic_row(format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
+    Op::ALL.iter().copied().find(|op| {
+        let is_same = op.access().is_some_and(|access| access.transfer == Transfer::Atomic(operation, number));
+        is_same && op.format() == format && op.info().defs.is_empty() != returns
+    })
+}
+
+impl Target {
+    /// The instruction for an atomic, if there is one. It may return the old value although that is not asked for.
+    pub fn atomic(&self, format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
+        let row = |returns| atomic_row(format, operation, number, returns).filter(|&op| self.has(op));
+        row(returns).or_else(|| row(true))
+    }
+
+    /// The instruction that multiplies `size` x `depth` matrices by `depth` x `size` ones, in any number of blocks.
+    pub fn matrix_product(&self, size: usize, depth: usize, a: Element, b: Element) -> Option<Op> {
+        let has_shape = |matrix: Matrix| matrix == Matrix { size, depth, a, b, blocks: matrix.blocks };
+        Op::ALL.iter().copied().find(|&op| Matrix::of(op).is_some_and(has_shape) && self.has(op))
     }
 }

@@ -18,7 +18,7 @@ pub struct Reg(pub u16);
 impl Reg {
     /// One more than the largest register number.
     pub const COUNT: usize = 768;
-    /// How many SGPRs the numbering has room for. [`Target::registers`](super::Target::registers) says how many a GPU has.
+    /// How many SGPRs the numbering has room for. A [`Target`](super::Target) says how many its GPU has.
     pub const SGPRS: u16 = 102;
     /// Likewise for VGPRs, and for AGPRs.
     pub const VGPRS: u16 = 256;

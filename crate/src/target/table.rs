@@ -1,32 +1,68 @@
-//! The opcode table. A group gives its format, results, sources and flags; a line gives opcodes and their help.
+//! The opcode table.
+//!
+//! A group gives its format, results, sources and [`Flags`], and after a semicolon the [`Features`] that it needs. A
+//! line gives opcodes and their help. An opcode may be followed by facts of its own:
+//!
+//! | Fact | Says |
+//! |---|---|
+//! | `.is(Add, F32)` | Its [`Arithmetic`], and on which [`Number`] |
+//! | `.tests(LT, I32)` | What it compares for, in the words of the float mnemonics |
+//! | `.packs(v_add_f16)` | What it does to each half |
+//! | `.multiplies(16, 4, 4, F16, F16)` | A [`Matrix`]: its size, depth and blocks, and the elements of A and B |
+//! | `.loads(4)`, `.loads_signed(1)`, `.stores(4)`, `.stores_high(2)` | How many bytes it moves |
+//! | `.twice(64)` | It does so at two offsets, which count that many elements |
+//! | `.atomic(Add, U32)` | Its [`Atomic`], and on which [`Number`] |
+//! | `.with(REVERSED)`, `.needs(FLOAT8)` | Flags and features beyond its group's |
 
-use super::Features;
-use super::opcode::{Flags, Format, OpInfo};
+use super::row::conditions;
 use super::slots::*;
+use super::{Arithmetic, Atomic, Element, Features, Flags, Format, Matrix, Number, OpInfo, Transfer};
 
 macro_rules! opcodes {
-    ($($format:ident $defs:tt $uses:tt $flags:tt { $($($name:ident)+ $help:literal;)+ })*) => {
+    ($($format:ident $defs:tt $uses:tt $flags:tt {
+        $($($name:ident $(.$fact:ident $args:tt)*)+ $help:literal;)+
+    })*) => {
         #[allow(non_camel_case_types)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op { $($($($name,)+)+)* }
 
-        pub(super) static TABLE: &[OpInfo] = &[$($($(OpInfo {
-            name: stringify!($name),
-            format: Format::$format,
-            defs: opcodes!(@slots $defs),
-            uses: opcodes!(@slots $uses),
-            flags: opcodes!(@flags $flags),
-            help: $help,
-            needs: Features::empty(),
-            forms: &[],
+        pub(super) static TABLE: &[OpInfo] = &[$($($({
+            let row = OpInfo::new(stringify!($name), Format::$format, slots!($defs), slots!($uses), $help);
+            let row = fact!(row.group $flags);
+            $(let row = fact!(row.$fact $args);)*
+            row
         },)+)+)*];
 
         impl Op {
             pub const ALL: &[Op] = &[$($($(Op::$name,)+)+)*];
         }
     };
-    (@slots [$($slot:ident)*]) => { &[$($slot),*] };
-    (@flags [$($flag:ident)*]) => { Flags::from_bits_retain(0 $(| Flags::$flag.bits())*) };
+}
+
+macro_rules! slots {
+    ([$($slot:ident)*]) => { &[$($slot),*] };
+}
+
+macro_rules! fact {
+    ($row:ident.group [$($flag:ident)* $(; $($feature:ident)+)?]) => {
+        $row$(.with(Flags::$flag))*$($(.needing(Features::$feature))+)?
+    };
+    ($row:ident.with($($flag:ident)+)) => { $row$(.with(Flags::$flag))+ };
+    ($row:ident.needs($($feature:ident)+)) => { $row$(.needing(Features::$feature))+ };
+    ($row:ident.is($operation:ident, $number:ident)) => { $row.computing(Arithmetic::$operation, Number::$number) };
+    ($row:ident.tests($condition:ident, $number:ident)) => { $row.testing(conditions::$condition, Number::$number) };
+    ($row:ident.packs($element:ident)) => { $row.packing(Op::$element) };
+    ($row:ident.multiplies($size:literal, $depth:literal, $blocks:literal, $a:ident, $b:ident)) => {
+        $row.multiplying(Matrix { size: $size, depth: $depth, blocks: $blocks, a: Element::$a, b: Element::$b })
+    };
+    ($row:ident.loads($bytes:literal)) => { $row.moving($bytes, Transfer::Load { is_signed: false }) };
+    ($row:ident.loads_signed($bytes:literal)) => { $row.moving($bytes, Transfer::Load { is_signed: true }) };
+    ($row:ident.stores($bytes:literal)) => { $row.moving($bytes, Transfer::Store { from_high_half: false }) };
+    ($row:ident.stores_high($bytes:literal)) => { $row.moving($bytes, Transfer::Store { from_high_half: true }) };
+    ($row:ident.twice($elements:literal)) => { $row.twice($elements) };
+    ($row:ident.atomic($operation:ident, $number:ident)) => {
+        $row.moving(Number::$number.bytes(), Transfer::Atomic(Atomic::$operation, Number::$number))
+    };
 }
 
 opcodes! {
@@ -78,7 +114,7 @@ opcodes! {
         s_ff0_i32_b64 "The position of the lowest clear bit, or -1.";
         s_ff1_i32_b64 "The position of the lowest set bit, or -1.";
         s_flbit_i32_b64 "Counts leading zeros; -1 for zero.";
-        s_flbit_i32_i64 "Counts leading copies of the sign bit; -1 if all bits are equal.";
+        s_flbit_i32_i64.with(SIGNED_LITERAL) "Counts leading copies of the sign bit; -1 if all bits are equal.";
     }
     Sop1 [S2] [SS] [] { s_bitreplicate_b64_b32 "Doubles every bit."; }
     Sop1 [S] [SS SOLD] [] { s_bitset0_b32 s_bitset1_b32 "Clears or sets one bit in place."; }
@@ -141,8 +177,8 @@ opcodes! {
     Sop2 [S2] [SS2 SS] [WRITES_SCC] {
         s_lshl_b64 "Shifts left.";
         s_lshr_b64 "Shifts right, filling with zeros.";
-        s_ashr_i64 "Shifts right, filling with the sign.";
-        s_bfe_u64 s_bfe_i64 "Extracts a bit field; the second source is offset | width << 16.";
+        s_ashr_i64.with(SIGNED_LITERAL) "Shifts right, filling with the sign.";
+        s_bfe_u64 s_bfe_i64.with(SIGNED_LITERAL) "Extracts a bit field; the second source is offset | width << 16.";
     }
     Sop2 [S2] [SS SS] [] { s_bfm_b64 "Makes a bit mask from a width and an offset."; }
     Sopk [S] [IMM] [] { s_movk_i32 "Loads a signed 16-bit constant."; }
@@ -152,66 +188,82 @@ opcodes! {
 
     // Comparisons. Each family is in the order of its `Condition` bits.
     Sopc [] [SS SS] [WRITES_SCC] {
-        s_cmp_lt_i32 s_cmp_eq_i32 s_cmp_le_i32 s_cmp_gt_i32 s_cmp_lg_i32 s_cmp_ge_i32
-            "Compares signed integers into scc.";
-        s_cmp_lt_u32 s_cmp_eq_u32 s_cmp_le_u32 s_cmp_gt_u32 s_cmp_lg_u32 s_cmp_ge_u32
-            "Compares unsigned integers into scc.";
+        s_cmp_lt_i32.tests(LT, I32) s_cmp_eq_i32.tests(EQ, I32) s_cmp_le_i32.tests(LE, I32) s_cmp_gt_i32.tests(GT, I32)
+            s_cmp_lg_i32.tests(LG, I32) s_cmp_ge_i32.tests(GE, I32) "Compares signed integers into scc.";
+        s_cmp_lt_u32.tests(LT, U32) s_cmp_eq_u32.tests(EQ, U32) s_cmp_le_u32.tests(LE, U32) s_cmp_gt_u32.tests(GT, U32)
+            s_cmp_lg_u32.tests(LG, U32) s_cmp_ge_u32.tests(GE, U32) "Compares unsigned integers into scc.";
         s_bitcmp0_b32 s_bitcmp1_b32 "Tests one bit into scc.";
     }
-    Sopc [] [SS2 SS2] [COMMUTES WRITES_SCC] { s_cmp_eq_u64 s_cmp_lg_u64 "Compares 64 bits into scc."; }
+    Sopc [] [SS2 SS2] [COMMUTES WRITES_SCC] {
+        s_cmp_eq_u64.tests(EQ, U64) s_cmp_lg_u64.tests(LG, U64) "Compares 64 bits into scc.";
+    }
     Sopc [] [SS2 SS] [WRITES_SCC] { s_bitcmp0_b64 s_bitcmp1_b64 "Tests one bit into scc."; }
     Sopk [] [S IMM] [WRITES_SCC] {
-        s_cmpk_lt_i32 s_cmpk_eq_i32 s_cmpk_le_i32 s_cmpk_gt_i32 s_cmpk_lg_i32 s_cmpk_ge_i32
+        s_cmpk_lt_i32.tests(LT, I32) s_cmpk_eq_i32.tests(EQ, I32) s_cmpk_le_i32.tests(LE, I32)
+            s_cmpk_gt_i32.tests(GT, I32) s_cmpk_lg_i32.tests(LG, I32) s_cmpk_ge_i32.tests(GE, I32)
             "Compares with a signed 16-bit constant into scc.";
-        s_cmpk_lt_u32 s_cmpk_eq_u32 s_cmpk_le_u32 s_cmpk_gt_u32 s_cmpk_lg_u32 s_cmpk_ge_u32
+        s_cmpk_lt_u32.tests(LT, U32) s_cmpk_eq_u32.tests(EQ, U32) s_cmpk_le_u32.tests(LE, U32)
+            s_cmpk_gt_u32.tests(GT, U32) s_cmpk_lg_u32.tests(LG, U32) s_cmpk_ge_u32.tests(GE, U32)
             "Compares with an unsigned 16-bit constant into scc.";
     }
     Vopc [MASK] [I16 I16] [] {
-        v_cmp_lt_i16 v_cmp_eq_i16 v_cmp_le_i16 v_cmp_gt_i16 v_cmp_ne_i16 v_cmp_ge_i16
-            "Compares signed integers into a lane mask.";
-        v_cmp_lt_u16 v_cmp_eq_u16 v_cmp_le_u16 v_cmp_gt_u16 v_cmp_ne_u16 v_cmp_ge_u16
-            "Compares unsigned integers into a lane mask.";
+        v_cmp_lt_i16.tests(LT, I16) v_cmp_eq_i16.tests(EQ, I16) v_cmp_le_i16.tests(LE, I16) v_cmp_gt_i16.tests(GT, I16)
+            v_cmp_ne_i16.tests(LG, I16) v_cmp_ge_i16.tests(GE, I16) "Compares signed integers into a lane mask.";
+        v_cmp_lt_u16.tests(LT, U16) v_cmp_eq_u16.tests(EQ, U16) v_cmp_le_u16.tests(LE, U16) v_cmp_gt_u16.tests(GT, U16)
+            v_cmp_ne_u16.tests(LG, U16) v_cmp_ge_u16.tests(GE, U16) "Compares unsigned integers into a lane mask.";
     }
     Vopc [MASK] [F16 F16] [] {
-        v_cmp_lt_f16 v_cmp_eq_f16 v_cmp_le_f16 v_cmp_gt_f16 v_cmp_lg_f16 v_cmp_ge_f16 v_cmp_o_f16 v_cmp_u_f16
-            v_cmp_nge_f16 v_cmp_nlg_f16 v_cmp_ngt_f16 v_cmp_nle_f16 v_cmp_neq_f16 v_cmp_nlt_f16
+        v_cmp_lt_f16.tests(LT, F16) v_cmp_eq_f16.tests(EQ, F16) v_cmp_le_f16.tests(LE, F16) v_cmp_gt_f16.tests(GT, F16)
+            v_cmp_lg_f16.tests(LG, F16) v_cmp_ge_f16.tests(GE, F16) v_cmp_o_f16.tests(O, F16) v_cmp_u_f16.tests(U, F16)
+            v_cmp_nge_f16.tests(NGE, F16) v_cmp_nlg_f16.tests(NLG, F16) v_cmp_ngt_f16.tests(NGT, F16)
+            v_cmp_nle_f16.tests(NLE, F16) v_cmp_neq_f16.tests(NEQ, F16) v_cmp_nlt_f16.tests(NLT, F16)
             "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
     }
-    Vopc [MASK] [F16 I32] [] { v_cmp_class_f16 "Tests a float against a set of classes."; }
+    Vopc [MASK] [F16 I32] [] { v_cmp_class_f16.is(Class, F16) "Tests a float against a set of classes."; }
     Vopc [MASK] [I32 I32] [] {
-        v_cmp_lt_i32 v_cmp_eq_i32 v_cmp_le_i32 v_cmp_gt_i32 v_cmp_ne_i32 v_cmp_ge_i32
-            "Compares signed integers into a lane mask.";
-        v_cmp_lt_u32 v_cmp_eq_u32 v_cmp_le_u32 v_cmp_gt_u32 v_cmp_ne_u32 v_cmp_ge_u32
-            "Compares unsigned integers into a lane mask.";
+        v_cmp_lt_i32.tests(LT, I32) v_cmp_eq_i32.tests(EQ, I32) v_cmp_le_i32.tests(LE, I32) v_cmp_gt_i32.tests(GT, I32)
+            v_cmp_ne_i32.tests(LG, I32) v_cmp_ge_i32.tests(GE, I32) "Compares signed integers into a lane mask.";
+        v_cmp_lt_u32.tests(LT, U32) v_cmp_eq_u32.tests(EQ, U32) v_cmp_le_u32.tests(LE, U32) v_cmp_gt_u32.tests(GT, U32)
+            v_cmp_ne_u32.tests(LG, U32) v_cmp_ge_u32.tests(GE, U32) "Compares unsigned integers into a lane mask.";
     }
     Vopc [MASK] [F32 F32] [] {
-        v_cmp_lt_f32 v_cmp_eq_f32 v_cmp_le_f32 v_cmp_gt_f32 v_cmp_lg_f32 v_cmp_ge_f32 v_cmp_o_f32 v_cmp_u_f32
-            v_cmp_nge_f32 v_cmp_nlg_f32 v_cmp_ngt_f32 v_cmp_nle_f32 v_cmp_neq_f32 v_cmp_nlt_f32
+        v_cmp_lt_f32.tests(LT, F32) v_cmp_eq_f32.tests(EQ, F32) v_cmp_le_f32.tests(LE, F32) v_cmp_gt_f32.tests(GT, F32)
+            v_cmp_lg_f32.tests(LG, F32) v_cmp_ge_f32.tests(GE, F32) v_cmp_o_f32.tests(O, F32) v_cmp_u_f32.tests(U, F32)
+            v_cmp_nge_f32.tests(NGE, F32) v_cmp_nlg_f32.tests(NLG, F32) v_cmp_ngt_f32.tests(NGT, F32)
+            v_cmp_nle_f32.tests(NLE, F32) v_cmp_neq_f32.tests(NEQ, F32) v_cmp_nlt_f32.tests(NLT, F32)
             "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
     }
-    Vopc [MASK] [F32 I32] [] { v_cmp_class_f32 "Tests a float against a set of classes."; }
+    Vopc [MASK] [F32 I32] [] { v_cmp_class_f32.is(Class, F32) "Tests a float against a set of classes."; }
     Vopc [MASK] [I64 I64] [] {
-        v_cmp_lt_i64 v_cmp_eq_i64 v_cmp_le_i64 v_cmp_gt_i64 v_cmp_ne_i64 v_cmp_ge_i64
+        v_cmp_lt_i64.tests(LT, I64).with(SIGNED_LITERAL) v_cmp_eq_i64.tests(EQ, I64).with(SIGNED_LITERAL)
+            v_cmp_le_i64.tests(LE, I64).with(SIGNED_LITERAL) v_cmp_gt_i64.tests(GT, I64).with(SIGNED_LITERAL)
+            v_cmp_ne_i64.tests(LG, I64).with(SIGNED_LITERAL) v_cmp_ge_i64.tests(GE, I64).with(SIGNED_LITERAL)
             "Compares signed integers into a lane mask.";
-        v_cmp_lt_u64 v_cmp_eq_u64 v_cmp_le_u64 v_cmp_gt_u64 v_cmp_ne_u64 v_cmp_ge_u64
-            "Compares unsigned integers into a lane mask.";
+        v_cmp_lt_u64.tests(LT, U64) v_cmp_eq_u64.tests(EQ, U64) v_cmp_le_u64.tests(LE, U64) v_cmp_gt_u64.tests(GT, U64)
+            v_cmp_ne_u64.tests(LG, U64) v_cmp_ge_u64.tests(GE, U64) "Compares unsigned integers into a lane mask.";
     }
     Vopc [MASK] [F64 F64] [] {
-        v_cmp_lt_f64 v_cmp_eq_f64 v_cmp_le_f64 v_cmp_gt_f64 v_cmp_lg_f64 v_cmp_ge_f64 v_cmp_o_f64 v_cmp_u_f64
-            v_cmp_nge_f64 v_cmp_nlg_f64 v_cmp_ngt_f64 v_cmp_nle_f64 v_cmp_neq_f64 v_cmp_nlt_f64
+        v_cmp_lt_f64.tests(LT, F64) v_cmp_eq_f64.tests(EQ, F64) v_cmp_le_f64.tests(LE, F64) v_cmp_gt_f64.tests(GT, F64)
+            v_cmp_lg_f64.tests(LG, F64) v_cmp_ge_f64.tests(GE, F64) v_cmp_o_f64.tests(O, F64) v_cmp_u_f64.tests(U, F64)
+            v_cmp_nge_f64.tests(NGE, F64) v_cmp_nlg_f64.tests(NLG, F64) v_cmp_ngt_f64.tests(NGT, F64)
+            v_cmp_nle_f64.tests(NLE, F64) v_cmp_neq_f64.tests(NEQ, F64) v_cmp_nlt_f64.tests(NLT, F64)
             "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
     }
-    Vopc [MASK] [F64 I32] [] { v_cmp_class_f64 "Tests a float against a set of classes."; }
+    Vopc [MASK] [F64 I32] [] { v_cmp_class_f64.is(Class, F64) "Tests a float against a set of classes."; }
     Vopc [MASK] [I32 I32] [WRITES_EXEC] {
-        v_cmpx_lt_i32 v_cmpx_eq_i32 v_cmpx_le_i32 v_cmpx_gt_i32 v_cmpx_ne_i32 v_cmpx_ge_i32
+        v_cmpx_lt_i32.tests(LT, I32) v_cmpx_eq_i32.tests(EQ, I32) v_cmpx_le_i32.tests(LE, I32)
+            v_cmpx_gt_i32.tests(GT, I32) v_cmpx_ne_i32.tests(LG, I32) v_cmpx_ge_i32.tests(GE, I32)
             "Compares signed integers into a lane mask and exec.";
-        v_cmpx_lt_u32 v_cmpx_eq_u32 v_cmpx_le_u32 v_cmpx_gt_u32 v_cmpx_ne_u32 v_cmpx_ge_u32
+        v_cmpx_lt_u32.tests(LT, U32) v_cmpx_eq_u32.tests(EQ, U32) v_cmpx_le_u32.tests(LE, U32)
+            v_cmpx_gt_u32.tests(GT, U32) v_cmpx_ne_u32.tests(LG, U32) v_cmpx_ge_u32.tests(GE, U32)
             "Compares unsigned integers into a lane mask and exec.";
     }
     Vopc [MASK] [F32 F32] [WRITES_EXEC] {
-        v_cmpx_lt_f32 v_cmpx_eq_f32 v_cmpx_le_f32 v_cmpx_gt_f32 v_cmpx_lg_f32 v_cmpx_ge_f32 v_cmpx_o_f32 v_cmpx_u_f32
-            v_cmpx_nge_f32 v_cmpx_nlg_f32 v_cmpx_ngt_f32 v_cmpx_nle_f32 v_cmpx_neq_f32 v_cmpx_nlt_f32
-            "Compares floats into a lane mask and exec.";
+        v_cmpx_lt_f32.tests(LT, F32) v_cmpx_eq_f32.tests(EQ, F32) v_cmpx_le_f32.tests(LE, F32)
+            v_cmpx_gt_f32.tests(GT, F32) v_cmpx_lg_f32.tests(LG, F32) v_cmpx_ge_f32.tests(GE, F32)
+            v_cmpx_o_f32.tests(O, F32) v_cmpx_u_f32.tests(U, F32) v_cmpx_nge_f32.tests(NGE, F32)
+            v_cmpx_nlg_f32.tests(NLG, F32) v_cmpx_ngt_f32.tests(NGT, F32) v_cmpx_nle_f32.tests(NLE, F32)
+            v_cmpx_neq_f32.tests(NEQ, F32) v_cmpx_nlt_f32.tests(NLT, F32) "Compares floats into a lane mask and exec.";
     }
 
     // Control.
@@ -232,7 +284,7 @@ opcodes! {
         s_endpgm "Ends the wave.";
         s_barrier "Waits for every wave of the workgroup, but for no memory access.";
         s_icache_inv "Invalidates the instruction cache.";
-        s_set_gpr_idx_off "Ends VGPR indexing.";
+        s_set_gpr_idx_off.needs(GPR_INDEX_MODE) "Ends VGPR indexing.";
     }
     Sopp [] [IMM] [SIDE_EFFECT] {
         s_nop "Idles for N + 1 wait states.";
@@ -242,7 +294,7 @@ opcodes! {
         s_sethalt "Halts the wave.";
         s_trap "Enters the trap handler, which ends the kernel with an error.";
     }
-    Sopc [] [SS IMM] [SIDE_EFFECT] {
+    Sopc [] [SS IMM] [SIDE_EFFECT; GPR_INDEX_MODE] {
         s_set_gpr_idx_on "Starts adding an index, kept in m0, to the chosen VGPR operands.";
     }
     Sopk [S] [IMM] [SIDE_EFFECT] { s_getreg_b32 "Reads a field of a hardware register."; }
@@ -250,16 +302,22 @@ opcodes! {
     Sopk [] [IMM K32] [SIDE_EFFECT] { s_setreg_imm32_b32 "Writes a constant to a field of a hardware register."; }
 
     // Scalar memory. The second source is a byte offset. A wide load may be replayed after part of it has arrived.
-    Smem [S] [S2 SS] [LOADS] { s_load_dword "Loads 4 bytes through the scalar cache."; }
-    Smem [S2] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx2 "Loads 8 bytes through the scalar cache."; }
-    Smem [S4] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx4 "Loads 16 bytes through the scalar cache."; }
-    Smem [S8] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx8 "Loads 32 bytes through the scalar cache."; }
-    Smem [S16] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx16 "Loads 64 bytes through the scalar cache."; }
-    Smem [S] [S4 SS] [LOADS] { s_buffer_load_dword "Loads 4 bytes of a buffer into SGPRs."; }
-    Smem [S2] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx2 "Loads 8 bytes of a buffer into SGPRs."; }
-    Smem [S4] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx4 "Loads 16 bytes of a buffer into SGPRs."; }
-    Smem [S8] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx8 "Loads 32 bytes of a buffer into SGPRs."; }
-    Smem [S16] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx16 "Loads 64 bytes of a buffer into SGPRs."; }
+    Smem [S] [S2 SS] [LOADS] { s_load_dword.loads(4) "Loads 4 bytes through the scalar cache."; }
+    Smem [S2] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx2.loads(8) "Loads 8 bytes through the scalar cache."; }
+    Smem [S4] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx4.loads(16) "Loads 16 bytes through the scalar cache."; }
+    Smem [S8] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx8.loads(32) "Loads 32 bytes through the scalar cache."; }
+    Smem [S16] [S2 SS] [LOADS EARLY_CLOBBER] { s_load_dwordx16.loads(64) "Loads 64 bytes through the scalar cache."; }
+    Smem [S] [S4 SS] [LOADS] { s_buffer_load_dword.loads(4) "Loads 4 bytes of a buffer into SGPRs."; }
+    Smem [S2] [S4 SS] [LOADS EARLY_CLOBBER] { s_buffer_load_dwordx2.loads(8) "Loads 8 bytes of a buffer into SGPRs."; }
+    Smem [S4] [S4 SS] [LOADS EARLY_CLOBBER] {
+        s_buffer_load_dwordx4.loads(16) "Loads 16 bytes of a buffer into SGPRs.";
+    }
+    Smem [S8] [S4 SS] [LOADS EARLY_CLOBBER] {
+        s_buffer_load_dwordx8.loads(32) "Loads 32 bytes of a buffer into SGPRs.";
+    }
+    Smem [S16] [S4 SS] [LOADS EARLY_CLOBBER] {
+        s_buffer_load_dwordx16.loads(64) "Loads 64 bytes of a buffer into SGPRs.";
+    }
     Smem [S2] [] [SIDE_EFFECT] { s_memtime s_memrealtime "Reads a clock."; }
     Smem [] [] [SIDE_EFFECT] {
         s_dcache_inv "Invalidates the scalar cache.";
@@ -267,7 +325,7 @@ opcodes! {
     }
 
     // Vector moves and lanes.
-    Vop1 [] [] [SIDE_EFFECT] { v_nop "Does nothing."; }
+    Vop1 [] [] [SIDE_EFFECT SHORT_ONLY] { v_nop "Does nothing."; }
     Vop1 [V] [I32] [] {
         v_mov_b32 "Copies 32 bits in each active lane.";
         v_not_b32 "Inverts every bit.";
@@ -277,68 +335,69 @@ opcodes! {
         v_ffbl_b32 "The position of the lowest set bit, or -1.";
         v_sat_pk_u8_i16 "Saturates two signed halves to unsigned bytes.";
     }
-    Vop1 [V2] [I64] [] { v_mov_b64 "Copies 64 bits in each active lane."; }
-    Vop1 [V V] [] [] { v_swap_b32 "Exchanges two VGPRs."; }
-    Vop1 [S] [V] [CROSS_LANE] { v_readfirstlane_b32 "Reads the lowest active lane."; }
-    Vop3 [S] [V SS] [CROSS_LANE] { v_readlane_b32 "Reads one lane, active or not."; }
-    Vop3 [V] [SS SS OLD] [CROSS_LANE] { v_writelane_b32 "Writes one lane, active or not."; }
+    Vop1 [V2] [I64] [; VECTOR_INT64] { v_mov_b64 "Copies 64 bits in each active lane."; }
+    Vop1 [V V] [] [SHORT_ONLY] { v_swap_b32 "Exchanges two VGPRs."; }
+    Vop1 [S] [V] [CROSS_LANE SHORT_ONLY] { v_readfirstlane_b32 "Reads the lowest active lane."; }
+    Vop3 [S] [V SS] [CROSS_LANE IGNORES_EXEC] { v_readlane_b32 "Reads one lane, active or not."; }
+    Vop3 [V] [SS SS OLD] [CROSS_LANE IGNORES_EXEC] { v_writelane_b32 "Writes one lane, active or not."; }
     Vop3 [V] [I32 I32] [] {
         v_mbcnt_lo_u32_b32 "Counts the set bits below this lane in a mask's low half, and adds.";
         v_mbcnt_hi_u32_b32 "Counts the set bits below this lane in a mask's high half, and adds.";
     }
-    Vop3p [V] [A] [] { v_accvgpr_read_b32 "Copies an AGPR to a VGPR."; }
-    Vop3p [A] [I32] [] { v_accvgpr_write_b32 "Copies to an AGPR."; }
-    Vop1 [A] [A] [] { v_accvgpr_mov_b32 "Copies between AGPRs."; }
+    Vop3p [V] [A] [; MFMA] { v_accvgpr_read_b32 "Copies an AGPR to a VGPR."; }
+    Vop3p [A] [I32] [; MFMA] { v_accvgpr_write_b32 "Copies to an AGPR."; }
+    Vop1 [A] [A] [SHORT_ONLY; MFMA] { v_accvgpr_mov_b32 "Copies between AGPRs."; }
     Vop2 [V] [I32 I32 MASK] [] { v_cndmask_b32 "The second source where the mask is set, else the first."; }
 
     // Vector integers.
     Vop2 [V] [I32 I32] [COMMUTES] {
-        v_add_u32 "Adds 32-bit integers.";
-        v_mul_i32_i24 v_mul_u32_u24 "The low half of the product of 24-bit integers.";
+        v_add_u32.with(INT_CLAMP) "Adds 32-bit integers.";
+        v_mul_i32_i24.with(INT_CLAMP) v_mul_u32_u24.with(INT_CLAMP) "The low half of the product of 24-bit integers.";
         v_mul_hi_i32_i24 v_mul_hi_u32_u24 "The high half of the product of 24-bit integers.";
-        v_min_i32 v_min_u32 "The smaller of two integers.";
-        v_max_i32 v_max_u32 "The larger of two integers.";
+        v_min_i32.is(Min, I32) v_min_u32.is(Min, U32) "The smaller of two integers.";
+        v_max_i32.is(Max, I32) v_max_u32.is(Max, U32) "The larger of two integers.";
         v_and_b32 v_or_b32 v_xor_b32 v_xnor_b32 "Bitwise logic.";
     }
     Vop2 [V] [I32 I32] [] {
-        v_sub_u32 "Subtracts the second source from the first.";
-        v_subrev_u32 "Subtracts the first source from the second.";
-        v_lshlrev_b32 "Shifts the second source left by the first.";
-        v_lshrrev_b32 "Shifts the second source right by the first, filling with zeros.";
-        v_ashrrev_i32 "Shifts the second source right by the first, filling with the sign.";
+        v_sub_u32.with(INT_CLAMP) "Subtracts the second source from the first.";
+        v_subrev_u32.with(REVERSED INT_CLAMP) "Subtracts the first source from the second.";
+        v_lshlrev_b32.with(REVERSED) "Shifts the second source left by the first.";
+        v_lshrrev_b32.with(REVERSED) "Shifts the second source right by the first, filling with zeros.";
+        v_ashrrev_i32.with(REVERSED) "Shifts the second source right by the first, filling with the sign.";
     }
-    Vop2 [V MASK] [I32 I32] [COMMUTES] { v_add_co_u32 "Adds, giving a mask of carries."; }
-    Vop2 [V MASK] [I32 I32] [] {
+    Vop2 [V MASK] [I32 I32] [COMMUTES INT_CLAMP] { v_add_co_u32 "Adds, giving a mask of carries."; }
+    Vop2 [V MASK] [I32 I32] [INT_CLAMP] {
         v_sub_co_u32 "Subtracts, giving a mask of borrows.";
-        v_subrev_co_u32 "Subtracts the first source from the second, giving a mask of borrows.";
+        v_subrev_co_u32.with(REVERSED) "Subtracts the first source from the second, giving a mask of borrows.";
     }
-    Vop2 [V MASK] [I32 I32 MASK] [COMMUTES] { v_addc_co_u32 "Adds with carries in and out."; }
-    Vop2 [V MASK] [I32 I32 MASK] [] {
+    Vop2 [V MASK] [I32 I32 MASK] [COMMUTES INT_CLAMP] { v_addc_co_u32 "Adds with carries in and out."; }
+    Vop2 [V MASK] [I32 I32 MASK] [INT_CLAMP] {
         v_subb_co_u32 "Subtracts with borrows in and out.";
-        v_subbrev_co_u32 "Subtracts the first source from the second with borrows in and out.";
+        v_subbrev_co_u32.with(REVERSED) "Subtracts the first source from the second with borrows in and out.";
     }
     Vop3 [V] [I32 I32] [COMMUTES] {
         v_mul_lo_u32 "The low half of the product.";
         v_mul_hi_u32 v_mul_hi_i32 "The high half of the product.";
-        v_add_i32 "Adds signed integers; `clamp` saturates.";
+        v_add_i32.with(INT_CLAMP) "Adds signed integers; `clamp` saturates.";
     }
     Vop3 [V] [I32 I32] [] {
-        v_sub_i32 "Subtracts signed integers; `clamp` saturates.";
+        v_sub_i32.with(INT_CLAMP) "Subtracts signed integers; `clamp` saturates.";
         v_bcnt_u32_b32 "Counts the first source's set bits and adds the second.";
         v_bfm_b32 "Makes a bit mask from a width and an offset.";
         v_cvt_pk_u16_u32 v_cvt_pk_i16_i32 "Saturates two integers to 16 bits and packs them.";
     }
     Vop3 [V] [I32 I32 I32] [COMMUTES] {
-        v_mad_i32_i24 v_mad_u32_u24 "Multiplies 24-bit integers and adds.";
+        v_mad_i32_i24.with(INT_CLAMP) v_mad_u32_u24.with(INT_CLAMP) "Multiplies 24-bit integers and adds.";
         v_add3_u32 "Adds three integers.";
         v_add_lshl_u32 "(a + b) << c.";
         v_and_or_b32 "(a & b) | c.";
         v_or3_b32 "a | b | c.";
         v_xad_u32 "(a ^ b) + c.";
-        v_min3_i32 v_min3_u32 "The smallest of three integers.";
-        v_max3_i32 v_max3_u32 "The largest of three integers.";
-        v_med3_i32 v_med3_u32 "The median of three integers.";
-        v_sad_u8 v_sad_hi_u8 v_sad_u16 v_sad_u32 "Adds absolute differences to the third source.";
+        v_min3_i32.is(Min3, I32) v_min3_u32.is(Min3, U32) "The smallest of three integers.";
+        v_max3_i32.is(Max3, I32) v_max3_u32.is(Max3, U32) "The largest of three integers.";
+        v_med3_i32.is(Med3, I32) v_med3_u32.is(Med3, U32) "The median of three integers.";
+        v_sad_u8.with(INT_CLAMP) v_sad_hi_u8.with(INT_CLAMP) v_sad_u16.with(INT_CLAMP) v_sad_u32.with(INT_CLAMP)
+            "Adds absolute differences to the third source.";
         v_lerp_u8 "Averages bytes, rounding as the third source says.";
     }
     Vop3 [V] [I32 I32 I32] [] {
@@ -349,172 +408,181 @@ opcodes! {
         v_alignbit_b32 "Shifts the pair a:b right by c bits; with a = b, a rotation.";
         v_alignbyte_b32 "Shifts the pair a:b right by c bytes.";
         v_perm_b32 "Picks four bytes from the pair a:b.";
-        v_msad_u8 "Adds absolute differences of bytes, skipping zero bytes of the second source.";
+        v_msad_u8.with(INT_CLAMP) "Adds absolute differences of bytes, skipping zero bytes of the second source.";
     }
-    Vop3 [V2] [I32 I64] [] {
+    Vop3 [V2] [I32 I64] [REVERSED] {
         v_lshlrev_b64 "Shifts the second source left by the first.";
         v_lshrrev_b64 "Shifts the second source right by the first, filling with zeros.";
-        v_ashrrev_i64 "Shifts the second source right by the first, filling with the sign.";
+        v_ashrrev_i64.with(SIGNED_LITERAL) "Shifts the second source right by the first, filling with the sign.";
     }
-    Vop3 [V2] [I64 I32 I64] [] { v_lshl_add_u64 "(a << b) + c on 64 bits, with b at most 4."; }
-    Vop3 [V2 MASK] [I32 I32 I64] [COMMUTES] {
+    Vop3 [V2] [I64 I32 I64] [; VECTOR_INT64] { v_lshl_add_u64 "(a << b) + c on 64 bits, with b at most 4."; }
+    Vop3 [V2 MASK] [I32 I32 I64] [COMMUTES INT_CLAMP] {
         v_mad_u64_u32 v_mad_i64_i32 "Multiplies 32-bit integers and adds a 64-bit one.";
     }
     Vop2 [V16] [I16 I16] [COMMUTES] {
-        v_add_u16 "Adds 16-bit integers.";
+        v_add_u16.with(INT_CLAMP) "Adds 16-bit integers.";
         v_mul_lo_u16 "Multiplies 16-bit integers.";
-        v_min_i16 v_min_u16 "The smaller of two integers.";
-        v_max_i16 v_max_u16 "The larger of two integers.";
+        v_min_i16.is(Min, I16) v_min_u16.is(Min, U16) "The smaller of two integers.";
+        v_max_i16.is(Max, I16) v_max_u16.is(Max, U16) "The larger of two integers.";
     }
     Vop2 [V16] [I16 I16] [] {
-        v_sub_u16 "Subtracts the second source from the first.";
-        v_subrev_u16 "Subtracts the first source from the second.";
-        v_lshlrev_b16 "Shifts the second source left by the first.";
-        v_lshrrev_b16 "Shifts the second source right by the first, filling with zeros.";
-        v_ashrrev_i16 "Shifts the second source right by the first, filling with the sign.";
+        v_sub_u16.with(INT_CLAMP) "Subtracts the second source from the first.";
+        v_subrev_u16.with(REVERSED INT_CLAMP) "Subtracts the first source from the second.";
+        v_lshlrev_b16.with(REVERSED) "Shifts the second source left by the first.";
+        v_lshrrev_b16.with(REVERSED) "Shifts the second source right by the first, filling with zeros.";
+        v_ashrrev_i16.with(REVERSED) "Shifts the second source right by the first, filling with the sign.";
     }
-    Vop3 [V16] [I16 I16] [COMMUTES KEEPS_HALF] { v_add_i16 "Adds signed integers; `clamp` saturates."; }
-    Vop3 [V16] [I16 I16] [KEEPS_HALF] { v_sub_i16 "Subtracts signed integers; `clamp` saturates."; }
-    Vop3 [V16] [I16 I16 I16] [COMMUTES] {
+    Vop3 [V16] [I16 I16] [COMMUTES KEEPS_HALF INT_CLAMP] { v_add_i16 "Adds signed integers; `clamp` saturates."; }
+    Vop3 [V16] [I16 I16] [KEEPS_HALF INT_CLAMP] { v_sub_i16 "Subtracts signed integers; `clamp` saturates."; }
+    Vop3 [V16] [I16 I16 I16] [COMMUTES INT_CLAMP] {
         v_mad_legacy_u16 v_mad_legacy_i16 "Multiplies and adds, clearing the high half.";
     }
     Vop3 [V16] [I16 I16 I16] [COMMUTES KEEPS_HALF] {
-        v_mad_u16 v_mad_i16 "Multiplies and adds 16-bit integers.";
-        v_min3_i16 v_min3_u16 "The smallest of three integers.";
-        v_max3_i16 v_max3_u16 "The largest of three integers.";
-        v_med3_i16 v_med3_u16 "The median of three integers.";
+        v_mad_u16.with(INT_CLAMP) v_mad_i16.with(INT_CLAMP) "Multiplies and adds 16-bit integers.";
+        v_min3_i16.is(Min3, I16) v_min3_u16.is(Min3, U16) "The smallest of three integers.";
+        v_max3_i16.is(Max3, I16) v_max3_u16.is(Max3, U16) "The largest of three integers.";
+        v_med3_i16.is(Med3, I16) v_med3_u16.is(Med3, U16) "The median of three integers.";
     }
-    Vop3 [V] [I16 I16 I32] [COMMUTES] {
+    Vop3 [V] [I16 I16 I32] [COMMUTES INT_CLAMP OP_SEL] {
         v_mad_u32_u16 v_mad_i32_i16 "Multiplies 16-bit integers and adds a 32-bit one.";
     }
 
     // Vector floats.
     Vop2 [VF32] [F32 F32] [COMMUTES] {
-        v_add_f32 "Adds floats.";
-        v_mul_f32 "Multiplies floats.";
-        v_min_f32 "The smaller float; a quiet NaN loses.";
-        v_max_f32 "The larger float; a quiet NaN loses.";
+        v_add_f32.is(Add, F32) "Adds floats.";
+        v_mul_f32.is(Mul, F32) "Multiplies floats.";
+        v_min_f32.is(Min, F32) "The smaller float; a quiet NaN loses.";
+        v_max_f32.is(Max, F32) "The larger float; a quiet NaN loses.";
     }
     Vop2 [VF32] [F32 F32] [] {
-        v_sub_f32 "Subtracts the second source from the first.";
-        v_subrev_f32 "Subtracts the first source from the second.";
+        v_sub_f32.is(Sub, F32) "Subtracts the second source from the first.";
+        v_subrev_f32.is(SubRev, F32).with(REVERSED) "Subtracts the first source from the second.";
     }
     Vop1 [VF32] [F32] [] {
-        v_trunc_f32 "Rounds towards zero.";
-        v_ceil_f32 "Rounds up.";
-        v_floor_f32 "Rounds down.";
-        v_rndne_f32 "Rounds to the nearest integer, ties to even.";
-        v_fract_f32 "x - floor(x), below 1.";
-        v_frexp_mant_f32 "The significand, in [0.5, 1).";
+        v_trunc_f32.is(Trunc, F32) "Rounds towards zero.";
+        v_ceil_f32.is(Ceil, F32) "Rounds up.";
+        v_floor_f32.is(Floor, F32) "Rounds down.";
+        v_rndne_f32.is(RoundEven, F32) "Rounds to the nearest integer, ties to even.";
+        v_fract_f32.is(Fract, F32) "x - floor(x), below 1.";
+        v_frexp_mant_f32.is(FrexpMant, F32) "The significand, in [0.5, 1).";
     }
     Vop1 [VF32] [F32] [TRANSCENDENTAL] {
-        v_rcp_f32 v_rcp_iflag_f32 "Approximates 1 / x.";
-        v_rsq_f32 "Approximates 1 / sqrt(x).";
-        v_sqrt_f32 "Approximates the square root.";
-        v_exp_f32 "Approximates 2 to the power x.";
-        v_log_f32 "Approximates the base-2 logarithm.";
-        v_sin_f32 v_cos_f32 "Approximates the sine or cosine of an angle in turns.";
+        v_rcp_f32.is(Rcp, F32) v_rcp_iflag_f32.is(Rcp, F32) "Approximates 1 / x.";
+        v_rsq_f32.is(Rsq, F32) "Approximates 1 / sqrt(x).";
+        v_sqrt_f32.is(Sqrt, F32) "Approximates the square root.";
+        v_exp_f32.is(Exp, F32) "Approximates 2 to the power x.";
+        v_log_f32.is(Log, F32) "Approximates the base-2 logarithm.";
+        v_sin_f32.is(Sin, F32) v_cos_f32.is(Cos, F32) "Approximates the sine or cosine of an angle in turns.";
     }
-    Vop1 [V] [F32] [] { v_frexp_exp_i32_f32 "The exponent that goes with the significand."; }
-    Vop3 [VF32] [F32 I32] [] { v_ldexp_f32 "Multiplies by a power of two."; }
+    Vop1 [V] [F32] [] { v_frexp_exp_i32_f32.is(FrexpExp, F32) "The exponent that goes with the significand."; }
+    Vop3 [VF32] [F32 I32] [] { v_ldexp_f32.is(Ldexp, F32) "Multiplies by a power of two."; }
     Vop3 [VF32] [F32 F32 F32] [COMMUTES] {
-        v_fma_f32 "a * b + c, rounded once.";
-        v_min3_f32 v_max3_f32 v_med3_f32 "The smallest, largest or median of three floats.";
+        v_fma_f32.is(Fma, F32) "a * b + c, rounded once.";
+        v_min3_f32.is(Min3, F32) v_max3_f32.is(Max3, F32) v_med3_f32.is(Med3, F32)
+            "The smallest, largest or median of three floats.";
     }
-    Vop3 [VF32] [F32 F32 F32] [] { v_div_fixup_f32 "Ends a division: puts the special cases right."; }
-    Vop2 [VF32] [F32 F32 OLDF32] [COMMUTES] { v_fmac_f32 "Adds a * b to the destination, rounded once."; }
+    Vop3 [VF32] [F32 F32 F32] [] { v_div_fixup_f32.is(DivFixup, F32) "Ends a division: puts the special cases right."; }
+    Vop2 [VF32] [F32 F32 OLDF32] [COMMUTES] { v_fmac_f32.is(Fma, F32) "Adds a * b to the destination, rounded once."; }
     Vop3 [VF32 MASK] [F32 F32 F32] [] {
-        v_div_scale_f32 "Begins a division: scales an operand away from the range's ends.";
+        v_div_scale_f32.is(DivScale, F32) "Begins a division: scales an operand away from the range's ends.";
     }
     Vop3 [VF32] [F32 F32 F32] [COMMUTES READS_VCC] {
-        v_div_fmas_f32 "A division's last multiply-add, which undoes the scaling where vcc is set.";
+        v_div_fmas_f32.is(DivFmas, F32) "A division's last multiply-add, which undoes the scaling where vcc is set.";
     }
     Vop3 [VF64] [F64 F64] [COMMUTES] {
-        v_add_f64 "Adds floats.";
-        v_mul_f64 "Multiplies floats.";
-        v_min_f64 "The smaller float; a quiet NaN loses.";
-        v_max_f64 "The larger float; a quiet NaN loses.";
+        v_add_f64.is(Add, F64) "Adds floats.";
+        v_mul_f64.is(Mul, F64) "Multiplies floats.";
+        v_min_f64.is(Min, F64) "The smaller float; a quiet NaN loses.";
+        v_max_f64.is(Max, F64) "The larger float; a quiet NaN loses.";
     }
     Vop1 [VF64] [F64] [] {
-        v_trunc_f64 "Rounds towards zero.";
-        v_ceil_f64 "Rounds up.";
-        v_floor_f64 "Rounds down.";
-        v_rndne_f64 "Rounds to the nearest integer, ties to even.";
-        v_fract_f64 "x - floor(x), below 1.";
-        v_frexp_mant_f64 "The significand, in [0.5, 1).";
+        v_trunc_f64.is(Trunc, F64) "Rounds towards zero.";
+        v_ceil_f64.is(Ceil, F64) "Rounds up.";
+        v_floor_f64.is(Floor, F64) "Rounds down.";
+        v_rndne_f64.is(RoundEven, F64) "Rounds to the nearest integer, ties to even.";
+        v_fract_f64.is(Fract, F64) "x - floor(x), below 1.";
+        v_frexp_mant_f64.is(FrexpMant, F64) "The significand, in [0.5, 1).";
     }
     Vop1 [VF64] [F64] [TRANSCENDENTAL] {
-        v_rcp_f64 "Approximates 1 / x.";
-        v_rsq_f64 "Approximates 1 / sqrt(x).";
-        v_sqrt_f64 "Approximates the square root.";
+        v_rcp_f64.is(Rcp, F64) "Approximates 1 / x.";
+        v_rsq_f64.is(Rsq, F64) "Approximates 1 / sqrt(x).";
+        v_sqrt_f64.is(Sqrt, F64) "Approximates the square root.";
     }
-    Vop1 [V] [F64] [] { v_frexp_exp_i32_f64 "The exponent that goes with the significand."; }
-    Vop3 [VF64] [F64 I32] [] { v_ldexp_f64 "Multiplies by a power of two."; }
-    Vop3 [VF64] [F64 F64 F64] [COMMUTES] { v_fma_f64 "a * b + c, rounded once."; }
-    Vop3 [VF64] [F64 F64 F64] [] { v_div_fixup_f64 "Ends a division: puts the special cases right."; }
-    Vop2 [VF64] [F64 F64 OLDF64] [COMMUTES] { v_fmac_f64 "Adds a * b to the destination, rounded once."; }
+    Vop1 [V] [F64] [] { v_frexp_exp_i32_f64.is(FrexpExp, F64) "The exponent that goes with the significand."; }
+    Vop3 [VF64] [F64 I32] [] { v_ldexp_f64.is(Ldexp, F64) "Multiplies by a power of two."; }
+    Vop3 [VF64] [F64 F64 F64] [COMMUTES] { v_fma_f64.is(Fma, F64) "a * b + c, rounded once."; }
+    Vop3 [VF64] [F64 F64 F64] [] { v_div_fixup_f64.is(DivFixup, F64) "Ends a division: puts the special cases right."; }
+    Vop2 [VF64] [F64 F64 OLDF64] [COMMUTES] { v_fmac_f64.is(Fma, F64) "Adds a * b to the destination, rounded once."; }
     Vop3 [VF64 MASK] [F64 F64 F64] [] {
-        v_div_scale_f64 "Begins a division: scales an operand away from the range's ends.";
+        v_div_scale_f64.is(DivScale, F64) "Begins a division: scales an operand away from the range's ends.";
     }
     Vop3 [VF64] [F64 F64 F64] [COMMUTES READS_VCC] {
-        v_div_fmas_f64 "A division's last multiply-add, which undoes the scaling where vcc is set.";
+        v_div_fmas_f64.is(DivFmas, F64) "A division's last multiply-add, which undoes the scaling where vcc is set.";
     }
     Vop2 [VF16] [F16 F16] [COMMUTES] {
-        v_add_f16 "Adds floats.";
-        v_mul_f16 "Multiplies floats.";
-        v_min_f16 "The smaller float; a quiet NaN loses.";
-        v_max_f16 "The larger float; a quiet NaN loses.";
+        v_add_f16.is(Add, F16) "Adds floats.";
+        v_mul_f16.is(Mul, F16) "Multiplies floats.";
+        v_min_f16.is(Min, F16) "The smaller float; a quiet NaN loses.";
+        v_max_f16.is(Max, F16) "The larger float; a quiet NaN loses.";
     }
     Vop2 [VF16] [F16 F16] [] {
-        v_sub_f16 "Subtracts the second source from the first.";
-        v_subrev_f16 "Subtracts the first source from the second.";
+        v_sub_f16.is(Sub, F16) "Subtracts the second source from the first.";
+        v_subrev_f16.is(SubRev, F16).with(REVERSED) "Subtracts the first source from the second.";
     }
     Vop1 [VF16] [F16] [] {
-        v_trunc_f16 "Rounds towards zero.";
-        v_ceil_f16 "Rounds up.";
-        v_floor_f16 "Rounds down.";
-        v_rndne_f16 "Rounds to the nearest integer, ties to even.";
-        v_fract_f16 "x - floor(x), below 1.";
-        v_frexp_mant_f16 "The significand, in [0.5, 1).";
+        v_trunc_f16.is(Trunc, F16) "Rounds towards zero.";
+        v_ceil_f16.is(Ceil, F16) "Rounds up.";
+        v_floor_f16.is(Floor, F16) "Rounds down.";
+        v_rndne_f16.is(RoundEven, F16) "Rounds to the nearest integer, ties to even.";
+        v_fract_f16.is(Fract, F16) "x - floor(x), below 1.";
+        v_frexp_mant_f16.is(FrexpMant, F16) "The significand, in [0.5, 1).";
     }
     Vop1 [VF16] [F16] [TRANSCENDENTAL] {
-        v_rcp_f16 "Approximates 1 / x.";
-        v_rsq_f16 "Approximates 1 / sqrt(x).";
-        v_sqrt_f16 "Approximates the square root.";
-        v_exp_f16 "Approximates 2 to the power x.";
-        v_log_f16 "Approximates the base-2 logarithm.";
-        v_sin_f16 v_cos_f16 "Approximates the sine or cosine of an angle in turns.";
+        v_rcp_f16.is(Rcp, F16) "Approximates 1 / x.";
+        v_rsq_f16.is(Rsq, F16) "Approximates 1 / sqrt(x).";
+        v_sqrt_f16.is(Sqrt, F16) "Approximates the square root.";
+        v_exp_f16.is(Exp, F16) "Approximates 2 to the power x.";
+        v_log_f16.is(Log, F16) "Approximates the base-2 logarithm.";
+        v_sin_f16.is(Sin, F16) v_cos_f16.is(Cos, F16) "Approximates the sine or cosine of an angle in turns.";
     }
-    Vop1 [V16] [F16] [] { v_frexp_exp_i16_f16 "The exponent that goes with the significand."; }
-    Vop2 [VF16] [F16 I16] [] { v_ldexp_f16 "Multiplies by a power of two."; }
+    Vop1 [V16] [F16] [] { v_frexp_exp_i16_f16.is(FrexpExp, F16) "The exponent that goes with the significand."; }
+    Vop2 [VF16] [F16 I16] [] { v_ldexp_f16.is(Ldexp, F16) "Multiplies by a power of two."; }
     Vop3 [VF16] [F16 F16 F16] [COMMUTES KEEPS_HALF] {
-        v_fma_f16 "a * b + c, rounded once.";
-        v_min3_f16 v_max3_f16 v_med3_f16 "The smallest, largest or median of three floats.";
-        v_mad_f16 "a * b + c, rounded twice.";
+        v_fma_f16.is(Fma, F16) "a * b + c, rounded once.";
+        v_min3_f16.is(Min3, F16) v_max3_f16.is(Max3, F16) v_med3_f16.is(Med3, F16)
+            "The smallest, largest or median of three floats.";
+        v_mad_f16.is(Mad, F16) "a * b + c, rounded twice.";
     }
-    Vop3 [VF16] [F16 F16 F16] [KEEPS_HALF] { v_div_fixup_f16 "Ends a division: puts the special cases right."; }
-    Vop2 [VF32] [F32 F32 KF32] [COMMUTES] { v_fmaak_f32 "a * b + constant."; }
-    Vop2 [VF32] [F32 KF32 F32] [] { v_fmamk_f32 "a * constant + c."; }
-    Vop3 [VF32] [F32 F32] [COMMUTES] { v_mul_legacy_f32 "Multiplies; zero times anything is zero."; }
+    Vop3 [VF16] [F16 F16 F16] [KEEPS_HALF] {
+        v_div_fixup_f16.is(DivFixup, F16) "Ends a division: puts the special cases right.";
+    }
+    Vop2 [VF32] [F32 F32 KF32] [COMMUTES] { v_fmaak_f32.is(Fma, F32) "a * b + constant."; }
+    Vop2 [VF32] [F32 KF32 F32] [] { v_fmamk_f32.is(Fma, F32) "a * constant + c."; }
+    Vop3 [VF32] [F32 F32] [COMMUTES] { v_mul_legacy_f32.is(MulLegacy, F32) "Multiplies; zero times anything is zero."; }
     Vop3 [VF64] [F64 I32] [] { v_trig_preop_f64 "53 bits of 2 / pi, for reducing an angle."; }
-    Vop2 [VF16] [F16 F16 OLDF16] [COMMUTES] { v_mac_f16 "Adds a * b to the destination, rounded twice."; }
-    Vop2 [VF16] [F16 F16 KF16] [COMMUTES] { v_madak_f16 "a * b + constant, rounded twice."; }
-    Vop2 [VF16] [F16 KF16 F16] [] { v_madmk_f16 "a * constant + c, rounded twice."; }
+    Vop2 [VF16] [F16 F16 OLDF16] [COMMUTES] { v_mac_f16.is(Mad, F16) "Adds a * b to the destination, rounded twice."; }
+    Vop2 [VF16] [F16 F16 KF16] [COMMUTES] { v_madak_f16.is(Mad, F16) "a * b + constant, rounded twice."; }
+    Vop2 [VF16] [F16 KF16 F16] [] { v_madmk_f16.is(Mad, F16) "a * constant + c, rounded twice."; }
     Vop3 [VF16] [F16 F16 F16] [COMMUTES] {
-        v_fma_legacy_f16 "a * b + c, rounded once, clearing the high half.";
-        v_mad_legacy_f16 "a * b + c, rounded twice, clearing the high half.";
+        v_fma_legacy_f16.is(Fma, F16) "a * b + c, rounded once, clearing the high half.";
+        v_mad_legacy_f16.is(Mad, F16) "a * b + c, rounded twice, clearing the high half.";
     }
-    Vop3 [VF16] [F16 F16 F16] [] { v_div_fixup_legacy_f16 "Ends a division, clearing the high half."; }
+    Vop3 [VF16] [F16 F16 F16] [] {
+        v_div_fixup_legacy_f16.is(DivFixup, F16) "Ends a division, clearing the high half.";
+    }
 
     // Conversions. Those to integers truncate, saturate and turn NaN into 0.
     Vop1 [VF32] [I32] [SLOW_CONVERSION] {
         v_cvt_f32_i32 v_cvt_f32_u32 "Converts an integer to f32.";
         v_cvt_f32_ubyte0 v_cvt_f32_ubyte1 v_cvt_f32_ubyte2 v_cvt_f32_ubyte3 "Converts one byte to f32.";
         v_cvt_off_f32_i4 "Converts a signed 4-bit integer to sixteenths.";
-        v_cvt_f32_fp8 v_cvt_f32_bf8 "Converts an 8-bit float to f32.";
+        v_cvt_f32_fp8.with(WIDENS_FLOAT8).needs(FLOAT8) v_cvt_f32_bf8.with(WIDENS_FLOAT8).needs(FLOAT8)
+            "Converts an 8-bit float to f32.";
     }
-    Vop1 [VPF32] [I32] [SLOW_CONVERSION] { v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8 "Converts two 8-bit floats to f32."; }
-    Vop3 [V] [F32 F32 OLD] [] {
+    Vop1 [VPF32] [I32] [SLOW_CONVERSION WIDENS_FLOAT8; FLOAT8] {
+        v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8 "Converts two 8-bit floats to f32.";
+    }
+    Vop3 [V] [F32 F32 OLD] [OP_SEL; FLOAT8] {
         v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32 "Converts two f32 to 8-bit floats, in the half that op_sel picks.";
     }
     Vop1 [V] [F32] [SLOW_CONVERSION] {
@@ -535,312 +603,424 @@ opcodes! {
         v_cvt_pknorm_i16_f32 v_cvt_pknorm_u16_f32 "Converts two f32 to packed normalised integers.";
     }
     Vop3 [V] [F32 I32 I32] [] { v_cvt_pk_u8_f32 "Converts f32 to a byte and inserts it in the third source."; }
-    Vop3 [V] [F16 F16] [] { v_pack_b32_f16 "Packs two f16."; }
+    Vop3 [V] [F16 F16] [OP_SEL] { v_pack_b32_f16 "Packs two f16."; }
 
     // Packed and mixed precision.
-    Vop3p [VP16] [P16 P16] [COMMUTES] {
-        v_pk_add_u16 v_pk_add_i16 "Adds two pairs of 16-bit integers.";
-        v_pk_mul_lo_u16 "Multiplies two pairs of 16-bit integers.";
-        v_pk_min_i16 v_pk_min_u16 v_pk_max_i16 v_pk_max_u16 "The smaller or larger integer in each half.";
+    Vop3p [VP16] [P16 P16] [COMMUTES INT_CLAMP] {
+        v_pk_add_u16.packs(v_add_u16) v_pk_add_i16.packs(v_add_i16) "Adds two pairs of 16-bit integers.";
+        v_pk_mul_lo_u16.packs(v_mul_lo_u16) "Multiplies two pairs of 16-bit integers.";
+        v_pk_min_i16.packs(v_min_i16) v_pk_min_u16.packs(v_min_u16) v_pk_max_i16.packs(v_max_i16)
+            v_pk_max_u16.packs(v_max_u16) "The smaller or larger integer in each half.";
     }
-    Vop3p [VP16] [P16 P16] [] {
-        v_pk_sub_u16 v_pk_sub_i16 "Subtracts two pairs of 16-bit integers.";
-        v_pk_lshlrev_b16 v_pk_lshrrev_b16 v_pk_ashrrev_i16 "Shifts each half of the second source by the first.";
+    Vop3p [VP16] [P16 P16] [INT_CLAMP] {
+        v_pk_sub_u16.packs(v_sub_u16) v_pk_sub_i16.packs(v_sub_i16) "Subtracts two pairs of 16-bit integers.";
+        v_pk_lshlrev_b16.packs(v_lshlrev_b16).with(REVERSED) v_pk_lshrrev_b16.packs(v_lshrrev_b16).with(REVERSED)
+            v_pk_ashrrev_i16.packs(v_ashrrev_i16).with(REVERSED) "Shifts each half of the second source by the first.";
     }
-    Vop3p [VP16] [P16 P16 P16] [COMMUTES] { v_pk_mad_u16 v_pk_mad_i16 "Multiplies and adds in each half."; }
+    Vop3p [VP16] [P16 P16 P16] [COMMUTES INT_CLAMP] {
+        v_pk_mad_u16.packs(v_mad_u16) v_pk_mad_i16.packs(v_mad_i16) "Multiplies and adds in each half.";
+    }
     Vop3p [VPF16] [PF16 PF16] [COMMUTES] {
-        v_pk_add_f16 "Adds two pairs of f16.";
-        v_pk_mul_f16 "Multiplies two pairs of f16.";
-        v_pk_min_f16 v_pk_max_f16 "The smaller or larger f16 in each half.";
+        v_pk_add_f16.packs(v_add_f16) "Adds two pairs of f16.";
+        v_pk_mul_f16.packs(v_mul_f16) "Multiplies two pairs of f16.";
+        v_pk_min_f16.packs(v_min_f16) v_pk_max_f16.packs(v_max_f16) "The smaller or larger f16 in each half.";
     }
-    Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES] { v_pk_fma_f16 "a * b + c in each half."; }
-    Vop3p [VPF32] [PF32 PF32] [COMMUTES] {
-        v_pk_add_f32 "Adds two pairs of f32.";
-        v_pk_mul_f32 "Multiplies two pairs of f32.";
+    Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES] { v_pk_fma_f16.packs(v_fma_f16) "a * b + c in each half."; }
+    Vop3p [VPF32] [PF32 PF32] [COMMUTES; PACKED_F32] {
+        v_pk_add_f32.packs(v_add_f32) "Adds two pairs of f32.";
+        v_pk_mul_f32.packs(v_mul_f32) "Multiplies two pairs of f32.";
     }
-    Vop3p [VPF32] [PF32 PF32 PF32] [COMMUTES] { v_pk_fma_f32 "a * b + c on pairs of f32."; }
-    Vop3p [VPF32] [PF32 PF32] [] { v_pk_mov_b32 "Makes a pair from one word of each source."; }
-    Vop3p [VF32] [F32 F32 F32] [COMMUTES] { v_fma_mix_f32 "a * b + c; op_sel_hi marks the f16 sources."; }
-    Vop3p [VF16] [F32 F32 F32 OLD] [COMMUTES KEEPS_HALF] {
+    Vop3p [VPF32] [PF32 PF32 PF32] [COMMUTES; PACKED_F32] {
+        v_pk_fma_f32.packs(v_fma_f32) "a * b + c on pairs of f32.";
+    }
+    Vop3p [VPF32] [PF32 PF32] [; PACKED_F32] {
+        v_pk_mov_b32.packs(v_mov_b32) "Makes a pair from one word of each source.";
+    }
+    Vop3p [VF32] [F32 F32 F32] [COMMUTES MIXED] { v_fma_mix_f32 "a * b + c; op_sel_hi marks the f16 sources."; }
+    Vop3p [VF16] [F32 F32 F32 OLD] [COMMUTES KEEPS_HALF MIXED] {
         v_fma_mixlo_f16 v_fma_mixhi_f16 "a * b + c into one half; op_sel_hi marks the f16 sources.";
     }
     Vop3p [VF32] [PF16 PF16 F32] [COMMUTES DOT] { v_dot2_f32_f16 "Adds a dot product of f16 pairs."; }
-    Vop3p [V] [P16 P16 I32] [COMMUTES DOT] { v_dot2_i32_i16 v_dot2_u32_u16 "Adds a dot product of 16-bit pairs."; }
-    Vop3p [V] [I32 I32 I32] [COMMUTES DOT] {
+    Vop3p [V] [P16 P16 I32] [COMMUTES DOT INT_CLAMP] {
+        v_dot2_i32_i16 v_dot2_u32_u16 "Adds a dot product of 16-bit pairs.";
+    }
+    Vop3p [V] [I32 I32 I32] [COMMUTES DOT INT_CLAMP] {
         v_dot4_i32_i8 v_dot4_u32_u8 "Adds a dot product of four bytes.";
         v_dot8_i32_i4 v_dot8_u32_u4 "Adds a dot product of eight nibbles.";
     }
     Vop2 [VF32] [PF16 PF16 OLDF32] [COMMUTES DOT] { v_dot2c_f32_f16 "Adds a dot product to the destination."; }
-    Vop2 [V] [I32 I32 OLD] [COMMUTES DOT] {
+    Vop2 [V] [I32 I32 OLD] [COMMUTES DOT INT_CLAMP] {
         v_dot2c_i32_i16 v_dot4c_i32_i8 v_dot8c_i32_i4 "Adds a dot product to the destination.";
     }
 
     // Matrix products: D = A * B + C. A name gives M x N x K, then the number of blocks.
-    Mfma [D2] [D2 D2 C2F64] [CROSS_LANE] {
-        v_mfma_f64_4x4x4_4b_f64 "Multiplies matrices spread over the wave, and adds.";
+    Mfma [D2] [D2 D2 C2F64] [CROSS_LANE; MFMA] {
+        v_mfma_f64_4x4x4_4b_f64.multiplies(4, 4, 4, F64, F64) "Multiplies matrices spread over the wave, and adds.";
     }
-    Mfma [D4] [D D C4] [CROSS_LANE] {
-        v_mfma_f32_4x4x1_16b_f32 v_mfma_f32_16x16x4_f32 v_mfma_i32_4x4x4_16b_i8
+    Mfma [D4] [D D C4] [CROSS_LANE; MFMA] {
+        v_mfma_f32_4x4x1_16b_f32.multiplies(4, 1, 16, F32, F32) v_mfma_f32_16x16x4_f32.multiplies(16, 4, 1, F32, F32)
+            v_mfma_i32_4x4x4_16b_i8.multiplies(4, 4, 16, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D2 D2 C4] [CROSS_LANE; MFMA] {
+        v_mfma_f32_4x4x4_16b_f16.multiplies(4, 4, 16, F16, F16) v_mfma_f32_16x16x16_f16.multiplies(16, 16, 1, F16, F16)
+            v_mfma_f32_4x4x4_16b_bf16.multiplies(4, 4, 16, Bf16, Bf16)
+            v_mfma_f32_16x16x16_bf16.multiplies(16, 16, 1, Bf16, Bf16)
+            v_mfma_f32_16x16x8_xf32.multiplies(16, 8, 1, Xf32, Xf32).needs(XF32)
+            v_mfma_f32_16x16x32_bf8_bf8.multiplies(16, 32, 1, Bf8, Bf8).needs(FLOAT8)
+            v_mfma_f32_16x16x32_bf8_fp8.multiplies(16, 32, 1, Bf8, Fp8).needs(FLOAT8)
+            v_mfma_f32_16x16x32_fp8_bf8.multiplies(16, 32, 1, Fp8, Bf8).needs(FLOAT8)
+            v_mfma_f32_16x16x32_fp8_fp8.multiplies(16, 32, 1, Fp8, Fp8).needs(FLOAT8)
+            v_mfma_i32_16x16x32_i8.multiplies(16, 32, 1, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D8] [D2 D2 C8F64] [CROSS_LANE EARLY_CLOBBER; MFMA] {
+        v_mfma_f64_16x16x4_f64.multiplies(16, 4, 1, F64, F64) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D D C16] [CROSS_LANE EARLY_CLOBBER; MFMA] {
+        v_mfma_f32_16x16x1_4b_f32.multiplies(16, 1, 4, F32, F32) v_mfma_f32_32x32x2_f32.multiplies(32, 2, 1, F32, F32)
+            v_mfma_i32_16x16x4_4b_i8.multiplies(16, 4, 4, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D2 D2 C16] [CROSS_LANE EARLY_CLOBBER; MFMA] {
+        v_mfma_f32_16x16x4_4b_f16.multiplies(16, 4, 4, F16, F16) v_mfma_f32_32x32x8_f16.multiplies(32, 8, 1, F16, F16)
+            v_mfma_f32_16x16x4_4b_bf16.multiplies(16, 4, 4, Bf16, Bf16)
+            v_mfma_f32_32x32x8_bf16.multiplies(32, 8, 1, Bf16, Bf16)
+            v_mfma_f32_32x32x4_xf32.multiplies(32, 4, 1, Xf32, Xf32).needs(XF32)
+            v_mfma_f32_32x32x16_bf8_bf8.multiplies(32, 16, 1, Bf8, Bf8).needs(FLOAT8)
+            v_mfma_f32_32x32x16_bf8_fp8.multiplies(32, 16, 1, Bf8, Fp8).needs(FLOAT8)
+            v_mfma_f32_32x32x16_fp8_bf8.multiplies(32, 16, 1, Fp8, Bf8).needs(FLOAT8)
+            v_mfma_f32_32x32x16_fp8_fp8.multiplies(32, 16, 1, Fp8, Fp8).needs(FLOAT8)
+            v_mfma_i32_32x32x16_i8.multiplies(32, 16, 1, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D32] [D D C32] [CROSS_LANE EARLY_CLOBBER; MFMA] {
+        v_mfma_f32_32x32x1_2b_f32.multiplies(32, 1, 2, F32, F32) v_mfma_i32_32x32x4_2b_i8.multiplies(32, 4, 2, I8, I8)
             "Multiplies matrices spread over the wave, and adds.";
     }
-    Mfma [D4] [D2 D2 C4] [CROSS_LANE] {
-        v_mfma_f32_4x4x4_16b_f16 v_mfma_f32_16x16x16_f16 v_mfma_f32_4x4x4_16b_bf16 v_mfma_f32_16x16x16_bf16
-            v_mfma_f32_16x16x8_xf32 v_mfma_f32_16x16x32_bf8_bf8 v_mfma_f32_16x16x32_bf8_fp8 v_mfma_f32_16x16x32_fp8_bf8
-            v_mfma_f32_16x16x32_fp8_fp8 v_mfma_i32_16x16x32_i8 "Multiplies matrices spread over the wave, and adds.";
-    }
-    Mfma [D8] [D2 D2 C8F64] [CROSS_LANE EARLY_CLOBBER] {
-        v_mfma_f64_16x16x4_f64 "Multiplies matrices spread over the wave, and adds.";
-    }
-    Mfma [D16] [D D C16] [CROSS_LANE EARLY_CLOBBER] {
-        v_mfma_f32_16x16x1_4b_f32 v_mfma_f32_32x32x2_f32 v_mfma_i32_16x16x4_4b_i8
+    Mfma [D32] [D2 D2 C32] [CROSS_LANE EARLY_CLOBBER; MFMA] {
+        v_mfma_f32_32x32x4_2b_f16.multiplies(32, 4, 2, F16, F16)
+            v_mfma_f32_32x32x4_2b_bf16.multiplies(32, 4, 2, Bf16, Bf16)
             "Multiplies matrices spread over the wave, and adds.";
-    }
-    Mfma [D16] [D2 D2 C16] [CROSS_LANE EARLY_CLOBBER] {
-        v_mfma_f32_16x16x4_4b_f16 v_mfma_f32_32x32x8_f16 v_mfma_f32_16x16x4_4b_bf16 v_mfma_f32_32x32x8_bf16
-            v_mfma_f32_32x32x4_xf32 v_mfma_f32_32x32x16_bf8_bf8 v_mfma_f32_32x32x16_bf8_fp8 v_mfma_f32_32x32x16_fp8_bf8
-            v_mfma_f32_32x32x16_fp8_fp8 v_mfma_i32_32x32x16_i8 "Multiplies matrices spread over the wave, and adds.";
-    }
-    Mfma [D32] [D D C32] [CROSS_LANE EARLY_CLOBBER] {
-        v_mfma_f32_32x32x1_2b_f32 v_mfma_i32_32x32x4_2b_i8 "Multiplies matrices spread over the wave, and adds.";
-    }
-    Mfma [D32] [D2 D2 C32] [CROSS_LANE EARLY_CLOBBER] {
-        v_mfma_f32_32x32x4_2b_f16 v_mfma_f32_32x32x4_2b_bf16 "Multiplies matrices spread over the wave, and adds.";
     }
 
     // Local memory.
     Ds [D] [V] [LOADS] {
-        ds_read_u8 ds_read_i8 "Loads and extends a byte of LDS.";
-        ds_read_u16 ds_read_i16 "Loads and extends 2 bytes of LDS.";
-        ds_read_b32 "Loads 4 bytes of LDS.";
+        ds_read_u8.loads(1) ds_read_i8.loads_signed(1) "Loads and extends a byte of LDS.";
+        ds_read_u16.loads(2) ds_read_i16.loads_signed(2) "Loads and extends 2 bytes of LDS.";
+        ds_read_b32.loads(4) "Loads 4 bytes of LDS.";
     }
     Ds [D2] [V] [LOADS] {
-        ds_read_b64 "Loads 8 bytes of LDS.";
-        ds_read2_b32 ds_read2st64_b32 "Loads 4 bytes of LDS at each of two offsets.";
+        ds_read_b64.loads(8) "Loads 8 bytes of LDS.";
+        ds_read2_b32.loads(4).twice(1) ds_read2st64_b32.loads(4).twice(64)
+            "Loads 4 bytes of LDS at each of two offsets.";
     }
-    Ds [D3] [V] [LOADS] { ds_read_b96 "Loads 12 bytes of LDS."; }
+    Ds [D3] [V] [LOADS] { ds_read_b96.loads(12) "Loads 12 bytes of LDS."; }
     Ds [D4] [V] [LOADS] {
-        ds_read_b128 "Loads 16 bytes of LDS.";
-        ds_read2_b64 ds_read2st64_b64 "Loads 8 bytes of LDS at each of two offsets.";
+        ds_read_b128.loads(16) "Loads 16 bytes of LDS.";
+        ds_read2_b64.loads(8).twice(1) ds_read2st64_b64.loads(8).twice(64)
+            "Loads 8 bytes of LDS at each of two offsets.";
     }
     Ds [] [V D] [STORES] {
-        ds_write_b8 ds_write_b16 ds_write_b32 "Stores a register's low 1, 2 or 4 bytes in LDS.";
-        ds_write_b8_d16_hi ds_write_b16_d16_hi "Stores from a register's high half in LDS.";
+        ds_write_b8.stores(1) ds_write_b16.stores(2) ds_write_b32.stores(4)
+            "Stores a register's low 1, 2 or 4 bytes in LDS.";
+        ds_write_b8_d16_hi.stores_high(1) ds_write_b16_d16_hi.stores_high(2)
+            "Stores from a register's high half in LDS.";
     }
-    Ds [] [V D2] [STORES] { ds_write_b64 "Stores 8 bytes in LDS."; }
-    Ds [] [V D3] [STORES] { ds_write_b96 "Stores 12 bytes in LDS."; }
-    Ds [] [V D4] [STORES] { ds_write_b128 "Stores 16 bytes in LDS."; }
-    Ds [] [V D D] [STORES] { ds_write2_b32 ds_write2st64_b32 "Stores 4 bytes at each of two LDS offsets."; }
-    Ds [] [V D2 D2] [STORES] { ds_write2_b64 ds_write2st64_b64 "Stores 8 bytes at each of two LDS offsets."; }
+    Ds [] [V D2] [STORES] { ds_write_b64.stores(8) "Stores 8 bytes in LDS."; }
+    Ds [] [V D3] [STORES] { ds_write_b96.stores(12) "Stores 12 bytes in LDS."; }
+    Ds [] [V D4] [STORES] { ds_write_b128.stores(16) "Stores 16 bytes in LDS."; }
+    Ds [] [V D D] [STORES] {
+        ds_write2_b32.stores(4).twice(1) ds_write2st64_b32.stores(4).twice(64)
+            "Stores 4 bytes at each of two LDS offsets.";
+    }
+    Ds [] [V D2 D2] [STORES] {
+        ds_write2_b64.stores(8).twice(1) ds_write2st64_b64.stores(8).twice(64)
+            "Stores 8 bytes at each of two LDS offsets.";
+    }
     Ds [D] [V] [CROSS_LANE] { ds_swizzle_b32 "Shuffles lanes by a fixed pattern."; }
     Ds [D] [V D] [CROSS_LANE] {
         ds_bpermute_b32 "Each lane reads from the lane at address / 4.";
         ds_permute_b32 "Each lane sends to the lane at address / 4.";
     }
     Ds [] [V D] [LOADS STORES] {
-        ds_add_u32 ds_sub_u32 ds_rsub_u32 ds_inc_u32 ds_dec_u32 ds_min_u32 ds_max_u32 ds_min_i32 ds_max_i32 ds_and_b32
-            ds_or_b32 ds_xor_b32 ds_add_f32 ds_min_f32 ds_max_f32 ds_pk_add_f16 ds_pk_add_bf16
-            "Updates LDS atomically.";
+        ds_add_u32.atomic(Add, U32) ds_sub_u32.atomic(Sub, U32) ds_rsub_u32.atomic(SubRev, U32)
+            ds_inc_u32.atomic(Increment, U32) ds_dec_u32.atomic(Decrement, U32) ds_min_u32.atomic(Min, U32)
+            ds_max_u32.atomic(Max, U32) ds_min_i32.atomic(Min, I32) ds_max_i32.atomic(Max, I32)
+            ds_and_b32.atomic(And, U32) ds_or_b32.atomic(Or, U32) ds_xor_b32.atomic(Xor, U32)
+            ds_add_f32.atomic(Add, F32) ds_min_f32.atomic(Min, F32) ds_max_f32.atomic(Max, F32)
+            ds_pk_add_f16.atomic(Add, PackedF16) ds_pk_add_bf16.atomic(Add, PackedBf16) "Updates LDS atomically.";
     }
     Ds [D] [V D] [LOADS STORES] {
-        ds_add_rtn_u32 ds_sub_rtn_u32 ds_rsub_rtn_u32 ds_inc_rtn_u32 ds_dec_rtn_u32 ds_min_rtn_u32 ds_max_rtn_u32
-            ds_min_rtn_i32 ds_max_rtn_i32 ds_and_rtn_b32 ds_or_rtn_b32 ds_xor_rtn_b32 ds_add_rtn_f32 ds_min_rtn_f32
-            ds_max_rtn_f32 ds_pk_add_rtn_f16 ds_pk_add_rtn_bf16 ds_wrxchg_rtn_b32
-            "Updates LDS atomically and returns the old value.";
+        ds_add_rtn_u32.atomic(Add, U32) ds_sub_rtn_u32.atomic(Sub, U32) ds_rsub_rtn_u32.atomic(SubRev, U32)
+            ds_inc_rtn_u32.atomic(Increment, U32) ds_dec_rtn_u32.atomic(Decrement, U32) ds_min_rtn_u32.atomic(Min, U32)
+            ds_max_rtn_u32.atomic(Max, U32) ds_min_rtn_i32.atomic(Min, I32) ds_max_rtn_i32.atomic(Max, I32)
+            ds_and_rtn_b32.atomic(And, U32) ds_or_rtn_b32.atomic(Or, U32) ds_xor_rtn_b32.atomic(Xor, U32)
+            ds_add_rtn_f32.atomic(Add, F32) ds_min_rtn_f32.atomic(Min, F32) ds_max_rtn_f32.atomic(Max, F32)
+            ds_pk_add_rtn_f16.atomic(Add, PackedF16) ds_pk_add_rtn_bf16.atomic(Add, PackedBf16)
+            ds_wrxchg_rtn_b32.atomic(Swap, U32) "Updates LDS atomically and returns the old value.";
     }
-    Ds [] [V D D] [LOADS STORES] { ds_cmpst_b32 "Stores the last operand if LDS holds the one before."; }
+    Ds [] [V D D] [LOADS STORES] {
+        ds_cmpst_b32.atomic(CompareSwap, U32) "Stores the last operand if LDS holds the one before.";
+    }
     Ds [D] [V D D] [LOADS STORES] {
-        ds_cmpst_rtn_b32 "Stores the last operand if LDS holds the one before, and returns the old value.";
+        ds_cmpst_rtn_b32.atomic(CompareSwap, U32)
+            "Stores the last operand if LDS holds the one before, and returns the old value.";
     }
     Ds [] [V D2] [LOADS STORES] {
-        ds_add_u64 ds_sub_u64 ds_rsub_u64 ds_inc_u64 ds_dec_u64 ds_min_u64 ds_max_u64 ds_min_i64 ds_max_i64 ds_and_b64
-            ds_or_b64 ds_xor_b64 ds_add_f64 ds_min_f64 ds_max_f64 "Updates LDS atomically.";
+        ds_add_u64.atomic(Add, U64) ds_sub_u64.atomic(Sub, U64) ds_rsub_u64.atomic(SubRev, U64)
+            ds_inc_u64.atomic(Increment, U64) ds_dec_u64.atomic(Decrement, U64) ds_min_u64.atomic(Min, U64)
+            ds_max_u64.atomic(Max, U64) ds_min_i64.atomic(Min, I64) ds_max_i64.atomic(Max, I64)
+            ds_and_b64.atomic(And, U64) ds_or_b64.atomic(Or, U64) ds_xor_b64.atomic(Xor, U64)
+            ds_add_f64.atomic(Add, F64) ds_min_f64.atomic(Min, F64) ds_max_f64.atomic(Max, F64)
+            "Updates LDS atomically.";
     }
     Ds [D2] [V D2] [LOADS STORES] {
-        ds_add_rtn_u64 ds_sub_rtn_u64 ds_rsub_rtn_u64 ds_inc_rtn_u64 ds_dec_rtn_u64 ds_min_rtn_u64 ds_max_rtn_u64
-            ds_min_rtn_i64 ds_max_rtn_i64 ds_and_rtn_b64 ds_or_rtn_b64 ds_xor_rtn_b64 ds_add_rtn_f64 ds_min_rtn_f64
-            ds_max_rtn_f64 ds_wrxchg_rtn_b64 "Updates LDS atomically and returns the old value.";
+        ds_add_rtn_u64.atomic(Add, U64) ds_sub_rtn_u64.atomic(Sub, U64) ds_rsub_rtn_u64.atomic(SubRev, U64)
+            ds_inc_rtn_u64.atomic(Increment, U64) ds_dec_rtn_u64.atomic(Decrement, U64) ds_min_rtn_u64.atomic(Min, U64)
+            ds_max_rtn_u64.atomic(Max, U64) ds_min_rtn_i64.atomic(Min, I64) ds_max_rtn_i64.atomic(Max, I64)
+            ds_and_rtn_b64.atomic(And, U64) ds_or_rtn_b64.atomic(Or, U64) ds_xor_rtn_b64.atomic(Xor, U64)
+            ds_add_rtn_f64.atomic(Add, F64) ds_min_rtn_f64.atomic(Min, F64) ds_max_rtn_f64.atomic(Max, F64)
+            ds_wrxchg_rtn_b64.atomic(Swap, U64) "Updates LDS atomically and returns the old value.";
     }
-    Ds [] [V D2 D2] [LOADS STORES] { ds_cmpst_b64 "Stores the last operand if LDS holds the one before."; }
+    Ds [] [V D2 D2] [LOADS STORES] {
+        ds_cmpst_b64.atomic(CompareSwap, U64) "Stores the last operand if LDS holds the one before.";
+    }
     Ds [D2] [V D2 D2] [LOADS STORES] {
-        ds_cmpst_rtn_b64 "Stores the last operand if LDS holds the one before, and returns the old value.";
+        ds_cmpst_rtn_b64.atomic(CompareSwap, U64)
+            "Stores the last operand if LDS holds the one before, and returns the old value.";
     }
 
     // Global memory. An atomic's `_rtn` row shares the mnemonic of the plain one, and adds `sc0`.
     Global [D] [VADDR2 SADDR2] [LOADS] {
-        global_load_ubyte global_load_sbyte "Loads and extends a byte of global memory.";
-        global_load_ushort global_load_sshort "Loads and extends 2 bytes of global memory.";
-        global_load_dword "Loads 4 bytes of global memory.";
+        global_load_ubyte.loads(1) global_load_sbyte.loads_signed(1) "Loads and extends a byte of global memory.";
+        global_load_ushort.loads(2) global_load_sshort.loads_signed(2) "Loads and extends 2 bytes of global memory.";
+        global_load_dword.loads(4) "Loads 4 bytes of global memory.";
     }
-    Global [D2] [VADDR2 SADDR2] [LOADS] { global_load_dwordx2 "Loads 8 bytes of global memory."; }
-    Global [D3] [VADDR2 SADDR2] [LOADS] { global_load_dwordx3 "Loads 12 bytes of global memory."; }
-    Global [D4] [VADDR2 SADDR2] [LOADS] { global_load_dwordx4 "Loads 16 bytes of global memory."; }
+    Global [D2] [VADDR2 SADDR2] [LOADS] { global_load_dwordx2.loads(8) "Loads 8 bytes of global memory."; }
+    Global [D3] [VADDR2 SADDR2] [LOADS] { global_load_dwordx3.loads(12) "Loads 12 bytes of global memory."; }
+    Global [D4] [VADDR2 SADDR2] [LOADS] { global_load_dwordx4.loads(16) "Loads 16 bytes of global memory."; }
     Global [] [VADDR2 D SADDR2] [STORES] {
-        global_store_byte global_store_short global_store_dword "Stores 1, 2 or 4 bytes in global memory.";
-        global_store_byte_d16_hi global_store_short_d16_hi "Stores from a register's high half.";
+        global_store_byte.stores(1) global_store_short.stores(2) global_store_dword.stores(4)
+            "Stores 1, 2 or 4 bytes in global memory.";
+        global_store_byte_d16_hi.stores_high(1) global_store_short_d16_hi.stores_high(2)
+            "Stores from a register's high half.";
     }
-    Global [] [VADDR2 D2 SADDR2] [STORES] { global_store_dwordx2 "Stores 8 bytes in global memory."; }
-    Global [] [VADDR2 D3 SADDR2] [STORES] { global_store_dwordx3 "Stores 12 bytes in global memory."; }
-    Global [] [VADDR2 D4 SADDR2] [STORES] { global_store_dwordx4 "Stores 16 bytes in global memory."; }
+    Global [] [VADDR2 D2 SADDR2] [STORES] { global_store_dwordx2.stores(8) "Stores 8 bytes in global memory."; }
+    Global [] [VADDR2 D3 SADDR2] [STORES] { global_store_dwordx3.stores(12) "Stores 12 bytes in global memory."; }
+    Global [] [VADDR2 D4 SADDR2] [STORES] { global_store_dwordx4.stores(16) "Stores 16 bytes in global memory."; }
     Global [] [VADDR2 D SADDR2] [LOADS STORES] {
-        global_atomic_swap global_atomic_add global_atomic_sub global_atomic_smin global_atomic_umin global_atomic_smax
-            global_atomic_umax global_atomic_and global_atomic_or global_atomic_xor global_atomic_inc global_atomic_dec
-            global_atomic_add_f32 global_atomic_pk_add_f16 global_atomic_pk_add_bf16
+        global_atomic_swap.atomic(Swap, U32) global_atomic_add.atomic(Add, U32) global_atomic_sub.atomic(Sub, U32)
+            global_atomic_smin.atomic(Min, I32) global_atomic_umin.atomic(Min, U32) global_atomic_smax.atomic(Max, I32)
+            global_atomic_umax.atomic(Max, U32) global_atomic_and.atomic(And, U32) global_atomic_or.atomic(Or, U32)
+            global_atomic_xor.atomic(Xor, U32) global_atomic_inc.atomic(Increment, U32)
+            global_atomic_dec.atomic(Decrement, U32) global_atomic_add_f32.atomic(Add, F32)
+            global_atomic_pk_add_f16.atomic(Add, PackedF16) global_atomic_pk_add_bf16.atomic(Add, PackedBf16)
             "Updates global memory atomically.";
     }
     Global [D] [VADDR2 D SADDR2] [LOADS STORES] {
-        global_atomic_swap_rtn global_atomic_add_rtn global_atomic_sub_rtn global_atomic_smin_rtn
-            global_atomic_umin_rtn global_atomic_smax_rtn global_atomic_umax_rtn global_atomic_and_rtn
-            global_atomic_or_rtn global_atomic_xor_rtn global_atomic_inc_rtn global_atomic_dec_rtn
-            global_atomic_add_f32_rtn global_atomic_pk_add_f16_rtn global_atomic_pk_add_bf16_rtn
+        global_atomic_swap_rtn.atomic(Swap, U32) global_atomic_add_rtn.atomic(Add, U32)
+            global_atomic_sub_rtn.atomic(Sub, U32) global_atomic_smin_rtn.atomic(Min, I32)
+            global_atomic_umin_rtn.atomic(Min, U32) global_atomic_smax_rtn.atomic(Max, I32)
+            global_atomic_umax_rtn.atomic(Max, U32) global_atomic_and_rtn.atomic(And, U32)
+            global_atomic_or_rtn.atomic(Or, U32) global_atomic_xor_rtn.atomic(Xor, U32)
+            global_atomic_inc_rtn.atomic(Increment, U32) global_atomic_dec_rtn.atomic(Decrement, U32)
+            global_atomic_add_f32_rtn.atomic(Add, F32) global_atomic_pk_add_f16_rtn.atomic(Add, PackedF16)
+            global_atomic_pk_add_bf16_rtn.atomic(Add, PackedBf16)
             "Updates global memory atomically. Returns the old value.";
     }
     Global [] [VADDR2 D2 SADDR2] [LOADS STORES] {
-        global_atomic_cmpswap "Compare-and-swap; the data is {new, expected}.";
+        global_atomic_cmpswap.atomic(CompareSwap, U32) "Compare-and-swap; the data is {new, expected}.";
     }
     Global [D] [VADDR2 D2 SADDR2] [LOADS STORES] {
-        global_atomic_cmpswap_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+        global_atomic_cmpswap_rtn.atomic(CompareSwap, U32)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
     }
     Global [] [VADDR2 D2 SADDR2] [LOADS STORES] {
-        global_atomic_swap_x2 global_atomic_add_x2 global_atomic_sub_x2 global_atomic_smin_x2 global_atomic_umin_x2
-            global_atomic_smax_x2 global_atomic_umax_x2 global_atomic_and_x2 global_atomic_or_x2 global_atomic_xor_x2
-            global_atomic_inc_x2 global_atomic_dec_x2 global_atomic_add_f64 global_atomic_min_f64 global_atomic_max_f64
-            "Updates global memory atomically.";
+        global_atomic_swap_x2.atomic(Swap, U64) global_atomic_add_x2.atomic(Add, U64)
+            global_atomic_sub_x2.atomic(Sub, U64) global_atomic_smin_x2.atomic(Min, I64)
+            global_atomic_umin_x2.atomic(Min, U64) global_atomic_smax_x2.atomic(Max, I64)
+            global_atomic_umax_x2.atomic(Max, U64) global_atomic_and_x2.atomic(And, U64)
+            global_atomic_or_x2.atomic(Or, U64) global_atomic_xor_x2.atomic(Xor, U64)
+            global_atomic_inc_x2.atomic(Increment, U64) global_atomic_dec_x2.atomic(Decrement, U64)
+            global_atomic_add_f64.atomic(Add, F64) global_atomic_min_f64.atomic(Min, F64)
+            global_atomic_max_f64.atomic(Max, F64) "Updates global memory atomically.";
     }
     Global [D2] [VADDR2 D2 SADDR2] [LOADS STORES] {
-        global_atomic_swap_x2_rtn global_atomic_add_x2_rtn global_atomic_sub_x2_rtn global_atomic_smin_x2_rtn
-            global_atomic_umin_x2_rtn global_atomic_smax_x2_rtn global_atomic_umax_x2_rtn global_atomic_and_x2_rtn
-            global_atomic_or_x2_rtn global_atomic_xor_x2_rtn global_atomic_inc_x2_rtn global_atomic_dec_x2_rtn
-            global_atomic_add_f64_rtn global_atomic_min_f64_rtn global_atomic_max_f64_rtn
-            "Updates global memory atomically. Returns the old value.";
+        global_atomic_swap_x2_rtn.atomic(Swap, U64) global_atomic_add_x2_rtn.atomic(Add, U64)
+            global_atomic_sub_x2_rtn.atomic(Sub, U64) global_atomic_smin_x2_rtn.atomic(Min, I64)
+            global_atomic_umin_x2_rtn.atomic(Min, U64) global_atomic_smax_x2_rtn.atomic(Max, I64)
+            global_atomic_umax_x2_rtn.atomic(Max, U64) global_atomic_and_x2_rtn.atomic(And, U64)
+            global_atomic_or_x2_rtn.atomic(Or, U64) global_atomic_xor_x2_rtn.atomic(Xor, U64)
+            global_atomic_inc_x2_rtn.atomic(Increment, U64) global_atomic_dec_x2_rtn.atomic(Decrement, U64)
+            global_atomic_add_f64_rtn.atomic(Add, F64) global_atomic_min_f64_rtn.atomic(Min, F64)
+            global_atomic_max_f64_rtn.atomic(Max, F64) "Updates global memory atomically. Returns the old value.";
     }
     Global [] [VADDR2 D4 SADDR2] [LOADS STORES] {
-        global_atomic_cmpswap_x2 "Compare-and-swap; the data is {new, expected}.";
+        global_atomic_cmpswap_x2.atomic(CompareSwap, U64) "Compare-and-swap; the data is {new, expected}.";
     }
     Global [D2] [VADDR2 D4 SADDR2] [LOADS STORES] {
-        global_atomic_cmpswap_x2_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+        global_atomic_cmpswap_x2_rtn.atomic(CompareSwap, U64)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
     }
 
     // Flat addresses, which may point into global, local or private memory.
     Flat [D] [V2] [LOADS] {
-        flat_load_ubyte flat_load_sbyte "Loads and extends a byte of any memory.";
-        flat_load_ushort flat_load_sshort "Loads and extends 2 bytes of any memory.";
-        flat_load_dword "Loads 4 bytes of any memory.";
+        flat_load_ubyte.loads(1) flat_load_sbyte.loads_signed(1) "Loads and extends a byte of any memory.";
+        flat_load_ushort.loads(2) flat_load_sshort.loads_signed(2) "Loads and extends 2 bytes of any memory.";
+        flat_load_dword.loads(4) "Loads 4 bytes of any memory.";
     }
-    Flat [D2] [V2] [LOADS] { flat_load_dwordx2 "Loads 8 bytes of any memory."; }
-    Flat [D3] [V2] [LOADS] { flat_load_dwordx3 "Loads 12 bytes of any memory."; }
-    Flat [D4] [V2] [LOADS] { flat_load_dwordx4 "Loads 16 bytes of any memory."; }
+    Flat [D2] [V2] [LOADS] { flat_load_dwordx2.loads(8) "Loads 8 bytes of any memory."; }
+    Flat [D3] [V2] [LOADS] { flat_load_dwordx3.loads(12) "Loads 12 bytes of any memory."; }
+    Flat [D4] [V2] [LOADS] { flat_load_dwordx4.loads(16) "Loads 16 bytes of any memory."; }
     Flat [] [V2 D] [STORES] {
-        flat_store_byte flat_store_short flat_store_dword "Stores 1, 2 or 4 bytes in any memory.";
-        flat_store_byte_d16_hi flat_store_short_d16_hi "Stores from a register's high half.";
+        flat_store_byte.stores(1) flat_store_short.stores(2) flat_store_dword.stores(4)
+            "Stores 1, 2 or 4 bytes in any memory.";
+        flat_store_byte_d16_hi.stores_high(1) flat_store_short_d16_hi.stores_high(2)
+            "Stores from a register's high half.";
     }
-    Flat [] [V2 D2] [STORES] { flat_store_dwordx2 "Stores 8 bytes in any memory."; }
-    Flat [] [V2 D3] [STORES] { flat_store_dwordx3 "Stores 12 bytes in any memory."; }
-    Flat [] [V2 D4] [STORES] { flat_store_dwordx4 "Stores 16 bytes in any memory."; }
+    Flat [] [V2 D2] [STORES] { flat_store_dwordx2.stores(8) "Stores 8 bytes in any memory."; }
+    Flat [] [V2 D3] [STORES] { flat_store_dwordx3.stores(12) "Stores 12 bytes in any memory."; }
+    Flat [] [V2 D4] [STORES] { flat_store_dwordx4.stores(16) "Stores 16 bytes in any memory."; }
     Flat [] [V2 D] [LOADS STORES] {
-        flat_atomic_swap flat_atomic_add flat_atomic_sub flat_atomic_smin flat_atomic_umin flat_atomic_smax
-            flat_atomic_umax flat_atomic_and flat_atomic_or flat_atomic_xor flat_atomic_inc flat_atomic_dec
-            flat_atomic_add_f32 flat_atomic_pk_add_f16 flat_atomic_pk_add_bf16 "Updates any memory atomically.";
-    }
-    Flat [D] [V2 D] [LOADS STORES] {
-        flat_atomic_swap_rtn flat_atomic_add_rtn flat_atomic_sub_rtn flat_atomic_smin_rtn flat_atomic_umin_rtn
-            flat_atomic_smax_rtn flat_atomic_umax_rtn flat_atomic_and_rtn flat_atomic_or_rtn flat_atomic_xor_rtn
-            flat_atomic_inc_rtn flat_atomic_dec_rtn flat_atomic_add_f32_rtn flat_atomic_pk_add_f16_rtn
-            flat_atomic_pk_add_bf16_rtn "Updates any memory atomically. Returns the old value.";
-    }
-    Flat [] [V2 D2] [LOADS STORES] { flat_atomic_cmpswap "Compare-and-swap; the data is {new, expected}."; }
-    Flat [D] [V2 D2] [LOADS STORES] {
-        flat_atomic_cmpswap_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
-    }
-    Flat [] [V2 D2] [LOADS STORES] {
-        flat_atomic_swap_x2 flat_atomic_add_x2 flat_atomic_sub_x2 flat_atomic_smin_x2 flat_atomic_umin_x2
-            flat_atomic_smax_x2 flat_atomic_umax_x2 flat_atomic_and_x2 flat_atomic_or_x2 flat_atomic_xor_x2
-            flat_atomic_inc_x2 flat_atomic_dec_x2 flat_atomic_add_f64 flat_atomic_min_f64 flat_atomic_max_f64
+        flat_atomic_swap.atomic(Swap, U32) flat_atomic_add.atomic(Add, U32) flat_atomic_sub.atomic(Sub, U32)
+            flat_atomic_smin.atomic(Min, I32) flat_atomic_umin.atomic(Min, U32) flat_atomic_smax.atomic(Max, I32)
+            flat_atomic_umax.atomic(Max, U32) flat_atomic_and.atomic(And, U32) flat_atomic_or.atomic(Or, U32)
+            flat_atomic_xor.atomic(Xor, U32) flat_atomic_inc.atomic(Increment, U32)
+            flat_atomic_dec.atomic(Decrement, U32) flat_atomic_add_f32.atomic(Add, F32)
+            flat_atomic_pk_add_f16.atomic(Add, PackedF16) flat_atomic_pk_add_bf16.atomic(Add, PackedBf16)
             "Updates any memory atomically.";
     }
-    Flat [D2] [V2 D2] [LOADS STORES] {
-        flat_atomic_swap_x2_rtn flat_atomic_add_x2_rtn flat_atomic_sub_x2_rtn flat_atomic_smin_x2_rtn
-            flat_atomic_umin_x2_rtn flat_atomic_smax_x2_rtn flat_atomic_umax_x2_rtn flat_atomic_and_x2_rtn
-            flat_atomic_or_x2_rtn flat_atomic_xor_x2_rtn flat_atomic_inc_x2_rtn flat_atomic_dec_x2_rtn
-            flat_atomic_add_f64_rtn flat_atomic_min_f64_rtn flat_atomic_max_f64_rtn
-            "Updates any memory atomically. Returns the old value.";
+    Flat [D] [V2 D] [LOADS STORES] {
+        flat_atomic_swap_rtn.atomic(Swap, U32) flat_atomic_add_rtn.atomic(Add, U32) flat_atomic_sub_rtn.atomic(Sub, U32)
+            flat_atomic_smin_rtn.atomic(Min, I32) flat_atomic_umin_rtn.atomic(Min, U32)
+            flat_atomic_smax_rtn.atomic(Max, I32) flat_atomic_umax_rtn.atomic(Max, U32)
+            flat_atomic_and_rtn.atomic(And, U32) flat_atomic_or_rtn.atomic(Or, U32) flat_atomic_xor_rtn.atomic(Xor, U32)
+            flat_atomic_inc_rtn.atomic(Increment, U32) flat_atomic_dec_rtn.atomic(Decrement, U32)
+            flat_atomic_add_f32_rtn.atomic(Add, F32) flat_atomic_pk_add_f16_rtn.atomic(Add, PackedF16)
+            flat_atomic_pk_add_bf16_rtn.atomic(Add, PackedBf16) "Updates any memory atomically. Returns the old value.";
     }
-    Flat [] [V2 D4] [LOADS STORES] { flat_atomic_cmpswap_x2 "Compare-and-swap; the data is {new, expected}."; }
+    Flat [] [V2 D2] [LOADS STORES] {
+        flat_atomic_cmpswap.atomic(CompareSwap, U32) "Compare-and-swap; the data is {new, expected}.";
+    }
+    Flat [D] [V2 D2] [LOADS STORES] {
+        flat_atomic_cmpswap_rtn.atomic(CompareSwap, U32)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Flat [] [V2 D2] [LOADS STORES] {
+        flat_atomic_swap_x2.atomic(Swap, U64) flat_atomic_add_x2.atomic(Add, U64) flat_atomic_sub_x2.atomic(Sub, U64)
+            flat_atomic_smin_x2.atomic(Min, I64) flat_atomic_umin_x2.atomic(Min, U64)
+            flat_atomic_smax_x2.atomic(Max, I64) flat_atomic_umax_x2.atomic(Max, U64)
+            flat_atomic_and_x2.atomic(And, U64) flat_atomic_or_x2.atomic(Or, U64) flat_atomic_xor_x2.atomic(Xor, U64)
+            flat_atomic_inc_x2.atomic(Increment, U64) flat_atomic_dec_x2.atomic(Decrement, U64)
+            flat_atomic_add_f64.atomic(Add, F64) flat_atomic_min_f64.atomic(Min, F64)
+            flat_atomic_max_f64.atomic(Max, F64) "Updates any memory atomically.";
+    }
+    Flat [D2] [V2 D2] [LOADS STORES] {
+        flat_atomic_swap_x2_rtn.atomic(Swap, U64) flat_atomic_add_x2_rtn.atomic(Add, U64)
+            flat_atomic_sub_x2_rtn.atomic(Sub, U64) flat_atomic_smin_x2_rtn.atomic(Min, I64)
+            flat_atomic_umin_x2_rtn.atomic(Min, U64) flat_atomic_smax_x2_rtn.atomic(Max, I64)
+            flat_atomic_umax_x2_rtn.atomic(Max, U64) flat_atomic_and_x2_rtn.atomic(And, U64)
+            flat_atomic_or_x2_rtn.atomic(Or, U64) flat_atomic_xor_x2_rtn.atomic(Xor, U64)
+            flat_atomic_inc_x2_rtn.atomic(Increment, U64) flat_atomic_dec_x2_rtn.atomic(Decrement, U64)
+            flat_atomic_add_f64_rtn.atomic(Add, F64) flat_atomic_min_f64_rtn.atomic(Min, F64)
+            flat_atomic_max_f64_rtn.atomic(Max, F64) "Updates any memory atomically. Returns the old value.";
+    }
+    Flat [] [V2 D4] [LOADS STORES] {
+        flat_atomic_cmpswap_x2.atomic(CompareSwap, U64) "Compare-and-swap; the data is {new, expected}.";
+    }
     Flat [D2] [V2 D4] [LOADS STORES] {
-        flat_atomic_cmpswap_x2_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+        flat_atomic_cmpswap_x2_rtn.atomic(CompareSwap, U64)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
     }
 
     // Private memory.
     Scratch [D] [VADDR SADDR] [LOADS] {
-        scratch_load_ubyte scratch_load_sbyte "Loads and extends a byte of private memory.";
-        scratch_load_ushort scratch_load_sshort "Loads and extends 2 bytes of private memory.";
-        scratch_load_dword "Loads 4 bytes of private memory.";
+        scratch_load_ubyte.loads(1) scratch_load_sbyte.loads_signed(1) "Loads and extends a byte of private memory.";
+        scratch_load_ushort.loads(2) scratch_load_sshort.loads_signed(2) "Loads and extends 2 bytes of private memory.";
+        scratch_load_dword.loads(4) "Loads 4 bytes of private memory.";
     }
-    Scratch [D2] [VADDR SADDR] [LOADS] { scratch_load_dwordx2 "Loads 8 bytes of private memory."; }
-    Scratch [D3] [VADDR SADDR] [LOADS] { scratch_load_dwordx3 "Loads 12 bytes of private memory."; }
-    Scratch [D4] [VADDR SADDR] [LOADS] { scratch_load_dwordx4 "Loads 16 bytes of private memory."; }
+    Scratch [D2] [VADDR SADDR] [LOADS] { scratch_load_dwordx2.loads(8) "Loads 8 bytes of private memory."; }
+    Scratch [D3] [VADDR SADDR] [LOADS] { scratch_load_dwordx3.loads(12) "Loads 12 bytes of private memory."; }
+    Scratch [D4] [VADDR SADDR] [LOADS] { scratch_load_dwordx4.loads(16) "Loads 16 bytes of private memory."; }
     Scratch [] [VADDR D SADDR] [STORES] {
-        scratch_store_byte scratch_store_short scratch_store_dword "Stores 1, 2 or 4 bytes in private memory.";
-        scratch_store_byte_d16_hi scratch_store_short_d16_hi "Stores from a register's high half.";
+        scratch_store_byte.stores(1) scratch_store_short.stores(2) scratch_store_dword.stores(4)
+            "Stores 1, 2 or 4 bytes in private memory.";
+        scratch_store_byte_d16_hi.stores_high(1) scratch_store_short_d16_hi.stores_high(2)
+            "Stores from a register's high half.";
     }
-    Scratch [] [VADDR D2 SADDR] [STORES] { scratch_store_dwordx2 "Stores 8 bytes in private memory."; }
-    Scratch [] [VADDR D3 SADDR] [STORES] { scratch_store_dwordx3 "Stores 12 bytes in private memory."; }
-    Scratch [] [VADDR D4 SADDR] [STORES] { scratch_store_dwordx4 "Stores 16 bytes in private memory."; }
+    Scratch [] [VADDR D2 SADDR] [STORES] { scratch_store_dwordx2.stores(8) "Stores 8 bytes in private memory."; }
+    Scratch [] [VADDR D3 SADDR] [STORES] { scratch_store_dwordx3.stores(12) "Stores 12 bytes in private memory."; }
+    Scratch [] [VADDR D4 SADDR] [STORES] { scratch_store_dwordx4.stores(16) "Stores 16 bytes in private memory."; }
 
     // Buffers: an offset, a resource and a scalar offset.
     Buffer [D] [VADDR S4 SS] [LOADS] {
-        buffer_load_ubyte buffer_load_sbyte "Loads and extends a byte of a buffer.";
-        buffer_load_ushort buffer_load_sshort "Loads and extends 2 bytes of a buffer.";
-        buffer_load_dword "Loads 4 bytes of a buffer.";
+        buffer_load_ubyte.loads(1) buffer_load_sbyte.loads_signed(1) "Loads and extends a byte of a buffer.";
+        buffer_load_ushort.loads(2) buffer_load_sshort.loads_signed(2) "Loads and extends 2 bytes of a buffer.";
+        buffer_load_dword.loads(4) "Loads 4 bytes of a buffer.";
     }
-    Buffer [D2] [VADDR S4 SS] [LOADS] { buffer_load_dwordx2 "Loads 8 bytes of a buffer."; }
-    Buffer [D3] [VADDR S4 SS] [LOADS] { buffer_load_dwordx3 "Loads 12 bytes of a buffer."; }
-    Buffer [D4] [VADDR S4 SS] [LOADS] { buffer_load_dwordx4 "Loads 16 bytes of a buffer."; }
+    Buffer [D2] [VADDR S4 SS] [LOADS] { buffer_load_dwordx2.loads(8) "Loads 8 bytes of a buffer."; }
+    Buffer [D3] [VADDR S4 SS] [LOADS] { buffer_load_dwordx3.loads(12) "Loads 12 bytes of a buffer."; }
+    Buffer [D4] [VADDR S4 SS] [LOADS] { buffer_load_dwordx4.loads(16) "Loads 16 bytes of a buffer."; }
     Buffer [] [D VADDR S4 SS] [STORES] {
-        buffer_store_byte buffer_store_short buffer_store_dword "Stores 1, 2 or 4 bytes in a buffer.";
-        buffer_store_byte_d16_hi buffer_store_short_d16_hi "Stores from a register's high half.";
+        buffer_store_byte.stores(1) buffer_store_short.stores(2) buffer_store_dword.stores(4)
+            "Stores 1, 2 or 4 bytes in a buffer.";
+        buffer_store_byte_d16_hi.stores_high(1) buffer_store_short_d16_hi.stores_high(2)
+            "Stores from a register's high half.";
     }
-    Buffer [] [D2 VADDR S4 SS] [STORES] { buffer_store_dwordx2 "Stores 8 bytes in a buffer."; }
-    Buffer [] [D3 VADDR S4 SS] [STORES] { buffer_store_dwordx3 "Stores 12 bytes in a buffer."; }
-    Buffer [] [D4 VADDR S4 SS] [STORES] { buffer_store_dwordx4 "Stores 16 bytes in a buffer."; }
+    Buffer [] [D2 VADDR S4 SS] [STORES] { buffer_store_dwordx2.stores(8) "Stores 8 bytes in a buffer."; }
+    Buffer [] [D3 VADDR S4 SS] [STORES] { buffer_store_dwordx3.stores(12) "Stores 12 bytes in a buffer."; }
+    Buffer [] [D4 VADDR S4 SS] [STORES] { buffer_store_dwordx4.stores(16) "Stores 16 bytes in a buffer."; }
     Buffer [] [D VADDR S4 SS] [LOADS STORES] {
-        buffer_atomic_swap buffer_atomic_add buffer_atomic_sub buffer_atomic_smin buffer_atomic_umin buffer_atomic_smax
-            buffer_atomic_umax buffer_atomic_and buffer_atomic_or buffer_atomic_xor buffer_atomic_inc buffer_atomic_dec
-            buffer_atomic_add_f32 buffer_atomic_pk_add_f16 "Updates a buffer atomically.";
+        buffer_atomic_swap.atomic(Swap, U32) buffer_atomic_add.atomic(Add, U32) buffer_atomic_sub.atomic(Sub, U32)
+            buffer_atomic_smin.atomic(Min, I32) buffer_atomic_umin.atomic(Min, U32) buffer_atomic_smax.atomic(Max, I32)
+            buffer_atomic_umax.atomic(Max, U32) buffer_atomic_and.atomic(And, U32) buffer_atomic_or.atomic(Or, U32)
+            buffer_atomic_xor.atomic(Xor, U32) buffer_atomic_inc.atomic(Increment, U32)
+            buffer_atomic_dec.atomic(Decrement, U32) buffer_atomic_add_f32.atomic(Add, F32)
+            buffer_atomic_pk_add_f16.atomic(Add, PackedF16) "Updates a buffer atomically.";
     }
     Buffer [D] [VADDR S4 SS OLDD] [LOADS STORES] {
-        buffer_atomic_swap_rtn buffer_atomic_add_rtn buffer_atomic_sub_rtn buffer_atomic_smin_rtn
-            buffer_atomic_umin_rtn buffer_atomic_smax_rtn buffer_atomic_umax_rtn buffer_atomic_and_rtn
-            buffer_atomic_or_rtn buffer_atomic_xor_rtn buffer_atomic_inc_rtn buffer_atomic_dec_rtn
-            buffer_atomic_add_f32_rtn buffer_atomic_pk_add_f16_rtn
+        buffer_atomic_swap_rtn.atomic(Swap, U32) buffer_atomic_add_rtn.atomic(Add, U32)
+            buffer_atomic_sub_rtn.atomic(Sub, U32) buffer_atomic_smin_rtn.atomic(Min, I32)
+            buffer_atomic_umin_rtn.atomic(Min, U32) buffer_atomic_smax_rtn.atomic(Max, I32)
+            buffer_atomic_umax_rtn.atomic(Max, U32) buffer_atomic_and_rtn.atomic(And, U32)
+            buffer_atomic_or_rtn.atomic(Or, U32) buffer_atomic_xor_rtn.atomic(Xor, U32)
+            buffer_atomic_inc_rtn.atomic(Increment, U32) buffer_atomic_dec_rtn.atomic(Decrement, U32)
+            buffer_atomic_add_f32_rtn.atomic(Add, F32) buffer_atomic_pk_add_f16_rtn.atomic(Add, PackedF16)
             "Updates a buffer atomically. Returns the old value.";
     }
     Buffer [] [D2 VADDR S4 SS] [LOADS STORES] {
-        buffer_atomic_cmpswap "Compare-and-swap; the data is {new, expected}.";
+        buffer_atomic_cmpswap.atomic(CompareSwap, U32) "Compare-and-swap; the data is {new, expected}.";
     }
     Buffer [D2] [VADDR S4 SS OLDD2] [LOADS STORES] {
-        buffer_atomic_cmpswap_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+        buffer_atomic_cmpswap_rtn.atomic(CompareSwap, U32)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
     }
     Buffer [] [D2 VADDR S4 SS] [LOADS STORES] {
-        buffer_atomic_swap_x2 buffer_atomic_add_x2 buffer_atomic_sub_x2 buffer_atomic_smin_x2 buffer_atomic_umin_x2
-            buffer_atomic_smax_x2 buffer_atomic_umax_x2 buffer_atomic_and_x2 buffer_atomic_or_x2 buffer_atomic_xor_x2
-            buffer_atomic_inc_x2 buffer_atomic_dec_x2 buffer_atomic_add_f64 buffer_atomic_min_f64 buffer_atomic_max_f64
-            "Updates a buffer atomically.";
+        buffer_atomic_swap_x2.atomic(Swap, U64) buffer_atomic_add_x2.atomic(Add, U64)
+            buffer_atomic_sub_x2.atomic(Sub, U64) buffer_atomic_smin_x2.atomic(Min, I64)
+            buffer_atomic_umin_x2.atomic(Min, U64) buffer_atomic_smax_x2.atomic(Max, I64)
+            buffer_atomic_umax_x2.atomic(Max, U64) buffer_atomic_and_x2.atomic(And, U64)
+            buffer_atomic_or_x2.atomic(Or, U64) buffer_atomic_xor_x2.atomic(Xor, U64)
+            buffer_atomic_inc_x2.atomic(Increment, U64) buffer_atomic_dec_x2.atomic(Decrement, U64)
+            buffer_atomic_add_f64.atomic(Add, F64) buffer_atomic_min_f64.atomic(Min, F64)
+            buffer_atomic_max_f64.atomic(Max, F64) "Updates a buffer atomically.";
     }
     Buffer [D2] [VADDR S4 SS OLDD2] [LOADS STORES] {
-        buffer_atomic_swap_x2_rtn buffer_atomic_add_x2_rtn buffer_atomic_sub_x2_rtn buffer_atomic_smin_x2_rtn
-            buffer_atomic_umin_x2_rtn buffer_atomic_smax_x2_rtn buffer_atomic_umax_x2_rtn buffer_atomic_and_x2_rtn
-            buffer_atomic_or_x2_rtn buffer_atomic_xor_x2_rtn buffer_atomic_inc_x2_rtn buffer_atomic_dec_x2_rtn
-            buffer_atomic_add_f64_rtn buffer_atomic_min_f64_rtn buffer_atomic_max_f64_rtn
-            "Updates a buffer atomically. Returns the old value.";
+        buffer_atomic_swap_x2_rtn.atomic(Swap, U64) buffer_atomic_add_x2_rtn.atomic(Add, U64)
+            buffer_atomic_sub_x2_rtn.atomic(Sub, U64) buffer_atomic_smin_x2_rtn.atomic(Min, I64)
+            buffer_atomic_umin_x2_rtn.atomic(Min, U64) buffer_atomic_smax_x2_rtn.atomic(Max, I64)
+            buffer_atomic_umax_x2_rtn.atomic(Max, U64) buffer_atomic_and_x2_rtn.atomic(And, U64)
+            buffer_atomic_or_x2_rtn.atomic(Or, U64) buffer_atomic_xor_x2_rtn.atomic(Xor, U64)
+            buffer_atomic_inc_x2_rtn.atomic(Increment, U64) buffer_atomic_dec_x2_rtn.atomic(Decrement, U64)
+            buffer_atomic_add_f64_rtn.atomic(Add, F64) buffer_atomic_min_f64_rtn.atomic(Min, F64)
+            buffer_atomic_max_f64_rtn.atomic(Max, F64) "Updates a buffer atomically. Returns the old value.";
     }
     Buffer [] [D4 VADDR S4 SS] [LOADS STORES] {
-        buffer_atomic_cmpswap_x2 "Compare-and-swap; the data is {new, expected}.";
+        buffer_atomic_cmpswap_x2.atomic(CompareSwap, U64) "Compare-and-swap; the data is {new, expected}.";
     }
     Buffer [D4] [VADDR S4 SS OLDD4] [LOADS STORES] {
-        buffer_atomic_cmpswap_x2_rtn "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+        buffer_atomic_cmpswap_x2_rtn.atomic(CompareSwap, U64)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
     }
     Buffer [] [] [SIDE_EFFECT] {
         buffer_wbl2 "Writes the L2 cache back, for a release.";
-        buffer_inv "Invalidates caches, for an acquire.";
+        buffer_inv.needs(SCOPE_BITS) "Invalidates caches, for an acquire.";
     }
 }

@@ -7,7 +7,7 @@
 use smallvec::smallvec;
 
 use crate::ir::{File, Function, Inst, Operand, OperandKind, Value, Values};
-use crate::target::{Class, Dpp, Format, Op, Reg, legal};
+use crate::target::{Class, Dpp, Flags, Format, Op, Reg, legal};
 use crate::trace::dpp::{Refusal, Unshrinkable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,7 +113,7 @@ impl Shuffle {
                 Refusal::NoDppOpcode
             });
         }
-        if fused.op.name().contains("rev_") && fused.op != Op::v_bfrev_b32 {
+        if fused.op.has(Flags::REVERSED) {
             return Err(Refusal::ReversedOpcode);
         }
         let first = &fused.uses()[0];

@@ -66,7 +66,7 @@ pub fn encoding(inst: &Instruction) -> Result<Encoding, String> {
 /// Whether the opcode comes in a short and a long encoding, which assembly tells apart by `_e32` and `_e64`.
 pub fn has_two_encodings(op: Op) -> bool {
     matches!(op.format(), Format::Vop1 | Format::Vop2 | Format::Vopc)
-        && !matches!(op, Op::v_nop | Op::v_swap_b32 | Op::v_readfirstlane_b32 | Op::v_accvgpr_mov_b32)
+        && !op.has(Flags::SHORT_ONLY)
         && op.info().uses.iter().all(|slot| slot.class != Class::Immediate)
 }
 
@@ -100,14 +100,8 @@ pub fn takes_modifiers(op: Op, source: usize) -> bool {
 
 /// Whether `clamp` keeps a float result within 0 and 1, or makes an integer one saturate.
 pub fn takes_clamp(op: Op) -> bool {
-    let saturates = || {
-        ["v_add", "v_sub", "v_mad", "v_sad", "v_msad", "v_dot", "v_pk_"].iter().any(|stem| op.name().starts_with(stem))
-            || matches!(op, Op::v_mul_i32_i24 | Op::v_mul_u32_u24)
-    };
     let has_long_form = has_two_encodings(op) || matches!(op.format(), Format::Vop3 | Format::Vop3p);
-    has_long_form
-        && !matches!(op, Op::v_add3_u32 | Op::v_add_lshl_u32)
-        && (op.info().defs[0].ty.is_float() || saturates())
+    has_long_form && (op.info().defs[0].ty.is_float() || op.has(Flags::INT_CLAMP))
 }
 
 /// Whether some encoding of the opcode has a field for each modifier that is set.
@@ -117,12 +111,7 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
     }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
     let is_packed = format == Format::Vop3p && op.info().uses.len() > 1;
-    let selects_halves = match op {
-        Op::v_mad_u32_u16 | Op::v_mad_i32_i16 | Op::v_pack_b32_f16 | Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32 => {
-            true
-        }
-        _ => op.has(Flags::KEEPS_HALF) || (is_packed && !op.has(Flags::DOT)),
-    };
+    let selects_halves = op.has(Flags::OP_SEL | Flags::KEEPS_HALF) || (is_packed && !op.has(Flags::DOT));
     let is_scalar_bypass = format == Format::Smem && has_address && modifiers.cache == Cache::SC0;
     (modifiers.offset == 0 || has_address)
         && (modifiers.offset1 == 0 || op.has_two_offsets())

@@ -1,0 +1,155 @@
+//! What a row of the opcode table says that its instruction does, beyond its operands and flags.
+
+use super::{Matrix, Op};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// One of a kind, which code that cares knows by its [`Op`].
+    Unique,
+    Arithmetic(Arithmetic, Number),
+    Comparison(Condition, Number),
+    /// Does to each half of its sources what this instruction does to one element.
+    Packed(Op),
+    Matrix(Matrix),
+    Access(Access),
+}
+
+/// The type that an operation works on. Where the sign makes no difference, it is an unsigned one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F16,
+    F32,
+    F64,
+    PackedF16,
+    PackedBf16,
+}
+
+impl Number {
+    pub const fn bytes(self) -> u8 {
+        match self {
+            Number::I16 | Number::U16 | Number::F16 => 2,
+            Number::I32 | Number::U32 | Number::F32 | Number::PackedF16 | Number::PackedBf16 => 4,
+            Number::I64 | Number::U64 | Number::F64 => 8,
+        }
+    }
+
+    pub const fn is_signed_integer(self) -> bool {
+        matches!(self, Number::I16 | Number::I32 | Number::I64)
+    }
+}
+
+/// The vector operations that exist for several types. Of those on integers, only the ones that order them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Sub,
+    /// The second source less the first.
+    SubRev,
+    Mul,
+    /// Zero times anything is zero.
+    MulLegacy,
+    /// `a * b + c`, rounded once.
+    Fma,
+    /// `a * b + c`, rounded twice.
+    Mad,
+    Min,
+    Max,
+    Min3,
+    Max3,
+    Med3,
+    Trunc,
+    Ceil,
+    Floor,
+    RoundEven,
+    Fract,
+    Rcp,
+    Rsq,
+    Sqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    FrexpMant,
+    /// Its result has 16 bits for an f16, and otherwise 32.
+    FrexpExp,
+    /// Its power likewise.
+    Ldexp,
+    DivScale,
+    DivFmas,
+    DivFixup,
+    /// Tests a float against a set of classes.
+    Class,
+}
+
+bitflags::bitflags! {
+    /// The outcomes for which a comparison holds.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Condition: u8 {
+        const LESS = 1;
+        const EQUAL = 2;
+        const GREATER = 4;
+        const UNORDERED = 8;
+    }
+}
+
+impl Condition {
+    /// The outcomes that integers have.
+    pub const ORDERED: Condition = Condition::LESS.union(Condition::EQUAL).union(Condition::GREATER);
+
+    /// The same test, for the sources in the other order.
+    pub fn mirrored(self) -> Condition {
+        let mut mirrored = self;
+        mirrored.set(Condition::LESS, self.contains(Condition::GREATER));
+        mirrored.set(Condition::GREATER, self.contains(Condition::LESS));
+        mirrored
+    }
+}
+
+/// What a load, a store or an atomic moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub transfer: Transfer,
+    /// At one address.
+    pub bytes: u8,
+    /// The `read2` and `write2` families go to two addresses, and their offsets count steps of so many bytes.
+    pub offset_step: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    /// Less than a register is extended, with its sign or with zeros.
+    Load { is_signed: bool },
+    /// Less than a register comes from the start of its low half, or of its high half.
+    Store { from_high_half: bool },
+    /// It returns the old value if its row has a result.
+    Atomic(Atomic, Number),
+}
+
+/// What an atomic makes of the `old` value in memory and its `data`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Swap,
+    /// Stores a new value if memory holds the expected one. In LDS they are two operands, expected and new; elsewhere
+    /// they are the halves of one, new and expected.
+    CompareSwap,
+    Add,
+    /// `old - data`.
+    Sub,
+    /// `data - old`.
+    SubRev,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    /// Counts up, and from `data` or above wraps to 0.
+    Increment,
+    /// Counts down, and from 0 or above `data` wraps to `data`.
+    Decrement,
+}

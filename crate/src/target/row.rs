@@ -1,0 +1,72 @@
+//! Builds the rows of the opcode table, at compile time.
+
+use super::{
+    Access, Arithmetic, Condition, Features, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Slot, Transfer,
+};
+
+/// The conditions, as the mnemonics of float comparisons spell them.
+pub mod conditions {
+    use super::Condition;
+
+    pub const LT: Condition = Condition::LESS;
+    pub const EQ: Condition = Condition::EQUAL;
+    pub const GT: Condition = Condition::GREATER;
+    pub const LE: Condition = LT.union(EQ);
+    pub const LG: Condition = LT.union(GT);
+    pub const GE: Condition = GT.union(EQ);
+    pub const O: Condition = Condition::ORDERED;
+    pub const U: Condition = Condition::UNORDERED;
+    pub const NGE: Condition = GE.complement();
+    pub const NLG: Condition = LG.complement();
+    pub const NGT: Condition = GT.complement();
+    pub const NLE: Condition = LE.complement();
+    pub const NEQ: Condition = EQ.complement();
+    pub const NLT: Condition = LT.complement();
+}
+
+impl OpInfo {
+    pub(super) const fn new(
+        name: &'static str,
+        format: Format,
+        defs: &'static [Slot],
+        uses: &'static [Slot],
+        help: &'static str,
+    ) -> Self {
+        let (flags, needs) = (Flags::empty(), Features::empty());
+        Self { name, format, defs, uses, flags, meaning: Meaning::Unique, help, needs, forms: &[] }
+    }
+
+    pub(super) const fn with(self, flags: Flags) -> Self {
+        Self { flags: self.flags.union(flags), ..self }
+    }
+
+    pub(super) const fn needing(self, features: Features) -> Self {
+        Self { needs: self.needs.union(features), ..self }
+    }
+
+    pub(super) const fn computing(self, operation: Arithmetic, number: Number) -> Self {
+        Self { meaning: Meaning::Arithmetic(operation, number), ..self }
+    }
+
+    pub(super) const fn testing(self, condition: Condition, number: Number) -> Self {
+        Self { meaning: Meaning::Comparison(condition, number), ..self }
+    }
+
+    pub(super) const fn packing(self, element: Op) -> Self {
+        Self { meaning: Meaning::Packed(element), ..self }
+    }
+
+    pub(super) const fn multiplying(self, matrix: Matrix) -> Self {
+        Self { meaning: Meaning::Matrix(matrix), ..self }
+    }
+
+    pub(super) const fn moving(self, bytes: u8, transfer: Transfer) -> Self {
+        Self { meaning: Meaning::Access(Access { transfer, bytes, offset_step: None }), ..self }
+    }
+
+    pub(super) const fn twice(self, elements_per_step: u16) -> Self {
+        let Meaning::Access(access) = self.meaning else { panic!("`twice` follows `loads` or `stores`") };
+        let offset_step = Some(elements_per_step * access.bytes as u16);
+        Self { meaning: Meaning::Access(Access { offset_step, ..access }), ..self }
+    }
+}
