@@ -47,7 +47,7 @@ pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
             graph.combine();
             graph.form_pairs();
             graph.legalize(source);
-            finish::finish(&mut graph, module, source, &mut function);
+            finish::finish(&mut graph, module, source, &mut function)?;
             program.functions.push(function);
         }
     }

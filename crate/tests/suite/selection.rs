@@ -1,5 +1,6 @@
 //! Instruction selection: each case runs its kernel, and names the instructions that it must, or must not, become.
 
+mod addresses;
 mod inline_asm;
 mod intrinsics;
 mod memory;

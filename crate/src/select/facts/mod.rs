@@ -80,12 +80,15 @@ impl Facts {
     /// Whether some user is where a scalar register would no longer hold the value.
     pub fn outlives_scalars(&self, function: &Function, value: Value) -> bool {
         let home = block_of(function[value].block);
-        (self.control.tangled[home.index()] || self.control.divergent_cycle[home.index()].is_some())
-            && self
-                .users
-                .of(value)
-                .iter()
-                .any(|&user| !self.control.keeps_scalars(home, block_of(function[user].block)))
+        if !self.control.tangled[home.index()] && self.control.divergent_cycle[home.index()].is_none() {
+            return false;
+        }
+        let is_lost_in = |block| !self.control.keeps_scalars(home, block_of(block));
+        self.users.of(value).iter().map(|&user| &function[user]).any(|user| {
+            // A phi also reads its input at the end of the predecessor.
+            let mut inputs = user.args.iter().zip(&function[user.block].preds);
+            is_lost_in(user.block) || user.is_phi() && inputs.any(|(&input, &pred)| input == value && is_lost_in(pred))
+        })
     }
 }
 

@@ -1,25 +1,42 @@
 //! Turns the legal selection graph into machine IR.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::Graph;
 use super::legalize::immediate;
 use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
 use crate::llvm;
 use crate::select::facts::control::block_of;
 use crate::sort;
 use crate::target::{Format, Op, Reg};
 
-pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function, function: &mut ir::Function) {
+pub fn finish(
+    graph: &mut Graph,
+    module: &llvm::Module,
+    source: &llvm::Function,
+    function: &mut ir::Function,
+) -> Result<(), Diagnostic> {
     let vcc_compares: Vec<_> = (0..graph.blocks.len()).map(|block| compare_for_vcc(graph, block)).collect();
     vcc_compares.iter().flatten().for_each(|&compare| graph[compare].to_vcc = true);
     let first = vec![Value::UNDEF; graph.node_count()];
     function.reserve_values(graph.blocks.iter().map(|block| block.nodes.len() + 2).sum());
     // Split edges and mask blocks are still to come.
     function.blocks.reserve(3 * graph.blocks.len());
-    let mut writer = Writer { graph, module, function, first, insts: Vec::new(), scc: None, detours: Vec::new() };
+    let mut writer = Writer {
+        graph,
+        module,
+        function,
+        first,
+        insts: Vec::new(),
+        scc: None,
+        detours: Vec::new(),
+        stray: Cell::new(None),
+    };
     for &id in graph.blocks.iter().flat_map(|block| &block.nodes) {
         if graph[id].uses > 0 || graph[id].role == Role::Effect {
             writer.first[id.0 as usize] = writer.new_results(&graph[id]);
@@ -30,6 +47,10 @@ pub fn finish(graph: &mut Graph, module: &llvm::Module, source: &llvm::Function,
     }
     for (from, to) in std::mem::take(&mut writer.detours) {
         writer.write_detour(from, to);
+    }
+    match writer.stray.get() {
+        None => Ok(()),
+        Some(unit) => Err(Diagnostic::internal(source.span, format_args!("selection left {unit:?} in an operand"))),
     }
 }
 
@@ -61,6 +82,8 @@ struct Writer<'a> {
     scc: Option<NodeId>,
     /// The edges that get a block for their moves.
     detours: Vec<(BlockId, BlockId)>,
+    /// A unit that stood where only a value can.
+    stray: Cell<Option<Unit>>,
 }
 
 impl Writer<'_> {
@@ -238,8 +261,14 @@ impl Writer<'_> {
 
     fn values(&self, src: &Src) -> Values {
         let value = |unit: &Unit| match *unit {
-            Unit::Of(id, index) => Value(self.first[id.0 as usize].0 + u32::from(index)),
-            _ => Value::UNDEF,
+            Unit::Of(id, index) if !self.first[id.0 as usize].is_undef() => {
+                Value(self.first[id.0 as usize].0 + u32::from(index))
+            }
+            Unit::Undef => Value::UNDEF,
+            stray => {
+                self.stray.set(Some(stray));
+                Value::UNDEF
+            }
         };
         match self.graph.units(src) {
             [only] => Values::from_buf_and_len([value(only); 4], 1),
@@ -251,7 +280,7 @@ impl Writer<'_> {
         let operand = match (immediate(*src), src.units[0]) {
             (Some(bits), _) => Operand::imm(bits),
             (_, Unit::Off) => Operand::off(),
-            (_, Unit::Physical(reg)) => reg.range(src.len.into()).into(),
+            _ if let Some(regs) = self.graph.fixed_registers(*src) => regs.into(),
             (_, Unit::Symbol(symbol, relocation)) => Operand::new(OperandKind::Symbol(symbol, relocation)),
             _ => Operand { reg: src.at, ..self.values(src).into() },
         };

@@ -75,9 +75,10 @@ impl Graph<'_> {
 
     /// Whatever is in a VGPR must be uniform.
     pub fn put_in_sgprs(&mut self, src: Src) -> Src {
-        self.move_units(src, false, Role::Pure)
+        if self.fixed_registers(src).is_some() { src } else { self.move_units(src, false, Role::Pure) }
     }
 
+    /// The operand with every unit in a value of one file, or undefined. The frame pointer is copied like a constant.
     fn move_units(&mut self, src: Src, vector: bool, role: Role) -> Src {
         // A loop gets its own copy of a descriptor, which it would otherwise gather in every iteration.
         let is_scattered =
@@ -85,9 +86,8 @@ impl Graph<'_> {
         let misplaced = |graph: &Self, unit: Unit| match unit {
             Unit::Of(..) if is_scattered => true,
             Unit::Of(..) => graph.is_vector_unit(unit) != vector,
-            Unit::Imm(_) => true,
-            Unit::Physical(_) => vector,
-            _ => false,
+            Unit::Imm(_) | Unit::Physical(_) => true,
+            Unit::Undef | Unit::Off | Unit::Scc(_) | Unit::Symbol(..) | Unit::Pool(_) => false,
         };
         if !self.units(&src).iter().any(|&unit| misplaced(self, unit)) {
             return src;
@@ -183,6 +183,7 @@ impl Graph<'_> {
         }
         match slot.class {
             Class::Vgpr | Class::Data if slot.tied => self.move_units(src, true, Role::Pinned),
+            Class::Sgpr if slot.tied => self.move_units(src, false, Role::Pure),
             Class::Vgpr | Class::Data | Class::VectorAddress => self.put_in_vgprs(src),
             Class::Source if src.constant().is_some() => fold_modifiers(src, slot.ty),
             Class::ScalarSource if src.constant().is_some() => src,

@@ -21,7 +21,7 @@ use smallvec::SmallVec;
 use crate::ir::BlockId;
 use crate::llvm::OriginId;
 use crate::select::facts::control::Control;
-use crate::target::Op;
+use crate::target::{Bank, Op, RegRange};
 use node::{Node, Role};
 use source::{NodeId, Src, Unit};
 
@@ -87,6 +87,18 @@ impl<'a> Graph<'a> {
     pub fn slice(&mut self, src: Src, first: usize, count: usize) -> Src {
         let units = SmallVec::<[Unit; 8]>::from_slice(&self.units(&src)[first..first + count]);
         self.tuple(&units)
+    }
+
+    /// The registers, if the operand is one that the allocator does not own, or such a pair as exec. Only then can an
+    /// instruction name it: in a tuple, a phi or an argument, such a register must first be copied to a value.
+    pub fn fixed_registers(&self, src: Src) -> Option<RegRange> {
+        match *self.units(&src) {
+            [Unit::Physical(reg)] => Some(reg.range(1)),
+            [Unit::Physical(low), Unit::Physical(high)] if low.bank() == Bank::Special && high == low.offset(1) => {
+                Some(low.range(2))
+            }
+            _ => None,
+        }
     }
 
     pub fn is_vector_unit(&self, unit: Unit) -> bool {
