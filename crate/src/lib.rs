@@ -33,6 +33,7 @@ pub mod ir;
 pub mod limits;
 #[doc(hidden)]
 pub mod llvm;
+pub mod mc;
 mod options;
 mod passes;
 mod pipeline;

@@ -204,7 +204,12 @@ impl Writer<'_> {
             _ => Diagnostic::internal(inst.span, problem),
         })?;
         self.out.text.push('\t');
-        syntax::write_instruction(&mut self.out.text, &machine);
+        let spelling = syntax::Spelling {
+            target: self.function.target,
+            encoding: legal::Encoding::of(&machine),
+            forces_literal: false,
+        };
+        syntax::write_instruction(&mut self.out.text, &machine, spelling, &|_| {});
         match inst.cause {
             Cause::Spill(value, _) => self.comment(" ; spill", value),
             Cause::Reload(value, _) => self.comment(" ; reload", value),

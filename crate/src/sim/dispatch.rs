@@ -3,8 +3,8 @@
 use super::execute::Machine;
 use super::kernarg::{self, Prepared, launch_error};
 use super::launch::{Argument, Launch};
+use super::load::{Kernel, Program};
 use super::memory::{Garbage, Memory};
-use super::read::{Kernel, Program};
 use super::wave::{State, Wave};
 use super::{Fault, Outcome, Values};
 use crate::diagnostic::Diagnostic;

@@ -1,8 +1,8 @@
 //! What the runtime prepares for a launch: the buffers, the kernel arguments and the dispatch packet.
 
 use super::launch::{Argument, Launch};
+use super::load::{Kernel, Parameter};
 use super::memory::{MAX_REGIONS, Memory};
-use super::read::{Kernel, Parameter};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 use crate::target::occupancy::LDS_BYTES;

@@ -5,19 +5,20 @@ mod dispatch;
 mod execute;
 mod kernarg;
 mod launch;
+mod load;
 mod memory;
-mod read;
 mod values;
 mod watch;
 mod wave;
 
 use serde::Serialize;
 
+pub use crate::mc::is_assembly;
 pub use launch::{Argument, Launch};
-pub use read::is_assembly;
 pub use values::{DataType, Values};
 
 use crate::diagnostic::Diagnostic;
+use crate::mc;
 
 /// What a launch left behind.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -40,7 +41,7 @@ pub struct Executed {
 
 /// Runs one kernel of a whole assembly file. A diagnostic's span is in the assembly, or empty if the launch is at fault.
 pub fn run(assembly: &str, launch: &Launch) -> Result<Outcome, Diagnostic> {
-    dispatch::run(read::read(assembly)?, launch)
+    dispatch::run(load::load(&mc::parse(assembly)?)?, launch)
 }
 
 /// Why a wave cannot go on. The dispatcher adds the place.

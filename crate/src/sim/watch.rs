@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::read::Program;
+use super::load::Program;
 use super::{Fallible, Fault};
 use crate::target::hazard::{self, Clause, MAX_REACH, Rigor};
 use crate::target::wait::{self, Waitcnt};

@@ -2,8 +2,8 @@
 
 use super::Fallible;
 use super::alu::{Lanes, Mode};
+use super::load::Kernel;
 use super::memory::{self, Garbage, PRIVATE_APERTURE, SHARED_APERTURE};
-use super::read::Kernel;
 use super::watch::Watch;
 use crate::target::occupancy::WAVE_SIZE;
 use crate::target::{Arg, Reg, RegRange};

@@ -27,8 +27,13 @@ impl Input {
         Input::GroupIdZ,
     ];
 
+    /// Whether it is the same for the whole launch. The hardware adds the others after all of these.
+    pub fn is_user_sgpr(self) -> bool {
+        !matches!(self, Input::GroupIdX | Input::GroupIdY | Input::GroupIdZ)
+    }
+
     pub fn size(self) -> usize {
-        if matches!(self, Input::GroupIdX | Input::GroupIdY | Input::GroupIdZ) { 1 } else { 2 }
+        if self.is_user_sgpr() { 2 } else { 1 }
     }
 }
 

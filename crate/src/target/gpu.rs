@@ -160,6 +160,13 @@ impl Target {
         Op::from_name(mnemonic).filter(is_it).or_else(|| Op::renamed(self.family, mnemonic).filter(is_it))
     }
 
+    /// The encoding of `s_nop 0`, with which code is padded.
+    pub const fn nop_word(&self) -> u32 {
+        match self.family {
+            Family::Gfx9 => 0xbf80_0000,
+        }
+    }
+
     /// The lanes of a wave.
     pub const fn wave_size(&self) -> usize {
         self.wave.lanes

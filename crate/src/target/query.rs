@@ -118,6 +118,11 @@ impl Op {
         self.format().is_vmem() && self.is_atomic() && !self.info().defs.is_empty()
     }
 
+    /// Whether it goes to a label, always or under a condition.
+    pub fn is_branch(self) -> bool {
+        self.info().uses.first().is_some_and(|slot| slot.class == super::Class::Label)
+    }
+
     /// Whether exec decides what it does.
     pub fn reads_exec(self) -> bool {
         let format = self.format();

@@ -88,6 +88,12 @@ impl RegRange {
         self.contains(other.first) || other.contains(self.first)
     }
 
+    /// The two as one range, if `next` starts in the same bank where this one ends.
+    pub fn followed_by(self, next: RegRange) -> Option<RegRange> {
+        let is_next = self.first.offset(self.size.into()) == next.first && self.first.bank() == next.first.bank();
+        Some(RegRange { size: self.size.checked_add(next.size)?, ..self }).filter(|_| is_next)
+    }
+
     /// What the first register of a tuple must be a multiple of.
     pub const fn alignment(vector: bool, size: usize) -> usize {
         match size {

@@ -14,6 +14,7 @@ mod generated;
 mod known_cases;
 mod limits;
 mod llvm_ir;
+mod machine_code;
 mod manual;
 mod operations;
 mod report;

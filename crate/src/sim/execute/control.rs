@@ -2,7 +2,7 @@
 
 use super::Next;
 use crate::sim::alu::Mode;
-use crate::sim::read::Program;
+use crate::sim::load::Program;
 use crate::sim::wave::{State, Wave};
 use crate::sim::{Fallible, Fault};
 use crate::target::wait::Waitcnt;

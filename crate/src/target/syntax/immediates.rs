@@ -34,10 +34,16 @@ pub fn parse_waitcnt(text: &str) -> Option<i64> {
     let (mut wait, mut exp) = (Waitcnt::NONE, 7);
     for counter in text.strip_suffix(')')?.split(')') {
         let (name, count) = counter.split_once('(')?;
-        match name.trim_matches([' ', '\t', '&', ',']) {
-            "vmcnt" => wait.vm = bounded(count.trim(), Waitcnt::NONE.vm.into())? as u8,
-            "lgkmcnt" => wait.lgkm = bounded(count.trim(), Waitcnt::NONE.lgkm.into())? as u8,
-            "expcnt" => exp = bounded(count.trim(), 7)?,
+        let name = name.trim_matches([' ', '\t', '&', ',']);
+        // With `_sat`, a count that is too large stands for the largest.
+        let up_to = |max: i64| match name.ends_with("_sat") {
+            true => bounded(count.trim(), i64::MAX).map(|count| count.min(max)),
+            false => bounded(count.trim(), max),
+        };
+        match name.trim_end_matches("_sat") {
+            "vmcnt" => wait.vm = up_to(Waitcnt::NONE.vm.into())? as u8,
+            "lgkmcnt" => wait.lgkm = up_to(Waitcnt::NONE.lgkm.into())? as u8,
+            "expcnt" => exp = up_to(7)?,
             _ => return None,
         }
     }
@@ -68,7 +74,10 @@ pub fn parse_hwreg(text: &str) -> Option<i64> {
 
 pub fn parse_gpr_idx(text: &str) -> Option<i64> {
     let bit = |name| INDEXED_OPERANDS.iter().position(|&known| known == name).map(|index| 1 << index);
-    arguments(text, "gpr_idx")?.into_iter().try_fold(0, |bits, name| Some(bits | bit(name)?))
+    arguments(text, "gpr_idx")?
+        .into_iter()
+        .filter(|name| !name.is_empty())
+        .try_fold(0, |bits, name| Some(bits | bit(name)?))
 }
 
 /// The offset of a `ds_swizzle_b32`.

@@ -1,12 +1,18 @@
 //! The assembler's spelling of operands and modifiers, shared by assembly and Regatta IR.
 
 mod immediates;
+mod mnemonic;
 mod parse;
 mod print;
 
-pub use parse::{parse_constant, parse_integer, parse_modifiers, parse_register, parse_source, split_operands};
+pub use mnemonic::parse_mnemonic;
+pub use parse::{
+    assemble_constant, is_cleared_flag, is_flag, parse_constant, parse_integer, parse_modifiers, parse_register,
+    parse_source, register_range, split_operands, split_outside_brackets, split_register_file,
+};
 pub use print::{
-    Quoted, push_number, write_constant, write_dpp_control, write_instruction, write_modifiers, write_register,
+    Quoted, Spelling, push_number, write_constant, write_dpp_control, write_instruction, write_modifiers,
+    write_register,
 };
 
 const SELECTORS: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];

@@ -3,7 +3,7 @@
 use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
 use crate::target::reg::SPECIAL_NAMES;
 use crate::target::{
-    Cache, Class, Dpp, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Type, legal,
+    Bank, Cache, Class, Dpp, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Type, legal,
 };
 
 /// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
@@ -20,25 +20,68 @@ pub fn parse_integer(text: &str) -> Option<i64> {
 
 /// `v7`, `s[4:7]`, `a[2]`, `vcc` and the like. `None` also for a number beyond the register file.
 pub fn parse_register(text: &str) -> Option<RegRange> {
-    let (base, count) = match text.as_bytes() {
-        [b's', b'0'..=b'9' | b'[', ..] => (Reg::sgpr(0), Reg::SGPRS),
-        [b'v', b'0'..=b'9' | b'[', ..] => (Reg::vgpr(0), Reg::VGPRS),
-        [b'a', b'0'..=b'9' | b'[', ..] => (Reg::agpr(0), Reg::VGPRS),
-        _ => {
-            let name = if text == "src_scc" { "scc" } else { text };
-            return SPECIAL_NAMES.iter().find(|special| special.0 == name).map(|special| special.1);
-        }
+    let Some((bank, numbers)) = split_register_file(text) else {
+        // The registers that can only be read have a name with `src_` and one without.
+        let is_named = |name: &str| name.trim_start_matches("src_") == text.strip_prefix("src_").unwrap_or(text);
+        return SPECIAL_NAMES.iter().find(|special| is_named(special.0)).map(|special| special.1);
     };
-    let (first, last): (u16, u16) = match text[1..].strip_prefix('[') {
+    let (first, last) = match numbers.strip_prefix('[') {
         Some(rest) => {
             let inside = rest.strip_suffix(']')?;
-            let (first, last) = inside.split_once(':').unwrap_or((inside, inside));
-            (first.trim().parse().ok()?, last.trim().parse().ok()?)
+            inside.split_once(':').unwrap_or((inside, inside))
         }
-        None => text[1..].parse().ok().map(|index| (index, index))?,
+        None => (numbers, numbers),
     };
-    let size = usize::from(last.checked_sub(first)?) + 1;
-    (last < count && size <= 32).then(|| base.offset(first.into()).range(size))
+    register_range(bank, first.trim().parse().ok()?, last.trim().parse().ok()?)
+}
+
+/// The file that a name such as `v7`, `acc[0:3]` or a lone `s` is in, and what follows its letters.
+pub fn split_register_file(text: &str) -> Option<(Bank, &str)> {
+    let (bank, rest) = match text.as_bytes() {
+        [b's', ..] => (Bank::Sgpr, &text[1..]),
+        [b'v', ..] => (Bank::Vgpr, &text[1..]),
+        [b'a', b'c', b'c', ..] => (Bank::Agpr, &text[3..]),
+        [b'a', ..] => (Bank::Agpr, &text[1..]),
+        _ => return None,
+    };
+    Some((bank, rest)).filter(|_| matches!(rest.as_bytes(), [] | [b'0'..=b'9' | b'[', ..]))
+}
+
+/// The registers from `first` to `last` of a numbered file, if there are such.
+pub fn register_range(bank: Bank, first: i64, last: i64) -> Option<RegRange> {
+    const MAX_TUPLE: i64 = 32;
+    let (base, count) = match bank {
+        Bank::Sgpr => (Reg::sgpr(0), Reg::SGPRS),
+        Bank::Vgpr => (Reg::vgpr(0), Reg::VGPRS),
+        Bank::Agpr => (Reg::agpr(0), Reg::VGPRS),
+        Bank::Special => return None,
+    };
+    if first < 0 || last < first || last >= count.into() || last - first >= MAX_TUPLE {
+        return None;
+    }
+    Some(base.offset(first as usize).range((last - first + 1) as usize))
+}
+
+/// A constant as the assembler encodes it, which is not always the number that was written.
+pub fn assemble_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
+    if op.is_mix() {
+        // The assembler reads these as f16 operands. An inline float is kept as an f32, the type of the slot.
+        let half = parse_constant(text, op, Slot { ty: Type::F16, ..slot })?;
+        return match legal::inline_float(half, Type::F16) {
+            Some(spelling) => parse_constant(spelling, op, slot),
+            None => Ok(legal::sign_extend(half, Type::F16)),
+        };
+    }
+    let bits = parse_constant(text, op, slot)?;
+    let is_inline = legal::is_inline(bits, slot.ty);
+    Ok(match slot.ty {
+        // `0xffff` is the inline -1, which also fills the high half.
+        Type::F16 if is_inline && legal::inline_float(bits, slot.ty).is_none() => legal::sign_extend(bits, slot.ty),
+        // A literal has 32 bits: the low ones of an integer, and the high ones of a float.
+        Type::Int64 if !is_inline && i32::try_from(bits).is_ok() => bits & 0xffff_ffff,
+        Type::F64 if !is_inline && parse_integer(text).is_none() => bits & !0xffff_ffff,
+        _ => bits,
+    })
 }
 
 /// A constant's bits as the slot reads them. As in the assembler, a short integer for an f64 is its high word.
@@ -93,7 +136,7 @@ pub fn parse_source(text: &str) -> (&str, SourceModifiers) {
 }
 
 /// The pieces between separators that are outside brackets and quotes, trimmed.
-fn split_outside_brackets(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+pub fn split_outside_brackets(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest?;
@@ -121,6 +164,20 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 const MODIFIER_NAMES: &str = "offset offset0 offset1 offen idxen sc0 sc1 nt glc clamp mul div op_sel op_sel_hi neg_lo \
     neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg";
+
+/// The modifiers that have no value.
+const FLAGS: [&str; 11] =
+    ["offen", "idxen", "glc", "sc0", "sc1", "nt", "clamp", "row_mirror", "row_half_mirror", "lds", "gds"];
+
+/// Whether the word is a modifier by itself.
+pub fn is_flag(word: &str) -> bool {
+    FLAGS.contains(&word) || is_cleared_flag(word)
+}
+
+/// `nosc0` and its like, which say what is so anyway.
+pub fn is_cleared_flag(word: &str) -> bool {
+    word.strip_prefix("no").is_some_and(|flag| FLAGS.contains(&flag))
+}
 
 fn is_modifier(word: &str) -> bool {
     let name = word.split(':').next().unwrap_or(word);

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
 use crate::target::legal::{self, Encoding};
 use crate::target::{
-    Arg, Bank, Cache, Class, Dpp, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers, Type,
+    Arg, Bank, Cache, Class, Dpp, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers, Target,
+    Type,
 };
 
 /// A symbol's name, in quotes if the assembler needs them.
@@ -91,8 +92,17 @@ pub fn write_constant(out: &mut String, op: Op, slot: Slot, bits: i64) {
     };
 }
 
-/// Writes the mnemonic, the operands and the modifiers. A symbol operand is left for the caller to append.
-pub fn write_instruction(out: &mut String, inst: &Instruction) {
+/// What the text of an instruction says beyond its opcode, operands and modifiers.
+#[derive(Clone, Copy)]
+pub struct Spelling {
+    pub target: &'static Target,
+    pub encoding: Encoding,
+    /// Its first constant is to be a literal, even if it is an inline constant.
+    pub forces_literal: bool,
+}
+
+/// Writes the mnemonic, the operands and the modifiers. `write_symbol` writes what a symbol operand stands for.
+pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spelling, write_symbol: &dyn Fn(&mut String)) {
     let (op, mut modifiers, mut args) = (inst.op, inst.modifiers, inst.args);
     if let (Format::Smem, Arg::Imm(offset)) = (op.format(), &mut args[2]) {
         *offset += i64::from(std::mem::take(&mut modifiers.offset));
@@ -100,43 +110,45 @@ pub fn write_instruction(out: &mut String, inst: &Instruction) {
     if op.is_atomic() {
         modifiers.cache.set(Cache::SC0, op.is_returning_vmem_atomic());
     }
-    out.push_str(op.mnemonic());
-    out.push_str(Encoding::of(inst).suffix());
+    out.push_str(spelling.target.mnemonic(op));
+    out.push_str(spelling.encoding.suffix());
+    let mut forces_literal = spelling.forces_literal;
     for (index, slot) in inst.slots().enumerate().filter(|(_, slot)| !slot.tied) {
         if index > 0 {
             out.push(',');
         }
         out.push(' ');
-        match inst.source_modifiers[index] {
-            applied if applied.is_empty() => write_argument(out, op, slot, args[index]),
-            applied => write_source(out, op, slot, args[index], applied),
+        let (before, after) = source_brackets(args[index], inst.source_modifiers[index]);
+        if !before.is_empty() {
+            out.push_str(before);
+        }
+        match args[index] {
+            Arg::Regs(regs) => write_register(out, regs),
+            Arg::Imm(bits) if std::mem::take(&mut forces_literal) => {
+                out.push_str("lit(");
+                write_constant(out, op, slot, bits);
+                out.push(')');
+            }
+            Arg::Imm(bits) => write_constant(out, op, slot, bits),
+            Arg::Off => out.push_str("off"),
+            Arg::Symbol => write_symbol(out),
+        }
+        if !after.is_empty() {
+            out.push_str(after);
         }
     }
     write_modifiers(out, op, &modifiers);
 }
 
-fn write_source(out: &mut String, op: Op, slot: Slot, arg: Arg, modifiers: SourceModifiers) {
-    let (neg, abs) = (modifiers.contains(SourceModifiers::NEG), modifiers.contains(SourceModifiers::ABS));
-    let (before, after) = match (neg, abs) {
+/// What stands before and after a source with these modifiers.
+fn source_brackets(arg: Arg, modifiers: SourceModifiers) -> (&'static str, &'static str) {
+    match (modifiers.contains(SourceModifiers::NEG), modifiers.contains(SourceModifiers::ABS)) {
         (true, true) => ("-|", "|"),
         (false, true) => ("|", "|"),
         (true, false) if arg.regs().is_some() => ("-", ""),
         (true, false) => ("neg(", ")"),
         _ if modifiers.contains(SourceModifiers::SEXT) => ("sext(", ")"),
         _ => ("", ""),
-    };
-    out.push_str(before);
-    write_argument(out, op, slot, arg);
-    out.push_str(after);
-}
-
-#[inline]
-fn write_argument(out: &mut String, op: Op, slot: Slot, arg: Arg) {
-    match arg {
-        Arg::Regs(regs) => write_register(out, regs),
-        Arg::Imm(bits) => write_constant(out, op, slot, bits),
-        Arg::Off => out.push_str("off"),
-        Arg::Symbol => {}
     }
 }
 

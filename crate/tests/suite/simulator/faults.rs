@@ -37,11 +37,10 @@ fn a_flat_access_stays_in_the_memory_that_its_register_points_to() {
 
 #[test]
 fn what_would_run_otherwise_on_hardware_is_refused() {
-    for body in ["v_mov_b32 v2, 010", "ds_read_b32 v2, v1 offset:016", ".data\n.long 1+012"] {
-        stops(body, &["octal"]);
-    }
+    assert_lanes("v_mov_b32 v2, 010", |_| 8);
     assert_lanes("v_mov_b32 v2, 04\nv_mov_b32 v3, 1.09e-09\nv_mov_b32 v3, 0x010", |_| 4);
-    stops(".set n, 1\nv_mov_b32 v2, n\n.set n, 2", &["line 9", "`n` is defined twice"]);
+    assert_lanes(".set n, 1\nv_mov_b32 v2, n\n.set n, 2", |_| 1);
+    stops(".set n, k\nv_mov_b32 v2, n\n.set n, 2", &["line 9", "`n` is defined twice"]);
     for field in ["0, 2", "12, 1", "28, 1"] {
         stops(&format!("s_setreg_imm32_b32 hwreg(HW_REG_MODE, {field}), 1"), &["does not model"]);
     }
@@ -172,7 +171,7 @@ fn what_the_assembler_refuses_is_refused() {
         ("v_add_f32 v2, v0, v0 clamp:0", "`clamp:0` is not a modifier"),
         ("v_mov_b32 v2, 1e50", "beyond the range"),
         ("v_add_f16 v2, 1e-10, v0", "beyond the range"),
-        ("v_mov_b32 v2, 99999999999999999999", "not a constant"),
+        ("v_mov_b32 v2, 99999999999999999999", "not an integer"),
         ("buffer_load_dword v2, v1, s[4:7], 0 offen offset:4096", "offset"),
         ("v_mov_b32_dpp v2, v0 row_shl:0", "needs a control"),
         ("s_branch nowhere", "`nowhere` is not defined"),
@@ -181,7 +180,7 @@ fn what_the_assembler_refuses_is_refused() {
         (".set a, b\n.set b, a\ns_mov_b32 s4, a", "circular"),
         (&deep, "nests"),
         (".bss\n.zero 99999999999", "limit"),
-        (".macro m", "unknown directive"),
+        (".incbin \"data\"", "unknown directive"),
     ] {
         stops(body, &[phrase]);
     }

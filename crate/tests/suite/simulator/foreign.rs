@@ -149,11 +149,15 @@ fn a_directive_that_is_not_modelled_is_an_error_that_says_so() {
         (".amdhsa_wavefront_size32 1", "does not model the directive `.amdhsa_wavefront_size32`"),
         (".amdhsa_accum_offset 4", "given twice"),
         (".amdhsa_user_sgpr_count 1", "asks for 2 user SGPRs"),
-        (".section .debug_info\n.if 0", "`.if`: the simulator does not model it"),
-        (".text\n.fill 1, 4, 0xbf810000", "does not model data in the code"),
     ] {
         assert_stops(&with_directives(&file("", ""), directive), &launch(), &[phrase]);
     }
-    let harmless = ".amdhsa_exception_int_div_zero 0\n.amdhsa_reserve_vcc 0\n.section .debug_info\n.uleb128 7";
-    simulate(&with_directives(&file("", ""), harmless), &launch());
+    for (directive, phrase) in [
+        (".section .debug_info\n.org 8", "`.org`: Regatta does not model it"),
+        (".text\n.fill 1, 4, 0xbf810000", "does not model data in the code"),
+    ] {
+        assert_stops(&format!("{}\n{directive}", file("", "")), &launch(), &[phrase]);
+    }
+    let harmless = with_directives(&file("", ""), ".amdhsa_exception_int_div_zero 0\n.amdhsa_reserve_vcc 0");
+    simulate(&format!("{harmless}\n.section .debug_info\n.uleb128 7"), &launch());
 }

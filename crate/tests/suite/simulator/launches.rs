@@ -121,7 +121,8 @@ fn ids_and_the_dispatch_packet_arrive_as_the_descriptor_asks() {
         .amdhsa_system_vgpr_workitem_id 2
         .amdhsa_next_free_vgpr 2
         .amdhsa_next_free_sgpr 11
-        .amdhsa_accum_offset 4";
+        .amdhsa_accum_offset 4
+        .end_amdhsa_kernel";
     let launch = Launch { groups: [1, 1, 2], block: [2, 2, 2], args: vec![buffer([0; 16])], ..launch() };
     let expected: Vec<u32> = (0..16).map(|id| id & 1 | (id & 2) << 9 | (id & 4) << 18 | 4 << 28).collect();
     assert_eq!(words(&simulate(assembly, &launch), 0), expected);

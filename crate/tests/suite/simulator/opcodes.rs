@@ -94,8 +94,9 @@ fn opcodes() -> impl Iterator<Item = Op> {
 
 fn text(inst: &Instruction) -> String {
     let mut text = String::new();
-    syntax::write_instruction(&mut text, inst);
-    text + if inst.args[0] == Arg::Symbol { "k" } else { "" }
+    let spelling = syntax::Spelling { target: Default::default(), encoding: Encoding::of(inst), forces_literal: false };
+    syntax::write_instruction(&mut text, inst, spelling, &|text| text.push('k'));
+    text
 }
 
 fn legal_forms() -> impl Iterator<Item = Instruction> {

@@ -2,45 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::quoted_length;
+use super::cursor::quoted_length;
+use crate::mc::Metadata;
+use crate::mc::metadata::Text;
 use crate::target::syntax::parse_integer;
 
 const MAX_DEPTH: u32 = 16;
 
-#[derive(Default)]
-pub enum Node<'a> {
-    #[default]
-    Missing,
-    Scalar(Cow<'a, str>),
-    List(Vec<Node<'a>>),
-    Map(Vec<(Cow<'a, str>, Node<'a>)>),
-}
-
-impl<'a> Node<'a> {
-    pub fn get(&self, key: &str) -> &Node<'a> {
-        let Node::Map(entries) = self else { return &Node::Missing };
-        entries.iter().find(|entry| entry.0 == key).map_or(&Node::Missing, |entry| &entry.1)
-    }
-
-    pub fn items(&self) -> &[Node<'a>] {
-        if let Node::List(items) = self { items } else { &[] }
-    }
-
-    pub fn text(&self) -> &str {
-        if let Node::Scalar(text) = self { text } else { "" }
-    }
-
-    pub fn number(&self) -> Option<u32> {
-        parse_integer(self.text())?.try_into().ok()
-    }
-}
-
 /// An error is the text from the fault on.
-pub fn parse(text: &str) -> Result<Node<'_>, &str> {
+pub fn parse(text: &str) -> Result<Metadata, &str> {
     let mut parser = Parser { rest: text, column: 0 };
     parser.skip_space();
     parser.eat("---");
-    let node = if parser.is_at_end() { Node::Missing } else { parser.node(0, false)? };
+    let node = if parser.is_at_end() { Metadata::Missing } else { parser.node(0, false)? };
     if parser.is_at_end() { Ok(node) } else { Err(parser.rest) }
 }
 
@@ -84,7 +58,7 @@ impl<'a> Parser<'a> {
         matches!(self.rest.as_bytes(), [b'-', next, ..] if next.is_ascii_whitespace())
     }
 
-    fn node(&mut self, depth: u32, in_flow: bool) -> Result<Node<'a>, &'a str> {
+    fn node(&mut self, depth: u32, in_flow: bool) -> Result<Metadata, &'a str> {
         let (column, mut items, mut entries) = (self.column, Vec::new(), Vec::new());
         if depth > MAX_DEPTH {
             return Err(self.rest);
@@ -94,38 +68,40 @@ impl<'a> Parser<'a> {
                 items.push(self.node(depth + 1, true)?);
                 self.eat(",");
             }
-            return Ok(Node::List(items));
+            return Ok(Metadata::List(items));
         }
         if self.eat("{") {
             while !self.eat("}") {
                 entries.push((self.key(true)?, self.node(depth + 1, true)?));
                 self.eat(",");
             }
-            return Ok(Node::Map(entries));
+            return Ok(Metadata::Map(entries));
         }
         while self.is_at_item() && self.column == column && self.eat("-") {
             items.push(self.node(depth + 1, in_flow)?);
         }
         if !items.is_empty() {
-            return Ok(Node::List(items));
+            return Ok(Metadata::List(items));
         }
-        let mut key = self.scalar(in_flow)?;
+        let is_string = self.rest.starts_with(['"', '\'', '!']);
+        let first = self.scalar(in_flow)?;
         if in_flow || !self.eat(":") {
-            return Ok(Node::Scalar(key));
+            return Ok(if is_string { Metadata::Quoted(first.into_owned().into()) } else { plain_scalar(first) });
         }
+        let mut key: Text = first.into_owned().into();
         loop {
             let has_value = !self.is_at_end() && (self.column > column || (self.column == column && self.is_at_item()));
-            entries.push((key, if has_value { self.node(depth + 1, false)? } else { Node::Missing }));
+            entries.push((key, if has_value { self.node(depth + 1, false)? } else { Metadata::Missing }));
             if self.column != column || self.is_at_item() || self.is_at_end() {
-                return Ok(Node::Map(entries));
+                return Ok(Metadata::Map(entries));
             }
             key = self.key(false)?;
         }
     }
 
-    fn key(&mut self, in_flow: bool) -> Result<Cow<'a, str>, &'a str> {
+    fn key(&mut self, in_flow: bool) -> Result<Text, &'a str> {
         let key = self.scalar(in_flow)?;
-        if self.eat(":") { Ok(key) } else { Err(self.rest) }
+        if self.eat(":") { Ok(key.into_owned().into()) } else { Err(self.rest) }
     }
 
     fn scalar(&mut self, in_flow: bool) -> Result<Cow<'a, str>, &'a str> {
@@ -161,6 +137,15 @@ impl<'a> Parser<'a> {
             b'\'' => inside.replace("''", "'").into(),
             _ => inside.trim_ascii_end().into(),
         })
+    }
+}
+
+fn plain_scalar(text: Cow<str>) -> Metadata {
+    match (&*text, parse_integer(&text)) {
+        (_, Some(number)) => Metadata::Integer(number),
+        ("true", _) => Metadata::Boolean(true),
+        ("false", _) => Metadata::Boolean(false),
+        _ => Metadata::Word(text.into_owned().into()),
     }
 }
 

@@ -1,0 +1,97 @@
+//! What a kernel's descriptor means: the registers that its waves may use, and what they find in them at the start.
+
+use std::ops::Range;
+
+use super::{Descriptor, Field, Layout};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::target::Reg;
+use crate::target::abi::{Input, Inputs};
+
+/// A descriptor with every field evaluated, and the defaults filled in.
+#[derive(Clone, Debug)]
+pub struct KernelSetup {
+    /// By [`Field`].
+    values: Vec<u32>,
+    pub inputs: Inputs,
+    /// The SGPR that gets the bytes of scratch per lane, if the kernel asks for that.
+    pub scratch_size_sgpr: Option<Reg>,
+    pub preload: Preload,
+}
+
+/// Arguments that a wave finds in SGPRs when it starts.
+#[derive(Clone, Debug)]
+pub struct Preload {
+    /// Which dwords of the arguments.
+    pub dwords: Range<u32>,
+    pub first_sgpr: Reg,
+}
+
+impl KernelSetup {
+    /// `span` is the descriptor's.
+    pub fn new<'a>(descriptor: &'a Descriptor, span: Span, layout: &mut Layout<'a>) -> Result<Self, Diagnostic> {
+        let mut values = Vec::with_capacity(Field::ALL.len());
+        for &field in Field::ALL {
+            values.push(evaluate(descriptor, field, span, layout)?);
+        }
+        let get = |field: Field| values[field as usize];
+
+        let mut inputs = Inputs::default();
+        inputs.last_workitem_id = get(Field::LastWorkItemId) as u8;
+        let mut user_sgprs = 0;
+        for input in Input::ALL.into_iter().filter(|&input| get(Field::enabling(input)) == 1) {
+            inputs.enable(input);
+            if input.is_user_sgpr() {
+                user_sgprs += input.size() as u16;
+            }
+        }
+        let mut scratch_size_sgpr = None;
+        if get(Field::ScratchSizeSgpr) == 1 {
+            scratch_size_sgpr = Some(Reg::sgpr(user_sgprs));
+            user_sgprs += 1;
+        }
+        let (skipped, preloaded) = (get(Field::PreloadOffset), get(Field::PreloadLength));
+        let preload = Preload { dwords: skipped..skipped + preloaded, first_sgpr: Reg::sgpr(user_sgprs) };
+
+        let (needed, declared) = (u32::from(user_sgprs) + preloaded, get(Field::UserSgprCount));
+        if descriptor.get(Field::UserSgprCount).is_none() {
+            values[Field::UserSgprCount as usize] = needed;
+        } else if declared < needed {
+            let name = descriptor.kernel.name();
+            let message = format!("`{name}` asks for {needed} user SGPRs, and declares {declared}");
+            return Err(Diagnostic::error(span, message, "raise `.amdhsa_user_sgpr_count`, or leave it out"));
+        }
+        Ok(Self { values, inputs, scratch_size_sgpr, preload })
+    }
+
+    pub fn get(&self, field: Field) -> u32 {
+        self.values[field as usize]
+    }
+
+    /// How many SGPRs the hardware fills, from s0 up: the user SGPRs, and then the workgroup's ids.
+    pub fn initial_sgprs(&self) -> u16 {
+        let fields = [Field::UserSgprCount, Field::GroupIdX, Field::GroupIdY, Field::GroupIdZ, Field::GroupInfo];
+        fields.into_iter().map(|field| self.get(field) as u16).sum()
+    }
+}
+
+fn evaluate<'a>(
+    descriptor: &'a Descriptor,
+    field: Field,
+    span: Span,
+    layout: &mut Layout<'a>,
+) -> Result<u32, Diagnostic> {
+    let name = field.name();
+    let Some(setting) = descriptor.get(field) else {
+        let default = if field == Field::UserSgprCount { Some(0) } else { field.default() };
+        return default.ok_or_else(|| Diagnostic::error(span, format!("`.amdhsa_{name}` is missing"), "add it"));
+    };
+    let registers = layout.target().registers;
+    let max = match field {
+        Field::NextFreeVgpr => registers.vector_total().into(),
+        Field::NextFreeSgpr => registers.sgprs.into(),
+        Field::AccumOffset => registers.vgprs.into(),
+        _ => field.max(),
+    };
+    let value = u32::try_from(layout.constant(&setting.value, setting.span)?).ok().filter(|&value| value <= max);
+    value.ok_or_else(|| Diagnostic::error(setting.span, format!("`.amdhsa_{name}` is not in 0 to {max}"), "correct it"))
+}

@@ -1,0 +1,183 @@
+//! The assembly reader. It takes what LLVM's assembler takes, for the instructions that the opcode table has.
+//!
+//! It works a line at a time. `lines` takes off the comments, `macros` repeats, expands and skips lines, and each line
+//! that is left becomes statements. As in the assembler, an expression over numbers and over symbols that have been set
+//! to numbers is evaluated where it stands, so such symbols can be set again, and can stand in any operand.
+
+mod cursor;
+mod data;
+mod directive;
+mod expression;
+mod instruction;
+mod lines;
+mod macros;
+mod operand;
+mod yaml;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::cursor::Cursor;
+use self::lines::{Line, Lines};
+use self::macros::Expander;
+use super::{Contents, Descriptor, Kind, Module, Section, Statement, Symbol};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::target::Target;
+
+const MAX_STATEMENTS: usize = 8_000_000;
+
+type Parsed<T = ()> = Result<T, Diagnostic>;
+
+/// Whether a text is assembly, as opposed to either kind of IR.
+pub fn is_assembly(text: &str) -> bool {
+    let codes = || Lines::new(text).map(|line| line.code).filter(|code| !code.is_empty());
+    let starts_well = codes().next().is_some_and(|code| {
+        code.starts_with('.') || code.split_ascii_whitespace().next().is_some_and(|word| word.ends_with(':'))
+    });
+    starts_well && codes().any(|code| code.starts_with(".amdhsa_") || code.starts_with(".amdgcn_target"))
+}
+
+/// Reads a whole file, and checks that each instruction can be encoded.
+pub fn parse(source: &str) -> Result<Module, Diagnostic> {
+    Parser::new(source, Target::DEFAULT, true).module()
+}
+
+/// Reads code whose registers are yet to be chosen, as that of inline assembly is. Whether the operands suit an
+/// encoding is left to the caller.
+pub fn parse_fragment(source: &str, target: &'static Target) -> Result<Module, Diagnostic> {
+    Parser::new(source, target, false).module()
+}
+
+struct Parser<'a> {
+    source: &'a str,
+    lines: Lines<'a>,
+    expander: Expander<'a>,
+    target: &'static Target,
+    checks_encodings: bool,
+    statements: Vec<Statement>,
+    section: Section,
+    contents: Contents,
+    /// By the name of each section that has been given some.
+    attributes_of: FxHashMap<String, String>,
+    /// Those that `.pushsection` left.
+    outer_sections: Vec<Section>,
+    /// The symbols that are set to a number so far.
+    numbers: FxHashMap<Symbol, i64>,
+    /// The labels and the symbols that are set so far.
+    defined: FxHashSet<Symbol>,
+    /// How often each label that is only a number, as in `1:`, has been defined.
+    numbered_labels: FxHashMap<u64, u32>,
+    /// Between `.amdhsa_kernel` and its end.
+    open_descriptor: Option<(Descriptor, Span)>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(source: &'a str, target: &'static Target, checks_encodings: bool) -> Self {
+        Self {
+            source,
+            lines: Lines::new(source),
+            expander: Expander::default(),
+            target,
+            checks_encodings,
+            statements: Vec::new(),
+            section: Section::TEXT,
+            contents: Contents::Code,
+            attributes_of: FxHashMap::default(),
+            outer_sections: Vec::new(),
+            numbers: FxHashMap::default(),
+            defined: FxHashSet::default(),
+            numbered_labels: FxHashMap::default(),
+            open_descriptor: None,
+        }
+    }
+
+    fn module(mut self) -> Parsed<Module> {
+        while let Some(line) = self.next_line() {
+            self.line(&line)?;
+            if self.statements.len() > MAX_STATEMENTS {
+                let message = format!("the assembly passes the limit of {MAX_STATEMENTS} statements");
+                return Err(Diagnostic::error(line.span, message, "leave out the functions that are not needed"));
+            }
+        }
+        self.expander.finish()?;
+        if let Some((_, span)) = self.open_descriptor {
+            return Err(Diagnostic::error(span, "this descriptor never ends", "add `.end_amdhsa_kernel`"));
+        }
+        Ok(Module { target: self.target, statements: self.statements })
+    }
+
+    fn next_line(&mut self) -> Option<Line<'a>> {
+        self.expander.next_line().or_else(|| self.lines.next())
+    }
+
+    fn line(&mut self, line: &Line) -> Parsed {
+        let cursor = &mut Cursor::new(line);
+        if self.conditional(cursor)? || self.expander.is_skipping() {
+            return Ok(());
+        }
+        let first = self.statements.len();
+        if line.code.is_empty() && self.open_descriptor.is_none() {
+            self.push(Kind::Blank, line.span);
+        }
+        while !cursor.is_at_end() {
+            self.statement(cursor)?;
+        }
+        if let Some(last) = self.statements[first..].last_mut() {
+            last.comment = line.comment.map(Into::into);
+        }
+        Ok(())
+    }
+
+    /// Reads a label, or else the rest of the line.
+    fn statement(&mut self, cursor: &mut Cursor) -> Parsed {
+        let start = *cursor;
+        let Some(name) = cursor.name() else {
+            return Err(cursor.error("a label, a directive or an instruction is missing here", "correct the line"));
+        };
+        let span = cursor.span_from(start);
+        if cursor.eat(":") {
+            let symbol = match name.parse() {
+                Ok(number) if !start.is_at("\"") => self.new_numbered_label(number),
+                _ => Symbol::from(&*name),
+            };
+            self.defined.insert(symbol.clone());
+            self.push(Kind::Label(symbol), span);
+            return Ok(());
+        }
+        if cursor.eat("=") {
+            self.assignment(Symbol::from(&*name), span, cursor)?;
+        } else if self.expander.has_macro(&name) {
+            self.expander.invoke(&name, cursor)?;
+        } else if name.starts_with('.') {
+            self.directive(&name, start, cursor)?;
+        } else {
+            self.instruction(&name, start, cursor)?;
+        }
+        if cursor.is_at_end() { Ok(()) } else { Err(cursor.error("the line should end here", "remove the rest of it")) }
+    }
+
+    fn push(&mut self, kind: Kind, span: Span) {
+        self.statements.push(Statement { kind, comment: None, span });
+    }
+
+    fn assignment(&mut self, symbol: Symbol, span: Span, cursor: &mut Cursor) -> Parsed {
+        let value = self.expression(cursor)?;
+        match value.number() {
+            Some(number) => self.numbers.insert(symbol.clone(), number),
+            None => self.numbers.remove(&symbol),
+        };
+        self.defined.insert(symbol.clone());
+        self.push(Kind::Set(symbol, value), span);
+        Ok(())
+    }
+
+    fn new_numbered_label(&mut self, number: u64) -> Symbol {
+        *self.numbered_labels.entry(number).or_default() += 1;
+        self.numbered_label(number, false)
+    }
+
+    /// The latest label of this number, as `1b` means, or the next, as `1f` does.
+    fn numbered_label(&self, number: u64, is_next: bool) -> Symbol {
+        let instance = self.numbered_labels.get(&number).copied().unwrap_or(0) + u32::from(is_next);
+        Symbol::from(&*format!(".L{number}.{instance}"))
+    }
+}

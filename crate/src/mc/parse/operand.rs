@@ -1,0 +1,210 @@
+//! One operand, before it is known which slot it is for.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use super::cursor::Cursor;
+use super::{Parsed, Parser};
+use crate::diagnostic::Span;
+use crate::mc::Expr;
+use crate::target::{Op, RegRange, SourceModifiers, syntax};
+
+/// Immediates that are spelled as calls.
+const NAMED_IMMEDIATES: [&str; 2] = ["hwreg", "gpr_idx"];
+
+pub struct Operand<'t> {
+    pub value: Value<'t>,
+    pub modifiers: SourceModifiers,
+    pub forces_literal: bool,
+    pub span: Span,
+}
+
+pub enum Value<'t> {
+    Regs(RegRange),
+    Off,
+    /// As `target::syntax` spells it. Its bits depend on the slot.
+    Constant(Cow<'t, str>),
+    Symbolic(Expr),
+}
+
+impl Parser<'_> {
+    pub(super) fn operand<'t>(&self, op: Op, cursor: &mut Cursor<'t>) -> Parsed<Operand<'t>> {
+        let start = *cursor;
+        let mut modifiers = SourceModifiers::empty();
+        // What closes each wrapper around the value, the outermost first.
+        let mut closers = smallvec::SmallVec::<[&str; 4]>::new();
+        let mut after_minus = *cursor;
+        // A minus sign before a number is part of the number.
+        if after_minus.eat("-")
+            && (after_minus.is_at("|") || after_minus.is_at("abs") || self.is_at_register(after_minus))
+        {
+            *cursor = after_minus;
+            modifiers |= SourceModifiers::NEG;
+        }
+        for (name, modifier) in
+            [("neg", SourceModifiers::NEG), ("abs", SourceModifiers::ABS), ("sext", SourceModifiers::SEXT)]
+        {
+            if cursor.is_at(name) && cursor.eat_call(name) {
+                modifiers |= modifier;
+                closers.push(")");
+            }
+        }
+        let is_between_bars = cursor.eat("|");
+        if is_between_bars {
+            modifiers |= SourceModifiers::ABS;
+            closers.push("|");
+        }
+        let forces_literal = cursor.is_at("lit") && cursor.eat_call("lit");
+        if forces_literal {
+            closers.push(")");
+        }
+        let value = self.value(op, is_between_bars, cursor)?;
+        for closer in closers.into_iter().rev() {
+            cursor.expect(closer)?;
+        }
+        Ok(Operand { value, modifiers, forces_literal, span: cursor.span_from(start) })
+    }
+
+    fn value<'t>(&self, op: Op, is_between_bars: bool, cursor: &mut Cursor<'t>) -> Parsed<Value<'t>> {
+        if !op.is_branch() && self.is_at_register(*cursor) {
+            return self.registers(cursor).map(Value::Regs);
+        }
+        if cursor.peek_word() == "off" {
+            cursor.word();
+            return Ok(Value::Off);
+        }
+        if op == Op::s_waitcnt && cursor.peek_word().contains("cnt") && cursor.rest().contains('(') {
+            return self.counters(cursor).map(|text| Value::Constant(text.into()));
+        }
+        if let Some(name) = NAMED_IMMEDIATES.into_iter().find(|name| cursor.eat_call(name)) {
+            let mut text = format!("{name}(");
+            self.arguments(&mut text, ")", cursor)?;
+            return Ok(Value::Constant(text.into()));
+        }
+        if let Some(text) = float(cursor) {
+            return Ok(Value::Constant(text.into()));
+        }
+        let start = *cursor;
+        let expr = if is_between_bars { self.primary(cursor) } else { self.expression(cursor) }?;
+        let text = cursor.text_from(start);
+        Ok(match expr {
+            // A plain number keeps its spelling, since sixteen digits are a whole f64 and fewer are its high word.
+            Expr::Number(number) if syntax::parse_integer(text) == Some(number) => Value::Constant(text.into()),
+            Expr::Number(number) => Value::Constant(number.to_string().into()),
+            _ => Value::Symbolic(expr),
+        })
+    }
+
+    fn is_at_register(&self, mut cursor: Cursor) -> bool {
+        let word = cursor.word();
+        match syntax::split_register_file(word) {
+            Some((_, "")) => cursor.is_at("["),
+            Some((_, number)) => number.bytes().all(|byte| byte.is_ascii_digit()),
+            None if word.is_empty() => cursor.is_at("["),
+            None => syntax::parse_register(word).is_some(),
+        }
+    }
+
+    /// `v7`, `v[4:7]` with any expressions, a name such as `vcc`, or a list of neighbours such as `[v4,v5]`.
+    fn registers(&self, cursor: &mut Cursor) -> Parsed<RegRange> {
+        let start = *cursor;
+        let regs = if cursor.eat("[") {
+            let mut regs = self.register_range(cursor)?;
+            while cursor.eat(",") {
+                let next = self.register_range(cursor)?;
+                regs = regs.zip(next).and_then(|(regs, next)| regs.followed_by(next));
+            }
+            cursor.expect("]")?;
+            regs
+        } else {
+            self.register_range(cursor)?
+        };
+        regs.ok_or_else(|| {
+            let files = self.target.registers;
+            let remedy = format!("use s0-s{}, v0-v{} or a0-a{}", files.sgprs - 1, files.vgprs - 1, files.agprs - 1);
+            cursor.error_from(start, format!("there is no register `{}`", cursor.text_from(start)), &remedy)
+        })
+    }
+
+    fn register_range(&self, cursor: &mut Cursor) -> Parsed<Option<RegRange>> {
+        let word = cursor.word();
+        let Some((bank, "")) = syntax::split_register_file(word) else { return Ok(syntax::parse_register(word)) };
+        cursor.expect("[")?;
+        let first = self.integer(cursor)?;
+        let last = if cursor.eat(":") { self.integer(cursor)? } else { first };
+        cursor.expect("]")?;
+        Ok(syntax::register_range(bank, first, last))
+    }
+
+    /// `vmcnt(0) & lgkmcnt(1)`.
+    fn counters(&self, cursor: &mut Cursor) -> Parsed<String> {
+        let mut text = String::new();
+        while !cursor.is_at_end() {
+            text.push_str(cursor.word());
+            cursor.expect("(")?;
+            _ = write!(text, "({})", self.integer(cursor)?);
+            cursor.expect(")")?;
+            if !cursor.eat("&") {
+                cursor.eat(",");
+            }
+        }
+        Ok(text)
+    }
+
+    /// Appends a list of arguments, and the bracket that closes it.
+    pub(super) fn arguments(&self, text: &mut String, closer: &str, cursor: &mut Cursor) -> Parsed {
+        while !cursor.eat(closer) {
+            if !text.ends_with(['(', '[']) {
+                cursor.expect(",")?;
+                text.push(',');
+            }
+            self.argument(text, cursor)?;
+        }
+        text.push_str(closer);
+        Ok(())
+    }
+
+    /// Appends the value of an expression, or as it stands a string or a keyword such as `WORD_1`.
+    pub(super) fn argument(&self, text: &mut String, cursor: &mut Cursor) -> Parsed {
+        let start = *cursor;
+        let word = cursor.peek_word();
+        let is_keyword = word.starts_with(|first: char| first.is_ascii_uppercase()) && !self.numbers.contains_key(word);
+        if is_keyword {
+            text.push_str(cursor.word());
+        } else if cursor.string().is_some() {
+            text.push_str(cursor.text_from(start));
+        } else {
+            _ = write!(text, "{}", self.integer(cursor)?);
+        }
+        Ok(())
+    }
+}
+
+/// Passes a float, and gives it in decimal.
+fn float(cursor: &mut Cursor) -> Option<String> {
+    let mut after = *cursor;
+    let sign = if after.eat("-") { "-" } else { "" };
+    let (rest, word) = (after.rest(), after.peek_word());
+    let is_hexadecimal = word.starts_with("0x") || word.starts_with("0X");
+    let exponent = if is_hexadecimal { ['p', 'P'] } else { ['e', 'E'] };
+    let starts_with_digit = word.strip_prefix('.').unwrap_or(word).starts_with(|first: char| first.is_ascii_digit());
+    if !starts_with_digit || !(word.contains('.') || word.contains(exponent)) {
+        return None;
+    }
+    let mut length = word.len();
+    if word.ends_with(exponent) && rest[length..].starts_with(['+', '-']) {
+        length += 1 + rest[length + 1..].bytes().take_while(u8::is_ascii_digit).count();
+    }
+    let text = after.advance(length);
+    let value = if is_hexadecimal {
+        let (digits, power) = text[2..].split_once(exponent)?;
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        let significand = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
+        libm::ldexp(significand as f64, power.parse::<i32>().ok()?.checked_sub(4 * fraction.len() as i32)?)
+    } else {
+        text.parse().ok()?
+    };
+    *cursor = after;
+    // One that is out of range is left for the slot to refuse.
+    Some(if value.is_normal() { format!("{sign}{value:e}") } else { format!("{sign}{text}") })
+}

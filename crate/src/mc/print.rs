@@ -1,0 +1,286 @@
+//! A module as assembly text.
+
+use std::fmt::Write;
+
+use super::metadata::is_plain;
+use super::{Attribute, Descriptor, Expr, Inst, Kind, Metadata, Module, Section, Symbol};
+use crate::target::Target;
+use crate::target::syntax::{self, Quoted, push_number};
+
+/// The words of data on one line.
+const WORDS_PER_LINE: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub text: String,
+    /// By statement: the line on which it starts, counted from 0.
+    pub lines: Vec<u32>,
+}
+
+pub fn print(module: &Module) -> Listing {
+    let text = String::with_capacity(36 * module.statements.len() + 4096);
+    let mut printer = Printer { target: module.target, text, line: 0 };
+    let mut lines = Vec::with_capacity(module.statements.len());
+    for statement in &module.statements {
+        lines.push(printer.line);
+        printer.statement(&statement.kind);
+        if let Some(comment) = &statement.comment {
+            printer.text.extend([if matches!(statement.kind, Kind::Blank) { "\t; " } else { " ; " }, comment]);
+        }
+        printer.end_line();
+    }
+    Listing { text: printer.text, lines }
+}
+
+struct Printer {
+    target: &'static Target,
+    text: String,
+    line: u32,
+}
+
+impl Printer {
+    fn end_line(&mut self) {
+        self.text.push('\n');
+        self.line += 1;
+    }
+
+    fn write(&mut self, text: std::fmt::Arguments) {
+        self.text.write_fmt(text).expect("a string takes any text");
+    }
+
+    /// Leaves its last line open.
+    fn statement(&mut self, kind: &Kind) {
+        match kind {
+            Kind::Blank => {}
+            Kind::Label(symbol) => {
+                write_symbol(&mut self.text, symbol);
+                self.text.push(':');
+            }
+            Kind::Inst(inst) => self.instruction(inst),
+            Kind::TargetId(id) => self.text.extend(["\t.amdgcn_target \"", id, "\""]),
+            Kind::CodeObjectVersion(version) => {
+                self.text.push_str("\t.amdhsa_code_object_version ");
+                push_number(&mut self.text, *version);
+            }
+            Kind::Section(section) => self.section(section),
+            Kind::Align { power, word: None } => {
+                self.text.push_str("\t.p2align ");
+                push_number(&mut self.text, (*power).into());
+            }
+            Kind::Align { power, word: Some(word) } => self.write(format_args!("\t.p2alignl {power}, {word:#x}")),
+            Kind::Fill { count, width: 1, value: 0 } => self.write(format_args!("\t.zero {count}")),
+            Kind::Fill { count, width, value } => self.write(format_args!("\t.fill {count}, {width}, {value:#x}")),
+            Kind::Bytes { width, bytes } => self.bytes(*width, bytes),
+            Kind::Value { width, value } => {
+                self.text.push_str(data_directive(*width));
+                write_expr(&mut self.text, value);
+            }
+            Kind::Attribute(symbol, attribute) => self.attribute(symbol, *attribute),
+            Kind::Size(symbol, value) => self.assignment("\t.size ", symbol, value),
+            Kind::Set(symbol, value) => self.assignment("\t.set ", symbol, value),
+            Kind::Common { symbol, size, align } => {
+                self.write(format_args!("\t.comm {}, {size}, {align}", Quoted(symbol.name())));
+            }
+            Kind::Descriptor(descriptor) => self.descriptor(descriptor),
+            Kind::Metadata(metadata) => self.metadata(metadata),
+            Kind::Note(text) => self.text.extend(["\t", text]),
+        }
+    }
+
+    fn instruction(&mut self, inst: &Inst) {
+        self.text.push('\t');
+        let spelling =
+            syntax::Spelling { target: self.target, encoding: inst.encoding, forces_literal: inst.forces_literal };
+        syntax::write_instruction(&mut self.text, &inst.instruction, spelling, &|text| {
+            write_expr(text, inst.symbolic.as_deref().expect("a symbol operand has its expression"));
+        });
+    }
+
+    fn section(&mut self, section: &Section) {
+        if *section == Section::TEXT {
+            return self.text.push_str("\t.text");
+        }
+        self.text.push_str("\t.section ");
+        if section.name.chars().all(is_plain) {
+            self.text.push_str(&section.name);
+        } else {
+            self.write(format_args!("{}", Quoted(&section.name)));
+        }
+        if let Some(attributes) = &section.attributes {
+            self.text.extend([",", attributes]);
+        }
+    }
+
+    fn attribute(&mut self, symbol: &Symbol, attribute: Attribute) {
+        let (directive, kind) = match attribute {
+            Attribute::Global => ("\t.globl ", ""),
+            Attribute::Weak => ("\t.weak ", ""),
+            Attribute::Local => ("\t.local ", ""),
+            Attribute::Protected => ("\t.protected ", ""),
+            Attribute::Hidden => ("\t.hidden ", ""),
+            Attribute::Internal => ("\t.internal ", ""),
+            Attribute::Function => ("\t.type ", ",@function"),
+            Attribute::Object => ("\t.type ", ",@object"),
+        };
+        self.text.push_str(directive);
+        write_symbol(&mut self.text, symbol);
+        self.text.push_str(kind);
+    }
+
+    fn assignment(&mut self, directive: &str, symbol: &Symbol, value: &Expr) {
+        self.text.push_str(directive);
+        write_symbol(&mut self.text, symbol);
+        self.text.push_str(", ");
+        write_expr(&mut self.text, value);
+    }
+
+    fn bytes(&mut self, width: u8, bytes: &[u8]) {
+        for (index, unit) in bytes.chunks(width.into()).enumerate() {
+            if width > 1 && !index.is_multiple_of(WORDS_PER_LINE) {
+                self.text.push_str(", ");
+            } else {
+                if index > 0 {
+                    self.end_line();
+                }
+                self.text.push_str(data_directive(width));
+            }
+            if let [byte] = unit {
+                self.write(format_args!("{byte:#x}"));
+                continue;
+            }
+            // Tables are large, and `write!` is several times slower than this.
+            self.text.push_str("0x");
+            for nibble in unit.iter().rev().flat_map(|byte| [byte >> 4, byte & 15]) {
+                self.text.push(char::from(b"0123456789abcdef"[usize::from(nibble)]));
+            }
+        }
+    }
+
+    fn descriptor(&mut self, descriptor: &Descriptor) {
+        self.text.push_str("\t.amdhsa_kernel ");
+        write_symbol(&mut self.text, &descriptor.kernel);
+        self.end_line();
+        for setting in &descriptor.settings {
+            self.text.extend(["\t\t.amdhsa_", setting.field.name(), " "]);
+            write_expr(&mut self.text, &setting.value);
+            self.end_line();
+        }
+        self.text.push_str("\t.end_amdhsa_kernel");
+    }
+
+    fn metadata(&mut self, metadata: &Metadata) {
+        for line in ["\t.amdgpu_metadata", "---"] {
+            self.text.push_str(line);
+            self.end_line();
+        }
+        self.yaml(metadata, 0);
+        self.text.push_str("...");
+        self.end_line();
+        self.text.push_str("\t.end_amdgpu_metadata");
+    }
+
+    /// Writes a node in block style, from a line that is already `indent` columns in.
+    fn yaml(&mut self, node: &Metadata, indent: usize) {
+        let pad = |text: &mut String, columns: usize| text.extend(std::iter::repeat_n(' ', columns));
+        match node {
+            Metadata::List(items) if !items.is_empty() => {
+                for (index, item) in items.iter().enumerate() {
+                    pad(&mut self.text, if index == 0 { 0 } else { indent });
+                    self.text.push_str("- ");
+                    self.yaml(item, indent + 2);
+                }
+                return;
+            }
+            Metadata::Map(entries) if !entries.is_empty() => {
+                for (index, (key, value)) in entries.iter().enumerate() {
+                    pad(&mut self.text, if index == 0 { 0 } else { indent });
+                    self.text.extend([key, ":"]);
+                    if !value.items().is_empty() || matches!(value, Metadata::Map(inner) if !inner.is_empty()) {
+                        self.end_line();
+                        pad(&mut self.text, indent + 2);
+                    } else {
+                        self.text.push(' ');
+                    }
+                    self.yaml(value, indent + 2);
+                }
+                return;
+            }
+            Metadata::List(_) => self.text.push_str("[]"),
+            Metadata::Map(_) => self.text.push_str("{}"),
+            Metadata::Missing => {}
+            Metadata::Boolean(truth) => self.text.push_str(if *truth { "true" } else { "false" }),
+            Metadata::Integer(number) => write_number(&mut self.text, *number),
+            Metadata::Word(word) => self.text.push_str(word),
+            Metadata::Quoted(text) => self.yaml_string(text),
+        }
+        self.end_line();
+    }
+
+    /// Quotes alone would not keep the reader from seeing a number or a boolean.
+    fn yaml_string(&mut self, text: &str) {
+        self.text.push_str("!str \"");
+        for character in text.chars() {
+            match u32::from(character) {
+                _ if is_plain(character) => self.text.push(character),
+                code @ ..0x100 => self.write(format_args!("\\x{code:02x}")),
+                code => self.write(format_args!("\\U{code:08x}")),
+            }
+        }
+        self.text.push('"');
+    }
+}
+
+fn data_directive(width: u8) -> &'static str {
+    match width {
+        1 => "\t.byte ",
+        2 => "\t.short ",
+        4 => "\t.long ",
+        _ => "\t.quad ",
+    }
+}
+
+fn write_symbol(out: &mut String, symbol: &Symbol) {
+    _ = write!(out, "{}", Quoted(symbol.name()));
+}
+
+fn write_number(out: &mut String, number: i64) {
+    match u32::try_from(number) {
+        Ok(small) => push_number(out, small),
+        Err(_) => _ = write!(out, "{number}"),
+    }
+}
+
+fn write_expr(out: &mut String, expr: &Expr) {
+    match expr {
+        Expr::Number(number) => write_number(out, *number),
+        Expr::Symbol(symbol, relocation) => {
+            write_symbol(out, symbol);
+            if let Some(relocation) = relocation {
+                out.extend(["@", relocation.kind.name(), if relocation.is_high { "@hi" } else { "@lo" }]);
+            }
+        }
+        Expr::Binary(operator, parts) => {
+            write_operand(out, &parts[0]);
+            out.push_str(operator.spelling());
+            write_operand(out, &parts[1]);
+        }
+        Expr::Call(builtin, parts) => {
+            out.push_str(builtin.name());
+            for (index, part) in parts.iter().enumerate() {
+                out.push_str(if index == 0 { "(" } else { ", " });
+                write_expr(out, part);
+            }
+            out.push(')');
+        }
+    }
+}
+
+fn write_operand(out: &mut String, expr: &Expr) {
+    if matches!(expr, Expr::Binary(..)) {
+        out.push('(');
+        write_expr(out, expr);
+        out.push(')');
+    } else {
+        write_expr(out, expr);
+    }
+}
