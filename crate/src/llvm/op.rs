@@ -128,6 +128,8 @@ pub enum Op {
     /// `llvm.amdgcn.s.barrier`.
     Barrier,
     Trap,
+    /// `llvm.amdgcn.endpgm`. After preparation only outside kernels.
+    EndWave,
 
     /// Any other `llvm.amdgcn.*` intrinsic, by its declaration. After preparation a vector operand or result is
     /// packed into units, a struct result has each field in units of its own, and an `i8` or `i16` is a zero-extended
@@ -173,7 +175,7 @@ impl Op {
         use Op::*;
         self.writes_memory()
             || self.is_terminator()
-            || matches!(self, Fence(..) | Barrier | Trap | Target(_, Effect::Ordered))
+            || matches!(self, Fence(..) | Barrier | Trap | EndWave | Target(_, Effect::Ordered))
     }
 
     pub fn writes_memory(self) -> bool {

@@ -51,12 +51,23 @@ pub enum SourceOp {
     Pow,
     PowInt,
     Reduce(Reduction),
+    Lanes(VectorOp),
+    Fixed(FixedPoint),
+    CarrylessMul,
+    /// A float as the bits of a `half` in an `i16`, and back.
+    ToHalfBits,
+    FromHalfBits,
     MemCopy,
     MemMove,
     MemSet,
     /// `(pointer or pointers, mask, default)` and `(value, pointer or pointers, mask)`, with the alignment's logarithm.
     MaskedLoad(u8),
     MaskedStore(u8),
+    /// The same for active lanes that lie side by side in memory.
+    ExpandingLoad(u8),
+    CompressingStore(u8),
+    /// `(pointer, value, count)`: `memset.pattern`, with the alignment's logarithm.
+    FillPattern(u8),
     PtrMask,
     /// The first operand.
     Identity,
@@ -100,4 +111,35 @@ pub enum Reduction {
     FMax,
     Minimum,
     Maximum,
+}
+
+/// The intrinsics whose result depends on the order of a vector's lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VectorOp {
+    /// `stepvector`.
+    Steps,
+    /// `get.active.lane.mask`.
+    LanesBelow,
+    /// `cttz.elts`.
+    FirstNonzero,
+    LastActive,
+    Reverse,
+    /// With a negative amount, as LLVM wrote it before version 22, it goes right.
+    SpliceLeft,
+    SpliceRight,
+    Extract,
+    Insert,
+    Interleave,
+    Deinterleave,
+    Compress,
+    Match,
+    PartialSum,
+}
+
+/// A product or quotient of two numbers with as many bits after the point as the third operand says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FixedPoint {
+    pub sign: Sign,
+    pub divides: bool,
+    pub saturates: bool,
 }

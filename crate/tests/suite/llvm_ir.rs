@@ -2,6 +2,8 @@
 
 mod attributes;
 mod calls;
+mod ending;
+mod generic;
 mod language;
 mod refusals;
 mod results;

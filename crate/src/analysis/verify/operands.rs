@@ -11,11 +11,12 @@ const STACK_REGS: RegRange = STACK_POINTER.range(2);
 const _: () = assert!(FRAME_POINTER.0 == STACK_POINTER.0 + 1);
 
 /// Why an opcode cannot stand in the input.
-fn objection(op: Op) -> Option<&'static str> {
-    let info = op.info();
+fn objection(inst: &Inst) -> Option<&'static str> {
+    let (op, info) = (inst.op, inst.op.info());
     let names = |class| info.defs.iter().chain(info.uses).any(|slot| slot.class == class);
     match op {
         _ if names(Class::Label) => Some("write `br label`, `br scc, yes, no` or `br %mask, yes, no`"),
+        Op::s_endpgm if inst.ordered => None,
         Op::s_endpgm | Op::s_setpc_b64 | Op::s_swappc_b64 => Some("write `ret` or `call`"),
         Op::spill | Op::reload | Op::v_swap_b32 => Some("remove it: the allocator inserts these"),
         _ if names(Class::Agpr) => Some("use VGPRs: the allocator keeps AGPRs for spills"),
@@ -32,7 +33,7 @@ impl Verifier<'_> {
         let mut flags = WrittenFlags::default();
         for (index, inst) in block.insts.iter().enumerate() {
             let check = |holds, message, remedy| require(holds, inst.span, message, remedy);
-            if let Some(remedy) = objection(inst.op) {
+            if let Some(remedy) = objection(inst) {
                 return Err(Diagnostic::error(inst.span, format!("Regatta IR has no `{}`", inst.op.name()), remedy));
             }
             let is_first = index == 0 && id == self.function.entry();

@@ -2,6 +2,7 @@
 
 use super::intrinsics::{self, Intrinsic};
 use super::lexer::{self, Kind, Token};
+use super::signature::Signature;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
@@ -152,6 +153,11 @@ impl<'a> Parser<'a> {
             self.register_name()?;
             return self.check_signature(inst, signature, name.span);
         }
+        if let Op::Const(_) = op {
+            // Its operands, which may be metadata, do not matter.
+            self.skip_group()?;
+            return self.check_signature(inst, signature, name.span);
+        }
         let params = self.arguments(&mut inst.args)?;
         let span = self.since(name.span.start);
         let is_masked = matches!(op, Op::Source(SourceOp::MaskedLoad(_) | SourceOp::MaskedStore(_)));
@@ -172,6 +178,12 @@ impl<'a> Parser<'a> {
         match op {
             Op::Source(SourceOp::MaskedLoad(_)) => inst.op = Op::Source(SourceOp::MaskedLoad(align_log2)),
             Op::Source(SourceOp::MaskedStore(_)) => inst.op = Op::Source(SourceOp::MaskedStore(align_log2)),
+            Op::Source(SourceOp::ExpandingLoad(_)) => inst.op = Op::Source(SourceOp::ExpandingLoad(align_log2)),
+            Op::Source(SourceOp::CompressingStore(_)) => inst.op = Op::Source(SourceOp::CompressingStore(align_log2)),
+            Op::Source(SourceOp::FillPattern(_)) => {
+                inst.op = Op::Source(SourceOp::FillPattern(params[0].pointee_align.trailing_zeros() as u8));
+                inst.flags.set(Flags::VOLATILE, self.function.constant(inst.args[3]) == Some(1));
+            }
             Op::Source(SourceOp::MemCopy | SourceOp::MemMove | SourceOp::MemSet) => {
                 // The alignments of destination and source take the place of the operand for `volatile`.
                 inst.flags
@@ -226,61 +238,8 @@ impl<'a> Parser<'a> {
         inst.args.truncate(2);
     }
 
-    /// See [`Intrinsic::signature`].
-    fn check_signature(&mut self, inst: &Inst, signature: &str, span: Span) -> Parsed<()> {
-        let [class, result, b':', wanted @ ..] = signature.as_bytes() else { return Ok(()) };
-        let (types, function) = (&self.module.types, &self.function);
-        let subject =
-            wanted.iter().zip(&inst.args).find(|pair| *pair.0 == b'T').map_or(inst.ty, |pair| function[*pair.1].ty);
-        let (element, lanes) = (types.element(subject), types.lanes(subject));
-        let has_lanes = |ty: Type, fits: fn(Type) -> bool| types.lanes(ty) == lanes && fits(types.element(ty));
-        let is_memory = |ty: Type| ty.space().is_some_and(|space| space != Space::BufferResource);
-        let fits_plainly = |letter: u8, ty: Type| match letter {
-            b'T' => ty == subject,
-            b'e' => ty == element,
-            b'n' => has_lanes(ty, Type::is_int),
-            b'm' => has_lanes(ty, |ty| ty == Type::I1),
-            b'p' => is_memory(ty),
-            b'P' => types.lanes(ty) == lanes && is_memory(types.element(ty)),
-            b'i' | b'k' => ty.is_int(),
-            b'v' => ty == Type::Void,
-            b'1' => ty == Type::I1,
-            b'8' => ty == Type::Int(8),
-            b'w' => ty == Type::I32,
-            b'q' => ty == Type::I64,
-            b'c' => ty == Type::Ptr(Space::Constant),
-            b'g' => ty.space().is_some() && ty.bits() == 64,
-            b'r' => ty.space().is_some() && ty.bits() >= 128,
-            _ => true,
-        };
-        let fits = |letter: u8, ty: Type| match (letter, types.member(ty, 0), types.member(ty, 1)) {
-            (b'M' | b'N' | b'2', Some(first), Some(second)) => {
-                let letter = if letter == b'2' { b'T' } else { letter.to_ascii_lowercase() };
-                types.member_count(ty) == 2
-                    && types.is_aggregate(ty)
-                    && first.ty == subject
-                    && fits_plainly(letter, second.ty)
-            }
-            (b'M' | b'N' | b'2', ..) => false,
-            _ => fits_plainly(letter, ty),
-        };
-        let is_in_class = match class {
-            b'i' => element.is_int(),
-            b'f' => element.is_float(),
-            b's' => matches!(subject, Type::F16 | Type::F32 | Type::F64),
-            b'p' => is_memory(element),
-            b'a' => matches!(types.bits(subject), 32 | 64) && element.is_float(),
-            b'w' => subject == Type::I32 || subject == Type::I64,
-            b'b' => element.is_int() && element.bits() % 16 == 0,
-            b'v' => lanes.is_some() && element.bits() % 8 == 0,
-            _ => true,
-        };
-        let (wanted, has_more) = wanted.strip_suffix(b"+").map_or((wanted, false), |wanted| (wanted, true));
-        let operands_fit = wanted.iter().zip(&inst.args).all(|(&letter, &arg)| {
-            fits(letter, function[arg].ty) && (letter != b'k' || function.constant(arg).is_some())
-        });
-        let count_fits = inst.args.len() == wanted.len() || (has_more && inst.args.len() > wanted.len());
-        let is_valid = is_in_class && operands_fit && count_fits && fits(*result, inst.ty);
+    fn check_signature(&mut self, inst: &Inst, signature: Signature, span: Span) -> Parsed<()> {
+        let is_valid = signature.admits(inst, &self.function, &self.module.types);
         self.require(is_valid, span, "these are not the types that this intrinsic takes and gives")
     }
 }

@@ -1,20 +1,31 @@
 //! What the name of an intrinsic means.
 
+use super::signature::Class::{self, *};
+use super::signature::Signature;
+use super::signature::Slot::{self, *};
 use crate::llvm::Sign::{Signed, Unsigned};
-use crate::llvm::{Access, Arithmetic, AtomicOp, Effect, FunctionId, Math, Op, Query, Reduction, SourceOp, Space};
+use crate::llvm::{
+    Access, Arithmetic, AtomicOp, Effect, FixedPoint, FunctionId, Math, Op, Query, Reduction, SourceOp, Space, Type,
+    VectorOp,
+};
 
 #[derive(Clone, Copy)]
 pub struct Intrinsic {
     pub op: Op,
-    /// A class for the overloaded type, a letter for the result, a colon, and a letter for each operand; `+` allows
-    /// more.
-    ///
-    /// Classes: `i`nteger, `f`loat or `p`ointer, or a vector of them; `s`calar float of the hardware's; `w`ord of 32 or
-    /// 64 bits; `a`tomic float; even `b`ytes; `v`ector. Letters: `T` the overloaded type and `e` its element; `n`
-    /// integers, `m` booleans and `P` pointers in as many lanes; `N`, `M` and `2` pairs of `T` and `n`, `m` or `T`; `i`
-    /// an integer and `k` a constant one; `1`, `8`, `w` and `q` integers of 1, 8, 32 and 64 bits; `p` a pointer, `c` a
-    /// constant, `g` a 64-bit and `r` a buffer one; `v`oid. A full stop is anything.
-    pub signature: &'static str,
+    pub signature: Signature,
+}
+
+const VOID: Slot = Exactly(Type::Void);
+const I1: Slot = Exactly(Type::I1);
+const I32: Slot = Exactly(Type::I32);
+
+const fn takes(class: Class, result: Slot, operands: &'static [Slot]) -> Signature {
+    Signature::new(class, result, operands)
+}
+
+/// That of an intrinsic with no operands.
+const fn gives(result: Type) -> Signature {
+    takes(Anything, Exactly(result), &[])
 }
 
 /// The target's own name for a generic intrinsic that is one instruction.
@@ -50,11 +61,18 @@ pub fn lookup(name: &str) -> Result<Intrinsic, &'static str> {
     if starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm", "amdgcn.ps."]) {
         Err("gfx942 has no image or graphics instructions: use buffers, in a compute kernel")
     } else if starts(&["amdgcn."]) {
-        Ok(Intrinsic { op: Op::Target(FunctionId::NONE, effect(base.trim_start_matches("amdgcn."))), signature: "" })
+        Ok(Intrinsic {
+            op: Op::Target(FunctionId::NONE, effect(base.trim_start_matches("amdgcn."))),
+            signature: Signature::UNCHECKED,
+        })
     } else if starts(&["nvvm.", "x86.", "aarch64.", "spv."]) {
         Err(super::foreign::FROM_HIP)
     } else if starts(&["experimental.constrained"]) {
         Err("compile without `-frounding-math` and `-ffp-exception-behavior`")
+    } else if starts(&["vp.", "experimental.vp.", "vscale", "loop.dependence", "experimental.vector.histogram"]) {
+        Err("it comes from vectorising for a CPU with scalable vectors: optimise the IR for an AMD GPU")
+    } else if starts(&["matrix."]) {
+        Err("run `opt -passes=lower-matrix-intrinsics -S` on the file")
     } else {
         Err("gfx942 has no instruction for it: call the device library's function instead, or write it out")
     }
@@ -67,7 +85,7 @@ fn effect(name: &str) -> Effect {
         Effect::Writes
     } else if has(&["load"]) {
         Effect::Reads
-    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier", "endpgm"]) {
+    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier"]) {
         Effect::Ordered
     } else if has(&["ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wave.", "wwm", "inactive", "icmp", "fcmp"])
     {
@@ -77,70 +95,84 @@ fn effect(name: &str) -> Effect {
     }
 }
 
-fn amdgcn(base: &str) -> Option<(Op, &'static str)> {
+fn amdgcn(base: &str) -> Option<(Op, Signature)> {
+    const WORD_ATOMIC: Signature = takes(Word, Subject, &[Pointer, Subject]).and_more(Any);
+    const FLOAT_ATOMIC: Signature = takes(AtomicFloats, Subject, &[Pointer, Subject]).and_more(Any);
     let atomic = |op| Op::Atomic(op, Access::plain(Space::Flat, 1));
     let axis = |name: &str| ["x", "y", "z"].iter().position(|&axis| axis == name).map(|axis| axis as u8);
     Some(match base {
-        _ if let Some(name) = base.strip_prefix("workitem.id.") => (Op::Query(Query::WorkitemId(axis(name)?)), ".w:"),
-        _ if let Some(name) = base.strip_prefix("workgroup.id.") => (Op::Query(Query::WorkgroupId(axis(name)?)), ".w:"),
-        "implicitarg.ptr" => (Op::Query(Query::ImplicitArgPtr), ".c:"),
-        "kernarg.segment.ptr" => (Op::Query(Query::KernargPtr), ".c:"),
-        "dispatch.ptr" => (Op::Query(Query::DispatchPtr), ".c:"),
-        "queue.ptr" => (Op::Query(Query::QueuePtr), ".c:"),
-        "dispatch.id" => (Op::Query(Query::DispatchId), ".q:"),
-        "groupstaticsize" => (Op::Query(Query::StaticLdsSize), ".w:"),
-        "wavefrontsize" => (Op::Const(64), ".w:"),
-        "s.barrier" => (Op::Barrier, ".v:"),
-        "unreachable" => (Op::Source(SourceOp::Nothing), ""),
-        "is.shared" => (Op::Source(SourceOp::IsShared), ".1:g"),
-        "is.private" => (Op::Source(SourceOp::IsPrivate), ".1:g"),
-        "make.buffer.rsrc" => (Op::Source(SourceOp::MakeBufferResource), ".r:giiw"),
-        "rcp" => (Op::Rcp, "sT:T"),
-        "ldexp" => (Op::Ldexp, "sT:Tn"),
-        "frexp.mant" => (Op::FrexpMantissa, "sT:T"),
-        "frexp.exp" => (Op::FrexpExponent, "sn:T"),
-        "atomic.inc" => (atomic(AtomicOp::IncrementWrap), "wT:pT+"),
-        "atomic.dec" => (atomic(AtomicOp::DecrementWrap), "wT:pT+"),
-        "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => (atomic(AtomicOp::FAdd), "aT:pT+"),
-        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => (atomic(AtomicOp::FMin), "aT:pT+"),
-        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => (atomic(AtomicOp::FMax), "aT:pT+"),
+        _ if let Some(name) = base.strip_prefix("workitem.id.") => {
+            (Op::Query(Query::WorkitemId(axis(name)?)), gives(Type::I32))
+        }
+        _ if let Some(name) = base.strip_prefix("workgroup.id.") => {
+            (Op::Query(Query::WorkgroupId(axis(name)?)), gives(Type::I32))
+        }
+        "implicitarg.ptr" => (Op::Query(Query::ImplicitArgPtr), gives(Type::Ptr(Space::Constant))),
+        "kernarg.segment.ptr" => (Op::Query(Query::KernargPtr), gives(Type::Ptr(Space::Constant))),
+        "dispatch.ptr" => (Op::Query(Query::DispatchPtr), gives(Type::Ptr(Space::Constant))),
+        "queue.ptr" => (Op::Query(Query::QueuePtr), gives(Type::Ptr(Space::Constant))),
+        "dispatch.id" => (Op::Query(Query::DispatchId), gives(Type::I64)),
+        "groupstaticsize" => (Op::Query(Query::StaticLdsSize), gives(Type::I32)),
+        "wavefrontsize" => (Op::Const(64), gives(Type::I32)),
+        "s.barrier" => (Op::Barrier, gives(Type::Void)),
+        "endpgm" => (Op::EndWave, gives(Type::Void)),
+        "unreachable" => (Op::Source(SourceOp::Nothing), Signature::UNCHECKED),
+        "is.shared" => (Op::Source(SourceOp::IsShared), takes(Anything, I1, &[Pointer64])),
+        "is.private" => (Op::Source(SourceOp::IsPrivate), takes(Anything, I1, &[Pointer64])),
+        "make.buffer.rsrc" => {
+            (Op::Source(SourceOp::MakeBufferResource), takes(Anything, Buffer, &[Pointer64, Integer, Integer, I32]))
+        }
+        "rcp" => (Op::Rcp, takes(HardwareFloat, Subject, &[Subject])),
+        "ldexp" => (Op::Ldexp, takes(HardwareFloat, Subject, &[Subject, IntegerLanes])),
+        "frexp.mant" => (Op::FrexpMantissa, takes(HardwareFloat, Subject, &[Subject])),
+        "frexp.exp" => (Op::FrexpExponent, takes(HardwareFloat, IntegerLanes, &[Subject])),
+        "atomic.inc" => (atomic(AtomicOp::IncrementWrap), WORD_ATOMIC),
+        "atomic.dec" => (atomic(AtomicOp::DecrementWrap), WORD_ATOMIC),
+        "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => (atomic(AtomicOp::FAdd), FLOAT_ATOMIC),
+        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => (atomic(AtomicOp::FMin), FLOAT_ATOMIC),
+        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => (atomic(AtomicOp::FMax), FLOAT_ATOMIC),
         _ => return None,
     })
 }
 
-fn generic(base: &str) -> Option<(Op, &'static str)> {
+fn generic(base: &str) -> Option<(Op, Signature)> {
     use Op::*;
     use SourceOp::*;
-    const UNARY: &str = "fT:T";
-    const BINARY: &str = "fT:TT";
-    const INTEGERS: &str = "iT:TT";
+    const UNARY: Signature = takes(Floats, Subject, &[Subject]);
+    const BINARY: Signature = takes(Floats, Subject, &[Subject, Subject]);
+    const INTEGERS: Signature = takes(Integers, Subject, &[Subject, Subject]);
+    const OVERFLOWING: Signature = takes(Integers, SubjectAnd(&Mask), &[Subject, Subject]);
+    const TO_INTEGER: Signature = takes(Floats, IntegerLanes, &[Subject]);
+    const FIXED_POINT: Signature = takes(Integers, Subject, &[Subject, Subject, ConstantInteger]);
     Some(match base {
         "smin" => (SMin, INTEGERS),
         "smax" => (SMax, INTEGERS),
         "umin" => (UMin, INTEGERS),
         "umax" => (UMax, INTEGERS),
-        "abs" => (Source(Abs), "iT:T1"),
-        "scmp" => (Source(ThreeWayCompare(Signed)), "in:TT"),
-        "ucmp" => (Source(ThreeWayCompare(Unsigned)), "in:TT"),
+        "abs" => (Source(Abs), takes(Integers, Subject, &[Subject, I1])),
+        "scmp" => (Source(ThreeWayCompare(Signed)), takes(Integers, IntegerLanes, &[Subject, Subject])),
+        "ucmp" => (Source(ThreeWayCompare(Unsigned)), takes(Integers, IntegerLanes, &[Subject, Subject])),
         "uadd.sat" => (UAddSat, INTEGERS),
         "usub.sat" => (USubSat, INTEGERS),
         "sadd.sat" => (SAddSat, INTEGERS),
         "ssub.sat" => (SSubSat, INTEGERS),
         "ushl.sat" => (Source(ShlSat(Unsigned)), INTEGERS),
         "sshl.sat" => (Source(ShlSat(Signed)), INTEGERS),
-        "uadd.with.overflow" => (Source(WithOverflow(Arithmetic::Add, Unsigned)), "iM:TT"),
-        "sadd.with.overflow" => (Source(WithOverflow(Arithmetic::Add, Signed)), "iM:TT"),
-        "usub.with.overflow" => (Source(WithOverflow(Arithmetic::Sub, Unsigned)), "iM:TT"),
-        "ssub.with.overflow" => (Source(WithOverflow(Arithmetic::Sub, Signed)), "iM:TT"),
-        "umul.with.overflow" => (Source(WithOverflow(Arithmetic::Mul, Unsigned)), "iM:TT"),
-        "smul.with.overflow" => (Source(WithOverflow(Arithmetic::Mul, Signed)), "iM:TT"),
-        "fshl" => (Source(FunnelLeft), "iT:TTT"),
-        "fshr" => (FunnelRight, "iT:TTT"),
-        "bitreverse" => (BitReverse, "iT:T"),
-        "bswap" => (ByteSwap, "bT:T"),
-        "ctpop" => (CountOnes, "iT:T"),
-        "ctlz" => (LeadingZeros, "iT:T1"),
-        "cttz" => (TrailingZeros, "iT:T1"),
+        "uadd.with.overflow" => (Source(WithOverflow(Arithmetic::Add, Unsigned)), OVERFLOWING),
+        "sadd.with.overflow" => (Source(WithOverflow(Arithmetic::Add, Signed)), OVERFLOWING),
+        "usub.with.overflow" => (Source(WithOverflow(Arithmetic::Sub, Unsigned)), OVERFLOWING),
+        "ssub.with.overflow" => (Source(WithOverflow(Arithmetic::Sub, Signed)), OVERFLOWING),
+        "umul.with.overflow" => (Source(WithOverflow(Arithmetic::Mul, Unsigned)), OVERFLOWING),
+        "smul.with.overflow" => (Source(WithOverflow(Arithmetic::Mul, Signed)), OVERFLOWING),
+        "fshl" => (Source(FunnelLeft), takes(Integers, Subject, &[Subject, Subject, Subject])),
+        "fshr" => (FunnelRight, takes(Integers, Subject, &[Subject, Subject, Subject])),
+        "bitreverse" => (BitReverse, takes(Integers, Subject, &[Subject])),
+        "bswap" => (ByteSwap, takes(IntegersOfEvenBytes, Subject, &[Subject])),
+        "ctpop" => (CountOnes, takes(Integers, Subject, &[Subject])),
+        "ctlz" => (LeadingZeros, takes(Integers, Subject, &[Subject, I1])),
+        "cttz" => (TrailingZeros, takes(Integers, Subject, &[Subject, I1])),
+        "clmul" => (Source(CarrylessMul), INTEGERS),
+        _ if let Some(fixed) = fixed_point(base) => (Source(Fixed(fixed)), FIXED_POINT),
 
         "fabs" => (FAbs, UNARY),
         "sqrt" => (Sqrt, UNARY),
@@ -158,45 +190,58 @@ fn generic(base: &str) -> Option<(Op, &'static str)> {
         "log10" => (Math(self::Math::Log10), UNARY),
         "sin" => (Math(self::Math::Sin), UNARY),
         "cos" => (Math(self::Math::Cos), UNARY),
-        "sincos" => (Source(SinCos), "f2:T"),
-        "modf" => (Source(Modf), "f2:T"),
+        "sincos" => (Source(SinCos), takes(Floats, SubjectAnd(&Subject), &[Subject])),
+        "modf" => (Source(Modf), takes(Floats, SubjectAnd(&Subject), &[Subject])),
         "copysign" => (CopySign, BINARY),
         "minnum" | "minimumnum" => (FMin, BINARY),
         "maxnum" | "maximumnum" => (FMax, BINARY),
         "minimum" => (Source(Minimum), BINARY),
         "maximum" => (Source(Maximum), BINARY),
         "pow" => (Source(Pow), BINARY),
-        "powi" => (Source(PowInt), "fT:Ti"),
-        "fma" => (Fma, "fT:TTT"),
-        "fmuladd" => (Source(MulAdd), "fT:TTT"),
-        "ldexp" => (Ldexp, "fT:Tn"),
-        "frexp" => (Source(Frexp), "fN:T"),
-        "is.fpclass" => (IsClass(0), "fm:Tk"),
-        "lround" | "llround" => (Source(RoundToInt), "fn:T"),
-        "lrint" | "llrint" => (Source(RintToInt), "fn:T"),
-        "fptosi.sat" => (Source(FpToIntSat(Signed)), "fn:T"),
-        "fptoui.sat" => (Source(FpToIntSat(Unsigned)), "fn:T"),
+        "powi" => (Source(PowInt), takes(Floats, Subject, &[Subject, Integer])),
+        "fma" => (Fma, takes(Floats, Subject, &[Subject, Subject, Subject])),
+        "fmuladd" => (Source(MulAdd), takes(Floats, Subject, &[Subject, Subject, Subject])),
+        "ldexp" => (Ldexp, takes(Floats, Subject, &[Subject, IntegerLanes])),
+        "frexp" => (Source(Frexp), takes(Floats, SubjectAnd(&IntegerLanes), &[Subject])),
+        "is.fpclass" => (IsClass(0), takes(Floats, Mask, &[Subject, ConstantInteger])),
+        "lround" | "llround" => (Source(RoundToInt), TO_INTEGER),
+        "lrint" | "llrint" => (Source(RintToInt), TO_INTEGER),
+        "fptosi.sat" => (Source(FpToIntSat(Signed)), TO_INTEGER),
+        "fptoui.sat" => (Source(FpToIntSat(Unsigned)), TO_INTEGER),
 
-        "memcpy" | "memcpy.inline" => (Source(MemCopy), ".v:ppi1"),
-        "memmove" => (Source(MemMove), ".v:ppi1"),
-        "memset" | "memset.inline" => (Source(MemSet), ".v:p8i1"),
-        "masked.load" => (Source(MaskedLoad(0)), "vT:pmT"),
-        "masked.gather" => (Source(MaskedLoad(0)), "vT:PmT"),
-        "masked.store" => (Source(MaskedStore(0)), "vv:Tpm"),
-        "masked.scatter" => (Source(MaskedStore(0)), "vv:TPm"),
-        "read_register" | "read_volatile_register" => (Source(ActiveLanes(0)), "wT:"),
-        "ptrmask" => (Source(PtrMask), "pT:Tn"),
-        "objectsize" => (Source(ObjectSize), ".i:pk+"),
-        "is.constant" => (Const(0), ".1:."),
-        "trap" | "debugtrap" | "ubsantrap" => (Trap, ".v:+"),
+        "memcpy" | "memcpy.inline" => (Source(MemCopy), takes(Anything, VOID, &[Pointer, Pointer, Integer, I1])),
+        "memmove" => (Source(MemMove), takes(Anything, VOID, &[Pointer, Pointer, Integer, I1])),
+        "memset" | "memset.inline" => {
+            (Source(MemSet), takes(Anything, VOID, &[Pointer, Exactly(Type::Int(8)), Integer, I1]))
+        }
+        "masked.load" => (Source(MaskedLoad(0)), takes(VectorOfBytes, Subject, &[Pointer, Mask, Subject])),
+        "masked.gather" => (Source(MaskedLoad(0)), takes(VectorOfBytes, Subject, &[PointerLanes, Mask, Subject])),
+        "masked.store" => (Source(MaskedStore(0)), takes(VectorOfBytes, VOID, &[Subject, Pointer, Mask])),
+        "masked.scatter" => (Source(MaskedStore(0)), takes(VectorOfBytes, VOID, &[Subject, PointerLanes, Mask])),
+        "masked.expandload" => (Source(ExpandingLoad(0)), takes(Vector, Subject, &[Pointer, Mask, Subject])),
+        "masked.compressstore" => (Source(CompressingStore(0)), takes(Vector, VOID, &[Subject, Pointer, Mask])),
+        "experimental.memset.pattern" => {
+            (Source(FillPattern(0)), takes(Anything, VOID, &[Pointer, Any, Integer, ConstantInteger]))
+        }
+        "convert.to.fp16" => (Source(ToHalfBits), takes(HardwareFloat, Exactly(Type::Int(16)), &[Subject])),
+        "convert.from.fp16" => (Source(FromHalfBits), takes(HardwareFloat, Subject, &[Exactly(Type::Int(16))])),
+        // Either answer is right; this is LLVM's, and keeps the checks.
+        "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => (Const(1), gives(Type::I1)),
+        "read_register" | "read_volatile_register" => (Source(ActiveLanes(0)), takes(Word, Subject, &[])),
+        "ptrmask" => (Source(PtrMask), takes(Addresses, Subject, &[Subject, IntegerLanes])),
+        "objectsize" => (Source(ObjectSize), takes(Anything, Integer, &[Pointer, ConstantInteger]).and_more(Any)),
+        "is.constant" => (Const(0), gives(Type::I1)),
+        "trap" | "debugtrap" | "ubsantrap" => (Trap, takes(Anything, VOID, &[]).and_more(Any)),
         "expect"
         | "expect.with.probability"
         | "launder.invariant.group"
         | "strip.invariant.group"
         | "ssa.copy"
+        | "threadlocal.address"
+        | "preserve.static.offset"
         | "arithmetic.fence"
         | "annotation"
-        | "ptr.annotation" => (Source(Identity), ".T:T+"),
+        | "ptr.annotation" => (Source(Identity), takes(Anything, Subject, &[Subject]).and_more(Any)),
         "assume"
         | "lifetime.start"
         | "lifetime.end"
@@ -209,35 +254,78 @@ fn generic(base: &str) -> Option<(Op, &'static str)> {
         | "var.annotation"
         | "experimental.noalias.scope.decl"
         | "pseudoprobe"
+        | "pcmarker"
+        | "codeview.annotation"
         | "stacksave"
         | "stackrestore"
         | "dbg.value"
         | "dbg.declare"
         | "dbg.assign"
         | "dbg.label"
-        | "dbg.addr" => (Source(Nothing), ""),
-        _ => return reduction(base.strip_prefix("vector.reduce.")?),
+        | "dbg.addr" => (Source(Nothing), Signature::UNCHECKED),
+        _ => return vector(base.strip_prefix("experimental.").unwrap_or(base)),
     })
 }
 
-fn reduction(name: &str) -> Option<(Op, &'static str)> {
+/// `smul.fix`, `udiv.fix.sat` and their kin.
+fn fixed_point(base: &str) -> Option<FixedPoint> {
+    let name = base.strip_suffix(".sat").unwrap_or(base);
+    let (sign, divides) = match name {
+        "smul.fix" => (Signed, false),
+        "umul.fix" => (Unsigned, false),
+        "sdiv.fix" => (Signed, true),
+        "udiv.fix" => (Unsigned, true),
+        _ => return None,
+    };
+    Some(FixedPoint { sign, divides, saturates: name != base })
+}
+
+/// Most of these began as `experimental.`, and are known by both names.
+fn vector(base: &str) -> Option<(Op, Signature)> {
+    use VectorOp::*;
+    const SPLICE: Signature = takes(Vector, Subject, &[Subject, Subject, ConstantInteger]);
+    let (op, signature) = match base.trim_end_matches(['2', '3', '4', '5', '6', '7', '8']) {
+        "stepvector" => (Steps, takes(IntegerVector, Subject, &[])),
+        "get.active.lane.mask" => (LanesBelow, takes(ScalarInteger, AnyMask, &[Subject, Subject])),
+        "cttz.elts" => (FirstNonzero, takes(IntegerVector, Integer, &[Subject, I1])),
+        "vector.extract.last.active" => (LastActive, takes(Vector, Element, &[Subject, Mask, Element])),
+        "vector.reverse" => (Reverse, takes(Vector, Subject, &[Subject])),
+        "vector.splice" | "vector.splice.left" => (SpliceLeft, SPLICE),
+        "vector.splice.right" => (SpliceRight, SPLICE),
+        "vector.extract" => (Extract, takes(Vector, Elements, &[Subject, ConstantInteger])),
+        "vector.insert" => (Insert, takes(Vector, Subject, &[Subject, Elements, ConstantInteger])),
+        "vector.interleave" => (Interleave, takes(Vector, Elements, &[Subject]).and_more(Subject)),
+        "vector.deinterleave" => (Deinterleave, takes(Vector, Rows, &[Subject])),
+        "vector.compress" => (Compress, takes(Vector, Subject, &[Subject, Mask, Subject])),
+        "vector.match" => (Match, takes(IntegerVector, Mask, &[Subject, Elements, Mask])),
+        "vector.partial.reduce.add" => (PartialSum, takes(Integers, Subject, &[Subject, Elements])),
+        "vector.partial.reduce.fadd" => (PartialSum, takes(Floats, Subject, &[Subject, Elements])),
+        _ => return reduction(base.strip_prefix("vector.reduce.")?),
+    };
+    Some((Op::Source(SourceOp::Lanes(op)), signature))
+}
+
+fn reduction(name: &str) -> Option<(Op, Signature)> {
     use Reduction::*;
+    const INTEGERS: Signature = takes(Integers, Element, &[Subject]);
+    const FLOATS: Signature = takes(Floats, Element, &[Subject]);
+    const ORDERED: Signature = takes(Floats, Element, &[Element, Subject]);
     let (reduction, signature) = match name {
-        "add" => (Add, "ie:T"),
-        "mul" => (Mul, "ie:T"),
-        "and" => (And, "ie:T"),
-        "or" => (Or, "ie:T"),
-        "xor" => (Xor, "ie:T"),
-        "smin" => (SMin, "ie:T"),
-        "smax" => (SMax, "ie:T"),
-        "umin" => (UMin, "ie:T"),
-        "umax" => (UMax, "ie:T"),
-        "fadd" => (FAdd, "fe:eT"),
-        "fmul" => (FMul, "fe:eT"),
-        "fmin" => (FMin, "fe:T"),
-        "fmax" => (FMax, "fe:T"),
-        "fminimum" => (Minimum, "fe:T"),
-        "fmaximum" => (Maximum, "fe:T"),
+        "add" => (Add, INTEGERS),
+        "mul" => (Mul, INTEGERS),
+        "and" => (And, INTEGERS),
+        "or" => (Or, INTEGERS),
+        "xor" => (Xor, INTEGERS),
+        "smin" => (SMin, INTEGERS),
+        "smax" => (SMax, INTEGERS),
+        "umin" => (UMin, INTEGERS),
+        "umax" => (UMax, INTEGERS),
+        "fadd" => (FAdd, ORDERED),
+        "fmul" => (FMul, ORDERED),
+        "fmin" => (FMin, FLOATS),
+        "fmax" => (FMax, FLOATS),
+        "fminimum" => (Minimum, FLOATS),
+        "fmaximum" => (Maximum, FLOATS),
         _ => return None,
     };
     Some((Op::Source(SourceOp::Reduce(reduction)), signature))

@@ -15,6 +15,7 @@ mod intrinsics;
 mod lexer;
 mod memory;
 mod metadata;
+mod signature;
 mod switch;
 mod symbols;
 mod types;

@@ -66,11 +66,57 @@ impl Expander<'_> {
             } else {
                 (self.lane(pointers, lane), access)
             };
-            lanes.extend(self.when(is_active, &[element], &mut |this| match inst.ty {
-                Type::Void => (this.op(Op::Store(access), Type::Void, &[pointer, element]), vec![element]).1,
-                _ => vec![this.op(Op::Load(access), ty, &[pointer])],
-            }));
+            lanes.push(self.access_if(is_active, inst.ty == Type::Void, access, pointer, element));
         }
         Some(self.op(Op::Build, self.ty(data), &lanes))
+    }
+
+    /// `masked.expandload` and `masked.compressstore`: the pointer moves on after each active lane.
+    pub(super) fn compressed_access(&mut self, inst: &Inst) -> Option<Value> {
+        let (align_log2, mut pointer, mask, data) = match (inst.op, &inst.args[..]) {
+            (Op::Source(SourceOp::ExpandingLoad(align)), &[pointer, mask, data]) => (align, pointer, mask, data),
+            (Op::Source(SourceOp::CompressingStore(align)), &[data, pointer, mask]) => (align, pointer, mask, data),
+            _ => return None,
+        };
+        let ty = self.types.element(self.ty(data));
+        let access = Access::plain(self.ty(pointer).space()?, 1 << align_log2).part(self.types.size(ty), 0);
+        let mut lanes = self.lanes(data);
+        for (element, is_active) in lanes.iter_mut().zip(self.lanes(mask)) {
+            *element = self.access_if(is_active, inst.ty == Type::Void, access, pointer, *element);
+            let count = self.resize(is_active, Type::I32);
+            pointer = self.op(Op::Source(SourceOp::ElementPointer(ty)), self.ty(pointer), &[pointer, count]);
+        }
+        Some(self.op(Op::Build, self.ty(data), &lanes))
+    }
+
+    /// Stores an element, or loads one in its place, if the lane is active.
+    fn access_if(&mut self, is_active: Value, stores: bool, access: Access, pointer: Value, element: Value) -> Value {
+        let results = self.when(is_active, &[element], &mut |this| {
+            if stores {
+                this.op(Op::Store(access), Type::Void, &[pointer, element]);
+                return vec![element];
+            }
+            vec![this.op(Op::Load(access), this.ty(element), &[pointer])]
+        });
+        results[0]
+    }
+
+    pub(super) fn fill_pattern(&mut self, inst: &Inst) -> Option<Value> {
+        let (Op::Source(SourceOp::FillPattern(align_log2)), &[start, pattern, count, _]) = (inst.op, &inst.args[..])
+        else {
+            return None;
+        };
+        let (ty, count) = (self.ty(pattern), self.resize(count, Type::I64));
+        let access = Access::plain(self.ty(start).space()?, 1 << align_log2).part(self.types.size(ty), 0);
+        let (zero, enters) = (self.constant(Type::I64, 0), self.compare_with(IntPredicate::Ne, count, 0));
+        self.when(enters, &[], &mut |this| {
+            this.repeat(&[zero], &mut |this, done| {
+                let pointer = this.op(Op::Source(SourceOp::ElementPointer(ty)), this.ty(start), &[start, done[0]]);
+                this.emit(Inst { flags: inst.flags, ..Inst::new(Op::Store(access), Type::Void, &[pointer, pattern]) });
+                let next = this.with(Op::Add, done[0], 1);
+                (vec![next], this.compare(IntPredicate::Ne, next, count))
+            })
+        });
+        Some(count)
     }
 }

@@ -1,9 +1,11 @@
-//! Expands the operations that need branches or loops, before lowering and while any type can still be used.
+//! Expands the operations that need branches or loops, and the rare ones that are simply made of others, before lowering and while any type can still be used.
 
 mod arithmetic;
 mod atomics;
 mod copies;
+mod lanes;
 mod memory;
+mod numbers;
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -72,6 +74,13 @@ impl Expander<'_> {
             Op::Atomic(..) | Op::CompareSwap(_) => |this, inst| this.atomic(inst),
             Op::Source(MemCopy | MemMove | MemSet) => |this, inst| this.block_operation(inst),
             Op::Source(MaskedLoad(_) | MaskedStore(_)) => |this, inst| this.masked_access(inst),
+            Op::Source(ExpandingLoad(_) | CompressingStore(_)) => |this, inst| this.compressed_access(inst),
+            Op::Source(FillPattern(_)) => |this, inst| this.fill_pattern(inst),
+            Op::Source(Lanes(_)) => |this, inst| this.across_lanes(inst),
+            Op::Source(Fixed(_) | CarrylessMul | ToHalfBits | FromHalfBits) => {
+                |this, inst| Some(this.rare_arithmetic(inst))
+            }
+            Op::EndWave => |this, _| this.end_wave(),
             Op::Source(Call(1..)) => |this, inst| this.copy_arguments(inst),
             _ => return None,
         })
@@ -82,6 +91,17 @@ impl Expander<'_> {
         let result = expand(self, &mut inst);
         self.function[value] = inst;
         result
+    }
+
+    /// In a kernel, the lanes that get here return. That is the schedule in which the others come first, and they must
+    /// be allowed to, since LLVM does not say which side of a divergent branch runs before the other.
+    fn end_wave(&mut self) -> Option<Value> {
+        if !self.function.is_kernel {
+            return None;
+        }
+        self.op(Op::Return, Type::Void, &[]);
+        self.block = self.new_block();
+        Some(self.constant(Type::I32, 0))
     }
 
     fn ty(&self, value: Value) -> Type {
@@ -132,6 +152,11 @@ impl Expander<'_> {
     fn lane(&mut self, value: Value, lane: u32) -> Value {
         let (ty, index) = (self.types.element(self.ty(value)), self.constant(Type::I32, lane.into()));
         self.op(Op::Source(SourceOp::ExtractElement), ty, &[value, index])
+    }
+
+    /// All the elements of a vector, or a scalar alone.
+    fn lanes(&mut self, value: Value) -> Vec<Value> {
+        (0..self.types.lanes(self.ty(value)).unwrap_or(1)).map(|lane| self.lane(value, lane)).collect()
     }
 
     fn new_block(&mut self) -> BlockId {

@@ -279,6 +279,7 @@ impl<'a, 'o> Selector<'a, 'o> {
             CompareSwap(access) => self.atomic(value, inst, None, access),
             Fence(ordering, scope) => self.fence(inst.flags, ordering, scope),
             Barrier => self.barrier(),
+            EndWave => self.graph.value(Node { ordered: true, ..Node::new(Machine::s_endpgm, &[]) }),
             Trap => self.graph.op(Machine::s_trap, &[imm(2)]),
             Target(id, _) => self.intrinsic(value, inst, id),
             Call(..) | CallIndirect(_) => self.call(inst),
