@@ -2,42 +2,59 @@
 //!
 //! A vector value is only kept for the lanes that still need it: inside a branch, the register of an inactive lane may
 //! have been reused, or may never have been reloaded. In the defining block, every lane that has the value is active.
+//! The move is safe because the read ignores exec and has no effect, so all it needs is that its lane number is known
+//! there too. LLVM has no such pass: its allocator follows the wave's path alone, and so keeps the whole register.
+
+use cranelift_entity::SecondaryMap;
 
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::dominators::Dominators;
-use crate::ir::{BlockId, Condition, Exit, Function, Inst, OperandKind, Value};
+use crate::analysis::frontiers::is_divergent;
+use crate::ir::{BlockId, Function, Inst, OperandKind, Value};
 use crate::target::Op;
 
 pub fn run(function: &mut Function) {
-    let diverges =
-        |&block: &BlockId| matches!(function[block].exit, Exit::Branch { condition: Condition::Mask(_), .. });
-    if !function.layout.iter().any(diverges) || !function.insts().any(|inst| inst.op == Op::v_readlane_b32) {
+    let diverges = function.layout.iter().any(|&block| is_divergent(&function[block].exit));
+    if !diverges || !function.insts().any(|inst| inst.op == Op::v_readlane_b32) {
         return;
     }
     let cfg = Cfg::logical(function);
-    let (dominators, cycles) = (Dominators::new(&cfg), Cycles::new(&cfg));
-    let mut homes = vec![None; function.value_count()];
+    let mut hoister =
+        Hoister { dominators: Dominators::new(&cfg), cycles: Cycles::new(&cfg), def_block: SecondaryMap::new() };
+    // Definitions come before their uses in this order, so a read can follow another that gives its lane number.
     for &block in cfg.order() {
-        function[block].phis.iter().flat_map(|phi| &phi.def).for_each(|value| homes[value.index()] = Some(block));
-        let mut staying = Vec::new();
-        for inst in std::mem::take(&mut function[block].insts) {
-            let home_of = |value: Value| homes[value.index()];
-            // Out of a loop, the read would run for lanes that have already left.
-            let suits = |&home: &BlockId| {
-                cycles.innermost(home).is_none_or(|cycle| cycles.contains(cycle, block))
-                    && inst.used().all(|value| home_of(value).is_some_and(|own| dominators.dominates(own, home)))
-            };
-            let target = source_of_read(&inst).and_then(home_of).filter(suits).unwrap_or(block);
-            inst.defined().for_each(|value| homes[value.index()] = Some(target));
-            if target == block { staying.push(inst) } else { function[target].insts.push(inst) }
+        for &value in function[block].phis.iter().flat_map(|phi| &phi.def) {
+            hoister.def_block[value] = Some(block);
         }
-        function[block].insts = staying;
+        for inst in std::mem::take(&mut function[block].insts) {
+            let destination = hoister.destination(&inst, block).unwrap_or(block);
+            for value in inst.defined() {
+                hoister.def_block[value] = Some(destination);
+            }
+            function[destination].insts.push(inst);
+        }
     }
 }
 
-/// The vector value of a `v_readlane_b32` that touches no physical register.
-fn source_of_read(inst: &Inst) -> Option<Value> {
-    let is_movable = || !inst.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Physical { .. }));
-    (inst.op == Op::v_readlane_b32 && is_movable()).then(|| inst.uses()[0].defined_values().next()).flatten()
+struct Hoister {
+    dominators: Dominators,
+    cycles: Cycles,
+    def_block: SecondaryMap<Value, Option<BlockId>>,
+}
+
+impl Hoister {
+    /// The block to whose end an instruction of `block` should move, if it is a lane read that can.
+    fn destination(&self, inst: &Inst, block: BlockId) -> Option<BlockId> {
+        let is_physical = |kind: OperandKind| matches!(kind, OperandKind::Physical { .. });
+        if inst.op != Op::v_readlane_b32 || inst.operands.iter().any(|operand| is_physical(operand.kind)) {
+            return None;
+        }
+        let destination = self.def_block[inst.uses()[0].defined_values().next()?]?;
+        // Moved into a loop, the read would run while lanes that have left it are inactive.
+        let enters_loop = self.cycles.innermost(destination).is_some_and(|cycle| !self.cycles.contains(cycle, block));
+        let is_available =
+            |value: Value| self.def_block[value].is_some_and(|def| self.dominators.dominates(def, destination));
+        (!enters_loop && inst.used().all(is_available)).then_some(destination)
+    }
 }

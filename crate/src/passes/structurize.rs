@@ -1,7 +1,13 @@
 //! Brings any control flow into the form that exec lowering needs: no dead block, no critical edge, no phi with one
 //! input, one exit if lanes can part, and the blocks in a line in which every cycle is one run.
 //!
-//! No block is duplicated and every lane keeps its path, so vector values and their phis stay as they are.
+//! The model is LLVM's former AMDGPUMachineCFGStructurizer, which lays blocks in a line, each behind a guard, and so
+//! duplicates none. That pass first builds a tree of single-entry regions and rewrites every edge into an assignment
+//! to a select value. This one only chooses the line, and leaves the guards to `exec`. Every lane keeps its path, so
+//! vector values and their phis stay as they are; and since an edge into the side of a cycle is only a step forwards on
+//! the line, irreducible cycles need no new header.
+
+use cranelift_entity::SecondaryMap;
 
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
@@ -9,16 +15,55 @@ use crate::analysis::dominators::Dominators;
 use crate::analysis::edit::{Substitution, split_edge};
 use crate::analysis::frontiers::{is_divergent, line, ordered_cfg};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BlockId, Exit, Function, Inst, Phi, Value, Values};
+use crate::ir::{Block, BlockId, Exit, Function, Inst, Operand, Phi, Value, Values};
 use crate::target::Op;
 use crate::trace::structurize as event;
 use crate::trace::{Level, Trace};
+
+/// With no more blocks than this, few masks can be live at once, so the sides of a branch stay in the input's order.
+const FEW_BLOCKS: usize = 24;
+/// A side of a divergent branch runs first if the other has over this many times as many blocks. Its lanes then wait at
+/// the join, with any others, and not at a place of their own through all of the long side.
+const MUCH_LONGER: usize = 4;
+
+/// A critical edge, and the block that now stands on it.
+struct SplitEdge {
+    from: BlockId,
+    to: BlockId,
+    block: BlockId,
+}
 
 pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic> {
     trace.record(|| event::Begin { function: function.name.clone(), blocks: function.layout.len() });
     if function.layout.len() == 1 {
         return Ok(());
     }
+    fold_branches_with_one_target(function);
+    let cfg = Cfg::linear(function);
+    remove_unreachable_blocks(function, &cfg);
+    simplify_phis(function, &cfg, trace);
+    let split_edges = split_critical_edges(function, &cfg, trace);
+
+    let diverges = function.layout.iter().any(|&block| is_divergent(&function[block].exit));
+    if diverges {
+        unify_exits(function, trace)?;
+    }
+    let dominators = (diverges && function.layout.len() > FEW_BLOCKS).then(|| Dominators::new(&Cfg::linear(function)));
+    let side_length = |block| dominators.as_ref().map_or(0, |dominators| dominators.dominated(block).len());
+    let is_much_shorter = |short, long| side_length(long) > MUCH_LONGER * side_length(short);
+    let cycles = Cycles::new(&ordered_cfg(function, &is_much_shorter));
+    let order = line(function, &cycles);
+    debug_assert_eq!(order.len(), function.layout.len(), "the line holds each block once");
+
+    if trace.wants(Level::Step) {
+        record_loop_edges(&split_edges, &cycles, trace);
+        record_moves(function, &order, trace);
+    }
+    function.layout = order;
+    Ok(())
+}
+
+fn fold_branches_with_one_target(function: &mut Function) {
     for block in &mut function.blocks {
         if let Exit::Branch { taken, otherwise, .. } = block.exit
             && taken == otherwise
@@ -26,139 +71,165 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
             block.exit = Exit::Jump(taken);
         }
     }
-    let cfg = Cfg::linear(function);
-    drop_dead_edges(function, &cfg, trace);
-    let first_edge_block = function.blocks.len();
-    let splits = split_critical_edges(function, &cfg, trace);
-    let mut dominators = None;
-    if function.layout.iter().any(|&block| is_divergent(&function[block].exit)) {
-        unify_exits(function, trace)?;
-        // Only a function with many branches can have many masks live.
-        dominators = (function.layout.len() > 24).then(|| Dominators::new(&Cfg::linear(function)));
-    }
-    let length = |block| dominators.as_ref().map_or(0, |dominators| dominators.dominated(block).len());
-    let cycles = Cycles::new(&ordered_cfg(function, &|short, long| length(long) > 4 * length(short)));
-    let order = line(function, &cycles);
-    if trace.wants(Level::Step) {
-        for (index, (from, to)) in splits.into_iter().enumerate() {
-            let new_block = BlockId::new(first_edge_block + index);
-            if cycles.depth(new_block) < cycles.depth(from) {
-                trace.record(|| event::SplitExit { block: from, new_block });
-            } else if cycles.headed_by(to).is_some_and(|cycle| !cycles.contains(cycle, from)) {
-                trace.record(|| event::SplitEntry { block: new_block, header: to });
-            }
-        }
-        record_moves(function, &order, trace);
-    }
-    function.layout = order;
-    Ok(())
 }
 
-fn drop_dead_edges(function: &mut Function, cfg: &Cfg, trace: &mut Trace) {
+fn remove_unreachable_blocks(function: &mut Function, cfg: &Cfg) {
     for block in std::mem::take(&mut function.layout) {
         if cfg.contains(block) {
             function.layout.push(block);
         } else {
-            function[block] = Default::default();
+            function[block] = Block::default();
         }
     }
+}
+
+/// Drops the inputs that come by no edge, and replaces each phi of a block with one predecessor by its input.
+fn simplify_phis(function: &mut Function, cfg: &Cfg, trace: &mut Trace) {
     let mut substitution = Substitution::default();
-    // The block for which each predecessor last counted.
-    let mut leads_to = vec![None; cfg.block_count()];
+    // Marks the predecessors of the block at hand, without having to be cleared for the next.
+    let mut precedes: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
     for &block in cfg.order() {
-        cfg.preds(block).iter().for_each(|pred| leads_to[pred.index()] = Some(block));
+        let preds = cfg.preds(block);
+        for &pred in preds {
+            precedes[pred] = Some(block);
+        }
         function[block].phis.retain_mut(|phi| {
-            let is_dead = |(pred, _): &mut (BlockId, Values)| leads_to[pred.index()] != Some(block);
-            let dropped: Vec<_> = phi.inputs.extract_if(.., is_dead).map(|(pred, _)| pred).collect();
+            let dead_inputs = phi.inputs.extract_if(.., |(pred, _)| precedes[*pred] != Some(block));
+            let dropped: Vec<BlockId> = dead_inputs.map(|(pred, _)| pred).collect();
             if !dropped.is_empty() {
                 trace.record(|| event::PrunePhi { result: phi.def.clone(), dropped });
             }
-            let ([_], [(_, source), ..]) = (cfg.preds(block), phi.inputs.as_slice()) else { return true };
-            trace.record(|| event::ResolvePhi { result: phi.def.clone(), source: source.clone() });
-            substitution.replace(&phi.def, source);
-            false
+            if preds.len() == 1
+                && let Some((_, source)) = phi.inputs.first()
+            {
+                trace.record(|| event::ResolvePhi { result: phi.def.clone(), source: source.clone() });
+                substitution.replace(&phi.def, source);
+                return false;
+            }
+            true
         });
     }
     substitution.apply(function);
 }
 
-/// Returns the edges that were split, in the order of their new blocks.
-fn split_critical_edges(function: &mut Function, cfg: &Cfg, trace: &mut Trace) -> Vec<(BlockId, BlockId)> {
-    let mut splits = Vec::new();
+/// Each new block is laid out right after the branch. `cfg` is the graph from before.
+fn split_critical_edges(function: &mut Function, cfg: &Cfg, trace: &mut Trace) -> Vec<SplitEdge> {
+    let mut split_edges = Vec::new();
     let old_layout = std::mem::take(&mut function.layout);
-    for (position, &block) in old_layout.iter().enumerate() {
-        if let Some(&next) = old_layout.get(position + 1).filter(|next| cfg.succs(block).contains(next)) {
-            trace.record(|| event::Fallthrough { block, next });
+    for (position, &from) in old_layout.iter().enumerate() {
+        let succs = cfg.succs(from);
+        if let Some(&next) = old_layout.get(position + 1)
+            && succs.contains(&next)
+        {
+            trace.record(|| event::Fallthrough { block: from, next });
         }
-        function.layout.push(block);
-        for &target in cfg.succs(block).iter().filter(|&&to| cfg.succs(block).len() > 1 && cfg.preds(to).len() > 1) {
-            let edge_block = split_edge(function, block, target);
-            function.layout.push(edge_block);
-            splits.push((block, target));
+        function.layout.push(from);
+        for &to in succs {
+            if succs.len() > 1 && cfg.preds(to).len() > 1 {
+                let block = split_edge(function, from, to);
+                function.layout.push(block);
+                split_edges.push(SplitEdge { from, to, block });
+            }
         }
     }
-    for &block in &old_layout {
-        let mut phis = std::mem::take(&mut function[block].phis);
+
+    // The phis are updated in one sweep, since a search of their inputs for each edge would be quadratic at a switch.
+    for &to in &old_layout {
+        let mut phis = std::mem::take(&mut function[to].phis);
         for (pred, _) in phis.iter_mut().flat_map(|phi| &mut phi.inputs) {
-            let is_on_edge = |to: &BlockId| to.index() >= cfg.block_count() && function[*to].exit == Exit::Jump(block);
-            *pred = function[*pred].exit.targets().into_iter().find(is_on_edge).unwrap_or(*pred);
+            let is_new = |block: BlockId| block.index() >= cfg.block_count();
+            let is_on_edge = |&block: &BlockId| is_new(block) && function[block].exit == Exit::Jump(to);
+            if let Some(block) = function[*pred].exit.targets().into_iter().find(is_on_edge) {
+                *pred = block;
+            }
         }
-        function[block].phis = phis;
+        function[to].phis = phis;
     }
-    splits
+    split_edges
 }
 
-/// The wave can end only once, when every lane has come to the end.
+/// A block that ended the function, and the `ret` that it had. A kernel has none, nor does a path that cannot be taken.
+struct OldExit {
+    block: BlockId,
+    ret: Option<Inst>,
+}
+
+/// The wave can end only once, when every lane has come to the end. So all exits jump to a new one.
 fn unify_exits(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic> {
-    let ends: Vec<BlockId> =
-        function.layout.iter().copied().filter(|&end| function[end].exit == Exit::Return).collect();
-    let Some(&last) = ends.last() else { return Ok(()) };
+    let returns = |block: &BlockId| function[*block].exit == Exit::Return;
+    let returning: Vec<BlockId> = function.layout.iter().copied().filter(returns).collect();
+    let Some(&last) = returning.last() else { return Ok(()) };
     let exit = function.new_block();
     function[exit].span = function[last].span;
     function.layout.push(exit);
-    trace.record(|| event::ExitBlock { region: event::RegionId(0), block: exit });
-    let mut returns: Vec<(BlockId, Option<Inst>)> = Vec::new();
-    for end in ends {
-        function[end].exit = Exit::Jump(exit);
-        returns.push((end, function[end].insts.pop_if(|last| last.op == Op::ret)));
+    trace.record(|| event::ExitBlock { region: event::RegionId::FUNCTION, block: exit });
+
+    let mut old_exits = Vec::with_capacity(returning.len());
+    for block in returning {
+        function[block].exit = Exit::Jump(exit);
+        old_exits.push(OldExit { block, ret: function[block].insts.pop_if(|last| last.op == Op::ret) });
     }
-    let Some(mut ret) = returns.iter().find_map(|(_, ret)| ret.clone()) else { return Ok(()) };
-    let places = |ret: &Inst| ret.uses().iter().map(|source| source.regs()).collect::<Vec<_>>();
-    if let Some(odd) = returns.iter().flat_map(|(_, ret)| ret).find(|other| places(other) != places(&ret)) {
+    merge_rets(function, &old_exits, exit)
+}
+
+/// Gives `exit` one `ret`, with a phi for each operand on which the old ones differ.
+fn merge_rets(function: &mut Function, old_exits: &[OldExit], exit: BlockId) -> Result<(), Diagnostic> {
+    let mut old_rets = old_exits.iter().filter_map(|old| old.ret.as_ref());
+    let Some(mut ret) = old_rets.next().cloned() else { return Ok(()) };
+    let has_same_registers =
+        |other: &Inst| other.uses().iter().map(Operand::regs).eq(ret.uses().iter().map(Operand::regs));
+    if let Some(other) = old_rets.find(|other| !has_same_registers(other)) {
         let message = "this `ret` and an earlier one return different registers, and lanes may take either";
-        return Err(Diagnostic::error(odd.span, message, "return the same number of values everywhere"));
+        return Err(Diagnostic::error(other.span, message, "return the same number of values everywhere"));
     }
+
     let (entry, span) = (function.entry(), ret.span);
-    for (index, source) in ret.uses_mut().iter_mut().enumerate() {
-        let returned = |(end, ret): &(BlockId, Option<Inst>)| {
-            let undefined = || Values::from_elem(Value::UNDEF, source.values.len());
-            (*end, ret.as_ref().map_or_else(undefined, |ret| ret.uses()[index].values.clone()))
+    for (index, operand) in ret.uses_mut().iter_mut().enumerate() {
+        let size = operand.values.len();
+        let returned = |old: &OldExit| match &old.ret {
+            Some(ret) => ret.uses()[index].values.clone(),
+            None => Values::from_elem(Value::UNDEF, size),
         };
-        let inputs: Vec<_> = returns.iter().map(returned).collect();
-        let mut defined = inputs.iter().flat_map(|(_, values)| values).copied().filter(|value| !value.is_undef());
-        let Some(like) = defined.next() else { continue };
-        let is_input = function[entry].insts.first().is_some_and(|first| first.defined().any(|value| value == like));
-        let agrees = |values: &Values| *values == source.values || (is_input && values.iter().all(|v| v.is_undef()));
+        let inputs: Vec<(BlockId, Values)> = old_exits.iter().map(|old| (old.block, returned(old))).collect();
+        let Some(&defined) = inputs.iter().flat_map(|(_, values)| values).find(|value| !value.is_undef()) else {
+            continue;
+        };
+        // An input of the function, such as the return address, reaches every exit, and so can stand for undef too.
+        let is_input = function[entry].insts.first().is_some_and(|first| first.defined().any(|value| value == defined));
+        let agrees = |values: &Values| *values == operand.values || (is_input && values.iter().all(|v| v.is_undef()));
         if !inputs.iter().all(|(_, values)| agrees(values)) {
-            source.values = function.new_values(function.file(like), source.values.len());
-            function[exit].phis.push(Phi::new(source.values.clone(), inputs, span));
+            operand.values = function.new_values(function.file(defined), size);
+            function[exit].phis.push(Phi::new(operand.values.clone(), inputs, span));
         }
     }
     function[exit].insts.push(ret);
     Ok(())
 }
 
-/// Reports each run of blocks that now stands before one that it used to follow.
+/// Reports the split edges that leave or enter a loop.
+fn record_loop_edges(split_edges: &[SplitEdge], cycles: &Cycles, trace: &mut Trace) {
+    for &SplitEdge { from, to, block } in split_edges {
+        if cycles.depth(block) < cycles.depth(from) {
+            trace.record(|| event::SplitExit { block: from, new_block: block });
+        } else if cycles.headed_by(to).is_some_and(|cycle| !cycles.contains(cycle, from)) {
+            trace.record(|| event::SplitEntry { block, header: to });
+        }
+    }
+}
+
+/// Reports each run of blocks that now stands after one that it used to precede.
 fn record_moves(function: &Function, order: &[BlockId], trace: &mut Trace) {
-    let mut was = vec![0; function.blocks.len()];
-    function.layout.iter().enumerate().for_each(|(position, block)| was[block.index()] = position);
-    let mut runs = order.chunk_by(|a, b| was[a.index()] + 1 == was[b.index()]).peekable();
+    let mut old_position: SecondaryMap<BlockId, usize> = SecondaryMap::new();
+    for (position, &block) in function.layout.iter().enumerate() {
+        old_position[block] = position;
+    }
+    let mut runs = order.chunk_by(|&a, &b| old_position[a] + 1 == old_position[b]).peekable();
     let mut furthest = 0;
     while let Some(run) = runs.next() {
         let (first, last) = (run[0], run[run.len() - 1]);
-        if was[first.index()] < furthest {
+        if old_position[first] < furthest {
             trace.record(|| event::MoveBlocks { first, last, before: runs.peek().map(|next| next[0]) });
         }
-        furthest = furthest.max(was[last.index()]);
+        furthest = furthest.max(old_position[last]);
     }
 }

@@ -1,7 +1,6 @@
 //! The events of `antidep`. Group 0 holds what may not be renamed.
 
-use super::dpp::words;
-use super::{Field, ToField};
+use super::Field;
 use crate::ir::{BlockId, InstId};
 use crate::target::{Reg, RegRange, RegSet};
 

@@ -1,34 +1,6 @@
 //! The events of `dpp`.
 
-use super::{Field, ToField};
-
-/// Declares an enumeration whose members a trace shows as words.
-macro_rules! words {
-    ($(#[$doc:meta])* $type:ident { $($name:ident $word:literal $meaning:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $type { $(#[doc = $meaning] $name),* }
-
-        impl $type {
-            pub const ALL: &[$type] = &[$($type::$name),*];
-
-            pub fn word(self) -> &'static str {
-                [$($word),*][self as usize]
-            }
-
-            pub fn meaning(self) -> &'static str {
-                [$($meaning),*][self as usize]
-            }
-        }
-
-        impl ToField for $type {
-            fn to_field(self) -> Field {
-                Field::Word(self.word())
-            }
-        }
-    };
-}
-pub(super) use words;
+use super::Field;
 
 words! {
     /// Why a shuffle was not folded.

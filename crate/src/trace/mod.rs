@@ -135,6 +135,33 @@ macro_rules! events {
     };
 }
 
+/// Declares an enumeration whose members a trace shows as words.
+macro_rules! words {
+    ($(#[$doc:meta])* $type:ident { $($name:ident $word:literal $meaning:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $type { $(#[doc = $meaning] $name),* }
+
+        impl $type {
+            pub const ALL: &[$type] = &[$($type::$name),*];
+
+            pub fn word(self) -> &'static str {
+                match self { $($type::$name => $word),* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $($type::$name => $meaning),* }
+            }
+        }
+
+        impl $crate::trace::ToField for $type {
+            fn to_field(self) -> $crate::trace::Field {
+                $crate::trace::Field::Word(self.word())
+            }
+        }
+    };
+}
+
 pub mod antidep;
 pub mod color;
 pub mod dpp;

@@ -2,12 +2,23 @@
 //!
 //! Where the original keeps a select value in a VGPR, this design keeps a mask of waiting lanes for each block.
 
+use cranelift_entity::entity_impl;
+
 use super::{Field, ToField};
 use crate::ir::{BlockId, Value, Values};
 
 /// A cycle, or a stretch of blocks with one way in and one way out. `r0` is the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RegionId(pub usize);
+pub struct RegionId(u32);
+entity_impl!(RegionId);
+
+impl RegionId {
+    pub const FUNCTION: RegionId = RegionId(0);
+
+    pub fn successor(self) -> RegionId {
+        RegionId(self.0 + 1)
+    }
+}
 
 impl ToField for RegionId {
     fn to_field(self) -> Field {
@@ -15,6 +26,28 @@ impl ToField for RegionId {
     }
 }
 
+words! {
+    /// What the branches of a region come to, leaving aside the regions inside it.
+    Shape {
+        Sequence "sequence" "it has no branch",
+        Uniform "uniform" "all lanes take each branch together",
+        If "if" "a divergent branch has one side with code",
+        IfElse "if-else" "a divergent branch has two sides with code",
+        SimpleLoop "simple loop" "lanes drop out of a loop, and a saved exec brings them back",
+        Linearised "linearise" "some block gathers its lanes in a mask",
+    }
+}
+
+words! {
+    /// Why a scalar value needs repair outside its block.
+    LiveOutReason {
+        OtherBlock "other-block" "an instruction reads it where the wave may have skipped its definition",
+        PhiSource "phi-source" "only phis do so",
+        Loop "loop" "it is a mask that is read after a divergent loop",
+    }
+}
+
+/// A phi's inputs, each with its predecessor.
 pub type Inputs = Vec<(Values, BlockId)>;
 
 pub fn inputs_of(phi: &crate::ir::Phi) -> Inputs {
@@ -44,7 +77,7 @@ events! {
         entry: BlockId,
         successor: Option<BlockId>,
         children: Vec<Field>,
-        shape: &'static str,
+        shape: Shape,
     } "region {region}: from {entry} to {successor?{successor}|the end}, holding {children}; shape: {shape}";
     RegionBegin "structurize.region-begin" Step { region: RegionId, has_backedge: bool }
         "region {region} start; has back edge: {has_backedge}";
@@ -90,7 +123,7 @@ events! {
         "inserting back-edge phi in {block}: {result} = phi({inputs})";
     ScanLiveOuts "structurize.scan-live-outs" Detail { scope: BlockId, considered: Vec<Value> }
         "live-outs of {scope}: considering {considered}";
-    LiveOut "structurize.live-out" Step { scope: BlockId, value: Values, reason: &'static str }
+    LiveOut "structurize.live-out" Step { scope: BlockId, value: Values, reason: LiveOutReason }
         "add live-out {value} of {scope} ({reason})";
     ReplaceReg "structurize.replace-reg" Step { old: Values, new: Values, scope: &'static str, uses: usize }
         "replacing register {old} with {new} ({scope}; uses: {uses})";

@@ -1,50 +1,73 @@
 //! What is known of the input's lane masks, and the code that carries them out of divergent loops.
+//!
+//! A mask of the input is a boolean for each lane, and its bits for inactive lanes may be anything. So in general it
+//! must be combined with exec before it is merged with other lanes' bits. The facts gathered here spare that step for
+//! constants, and for masks whose inactive bits are known to be clear, such as a comparison's. LLVM's SILowerI1Copies
+//! does the same merging for its `i1` phis.
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-use super::routes::Routes;
+use super::routes::{LaneSet, Routes};
 use crate::analysis::cycles::CycleId;
-use crate::analysis::frontiers::Frontiers;
 use crate::diagnostic::Span;
 use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand, Value, Values};
-use crate::sort;
-use crate::target::{Flags, Format, Op, Reg};
+use crate::target::{Flags, Format, Op, Reg, Target};
 use crate::trace::Trace;
-use crate::trace::structurize as event;
+use crate::trace::structurize::{self as event, LiveOutReason};
 
 /// Some of the active lanes, in the cheapest form to compute.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Share {
+pub enum Subset {
     None,
     All,
-    /// The mask has no bit of another lane.
+    /// Those of this mask, which has no bit of an inactive lane.
     Exactly(Values),
+    /// Those whose bit in this mask is set.
     Where(Values),
+    /// Those whose bit in this mask is clear.
     Unless(Values),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Fact {
+    /// Every lane's bit is this.
     Constant(bool),
-    /// The bits of inactive lanes are clear, for the stops whose lanes have this number.
-    Clean(usize),
-    Not([Value; 2]),
+    /// No bit is set outside these lanes.
+    Within(LaneSet),
+    /// It is the complement of this mask.
+    Not(Values),
 }
 
-#[derive(Clone, Copy)]
 struct Mask {
-    home: BlockId,
+    def_block: BlockId,
     fact: Option<Fact>,
 }
 
-/// A mask that a loop merges into in every iteration, and that loop's header.
-pub type Carried = (Value, BlockId);
+/// A mask that a loop merges into in every iteration.
+pub struct Carried {
+    /// Its first unit.
+    pub mask: Value,
+    /// That of the outermost loop that it goes round.
+    pub header: BlockId,
+}
+
+/// A mask that is read after a divergent loop that defines it.
+struct Escaping {
+    mask: Values,
+    /// What takes its place outside.
+    merged: Values,
+    outermost_loop: CycleId,
+    /// How many uses lie outside.
+    uses: usize,
+}
 
 pub struct Masks<'a> {
+    target: &'static Target,
     routes: &'a Routes<'a>,
     /// By the first unit.
     known: FxHashMap<Value, Mask>,
-    /// The masks that lost a use by being folded.
+    /// The first units of the masks that lost a use by being folded.
     folded: Vec<Value>,
 }
 
@@ -60,56 +83,65 @@ pub fn named_mask(function: &mut Function, name: &str) -> Values {
 
 impl<'a> Masks<'a> {
     pub fn new(function: &Function, routes: &'a Routes<'a>) -> Self {
-        let mut masks = Self { routes, known: FxHashMap::default(), folded: Vec::new() };
-        for &home in &function.layout {
-            for phi in function[home].phis.iter().filter(|phi| function.is_whole_mask(&phi.def)) {
-                masks.known.insert(phi.def[0], Mask { home, fact: None });
+        let mut masks = Self { target: function.target, routes, known: FxHashMap::default(), folded: Vec::new() };
+        for &def_block in &function.layout {
+            for phi in function[def_block].phis.iter().filter(|phi| function.is_whole_mask(&phi.def)) {
+                masks.known.insert(phi.def[0], Mask { def_block, fact: None });
             }
-            for inst in &function[home].insts {
+            for inst in &function[def_block].insts {
                 for def in inst.defs().iter().filter(|def| function.is_whole_mask(&def.values)) {
-                    let fact = masks.deduce(inst, routes.of(home).lanes);
-                    masks.known.insert(def.values[0], Mask { home, fact });
+                    let fact = masks.deduce(inst, routes.of(def_block).lanes);
+                    masks.known.insert(def.values[0], Mask { def_block, fact });
                 }
             }
         }
         masks
     }
 
-    fn fact(&self, mask: &[Value]) -> Option<Fact> {
-        let [first, second] = *mask else { return None };
-        self.known.get(&first).filter(|_| second.0 == first.0 + 1)?.fact
+    /// Nothing is known of an operand that was put together from the parts of several masks.
+    fn fact(&self, mask: &[Value]) -> Option<&Fact> {
+        let first = mask.first()?;
+        let is_whole = *mask == first.run(self.target.mask_size())[..];
+        self.known.get(first).filter(|_| is_whole)?.fact.as_ref()
     }
 
-    fn deduce(&self, inst: &Inst, lanes: usize) -> Option<Fact> {
-        let is_clean = |source: &Operand| {
-            *source == Operand::exec() || matches!(self.fact(&source.values), Some(Fact::Clean(own)) if own == lanes)
+    /// What holds of the mask that an instruction defines, when it runs with `lanes` active.
+    fn deduce(&self, inst: &Inst, lanes: LaneSet) -> Option<Fact> {
+        let (op, ops) = (inst.op, self.target.mask_ops());
+        let is_within = |source: &Operand| {
+            *source == self.target.exec().into()
+                || matches!(self.fact(&source.values), Some(Fact::Within(own)) if *own == lanes)
         };
-        let negation = |source: &Operand| Some(Fact::Not(source.values.as_slice().try_into().ok()?));
-        let clean_if = |holds: bool| holds.then_some(Fact::Clean(lanes));
-        match (inst.op, inst.uses()) {
-            (Op::s_mov_b64, [source]) if matches!(source.as_imm(), Some(0 | -1)) => {
-                Some(Fact::Constant(source.as_imm() == Some(-1)))
-            }
-            (Op::s_not_b64, [source]) => negation(source),
-            (Op::s_xor_b64, [source, ones] | [ones, source]) if ones.as_imm() == Some(-1) => negation(source),
-            (Op::s_and_b64, [first, second]) => clean_if(is_clean(first) || is_clean(second)),
-            (Op::s_andn2_b64, [first, _]) => clean_if(is_clean(first)),
-            (Op::s_or_b64 | Op::s_xor_b64, [first, second]) => clean_if(is_clean(first) && is_clean(second)),
-            (op, _) => clean_if(op.format() == Format::Vopc),
-        }
+        let complement = |source: &Operand| {
+            (source.values.len() == self.target.mask_size()).then(|| Fact::Not(source.values.clone()))
+        };
+        let stays_within = match inst.uses() {
+            [source] if op == ops.mov && source.as_imm() == Some(0) => return Some(Fact::Constant(false)),
+            [source] if op == ops.mov && source.as_imm() == Some(-1) => return Some(Fact::Constant(true)),
+            [source] if op == ops.not => return complement(source),
+            [source, ones] | [ones, source] if op == ops.xor && ones.as_imm() == Some(-1) => return complement(source),
+            [first, second] if op == ops.and => is_within(first) || is_within(second),
+            [first, _] if op == ops.andn2 => is_within(first),
+            [first, second] if op == ops.or || op == ops.xor => is_within(first) && is_within(second),
+            // A comparison writes 0 for the inactive lanes.
+            _ => op.format() == Format::Vopc,
+        };
+        stays_within.then_some(Fact::Within(lanes))
     }
 
-    /// The lanes of `block` whose bit in `mask` is `set`.
-    pub fn share(&mut self, mask: &Values, set: bool, block: BlockId) -> Share {
+    /// The lanes of `block` whose bit in `mask` equals `bit`.
+    pub fn subset(&mut self, mask: &Values, bit: bool, block: BlockId) -> Subset {
+        if bit && mask.iter().all(|unit| unit.is_undef()) {
+            return Subset::None;
+        }
         match self.fact(mask) {
-            _ if mask.iter().all(|unit| unit.is_undef()) && set => Share::None,
-            Some(Fact::Constant(value)) => {
+            Some(&Fact::Constant(constant)) => {
                 self.folded.push(mask[0]);
-                if value == set { Share::All } else { Share::None }
+                if constant == bit { Subset::All } else { Subset::None }
             }
-            Some(Fact::Clean(lanes)) if set && lanes == self.routes.of(block).lanes => Share::Exactly(mask.clone()),
-            _ if set => Share::Where(mask.clone()),
-            _ => Share::Unless(mask.clone()),
+            Some(&Fact::Within(lanes)) if bit && lanes == self.routes.of(block).lanes => Subset::Exactly(mask.clone()),
+            _ if bit => Subset::Where(mask.clone()),
+            _ => Subset::Unless(mask.clone()),
         }
     }
 
@@ -120,158 +152,191 @@ impl<'a> Masks<'a> {
                 && let Some(Fact::Not(source)) = self.fact(mask)
                 && self.known.contains_key(&source[0])
             {
-                self.folded.push(mask[0]);
-                *mask = Values::from_slice(&source);
+                let negated = std::mem::replace(mask, source.clone());
+                self.folded.push(negated[0]);
                 std::mem::swap(taken, otherwise);
             }
         }
     }
 
     /// Deletes the definitions that folding left without a use.
-    pub fn remove_folded(mut self, function: &mut Function, trace: &mut Trace) {
-        if self.folded.is_empty() {
+    pub fn remove_folded(self, function: &mut Function, trace: &mut Trace) {
+        let Self { target, known, mut folded, .. } = self;
+        if folded.is_empty() {
             return;
         }
-        let mut is_used = vec![false; function.value_count()];
-        for block in &function.blocks {
-            let inputs = block.phis.iter().flat_map(|phi| &phi.inputs).flat_map(|(_, values)| values).copied();
-            inputs.chain(block.insts.iter().flat_map(Inst::used)).for_each(|value| is_used[value.index()] = true);
-        }
-        sort::by_key(&mut self.folded, |mask| (self.known[mask].home, *mask));
-        self.folded.dedup();
-        let alive = |mask: Value| is_used[mask.index()] || is_used[mask.index() + 1];
-        for masks in self.folded.chunk_by(|a, b| self.known[a].home == self.known[b].home) {
+        let used = used_values(function);
+        let is_used = |mask: Value| mask.run(target.mask_size()).into_iter().any(|unit| used.contains(unit));
+        folded.sort_by_key(|mask| (known[mask].def_block, *mask));
+        folded.dedup();
+        for masks in folded.chunk_by(|a, b| known[a].def_block == known[b].def_block) {
             for &mask in masks {
-                trace.record(|| event::LiveAfterReplace { value: function.group(mask).values(), alive: alive(mask) });
+                trace.record(|| event::LiveAfterReplace { value: function.group(mask).values(), alive: is_used(mask) });
             }
-            let home = self.known[&masks[0]].home;
-            let mut scc_live = live_scc(function, home).into_iter().skip(1);
-            function[home].insts.retain(|inst| {
-                let scc_is_read = scc_live.next() == Some(true) && inst.writes_scc();
-                scc_is_read
-                    || !inst.defined().next().is_some_and(|def| masks.binary_search(&def).is_ok() && !alive(def))
+            let block = known[&masks[0]].def_block;
+            let mut scc_live_after = scc_liveness(function, block).into_iter().skip(1);
+            function[block].insts.retain(|inst| {
+                let its_scc_is_read = scc_live_after.next() == Some(true) && inst.writes_scc();
+                let is_dead_mask = |def: Value| masks.binary_search(&def).is_ok() && !is_used(def);
+                its_scc_is_read || !inst.defined().next().is_some_and(is_dead_mask)
             });
         }
     }
 
     /// Lanes leave a divergent loop in different iterations, and each must keep the bit that it last computed. So a
     /// mask that is read after the loop is merged, under exec, into one that goes round with it. The merge reads its
-    /// own result; the repair of SSA turns that into a phi.
-    pub fn carry_out_of_loops(
-        &mut self,
-        function: &mut Function,
-        frontiers: &Frontiers,
-        trace: &mut Trace,
-    ) -> Vec<Carried> {
+    /// own result; the repair of SSA turns that into a phi. Returns the merged masks, in ascending order.
+    pub fn carry_out_of_loops(&mut self, function: &mut Function, trace: &mut Trace) -> Vec<Carried> {
+        let frontiers = self.routes.frontiers;
         if !frontiers.splits.contains(&true) {
             return Vec::new();
         }
-        let cycles = &frontiers.cycles;
-        // Each mask, the one that takes its place outside, and the outermost loop that it leaves.
-        let mut leaving: Vec<(Value, Values, CycleId, usize)> = Vec::new();
+        let mut carried = Vec::new();
+        for Escaping { mask, merged, outermost_loop, uses } in self.redirect_uses_after_loops(function) {
+            let block = self.known[&mask[0]].def_block;
+            trace.record(|| event::LiveOut { scope: block, value: mask.clone(), reason: LiveOutReason::Loop });
+            trace.record(|| event::ReplaceReg { old: mask.clone(), new: merged.clone(), scope: "outside", uses });
+            let subset = self.subset(&mask, true, block);
+            merge_after_definition(function, block, &mask, subset, &merged);
+            carried.push(Carried { mask: merged[0], header: frontiers.cycles.header(outermost_loop) });
+        }
+        debug_assert!(carried.is_sorted_by_key(|carried| carried.mask));
+        carried
+    }
+
+    /// Makes each use of a mask outside its divergent loop read a new mask, which nothing defines yet.
+    fn redirect_uses_after_loops(&self, function: &mut Function) -> Vec<Escaping> {
+        let mut escaping: Vec<Escaping> = Vec::new();
         let mut index_of: FxHashMap<Value, usize> = FxHashMap::default();
         for position in 0..function.layout.len() {
             let id = function.layout[position];
             let mut block = std::mem::take(&mut function[id]);
-            let mut redirect = |value: &mut Value, place: BlockId| {
-                let group = function.group(*value);
-                let Some(mask) = group.is_mask.then(|| self.known.get(&group.first)).flatten() else { return };
-                let left = cycles.around(mask.home).take_while(|&cycle| !cycles.contains(cycle, place));
-                let Some(cycle) = left.filter(|cycle| frontiers.splits[cycle.index()]).last() else { return };
-                if matches!(mask.fact, Some(Fact::Constant(_))) {
-                    return;
-                }
-                let (first, values) = (group.first, group.values());
-                let index = *index_of.entry(first).or_insert_with(|| {
-                    leaving.push((first, function.new_values_like(&values), cycle, 0));
-                    leaving.len() - 1
+            let mut redirect = |value: &mut Value, use_block: BlockId| {
+                let Some(left_loop) = self.loop_left(function, *value, use_block) else { return };
+                let mask = function.group(*value).values();
+                let unit = value.index() - mask[0].index();
+                let index = *index_of.entry(mask[0]).or_insert_with(|| {
+                    let merged = function.new_values_like(&mask);
+                    escaping.push(Escaping { mask, merged, outermost_loop: left_loop, uses: 0 });
+                    escaping.len() - 1
                 });
-                let (_, merged, outermost, uses) = &mut leaving[index];
-                (*outermost, *uses) = (cycle.min(*outermost), *uses + usize::from(*value == first));
-                *value = merged[(value.0 - first.0) as usize];
+                let entry = &mut escaping[index];
+                // An outer loop has the lower number.
+                entry.outermost_loop = entry.outermost_loop.min(left_loop);
+                if unit == 0 {
+                    entry.uses += 1;
+                }
+                *value = entry.merged[unit];
             };
             for (pred, values) in block.phis.iter_mut().flat_map(|phi| &mut phi.inputs) {
-                values.iter_mut().for_each(|value| redirect(value, *pred));
+                for value in values {
+                    redirect(value, *pred);
+                }
             }
             for inst in block.insts.iter_mut().filter(|inst| inst.op != Op::debug_value) {
-                inst.uses_mut().iter_mut().flat_map(|source| &mut source.values).for_each(|value| redirect(value, id));
+                for value in inst.uses_mut().iter_mut().flat_map(|source| &mut source.values) {
+                    redirect(value, id);
+                }
             }
             if let Exit::Branch { condition: Condition::Mask(mask), .. } = &mut block.exit {
-                mask.iter_mut().for_each(|value| redirect(value, id));
+                for value in mask {
+                    redirect(value, id);
+                }
             }
             function[id] = block;
         }
-        let carry = |(first, merged, cycle, uses): (Value, Values, CycleId, usize)| {
-            let (home, mask) = (self.known[&first].home, function.group(first).values());
-            trace.record(|| event::LiveOut { scope: home, value: mask.clone(), reason: "loop" });
-            trace.record(|| event::ReplaceReg { old: mask.clone(), new: merged.clone(), scope: "outside", uses });
-            let share = self.share(&mask, true, home);
-            merge_after_definition(function, home, &mask, share, &merged);
-            (merged[0], cycles.header(cycle))
-        };
-        leaving.into_iter().map(carry).collect()
+        escaping
+    }
+
+    /// If the value is part of a mask that is no constant: the outermost divergent loop that holds its definition and
+    /// not `use_block`.
+    fn loop_left(&self, function: &Function, value: Value, use_block: BlockId) -> Option<CycleId> {
+        let group = function.group(value);
+        if !group.is_mask {
+            return None;
+        }
+        let mask = self.known.get(&group.first).filter(|mask| !matches!(mask.fact, Some(Fact::Constant(_))))?;
+        let frontiers = self.routes.frontiers;
+        let cycles = &frontiers.cycles;
+        let left = cycles.around(mask.def_block).take_while(|&cycle| !cycles.contains(cycle, use_block));
+        left.filter(|cycle| frontiers.splits[cycle.index()]).last()
     }
 }
 
-/// Whether scc is live before each instruction of the block, and before its branch.
-fn live_scc(function: &Function, block: BlockId) -> Vec<bool> {
-    let mut live = vec![matches!(function[block].exit, Exit::Branch { condition: Condition::Scc, .. })];
+/// By phis and instructions.
+fn used_values(function: &Function) -> EntitySet<Value> {
+    let mut used = EntitySet::with_capacity(function.value_count());
+    for block in &function.blocks {
+        let phi_inputs = block.phis.iter().flat_map(|phi| &phi.inputs).flat_map(|(_, values)| values).copied();
+        used.extend(phi_inputs.chain(block.insts.iter().flat_map(Inst::used)));
+    }
+    used
+}
+
+/// Whether scc is live before each instruction of the block, and last before its branch.
+fn scc_liveness(function: &Function, block: BlockId) -> Vec<bool> {
+    let mut is_live = matches!(function[block].exit, Exit::Branch { condition: Condition::Scc, .. });
+    let mut liveness = vec![is_live];
     for inst in function[block].insts.iter().rev() {
-        let names_scc = inst.uses().iter().any(|source| source.reg == Some(Reg::SCC));
-        live.push(inst.op.has(Flags::READS_SCC) || names_scc || (live[live.len() - 1] && !inst.writes_scc()));
+        let reads = inst.op.has(Flags::READS_SCC) || inst.uses().iter().any(|source| source.reg == Some(Reg::SCC));
+        is_live = reads || (is_live && !inst.writes_scc());
+        liveness.push(is_live);
     }
-    live.reverse();
-    live
+    liveness.reverse();
+    liveness
 }
 
-fn merge_after_definition(function: &mut Function, home: BlockId, mask: &Values, share: Share, merged: &Values) {
-    let span = function[home].span;
-    let others = function.new_mask();
-    let mut code = vec![mask_inst(
-        function,
-        Op::s_andn2_b64,
-        others.clone().into(),
-        &[merged.clone().into(), Operand::exec()],
-        span,
-    )];
-    code.extend(add_share(function, merged, Some(&others), share, span));
+/// Inserts `merged = (merged & !exec) | subset`, at the first place after the definition of `mask` where scc is dead.
+/// If there is none, the code saves scc and restores it.
+fn merge_after_definition(function: &mut Function, block: BlockId, mask: &Values, subset: Subset, merged: &Values) {
+    let (target, span) = (function.target, function[block].span);
+    let inactive_bits = function.new_mask();
+    let sources = [merged.clone().into(), target.exec().into()];
+    let mut code = vec![mask_inst(function, target.mask_ops().andn2, inactive_bits.clone().into(), &sources, span)];
+    code.extend(add_subset(function, merged, Some(&inactive_bits), subset, span));
 
-    let defined = function[home].insts.iter().position(|inst| inst.defined().any(|value| value == mask[0]));
-    let earliest = defined.map_or(0, |index| index + 1);
-    let free = live_scc(function, home)[earliest..].iter().position(|&live| !live);
-    if free.is_none() {
-        let flag = function.new_value(File::Scalar);
-        code.insert(0, mask_inst(function, Op::s_cselect_b32, flag.into(), &[Operand::imm(1), Operand::imm(0)], span));
-        code.push(function.new_inst(Op::s_cmp_lg_u32, [], [flag.into(), Operand::imm(0)]).because(Cause::Mask, span));
-    }
-    let at = earliest + free.unwrap_or(0);
-    function[home].insts.splice(at..at, code);
+    let definition = function[block].insts.iter().position(|inst| inst.defined().any(|value| value == mask[0]));
+    // A phi is defined before the first instruction.
+    let earliest = definition.map_or(0, |index| index + 1);
+    let at = match scc_liveness(function, block)[earliest..].iter().position(|&is_live| !is_live) {
+        Some(distance) => earliest + distance,
+        None => {
+            let scc = function.new_value(File::Scalar);
+            let save = mask_inst(function, Op::s_cselect_b32, scc.into(), &[Operand::imm(1), Operand::imm(0)], span);
+            let restore = function.new_inst(Op::s_cmp_lg_u32, [], [scc.into(), Operand::imm(0)]);
+            code.insert(0, save);
+            code.push(restore.because(Cause::Mask, span));
+            earliest
+        }
+    };
+    function[block].insts.splice(at..at, code);
 }
 
-/// The code for `result = before | share`, where a missing `before` is empty.
-pub fn add_share(
+/// The code for `result = before | subset`, where a missing `before` is empty.
+pub fn add_subset(
     function: &mut Function,
     result: &Values,
     before: Option<&Values>,
-    share: Share,
+    subset: Subset,
     span: Span,
 ) -> Vec<Inst> {
-    let (op, sources) = match share {
-        Share::None => (Op::s_mov_b64, vec![Operand::imm(0)]),
-        Share::All => (Op::s_mov_b64, vec![Operand::exec()]),
-        Share::Exactly(mask) => (Op::s_mov_b64, vec![mask.into()]),
-        Share::Where(mask) => (Op::s_and_b64, vec![Operand::exec(), mask.into()]),
-        Share::Unless(mask) => (Op::s_andn2_b64, vec![Operand::exec(), mask.into()]),
+    let (ops, exec) = (function.target.mask_ops(), Operand::from(function.target.exec()));
+    let (op, sources) = match subset {
+        Subset::None => (ops.mov, vec![Operand::imm(0)]),
+        Subset::All => (ops.mov, vec![exec]),
+        Subset::Exactly(mask) => (ops.mov, vec![mask.into()]),
+        Subset::Where(mask) => (ops.and, vec![exec, mask.into()]),
+        Subset::Unless(mask) => (ops.andn2, vec![exec, mask.into()]),
     };
     let Some(before) = before else { return vec![mask_inst(function, op, result.clone().into(), &sources, span)] };
     let mut code = Vec::with_capacity(2);
-    let added = if op == Op::s_mov_b64 {
+    let added = if op == ops.mov {
         sources[0].clone()
     } else {
-        let part = Operand::from(function.new_mask());
-        code.push(mask_inst(function, op, part.clone(), &sources, span));
-        part
+        let lanes = Operand::from(function.new_mask());
+        code.push(mask_inst(function, op, lanes.clone(), &sources, span));
+        lanes
     };
-    code.push(mask_inst(function, Op::s_or_b64, result.clone().into(), &[before.clone().into(), added], span));
+    code.push(mask_inst(function, ops.or, result.clone().into(), &[before.clone().into(), added], span));
     code
 }

@@ -1,127 +1,176 @@
-//! The regions that the routes imply, for the trace: cycles, and stretches between a saved exec and its restore.
+//! The regions that the routes imply: cycles, and stretches between a saved exec and its restore.
+//!
+//! The lowering does not need them. They are found for the trace, which tells the story in the terms of LLVM's pass.
 
 use std::cmp::Reverse;
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::routes::{Entry, Routes};
-use super::variables::Gathered;
+use super::variables::{Gathered, GatheredId};
 use crate::analysis::edit::is_empty;
-use crate::analysis::frontiers::Stop;
+use crate::analysis::frontiers::{Frontiers, Stop};
 use crate::ir::{Function, Values};
-use crate::sort;
-use crate::trace::structurize::{self as event, RegionId};
+use crate::trace::structurize::{self as event, RegionId, Shape};
 use crate::trace::{Field, ToField, Trace};
 
 struct Region {
-    /// Its stops are `start..end`.
-    start: usize,
-    end: usize,
+    stops: Range<usize>,
     is_cycle: bool,
-    shape: &'static str,
-    /// Where its blocks start in the new layout.
-    position: usize,
+    shape: Shape,
+    /// Where its blocks start in the new layout, once the builder has entered it.
+    layout_start: usize,
+}
+
+/// What lies directly in a region, and in no smaller one.
+#[derive(Clone, Default)]
+struct Contents {
+    parent: Option<RegionId>,
+    stops: Vec<usize>,
+    /// Its blocks and regions, in order.
+    children: Vec<Field>,
 }
 
 pub struct Regions {
     /// Each before those inside it.
-    all: Vec<Region>,
-    entered: usize,
-    open: Vec<usize>,
+    regions: PrimaryMap<RegionId, Region>,
+    /// The first that the builder has not entered.
+    next: RegionId,
+    /// Those that the builder is in, outermost first.
+    open: Vec<RegionId>,
 }
 
 impl Regions {
+    /// Finds the regions and reports their tree.
     pub fn new(function: &Function, routes: &Routes, trace: &mut Trace) -> Self {
         let frontiers = routes.frontiers;
-        let region = |start, end, is_cycle| Region { start, end, is_cycle, shape: "", position: 0 };
-        let mut all = vec![region(0, frontiers.stops.len(), false)];
-        for (stop, frontier) in frontiers.frontiers.iter().enumerate() {
-            if let Stop::Repeat(_) = frontiers.stops[stop] {
-                all.push(region(frontiers.stop_of(frontiers.block_at(stop)), stop + 1, true));
-            } else if let (Some(_), Some(above)) = (frontier.since, frontier.same_lanes_as) {
-                all.push(region(frontiers.stop_of(above), stop, false));
-            }
+        let mut regions = find_regions(frontiers);
+        let mut contents = nest(&regions, frontiers, trace);
+        for (id, region) in regions.iter_mut() {
+            let Contents { parent, stops, children } = std::mem::take(&mut contents[id]);
+            region.shape = shape(function, routes, &stops, region.is_cycle);
+            let Range { start, end } = region.stops;
+            let (entry, shape) = (frontiers.block_at(start), region.shape);
+            let successor = (end < frontiers.stops.len()).then(|| frontiers.block_at(end));
+            trace.record(|| event::Region { region: id, parent, entry, successor, children, shape });
         }
-        sort::by_key(&mut all, |region| (region.start, Reverse(region.end)));
-
-        let mut children: Vec<Vec<Field>> = vec![Vec::new(); all.len()];
-        let mut own_stops = vec![Vec::new(); all.len()];
-        let (mut parents, mut open) = (Vec::new(), Vec::<usize>::new());
-        for (stop, kind) in frontiers.stops.iter().enumerate() {
-            while open.pop_if(|inner| all[*inner].end <= stop).is_some() {}
-            while all.get(parents.len()).is_some_and(|next| next.start == stop) {
-                let (id, parent) = (parents.len(), open.last().copied());
-                parent.into_iter().for_each(|parent| children[parent].push(RegionId(id).to_field()));
-                parents.push(parent.map(RegionId));
-                open.push(id);
-            }
-            let inner = open[open.len() - 1];
-            own_stops[inner].push(stop);
-            if let Stop::Block(block) = *kind {
-                children[inner].push(block.to_field());
-                trace.record(|| event::Visit { block, region: RegionId(inner) });
-            }
-        }
-        for (id, (region, children)) in all.iter_mut().zip(children).enumerate() {
-            region.shape = shape(function, routes, &own_stops[id], region.is_cycle);
-            let successor = (region.end < frontiers.stops.len()).then(|| frontiers.block_at(region.end));
-            let (entry, shape) = (frontiers.block_at(region.start), region.shape);
-            trace.record(|| event::Region {
-                region: RegionId(id),
-                parent: parents[id],
-                entry,
-                successor,
-                children,
-                shape,
-            });
-        }
-        Self { all, entered: 0, open: Vec::new() }
+        Self { regions, next: RegionId::FUNCTION, open: Vec::new() }
     }
 
-    pub fn enter(&mut self, stop: usize, position: usize, select: &dyn Fn(usize) -> Option<Values>, trace: &mut Trace) {
-        let stops = self.all[0].end;
-        while let Some(next) = self.all.get_mut(self.entered).filter(|next| next.start == stop) {
-            let region = RegionId(self.entered);
-            next.position = position;
-            trace.record(|| event::RegionBegin { region, has_backedge: next.is_cycle });
-            if !matches!(next.shape, "sequence" | "uniform") {
-                let select_out = || (next.end < stops).then(|| select(next.end)).flatten();
-                trace.record(|| event::LinearizeRegion { region, select_in: select(stop), select_out: select_out() });
+    /// Reports the regions that start at a stop. `select` gives the mask from which a stop takes its lanes.
+    pub fn enter(
+        &mut self,
+        stop: usize,
+        layout_start: usize,
+        select: &dyn Fn(usize) -> Option<Values>,
+        trace: &mut Trace,
+    ) {
+        let stop_count = self.regions[RegionId::FUNCTION].stops.end;
+        while let Some(region) = self.regions.get_mut(self.next)
+            && region.stops.start == stop
+        {
+            let id = self.next;
+            region.layout_start = layout_start;
+            trace.record(|| event::RegionBegin { region: id, has_backedge: region.is_cycle });
+            if !matches!(region.shape, Shape::Sequence | Shape::Uniform) {
+                let select_out = if region.stops.end < stop_count { select(region.stops.end) } else { None };
+                trace.record(|| event::LinearizeRegion { region: id, select_in: select(stop), select_out });
             }
-            self.open.push(self.entered);
-            self.entered += 1;
+            self.open.push(id);
+            self.next = id.successor();
         }
     }
 
-    pub fn leave(&mut self, stop: usize, function: &Function, variables: &[Gathered], trace: &mut Trace) {
-        while let Some(id) = self.open.pop_if(|inner| self.all[*inner].end <= stop + 1) {
+    /// Reports the regions that end with a stop.
+    pub fn leave(
+        &mut self,
+        stop: usize,
+        function: &Function,
+        variables: &PrimaryMap<GatheredId, Gathered>,
+        trace: &mut Trace,
+    ) {
+        while let Some(id) = self.open.pop_if(|inner| self.regions[*inner].stops.end <= stop + 1) {
             trace.record(|| {
-                let blocks = function.layout[self.all[id].position..].to_vec();
-                // A guard that has no code yet lies further on.
-                let is_open = |variable: &&Gathered| function[variable.guard].insts.is_empty();
-                let is_set_here =
-                    |variable: &&Gathered| variable.assignments.last().is_some_and(|last| blocks.contains(&last.0));
-                let live_outs =
-                    variables.iter().filter(is_open).filter(is_set_here).map(|v| v.result.clone()).collect();
-                event::RegionEnd { region: RegionId(id), blocks, live_outs }
+                let blocks = function.layout[self.regions[id].layout_start..].to_vec();
+                let is_live_out = |variable: &&Gathered| {
+                    // A guard that has no code yet lies further on.
+                    function[variable.guard].insts.is_empty()
+                        && variable.assignments.last().is_some_and(|last| blocks.contains(&last.block))
+                };
+                let live_outs = variables.values().filter(is_live_out).map(|live| live.result.clone()).collect();
+                event::RegionEnd { region: id, blocks, live_outs }
             });
         }
     }
 }
 
-/// Judges by the stops that lie in no smaller region.
-fn shape(function: &Function, routes: &Routes, stops: &[usize], is_cycle: bool) -> &'static str {
-    let block = |stop: usize| &function[routes.frontiers.block_at(stop)];
-    let any = |test: &dyn Fn(usize, Entry) -> bool| stops.iter().any(|&stop| test(stop, routes.by_stop[stop].entry));
-    if any(&|_, entry| matches!(entry, Entry::Gather { .. })) {
-        "linearise"
-    } else if !any(&|_, entry| matches!(entry, Entry::Narrow(_))) {
-        if is_cycle || any(&|stop, _| block(stop).exit.targets().len() > 1) { "uniform" } else { "sequence" }
+fn find_regions(frontiers: &Frontiers) -> PrimaryMap<RegionId, Region> {
+    let region = |stops, is_cycle| Region { stops, is_cycle, shape: Shape::Sequence, layout_start: 0 };
+    let mut regions = vec![region(0..frontiers.stops.len(), false)];
+    for (stop, frontier) in frontiers.frontiers.iter().enumerate() {
+        if let Stop::Repeat(_) = frontiers.stops[stop] {
+            let header = frontiers.stop_of(frontiers.block_at(stop));
+            regions.push(region(header..stop + 1, true));
+        } else if frontier.since.is_some()
+            && let Some(saver) = frontier.same_lanes_as
+        {
+            regions.push(region(frontiers.stop_of(saver)..stop, false));
+        }
+    }
+    regions.sort_by_key(|region| (region.stops.start, Reverse(region.stops.end)));
+    regions.into_iter().collect()
+}
+
+/// Gives each stop and each region to the smallest region that holds it.
+fn nest(
+    regions: &PrimaryMap<RegionId, Region>,
+    frontiers: &Frontiers,
+    trace: &mut Trace,
+) -> SecondaryMap<RegionId, Contents> {
+    let mut contents: SecondaryMap<RegionId, Contents> = SecondaryMap::new();
+    let mut unopened = regions.keys().peekable();
+    let mut open: Vec<RegionId> = Vec::new();
+    for (stop, &kind) in frontiers.stops.iter().enumerate() {
+        while open.last().is_some_and(|&inner| regions[inner].stops.end <= stop) {
+            open.pop();
+        }
+        while let Some(id) = unopened.next_if(|&id| regions[id].stops.start == stop) {
+            if let Some(&parent) = open.last() {
+                contents[parent].children.push(id.to_field());
+                contents[id].parent = Some(parent);
+            }
+            open.push(id);
+        }
+        let &innermost = open.last().expect("the function's region holds every stop");
+        contents[innermost].stops.push(stop);
+        if let Stop::Block(block) = kind {
+            contents[innermost].children.push(block.to_field());
+            trace.record(|| event::Visit { block, region: innermost });
+        }
+    }
+    contents
+}
+
+/// Judges a region by the stops that lie in no smaller one.
+fn shape(function: &Function, routes: &Routes, stops: &[usize], is_cycle: bool) -> Shape {
+    let (mut gathers, mut narrows, mut branches, mut has_empty_side) = (false, false, false, false);
+    for &stop in stops {
+        let (entry, block) = (routes.by_stop[stop].entry, &function[routes.frontiers.block_at(stop)]);
+        gathers |= matches!(entry, Entry::Gather { .. });
+        narrows |= matches!(entry, Entry::Narrow(_));
+        branches |= block.exit.targets().len() > 1;
+        has_empty_side |= matches!(entry, Entry::Narrow(_) | Entry::Flip(_) | Entry::Idle) && is_empty(block);
+    }
+    if gathers {
+        Shape::Linearised
+    } else if !narrows {
+        if is_cycle || branches { Shape::Uniform } else { Shape::Sequence }
     } else if is_cycle {
-        "simple loop"
-    } else if any(&|stop, entry| {
-        matches!(entry, Entry::Narrow(_) | Entry::Flip(_) | Entry::Idle) && is_empty(block(stop))
-    }) {
-        "if"
+        Shape::SimpleLoop
+    } else if has_empty_side {
+        Shape::If
     } else {
-        "if-else"
+        Shape::IfElse
     }
 }

@@ -1,127 +1,187 @@
-//! Repairs scalar SSA on the linear CFG. A definition that every lane passes may be one that the wave can skip; its
-//! uses then read a phi whose other inputs are undefined.
+//! Repairs scalar SSA on the linear CFG.
+//!
+//! A definition that every lane passes may be one that the wave can skip, so it no longer dominates its uses. They then
+//! read a phi whose other inputs are undefined. That is safe: the wave only skips a block that has no lanes, so on such
+//! a path no lane comes to the use either, unless from an earlier iteration of a loop. For that case the value is taken
+//! round the loop. LLVM's machine structurizer put real zeros on the skipping edges, which take registers.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::masks::Carried;
-use super::variables::{Phis, Purpose};
+use super::variables::{PhiInserter, Purpose};
 use crate::analysis::dominators::Dominators;
 use crate::analysis::frontiers::Frontiers;
 use crate::analysis::ssa_updater::Variable;
 use crate::ir::{BlockId, File, Function, Value, Values};
-use crate::sort;
 use crate::target::Op;
-use crate::trace::structurize as event;
+use crate::trace::structurize::{self as event, LiveOutReason};
 use crate::trace::{Level, Trace};
 
-/// A unit that its definition does not reach on every path.
-struct Use {
-    value: Value,
-    /// The block at whose top the value is needed.
-    needed_in: BlockId,
-    block: BlockId,
-    in_phi: bool,
-    /// The phi or instruction, its input or source, and the unit of that.
-    path: [usize; 3],
+/// For each scalar value.
+type DefBlocks = SecondaryMap<Value, Option<BlockId>>;
+
+/// Where an operand stands in its block.
+#[derive(Clone, Copy)]
+enum Site {
+    Phi { phi: usize, input: usize },
+    Inst { inst: usize, source: usize },
 }
 
-pub fn repair(function: &mut Function, phis: &mut Phis, frontiers: &Frontiers, carried: &[Carried], trace: &mut Trace) {
-    let mut home = vec![None; function.value_count()];
-    for &id in &function.layout {
-        let (is_told, mut considered) = (function[id].is_logical() && trace.wants(Level::Detail), Vec::new());
-        let mut define = |values: &Values| {
-            for &value in values.iter().filter(|&&value| !value.is_undef() && function.file(value) == File::Scalar) {
-                home[value.index()] = Some(id);
-                considered.extend(is_told.then_some(value));
-            }
+/// A use of one unit that its definition does not reach on every path.
+struct BrokenUse {
+    value: Value,
+    def_block: BlockId,
+    /// The block at whose top the value is needed: for a phi, the predecessor.
+    needed_in: BlockId,
+    block: BlockId,
+    site: Site,
+    /// Its index in the operand.
+    unit: usize,
+}
+
+pub fn repair(
+    function: &mut Function,
+    inserter: &mut PhiInserter,
+    frontiers: &Frontiers,
+    carried: &[Carried],
+    trace: &mut Trace,
+) {
+    let def_blocks = find_scalar_definitions(function, trace);
+    let mut uses = find_broken_uses(function, &Dominators::new(inserter.cfg), &def_blocks);
+    // The units of a tuple share their phis, so that they can stay side by side.
+    let tuple = |broken: &BrokenUse| (function.group(broken.value).first, broken.def_block);
+    uses.sort_by_key(tuple);
+    let uses_by_tuple: Vec<&[BrokenUse]> = uses.chunk_by(|a, b| tuple(a) == tuple(b)).collect();
+    for uses in uses_by_tuple {
+        let (first_unit, def_block) = (function.group(uses[0].value).first, uses[0].def_block);
+        let mut units: Values = uses.iter().map(|broken| broken.value).collect();
+        units.sort_unstable();
+        units.dedup();
+
+        let header = if let Ok(index) = carried.binary_search_by_key(&first_unit, |carried| carried.mask) {
+            Some(carried[index].header)
+        } else {
+            let only_phis = uses.iter().all(|broken| matches!(broken.site, Site::Phi { .. }));
+            let reason = if only_phis { LiveOutReason::PhiSource } else { LiveOutReason::OtherBlock };
+            trace.record(|| event::LiveOut { scope: def_block, value: units.clone(), reason });
+            header_of_loop_left(function, inserter, frontiers, uses)
         };
-        function[id].phis.iter().for_each(|phi| define(&phi.def));
-        function[id].insts.iter().for_each(|inst| inst.defs().iter().for_each(|result| define(&result.values)));
+        let first_live = match header {
+            Some(header) => inserter.updater.position(header),
+            None => inserter.updater.position(def_block) + 1,
+        };
+        let initial = Values::from_elem(Value::UNDEF, units.len());
+        let variable =
+            Variable { like: units.clone(), initial, first_live, assignments: vec![(def_block, units.clone())] };
+        rewrite_uses(function, inserter, &variable, uses, trace);
+    }
+}
+
+fn find_scalar_definitions(function: &Function, trace: &mut Trace) -> DefBlocks {
+    let mut def_blocks = DefBlocks::with_capacity(function.value_count());
+    for &id in &function.layout {
+        let block = &function[id];
+        let phi_results = block.phis.iter().flat_map(|phi| &phi.def).copied().filter(|value| !value.is_undef());
+        let defined = phi_results.chain(block.insts.iter().flat_map(|inst| inst.defined()));
+        let is_traced = block.is_logical() && trace.wants(Level::Detail);
+        let mut considered = Vec::new();
+        for value in defined.filter(|&value| function.file(value) == File::Scalar) {
+            def_blocks[value] = Some(id);
+            if is_traced {
+                considered.push(value);
+            }
+        }
         if !considered.is_empty() {
             trace.record(|| event::ScanLiveOuts { scope: id, considered });
         }
     }
-    let mut uses = find_broken_uses(function, &Dominators::new(phis.cfg), &home);
-    // The units of a tuple share their phis, so that they can stay side by side.
-    let key = |value: Value| (function.group(value).first, home[value.index()]);
-    sort::by_key(&mut uses, |broken| key(broken.value));
-    let tuples: Vec<&[Use]> = uses.chunk_by(|a, b| key(a.value) == key(b.value)).collect();
-    for uses in tuples {
-        let (scope, first) = (home[uses[0].value.index()].expect("a broken use has a definition"), uses[0].value);
-        let mut units: Values = uses.iter().map(|broken| broken.value).collect();
-        units.sort_unstable();
-        units.dedup();
-        let merged = carried.binary_search_by_key(&function.group(first).first, |&(mask, _)| mask).ok();
-        let header = merged.map(|index| carried[index].1).or_else(|| {
-            // A constant may be read after a loop whose last iterations skip its definition.
-            let (cycles, position) = (&frontiers.cycles, |block| phis.updater.position(block));
-            let last_use = uses.iter().map(|broken| position(broken.needed_in)).max();
-            let around = cycles.around(Some(scope).filter(|&scope| function[scope].is_logical())?);
-            let left = around.take_while(|&cycle| cycles.blocks(cycle).last().map(|&last| position(last)) < last_use);
-            left.filter(|cycle| frontiers.splits[cycle.index()]).last().map(|cycle| cycles.header(cycle))
-        });
-        let first_live = header.map_or(phis.updater.position(scope) + 1, |header| phis.updater.position(header));
-        if merged.is_none() {
-            let reason = if uses.iter().all(|broken| broken.in_phi) { "phi-source" } else { "other-block" };
-            trace.record(|| event::LiveOut { scope, value: units.clone(), reason });
-        }
-        let initial = Values::from_elem(Value::UNDEF, units.len());
-        let variable = Variable { like: units.clone(), initial, first_live, assignments: vec![(scope, units.clone())] };
-        let reads: Vec<BlockId> = uses.iter().map(|broken| broken.needed_in).collect();
-        let resolution = phis.resolve(function, &variable, &reads);
-        phis.record(function, &resolution.phis, (&Purpose::Value, &units), None, trace);
-        for (broken, read) in uses.iter().zip(&resolution.reads) {
-            let (block, [item, source, unit]) = (&mut function[broken.block], broken.path);
-            let values = match broken.in_phi {
-                true => &mut block.phis[item].inputs[source].1,
-                false => &mut block.insts[item].uses_mut()[source].values,
-            };
-            values[unit] = read[units.partition_point(|&value| value < broken.value)];
-        }
-        for same in resolution.reads.chunk_by(|a, b| a == b) {
-            let uses = same.len().div_ceil(units.len());
-            trace.record(|| event::ReplaceReg { old: units.clone(), new: same[0].clone(), scope: "outside", uses });
-        }
-    }
+    def_blocks
 }
 
 /// A debug value never causes a phi: it becomes undefined instead.
-fn find_broken_uses(function: &mut Function, dominators: &Dominators, home: &[Option<BlockId>]) -> Vec<Use> {
+fn find_broken_uses(function: &mut Function, dominators: &Dominators, def_blocks: &DefBlocks) -> Vec<BrokenUse> {
     let mut uses = Vec::new();
-    let mut is_defined = vec![false; home.len()];
+    // What the walk has passed the definition of. A carried mask's merge reads its own result, in the defining block.
+    let mut defined: EntitySet<Value> = EntitySet::with_capacity(function.value_count());
     for &block in &function.layout {
         let body = &mut function.blocks[block.index()];
-        for (item, phi) in body.phis.iter().enumerate() {
-            phi.def.iter().for_each(|value| is_defined[value.index()] = true);
-            for (source, (pred, values)) in phi.inputs.iter().enumerate() {
+        for (phi_index, phi) in body.phis.iter().enumerate() {
+            defined.extend(phi.def.iter().copied());
+            for (input, &(pred, ref values)) in phi.inputs.iter().enumerate() {
                 for (unit, &value) in values.iter().enumerate() {
-                    if home[value.index()].is_some_and(|home| !dominators.dominates(home, *pred)) {
-                        uses.push(Use { value, needed_in: *pred, block, in_phi: true, path: [item, source, unit] });
+                    if let Some(def_block) = def_blocks[value]
+                        && !dominators.dominates(def_block, pred)
+                    {
+                        let site = Site::Phi { phi: phi_index, input };
+                        uses.push(BrokenUse { value, def_block, needed_in: pred, block, site, unit });
                     }
                 }
             }
         }
-        for (item, inst) in body.insts.iter_mut().enumerate() {
+        for (inst_index, inst) in body.insts.iter_mut().enumerate() {
             let is_debug = inst.op == Op::debug_value;
             for (source, operand) in inst.uses_mut().iter_mut().enumerate() {
                 for (unit, value) in operand.values.iter_mut().enumerate() {
-                    let reaches = |home| is_defined[value.index()] && dominators.dominates(home, block);
-                    match home[value.index()].map(reaches) {
-                        Some(false) if !is_debug => {
-                            uses.push(Use {
-                                value: *value,
-                                needed_in: block,
-                                block,
-                                in_phi: false,
-                                path: [item, source, unit],
-                            });
-                        }
-                        Some(false) => *value = Value::UNDEF,
-                        None if is_debug && !is_defined[value.index()] => *value = Value::UNDEF,
-                        _ => {}
+                    let def_block = def_blocks[*value];
+                    if defined.contains(*value) && def_block.is_none_or(|def| dominators.dominates(def, block)) {
+                        continue;
+                    }
+                    if is_debug {
+                        *value = Value::UNDEF;
+                    } else if let Some(def_block) = def_block {
+                        let site = Site::Inst { inst: inst_index, source };
+                        uses.push(BrokenUse { value: *value, def_block, needed_in: block, block, site, unit });
                     }
                 }
             }
-            inst.defined().for_each(|value| is_defined[value.index()] = true);
+            defined.extend(inst.defined());
         }
     }
     uses
+}
+
+/// The header of the outermost divergent loop that holds the definition and ends before one of the uses. A constant
+/// may be read after such a loop although its last iterations skip the definition, so it must be live all round it.
+fn header_of_loop_left(
+    function: &Function,
+    inserter: &PhiInserter,
+    frontiers: &Frontiers,
+    uses: &[BrokenUse],
+) -> Option<BlockId> {
+    let (cycles, def_block) = (&frontiers.cycles, uses[0].def_block);
+    if !function[def_block].is_logical() {
+        return None;
+    }
+    let position = |block: BlockId| inserter.updater.position(block);
+    let last_use = uses.iter().map(|broken| position(broken.needed_in)).max()?;
+    let ends_before_use = |cycle| cycles.blocks(cycle).last().is_some_and(|&last| position(last) < last_use);
+    let left = cycles.around(def_block).take_while(|&cycle| ends_before_use(cycle));
+    left.filter(|cycle| frontiers.splits[cycle.index()]).last().map(|cycle| cycles.header(cycle))
+}
+
+/// Makes each use read what the variable holds there. The variable's units are in ascending order.
+fn rewrite_uses(
+    function: &mut Function,
+    inserter: &mut PhiInserter,
+    variable: &Variable,
+    uses: &[BrokenUse],
+    trace: &mut Trace,
+) {
+    let units = &variable.like;
+    let readers: Vec<BlockId> = uses.iter().map(|broken| broken.needed_in).collect();
+    let resolution = inserter.resolve(function, variable, &readers);
+    inserter.record(function, &resolution.phis, &Purpose::Value, units, None, trace);
+    for (broken, read) in uses.iter().zip(&resolution.reads) {
+        let block = &mut function[broken.block];
+        let values = match broken.site {
+            Site::Phi { phi, input } => &mut block.phis[phi].inputs[input].1,
+            Site::Inst { inst, source } => &mut block.insts[inst].uses_mut()[source].values,
+        };
+        debug_assert_eq!(values[broken.unit], broken.value, "new phis come after the old ones");
+        values[broken.unit] = read[units.binary_search(&broken.value).expect("the variable holds each broken unit")];
+    }
+    for same in resolution.reads.chunk_by(|a, b| a == b) {
+        let uses = same.len().div_ceil(units.len());
+        trace.record(|| event::ReplaceReg { old: units.clone(), new: same[0].clone(), scope: "outside", uses });
+    }
 }

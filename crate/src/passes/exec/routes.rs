@@ -1,4 +1,9 @@
 //! Where the wave goes from each stop, and the cheapest way for each stop to get its lanes.
+//!
+//! Gathering works for any stop, but takes a mask of its own and an instruction on each edge. The other entries are
+//! the cases in which the stop's lanes follow from an earlier exec: they give an `if` and an `else` the code that LLVM
+//! makes of them, without the graph having to be structured. Edges only lead forwards, so one walk along the line has
+//! seen all the ways into a stop by the time that it must choose.
 
 use crate::analysis::edit::is_empty;
 use crate::analysis::frontiers::{Frontiers, Stop, is_divergent};
@@ -24,15 +29,20 @@ pub enum Entry {
     Idle,
 }
 
+/// Names a set of lanes by the first stop that runs with it. Stops with equal ones have the same exec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaneSet {
+    first_stop: usize,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
     pub entry: Entry,
     /// The stop to go to instead if there are no lanes.
     pub skip: Option<usize>,
-    /// Stops with the same number have the same lanes.
-    pub lanes: usize,
+    pub lanes: LaneSet,
     /// A later stop needs this one's exec.
-    pub saves: bool,
+    pub saves_exec: bool,
 }
 
 pub struct Routes<'a> {
@@ -40,58 +50,37 @@ pub struct Routes<'a> {
     pub by_stop: Vec<Route>,
 }
 
-/// What the wave may have in exec when it comes to a stop where lanes wait.
+/// What the walk has learnt of a stop that still lies ahead.
 #[derive(Clone, Copy, Default)]
 struct Arrivals {
-    own_lanes: bool,
-    other_lanes: bool,
-    /// Something else than all the lanes of the first side of the branch whose second side this is.
+    /// The wave may come with lanes that are bound for this stop.
+    with_own_lanes: bool,
+    /// It may come with lanes that are bound for a later one.
+    with_other_lanes: bool,
+    /// If this is the second side of a divergent branch in the same cycle, the stop of that branch.
+    branch: Option<usize>,
+    /// The wave may come with something else than all the lanes of that branch's first side.
     spoils_flip: bool,
+}
+
+impl Arrivals {
+    fn note_exec(&mut self, lanes: LaneSet) {
+        // A branch's first side is the stop right after it.
+        let is_first_side = self.branch.is_some_and(|branch| branch + 1 == lanes.first_stop);
+        self.spoils_flip |= !is_first_side;
+    }
 }
 
 impl<'a> Routes<'a> {
     pub fn new(function: &Function, frontiers: &'a Frontiers) -> Self {
-        let unrouted = |lanes| Route { entry: Entry::Direct, skip: None, lanes, saves: false };
-        let mut routes = Self { frontiers, by_stop: (0..frontiers.stops.len()).map(unrouted).collect() };
-        let idle = routes.idle_stops(function);
-        let mut arrivals = vec![Arrivals::default(); idle.len()];
-        // For the second side of a divergent branch, the stop of that branch.
-        let mut branch_of: Vec<Option<usize>> = vec![None; idle.len()];
-        for (stop, frontier) in frontiers.frontiers.iter().enumerate() {
-            let entry = match (frontier.since, frontier.same_lanes_as, branch_of[stop]) {
-                (None, ..) => routes.by_stop[stop].entry,
-                _ if idle[stop] => Entry::Idle,
-                (_, Some(above), _) => Entry::Restore(above),
-                (_, _, Some(branch)) if !arrivals[stop].spoils_flip => Entry::Flip(frontiers.block_at(branch)),
-                _ => Entry::Gather { keeps_active: arrivals[stop].own_lanes && !arrivals[stop].other_lanes },
-            };
-            if let Entry::Restore(above) | Entry::Flip(above) = entry {
-                routes.by_stop[frontiers.stop_of(above)].saves = true;
-            }
-            let above = frontier.same_lanes_as.filter(|_| !idle[stop]);
-            let lanes = above.map_or(stop, |above| routes.of(above).lanes);
-            let skip = frontier.on_arrival.filter(|_| routes.needs_skip(function, stop, entry));
-            routes.by_stop[stop] = Route { entry, skip, lanes, saves: false };
-
-            let is_first_side = |to: usize| branch_of[to].is_some_and(|branch| branch + 1 == lanes);
-            if let Some(to) = skip {
-                arrivals[to].spoils_flip |= !is_first_side(to);
-            }
-            let Stop::Block(block) = frontiers.stops[stop] else { continue };
-            let targets = function[block].exit.targets();
-            if is_divergent(&function[block].exit) {
-                routes.by_stop[stop + 1].entry = Entry::Narrow(block);
-                let second = frontiers.stop_of(targets[0]).max(frontiers.stop_of(targets[1]));
-                let cycle_of = |block| frontiers.cycles.innermost(block);
-                branch_of[second] = Some(stop).filter(|_| cycle_of(block) == cycle_of(frontiers.block_at(second)));
-                continue;
-            }
-            for target in targets {
-                let (to, next) = (frontiers.destination(block, target), routes.next_stop(block, target));
-                arrivals[next].own_lanes |= next == to;
-                arrivals[next].other_lanes |= next != to;
-                arrivals[next].spoils_flip |= !is_first_side(next);
-            }
+        let direct =
+            |first_stop| Route { entry: Entry::Direct, skip: None, lanes: LaneSet { first_stop }, saves_exec: false };
+        let mut routes = Self { frontiers, by_stop: (0..frontiers.stops.len()).map(direct).collect() };
+        let is_idle = routes.find_idle_stops(function);
+        let mut arrivals = vec![Arrivals::default(); frontiers.stops.len()];
+        for stop in 0..frontiers.stops.len() {
+            routes.choose_route(function, stop, is_idle[stop], arrivals[stop]);
+            routes.follow_edges(function, stop, &mut arrivals);
         }
         routes
     }
@@ -103,40 +92,98 @@ impl<'a> Routes<'a> {
     /// Where the wave goes when all its active lanes take this edge.
     pub fn next_stop(&self, from: BlockId, to: BlockId) -> usize {
         let destination = self.frontiers.destination(from, to);
-        let nearest = self.frontiers.frontiers[self.frontiers.stop_of(from)].ahead;
-        nearest.map_or(destination, |nearest| nearest.min(destination))
+        let nearest_waiting = self.frontiers.frontiers[self.frontiers.stop_of(from)].ahead;
+        nearest_waiting.map_or(destination, |nearest| nearest.min(destination))
     }
 
-    /// An empty block may run without lanes, as long as the next stop sets exec again and the block gives no scalar phi
-    /// an input: that would replace the input of the path that the lanes did take.
-    fn needs_skip(&self, function: &Function, stop: usize, entry: Entry) -> bool {
-        let is_harmless = |block: BlockId| match function[block].exit {
-            Exit::Jump(target) if is_empty(&function[block]) && self.frontiers.cycles.headed_by(block).is_none() => {
-                let is_scalar =
-                    |phi: &Phi| function.file(phi.def[0]) == File::Scalar && !function.is_whole_mask(&phi.def);
-                self.frontiers.frontiers[self.next_stop(block, target)].since.is_some()
-                    && !function[target].phis.iter().any(is_scalar)
-            }
-            _ => false,
+    fn choose_route(&mut self, function: &Function, stop: usize, is_idle: bool, arrivals: Arrivals) {
+        let frontier = &self.frontiers.frontiers[stop];
+        let entry = if frontier.since.is_none() {
+            // No lanes wait here. If this is a first side, its branch has already said so.
+            self.by_stop[stop].entry
+        } else if is_idle {
+            Entry::Idle
+        } else if let Some(earlier) = frontier.same_lanes_as {
+            Entry::Restore(earlier)
+        } else if let Some(branch) = arrivals.branch.filter(|_| !arrivals.spoils_flip) {
+            Entry::Flip(self.frontiers.block_at(branch))
+        } else {
+            Entry::Gather { keeps_active: arrivals.with_own_lanes && !arrivals.with_other_lanes }
         };
+        if let Entry::Restore(earlier) | Entry::Flip(earlier) = entry {
+            self.by_stop[self.frontiers.stop_of(earlier)].saves_exec = true;
+        }
+        let lanes = match frontier.same_lanes_as {
+            Some(earlier) if !is_idle => self.of(earlier).lanes,
+            _ => LaneSet { first_stop: stop },
+        };
+        let skip = frontier.on_arrival.filter(|_| self.needs_skip(function, stop, entry));
+        self.by_stop[stop] = Route { entry, skip, lanes, saves_exec: false };
+    }
+
+    /// Tells the stops to which the wave can go from this one what it then has in exec.
+    fn follow_edges(&mut self, function: &Function, stop: usize, arrivals: &mut [Arrivals]) {
+        let (frontiers, Route { skip, lanes, .. }) = (self.frontiers, self.by_stop[stop]);
+        if let Some(to) = skip {
+            arrivals[to].note_exec(lanes);
+        }
+        let Stop::Block(block) = frontiers.stops[stop] else { return };
+        let targets = function[block].exit.targets();
+        if is_divergent(&function[block].exit) {
+            let [a, b] = [targets[0], targets[1]].map(|target| frontiers.stop_of(target));
+            let (first_side, second_side) = (a.min(b), a.max(b));
+            debug_assert_eq!(first_side, stop + 1, "one side of a branch follows it on the line");
+            self.by_stop[stop + 1].entry = Entry::Narrow(block);
+            // Outside the cycle, the second side gets lanes from many runs of the branch.
+            let cycles = &frontiers.cycles;
+            let is_same_cycle = cycles.innermost(block) == cycles.innermost(frontiers.block_at(second_side));
+            arrivals[second_side].branch = is_same_cycle.then_some(stop);
+            return;
+        }
+        for target in targets {
+            let (destination, next) = (frontiers.destination(block, target), self.next_stop(block, target));
+            debug_assert!(next > stop, "the wave only goes forwards");
+            if next == destination {
+                arrivals[next].with_own_lanes = true;
+            } else {
+                arrivals[next].with_other_lanes = true;
+            }
+            arrivals[next].note_exec(lanes);
+        }
+    }
+
+    /// Whether the wave must pass the stop by when it has no lanes for it.
+    fn needs_skip(&self, function: &Function, stop: usize, entry: Entry) -> bool {
         match (entry, self.frontiers.stops[stop]) {
             (Entry::Direct | Entry::Restore(_) | Entry::Idle, _) => false,
-            (_, Stop::Block(block)) => !is_harmless(block),
+            (_, Stop::Block(block)) => !self.may_run_without_lanes(function, block),
             (_, Stop::Repeat(_)) => true,
         }
     }
 
-    fn idle_stops(&self, function: &Function) -> Vec<bool> {
-        let mut idle = vec![false; self.by_stop.len()];
+    /// An empty block may, as long as the next stop sets exec again and the block gives no scalar phi an input: that
+    /// would replace the input of the path that the lanes did take.
+    fn may_run_without_lanes(&self, function: &Function, block: BlockId) -> bool {
+        let Exit::Jump(target) = function[block].exit else { return false };
+        let is_scalar = |phi: &Phi| function.file(phi.def[0]) == File::Scalar && !function.is_whole_mask(&phi.def);
+        is_empty(&function[block])
+            && self.frontiers.cycles.headed_by(block).is_none()
+            && self.frontiers.frontiers[self.next_stop(block, target)].since.is_some()
+            && !function[target].phis.iter().any(is_scalar)
+    }
+
+    /// By stop: whether only empty blocks lie between it and the end of a kernel.
+    fn find_idle_stops(&self, function: &Function) -> Vec<bool> {
+        let mut is_idle = vec![false; self.by_stop.len()];
         for (stop, &kind) in self.frontiers.stops.iter().enumerate().rev() {
             let Stop::Block(block) = kind else { continue };
-            idle[stop] = is_empty(&function[block])
+            is_idle[stop] = is_empty(&function[block])
                 && match function[block].exit {
                     Exit::Return => function.kernel.is_some(),
-                    Exit::Jump(target) => idle[self.frontiers.destination(block, target)],
+                    Exit::Jump(target) => is_idle[self.frontiers.destination(block, target)],
                     Exit::Branch { .. } => false,
                 };
         }
-        idle
+        is_idle
     }
 }
