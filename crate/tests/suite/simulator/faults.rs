@@ -179,7 +179,7 @@ fn what_the_assembler_refuses_is_refused() {
         ("k:", "defined twice"),
         (".set a, b\n.set b, a\ns_mov_b32 s4, a", "circular"),
         (&deep, "nests"),
-        (".bss\n.zero 99999999999", "limit"),
+        (".bss\n.zero 99999999999\n.text", "limit"),
         (".incbin \"data\"", "unknown directive"),
     ] {
         stops(body, &[phrase]);
