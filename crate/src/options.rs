@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Budget, Function, Limit, Program};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, Limit, Program};
 use crate::trace::Level;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +65,8 @@ pub struct Options {
     pub max_sgprs: Option<u16>,
     /// Caps the VGPRs so that this many waves fit on a SIMD.
     pub waves_per_simd: Option<u16>,
-    /// Takes the place of the largest workgroup size that the input allows for, and of the budget that followed from it.
+    /// Lowers the largest workgroup size that the input allows for, and so may raise the budget that follows from it.
+    /// It cannot raise that size, since whatever optimised the input has relied on it.
     pub workgroup_size: Option<u32>,
     pub dpp_combine: bool,
     pub anti_dep: bool,
@@ -94,8 +96,15 @@ impl Default for Options {
 
 impl Options {
     /// A function runs in the registers of the kernel that calls it, so it gets the tightest of their budgets.
-    pub(crate) fn set_budgets(&self, program: &mut Program) {
-        program.functions.iter_mut().for_each(|function| self.apply_limits(function));
+    /// Gives notices.
+    pub(crate) fn set_budgets(&self, program: &mut Program) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let notices = match self.workgroup_size {
+            Some(size) => lower_workgroup_size(program, size)?,
+            None => Vec::new(),
+        };
+        for function in &mut program.functions {
+            self.apply_caps(function);
+        }
         let (kernels, mut callees): (Vec<_>, Vec<_>) =
             program.functions.iter_mut().partition(|function| function.kernel.is_some());
         for caller in kernels.iter().filter(|kernel| kernel.makes_calls()) {
@@ -108,21 +117,56 @@ impl Options {
                 }
             }
         }
+        Ok(notices)
     }
 
-    fn apply_limits(&self, function: &mut Function) {
-        if let Some(size) = self.workgroup_size.map(|size| size.clamp(1, 1024)) {
-            function.budget = Budget::default();
-            function.budget.fit_workgroup(size);
-            if let Some(kernel) = &mut function.kernel {
-                kernel.max_workgroup_size = kernel.required_workgroup_size.map_or(size, |[x, y, z]| x * y * z);
-                function.budget.fit_workgroup(kernel.max_workgroup_size);
-            }
-        }
+    fn apply_caps(&self, function: &mut Function) {
         if let Some(waves) = self.waves_per_simd {
             function.budget.fit_waves(waves, format!("the choice of {waves} waves per SIMD"));
         }
         function.budget.vgprs.lower_to(self.max_vgprs.unwrap_or(u16::MAX), "the VGPR cap (--max-vgprs)");
         function.budget.sgprs.lower_to(self.max_sgprs.unwrap_or(u16::MAX), "the SGPR cap (--max-sgprs)");
+    }
+}
+
+/// A kernel that cannot take the size keeps its own, with a notice. If no kernel can, that is an error.
+fn lower_workgroup_size(program: &mut Program, size: u32) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let size = size.clamp(1, program.target.unit.max_workgroup_size);
+    let has_kernel = program.functions.iter().any(|function| function.kernel.is_some());
+    let (mut conflicts, mut is_taken) = (Vec::new(), false);
+    for function in &mut program.functions {
+        let counts = function.kernel.is_some() || !has_kernel;
+        if let Some(message) = workgroup_conflict(function, size) {
+            if counts {
+                conflicts.push((function.span, message));
+            }
+            continue;
+        }
+        is_taken |= counts;
+        function.budget.fit_workgroup(size);
+        if let Some(kernel) = &mut function.kernel {
+            kernel.max_workgroup_size = size;
+        }
+    }
+    let remedy = "change the size in the source and compile that again, or leave --workgroup-size out";
+    if let Some((span, message)) = conflicts.first().filter(|_| !is_taken) {
+        return Err(Diagnostic::error(*span, message, remedy));
+    }
+    Ok(conflicts.into_iter().map(|(span, message)| Diagnostic::notice(span, message, remedy)).collect())
+}
+
+fn workgroup_conflict(function: &Function, size: u32) -> Option<String> {
+    let (name, limit) = (&function.name, function.budget.work_items);
+    let is_required = function.kernel.as_ref().is_some_and(|kernel| kernel.required_workgroup_size.is_some());
+    if is_required && size != limit {
+        Some(format!(
+            "`{name}` requires workgroups of {limit} work-items, which --workgroup-size cannot change to {size}"
+        ))
+    } else if size > limit {
+        Some(format!(
+            "`{name}` was made for workgroups of at most {limit} work-items, which --workgroup-size cannot raise to {size}"
+        ))
+    } else {
+        None
     }
 }

@@ -22,8 +22,8 @@ pub struct Compilation {
 
 /// Compiles LLVM IR or Regatta IR. The assembly has passed the checker.
 pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagnostic>> {
-    let (mut program, notices) = read(source)?;
-    options.set_budgets(&mut program);
+    let (mut program, mut notices) = read(source)?;
+    notices.extend(options.set_budgets(&mut program)?);
     let mut trace = Trace::new(options.trace);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
     let empty = || Program {

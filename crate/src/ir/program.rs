@@ -104,6 +104,10 @@ pub struct Budget {
     pub vgprs: Limit,
     /// Not counting vcc and the other four that the hardware adds.
     pub sgprs: Limit,
+    /// The largest workgroup that it allows for.
+    pub work_items: u32,
+    /// What `vgprs` was before a workgroup was fitted.
+    stated_vgprs: Option<Limit>,
 }
 
 #[derive(Clone, Debug)]
@@ -128,7 +132,8 @@ impl Budget {
     /// All the registers that a wave can name.
     pub fn whole(target: &'static Target) -> Self {
         let whole = |count| Limit { count, set_by: "the size of the register file".into(), is_directive: false };
-        Self { target, vgprs: whole(target.registers.vector_total()), sgprs: whole(target.registers.sgprs) }
+        let (vgprs, sgprs) = (whole(target.registers.vector_total()), whole(target.registers.sgprs));
+        Self { target, vgprs, sgprs, work_items: target.unit.max_workgroup_size, stated_vgprs: None }
     }
 
     /// Leaves room for this many waves on a SIMD.
@@ -136,8 +141,11 @@ impl Budget {
         self.vgprs.lower_to(self.target.vgprs_for_waves(waves.into()) as u16, set_by);
     }
 
-    /// A whole workgroup must fit on the SIMDs of one compute unit.
+    /// A whole workgroup must fit on the SIMDs of one compute unit. A second call takes the place of the first, and
+    /// keeps the limits that came before that.
     pub fn fit_workgroup(&mut self, work_items: u32) {
+        self.vgprs = self.stated_vgprs.get_or_insert_with(|| self.vgprs.clone()).clone();
+        self.work_items = work_items;
         let waves = self.target.workgroup_waves(work_items).div_ceil(self.target.unit.simds);
         self.fit_waves(waves as u16, format!("a workgroup of up to {work_items} work-items"));
     }

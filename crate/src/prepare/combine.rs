@@ -3,7 +3,7 @@
 use super::demanded::demanded_bits;
 use super::merge::Merges;
 use super::rebuild::{Rebuilder, Rewrite, rebuild};
-use super::{alias, narrow};
+use super::{alias, invariant, narrow};
 use crate::llvm::{Flags, Function, Inst, KnownBits, Module, Op, Type, Value};
 
 struct Combine {
@@ -27,7 +27,7 @@ fn absorbs(user: &Inst, operand: &Inst) -> bool {
 pub fn run(mut function: Function, module: &Module) -> Function {
     let objects = alias::objects(&function, module);
     if function.is_kernel {
-        alias::mark_invariant_loads(&mut function, &objects);
+        invariant::mark_loads(&mut function, &objects);
     }
     let (demanded, mut is_absorbed) = (demanded_bits(&function), vec![true; function.values.len()]);
     for user in function.insts().filter(|value| demanded[value.index()] != 0).map(|value| &function[value]) {

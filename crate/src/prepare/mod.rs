@@ -40,6 +40,7 @@ mod divide;
 mod expand;
 mod fields;
 mod fold;
+mod invariant;
 mod lower;
 mod merge;
 mod motion;
@@ -60,9 +61,13 @@ const PROMOTION_ROUNDS: usize = 6;
 pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
     bodies::drop_unused(module);
     let mut context = lower::Context::new(module);
-    // Wider accesses to LDS need more alignment than the elements have.
-    for global in module.globals.iter_mut().filter(|global| global.space == Space::Local && global.size >= 16) {
-        global.align = global.align.max(1 << global.size.trailing_zeros().min(4));
+    for global in module.globals.iter_mut().filter(|global| global.space == Space::Local) {
+        // Whatever its linkage, a variable of size zero stands for the dynamic LDS.
+        global.is_defined &= global.size != 0;
+        // Wider accesses to LDS need more alignment than the elements have.
+        if global.size >= 16 {
+            global.align = global.align.max(1 << global.size.trailing_zeros().min(4));
+        }
     }
     for index in 0..module.functions.len() {
         if module.functions[index].is_declaration() {

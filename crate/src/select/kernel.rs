@@ -112,7 +112,6 @@ fn max_workgroup_size(attributes: &Attributes) -> u32 {
 
 fn budget(attributes: &Attributes) -> Budget {
     let mut budget = Budget::default();
-    budget.fit_workgroup(max_workgroup_size(attributes));
     if let Some((waves @ 1..=8, _)) = attributes.waves_per_eu {
         budget.fit_waves(waves as u16, format!("the attribute amdgpu-waves-per-eu, which asks for {waves} waves"));
     }
@@ -123,6 +122,7 @@ fn budget(attributes: &Attributes) -> Budget {
     if let Some(count @ 16..=128) = attributes.sgprs {
         budget.sgprs.lower_to((count - RESERVED_SGPRS) as u16, "the attribute amdgpu-num-sgpr");
     }
+    budget.fit_workgroup(max_workgroup_size(attributes));
     budget
 }
 

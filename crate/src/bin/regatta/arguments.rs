@@ -77,7 +77,7 @@ struct Tuning {
     /// Use few enough VGPRs for N waves to fit on a SIMD
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=8))]
     waves_per_simd: Option<u16>,
-    /// Compile for workgroups of at most N work-items, whatever the input says
+    /// Compile for workgroups of at most N work-items; the input must allow that many
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
     workgroup_size: Option<u32>,
     /// Do not fold DPP moves into the instructions that use them

@@ -269,10 +269,14 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
             }
         }
     }
-    let usual = usual_budget(function);
-    let vgprs = vgprs.filter(|limit| function.kernel.is_none() || limit.count < usual.vgprs.count);
-    function.budget.vgprs = vgprs.unwrap_or(usual.vgprs);
-    function.budget.sgprs = sgprs.unwrap_or(usual.sgprs);
+    // A function that states its registers is not assumed to run in the largest workgroup.
+    let work_items = function.kernel.as_ref().map(|kernel| kernel.max_workgroup_size);
+    let work_items = work_items.or(vgprs.is_none().then_some(whole.work_items));
+    function.budget.vgprs = vgprs.unwrap_or(whole.vgprs);
+    function.budget.sgprs = sgprs.unwrap_or(whole.sgprs);
+    if let Some(work_items) = work_items {
+        function.budget.fit_workgroup(work_items);
+    }
     Ok(())
 }
 

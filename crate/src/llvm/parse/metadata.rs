@@ -117,7 +117,8 @@ impl<'a> Parser<'a> {
                     self.metadata.uses.extend(id.map(|id| (id, Use::ExcludedSpaces(function, value))))
                 }
                 "nontemporal" => *flags |= Flags::NONTEMPORAL,
-                "invariant.load" | "amdgpu.noclobber" => *flags |= Flags::INVARIANT,
+                // Not `amdgpu.noclobber`, which overlooks what other waves write before a barrier.
+                "invariant.load" => *flags |= Flags::INVARIANT,
                 "amdgpu.no.remote.memory" | "amdgpu.no.fine.grained.memory" => *flags |= Flags::NEAR_MEMORY,
                 _ => {}
             }
