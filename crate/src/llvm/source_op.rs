@@ -18,6 +18,7 @@ pub enum SourceOp {
     IntToPtr,
     /// It outlives lowering, until address spaces have been inferred.
     SpaceCast,
+    /// It outlives lowering, until stack slots have been promoted.
     Freeze,
     FRem,
     /// `getelementptr` over this type.

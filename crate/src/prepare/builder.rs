@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use crate::analysis::dominators::Dominators;
 use crate::llvm::{
-    Block, BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, Type, Value,
-    low_bits,
+    Block, BlockId, Flags, FloatPredicate, Function, Inst, IntPredicate, KnownBits, Op, OriginId, Query, SourceOp,
+    Space, Type, Value, low_bits,
 };
 
 pub type Values = SmallVec<[Value; 4]>;
@@ -36,6 +36,8 @@ pub struct Builder {
     links: Vec<Links>,
     leaves: FxHashMap<(Op, Type), Value>,
     constants: FxHashMap<(u64, Type), Value>,
+    /// For flat pointers that are not casts, yet lead into LDS or private memory: the address there.
+    narrow_addresses: FxHashMap<Value, Value>,
 }
 
 impl Builder {
@@ -60,6 +62,7 @@ impl Builder {
             links: Vec::with_capacity(expected),
             leaves: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             constants: FxHashMap::with_capacity_and_hasher(56, Default::default()),
+            narrow_addresses: FxHashMap::default(),
             function,
             dominators,
             block: BlockId(0),
@@ -194,6 +197,22 @@ impl Builder {
         let value = self.push(inst, known);
         self.links[value.index()].sibling = std::mem::replace(&mut self.links[newest].user, value);
         value
+    }
+
+    /// Makes a flat pointer as it stands. Accesses through it will use an address in LDS or private memory instead.
+    pub fn flat_pointer(&mut self, inst: &Inst, narrow_address: Value) -> Value {
+        let flat = self.shared(inst.clone(), KnownBits::of(&self.function, inst));
+        self.narrow_addresses.entry(flat).or_insert(narrow_address);
+        flat
+    }
+
+    /// An address in a specific space that an access can use in place of a flat one.
+    pub fn specific_address(&self, flat: Value) -> Option<Value> {
+        match self.inst(flat) {
+            inst if inst.ty != Type::Ptr(Space::Flat) => None,
+            Inst { op: Op::Source(SourceOp::SpaceCast), args, .. } => Some(args[0]),
+            _ => self.narrow_addresses.get(&flat).copied(),
+        }
     }
 
     pub fn op(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {

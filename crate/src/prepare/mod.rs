@@ -40,6 +40,7 @@ mod divide;
 mod expand;
 mod fields;
 mod fold;
+mod freeze;
 mod invariant;
 mod lower;
 mod merge;
@@ -100,6 +101,11 @@ fn improve(mut function: Function, module: &mut Module) -> Function {
         if !promoted {
             break;
         }
+    }
+    let had_freeze;
+    (function, had_freeze) = freeze::remove(function);
+    if had_freeze {
+        function = spaces::infer(function);
     }
     function = spaces::expand_casts(function);
     function = combine::run(function, module);

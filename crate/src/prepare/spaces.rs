@@ -1,11 +1,12 @@
 //! Finds the address space that flat pointers really point into, and expands the casts that remain.
 //!
 //! Folding moves a cast to flat outwards through offsets and selects, until an access absorbs it. All that is left to
-//! find here is which phis can have a specific type.
+//! find here is which phis can have a specific type. That drops the high half of an address in LDS or private memory, so
+//! a pointer that may stray out of bounds stays flat if anything but accesses sees it.
 
 use super::builder::Builder;
 use super::rebuild::{Rebuilder, Rewrite, rebuild};
-use crate::llvm::{Function, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value};
+use crate::llvm::{Flags, Function, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value};
 
 const FLAT: Type = Type::Ptr(Space::Flat);
 const SPACE_CAST: Op = Op::Source(SourceOp::SpaceCast);
@@ -18,6 +19,7 @@ pub fn infer(function: Function) -> Function {
     if flat.iter().all(|&value| function[value].op != Op::Phi) {
         return function;
     }
+    let is_observed = observed_pointers(&function);
     let mut spaces = vec![None; function.values.len()];
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -31,6 +33,9 @@ pub fn infer(function: Function) -> Function {
             let inst = &function[value];
             let space = match inst.op {
                 SPACE_CAST => function[inst.args[0]].ty.space(),
+                Op::PtrAdd if is_observed[value.index()] && !inst.flags.contains(Flags::IN_BOUNDS) => {
+                    of(&inst.args[0]).map(|space| if space.pointer_bits() == 32 { Space::Flat } else { space })
+                }
                 Op::PtrAdd => of(&inst.args[0]),
                 Op::Select => meet(&inst.args[1..]),
                 Op::Phi => meet(&inst.args),
@@ -40,6 +45,25 @@ pub fn infer(function: Function) -> Function {
         }
     }
     rebuild(function, &mut Inferred(spaces))
+}
+
+/// By value: whether the bits of a flat pointer matter, and not only the memory that it leads to.
+fn observed_pointers(function: &Function) -> Vec<bool> {
+    let passes_on = |inst: &Inst| matches!(inst.op, Op::PtrAdd | Op::Select | Op::Phi);
+    let mut work: Vec<Value> = Vec::new();
+    for inst in function.insts().map(|value| &function[value]).filter(|inst| !passes_on(inst) && inst.op != SPACE_CAST)
+    {
+        let data = &inst.args[usize::from(inst.op.access().is_some())..];
+        work.extend(data.iter().filter(|&&arg| function[arg].ty == FLAT));
+    }
+    let mut is_observed = vec![false; function.values.len()];
+    while let Some(value) = work.pop() {
+        let inst = &function[value];
+        if !std::mem::replace(&mut is_observed[value.index()], true) && passes_on(inst) {
+            work.extend(inst.args.iter().filter(|&&arg| function[arg].ty == FLAT));
+        }
+    }
+    is_observed
 }
 
 impl Rewrite for Inferred {

@@ -7,6 +7,7 @@ mod chains;
 mod floats;
 mod integers;
 mod memory;
+mod promises;
 
 use std::fmt::{self, Write};
 

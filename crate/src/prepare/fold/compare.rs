@@ -89,12 +89,12 @@ impl Builder {
             };
             return Some(self.apply(op, &[condition, other]));
         }
-        let cast = Op::Source(SourceOp::SpaceCast);
-        if let (Some(a), Some(b)) = (self.operand_of(cast, if_true), self.operand_of(cast, if_false))
+        if let (Some(a), Some(b)) = (self.specific_address(if_true), self.specific_address(if_false))
             && self.ty(a) == self.ty(b)
         {
-            let chosen = self.select(condition, a, b);
-            return Some(self.op(cast, inst.ty, &[chosen]));
+            let (cast, chosen) = (Op::Source(SourceOp::SpaceCast), self.select(condition, a, b));
+            let are_casts = self.inst(if_true).op == cast && self.inst(if_false).op == cast;
+            return Some(if are_casts { self.op(cast, inst.ty, &[chosen]) } else { self.flat_pointer(inst, chosen) });
         }
         if inst.ty == Type::I64 && self.is_split(if_true) && self.is_split(if_false) {
             let [low, high] = [0, 1].map(|half| {

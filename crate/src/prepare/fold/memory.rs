@@ -17,14 +17,12 @@ pub fn is_legal(access: Access) -> bool {
 }
 
 impl Builder {
-    /// The pointer that a flat one was cast from.
-    fn specific(&self, flat: Value) -> Option<Value> {
-        self.operand_of(SPACE_CAST, flat).filter(|_| self.ty(flat) == Type::Ptr(Space::Flat))
-    }
-
     pub(super) fn fold_space_cast(&mut self, pointer: Value, ty: Type) -> Option<Value> {
         match self.inst(pointer).op {
             _ if self.ty(pointer) == ty => Some(pointer),
+            _ if let Some(address) = self.specific_address(pointer).filter(|&address| self.ty(address) == ty) => {
+                Some(address)
+            }
             Op::Undef => Some(self.undef(ty)),
             Op::Const(0) if self.ty(pointer).bits() == 64 && ty.bits() == 64 => Some(self.constant(ty, 0)),
             SPACE_CAST => {
@@ -43,17 +41,19 @@ impl Builder {
         if self.bits(offset) == Some(0) || self.inst(base).op == Op::Undef {
             return Some(base);
         }
-        if let Some(inner) = self.specific(base) {
-            let offset = self.resize(offset, Type::Int(self.ty(inner).bits() as u16), Op::SExt);
-            let address = self.emit(Op::PtrAdd, self.ty(inner), &[inner, offset], inst.flags);
-            return Some(self.op(SPACE_CAST, ty, &[address]));
+        if let Some(inner) = self.specific_address(base) {
+            return Some(self.offset_specific(inst, inner));
         }
         if let (Some(base), Some(offset)) = (self.bits(base), self.bits(offset)) {
             return Some(self.constant(ty, base.wrapping_add(offset)));
         }
         let Some((inner, first)) = self.with_constant(Op::PtrAdd, base) else { return self.split_offset(base, offset) };
         Some(match self.bits(offset) {
-            Some(second) => self.with(Op::PtrAdd, inner, first.wrapping_add(second)),
+            Some(second) => {
+                let total = self.constant(self.ty(offset), first.wrapping_add(second));
+                self.emit(Op::PtrAdd, ty, &[inner, total], inst.flags & self.inst(base).flags)
+            }
+            // The sum on the way is a new one, of which nothing was promised.
             None => {
                 let variable = self.apply(Op::PtrAdd, &[inner, offset]);
                 self.with(Op::PtrAdd, variable, first)
@@ -61,9 +61,19 @@ impl Builder {
         })
     }
 
+    /// Adds the offset to the specific address behind a flat one. Unless it is in bounds, the flat sum may leave the
+    /// aperture and come back later, which a 32-bit sum cannot show. Then only accesses may use the specific sum.
+    fn offset_specific(&mut self, inst: &Inst, inner: Value) -> Value {
+        let (ty, is_cast) = (self.ty(inner), self.inst(inst.args[0]).op == SPACE_CAST);
+        let is_exact = ty.bits() == 64 || (is_cast && inst.flags.contains(Flags::IN_BOUNDS));
+        let offset = self.resize(inst.args[1], Type::Int(ty.bits() as u16), Op::SExt);
+        let address = self.emit(Op::PtrAdd, ty, &[inner, offset], if is_exact { inst.flags } else { Flags::empty() });
+        if is_exact { self.op(SPACE_CAST, inst.ty, &[address]) } else { self.flat_pointer(inst, address) }
+    }
+
     pub(super) fn fold_access(&mut self, inst: &mut Inst) -> Option<Value> {
         let mut access = inst.op.access()?;
-        if let Some(inner) = self.specific(inst.args[0]) {
+        if let Some(inner) = self.specific_address(inst.args[0]) {
             let space = self.ty(inner).space()?;
             let is_load = matches!(inst.op, Op::Load(_));
             if (space != Space::Private || access.ordering == Ordering::NotAtomic)

@@ -7,7 +7,7 @@ mod units;
 
 pub use self::memory::is_legal;
 use super::builder::Builder;
-use crate::llvm::{FloatPredicate, Inst, Op, SourceOp, Type, Value};
+use crate::llvm::{FloatPredicate, Inst, Op, SourceOp, Space, Type, Value};
 
 impl Builder {
     /// Gives a simpler value, or at most puts the instruction into its canonical form.
@@ -33,6 +33,7 @@ impl Builder {
             PtrAdd => self.fold_address(inst),
             Load(_) | Store(_) | Atomic(..) | CompareSwap(_) => self.fold_access(inst),
             Source(SourceOp::SpaceCast) => self.fold_space_cast(inst.args[0], inst.ty),
+            Source(SourceOp::Freeze) => self.fold_freeze(inst.args[0]),
             FNeg | FAbs | CopySign | FpConvert | SignedToFp | UnsignedToFp | Ldexp => self.fold_float(inst),
             _ => None,
         }
@@ -46,6 +47,16 @@ impl Builder {
                 Op::FCmp(predicate) => Op::FCmp(predicate.swapped()),
                 op => op,
             };
+        }
+    }
+
+    fn fold_freeze(&mut self, value: Value) -> Option<Value> {
+        match self.inst(value).op {
+            Op::Undef => Some(self.constant(self.ty(value), 0)),
+            // A load from private memory may yet be promoted.
+            Op::Load(access) if matches!(access.space, Space::Private | Space::Flat) => None,
+            Op::Load(_) | Op::Const(_) | Op::Argument(_) | Op::Query(_) | Op::Source(SourceOp::Freeze) => Some(value),
+            _ => None,
         }
     }
 

@@ -53,10 +53,17 @@ impl Builder {
         let back = self.op(Op::FpConvert, Type::F64, &[single]);
         let [rounded, exact] = [back, double].map(|value| self.apply(Op::FAbs, &[value]));
         let (grew, differs) = (self.compare_floats("ogt", rounded, exact), self.compare_floats("one", rounded, exact));
-        let terms = [self.integer(single), self.op(Op::SExt, Type::I32, &[grew])];
-        let bits = [self.apply(Op::Add, &terms), self.op(Op::ZExt, Type::I32, &[differs])];
-        let odd = self.apply(Op::Or, &bits);
-        self.cast(odd, Type::F32)
+        self.make_odd(single, grew, differs)
+    }
+
+    /// From a float that was rounded to nearest, the one that rounding to odd gives: towards zero, with the last bit set
+    /// if anything was lost.
+    pub(super) fn make_odd(&mut self, nearest: Value, grew: Value, is_inexact: Value) -> Value {
+        let bits = self.integer(nearest);
+        let back = self.op(Op::SExt, self.ty(bits), &[grew]);
+        let halves = [self.apply(Op::Add, &[bits, back]), self.op(Op::ZExt, self.ty(bits), &[is_inexact])];
+        let odd = self.apply(Op::Or, &halves);
+        self.cast(odd, self.ty(nearest))
     }
 
     pub(super) fn int_to_float(&mut self, value: Scalar, ty: Type, sign: Sign) -> Scalar {

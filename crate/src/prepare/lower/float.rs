@@ -1,4 +1,6 @@
 //! Floating-point operations and intrinsics. A `bfloat` is computed as a `float` and rounded after each operation.
+//! Rounding twice is harmless there, as a `float` has over twice the digits (Figueroa, "When is double rounding
+//! innocuous?", 1995). That argument does not cover a fused multiply-add.
 
 use super::scalar::Scalar;
 use crate::llvm::{Flags, Math, Op, SourceOp, Type, Value};
@@ -23,6 +25,14 @@ impl Builder {
             };
             return Scalar::new(ty, bits);
         }
+        if first.ty == Type::BF16 && op == Op::Fma {
+            return self.fma_of_bfloats([args[0], args[1], args[2]]);
+        }
+        // A product and a sum that are each rounded cost less than that.
+        if first.ty == Type::BF16 && op == Op::Source(SourceOp::MulAdd) {
+            let product = self.float_operation(Op::FMul, ty, &args[..2], flags);
+            return self.float_operation(Op::FAdd, ty, &[product, args[2]], flags);
+        }
         let widens = first.ty == Type::BF16 || is_power;
         let operand = |&arg: &Scalar| match arg.ty {
             Type::Int(_) => self.exponent(arg),
@@ -44,6 +54,24 @@ impl Builder {
             _ => self.emit(op, self.ty(args[0]), &args, flags),
         };
         if widens { self.round_to(result, ty) } else { Scalar::new(ty, result) }
+    }
+
+    /// The product is exact in a double, but its sum with a far smaller number is not, and could be rounded onto a tie
+    /// between two `bfloat`s. Knuth's two-sum gives the error exactly, and with it the sum is rounded to odd instead.
+    fn fma_of_bfloats(&mut self, args: [Scalar; 3]) -> Scalar {
+        let [left, right, addend] = args.map(|arg| self.convert_float(arg, Type::F64).low);
+        let product = self.apply(Op::FMul, &[left, right]);
+        let sum = self.apply(Op::FAdd, &[product, addend]);
+        let from_addend = self.apply(Op::FSub, &[sum, product]);
+        let from_product = self.apply(Op::FSub, &[sum, from_addend]);
+        let errors = [self.apply(Op::FSub, &[product, from_product]), self.apply(Op::FSub, &[addend, from_addend])];
+        let error = self.apply(Op::FAdd, &errors);
+        // Negative if the sum was rounded away from zero. The range of a `bfloat` is too small for it to underflow.
+        let (direction, zero) = (self.apply(Op::FMul, &[error, sum]), self.float(Type::F64, 0.0));
+        let (grew, differs) =
+            (self.compare_floats("olt", direction, zero), self.compare_floats("one", direction, zero));
+        let odd = self.make_odd(sum, grew, differs);
+        self.round_to(odd, Type::BF16)
     }
 
     /// Beyond 32 bits every exponent has the same effect.

@@ -16,14 +16,13 @@ mod vector;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-
 use self::builtins::Builtin;
 use super::builder::{Builder, Values};
 use super::expand::is_overaligned;
+use super::freeze;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::llvm::{BlockId, Flags, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value};
+use crate::llvm::{BlockId, Function, Inst, KnownBits, Module, Op, SourceOp, Space, Type, Types, Value};
 
 /// What lowering keeps from one function to the next.
 pub struct Context {
@@ -79,22 +78,8 @@ fn part_type(ty: Type, index: usize) -> Type {
     }
 }
 
-/// Nothing may be concluded about a frozen value from a promise that it, or any value behind it, could have broken.
-fn forget_frozen_promises(function: &mut Function) {
-    let freezes = function.values.iter().filter(|inst| matches!(inst.op, Op::Source(SourceOp::Freeze)));
-    let mut pending: Vec<_> = freezes.map(|inst| inst.args[0]).collect();
-    let mut seen = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        let inst = &mut function[value];
-        if inst.op.access().is_none() && seen.insert(value) {
-            inst.flags -= Flags::PROMISES;
-            pending.extend(&inst.args);
-        }
-    }
-}
-
 pub fn run(mut old: Function, module: &mut Module, context: &mut Context) -> Result<Function, Diagnostic> {
-    forget_frozen_promises(&mut old);
+    freeze::forget_promises(&mut old);
     let types = std::mem::take(&mut module.types);
     let builder = Builder::like(&mut old);
     let (ranges, pool) = (vec![None; old.values.len()], Vec::with_capacity(old.values.len()));
@@ -267,8 +252,12 @@ impl Lower<'_, '_> {
         }
     }
 
+    /// What is known of the part rests on no promise, and nothing has been promoted yet, so it holds for the result.
     fn freeze(&mut self, part: Value) -> Value {
-        let &Inst { op, ty, .. } = self.builder.inst(part);
-        if op == Op::Undef { self.builder.constant(ty, 0) } else { part }
+        let frozen = self.builder.apply(freeze::FREEZE, &[part]);
+        if self.builder.inst(frozen).op == freeze::FREEZE {
+            self.builder.function.known[frozen.index()] = self.builder.known(part);
+        }
+        frozen
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Lower, part_type};
 use crate::llvm::Sign::{Signed, Unsigned};
-use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, Value};
+use crate::llvm::{Flags, IntPredicate, Op, Query, SourceOp, Space, Step, Type, Value, sign_extend};
 use crate::prepare::builder::{Builder, Values};
 
 const BUFFER_POINTER: Type = Type::Ptr(Space::BufferPointer);
@@ -211,7 +211,10 @@ impl Lower<'_, '_> {
         }
     }
 
+    /// Adds the constant indices last. The flags speak of the sums on the way in the order of the indices, so they
+    /// hold for the new order only if the offsets that change places are not negative.
     fn element_pointer(&mut self, mut indexed: Type, args: &[Scalar], flags: Flags) -> Scalar {
+        let mut sum_flags = flags;
         let (builder, mut pointer, mut constant) = (&mut self.builder, args[0], 0u64);
         let ty = index_type(pointer.ty);
         for (position, &index) in args[1..].iter().enumerate() {
@@ -226,12 +229,17 @@ impl Lower<'_, '_> {
                     let size = builder.constant(ty, size);
                     let no_wrap = if flags.contains(Flags::IN_BOUNDS) { Flags::NSW } else { Flags::empty() };
                     let offset = builder.emit(Op::Mul, ty, &[index, size], no_wrap | flags & Flags::NUW);
-                    pointer = builder.advance(pointer, offset, flags);
+                    let only_rises = flags.contains(Flags::NUW)
+                        || (sign_extend(constant, ty.bits()) > 0 && builder.known(offset).is_non_negative());
+                    if constant != 0 && !only_rises {
+                        sum_flags = Flags::empty();
+                    }
+                    pointer = builder.advance(pointer, offset, sum_flags);
                 }
                 (_, index) => constant = constant.wrapping_add(step.bytes(index.unwrap_or(0))),
             }
         }
         let constant = builder.constant(ty, constant);
-        builder.advance(pointer, constant, flags)
+        builder.advance(pointer, constant, sum_flags)
     }
 }
