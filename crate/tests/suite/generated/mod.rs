@@ -3,6 +3,7 @@
 //! `REGATTA_PROGRAMS` is how many to try (`1000`), from which seed (`500..1000`), or for how long (`60s`).
 //! `REGATTA_ALLOCATORS` narrows the allocators (`ssa,fast`).
 
+mod amount;
 mod code;
 mod graph;
 mod interpreter;
@@ -16,7 +17,8 @@ use regatta::sim::{self, Launch};
 use regatta::trace::Level;
 use regatta::{Allocator, Compilation, Options, Pass};
 
-use crate::support::{ALLOCATORS, buffer, describe, value, words};
+use crate::support::{buffer, describe, value, words};
+pub use amount::{Amount, allocators};
 use code::{LANE_WORDS, TABLE_WORDS};
 pub use program::random_program;
 
@@ -155,16 +157,7 @@ fn shrink(source: &str, seed: u64, options: &Options, problem: &str) -> String {
 
 #[test]
 fn compiled_programs_do_what_their_lanes_would() {
-    let amount = std::env::var("REGATTA_PROGRAMS").unwrap_or("16".into());
-    let number = |text: &str| text.parse::<u64>().expect("REGATTA_PROGRAMS is like 1000, 500..1000 or 60s");
-    let (seeds, time) = match (amount.strip_suffix('s'), amount.split_once("..")) {
-        (Some(seconds), _) => (0..u64::MAX, Duration::from_secs(number(seconds))),
-        (_, Some((first, end))) => (number(first)..number(end), Duration::MAX),
-        _ => (0..number(&amount), Duration::MAX),
-    };
-    let wanted = std::env::var("REGATTA_ALLOCATORS").unwrap_or("ssa,color,fast".into());
-    let allocators: Vec<_> =
-        ALLOCATORS.into_iter().filter(|each| wanted.contains(&format!("{each:?}").to_lowercase())).collect();
+    let (Amount { seeds, time }, allocators) = (Amount::wanted("16"), allocators());
     let (start, mut passed, mut endless) = (Instant::now(), 0, 0);
     let mut failures: Vec<String> = Vec::new();
     for seed in seeds {
