@@ -7,20 +7,8 @@ import { root, run, say } from "./shell.ts";
 /** Where the wasm, its JavaScript glue and its type declarations go. */
 export const generated = join(root, "www/generated");
 
-/** `REGATTA_DEV=1` asks for a build that is quick to make and slow to run, and that shows where it panics. */
+/** `REGATTA_DEV=1` asks for a build that is quick to make and slow to run, and whose stack traces have names. */
 const isDev = Boolean(process.env.REGATTA_DEV);
-
-/**
- * The standard library is built with the crate, for size and with a bare trap for each panic. That takes a sixth off
- * both the download and the compile time. These options are unstable, which the pinned toolchain makes safe.
- */
-const SMALL_BUILD = [
-  "--profile=wasm",
-  "-Zbuild-std=std,panic_abort",
-  "-Zbuild-std-features=optimize_for_size",
-  "-Zpanic-immediate-abort",
-  '--config=profile.wasm.panic="immediate-abort"',
-];
 
 const BINDGEN_FLAGS = [
   "--target=web",
@@ -44,8 +32,7 @@ export async function buildWasm(): Promise<void> {
     "--target",
     WASM_TARGET,
   ];
-  if (isDev) run("cargo", ["rustc", "--locked", ...artefact]);
-  else run("cargo", ["rustc", "--locked", ...artefact, ...SMALL_BUILD], { RUSTC_BOOTSTRAP: "1" });
+  run("cargo", ["rustc", "--locked", ...artefact, `--profile=${isDev ? "dev" : "wasm"}`]);
 
   const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
   const compiled = join(targetFolder, WASM_TARGET, isDev ? "debug" : "wasm", "regatta.wasm");
