@@ -1,6 +1,9 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { chromium, firefox } from "./lib/browsers.ts";
+import { setUpChromedriver } from "./lib/chromedriver.ts";
 import { setUpPythonTools, setUpRust, setUpTool } from "./lib/setup.ts";
-import { fail, output, run, say, which } from "./lib/shell.ts";
+import { fail, output, run, say, temporaryFolder, which } from "./lib/shell.ts";
 import { buildSite } from "./lib/site.ts";
 
 /** CI must test in both browsers; elsewhere, those that are installed will do. */
@@ -9,9 +12,15 @@ function skip(what: string): void {
   say(`skipping ${what}`);
 }
 
-async function testWasm(...browser: string[]): Promise<void> {
+/** The driver is always named, since wasm-pack would otherwise download one for whatever browser is the newest. */
+async function testWasm(driver: string[], capabilities: object): Promise<void> {
   await setUpTool("wasm-pack");
-  run("wasm-pack", ["test", "--headless", ...browser, "crate", "--test", "web"], { WASM_BINDGEN_TEST_TIMEOUT: "120" });
+  const settings = join(temporaryFolder(), "webdriver.json");
+  writeFileSync(settings, JSON.stringify(capabilities));
+  run("wasm-pack", ["test", "--headless", ...driver, "crate", "--test", "web"], {
+    WASM_BINDGEN_TEST_TIMEOUT: "120",
+    WASM_BINDGEN_TEST_WEBDRIVER_JSON: settings,
+  });
 }
 
 if (!chromium && !firefox) fail("the tests need Chromium, Chrome or Firefox; install one, or set CHROMIUM to its path");
@@ -23,14 +32,15 @@ run("cargo", ["test", "--locked", "--no-fail-fast"]);
 await buildSite();
 
 if (chromium) {
-  // Without a driver on the path, wasm-pack downloads one.
-  const driver = which("chromedriver");
-  await testWasm("--chrome", ...(driver ? ["--chromedriver", driver] : []));
+  const driver = await setUpChromedriver(chromium);
+  if (driver) await testWasm(["--chrome", "--chromedriver", driver], { "goog:chromeOptions": { binary: chromium } });
+  else
+    skip(`the wasm tests in Chromium: no chromedriver matches ${chromium}; update it, or put its driver on the path`);
 } else skip("the wasm tests in Chromium, which is not installed");
 
 if (firefox) {
   await setUpTool("geckodriver");
-  await testWasm("--firefox");
+  await testWasm(["--firefox", "--geckodriver", which("geckodriver") ?? "geckodriver"], {});
 } else skip("the wasm tests in Firefox, which is not installed");
 
 if (chromium) {

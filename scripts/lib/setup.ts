@@ -1,7 +1,7 @@
 /** Installs the pinned tools that a script needs, and skips those that are there. */
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail, output, root, run, say, toolCache } from "./shell.ts";
+import { download, fail, output, root, run, say, toolCache } from "./shell.ts";
 
 interface Tool {
   crate: string;
@@ -60,10 +60,6 @@ export function setUpRust(): void {
     say(`installing Rust's ${WASM_TARGET} target`);
     run("rustup", ["target", "add", WASM_TARGET]);
   }
-  if (!output("rustup", ["component", "list", "--installed"])?.includes("rust-src")) {
-    say("installing the source of Rust's standard library");
-    run("rustup", ["component", "add", "rust-src"]);
-  }
 }
 
 export async function setUpTool(name: keyof typeof TOOLS): Promise<void> {
@@ -92,12 +88,11 @@ export async function setUpTool(name: keyof typeof TOOLS): Promise<void> {
 }
 
 async function unpack(url: string, depth: number): Promise<void> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(60_000) });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  const bytes = await download(url);
   const bin = join(toolCache, "bin");
   const archive = join(toolCache, "download.tar.gz");
   mkdirSync(bin, { recursive: true });
-  writeFileSync(archive, Buffer.from(await response.arrayBuffer()));
+  writeFileSync(archive, bytes);
   output("tar", ["-xzf", archive, "-C", bin, `--strip-components=${depth}`]);
   rmSync(archive);
 }

@@ -42,13 +42,21 @@ export function run(command: string, args: string[], env: Record<string, string>
 }
 
 /** What a command prints, or nothing if it is missing or fails. */
-export function output(command: string, args: string[]): string | undefined {
+export function output(command: string, args: string[], cwd = root): string | undefined {
   const { status, stdout } = spawnSync(command, args, {
-    cwd: root,
+    cwd,
     encoding: "utf8",
     env: { ...process.env, PATH: searchPath },
   });
   return status === 0 ? stdout : undefined;
+}
+
+export async function download(url: string): Promise<Buffer> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(60_000) }).catch((error: Error) => {
+    throw new Error(`${url} is out of reach (${error.message})`);
+  });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return Buffer.from(await response.arrayBuffer());
 }
 
 /** The full path of the first of these programs that is installed. */
