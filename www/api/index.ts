@@ -88,6 +88,7 @@ const upTo = (most: number) => ({
   wanted: `a whole number from 1 to ${most}`,
   accepts: (value: unknown) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= most,
 });
+const isRemainder = (n: number, k: number) => upTo(2 ** 32 - 1).accepts(n) && Number.isInteger(k) && k >= 0 && k < n;
 const flag = { wanted: "true or false", accepts: (value: unknown) => typeof value === "boolean" };
 
 const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): boolean }> = {
@@ -98,7 +99,10 @@ const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): 
   workgroupSize: upTo(MOST.workgroupSize),
   dppCombine: flag,
   antiDep: flag,
-  antiDepBisect: { wanted: "a pair of numbers", accepts: Array.isArray },
+  antiDepBisect: {
+    wanted: "a pair [n, k] of whole numbers, with k below n",
+    accepts: (value) => Array.isArray(value) && value.length === 2 && isRemainder(value[0], value[1]),
+  },
   trace: oneOf("off", "summary", "step", "detail"),
 };
 

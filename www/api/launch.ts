@@ -30,6 +30,8 @@ export interface Launch {
 /** As `JSON.stringify`, which would refuse bigints and lose typed arrays, NaN, infinities and the sign of zero. */
 export function launchText(value: unknown): string {
   if (typeof value === "bigint") return String(value);
+  // The shortest digits that stand for a large Number are not its value as an integer.
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) return String(BigInt(value as number));
   if (Object.is(value, -0)) return "-0.0";
   if (Number.isNaN(value)) return '"nan"';
   if (value === Infinity) return '"inf"';

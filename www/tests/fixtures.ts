@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { test as base, expect, type Locator, type Page, type Route } from "@playwright/test";
 import { serve } from "../../scripts/lib/server.ts";
+import type { Options } from "../src/compiler/types.ts";
+import type { App } from "../src/page/app.ts";
 
 export const dist = join(import.meta.dirname, "../dist");
 
@@ -35,6 +37,17 @@ export class PlaygroundPage {
       clipboardData.setData("text/plain", text);
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
     }, text);
+  }
+
+  async openFile(name: string, text: string): Promise<void> {
+    await this.page
+      .locator("input[type=file]")
+      .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  }
+
+  /** Those that the compiler is given. */
+  options(): Promise<Options> {
+    return this.page.locator("rg-app").evaluate((app: App) => app.playground.document.options);
   }
 
   card(title: string): Locator {

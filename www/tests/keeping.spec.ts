@@ -11,6 +11,7 @@ const STORED_V1 = {
   link: "#v1.eJw1xEEKgzAQBdCrhA9CW7JqNyUH6aYWiWaQYJwJmQQr4t276lu8AyqtTASHhQpTMinyQuHSSavOtMf9du3ZmDnJ6NOgVQoNYZMSTFdjsP-l1Z5hIblGYYU7sPrva85F4Z6nRfZMCveGV6V1TDs-5w9_Dyq6",
   linkWithEveryField:
     "#v1.eJyNkN1KAzEQhV8lHCio5MK2ipJbfQChl80i0026hqaZkJ9WWfbdZbsriHohDMPMmcPHzPTIXFNroXCwKVgv9i7lcrXgWpSo69XNtQ5CdJ535F9z4WRfzZmTEYvijPzKXIsOMyDbloP5RpBiES7V_1GQ4FgchwzVg7znlgonKLTsOUHiSO-bLqYMdXcrcaaTzS82bdzRQD1KmBif-LhzwULtyWcrQaG4ZxvnfpDzwVCYNoaEpxraNyj0ep5qKKFng4YUGl3iGvOob5dSjNGM8s5ze_ilUuoma69RPqKdcHW9mliGCl3G980gxd-eE_l60ZYPQzNAIrkT-Z9v2VMuGCQiBZuhtkh1fGKi0NmMZvgEDl2ckA",
+  draftWithEveryField: String.raw`{"savedAt":1798761500000,"document":{"source":"kernel one(%out: u32*)\n  global_store_dword %tid, %tid, %out\nkernel two(%out: u32*)\n  global_store_dword %tid, %tid, %out\n","options":{"maxVgprs":9,"workgroupSize":64},"kernel":"one","launch":"{\"kernel\": \"two\", \"groups\": [1, 1, 1], \"block\": [1, 1, 1], \"args\": [{\"type\": \"u32\", \"data\": [17]}]}","rival":{"allocator":"fast"},"panes":["flow","run"],"view":{"card":"spills","traceSearch":"assigned"}}}`,
   draft: String.raw`{"savedAt":1798761600000,"document":{"source":"kernel drafted(%out: u32*)\n  global_store_dword %tid, %tid, %out\n","options":{"allocator":"fast"}}}`,
 };
 
@@ -53,6 +54,25 @@ test("links and drafts of version 1 still open", async ({ playground, page }) =>
   await expect(page.getByRole("checkbox", { checked: false })).toHaveCount(2);
   await expect(playground.region("Live ranges")).toBeVisible();
   await expect(playground.region("Run").getByRole("textbox", { name: "n", exact: true })).toHaveValue("17");
+  await expect((await playground.show("Compare")).getByRole("combobox", { name: "Allocator" })).toHaveValue("fast");
+});
+
+test("a tab of version 1 that reloads into this one has its own draft, whole", async ({ playground, page }) => {
+  await page.goto("./icon.svg");
+  await page.evaluate(({ draft, draftWithEveryField }) => {
+    localStorage.setItem("regatta.draft.v1.newer", draft);
+    localStorage.setItem("regatta.draft.v1.own", draftWithEveryField);
+    sessionStorage.setItem("regatta.draft", "regatta.draft.v1.own");
+    history.replaceState({ isDraft: false }, "", "./");
+  }, STORED_V1);
+  await page.reload();
+  await expect(playground.card("Registers")).toContainText("/ 9 VGPRs");
+  await expect(page.getByRole("spinbutton", { name: "Workgroup size" })).toHaveValue("64");
+  await expect(playground.details).toBeVisible();
+  await expect(playground.region("Control flow")).toBeVisible();
+  await expect(playground.region("Trace").getByRole("searchbox")).toHaveValue("assigned");
+  await page.getByRole("combobox", { name: "Kernel" }).selectOption("two");
+  await expect(playground.region("Run").getByRole("textbox", { name: "out" })).toHaveValue("17");
   await expect((await playground.show("Compare")).getByRole("combobox", { name: "Allocator" })).toHaveValue("fast");
 });
 

@@ -12,7 +12,9 @@ const COUNTS = {
 } as const;
 const OFF_SWITCHES = { "no-dpp-combine": "dppCombine", "no-anti-dep": "antiDep" } as const;
 
-export const OPTION_ATTRIBUTES = ["allocator", ...Object.keys(COUNTS), ...Object.keys(OFF_SWITCHES)];
+/** The option that each attribute sets. */
+export const OPTION_OF: Record<string, keyof Options> = { allocator: "allocator", ...COUNTS, ...OFF_SWITCHES };
+export const OPTION_ATTRIBUTES = Object.keys(OPTION_OF);
 export const LOOK_ATTRIBUTES = ["panes", "theme", "readonly"];
 
 export function optionsOf(element: Element): Options {

@@ -1,6 +1,14 @@
 import type { Options, Problem, Report } from "../src/compiler/types.ts";
 import type { PlaygroundDocument } from "../src/model/document.ts";
-import { attributesOf, LOOK_ATTRIBUTES, OPTION_ATTRIBUTES, optionsOf, paneGroups } from "./attributes.ts";
+import {
+  attributesOf,
+  LOOK_ATTRIBUTES,
+  OPTION_ATTRIBUTES,
+  OPTION_OF,
+  optionsOf,
+  paneGroups,
+  TAG,
+} from "./attributes.ts";
 import { sourceIn } from "./blocks.ts";
 import { importView, playgroundAddress } from "./origin.ts";
 import { policyAdvice, policyChanges } from "./policy.ts";
@@ -38,6 +46,7 @@ export class RegattaPlayground extends HTMLElement {
   #source?: string;
   #failure?: string;
   #openings = 0;
+  #opened?: Promise<void>;
 
   constructor() {
     super();
@@ -80,9 +89,11 @@ export class RegattaPlayground extends HTMLElement {
     return this.#view?.playground.diagnostics ?? [];
   }
 
-  /** Of the last text that compiled. */
+  /** Of the last text that compiled, once all that was set before this call has been tried. */
   async assembly(): Promise<string | undefined> {
     await this.start();
+    await this.#opened;
+    await this.#view?.playground.settled();
     return this.report && this.#view?.playground.ask("assembly");
   }
 
@@ -120,7 +131,8 @@ export class RegattaPlayground extends HTMLElement {
   }
 
   attributeChangedCallback(name: string, _old: string | null, value: string | null): void {
-    if (OPTION_ATTRIBUTES.includes(name)) this.#view?.amend({ options: optionsOf(this) });
+    const option = OPTION_OF[name];
+    if (option) this.#view?.amendOptions({ [option]: optionsOf(this)[option] });
     else if (name === "kernel" || name === "launch") this.#view?.amend({ [name]: value ?? undefined });
     else if (name === "src") {
       this.#source = undefined;
@@ -160,7 +172,11 @@ export class RegattaPlayground extends HTMLElement {
     this.#view.playgroundAddress = this.getAttribute("playground") ?? playgroundAddress;
   }
 
-  async #open(): Promise<void> {
+  #open(): void {
+    this.#opened = this.#fetchAndOpen();
+  }
+
+  async #fetchAndOpen(): Promise<void> {
     if (!this.#view) return;
     const opening = ++this.#openings;
     const src = this.getAttribute("src");
@@ -172,7 +188,7 @@ export class RegattaPlayground extends HTMLElement {
         kernel: this.getAttribute("kernel") ?? undefined,
         launch: this.getAttribute("launch") ?? undefined,
       };
-      if (opening === this.#openings) this.#view.open(original);
+      if (opening === this.#openings) this.#view.open(original, [...document.querySelectorAll(TAG)].indexOf(this));
     } catch (error) {
       if (opening === this.#openings) this.#fail(`${src} could not be read: ${(error as Error).message}.`);
     }

@@ -2,16 +2,17 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import type { Options } from "../src/compiler/types.ts";
-import { type PlaygroundDocument, readOptions } from "../src/model/document.ts";
+import { type PlaygroundDocument, readOptions, sameWriting } from "../src/model/document.ts";
 import { encodeLink } from "../src/model/link.ts";
 import { Playground } from "../src/model/playground.ts";
 import { isPaneName, type PaneName } from "../src/panes/registry.ts";
 import { choice, counted } from "../src/ui/controls.ts";
-import { allocatorField, countField, optionFields } from "../src/ui/option-fields.ts";
+import { allocatorField, CAPTIONS, type Count, countField } from "../src/ui/option-fields.ts";
 import { base, tokens } from "../src/ui/styles.ts";
 import { element, Query, View } from "../src/ui/view.ts";
 import { paneGroups } from "./attributes.ts";
 import { client } from "./client.ts";
+import { Kept } from "./keeping.ts";
 import { editorHeight, PANE_HEIGHT, PANE_MIN_WIDTH } from "./size.ts";
 import { isDark, watchTheme } from "./theme.ts";
 import "../src/panes/editor.ts";
@@ -32,9 +33,10 @@ export class WidgetView extends View {
     css`:host { all: initial; display: block; direction: ltr; }`,
     tokens,
     base,
-    optionFields,
     css`
       .frame { overflow: hidden; border: 1px solid var(--rg-line); border-radius: var(--regatta-radius, 6px); background: var(--rg-surface); }
+      /* A click anywhere in it takes the focus, so that the next key is the widget's too. */
+      .frame:focus { outline: none; }
       .toolbar { gap: 4px 12px; background: var(--rg-raised); }
       .toolbar a { padding-block: 4px; white-space: nowrap; }
       select { max-width: 160px; }
@@ -55,28 +57,56 @@ export class WidgetView extends View {
   @state() original?: PlaygroundDocument;
 
   #fragment = new Query<string>(this);
+  #kept?: Kept;
+  /** The counts that have been in force. Each keeps its field, also while that is empty. */
+  #counts = new Set<Count>(["maxVgprs"]);
   #stopWatchingTheme?: () => void;
 
   constructor() {
     super();
     // Hosts spare only form fields from their shortcuts, so an arrow key in the editor would turn the page.
     for (const name of ["keydown", "keypress", "keyup"]) this.addEventListener(name, (key) => key.stopPropagation());
+    for (const name of ["open", "edit"]) this.playground.addEventListener(name, () => this.#keep());
   }
 
-  open(original: PlaygroundDocument): void {
+  /** `place` counts the page's widgets. The first text gives way to what the reader made of it earlier in this tab. */
+  open(original: PlaygroundDocument, place: number): void {
+    const isFirst = !this.original;
     this.original = original;
-    this.reset();
+    this.#kept = new Kept(original, place);
+    this.playground.open((isFirst && !this.readonly && this.#kept.read()) || original);
   }
 
   reset(): void {
     if (this.original) this.playground.open(this.original);
   }
 
-  /** Changes what the author set, and keeps the reader's text. */
+  /** Changes what the author set, and keeps the rest as the reader has it. */
   amend(change: Partial<PlaygroundDocument>): void {
     if (!this.original) return;
     this.original = { ...this.original, ...change };
-    this.playground.edit(change);
+    // A new launch may be for another kernel than the one on show.
+    this.playground.edit("launch" in change ? { ...change, kernel: this.playground.document.kernel } : change);
+  }
+
+  amendOptions(change: Options): void {
+    if (!this.original) return;
+    this.original = { ...this.original, options: readOptions({ ...this.original.options, ...change }) };
+    this.#changeOptions(change);
+  }
+
+  #changeOptions(change: Options): void {
+    this.playground.edit({ options: readOptions({ ...this.playground.document.options, ...change }) });
+  }
+
+  #keep(): void {
+    if (this.original) this.#kept?.write(this.playground.document, this.original);
+  }
+
+  /** The button goes out of use, so the focus moves to where Undo brings the reader's text back. */
+  #resetByButton(): void {
+    this.reset();
+    this.renderRoot.querySelector<HTMLElement>("rg-editor")?.focus();
   }
 
   override connectedCallback(): void {
@@ -95,14 +125,15 @@ export class WidgetView extends View {
     const dark = isDark(this.theme);
     this.style.colorScheme = dark ? "dark" : "light";
     if (dark !== this.playground.isDark) this.playground.setDark(dark);
+    if (this.readonly !== this.playground.isReadonly) this.playground.setReadonly(this.readonly);
   }
 
   protected override render(): unknown {
     const { playground, original } = this;
     if (!original) return nothing;
-    return html`<div class="frame" part="frame" role="group" aria-label="Regatta example">
+    return html`<div class="frame" part="frame" role="group" tabindex="-1" aria-label="Regatta example">
       ${this.#renderToolbar(original)}
-      <rg-editor part="editor" .style=${`--editor-height: ${editorHeight(original.source)}px`} .playground=${playground} .readonly=${this.readonly}></rg-editor>
+      <rg-editor part="editor" .style=${`--editor-height: ${editorHeight(original.source)}px`} .playground=${playground} undoesOpening></rg-editor>
       <p class="figures" part="figures" role="status" aria-label="Figures">${this.#renderFigures()}</p>
       <div class="panes">
         ${this.#groups().map((panes) => html`<rg-tabs part="pane" .playground=${playground} .panes=${panes}></rg-tabs>`)}
@@ -122,21 +153,25 @@ export class WidgetView extends View {
     const { document } = playground;
     const kernels = playground.report?.functions.map(({ name }) => [name, name] as const) ?? [];
     const fragment = this.#fragment.ask(document, () => afterPaint().then(() => encodeLink(document)));
-    const isOriginal = JSON.stringify({ ...document, view: undefined }) === JSON.stringify(original);
+    const settings = ({ options, kernel, rival }: PlaygroundDocument) => JSON.stringify([options, kernel, rival]);
+    const isOriginal = sameWriting(document, original) && settings(document) === settings(original);
     return html`<div class="toolbar" part="toolbar">
       ${kernels.length > 1 ? choice("Kernel", kernels, playground.function?.name, (kernel) => playground.showKernel(kernel)) : nothing}
       ${this.readonly ? nothing : this.#renderOptions(document.options)}
       <span class="spacer"></span>
-      ${this.readonly ? nothing : html`<button ?disabled=${isOriginal} @click=${() => this.reset()}>Reset</button>`}
+      ${this.readonly ? nothing : html`<button ?disabled=${isOriginal} @click=${this.#resetByButton}>Reset</button>`}
       <a href=${fragment ? this.playgroundAddress + fragment : nothing} target="_blank" rel="noopener">Open in the playground</a>
     </div>`;
   }
 
   #renderOptions(options: Options): TemplateResult {
-    const change = (changed: Options) => this.playground.edit({ options: readOptions({ ...options, ...changed }) });
+    const change = (changed: Options) => this.#changeOptions(changed);
+    for (const name of Object.keys(CAPTIONS) as Count[]) if (options[name]) this.#counts.add(name);
     return html`
       ${allocatorField(options, change)}
-      <label><span class="muted">VGPR cap</span>${countField("VGPR cap", options, "maxVgprs", (maxVgprs) => change({ maxVgprs }))}</label>
+      ${[...this.#counts].map((name) => countField(options, name, change))}
+      ${options.dppCombine === false ? html`<span class="muted">DPP combine off</span>` : nothing}
+      ${options.antiDep === false ? html`<span class="muted">Anti-dependences off</span>` : nothing}
     `;
   }
 

@@ -1,9 +1,13 @@
 //! A launch as a form to fill in, and its outcome as text to read. Numbers stay text, so that none loses a digit.
 
-use super::{Explanation, Subject};
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+
+use super::{Subject, element_types};
 use crate::diagnostic::{Diagnostic, LineIndex};
 use crate::ir::{ArgumentKind, Kernel, KernelArgument};
-use crate::sim::{self, Argument, Launch, Values};
+use crate::sim::{self, Argument, DataType, Launch, Values};
+use crate::{llvm, select};
 
 outputs! {
     /// Lists are numbers with commas between.
@@ -13,14 +17,22 @@ outputs! {
         pub block: String,
         pub dynamic_lds: String,
         pub args: Vec<ArgumentForm>,
+        /// The launch's other keys, each with its value as JSON. They must go back into it.
+        pub others: Vec<Setting>,
+    }
+
+    pub struct Setting {
+        pub key: String,
+        pub json: String,
     }
 
     pub struct ArgumentForm {
         pub name: String,
-        /// The key that holds the text in a launch: `data`, `value` or `lds`.
+        /// The key that holds the text in a launch: `data`, `value` or `lds`. Any other argument is `json`, and
+        /// its text is the whole of it.
         pub kind: &'static str,
         #[serde(rename = "type")]
-        pub ty: &'static str,
+        pub ty: String,
         pub text: String,
     }
 
@@ -29,19 +41,17 @@ outputs! {
         pub instructions: f64,
         pub scratch_dwords: f64,
         pub cycles: f64,
+        pub warnings: Vec<String>,
     }
 
     pub struct BufferView {
         pub name: String,
-        pub length: usize,
-        /// The first few thousand.
         pub elements: Vec<String>,
-        /// For each of those, whether the kernel changed it.
+        /// For each element, whether the kernel changed it.
         pub changed: Vec<bool>,
     }
 }
 
-const ELEMENTS_SHOWN: usize = 4096;
 const SUGGESTED_WORK_ITEMS: u32 = 64;
 /// Suggested buffers hold this many elements for each work-item, since many kernels read more than one.
 const ELEMENTS_PER_WORK_ITEM: u32 = 4;
@@ -51,8 +61,8 @@ fn visible(kernel: &Kernel) -> impl Iterator<Item = &KernelArgument> {
     kernel.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
 }
 
-fn argument_name(kernel: Option<&Kernel>, index: usize) -> String {
-    let name = kernel.and_then(|kernel| visible(kernel).nth(index)).map(|argument| &argument.name);
+fn argument_name(kernel: &Kernel, index: usize) -> String {
+    let name = visible(kernel).nth(index).map(|argument| &argument.name);
     name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("argument {index}"))
 }
 
@@ -60,95 +70,79 @@ fn list(numbers: impl IntoIterator<Item = u32>) -> String {
     numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// The elements as a launch spells them.
-fn elements(values: &Values) -> Vec<String> {
-    let json = serde_json::to_string(values).unwrap_or_default();
+/// The items of a JSON list of numbers, or the one number.
+fn items(json: &str) -> Vec<String> {
     json.split(['[', ']', ',', '"']).filter(|text| !text.is_empty()).map(String::from).collect()
+}
+
+fn elements(values: &Values) -> Vec<String> {
+    items(&serde_json::to_string(values).unwrap_or_default())
+}
+
+fn field_text(json: &Json) -> String {
+    items(&json.to_string()).join(", ")
 }
 
 fn describe(Diagnostic { message, remedy, .. }: &Diagnostic) -> String {
     format!("{message}; {remedy}")
 }
 
+fn members(launch: &str) -> Option<Map<String, Json>> {
+    serde_json::from_str(launch.trim_start_matches('\u{feff}')).ok()
+}
+
 impl Subject<'_> {
-    /// The form of a launch. If there is none, or it is for another kernel, one is made up from the signature.
-    pub fn launch_form(&self, launch: Option<&str>) -> Result<LaunchForm, String> {
-        let kernel = self.function.kernel.as_ref().ok_or("only a kernel can be launched")?;
-        let name = &self.function.name;
-        let launch = launch.map(Launch::parse).transpose().map_err(|fault| describe(&fault))?;
-        let fits = |launch: &Launch| {
-            (launch.kernel.is_empty() || launch.kernel == *name) && launch.args.len() == visible(kernel).count()
-        };
-        let Some(launch) = launch.filter(fits) else { return Ok(suggest(name, kernel)) };
-        let argument = |(index, argument): (usize, &Argument)| {
-            let (kind, ty, text) = match argument {
-                Argument::Buffer(values) => ("data", values.ty.name(), elements(values).join(", ")),
-                Argument::Value(values) => ("value", values.ty.name(), elements(values).join(", ")),
-                Argument::Lds(bytes) => ("lds", "", bytes.to_string()),
-            };
-            ArgumentForm { name: argument_name(Some(kernel), index), kind, ty, text }
-        };
+    /// The form of a launch. The error is a sentence for the user.
+    ///
+    /// It is made from the JSON and not from the simulator's reading of it, so that it can leave nothing out.
+    pub fn launch_form(&self, text: &str) -> Result<LaunchForm, String> {
+        let kernel = self.kernel()?;
+        let launch = self.read_launch(text)?;
+        if launch.kernel != self.function.name || launch.args.len() != visible(kernel).count() {
+            // The simulator refuses such a launch before its first step, in the command line's words.
+            self.simulate(&Launch { max_steps: 0, ..launch.clone() })?;
+        }
+        let mut members = members(text).ok_or("a launch is a JSON object, in braces")?;
+        let args = members.remove("args").unwrap_or_default();
+        let args = args.as_array().into_iter().flatten().enumerate();
+        members.retain(|key, _| !["kernel", "groups", "block", "dynamic_lds"].contains(&key.as_str()));
         Ok(LaunchForm {
-            kernel: name.clone(),
+            kernel: launch.kernel,
             groups: list(launch.groups),
             block: list(launch.block),
             dynamic_lds: launch.dynamic_lds.to_string(),
-            args: launch.args.iter().enumerate().map(argument).collect(),
+            args: args.map(|(index, json)| argument_form(argument_name(kernel, index), json)).collect(),
+            others: members.into_iter().map(|(key, json)| Setting { key, json: json.to_string() }).collect(),
         })
     }
-}
 
-/// One small workgroup, on buffers that count upwards.
-fn suggest(name: &str, kernel: &Kernel) -> LaunchForm {
-    let block = kernel.required_workgroup_size.unwrap_or([SUGGESTED_WORK_ITEMS.min(kernel.max_workgroup_size), 1, 1]);
-    let work_items: u32 = block.iter().product();
-    let argument = |(index, argument): (usize, &KernelArgument)| {
-        let (kind, ty, text) = match argument.kind {
-            ArgumentKind::DynamicLds(_) => ("lds", "", SUGGESTED_LDS_BYTES.to_string()),
-            ArgumentKind::Buffer(_) => {
-                // They wrap so as to fit the narrowest type.
-                let numbers = (0..work_items * ELEMENTS_PER_WORK_ITEM).map(|number| number % 128);
-                ("data", argument.element_type.unwrap_or("i32"), list(numbers))
-            }
-            _ => {
-                let ty = argument.element_type.unwrap_or(if argument.size.is_multiple_of(4) { "i32" } else { "u8" });
-                let bytes = ty[1..].parse().map_or(4, |bits: u32| bits / 8);
-                // An integer is most often a count of elements.
-                let number = if ty.starts_with('f') { 2 } else { work_items.min(SUGGESTED_WORK_ITEMS) };
-                ("value", ty, list((0..argument.size / bytes).map(|_| number)))
-            }
-        };
-        ArgumentForm { name: argument_name(Some(kernel), index), kind, ty, text }
-    };
-    let args = visible(kernel).enumerate().map(argument).collect();
-    LaunchForm { kernel: name.into(), groups: list([1; 3]), block: list(block), dynamic_lds: "0".into(), args }
-}
+    /// One small workgroup, on buffers that count upwards. `source` is the text that was compiled.
+    pub fn suggest_launch(&self, source: &str) -> Result<LaunchForm, String> {
+        let (name, kernel) = (&self.function.name, self.kernel()?);
+        // Regatta IR does not parse as LLVM's, and has its types in its signatures.
+        let module = llvm::parse(source, select::knows_intrinsic);
+        let inferred = module.map_or(Vec::new(), |module| element_types::of_parameters(&module, name));
+        let block =
+            kernel.required_workgroup_size.unwrap_or([SUGGESTED_WORK_ITEMS.min(kernel.max_workgroup_size), 1, 1]);
+        let mut args = Vec::new();
+        for (index, argument) in visible(kernel).enumerate() {
+            let ty = argument.element_type.or(inferred.get(index).copied().flatten().map(DataType::name));
+            args.push(suggest_argument(argument_name(kernel, index), argument, ty, block.iter().product()));
+        }
+        let (groups, block) = (list([1; 3]), list(block));
+        Ok(LaunchForm { kernel: name.clone(), groups, block, dynamic_lds: "0".into(), args, others: Vec::new() })
+    }
 
-impl Explanation {
     /// Runs a launch, given as JSON, in the simulator. The error is a sentence for the user.
     pub fn run(&self, launch: &str) -> Result<RunResult, String> {
-        let launch = Launch::parse(launch).map_err(|fault| describe(&fault))?;
-        let assembly = &self.compilation.assembly.text;
-        let outcome = sim::run(assembly, &launch).map_err(|fault| match fault.span.is_empty() {
-            true => describe(&fault),
-            false => format!("Assembly line {}: {}", LineIndex::new(assembly).line(fault.span.start), describe(&fault)),
-        })?;
-
-        let functions = &self.compilation.program.functions;
-        let mut named = functions.iter().filter(|function| launch.kernel.is_empty() || function.name == launch.kernel);
-        let kernel = named.find_map(|function| function.kernel.as_ref());
+        let kernel = self.kernel()?;
+        let launch = self.read_launch(launch)?;
+        let outcome = self.simulate(&launch)?;
         let mut buffers = Vec::new();
         for (index, pair) in launch.args.iter().zip(outcome.buffers).enumerate() {
-            let (Argument::Buffer(before), Some(mut after)) = pair else { continue };
-            let length = after.bits().len();
-            after.bytes.truncate(ELEMENTS_SHOWN * after.ty.size());
+            let (Argument::Buffer(before), Some(after)) = pair else { continue };
             let changed = after.bits().zip(before.bits()).map(|(after, before)| after != before).collect();
-            buffers.push(BufferView {
-                name: argument_name(kernel, index),
-                length,
-                elements: elements(&after),
-                changed,
-            });
+            buffers.push(BufferView { name: argument_name(kernel, index), elements: elements(&after), changed });
         }
         let sim::Executed { total, scratch_dwords, cycles } = outcome.executed;
         Ok(RunResult {
@@ -156,6 +150,76 @@ impl Explanation {
             instructions: total as f64,
             scratch_dwords: scratch_dwords as f64,
             cycles: cycles as f64,
+            warnings: Vec::new(),
         })
     }
+
+    fn kernel(&self) -> Result<&Kernel, &'static str> {
+        self.function.kernel.as_ref().ok_or("only a kernel can be launched")
+    }
+
+    /// A launch that names no kernel is for this one. An error names the argument at fault, if one is.
+    fn read_launch(&self, text: &str) -> Result<Launch, String> {
+        let kernel = self.kernel()?;
+        let mut launch = Launch::parse(text).map_err(|fault| {
+            let members = members(text).unwrap_or_default();
+            let args = members.get("args").and_then(Json::as_array).into_iter().flatten();
+            match args.enumerate().find_map(|(index, json)| Some((index, Argument::deserialize(json).err()?))) {
+                Some((index, cause)) => format!("`{}`: {cause}", argument_name(kernel, index)),
+                None => describe(&fault),
+            }
+        })?;
+        if launch.kernel.is_empty() {
+            launch.kernel.clone_from(&self.function.name);
+        }
+        let is_named = |other: Subject| other.index != self.index && other.function.name == launch.kernel;
+        if self.explanation.functions().any(is_named) {
+            let (named, shown) = (&launch.kernel, &self.function.name);
+            return Err(format!("this launch is for `{named}`, and `{shown}` is on show; choose it under Kernel"));
+        }
+        Ok(launch)
+    }
+
+    fn simulate(&self, launch: &Launch) -> Result<sim::Outcome, String> {
+        sim::run(&self.explanation.compilation.assembly.text, launch).map_err(|fault| self.describe_in_assembly(&fault))
+    }
+
+    fn describe_in_assembly(&self, fault: &Diagnostic) -> String {
+        if fault.span.is_empty() {
+            return describe(fault);
+        }
+        let line = LineIndex::new(&self.explanation.compilation.assembly.text).line(fault.span.start);
+        format!("Assembly line {line}: {}", describe(fault))
+    }
+}
+
+fn argument_form(name: String, json: &Json) -> ArgumentForm {
+    let ty = json["type"].as_str().unwrap_or_default();
+    let keys = json.as_object().map_or(0, Map::len);
+    let is_plain = |content: &Json| !content.is_null() && !content.to_string().contains('{');
+    let kind =
+        [("data", 2), ("value", 2), ("lds", 1)].into_iter().find(|&(key, count)| keys == count && is_plain(&json[key]));
+    match kind {
+        Some((kind, _)) => ArgumentForm { name, kind, ty: ty.into(), text: field_text(&json[kind]) },
+        None => ArgumentForm { name, kind: "json", ty: String::new(), text: json.to_string() },
+    }
+}
+
+fn suggest_argument(name: String, argument: &KernelArgument, ty: Option<&str>, work_items: u32) -> ArgumentForm {
+    let (kind, ty, text) = match argument.kind {
+        ArgumentKind::DynamicLds(_) => ("lds", "", SUGGESTED_LDS_BYTES.to_string()),
+        ArgumentKind::Buffer(_) => {
+            // They wrap so as to fit the narrowest type.
+            let numbers = (0..work_items * ELEMENTS_PER_WORK_ITEM).map(|number| number % 128);
+            ("data", ty.unwrap_or("i32"), list(numbers))
+        }
+        _ => {
+            let ty = ty.unwrap_or(if argument.size.is_multiple_of(4) { "i32" } else { "u8" });
+            let bytes = ty[1..].parse().map_or(4, |bits: u32| bits / 8);
+            // An integer is most often a count of elements.
+            let number = if ty.starts_with('f') { 2 } else { work_items.min(SUGGESTED_WORK_ITEMS) };
+            ("value", ty, list((0..argument.size / bytes).map(|_| number)))
+        }
+    };
+    ArgumentForm { name, kind, ty: ty.into(), text }
 }

@@ -28,6 +28,7 @@ macro_rules! inputs {
 pub(crate) use {inputs, outputs};
 
 mod code;
+mod element_types;
 pub mod events;
 pub mod flow;
 pub mod graph;

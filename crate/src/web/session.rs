@@ -75,8 +75,6 @@ fn no_result() -> JsValue {
 #[derive(Default)]
 pub struct Session {
     current: Option<Current>,
-    /// The level at which the trace is being read. Recording at it from the start saves a second compile.
-    level_read: Level,
 }
 
 impl Session {
@@ -107,7 +105,8 @@ impl Session {
         source: String,
         #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
     ) -> Fallible {
-        let options = Options { trace: self.level_read.max(Level::Step), ..from_js(options)? };
+        let options: Options = from_js(options)?;
+        let options = Options { trace: options.trace.max(Level::Step), ..options };
         to_js(&match Explanation::new(&source, &options) {
             Ok(explanation) => {
                 let diagnostics = Problem::list(&source, &explanation.compilation.notices);
@@ -169,7 +168,6 @@ impl Session {
         count: usize,
     ) -> Fallible {
         let filter: TraceFilter = from_js(filter)?;
-        self.level_read = filter.level;
         let (subject, index) = self.current()?.trace(filter)?;
         to_js(&subject.trace_rows(index, start, count))
     }
@@ -276,13 +274,19 @@ impl Session {
         to_js(&sweep::point(&self.current()?.source, index, &from_js(options)?))
     }
 
+    /// Without a launch, one is made up.
     #[wasm_bindgen(js_name = launchForm, unchecked_return_type = "LaunchForm")]
     pub fn launch_form(&self, index: usize, launch: Option<String>) -> Fallible {
-        to_js(&self.subject(index)?.launch_form(launch.as_deref()).map_err(error)?)
+        let subject = self.subject(index)?;
+        let form = match launch {
+            Some(launch) => subject.launch_form(&launch),
+            None => subject.suggest_launch(&self.current.as_ref().ok_or_else(no_result)?.source),
+        };
+        to_js(&form.map_err(error)?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "RunResult")]
-    pub fn run(&self, launch: &str) -> Fallible {
-        to_js(&self.explanation()?.run(launch).map_err(error)?)
+    pub fn run(&self, index: usize, launch: &str) -> Fallible {
+        to_js(&self.subject(index)?.run(launch).map_err(error)?)
     }
 }

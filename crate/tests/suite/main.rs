@@ -12,6 +12,7 @@ mod fuzz;
 mod gallery;
 mod generated;
 mod known_cases;
+mod launch_form;
 mod limits;
 mod llvm_ir;
 mod machine_code;

@@ -7,8 +7,10 @@ export interface PlaygroundDocument {
   options: Options;
   /** The function on show, when the text has several. */
   kernel?: string;
-  /** JSON text, which keeps 64-bit integers exact. */
+  /** Of the kernel on show. JSON text, which keeps 64-bit integers exact. */
   launch?: string;
+  /** Those of the other kernels, by name. */
+  parkedLaunches?: Record<string, string>;
   /** The other side of the comparison. */
   rival?: Options;
   /** The panes in front. */
@@ -16,6 +18,8 @@ export interface PlaygroundDocument {
   view?: ViewState;
   /** What was selected when a link was made. */
   selected?: Target;
+  /** The level at which the trace was recorded then, by which its events are numbered. */
+  recordedAt?: Level;
 }
 
 const TOPICS = ["registers", "occupancy", "pressure", "spills", "inserted"] as const;
@@ -33,12 +37,18 @@ export interface ViewState {
   traceLevel?: Level;
   tracePass?: string;
   traceSearch?: string;
+  traceFolded?: string[];
+  /** The row of tabs that has the room of all. */
+  widened?: "code" | "pictures" | "trace" | "none";
+  /** The panes that show their table in place of their picture. */
+  tables?: string[];
 }
 
 type Fields = Record<string, unknown>;
 
 const fields = (value: unknown): Fields => (typeof value === "object" && value ? (value as Fields) : {});
 const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+const texts = (value: unknown) => (Array.isArray(value) ? value.flatMap((each) => text(each) ?? []) : undefined);
 const count = (value: unknown, most: number) =>
   Number.isInteger(value) && Number(value) > 0 ? Math.min(Number(value), most) : undefined;
 const oneOf = <const T>(value: unknown, choices: readonly T[]) => choices.find((choice) => choice === value);
@@ -72,7 +82,15 @@ function readView(value: unknown): ViewState {
     traceLevel: oneOf(stored.traceLevel, ["summary", "step", "detail"]),
     tracePass: text(stored.tracePass),
     traceSearch: text(stored.traceSearch),
+    traceFolded: texts(stored.traceFolded),
+    widened: oneOf(stored.widened, ["code", "pictures", "trace", "none"]),
+    tables: texts(stored.tables),
   };
+}
+
+function readLaunches(value: unknown): Record<string, string> {
+  const entries = Object.entries(fields(value));
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
 export function readDocument(value: unknown): PlaygroundDocument {
@@ -84,10 +102,26 @@ export function readDocument(value: unknown): PlaygroundDocument {
     options: readOptions(stored.options),
     kernel: text(stored.kernel),
     launch: text(stored.launch),
+    parkedLaunches: stored.parkedLaunches ? readLaunches(stored.parkedLaunches) : undefined,
     rival: stored.rival ? readOptions(stored.rival) : undefined,
-    panes: Array.isArray(stored.panes) ? stored.panes.flatMap((name) => text(name) ?? []) : undefined,
+    panes: texts(stored.panes),
     view: stored.view ? readView(stored.view) : undefined,
     // The compiler refuses a target that it does not know.
     selected: text(fields(stored.selected).kind) ? (stored.selected as Target) : undefined,
+    recordedAt: oneOf(stored.recordedAt, ["step", "detail"]),
   };
 }
+
+/** Whether two documents hold the same of what a user writes: the text and the launches. */
+export function sameWriting(a: PlaygroundDocument, b: PlaygroundDocument): boolean {
+  const launches = ({ launch, parkedLaunches = {} }: PlaygroundDocument) =>
+    JSON.stringify([...(launch === undefined ? [] : [launch]), ...Object.values(parkedLaunches)].sort());
+  return a.source === b.source && launches(a) === launches(b);
+}
+
+/** Fewer characters than this are no text to miss. */
+const LEAST_WORTH_KEEPING = 8;
+
+/** Whether a stroke that removes so many characters does away with a text, as opposed to editing it. */
+export const replacesMost = (removed: number, length: number): boolean =>
+  removed >= LEAST_WORTH_KEEPING && removed > length / 2;

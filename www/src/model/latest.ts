@@ -2,10 +2,19 @@
 export class Latest {
   #next?: () => Promise<void>;
   #isRunning = false;
+  #idle = Promise.resolve();
 
-  async run(job: () => Promise<void>): Promise<void> {
+  /** Resolves when no job is running or waiting. */
+  get idle(): Promise<void> {
+    return this.#idle;
+  }
+
+  run(job: () => Promise<void>): void {
     this.#next = job;
-    if (this.#isRunning) return;
+    if (!this.#isRunning) this.#idle = this.#drain();
+  }
+
+  async #drain(): Promise<void> {
     this.#isRunning = true;
     while (this.#next) {
       const current = this.#next;

@@ -5,6 +5,9 @@ const PREFIX = "#v1.";
 /** Of an inflated link, and of a file. */
 export const MAX_BYTES = 64 << 20;
 
+/** Chromium opens no address of more than 2 MiB. This leaves room for what comes before the fragment. */
+export const MAX_LINK_LENGTH = 2_090_000;
+
 export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
 
 export async function encodeLink(document: PlaygroundDocument): Promise<string> {

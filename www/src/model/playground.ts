@@ -1,9 +1,10 @@
 import { type CompilerClient, Interruption } from "../compiler/client.ts";
 import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
-import type { FunctionReport, Problem, Report, Selection, Target } from "../compiler/types.ts";
+import type { FunctionReport, Level, Problem, Report, Selection, Target } from "../compiler/types.ts";
 import { type PlaygroundDocument, readOptions, type ViewState } from "./document.ts";
 import { FollowUps } from "./follow-ups.ts";
 import { Latest } from "./latest.ts";
+import { kernelNamedIn, withLaunchOf } from "./launches.ts";
 
 /** Shorter waits pass unremarked. */
 const SLOW_MS = 300;
@@ -19,6 +20,7 @@ export interface Pin {
 /**
  * The state of one page or one widget: the document, its last good result and the selection.
  * Fires `change` for anything that views show, `edit` when the document changes, and `result` after each compile.
+ * Fires `open` for a new document, and `replace` before an edit that does away with a text or a launch.
  */
 export class Playground extends EventTarget {
   document: PlaygroundDocument = { source: "", options: {} };
@@ -29,8 +31,8 @@ export class Playground extends EventTarget {
   compiledOpening = 0;
   /** Counts good compiles; what a view fetched holds until it changes. */
   revision = 0;
-  /** Counts the times that the trace was recorded again, in more detail, which numbers its events anew. */
-  traceRevision = 0;
+  /** The trace is recorded again when more detail is asked for, which numbers its events anew. */
+  recordedAt: Level = "step";
   diagnostics: Problem[] = [];
   /** The report and the views show an earlier text than the editor. */
   isStale = false;
@@ -38,6 +40,8 @@ export class Playground extends EventTarget {
   interruption?: string;
   isSlow = false;
   isDark = false;
+  /** The text and the options are not the user's to change. */
+  isReadonly = false;
   pinned?: Pin;
 
   #client: CompilerClient;
@@ -50,7 +54,7 @@ export class Playground extends EventTarget {
   #pins = new Latest();
   #openings = 0;
   /** What the document was opened with, until its first result. */
-  #toSelect?: Target;
+  #toSelect?: { target: Target; recordedAt?: Level };
   #waiting = 0;
   #slowTimer?: ReturnType<typeof setTimeout>;
 
@@ -86,9 +90,15 @@ export class Playground extends EventTarget {
     return this.document.view ?? {};
   }
 
-  open({ selected, ...document }: PlaygroundDocument): void {
+  /** All that a link holds. */
+  get withSelection(): PlaygroundDocument {
+    const selected = this.pinned?.target;
+    return { ...this.document, selected, recordedAt: selected?.kind === "event" ? this.recordedAt : undefined };
+  }
+
+  open({ selected, recordedAt, ...document }: PlaygroundDocument): void {
     this.document = { ...document, options: readOptions(document.options) };
-    this.#toSelect = selected;
+    this.#toSelect = selected && { target: selected, recordedAt };
     this.#openings++;
     this.dispatchEvent(new Event("open"));
     this.compile();
@@ -96,15 +106,49 @@ export class Playground extends EventTarget {
   }
 
   edit(change: Partial<PlaygroundDocument>): void {
+    const before = this.function?.name;
     this.document = { ...this.document, ...change };
+    if ("kernel" in change) this.#bringOutLaunch(before);
     if ("source" in change || "options" in change) this.compile();
     this.dispatchEvent(new CustomEvent("edit", { detail: change }));
     // A keystroke redraws the views once, when its result comes.
     if (!("source" in change)) this.#changed();
   }
 
+  /** An edit that puts something else in the place of the text or the launch, where `edit` carries on with them. */
+  replace(change: Partial<PlaygroundDocument>): void {
+    this.dispatchEvent(new CustomEvent("replace", { detail: change }));
+    this.edit(change);
+  }
+
+  /** Takes a launch from outside, and turns to the kernel that it names. */
+  async openLaunch(launch?: string): Promise<void> {
+    const named = kernelNamedIn(launch);
+    // The launch may have come with a text that is still being compiled.
+    if (named) await this.settled();
+    const isOther = named !== this.function?.name && this.report?.functions.some(({ name }) => name === named);
+    if (isOther) this.showKernel(named);
+    this.replace({ launch });
+  }
+
+  /** Waits for the compile of the present text and options, and says whether the result is theirs. */
+  async settled(): Promise<boolean> {
+    await this.#compiles.idle;
+    return !!this.report && !this.isStale;
+  }
+
   setView(change: ViewState): void {
     this.edit({ view: { ...this.view, ...change } });
+  }
+
+  /** Whether a pane shows its table in place of its picture. */
+  showsTable(pane: string): boolean {
+    return !!this.view.tables?.includes(pane);
+  }
+
+  showTable(pane: string, isOn: boolean): void {
+    const others = this.view.tables?.filter((name) => name !== pane) ?? [];
+    this.setView({ tables: isOn ? [...others, pane] : others });
   }
 
   showKernel(kernel?: string): void {
@@ -117,21 +161,30 @@ export class Playground extends EventTarget {
     this.#changed();
   }
 
+  setReadonly(isReadonly: boolean): void {
+    this.isReadonly = isReadonly;
+    this.#changed();
+  }
+
   compile(): void {
     this.#compiles.run(async () => {
       const { source, options } = this.document;
       const opening = this.#openings;
+      const trace = (this.#toSelect?.recordedAt ?? this.view.traceLevel) === "detail" ? "detail" : "step";
       try {
         const followUps = this.#followUps.questions;
-        const { report, diagnostics, answers } = await this.ask("compile", source, options, followUps);
+        const { report, diagnostics, answers } = await this.ask("compile", source, { ...options, trace }, followUps);
         this.diagnostics = diagnostics;
         this.interruption = undefined;
         this.isStale = !report;
         if (report) {
           this.#followUps.receive(followUps, answers);
+          const before = opening === this.compiledOpening ? this.function?.name : undefined;
           this.report = report;
           this.compiledSource = source;
+          this.recordedAt = trace;
           this.compiledOpening = opening;
+          this.#bringOutLaunch(before);
           this.revision++;
           this.pinned = this.#hovered = this.#hoveredKey = undefined;
         }
@@ -145,7 +198,7 @@ export class Playground extends EventTarget {
       // A text that is waiting must not get ahead of the views' questions about this one.
       await this.#followUps.asked;
       if (this.#toSelect && opening === this.#openings) {
-        if (!this.isStale) this.pin(this.#toSelect);
+        if (!this.isStale) this.pin(this.#toSelect.target);
         this.#toSelect = undefined;
       }
     });
@@ -163,6 +216,7 @@ export class Playground extends EventTarget {
   }
 
   pin(target?: Target, origin?: unknown): void {
+    if (target) this.moveOn();
     this.#pins.run(async () => {
       const selection = await this.#resolve(target);
       this.pinned = target && selection && { target, selection, origin };
@@ -195,6 +249,13 @@ export class Playground extends EventTarget {
     }
   }
 
+  /** A run or a sweep that was stopped is old news once the user does something else. A compile that was is not. */
+  moveOn(): void {
+    if (!this.interruption || this.isStale) return;
+    this.interruption = undefined;
+    this.#changed();
+  }
+
   cancel(): void {
     this.#client.cancel(this.#owner);
   }
@@ -202,6 +263,14 @@ export class Playground extends EventTarget {
   /** Frees the worker's memory, until the next question. */
   release(): void {
     this.#client.release(this.#owner);
+  }
+
+  /** `before` is the function that was on show, if one of this document was. */
+  #bringOutLaunch(before?: string): void {
+    const shown = this.function?.name;
+    if (!this.report || shown === undefined || this.compiledOpening !== this.#openings) return;
+    const functions = this.report.functions.map(({ name }) => name);
+    this.document = withLaunchOf(this.document, functions, shown, before ?? shown);
   }
 
   async #resolve(target?: Target): Promise<Selection | undefined> {

@@ -1,16 +1,16 @@
 import { css, html, nothing, type TemplateResult } from "lit";
-import { query, state } from "lit/decorators.js";
+import { query } from "lit/decorators.js";
 import type { Options } from "../compiler/types.ts";
 import { Playground } from "../model/playground.ts";
-import { choice, iconButton } from "../ui/controls.ts";
+import { orElse } from "../model/storage.ts";
+import { choice, counted, iconButton } from "../ui/controls.ts";
 import { base, tokens } from "../ui/styles.ts";
 import { element, View } from "../ui/view.ts";
 import { client } from "./client.ts";
-import { orElse } from "./drafts.ts";
 import type { Embed } from "./embed.ts";
 import type { Gallery } from "./gallery.ts";
 import type { Share } from "./share.ts";
-import { Workspace } from "./workspace.ts";
+import { isLaunchFile, Workspace } from "./workspace.ts";
 import "../ui/settings.ts";
 import "../ui/status.ts";
 import "../ui/summary.ts";
@@ -61,21 +61,19 @@ export class App extends View {
 
   override playground = new Playground(client);
 
-  @state() private notice?: string;
   @query("rg-gallery") private gallery!: Gallery;
   @query("rg-share") private share!: Share;
   @query("rg-embed") private embed!: Embed;
   @query("input[type=file]") private filePicker!: HTMLInputElement;
 
-  #workspace = new Workspace(this.playground, (notice) => {
-    this.notice = notice;
-  });
+  #workspace = new Workspace(this.playground);
 
   protected override firstUpdated(): void {
     const follow = () => this.#setTheme(orElse(null, () => localStorage.getItem(THEME_KEY)));
     follow();
     prefersDark.addEventListener("change", follow);
     this.#acceptDrops();
+    this.#workspace.addEventListener("change", () => this.requestUpdate());
     this.#workspace.start();
   }
 
@@ -108,7 +106,7 @@ export class App extends View {
         </nav>
       </header>
       <main>
-        <div role="alert">${this.notice ? this.#renderNotice(this.notice) : nothing}</div>
+        <div role="alert">${this.#renderUnsaved()}${this.#renderNotice()}</div>
         <rg-summary .playground=${playground}></rg-summary>
         <rg-layout .playground=${playground}></rg-layout>
       </main>
@@ -122,16 +120,24 @@ export class App extends View {
     `;
   }
 
-  #renderNotice(notice: string): TemplateResult {
-    const dismiss = () => {
-      this.notice = undefined;
-    };
-    return html`<p class="notice">${notice}${iconButton("close", "Dismiss", dismiss)}</p>`;
+  /** This cannot be dismissed: it ends when the texts are saved. */
+  #renderUnsaved(): unknown {
+    const { length } = this.#workspace.drafts.unsaved;
+    if (length === 0) return nothing;
+    return html`<p class="notice">This browser's storage is full or blocked, so ${counted(length, "text")} of yours will not
+      outlast this tab. Delete some drafts under Examples to make room, or keep a link from Share.</p>`;
+  }
+
+  #renderNotice(): unknown {
+    const { notice } = this.#workspace;
+    return notice
+      ? html`<p class="notice">${notice}${iconButton("close", "Dismiss", () => this.#workspace.tell())}</p>`
+      : nothing;
   }
 
   async #offerEmbedding(): Promise<void> {
     if (await import("./embed.ts").catch(() => undefined)) this.embed.offer(this.playground.document);
-    else this.notice = "The Embed dialog could not be downloaded. Reload the page to try again.";
+    else this.#workspace.tell("The Embed dialog could not be downloaded. Reload the page to try again.");
   }
 
   /** Without a choice of the user's, the system decides. */
@@ -164,8 +170,9 @@ export class App extends View {
       this.removeAttribute("dropping");
       if (!hasFiles(event)) return;
       event.preventDefault();
+      for (const dialog of [this.gallery, this.share, this.embed]) dialog.close?.();
       // The IR first, since opening it forgets the launch.
-      const isLaunch = (file: File) => Number(file.name.endsWith(".json"));
+      const isLaunch = (file: File) => Number(isLaunchFile(file));
       for (const file of [...(event.dataTransfer?.files ?? [])].sort((a, b) => isLaunch(a) - isLaunch(b))) {
         await this.#workspace.openFile(file);
       }

@@ -1,26 +1,23 @@
 /**
- * The user's own texts, in local storage. Each has a key of its own, and a tab writes only to the one it started, so
- * neither a second tab nor a link nor an example ever writes over one.
+ * The user's own texts, in local storage, each under a key of its own.
+ *
+ * The rule: a stored text changes only by typing in it, in the one tab that holds it. All else adds a draft.
+ * - A tab holds the drafts that it made, and those whose lock it got. It keeps them until it closes.
+ * - It writes over a draft only if it holds it, and storage still has the version that the tab started from.
+ * - A stroke that does away with a text, as a paste over it does, leaves that draft behind and starts another.
+ * - What storage refuses stays in `unsaved`, with a warning, until storage takes it or the user deletes it.
  */
-import { type PlaygroundDocument, readDocument } from "../model/document.ts";
+import { type PlaygroundDocument, readDocument, sameWriting } from "../model/document.ts";
+import { orElse, tryToWrite } from "../model/storage.ts";
 
 const PREFIX = "regatta.draft.v1.";
-/** In session storage: the key of this tab's draft. */
-const OWN = "regatta.draft";
+const HANDOVER_MS = 1000;
 
 export interface Draft {
   key: string;
+  /** Also tells one version from the next. */
   savedAt: number;
   document: PlaygroundDocument;
-}
-
-/** Blocked storage throws as soon as it is touched. */
-export function orElse<T>(fallback: T, use: () => T): T {
-  try {
-    return use();
-  } catch {
-    return fallback;
-  }
 }
 
 function read(key: string): Draft | undefined {
@@ -30,56 +27,97 @@ function read(key: string): Draft | undefined {
   });
 }
 
+const newKey = () => `${PREFIX}${Date.now()}.${Math.random().toString(36).slice(2)}`;
+
 export class Drafts {
-  #own?: Pick<Draft, "key" | "savedAt">;
-  /** What storage refused, by key. It lasts as long as the tab. */
+  #held = new Set<string>();
   #unsaved = new Map<string, Draft>();
 
-  /** Whether closing the tab would lose a text. */
-  get hasUnsaved(): boolean {
-    return this.#unsaved.size > 0;
+  /** What storage has refused so far. None of these keys is in storage. */
+  get unsaved(): Draft[] {
+    return [...this.#unsaved.values()];
   }
 
   /** The newest first. */
   list(): Draft[] {
     const keys = orElse([], () => Object.keys(localStorage)).filter((key) => key.startsWith(PREFIX));
-    const stored = keys.flatMap((key) => (this.#unsaved.has(key) ? [] : (read(key) ?? [])));
-    return [...stored, ...this.#unsaved.values()].sort((a, b) => b.savedAt - a.savedAt);
+    return [...keys.flatMap((key) => read(key) ?? []), ...this.unsaved].sort((a, b) => b.savedAt - a.savedAt);
   }
 
-  /** After a reload, this tab's draft; in a new tab, a copy of the newest. */
-  resume(): PlaygroundDocument | undefined {
-    const own = read(orElse("", () => sessionStorage.getItem(OWN) ?? ""));
-    this.#own = own;
-    return (own ?? this.list()[0])?.document;
+  find(key: string): Draft | undefined {
+    return this.#unsaved.get(key) ?? read(key);
   }
 
-  /** Later saves go to this draft, or without one, to a new one. */
-  switchTo(draft?: Draft): void {
-    this.#own = draft;
-    orElse(undefined, () => sessionStorage.setItem(OWN, draft?.key ?? ""));
+  isUnsaved({ key }: Draft): boolean {
+    return this.#unsaved.has(key);
   }
 
-  /** Says whether storage took it. */
-  save(document: PlaygroundDocument): boolean {
-    const own = this.#own;
-    const isUntouched = own && (this.#unsaved.has(own.key) || read(own.key)?.savedAt === own.savedAt);
-    const savedAt = Date.now();
-    const key = isUntouched ? own.key : `${PREFIX}${savedAt}.${Math.random().toString(36).slice(2)}`;
-    const draft = { key, savedAt, document };
-    this.switchTo(draft);
-    try {
-      localStorage.setItem(key, JSON.stringify({ savedAt, document }));
-      this.#unsaved.delete(key);
-      return true;
-    } catch {
-      this.#unsaved.set(key, draft);
-      return false;
+  holds({ key }: Draft): boolean {
+    return this.#held.has(key) || this.#unsaved.has(key);
+  }
+
+  /**
+   * Takes hold of a draft, unless another tab has it. Outside a secure context there are no locks, and it never does.
+   * A tab that held it before a reload waits a little, since the page that it replaces may not have let go yet.
+   */
+  claim({ key }: Draft, wasHeld = false): Promise<void> {
+    const options = wasHeld ? { signal: AbortSignal.timeout(HANDOVER_MS) } : { ifAvailable: true };
+    return new Promise((resolve) => {
+      const keep = (lock: Lock | null) => {
+        if (lock) this.#held.add(key);
+        resolve();
+        return lock && new Promise(() => {});
+      };
+      if (navigator.locks) navigator.locks.request(key, options, keep).catch(() => resolve());
+      else resolve();
+    });
+  }
+
+  /** Saves the next version of a draft, or without one a new text. Gives the draft that now stands for the document. */
+  save(document: PlaygroundDocument, from?: Draft): Draft {
+    const isSameText = !!from && sameWriting(from.document, document);
+    if (from && this.holds(from) && this.find(from.key)?.savedAt === from.savedAt) {
+      // A look at a draft makes no new version of it.
+      const savedAt = isSameText ? from.savedAt : Math.max(Date.now(), from.savedAt + 1);
+      const next = { key: from.key, savedAt, document };
+      if (this.#unsaved.has(next.key)) return this.#add(next);
+      if (this.#write(next)) return next;
     }
+    // Settings and views alone are not worth a copy of the text.
+    if (from && isSameText) return { ...from, document };
+    const twin = this.#twinOf(document);
+    return twin ? this.save(document, twin) : this.#add({ key: newKey(), savedAt: Date.now(), document });
+  }
+
+  /** Takes over what was unsaved before a reload. A duplicated tab has the same list, so each text gets a new key. */
+  restore(unsaved: Draft): Draft {
+    return this.#twinOf(unsaved.document) ?? this.#add({ ...unsaved, key: newKey() });
+  }
+
+  /** For when there may be room again. */
+  retry(): void {
+    for (const draft of this.unsaved) this.#add(draft);
   }
 
   remove({ key }: Draft): void {
     this.#unsaved.delete(key);
     orElse(undefined, () => localStorage.removeItem(key));
+  }
+
+  #twinOf(document: PlaygroundDocument): Draft | undefined {
+    return this.list().find((draft) => sameWriting(draft.document, document));
+  }
+
+  #add(draft: Draft): Draft {
+    if (this.#write(draft)) {
+      this.#unsaved.delete(draft.key);
+      this.#held.add(draft.key);
+      this.claim(draft);
+    } else this.#unsaved.set(draft.key, draft);
+    return draft;
+  }
+
+  #write({ key, savedAt, document }: Draft): boolean {
+    return tryToWrite(() => localStorage.setItem(key, JSON.stringify({ savedAt, document })));
   }
 }

@@ -78,11 +78,13 @@ export class Gallery extends Dialog {
     const when = new Date(draft.savedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const remove = () => {
       if (!confirm(`Delete the draft “${titleOf(draft)}” for good?`)) return;
-      this.workspace.drafts.remove(draft);
+      this.workspace.removeDraft(draft);
       this.requestUpdate();
     };
+    const lines = counted(draft.document.source.split("\n").length, "line");
+    const state = this.workspace.drafts.isUnsaved(draft) ? ", not saved" : "";
     return html`<li>
-      ${this.#entry(titleOf(draft), `${counted(draft.document.source.split("\n").length, "line")}, ${when}`, () => this.workspace.openDraft(draft))}
+      ${this.#entry(titleOf(draft), `${lines}, ${when}${state}`, () => this.workspace.openDraft(draft))}
       ${iconButton("close", `Delete the draft of ${when}`, remove)}
     </li>`;
   }

@@ -4,17 +4,10 @@ import { PANES, type PaneName } from "../panes/registry.ts";
 import { iconToggle } from "../ui/controls.ts";
 import { base } from "../ui/styles.ts";
 import { element, View } from "../ui/view.ts";
+import { frontOf, GROUPS, type Group, withInFront } from "./groups.ts";
 import "../panes/editor.ts";
 import "../ui/tabs.ts";
 import "./splitter.ts";
-
-const GROUPS = {
-  code: ["assembly", "passes", "run", "compare", "sweep"],
-  pictures: ["graph", "ranges", "flow"],
-  trace: ["trace"],
-} as const satisfies Record<string, PaneName[]>;
-
-type Group = keyof typeof GROUPS;
 
 /** On a phone the panes are stacked, and the page scrolls. */
 const phone = matchMedia("(width < 860px)");
@@ -41,21 +34,10 @@ export class Layout extends View {
   ];
 
   @state() private shares = { source: 32, code: 53, pictures: 60 };
-  /** The group that has the room of all three. */
-  @state() private widened?: Group;
-
-  #isComparing = false;
-
-  protected override willUpdate(): void {
-    // Two listings side by side need the room.
-    const isComparing = this.#front("code") === "compare";
-    if (isComparing !== this.#isComparing) this.widened = isComparing ? "code" : undefined;
-    this.#isComparing = isComparing;
-  }
-
   protected override render(): TemplateResult {
     const source = html`<div class="source"><h2>IR</h2><rg-editor .playground=${this.playground}></rg-editor></div>`;
-    const isShown = (...groups: Group[]) => !this.widened || phone.matches || groups.includes(this.widened);
+    const widened = this.#widened;
+    const isShown = (...groups: Group[]) => !widened || phone.matches || groups.includes(widened);
     const [code, pictures, trace] = (["code", "pictures", "trace"] as const).map(
       (group) => isShown(group) && this.#group(group),
     );
@@ -76,21 +58,24 @@ export class Layout extends View {
     </div>`;
   }
 
-  #front(group: Group): PaneName {
-    return GROUPS[group].find((name) => this.playground.document.panes?.includes(name)) ?? GROUPS[group][0];
+  /** The group that has the room of all three. Two listings side by side need it, unless the user says otherwise. */
+  get #widened(): Group | undefined {
+    const { view, document } = this.playground;
+    const widened = view.widened ?? (frontOf("code", document.panes) === "compare" ? "code" : "none");
+    return widened === "none" ? undefined : widened;
   }
 
   #group(group: Group): TemplateResult {
-    const panes: readonly PaneName[] = GROUPS[group];
-    const front = this.#front(group);
+    const { playground } = this;
+    const front = frontOf(group, playground.document.panes);
     const bringForward = ({ detail }: CustomEvent<PaneName>) => {
-      const others = this.playground.document.panes?.filter((name) => name !== front) ?? [];
-      this.playground.edit({ panes: [...others, detail] });
+      if (detail !== front && [detail, front].includes("compare")) playground.setView({ widened: undefined });
+      playground.edit({ panes: withInFront(detail, playground.document.panes) });
     };
-    return html`<rg-tabs .playground=${this.playground} .panes=${panes} .front=${front} @front=${bringForward}>
-      ${iconToggle("grow", `Widen the ${PANES[front].title} pane`, this.widened === group, (isOn) => {
-        this.widened = isOn ? group : undefined;
-      })}
+    return html`<rg-tabs .playground=${playground} .panes=${GROUPS[group]} .front=${front} @front=${bringForward}>
+      ${iconToggle("grow", `Widen the ${PANES[front].title} pane`, this.#widened === group, (isOn) =>
+        playground.setView({ widened: isOn ? group : "none" }),
+      )}
     </rg-tabs>`;
   }
 }

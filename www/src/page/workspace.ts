@@ -1,51 +1,70 @@
 import examples, { type Example } from "virtual:examples";
+import type { Options } from "../compiler/types.ts";
 import type { PlaygroundDocument } from "../model/document.ts";
-import { decodeLink, encodeLink, isLink, MAX_BYTES } from "../model/link.ts";
+import { decodeLink, encodeLink, isLink, MAX_BYTES, MAX_LINK_LENGTH } from "../model/link.ts";
 import type { Playground } from "../model/playground.ts";
 import { type Draft, Drafts } from "./drafts.ts";
+import { withInFront } from "./groups.ts";
+import { type Shown, TabMemory } from "./history.ts";
 
 const FIRST_EXAMPLE = "mandelbrot.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
-/** Compressed, a text of this length stays within what browsers allow in an address. */
+/** A longer text is not compressed after each edit, to see whether it fits the address. */
 const MAX_TEXT_IN_ADDRESS = 2 << 20;
-const STORAGE_REFUSED =
-  "This browser's storage is full or blocked, so your text will not outlast the tab. Keep it with Share, or delete some drafts.";
+
+type Change = Partial<PlaygroundDocument>;
+
+export const isLaunchFile = ({ name }: File): boolean => /\.json$/i.test(name);
 
 /**
  * Where the page's document comes from and where it is kept. An example or a link lives in the address until its text
- * is edited; from then on it is a draft. A draft that storage refuses goes back into the address.
+ * or its launch is edited; from then on it is a draft. Fires `change` when `notice` or the drafts may have changed.
  */
-export class Workspace {
+export class Workspace extends EventTarget {
   readonly drafts = new Drafts();
+  /** Why the last thing asked for did not open. */
+  notice?: string;
 
   #playground: Playground;
-  #tell: (notice?: string) => void;
-  #isDraft = false;
+  #memory = new TabMemory();
+  /** The text is the user's own, and is to be kept. */
+  #isOwn = false;
+  /** The version from which the document on show descends. */
+  #draft?: Draft;
+  /** The example or the link as it was opened. Its settings do not carry over to another text. */
+  #given?: PlaygroundDocument;
   /** Counts what the user has typed or asked to open. A document that arrives after another turn is dropped. */
   #turn = 0;
   #saveTimer?: ReturnType<typeof setTimeout>;
 
-  constructor(playground: Playground, tell: (notice?: string) => void) {
+  constructor(playground: Playground) {
+    super();
     this.#playground = playground;
-    this.#tell = tell;
+    playground.addEventListener("replace", (event) => this.#replacing((event as CustomEvent).detail));
     playground.addEventListener("edit", (event) => this.#edited((event as CustomEvent).detail));
-    addEventListener("hashchange", ({ newURL }) => this.#openAddress(new URL(newURL).hash));
+    addEventListener("popstate", () => this.#travelled());
     addEventListener("beforeunload", (event) => {
       this.#flush();
-      if (this.drafts.hasUnsaved) event.preventDefault();
+      if (this.drafts.unsaved.length > 0) event.preventDefault();
     });
     addEventListener("pagehide", () => this.#flush());
     document.addEventListener("visibilitychange", () => this.#flush());
+    // Another tab may have made room.
+    addEventListener("storage", () => this.#retry());
   }
 
   async start(): Promise<void> {
-    if (await this.#openAddress(location.hash)) return;
-    const draft = this.drafts.resume();
-    const example = examples.find(({ name }) => name === FIRST_EXAMPLE) ?? examples[0];
-    this.#isDraft = !!draft;
-    if (draft) this.#playground.open(draft);
-    else if (example) await this.#openWhenHere(documentOf(example), (document) => this.#playground.open(document));
+    const { shown, unsaved } = this.#memory;
+    const restored = unsaved.map((draft) => this.drafts.restore(draft));
+    const own = restored[unsaved.findIndex((draft) => draft.key === shown.key)];
+    if (own) this.openDraft(own);
+    else await this.#openEntry();
+  }
+
+  tell(notice?: string): void {
+    this.notice = notice;
+    this.dispatchEvent(new Event("change"));
   }
 
   openExample(example: Example): Promise<boolean> {
@@ -53,44 +72,81 @@ export class Workspace {
   }
 
   openDraft(draft: Draft): void {
-    this.#open(draft.document, "", draft);
-    if (this.drafts.hasUnsaved) this.#edited({});
+    this.#flush();
+    this.#resume(this.drafts.find(draft.key) ?? draft);
+  }
+
+  removeDraft(draft: Draft): void {
+    this.#flush();
+    this.drafts.remove(draft);
+    if (draft.key === this.#draft?.key) {
+      this.#draft = undefined;
+      this.#isOwn = false;
+    }
+    this.#retry();
+    this.#remember();
   }
 
   /** A file of IR takes the editor's place, and a launch goes to the Run pane. */
   async openFile(file: File): Promise<void> {
+    let opened: Promise<void> | undefined;
     await this.#openWhenHere(textOf(file), (text) => {
-      if (file.name.endsWith(".json")) {
-        this.#playground.edit({ launch: text, panes: ["run"] });
+      if (isLaunchFile(file)) {
+        this.#playground.edit({ panes: withInFront("run", this.#playground.document.panes) });
+        opened = this.#playground.openLaunch(text);
       } else {
-        this.#open({ source: text, options: { allocator: this.#playground.document.options.allocator } }, "");
+        this.#open({ source: text, options: { allocator: this.#chosenOptions().allocator } }, "");
         this.#edited({ source: text });
       }
     });
+    await opened;
   }
 
   async link(): Promise<string> {
-    const { document, pinned } = this.#playground;
-    return new URL(await encodeLink({ ...document, selected: pinned?.target }), location.href).href;
+    return new URL(await encodeLink(this.#playground.withSelection), location.href).href;
+  }
+
+  /** The address is already that of the other entry. */
+  #travelled(): void {
+    if (this.#saveTimer && this.#isOwn) this.#draft = this.drafts.save(this.#playground.document, this.#draft);
+    this.#stopTimer();
+    this.#memory.leave(this.#shown, this.drafts.unsaved);
+    this.#openEntry();
+  }
+
+  /** Opens what this entry of the history showed; failing that its address, a draft or the first example. */
+  async #openEntry(): Promise<void> {
+    const { key, copy } = this.#memory.shown;
+    const remembered = copy ?? this.drafts.find(key ?? "");
+    if (remembered) return this.#resume(remembered, !copy);
+    if (await this.#openAddress(location.hash)) return;
+    const { notice } = this;
+    // An address that cannot be opened leaves the editor as it is.
+    if (location.hash && this.#playground.document.source) return;
+    const isFirstExample = key === "" && !location.hash;
+    const draft = isFirstExample ? undefined : (this.drafts.find(this.#memory.lastKey) ?? this.drafts.list()[0]);
+    const example = examples.find(({ name }) => name === FIRST_EXAMPLE) ?? examples[0];
+    if (draft) this.#resume(draft);
+    else if (example) await this.#openWhenHere(documentOf(example), (document) => this.#open(document, location.hash));
+    if (notice) this.tell(notice);
   }
 
   /** Says whether the address held something to open. */
   async #openAddress(hash: string): Promise<boolean> {
+    this.tell();
     if (isLink(hash)) return this.#openLink(hash);
     if (!hash.startsWith(EXAMPLE_PREFIX)) return false;
     const example = examples.find(({ name }) => EXAMPLE_PREFIX + name === hash);
-    if (!example) this.#tell("The example in this link is no longer in the gallery.");
+    if (!example) this.tell("The example in this link is no longer in the gallery.");
     return !!example && this.openExample(example);
   }
 
   #openLink(hash: string): Promise<boolean> {
-    const isDraft = history.state?.isDraft;
+    const isDraft = this.#memory.isDraftInAddress;
     return this.#openWhenHere(decodeLink(hash), (document) => {
-      this.#open(document, hash);
-      if (!isDraft) return;
-      // The address is the only place that holds this text, and the next thing opened will take it.
-      this.#isDraft = true;
-      this.#save();
+      // A link shows its sender's panes, also where those are the usual ones.
+      this.#open({ ...document, panes: document.panes ?? [] }, hash);
+      if (isDraft) this.#edited({ source: document.source });
     });
   }
 
@@ -103,46 +159,117 @@ export class Workspace {
       return true;
     } catch (error) {
       if (turn !== this.#turn) return true;
-      this.#tell((error as Error).message);
+      this.tell((error as Error).message);
       return false;
     }
   }
 
-  #open(document: PlaygroundDocument, fragment: string, draft?: Draft): void {
-    this.#turn++;
-    this.#tell();
-    this.#flush();
-    this.drafts.switchTo(draft);
-    this.#isDraft = !!draft;
-    setFragment(fragment);
-    this.#playground.open({ ...document, panes: document.panes ?? this.#playground.document.panes });
+  #resume(draft: Draft, wasHeld = false): void {
+    this.#open(draft.document, "", draft);
+    this.#claim(draft, wasHeld);
   }
 
-  #edited(change: Partial<PlaygroundDocument>): void {
+  async #claim(draft: Draft, wasHeld = false): Promise<void> {
+    await this.drafts.claim(draft, wasHeld);
+    if (draft === this.#draft) this.#remember();
+  }
+
+  #open(document: PlaygroundDocument, fragment: string, draft?: Draft): void {
+    this.#turn++;
+    this.#flush();
+    this.#draft = draft;
+    this.#isOwn = !!draft;
+    this.#given = draft ? undefined : document;
+    this.#playground.open({ ...document, panes: document.panes ?? this.#playground.document.panes });
+    this.notice = undefined;
+    this.#remember(fragment);
+  }
+
+  /** The options that the user set, as opposed to those that came with an example or a link. */
+  #chosenOptions(): Options {
+    const given = Object.entries(this.#given?.options ?? {});
+    const isGiven = ([name, value]: [string, unknown]) =>
+      given.some((entry) => entry[0] === name && entry[1] === value);
+    return Object.fromEntries(Object.entries(this.#playground.document.options).filter((entry) => !isGiven(entry)));
+  }
+
+  /** The draft stays as it was, and what follows is another. */
+  #replacing(change: Change): void {
+    const { document } = this.#playground;
+    if (!("source" in change) && document.launch === undefined) return;
+    this.#flush();
+    this.#draft = undefined;
+    if (!("source" in change) || !this.#given) return;
+    const launch = document.launch === this.#given.launch ? undefined : document.launch;
+    this.#playground.document = { ...document, options: this.#chosenOptions(), launch };
+    this.#given = undefined;
+  }
+
+  #edited(change: Change): void {
     if ("source" in change) this.#turn++;
-    this.#isDraft ||= "source" in change || "launch" in change;
+    const isWriting = "source" in change || "launch" in change;
+    this.#isOwn ||= isWriting;
+    // A new draft is saved at once, so that a duplicate of the tab knows its key.
+    if (isWriting && !(this.#draft && this.drafts.holds(this.#draft))) this.#save();
+    else {
+      clearTimeout(this.#saveTimer);
+      this.#saveTimer = setTimeout(() => this.#save(), SAVE_DELAY_MS);
+    }
+  }
+
+  #isUnsaved(): boolean {
+    return !!this.#draft && this.drafts.isUnsaved(this.#draft);
+  }
+
+  #stopTimer(): void {
     clearTimeout(this.#saveTimer);
-    this.#saveTimer = setTimeout(() => this.#flush(), SAVE_DELAY_MS);
-    if (this.#isDraft && location.hash && !this.drafts.hasUnsaved) setFragment("");
+    this.#saveTimer = undefined;
   }
 
   #flush(): void {
     if (this.#saveTimer) this.#save();
   }
 
-  async #save(): Promise<void> {
-    clearTimeout(this.#saveTimer);
-    this.#saveTimer = undefined;
+  #save(): void {
+    this.#stopTimer();
     const { document } = this.#playground;
-    const wasWarned = this.drafts.hasUnsaved;
-    if (this.#isDraft && this.drafts.save(document)) {
-      if (history.state?.isDraft) setFragment("");
-      if (wasWarned && !this.drafts.hasUnsaved) this.#tell();
+    if (!this.#isOwn) {
+      this.#putInAddress();
       return;
     }
-    if (this.#isDraft && !wasWarned) this.#tell(STORAGE_REFUSED);
-    const fragment = document.source.length <= MAX_TEXT_IN_ADDRESS ? await encodeLink(document) : "";
-    if (document === this.#playground.document) setFragment(fragment, this.#isDraft);
+    const isBlank = !document.source.trim() && document.launch === undefined && !this.#draft;
+    if (!isBlank) this.#draft = this.drafts.save(document, this.#draft);
+    if (this.#draft && !this.drafts.holds(this.#draft)) this.#claim(this.#draft);
+    this.drafts.retry();
+    this.#remember("");
+  }
+
+  #retry(): void {
+    if (this.drafts.unsaved.length === 0) return;
+    this.drafts.retry();
+    this.#remember(this.#isOwn ? "" : location.hash);
+  }
+
+  get #shown(): Shown {
+    const draft = this.#draft;
+    return { key: draft?.key ?? "", copy: draft && !this.drafts.holds(draft) ? draft : undefined };
+  }
+
+  #remember(fragment?: string): void {
+    this.#memory.remember(this.#shown, this.drafts.unsaved, fragment);
+    this.dispatchEvent(new Event("change"));
+    // There it can be bookmarked, and is found among the closed tabs.
+    if (this.#isUnsaved()) this.#putInAddress();
+  }
+
+  async #putInAddress(): Promise<void> {
+    const { source } = this.#playground.document;
+    const turn = this.#turn;
+    const fragment = source.length <= MAX_TEXT_IN_ADDRESS ? await encodeLink(this.#playground.document) : "";
+    const isWanted = turn === this.#turn && (!this.#isOwn || this.#isUnsaved());
+    if (isWanted && fragment && fragment.length <= MAX_LINK_LENGTH) {
+      this.#memory.putInAddress(fragment, this.#isOwn);
+    }
   }
 }
 
@@ -156,9 +283,4 @@ async function documentOf({ title, source, launch, options }: Example): Promise<
 async function textOf(file: File): Promise<string> {
   if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES >> 20} MiB.`);
   return file.text();
-}
-
-/** The history's state outlasts a reload, and tells a draft in the address from someone's link. */
-function setFragment(fragment: string, isDraft = false): void {
-  history.replaceState({ isDraft }, "", location.pathname + location.search + fragment);
 }

@@ -15,6 +15,8 @@ const MARKS: [Mark, string][] = [
   ["nop", "nop"],
 ];
 
+const NOTICE_MS = 4000;
+
 @element("rg-assembly")
 export class Assembly extends ListView<AssemblyRow> {
   static override styles = [
@@ -32,6 +34,7 @@ export class Assembly extends ListView<AssemblyRow> {
   @state() private notice = "";
 
   protected readonly listLabel = "Lines of assembly";
+  #noticeTimer?: ReturnType<typeof setTimeout>;
 
   get #file(): FileName {
     return this.playground.view.pressureFile ?? "vgprs";
@@ -68,9 +71,9 @@ export class Assembly extends ListView<AssemblyRow> {
       ${choice("Go to the next", [[undefined, "Go to next…"], ...MARKS], undefined, (mark) => this.#goToNext(mark))}
       <span class="spacer"></span>
       <span class="muted" role="status">${this.notice}</span>
-      ${iconButton("copy", "Copy the assembly", async () => this.#say(await copy(await this.playground.ask("assembly"))))}
-      ${iconButton("download", "Download the assembly", async () =>
-        download(`${this.playground.function?.name ?? "kernel"}.s`, new Blob([await this.playground.ask("assembly")])),
+      ${iconButton("copy", "Copy the assembly", () => this.#handOver(async (text) => this.#say(await copy(text))))}
+      ${iconButton("download", "Download the assembly", () =>
+        this.#handOver((text) => download(`${this.playground.function?.name ?? "kernel"}.s`, new Blob([text]))),
       )}
     </div>`;
   }
@@ -89,6 +92,12 @@ export class Assembly extends ListView<AssemblyRow> {
       }`;
   }
 
+  /** Outside the page nothing says Stale, so only the present text's assembly leaves it. */
+  async #handOver(take: (assembly: string) => unknown): Promise<void> {
+    if (await this.playground.settled()) take(await this.playground.ask("assembly"));
+    else this.#say("No assembly: this text has not compiled");
+  }
+
   async #goToNext(mark?: Mark): Promise<void> {
     const line = mark && (await this.playground.ask("nextMark", mark, this.cursor + 1));
     if (line) this.playground.pin({ kind: "assembly", line });
@@ -97,8 +106,9 @@ export class Assembly extends ListView<AssemblyRow> {
 
   #say(notice: string): void {
     this.notice = notice;
-    setTimeout(() => {
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => {
       this.notice = "";
-    }, 2000);
+    }, NOTICE_MS);
   }
 }

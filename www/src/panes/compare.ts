@@ -61,7 +61,7 @@ export class Compare extends DiffView {
       </div>
       ${problem ? html`<p class="empty warn">B does not compile: ${prose(`${problem.message}; ${problem.remedy}`)}</p>` : nothing}
       ${own && rival ? this.#renderFigures(own, rival) : nothing}
-      <div class="toolbar sides"><b>A: the page's settings</b><span class="rival"><b>B</b>${this.renderChanges()}</span></div>
+      <div class="toolbar sides"><b>A: the page's settings</b><span class="rival"><b>B</b>${rival ? this.renderChanges() : nothing}</span></div>
     `;
   }
 

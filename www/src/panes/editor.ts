@@ -1,9 +1,10 @@
-import { history, historyKeymap, insertNewlineKeepIndent, standardKeymap } from "@codemirror/commands";
-import { Annotation, EditorState, type Text, type Transaction } from "@codemirror/state";
+import { history, historyKeymap, insertNewlineKeepIndent, isolateHistory, standardKeymap } from "@codemirror/commands";
+import { Annotation, Compartment, EditorState, type Text, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, query } from "lit/decorators.js";
 import type { Problem, Selection, Target } from "../compiler/types.ts";
+import { replacesMost } from "../model/document.ts";
 import { base, pane } from "../ui/styles.ts";
 import { prose, TOKEN } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
@@ -11,6 +12,8 @@ import { light, litLines, offsetOf, problemMarks, syntaxColours, underline } fro
 
 /** Marks a change that came from the playground, and so need not be told to it. */
 const fromPlayground = Annotation.define<true>();
+
+const writability = new Compartment();
 
 function targetAt(text: Text, offset: number): Target {
   const { number, from, text: content } = text.lineAt(offset);
@@ -57,14 +60,15 @@ export class Editor extends View {
     `,
   ];
 
-  @property({ type: Boolean }) readonly = false;
+  /** Undo goes back to the text before another was opened. For a widget, which has no drafts to find it in. */
+  @property({ type: Boolean }) undoesOpening = false;
   @query(".mount") private mount!: HTMLElement;
 
   #view?: EditorView;
   /** The text and its history, while the editor is out of the document. */
   #kept?: EditorState;
   /** What the editor holds, as the playground knows it. */
-  #shown: { source?: string; readonly?: boolean; diagnostics?: Problem[]; selection?: Selection } = {};
+  #shown: { source?: string; diagnostics?: Problem[]; selection?: Selection } = {};
 
   /** CodeMirror listens to the window, which would keep a removed widget for good. */
   override disconnectedCallback(): void {
@@ -93,7 +97,7 @@ export class Editor extends View {
   }
 
   protected override updated(): void {
-    const { document, diagnostics, isStale } = this.playground;
+    const { document, diagnostics, isStale, isReadonly } = this.playground;
     const selection = isStale ? undefined : this.playground.selection;
     const shown = this.#shown;
     this.#view ??= new EditorView({
@@ -108,9 +112,15 @@ export class Editor extends View {
     });
     this.#kept = undefined;
     const view = this.#view;
-    if (document.source !== shown.source || this.readonly !== shown.readonly) {
-      view.setState(this.#newState(document.source));
+    if (document.source !== shown.source) {
+      if (this.undoesOpening && shown.source !== undefined) {
+        const changes = { from: 0, to: view.state.doc.length, insert: document.source };
+        view.dispatch({ changes, annotations: [fromPlayground.of(true), isolateHistory.of("full")] });
+      } else view.setState(this.#newState(document.source));
       view.scrollDOM.scrollTo(0, 0);
+    }
+    if (view.state.readOnly !== isReadonly) {
+      view.dispatch({ effects: writability.reconfigure(EditorState.readOnly.of(isReadonly)) });
     }
     if (diagnostics !== shown.diagnostics && (diagnostics.length || shown.diagnostics?.length)) {
       problemMarks.set(
@@ -119,7 +129,7 @@ export class Editor extends View {
       );
     }
     if (selection !== shown.selection) litLines.set(view, light(view.state.doc, selection?.sourceLines ?? []));
-    this.#shown = { source: document.source, readonly: this.readonly, diagnostics, selection };
+    this.#shown = { source: document.source, diagnostics, selection };
   }
 
   protected override reveal({ sourceLines: [line] }: Selection): void {
@@ -142,7 +152,7 @@ export class Editor extends View {
         syntaxColours,
         litLines.field,
         problemMarks.field,
-        EditorState.readOnly.of(this.readonly),
+        writability.of([]),
         EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
         // A dropped file is opened by the page, not pasted in.
         EditorView.domEventHandlers({ drop: (event) => !!event.dataTransfer?.files.length }),
@@ -151,11 +161,18 @@ export class Editor extends View {
   }
 
   #edited(transaction: Transaction): void {
-    const { docChanged, newDoc, selection } = transaction;
+    if (transaction.annotation(fromPlayground)) return;
+    const { docChanged, changes, newDoc, selection } = transaction;
     if (docChanged) {
-      this.#shown.source = newDoc.toString();
-      this.playground.edit({ source: this.#shown.source });
-    } else if (selection && !transaction.annotation(fromPlayground)) {
+      const source = newDoc.toString();
+      this.#shown.source = source;
+      let removed = 0;
+      changes.iterChangedRanges((from, to) => {
+        removed += to - from;
+      });
+      if (replacesMost(removed, changes.length)) this.playground.replace({ source });
+      else this.playground.edit({ source });
+    } else if (selection) {
       this.playground.pin(targetAt(newDoc, selection.main.head), this);
     }
   }

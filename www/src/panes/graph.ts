@@ -30,6 +30,7 @@ export class Graph extends CanvasView {
 
   @state() private player?: ReturnType<typeof setInterval>;
 
+  protected readonly pane = "graph";
   protected readonly pictureName = "Interference graph";
   protected readonly isRigid = true;
 
@@ -96,10 +97,9 @@ export class Graph extends CanvasView {
   }
 
   protected override renderFooter(): unknown {
-    const { function: shown, revision, traceRevision } = this.playground;
+    const { function: shown, revision, recordedAt } = this.playground;
     const filter = this.#filter;
-    const steps =
-      shown && this.#steps.ask([revision, filter, traceRevision], () => this.playground.ask("steps", filter));
+    const steps = shown && this.#steps.ask([revision, filter, recordedAt], () => this.playground.ask("steps", filter));
     const total = steps?.length ?? 0;
     const event = this.#event;
     const step = steps && event !== undefined ? steps.findLastIndex((number) => number <= event) : undefined;

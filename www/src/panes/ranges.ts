@@ -12,6 +12,7 @@ const FILES: [FileName, string][] = [
 
 @element("rg-ranges")
 export class Ranges extends CanvasView {
+  protected readonly pane = "ranges";
   protected readonly pictureName = "Live ranges";
   protected readonly isRigid = false;
 

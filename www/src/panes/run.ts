@@ -1,26 +1,40 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
+import { live } from "lit/directives/live.js";
 import { DATA_TYPES } from "../../api/launch.ts";
 import type { ArgumentForm, LaunchForm, RunResult } from "../compiler/types.ts";
+import { replacesMost } from "../model/document.ts";
+import { faultIn, GRID_FIELDS, launchText } from "../model/launch-text.ts";
 import { choice, counted, inputText } from "../ui/controls.ts";
 import { base, pane } from "../ui/styles.ts";
 import { prose } from "../ui/syntax.ts";
 import { element, Query, View } from "../ui/view.ts";
+import "./buffer.ts";
 
 const TYPES = DATA_TYPES.map((name) => [name, name] as const);
-const ELEMENTS_AT_FIRST = 64;
 
-/** Numbers stay text from the form to the simulator, so that 64-bit integers stay exact. */
-function launchText({ kernel, groups, block, dynamicLds, args }: LaunchForm): string {
-  const items = (text: string) =>
-    (text.match(/[^\s,]+/g) ?? []).map((item) => (/^-?\d/.test(item) ? item : JSON.stringify(item)));
-  const list = (text: string) => `[${items(text).join(", ")}]`;
-  const argument = ({ kind, type, text }: ArgumentForm) => {
-    const content = kind === "data" || items(text).length !== 1 ? list(text) : items(text)[0];
-    return kind === "lds" ? `{"lds": ${content}}` : `{"type": "${type}", "${kind}": ${content}}`;
-  };
-  return `{"kernel": ${JSON.stringify(kernel)}, "groups": ${list(groups)}, "block": ${list(block)}, "dynamic_lds": ${items(dynamicLds)[0] ?? 0},
- "args": [${args.map((each) => `\n  ${argument(each)}`).join(",")}]}`;
+/** What the Run pane has to edit: a form, or why the launch has none. */
+interface Sheet {
+  /** The function that it is for. */
+  name: string;
+  /** The launch that it stands for; none if the form is made up. */
+  launch?: string;
+  form?: LaunchForm;
+  error?: string;
+  /** The user has typed in the form, whose text may be half a number. It is not made anew from that. */
+  isEdited?: boolean;
+}
+
+interface Outcome {
+  key: string;
+  result?: RunResult;
+  failure?: string;
+  gridWidth?: number;
+}
+
+function gridWidth(launch: string): number | undefined {
+  const { groups, block } = JSON.parse(launch.trimStart());
+  return groups[1] * block[1] > 1 ? groups[0] * block[0] : undefined;
 }
 
 @element("rg-run")
@@ -37,44 +51,52 @@ export class Run extends View {
       .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
       textarea { width: 100%; height: 200px; resize: vertical; }
       .result { margin-top: 12px; padding-top: 10px; border-top: 1px solid var(--rg-line); overflow-wrap: anywhere; }
-      h3 { margin: 12px 0 3px; font-size: 12px; }
-      h3 span { font-weight: 400; }
-      .elements { display: flex; flex-wrap: wrap; gap: 1px; }
-      .elements li { min-width: var(--width); padding: 0 5px; background: var(--rg-raised); text-align: right; }
-      .elements .written { background: var(--rg-lit); font-weight: 700; }
+      .others { margin-top: 8px; overflow-wrap: anywhere; }
     `,
   ];
 
   @state() private showsJson = false;
-  @state() private outcome?: { key: string; result?: RunResult; failure?: string };
-  @state() private expanded: number[] = [];
+  @state() private outcome?: Outcome;
 
-  #form = new Query<LaunchForm>(this);
-  /** The launch that the form itself last wrote, and the one that the form was made from. */
-  #written?: { text: string; from?: string };
+  #sheet = new Query<Sheet>(this);
+  #asked?: unknown;
+  #edits = 0;
+  #isReplacing = false;
 
   get #runKey(): string {
     const { revision, functionIndex, document } = this.playground;
     return `${revision} ${functionIndex} ${document.launch}`;
   }
 
+  /** The last sheet, if it is of the function and the launch on show. */
+  get #fittingSheet(): Sheet | undefined {
+    const sheet = this.#sheet.value;
+    const { function: shown, document } = this.playground;
+    return sheet?.name === shown?.name && sheet?.launch === document.launch ? sheet : undefined;
+  }
+
+  async #fetchSheet(): Promise<Sheet> {
+    const { function: shown, functionIndex, document } = this.playground;
+    const sheet = { name: shown?.name ?? "", launch: document.launch };
+    const [answer] = await Promise.allSettled([this.playground.ask("launchForm", functionIndex, sheet.launch)]);
+    const typed = this.#fittingSheet;
+    if (typed?.isEdited && (typed.launch !== sheet.launch || answer.status === "rejected")) return typed;
+    return answer.status === "fulfilled"
+      ? { ...sheet, form: answer.value }
+      : { ...sheet, error: answer.reason.message };
+  }
+
   protected override render(): unknown {
     const { function: shown, functionIndex, revision, document } = this.playground;
     if (!shown) return nothing;
     if (!shown.isKernel) return html`<p class="empty">Only a kernel can be launched, and ${shown.name} is not one.</p>`;
-    // The form is not made anew from its own half-typed text.
-    const from = this.#written && this.#written.text === document.launch ? this.#written.from : document.launch;
-    const form = this.#form.ask([revision, functionIndex, from], () =>
-      this.playground.ask("launchForm", functionIndex, document.launch),
-    );
-    const edit = (change: Partial<LaunchForm>) => {
-      if (!form) return;
-      this.#written = { text: launchText(Object.assign(form, change)), from };
-      this.playground.edit({ launch: this.#written.text });
-    };
-    const showsJson = this.showsJson || !!this.#form.error;
-    const text = showsJson ? (document.launch ?? (form && launchText(form))) : form && launchText(form);
-    return html`<form @submit=${(event: Event) => this.#run(event, text)}>
+    // The form's own edits need no new sheet, but whatever takes their place does.
+    if (!this.#fittingSheet?.isEdited) this.#asked = [document.launch, this.#edits];
+    const last = this.#sheet.ask([revision, functionIndex, this.#asked], () => this.#fetchSheet());
+    const sheet = this.#fittingSheet;
+    const showsJson = this.showsJson || !!last?.error;
+    const { result, gridWidth } = this.outcome ?? {};
+    return html`<form @submit=${this.#run}>
       <div class="toolbar">
         <button class="primary">Run</button>
         <button type="button" @click=${this.#reset}>Launch from the signature</button>
@@ -84,36 +106,52 @@ export class Run extends View {
         }}>JSON</button>
       </div>
       <div class="scroller">
-        ${showsJson ? this.#renderJson(text ?? "") : form ? this.#renderForm(form, edit) : nothing}
+        ${showsJson ? this.#renderJson(sheet) : sheet?.form ? this.#renderForm(sheet, sheet.form) : nothing}
         <div role="status">${this.#renderOutcome()}</div>
-        ${this.outcome?.result?.buffers.map((buffer, at) => this.#renderBuffer(buffer, at))}
+        ${result?.buffers.map((buffer) => html`<rg-buffer .buffer=${buffer} .gridWidth=${gridWidth}></rg-buffer>`)}
       </div>
     </form>`;
   }
 
-  #renderJson(text: string): TemplateResult {
+  #renderJson(sheet?: Sheet): TemplateResult {
+    const text = this.playground.document.launch ?? (sheet?.form ? launchText(sheet.form) : "");
+    const error = this.#sheet.value?.error;
+    const noteSelection = (event: Event) => {
+      const { selectionStart, selectionEnd } = event.target as HTMLTextAreaElement;
+      this.#isReplacing = replacesMost(selectionEnd - selectionStart, text.length);
+    };
     const edit = (event: Event) => {
       this.showsJson = true;
-      this.playground.edit({ launch: inputText(event) });
+      if (this.#isReplacing) this.playground.replace({ launch: inputText(event) });
+      else this.playground.edit({ launch: inputText(event) });
     };
-    return html`<textarea class="mono" aria-label="Launch" spellcheck="false" .value=${text} @input=${edit}></textarea>
-      <p class="warn">${prose(this.#form.error ?? "")}</p>`;
+    return html`<textarea class="mono" aria-label="Launch" spellcheck="false" .value=${live(text)} @beforeinput=${noteSelection} @input=${edit}></textarea>
+      <p class="warn">${prose(error === this.outcome?.failure ? "" : (error ?? ""))}</p>`;
   }
 
-  #renderForm(form: LaunchForm, edit: (change: Partial<LaunchForm>) => void): TemplateResult {
-    const field = (label: string, name: "groups" | "block" | "dynamicLds") =>
-      html`<label><span class="muted">${label}</span><input class="mono" .value=${form[name]} @input=${(event: Event) => edit({ [name]: inputText(event) })} /></label>`;
+  #renderForm(sheet: Sheet, form: LaunchForm): TemplateResult {
+    const edit = (change: Partial<LaunchForm>) => {
+      Object.assign(sheet, { launch: launchText(Object.assign(form, change)), isEdited: true });
+      this.#edits++;
+      this.playground.edit({ launch: sheet.launch });
+    };
+    const fields = (Object.keys(GRID_FIELDS) as (keyof typeof GRID_FIELDS)[]).map(
+      (name) =>
+        html`<label><span class="muted">${GRID_FIELDS[name]}</span><input class="mono" .value=${live(form[name])} @input=${(event: Event) => edit({ [name]: inputText(event) })} /></label>`,
+    );
     const rows = form.args.map((argument, at) => {
       const change = (part: Partial<ArgumentForm>) =>
         edit({ args: form.args.with(at, { ...(form.args[at] ?? argument), ...part }) });
       return html`
         <code class="name t-value">${argument.name}${argument.kind === "data" ? "[]" : ""}</code>
-        ${argument.kind === "lds" ? html`<span class="muted">LDS bytes</span>` : choice(`Type of ${argument.name}`, TYPES, argument.type, (type) => change({ type }))}
-        <input class="mono" aria-label=${argument.name} .value=${argument.text} @input=${(event: Event) => change({ text: inputText(event) })} />`;
+        ${argument.type ? choice(`Type of ${argument.name}`, TYPES, argument.type, (type) => change({ type })) : html`<span class="muted">${argument.kind === "lds" ? "LDS bytes" : "JSON"}</span>`}
+        <input class="mono" aria-label=${argument.name} .value=${live(argument.text)} @input=${(event: Event) => change({ text: inputText(event) })} />`;
     });
+    const others = form.others.map(({ key, json }) => `${key}: ${json.length > 40 ? "…" : json}`).join(", ");
     return html`
-      <div class="shape">${field("Groups", "groups")}${field("Block", "block")}${field("Dynamic LDS", "dynamicLds")}</div>
-      <div class="arguments">${rows}</div>`;
+      <div class="shape">${fields}</div>
+      <div class="arguments">${rows}</div>
+      ${others ? html`<p class="others muted">Also, under JSON: <code>${others}</code></p>` : nothing}`;
   }
 
   #renderOutcome(): unknown {
@@ -121,8 +159,9 @@ export class Run extends View {
     const { key, result, failure = "" } = this.outcome;
     const stale = key === this.#runKey ? nothing : html`<span class="tag warn">Stale</span>`;
     if (!result) return html`<p class="result warn">${prose(failure)} ${stale}</p>`;
-    const { instructions, scratchDwords, cycles } = result;
+    const { instructions, scratchDwords, cycles, warnings } = result;
     return html`<div class="result">
+      ${warnings.map((warning) => html`<p class="warn"><b>Warning.</b> ${prose(warning)}</p>`)}
       <p>
         <b>${counted(instructions, "instruction")}</b> issued, <b>${counted(scratchDwords, "scratch dword")}</b> moved,
         <b>${counted(cycles, "cycle")}</b> ${stale}
@@ -131,35 +170,25 @@ export class Run extends View {
     </div>`;
   }
 
-  #renderBuffer({ name, length, elements, changed }: RunResult["buffers"][number], at: number): TemplateResult {
-    const shown = this.expanded.includes(at) ? elements : elements.slice(0, ELEMENTS_AT_FIRST);
-    const width = Math.max(3, ...shown.map((text) => text.length));
-    return html`
-      <h3><code class="t-value">${name}</code> <span class="muted">${counted(length, "element")}, ${changed.filter(Boolean).length || "none"} changed${length > elements.length ? ` of the first ${elements.length}` : ""}</span></h3>
-      <ul class="elements mono" aria-label="Buffer ${name}" .style=${`--width: calc(${width}ch + 10px)`}>
-        ${shown.map((text, index) => html`<li class=${changed[index] ? "written" : ""} title="[${index}]">${text}</li>`)}
-      </ul>
-      ${
-        shown.length < elements.length
-          ? html`<button type="button" class="link" @click=${() => {
-              this.expanded = [...this.expanded, at];
-            }}>Show ${elements.length}</button>`
-          : nothing
-      }`;
-  }
-
   #reset(): void {
-    this.#form = new Query(this);
     this.outcome = undefined;
-    this.playground.edit({ launch: undefined });
+    this.playground.replace({ launch: undefined });
   }
 
-  async #run(event: Event, launch?: string): Promise<void> {
+  async #run(event: Event): Promise<void> {
     event.preventDefault();
-    if (launch === undefined) return;
+    const { playground } = this;
+    playground.moveOn();
+    const isCompiled = await playground.settled();
     const key = this.#runKey;
     try {
-      this.outcome = { key, result: await this.playground.ask("run", launch) };
+      if (!isCompiled) throw new Error("Nothing ran: this text has not compiled.");
+      const { functionIndex, document } = playground;
+      const typed = this.#fittingSheet?.form;
+      const fault = typed && faultIn(typed);
+      if (fault) throw new Error(fault);
+      const launch = document.launch ?? launchText(await playground.ask("launchForm", functionIndex));
+      this.outcome = { key, result: await playground.ask("run", functionIndex, launch), gridWidth: gridWidth(launch) };
     } catch (error) {
       this.outcome = { key, failure: (error as Error).message };
     }

@@ -1,6 +1,7 @@
 import { css, html, nothing, svg, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
 import type { SweepPoint } from "../compiler/types.ts";
+import { readOptions } from "../model/document.ts";
 import { iconToggle } from "../ui/controls.ts";
 import { base, pane } from "../ui/styles.ts";
 import { element, View } from "../ui/view.ts";
@@ -32,6 +33,8 @@ export class Sweep extends View {
       text { fill: var(--rg-muted); font-size: 11px; }
       rect { fill: transparent; cursor: pointer; }
       .toolbar { flex-wrap: nowrap; }
+      .shortfall { padding: 6px 14px 0; }
+      .readonly rect { cursor: default; }
       .axis { margin-top: 6px; }
     `,
   ];
@@ -39,13 +42,15 @@ export class Sweep extends View {
   @state() private points: SweepPoint[] = [];
   @state() private progress?: { done: number; total: number };
   @state() private pointed?: SweepPoint;
-  @state() private showsTable = false;
+  /** Why the points are not all that there are. */
+  @state() private shortfall?: string;
 
   #key?: unknown[];
   /** The sweep under way; another value stops it. */
   #current?: symbol;
   /** The revision whose sweep the compiler did not finish. The next one tries again. */
   #interruptedAt = Infinity;
+  #isCutShort = false;
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
@@ -57,7 +62,11 @@ export class Sweep extends View {
     const { function: shown, functionIndex, document, isStale, revision } = this.playground;
     if (revision > this.#interruptedAt) this.#key = undefined;
     // The cap is what the sweep varies, so choosing one needs no new sweep.
-    const key = [this.playground.compiledSource, functionIndex, JSON.stringify({ ...document.options, maxVgprs: 0 })];
+    const key = [
+      this.playground.compiledSource,
+      functionIndex,
+      JSON.stringify(readOptions({ ...document.options, maxVgprs: 0 })),
+    ];
     if (!shown || isStale || key.every((part, at) => part === this.#key?.[at])) return;
     this.#key = key;
     this.#interruptedAt = Infinity;
@@ -69,25 +78,50 @@ export class Sweep extends View {
     this.#current = current;
     const { functionIndex, document } = this.playground;
     const isCurrent = () => this.#current === current;
+    // The points of another text or function must not pass for this one's.
+    this.points = [];
+    this.shortfall = undefined;
+    this.#isCutShort = false;
+    this.progress = { done: 0, total: 1 };
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     try {
       if (!isCurrent()) return;
       const caps = await this.playground.ask("sweepCaps", functionIndex, document.options);
       if (!isCurrent()) return;
-      this.points = [];
+      if (caps.length === 0)
+        this.shortfall = "There is no cap to try: this function uses no VGPRs, or needs its cap to compile.";
       for (const [done, maxVgprs] of caps.entries()) {
-        if (!isCurrent()) return;
         this.progress = { done, total: caps.length };
         const point = await this.playground.ask("sweepPoint", functionIndex, { ...document.options, maxVgprs });
+        if (!isCurrent()) return;
         // The caps fall, so none after one that is too small will do.
-        if (!point || !isCurrent()) break;
+        if (!point) {
+          this.shortfall = this.#tooSmall(maxVgprs);
+          break;
+        }
         this.points = [point, ...this.points];
       }
     } catch {
       // The playground tells of the interruption.
       this.#interruptedAt = this.playground.revision;
+      if (isCurrent()) this.#cutShort();
     }
     if (isCurrent()) this.#stop();
+  }
+
+  #tooSmall(cap: number): string {
+    const hasOthers = (this.playground.report?.functions.length ?? 0) > 1;
+    const reach = hasOthers ? " A cap holds for every function in it, so another one may be the cause." : "";
+    return `The text does not compile under a cap of ${cap}.${reach}`;
+  }
+
+  #cutShort(): void {
+    const { done = 0, total = 0 } = this.progress ?? {};
+    this.shortfall = done
+      ? `Stopped after ${done} of ${total} caps. The lower ones were not tried.`
+      : "Stopped before the first cap.";
+    this.#isCutShort = true;
+    this.#stop();
   }
 
   #stop(): void {
@@ -95,26 +129,34 @@ export class Sweep extends View {
   }
 
   #choose(maxVgprs: number): void {
-    this.playground.edit({ options: { ...this.playground.document.options, maxVgprs } });
+    if (!this.playground.isReadonly)
+      this.playground.edit({ options: { ...this.playground.document.options, maxVgprs } });
   }
 
   protected override render(): TemplateResult {
-    const { progress } = this;
+    const { progress, playground } = this;
+    const showsTable = playground.showsTable("sweep");
+    const again = () => {
+      playground.moveOn();
+      this.#sweep();
+    };
+    const idle = this.#isCutShort
+      ? html`<button @click=${again}>Sweep again</button>`
+      : html`<span class="muted">${playground.isReadonly || !this.points.length ? "" : "Choose a point to use its VGPR cap."}</span>`;
     return html`
       <div class="toolbar">
         ${
           progress
-            ? html`<progress aria-label="Sweep" value=${progress.done} max=${progress.total}></progress><button @click=${this.#stop}>Stop</button>`
-            : html`<span class="muted">Choose a point to use its VGPR cap.</span>`
+            ? html`<progress aria-label="Sweep" value=${progress.done} max=${progress.total}></progress><button @click=${this.#cutShort}>Stop</button>`
+            : idle
         }
         <span class="spacer"></span>
-        ${iconToggle("table", "Show as a table", this.showsTable, (isOn) => {
-          this.showsTable = isOn;
-        })}
+        ${iconToggle("table", "Show as a table", showsTable, (isOn) => playground.showTable("sweep", isOn))}
       </div>
-      <div class="scroller" role="group" tabindex="0" aria-label="Results by VGPR cap" @pointerleave=${() => {
+      <p class="shortfall ${this.#isCutShort ? "warn" : "muted"}" role="status">${this.shortfall}</p>
+      <div class="scroller ${playground.isReadonly ? "readonly" : ""}" role="group" tabindex="0" aria-label="Results by VGPR cap" @pointerleave=${() => {
         this.pointed = undefined;
-      }}>${this.points.length ? (this.showsTable ? this.#renderTable() : this.#renderPlots()) : nothing}</div>
+      }}>${this.points.length ? (showsTable ? this.#renderTable() : this.#renderPlots()) : nothing}</div>
     `;
   }
 
@@ -123,7 +165,7 @@ export class Sweep extends View {
       <tr><th>VGPR cap</th>${SERIES.map(([name]) => html`<th class="figure">${name}</th>`)}</tr>
       ${this.points.map(
         (point) => html`<tr>
-          <td><button class="link" aria-label="Use a cap of ${point.cap}" @click=${() => this.#choose(point.cap)}>${point.cap}</button></td>
+          <td>${this.playground.isReadonly ? point.cap : html`<button class="link" aria-label="Use a cap of ${point.cap}" @click=${() => this.#choose(point.cap)}>${point.cap}</button>`}</td>
           ${SERIES.map(([, figure]) => html`<td class="figure">${figure(point)}</td>`)}
         </tr>`,
       )}

@@ -1,5 +1,4 @@
 import { css, html, type TemplateResult } from "lit";
-import { state } from "lit/decorators.js";
 import type { Level, Selection, Target, TraceFilter, TraceRow, TraceRows } from "../compiler/types.ts";
 import type { ViewState } from "../model/document.ts";
 import { choice, counted, glyph, inputText } from "../ui/controls.ts";
@@ -26,10 +25,11 @@ export class Trace extends ListView<TraceRow, TraceRows> {
     `,
   ];
 
-  @state() private folded: string[] = [];
-
   protected readonly listLabel = "Events";
-  #recordedLevel: Level = "step";
+
+  private get folded(): string[] {
+    return this.playground.view.traceFolded ?? [];
+  }
 
   get #isSearching(): boolean {
     return !!this.page && this.page.searched < 1;
@@ -42,9 +42,8 @@ export class Trace extends ListView<TraceRow, TraceRows> {
 
   protected async fetchRows(start: number, count: number) {
     const page = await this.playground.ask("traceRows", this.rowsKey(), start, count);
-    if (page.level !== this.#recordedLevel) {
-      this.#recordedLevel = page.level;
-      this.playground.traceRevision++;
+    if (page.level !== this.playground.recordedAt) {
+      this.playground.recordedAt = page.level;
       if (this.playground.pinned?.target.kind === "event") this.playground.pin();
     }
     if (page.searched < 1) this.refetch();
@@ -64,8 +63,10 @@ export class Trace extends ListView<TraceRow, TraceRows> {
 
   protected override activate(row: TraceRow, index: number, event?: Event): void {
     if (row.event !== undefined) super.activate(row, index, event);
-    else if (this.folded.includes(row.pass)) this.folded = this.folded.filter((pass) => pass !== row.pass);
-    else this.folded = [...this.folded, row.pass];
+    else {
+      const others = this.folded.filter((pass) => pass !== row.pass);
+      this.playground.setView({ traceFolded: this.folded.includes(row.pass) ? others : [...others, row.pass] });
+    }
   }
 
   protected override async reveal({ event, values }: Selection): Promise<void> {

@@ -2,7 +2,8 @@ import { type CSSResultGroup, css, html, nothing, type TemplateResult } from "li
 import { query, state } from "lit/decorators.js";
 import type { Target, Viewport } from "../compiler/types.ts";
 import { Latest } from "../model/latest.ts";
-import { download, iconButton, iconToggle } from "./controls.ts";
+import type { PaneName } from "../panes/registry.ts";
+import { download, iconButton, iconToggle, OUTDATED } from "./controls.ts";
 import { base, pane } from "./styles.ts";
 import { Query, View } from "./view.ts";
 
@@ -37,7 +38,6 @@ export abstract class CanvasView extends View {
 
   @state() private camera = FITTED;
   @state() private size = { width: 0, height: 0 };
-  @state() private showsTable = false;
   @query("canvas") private canvas!: HTMLCanvasElement;
 
   #frame = new Query<void>(this);
@@ -49,6 +49,7 @@ export abstract class CanvasView extends View {
     if (entry?.contentRect.width) this.size = { width: entry.contentRect.width, height: entry.contentRect.height };
   });
 
+  protected abstract readonly pane: PaneName;
   protected abstract readonly pictureName: string;
   /** Whether the last picture may be moved and scaled while the next is drawn. One with axes may not. */
   protected abstract readonly isRigid: boolean;
@@ -83,6 +84,10 @@ export abstract class CanvasView extends View {
     this.#resizes.disconnect();
   }
 
+  private get showsTable(): boolean {
+    return this.playground.showsTable(this.pane);
+  }
+
   get #viewport(): Viewport {
     return { ...this.size, ...this.camera, density: devicePixelRatio, dark: this.playground.isDark };
   }
@@ -93,10 +98,8 @@ export abstract class CanvasView extends View {
         ${this.renderTools()}
         <span class="spacer"></span>
         ${iconButton("fit", "Fit to the pane", this.#fit)}
-        ${iconButton("download", "Export as PNG", () => this.#export())}
-        ${iconToggle("table", "Show as a table", this.showsTable, (isOn) => {
-          this.showsTable = isOn;
-        })}
+        ${iconButton("download", "Export as PNG", () => this.#export(), this.playground.isStale ? OUTDATED : undefined)}
+        ${iconToggle("table", "Show as a table", this.showsTable, (isOn) => this.playground.showTable(this.pane, isOn))}
       </div>
       <div class="stage">
         <canvas
@@ -147,6 +150,7 @@ export abstract class CanvasView extends View {
   }
 
   async #export(): Promise<void> {
+    if (!(await this.playground.settled())) return;
     const bitmap = await this.draw({ ...this.#viewport, density: Math.max(2, devicePixelRatio) });
     const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
     canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);

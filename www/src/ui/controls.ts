@@ -21,8 +21,16 @@ const GLYPHS = {
 export const glyph = (name: keyof typeof GLYPHS): TemplateResult =>
   html`<svg class="glyph" viewBox="0 0 16 16" aria-hidden="true"><path d=${GLYPHS[name]} /></svg>`;
 
-export const iconButton = (name: keyof typeof GLYPHS, label: string, action: () => void): TemplateResult =>
-  html`<button class="quiet icon" aria-label=${label} title=${label} @click=${action}>${glyph(name)}</button>`;
+export const OUTDATED = "The text does not compile, and the last result is not of this text";
+
+/** With a `refusal`, the button is off, and that says why. */
+export const iconButton = (
+  name: keyof typeof GLYPHS,
+  label: string,
+  action: () => void,
+  refusal?: string,
+): TemplateResult =>
+  html`<button class="quiet icon" aria-label=${label} title=${refusal ?? label} ?disabled=${!!refusal} @click=${action}>${glyph(name)}</button>`;
 
 export const iconToggle = (
   name: keyof typeof GLYPHS,

@@ -12,6 +12,9 @@ const MAX_HEIGHT = 8_000_000;
 const MARGIN = { busy: 2, scrolling: 24, resting: 120 };
 const REST_MS = 500;
 
+/** Where a row is brought to. "near" moves the list as little as will do. */
+type Place = "top" | "middle" | "near";
+
 /** A pane of rows that are fetched and drawn a window at a time, and walked with the keyboard. */
 export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends View {
   static override styles: CSSResultGroup = [
@@ -29,6 +32,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
       .row.lit { background: var(--rg-lit); box-shadow: inset 2px 0 var(--rg-accent); }
       .list:focus-visible { outline: none; }
       .list:focus-visible .cursor { outline: 1.5px solid var(--rg-accent); outline-offset: -1.5px; }
+      .row[aria-current="true"] { outline: 1.5px solid var(--rg-accent); outline-offset: -1.5px; }
       .row > * { flex: none; }
       .gutter { min-width: 4ch; color: var(--rg-muted); text-align: right; user-select: none; }
     `,
@@ -50,7 +54,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   #subject?: string;
   #restTimer?: ReturnType<typeof setTimeout>;
   /** A row to show as soon as the list is long enough. */
-  #wanted?: { index: number; atTop: boolean };
+  #wanted?: { index: number; place: Place };
 
   protected abstract readonly listLabel: string;
   protected abstract fetchRows(start: number, count: number): Promise<Page>;
@@ -71,6 +75,11 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
 
   protected rowClass(_row: Row): string {
     return "";
+  }
+
+  /** Whether a row is marked as the one that the pane's buttons have gone to. */
+  protected isCurrent(_index: number): boolean {
+    return false;
   }
 
   protected renderHeader(): unknown {
@@ -94,10 +103,10 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     this.requestUpdate();
   }
 
-  /** Moves the cursor to a row, and scrolls to it unless it is in sight. */
-  protected showRow(index: number, atTop = false): void {
+  /** Moves the cursor to a row, and scrolls to it. */
+  protected showRow(index: number, place: Place = "near"): void {
     this.cursor = index;
-    this.#wanted = { index, atTop };
+    this.#wanted = { index, place };
     this.requestUpdate();
   }
 
@@ -131,7 +140,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     const firstRow = subject === this.#subject ? undefined : this.firstRow();
     if (firstRow !== undefined) {
       this.#subject = subject;
-      if (!pinned) this.showRow(firstRow, true);
+      if (!pinned) this.showRow(firstRow, "top");
     }
     const contentKey = JSON.stringify([revision, functionIndex, this.rowsKey()]);
     if (contentKey !== this.#contentKey) {
@@ -196,16 +205,17 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     const { selection } = this.playground;
     const isLit = !!selection && this.isLit(row, index, selection);
     const classes = `row ${this.rowClass(row)} ${isLit ? "lit" : ""} ${index === this.cursor ? "cursor" : ""}`;
-    return html`<div id="row-${index}" class=${classes} role="row" aria-rowindex=${index + 1} aria-selected=${isLit}>${this.renderRow(row, index)}</div>`;
+    return html`<div id="row-${index}" class=${classes} role="row" aria-rowindex=${index + 1} aria-selected=${isLit} aria-current=${this.isCurrent(index) || nothing}>${this.renderRow(row, index)}</div>`;
   }
 
   protected override updated(): void {
     if (!this.#wanted || this.#wanted.index >= (this.page?.total ?? 0)) return;
     const above = this.#wanted.index * ROW_HEIGHT - this.list.scrollTop * this.#gearing;
     const height = this.list.clientHeight;
-    const isNear = above > -2 * ROW_HEIGHT && above < height + ROW_HEIGHT;
+    const { place } = this.#wanted;
+    const isNear = place === "near" && above > -2 * ROW_HEIGHT && above < height + ROW_HEIGHT;
     const goal = isNear ? Math.min(Math.max(above, 0), height - ROW_HEIGHT) : height / 3;
-    this.list.scrollTop += (above - (this.#wanted.atTop ? 0 : goal)) / this.#gearing;
+    this.list.scrollTop += (above - (place === "top" ? 0 : goal)) / this.#gearing;
     this.#wanted = undefined;
     this.#scrolled();
   }

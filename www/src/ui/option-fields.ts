@@ -1,13 +1,21 @@
 /** The fields that the page's settings and the widget's toolbar both have. */
-import { css, html, type TemplateResult } from "lit";
+import { css, html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
+import { property, state } from "lit/decorators.js";
+import { live } from "lit/directives/live.js";
 import { ALLOCATORS, MOST } from "../../api/options.ts";
 import type { Options } from "../compiler/types.ts";
-import { choice, inputText } from "./controls.ts";
+import { choice } from "./controls.ts";
+import { base } from "./styles.ts";
+import { element } from "./view.ts";
 
-export const optionFields = css`
-  input[type="number"] { width: 66px; }
-  input:invalid { border-color: var(--rg-warn); }
-`;
+export type Count = keyof typeof MOST;
+
+export const CAPTIONS: Record<Count, string> = {
+  maxVgprs: "VGPR cap",
+  wavesPerSimd: "Waves per SIMD",
+  workgroupSize: "Workgroup size",
+  maxSgprs: "SGPR cap",
+};
 
 export function allocatorField({ allocator = "ssa" }: Options, change: (change: Options) => void): TemplateResult {
   const entries = ALLOCATORS.map((name) => [name, name] as const);
@@ -16,15 +24,64 @@ export function allocatorField({ allocator = "ssa" }: Options, change: (change: 
   </label>`;
 }
 
-/** An empty field sets no count, and one that is out of range changes nothing. */
 export function countField(
-  label: string,
   options: Options,
-  name: keyof typeof MOST,
-  set: (count?: number) => void,
+  name: Count,
+  change: (change: Options) => void,
+  hasCaption = true,
 ): TemplateResult {
-  const input = (event: Event) => {
-    if ((event.target as HTMLInputElement).validity.valid) set(Number(inputText(event)) || undefined);
-  };
-  return html`<input type="number" aria-label=${label} placeholder="none" min="1" max=${MOST[name]} .value=${String(options[name] ?? "")} @input=${input} />`;
+  const set = ({ detail }: CustomEvent<number | null>) => change({ [name]: detail ?? undefined });
+  return html`<rg-count .name=${name} .count=${options[name]} .hasCaption=${hasCaption} @count=${set}></rg-count>`;
+}
+
+/**
+ * A number that takes effect as it is typed. Fires `count`, without a number when the field is emptied.
+ * On the way to 600 come 6 and 60, so a number out of range brings back the one from before the typing.
+ */
+@element("rg-count")
+export class CountField extends LitElement {
+  static override styles = [
+    base,
+    css`
+      :host { display: inline-flex; flex-wrap: wrap; align-items: center; gap: 0 5px; }
+      input[type="number"] { width: 66px; }
+      input:invalid { border-color: var(--rg-warn); }
+      @media (width < 860px) { input[type="number"] { width: 58px; padding-inline: 4px; } }
+    `,
+  ];
+
+  @property({ attribute: false }) name: Count = "maxVgprs";
+  @property({ attribute: false }) count?: number;
+  @property({ attribute: false }) hasCaption = true;
+  /** What the field holds, from the first key until the count is set from elsewhere. */
+  @state() private typed?: { text: string; isValid: boolean; count?: number };
+
+  #before?: number;
+
+  protected override willUpdate(changes: PropertyValues): void {
+    if (changes.has("name") || (changes.has("count") && this.count !== this.typed?.count)) this.typed = undefined;
+    if (!this.typed) this.#before = this.count;
+  }
+
+  protected override render(): TemplateResult {
+    const { name, count, typed } = this;
+    const range = `Must be a whole number from 1 to ${MOST[name]}. In force: ${count ?? "none"}.`;
+    return html`<label>
+        ${this.hasCaption ? html`<span class="muted">${CAPTIONS[name]}</span>` : nothing}
+        <input type="number" aria-label=${CAPTIONS[name]} placeholder="none" min="1" max=${MOST[name]}
+          .value=${live(typed?.text ?? String(count ?? ""))} @input=${this.#input} @change=${this.#commit} />
+      </label>
+      ${typed && !typed.isValid ? html`<span class="warn" role="alert">${range}</span>` : nothing}`;
+  }
+
+  #input(event: Event): void {
+    const { value: text, validity } = event.target as HTMLInputElement;
+    const count = validity.valid ? Number(text) || undefined : this.#before;
+    this.typed = { text, isValid: validity.valid, count };
+    if (count !== this.count) this.dispatchEvent(new CustomEvent("count", { detail: count }));
+  }
+
+  #commit(): void {
+    this.#before = this.typed?.count;
+  }
 }

@@ -1,32 +1,29 @@
 import { css, html, LitElement, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
+import { repeat } from "lit/directives/repeat.js";
 import type { Options } from "../compiler/types.ts";
 import { readOptions } from "../model/document.ts";
 import { choice } from "./controls.ts";
-import { allocatorField, countField, optionFields } from "./option-fields.ts";
+import { allocatorField, CAPTIONS, countField } from "./option-fields.ts";
 import { base } from "./styles.ts";
 import { element } from "./view.ts";
 
-const BUDGETS = {
-  maxVgprs: { caption: "VGPR cap", usual: 32 },
-  wavesPerSimd: { caption: "Waves per SIMD", usual: 8 },
-  workgroupSize: { caption: "Workgroup size", usual: 256 },
-};
+/** Where each kind of budget starts when it is chosen. */
+const USUAL = { maxVgprs: 32, wavesPerSimd: 8, workgroupSize: 256 };
 
-type Budget = keyof typeof BUDGETS;
-const BUDGET_NAMES = Object.keys(BUDGETS) as Budget[];
+type Budget = keyof typeof USUAL;
+const BUDGETS = Object.keys(USUAL) as Budget[];
 
 /** The controls for a set of options. Fires `options`, with the new ones as its detail. */
 @element("rg-settings")
 export class Settings extends LitElement {
   static override styles = [
     base,
-    optionFields,
     css`
       :host { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; }
       input[type="checkbox"] { margin: 0; }
-      @media (width < 860px) { :host { column-gap: 8px; } input[type="number"] { width: 58px; padding-inline: 4px; } }
-      label, .budget { display: inline-flex; align-items: center; gap: 5px; min-height: 26px; }
+      @media (width < 860px) { :host { column-gap: 8px; } }
+      label, .budget { display: inline-flex; flex-wrap: wrap; align-items: center; gap: 5px; min-height: 26px; }
     `,
   ];
 
@@ -34,22 +31,37 @@ export class Settings extends LitElement {
   /** The kind of budget whose field is being retyped, and so is empty. */
   @state() private emptyBudget?: Budget;
 
+  /** Every budget in force has a field. They keep their order, so that none moves while it is typed in. */
+  #shown: Budget[] = [];
+
+  protected override willUpdate(): void {
+    const isShown = (name: Budget) => this.options[name] || name === this.emptyBudget;
+    this.#shown = [...new Set([...this.#shown, ...BUDGETS])].filter(isShown);
+  }
+
   protected override render(): TemplateResult {
     const { options } = this;
-    const budget = BUDGET_NAMES.find((name) => options[name]) ?? this.emptyBudget;
-    const budgets = BUDGET_NAMES.map((name) => [name, BUDGETS[name].caption] as const);
+    const change = (change: Options) => this.#change(change);
+    const kinds = BUDGETS.map((name) => [name, CAPTIONS[name]] as const);
+    const budgetField = (name: Budget, at: number) =>
+      countField(
+        options,
+        name,
+        (changed) => {
+          this.emptyBudget = changed[name] ? undefined : name;
+          change(changed);
+        },
+        at > 0,
+      );
     return html`
       <slot></slot>
-      ${allocatorField(options, (change) => this.#change(change))}
+      ${allocatorField(options, change)}
       <span class="budget">
         <span class="muted" aria-hidden="true">Budget</span>
-        ${choice("Budget", [[undefined, "From the IR"], ...budgets], budget, (name) => this.#setBudget(name, name && BUDGETS[name].usual))}
-        ${budget ? countField(BUDGETS[budget].caption, options, budget, (count) => this.#setBudget(budget, count)) : ""}
+        ${choice("Budget", [[undefined, "From the IR"], ...kinds], this.#shown[0], (name) => this.#chooseBudget(name))}
+        ${repeat(this.#shown, (name) => name, budgetField)}
       </span>
-      <label>
-        <span class="muted">SGPR cap</span>
-        ${countField("SGPR cap", options, "maxSgprs", (maxSgprs) => this.#change({ maxSgprs }))}
-      </label>
+      ${countField(options, "maxSgprs", change)}
       ${this.#switch("DPP combine", "dppCombine")}
       ${this.#switch("Anti-dependences", "antiDep")}
     `;
@@ -60,9 +72,11 @@ export class Settings extends LitElement {
     return html`<label><input type="checkbox" .checked=${isOn} @change=${() => this.#change({ [name]: !isOn })} />${label}</label>`;
   }
 
-  #setBudget(name?: Budget, count?: number): void {
-    this.emptyBudget = count ? undefined : name;
-    this.#change(Object.fromEntries(BUDGET_NAMES.map((other) => [other, other === name ? count : undefined])));
+  /** The list picks the one budget that is to hold. */
+  #chooseBudget(name?: Budget): void {
+    this.emptyBudget = undefined;
+    const count = name && (this.options[name] ?? USUAL[name]);
+    this.#change(Object.fromEntries(BUDGETS.map((other) => [other, other === name ? count : undefined])));
   }
 
   #change(change: Options): void {

@@ -20,11 +20,15 @@ async function copied(type, data, zero, words) {
   return (await run(source, { groups: [1, 1, 1], block: [words, 1, 1], args })).buffers[1];
 }
 assert.deepEqual(await copied("u64", new BigUint64Array([2n ** 64n - 1n]), 0n, 2), [2n ** 64n - 1n]);
+assert.deepEqual(await copied("i64", [2 ** 60, -(2 ** 63)], 0, 4), [2n ** 60n, -(2n ** 63n)]);
+assert.deepEqual(await copied("f64", [2 ** 60, 1e300], 0, 4), [2 ** 60, 1e300]);
 assert.deepEqual(await copied("f32", [Number.NaN, -Infinity, -0, "inf"], 0, 4), ["nan", "-inf", -0, "inf"]);
 
 await assert.rejects(copied("i32", [1], 0, 2), (error) => isInputError(error) && /lane 1/.test(error.message));
 await assert.rejects(run(source, "{"), isInputError);
 await assert.rejects(compile(source, { maxVGPRs: 8 }), { name: "TypeError", message: /no option maxVGPRs/ });
 await assert.rejects(compile(source, { maxVgprs: "8" }), TypeError);
+for (const antiDepBisect of [[2], [2, 2], [0, 0], ["2", 1]])
+  await assert.rejects(compile(source, { antiDepBisect }), TypeError);
 await assert.rejects(compile(Buffer.from(source)), { name: "TypeError", message: /must be a string/ });
 console.log("checked");

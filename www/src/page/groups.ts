@@ -1,0 +1,20 @@
+/** The page's three rows of tabs. */
+import type { PaneName } from "../panes/registry.ts";
+
+export type Group = "code" | "pictures" | "trace";
+
+export const GROUPS: Record<Group, [PaneName, ...PaneName[]]> = {
+  code: ["assembly", "passes", "run", "compare", "sweep"],
+  pictures: ["graph", "ranges", "flow"],
+  trace: ["trace"],
+};
+
+export function frontOf(group: Group, panes: string[] = []): PaneName {
+  return GROUPS[group].find((name) => panes.includes(name)) ?? GROUPS[group][0];
+}
+
+/** The panes in front once this one is. Those of the other groups stay. */
+export function withInFront(pane: PaneName, panes: string[] = []): string[] {
+  const group: string[] = Object.values(GROUPS).find((names) => names.includes(pane)) ?? [];
+  return [...panes.filter((name) => !group.includes(name)), pane];
+}

@@ -1,0 +1,66 @@
+/** What is compiled and handed over is what the page shows. */
+import { expect, LLVM_KERNEL, test } from "./fixtures.ts";
+
+test("a number out of range gets a message, and none of its first digits takes effect", async ({
+  playground,
+  page,
+}) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await expect(playground.region("Assembly")).toContainText("pasted:");
+  for (const [name, typed, most, before] of [
+    ["SGPR cap", "128", 108, undefined],
+    ["VGPR cap", "600", 512, { maxVgprs: 32 }],
+    ["Waves per SIMD", "10", 8, { wavesPerSimd: 8 }],
+    ["Workgroup size", "2048", 1024, { workgroupSize: 256 }],
+  ] as const) {
+    if (before) await page.getByRole("combobox", { name: "Budget" }).selectOption(name);
+    const field = page.getByRole("spinbutton", { name });
+    await field.press("ControlOrMeta+a");
+    await field.pressSequentially(typed);
+    await expect(page.getByRole("alert").filter({ hasText: `from 1 to ${most}.` })).toBeVisible();
+    await expect(field).toHaveValue(typed);
+    expect(await playground.options()).toEqual(before ?? {});
+  }
+});
+
+test("every budget in force has a field, and changing one keeps the others", async ({ playground, page }) => {
+  await playground.open();
+  await playground.paste(LLVM_KERNEL);
+  await playground.setBudget("Workgroup size", 256);
+  const sweep = await playground.show("Sweep");
+  await sweep.getByRole("button", { name: "Show as a table" }).click();
+  await sweep.getByRole("button", { name: "Use a cap of 2", exact: true }).click();
+  await page.getByRole("spinbutton", { name: "VGPR cap" }).press("ArrowUp");
+  await expect(playground.card("Registers")).toContainText("/ 3 VGPRs");
+  await expect(page.getByRole("spinbutton", { name: "Workgroup size" })).toHaveValue("256");
+  expect(await playground.options()).toEqual({ maxVgprs: 3, workgroupSize: 256 });
+});
+
+test("nothing of an earlier text is downloaded, copied or run", async ({ playground, page }) => {
+  const downloads: string[] = [];
+  page.on("download", (download) => downloads.push(download.suggestedFilename()));
+  await playground.open();
+  for (const spoil of [() => playground.paste("define nonsense"), () => playground.openFile("bad.ll", "kernel (")]) {
+    await spoil();
+    for (const name of ["Download the assembly", "Copy the assembly"]) await playground.button(name).click();
+    await expect(playground.region("Assembly").getByRole("status")).toContainText("has not compiled");
+    await expect(playground.button("Export as PNG")).toBeDisabled();
+  }
+  const run = await playground.show("Run");
+  await playground.button("Run").click();
+  await expect(run).toContainText("Nothing ran");
+
+  await playground.show("Assembly");
+  await playground.paste(LLVM_KERNEL);
+  await playground.button("Download the assembly").click();
+  await expect.poll(() => downloads).toEqual(["pasted.s"]);
+});
+
+test("an example's options do not carry over to a text that takes its place", async ({ playground, page }) => {
+  await playground.openExample("color-spill.rir");
+  expect(await playground.options()).toMatchObject({ allocator: "color" });
+  await page.getByRole("spinbutton", { name: "SGPR cap" }).fill("40");
+  await playground.paste(LLVM_KERNEL);
+  expect(await playground.options()).toEqual({ maxSgprs: 40 });
+});
