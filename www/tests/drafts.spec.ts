@@ -87,12 +87,13 @@ test("with storage full, the warning stays until there is room, and then the tex
 
 test("with storage full, a reload right after a key loses nothing", async ({ context }) => {
   const tab = await newTab(context);
+  await tab.paste("; short");
   await fillStorage(tab.page);
-  for (const word of ["; a", " b", " c"]) {
+  for (const word of [" a", " b", " c", " d"]) {
     await append(tab, word);
     await reload(tab);
   }
-  expect(await textIn(tab)).toMatch(/; a b c$/);
+  expect(await textIn(tab)).toBe("; short a b c d");
   await expect(warning(tab)).toBeVisible();
 });
 

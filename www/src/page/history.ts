@@ -8,6 +8,7 @@ import type { Draft } from "./drafts.ts";
 
 /** The key of the tab's last draft, for an entry that remembers nothing. */
 const LAST = "regatta.draft";
+const LAST_ENTRY = "regatta.entry";
 const UNSAVED = "regatta.unsaved";
 const ENTRY = "regatta.entry.";
 
@@ -47,6 +48,12 @@ export class TabMemory {
   /** Of the entry that was last written, which after Back or a link is the one that was left. */
   #id?: string;
 
+  constructor() {
+    // Chromium drops the state if the address changes just as a reload begins.
+    const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+    if (arrival?.type === "reload" && !state().id) writeState({ id: readSession(LAST_ENTRY) });
+  }
+
   get shown(): Shown {
     return readSession(ENTRY + state().id) ?? state();
   }
@@ -64,10 +71,11 @@ export class TabMemory {
   }
 
   remember(shown: Shown, unsaved: Draft[], fragment?: string): void {
-    this.#id = state().id ?? Math.random().toString(36).slice(2);
+    this.#id = state().id || Math.random().toString(36).slice(2);
     writeState({ id: this.#id, ...shown, unsaved, isDraft: false }, fragment);
     writeSession(UNSAVED, unsaved);
     writeSession(ENTRY + this.#id, shown);
+    writeSession(LAST_ENTRY, this.#id);
     tryToWrite(() => sessionStorage.setItem(LAST, shown.key ?? ""));
   }
 
@@ -77,6 +85,7 @@ export class TabMemory {
     writeSession(UNSAVED, unsaved);
     if (this.#id && this.#id !== state().id) writeSession(ENTRY + this.#id, shown);
     this.#id = undefined;
+    writeSession(LAST_ENTRY, state().id ?? "");
   }
 
   putInAddress(fragment: string, isDraft: boolean): void {

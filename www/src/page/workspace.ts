@@ -241,13 +241,13 @@ export class Workspace extends EventTarget {
     if (!isBlank) this.#draft = this.drafts.save(document, this.#draft);
     if (this.#draft && !this.drafts.holds(this.#draft)) this.#claim(this.#draft);
     this.drafts.retry();
-    this.#remember("");
+    this.#remember(this.#isUnsaved() ? location.hash : "");
   }
 
   #retry(): void {
     if (this.drafts.unsaved.length === 0) return;
     this.drafts.retry();
-    this.#remember(this.#isOwn ? "" : location.hash);
+    this.#remember(this.#isOwn && !this.#isUnsaved() ? "" : location.hash);
   }
 
   get #shown(): Shown {
@@ -267,9 +267,7 @@ export class Workspace extends EventTarget {
     const turn = this.#turn;
     const fragment = source.length <= MAX_TEXT_IN_ADDRESS ? await encodeLink(this.#playground.document) : "";
     const isWanted = turn === this.#turn && (!this.#isOwn || this.#isUnsaved());
-    if (isWanted && fragment && fragment.length <= MAX_LINK_LENGTH) {
-      this.#memory.putInAddress(fragment, this.#isOwn);
-    }
+    if (isWanted) this.#memory.putInAddress(fragment.length <= MAX_LINK_LENGTH ? fragment : "", this.#isOwn);
   }
 }
 
