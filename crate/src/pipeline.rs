@@ -26,13 +26,7 @@ pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagn
     notices.extend(options.set_budgets(&mut program)?);
     let mut trace = Trace::new(options.trace);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
-    let empty = || Program {
-        target: program.target,
-        functions: Vec::new(),
-        globals: program.globals.clone(),
-        symbols: program.symbols.clone(),
-    };
-    let mut snapshots: Vec<_> = wanted.map(|pass| (pass, empty())).collect();
+    let mut snapshots: Vec<_> = wanted.map(|pass| (pass, program.without_functions())).collect();
     for (index, function) in program.functions.iter_mut().enumerate() {
         trace.enter_function(index);
         run_passes(function, options, &mut trace, &mut |pass, function| {

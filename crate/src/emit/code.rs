@@ -9,21 +9,13 @@ use super::{Assembly, Line};
 use crate::analysis::registers::machine_form;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Binding, BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Program, Relocation, Value,
+    BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Program, Relocation, Value,
 };
 use crate::target::syntax::{self, Quoted, push_number};
 use crate::target::{Arg, Format, Op, abi, legal};
 
 pub fn write_function(out: &mut Assembly, program: &Program, index: usize, name: &str) -> Result<(), Diagnostic> {
     let function = &program.functions[index];
-    let is_kernel = function.kernel.is_some();
-    // The runtime must find a kernel.
-    let binding = if is_kernel && function.binding == Binding::Local { Binding::Global } else { function.binding };
-    out.directives(|text| {
-        writeln!(text, "\n\t.text")?;
-        super::declare(text, name, binding, if is_kernel { 8 } else { 2 }, "function");
-        Ok(())
-    });
     let (labels, relays) = (format!(".LBB{index}_"), plan_relays(function));
     let mut writer =
         Writer { out, program, function, name, index: index as u32, labels, relays, position: 0, station: 1 };

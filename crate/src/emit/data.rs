@@ -5,18 +5,7 @@ use std::fmt::{Result, Write};
 use crate::ir::{Global, Program};
 use crate::target::syntax::Quoted;
 
-pub fn write_global(out: &mut String, program: &Program, global: &Global) -> Result {
-    let section = match (global.read_only, global.relocations.is_empty()) {
-        (true, true) => ".rodata,\"a\",@progbits",
-        // The loader must be able to write the addresses.
-        (true, false) => ".data.rel.ro,\"aw\",@progbits",
-        (false, true) if global.bytes.is_empty() => ".bss,\"aw\",@nobits",
-        (false, _) => ".data,\"aw\",@progbits",
-    };
-    writeln!(out, "\n\t.section {section}")?;
-    let name = Quoted(&global.name).to_string();
-    super::declare(out, &name, global.binding, global.align.max(1).ilog2(), "object");
-    writeln!(out, "{name}:")?;
+pub fn write_content(out: &mut String, program: &Program, global: &Global) -> Result {
     let mut at = 0;
     for &(offset, symbol, addend) in &global.relocations {
         write_bytes(out, global, at, offset)?;
@@ -25,11 +14,11 @@ pub fn write_global(out: &mut String, program: &Program, global: &Global) -> Res
         at = offset + 8;
     }
     write_bytes(out, global, at, global.size)?;
-    writeln!(out, "\t.size {name}, {}", global.size)
+    writeln!(out, "\t.size {}, {}", Quoted(&global.name), global.size)
 }
 
 fn write_bytes(out: &mut String, global: &Global, start: u64, end: u64) -> Result {
-    let stored = global.bytes.len() as u64;
+    let stored = if global.is_zeroed() { 0 } else { global.bytes.len() as u64 };
     let bytes = &global.bytes[start.min(stored) as usize..end.min(stored) as usize];
     let (words, rest) = bytes.as_chunks::<4>();
     for line in words.chunks(8) {

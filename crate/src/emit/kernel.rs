@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Result, Write};
 
 use super::{TARGET, Usage};
-use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program};
+use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program, Properties, PropertyValue};
 use crate::target::abi::Input;
 use crate::target::occupancy::RESERVED_SGPRS;
 use crate::target::syntax::push_number;
@@ -19,7 +19,6 @@ fn entry(out: &mut String, parts: &[&str], number: u32) {
 /// `name` is quoted.
 pub fn write_descriptor(out: &mut String, name: &str, kernel: &Kernel, usage: Usage) -> Result {
     let has = |input| u32::from(kernel.inputs.has(input));
-    let denormal_mode = |flush| if flush { 0 } else { 3 };
     let user_inputs = [Input::DispatchPtr, Input::QueuePtr, Input::KernargPtr, Input::DispatchId];
     let directives = [
         ("group_segment_fixed_size", kernel.lds_bytes),
@@ -39,8 +38,10 @@ pub fn write_descriptor(out: &mut String, name: &str, kernel: &Kernel, usage: Us
         ("next_free_vgpr", usage.registers.vector_total().into()),
         ("next_free_sgpr", usage.registers.sgprs.into()),
         ("accum_offset", usage.registers.accum_offset().into()),
-        ("float_denorm_mode_32", denormal_mode(kernel.flush_f32_denormals)),
-        ("float_denorm_mode_16_64", denormal_mode(kernel.flush_f16_f64_denormals)),
+        ("float_denorm_mode_32", kernel.mode.f32_denormals),
+        ("float_denorm_mode_16_64", kernel.mode.f16_f64_denormals),
+        ("dx10_clamp", kernel.mode.dx10_clamp.into()),
+        ("ieee_mode", kernel.mode.ieee.into()),
     ];
     writeln!(out, "\n\t.section .rodata,\"a\",@progbits\n\t.p2align 6\n\t.amdhsa_kernel {name}")?;
     directives.into_iter().for_each(|(name, value)| entry(out, &["\t\t.amdhsa_", name, " "], value));
@@ -55,6 +56,12 @@ pub fn write_metadata(out: &mut String, program: &Program, usages: &[Usage]) -> 
             write_kernel(out, function, kernel, usage)?;
         }
     }
+    if !program.object.printf_formats.is_empty() {
+        writeln!(out, "amdhsa.printf:")?;
+        for format in &program.object.printf_formats {
+            writeln!(out, "  - {}", Yaml(format))?;
+        }
+    }
     writeln!(out, "amdhsa.target: {TARGET}\namdhsa.version:\n  - 1\n  - 2\n...\n\t.end_amdgpu_metadata")
 }
 
@@ -67,6 +74,7 @@ fn write_kernel(out: &mut String, function: &Function, kernel: &Kernel, usage: U
     if let Some([x, y, z]) = kernel.required_workgroup_size {
         writeln!(out, "    .reqd_workgroup_size:\n      - {x}\n      - {y}\n      - {z}")?;
     }
+    write_properties(out, "    ", &kernel.properties)?;
     let (sgpr_spills, vgpr_spills) = spilled_dwords(function);
     let numbers = [
         ("group_segment_fixed_size", kernel.lds_bytes),
@@ -101,12 +109,13 @@ fn spilled_dwords(function: &Function) -> (u32, u32) {
 fn write_argument(out: &mut String, argument: &KernelArgument) -> Result {
     entry(out, &["      - .offset: "], argument.offset);
     entry(out, &["        .size: "], argument.size);
-    if !argument.name.is_empty() && !matches!(argument.kind, ArgumentKind::Hidden(_)) {
+    // A number is how LLVM IR writes an argument that has no name.
+    if !argument.name.bytes().all(|byte| byte.is_ascii_digit()) && !matches!(argument.kind, ArgumentKind::Hidden(_)) {
         writeln!(out, "        .name: {}", Yaml(&argument.name))?;
     }
     let kind = match argument.kind {
         ArgumentKind::ByValue => "by_value",
-        ArgumentKind::Hidden(kind) => kind,
+        ArgumentKind::Handle(kind) | ArgumentKind::Hidden(kind) => kind,
         ArgumentKind::Buffer(space) => {
             let names = ["generic", "global", "region", "local", "constant", "private"];
             out.extend(["        .address_space: ", names.get(space as usize).unwrap_or(&"global"), "\n"]);
@@ -118,6 +127,24 @@ fn write_argument(out: &mut String, argument: &KernelArgument) -> Result {
         }
     };
     out.extend(["        .value_kind: ", kind, "\n"]);
+    write_properties(out, "        ", &argument.properties)
+}
+
+fn write_properties(out: &mut String, indent: &str, properties: &Properties) -> Result {
+    for property in properties.iter() {
+        write!(out, "{indent}.{}:", property.key.name())?;
+        match &property.value {
+            PropertyValue::True => write!(out, " true")?,
+            PropertyValue::Number(number) => write!(out, " {number}")?,
+            PropertyValue::Text(text) => write!(out, " {}", Yaml(text))?,
+            PropertyValue::Numbers(numbers) => {
+                for number in numbers {
+                    write!(out, "\n{indent}  - {number}")?;
+                }
+            }
+        }
+        out.push('\n');
+    }
     Ok(())
 }
 
@@ -131,6 +158,11 @@ impl Display for Yaml<'_> {
         let keywords = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"];
         if is_word && !keywords.iter().any(|keyword| self.0.eq_ignore_ascii_case(keyword)) {
             return f.write_str(self.0);
+        }
+        // Words with spaces and stars, such as `unsigned int*`, need only quotes.
+        let is_phrase = self.0.contains([' ', '*']) && self.0.chars().all(|c| is_plain(c) || c == ' ' || c == '*');
+        if is_phrase && self.0.starts_with(|c: char| c.is_ascii_alphabetic()) && !self.0.ends_with(' ') {
+            return write!(f, "\"{}\"", self.0);
         }
         // Quotes alone would not keep the reader from seeing a number or a boolean.
         f.write_str("!str \"")?;

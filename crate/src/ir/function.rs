@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::{Binding, Block, BlockId, Budget, Inst, InstId, Kernel, Operand, Value, Values, Variable};
+use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable};
 use crate::diagnostic::Span;
 use crate::target::{Op, Reg, RegRange, Target};
 
@@ -77,7 +77,7 @@ pub struct Function {
     pub span: Span,
     /// `None` for a function that others call.
     pub kernel: Option<Kernel>,
-    pub binding: Binding,
+    pub symbol: SymbolInfo,
     pub stage: Stage,
     pub budget: Budget,
     /// By [`BlockId`]; those that are not in `layout` are gone.
@@ -103,7 +103,7 @@ impl Function {
             name,
             span,
             kernel: None,
-            binding: Binding::Global,
+            symbol: SymbolInfo::default(),
             stage: Stage::Selected,
             budget: Budget::whole(target),
             blocks: Vec::new(),

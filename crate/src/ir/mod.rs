@@ -14,6 +14,8 @@ mod id;
 mod inst;
 mod operand;
 mod program;
+mod property;
+mod symbol;
 pub mod text;
 
 pub use block::{Block, Condition, Exit, Lanes, Phi, Place};
@@ -21,4 +23,8 @@ pub use function::{File, Function, Stage, ValueGroup};
 pub use id::{BlockId, InstId, SlotId, SymbolId, Value, Values, VariableId};
 pub use inst::{Cause, Inst, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};
-pub use program::{ArgumentKind, Binding, Budget, Global, Kernel, KernelArgument, Limit, Program, Variable};
+pub use program::{
+    ArgumentKind, Budget, CodeObject, Global, InitialMode, Kernel, KernelArgument, Limit, Program, Variable,
+};
+pub use property::{Properties, Property, PropertyKey, PropertyType, PropertyValue};
+pub use symbol::{Alias, Binding, External, SymbolInfo, Visibility};

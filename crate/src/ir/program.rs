@@ -1,6 +1,6 @@
 //! A whole file: functions, data, and what the runtime must know of each kernel.
 
-use super::{Function, SymbolId};
+use super::{Alias, External, Function, Properties, SymbolId, SymbolInfo};
 use crate::target::Target;
 use crate::target::abi::Inputs;
 
@@ -12,23 +12,44 @@ pub struct Program {
     pub globals: Vec<Global>,
     /// The names that operands and relocations refer to. One that no function or global has is external.
     pub symbols: Vec<String>,
+    pub object: CodeObject,
 }
 
-/// What other files see of a symbol.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Binding {
-    #[default]
-    Global,
-    /// Another file may define it too, and the linker keeps one.
-    Weak,
-    Local,
+impl Program {
+    pub fn without_functions(&self) -> Self {
+        let Self { target, functions: _, globals, symbols, object } = self;
+        Self {
+            target,
+            functions: Vec::new(),
+            globals: globals.clone(),
+            symbols: symbols.clone(),
+            object: object.clone(),
+        }
+    }
+}
+
+/// What the file holds for the linker and the runtime, besides code and data.
+#[derive(Clone, Debug)]
+pub struct CodeObject {
+    /// 5 or 6. They differ in nothing that matters here, but the linker does not mix them.
+    pub version: u8,
+    pub aliases: Vec<Alias>,
+    pub externals: Vec<External>,
+    /// What the runtime needs to print the records of the `printf` buffer.
+    pub printf_formats: Vec<String>,
+}
+
+impl Default for CodeObject {
+    fn default() -> Self {
+        Self { version: 5, aliases: Vec::new(), externals: Vec::new(), printf_formats: Vec::new() }
+    }
 }
 
 /// Data in global or constant memory.
 #[derive(Clone, Debug, Default)]
 pub struct Global {
     pub name: String,
-    pub binding: Binding,
+    pub symbol: SymbolInfo,
     pub read_only: bool,
     pub align: u32,
     pub size: u64,
@@ -36,6 +57,12 @@ pub struct Global {
     pub bytes: Vec<u8>,
     /// 64-bit addresses within the data, by ascending offset: the offset, the symbol and an addend.
     pub relocations: Vec<(u64, SymbolId, i64)>,
+}
+
+impl Global {
+    pub fn is_zeroed(&self) -> bool {
+        self.relocations.is_empty() && self.bytes.iter().all(|&byte| byte == 0)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -49,8 +76,36 @@ pub struct Kernel {
     pub lds_bytes: u32,
     pub max_workgroup_size: u32,
     pub required_workgroup_size: Option<[u32; 3]>,
-    pub flush_f32_denormals: bool,
-    pub flush_f16_f64_denormals: bool,
+    pub mode: InitialMode,
+    pub properties: Properties,
+}
+
+/// The floating-point mode that a kernel starts in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InitialMode {
+    /// Bit 0 keeps denormal inputs, and bit 1 denormal results.
+    pub f32_denormals: u32,
+    pub f16_f64_denormals: u32,
+    /// The `clamp` modifier turns a NaN into 0.
+    pub dx10_clamp: bool,
+    /// Minima and maxima quiet signalling NaNs.
+    pub ieee: bool,
+}
+
+impl InitialMode {
+    pub const FLUSH_DENORMALS: u32 = 0;
+    pub const KEEP_DENORMALS: u32 = 3;
+}
+
+impl Default for InitialMode {
+    fn default() -> Self {
+        Self {
+            f32_denormals: Self::KEEP_DENORMALS,
+            f16_f64_denormals: Self::KEEP_DENORMALS,
+            dx10_clamp: true,
+            ieee: true,
+        }
+    }
 }
 
 impl Default for Kernel {
@@ -63,8 +118,8 @@ impl Default for Kernel {
             lds_bytes: 0,
             max_workgroup_size: 1024,
             required_workgroup_size: None,
-            flush_f32_denormals: false,
-            flush_f16_f64_denormals: false,
+            mode: InitialMode::default(),
+            properties: Properties::default(),
         }
     }
 }
@@ -77,6 +132,7 @@ pub struct KernelArgument {
     pub kind: ArgumentKind,
     /// The launch type (`f32`, `i32`...) of the value or of the buffer's elements, where the input shows it.
     pub element_type: Option<&'static str>,
+    pub properties: Properties,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +142,8 @@ pub enum ArgumentKind {
     Buffer(u32),
     /// An offset into LDS that the launch chooses, with its alignment.
     DynamicLds(u32),
+    /// One of OpenCL's objects, such as a `sampler`; this is its `value_kind` in the metadata.
+    Handle(&'static str),
     /// Filled in by the runtime; this is its `value_kind` in the metadata.
     Hidden(&'static str),
 }

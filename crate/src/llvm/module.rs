@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space, Type, Types};
 use crate::analysis::dominators::Dominators;
 use crate::diagnostic::{Diagnostic, Span};
-pub use crate::ir::{Binding, BlockId};
+use crate::ir::Properties;
+pub use crate::ir::{Binding, BlockId, SymbolInfo, Visibility};
 use crate::target::Target;
 
 macro_rules! index_types {
@@ -39,6 +40,11 @@ pub struct Module<'a> {
     /// Definitions and declarations, intrinsics included.
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
+    pub aliases: Vec<Alias>,
+    /// 5 or 6, if the module asks for one.
+    pub code_object_version: Option<u8>,
+    /// `llvm.printf.fmts`.
+    pub printf_formats: Vec<String>,
     pub inline_asm: Vec<InlineAsm>,
     /// The attributes of each argument of the calls that have any. Entry 0 is empty.
     pub call_sites: Vec<Vec<Param>>,
@@ -134,7 +140,7 @@ pub struct Function {
     /// The name where it is defined or declared.
     pub span: Span,
     pub is_kernel: bool,
-    pub binding: Binding,
+    pub symbol: SymbolInfo,
     pub attributes: Attributes,
     /// As the source declares them.
     pub params: Vec<Param>,
@@ -243,6 +249,35 @@ pub struct Attributes {
     pub unsafe_fp_atomics: bool,
     /// Its features include instructions that came after gfx9.
     pub needs_newer_gpu: bool,
+    /// The linker may put a function that does something else in its place.
+    pub is_interposable: bool,
+    pub unread: Unread,
+    /// Of a kernel.
+    pub properties: Properties,
+    /// What OpenCL's metadata says of a kernel's arguments. It may cover only the first few.
+    pub arguments: Vec<ArgumentInfo>,
+}
+
+bitflags::bitflags! {
+    /// The hidden arguments that neither a function nor its callees read, by its `amdgpu-no-*` attributes.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Unread: u8 {
+        const ANY = 1;
+        const HOSTCALL_BUFFER = 1 << 1;
+        const MULTIGRID_SYNC = 1 << 2;
+        const HEAP = 1 << 3;
+        const DEFAULT_QUEUE = 1 << 4;
+        const COMPLETION_ACTION = 1 << 5;
+        const QUEUE = 1 << 6;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ArgumentInfo {
+    pub name: Option<String>,
+    /// `sampler`, `queue` or `pipe`.
+    pub handle: Option<&'static str>,
+    pub properties: Properties,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -272,7 +307,7 @@ impl Default for Param {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct ParamFlags: u8 {
+    pub struct ParamFlags: u16 {
         const INREG = 1;
         const NO_ALIAS = 1 << 1;
         const READ_ONLY = 1 << 2;
@@ -280,6 +315,10 @@ bitflags::bitflags! {
         const SIGN_EXTEND = 1 << 4;
         const ZERO_EXTEND = 1 << 5;
         const BY_VALUE = 1 << 6;
+        /// `pointee_align` is stated, be it 1.
+        const ALIGNED = 1 << 7;
+        /// `amdgpu-hidden-argument`: a kernel's parameter that stands for the next of its hidden arguments.
+        const HIDDEN = 1 << 8;
         /// Those that decide where an argument goes.
         const PLACING = Self::INREG.bits() | Self::BY_VALUE.bits();
     }
@@ -299,7 +338,7 @@ pub struct Global {
     pub span: Span,
     /// `Global`, `Constant` or `Local`.
     pub space: Space,
-    pub binding: Binding,
+    pub symbol: SymbolInfo,
     pub is_constant: bool,
     /// False for `external`. In LDS, such a global of size 0 is the dynamic part.
     pub is_defined: bool,
@@ -310,6 +349,37 @@ pub struct Global {
     /// The first bytes; the rest are zero.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Relocation>,
+}
+
+impl Global {
+    /// A variable of no size.
+    pub fn named(name: String, span: Span) -> Self {
+        Self {
+            name,
+            span,
+            space: Space::Flat,
+            symbol: SymbolInfo::default(),
+            is_constant: false,
+            is_defined: true,
+            size: 0,
+            align: 1,
+            address: None,
+            bytes: Vec::new(),
+            relocations: Vec::new(),
+        }
+    }
+}
+
+/// Uses of an alias name its target, unless it has an offset or the linker may replace it. Then they name a stand-in:
+/// a declaration or an empty global with the alias's name.
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub name: String,
+    pub span: Span,
+    pub symbol: SymbolInfo,
+    pub target: Symbol,
+    pub offset: i64,
+    pub stand_in: Option<Symbol>,
 }
 
 /// Eight bytes of a global that hold an address.

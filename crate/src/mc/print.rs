@@ -79,7 +79,7 @@ impl Printer {
             Kind::Size(symbol, value) => self.assignment("\t.size ", symbol, value),
             Kind::Set(symbol, value) => self.assignment("\t.set ", symbol, value),
             Kind::Common { symbol, size, align } => {
-                self.write(format_args!("\t.comm {}, {size}, {align}", Quoted(symbol.name())));
+                self.write(format_args!("\t.comm {}, {size}, {}", Quoted(symbol.name()), align.ilog2()));
             }
             Kind::Descriptor(descriptor) => self.descriptor(descriptor),
             Kind::Metadata(metadata) => self.metadata(metadata),

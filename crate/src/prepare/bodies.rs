@@ -9,7 +9,8 @@ pub fn drop_unused(module: &mut Module) {
     if !module.functions.iter().any(is_body) {
         return;
     }
-    let in_data = module.globals.iter().flat_map(|global| &global.relocations).filter_map(|at| match at.symbol {
+    let relocated = module.globals.iter().flat_map(|global| &global.relocations).map(|at| at.symbol);
+    let in_data = relocated.chain(module.aliases.iter().map(|alias| alias.target)).filter_map(|symbol| match symbol {
         Symbol::Function(id) => Some(id),
         Symbol::Global(_) => None,
     });

@@ -208,7 +208,7 @@ fn argument_form(name: String, json: &Json) -> ArgumentForm {
 fn suggest_argument(name: String, argument: &KernelArgument, ty: Option<&str>, work_items: u32) -> ArgumentForm {
     let (kind, ty, text) = match argument.kind {
         ArgumentKind::DynamicLds(_) => ("lds", "", SUGGESTED_LDS_BYTES.to_string()),
-        ArgumentKind::Buffer(_) => {
+        ArgumentKind::Buffer(_) | ArgumentKind::Handle(_) => {
             // They wrap so as to fit the narrowest type.
             let numbers = (0..work_items * ELEMENTS_PER_WORK_ITEM).map(|number| number % 128);
             ("data", ty.unwrap_or("i32"), list(numbers))

@@ -163,8 +163,8 @@ pub fn program_lines(program: &Program, index: usize, source: &str) -> Vec<Line>
     let alone = Program {
         target: program.target,
         functions: vec![function.clone()],
-        globals: Vec::new(),
         symbols: program.symbols.clone(),
+        ..Program::default()
     };
     let mut spans = Vec::new();
     for block in function.layout.iter().map(|&block| &function[block]) {

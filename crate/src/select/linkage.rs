@@ -1,8 +1,9 @@
 //! What a function needs from the rest of the module: symbols, its place in LDS, and the inputs of its callees.
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 
-use crate::ir::{self, SymbolId};
+use crate::ir::{self, Binding, SymbolId, SymbolInfo, Visibility};
 use crate::llvm::{self, FunctionId, GlobalId, Module, Op, Query, Space, Symbol};
 
 bitflags::bitflags! {
@@ -108,26 +109,50 @@ impl Linkage {
             .iter()
             .map(|function| &function.name)
             .chain(module.globals.iter().map(|global| &global.name));
-        let data = module.globals.iter().filter(|global| global.is_defined && global.space != Space::Local);
-        let globals = data.map(|global| ir::Global {
-            name: global.name.clone(),
-            binding: global.binding,
-            read_only: global.is_constant,
-            align: global.align,
-            size: global.size,
-            bytes: global.bytes.clone(),
-            relocations: global
-                .relocations
-                .iter()
-                .map(|at| (at.offset, symbol(module, at.symbol), at.addend))
-                .collect(),
-        });
-        ir::Program {
-            target: module.target,
-            functions: Vec::new(),
-            globals: globals.collect(),
-            symbols: names.cloned().collect(),
+        let stand_ins: FxHashSet<_> =
+            module.aliases.iter().filter_map(|alias| Some(symbol(module, alias.stand_in?))).collect();
+        let mut program = ir::Program { symbols: names.cloned().collect(), ..ir::Program::default() };
+        let object = &mut program.object;
+        let mut declare = |name: &String, info: &SymbolInfo| {
+            if info.binding == Binding::Weak || info.visibility == Visibility::Hidden {
+                let symbol = SymbolInfo { binding: info.binding, visibility: info.visibility, ..SymbolInfo::default() };
+                object.externals.push(ir::External { name: name.clone(), symbol });
+            }
+        };
+        for (function, id) in module.functions.iter().zip(0..) {
+            if function.is_declaration() && !stand_ins.contains(&symbol(module, Symbol::Function(FunctionId(id)))) {
+                declare(&function.name, &function.symbol);
+            }
         }
+        for (global, id) in module.globals.iter().zip(0..) {
+            if global.space == Space::Local || stand_ins.contains(&symbol(module, Symbol::Global(GlobalId(id)))) {
+                continue;
+            }
+            if global.is_defined {
+                program.globals.push(data(module, global));
+            } else {
+                declare(&global.name, &global.symbol);
+            }
+        }
+        for alias in &module.aliases {
+            let (name, target) = (alias.name.clone(), symbol(module, alias.target));
+            object.aliases.push(ir::Alias { name, symbol: alias.symbol.clone(), target, offset: alias.offset });
+        }
+        object.version = module.code_object_version.unwrap_or(object.version);
+        object.printf_formats = module.printf_formats.clone();
+        program
+    }
+}
+
+fn data(module: &Module, global: &llvm::Global) -> ir::Global {
+    ir::Global {
+        name: global.name.clone(),
+        symbol: SymbolInfo { align: None, ..global.symbol.clone() },
+        read_only: global.is_constant,
+        align: global.align.max(global.symbol.align.unwrap_or(1)),
+        size: global.size,
+        bytes: global.bytes.clone(),
+        relocations: global.relocations.iter().map(|at| (at.offset, symbol(module, at.symbol), at.addend)).collect(),
     }
 }
 
@@ -148,10 +173,11 @@ fn alignment(global: &llvm::Global) -> u64 {
 
 fn scan(module: &Module, function: &llvm::Function, has_lds: bool) -> Usage {
     let mut usage = Usage::default();
-    if function.is_declaration() {
+    if function.is_declaration() || (function.attributes.is_interposable && !function.is_kernel) {
         usage.needs = Needs::all();
+    } else if function.reads_implicit_args {
+        usage.needs = Needs::IMPLICIT_ARGS;
     }
-    usage.needs.set(Needs::IMPLICIT_ARGS, function.reads_implicit_args || function.is_declaration());
     for inst in function.blocks.iter().flat_map(|block| &block.insts).map(|&value| &function[value]) {
         match inst.op {
             Op::Query(query) => usage.needs |= Needs::of(query),

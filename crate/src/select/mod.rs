@@ -8,6 +8,7 @@
 //! 4. [`graph::legalize`] moves operands to where their instructions can read them.
 //! 5. [`finish`] writes the nodes that are still used as machine IR.
 
+mod arguments;
 mod facts;
 mod graph;
 mod inline_asm;

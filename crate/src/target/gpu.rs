@@ -21,6 +21,8 @@ pub struct Target {
     /// LLVM's target triple.
     pub triple: &'static str,
     pub family: Family,
+    /// As the device library numbers it.
+    pub isa_version: u32,
     pub wave: Wave,
     pub registers: RegisterFiles,
     pub unit: ComputeUnit,

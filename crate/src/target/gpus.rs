@@ -13,6 +13,7 @@ pub const GFX942: Target = Target {
     name: "gfx942",
     product: "MI300",
     triple: "amdgcn-amd-amdhsa",
+    isa_version: 9402,
     family: Family::Gfx9,
     wave: Wave::LANES_64,
     registers: RegisterFiles {

@@ -4,10 +4,11 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use super::file::Symbols;
+use super::linking::{write_properties, write_symbol_info};
 use super::print::write_list;
 use super::statement::{Source, split_list, split_word};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ArgumentKind, Binding, Budget, Function, Global, Kernel, KernelArgument, Limit, Stage};
+use crate::ir::{ArgumentKind, Binding, Budget, Function, Global, InitialMode, Kernel, KernelArgument, Limit, Stage};
 use crate::limits;
 use crate::target::abi::Input;
 use crate::target::syntax::{parse_integer, parse_register};
@@ -27,7 +28,7 @@ fn is_plain_symbol(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')) && !name.is_empty()
 }
 
-fn write_quoted(out: &mut String, text: &str) {
+pub fn write_quoted(out: &mut String, text: &str) {
     out.push_str(&serde_json::to_string(text).expect("a string is valid JSON"));
 }
 
@@ -43,17 +44,9 @@ pub fn parse_symbol(source: Source, text: &str) -> Result<String, Diagnostic> {
     })
 }
 
-fn write_binding(out: &mut String, binding: Binding) {
-    out.push_str(match binding {
-        Binding::Global => "",
-        Binding::Weak => "  .weak\n",
-        Binding::Local => "  .local\n",
-    });
-}
-
 pub fn write_directives(out: &mut String, function: &Function) {
     out.push_str(["", "  .lowered\n", "  .allocated\n"][function.stage as usize]);
-    write_binding(out, function.binding);
+    write_symbol_info(out, &function.symbol);
     let (budget, usual) = (&function.budget, usual_budget(function));
     for (name, limit, usual) in [("vgprs", &budget.vgprs, usual.vgprs), ("sgprs", &budget.sgprs, usual.sgprs)] {
         if limit.count != usual.count {
@@ -78,8 +71,8 @@ fn write_kernel(out: &mut String, kernel: &Kernel) {
     if let Some([x, y, z]) = kernel.required_workgroup_size {
         _ = writeln!(out, "  .workgroup {x}, {y}, {z}");
     }
-    out.push_str(if kernel.flush_f32_denormals { "  .flush_f32\n" } else { "" });
-    out.push_str(if kernel.flush_f16_f64_denormals { "  .flush_f16_f64\n" } else { "" });
+    write_mode(out, kernel.mode);
+    write_properties(out, &kernel.properties);
     out.push_str("  .inputs ");
     let enabled = Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input)).map(|input| INPUTS[input as usize]);
     write_list(out, enabled.chain([WORKITEM_IDS[usize::from(kernel.inputs.last_workitem_id)]]), String::push_str);
@@ -92,10 +85,27 @@ fn write_kernel(out: &mut String, kernel: &Kernel) {
             ArgumentKind::ByValue => write!(out, "value"),
             ArgumentKind::Buffer(space) => write!(out, "buffer({space})"),
             ArgumentKind::DynamicLds(align) => write!(out, "lds({align})"),
-            ArgumentKind::Hidden(kind) => write!(out, "{kind}"),
+            ArgumentKind::Handle(kind) | ArgumentKind::Hidden(kind) => write!(out, "{kind}"),
         };
         out.extend(argument.element_type.into_iter().flat_map(|name| [", ", name]));
         out.push('\n');
+        write_properties(out, &argument.properties);
+    }
+}
+
+fn write_mode(out: &mut String, mode: InitialMode) {
+    let InitialMode { f32_denormals, f16_f64_denormals, dx10_clamp, ieee } = mode;
+    let denormals = [("f32", f32_denormals), ("f16_f64", f16_f64_denormals)];
+    let is_usual = |bits| matches!(bits, InitialMode::FLUSH_DENORMALS | InitialMode::KEEP_DENORMALS);
+    if dx10_clamp && ieee && is_usual(f32_denormals) && is_usual(f16_f64_denormals) {
+        for (types, bits) in denormals {
+            if bits == InitialMode::FLUSH_DENORMALS {
+                _ = writeln!(out, "  .flush_{types}");
+            }
+        }
+    } else {
+        let (dx10_clamp, ieee) = (u8::from(dx10_clamp), u8::from(ieee));
+        _ = writeln!(out, "  .float_mode {f32_denormals}, {f16_f64_denormals}, {dx10_clamp}, {ieee}");
     }
 }
 
@@ -103,7 +113,7 @@ pub fn write_data(out: &mut String, global: &Global, symbols: &[String]) {
     out.push_str("\ndata ");
     write_symbol(out, &global.name);
     _ = writeln!(out, "\n  .size {}\n  .align {}", global.size, global.align.max(1));
-    write_binding(out, global.binding);
+    write_symbol_info(out, &global.symbol);
     out.push_str(if global.read_only { "  .constant\n" } else { "" });
     for row in global.bytes.chunks(16) {
         out.push_str("  .bytes ");
@@ -124,39 +134,45 @@ fn usual_budget(function: &Function) -> Budget {
     budget
 }
 
-struct Directive<'a> {
-    source: Source<'a>,
-    line: &'a str,
-    name: &'a str,
+pub struct Directive<'a> {
+    pub source: Source<'a>,
+    pub line: &'a str,
+    pub name: &'a str,
     items: Vec<&'a str>,
 }
 
 impl<'a> Directive<'a> {
-    fn new(source: Source<'a>, line: &'a str) -> Result<Self, Diagnostic> {
+    pub fn new(source: Source<'a>, line: &'a str) -> Result<Self, Diagnostic> {
         let (name, rest) = split_word(line);
         let most = match name {
             ".local" | ".lowered" | ".constant" | ".flush_f32" | ".flush_f16_f64" => 0,
+            ".weak" | ".common" | ".hidden" | ".preemptible" => 0,
+            ".section" | ".comdat" | ".version" | ".printf" => 1,
             ".lds" | ".stack" | ".max_workgroup" | ".size" | ".align" => 1,
-            ".max_vgprs" | ".max_sgprs" | ".kernarg" => 2,
+            ".max_vgprs" | ".max_sgprs" | ".kernarg" | ".target" => 2,
             ".workgroup" | ".address" => 3,
+            ".float_mode" => 4,
             ".argument" => 5,
             _ => usize::MAX,
         };
-        let items = split_list(rest);
-        if let Some(surplus) = items.get(most) {
-            let remedy = "remove the rest; numbers have no commas in them";
-            return Err(source.error(surplus, format!("`{name}` takes at most {most} argument(s)"), remedy));
-        }
-        Ok(Self { source, line, name, items })
+        let directive = Self { source, line, name, items: split_list(rest) };
+        directive.check_count(most)?;
+        Ok(directive)
     }
 
-    fn item(&self, index: usize) -> Result<&'a str, Diagnostic> {
+    pub fn check_count(&self, most: usize) -> Result<(), Diagnostic> {
+        let Some(surplus) = self.items.get(most) else { return Ok(()) };
+        let remedy = "remove the rest; numbers have no commas in them";
+        Err(self.source.error(surplus, format!("`{}` takes at most {most} argument(s)", self.name), remedy))
+    }
+
+    pub fn item(&self, index: usize) -> Result<&'a str, Diagnostic> {
         let missing = || format!("`{}` needs at least {} argument(s)", self.name, index + 1);
         let remedy = "add them, with commas between; the manual's page on Regatta IR lists them";
         self.items.get(index).copied().ok_or_else(|| self.source.error(self.line, missing(), remedy))
     }
 
-    fn number(&self, index: usize, range: RangeInclusive<i64>) -> Result<i64, Diagnostic> {
+    pub fn number(&self, index: usize, range: RangeInclusive<i64>) -> Result<i64, Diagnostic> {
         let text = self.item(index)?;
         parse_integer(text).filter(|number| range.contains(number)).ok_or_else(|| {
             let remedy = format!("write a whole number from {} to {}", range.start(), range.end());
@@ -174,7 +190,7 @@ impl<'a> Directive<'a> {
         Ok(Limit { count: self.number(0, 0..=most.into())? as u16, set_by, is_directive: true })
     }
 
-    fn unknown(&self, text: &str, known: &str) -> Diagnostic {
+    pub fn unknown(&self, text: &str, known: &str) -> Diagnostic {
         self.source.error(text, format!("`{text}` means nothing here"), format!("write one of: {known}"))
     }
 
@@ -185,6 +201,7 @@ impl<'a> Directive<'a> {
         let kind = kind
             .or(number("buffer(").filter(|&space| space <= 9).map(ArgumentKind::Buffer))
             .or(number("lds(").filter(|align| align.is_power_of_two()).map(ArgumentKind::DynamicLds))
+            .or(["pipe", "queue", "sampler"].into_iter().find(|&kind| kind == text).map(ArgumentKind::Handle))
             .or(HIDDEN_KINDS.split(' ').find(|&kind| kind == text).map(ArgumentKind::Hidden))
             .ok_or_else(|| self.unknown(text, "value, buffer(ADDRESS_SPACE), lds(ALIGNMENT), or a hidden_ kind"))?;
         let element = |&text: &&str| {
@@ -197,6 +214,7 @@ impl<'a> Directive<'a> {
             size: self.number(2, 0..=MAX_KERNARG_BYTES)? as u32,
             kind,
             element_type: self.items.get(4).map(element).transpose()?,
+            properties: Default::default(),
         })
     }
 
@@ -215,8 +233,17 @@ impl<'a> Directive<'a> {
                 }
                 (kernel.required_workgroup_size, kernel.max_workgroup_size) = (Some(sizes), total);
             }
-            ".flush_f32" => kernel.flush_f32_denormals = true,
-            ".flush_f16_f64" => kernel.flush_f16_f64_denormals = true,
+            ".flush_f32" => kernel.mode.f32_denormals = InitialMode::FLUSH_DENORMALS,
+            ".flush_f16_f64" => kernel.mode.f16_f64_denormals = InitialMode::FLUSH_DENORMALS,
+            ".float_mode" => {
+                kernel.mode = InitialMode {
+                    f32_denormals: self.number(0, 0..=3)? as u32,
+                    f16_f64_denormals: self.number(1, 0..=3)? as u32,
+                    dx10_clamp: self.number(2, 0..=1)? == 1,
+                    ieee: self.number(3, 0..=1)? == 1,
+                }
+            }
+            ".property" => self.apply_property(kernel)?,
             ".kernarg" => {
                 kernel.kernarg_bytes = kernel.kernarg_bytes.max(self.number(0, 0..=MAX_KERNARG_BYTES)? as u32);
                 kernel.kernarg_align = self.alignment(1)?;
@@ -252,9 +279,11 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
     let (whole, mut vgprs, mut sgprs) = (Budget::whole(function.target), None, None);
     for line in lines {
         let directive = Directive::new(source, line)?;
+        if directive.apply_to_definition(&mut function.symbol)? {
+            continue;
+        }
         match (directive.name, &mut function.kernel) {
-            (".local", _) => function.binding = Binding::Local,
-            (".weak", _) => function.binding = Binding::Weak,
+            (".align", _) => function.symbol.align = Some(directive.alignment(0)?),
             (".lowered", _) => function.stage = Stage::Lowered,
             (".allocated" | ".frame", _) => {
                 let remedy = "print the program after an earlier pass, such as `exec` or `schedule`";
@@ -280,13 +309,16 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
     Ok(())
 }
 
-pub fn parse_data(source: Source, name: String, lines: &[&str], symbols: &mut Symbols) -> Result<Global, Diagnostic> {
+/// `item` starts with the heading.
+pub fn parse_data(source: Source, name: String, item: &[&str], symbols: &mut Symbols) -> Result<Global, Diagnostic> {
     let mut global = Global { name, align: 4, ..Global::default() };
-    for line in lines {
+    for line in &item[1..] {
         let directive = Directive::new(source, line)?;
+        if directive.apply_to_definition(&mut global.symbol)? {
+            continue;
+        }
         match directive.name {
-            ".local" => global.binding = Binding::Local,
-            ".weak" => global.binding = Binding::Weak,
+            ".common" => global.symbol.binding = Binding::Common,
             ".constant" => global.read_only = true,
             ".size" => global.size = global.size.max(directive.number(0, 0..=1 << 40)? as u64),
             ".align" => global.align = directive.alignment(0)?,
@@ -312,5 +344,8 @@ pub fn parse_data(source: Source, name: String, lines: &[&str], symbols: &mut Sy
         }
     }
     global.size = global.size.max(global.bytes.len() as u64);
+    if global.symbol.binding == Binding::Common && !global.is_zeroed() {
+        return Err(source.error(item[0], "common data must be all zeros", "write `.weak` instead of `.common`"));
+    }
     Ok(global)
 }

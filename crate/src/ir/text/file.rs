@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::VERSION;
 use super::body::parse_body;
 use super::directives::{apply_directives, parse_data, parse_symbol};
+use super::linking::{parse_alias, parse_external, parse_object};
 use super::statement::{Source, find_op, split_label, split_results, split_word};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Kernel, Program, SymbolId};
@@ -52,7 +53,7 @@ fn lines(source: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_heading(line: &str) -> bool {
-    matches!(split_word(line).0, "kernel" | "function" | "data")
+    matches!(split_word(line).0, "kernel" | "function" | "data" | "alias" | "external") || line == "object"
 }
 
 /// Judges by the first line that is no label or directive: a heading, the version, or an instruction on a value.
@@ -82,6 +83,10 @@ pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
     let (mut program, mut symbols) = (Program::default(), Symbols::default());
     let (mut defined, mut errors) = (FxHashSet::default(), Vec::new());
     for item in rest.chunk_by(|_, next| !is_heading(next)) {
+        if item[0] == "object" {
+            errors.extend(parse_object(source, &item[1..], &mut program.object).err());
+            continue;
+        }
         match parse_item(source, item, &mut program, &mut symbols) {
             Ok(name) if defined.insert(name.clone()) => {}
             Ok(name) => errors.push(source.error(item[0], format!("`{name}` is defined twice"), "rename one of them")),
@@ -112,8 +117,12 @@ fn parse_item(
         return Err(source.error(item[0], "the name is empty", "write a name between the quotes"));
     }
     let lines = &item[usize::from(has_heading)..];
-    if keyword == "data" {
-        program.globals.push(parse_data(source, name.clone(), lines, symbols)?);
+    if !matches!(keyword, "kernel" | "function") {
+        match keyword {
+            "alias" => program.object.aliases.push(parse_alias(source, name.clone(), item, symbols)?),
+            "external" => program.object.externals.push(parse_external(source, name.clone(), lines)?),
+            _ => program.globals.push(parse_data(source, name.clone(), item, symbols)?),
+        }
         return Ok(name);
     }
     let mut function = Function::new(program.target, name.clone(), source.span(item[0]));

@@ -3,6 +3,7 @@
 mod body;
 mod directives;
 mod file;
+mod linking;
 mod names;
 mod print;
 mod shapes;

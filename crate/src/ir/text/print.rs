@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::directives::{write_data, write_directives, write_symbol};
+use super::linking::write_object;
 use super::names::Namer;
 use super::shapes::{Shape, is_mask_logic, slot_shape};
 use crate::ir::{
@@ -15,6 +16,7 @@ use crate::trace::Names;
 /// What is printed before allocation parses to the same program.
 pub fn print(program: &Program) -> String {
     let mut out = format!("rir {}\n", super::VERSION);
+    write_object(&mut out, program);
     for global in &program.globals {
         write_data(&mut out, global, &program.symbols);
     }

@@ -145,7 +145,8 @@ fn add_argument(kernel: &mut Kernel, name: &str, ty: &str) -> Option<(Shape, u32
         _ => return None,
     };
     let offset = kernel.kernarg_bytes.next_multiple_of(size);
-    kernel.arguments.push(KernelArgument { name: name.into(), offset, size, kind, element_type: Some(element) });
+    let (element_type, properties) = (Some(element), Default::default());
+    kernel.arguments.push(KernelArgument { name: name.into(), offset, size, kind, element_type, properties });
     (kernel.kernarg_bytes, kernel.kernarg_align) = (offset + size, kernel.kernarg_align.max(size));
     kernel.inputs.enable(Input::KernargPtr);
     Some((Shape::Scalar(size as u8 / 4), offset))

@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
             self.function.sort_blocks();
             self.check_dominance()?;
         }
-        self.add_function(name)
+        self.add_function(name).map(drop)
     }
 
     /// Gives whether all of the block was understood.

@@ -15,7 +15,9 @@ impl<'a> Parser<'a> {
     pub(super) fn call(&mut self) -> Parsed<Inst> {
         let mut space = Space::Flat;
         while !self.at_type() {
-            self.refuse_shader()?;
+            if self.calling_convention()?.is_some() {
+                continue;
+            }
             match self.address_space()? {
                 Some(given) => space = given,
                 None => self.parameter_attribute(&mut Param::default())?,
@@ -48,7 +50,7 @@ impl<'a> Parser<'a> {
             inst.op = Op::Source(SourceOp::Call(site));
             inst.args.push(callee);
         }
-        self.skip_call_attributes()?;
+        self.skip_call_attributes(!matches!(inst.op, Op::Source(SourceOp::Call(_))))?;
         Ok(inst)
     }
 
@@ -83,15 +85,15 @@ impl<'a> Parser<'a> {
     }
 
     /// They end with the line, since the next instruction may begin with a keyword too.
-    fn skip_call_attributes(&mut self) -> Parsed<()> {
+    fn skip_call_attributes(&mut self, is_intrinsic: bool) -> Parsed<()> {
         while !self.source[self.previous_end as usize..self.token.span.start as usize].contains(['\n', '\r']) {
             match self.token.kind {
                 Kind::Hash => drop(self.advance()),
-                Kind::String => drop(self.key_and_value()?),
+                Kind::String => drop(self.reviewed_attribute()?),
                 Kind::Word if !matches!(self.word(), "ret" | "br" | "call" | "store" | "unreachable") => {
-                    self.skip_keyword()?
+                    self.ignore_keyword()?
                 }
-                Kind::Mark(b'[') => self.skip_group()?,
+                Kind::Mark(b'[') => self.ignore_bundles(is_intrinsic)?,
                 _ => break,
             }
         }
@@ -213,7 +215,7 @@ impl<'a> Parser<'a> {
     pub(super) fn report_unknown_calls(&mut self) {
         for (function, name) in std::mem::take(&mut self.unknown_calls) {
             let is_library = self.module.functions.get(function).is_some_and(|function| {
-                function.attributes.needs_newer_gpu && !function.is_kernel && function.binding != Binding::Global
+                function.attributes.needs_newer_gpu && !function.is_kernel && function.symbol.binding != Binding::Global
             });
             if !is_library || self.is_for_newer_gpu {
                 let remedy =

@@ -1,66 +1,45 @@
 //! Global variables, with their initialisers laid out as bytes.
 
 use super::lexer::{Kind, Token};
+use super::linkage::Prefix;
 use super::symbols::Meaning;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
+use crate::ir::CodeObject;
 use crate::limits;
 use crate::llvm::{Binding, Global, GlobalId, Op, Relocation, SourceOp, Space, Symbol, Type, Value};
 
-/// Constants that clang expects the device library to define, and that only the target decides.
-const LIBRARY_SETTINGS: [(&str, &[u8]); 3] = [
-    ("__oclc_ABI_version", &500u32.to_le_bytes()),
-    ("__oclc_ISA_version", &9402u32.to_le_bytes()),
-    ("__oclc_wavefrontsize64", &[1]),
-];
-
-/// Notes what a keyword before a global or function says about its symbol.
-pub fn note_linkage(word: &str, binding: &mut Binding) {
-    match word {
-        "private" | "internal" | "available_externally" => *binding = Binding::Local,
-        "linkonce" | "linkonce_odr" | "weak" | "weak_odr" | "common" | "extern_weak" => *binding = Binding::Weak,
-        _ => {}
-    }
-}
+/// LLVM aligns variables that are larger than this to it, unless they state an alignment.
+const LARGE_BYTES: u64 = 16;
 
 impl<'a> Parser<'a> {
     pub(super) fn global(&mut self) -> Parsed<()> {
         let name = self.advance();
         self.expect(b'=')?;
-        if name.text == "llvm.global_ctors" || name.text == "llvm.global_dtors" {
-            let remedy = "give device variables constant initialisers";
-            return self.unsupported(name.span, "constructors and destructors of globals are not supported", remedy);
-        }
         if name.text.starts_with("llvm.") {
-            self.finish_line();
-            return Ok(());
+            return self.special_global(name);
         }
-        let mut global = Global {
-            name: name.symbol(),
-            span: name.span,
-            space: Space::Flat,
-            binding: Binding::Global,
-            is_constant: false,
-            is_defined: true,
-            size: 0,
-            align: 1,
-            address: None,
-            bytes: Vec::new(),
-            relocations: Vec::new(),
-        };
-        let is_copy = self.word() == "available_externally";
+        let (mut global, mut prefix) = (Global::named(name.symbol(), name.span), Prefix::default());
         while !matches!(self.word(), "global" | "constant") {
             match self.word() {
                 "" => return self.expected("`global` or `constant`"),
-                "alias" => return self.alias(name),
-                "addrspace" => global.space = self.address_space()?.unwrap_or(global.space),
-                word => {
-                    global.is_defined &= !matches!(word, "external" | "extern_weak");
-                    note_linkage(word, &mut global.binding);
-                    self.skip_keyword()?;
+                "alias" => return self.alias(name, prefix),
+                "ifunc" => {
+                    let remedy = "a GPU's loader runs no resolver: call the function through a pointer";
+                    return self.unsupported(self.token.span, "`ifunc` is not supported", remedy);
                 }
+                "thread_local" => {
+                    let remedy = "a GPU has no storage of that kind: use a local variable, or a buffer with an element for each work-item";
+                    return self.unsupported(self.token.span, "`thread_local` is not supported", remedy);
+                }
+                "addrspace" => global.space = self.address_space()?.unwrap_or(global.space),
+                // No initialiser is ever read at compile time.
+                "externally_initialized" => _ = self.advance(),
+                word if prefix.take(word) => _ = self.advance(),
+                _ => self.ignore_keyword()?,
             }
         }
+        (global.symbol, global.is_defined) = (prefix.symbol, !prefix.is_external);
         global.is_constant = self.advance().text == "constant";
         if !matches!(global.space, Space::Flat | Space::Global | Space::Constant | Space::Local) {
             let message = format!("a global cannot be in address space {}", global.space.number());
@@ -74,49 +53,76 @@ impl<'a> Parser<'a> {
                 return self.unsupported(self.token.span, "LDS cannot have an initialiser", remedy);
             }
             self.initialiser(&mut global, ty, 0)?;
-        } else if let Some((_, bytes)) =
-            LIBRARY_SETTINGS.iter().find(|setting| setting.0 == name.text && setting.1.len() as u64 == global.size)
-        {
-            (global.is_defined, global.binding, global.bytes) = (true, Binding::Local, bytes.to_vec());
         }
+        let is_zeroed = global.relocations.is_empty() && global.bytes.iter().all(|&byte| byte == 0);
+        self.require(
+            global.symbol.binding != Binding::Common || is_zeroed,
+            name.span,
+            "a `common` variable must be zero",
+        )?;
         // A copy of a constant will do, but a variable must be the one that its owner sees.
-        if is_copy && !global.is_constant && global.space != Space::Local {
-            (global.is_defined, global.binding) = (false, Binding::Global);
+        if prefix.is_copy && !global.is_constant && global.space != Space::Local {
+            (global.is_defined, global.symbol.binding) = (false, Binding::Global);
             (global.bytes, global.relocations) = Default::default();
         }
+        self.global_options(&mut global)?;
+        self.add_global(name, global).map(drop)
+    }
+
+    /// What follows the initialiser.
+    fn global_options(&mut self, global: &mut Global) -> Parsed<()> {
+        let (natural, mut stated) = (global.align, None);
         while self.eat(b',') {
             if self.eat_word("align") {
-                global.align = self.alignment()? as u32;
+                stated = Some(self.alignment()? as u32);
             } else if self.token.kind == Kind::Metadata {
                 self.global_attachment()?;
-            } else {
-                self.skip_keyword()?;
-                if self.token.kind == Kind::String {
-                    self.advance();
-                }
+            } else if self.eat_word("code_model") {
+                // Every address has 64 bits.
+                self.take(Kind::String, "a string")?;
+            } else if self.word().starts_with("no_sanitize_") {
+                self.advance();
+            } else if !self.placement(&global.name, &mut global.symbol)? {
+                self.ignore_keyword()?;
             }
         }
         if self.token.kind == Kind::Hash {
             self.advance();
         }
-        self.define_symbol(name, Meaning::Defined(Symbol::Global(GlobalId(self.module.globals.len() as u32))))?;
-        self.module.globals.push(global);
+        global.align = stated.unwrap_or(natural);
+        // The variable is placed as llc would place it. In a named section, padding could break up a table.
+        global.symbol.align = match stated {
+            Some(_) if global.symbol.section.is_some() => None,
+            None if global.size > LARGE_BYTES => Some(natural.max(LARGE_BYTES as u32)),
+            _ => Some(natural),
+        };
+        // Annotations and the like, which are not part of the program.
+        if global.symbol.section.take_if(|section| section == "llvm.metadata").is_some() {
+            global.symbol.binding = Binding::Local;
+        }
         Ok(())
     }
 
-    fn alias(&mut self, name: Token<'a>) -> Parsed<()> {
-        self.advance();
-        self.result_type()?;
-        if self.at(b'(') {
-            self.skip_group()?;
+    pub(super) fn add_global(&mut self, name: Token<'a>, global: Global) -> Parsed<Symbol> {
+        let symbol = Symbol::Global(GlobalId(self.module.globals.len() as u32));
+        self.module.globals.push(global);
+        self.define_symbol(name, Meaning::Defined(symbol)).map(|()| symbol)
+    }
+
+    /// Defines the constants that clang expects of the device library, and that only the target decides.
+    pub(super) fn settle_library_constants(&mut self) {
+        let target = self.module.target;
+        let version = self.module.code_object_version.unwrap_or(CodeObject::default().version);
+        for global in self.module.globals.iter_mut().filter(|global| !global.is_defined) {
+            let value = match (global.name.as_str(), global.size) {
+                ("__oclc_ABI_version", 4) => 100 * u32::from(version),
+                ("__oclc_ISA_version", 4) => target.isa_version,
+                ("__oclc_wavefrontsize64", 1) => u32::from(target.wave_size() == 64),
+                _ => continue,
+            };
+            (global.is_defined, global.symbol.binding) = (true, Binding::Local);
+            global.bytes = value.to_le_bytes()[..global.size as usize].to_vec();
         }
-        self.expect(b',')?;
-        let ty = self.value_type()?;
-        let target = self.constant(ty)?;
-        let Op::Source(SourceOp::Symbol(number)) = self.function[target].op else {
-            return self.unsupported(name.span, "an alias must name a global or function", "use the target itself");
-        };
-        self.define_symbol(name, Meaning::Alias(number))
     }
 
     fn initialiser(&mut self, global: &mut Global, ty: Type, offset: u64) -> Parsed<()> {

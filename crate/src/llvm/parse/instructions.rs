@@ -111,7 +111,12 @@ impl Parser<'_> {
             "cmpxchg" => self.compare_exchange(),
             "fence" => self.fence(),
             "call" => self.call(),
-            "tail" | "musttail" | "notail" if self.word() == "call" => self.operation(),
+            "tail" | "notail" if self.word() == "call" => self.operation(),
+            "musttail" if self.word() == "call" => {
+                let message = "`musttail` is ignored: the call takes a stack frame like any other";
+                self.notice(self.token.span, message.into(), "write a recursion of unbounded depth as a loop");
+                self.operation()
+            }
             "ret" => self.ret(),
             "unreachable" => Ok(Inst::new(Source(SourceOp::Unreachable), Type::Void, &[])),
             "indirectbr" | "callbr" | "va_arg" => self.unsupported(

@@ -4,9 +4,10 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Kind, Token};
+use super::runtime::KernelFact;
 use super::{Parsed, Parser};
 use crate::limits;
-use crate::llvm::{Flags, Inst, Op, OriginId, Query, SourceOp, Space, Value};
+use crate::llvm::{Flags, Inst, Op, OriginId, SourceOp, Space, Value};
 
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -33,12 +34,14 @@ enum Use {
     /// The origin of a call of `llvm.read_register`.
     Register(usize, OriginId),
     WorkgroupSize(usize),
-    ArgumentNames(usize),
-    ArgumentTypes,
+    Kernel(usize, KernelFact),
     /// Of the global with this index.
     AbsoluteAddress(usize),
-    /// An entry of `llvm.module.flags` or `llvm.ident`.
-    ModuleFact,
+    /// These are entries of named metadata.
+    ModuleFlag,
+    Producer,
+    Language,
+    PrintfFormat,
 }
 
 #[derive(Default)]
@@ -58,11 +61,29 @@ impl<'a> Parser<'a> {
         let start = self.token.span.start;
         if let Ok(id) = name.parse() {
             self.metadata.starts.insert(id, start);
-        } else if name == "llvm.module.flags" || name == "llvm.ident" {
-            let flags = self.tokens_of_node(start).filter_map(|token| token.text.parse().ok());
-            self.metadata.uses.extend(flags.map(|id| (Node::Numbered(id), Use::ModuleFact)));
+        } else {
+            self.named_metadata(name, start);
         }
         self.metadata_operand().map(drop)
+    }
+
+    /// Other names are for front ends, optimisers and debuggers.
+    fn named_metadata(&mut self, name: &str, start: u32) {
+        let entries = self.tokens_of_node(start).filter_map(|token| token.text.parse().ok());
+        let (usage, most) = match name {
+            "llvm.module.flags" => (Use::ModuleFlag, usize::MAX),
+            "llvm.ident" => (Use::Producer, usize::MAX),
+            "llvm.printf.fmts" => (Use::PrintfFormat, usize::MAX),
+            // Linked libraries add theirs after the program's own.
+            "opencl.ocl.version" => (Use::Language, 1),
+            "llvm.linker.options" | "llvm.dependent-libraries"
+                if self.tokens_of_node(start).any(|token| token.kind == Kind::Metadata) =>
+            {
+                return self.notice_ignored(self.token.span, &format!("`!{name}`"));
+            }
+            _ => return,
+        };
+        self.metadata.uses.extend(entries.take(most).map(|id| (Node::Numbered(id), usage)));
     }
 
     /// Skips a node, a reference to one, or a string, which is no node.
@@ -83,8 +104,11 @@ impl<'a> Parser<'a> {
 
     /// Reads a `!kind !12` of the global that is added next.
     pub(super) fn global_attachment(&mut self) -> Parsed<()> {
-        let usage =
-            (self.advance().text == "absolute_symbol").then_some(Use::AbsoluteAddress(self.module.globals.len()));
+        let kind = self.advance();
+        if matches!(kind.text, "associated" | "exclude") {
+            self.notice_ignored(kind.span, &format!("`!{}` on a variable", kind.text));
+        }
+        let usage = (kind.text == "absolute_symbol").then_some(Use::AbsoluteAddress(self.module.globals.len()));
         let id = self.metadata_operand()?;
         self.metadata.uses.extend(id.zip(usage));
         Ok(())
@@ -93,9 +117,7 @@ impl<'a> Parser<'a> {
     pub(super) fn function_attachment(&mut self, index: usize) -> Parsed<()> {
         let usage = match self.advance().text {
             "reqd_work_group_size" => Some(Use::WorkgroupSize(index)),
-            "kernel_arg_name" => Some(Use::ArgumentNames(index)),
-            "kernel_arg_base_type" => Some(Use::ArgumentTypes),
-            _ => None,
+            name => KernelFact::named(name).map(|fact| Use::Kernel(index, fact)),
         };
         let id = self.metadata_operand()?;
         self.metadata.uses.extend(id.zip(usage));
@@ -203,14 +225,14 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn operands_of(&self, id: Node, kind: Kind) -> Vec<Token<'a>> {
+    pub(super) fn operands_of(&self, id: Node, kind: Kind) -> Vec<Token<'a>> {
         self.node(id).filter(|token| token.kind == kind).collect()
     }
 
     pub(super) fn resolve_metadata(&mut self) -> Parsed<()> {
         // After an error, the uses may name functions that were dropped.
         let uses = if self.errors.is_empty() { std::mem::take(&mut self.metadata.uses) } else { Vec::new() };
-        let mut facts = Vec::new();
+        let (mut flags, mut producers) = (Vec::new(), Vec::new());
         for (id, usage) in uses {
             match usage {
                 Use::Location(origin) => {
@@ -248,14 +270,7 @@ impl<'a> Parser<'a> {
                     let is_excluded = self.operands_of(id, Kind::Number).chunks_exact(2).any(has_private);
                     self.module.functions[function][value].flags.set(Flags::NOT_PRIVATE, is_excluded);
                 }
-                Use::WorkgroupSize(function) => {
-                    let sizes =
-                        self.operands_of(id, Kind::Number).into_iter().filter_map(|token| token.text.parse().ok());
-                    let sizes: Option<[u32; 3]> = sizes.collect::<Vec<_>>().try_into().ok();
-                    let total = |sizes: &[u32; 3]| sizes.iter().fold(1u32, |total, &size| total.saturating_mul(size));
-                    let sizes = sizes.filter(|sizes| (1..=1024).contains(&total(sizes)));
-                    self.module.functions[function].attributes.required_workgroup_size = sizes;
-                }
+                Use::WorkgroupSize(function) => self.require_workgroup_size(function, id),
                 Use::AbsoluteAddress(global) => {
                     let range: Vec<u32> =
                         self.operands_of(id, Kind::Number).iter().filter_map(|token| token.text.parse().ok()).collect();
@@ -264,51 +279,32 @@ impl<'a> Parser<'a> {
                         global.address = (end.checked_sub(start) == Some(1)).then_some(start);
                     }
                 }
-                Use::ArgumentNames(function) => self.name_arguments(function, id),
+                Use::Kernel(function, fact) => self.resolve_kernel_fact(function, fact, id),
                 Use::Register(function, origin) => self.resolve_register(function, origin, id),
-                Use::ArgumentTypes => self.refuse_images(id),
-                Use::ModuleFact => facts.push(id),
+                Use::ModuleFlag => flags.push(id),
+                Use::Producer => producers.push(id),
+                Use::Language => self.resolve_language(id),
+                Use::PrintfFormat => self.resolve_printf_format(id),
             }
         }
-        self.check_code_object_version(&facts);
+        self.resolve_module_flags(&flags, &producers);
+        self.settle_library_constants();
         Ok(())
     }
 
-    /// OpenCL keeps the names of a kernel's arguments, even without debug information.
-    fn name_arguments(&mut self, function: usize, id: Node) {
-        for (index, name) in self.operands_of(id, Kind::String).into_iter().enumerate() {
-            let (name, function) = (self.text_span(name), &self.module.functions[function]);
-            if index < function.params.len() {
-                self.module.origins[function.values[index].origin.index()].variable = name;
+    fn require_workgroup_size(&mut self, function: usize, id: Node) {
+        let numbers = self.operands_of(id, Kind::Number);
+        let Some(first) = numbers.first() else { return };
+        let sizes = numbers.iter().filter_map(|token| token.text.parse().ok());
+        let largest = self.module.target.unit.max_workgroup_size;
+        match <[u32; 3]>::try_from(sizes.collect::<Vec<_>>()) {
+            Ok(sizes) if (1..=largest).contains(&sizes.into_iter().fold(1, u32::saturating_mul)) => {
+                self.module.functions[function].attributes.required_workgroup_size = Some(sizes);
             }
-        }
-    }
-
-    fn refuse_images(&mut self, id: Node) {
-        let is_image =
-            |name: &&Token| name.text.starts_with("image") && name.text.contains("d_") && name.text.ends_with("_t");
-        if let Some(name) = self.operands_of(id, Kind::String).iter().find(is_image) {
-            self.report(name.span, "images are not supported", "gfx942 has no image instructions: use a buffer");
-        }
-    }
-
-    /// The hidden arguments moved in version 5. Clang 15 names the version only if it is not 4.
-    fn check_code_object_version(&mut self, facts: &[Node]) {
-        let mut values = self.module.functions.iter().flat_map(|function| &function.values);
-        if !values.any(|inst| matches!(inst.op, Op::Query(Query::ImplicitArgPtr))) {
-            return;
-        }
-        let tokens = || facts.iter().flat_map(|&id| self.node(id));
-        let culprit = match tokens()
-            .skip_while(|token| !token.text.ends_with("_code_object_version"))
-            .find(|token| token.kind == Kind::Number)
-        {
-            Some(version) => Some(version).filter(|version| version.text < "500"),
-            None => tokens().find(|token| token.text.contains("clang version 15.")),
-        };
-        if let Some(culprit) = culprit {
-            let message = "this IR reads hidden arguments as code objects before version 5 lay them out";
-            self.report(culprit.span, message, "compile with `-mcode-object-version=5`");
+            _ => {
+                let message = "no workgroup can have the size that `reqd_work_group_size` asks for, so it is ignored";
+                self.notice(first.span, message.into(), &format!("give three sizes whose product is 1 to {largest}"));
+            }
         }
     }
 

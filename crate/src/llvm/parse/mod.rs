@@ -10,11 +10,14 @@ mod constants;
 mod cursor;
 mod foreign;
 mod globals;
+mod ignored;
 mod instructions;
 mod intrinsics;
 mod lexer;
+mod linkage;
 mod memory;
 mod metadata;
+mod runtime;
 mod signature;
 mod switch;
 mod symbols;
@@ -22,6 +25,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 
+pub use self::lexer::unescape_text;
 use self::lexer::{Kind, Token};
 use super::{Function, Module, Origin, Type};
 use crate::diagnostic::{Diagnostic, Span};
@@ -51,6 +55,7 @@ struct Parser<'a> {
     symbols: symbols::Symbols<'a>,
     groups: attributes::Groups<'a>,
     metadata: metadata::Metadata,
+    linking: linkage::Linking,
     /// The target intrinsics that are called.
     targets: Vec<Function>,
     is_selectable: fn(&str) -> bool,
@@ -80,6 +85,7 @@ pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>
         symbols: Default::default(),
         groups: Default::default(),
         metadata: Default::default(),
+        linking: Default::default(),
         targets: Vec::new(),
         is_selectable,
         waves: attributes::Waves::Unstated,
@@ -102,6 +108,7 @@ impl Parser<'_> {
         }
         if self.errors.is_empty() {
             self.resolve_symbols()?;
+            self.resolve_linking()?;
             self.inherit_placing();
         }
         self.resolve_attributes()?;
@@ -126,7 +133,8 @@ impl Parser<'_> {
             (Kind::Word, "module") => {
                 self.unsupported(self.token.span, "module-level assembly is not supported", "remove it")
             }
-            (Kind::Word, word) if word.starts_with(['$']) || matches!(word, "source_filename" | "uselistorder") => {
+            (Kind::Word, word) if word.starts_with('$') => self.comdat_definition(),
+            (Kind::Word, "source_filename" | "uselistorder") => {
                 self.skip_line();
                 Ok(())
             }
@@ -151,6 +159,10 @@ impl Parser<'_> {
             self.errors = refusal.into();
             Stop::Malformed
         })?;
+        if !value.text.is_empty() && !value.text.contains("amdhsa") {
+            let remedy = "compile with `-target amdgcn-amd-amdhsa`; without it, llc lays out arguments in another way";
+            self.notice(value.span, "this IR names no runtime, and is compiled for HSA".into(), remedy);
+        }
         // A newer triple, such as `amdgpu9.42-amd-amdhsa`, names the processor.
         let version = value.text.strip_prefix("amdgpu").and_then(|rest| rest.split('-').next());
         match version.filter(|version| !version.is_empty()) {

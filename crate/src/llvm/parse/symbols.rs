@@ -19,7 +19,7 @@ pub enum Meaning {
 pub struct Entry<'a> {
     first_mention: Token<'a>,
     /// The pointer type that it has been used with.
-    used_as: Option<Type>,
+    pub used_as: Option<Type>,
     meaning: Meaning,
     pub intrinsic: Option<Intrinsic>,
 }
@@ -38,7 +38,7 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    fn resolve(&self, mut number: u32) -> Option<Symbol> {
+    pub fn resolve(&self, mut number: u32) -> Option<Symbol> {
         for _ in 0..limits::NESTING {
             match self.entries[number as usize].meaning {
                 Meaning::Unknown => break,

@@ -46,7 +46,8 @@ impl Parser<'_> {
             }
             ".comm" | ".lcomm" => {
                 let (symbol, size) = (symbol(cursor)?, self.bounded(cursor, i64::MAX)? as u64);
-                let align = if cursor.eat(",") { self.bounded(cursor, 1 << 32)? as u64 } else { 16 };
+                // On this target the alignment is given as a power of two.
+                let align = if cursor.eat(",") { 1 << self.bounded(cursor, 32)? } else { 16 };
                 Kind::Common { symbol, size, align }
             }
             ".amdhsa_kernel" => {

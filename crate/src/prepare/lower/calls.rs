@@ -49,14 +49,21 @@ impl Lower<'_, '_> {
 
     fn kernel_argument(&mut self, index: usize) -> Result<Values, Diagnostic> {
         let function = &mut self.builder.function;
+        let is_hidden = |param: &Param| param.flags.contains(ParamFlags::HIDDEN);
+        // Parameters that stand for hidden arguments come last, and lie where those do.
+        let start = match function.params[..index].last() {
+            Some(previous) if is_hidden(previous) => previous.offset + previous.size,
+            _ if is_hidden(&function.params[index]) => function.implicit_offset(),
+            _ => function.kernarg_bytes,
+        };
         let param = &mut function.params[index];
         let stored = param.pointee.unwrap_or(param.ty);
-        let align = if param.pointee.is_some() && param.pointee_align > 1 {
+        let align = if param.pointee.is_some() && param.flags.contains(ParamFlags::ALIGNED) {
             param.pointee_align.into()
         } else {
             self.types.align(stored)
         };
-        let (offset, size) = (u64::from(function.kernarg_bytes).next_multiple_of(align), self.types.size(stored));
+        let (offset, size) = (u64::from(start).next_multiple_of(align), self.types.size(stored));
         let span = self.module.origins[self.builder.origin.index()].span;
         if offset + size > limits::KERNARG_BYTES {
             let message = format!("a kernel's arguments cannot take more than {} KiB", limits::KERNARG_BYTES >> 10);
@@ -70,7 +77,11 @@ impl Lower<'_, '_> {
             ));
         }
         (param.offset, param.size, param.align) = (offset as u32, size as u32, align as u32);
-        function.kernarg_bytes = (offset + size) as u32;
+        if is_hidden(param) {
+            function.reads_implicit_args = true;
+        } else {
+            function.kernarg_bytes = (offset + size) as u32;
+        }
         let (param, segment) = (*param, self.builder.query(Query::KernargPtr, CONSTANT));
         let pointer = Scalar::new(CONSTANT, self.builder.with(Op::PtrAdd, segment, offset));
         if param.pointee.is_some() {

@@ -17,8 +17,6 @@ use crate::target::{Op as Machine, Op::*, SourceModifiers};
 const OWN_ROOTS: u32 = 0x260;
 /// `hwreg(HW_REG_MODE, 4, 2)`: the f32 denormal mode.
 const DENORMAL_MODE: u32 = 1 | 4 << 6 | 1 << 11;
-/// `hwreg(HW_REG_MODE, 4, 6)`: both denormal modes, and the bits for clamping and for IEEE.
-const FLOAT_MODE: u32 = 1 | 4 << 6 | 5 << 11;
 
 fn one(ty: Type) -> Src {
     match ty {
@@ -256,17 +254,6 @@ impl Graph<'_> {
 }
 
 impl Selector<'_, '_> {
-    /// A kernel's descriptor says only whether denormals are flushed altogether, so its code sets any other mode.
-    pub fn enter_float_mode(&mut self) {
-        let mode = self.source.attributes.mode;
-        let is_partial = |denormals: Denormals| denormals.flush_inputs != denormals.flush_outputs;
-        let is_unusual =
-            is_partial(mode.single()) || is_partial(mode.denormals) || mode.clamp_keeps_nans || mode.is_not_ieee;
-        if self.source.is_kernel && is_unusual {
-            self.graph.set_mode(FLOAT_MODE, imm(mode.bits()));
-        }
-    }
-
     pub fn divide_floats(&mut self, inst: &Inst) -> Src {
         let ([numerator, denominator], ty) = (self.floats(inst), inst.ty);
         let (flags, denormals) = (inst.flags, self.source.attributes.mode.single());

@@ -91,7 +91,6 @@ impl<'a, 'o> Selector<'a, 'o> {
         let source = self.source;
         self.graph.clamp_keeps_nans = source.attributes.mode.clamp_keeps_nans;
         self.lay_out_frame();
-        self.enter_float_mode();
         for block in source.block_ids() {
             self.graph.block = block_of(block);
             // Of the values that one instruction of the input became, the last is its result.

@@ -1,0 +1,243 @@
+//! Symbols and sections: what the linker is told about each function and variable.
+
+use std::fmt::{Result, Write};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Binding, Function, Global, OperandKind, Program, Relocation, SymbolInfo, Visibility};
+use crate::target::syntax::Quoted;
+
+/// The hardware starts a kernel at a multiple of this.
+const KERNEL_ALIGNMENT: u32 = 256;
+const INSTRUCTION_ALIGNMENT: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Content {
+    Code,
+    Constants,
+    /// Constants with addresses in them, which the loader must be able to write.
+    RelocatedConstants,
+    Variables,
+    Zeros,
+}
+
+impl Content {
+    const ALL: [Content; 5] = [Self::Code, Self::Constants, Self::RelocatedConstants, Self::Variables, Self::Zeros];
+
+    fn of(global: &Global) -> Self {
+        // A section of the input's choice has room in the file, unless its name says otherwise.
+        let may_be_empty = global.symbol.section.as_deref().is_none_or(|name| is_within(name, ".bss"));
+        match (global.read_only, global.relocations.is_empty()) {
+            (true, true) => Self::Constants,
+            (true, false) => Self::RelocatedConstants,
+            (false, true) if may_be_empty && global.is_zeroed() => Self::Zeros,
+            (false, _) => Self::Variables,
+        }
+    }
+
+    fn usual_section(self) -> &'static str {
+        match self {
+            Self::Code => ".text",
+            Self::Constants => ".rodata",
+            Self::RelocatedConstants => ".data.rel.ro",
+            Self::Variables => ".data",
+            Self::Zeros => ".bss",
+        }
+    }
+
+    fn flags(self) -> &'static str {
+        match self {
+            Self::Code => "ax",
+            Self::Constants => "a",
+            Self::RelocatedConstants | Self::Variables | Self::Zeros => "aw",
+        }
+    }
+
+    fn section_type(self, name: &str) -> &'static str {
+        let arrays = [".init_array", ".fini_array", ".preinit_array"];
+        match arrays.into_iter().find(|array| is_within(name, array)) {
+            Some(array) => &array[1..],
+            None if name.starts_with(".note") => "note",
+            None if self == Self::Zeros => "nobits",
+            None => "progbits",
+        }
+    }
+}
+
+/// Whether a section is `family`, or one that the linker merges into it.
+fn is_within(name: &str, family: &str) -> bool {
+    name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// The section of a definition. One that the linker may keep or drop by itself needs a section to itself.
+fn section_name(name: &str, symbol: &SymbolInfo, content: Content) -> String {
+    match &symbol.section {
+        Some(section) => section.clone(),
+        None if symbol.comdat.is_some() => format!("{}.{name}", content.usual_section()),
+        None => content.usual_section().to_owned(),
+    }
+}
+
+pub struct Symbols<'a> {
+    program: &'a Program,
+    /// Those that code or data refers to.
+    referenced: FxHashSet<&'a str>,
+    /// Those that code reaches relative to the program counter. The linker allows that only if they cannot be preempted.
+    reached_directly: FxHashSet<&'a str>,
+    /// The flags and types that each section's name has been used with. The assembler takes a second as a new section.
+    sections: FxHashMap<String, Vec<(String, &'static str)>>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        let (mut referenced, mut reached_directly) = (FxHashSet::default(), FxHashSet::default());
+        for operand in program.functions.iter().flat_map(Function::insts).flat_map(|inst| inst.uses()) {
+            if let OperandKind::Symbol(symbol, relocation) = operand.kind {
+                let name = program.symbols[symbol.index()].as_str();
+                referenced.insert(name);
+                if relocation == Relocation::Address {
+                    reached_directly.insert(name);
+                }
+            }
+        }
+        for &(_, symbol, _) in program.globals.iter().flat_map(|global| &global.relocations) {
+            referenced.insert(&program.symbols[symbol.index()]);
+        }
+        let usual = Content::ALL.map(|content| {
+            let name = content.usual_section();
+            (name.to_owned(), vec![(content.flags().to_owned(), content.section_type(name))])
+        });
+        Self { program, referenced, reached_directly, sections: usual.into_iter().collect() }
+    }
+
+    /// All that comes before a function's label.
+    pub fn begin_function(&mut self, out: &mut String, function: &Function) -> Result {
+        let mut symbol = function.symbol.clone();
+        if function.kernel.is_some() && symbol.binding == Binding::Local {
+            // The runtime must find a kernel.
+            (symbol.binding, symbol.visibility) = (Binding::Global, Visibility::Protected);
+        }
+        let least = if function.kernel.is_some() { KERNEL_ALIGNMENT } else { INSTRUCTION_ALIGNMENT };
+        self.enter_section(out, &function.name, &symbol, Content::Code)?;
+        self.bind(out, &function.name, &symbol)?;
+        let log_align = symbol.align.unwrap_or(least).max(least).ilog2();
+        writeln!(out, "\t.p2align {log_align}\n\t.type {},@function", Quoted(&function.name))
+    }
+
+    /// All that comes before a variable's content. A common symbol has none, and for it this gives false.
+    pub fn begin_global(&mut self, out: &mut String, global: &Global) -> std::result::Result<bool, std::fmt::Error> {
+        let (name, log_align) = (Quoted(&global.name), global.align.max(1).ilog2());
+        if global.symbol.binding == Binding::Common {
+            out.push('\n');
+            self.bind(out, &global.name, &global.symbol)?;
+            // On this target `.comm` takes the alignment as a power of two.
+            writeln!(out, "\t.type {name},@object\n\t.comm {name}, {}, {log_align}", global.size.max(1))?;
+            return Ok(false);
+        }
+        self.enter_section(out, &global.name, &global.symbol, Content::of(global))?;
+        self.bind(out, &global.name, &global.symbol)?;
+        writeln!(out, "\t.p2align {log_align}\n\t.type {name},@object\n{name}:")?;
+        Ok(true)
+    }
+
+    /// Aliases, which take their type and size from their targets, and the symbols of other files that are in use.
+    pub fn write_other_names(&self, out: &mut String) -> Result {
+        for alias in &self.program.object.aliases {
+            out.push('\n');
+            self.bind(out, &alias.name, &alias.symbol)?;
+            write!(out, "\t.set {}, {}", Quoted(&alias.name), Quoted(&self.program.symbols[alias.target.index()]))?;
+            if alias.offset == 0 { writeln!(out) } else { writeln!(out, "{:+}", alias.offset) }?;
+        }
+        for external in &self.program.object.externals {
+            if self.referenced.contains(external.name.as_str()) {
+                out.push('\n');
+                self.bind(out, &external.name, &external.symbol)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn enter_section(&mut self, out: &mut String, name: &str, symbol: &SymbolInfo, content: Content) -> Result {
+        let section = section_name(name, symbol, content);
+        let mut flags = if section.starts_with(".AMDGPU.comment.") { "" } else { content.flags() }.to_owned();
+        if symbol.comdat.is_some() {
+            flags.push('G');
+        }
+        let kind = (flags, content.section_type(&section));
+        let kinds = self.sections.entry(section.clone()).or_default();
+        let number = kinds.iter().position(|known| *known == kind).unwrap_or(kinds.len());
+        if number == kinds.len() {
+            kinds.push(kind);
+        }
+        if section == ".text" && number == 0 {
+            return writeln!(out, "\n\t.text");
+        }
+        let (flags, section_type) = &kinds[number];
+        write!(out, "\n\t.section {},\"{flags}\",@{section_type}", Quoted(&section))?;
+        if let Some(comdat) = &symbol.comdat {
+            write!(out, ",{},comdat", Quoted(comdat))?;
+        }
+        if number == 0 { writeln!(out) } else { writeln!(out, ",unique,{number}") }
+    }
+
+    fn bind(&self, out: &mut String, name: &str, symbol: &SymbolInfo) -> Result {
+        if symbol.binding == Binding::Local {
+            return Ok(());
+        }
+        match symbol.visibility {
+            Visibility::Preemptible if !self.reached_directly.contains(name) => {}
+            Visibility::Preemptible | Visibility::Protected => writeln!(out, "\t.protected {}", Quoted(name))?,
+            Visibility::Hidden => writeln!(out, "\t.hidden {}", Quoted(name))?,
+        }
+        match symbol.binding {
+            Binding::Global => writeln!(out, "\t.globl {}", Quoted(name)),
+            Binding::Weak => writeln!(out, "\t.weak {}", Quoted(name)),
+            Binding::Common | Binding::Local => Ok(()),
+        }
+    }
+}
+
+/// Refuses what the assembler or the linker would refuse, or would read as something else.
+pub fn check(program: &Program) -> std::result::Result<(), Diagnostic> {
+    let error = |name: &str, message: String, remedy: &str| {
+        let function = program.functions.iter().find(|function| function.name == name).or(program.functions.first());
+        Err(Diagnostic::error(function.map(|function| function.span).unwrap_or_default(), message, remedy))
+    };
+    let is_unwritable =
+        |name: &str| name.is_empty() || name.contains(|c: char| c.is_control() || matches!(c, '"' | '\\' | '@'));
+    const UNWRITABLE: &str = "has a character that the assembler or the linker does not take";
+
+    let code = program.functions.iter().map(|function| (&function.name, &function.symbol, Content::Code));
+    let data = program.globals.iter().map(|global| (&global.name, &global.symbol, Content::of(global)));
+    let definitions = code.chain(data);
+    let mut sections: FxHashSet<String> = Content::ALL.iter().map(|content| content.usual_section().into()).collect();
+    for (name, symbol, content) in definitions.clone() {
+        if let Some(bad) = symbol.section.iter().chain(&symbol.comdat).find(|name| is_unwritable(name)) {
+            return error(name, format!("the section or comdat {bad:?} {UNWRITABLE}"), "rename it");
+        }
+        sections.insert(section_name(name, symbol, content));
+    }
+
+    let kernels = program.functions.iter().filter(|function| function.kernel.is_some());
+    let kernels: FxHashSet<&str> = kernels.map(|kernel| kernel.name.as_str()).collect();
+    let aliases = &program.object.aliases;
+    let defined = definitions.map(|(name, ..)| name);
+    for name in defined.clone().chain(aliases.iter().map(|alias| &alias.name)).chain(&program.symbols) {
+        let problem = match name.strip_suffix(".kd") {
+            Some(kernel) if kernels.contains(kernel) => "is that of a kernel's descriptor",
+            _ if is_unwritable(name) => UNWRITABLE,
+            _ if name.starts_with(".L") || name == "." || name == ".note" => "is the assembler's own",
+            _ if sections.contains(name) => "is that of a section",
+            _ => continue,
+        };
+        return error(name, format!("the name {name:?} {problem}"), "rename the symbol");
+    }
+
+    let defined: FxHashSet<&String> = defined.collect();
+    if let Some(alias) = aliases.iter().find(|alias| !defined.contains(&program.symbols[alias.target.index()])) {
+        let message = format!("the alias `{}` leads to no function or data of this file", alias.name);
+        return error(&alias.name, message, "define its target here, or declare the alias as an external symbol");
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! LLVM 22 as an outside judge. The compiler and the simulator share their picture of the GPU and of its runtime, so
+//! a fact that is wrong or missing there is invisible to both.
+//!
+//! These tests need `llc-22`, `llvm-mc-22`, `llvm-readobj-22` and `ld.lld-22`, and so run only with `--ignored`.
+//! `REGATTA_SUITES` may name a folder, whose `.ll` files at any depth they then judge too. `REGATTA_SEEDS`, such as
+//! `100..200`, chooses other generated inputs.
+
+mod interface;
+mod object;
+mod signatures;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+struct Input {
+    name: String,
+    source: String,
+}
+
+fn files_in(folder: &Path, found: &mut Vec<PathBuf>) {
+    for entry in std::fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display())) {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files_in(&path, found);
+        } else if path.extension().is_some_and(|extension| extension == "ll" || extension == "rir") {
+            found.push(path);
+        }
+    }
+}
+
+/// The examples, and the suites if there are any.
+fn stored_inputs() -> Vec<Input> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut paths = Vec::new();
+    files_in(&root.join("examples"), &mut paths);
+    if let Some(suites) = std::env::var_os("REGATTA_SUITES") {
+        let examples = paths.len();
+        files_in(&root.join(suites), &mut paths);
+        assert!(paths.len() > examples, "REGATTA_SUITES holds no kernel");
+    }
+    paths.sort();
+    let read =
+        |path: PathBuf| Input { name: path.display().to_string(), source: std::fs::read_to_string(path).unwrap() };
+    paths.into_iter().map(read).collect()
+}
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("REGATTA_SEEDS") else { return usual };
+    let (start, end) = range.split_once("..").expect("REGATTA_SEEDS is a range");
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Runs a tool in a folder, and gives its output or its complaint.
+fn tool(folder: &Path, line: &str) -> Result<String, String> {
+    let mut words = line.split(' ');
+    let output = Command::new(words.next().unwrap()).args(words).current_dir(folder).output();
+    let output = output.unwrap_or_else(|error| panic!("{line}: {error}"));
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(format!("{line}: {}", text(&output.stderr))) }
+}
+
+/// Judges the inputs on all cores, each core in a folder of its own, and fails with what was found.
+fn judge_all<T: Sync>(inputs: &[T], judge: impl Fn(&Path, &T) -> Vec<String> + Sync) {
+    let (queue, findings) = (Mutex::new(inputs.iter()), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                let folder = tempfile::tempdir().unwrap();
+                while let Some(input) = next() {
+                    let found = judge(folder.path(), input);
+                    findings.lock().unwrap().extend(found);
+                }
+            });
+        }
+    });
+    let findings = findings.into_inner().unwrap();
+    assert!(findings.is_empty(), "{} findings:\n{}", findings.len(), findings[..findings.len().min(200)].join("\n"));
+}
