@@ -27,6 +27,8 @@ impl Span {
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
+    /// The work was done, and its result may not be what was meant.
+    Warning,
     Notice,
 }
 
@@ -43,6 +45,10 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { severity: Severity::Error, span, message: message.into(), remedy: remedy.into() }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message, remedy) }
     }
 
     pub fn notice(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {

@@ -4,11 +4,16 @@ export type DataType = (typeof DATA_TYPES)[number];
 /** A bigint keeps a 64-bit integer exact. */
 export type Scalar = number | bigint | "nan" | "inf" | "-inf";
 
-/** A buffer, a value (a list for a vector), or that many bytes of LDS. Lists may be typed arrays. */
+/** A buffer, a value (a list for a vector), bytes of LDS, a struct or a buffer of fields. Lists may be typed arrays. */
 export type Argument =
   | { type: DataType; data: Iterable<Scalar> & object }
   | { type: DataType; value: Scalar | (Iterable<Scalar> & object) }
-  | { lds: number };
+  | { lds: number }
+  | { struct: readonly Field[] }
+  | { buffer: readonly Field[] };
+
+/** Without an offset in bytes, a field lies where C would put it. */
+export type Field = Argument & { offset?: number };
 
 export interface Launch {
   /** May be left out if the source has one kernel. */

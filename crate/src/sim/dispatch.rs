@@ -2,11 +2,11 @@
 
 use super::execute::Machine;
 use super::kernarg::{self, Prepared, launch_error};
-use super::launch::{Argument, Launch};
+use super::launch::Launch;
 use super::load::{Kernel, Program};
 use super::memory::{Garbage, Memory};
 use super::wave::{State, Wave};
-use super::{Fault, Outcome, Values};
+use super::{Fault, Outcome, Warning};
 use crate::diagnostic::Diagnostic;
 use crate::target::Reg;
 use crate::target::abi::Input;
@@ -23,6 +23,7 @@ pub fn run(mut program: Program, launch: &Launch) -> Result<Outcome, Diagnostic>
     let mut machine = Machine::new(program, kernel, memory, launch.max_steps);
     let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(kernel)).collect();
     let mut garbage = Garbage(launch.seed.wrapping_mul(0x85eb_ca6b));
+    let mut warnings = Vec::new();
     for index in 0..launch.groups.iter().product() {
         let group = coordinates(index, launch.groups);
         machine.lds.clear();
@@ -33,14 +34,10 @@ pub fn run(mut program: Program, launch: &Launch) -> Result<Outcome, Diagnostic>
             set_inputs(wave, kernel, &prepared, group);
             set_work_items(wave, kernel, launch.block, number);
         }
-        run_group(&mut machine, &mut waves)
-            .map_err(|(number, fault)| locate(program, &waves[number], number, group, *fault))?;
+        run_group(&mut machine, &mut waves, group, &mut warnings)?;
     }
-    let buffer = |(argument, region): (&Argument, Option<usize>)| {
-        let Argument::Buffer(before) = argument else { return None };
-        Some(Values { ty: before.ty, bytes: std::mem::take(&mut machine.memory.regions[region?].bytes) })
-    };
-    Ok(Outcome { buffers: launch.args.iter().zip(prepared.regions).map(buffer).collect(), executed: machine.executed })
+    let (buffers, nested) = prepared.allocations.read_back(launch.args.len(), &machine.memory);
+    Ok(Outcome { buffers, nested, executed: machine.executed, warnings })
 }
 
 fn find_kernel<'a>(program: &'a Program, name: &str) -> Result<&'a Kernel, Diagnostic> {
@@ -121,21 +118,30 @@ fn set_work_items(wave: &mut Wave, kernel: &Kernel, block: [u32; 3], number: usi
     wave.set_exec(u64::MAX >> (64 - count));
 }
 
-fn run_group(machine: &mut Machine, waves: &mut [Wave]) -> Result<(), (usize, Box<Fault>)> {
+fn run_group(
+    machine: &mut Machine,
+    waves: &mut [Wave],
+    group: [u32; 3],
+    warnings: &mut Vec<Warning>,
+) -> Result<(), Diagnostic> {
     while waves.iter().any(|wave| wave.state != State::Ended) {
         if waves.iter().all(|wave| wave.state != State::Running) {
             waves.iter_mut().filter(|wave| wave.state == State::AtBarrier).for_each(|wave| wave.state = State::Running);
         }
         for (number, wave) in waves.iter_mut().enumerate().filter(|(_, wave)| wave.state == State::Running) {
-            machine.take_turn(wave).map_err(|fault| (number, fault))?;
+            machine.take_turn(wave).map_err(|fault| locate(machine.program, wave, wave.pc, number, group, *fault))?;
+            for (pc, fault) in machine.warnings.drain(..) {
+                let Diagnostic { span, message, remedy, .. } = locate(machine.program, wave, pc, number, group, fault);
+                warnings.push(Warning { span, line: 0, message, remedy });
+            }
         }
     }
     Ok(())
 }
 
-fn locate(program: &Program, wave: &Wave, number: usize, [x, y, z]: [u32; 3], fault: Fault) -> Diagnostic {
+fn locate(program: &Program, wave: &Wave, pc: usize, number: usize, [x, y, z]: [u32; 3], fault: Fault) -> Diagnostic {
     let lane = fault.lane.unwrap_or(wave.exec().trailing_zeros() as usize % WAVE_SIZE);
-    let span = program.code.get(wave.pc).or(program.code.last()).map(|statement| statement.span).unwrap_or_default();
+    let span = program.code.get(pc).or(program.code.last()).map(|statement| statement.span).unwrap_or_default();
     let message = format!("{} (lane {lane} of wave {number} in workgroup {x}, {y}, {z})", fault.message);
     Diagnostic::error(span, message, fault.remedy)
 }

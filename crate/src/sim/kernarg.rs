@@ -1,8 +1,11 @@
 //! What the runtime prepares for a launch: the buffers, the kernel arguments and the dispatch packet.
 
+use std::ops::Range;
+
+use super::arguments::{Allocations, LDS_ALIGNMENT, Origin, Shape};
 use super::launch::{Argument, Launch};
 use super::load::{Kernel, Parameter};
-use super::memory::{MAX_REGIONS, Memory};
+use super::memory::Memory;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 use crate::target::occupancy::LDS_BYTES;
@@ -13,8 +16,7 @@ pub struct Prepared {
     pub lds_bytes: usize,
     /// The dwords of the arguments that arrive in SGPRs.
     pub preloaded: Vec<u32>,
-    /// For each argument that is a buffer, the index of its region.
-    pub regions: Vec<Option<usize>>,
+    pub allocations: Allocations,
 }
 
 pub fn launch_error(message: String, remedy: impl Into<String>) -> Diagnostic {
@@ -25,48 +27,42 @@ pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<
     let natural = natural_parameters(launch);
     let parameters = kernel.parameters.as_ref().unwrap_or(&natural);
     let (hidden, explicit): (Vec<_>, Vec<_>) = parameters.iter().partition(|p| p.kind.starts_with("hidden_"));
-    if explicit.len() != launch.args.len() {
+    let Some(runs) = entries_by_parameter(&explicit, &launch.args) else {
         let message =
             format!("`{}` takes {} arguments, and the launch gives {}", kernel.name, explicit.len(), launch.args.len());
-        return Err(launch_error(message, "list every argument in `args`, in order"));
-    }
+        return Err(launch_error(
+            message,
+            "list every argument in `args`, in order, and a struct's fields in `struct`",
+        ));
+    };
     let ends = parameters.iter().map(|parameter| u64::from(parameter.offset) + u64::from(parameter.size));
     let size = ends.fold(kernel.kernarg_bytes.into(), u64::max);
-    if size > limits::KERNARG_BYTES || explicit.len() > MAX_REGIONS / 2 {
-        let message = format!("the simulator takes at most {} arguments, of 1 MiB together", MAX_REGIONS / 2);
+    if size > limits::KERNARG_BYTES {
+        let message = format!("the simulator takes at most {} MiB of arguments", limits::KERNARG_BYTES >> 20);
         return Err(launch_error(message, "pass large data in a buffer"));
     }
     // Compilers widen loads of arguments, relying on the runtime's padding.
     let mut segment = vec![0; (size as usize).next_multiple_of(64)];
-    let mut lds_bytes = u64::from(kernel.lds_bytes) + u64::from(launch.dynamic_lds);
-    let mut regions = Vec::new();
-    for (index, (parameter, argument)) in explicit.into_iter().zip(&launch.args).enumerate() {
-        let name = if parameter.name.is_empty() {
-            format!("argument {index}")
-        } else {
-            format!("argument {index} (`{}`)", parameter.name)
-        };
-        check_argument(&name, parameter, argument)?;
-        regions.push(matches!(argument, Argument::Buffer(_)).then_some(memory.regions.len()));
-        match argument {
-            Argument::Buffer(values) => {
-                put(&mut segment, parameter, &memory.add(name, values.bytes.clone(), true).to_le_bytes())
+    let mut allocations = Allocations::after_lds(u64::from(kernel.lds_bytes) + u64::from(launch.dynamic_lds));
+    for (parameter, run) in explicit.into_iter().zip(runs) {
+        let (is_whole, mut fields) = (run.len() == 1, Shape::EMPTY);
+        for index in run {
+            let (argument, origin) = (&launch.args[index], origin(index, parameter));
+            if is_whole {
+                check_argument(&origin.name, parameter, argument)?;
             }
-            Argument::Value(values) => put(&mut segment, parameter, &values.bytes),
-            Argument::Lds(bytes) => {
-                let address = lds_bytes.next_multiple_of(parameter.pointee_align.unwrap_or(16).max(16).into());
-                put(&mut segment, parameter, &address.to_le_bytes());
-                lds_bytes = address + u64::from(*bytes);
-            }
+            let start = fields.append(Shape::of(argument), None);
+            put(&mut segment, parameter, start, &allocations.bytes(argument, &origin, memory)?);
         }
     }
+    let lds_bytes = allocations.lds_bytes;
     if lds_bytes > u64::from(LDS_BYTES) {
         let message = format!("a workgroup would need {lds_bytes} bytes of LDS, and a compute unit has {LDS_BYTES}");
         return Err(launch_error(message, "ask for less with `dynamic_lds` and `lds`"));
     }
     for parameter in hidden {
         let value = hidden_value(&parameter.kind, launch, lds_bytes as u32 - kernel.lds_bytes);
-        put(&mut segment, parameter, &value.to_le_bytes());
+        put(&mut segment, parameter, 0, &value.to_le_bytes());
     }
     let Some(preloaded) = preloaded_words(kernel, &segment) else {
         let message = format!("`{}` preloads more than its {size} bytes of arguments", kernel.name);
@@ -75,7 +71,7 @@ pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<
     let kernarg_address = memory.add("the kernel's arguments".into(), segment, false);
     let packet = dispatch_packet(kernel, launch, lds_bytes as u32, kernarg_address);
     let packet_address = memory.add("the dispatch packet".into(), packet, false);
-    Ok(Prepared { kernarg_address, packet_address, lds_bytes: lds_bytes as usize, preloaded, regions })
+    Ok(Prepared { kernarg_address, packet_address, lds_bytes: lds_bytes as usize, preloaded, allocations })
 }
 
 fn preloaded_words(kernel: &Kernel, segment: &[u8]) -> Option<Vec<u32>> {
@@ -83,21 +79,60 @@ fn preloaded_words(kernel: &Kernel, segment: &[u8]) -> Option<Vec<u32>> {
     kernel.preload.dwords.clone().map(|index| words.get(index as usize).map(|&word| u32::from_le_bytes(word))).collect()
 }
 
-fn put(segment: &mut [u8], parameter: &Parameter, bytes: &[u8]) {
-    let size = bytes.len().min(parameter.size as usize);
-    segment[parameter.offset as usize..][..size].copy_from_slice(&bytes[..size]);
+/// Which entries of `args` go to each parameter. That is one each, unless there are more entries than parameters: then
+/// a struct takes as many as fill it exactly.
+fn entries_by_parameter(parameters: &[&Parameter], args: &[Argument]) -> Option<Vec<Range<usize>>> {
+    let (mut runs, mut end) = (Vec::new(), 0);
+    for parameter in parameters {
+        let (start, mut filled) = (end, Shape::of(args.get(end)?));
+        end += 1;
+        while args.len() > parameters.len() && parameter.kind == "by_value" && filled.used < parameter.size as usize {
+            filled.append(Shape::of(args.get(end)?), None);
+            end += 1;
+        }
+        // Numbers alone could as well be too many arguments, and a list gives them.
+        let has_pointer = args[start..end].iter().any(|argument| !matches!(argument, Argument::Value(_)));
+        if end - start > 1 && !(has_pointer && filled.used == parameter.size as usize) {
+            return None;
+        }
+        runs.push(start..end);
+    }
+    (end == args.len()).then_some(runs)
+}
+
+fn origin(index: usize, parameter: &Parameter) -> Origin {
+    let name = match &*parameter.name {
+        "" => format!("argument {index}"),
+        name => format!("argument {index} (`{name}`)"),
+    };
+    Origin { name, path: vec![index], lds_alignment: parameter.pointee_align.unwrap_or(0).max(LDS_ALIGNMENT) }
+}
+
+/// Writes into a parameter, from its byte `start` on and no further than its end.
+fn put(segment: &mut [u8], parameter: &Parameter, start: usize, bytes: &[u8]) {
+    let place = &mut segment[parameter.offset as usize..][start..parameter.size as usize];
+    let size = bytes.len().min(place.len());
+    place[..size].copy_from_slice(&bytes[..size]);
 }
 
 /// The usual layout, for assembly without metadata.
 fn natural_parameters(launch: &Launch) -> Vec<Parameter> {
     let mut end = 0u32;
     let parameter = |argument: &Argument| {
-        let (kind, size) = match argument {
-            Argument::Buffer(_) => ("global_buffer", 8),
-            Argument::Value(values) => ("by_value", values.bytes.len().min(1 << 30).next_power_of_two() as u32),
-            Argument::Lds(_) => ("dynamic_shared_pointer", 4),
+        let shape = Shape::of(argument);
+        let (mut size, mut alignment) = (shape.size().min(1 << 30) as u32, shape.alignment as u32);
+        let kind = match argument {
+            Argument::Buffer(_) | Argument::StructBuffer(_) => "global_buffer",
+            Argument::Lds(_) => "dynamic_shared_pointer",
+            Argument::Struct(_) => "by_value",
+            Argument::Value(_) => {
+                // A list is taken for a vector.
+                size = size.next_power_of_two();
+                alignment = size;
+                "by_value"
+            }
         };
-        let offset = end.min(1 << 30).next_multiple_of(size);
+        let offset = end.min(1 << 30).next_multiple_of(alignment);
         end = offset + size;
         Parameter { name: String::new(), kind: kind.into(), offset, size, pointee_align: None }
     };
@@ -107,7 +142,8 @@ fn natural_parameters(launch: &Launch) -> Vec<Parameter> {
 fn check_argument(name: &str, parameter: &Parameter, argument: &Argument) -> Result<(), Diagnostic> {
     let size = parameter.size as usize;
     let fits = match argument {
-        Argument::Buffer(_) => size == 8,
+        Argument::Buffer(_) | Argument::StructBuffer(_) => size == 8,
+        Argument::Struct(_) => (Shape::of(argument).used..=Shape::of(argument).size()).contains(&size),
         Argument::Lds(_) => size == 4 && parameter.kind == "dynamic_shared_pointer",
         // A vector of three is padded to four.
         Argument::Value(values) => {
@@ -118,9 +154,13 @@ fn check_argument(name: &str, parameter: &Parameter, argument: &Argument) -> Res
         _ if fits => return Ok(()),
         "global_buffer" => ("a pointer to a buffer".into(), "give it `type` and `data`"),
         "dynamic_shared_pointer" => ("a pointer to LDS".into(), "give its size in bytes as `lds`"),
+        _ if matches!(argument, Argument::Struct(_)) => (
+            format!("a value of {size} bytes, where the fields take {}", Shape::of(argument).size()),
+            "list all of its fields, with an `offset` for any that is not at its natural place",
+        ),
         _ => (
             format!("a value of {size} bytes"),
-            "give it a `type` and a `value` of that size; a list fills a vector or a struct",
+            "give it a `type` and a `value` of that size, where a list fills a vector, or list its fields in `struct`",
         ),
     };
     Err(launch_error(format!("the launch does not fit {name}, which is {what}"), remedy))

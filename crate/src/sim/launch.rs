@@ -36,35 +36,70 @@ fn default_max_steps() -> u64 {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "ArgumentFields")]
+#[serde(try_from = "Keys")]
 pub enum Argument {
     /// Global memory with this content; the kernel gets its address.
     Buffer(Values),
     Value(Values),
     /// This many bytes of LDS; the kernel gets their address.
     Lds(u32),
+    /// A struct that is passed by value. Its fields may point to buffers.
+    Struct(Vec<Field>),
+    /// Global memory that holds these fields; the kernel gets its address.
+    StructBuffer(Vec<Field>),
 }
 
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Keys")]
+pub struct Field {
+    /// In bytes. Without it, the field goes to the next place that is aligned for it.
+    pub offset: Option<u32>,
+    pub content: Argument,
+}
+
+/// An argument or a field, as JSON spells it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an argument, such as {\"type\": \"i32\", \"value\": 1}")]
-struct ArgumentFields {
+struct Keys {
     #[serde(rename = "type")]
     ty: Option<DataType>,
     data: Option<Numbers>,
     value: Option<Numbers>,
     lds: Option<u32>,
+    #[serde(rename = "struct")]
+    fields: Option<Vec<Field>>,
+    buffer: Option<Vec<Field>>,
+    offset: Option<u32>,
 }
 
-impl TryFrom<ArgumentFields> for Argument {
+impl TryFrom<Keys> for Field {
     type Error = String;
 
-    fn try_from(fields: ArgumentFields) -> Result<Self, String> {
-        match (fields.ty, fields.data, fields.value, fields.lds) {
-            (Some(ty), Some(data), None, None) => Values::from_numbers(ty, &data.0).map(Argument::Buffer),
-            (Some(ty), None, Some(value), None) => Values::from_numbers(ty, &value.0).map(Argument::Value),
-            (None, None, None, Some(bytes)) => Ok(Argument::Lds(bytes)),
-            _ => Err("an argument has `type` and `data`, or `type` and `value`, or `lds` alone".into()),
+    fn try_from(keys: Keys) -> Result<Self, String> {
+        let content = match (keys.ty, keys.data, keys.value, keys.lds, keys.fields, keys.buffer) {
+            (Some(ty), Some(data), None, None, None, None) => Argument::Buffer(Values::from_numbers(ty, &data.0)?),
+            (Some(ty), None, Some(value), None, None, None) => Argument::Value(Values::from_numbers(ty, &value.0)?),
+            (None, None, None, Some(bytes), None, None) => Argument::Lds(bytes),
+            (None, None, None, None, Some(fields), None) => Argument::Struct(fields),
+            (None, None, None, None, None, Some(fields)) => Argument::StructBuffer(fields),
+            _ => {
+                return Err("an argument has `type` and `data`, or `type` and `value`, or one of `lds`, `struct` and \
+                            `buffer`"
+                    .into());
+            }
+        };
+        Ok(Field { offset: keys.offset, content })
+    }
+}
+
+impl TryFrom<Keys> for Argument {
+    type Error = String;
+
+    fn try_from(keys: Keys) -> Result<Self, String> {
+        if keys.offset.is_some() {
+            return Err("only a field of a `struct` or of a `buffer` has an `offset`".into());
         }
+        Ok(Field::try_from(keys)?.content)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The wave simulator. It knows only the assembly text, and stops at anything that hardware would get wrong in silence.
 
 pub mod alu;
+mod arguments;
 mod dispatch;
 mod execute;
 mod kernarg;
@@ -13,19 +14,50 @@ mod wave;
 
 use serde::Serialize;
 
-pub use crate::mc::is_assembly;
-pub use launch::{Argument, Launch};
+pub use launch::{Argument, Field, Launch};
 pub use values::{DataType, Values};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, LineIndex, Span};
 use crate::mc;
+pub use crate::mc::is_assembly;
 
 /// What a launch left behind.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Outcome {
-    /// One for each argument; `None` for those that are not buffers.
+    /// One for each argument; `None` for those that are not buffers of numbers.
     pub buffers: Vec<Option<Values>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nested: Vec<Nested>,
     pub executed: Executed,
+    /// At most one for each instruction.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
+}
+
+/// The final content of a field that is a buffer of numbers, or that is a value in a buffer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Nested {
+    /// The index of the argument, and then that of the field at each level.
+    pub path: Vec<usize>,
+    pub data: Values,
+}
+
+/// Something that hardware allows, and that is right only if the kernel discards its result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Warning {
+    /// In the assembly.
+    #[serde(skip)]
+    pub span: Span,
+    /// Of the assembly, counted from 1.
+    pub line: u32,
+    pub message: String,
+    pub remedy: String,
+}
+
+impl Warning {
+    pub fn diagnostic(&self) -> Diagnostic {
+        Diagnostic::warning(self.span, &self.message, &self.remedy)
+    }
 }
 
 /// Counts summed over all waves.
@@ -41,10 +73,17 @@ pub struct Executed {
 
 /// Runs one kernel of a whole assembly file. A diagnostic's span is in the assembly, or empty if the launch is at fault.
 pub fn run(assembly: &str, launch: &Launch) -> Result<Outcome, Diagnostic> {
-    dispatch::run(load::load(&mc::parse(assembly)?)?, launch)
+    let mut outcome = dispatch::run(load::load(&mc::parse(assembly)?)?, launch)?;
+    if !outcome.warnings.is_empty() {
+        let lines = LineIndex::new(assembly);
+        for warning in &mut outcome.warnings {
+            warning.line = lines.line(warning.span.start);
+        }
+    }
+    Ok(outcome)
 }
 
-/// Why a wave cannot go on. The dispatcher adds the place.
+/// Why a wave cannot go on, or what it is warned of. The dispatcher adds the place.
 #[derive(Debug)]
 struct Fault {
     message: String,

@@ -9,7 +9,7 @@ use super::{Fallible, error, from_js, to_js};
 use crate::diagnostic::Diagnostic;
 use crate::ir::text::Namer;
 use crate::report::{Explanation, Problem};
-use crate::sim::{self, DataType, Launch};
+use crate::sim::{self, DataType, Launch, Values};
 use crate::trace::Level;
 use crate::{Compilation, Options};
 
@@ -20,8 +20,12 @@ export interface TraceEvent { kind: string; function: string; sentence: string; 
 export interface Compiled { assembly: string; notices: Problem[]; trace: TraceEvent[] }
 export interface Explained extends Compiled { report: Report }
 export interface Ran {
-    /** One for each argument; null for those that are not buffers. 64-bit integers are bigints. */
+    /** One for each argument; null for those that are not buffers of numbers. 64-bit integers are bigints. */
     buffers: ((number | bigint | "nan" | "inf" | "-inf")[] | null)[];
+    /** The fields of arguments that lie in global memory. A path has the index of the argument, then those of fields. */
+    nested: { path: number[]; data: (number | bigint | "nan" | "inf" | "-inf")[] }[];
+    /** Lines are those of the assembly. */
+    warnings: { line: number; message: string; remedy: string }[];
     executed: { total: number; scratch_dwords: number; cycles: number };
 }
 "#;
@@ -53,14 +57,20 @@ pub fn run(source: &str, launch: &str, #[wasm_bindgen(unchecked_param_type = "Op
         false => crate::compile(source, &from_js(options)?).map_err(|faults| rejection(source, &faults))?.assembly.text,
     };
     let outcome = sim::run(&assembly, &parsed).map_err(|fault| rejection(&assembly, &[fault]))?;
-    let buffers = Array::new();
+    let (buffers, nested) = (Array::new(), Array::new());
     for buffer in &outcome.buffers {
-        let is_wide = buffer.as_ref().is_some_and(|values| matches!(values.ty, DataType::I64 | DataType::U64));
-        let serializer =
-            Serializer::new().serialize_missing_as_null(true).serialize_large_number_types_as_bigints(is_wide);
-        buffers.push(&buffer.serialize(&serializer)?);
+        buffers.push(&buffer.as_ref().map_or(Ok(JsValue::NULL), elements)?);
     }
-    object(&[("buffers", &buffers), ("executed", &to_js(&outcome.executed)?)])
+    for field in &outcome.nested {
+        nested.push(&object(&[("path", &to_js(&field.path)?), ("data", &elements(&field.data)?)])?);
+    }
+    let (executed, warnings) = (to_js(&outcome.executed)?, to_js(&outcome.warnings)?);
+    object(&[("buffers", &buffers), ("nested", &nested), ("executed", &executed), ("warnings", &warnings)])
+}
+
+fn elements(values: &Values) -> Fallible {
+    let is_wide = matches!(values.ty, DataType::I64 | DataType::U64);
+    Ok(values.serialize(&Serializer::new().serialize_large_number_types_as_bigints(is_wide))?)
 }
 
 fn compiled(source: &str, compilation: &Compilation, level: Level) -> Fallible {

@@ -7,6 +7,7 @@ mod lanes;
 mod launches;
 mod memory;
 mod opcodes;
+mod structs;
 
 use regatta::sim::{self, Launch, Outcome};
 

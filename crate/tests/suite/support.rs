@@ -32,7 +32,8 @@ pub fn assembly(source: &str, options: &Options) -> String {
 #[track_caller]
 pub fn simulate(assembly: &str, launch: &Launch) -> Outcome {
     match sim::run(assembly, launch) {
-        Ok(outcome) => outcome,
+        Ok(outcome) if outcome.warnings.is_empty() => outcome,
+        Ok(outcome) => panic!("{assembly}\n{}", describe(assembly, &outcome.warnings[0].diagnostic())),
         Err(fault) => panic!("{assembly}\n{}", describe(assembly, &fault)),
     }
 }

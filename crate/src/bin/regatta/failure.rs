@@ -9,7 +9,7 @@ use regatta::diagnostic::{Diagnostic, LineIndex, Severity, Span};
 use crate::files::Source;
 
 /// Past this many, more messages only bury the first.
-const MAX_SHOWN: usize = 50;
+pub const MAX_SHOWN: usize = 50;
 
 pub enum Failure {
     /// Rendered messages.
@@ -55,6 +55,7 @@ pub fn render(source: &Source, diagnostics: &[Diagnostic]) -> String {
 fn render_one(source: &Source, lines: &LineIndex, diagnostic: &Diagnostic) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
         Severity::Notice => Level::NOTE,
     };
     let group = Group::with_title(level.primary_title(&diagnostic.message));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use regatta::Compilation;
-use regatta::diagnostic::{Diagnostic, LineIndex, Span};
+use regatta::diagnostic::{Diagnostic, LineIndex, Severity, Span};
 use regatta::emit::Line;
 use regatta::sim::{self, Launch};
 
@@ -25,11 +25,15 @@ pub fn command(arguments: &Run) -> Result<(), Failure> {
         failure::tell(&ir);
     }
     let assembly = compilation.as_ref().map_or(&source.text, |compilation| &compilation.assembly.text);
-    let outcome = sim::run(assembly, &launch).map_err(|fault| match &compilation {
-        _ if fault.span == Span::default() => Failure::in_source(&launch_file, &[fault]),
-        None => Failure::in_source(&source, &[fault]),
-        Some(compilation) => fault_in_compiled_code(&source, compilation, fault),
-    })?;
+    let render = |diagnostic: Diagnostic| match &compilation {
+        _ if diagnostic.span == Span::default() => failure::render(&launch_file, &[diagnostic]),
+        None => failure::render(&source, &[diagnostic]),
+        Some(compilation) => render_in_compiled_code(&source, compilation, diagnostic),
+    };
+    let outcome = sim::run(assembly, &launch).map_err(|fault| Failure::Fault(render(fault)))?;
+    for warning in outcome.warnings.iter().take(failure::MAX_SHOWN) {
+        failure::tell(&render(warning.diagnostic()));
+    }
     if let Some(path) = &arguments.output {
         outputs.add(path, assembly)?;
     }
@@ -38,7 +42,7 @@ pub fn command(arguments: &Run) -> Result<(), Failure> {
 }
 
 /// Shows the line of the input that the faulting instruction came from, and then the instruction.
-fn fault_in_compiled_code(source: &Source, compilation: &Compilation, fault: Diagnostic) -> Failure {
+fn render_in_compiled_code(source: &Source, compilation: &Compilation, fault: Diagnostic) -> String {
     let assembly = Source { name: format!("the assembly of {}", source.name), text: compilation.assembly.text.clone() };
     let line = LineIndex::new(&assembly.text).line(fault.span.start) as usize - 1;
     let span = match compilation.assembly.lines.get(line) {
@@ -47,8 +51,7 @@ fn fault_in_compiled_code(source: &Source, compilation: &Compilation, fault: Dia
         }
         _ => Span::default(),
     };
-    let instruction = Diagnostic::notice(fault.span, "the wave stopped at this instruction", "");
-    Failure::Fault(
-        failure::render(source, &[Diagnostic { span, ..fault }]) + &failure::render(&assembly, &[instruction]),
-    )
+    let what = if fault.severity == Severity::Error { "stopped" } else { "was" };
+    let instruction = Diagnostic::notice(fault.span, format!("the wave {what} at this instruction"), "");
+    failure::render(source, &[Diagnostic { span, ..fault }]) + &failure::render(&assembly, &[instruction])
 }

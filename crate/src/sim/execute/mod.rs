@@ -37,6 +37,7 @@ struct Step {
     inst: Instruction,
     action: Action,
     footprint: Footprint,
+    has_warned: bool,
 }
 
 /// Where a wave goes after an instruction.
@@ -51,7 +52,9 @@ pub struct Machine<'a> {
     pub memory: Memory,
     pub lds: Vec<u8>,
     pub executed: Executed,
-    program: &'a Program,
+    /// Each with the index of its statement. The dispatcher takes them after each turn.
+    pub warnings: Vec<(usize, Fault)>,
+    pub program: &'a Program,
     kernel: &'a Kernel,
     steps: Vec<Option<Box<Step>>>,
     vector_unit: Box<VectorUnit>,
@@ -62,8 +65,8 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, kernel: &'a Kernel, memory: Memory, max_steps: u64) -> Self {
         let (steps, vector_unit) = (program.code.iter().map(|_| None).collect(), Box::default());
-        let (lds, executed) = Default::default();
-        Self { memory, lds, executed, program, kernel, steps, vector_unit, max_steps, steps_left: max_steps }
+        let (lds, executed, warnings) = Default::default();
+        Self { memory, lds, executed, warnings, program, kernel, steps, vector_unit, max_steps, steps_left: max_steps }
     }
 
     /// Runs a wave until it ends, reaches a barrier or has had its share.
@@ -120,7 +123,11 @@ impl<'a> Machine<'a> {
             Action::Matrix(shape) => matrix::run(inst, *shape, wave),
             Action::Memory(access) => {
                 self.executed.scratch_dwords += access.scratch_dwords();
-                transfer::run(inst, access, wave, &mut self.memory, &mut self.lds)?;
+                let over_read = transfer::run(inst, access, wave, &mut self.memory, &mut self.lds)?;
+                if let Some(over_read) = over_read.filter(|_| !step.has_warned) {
+                    step.has_warned = true;
+                    self.warnings.push((wave.pc, over_read.warning(self.lds.len())));
+                }
             }
             Action::Nothing => {}
         }
@@ -195,7 +202,7 @@ fn decode(mut inst: Instruction, kernel: &Kernel) -> Fallible<Step> {
             Operation::new(&inst).ok_or_else(|| Fault::unsupported("this modifier on this instruction"))?,
         ),
     };
-    Ok(Step { footprint: Footprint::of(&inst), inst, action })
+    Ok(Step { footprint: Footprint::of(&inst), inst, action, has_warned: false })
 }
 
 /// An inline float comes in the format that its source is read in. In a mixed-precision instruction, op_sel_hi says

@@ -13,9 +13,43 @@ struct Spaces<'a> {
     format: Format,
     memory: &'a mut Memory,
     lds: &'a mut [u8],
+    /// The instruction's first.
+    over_read: Option<OverRead>,
+    /// What the latest such read gives.
+    padded: [u8; 16],
+}
+
+/// A read past the end of the workgroup's LDS. Hardware allows it, and libraries use it where they discard the result.
+pub struct OverRead {
+    lane: usize,
+    address: u64,
+    size: usize,
+}
+
+impl OverRead {
+    pub fn warning(&self, lds_bytes: usize) -> Fault {
+        let (size, offset) = (self.size, self.address as i32);
+        Fault {
+            message: format!(
+                "a read of {size} bytes at offset {offset} is outside the workgroup's LDS, which has {lds_bytes} bytes"
+            ),
+            remedy: "it gives 0 here and may give anything on hardware; unless the kernel discards it, check the \
+                     index and the launch's `dynamic_lds`",
+            lane: Some(self.lane),
+        }
+    }
 }
 
 impl Spaces<'_> {
+    #[cold]
+    fn read_past_lds(&mut self, lane: usize, address: u64, size: usize) -> &mut [u8] {
+        self.over_read.get_or_insert(OverRead { lane, address, size });
+        let inside = self.lds.get(address as usize..).unwrap_or_default();
+        self.padded.fill(0);
+        self.padded[..inside.len()].copy_from_slice(inside);
+        &mut self.padded[..size]
+    }
+
     #[inline(always)]
     fn bytes<'a>(
         &'a mut self,
@@ -33,6 +67,7 @@ impl Spaces<'_> {
         };
         let found = match format {
             Format::Ds if memory::fits(address, size, self.lds.len()) => Ok(&mut self.lds[address as usize..][..size]),
+            Format::Ds if !is_write => Ok(self.read_past_lds(lane, address, size)),
             Format::Ds => {
                 Err(memory::out_of_bounds("the workgroup's LDS", (address as i32).into(), size, self.lds.len()))
             }
@@ -65,7 +100,13 @@ impl Resource {
     }
 }
 
-pub fn run(inst: &Instruction, access: &Access, wave: &mut Wave, memory: &mut Memory, lds: &mut [u8]) -> Fallible {
+pub fn run(
+    inst: &Instruction,
+    access: &Access,
+    wave: &mut Wave,
+    memory: &mut Memory,
+    lds: &mut [u8],
+) -> Fallible<Option<OverRead>> {
     let resource = Resource::read(wave, access)?;
     let scalar_offset = if access.scalar_offset.imm().is_some() && access.format == Format::Smem {
         wave.scalar(access.scalar_offset)
@@ -73,7 +114,7 @@ pub fn run(inst: &Instruction, access: &Access, wave: &mut Wave, memory: &mut Me
         wave.scalar(access.scalar_offset) & 0xffff_ffff
     };
     if access.format == Format::Smem {
-        return scalar_load(access, resource, scalar_offset, wave, memory);
+        return scalar_load(access, resource, scalar_offset, wave, memory).map(|()| None);
     }
     // A load may overwrite its own address.
     let word = |index: u8| {
@@ -83,7 +124,7 @@ pub fn run(inst: &Instruction, access: &Access, wave: &mut Wave, memory: &mut Me
             .map_or(ZEROS, |regs| *wave.vector(regs.first.offset(index.into())))
     };
     let (low, high, base) = (word(0), word(1), wave.scalar(access.base));
-    let mut spaces = Spaces { format: access.format, memory, lds };
+    let mut spaces = Spaces { format: access.format, memory, lds, over_read: None, padded: [0; 16] };
     for piece in &access.pieces {
         let mut in_range = wave.exec();
         let start = base.wrapping_add_signed(piece.offset.into());
@@ -105,7 +146,7 @@ pub fn run(inst: &Instruction, access: &Access, wave: &mut Wave, memory: &mut Me
         }
         move_piece(access.direction, piece, &addresses, in_range, wave, &mut spaces)?;
     }
-    Ok(())
+    Ok(spaces.over_read)
 }
 
 /// A flat access picks its memory by the high word in its register, before the offset is added.

@@ -161,3 +161,21 @@ fn a_directive_that_is_not_modelled_is_an_error_that_says_so() {
     let harmless = with_directives(&file("", ""), ".amdhsa_exception_int_div_zero 0\n.amdhsa_reserve_vcc 0");
     simulate(&format!("{harmless}\n.section .debug_info\n.uleb128 7"), &launch());
 }
+
+#[test]
+fn a_read_past_lds_gives_zeros_and_one_warning() {
+    let body = "v_mov_b32 v3, 0x3fc
+        ds_write_b32 v3, v3
+        s_mov_b32 s4, 2
+        again: ds_read_b64 v[4:5], v1 offset:1020
+        s_waitcnt lgkmcnt(0)
+        v_add_u32 v2, v4, v5
+        s_sub_u32 s4, s4, 1
+        s_cbranch_scc0 again";
+    let outcome = regatta::sim::run(&file(body, ""), &Launch { groups: [2, 1, 1], ..launch() }).unwrap();
+    assert_eq!(words(&outcome, 0)[..3], [0x3fc, 0, 0]);
+    let [warning] = &outcome.warnings[..] else { panic!("{:?}", outcome.warnings) };
+    assert_eq!(warning.line, 10);
+    assert!(warning.message.contains("8 bytes at offset 1020 is outside the workgroup's LDS"), "{warning:?}");
+    assert_stops(&file("ds_add_rtn_u32 v2, v1, v0 offset:1020", ""), &launch(), &["outside the workgroup's LDS"]);
+}
