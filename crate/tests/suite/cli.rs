@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const KERNEL: &str = "\
+pub const KERNEL: &str = "\
 kernel scale(%data: i32*, %factor: i32)
   %at = v_lshlrev_b32 2, %tid
   %old = global_load_dword %at, %data
@@ -15,7 +15,7 @@ kernel scale(%data: i32*, %factor: i32)
   global_store_dword %at, %new, %data
 ";
 
-const LAUNCH: &str = r#"{"kernel": "scale", "groups": [1, 1, 1], "block": [3, 1, 1],
+pub const LAUNCH: &str = r#"{"kernel": "scale", "groups": [1, 1, 1], "block": [3, 1, 1],
     "args": [{"type": "i32", "data": [1, -2, 3]}, {"type": "i32", "value": 7}]}"#;
 
 /// Keeps twelve loaded values live at once.
@@ -25,51 +25,51 @@ fn crowded_kernel() -> String {
     format!("kernel crowded(%data: i32*)\n.lds 32768\n.workgroup 64\n{}", loads.chain(stores).collect::<String>())
 }
 
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 #[derive(Debug)]
-struct Finished {
-    status: i32,
-    stdout: String,
-    stderr: String,
+pub struct Finished {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Folder(TempDir::new().unwrap());
         folder.write("k.rir", KERNEL);
         folder.write("k.json", LAUNCH);
         folder
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_regatta"));
         command.args(line.split_whitespace()).current_dir(&self.0).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
-    fn run(&self, line: &str) -> Finished {
+    pub fn run(&self, line: &str) -> Finished {
         finish(&mut self.command(line), "")
     }
 
     #[track_caller]
-    fn output(&self, line: &str) -> String {
+    pub fn output(&self, line: &str) -> String {
         let finished = self.run(line);
         assert_eq!((finished.status, &*finished.stderr), (0, ""), "{line}");
         finished.stdout
     }
 
     #[track_caller]
-    fn assert_fails(&self, line: &str, status: i32, phrases: &[&str]) {
+    pub fn assert_fails(&self, line: &str, status: i32, phrases: &[&str]) {
         let finished = self.run(line);
         assert_eq!((finished.status, &*finished.stdout), (status, ""), "{line}: {finished:?}");
         assert!(
@@ -80,7 +80,7 @@ impl Folder {
     }
 }
 
-fn finish(command: &mut Command, input: &str) -> Finished {
+pub fn finish(command: &mut Command, input: &str) -> Finished {
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
@@ -155,6 +155,49 @@ fn wrong_usage_is_status_2() {
     for line in ["", "compile", "run k.rir", "compile k.rir --allocator best", "compile k.rir --anti-dep-bisect 0:0"] {
         folder.assert_fails(line, 2, &["help"]);
     }
+}
+
+#[test]
+fn an_option_that_would_do_nothing_is_wrong_usage() {
+    let folder = Folder::new();
+    folder.output("compile k.rir -o k.s");
+    for option in ["--max-spills 0", "--min-occupancy 8", "--allocator ssa", "--summary", "--trace t", "--no-anti-dep"]
+    {
+        let name = option.split(' ').next().unwrap();
+        folder.assert_fails(&format!("run k.s --launch k.json {option}"), 2, &[name, "k.s is assembly"]);
+    }
+    folder.output("run k.s --launch k.json --max-steps 99 -o copy.s");
+    folder.assert_fails("compile k.rir --no-anti-dep --anti-dep-bisect 2:0", 2, &["cannot be used with"]);
+    folder.assert_fails("compile k.rir --trace-level step", 2, &["--trace"]);
+    folder.assert_fails("run - --launch -", 2, &["both be standard input"]);
+}
+
+#[test]
+fn a_number_out_of_range_gets_the_range() {
+    let folder = Folder::new();
+    for (option, range) in [
+        ("--max-vgprs 0", "from 1 to 512"),
+        ("--max-vgprs 99999", "from 1 to 512"),
+        ("--max-sgprs 103", "from 1 to 102"),
+        ("--waves-per-simd -1", "from 1 to 8"),
+        ("--workgroup-size 2048", "from 1 to 1024"),
+        ("--min-occupancy 2.5", "from 1 to 8"),
+        ("--max-spills -1", "from 0 to"),
+        ("--max-steps 0", "from 1 to"),
+    ] {
+        folder.assert_fails(&format!("run k.rir --launch k.json {option}"), 2, &[range]);
+    }
+}
+
+#[test]
+fn a_warning_of_the_simulator_is_shown_and_is_in_the_outcome() {
+    let folder = Folder::new();
+    folder.write("lds.rir", &KERNEL.replace("global_load_dword %at, %data", "ds_read_b32 %at"));
+    let finished = folder.run("run lds.rir --launch k.json");
+    assert!(finished.status == 0 && finished.stderr.starts_with("warning: a read of 4 bytes"), "{finished:?}");
+    assert!(finished.stderr.contains("lds.rir:3:"), "{finished:?}");
+    let outcome: Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert_eq!((&outcome["buffers"][0], outcome["warnings"].as_array().unwrap().len()), (&json!([0, 0, 0]), 1));
 }
 
 #[test]

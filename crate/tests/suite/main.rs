@@ -19,6 +19,7 @@ mod llvm_ir;
 mod machine_code;
 mod manual;
 mod operations;
+mod outputs;
 mod report;
 mod rir;
 mod runtime;

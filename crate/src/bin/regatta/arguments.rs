@@ -1,12 +1,19 @@
 //! The command line. The doc comments are the help text.
 
+use std::fmt::Display;
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use regatta::target::Target;
 use regatta::trace::Level;
 use regatta::{Allocator, Options, Pass};
 
-/// A GPU compiler back end for AMD gfx942 that explains its decisions
+use crate::failure::Failure;
+
+/// A compiler back end for AMD GPUs that explains its decisions
 #[derive(Parser)]
 #[command(name = "regatta", version)]
 pub struct Arguments {
@@ -25,6 +32,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(allow_negative_numbers = true)]
 pub struct Compile {
     /// LLVM IR or Regatta IR; `-` is standard input
     pub file: PathBuf,
@@ -36,14 +44,15 @@ pub struct Compile {
 }
 
 #[derive(Args)]
+#[command(allow_negative_numbers = true)]
 pub struct Run {
-    /// LLVM IR, Regatta IR or gfx942 assembly; `-` is standard input
+    /// LLVM IR, Regatta IR or assembly; `-` is standard input
     pub file: PathBuf,
     /// The grid and the arguments
     #[arg(long, value_name = "LAUNCH.json")]
     pub launch: PathBuf,
     /// Stop after this many instructions, whatever the launch says
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = between(1, u64::MAX))]
     pub max_steps: Option<u64>,
     /// Also write the assembly that was run
     #[arg(short, long, value_name = "OUT.s")]
@@ -69,16 +78,16 @@ struct Tuning {
     #[arg(long, value_enum, default_value_t)]
     allocator: Allocator,
     /// Use at most N VGPRs and AGPRs together
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.registers.vector_total())))]
     max_vgprs: Option<u16>,
     /// Use at most N SGPRs
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.registers.sgprs)))]
     max_sgprs: Option<u16>,
     /// Use few enough VGPRs for N waves to fit on a SIMD
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=8))]
+    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.unit.max_waves as u16)))]
     waves_per_simd: Option<u16>,
     /// Compile for workgroups of at most N work-items; the input must allow that many
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.unit.max_workgroup_size)))]
     workgroup_size: Option<u32>,
     /// Do not fold DPP moves into the instructions that use them
     #[arg(long)]
@@ -87,8 +96,24 @@ struct Tuning {
     #[arg(long)]
     no_anti_dep: bool,
     /// Perform only the renames whose number leaves K when divided by N
-    #[arg(long, value_name = "N:K", value_parser = parse_bisection)]
+    #[arg(long, value_name = "N:K", value_parser = parse_bisection, conflicts_with = "no_anti_dep")]
     anti_dep_bisect: Option<(u32, u32)>,
+}
+
+/// The largest figure of any GPU. Which GPU is meant shows only in the input.
+fn most<T: Ord>(figure: fn(&'static Target) -> T) -> T {
+    Target::all().iter().copied().map(figure).max().expect("there is a GPU")
+}
+
+/// A parser whose message gives the range, whatever is wrong with the text.
+fn between<T>(least: T, most: T) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: Copy + Display + FromStr + PartialOrd,
+{
+    move |text| {
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or_else(|| format!("expected a whole number from {least} to {most}"))
+    }
 }
 
 fn parse_bisection(text: &str) -> Result<(u32, u32), &'static str> {
@@ -134,14 +159,31 @@ pub struct Explanations {
 #[command(next_help_heading = "Thresholds")]
 pub struct Thresholds {
     /// Fail if a function has more than N spill stores
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = between(0, usize::MAX))]
     pub max_spills: Option<usize>,
     /// Fail if a function needs more scratch per lane, for spills and stack objects
-    #[arg(long, value_name = "BYTES")]
+    #[arg(long, value_name = "BYTES", value_parser = between(0, u32::MAX))]
     pub max_scratch: Option<u32>,
     /// Fail if fewer than N waves of a kernel fit on a SIMD
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=8))]
+    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.unit.max_waves)))]
     pub min_occupancy: Option<u32>,
+}
+
+impl Run {
+    pub fn wrong_usage(message: &str) -> Failure {
+        let mut command = Arguments::command();
+        command.build();
+        let run = command.find_subcommand_mut("run").expect("`run` is a subcommand");
+        Failure::Usage(run.error(ErrorKind::ArgumentConflict, message))
+    }
+}
+
+/// Which of the [`CompileOptions`] the command line of `run` gives, even if with their default values.
+pub fn given_compile_options(matches: &ArgMatches) -> Vec<String> {
+    let Some(given) = matches.subcommand_matches("run") else { return Vec::new() };
+    let options = CompileOptions::augment_args(clap::Command::default());
+    let is_given = |option: &&clap::Arg| given.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
+    options.get_arguments().filter(is_given).filter_map(|option| Some(format!("--{}", option.get_long()?))).collect()
 }
 
 impl CompileOptions {

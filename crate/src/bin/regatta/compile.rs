@@ -8,16 +8,19 @@ use regatta::{Compilation, Pass};
 use crate::arguments::{Compile, CompileOptions};
 use crate::explain;
 use crate::failure::{self, Failure};
-use crate::files::{self, Outputs, Source};
+use crate::files::{self, Source};
+use crate::outputs::Outputs;
 
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
-    let (source, mut outputs) = (files::read(&arguments.file)?, Outputs::new(&arguments.file));
+    let (source, mut outputs) = (files::read(&arguments.file)?, Outputs::new(&[(&arguments.file, "the input")]));
     let compilation = compile(&source, &arguments.options, &mut outputs)?;
     let (printed_ir, stdout) = (printed_ir(&compilation, arguments.options.explanations.print_after), Path::new("-"));
     if let Some(path) = arguments.output.as_deref().or(printed_ir.is_none().then_some(stdout)) {
         outputs.add(path, &compilation.assembly.text)?;
     }
-    outputs.add(stdout, &printed_ir.unwrap_or_default())?;
+    if let Some(ir) = printed_ir {
+        outputs.add(stdout, &ir)?;
+    }
     // The process is about to end, and freeing a large program piece by piece takes a measurable time.
     std::mem::forget(compilation);
     outputs.commit()

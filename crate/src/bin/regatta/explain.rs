@@ -8,7 +8,8 @@ use regatta::report::{Explanation, FunctionReport};
 
 use crate::arguments::{CompileOptions, Thresholds};
 use crate::failure::{self, Failure};
-use crate::files::{Outputs, Source};
+use crate::files::Source;
+use crate::outputs::Outputs;
 
 pub fn trace(compilation: &Compilation, as_json: bool) -> String {
     let (trace, mut text) = (&compilation.trace, String::new());

@@ -14,8 +14,8 @@ pub const MAX_SHOWN: usize = 50;
 pub enum Failure {
     /// Rendered messages.
     Fault(String),
-    /// Whoever read standard output has all that they want.
-    ClosedPipe,
+    /// Wrong usage that shows only once the input is known.
+    Usage(clap::Error),
 }
 
 impl Failure {
@@ -30,9 +30,13 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        let Failure::Fault(text) = self else { return ExitCode::SUCCESS };
-        tell(&text);
-        ExitCode::FAILURE
+        match self {
+            Failure::Fault(text) => {
+                tell(&text);
+                ExitCode::FAILURE
+            }
+            Failure::Usage(error) => error.exit(),
+        }
     }
 }
 

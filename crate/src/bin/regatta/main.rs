@@ -9,22 +9,28 @@ mod failure;
 mod files;
 #[cfg(target_os = "linux")]
 mod heap;
+mod outputs;
+mod platform;
 mod run;
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use self::arguments::{Arguments, Command};
+use self::outputs::Outputs;
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let matches = Arguments::command().get_matches();
+    let result = match Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Compile(arguments) => compile::command(&arguments),
-        Command::Run(arguments) => run::command(&arguments),
+        Command::Run(arguments) => run::command(&arguments, &arguments::given_compile_options(&matches)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "regatta", &mut script);
-            files::print(&script)
+            let mut outputs = Outputs::new(&[]);
+            outputs.add(Path::new("-"), &String::from_utf8_lossy(&script)).and_then(|()| outputs.commit())
         }
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

@@ -10,16 +10,27 @@ use regatta::sim::{self, Launch};
 use crate::arguments::Run;
 use crate::compile;
 use crate::failure::{self, Failure};
-use crate::files::{self, Outputs, Source};
+use crate::files::{self, Source};
+use crate::outputs::Outputs;
 
-pub fn command(arguments: &Run) -> Result<(), Failure> {
+/// `compile_options` names those that the command line gives.
+pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failure> {
+    if files::is_standard_stream(&arguments.file) && files::is_standard_stream(&arguments.launch) {
+        return Err(Run::wrong_usage("the input and the launch cannot both be standard input"));
+    }
     let (source, launch_file) = (files::read(&arguments.file)?, files::read(&arguments.launch)?);
+    let is_assembly = sim::is_assembly(&source.text);
+    if is_assembly && !compile_options.is_empty() {
+        let (name, options) = (&source.name, compile_options.join(", "));
+        let message =
+            format!("{options} would do nothing: {name} is assembly, which runs as it is; give the IR instead");
+        return Err(Run::wrong_usage(&message));
+    }
     let mut launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]))?;
     launch.max_steps = arguments.max_steps.unwrap_or(launch.max_steps);
-    let mut outputs = Outputs::new(&arguments.file);
-    let compilation = (!sim::is_assembly(&source.text))
-        .then(|| compile::compile(&source, &arguments.options, &mut outputs))
-        .transpose()?;
+    let mut outputs = Outputs::new(&[(&arguments.file, "the input"), (&arguments.launch, "the launch")]);
+    let compilation =
+        (!is_assembly).then(|| compile::compile(&source, &arguments.options, &mut outputs)).transpose()?;
     let print_after = arguments.options.explanations.print_after;
     if let Some(ir) = compilation.as_ref().and_then(|compilation| compile::printed_ir(compilation, print_after)) {
         failure::tell(&ir);
