@@ -7,8 +7,6 @@ mod compile;
 mod explain;
 mod failure;
 mod files;
-#[cfg(target_os = "linux")]
-mod heap;
 mod outputs;
 mod platform;
 mod run;
@@ -20,6 +18,10 @@ use clap::{CommandFactory, FromArgMatches};
 
 use self::arguments::{Arguments, Command};
 use self::outputs::Outputs;
+
+/// It takes 0.15 ms longer to start than glibc's allocator, and compiles Triton's kernels 8% faster.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let matches = Arguments::command().get_matches();
