@@ -5,12 +5,11 @@ use super::kernarg::{self, Prepared, launch_error};
 use super::launch::Launch;
 use super::load::{Kernel, Program};
 use super::memory::{Garbage, Memory};
-use super::wave::{State, Wave};
+use super::wave::{State, Wave, lanes_of};
 use super::{Fault, Outcome, Warning};
 use crate::diagnostic::Diagnostic;
-use crate::target::Reg;
 use crate::target::abi::Input;
-use crate::target::occupancy::{MAX_WORKGROUP_SIZE, WAVE_SIZE};
+use crate::target::{Reg, Target};
 
 const MAX_WAVES: u128 = 1 << 20;
 
@@ -18,10 +17,10 @@ pub fn run(mut program: Program, launch: &Launch) -> Result<Outcome, Diagnostic>
     let mut memory = Memory { regions: std::mem::take(&mut program.regions) };
     let program = &program;
     let kernel = find_kernel(program, &launch.kernel)?;
-    let wave_count = check_grid(kernel, launch)?;
-    let prepared = kernarg::prepare(kernel, launch, &mut memory)?;
+    let wave_count = check_grid(program.target, kernel, launch)?;
+    let prepared = kernarg::prepare(program.target, kernel, launch, &mut memory)?;
     let mut machine = Machine::new(program, kernel, memory, launch.max_steps);
-    let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(kernel)).collect();
+    let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(program.target, kernel)).collect();
     let mut garbage = Garbage(launch.seed.wrapping_mul(0x85eb_ca6b));
     let mut warnings = Vec::new();
     for index in 0..launch.groups.iter().product() {
@@ -56,10 +55,13 @@ fn find_kernel<'a>(program: &'a Program, name: &str) -> Result<&'a Kernel, Diagn
 }
 
 /// Returns the number of waves in a workgroup.
-fn check_grid(kernel: &Kernel, launch: &Launch) -> Result<usize, Diagnostic> {
+fn check_grid(target: &Target, kernel: &Kernel, launch: &Launch) -> Result<usize, Diagnostic> {
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u128::from).product::<u128>();
     let (work_items, groups) = (volume(launch.block), volume(launch.groups));
-    let (waves, most) = (work_items.div_ceil(WAVE_SIZE as u128), kernel.max_workgroup_size.min(MAX_WORKGROUP_SIZE));
+    let (waves, most) = (
+        work_items.div_ceil(target.wave_size() as u128),
+        kernel.max_workgroup_size.min(target.unit.max_workgroup_size),
+    );
     let (message, remedy) = match &kernel.required_workgroup_size {
         _ if work_items == 0 || groups == 0 => {
             ("the grid is empty".into(), "make all of `groups` and `block` at least 1")
@@ -108,14 +110,15 @@ fn set_inputs(wave: &mut Wave, kernel: &Kernel, prepared: &Prepared, group: [u32
 }
 
 fn set_work_items(wave: &mut Wave, kernel: &Kernel, block: [u32; 3], number: usize) {
-    let first = (number * WAVE_SIZE) as u32;
-    let count = (block.iter().product::<u32>() - first).min(WAVE_SIZE as u32);
+    let lanes = wave.target.wave_size() as u32;
+    let first = number as u32 * lanes;
+    let count = (block.iter().product::<u32>() - first).min(lanes);
     let enabled_ids = (1 << (10 * (kernel.inputs.last_workitem_id + 1))) - 1;
     for (index, ids) in (first..first + count).zip(wave.vector_mut(Reg::vgpr(0))) {
         let [x, y, z] = coordinates(index, block);
         *ids = (x | y << 10 | z << 20) & enabled_ids;
     }
-    wave.set_exec(u64::MAX >> (64 - count));
+    wave.set_exec(wave.target.all_lanes() >> (lanes - count));
 }
 
 fn run_group(
@@ -140,7 +143,7 @@ fn run_group(
 }
 
 fn locate(program: &Program, wave: &Wave, pc: usize, number: usize, [x, y, z]: [u32; 3], fault: Fault) -> Diagnostic {
-    let lane = fault.lane.unwrap_or(wave.exec().trailing_zeros() as usize % WAVE_SIZE);
+    let lane = fault.lane.unwrap_or(lanes_of(wave.exec()).next().unwrap_or(0));
     let span = program.code.get(pc).or(program.code.last()).map(|statement| statement.span).unwrap_or_default();
     let message = format!("{} (lane {lane} of wave {number} in workgroup {x}, {y}, {z})", fault.message);
     Diagnostic::error(span, message, fault.remedy)

@@ -8,7 +8,7 @@ use super::load::{Kernel, Parameter};
 use super::memory::Memory;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
-use crate::target::occupancy::LDS_BYTES;
+use crate::target::Target;
 
 pub struct Prepared {
     pub kernarg_address: u64,
@@ -23,7 +23,7 @@ pub fn launch_error(message: String, remedy: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Span::default(), message, remedy)
 }
 
-pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<Prepared, Diagnostic> {
+pub fn prepare(target: &Target, kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<Prepared, Diagnostic> {
     let natural = natural_parameters(launch);
     let parameters = kernel.parameters.as_ref().unwrap_or(&natural);
     let (hidden, explicit): (Vec<_>, Vec<_>) = parameters.iter().partition(|p| p.kind.starts_with("hidden_"));
@@ -56,8 +56,9 @@ pub fn prepare(kernel: &Kernel, launch: &Launch, memory: &mut Memory) -> Result<
         }
     }
     let lds_bytes = allocations.lds_bytes;
-    if lds_bytes > u64::from(LDS_BYTES) {
-        let message = format!("a workgroup would need {lds_bytes} bytes of LDS, and a compute unit has {LDS_BYTES}");
+    let most_lds = target.unit.max_workgroup_lds_bytes;
+    if lds_bytes > u64::from(most_lds) {
+        let message = format!("a workgroup would need {lds_bytes} bytes of LDS, and a compute unit has {most_lds}");
         return Err(launch_error(message, "ask for less with `dynamic_lds` and `lds`"));
     }
     for parameter in hidden {

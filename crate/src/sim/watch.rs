@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::load::Program;
 use super::{Fallible, Fault};
 use crate::target::hazard::{self, Clause, MAX_REACH, Rigor};
-use crate::target::wait::{self, Waitcnt};
-use crate::target::{Flags, Format, Instruction, Op, Reg, RegRange, timing};
+use crate::target::wait::{Counters, Waitcnt};
+use crate::target::{Flags, Format, Instruction, Reg, RegRange, Target};
 
 /// Memory accesses, by how a wait can tell that one is complete.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub struct Footprint {
     read: SmallVec<[Reg; 8]>,
     written: SmallVec<[Reg; 8]>,
     queue: Option<Queue>,
+    /// The most that vmcnt and lgkmcnt count.
+    capacity: Waitcnt,
     latency: u8,
     is_matrix: bool,
     /// The last run of instructions that was found to lead here without a hazard.
@@ -40,20 +42,21 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn of(inst: &Instruction) -> Self {
+    pub fn of(inst: &Instruction, target: &Target) -> Self {
         let op = inst.op;
         let queue = match op.format() {
             Format::Smem => Some(Queue::Scalar),
             Format::Ds => Some(Queue::Lds),
             Format::Flat => Some(Queue::Flat),
-            _ => wait::counts_as_vm(op).then_some(Queue::Vector),
+            _ => target.counters.vm.counts(op).then_some(Queue::Vector),
         };
-        let vcc = op.has(Flags::READS_VCC).then_some(Reg::VCC.range(2));
+        let vcc = op.has(Flags::READS_VCC).then_some(target.vcc());
         Self {
             read: inst.read().chain(vcc).flat_map(RegRange::iter).collect(),
             written: inst.written().flat_map(RegRange::iter).collect(),
             queue,
-            latency: timing::latency(op) as u8,
+            capacity: target.counters.none(),
+            latency: target.latency(op) as u8,
             is_matrix: op.format() == Format::Mfma,
             safe_path: None,
         }
@@ -126,7 +129,7 @@ impl Watch {
         }
         self.remember(pc);
         if let Some(queue) = footprint.queue {
-            self.make_room(queue);
+            self.make_room(queue, footprint.capacity);
         }
         let mut start = self.cycle;
         for &reg in &footprint.read {
@@ -158,12 +161,12 @@ impl Watch {
 
     /// An access does not issue while its counter is full. So by then all but the latest of the accesses that complete
     /// in order are complete, with no `s_waitcnt`. Tuned libraries count on that.
-    fn make_room(&mut self, queue: Queue) {
+    fn make_room(&mut self, queue: Queue, capacity: Waitcnt) {
         if matches!(queue, Queue::Vector | Queue::Flat) {
-            self.queues[Queue::Vector as usize].drain(Waitcnt::NONE.vm - 1);
+            self.queues[Queue::Vector as usize].drain(capacity.vm - 1);
         }
         if queue != Queue::Vector {
-            self.queues[Queue::Lds as usize].drain(Waitcnt::NONE.lgkm - 1);
+            self.queues[Queue::Lds as usize].drain(capacity.lgkm - 1);
         }
     }
 
@@ -179,10 +182,11 @@ impl Watch {
         Err(Fault::new(message, "put an s_waitcnt before this instruction"))
     }
 
-    /// Follows the issue of an `s_waitcnt`.
-    pub fn wait(&mut self, wait: Waitcnt) {
+    /// Follows the issue of an `s_waitcnt` with this operand.
+    pub fn wait(&mut self, counters: &Counters, operand: i64) {
+        let (wait, capacity) = (counters.decode(operand), counters.none());
         let mut finish = 0;
-        let counters = [(Queue::Vector, wait.vm, Waitcnt::NONE.vm), (Queue::Lds, wait.lgkm, Waitcnt::NONE.lgkm)];
+        let counters = [(Queue::Vector, wait.vm, capacity.vm), (Queue::Lds, wait.lgkm, capacity.lgkm)];
         for (index, (queue, count, most)) in counters.into_iter().enumerate() {
             if count < most {
                 finish = finish.max(self.queues[queue as usize].drain(count));
@@ -224,7 +228,11 @@ impl Watch {
                 && let Some(hazard) = hazard::between(first, second, Rigor::Demand)
                 && between < hazard.wait_states
             {
-                return Err(missing_wait_states(first.op, hazard.rule, hazard.wait_states - between));
+                return Err(missing_wait_states(
+                    program.target.mnemonic(first.op),
+                    hazard.rule,
+                    hazard.wait_states - between,
+                ));
             }
             between += hazard::wait_states(first);
             if between >= program.longest_reach {
@@ -237,15 +245,15 @@ impl Watch {
                 (self.history(program).take(CLAUSE_REACH).take_while(is_in_run).collect::<Vec<_>>(), Clause::default());
             run.iter().rev().for_each(|inst| _ = clause.overwrites_a_source(inst));
             if clause.overwrites_a_source(second) {
-                return Err(missing_wait_states(run[0].op, hazard::CLAUSE_RULE, 1));
+                return Err(missing_wait_states(program.target.mnemonic(run[0].op), hazard::CLAUSE_RULE, 1));
             }
         }
         Ok(())
     }
 }
 
-fn missing_wait_states(first: Op, rule: u8, missing: u8) -> Box<Fault> {
+fn missing_wait_states(first: &str, rule: u8, missing: u8) -> Box<Fault> {
     let count = if missing == 1 { "1 wait state is".into() } else { format!("{missing} wait states are") };
-    let message = format!("{count} missing after {}: {}", first.mnemonic(), hazard::describe(rule));
+    let message = format!("{count} missing after {first}: {}", hazard::describe(rule));
     Fault::new(message, "put an s_nop before this instruction; `s_nop N` gives N + 1 wait states")
 }

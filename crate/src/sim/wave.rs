@@ -1,12 +1,11 @@
 //! The state of one wave.
 
 use super::Fallible;
-use super::alu::{Lanes, Mode};
+use super::alu::{Lanes, MAX_LANES, Mode, ZEROS};
 use super::load::Kernel;
 use super::memory::{self, Garbage, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::watch::Watch;
-use crate::target::occupancy::WAVE_SIZE;
-use crate::target::{Arg, Reg, RegRange};
+use crate::target::{Arg, Reg, RegRange, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -16,6 +15,7 @@ pub enum State {
 }
 
 pub struct Wave {
+    pub target: &'static Target,
     pub state: State,
     /// The index of the statement to run, or of the one at fault.
     pub pc: usize,
@@ -31,21 +31,22 @@ pub struct Wave {
 }
 
 impl Wave {
-    pub fn new(kernel: &Kernel) -> Self {
+    pub fn new(target: &'static Target, kernel: &Kernel) -> Self {
         let count = if kernel.agprs > 0 { Reg::VGPRS + kernel.agprs } else { kernel.vgprs.max(1) };
         Self {
+            target,
             state: State::Ended,
             pc: 0,
             mode: kernel.mode,
             is_indexing: false,
             watch: Watch::new(),
             scratch: Scratch {
-                lanes: vec![Vec::new(); WAVE_SIZE],
+                lanes: vec![Vec::new(); target.wave_size()],
                 limit: kernel.scratch_bytes as usize,
                 garbage: Garbage(0),
             },
             scalars: [0; 256],
-            vectors: vec![[0; WAVE_SIZE]; count.into()],
+            vectors: vec![ZEROS; count.into()],
         }
     }
 
@@ -92,11 +93,15 @@ impl Wave {
     }
 
     pub fn exec(&self) -> u64 {
-        self.pair(Reg::EXEC)
+        self.pair(Reg::EXEC) & self.target.all_lanes()
+    }
+
+    pub fn vcc(&self) -> u64 {
+        self.pair(Reg::VCC) & self.target.all_lanes()
     }
 
     pub fn set_exec(&mut self, mask: u64) {
-        self.set_scalar(Reg::EXEC.range(2), mask);
+        self.set_scalar(self.target.exec(), mask);
     }
 
     pub fn scc(&self) -> bool {
@@ -149,7 +154,7 @@ impl Scratch {
 /// The set bits of a lane mask, lowest first.
 pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % WAVE_SIZE);
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % MAX_LANES);
         mask &= mask.wrapping_sub(1);
         lane
     })

@@ -48,7 +48,7 @@ pub fn explain(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] o
     Ok(result)
 }
 
-/// Runs IR or gfx942 assembly in the simulator. The launch is JSON text, which keeps 64-bit integers exact.
+/// Runs IR or assembly in the simulator. The launch is JSON text, which keeps 64-bit integers exact.
 #[wasm_bindgen(unchecked_return_type = "Ran")]
 pub fn run(source: &str, launch: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
     let parsed = Launch::parse(launch).map_err(|fault| rejection(launch, &[fault]))?;

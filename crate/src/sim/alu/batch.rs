@@ -1,11 +1,14 @@
 //! The form in which arithmetic is written: one expression for a lane, looped over a wave so that it vectorises.
 
-use crate::target::occupancy::WAVE_SIZE;
+use crate::target::Wave;
+
+/// Registers have room for the widest wave. In a narrower one, the other lanes are never active.
+pub const MAX_LANES: usize = Wave::MAX_LANES;
 
 /// One 32-bit register of a whole wave.
-pub type Lanes = [u32; WAVE_SIZE];
+pub type Lanes = [u32; MAX_LANES];
 
-pub static ZEROS: Lanes = [0; WAVE_SIZE];
+pub static ZEROS: Lanes = [0; MAX_LANES];
 
 /// A source's words. `high` matters only for 64-bit operands. A mask arrives as zero or non-zero in each lane.
 #[derive(Clone, Copy)]
@@ -32,7 +35,7 @@ pub struct Results {
 }
 
 impl Results {
-    pub const EMPTY: Results = Results { low: [0; WAVE_SIZE], high: [0; WAVE_SIZE], flag: [0; WAVE_SIZE] };
+    pub const EMPTY: Results = Results { low: [0; MAX_LANES], high: [0; MAX_LANES], flag: [0; MAX_LANES] };
 }
 
 pub type Kernel = fn(&Batch, &mut Results);

@@ -5,14 +5,14 @@ use std::f64::consts::TAU;
 use super::batch::{Kernel, each, holds};
 use super::division;
 use super::number::{Float, Minifloat};
-use crate::target::Op;
+use crate::target::{Arithmetic, Op};
 
 type Half = Float<16>;
 type Single = Float<32>;
 type Double = Float<64>;
 
-/// The operations that exist in several widths, by the words between `v_` and the type.
-pub fn arithmetic<const BITS: u32>(stem: &str) -> Option<Kernel> {
+/// The operations that exist in several widths.
+pub fn arithmetic<const BITS: u32>(operation: Arithmetic) -> Kernel {
     /// The f32 approximations flush denormals, whatever the mode.
     fn approximate<const BITS: u32>(a: Float<BITS>, function: fn(f64) -> f64) -> Float<BITS> {
         if BITS == 32 { Float::round(function(a.flushed().get())).flushed() } else { Float::round(function(a.get())) }
@@ -23,45 +23,47 @@ pub fn arithmetic<const BITS: u32>(stem: &str) -> Option<Kernel> {
     macro_rules! rounded {
         (|$($name:ident),+| $body:expr) => { floats!(|$($name),+| { $(let $name = $name.get();)+ Float::round($body) }) };
     }
-    Some(match stem {
-        "add" => rounded!(|a, b| a + b),
-        "sub" => rounded!(|a, b| a - b),
-        "subrev" => rounded!(|a, b| b - a),
-        "mul" => rounded!(|a, b| a * b),
-        "mul_legacy" => rounded!(|a, b| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
-        "fma" | "fmac" | "fmaak" | "fmamk" | "fma_legacy" => floats!(|a, b, c| a.mul_add(b, c)),
-        "mad" | "mac" | "madak" | "madmk" | "mad_legacy" => rounded!(|a, b, c| Float::<BITS>::round(a * b).get() + c),
-        "min" => floats!(|a, b| a.min(b)),
-        "max" => floats!(|a, b| a.max(b)),
-        "min3" => floats!(|a, b, c| a.min(b).min(c)),
-        "max3" => floats!(|a, b, c| a.max(b).max(c)),
-        "med3" => floats!(|a, b, c| median(a, b, c)),
-        "trunc" => rounded!(|a| a.trunc()),
-        "ceil" => rounded!(|a| a.ceil()),
-        "floor" => rounded!(|a| a.floor()),
-        "rndne" => rounded!(|a| a.round_ties_even()),
-        "fract" => floats!(|a| fraction(a)),
-        "rcp" | "rcp_iflag" => floats!(|a| approximate(a, |x| 1.0 / x)),
-        "rsq" => floats!(|a| approximate(a, |x| 1.0 / x.sqrt())),
-        "sqrt" => floats!(|a| approximate(a, f64::sqrt)),
-        "exp" => floats!(|a| approximate(a, libm::exp2)),
-        "log" => floats!(|a| approximate(a, libm::log2)),
-        "sin" => rounded!(|a| if a == 0.0 { a } else { sine_of_turns(a - a.round()) }),
-        "cos" => rounded!(|a| sine_of_turns(0.25 - (a - a.round()).abs())),
-        "frexp_mant" => rounded!(|a| libm::frexp(a).0),
-        "frexp_exp_i32" => each!(|a: Float<BITS>| libm::frexp(a.get()).1),
-        "frexp_exp_i16" => each!(|a: Float<BITS>| libm::frexp(a.get()).1 as i16),
-        "ldexp" if BITS == 16 => each!(|a: Float<BITS>, power: i16| a.scaled(power.into())),
-        "ldexp" => each!(|a: Float<BITS>, power: i32| a.scaled(power)),
-        "div_scale" => each!(|a: Float<BITS>, d: Float<BITS>, n: Float<BITS>| division::scale(a, d, n)),
-        "div_fmas" => each!(|a: Float<BITS>, b: Float<BITS>, c: Float<BITS>, vcc: bool| division::fmas(a, b, c, vcc)),
-        "div_fixup" | "div_fixup_legacy" => floats!(|q, d, n| division::fixup(q, d, n)),
-        "cmp_class" => each!(|a: Float<BITS>, classes: u32| classes >> class(a) & 1 != 0),
-        _ if stem.starts_with("cmp") => {
-            each!(condition, |a: Float<BITS>, b: Float<BITS>| holds(condition, a.get(), b.get()))
+    match operation {
+        Arithmetic::Add => rounded!(|a, b| a + b),
+        Arithmetic::Sub => rounded!(|a, b| a - b),
+        Arithmetic::SubRev => rounded!(|a, b| b - a),
+        Arithmetic::Mul => rounded!(|a, b| a * b),
+        Arithmetic::MulLegacy => rounded!(|a, b| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
+        Arithmetic::Fma => floats!(|a, b, c| a.mul_add(b, c)),
+        Arithmetic::Mad => rounded!(|a, b, c| Float::<BITS>::round(a * b).get() + c),
+        Arithmetic::Min => floats!(|a, b| a.min(b)),
+        Arithmetic::Max => floats!(|a, b| a.max(b)),
+        Arithmetic::Min3 => floats!(|a, b, c| a.min(b).min(c)),
+        Arithmetic::Max3 => floats!(|a, b, c| a.max(b).max(c)),
+        Arithmetic::Med3 => floats!(|a, b, c| median(a, b, c)),
+        Arithmetic::Trunc => rounded!(|a| a.trunc()),
+        Arithmetic::Ceil => rounded!(|a| a.ceil()),
+        Arithmetic::Floor => rounded!(|a| a.floor()),
+        Arithmetic::RoundEven => rounded!(|a| a.round_ties_even()),
+        Arithmetic::Fract => floats!(|a| fraction(a)),
+        Arithmetic::Rcp => floats!(|a| approximate(a, |x| 1.0 / x)),
+        Arithmetic::Rsq => floats!(|a| approximate(a, |x| 1.0 / x.sqrt())),
+        Arithmetic::Sqrt => floats!(|a| approximate(a, f64::sqrt)),
+        Arithmetic::Exp => floats!(|a| approximate(a, libm::exp2)),
+        Arithmetic::Log => floats!(|a| approximate(a, libm::log2)),
+        Arithmetic::Sin => rounded!(|a| if a == 0.0 { a } else { sine_of_turns(a - a.round()) }),
+        Arithmetic::Cos => rounded!(|a| sine_of_turns(0.25 - (a - a.round()).abs())),
+        Arithmetic::FrexpMant => rounded!(|a| libm::frexp(a).0),
+        Arithmetic::FrexpExp if BITS == 16 => each!(|a: Float<BITS>| libm::frexp(a.get()).1 as i16),
+        Arithmetic::FrexpExp => each!(|a: Float<BITS>| libm::frexp(a.get()).1),
+        Arithmetic::Ldexp if BITS == 16 => each!(|a: Float<BITS>, power: i16| a.scaled(power.into())),
+        Arithmetic::Ldexp => each!(|a: Float<BITS>, power: i32| a.scaled(power)),
+        Arithmetic::DivScale => each!(|a: Float<BITS>, d: Float<BITS>, n: Float<BITS>| division::scale(a, d, n)),
+        Arithmetic::DivFmas => {
+            each!(|a: Float<BITS>, b: Float<BITS>, c: Float<BITS>, vcc: bool| division::fmas(a, b, c, vcc))
         }
-        _ => return None,
-    })
+        Arithmetic::DivFixup => floats!(|q, d, n| division::fixup(q, d, n)),
+        Arithmetic::Class => each!(|a: Float<BITS>, classes: u32| classes >> class(a) & 1 != 0),
+    }
+}
+
+pub fn comparison<const BITS: u32>() -> Kernel {
+    each!(condition, |a: Float<BITS>, b: Float<BITS>| holds(condition, a.get(), b.get()))
 }
 
 /// Conversions, and the operations that exist in one width.
@@ -107,7 +109,7 @@ pub fn other(op: Op) -> Option<Kernel> {
             word & !(0xff << (byte % 4 * 8)) | u32::from(a.get().round_ties_even() as u8) << (byte % 4 * 8)
         }),
         Op::v_pack_b32_f16 => each!(|a: u32, b: u32| a & 0xffff | b << 16),
-        Op::v_fma_mix_f32 => arithmetic::<32>("fma")?,
+        Op::v_fma_mix_f32 => arithmetic::<32>(Arithmetic::Fma),
         Op::v_fma_mixlo_f16 | Op::v_fma_mixhi_f16 => {
             each!(|a: Single, b: Single, c: Single| Half::round(a.mul_add(b, c).get()))
         }

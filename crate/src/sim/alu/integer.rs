@@ -1,7 +1,7 @@
 //! Vector integer arithmetic.
 
 use super::batch::{Kernel, each, holds};
-use crate::target::Op;
+use crate::target::{Arithmetic, Meaning, Number, Op};
 
 fn u24(word: u32) -> i64 {
     (word & 0xff_ffff).into()
@@ -207,29 +207,29 @@ fn bitwise(op: Op) -> Option<Kernel> {
     })
 }
 
-/// The operations that exist for every integer type, by the words between `v_` and the type.
-pub fn ordering(stem: &str, ty: &str) -> Option<Kernel> {
+/// Comparisons, minima and maxima, which exist for each integer type.
+pub fn ordering(meaning: Meaning, number: Number) -> Option<Kernel> {
     macro_rules! for_type {
         ($ty:ty) => {
-            match stem {
-                _ if stem.starts_with("cmp") => each!(condition, |a: $ty, b: $ty| holds(condition, a, b)),
+            match meaning {
+                Meaning::Comparison(..) => each!(condition, |a: $ty, b: $ty| holds(condition, a, b)),
                 _ if <$ty>::BITS == 64 => return None,
-                "min" => each!(|a: $ty, b: $ty| a.min(b)),
-                "max" => each!(|a: $ty, b: $ty| a.max(b)),
-                "min3" => each!(|a: $ty, b: $ty, c: $ty| a.min(b).min(c)),
-                "max3" => each!(|a: $ty, b: $ty, c: $ty| a.max(b).max(c)),
-                "med3" => each!(|a: $ty, b: $ty, c: $ty| median(a, b, c)),
+                Meaning::Arithmetic(Arithmetic::Min, _) => each!(|a: $ty, b: $ty| a.min(b)),
+                Meaning::Arithmetic(Arithmetic::Max, _) => each!(|a: $ty, b: $ty| a.max(b)),
+                Meaning::Arithmetic(Arithmetic::Min3, _) => each!(|a: $ty, b: $ty, c: $ty| a.min(b).min(c)),
+                Meaning::Arithmetic(Arithmetic::Max3, _) => each!(|a: $ty, b: $ty, c: $ty| a.max(b).max(c)),
+                Meaning::Arithmetic(Arithmetic::Med3, _) => each!(|a: $ty, b: $ty, c: $ty| median(a, b, c)),
                 _ => return None,
             }
         };
     }
-    Some(match ty {
-        "i16" => for_type!(i16),
-        "u16" => for_type!(u16),
-        "i32" => for_type!(i32),
-        "u32" => for_type!(u32),
-        "i64" => for_type!(i64),
-        "u64" => for_type!(u64),
+    Some(match number {
+        Number::I16 => for_type!(i16),
+        Number::U16 => for_type!(u16),
+        Number::I32 => for_type!(i32),
+        Number::U32 => for_type!(u32),
+        Number::I64 => for_type!(i64),
+        Number::U64 => for_type!(u64),
         _ => return None,
     })
 }

@@ -9,7 +9,7 @@ mod operation;
 mod overflow;
 mod scalar;
 
-pub(super) use batch::{Batch, Lanes, Results, Source, ZEROS};
+pub(super) use batch::{Batch, Lanes, MAX_LANES, Results, Source, ZEROS};
 pub(super) use number::{Float, Minifloat, widen_bf16};
 pub(super) use operation::{Operation, Workspace};
 pub(super) use overflow::saturate_sum;

@@ -119,7 +119,7 @@ impl<const BITS: u32> Output for Float<BITS> {
     }
 }
 
-/// gfx942's 8-bit floats, by their fraction bits. They have no infinities, and NaN in the place of -0.
+/// The 8-bit floats of the FNUZ kind, by their fraction bits. They have no infinities, and NaN in the place of -0.
 #[derive(Clone, Copy)]
 pub enum Minifloat {
     Fp8 = 3,

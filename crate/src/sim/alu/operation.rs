@@ -1,10 +1,9 @@
 //! A VALU instruction's arithmetic together with its modifiers: selects, signs, packing, clamps and denormal modes.
 
-use super::batch::{Batch, Input, Kernel, Lanes, Output, Results, Source};
+use super::batch::{Batch, Input, Kernel, Lanes, MAX_LANES, Output, Results, Source};
 use super::number::Float;
 use super::{Mode, float, integer, overflow};
-use crate::target::occupancy::WAVE_SIZE;
-use crate::target::{Flags, Format, Instruction, Op, Sdwa, SourceModifiers, Type};
+use crate::target::{Flags, Format, Instruction, Meaning, Number, Op, Sdwa, SourceModifiers, Type};
 
 /// A run of bits in a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,13 +125,21 @@ fn find_kernel(op: Op, clamps_integer: bool) -> Option<Kernel> {
     if let found @ Some(_) = integer::kernel(op, clamps_integer) {
         return found;
     }
-    let (stem, ty) = op.name()["v_".len()..].rsplit_once('_').filter(|_| !clamps_integer)?;
-    float::other(op).or_else(|| match ty {
-        "f16" => float::arithmetic::<16>(stem),
-        "f32" => float::arithmetic::<32>(stem),
-        "f64" => float::arithmetic::<64>(stem),
-        _ => integer::ordering(stem, ty),
-    })
+    if clamps_integer {
+        return None;
+    }
+    match op.info().meaning {
+        Meaning::Arithmetic(operation, Number::F16) => Some(float::arithmetic::<16>(operation)),
+        Meaning::Arithmetic(operation, Number::F32) => Some(float::arithmetic::<32>(operation)),
+        Meaning::Arithmetic(operation, Number::F64) => Some(float::arithmetic::<64>(operation)),
+        Meaning::Comparison(_, Number::F16) => Some(float::comparison::<16>()),
+        Meaning::Comparison(_, Number::F32) => Some(float::comparison::<32>()),
+        Meaning::Comparison(_, Number::F64) => Some(float::comparison::<64>()),
+        meaning @ (Meaning::Arithmetic(_, number) | Meaning::Comparison(_, number)) => {
+            integer::ordering(meaning, number)
+        }
+        _ => float::other(op),
+    }
 }
 
 impl Operation {
@@ -141,10 +148,10 @@ impl Operation {
         const PRESERVE: u8 = 2;
         let (op, modifiers) = (inst.op, &inst.modifiers);
         let result = op.info().defs.first().filter(|_| op.format().is_valu())?.ty;
-        let element_op = match op.name().strip_prefix("v_pk_") {
-            Some(rest) => Op::from_name(&format!("v_{rest}"))?,
-            None if op.has(Flags::DOT) && (modifiers.op_sel != 0 || inst.op_sel_hi() & 3 != 3) => return None,
-            None => op,
+        let element_op = match op.info().meaning {
+            Meaning::Packed(element_op) => element_op,
+            _ if op.has(Flags::DOT) && (modifiers.op_sel != 0 || inst.op_sel_hi() & 3 != 3) => return None,
+            _ => op,
         };
         let is_packed = element_op != op;
         let adjust = |is_high| std::array::from_fn(|index| Adjustment::of(inst, index, is_packed, is_high));
@@ -289,7 +296,7 @@ struct Finish {
 
 fn finish(ty: Type, how: Finish, values: &mut Results) {
     fn of_width<const BITS: u32>(how: Finish, values: &mut Results) {
-        for lane in 0..WAVE_SIZE {
+        for lane in 0..MAX_LANES {
             let mut value = Float::<BITS>::load(values.low[lane], values.high[lane]);
             if how.power != 0 {
                 value = value.scaled(how.power);

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Input, Results};
 use super::number::{Float, Minifloat};
-use crate::target::{Op, Type};
+use crate::target::{Arithmetic, Meaning, Op, Type};
 
 type Half = Float<16>;
 
@@ -33,10 +33,12 @@ fn is_exactly_infinite(op: Op, batch: &Batch, lane: usize) -> bool {
             _ => 0.0,
         }
     };
-    match op {
-        Op::v_rcp_f16 | Op::v_rsq_f16 | Op::v_log_f16 => source(0) == 0.0 || source(0).is_infinite(),
+    match op.info().meaning {
+        Meaning::Arithmetic(Arithmetic::Rcp | Arithmetic::Rsq | Arithmetic::Log, _) => {
+            source(0) == 0.0 || source(0).is_infinite()
+        }
         // The sources are a quotient, which may have overflowed, its denominator and its numerator.
-        Op::v_div_fixup_f16 | Op::v_div_fixup_legacy_f16 => source(1) == 0.0 || source(2).is_infinite(),
+        Meaning::Arithmetic(Arithmetic::DivFixup, _) => source(1) == 0.0 || source(2).is_infinite(),
         _ => (0..3).any(|index| source(index).is_infinite()),
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::atomic::{self, Update};
-use crate::target::{Arg, Class, Flags, Format, Instruction, Reg, RegRange};
+use crate::target::{self, Arg, Atomic, Class, Format, Instruction, Reg, RegRange, Transfer};
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -42,7 +42,7 @@ pub struct Access {
 }
 
 impl Access {
-    pub fn of(inst: &Instruction) -> Access {
+    pub fn of(inst: &Instruction, facts: target::Access) -> Access {
         let (op, info) = (inst.op, inst.op.info());
         let (mut vector, mut scalars, mut data) = (None, Vec::new(), Vec::new());
         for (slot, &arg) in info.uses.iter().zip(inst.uses()) {
@@ -53,31 +53,27 @@ impl Access {
             }
         }
         let result = inst.written().next();
-        let words: Vec<&str> = op.name().split('_').collect();
-        let has_any = |wanted: &[&str]| wanted.iter().any(|word| words.contains(word));
         let mut regs = data.last().copied().or(result).unwrap_or(Reg::vgpr(0).range(1));
-        let direction = if op.is_atomic() {
-            let expected = if has_any(&["cmpswap"]) {
-                regs.size /= 2;
-                Some(regs.first.offset(regs.size.into()))
-            } else {
-                has_any(&["cmpst"]).then(|| data[0].first)
-            };
-            let update = atomic::update(&words, 4 * usize::from(regs.size));
-            Direction::Atomic { update, expected, result: result.map(|regs| regs.first) }
-        } else if op.has(Flags::STORES) {
-            Direction::Store { skip: if has_any(&["hi"]) { 2 } else { 0 } }
-        } else {
-            Direction::Load { is_signed: has_any(&["sbyte", "sshort", "i8", "i16"]) }
+        let direction = match facts.transfer {
+            Transfer::Load { is_signed } => Direction::Load { is_signed },
+            Transfer::Store { from_high_half } => Direction::Store { skip: if from_high_half { 2 } else { 0 } },
+            Transfer::Atomic(operation, number) => {
+                let expected = match (operation, &data[..]) {
+                    (Atomic::CompareSwap, [expected, _new]) => Some(expected.first),
+                    (Atomic::CompareSwap, _) => {
+                        regs.size /= 2;
+                        Some(regs.first.offset(regs.size.into()))
+                    }
+                    _ => None,
+                };
+                let update = atomic::update(operation, number);
+                Direction::Atomic { update, expected, result: result.map(|regs| regs.first) }
+            }
         };
-        let bytes = match () {
-            _ if has_any(&["byte", "ubyte", "sbyte", "b8", "u8", "i8"]) => 1,
-            _ if has_any(&["short", "ushort", "sshort", "b16", "u16", "i16"]) => 2,
-            _ => 4 * usize::from(regs.size),
-        };
+        let bytes = usize::from(facts.bytes);
         let whole = Piece { regs, offset: inst.modifiers.offset, bytes };
-        let pieces = if op.has_two_offsets() {
-            two_pieces(inst, &data, regs)
+        let pieces = if let Some(step) = facts.offset_step {
+            two_pieces(inst, &data, regs, bytes, step.into())
         } else if info.format == Format::Buffer && !op.is_atomic() {
             let dword = |(reg, index): (Reg, i32)| Piece {
                 regs: reg.range(1),
@@ -97,11 +93,15 @@ impl Access {
     }
 }
 
-fn two_pieces(inst: &Instruction, data: &[RegRange], result: RegRange) -> SmallVec<[Piece; 2]> {
+fn two_pieces(
+    inst: &Instruction,
+    data: &[RegRange],
+    result: RegRange,
+    bytes: usize,
+    step: i32,
+) -> SmallVec<[Piece; 2]> {
     let half = usize::from(result.size / 2);
     let regs = data.try_into().unwrap_or([result.first.range(half), result.first.offset(half).range(half)]);
-    let bytes = 4 * usize::from(regs[0].size);
-    let stride = bytes as i32 * if inst.op.name().contains("st64") { 64 } else { 1 };
     let offsets = [inst.modifiers.offset, inst.modifiers.offset1.into()];
-    regs.into_iter().zip(offsets).map(|(regs, offset)| Piece { regs, offset: offset * stride, bytes }).collect()
+    regs.into_iter().zip(offsets).map(|(regs, offset)| Piece { regs, offset: offset * step, bytes }).collect()
 }

@@ -5,8 +5,7 @@ use crate::sim::alu::Mode;
 use crate::sim::load::Program;
 use crate::sim::wave::{State, Wave};
 use crate::sim::{Fallible, Fault};
-use crate::target::wait::Waitcnt;
-use crate::target::{Instruction, Op, Reg, hazard, timing};
+use crate::target::{Instruction, Op, Reg, hazard};
 
 const MODE_REGISTER: u64 = 1;
 
@@ -18,8 +17,8 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         Op::s_branch => Some(first as usize),
         Op::s_cbranch_scc0 => (!wave.scc()).then_some(first as usize),
         Op::s_cbranch_scc1 => wave.scc().then_some(first as usize),
-        Op::s_cbranch_vccz => (wave.pair(Reg::VCC) == 0).then_some(first as usize),
-        Op::s_cbranch_vccnz => (wave.pair(Reg::VCC) != 0).then_some(first as usize),
+        Op::s_cbranch_vccz => (wave.vcc() == 0).then_some(first as usize),
+        Op::s_cbranch_vccnz => (wave.vcc() != 0).then_some(first as usize),
         Op::s_cbranch_execz => (wave.exec() == 0).then_some(first as usize),
         Op::s_cbranch_execnz => (wave.exec() != 0).then_some(first as usize),
         Op::s_setpc_b64 => Some(statement_at(program, first)?),
@@ -30,11 +29,11 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         _ => None,
     };
     if let Some(target) = target {
-        wave.watch.cycle += u64::from(timing::TAKEN_BRANCH - 1);
+        wave.watch.cycle += u64::from(program.target.timing.taken_branch - 1);
         return Ok(Next::Jump(target));
     }
     match inst.op {
-        Op::s_waitcnt => wave.watch.wait(Waitcnt::decode(first as i64)),
+        Op::s_waitcnt => wave.watch.wait(&program.target.counters, first as i64),
         Op::s_nop => wave.watch.cycle += u64::from(hazard::wait_states(inst) - 1),
         Op::s_getpc_b64 => set_result(wave, next_address(wave)),
         Op::s_memtime | Op::s_memrealtime => set_result(wave, 4 * wave.watch.cycle),

@@ -3,15 +3,16 @@
 use super::vector::write;
 use crate::sim::alu::{Lanes, ZEROS};
 use crate::sim::wave::{Wave, lanes_of};
-use crate::target::occupancy::WAVE_SIZE;
 use crate::target::{Instruction, Op, Reg};
 
 pub fn run(inst: &Instruction, wave: &mut Wave) {
     let [to, from, data] = [0, 1, 2].map(|index| inst.args[index].regs().map_or(Reg::vgpr(0), |regs| regs.first));
     let (exec, offset) = (wave.exec(), inst.modifiers.offset as u32);
-    let named_lane = |wave: &Wave| wave.scalar(inst.args[2]) as usize % WAVE_SIZE;
+    // A wave has a power of two of lanes.
+    let last_lane = wave.target.wave_size() - 1;
+    let named_lane = |wave: &Wave| wave.scalar(inst.args[2]) as usize & last_lane;
     let addressed_lane =
-        |wave: &Wave, lane: usize| wave.vector(from)[lane].wrapping_add(offset) as usize / 4 % WAVE_SIZE;
+        |wave: &Wave, lane: usize| (wave.vector(from)[lane].wrapping_add(offset) as usize / 4) & last_lane;
     let pull = |values: &Lanes, source_of: &dyn Fn(usize) -> usize| -> Lanes {
         std::array::from_fn(|lane| {
             Some(source_of(lane)).filter(|source| exec >> source & 1 != 0).map_or(0, |source| values[source])
@@ -41,7 +42,7 @@ pub fn run(inst: &Instruction, wave: &mut Wave) {
     write(wave.vector_mut(to), &result, exec);
 }
 
-/// The lane that `lane` reads under a `ds_swizzle_b32` pattern. No pattern crosses between the wave's halves.
+/// The lane that `lane` reads under a `ds_swizzle_b32` pattern. Each pattern stays within 32 lanes.
 fn swizzle(pattern: usize, lane: usize) -> usize {
     let (within, mask, second) = (lane % 32, pattern % 32, pattern >> 5 & 31);
     let source = match pattern {

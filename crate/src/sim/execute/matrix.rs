@@ -3,25 +3,24 @@
 
 use crate::sim::alu::{Float, Lanes, Minifloat, ZEROS, saturate_sum, widen_bf16};
 use crate::sim::wave::Wave;
-use crate::target::occupancy::WAVE_SIZE;
 use crate::target::{Arg, Element, Instruction, Matrix};
 
 pub fn run(inst: &Instruction, shape: Matrix, wave: &mut Wave) {
     let Arg::Regs(result) = inst.args[0] else { return };
-    let modifiers = &inst.modifiers;
+    let (modifiers, lanes) = (&inst.modifiers, wave.target.wave_size());
     let a = factor(wave, inst.args[1], shape, shape.a, |lane| lane);
     let b = factor(wave, inst.args[2], shape, shape.b, |lane| match usize::from(modifiers.blgp) {
         0 => lane,
-        pattern @ (1 | 2) => lane % 32 + 32 * (pattern - 1),
-        3 => (lane + 16) % WAVE_SIZE,
-        pattern => lane % 16 + 16 * (pattern - 4),
+        pattern @ (1 | 2) => lane % (lanes / 2) + lanes / 2 * (pattern - 1),
+        3 => (lane + lanes / 4) % lanes,
+        pattern => lane % (lanes / 4) + lanes / 4 * (pattern - 4),
     });
     let bits = shape.a.bits().max(32);
     let broadcast = (1 << modifiers.cbsz) - 1;
     let saturates = wave.mode.saturates() && !matches!(shape.a, Element::F64 | Element::I8);
     let mut registers: Vec<Lanes> = vec![ZEROS; result.size.into()];
     for (index, words) in registers.chunks_mut(bits / 32).enumerate() {
-        for lane in 0..WAVE_SIZE {
+        for lane in 0..lanes {
             let (block, row) = result_position(shape, index, lane);
             let a_block = (block & !broadcast | usize::from(modifiers.abid) & broadcast) % shape.blocks;
             let line = |block: usize, index: usize| (block * shape.size + index) * shape.depth..;
@@ -54,8 +53,9 @@ fn element(wave: &Wave, arg: Arg, bits: usize, index: usize, lane: usize) -> u64
 /// A, by block, row and k; or B, by block, column and k.
 fn factor(wave: &Wave, arg: Arg, shape: Matrix, ty: Element, source_lane: impl Fn(usize) -> usize) -> Vec<f64> {
     let mut values = vec![0.0; shape.blocks * shape.size * shape.depth];
-    let per_lane = values.len() / WAVE_SIZE;
-    for lane in 0..WAVE_SIZE {
+    let lanes = wave.target.wave_size();
+    let per_lane = values.len() / lanes;
+    for lane in 0..lanes {
         let (block, first_k) = (lane / shape.size % shape.blocks, lane / shape.size / shape.blocks * per_lane);
         for index in 0..per_lane {
             let bits = element(wave, arg, ty.bits(), index, source_lane(lane));

@@ -16,7 +16,7 @@ use super::memory::Memory;
 use super::watch::Footprint;
 use super::wave::{State, Wave};
 use super::{Executed, Fallible, Fault};
-use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg, Type, legal};
+use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg, Target, Type, legal};
 
 /// After this many instructions a wave lets the others of its workgroup run, in case it is waiting for one.
 const TURN: u64 = 100_000;
@@ -105,11 +105,11 @@ impl<'a> Machine<'a> {
         };
         let mut step: &mut Step = match slot {
             Some(step) => step,
-            None => slot.insert(decode(self.program.code[wave.pc].inst, self.kernel)?.into()),
+            None => slot.insert(decode(self.program.code[wave.pc].inst, self.program.target, self.kernel)?.into()),
         };
         let mut indexed;
         if (wave.is_indexing && step.inst.op.format().is_valu()) || step.inst.op.has(Flags::READS_M0) {
-            indexed = decode(with_index(step.inst, wave.word(Reg::M0), self.kernel), self.kernel)?;
+            indexed = decode(with_index(step.inst, wave.word(Reg::M0), self.kernel), self.program.target, self.kernel)?;
             step = &mut indexed;
         }
         wave.watch.issue(self.program, wave.pc, &mut step.footprint)?;
@@ -177,10 +177,10 @@ fn with_index(mut inst: Instruction, m0: u32, kernel: &Kernel) -> Instruction {
 }
 
 #[cold]
-fn decode(mut inst: Instruction, kernel: &Kernel) -> Fallible<Step> {
+fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<Step> {
     check_registers(&inst, kernel)?;
     let op = inst.op;
-    if op.name().ends_with("_i64") {
+    if op.has(Flags::SIGNED_LITERAL) {
         // Signed operations extend a literal's sign.
         for arg in &mut inst.args {
             *arg =
@@ -197,12 +197,12 @@ fn decode(mut inst: Instruction, kernel: &Kernel) -> Fallible<Step> {
         _ if let Some(shape) = Matrix::of(op) => Action::Matrix(shape),
         _ if op.has(Flags::CROSS_LANE) || op == Op::v_swap_b32 => Action::CrossLane,
         _ if op.has(Flags::SIDE_EFFECT) => Action::Nothing,
-        format if format.is_memory() => Action::Memory(Access::of(&inst)),
+        _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts)),
         _ => Action::Vector(
             Operation::new(&inst).ok_or_else(|| Fault::unsupported("this modifier on this instruction"))?,
         ),
     };
-    Ok(Step { footprint: Footprint::of(&inst), inst, action, has_warned: false })
+    Ok(Step { footprint: Footprint::of(&inst, target), inst, action, has_warned: false })
 }
 
 /// An inline float comes in the format that its source is read in. In a mixed-precision instruction, op_sel_hi says

@@ -1,11 +1,10 @@
 //! Runs a memory instruction. It takes effect at once; the watch sees to it that nothing uses a result too early.
 
 use super::access::{Access, Direction, Piece};
-use crate::sim::alu::{Lanes, ZEROS};
+use crate::sim::alu::{Lanes, MAX_LANES, ZEROS};
 use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little_endian};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
 use crate::sim::{Fallible, Fault};
-use crate::target::occupancy::WAVE_SIZE;
 use crate::target::{Format, Instruction, Reg};
 
 /// All that an address can point into.
@@ -128,7 +127,7 @@ pub fn run(
     for piece in &access.pieces {
         let mut in_range = wave.exec();
         let start = base.wrapping_add_signed(piece.offset.into());
-        let addresses: [u64; WAVE_SIZE] = match &resource {
+        let addresses: [u64; MAX_LANES] = match &resource {
             None => std::array::from_fn(|lane| start.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32)),
             Some(resource) => std::array::from_fn(|lane| {
                 let (index, offset) = if inst.modifiers.idxen { (low[lane], high[lane]) } else { (0, low[lane]) };
@@ -167,7 +166,7 @@ fn check_aperture(access: &Access, high: u32, address: u64) -> Fallible {
 fn move_piece(
     direction: Direction,
     piece: &Piece,
-    addresses: &[u64; WAVE_SIZE],
+    addresses: &[u64; MAX_LANES],
     in_range: u64,
     wave: &mut Wave,
     spaces: &mut Spaces,

@@ -1,21 +1,25 @@
 //! Fetches a VALU instruction's operands, and writes its results to the active lanes.
 
-use crate::sim::alu::{Lanes, Operation, Results, Source, Workspace, ZEROS};
+use std::ops::Range;
+
+use crate::sim::alu::{Lanes, MAX_LANES, Operation, Results, Source, Workspace, ZEROS};
 use crate::sim::wave::Wave;
-use crate::target::occupancy::WAVE_SIZE;
-use crate::target::{Arg, Class, Dpp, Flags, Instruction, Reg, Type};
+use crate::target::{Arg, Class, Dpp, Flags, Instruction, Type};
+
+/// The lanes that one word of a mask stands for.
+const WORD_LANES: usize = u32::BITS as usize;
 
 const fn table(is_bit: bool) -> Lanes {
-    let (mut lanes, mut lane) = ([0; WAVE_SIZE], 0);
-    while lane < WAVE_SIZE {
-        lanes[lane] = if is_bit { 1 << (lane % 32) } else { lane as u32 };
+    let (mut lanes, mut lane) = ([0; MAX_LANES], 0);
+    while lane < MAX_LANES {
+        lanes[lane] = if is_bit { 1 << (lane % WORD_LANES) } else { lane as u32 };
         lane += 1;
     }
     lanes
 }
 
 static LANE_IDS: Lanes = table(false);
-/// Each lane's bit in its half of a mask. Going through this, and not through shifts, lets the loops vectorise.
+/// Each lane's bit in its word of a mask. Going through this, and not through shifts, lets the loops vectorise.
 static LANE_BITS: Lanes = table(true);
 
 pub struct VectorUnit {
@@ -70,12 +74,12 @@ impl VectorUnit {
             };
         }
         if info.flags.contains(Flags::READS_VCC) {
-            spread(wave.pair(Reg::VCC), &mut fourth[0]);
+            spread(wave.vcc(), &mut fourth[0]);
             sources[3].low = &fourth[0];
         } else if operation.reads_lane_id() {
             sources[2].low = &LANE_IDS;
         }
-        let count = (WAVE_SIZE - active.leading_zeros() as usize).next_multiple_of(16);
+        let count = ((u64::BITS - active.leading_zeros()) as usize).next_multiple_of(16);
         operation.run(wave.mode, sources, count, &mut self.workspace, &mut self.results);
         for regs in inst.written() {
             if !regs.first.is_vector() {
@@ -98,7 +102,7 @@ impl VectorUnit {
 /// Fetches a DPP source, and returns the lanes that are to be written.
 fn shuffle(dpp: Dpp, exec: u64, source: Source, low: &mut Lanes, high: &mut Lanes) -> u64 {
     let mut written = exec & dpp.enabled_lanes();
-    for lane in 0..WAVE_SIZE {
+    for lane in 0..MAX_LANES {
         let from = dpp.source_lane(lane).filter(|from| exec >> from & 1 != 0);
         (low[lane], high[lane]) = from.map_or((0, 0), |from| (source.low[from], source.high[from]));
         written &= !(u64::from(from.is_none() && !dpp.bound_ctrl) << lane);
@@ -106,24 +110,27 @@ fn shuffle(dpp: Dpp, exec: u64, source: Source, low: &mut Lanes, high: &mut Lane
     written
 }
 
-/// Each half of a wave's lanes, with its half of the mask.
+/// The lanes that each word of a mask stands for, with that word.
 #[inline(always)]
-fn halves(mask: u64) -> [(std::ops::Range<usize>, u32); 2] {
-    [(0..32, mask as u32), (32..64, (mask >> 32) as u32)]
+fn mask_words(mask: u64) -> [(Range<usize>, u32); MAX_LANES / WORD_LANES] {
+    std::array::from_fn(|word| (word * WORD_LANES..(word + 1) * WORD_LANES, (mask >> (word * WORD_LANES)) as u32))
 }
 
 #[inline(always)]
 fn spread(mask: u64, lanes: &mut Lanes) {
-    for (range, bits) in halves(mask) {
+    for (range, bits) in mask_words(mask) {
         range.for_each(|lane| lanes[lane] = bits & LANE_BITS[lane]);
     }
 }
 
 #[inline(always)]
 fn gather(flags: &Lanes) -> u64 {
-    let [low, high] =
-        halves(0).map(|(range, _)| range.fold(0, |bits, lane| bits | flags[lane].wrapping_neg() & LANE_BITS[lane]));
-    u64::from(low) | u64::from(high) << 32
+    let mut mask = 0;
+    for (range, _) in mask_words(0) {
+        let bits = range.clone().fold(0, |bits, lane| bits | flags[lane].wrapping_neg() & LANE_BITS[lane]);
+        mask |= u64::from(bits) << range.start;
+    }
+    mask
 }
 
 #[inline(always)]
@@ -132,7 +139,7 @@ pub fn write(register: &mut Lanes, values: &Lanes, active: u64) {
         *register = *values;
         return;
     }
-    for (range, bits) in halves(active) {
+    for (range, bits) in mask_words(active) {
         for lane in range {
             let keep = u32::from(bits & LANE_BITS[lane] == 0).wrapping_neg();
             register[lane] = register[lane] & keep | values[lane] & !keep;

@@ -66,7 +66,6 @@ pub struct Statement {
 }
 
 pub struct Program {
-    #[expect(dead_code)]
     pub target: &'static Target,
     pub code: Vec<Statement>,
     pub regions: Vec<Region>,

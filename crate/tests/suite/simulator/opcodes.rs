@@ -10,8 +10,8 @@ use regatta::target::{
     syntax,
 };
 
-use super::{file, launch};
-use crate::support::{buffer, run, words};
+use super::{assert_stops, file, launch};
+use crate::support::{buffer, run, simulate, words};
 
 /// Registers wherever they may stand.
 fn plain(op: Op) -> Instruction {
@@ -108,19 +108,61 @@ fn every_legal_form_is_read_back() {
     let code: Vec<String> = legal_forms().map(|inst| text(&inst)).collect();
     assert!(code.len() > 5000);
     for part in code.chunks(1000) {
-        crate::support::simulate(&file("", &part.join("\n")), &launch());
+        simulate(&file("", &part.join("\n")), &launch());
     }
+}
+
+/// Code after which the plain form of a memory instruction has an address in its own memory.
+fn valid_address(inst: &Instruction) -> String {
+    let mut code = String::new();
+    let is_pointer = matches!(inst.op.format(), Format::Global | Format::Flat);
+    for (slot, arg) in inst.op.info().uses.iter().zip(inst.uses()) {
+        let Some(regs) = arg.regs() else { continue };
+        let word = |index| regs.first.offset(index);
+        code += &match slot.class {
+            Class::Vgpr | Class::VectorAddress if is_pointer => format!("v_mov_b64 {regs}, s[2:3]\n"),
+            Class::Vgpr | Class::VectorAddress => format!("v_mov_b32 {regs}, 0\n"),
+            // A pointer, or a buffer resource of 256 bytes.
+            _ if !regs.first.is_vector() && regs.size > 1 => {
+                format!("s_mov_b64 {}, s[2:3]\ns_mov_b32 {}, 0x100\n", regs.first.range(2), word(2))
+            }
+            _ => String::new(),
+        };
+    }
+    code + "s_nop 4\n"
 }
 
 #[test]
 fn every_opcode_runs() {
     for op in opcodes() {
-        let inst = plain(op);
+        let mut inst = plain(op);
         assert_eq!((Op::from_name(op.name()), legal::encoding(&inst)), (Some(op), Ok(Encoding::of(&inst))));
-        // Garbage for an address, or a jump to the start, may stop it; not knowing the instruction may not.
-        let outcome = sim::run(&file(&(text(&inst) + "\ns_endpgm"), ""), &Launch { max_steps: 100, ..launch() });
-        let may_stop = op.format().is_memory() || op.has(Flags::SIDE_EFFECT);
-        assert!(outcome.is_ok() || may_stop, "{outcome:?}");
+        let mut before = String::new();
+        if op.access().is_some() {
+            if matches!(op.format(), Format::Smem | Format::Buffer) {
+                // The scalar offset comes last.
+                inst.args[inst.slots().count() - 1] = Arg::Imm(0);
+            }
+            before = valid_address(&inst);
+        }
+        let stop = match op {
+            Op::s_trap | Op::s_sethalt => Some("trapped"),
+            Op::s_setpc_b64 | Op::s_swappc_b64 => Some("no instruction starts"),
+            _ => None,
+        };
+        if op.has(Flags::READS_M0) {
+            before = "s_mov_b32 m0, 0\ns_nop 0\n".into();
+        }
+        if matches!(op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32) {
+            // A bit of the denormal mode, which may have any value.
+            inst.args[0] = Arg::Imm(1 | 4 << 6);
+        }
+        let line = text(&inst).replace(" k", " next");
+        let assembly = file(&format!("{before}{line}\nnext: s_endpgm"), "");
+        match stop {
+            Some(phrase) => assert_stops(&assembly, &launch(), &[phrase]),
+            None => _ = simulate(&assembly, &launch()),
+        }
     }
 }
 
