@@ -139,10 +139,15 @@ impl Subject<'_> {
         let launch = self.read_launch(launch)?;
         let outcome = self.simulate(&launch)?;
         let mut buffers = Vec::new();
-        for (index, pair) in launch.args.iter().zip(outcome.buffers).enumerate() {
-            let (Argument::Buffer(before), Some(after)) = pair else { continue };
+        let plain = outcome.buffers.into_iter().enumerate().filter_map(|(index, data)| Some((vec![index], data?)));
+        for (path, after) in plain.chain(outcome.nested.into_iter().map(|field| (field.path, field.data))) {
+            let before = launch.numbers_at(&path).expect("an outcome's paths are its launch's");
             let changed = after.bits().zip(before.bits()).map(|(after, before)| after != before).collect();
-            buffers.push(BufferView { name: argument_name(kernel, index), elements: elements(&after), changed });
+            // Where a struct's fields stand in `args` by themselves, an index is not a parameter's.
+            let is_parameter = launch.args.len() == visible(kernel).count();
+            let mut name = if is_parameter { argument_name(kernel, path[0]) } else { format!("argument {}", path[0]) };
+            name.extend(path[1..].iter().map(|field| format!(".{field}")));
+            buffers.push(BufferView { name, elements: elements(&after), changed });
         }
         let sim::Executed { total, scratch_dwords, cycles } = outcome.executed;
         Ok(RunResult {
@@ -150,7 +155,7 @@ impl Subject<'_> {
             instructions: total as f64,
             scratch_dwords: scratch_dwords as f64,
             cycles: cycles as f64,
-            warnings: Vec::new(),
+            warnings: outcome.warnings.iter().map(|warning| self.describe_in_assembly(&warning.diagnostic())).collect(),
         })
     }
 

@@ -111,6 +111,17 @@ impl Launch {
         Self { kernel: kernel.into(), groups, block, dynamic_lds: 0, args, max_steps, seed: 0, zero_lds: false }
     }
 
+    /// The numbers of an argument or a field, by a path as in [`Nested`](super::Nested).
+    pub fn numbers_at(&self, path: &[usize]) -> Option<&Values> {
+        let mut argument = self.args.get(*path.first()?)?;
+        for &index in &path[1..] {
+            let (Argument::Struct(fields) | Argument::StructBuffer(fields)) = argument else { return None };
+            argument = &fields.get(index)?.content;
+        }
+        let (Argument::Buffer(values) | Argument::Value(values)) = argument else { return None };
+        Some(values)
+    }
+
     /// A diagnostic's span is in the JSON text.
     pub fn parse(text: &str) -> Result<Launch, Diagnostic> {
         let json = text.trim_start_matches('\u{feff}');

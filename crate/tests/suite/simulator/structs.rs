@@ -1,6 +1,7 @@
 //! Launches with buffers inside structs and inside buffers.
 
 use regatta::Options;
+use regatta::report::Explanation;
 use regatta::sim::Launch;
 use serde_json::{Value, json};
 
@@ -59,7 +60,14 @@ fn a_buffer_holds_structs_that_point_to_buffers() {
         {"path": [0, 0, 0], "data": [10]}, {"path": [0, 0, 1], "data": [20]},
         {"path": [0, 1, 0], "data": [5]}, {"path": [0, 1, 1], "data": [1]},
     ]);
-    assert_eq!(outcome(source, json!([{"buffer": [row(10), row(20)]}]))["nested"], expected);
+    let args = json!([{"buffer": [row(10), row(20)]}]);
+    assert_eq!(outcome(source, args.clone())["nested"], expected);
+
+    let explanation = Explanation::new(source, &Options::default()).unwrap();
+    let text = json!({"groups": [1, 1, 1], "block": [1, 1, 1], "args": args}).to_string();
+    let shown = explanation.function(0).unwrap().run(&text).unwrap().buffers;
+    let changed: Vec<&str> = shown.iter().filter(|buffer| buffer.changed[0]).map(|buffer| &*buffer.name).collect();
+    assert_eq!(changed, ["rows.0.1", "rows.1.0"]);
 }
 
 #[test]
