@@ -1,4 +1,18 @@
 //! How many registers one instruction takes.
+//!
+//! The pressure at an instruction is the number of values that are live across it, plus its *demand*. For most
+//! instructions the demand is the larger of two counts, the results and the sources that die, because a result may
+//! take the register of a dying source. Constraints add to that. With `%a` live afterwards:
+//!
+//! | Instruction | Demand | Why |
+//! |---|---|---|
+//! | `%r = op %a, %b` | 1 | `%r` takes the register of `%b`. |
+//! | `%r = op %a, %b`, `%r` an early clobber | 2 | `%r` is written while `%b` is still needed. |
+//! | `%r = op %a, %b`, `%r` tied to `%a` | 2 | `%r` overwrites a copy of `%a`, and `%b` is read beside it. |
+//! | `store {%a, %a}` | 1 | One unit of the tuple is `%a` itself, and the other a copy. |
+//!
+//! The `ssa` allocator spills until this count fits, and then relies on being able to place the operands in that many
+//! registers. So the count must agree with the packed placement in `ssa/assign/repair.rs`.
 
 use smallvec::SmallVec;
 
@@ -11,70 +25,77 @@ pub fn is_constrained(source: &Operand) -> bool {
     source.values.len() > 1 || source.reg.is_some() || source.tied.is_some()
 }
 
-/// Whether two sources can be one and the same run of registers.
-pub fn are_interchangeable(first: &Operand, second: &Operand) -> bool {
+/// Whether two sources can be read from the same window.
+pub fn can_share_window(first: &Operand, second: &Operand) -> bool {
     first.values == second.values && first.reg == second.reg && first.tied.is_none() && second.tied.is_none()
-}
-
-/// Whether a result must stay clear of the sources that are not tied to it.
-pub fn is_exclusive(inst: &Inst, def: usize) -> bool {
-    inst.defs()[def].early_clobber || inst.tied_source(def).is_some()
 }
 
 /// The registers that an instruction needs beside those of the values that are live across it. `lives_on` says which
 /// of its sources are among those.
-///
-/// Results may take the registers of sources that die. A tuple of which only a part dies keeps all its registers to
-/// itself, so that the figure never grows when one more value dies.
 pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usize {
-    let (mut exclusive, mut results, mut dying) = (0, 0, 0);
-    let (mut fixed_result, mut fixed_source) = (false, false);
-    for (index, def) in inst.defs().iter().enumerate().filter(|(_, def)| task.owns_operand(def)) {
-        *(if is_exclusive(inst, index) { &mut exclusive } else { &mut results }) += def.values.len();
-        fixed_result |= def.reg.is_some();
+    // Registers that are taken both while the sources are read and while the results are written.
+    let mut exclusive = 0;
+    // Registers that are only written, and those that are only read. These two kinds can overlap.
+    let mut written = 0;
+    let mut read = 0;
+
+    let mut has_fixed_result = false;
+    for (index, result) in task.results(inst) {
+        has_fixed_result |= result.reg.is_some();
+        if result.early_clobber || inst.tied_source(index).is_some() {
+            exclusive += result.values.len();
+        } else {
+            written += result.values.len();
+        }
     }
 
-    let sources = inst.real_uses();
-    if !sources.iter().any(is_constrained) {
-        // Most instructions are like this, and need no lists.
-        let is_repeat =
-            |index: usize, value: &Value| sources[..index].iter().any(|earlier| earlier.values.first() == Some(value));
-        let dies = |(index, source): &(usize, &Operand)| {
-            source
-                .values
-                .first()
-                .is_some_and(|value| task.owns(*value) && !lives_on(*value) && !is_repeat(*index, value))
-        };
-        return exclusive + results.max(sources.iter().enumerate().filter(dies).count());
-    }
-    let mut placed = SmallVec::<[Value; 16]>::new();
-    let mut tied = SmallVec::<[Value; 16]>::new();
-    for (index, source) in sources.iter().enumerate() {
-        if !is_constrained(source) || !task.owns_operand(source) {
+    // Constrained sources come first, since a plain source can be read from any window that holds its value.
+    let mut has_fixed_source = false;
+    let mut in_window = SmallVec::<[Value; 16]>::new();
+    for (index, source) in task.sources(inst).filter(|(_, source)| is_constrained(source)) {
+        has_fixed_source |= source.reg.is_some();
+        if source.tied.is_some() {
+            // Its window is its result's, and is counted already.
             continue;
         }
-        fixed_source |= source.reg.is_some();
-        if source.tied.is_some() {
-            tied.extend_from_slice(&source.values);
-        } else if inst.op == Op::call {
-            dying += source.values.len();
-        } else if !sources[..index].iter().any(|earlier| are_interchangeable(earlier, source)) {
-            let mut homes = 0;
-            for &value in &source.values {
-                homes += usize::from(lives_on(value) && !placed.contains(&value));
-                placed.push(value);
+        if inst.op == Op::call {
+            // The call overwrites its arguments, so even one that lives on is passed as a copy.
+            read += source.values.len();
+            continue;
+        }
+        let earlier_sources = &inst.operands[inst.def_count.into()..index];
+        if earlier_sources.iter().any(|earlier| can_share_window(earlier, source)) {
+            continue;
+        }
+
+        // A value that lives on brings its own register to the first window that it is in.
+        let mut extra = 0;
+        for &value in &source.values {
+            if !lives_on(value) || in_window.contains(&value) {
+                extra += 1;
             }
-            let lives_in_part = source.values.iter().any(|&value| lives_on(value));
-            *(if lives_in_part { &mut exclusive } else { &mut dying }) += source.values.len() - homes;
+            in_window.push(value);
+        }
+        // If only a part of a tuple dies, no result is counted on to fit in the gap. This way the pressure never
+        // grows when one more value dies, and the spiller can always make progress by evicting.
+        if source.values.iter().any(|&value| lives_on(value)) {
+            exclusive += extra;
+        } else {
+            read += extra;
         }
     }
-    for source in sources.iter().filter(|source| !is_constrained(source) && task.owns_operand(source)) {
+
+    let is_in_tied_source =
+        |value| inst.uses().iter().any(|source| source.tied.is_some() && source.values.contains(&value));
+    for (_, source) in task.sources(inst).filter(|(_, source)| !is_constrained(source)) {
         let value = source.values[0];
-        if !lives_on(value) && !placed.contains(&value) && !tied.contains(&value) {
-            dying += 1;
-            placed.push(value);
+        if !lives_on(value) && !in_window.contains(&value) && !is_in_tied_source(value) {
+            read += 1;
+            in_window.push(value);
         }
     }
-    let apart = fixed_result && fixed_source && inst.op != Op::call;
-    exclusive + if apart { dying + results } else { dying.max(results) }
+
+    // Fixed windows cannot be slid over each other. Those of a call start at the same register anyway.
+    let can_overlap = !(has_fixed_result && has_fixed_source) || inst.op == Op::call;
+    exclusive + if can_overlap { read.max(written) } else { read + written }
 }

@@ -1,218 +1,282 @@
 //! The registers that are set aside, and where slots and saved registers end up.
+//!
+//! A spilled scalar goes to one lane of a *lane VGPR*. Writing a lane ignores exec, so it would trample the value of
+//! any inactive lane that shared the register. Lane VGPRs are therefore kept from the allocator for the whole function,
+//! and lie just above the highest VGPR that it used. A spilled vector value goes to an AGPR if the budget has any, and
+//! otherwise to scratch. From its base, the frame in scratch holds:
+//!
+//! 1. the input's stack objects;
+//! 2. the vector spills;
+//! 3. the callee-saved VGPRs that the function overwrites;
+//! 4. the caller's content of the lane VGPRs;
+//! 5. the lane VGPRs that a call would overwrite, for the length of the call.
+
+use cranelift_entity::PrimaryMap;
 
 use super::reg_mask::RegMask;
 use super::slots;
+use super::task::index_in_file;
 use crate::analysis::Cfg;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{File, Function, Inst, Limit, Operand, Place, SlotId};
+use crate::ir::{File, Function, Operand, Place, SlotId};
 use crate::limits;
-use crate::target::{Op, Reg, RegRange, RegSet, abi};
+use crate::target::{Bank, Reg, RegRange, RegSet, Target};
 
-const LANES: u32 = 64;
+/// What one register takes in scratch, for each lane.
+pub const UNIT_BYTES: u32 = 4;
 
+/// The frame while allocation runs.
 pub struct Frame {
+    target: &'static Target,
     pub makes_calls: bool,
     /// Whether the stack and frame pointers are in use.
     has_stack: bool,
-    /// By instruction of the input: a bit for each file in which it has no operand.
-    absences: Vec<u8>,
-    /// For each slot, its position among the lanes or among the vector spills.
-    positions: Vec<u32>,
-    scalar_slots: u32,
-    vector_slots: u32,
-    /// The caller's SGPRs that this function overwrites. They are kept in the lanes after the slots.
+    /// Each slot's cell among those of its file, once the file is finished.
+    cells: PrimaryMap<SlotId, u32>,
+    scalar_cells: u32,
+    vector_cells: u32,
+    /// The callee-saved SGPRs that the function overwrites. They are kept in the lanes after the scalar cells.
     saved_sgprs: Vec<Reg>,
 }
 
-/// The finished frame. From its base lie the stack objects, the vector spills and then the saved VGPRs.
+/// The finished frame.
 pub struct Layout<'a> {
     frame: &'a Frame,
-    first_lane_vgpr: u16,
-    /// This many vector slots are AGPRs.
-    agprs: u32,
+    first_lane_vgpr: Reg,
+    /// The first so many vector cells are AGPRs.
+    agpr_cells: u32,
+    /// Where the other vector cells start in scratch.
     spill_offset: u32,
     pub makes_calls: bool,
-    pub saved_sgprs: Vec<(Reg, Place)>,
-    pub saved_vgprs: Vec<(Reg, u32)>,
-    /// The VGPRs whose lanes hold scalars, and where the caller's content of all their lanes is kept.
-    pub saved_whole: Vec<(Reg, u32)>,
-    /// Those of them that a call would overwrite, and where they are kept meanwhile.
-    pub parked_whole: Vec<(Reg, u32)>,
+    /// Callee-saved registers, kept from the prologue to the epilogue.
+    pub saved_sgprs: Vec<SavedReg>,
+    pub saved_vgprs: Vec<SavedReg>,
+    /// Likewise the lane VGPRs. Even a caller-saved one is here, since the caller saves only its active lanes.
+    pub saved_lane_vgprs: Vec<SavedReg>,
+    /// The lane VGPRs that must be kept across each call.
+    pub call_clobbered_lane_vgprs: Vec<SavedReg>,
     /// An SGPR that nothing uses.
     pub spare_sgpr: Option<Reg>,
+    /// The size of the frame in scratch, for each lane.
     pub bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct SavedReg {
+    pub reg: Reg,
+    pub place: Place,
 }
 
 impl Frame {
     pub fn new(function: &Function) -> Self {
-        let (mut makes_calls, mut absences) = (false, vec![0; function.inst_id_count()]);
-        function.insts().for_each(|inst| {
-            makes_calls |= inst.op == Op::call;
-            let values = inst.operands.iter().filter_map(|operand| operand.values.first());
-            absences[inst.id.index()] = values.fold(!0, |absent, &value| absent & !(1 << function.file(value) as u8));
-        });
-        let has_stack = makes_calls || function.kernel.is_none();
+        let makes_calls = function.makes_calls();
         Self {
+            target: function.target,
             makes_calls,
-            has_stack,
-            absences,
-            positions: Vec::new(),
-            scalar_slots: 0,
-            vector_slots: 0,
+            has_stack: makes_calls || function.kernel.is_none(),
+            cells: PrimaryMap::new(),
+            scalar_cells: 0,
+            vector_cells: 0,
             saved_sgprs: Vec::new(),
         }
     }
 
-    /// A quick test, by which an allocator passes over the other file's instructions.
-    #[inline]
-    pub fn may_touch(&self, inst: &Inst, file: File) -> bool {
-        self.absences.get(inst.id.index()).is_none_or(|absent| absent >> file as u8 & 1 == 0)
-    }
-
     pub fn new_slot(&mut self) -> SlotId {
-        self.positions.push(0);
-        SlotId::new(self.positions.len() - 1)
+        self.cells.push(0)
     }
 
     pub fn slot_count(&self) -> usize {
-        self.positions.len()
+        self.cells.len()
     }
 
-    /// An estimate, which stands until the scalars have been allocated.
-    pub fn expect_scalar_slots(&mut self, count: usize) {
-        self.scalar_slots = count as u32;
+    /// Sets lanes aside for this many spilled scalars. The estimate stands until the scalars have been allocated.
+    pub fn expect_scalar_spills(&mut self, count: usize) {
+        self.scalar_cells = count as u32;
     }
 
-    pub fn lane_vgprs(&self) -> usize {
-        (self.scalar_slots as usize + self.saved_sgprs.len()).div_ceil(LANES as usize)
+    pub fn lane_vgpr_count(&self) -> usize {
+        (self.scalar_cells as usize + self.saved_sgprs.len()).div_ceil(self.target.wave_size())
     }
 
+    /// The registers that an allocator may hand out.
     pub fn usable(&self, function: &Function, file: File) -> RegMask {
         match file {
-            File::Vector => RegMask::below(
-                usize::from(function.budget.vgprs.count.min(Reg::VGPRS)).saturating_sub(self.lane_vgprs()),
-            ),
+            File::Vector => {
+                let vgprs = usize::from(function.budget.vgprs.count.min(self.target.registers.vgprs));
+                RegMask::below(vgprs.saturating_sub(self.lane_vgpr_count()))
+            }
             File::Scalar => {
-                let stack = RegMask::window(abi::STACK_POINTER.index().into(), if self.has_stack { 2 } else { 0 });
-                RegMask::below(function.budget.sgprs.count.min(Reg::SGPRS).into()) & !stack
+                let mut usable = RegMask::below(function.budget.sgprs.count.min(self.target.registers.sgprs).into());
+                if self.has_stack {
+                    usable.remove(index_in_file(self.target.abi.stack_pointer));
+                    usable.remove(index_in_file(self.target.abi.frame_pointer));
+                }
+                usable
             }
         }
     }
 
-    /// The error for something that needs more usable registers than there are.
-    pub fn shortage(&self, function: &Function, file: File, span: Span, what: &str, needed: usize) -> Diagnostic {
-        let (limit, option, directive, aside) = match file {
+    /// The error for something that needs more usable registers than there are. `subject` ends in its verb, as in
+    /// "the return needs".
+    pub fn shortage(&self, function: &Function, file: File, span: Span, subject: &str, needed: usize) -> Diagnostic {
+        let (limit, option, directive, set_aside) = match file {
             File::Scalar => (&function.budget.sgprs, "--max-sgprs", ".max_sgprs", 0),
-            File::Vector => (&function.budget.vgprs, "--max-vgprs", ".max_vgprs", self.lane_vgprs()),
+            File::Vector => (&function.budget.vgprs, "--max-vgprs", ".max_vgprs", self.lane_vgpr_count()),
         };
-        let (name, total) = (file.name(), needed + aside);
-        let beside = if aside > 0 { format!(" and {aside} more must hold spilled SGPRs") } else { String::new() };
-        let message =
-            format!("{what} {needed} {name}s{beside}, but the budget is {}, set by {}", limit.count, limit.set_by);
-        let setting = match limit {
-            Limit { is_directive: true, .. } => directive,
-            Limit { set_by, .. } if set_by.contains(option) => option,
-            _ => "that budget",
+        let mut message = format!("{subject} {needed} {}s", file.name());
+        if set_aside > 0 {
+            message += &format!(" and {set_aside} more must hold spilled SGPRs");
+        }
+        message += &format!(", but the budget is {}, set by {}", limit.count, limit.set_by);
+        let setting = if limit.is_directive {
+            directive
+        } else if limit.set_by.contains(option) {
+            option
+        } else {
+            "that budget"
         };
-        Diagnostic::error(span, message, format!("raise {setting} to at least {total}"))
+        Diagnostic::error(span, message, format!("raise {setting} to at least {}", needed + set_aside))
     }
 
-    /// Packs the file's slots, once it has been allocated.
+    /// Packs the slots of a file that has just been allocated. For the scalars, that settles the number of lane VGPRs.
     pub fn finish_file(&mut self, function: &Function, cfg: &Cfg, file: File) {
-        let count = if self.positions.is_empty() { 0 } else { slots::pack(function, cfg, file, &mut self.positions) };
+        let cell_count = if self.cells.is_empty() { 0 } else { slots::pack(function, cfg, file, &mut self.cells) };
         match file {
-            File::Vector => self.vector_slots = count,
+            File::Vector => self.vector_cells = cell_count,
             File::Scalar => {
-                self.scalar_slots = count;
+                self.scalar_cells = cell_count;
                 if function.kernel.is_none() {
-                    self.saved_sgprs = callers_registers(function, File::Scalar);
-                    self.saved_sgprs.extend(self.makes_calls.then_some(abi::FRAME_POINTER));
+                    self.saved_sgprs = overwritten_callee_saved(function, File::Scalar);
+                    if self.makes_calls {
+                        self.saved_sgprs.push(self.target.abi.frame_pointer);
+                    }
                 }
             }
         }
     }
 
+    /// Lays the frame out, once both files are finished.
     pub fn layout(&self, function: &Function) -> Result<Layout<'_>, Diagnostic> {
-        let mut ends = [0; 2];
-        for regs in function.insts().flat_map(|inst| &inst.operands).filter_map(Operand::regs) {
-            if regs.first.is_vector() || regs.first.0 < Reg::SGPRS {
-                let end = &mut ends[File::of(regs.first) as usize];
-                *end = (regs.first.index() + u16::from(regs.size)).max(*end);
-            }
-        }
-        let [sgpr_end, vgpr_end] = ends;
-        // v0 is written at launch, and may be written by no instruction.
-        let (budget, first_lane_vgpr) = (function.budget.vgprs.count, vgpr_end.max(1));
-        if usize::from(first_lane_vgpr) + self.lane_vgprs() > budget.into() {
-            return Err(self.shortage(
-                function,
-                File::Vector,
-                function.span,
-                "the function needs",
-                first_lane_vgpr.into(),
-            ));
-        }
-        if self.has_stack && function.budget.sgprs.count <= abi::FRAME_POINTER.index() {
-            let needed = usize::from(abi::FRAME_POINTER.index()) + 1;
-            return Err(self.shortage(function, File::Scalar, function.span, "the calling convention needs", needed));
-        }
+        let used = UsedRegisters::of(function);
+        self.check_budget(function, used.vgprs.into())?;
+        let first_lane_vgpr = Reg::vgpr(used.vgprs);
+        let lane_vgprs = (0..self.lane_vgpr_count()).map(|index| first_lane_vgpr.offset(index));
 
-        // The AGPRs start after all the VGPRs. Calls would need them saved in turn, so they gain nothing there.
-        let agprs =
-            if self.has_stack { 0 } else { u32::from(budget.saturating_sub(Reg::VGPRS)).min(self.vector_slots) };
-        let spill_offset = function.object_bytes.next_multiple_of(4);
-        let mut end = spill_offset + 4 * (self.vector_slots - agprs);
-        let mut keep = |regs: Vec<Reg>| -> Vec<(Reg, u32)> {
-            let kept = regs.into_iter().zip((end..).step_by(4)).collect::<Vec<_>>();
-            end += 4 * kept.len() as u32;
-            kept
-        };
-        let whole = || (0..self.lane_vgprs()).map(|index| Reg::vgpr(first_lane_vgpr).offset(index));
-        let is_callee = function.kernel.is_none();
-        let saved_vgprs = keep(if is_callee { callers_registers(function, File::Vector) } else { Vec::new() });
-        let saved_whole = keep(whole().filter(|_| is_callee).collect());
-        let parked_whole = keep(whole().filter(|&reg| self.makes_calls && !abi::survives_call(reg)).collect());
+        // The budget reaches AGPRs only after all the VGPRs. Around calls they would have to be saved in their turn.
+        let agpr_budget =
+            if self.has_stack { 0 } else { function.budget.vgprs.count.saturating_sub(self.target.registers.vgprs) };
+        let agpr_cells = self.vector_cells.min(agpr_budget.into());
+        let spill_offset = function.object_bytes.next_multiple_of(UNIT_BYTES);
+        let has_spare_sgpr = !self.has_stack && used.sgprs < function.budget.sgprs.count;
         let mut layout = Layout {
             frame: self,
             first_lane_vgpr,
-            agprs,
+            agpr_cells,
             spill_offset,
             makes_calls: self.makes_calls,
             saved_sgprs: Vec::new(),
-            saved_vgprs,
-            saved_whole,
-            parked_whole,
-            spare_sgpr: (!self.has_stack && sgpr_end < function.budget.sgprs.count).then_some(Reg::sgpr(sgpr_end)),
-            bytes: if self.has_stack { end.next_multiple_of(abi::FRAME_ALIGNMENT) } else { end },
+            saved_vgprs: Vec::new(),
+            saved_lane_vgprs: Vec::new(),
+            call_clobbered_lane_vgprs: Vec::new(),
+            spare_sgpr: has_spare_sgpr.then_some(Reg::sgpr(used.sgprs)),
+            bytes: spill_offset + UNIT_BYTES * (self.vector_cells - agpr_cells),
         };
+
+        for (&reg, cell) in self.saved_sgprs.iter().zip(self.scalar_cells..) {
+            layout.saved_sgprs.push(SavedReg { reg, place: layout.lane(cell) });
+        }
+        if function.kernel.is_none() {
+            layout.saved_vgprs = layout.save_in_scratch(overwritten_callee_saved(function, File::Vector));
+            layout.saved_lane_vgprs = layout.save_in_scratch(lane_vgprs.clone());
+        }
+        if self.makes_calls {
+            layout.call_clobbered_lane_vgprs =
+                layout.save_in_scratch(lane_vgprs.filter(|&reg| !self.target.abi.survives_call(reg)));
+        }
+        if self.has_stack {
+            layout.bytes = layout.bytes.next_multiple_of(self.target.abi.frame_alignment);
+        }
+
         limits::check_scratch(layout.bytes, function.span)?;
-        if u64::from(self.scalar_slots + self.vector_slots) * function.layout.len() as u64 > limits::SPILLS_BY_BLOCKS {
+        if u64::from(self.scalar_cells + self.vector_cells) * function.layout.len() as u64 > limits::SPILLS_BY_BLOCKS {
             return Err(limits::too_much_live(function.span));
         }
-        layout.saved_sgprs =
-            self.saved_sgprs.iter().zip(self.scalar_slots..).map(|(&reg, at)| (reg, layout.lane(at))).collect();
         Ok(layout)
+    }
+
+    /// Checks that the budget also holds the registers that no allocator handed out.
+    fn check_budget(&self, function: &Function, used_vgprs: usize) -> Result<(), Diagnostic> {
+        if used_vgprs + self.lane_vgpr_count() > function.budget.vgprs.count.into() {
+            return Err(self.shortage(function, File::Vector, function.span, "the function needs", used_vgprs));
+        }
+        let stack_sgprs = index_in_file(self.target.abi.frame_pointer) + 1;
+        if self.has_stack && stack_sgprs > function.budget.sgprs.count.into() {
+            return Err(self.shortage(
+                function,
+                File::Scalar,
+                function.span,
+                "the calling convention needs",
+                stack_sgprs,
+            ));
+        }
+        Ok(())
     }
 }
 
 impl Layout<'_> {
-    fn lane(&self, position: u32) -> Place {
-        Place::Lane(Reg::vgpr(self.first_lane_vgpr + (position / LANES) as u16), (position % LANES) as u8)
+    /// Where a slot has ended up.
+    pub fn place(&self, slot: SlotId, file: File) -> Place {
+        let cell = self.frame.cells[slot];
+        match file {
+            File::Scalar => self.lane(cell),
+            File::Vector if cell < self.agpr_cells => Place::Reg(Reg::agpr(cell as u16)),
+            File::Vector => Place::Stack(self.spill_offset + UNIT_BYTES * (cell - self.agpr_cells)),
+        }
     }
 
-    pub fn place(&self, slot: SlotId, file: File) -> Place {
-        let position = self.frame.positions[slot.index()];
-        match file {
-            File::Scalar => self.lane(position),
-            File::Vector if position < self.agprs => Place::Reg(Reg::agpr(position as u16)),
-            File::Vector => Place::Stack(self.spill_offset + 4 * (position - self.agprs)),
+    fn lane(&self, cell: u32) -> Place {
+        let (cell, lanes) = (cell as usize, self.frame.target.wave_size());
+        Place::Lane(self.first_lane_vgpr.offset(cell / lanes), (cell % lanes) as u8)
+    }
+
+    /// Grows the frame by a place for each register.
+    fn save_in_scratch(&mut self, regs: impl IntoIterator<Item = Reg>) -> Vec<SavedReg> {
+        let mut saved = Vec::new();
+        for reg in regs {
+            saved.push(SavedReg { reg, place: Place::Stack(self.bytes) });
+            self.bytes += UNIT_BYTES;
         }
+        saved
+    }
+}
+
+/// For each file, one more than the highest register that an operand names.
+struct UsedRegisters {
+    sgprs: u16,
+    vgprs: u16,
+}
+
+impl UsedRegisters {
+    fn of(function: &Function) -> Self {
+        // The hardware writes v0 at launch, even if no instruction names it.
+        let mut used = Self { sgprs: 0, vgprs: 1 };
+        for inst in function.insts() {
+            for regs in inst.operands.iter().filter_map(Operand::regs) {
+                let end = regs.first.index() + u16::from(regs.size);
+                if regs.first.is_vector() {
+                    used.vgprs = used.vgprs.max(end);
+                } else if regs.first.bank() == Bank::Sgpr {
+                    used.sgprs = used.sgprs.max(end);
+                }
+            }
+        }
+        used
     }
 }
 
 /// The registers of a file that the function writes although its caller counts on them.
-fn callers_registers(function: &Function, file: File) -> Vec<Reg> {
-    let results = function.insts().flat_map(|inst| inst.defs()).filter(|def| !def.values.is_empty());
+fn overwritten_callee_saved(function: &Function, file: File) -> Vec<Reg> {
+    let results = function.insts().flat_map(|inst| inst.defs()).filter(|result| !result.values.is_empty());
     let written: RegSet = results.filter_map(Operand::regs).flat_map(RegRange::iter).collect();
-    written.iter().filter(|&reg| File::of(reg) == file && abi::survives_call(reg)).collect()
+    written.iter().filter(|&reg| File::of(reg) == file && function.target.abi.survives_call(reg)).collect()
 }

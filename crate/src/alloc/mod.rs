@@ -1,15 +1,35 @@
 //! Register allocation: three allocators, and what they share.
 //!
-//! An allocator works on one file at a time, along the CFG that the file follows. It gives every operand a register
-//! and every phi its places, and inserts `copy`, `spill` and `reload` of single units. The shared code here turns those
-//! into machine instructions.
+//! An allocator works on one register file at a time, along the CFG that the file follows. It gives every operand a
+//! register and every phi its places, and inserts `copy`, `spill` and `reload` of single units. Around that, the same
+//! steps run whichever allocator is chosen:
+//!
+//! 1. [`normalize`] removes undefined operands and wide copies.
+//! 2. [`ssa`], [`color`] or [`fast`] allocates the scalars, and then the vectors. Each is handed a [`Task`].
+//! 3. [`slots`] lets spill slots share storage, and [`frame`] decides where that storage is.
+//! 4. [`lower`] turns copies, spills and reloads into machine instructions, and adds the prologue and epilogue.
+//!
+//! These words mean the same in every file here:
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | register | Where it is a `usize`, the index within the file being allocated: 7 for s7 or v7. |
+//! | unit | One 32-bit value of an operand. A *tuple* has several, which must be in adjacent, aligned registers. |
+//! | window | The adjacent registers of an operand, or of a group. Its *start* is the lowest of them. |
+//! | constrained | Of a source: a tuple, or tied to a result, or fixed to a register. |
+//! | resident | Of a value: in a register at this point. |
+//! | slot | Storage for one spilled unit. It ends up as a lane of a VGPR, an AGPR or a dword of scratch. |
+//! | group, column | Values that are coalesced at fixed offsets, and one such offset. See [`groups`]. |
+//! | recipe | How to rematerialise a value instead of reloading it. See [`remat`]. |
 
 mod color;
 mod demand;
 mod fast;
+mod flow_graph;
 mod frame;
 mod groups;
 mod intervals;
+mod local_uses;
 mod lower;
 mod moves;
 mod normalize;
@@ -19,8 +39,9 @@ mod slots;
 mod ssa;
 mod task;
 
+use flow_graph::FlowGraph;
 use frame::Frame;
-use task::{Graph, Task};
+use task::Task;
 
 use crate::Allocator;
 use crate::diagnostic::Diagnostic;
@@ -28,30 +49,37 @@ use crate::ir::{File, Function, Lanes, Stage};
 use crate::trace::Trace;
 
 pub fn run(function: &mut Function, allocator: Allocator, trace: &mut Trace) -> Result<(), Diagnostic> {
-    normalize::run(function, allocator == Allocator::Ssa);
-    let linear = Graph::new(function, File::Scalar);
-    let lanes_part = function.layout.iter().any(|&block| function[block].lanes != Lanes::WithWave);
-    let logical = lanes_part.then(|| Graph::new(function, File::Vector));
+    normalize::run(function);
+    if allocator == Allocator::Ssa {
+        // It places its own copies, wherever a constraint needs one.
+        normalize::propagate_copies(function);
+    }
+
+    // Without a divergent branch the two CFGs are the same, and one is enough.
+    let linear = FlowGraph::new(function, File::Scalar);
+    let diverges = function.layout.iter().any(|&block| function[block].lanes != Lanes::WithWave);
+    let logical = diverges.then(|| FlowGraph::new(function, File::Vector));
     let logical = logical.as_ref().unwrap_or(&linear);
     let mut frame = Frame::new(function);
 
-    // Vector values may be re-created from scalar ones, which must then be live there: so their spills come first.
-    let vector_survey = match allocator {
-        Allocator::Ssa => {
-            Some(ssa::spill_early(&mut Task::new(function, trace, logical, &mut frame, File::Vector), &linear)?)
-        }
-        Allocator::Color | Allocator::Fast => None,
-    };
-    // Scalars are assigned first, because their spills take VGPRs.
-    for (file, graph, survey) in [(File::Scalar, &linear, None), (File::Vector, logical, vector_survey)] {
+    // Rematerialising a vector value may read scalars in new places, so `ssa` spills vectors before all else.
+    let mut vector_pressure = None;
+    if allocator == Allocator::Ssa {
+        let task = &mut Task::new(function, trace, logical, &mut frame, File::Vector);
+        vector_pressure = Some(ssa::spill_vectors_first(task, &linear)?);
+    }
+
+    // Scalars get their registers first, because their spills take VGPRs away.
+    for (file, graph, pressure) in [(File::Scalar, &linear, None), (File::Vector, logical, vector_pressure)] {
         let task = &mut Task::new(function, trace, graph, &mut frame, file);
         match allocator {
-            Allocator::Ssa => ssa::run(task, survey)?,
+            Allocator::Ssa => ssa::run(task, pressure)?,
             Allocator::Color => color::run(task)?,
             Allocator::Fast => fast::run(task)?,
         }
         frame.finish_file(function, &graph.cfg, file);
     }
+
     lower::run(function, &frame.layout(function)?);
     function.stage = Stage::Allocated;
     Ok(())

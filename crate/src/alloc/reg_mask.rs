@@ -1,84 +1,119 @@
 //! A set of registers of one file, by their index in it.
+//!
+//! The same type holds sets of *starts*: the registers at which some window may begin. Shifting a set of free
+//! registers down by each offset in the window, and intersecting, finds all the starts at once.
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
 use crate::ir::File;
 use crate::target::RegSet;
 
+const WORD_BITS: usize = RegMask::WORD_BITS;
+const WORDS: usize = RegMask::CAPACITY / WORD_BITS;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegMask(pub [u64; 4]);
+pub struct RegMask {
+    /// Register `r` is bit `r % WORD_BITS` of word `r / WORD_BITS`.
+    pub words: [u64; WORDS],
+}
 
 impl RegMask {
+    /// No file has more registers that an operand can name. An index therefore fits in a `u8`.
     pub const CAPACITY: usize = 256;
-    pub const EMPTY: RegMask = RegMask([0; 4]);
+    pub const WORD_BITS: usize = u64::BITS as usize;
+    pub const EMPTY: RegMask = RegMask { words: [0; WORDS] };
 
-    pub fn below(end: usize) -> Self {
-        Self(std::array::from_fn(|word| match end.saturating_sub(word * 64) {
-            64.. => u64::MAX,
-            bits => (1 << bits) - 1,
-        }))
+    fn from_words(word: impl FnMut(usize) -> u64) -> Self {
+        Self { words: std::array::from_fn(word) }
     }
 
+    /// The registers from 0 up to, and without, `end`.
+    pub fn below(end: usize) -> Self {
+        Self::from_words(|word| match end.saturating_sub(word * WORD_BITS) {
+            WORD_BITS.. => u64::MAX,
+            bits => (1 << bits) - 1,
+        })
+    }
+
+    /// So many registers from `start` up, as far as the file goes.
     pub fn window(start: usize, size: usize) -> Self {
         (start..Self::CAPACITY.min(start + size)).collect()
     }
 
-    pub fn contains(&self, index: usize) -> bool {
-        self.0.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 != 0)
+    /// Every register that leaves `residue` when divided by `modulus`.
+    pub fn aligned(modulus: usize, residue: usize) -> Self {
+        debug_assert!(residue < modulus);
+        let multiples: u64 = match modulus {
+            1 => u64::MAX,
+            2 => 0x5555_5555_5555_5555,
+            4 => 0x1111_1111_1111_1111,
+            _ => unreachable!("no tuple is aligned to {modulus}"),
+        };
+        Self { words: [multiples << residue; WORDS] }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::EMPTY
+    }
+
+    /// A register past the end of the file is in no set.
+    pub fn contains(&self, register: usize) -> bool {
+        self.words.get(register / WORD_BITS).is_some_and(|word| (word >> (register % WORD_BITS)) & 1 != 0)
     }
 
     pub fn contains_window(&self, start: usize, size: usize) -> bool {
-        (start..start + size).all(|index| self.contains(index))
+        (start..start + size).all(|register| self.contains(register))
     }
 
-    pub fn insert(&mut self, index: usize) {
-        self.0[index / 64] |= 1 << (index % 64);
+    pub fn insert(&mut self, register: usize) {
+        self.words[register / WORD_BITS] |= 1 << (register % WORD_BITS);
     }
 
-    pub fn remove(&mut self, index: usize) {
-        self.0[index / 64] &= !(1 << (index % 64));
+    pub fn remove(&mut self, register: usize) {
+        self.words[register / WORD_BITS] &= !(1 << (register % WORD_BITS));
     }
 
     pub fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     pub fn first(&self) -> Option<usize> {
-        self.0.iter().position(|&word| word != 0).map(|word| word * 64 + self.0[word].trailing_zeros() as usize)
+        let word = self.words.iter().position(|&word| word != 0)?;
+        Some(word * WORD_BITS + self.words[word].trailing_zeros() as usize)
     }
 
-    /// The set of `i` for which `i + distance` is a member; the distance is below 64.
+    /// The set of `r` for which `r + distance` is a member.
     pub fn shifted_down(self, distance: usize) -> Self {
+        debug_assert!(distance < WORD_BITS, "no window is this wide");
         if distance == 0 {
             return self;
         }
-        let pair = |word: usize| u128::from(self.0[word]) | u128::from(*self.0.get(word + 1).unwrap_or(&0)) << 64;
-        Self(std::array::from_fn(|word| (pair(word) >> distance) as u64))
+        Self::from_words(|word| {
+            let above = self.words.get(word + 1).copied().unwrap_or(0);
+            (self.words[word] >> distance) | (above << (WORD_BITS - distance))
+        })
     }
 
-    /// Every index that leaves `residue` when divided by `align`, which is 1, 2 or 4.
-    pub fn aligned(align: usize, residue: usize) -> Self {
-        Self([[u64::MAX, u64::MAX / 0b11, u64::MAX / 0b1111][align / 2] << residue; 4])
-    }
-
-    /// Where a tuple can start so as to lie wholly within this set.
-    pub fn starts(self, file: File, size: usize) -> Self {
-        (0..size).fold(Self::aligned(file.alignment(size), 0), |starts, unit| starts & self.shifted_down(unit))
-    }
-
+    /// In ascending order. It walks a copy, so the set that it came from may change meanwhile.
     pub fn iter(mut self) -> impl Iterator<Item = usize> {
-        std::iter::from_fn(move || self.first().inspect(|&index| self.remove(index)))
+        std::iter::from_fn(move || {
+            let register = self.first()?;
+            self.remove(register);
+            Some(register)
+        })
     }
 
     pub fn regs(self, file: File) -> RegSet {
-        self.iter().map(|index| file.reg(index)).collect()
+        self.iter().map(|register| file.reg(register)).collect()
     }
 }
 
 impl FromIterator<usize> for RegMask {
-    fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
+    fn from_iter<I: IntoIterator<Item = usize>>(registers: I) -> Self {
         let mut mask = Self::EMPTY;
-        indices.into_iter().for_each(|index| mask.insert(index));
+        for register in registers {
+            mask.insert(register);
+        }
         mask
     }
 }
@@ -87,7 +122,7 @@ impl Not for RegMask {
     type Output = Self;
 
     fn not(self) -> Self {
-        Self(self.0.map(|word| !word))
+        Self::from_words(|word| !self.words[word])
     }
 }
 
@@ -95,7 +130,7 @@ impl BitAnd for RegMask {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+        Self::from_words(|word| self.words[word] & other.words[word])
     }
 }
 
@@ -103,7 +138,7 @@ impl BitOr for RegMask {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+        Self::from_words(|word| self.words[word] | other.words[word])
     }
 }
 

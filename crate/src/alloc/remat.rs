@@ -1,54 +1,103 @@
-//! Values that are cheaper to compute again than to store and load.
+//! Rematerialisation: computing a value again, where that is cheaper than storing and reloading it.
+//!
+//! Every allocator does this for constants. Only `ssa` looks for instructions to repeat.
+
+use cranelift_entity::SecondaryMap;
 
 use super::task::Task;
 use crate::diagnostic::Span;
 use crate::ir::{Cause, File, Inst, InstId, Operand, Value};
 use crate::target::{Op, Type, legal};
 
-/// How to make a value again.
+/// How to compute one value again.
 #[derive(Clone, Debug)]
 pub enum Recipe {
-    /// Its bits, and the move that first defined it.
-    Constant(i32, InstId),
-    /// A repeat of its definition, which reads at most one value of the same file.
-    Repeat(Box<Inst>, Option<Value>),
+    /// Move these bits into it. `definition` is the move that first did, which may have been twice as wide.
+    Constant { bits: i32, definition: InstId },
+    /// Repeat its definition. `input` is the one value of the same file that this reads, if there is one.
+    Repeat { definition: Box<Inst>, input: Option<Value> },
 }
 
 impl Recipe {
-    /// The value of the same file that it reads.
+    /// The value of the same file that must be in a register for the recipe to run.
     pub fn input(&self) -> Option<Value> {
-        if let Recipe::Repeat(_, input) = self { *input } else { None }
+        match self {
+            Recipe::Constant { .. } => None,
+            Recipe::Repeat { input, .. } => *input,
+        }
     }
 
-    /// `input` stands in for [`Self::input`].
-    pub fn build(&self, task: &mut Task, result: Operand, input: Option<Value>, span: Span) -> Inst {
+    /// The instruction that computes the value into `result`. `new_input` is the value that stands for
+    /// [`Self::input`] at that point, which may itself have been reloaded.
+    pub fn build(&self, task: &mut Task, result: Operand, new_input: Option<Value>, span: Span) -> Inst {
+        debug_assert_eq!(self.input().is_some(), new_input.is_some());
         match self {
-            &Recipe::Constant(bits, original) => {
-                let op = if task.file == File::Scalar { Op::s_mov_b32 } else { Op::v_mov_b32 };
+            &Recipe::Constant { bits, definition } => {
+                let op = match task.file {
+                    File::Scalar => Op::s_mov_b32,
+                    File::Vector => Op::v_mov_b32,
+                };
                 let bits = Operand::imm(legal::sign_extend(bits.into(), Type::Int32));
-                task.function.new_inst(op, [result], [bits]).because(Cause::Remat(original), span)
+                task.function.new_inst(op, [result], [bits]).because(Cause::Remat(definition), span)
             }
-            Recipe::Repeat(original, read) => {
-                let first = if let Cause::Remat(first) = original.cause { first } else { original.id };
-                let mut inst = Inst { id: task.function.new_inst_id(), ..(**original).clone() };
+            Recipe::Repeat { definition, input } => {
+                let mut inst = Inst { id: task.function.new_inst_id(), ..Inst::clone(definition) };
                 inst.defs_mut()[0] = result;
-                for value in inst.uses_mut().iter_mut().flat_map(|source| &mut source.values) {
-                    *value = input.filter(|_| Some(*value) == *read).unwrap_or(*value);
+                if let (Some(input), Some(new_input)) = (*input, new_input) {
+                    for value in inst.uses_mut().iter_mut().flat_map(|source| &mut source.values) {
+                        if *value == input {
+                            *value = new_input;
+                        }
+                    }
                 }
-                inst.because(Cause::Remat(first), span)
+                // A repeat of a repeat is still explained by the input's instruction.
+                let original = if let Cause::Remat(original) = definition.cause { original } else { definition.id };
+                inst.because(Cause::Remat(original), span)
             }
         }
     }
 }
 
-/// For each value of the task's file, its recipe if it is a constant.
-pub fn constants(task: &Task) -> Vec<Option<Recipe>> {
-    let mut recipes = vec![None; task.function.value_count()];
-    for inst in task.function.insts() {
-        let Some(bits) = inst.constant().filter(|_| task.owns_operand(&inst.defs()[0])) else { continue };
-        for (unit, value) in inst.defs()[0].values.iter().enumerate() {
-            recipes[value.index()] = Some(Recipe::Constant((bits >> (32 * unit)) as i32, inst.id));
+/// The recipe of each value that has one.
+pub struct Recipes {
+    by_value: SecondaryMap<Value, Option<Recipe>>,
+}
+
+impl Recipes {
+    /// A recipe for each constant of the task's file, and for nothing else.
+    pub fn for_constants(task: &Task) -> Self {
+        let mut recipes = Self { by_value: SecondaryMap::with_capacity(task.function.value_count()) };
+        for inst in task.function.insts() {
+            if let Some(bits) = inst.constant()
+                && task.owns_operand(&inst.defs()[0])
+            {
+                for (unit, &value) in inst.defs()[0].values.iter().enumerate() {
+                    recipes.insert(value, Recipe::Constant { bits: (bits >> (32 * unit)) as i32, definition: inst.id });
+                }
+            }
         }
+        recipes
     }
-    recipes
+
+    pub fn insert(&mut self, value: Value, recipe: Recipe) {
+        self.by_value[value] = Some(recipe);
+    }
+
+    pub fn of(&self, value: Value) -> Option<&Recipe> {
+        self.by_value[value].as_ref()
+    }
+
+    pub fn has(&self, value: Value) -> bool {
+        self.of(value).is_some()
+    }
+
+    /// The value, then the input of its recipe, then the input of that one's, and so on.
+    pub fn chain(&self, value: Value) -> impl Iterator<Item = Value> + '_ {
+        std::iter::successors(Some(value), |&link| self.of(link)?.input())
+    }
+
+    /// The last link of [`Self::chain`]: a value that has no recipe, or one whose recipe has no input.
+    pub fn chain_end(&self, value: Value) -> Value {
+        self.chain(value).last().unwrap_or(value)
+    }
 }

@@ -1,145 +1,208 @@
 //! What an allocator is given: one file of one function, its CFG and the registers that it may use.
 
+use std::cmp::Reverse;
+
+use super::demand::demand;
+use super::flow_graph::{Edge, FlowGraph};
 use super::frame::Frame;
 use super::intervals::{Intervals, Ranges};
 use super::reg_mask::RegMask;
-use crate::analysis::Cfg;
-use crate::analysis::cycles::Cycles;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, OperandKind, Place, SlotId, SpillReason, Value};
-use crate::target::{Op, abi};
+use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, OperandKind, Phi, Place, SlotId, SpillReason, Value};
+use crate::target::{Op, Reg, RegRange};
 use crate::trace::Trace;
 
-/// In place of the index of a next use.
-pub const NO_USE: u32 = u32::MAX;
-
-pub struct Graph {
-    pub cfg: Cfg,
-    pub cycles: Cycles,
-}
-
-/// Where the code for an edge goes. No edge is critical, so one of its ends has it to itself.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum EdgeEnd {
-    Bottom(BlockId),
-    Top(BlockId),
-}
-
-impl Graph {
-    pub fn new(function: &Function, file: File) -> Self {
-        let cfg = Cfg::of(function, file);
-        Self { cycles: Cycles::new(&cfg), cfg }
-    }
-
-    /// Reverse post-order, with each loop in one piece.
-    pub fn order(&self) -> &[BlockId] {
-        self.cycles.order()
-    }
-
-    /// How often a block is taken to run: eight times per loop around it.
-    pub fn frequency(&self, block: BlockId) -> f32 {
-        (1u64 << (3 * self.cycles.depth(block).min(12))) as f32
-    }
-
-    pub fn edge_end(&self, from: BlockId, to: BlockId) -> EdgeEnd {
-        if self.cfg.succs(from).len() == 1 { EdgeEnd::Bottom(from) } else { EdgeEnd::Top(to) }
-    }
-}
-
+/// The allocation of one register file. The function holds values of both files, and the queries here show only those
+/// that the task *owns*.
 pub struct Task<'a> {
     pub function: &'a mut Function,
     pub trace: &'a mut Trace,
-    pub graph: &'a Graph,
+    pub graph: &'a FlowGraph,
     pub frame: &'a mut Frame,
     pub file: File,
+    /// The registers that the budget allows and the frame has not set aside.
     pub usable: RegMask,
-    /// The usable registers that survive a call.
+    /// The usable registers that survive a call; all of them, if the function makes none.
     pub call_safe: RegMask,
+}
+
+/// One unit of a phi, on one edge.
+#[derive(Clone, Copy)]
+pub struct PhiMove {
+    pub result: Value,
+    /// It may be undefined.
+    pub input: Value,
 }
 
 impl<'a> Task<'a> {
     pub fn new(
         function: &'a mut Function,
         trace: &'a mut Trace,
-        graph: &'a Graph,
+        graph: &'a FlowGraph,
         frame: &'a mut Frame,
         file: File,
     ) -> Self {
         let usable = frame.usable(function, file);
-        let call_safe = match frame.makes_calls {
-            true => usable.iter().filter(|&index| abi::survives_call(file.reg(index))).collect(),
-            false => usable,
+        let call_safe = if frame.makes_calls {
+            usable.iter().filter(|&register| function.target.abi.survives_call(file.reg(register))).collect()
+        } else {
+            usable
         };
         Self { function, trace, graph, frame, file, usable, call_safe }
     }
 
+    /// Lends out the trace, for work that records events while it reads the whole task.
+    pub fn with_trace<R>(&mut self, work: impl FnOnce(&Task, &mut Trace) -> R) -> R {
+        let mut trace = std::mem::take(self.trace);
+        let result = work(self, &mut trace);
+        *self.trace = trace;
+        result
+    }
+}
+
+/// The file's values and operands.
+impl Task<'_> {
     #[inline]
     pub fn owns(&self, value: Value) -> bool {
         !value.is_undef() && self.function.file(value) == self.file
     }
 
-    /// Whether the operand is made of this file's values. After normalisation, none of them is undefined.
-    #[inline(always)]
+    /// Whether the operand is made of this file's values. Its first unit decides: an operand never mixes files, and
+    /// after normalisation none of its units is undefined.
+    #[inline]
     pub fn owns_operand(&self, operand: &Operand) -> bool {
         operand.values.first().is_some_and(|&value| self.owns(value))
     }
 
-    /// This file's operands of an instruction, with their indices. A debug marker has none.
-    #[inline(always)]
+    /// This file's results and then its sources, each with its index in [`Inst::operands`]. A `debug_value` has none,
+    /// since it must not affect allocation.
+    #[inline]
     pub fn operands<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
-        let has_any = self.frame.may_touch(inst, self.file) && inst.op != Op::debug_value;
-        let operands = if has_any { &inst.operands[..] } else { &[] };
+        let operands = if inst.op == Op::debug_value { &[] } else { &inst.operands[..] };
         operands.iter().enumerate().filter(|(_, operand)| self.owns_operand(operand))
     }
 
-    /// The registers that can hold something for all of these ranges.
+    /// The results among [`Self::operands`].
+    #[inline]
+    pub fn results<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
+        inst.defs().iter().enumerate().filter(|(_, result)| self.owns_operand(result))
+    }
+
+    /// The sources among [`Self::operands`].
+    #[inline]
+    pub fn sources<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
+        (usize::from(inst.def_count)..).zip(inst.real_uses()).filter(|(_, source)| self.owns_operand(source))
+    }
+
+    /// Whether the instruction has an operand in this file, or is a call, which overwrites registers in both.
+    #[inline]
+    pub fn is_affected_by(&self, inst: &Inst) -> bool {
+        inst.op == Op::call || self.operands(inst).next().is_some()
+    }
+
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = &Phi> {
+        self.function[block].phis.iter().filter(|phi| self.owns(phi.def[0]))
+    }
+
+    /// Each unit of [`Self::phis`], in order.
+    pub fn phi_results(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        self.phis(block).flat_map(|phi| phi.def.iter().copied())
+    }
+
+    /// Each of the [`Self::phi_results`] at the end of the edge, with its input on that edge.
+    pub fn phi_moves(&self, edge: Edge) -> impl Iterator<Item = PhiMove> {
+        self.phis(edge.to).flat_map(move |phi| {
+            let inputs = phi.input_from(edge.from).map_or(&[][..], |inputs| inputs);
+            phi.def.iter().zip(inputs).map(|(&result, &input)| PhiMove { result, input })
+        })
+    }
+
+    /// The edges into blocks that have phis, those from the deepest loops first. That is the order in which to coalesce.
+    pub fn phi_edges_by_depth(&self) -> Vec<Edge> {
+        let mut edges = Vec::new();
+        for &block in self.graph.order() {
+            if !self.function[block].phis.is_empty() {
+                edges.extend(self.graph.edges_into(block));
+            }
+        }
+        edges.sort_by_key(|edge| Reverse(self.graph.loop_depth(edge.from)));
+        edges
+    }
+}
+
+/// The file's registers.
+impl Task<'_> {
+    /// How many registers are usable.
+    pub fn capacity(&self) -> usize {
+        self.usable.count()
+    }
+
+    /// How many of the usable registers a call overwrites.
+    pub fn call_clobber_count(&self) -> usize {
+        self.capacity() - self.call_safe.count()
+    }
+
+    /// What the start of a tuple must be a multiple of.
+    pub fn alignment(&self, size: usize) -> usize {
+        self.function.target.alignment(self.file == File::Vector, size)
+    }
+
+    /// The aligned starts from which a tuple lies wholly within these registers.
+    pub fn starts_within(&self, registers: RegMask, size: usize) -> RegMask {
+        let mut starts = RegMask::aligned(self.alignment(size), 0);
+        for unit in 0..size {
+            starts &= registers.shifted_down(unit);
+        }
+        starts
+    }
+
+    /// The registers that could hold a value throughout these ranges, if nothing else wanted them.
     pub fn registers_for(&self, intervals: &Intervals, ranges: &Ranges) -> RegMask {
         if intervals.crosses_call(ranges) { self.call_safe } else { self.usable }
     }
 
-    /// For each unit of each operand in the block, the index of its next use after that instruction. The first is last,
-    /// ready to be popped. `past_end` writes the uses after the block into `next`, which is left with each first use.
-    pub fn scan_next_uses(&self, block: BlockId, next: &mut [u32], past_end: impl FnOnce(&mut [u32])) -> Vec<u32> {
-        let insts = &self.function[block].insts;
-        let units = |inst| self.operands(inst).flat_map(|(_, operand)| &operand.values);
-        insts.iter().flat_map(units).for_each(|value| next[value.index()] = NO_USE);
-        past_end(next);
-        let mut after = Vec::new();
-        for (index, inst) in insts.iter().enumerate().rev() {
-            let first = after.len();
-            after.extend(units(inst).map(|value| next[value.index()]));
-            after[first..].reverse();
-            inst.used().for_each(|value| next[value.index()] = index as u32);
+    /// The error for an instruction whose own operands do not fit in the budget.
+    pub fn budget_too_small(&self, inst: &Inst) -> Diagnostic {
+        // Alignment can defeat an instruction that fits by count. One more register is then the least to ask for.
+        let mut needed = demand(self, inst, |_| false).max(self.capacity() + 1);
+        for (_, operand) in self.operands(inst) {
+            if let Some(start) = register_of(operand) {
+                needed = needed.max(start + operand.size());
+            }
         }
-        after
+        let subject = match inst.op {
+            Op::entry => "the function's inputs need".into(),
+            Op::ret => "the return needs".into(),
+            op => format!("`{}` needs", op.name()),
+        };
+        let span = if inst.span.is_empty() { self.function.span } else { inst.span };
+        self.frame.shortage(self.function, self.file, span, &subject, needed)
+    }
+}
+
+/// The code that allocators insert. The builders leave it to the caller to put the instruction in a block.
+impl Task<'_> {
+    /// An operand for one value in one register.
+    pub fn operand_at(&self, value: Value, register: usize) -> Operand {
+        Operand::from(value).at(self.file.reg(register))
     }
 
-    /// An operand for one value in the register with this index.
-    pub fn at(&self, value: Value, index: usize) -> Operand {
-        Operand::from(value).at(self.file.reg(index))
-    }
-
-    pub fn copy(&mut self, to: Operand, from: Operand, cause: Cause, span: Span) -> Inst {
+    pub fn new_copy(&mut self, to: Operand, from: Operand, cause: Cause, span: Span) -> Inst {
         self.function.new_inst(Op::copy, [to], [from]).because(cause, span)
     }
 
-    pub fn spill(&mut self, slot: SlotId, from: Operand, reason: SpillReason, span: Span) -> Inst {
+    pub fn new_spill(&mut self, slot: SlotId, from: Operand, reason: SpillReason, span: Span) -> Inst {
         let cause = Cause::Spill(self.function.origin(from.values[0]), reason);
         self.function.new_inst(Op::spill, [], [Operand::new(OperandKind::Slot(slot)), from]).because(cause, span)
     }
 
-    pub fn reload(&mut self, to: Operand, slot: SlotId, reason: SpillReason, span: Span) -> Inst {
+    pub fn new_reload(&mut self, to: Operand, slot: SlotId, reason: SpillReason, span: Span) -> Inst {
         let cause = Cause::Reload(self.function.origin(to.values[0]), reason);
         self.function.new_inst(Op::reload, [to], [Operand::new(OperandKind::Slot(slot))]).because(cause, span)
     }
 
-    /// Each unit of this file's phis in `to`, in order, with its input on the edge from `from`.
-    pub fn phi_moves(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = (Value, Value)> {
-        let phis = self.function[to].phis.iter().filter(|phi| self.owns(phi.def[0]));
-        phis.flat_map(move |phi| phi.def.iter().copied().zip(phi.input_from(from).into_iter().flatten().copied()))
-    }
-
-    /// From now on the phi's unit lives in a slot, and its inputs need no registers.
+    /// Makes one unit of a phi a *memory phi*: it starts the block in a slot. The caller sees to it that each edge
+    /// leaves the input in that slot, so the phi itself no longer reads its inputs.
     pub fn put_phi_in_slot(&mut self, block: BlockId, result: Value, slot: SlotId) {
         for phi in &mut self.function[block].phis {
             if let Some(unit) = phi.def.iter().position(|&value| value == result) {
@@ -150,39 +213,37 @@ impl<'a> Task<'a> {
         }
     }
 
-    pub fn insert_on_edge(&mut self, from: BlockId, to: BlockId, code: Vec<Inst>) {
-        match self.graph.edge_end(from, to) {
-            _ if code.is_empty() => {}
-            EdgeEnd::Bottom(block) => self.function[block].insts.extend(code),
-            EdgeEnd::Top(block) => drop(self.function[block].insts.splice(0..0, code)),
+    /// Adds code that runs on this edge alone. No edge is critical, so one of its two blocks has it to itself.
+    pub fn insert_on_edge(&mut self, edge: Edge, code: Vec<Inst>) {
+        if self.graph.cfg.succs(edge.from).len() == 1 {
+            self.function[edge.from].insts.extend(code);
+        } else {
+            debug_assert_eq!(self.graph.cfg.preds(edge.to).len(), 1, "{edge:?} is critical");
+            self.function[edge.to].insts.splice(0..0, code);
         }
     }
-
-    /// The error for an instruction whose own operands do not fit.
-    pub fn budget_too_small(&self, inst: &Inst) -> Diagnostic {
-        let fixed_end = self.operands(inst).filter_map(|(_, operand)| operand.regs());
-        let fixed_end = fixed_end.map(|regs| usize::from(regs.first.index()) + usize::from(regs.size)).max();
-        let needed =
-            super::demand::demand(self, inst, |_| false).max(fixed_end.unwrap_or(0)).max(self.usable.count() + 1);
-        let what = match inst.op {
-            Op::entry => "the function's inputs need".into(),
-            Op::ret => "the return needs".into(),
-            op => format!("`{}` needs", op.name()),
-        };
-        let span = if inst.span.is_empty() { self.function.span } else { inst.span };
-        self.frame.shortage(self.function, self.file, span, &what, needed)
-    }
 }
 
-/// The slot of a `spill` or `reload`.
-pub fn slot_of(inst: &Inst) -> Option<SlotId> {
-    match (inst.op, inst.uses().first()?.kind) {
-        (Op::spill | Op::reload, OperandKind::Slot(slot)) => Some(slot),
-        _ => None,
-    }
+/// Whether the operand with this index is one of the instruction's results.
+pub fn is_result(inst: &Inst, operand: usize) -> bool {
+    operand < usize::from(inst.def_count)
 }
 
-/// The index in its file of the register that an operand is fixed or assigned to.
-pub fn index_of(operand: &Operand) -> Option<usize> {
-    operand.reg.map(|reg| reg.index().into())
+/// The first register that an operand is fixed or assigned to.
+pub fn register_of(operand: &Operand) -> Option<usize> {
+    operand.reg.map(index_in_file)
+}
+
+/// The first register that an operand is fixed to, itself or through the result that it is tied to.
+pub fn fixed_register(inst: &Inst, operand: &Operand) -> Option<usize> {
+    inst.fixed_reg(operand).map(index_in_file)
+}
+
+pub fn index_in_file(reg: Reg) -> usize {
+    reg.index().into()
+}
+
+/// The physical registers of a window.
+pub fn window_regs(file: File, start: usize, size: usize) -> RegRange {
+    file.reg(start).range(size)
 }

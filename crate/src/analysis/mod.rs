@@ -11,6 +11,7 @@ pub mod lists;
 mod liveness;
 pub mod registers;
 pub mod ssa_updater;
+pub mod tables;
 pub mod verify;
 
 pub use cfg::Cfg;

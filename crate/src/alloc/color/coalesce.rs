@@ -1,70 +1,126 @@
-//! Joins the two sides of a copy where that cannot make the graph harder to colour (the Briggs test).
+//! Joins the two sides of a copy where that cannot make the graph harder to colour: the Briggs test.
+//!
+//! A neighbour that is sure of a colour will be simplified away whatever happens. So the joined node is sure of a
+//! colour too, if its other neighbours, the *significant* ones, cannot block all its starts. Briggs counts neighbours;
+//! with tuples, each counts for the starts that it can block.
+//!
+//! The degrees of the neighbours are not lowered after a join, which errs on the safe side. The graph that is coloured
+//! is built afresh.
 
 use std::cmp::Reverse;
 
-use super::graph::{Interference, blocked};
-use super::{Marks, narrate};
-use crate::alloc::groups::{Groups, Join};
+use cranelift_entity::SecondaryMap;
+
+use super::events;
+use super::graph::{InterferenceGraph, blocked_starts};
+use super::marks::Marks;
+use crate::alloc::groups::{GroupId, Groups, Join};
 use crate::alloc::intervals::Intervals;
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::Task;
+use crate::analysis::tables::side_table;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Value;
-use crate::sort;
 use crate::target::Op;
 
-/// Returns the copies that remain: their sides still prefer the same register.
-pub fn copies(
+/// The two sides of a `copy`.
+#[derive(Clone, Copy)]
+pub struct CopyPair {
+    pub source: Value,
+    pub result: Value,
+}
+
+/// Returns the copies that remain. Their two sides still prefer the same register.
+pub fn run(
     task: &mut Task,
     marks: &Marks,
     intervals: &Intervals,
     groups: &mut Groups,
-) -> Result<Vec<(Value, Value)>, Diagnostic> {
-    let mut blocks = task.graph.order().to_vec();
-    sort::by_key(&mut blocks, |&block| Reverse(task.graph.cycles.depth(block)));
-    let insts = blocks.iter().flat_map(|&block| &task.function[block].insts);
-    let copies = insts.filter(|inst| inst.op == Op::copy && task.owns_operand(&inst.defs()[0]));
-    let mut copies: Vec<_> = copies.map(|copy| (copy.uses()[0].values[0], copy.defs()[0].values[0])).collect();
+) -> Result<Vec<CopyPair>, Diagnostic> {
+    let copies = copies_by_depth(task);
     if copies.is_empty() {
         return Ok(copies);
     }
-    let mut graph = Interference::new(task, marks, intervals, groups)?;
-    // A node that was absorbed is found again through one of its members.
-    let members: Vec<Option<Value>> = (0..groups.len()).map(|id| groups[id].members.first().copied()).collect();
-    copies.retain(|&(source, result)| {
-        if groups.place(source) == groups.place(result) {
-            return false;
+    let mut graph = InterferenceGraph::new(task, marks, intervals, groups)?;
+    // The graph's lists go on naming a group after it has been absorbed. Its old leader shows where it went.
+    let mut old_leaders = side_table(groups.id_count(), Value::UNDEF);
+    for id in groups.ids() {
+        old_leaders[id] = groups[id].leader();
+    }
+
+    let mut remaining = Vec::new();
+    for copy in copies {
+        if groups.column_of(copy.source) == groups.column_of(copy.result) {
+            continue;
         }
-        let Some(join) = groups.propose(source, 0, result) else { return true };
-        let sides = join.groups.map(|id| &graph.nodes[id]);
-        let current = |&id: &u32| groups.place(members[id as usize].expect("a neighbour has members")).0 as u32;
-        let mut neighbours: Vec<u32> = sides.iter().flat_map(|side| side.neighbours.iter().map(current)).collect();
-        neighbours.sort_unstable();
-        neighbours.dedup();
-        neighbours.retain(|&id| !join.groups.contains(&(id as usize)));
-        let shifted = |side: usize| sides[side].starts.shifted_down(join.shifts[side]);
-        let starts = shifted(0) & shifted(1) & RegMask::aligned(join.align.into(), join.residue.into());
-        if !is_safe(groups, &graph, &join, starts, &neighbours) {
-            return true;
+        match groups.propose(copy.source, 0, copy.result) {
+            Some(join) if join_if_safe(groups, &mut graph, &old_leaders, &join) => {
+                events::join(task.trace, task.file, groups, copy.source, copy.result, "copy");
+            }
+            _ => remaining.push(copy),
         }
-        let degree = neighbours.iter().map(|&id| blocked(join.width, join.align, groups[id as usize].width())).sum();
-        let node = &mut graph.nodes[groups.join(&join)];
-        (node.neighbours, node.starts, node.degree) = (neighbours, starts, degree);
-        narrate::join(task.trace, task.file, groups, source, result, "copy");
-        false
-    });
-    Ok(copies)
+    }
+    Ok(remaining)
 }
 
-fn is_safe(groups: &Groups, graph: &Interference, join: &Join, starts: RegMask, neighbours: &[u32]) -> bool {
-    let neighbours = || neighbours.iter().map(|&id| (&groups[id as usize], &graph.nodes[id as usize]));
-    let significant = neighbours().filter(|(group, node)| group.fixed.is_some() || node.degree >= node.starts.count());
-    let can_be_fixed = |start: u16| {
-        let window = RegMask::window(start.into(), join.width);
-        let is_apart = |other: u16, width| window & RegMask::window(other.into(), width) == RegMask::EMPTY;
-        starts.contains(start.into())
-            && neighbours().all(|(group, _)| group.fixed.is_none_or(|other| is_apart(other, group.width())))
-    };
-    significant.map(|(group, _)| blocked(join.width, join.align, group.width())).sum::<usize>() < starts.count()
-        && join.fixed.is_none_or(can_be_fixed)
+/// One join may rule out the next, so the copies in the deepest loops come first.
+fn copies_by_depth(task: &Task) -> Vec<CopyPair> {
+    let mut blocks = task.graph.order().to_vec();
+    blocks.sort_by_key(|&block| Reverse(task.graph.loop_depth(block)));
+    let mut copies = Vec::new();
+    for inst in blocks.iter().flat_map(|&block| &task.function[block].insts) {
+        if inst.op == Op::copy && task.owns_operand(&inst.defs()[0]) {
+            copies.push(CopyPair { source: inst.uses()[0].values[0], result: inst.defs()[0].values[0] });
+        }
+    }
+    copies
+}
+
+fn join_if_safe(
+    groups: &mut Groups,
+    graph: &mut InterferenceGraph,
+    old_leaders: &SecondaryMap<GroupId, Value>,
+    join: &Join,
+) -> bool {
+    let mut starts = join.alignment.starts();
+    let mut neighbors = Vec::new();
+    for side in join.sides {
+        let node = &graph.nodes[side.group];
+        starts &= node.starts.shifted_down(side.shift);
+        neighbors.extend(node.neighbors.iter().map(|&old| groups.group_of(old_leaders[old])));
+    }
+    neighbors.sort_unstable();
+    neighbors.dedup();
+    neighbors.retain(|&neighbor| join.sides.iter().all(|side| side.group != neighbor));
+
+    let (mut degree, mut significant_degree) = (0, 0);
+    for &neighbor in &neighbors {
+        let blocked = blocked_starts(join.width, join.alignment, groups[neighbor].width());
+        degree += blocked;
+        // A precoloured neighbour is never simplified away.
+        if groups[neighbor].fixed_start().is_some() || !graph.nodes[neighbor].is_trivially_colorable() {
+            significant_degree += blocked;
+        }
+    }
+    if significant_degree >= starts.count() {
+        return false;
+    }
+
+    // Selection takes a precoloured node's registers on trust, so they are checked here.
+    if let Some(start) = join.fixed_start {
+        let window = RegMask::window(start, join.width);
+        let collides = |&neighbor: &GroupId| {
+            let group = &groups[neighbor];
+            group.fixed_start().is_some_and(|other| !(window & RegMask::window(other, group.width())).is_empty())
+        };
+        if !starts.contains(start) || neighbors.iter().any(collides) {
+            return false;
+        }
+    }
+
+    let node = &mut graph.nodes[groups.join(join)];
+    node.neighbors = neighbors;
+    node.starts = starts;
+    node.degree = degree;
+    true
 }

@@ -1,115 +1,162 @@
 //! Copies that free a constrained operand or a phi from the values around it.
+//!
+//! An isolated operand has temporaries that nothing else reads or writes, so it can meet any constraint. A phi whose
+//! inputs and result are all isolated can likewise be given one register (Sreedhar and others, "Translating Out of
+//! Static Single Assignment Form", 1999, method I). Coalescing later removes the copies that prove needless.
 
-use super::Marks;
-use crate::alloc::task::{Task, index_of};
+use super::marks::Marks;
+use crate::alloc::flow_graph::Edge;
+use crate::alloc::task::{Task, is_result, register_of};
+use crate::analysis::tables::{identity_table, side_table};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{BlockId, Cause, Inst, Value};
 use crate::target::Op;
 
-/// A copy, or for a constant, the constant again.
-fn transfer(task: &mut Task, marks: &Marks, to: Value, from: Value, cause: Cause, span: Span) -> Inst {
-    match marks.constant(from) {
-        Some(recipe) => recipe.build(task, to.into(), None, span),
-        None => task.copy(to.into(), from.into(), cause, span),
-    }
+/// One operand of the function, by where it stands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct OperandSite {
+    pub block: BlockId,
+    pub inst_index: usize,
+    pub operand_index: usize,
 }
 
-/// Gives the chosen operands short values of their own. `chosen` sees the block, and the instruction with its index.
-pub fn operands(
-    task: &mut Task,
-    marks: &mut Marks,
-    mut chosen: impl FnMut(&Task, BlockId, usize, &Inst, usize) -> bool,
-) {
+/// One unit of one phi.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PhiSite {
+    pub block: BlockId,
+    pub phi_index: usize,
+    pub unit: usize,
+}
+
+/// Isolates each fixed operand, and whatever is tied to one, so that only temporaries are precoloured.
+pub fn fixed_operands(task: &mut Task, marks: &mut Marks) -> Result<(), Diagnostic> {
+    for inst in task.function.insts() {
+        for (_, operand) in task.operands(inst) {
+            if register_of(operand).is_some_and(|start| !task.usable.contains_window(start, operand.size())) {
+                return Err(task.budget_too_small(inst));
+            }
+        }
+    }
+    operands(task, marks, |inst, site| {
+        // Either half of a tied pair may be the fixed one, and the source knows of both.
+        let operand = inst.tied_source(site.operand_index).unwrap_or(&inst.operands[site.operand_index]);
+        inst.fixed_reg(operand).is_some()
+    });
+    Ok(())
+}
+
+/// Isolates the chosen operands: a source is copied to temporaries just before its instruction, and a result is copied
+/// from temporaries just after.
+pub fn operands(task: &mut Task, marks: &mut Marks, is_chosen: impl Fn(&Inst, OperandSite) -> bool) {
+    let (mut chosen, mut result_copies) = (Vec::new(), Vec::new());
     for &block in task.graph.order() {
         let insts = std::mem::take(&mut task.function[block].insts);
-        let (mut out, mut after) = (Vec::with_capacity(insts.len()), Vec::new());
-        for (position, mut inst) in insts.into_iter().enumerate() {
-            let indices: Vec<usize> = task
-                .operands(&inst)
-                .map(|(index, _)| index)
-                .filter(|&index| chosen(task, block, position, &inst, index))
-                .collect();
-            for index in indices {
-                let own = marks.new_short(task, &inst.operands[index].values);
-                let old = std::mem::replace(&mut inst.operands[index].values, own.clone());
-                for (own, old) in own.into_iter().zip(old) {
-                    match index < inst.def_count.into() {
-                        true => after.push(task.copy(old.into(), own.into(), Cause::OperandCopy, inst.span)),
-                        false => out.push(transfer(task, marks, own, old, Cause::OperandCopy, inst.span)),
-                    }
+        let mut out = Vec::with_capacity(insts.len());
+        for (inst_index, mut inst) in insts.into_iter().enumerate() {
+            for (operand_index, _) in task.operands(&inst) {
+                if is_chosen(&inst, OperandSite { block, inst_index, operand_index }) {
+                    chosen.push(operand_index);
                 }
             }
+            for index in chosen.drain(..) {
+                let temporaries = marks.new_temporaries(task, &inst.operands[index].values);
+                for (&temporary, &original) in temporaries.iter().zip(&inst.operands[index].values) {
+                    if is_result(&inst, index) {
+                        result_copies.push(task.new_copy(
+                            original.into(),
+                            temporary.into(),
+                            Cause::OperandCopy,
+                            inst.span,
+                        ));
+                    } else {
+                        out.push(copy_or_remat(task, marks, temporary, original, Cause::OperandCopy, inst.span));
+                    }
+                }
+                inst.operands[index].values = temporaries;
+            }
             out.push(inst);
-            out.append(&mut after);
+            out.append(&mut result_copies);
         }
         task.function[block].insts = out;
     }
 }
 
-/// Wraps each fixed operand, and what is tied to one, so that only short values are precoloured.
-pub fn fixed_operands(task: &mut Task, marks: &mut Marks) -> Result<(), Diagnostic> {
-    let exceeds = |inst: &&Inst| {
-        task.operands(inst).any(|(_, operand)| {
-            index_of(operand).is_some_and(|first| !task.usable.contains_window(first, operand.size()))
-        })
-    };
-    if let Some(inst) = task.function.insts().find(exceeds) {
-        return Err(task.budget_too_small(inst));
-    }
-    operands(task, marks, |_, _, _, inst, index| {
-        inst.fixed_reg(inst.tied_source(index).unwrap_or(&inst.operands[index])).is_some()
-    });
-    Ok(())
-}
-
-/// Gives one input of a phi a copy of its own, at the end of its predecessor.
-pub fn phi_input(task: &mut Task, marks: &mut Marks, block: BlockId, (phi, unit): (usize, usize), pred: BlockId) {
-    let inputs = &task.function[block].phis[phi].inputs;
-    let edge = inputs.iter().position(|(from, _)| *from == pred).expect("the phi has an input per edge");
-    let input = inputs[edge].1[unit];
-    if input.is_undef() || marks.is_private(input) {
+/// Gives one input of a phi a copy of its own on its edge, unless it has one.
+pub fn phi_input(task: &mut Task, marks: &mut Marks, site: PhiSite, pred: BlockId) {
+    let inputs = &task.function[site.block].phis[site.phi_index].inputs;
+    let input_index = inputs.iter().position(|(from, _)| *from == pred).expect("a phi has an input for each edge");
+    let input = inputs[input_index].1[site.unit];
+    if input.is_undef() || marks.is_phi_copy(input) {
         return;
     }
-    let own = task.function.new_values_like(&[input])[0];
-    marks.private.resize(task.function.value_count(), false);
-    marks.private[own.index()] = true;
-    task.function[block].phis[phi].inputs[edge].1[unit] = own;
-    let copy = transfer(task, marks, own, input, Cause::PhiCopy, task.function[pred].span);
-    task.insert_on_edge(pred, block, vec![copy]);
+    let copy = marks.new_phi_copy(task, input);
+    let (_, units) = &mut task.function[site.block].phis[site.phi_index].inputs[input_index];
+    units[site.unit] = copy;
+    let inst = copy_or_remat(task, marks, copy, input, Cause::PhiCopy, task.function[pred].span);
+    task.insert_on_edge(Edge { from: pred, to: site.block }, vec![inst]);
 }
 
 /// Gives each of these phi results a copy at the top of its block, which takes over all its uses.
-pub fn phi_results(task: &mut Task, results: &[(BlockId, Value)]) {
-    let mut names: Vec<Value> = (0..task.function.value_count()).map(Value::new).collect();
-    for &(_, result) in results {
-        names[result.index()] = task.function.new_values_like(&[result])[0];
+pub fn phi_results(task: &mut Task, sites: &[PhiSite]) {
+    if sites.is_empty() {
+        return;
+    }
+    let result_at = |task: &Task, site: &PhiSite| task.function[site.block].phis[site.phi_index].def[site.unit];
+    let mut names = identity_table::<Value>(task.function.value_count());
+    for site in sites {
+        let result = result_at(task, site);
+        names[result] = task.function.new_values_like(&[result])[0];
     }
     for block in &mut task.function.blocks {
+        // A debug marker goes on naming the phi, which the checker follows through the copy.
         let insts = block.insts.iter_mut().filter(|inst| inst.op != Op::debug_value);
         let sources = insts.flat_map(Inst::uses_mut).map(|source| &mut source.values);
         let inputs = block.phis.iter_mut().flat_map(|phi| &mut phi.inputs).map(|(_, values)| values);
-        sources.chain(inputs).flatten().for_each(|value| *value = names[value.index()]);
+        for value in sources.chain(inputs).flatten() {
+            *value = names[*value];
+        }
     }
-    for &(block, result) in results {
-        let copy = task.copy(names[result.index()].into(), result.into(), Cause::PhiCopy, Span::default());
-        task.function[block].insts.insert(0, copy);
+    for site in sites {
+        let result = result_at(task, site);
+        let copy = task.new_copy(names[result].into(), result.into(), Cause::PhiCopy, Span::default());
+        task.function[site.block].insts.insert(0, copy);
     }
 }
 
 /// Drops the constants and copies that nothing reads any more, and the inputs of such phis.
 pub fn drop_unused(task: &mut Task) {
-    let mut used = vec![false; task.function.value_count()];
+    let mut is_used = side_table(task.function.value_count(), false);
     for block in task.function.layout.iter().map(|&block| &task.function[block]) {
-        let inputs = block.phis.iter().flat_map(|phi| &phi.inputs).flat_map(|(_, values)| values.iter().copied());
-        block.insts.iter().flat_map(Inst::used).chain(inputs).for_each(|value| used[value.index()] = true);
+        for (_, inputs) in block.phis.iter().flat_map(|phi| &phi.inputs) {
+            for &input in inputs {
+                is_used[input] = true;
+            }
+        }
+        for inst in &block.insts {
+            for source in inst.real_uses() {
+                for &value in &source.values {
+                    is_used[value] = true;
+                }
+            }
+        }
     }
     for &block in task.graph.order() {
-        task.function[block].phis.iter_mut().for_each(|phi| phi.drop_inputs(|result| !used[result.index()]));
+        for phi in &mut task.function[block].phis {
+            phi.drop_inputs(|result| !is_used[result]);
+        }
         let mut insts = std::mem::take(&mut task.function[block].insts);
         insts.retain(|inst| {
-            let is_optional = (inst.constant().is_some() || inst.op == Op::copy) && task.owns_operand(&inst.defs()[0]);
-            !is_optional || inst.defined().any(|value| used[value.index()])
+            let is_removable = (inst.constant().is_some() || inst.op == Op::copy) && task.owns_operand(&inst.defs()[0]);
+            !is_removable || inst.defined().any(|value| is_used[value])
         });
         task.function[block].insts = insts;
+    }
+}
+
+/// A constant is made again and not copied, which may leave the original unused.
+fn copy_or_remat(task: &mut Task, marks: &Marks, to: Value, from: Value, cause: Cause, span: Span) -> Inst {
+    match marks.constants.of(from) {
+        Some(recipe) => recipe.build(task, to.into(), None, span),
+        None => task.new_copy(to.into(), from.into(), cause, span),
     }
 }

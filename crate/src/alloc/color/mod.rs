@@ -1,112 +1,110 @@
 //! Graph colouring with tuples: Chaitin-Briggs with optimistic colouring, after Mesa nouveau's allocator.
 //!
-//! A tuple and its parts are one node, yet each part keeps its own lifetime. Unlike the original, this checks every
-//! join and leaves a copy where one fails, coalesces copies only if the Briggs test allows, weighs spills by loop depth,
-//! and goes on until it is done: each round spills something that is never spilled again.
+//! The method is that of Briggs, Cooper and Torczon, "Improvements to Graph Coloring Register Allocation" (1994). A
+//! node of the interference graph is a [group](super::groups), so a tuple and its parts are one node, yet each part
+//! keeps its own lifetime. A round has these steps:
+//!
+//! 1. [`constraints`] joins the values that must lie together, and has [`isolate`] insert copies where they cannot.
+//! 2. [`coalesce`] joins the two sides of a copy, where that is safe.
+//! 3. [`graph`] finds which nodes are live together, and what it would cost to spill each.
+//! 4. [`simplify`] orders the nodes, and [`select`] gives them their registers in that order.
+//! 5. If some got none, [`spill`] puts them in memory, and the next round begins.
+//!
+//! The rounds end, because each spills a value that has not been spilled before, and replaces it with temporaries that
+//! are never spilled. When only temporaries are left to spill, the budget is too small for some instruction.
+//!
+//! Unlike nouveau's allocator, this one checks every join and leaves a copy where one fails, coalesces only if the
+//! Briggs test allows, weighs spills by loop depth, and does not give up after three rounds.
 
 mod coalesce;
 mod constraints;
+mod events;
 mod graph;
 mod isolate;
-mod narrate;
+mod marks;
 mod select;
 mod simplify;
 mod spill;
 
-use graph::Interference;
+use graph::InterferenceGraph;
+use marks::Marks;
+use select::Colors;
 
-use super::groups::Groups;
-use super::remat::{self, Recipe};
+use super::groups::{GroupId, Groups};
 use super::task::Task;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{File, Place, Value, Values};
+use crate::ir::{File, Place, Value};
 use crate::target::Op;
 use crate::trace::color as event;
 
-/// What is known of values from one round to the next.
-struct Marks {
-    /// Made for one operand, and live only next to its instruction: spilling it could not shorten it.
-    short: Vec<bool>,
-    /// A copy made for one phi input.
-    private: Vec<bool>,
-    constants: Vec<Option<Recipe>>,
-}
-
-impl Marks {
-    fn is_short(&self, value: Value) -> bool {
-        self.short.get(value.index()) == Some(&true)
-    }
-
-    fn is_private(&self, value: Value) -> bool {
-        self.private.get(value.index()) == Some(&true)
-    }
-
-    fn constant(&self, value: Value) -> Option<&Recipe> {
-        self.constants.get(value.index())?.as_ref()
-    }
-
-    fn new_short(&mut self, task: &mut Task, like: &[Value]) -> Values {
-        let group = task.function.group(like[0]).values();
-        let size = if group.windows(like.len()).any(|slice| slice == like) { like.len() } else { 1 };
-        let values: Values = like.chunks(size).flat_map(|part| task.function.new_values_like(part)).collect();
-        self.short.resize(task.function.value_count(), false);
-        values.iter().for_each(|value| self.short[value.index()] = true);
-        values
-    }
-}
-
 pub fn run(task: &mut Task) -> Result<(), Diagnostic> {
-    let mut marks = Marks { short: Vec::new(), private: Vec::new(), constants: remat::constants(task) };
+    let mut marks = Marks::new(task);
     isolate::fixed_operands(task, &mut marks)?;
-    for round in 1.. {
-        let limits = (task.usable.count(), task.file);
+    let mut round = 1;
+    loop {
+        let limits = (task.capacity(), task.file);
         task.trace.record(|| event::Begin { round, instructions: task.function.insts().count(), limits });
         let (intervals, mut groups) = constraints::satisfy(task, &mut marks);
-        let preferences = coalesce::copies(task, &marks, &intervals, &mut groups)?;
-        let graph = Interference::new(task, &marks, &intervals, &groups)?;
-        narrate::graph(task, &groups, &graph);
+        let copies = coalesce::run(task, &marks, &intervals, &mut groups)?;
+        let graph = InterferenceGraph::new(task, &marks, &intervals, &groups)?;
+        events::graph(task, &groups, &graph);
         let stack = simplify::run(task, &groups, &graph);
-        let colors = select::run(task, &intervals, &groups, &graph, stack, &preferences);
+        let colors = select::run(task, &intervals, &groups, &graph, stack, &copies);
 
-        let failed: Vec<usize> = groups.ids().filter(|&id| colors[id].is_none()).collect();
-        let outcome = match failed.is_empty() {
-            true => Ok(Some(finish(task, &groups, &colors))),
-            false => spill::run(task, &mut marks, &groups, &graph, &failed).map(|()| None),
-        };
-        if matches!(outcome, Ok(None)) {
-            task.trace.record(|| event::Retry { round });
-            continue;
+        let uncolored: Vec<GroupId> = groups.ids().filter(|&id| colors[id].is_none()).collect();
+        if uncolored.is_empty() {
+            let registers_used = apply_colors(task, &groups, &colors);
+            record_done(task, round, Some(registers_used));
+            return Ok(());
         }
-        let used = |file| outcome.as_ref().ok().copied().flatten().filter(|_| task.file == file);
-        let (vgprs, sgprs) = (used(File::Vector), used(File::Scalar));
-        task.trace.record(|| event::Done { success: outcome.is_ok(), rounds: round, vgprs, sgprs });
-        return outcome.map(drop);
+        if let Err(error) = spill::run(task, &mut marks, &groups, &graph, &uncolored) {
+            record_done(task, round, None);
+            return Err(error);
+        }
+        task.trace.record(|| event::Retry { round });
+        round += 1;
     }
-    unreachable!("the rounds have no end")
 }
 
-/// Gives each member its node's register plus its offset, and returns how many registers that takes.
-fn finish(task: &mut Task, groups: &Groups, colors: &[Option<u16>]) -> usize {
-    let (file, mut end) = (task.file, 0);
-    let mut register = |value: Value| {
-        let (id, column) = groups.contains(value).then(|| groups.place(value))?;
-        let start = usize::from(colors[id]?);
-        end = end.max(start + groups[id].width());
-        Some(file.reg(start + column))
+/// Gives each value its node's start plus its offset. Returns one more than the highest register that this takes.
+fn apply_colors(task: &mut Task, groups: &Groups, colors: &Colors) -> usize {
+    let file = task.file;
+    let mut registers_used = 0;
+    // `None` for a value of the other file, and for a phi that is dead or in memory.
+    let mut reg_of = |value: Value| {
+        if !groups.contains(value) {
+            return None;
+        }
+        let column = groups.column_of(value);
+        let start = colors[column.group].expect("every node has a colour");
+        registers_used = registers_used.max(start + groups[column.group].width());
+        Some(file.reg(start + column.offset))
     };
     for block in &mut task.function.blocks {
         for phi in &mut block.phis {
             phi.places.resize(phi.def.len(), None);
-            phi.places
-                .iter_mut()
-                .zip(&phi.def)
-                .for_each(|(place, &value)| *place = register(value).map(Place::Reg).or(*place));
+            for (place, &result) in phi.places.iter_mut().zip(&phi.def) {
+                if let Some(reg) = reg_of(result) {
+                    *place = Some(Place::Reg(reg));
+                }
+            }
         }
-        for operand in
-            block.insts.iter_mut().filter(|inst| inst.op != Op::debug_value).flat_map(|inst| &mut inst.operands)
-        {
-            operand.reg = operand.values.first().and_then(|&value| register(value)).or(operand.reg);
+        for inst in block.insts.iter_mut().filter(|inst| inst.op != Op::debug_value) {
+            for operand in &mut inst.operands {
+                if let Some(reg) = operand.values.first().and_then(|&first| reg_of(first)) {
+                    operand.reg = Some(reg);
+                }
+            }
         }
     }
-    end
+    registers_used
+}
+
+/// `registers_used` is `None` for a failure.
+fn record_done(task: &mut Task, rounds: u32, registers_used: Option<usize>) {
+    let (vgprs, sgprs) = match task.file {
+        File::Vector => (registers_used, None),
+        File::Scalar => (None, registers_used),
+    };
+    task.trace.record(|| event::Done { success: registers_used.is_some(), rounds, vgprs, sgprs });
 }

@@ -1,72 +1,114 @@
 //! Pops the nodes and gives each the lowest registers that its neighbours leave, if there are any.
+//!
+//! The graph says only that two nodes are live together somewhere. Here their columns are compared one by one, so two
+//! tuples may overlap wherever the parts that would share a register are never live together.
 
-use super::graph::Interference;
-use super::narrate;
-use crate::alloc::groups::Groups;
+use cranelift_entity::SecondaryMap;
+
+use super::coalesce::CopyPair;
+use super::events;
+use super::graph::InterferenceGraph;
+use crate::alloc::groups::{Column, Group, GroupId, Groups};
 use crate::alloc::intervals::Intervals;
 use crate::alloc::reg_mask::RegMask;
-use crate::alloc::task::Task;
-use crate::ir::Value;
+use crate::alloc::task::{Task, window_regs};
+use crate::analysis::tables::side_table;
 use crate::trace::{Level, color as event};
 
-/// Returns each node's first register. It goes on past a failure, so that one round finds them all.
+/// The start of each node that has one.
+pub type Colors = SecondaryMap<GroupId, Option<usize>>;
+
+/// A copy that would vanish if this column of a node got the same register as `partner`.
+#[derive(Clone, Copy)]
+struct Preference {
+    offset: usize,
+    partner: Column,
+}
+
+impl Preference {
+    fn start(&self, colors: &Colors) -> Option<usize> {
+        (colors[self.partner.group]? + self.partner.offset).checked_sub(self.offset)
+    }
+}
+
+/// It goes on past a node that gets no colour, so that one round finds them all.
 pub fn run(
     task: &mut Task,
     intervals: &Intervals,
     groups: &Groups,
-    graph: &Interference,
-    stack: Vec<usize>,
-    copies: &[(Value, Value)],
-) -> Vec<Option<u16>> {
-    let mut colors: Vec<Option<u16>> = (0..groups.len()).map(|id| groups[id].fixed).collect();
-    let mut partners = vec![Vec::new(); groups.len()];
-    for (own, other) in copies.iter().flat_map(|&(first, second)| [(first, second), (second, first)]) {
-        let (id, column) = groups.place(own);
-        partners[id].push((column, other));
-    }
+    graph: &InterferenceGraph,
+    stack: Vec<GroupId>,
+    copies: &[CopyPair],
+) -> Colors {
     let file = task.file;
-    for (id, start) in groups.ids().filter_map(|id| Some((id, colors[id]?))) {
-        let reg = file.reg(start.into()).range(groups[id].width());
-        task.trace.record(|| event::Assign { value: groups[id].members[0], reg, preferred: true });
+    let preferences = find_preferences(groups, copies);
+    let mut colors: Colors = side_table(groups.id_count(), None);
+    for id in groups.ids() {
+        let group = &groups[id];
+        if let Some(start) = group.fixed_start() {
+            colors[id] = Some(start);
+            let reg = window_regs(file, start, group.width());
+            task.trace.record(|| event::Assign { value: group.leader(), reg, preferred: true });
+        }
     }
 
     task.trace.record(|| event::SelectBegin { nodes: stack.len() });
     for id in stack.into_iter().rev() {
         let (group, node) = (&groups[id], &graph.nodes[id]);
-        let (value, size) = (group.members[0], group.width());
-        task.trace.record(|| event::SelectNode { value, size, align: group.align.into() });
-        let (mut starts, mut taken) = (node.starts, RegMask::EMPTY);
-        for other in node.neighbours.iter().map(|&other| other as usize) {
-            let Some(first) = colors[other].map(usize::from) else { continue };
-            if task.trace.wants(Level::Detail) {
-                narrate::interference(task, intervals, groups, [id, other], first);
-            }
-            // Of two compounds, only the parts that are live together must be apart.
-            let are_single = size == 1 && groups[other].width() == 1;
-            for (register, theirs) in (first..).zip(&groups[other].columns) {
-                for (column, _) in
-                    group.columns.iter().enumerate().filter(|(_, ours)| are_single || ours.overlaps(theirs))
-                {
-                    taken.insert(register);
-                    register.checked_sub(column).into_iter().for_each(|start| starts.remove(start));
-                }
-            }
-        }
-        task.trace.record(|| event::Occupied { value, file, regs: taken.regs(file) });
+        let (value, size) = (group.leader(), group.width());
+        task.trace.record(|| event::SelectNode { value, size, align: group.alignment.modulus.into() });
 
-        let beside = |&(column, other): &(usize, Value)| {
-            let (other, its_column) = groups.place(other);
-            (usize::from(colors[other]?) + its_column).checked_sub(column)
-        };
-        let preferred = partners[id].iter().filter_map(beside).find(|&start| starts.contains(start));
-        if let Some(start) = preferred.or(starts.first()) {
-            colors[id] = Some(start as u16);
-            task.trace.record(|| event::Assign {
-                value,
-                reg: file.reg(start).range(size),
-                preferred: preferred.is_some(),
-            });
+        let mut choices = Choices { starts: node.starts, taken: RegMask::EMPTY };
+        for &neighbor in &node.neighbors {
+            let Some(neighbor_start) = colors[neighbor] else { continue };
+            if task.trace.wants(Level::Detail) {
+                events::interference(task, intervals, groups, id, neighbor, neighbor_start);
+            }
+            choices.avoid(group, &groups[neighbor], neighbor_start);
+        }
+        task.trace.record(|| event::Occupied { value, file, regs: choices.taken.regs(file) });
+
+        let mut preferred_starts = preferences[id].iter().filter_map(|preference| preference.start(&colors));
+        let preferred = preferred_starts.find(|&start| choices.starts.contains(start));
+        if let Some(start) = preferred.or(choices.starts.first()) {
+            colors[id] = Some(start);
+            let reg = window_regs(file, start, size);
+            task.trace.record(|| event::Assign { value, reg, preferred: preferred.is_some() });
         }
     }
     colors
+}
+
+fn find_preferences(groups: &Groups, copies: &[CopyPair]) -> SecondaryMap<GroupId, Vec<Preference>> {
+    let mut preferences: SecondaryMap<GroupId, Vec<Preference>> = SecondaryMap::new();
+    for copy in copies {
+        let (source, result) = (groups.column_of(copy.source), groups.column_of(copy.result));
+        preferences[source.group].push(Preference { offset: source.offset, partner: result });
+        preferences[result.group].push(Preference { offset: result.offset, partner: source });
+    }
+    preferences
+}
+
+/// What the coloured neighbours leave to a node.
+struct Choices {
+    starts: RegMask,
+    /// The registers that some column of the node cannot have. Only the trace reads this.
+    taken: RegMask,
+}
+
+impl Choices {
+    fn avoid(&mut self, group: &Group, neighbor: &Group, neighbor_start: usize) {
+        // For two single columns, the edge between them says all.
+        let are_single = group.width() == 1 && neighbor.width() == 1;
+        for (register, theirs) in (neighbor_start..).zip(&neighbor.columns) {
+            for (offset, ours) in group.columns.iter().enumerate() {
+                if are_single || ours.overlaps(theirs) {
+                    self.taken.insert(register);
+                    if let Some(start) = register.checked_sub(offset) {
+                        self.starts.remove(start);
+                    }
+                }
+            }
+        }
+    }
 }

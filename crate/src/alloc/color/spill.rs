@@ -1,180 +1,225 @@
-//! Spills whole nodes everywhere: a store after each definition, and a reload into a short value before each use.
+//! Spills whole nodes everywhere: a store after each definition, and a reload into a temporary before each use.
+//!
+//! Each column of a node gets one slot. The values in a column are never live together, so they can share it as they
+//! would have shared a register. A phi, or a copy, that lies within one column then needs no code at all.
 
-use super::Marks;
-use super::graph::Interference;
-use crate::alloc::groups::Groups;
-use crate::alloc::task::Task;
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use super::graph::{InterferenceGraph, LAST_RESORT, UNSPILLABLE};
+use super::marks::Marks;
+use crate::alloc::groups::{GroupId, Groups};
+use crate::alloc::task::{Task, is_result};
+use crate::analysis::tables::side_table;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Inst, SlotId, SpillReason, Value, Values};
-use crate::sort;
+use crate::ir::{BlockId, Cause, Inst, SlotId, SpillReason, Value, Values};
 use crate::target::Op;
 use crate::trace::color as event;
 
+/// Where a value is to be kept between its uses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Home {
     Register,
     Slot(SlotId),
-    /// A constant, made again for each use.
+    /// It is a constant, and is made again for each use.
     Nowhere,
 }
 
+/// Fails if nothing is left whose spilling could help the `uncolored` nodes.
 pub fn run(
     task: &mut Task,
     marks: &mut Marks,
     groups: &Groups,
-    graph: &Interference,
-    failed: &[usize],
+    graph: &InterferenceGraph,
+    uncolored: &[GroupId],
 ) -> Result<(), Diagnostic> {
-    let victims = choose_victims(task, groups, graph, failed)?;
-    let mut homes = vec![Home::Register; task.function.value_count()];
-    let mut feeds_phi = vec![false; homes.len()];
-    let phis = task.function.blocks.iter().flat_map(|block| &block.phis);
-    phis.flat_map(|phi| &phi.inputs).flat_map(|(_, values)| values).for_each(|input| feeds_phi[input.index()] = true);
-    for &id in &victims {
-        let mut slots = vec![None; groups[id].width()];
-        for &member in groups[id].members.iter().filter(|&&member| !marks.is_short(member)) {
-            homes[member.index()] = match marks.constant(member).is_some() && !feeds_phi[member.index()] {
-                true => Home::Nowhere,
-                false => Home::Slot(*slots[groups.place(member).1].get_or_insert_with(|| task.frame.new_slot())),
-            };
-        }
-        let (value, slot) = (groups[id].members[0], slots.iter().flatten().next().copied());
-        task.trace.record(|| event::MustSpill { value, size: slots.len(), slot });
+    let victims = choose_victims(groups, graph, uncolored);
+    if victims.is_empty() {
+        return Err(task.budget_too_small(instruction_of(task, &groups[uncolored[0]].members)));
     }
+    let homes = choose_homes(task, marks, groups, &victims);
 
     let mut spiller = Spiller { task, marks, homes, out: Vec::new(), stores: 0, reloads: 0 };
     for &block in spiller.task.graph.order() {
-        let results: Vec<Value> =
-            spiller.task.function[block].phis.iter().flat_map(|phi| phi.def.iter().copied()).collect();
-        for result in results {
-            if let Home::Slot(slot) = spiller.home(result) {
-                spiller.task.put_phi_in_slot(block, result, slot);
-            }
-        }
-        for inst in std::mem::take(&mut spiller.task.function[block].insts) {
-            if inst.op == Op::copy { spiller.copy(inst) } else { spiller.instruction(inst) }
-        }
-        spiller.task.function[block].insts = std::mem::take(&mut spiller.out);
+        spiller.rewrite_block(block);
     }
-    let Spiller { task, stores, reloads, .. } = spiller;
+    let Spiller { stores, reloads, .. } = spiller;
     task.trace.record(|| event::InsertSpills {
-        values: victims.iter().map(|&id| groups[id].members[0]).collect(),
+        values: victims.iter().map(|&id| groups[id].leader()).collect(),
         stores,
         reloads,
     });
     Ok(())
 }
 
-/// A node that cannot be spilled to any gain has its cheapest neighbours spilled instead.
-fn choose_victims(
-    task: &Task,
-    groups: &Groups,
-    graph: &Interference,
-    failed: &[usize],
-) -> Result<Vec<usize>, Diagnostic> {
-    let weight = |id: usize| graph.nodes[id].weight;
-    let mut victims: Vec<usize> = failed.iter().copied().filter(|&id| weight(id) < f32::MAX).collect();
-    for &id in failed.iter().filter(|&&id| weight(id) >= f32::MAX) {
-        let around = graph.nodes[id].neighbours.iter().map(|&other| other as usize).chain([id]);
-        let mut around: Vec<usize> = around.filter(|&other| weight(other).is_finite()).collect();
-        // No weight is negative, so their bits are in the same order.
-        sort::by_key(&mut around, |&other| weight(other).to_bits());
-        victims.extend(around.into_iter().take(groups[id].width()));
+/// Each uncoloured node is spilled, if that can shorten it. Otherwise its cheapest neighbours make way for it, one for
+/// each of its columns.
+fn choose_victims(groups: &Groups, graph: &InterferenceGraph, uncolored: &[GroupId]) -> Vec<GroupId> {
+    let weight = |id: GroupId| graph.nodes[id].weight;
+    let mut victims = Vec::new();
+    for &id in uncolored {
+        if weight(id) < LAST_RESORT {
+            victims.push(id);
+            continue;
+        }
+        let with_itself = graph.nodes[id].neighbors.iter().copied().chain([id]);
+        let mut candidates: Vec<GroupId> = with_itself.filter(|&candidate| weight(candidate) < UNSPILLABLE).collect();
+        candidates.sort_by(|&first, &second| weight(first).total_cmp(&weight(second)));
+        victims.extend(candidates.into_iter().take(groups[id].width()));
     }
     victims.sort_unstable();
     victims.dedup();
-    if victims.is_empty() {
-        let is_member = |value: &Value| groups[failed[0]].members.contains(value);
-        let users = || {
-            task.function
-                .insts()
-                .filter(|inst| task.operands(inst).any(|(_, operand)| operand.values.iter().any(is_member)))
-        };
-        let user = users().find(|inst| !inst.cause.is_from_allocation()).or(users().next());
-        return Err(task.budget_too_small(user.expect("a short value has an instruction")));
+    victims
+}
+
+/// The instruction that these temporaries were made for, as opposed to the copies and spill code around it.
+fn instruction_of<'a>(task: &'a Task, temporaries: &[Value]) -> &'a Inst {
+    let mentions_them = |inst: &&Inst| {
+        task.operands(inst).any(|(_, operand)| operand.values.iter().any(|value| temporaries.contains(value)))
+    };
+    let users: Vec<&Inst> = task.function.insts().filter(mentions_them).collect();
+    let from_input = users.iter().find(|inst| !inst.cause.is_from_allocation());
+    from_input.or(users.first()).expect("a temporary has an instruction")
+}
+
+fn choose_homes(task: &mut Task, marks: &Marks, groups: &Groups, victims: &[GroupId]) -> SecondaryMap<Value, Home> {
+    let mut phi_inputs = EntitySet::with_capacity(task.function.value_count());
+    for phi in task.function.blocks.iter().flat_map(|block| &block.phis) {
+        for (_, inputs) in &phi.inputs {
+            phi_inputs.extend(inputs.iter().copied());
+        }
     }
-    Ok(victims)
+
+    let mut homes = side_table(task.function.value_count(), Home::Register);
+    for &id in victims {
+        let group = &groups[id];
+        let mut column_slots = vec![None; group.width()];
+        for &member in group.members.iter().filter(|&&member| !marks.is_temporary(member)) {
+            // A phi expects its input in the slot, even if that is a constant.
+            homes[member] = if marks.constants.has(member) && !phi_inputs.contains(member) {
+                Home::Nowhere
+            } else {
+                let slot = &mut column_slots[groups.column_of(member).offset];
+                Home::Slot(*slot.get_or_insert_with(|| task.frame.new_slot()))
+            };
+        }
+        let slot = column_slots.into_iter().flatten().next();
+        task.trace.record(|| event::MustSpill { value: group.leader(), size: group.width(), slot });
+    }
+    homes
 }
 
 struct Spiller<'a, 't> {
     task: &'a mut Task<'t>,
     marks: &'a mut Marks,
-    homes: Vec<Home>,
+    homes: SecondaryMap<Value, Home>,
+    /// The new code of the current block.
     out: Vec<Inst>,
     stores: usize,
     reloads: usize,
 }
 
+/// An operand whose values have been replaced by temporaries.
+struct Replaced {
+    index: usize,
+    originals: Values,
+    temporaries: Values,
+}
+
 impl Spiller<'_, '_> {
-    fn home(&self, value: Value) -> Home {
-        self.homes.get(value.index()).copied().unwrap_or(Home::Register)
+    fn rewrite_block(&mut self, block: BlockId) {
+        let phi_results: Vec<Value> = self.task.phi_results(block).collect();
+        for result in phi_results {
+            if let Home::Slot(slot) = self.homes[result] {
+                self.task.put_phi_in_slot(block, result, slot);
+            }
+        }
+        for inst in std::mem::take(&mut self.task.function[block].insts) {
+            if inst.op == Op::copy {
+                self.rewrite_copy(inst);
+            } else {
+                self.rewrite_inst(inst);
+            }
+        }
+        self.task.function[block].insts = std::mem::take(&mut self.out);
     }
 
-    /// Gives `to` the content of `from`, wherever that lives.
-    fn load(&mut self, to: Value, from: Value, like: &Inst) {
-        let inst = match (self.home(from), self.marks.constant(from)) {
-            (Home::Register, _) => self.task.copy(to.into(), from.into(), crate::ir::Cause::OperandCopy, like.span),
-            (_, Some(recipe)) => recipe.build(self.task, to.into(), None, like.span),
+    /// A copy to a slot is a store, and one from a slot is a reload.
+    fn rewrite_copy(&mut self, copy: Inst) {
+        let (to, from, span) = (copy.defs()[0].values[0], copy.uses()[0].values[0], copy.span);
+        match (self.homes[to], self.homes[from]) {
+            (Home::Register, Home::Register) => self.out.push(copy),
+            (Home::Register, _) => self.load(to, from, span),
+            (Home::Nowhere, _) => {}
+            (Home::Slot(slot), Home::Register) => self.store(slot, from, span),
+            (Home::Slot(slot), Home::Slot(source_slot)) if slot == source_slot => {}
             (Home::Slot(slot), _) => {
-                self.reloads += 1;
-                self.task.reload(to.into(), slot, SpillReason::NoColor, like.span)
+                let temporary = self.marks.new_temporaries(self.task, &[from])[0];
+                self.load(temporary, from, span);
+                self.store(slot, temporary, span);
             }
-            (Home::Nowhere, None) => unreachable!("only constants live nowhere"),
+        }
+    }
+
+    /// An operand with any spilled unit gets temporaries for all its units, which then always form a tuple.
+    fn rewrite_inst(&mut self, mut inst: Inst) {
+        let span = inst.span;
+        let is_untied_source = |index: usize| !is_result(&inst, index) && inst.operands[index].tied.is_none();
+        let mut replaced: Vec<Replaced> = Vec::new();
+        for (index, operand) in inst.operands.iter().enumerate() {
+            let originals = &operand.values;
+            if inst.op == Op::debug_value || originals.iter().all(|&value| self.homes[value] == Home::Register) {
+                continue;
+            }
+            // A source that stands twice is reloaded once.
+            let twin = replaced.iter().find(|earlier| {
+                earlier.originals == *originals && is_untied_source(earlier.index) && is_untied_source(index)
+            });
+            let temporaries = match twin {
+                Some(twin) => twin.temporaries.clone(),
+                None if is_result(&inst, index) => self.marks.new_temporaries(self.task, originals),
+                None => self.load_into_temporaries(originals, span),
+            };
+            replaced.push(Replaced { index, originals: originals.clone(), temporaries });
+        }
+
+        for operand in &replaced {
+            inst.operands[operand.index].values = operand.temporaries.clone();
+        }
+        replaced.retain(|operand| is_result(&inst, operand.index));
+        self.out.push(inst);
+        for result in replaced {
+            for (&temporary, &original) in result.temporaries.iter().zip(&result.originals) {
+                if let Home::Slot(slot) = self.homes[original] {
+                    self.store(slot, temporary, span);
+                }
+            }
+        }
+    }
+
+    fn load_into_temporaries(&mut self, values: &[Value], span: Span) -> Values {
+        let temporaries = self.marks.new_temporaries(self.task, values);
+        for (&temporary, &value) in temporaries.iter().zip(values) {
+            self.load(temporary, value, span);
+        }
+        temporaries
+    }
+
+    /// Gives `to` the content of `from`, wherever that is kept.
+    fn load(&mut self, to: Value, from: Value, span: Span) {
+        let inst = match (self.homes[from], self.marks.constants.of(from)) {
+            (Home::Register, _) => self.task.new_copy(to.into(), from.into(), Cause::OperandCopy, span),
+            (_, Some(recipe)) => recipe.build(self.task, to.into(), None, span),
+            (Home::Slot(slot), None) => {
+                self.reloads += 1;
+                self.task.new_reload(to.into(), slot, SpillReason::NoColor, span)
+            }
+            (Home::Nowhere, None) => unreachable!("only a constant is kept nowhere"),
         };
         self.out.push(inst);
     }
 
     fn store(&mut self, slot: SlotId, from: Value, span: Span) {
         self.stores += 1;
-        self.out.push(self.task.spill(slot, from.into(), SpillReason::NoColor, span));
-    }
-
-    /// A copy to or from a slot is a store or a reload, and one within a slot is nothing.
-    fn copy(&mut self, copy: Inst) {
-        let (to, from) = (copy.defs()[0].values[0], copy.uses()[0].values[0]);
-        match (self.home(to), self.home(from)) {
-            (Home::Register, Home::Register) => self.out.push(copy),
-            (Home::Register, _) => self.load(to, from, &copy),
-            (Home::Nowhere, _) => {}
-            (Home::Slot(slot), Home::Register) => self.store(slot, from, copy.span),
-            (same, source) if same == source => {}
-            (Home::Slot(slot), _) => {
-                let between = self.marks.new_short(self.task, &[from])[0];
-                self.load(between, from, &copy);
-                self.store(slot, between, copy.span);
-            }
-        }
-    }
-
-    fn instruction(&mut self, mut inst: Inst) {
-        let is_spilled = |values: &Values| values.iter().any(|&value| self.home(value) != Home::Register);
-        let spilled: Vec<usize> = self
-            .task
-            .operands(&inst)
-            .filter(|(_, operand)| is_spilled(&operand.values))
-            .map(|(index, _)| index)
-            .collect();
-        let mut replaced: Vec<(usize, Values)> = Vec::new();
-        for index in spilled {
-            let (old, is_source) = (inst.operands[index].values.clone(), index >= inst.def_count.into());
-            let is_loose = |index: usize| index >= inst.def_count.into() && inst.operands[index].tied.is_none();
-            let twin = replaced.iter().find(|(other, values)| *values == old && is_loose(*other) && is_loose(index));
-            let twin = twin.map(|(other, _)| inst.operands[*other].values.clone());
-            inst.operands[index].values = twin.unwrap_or_else(|| {
-                let own = self.marks.new_short(self.task, &old);
-                own.iter().zip(&old).filter(|_| is_source).for_each(|(&to, &from)| self.load(to, from, &inst));
-                own
-            });
-            replaced.push((index, old));
-        }
-        let (span, results) = (inst.span, inst.defs().to_vec());
-        self.out.push(inst);
-        for (result, (_, old)) in replaced.iter().filter_map(|entry| Some((results.get(entry.0)?, entry))) {
-            for (&own, &old) in result.values.iter().zip(old) {
-                if let Home::Slot(slot) = self.home(old) {
-                    self.store(slot, own, span);
-                }
-            }
-        }
+        self.out.push(self.task.new_spill(slot, from.into(), SpillReason::NoColor, span));
     }
 }

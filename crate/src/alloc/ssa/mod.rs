@@ -1,66 +1,63 @@
 //! The default allocator: it spills first, on SSA, and then assigns without ever spilling.
 //!
-//! 1. [`survey`] measures the pressure. If it fits, nothing is spilled.
-//! 2. [`spill`] decides what is in registers where, by the distance to each next use (Braun and Hack, "Register
-//!    Spilling and Live-Range Splitting for SSA-Form Programs", 2009), and [`rewrite`] turns that back into SSA.
-//! 3. [`plan`] gathers phis, ties and tuples into groups, and looks for a register that each can keep for life.
-//! 4. [`assign`] walks the code and follows the plan. Where the plan has no answer, [`arrange`] moves values aside.
+//! In SSA, a value's definition dominates its whole live range. So if the blocks are walked dominators first, all the
+//! values that are live at a definition have their registers already, and any free register will do for the new one.
+//! No more registers are needed than the most values that are live at once (Hack, Grund and Goos, "Register Allocation
+//! for Programs in SSA-Form", 2006). Tuples and fixed operands break that theorem, since the free registers may be
+//! the wrong ones. A parallel copy before the instruction restores it, at the price of moves. Hence the phases:
+//!
+//! 1. [`pressure`] finds the most registers that are needed at once. If that fits, nothing is spilled.
+//! 2. [`spill`] otherwise lowers the pressure until it fits everywhere, and leaves the function in SSA.
+//! 3. [`plan`] coalesces phis, ties and tuples into groups, and looks for registers that each can keep for life.
+//! 4. [`assign`] walks the code and follows the plan. Where the plan has no answer, it moves values.
 
-mod arrange;
 mod assign;
-mod dead_code;
-mod edges;
-mod next_use;
-mod occupancy;
 mod plan;
-mod recipes;
-mod rewrite;
+mod pressure;
 mod spill;
-mod survey;
 
-pub use survey::Survey;
+use plan::Plan;
+pub use pressure::Pressure;
 
+use super::flow_graph::FlowGraph;
 use super::intervals::Intervals;
-use super::task::{Graph, Task};
+use super::task::Task;
 use crate::diagnostic::Diagnostic;
 use crate::ir::File;
 use crate::trace::ssa as event;
 
-/// Spills vector values while scalars still have no registers, so that they can be re-created from scalars.
-pub fn spill_early(task: &mut Task, linear: &Graph) -> Result<Survey, Diagnostic> {
-    let survey = Survey::new(task);
-    if survey.peak <= task.usable.count() {
-        return Ok(survey);
+/// Spills vector values while scalars have no registers yet, so that they can be computed again from scalars.
+/// Returns the pressure that remains, for [`run`].
+pub fn spill_vectors_first(task: &mut Task, linear: &FlowGraph) -> Result<Pressure, Diagnostic> {
+    let pressure = Pressure::measure(task);
+    if pressure.peak <= task.capacity() {
+        return Ok(pressure);
     }
-    // Leave room for the scalars that will be spilled in their turn.
-    let scalars = Task::new(task.function, task.trace, linear, task.frame, File::Scalar);
-    let excess = Survey::new(&scalars).peak.saturating_sub(scalars.usable.count());
-    task.frame.expect_scalar_slots(excess);
-    lower_pressure(&mut Task::new(task.function, task.trace, task.graph, task.frame, task.file), &survey, Some(linear))
+
+    // The scalars that are spilled later will take VGPRs. Allow for them now, or vectors would be spilled twice.
+    let scalar_task = Task::new(task.function, task.trace, linear, task.frame, File::Scalar);
+    let scalar_excess = Pressure::measure(&scalar_task).peak.saturating_sub(scalar_task.capacity());
+    task.frame.expect_scalar_spills(scalar_excess);
+
+    let task = &mut Task::new(task.function, task.trace, task.graph, task.frame, File::Vector);
+    record_begin(task, &pressure);
+    spill::run(task, &pressure, Some(linear))?;
+    Ok(Pressure::measure(task))
 }
 
-pub fn run(task: &mut Task, survey: Option<Survey>) -> Result<(), Diagnostic> {
-    let mut survey = survey.unwrap_or_else(|| Survey::new(task));
-    if survey.peak > task.usable.count() {
-        survey = lower_pressure(task, &survey, None)?;
-    } else {
-        announce(task, &survey);
+/// `pressure` is the file's, if it has been measured already.
+pub fn run(task: &mut Task, pressure: Option<Pressure>) -> Result<(), Diagnostic> {
+    let mut pressure = pressure.unwrap_or_else(|| Pressure::measure(task));
+    record_begin(task, &pressure);
+    if pressure.peak > task.capacity() {
+        spill::run(task, &pressure, None)?;
+        pressure = Pressure::measure(task);
     }
-    let intervals = Intervals::new(task, &survey.liveness);
-    let plan = plan::Plan::new(task, &intervals, &survey);
-    assign::run(task, &survey.liveness, &intervals, plan)
+    let intervals = Intervals::new(task, &pressure.liveness);
+    let plan = Plan::new(task, &intervals, &pressure);
+    assign::run(task, &pressure.liveness, &intervals, plan)
 }
 
-fn announce(task: &mut Task, survey: &Survey) {
-    task.trace.record(|| event::Begin { file: task.file, pressure: survey.peak, limit: task.usable.count() });
-}
-
-fn lower_pressure(task: &mut Task, survey: &Survey, linear: Option<&Graph>) -> Result<Survey, Diagnostic> {
-    announce(task, survey);
-    let intervals = Intervals::new(task, &survey.liveness);
-    let recipes = recipes::find(task, &intervals, linear);
-    let decisions = spill::decide(task, survey, &recipes)?;
-    let script = edges::complete(task, &survey.liveness, &intervals, &recipes, decisions);
-    rewrite::run(task, &survey.liveness, &recipes, script);
-    Ok(Survey::new(task))
+fn record_begin(task: &mut Task, pressure: &Pressure) {
+    task.trace.record(|| event::Begin { file: task.file, pressure: pressure.peak, limit: task.usable.count() });
 }

@@ -1,0 +1,131 @@
+//! The trace events that take some work to put together. Nothing here affects the allocation.
+
+use super::graph::{InterferenceGraph, LAST_RESORT};
+use crate::alloc::groups::{GroupId, Groups};
+use crate::alloc::intervals::{Intervals, Position, write_position};
+use crate::alloc::task::{Task, window_regs};
+use crate::analysis::Liveness;
+use crate::ir::{File, Inst, Value};
+use crate::trace::{Level, Trace, color as event};
+
+/// The unit that a part covers in its tuple, as a bit in hexadecimal. That is how nouveau's log shows it.
+fn unit_mask(offset: usize) -> String {
+    format!("{:02x}", 1u64 << offset)
+}
+
+/// The live sets from the last block up, and then each block's part of each interval.
+pub fn intervals(task: &mut Task, liveness: &Liveness, intervals: &Intervals, iteration: u32) {
+    for &block in task.graph.order().iter().rev() {
+        task.trace.record(|| event::LiveSet {
+            block,
+            iteration,
+            live_out: liveness.live_out(block).to_vec(),
+            live_in: liveness.live_in(block).to_vec(),
+        });
+    }
+    for &id in task.graph.order() {
+        task.trace.record(|| event::BuildIntervals { block: id });
+        let block = &task.function[id];
+        let (top, end) = (intervals.top(id), intervals.block_end(id, block.insts.len()));
+        let mut record_range = |value: Value, def: Option<Position>| {
+            if let Some(range) = intervals.of(value).range_at(def.unwrap_or(top)) {
+                task.trace.record(|| event::LiveRange {
+                    value,
+                    start: range.start.max(top),
+                    end: range.end.min(end),
+                    def,
+                });
+            }
+        };
+        for &value in liveness.live_in(id) {
+            record_range(value, None);
+        }
+        for &result in block.phis.iter().flat_map(|phi| &phi.def) {
+            record_range(result, Some(top));
+        }
+        for (index, inst) in block.insts.iter().enumerate() {
+            for result in inst.defined() {
+                record_range(result, Some(write_position(intervals.read_position(id, index))));
+            }
+        }
+    }
+}
+
+/// A tuple and its parts. `op` is nouveau's word: `split` for a result, `merge` for a source.
+pub fn compound(trace: &mut Trace, inst: &Inst, tuple: &[Value], op: &'static str) {
+    if tuple.len() > 1 && trace.wants(Level::Step) {
+        trace.record(|| event::MakeCompound { inst: inst.id, tuple: tuple.into(), op });
+        for (offset, &part) in tuple.iter().enumerate() {
+            trace.record(|| event::Compound { tuple: tuple.into(), part, offset, mask: unit_mask(offset) });
+        }
+    }
+}
+
+/// `value` has just joined the group of `rep`.
+pub fn join(trace: &mut Trace, file: File, groups: &Groups, rep: Value, value: Value, cause: &'static str) {
+    if rep != value {
+        let column = groups.column_of(value);
+        let fixed = groups[column.group].fixed_start().map(|start| file.reg(start + column.offset));
+        trace.record(|| event::Join { rep, value, cause, fixed });
+    }
+}
+
+pub fn graph(task: &mut Task, groups: &Groups, graph: &InterferenceGraph) {
+    let file = task.file;
+    for id in groups.ids() {
+        task.trace.record(|| event::Interval {
+            value: groups[id].leader(),
+            ranges: graph.nodes[id].ranges.as_slice().to_vec(),
+        });
+    }
+    for id in groups.ids() {
+        let (group, node) = (&groups[id], &graph.nodes[id]);
+        task.trace.record(|| event::Node {
+            value: group.leader(),
+            file,
+            size: group.width(),
+            // The largest float would only puzzle a reader.
+            weight: if node.weight == LAST_RESORT { f32::INFINITY } else { node.weight },
+            degree: node.degree,
+            limit: node.limit(),
+            fixed: group.fixed_start().map(|start| file.reg(start)),
+            neighbours: node.neighbors.iter().map(|&neighbor| groups[neighbor].leader()).collect(),
+            members: group.members.to_vec(),
+        });
+    }
+}
+
+/// What a coloured neighbour takes away from a node, member by member.
+pub fn interference(
+    task: &mut Task,
+    intervals: &Intervals,
+    groups: &Groups,
+    node: GroupId,
+    neighbor: GroupId,
+    neighbor_start: usize,
+) {
+    let (ours, theirs, file) = (&groups[node], &groups[neighbor], task.file);
+    if ours.width() == 1 && theirs.width() == 1 {
+        let reg = file.reg(neighbor_start);
+        task.trace.record(|| event::Interfere { value: ours.leader(), neighbour: theirs.leader(), reg, size: 1 });
+        return;
+    }
+    for &member in &ours.members {
+        for &neighbour_member in &theirs.members {
+            if !intervals.of(member).overlaps(intervals.of(neighbour_member)) {
+                task.trace.record(|| event::NoOverlap { member, neighbour_member });
+                continue;
+            }
+            let (offset, their_offset) = (groups.column_of(member).offset, groups.column_of(neighbour_member).offset);
+            let register = neighbor_start + their_offset;
+            task.trace.record(|| event::InterferePart {
+                member,
+                neighbour_member,
+                mask: unit_mask(offset),
+                neighbour_mask: unit_mask(their_offset),
+                reg: file.reg(register),
+                blocked: register.checked_sub(offset).map(|start| window_regs(file, start, ours.width())),
+            });
+        }
+    }
+}
