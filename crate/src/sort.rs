@@ -22,7 +22,7 @@ fn order(count: usize, compare: &dyn Fn(usize, usize) -> std::cmp::Ordering) -> 
 }
 
 /// Gives each place the item that `sources` names for it, by following the cycles. It uses `sources` up.
-pub fn permute<T>(items: &mut [T], sources: &mut [u32]) {
+fn permute<T>(items: &mut [T], sources: &mut [u32]) {
     for start in 0..items.len() {
         let mut at = start;
         loop {

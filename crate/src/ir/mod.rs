@@ -13,6 +13,7 @@ mod function;
 mod id;
 mod inst;
 mod operand;
+mod position;
 mod program;
 mod property;
 mod symbol;
@@ -23,6 +24,7 @@ pub use function::{File, Function, Stage, ValueGroup};
 pub use id::{BlockId, InstId, SlotId, SymbolId, Value, Values, VariableId};
 pub use inst::{Cause, Inst, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};
+pub use position::Position;
 pub use program::{
     ArgumentKind, Budget, CodeObject, Global, InitialMode, Kernel, KernelArgument, Limit, Program, Variable,
 };

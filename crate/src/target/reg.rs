@@ -180,12 +180,16 @@ impl RegSet {
     /// Adds the other set, and says whether that changed this one.
     pub fn union_with(&mut self, other: &RegSet) -> bool {
         let before = *self;
-        self.0.iter_mut().zip(other.0).for_each(|(word, more)| *word |= more);
+        for (word, more) in self.0.iter_mut().zip(other.0) {
+            *word |= more;
+        }
         *self != before
     }
 
     pub fn subtract(&mut self, other: &RegSet) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, less)| *word &= !less);
+        for (word, less) in self.0.iter_mut().zip(other.0) {
+            *word &= !less;
+        }
     }
 
     pub fn intersects(&self, other: &RegSet) -> bool {
@@ -207,7 +211,9 @@ impl RegSet {
 
 impl Extend<Reg> for RegSet {
     fn extend<I: IntoIterator<Item = Reg>>(&mut self, regs: I) {
-        regs.into_iter().for_each(|reg| self.insert(reg));
+        for reg in regs {
+            self.insert(reg);
+        }
     }
 }
 

@@ -1,195 +1,236 @@
 //! Builds the graph in one pass over a block.
+//!
+//! For each register or value, the builder remembers its last writer and the readers since. A read follows that writer.
+//! A write follows those readers, or the writer if there were none; the rest of the order follows by transitivity, so
+//! the edges are linear in the number of operands. Before allocation nothing is written twice, and the only anti
+//! dependences are those that save the allocator a copy.
 
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+
+use super::conditions::{self, ConditionState, ConditionUse, Conditions};
 use super::delay::Producer;
-use super::memory::{self, Memory};
-use super::{Dependence, Dependences, Edge, Node};
+use super::memory::{self, Access, Memory};
+use super::{Dependence, Dependences, Edge, Node, NodeId};
 use crate::analysis::registers;
 use crate::ir::{BlockId, Cause, File, Function, Inst, OperandKind, Stage, Value};
-use crate::target::{Flags, Format, Op, Reg, RegRange, abi};
+use crate::target::{Flags, Format, Op, Reg, RegRange, Target};
 
-/// The two condition registers. Most writes of them are never read, and need no order among themselves.
-const CONDITIONS: [RegRange; 2] = [Reg::SCC.range(1), Reg::VCC.range(2)];
-const SCC: u8 = 1;
-const LONGEST_NODE: usize = 8;
+/// What stands in [`Edge::reg`] where no register is the cause.
+const NO_REG: Reg = Reg(0);
+/// About how many edges and reads an instruction brings, for reserving room.
+const OPERANDS_PER_INST: usize = 3;
 
 /// Whether nothing may move across it.
-pub fn is_boundary(inst: &Inst) -> bool {
-    let moves_stack = |reg| matches!(reg, Some(abi::STACK_POINTER | abi::FRAME_POINTER));
+pub fn is_boundary(target: &Target, inst: &Inst) -> bool {
+    let moves_stack = |reg: Option<Reg>| reg.is_some_and(|reg| target.abi.points_into_stack(reg));
     inst.cause == Cause::Frame
         || inst.writes_exec()
         || (inst.op.has(Flags::SIDE_EFFECT) && (inst.ordered || !memory::is_fence(inst)))
         || inst.defs().iter().any(|def| def.kind != OperandKind::Values && moves_stack(def.reg))
 }
 
-/// The state of a register or of a value. Nodes and reads are counted across blocks, so nothing needs clearing.
+/// A register or a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ResourceId(u32);
+entity_impl!(ResourceId);
+
+impl ResourceId {
+    fn of_reg(reg: Reg) -> Self {
+        Self(reg.0.into())
+    }
+
+    fn of_value(value: Value) -> Self {
+        Self::new(Reg::COUNT + value.index())
+    }
+}
+
+/// A node or a read, by a number that goes on from block to block. What an earlier block left in a table is then known
+/// by being too small, and the table, which is as large as the function, need not be cleared for each block.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Stamp(u32);
+
+/// The stamps of the block at hand.
+#[derive(Clone, Copy, Default)]
+struct Stamps {
+    first: u32,
+}
+
+impl Stamps {
+    /// Leaves `used` stamps behind, and also the default one.
+    fn start_block(&mut self, used: usize) {
+        self.first += used as u32 + 1;
+    }
+
+    fn stamp(self, index: usize) -> Stamp {
+        Stamp(self.first + index as u32)
+    }
+
+    /// `None` for one of an earlier block.
+    fn index(self, stamp: Stamp) -> Option<usize> {
+        stamp.0.checked_sub(self.first).map(|index| index as usize)
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Resource {
-    writer: u32,
+    writer: Stamp,
     /// For an SGPR, the last VALU instruction to write it. The hazard outlasts a later scalar write.
-    vector_writer: u32,
-    /// The latest of a chain of reads since.
-    read: u32,
+    vector_writer: Stamp,
+    /// The latest of a chain of reads since the last write.
+    last_read: Stamp,
 }
 
-#[derive(Default)]
-struct Condition {
-    /// The last write that is read.
-    writer: Option<u32>,
-    readers: Vec<u32>,
-    /// Later writes that are not.
-    clobbers: Vec<u32>,
-}
-
-/// A bit for each of [`CONDITIONS`].
-#[derive(Clone, Copy, Default)]
-struct ConditionUse {
-    reads: u8,
-    writes: u8,
-    live_after: u8,
+#[derive(Clone, Copy)]
+struct Read {
+    node: NodeId,
+    previous: Stamp,
 }
 
 #[derive(Default)]
 pub struct Builder {
-    /// Registers, then values.
-    resources: Vec<Resource>,
-    /// The counts of nodes and of reads before this block, plus one.
-    node_base: u32,
-    read_base: u32,
-    /// A node, and the read before it.
-    reads: Vec<(u32, u32)>,
-    producers: Vec<Producer>,
-    conditions: [Condition; 2],
+    target: &'static Target,
+    is_allocated: bool,
+    resources: SecondaryMap<ResourceId, Resource>,
+    node_stamps: Stamps,
+    read_stamps: Stamps,
+    reads: Vec<Read>,
+    /// By node. The last is that of the node in the making.
+    producers: PrimaryMap<NodeId, Producer>,
+    scc: ConditionState,
+    vcc: ConditionState,
+    /// By instruction.
     condition_uses: Vec<ConditionUse>,
     memory: Memory,
     /// For a value that feeds a phi, the phi's result. If that dies first, the two can share a register.
-    replaces: Vec<Value>,
+    phi_result: SecondaryMap<Value, Option<Value>>,
     edges: Vec<Edge>,
-    /// The node in the making, and where its edges start.
-    node: u32,
+    /// Where the edges of the node in the making start.
     first_edge: usize,
+    last_boundary: Option<NodeId>,
 }
 
 impl Dependences {
     /// Replaces the graph by that of a block. All blocks must be of one function, at one stage.
     pub fn build(&mut self, function: &Function, block: BlockId) {
-        let (insts, allocated) = (&function[block].insts, function.stage == Stage::Allocated);
-        let builder = &mut self.builder;
-        builder.start(function, block, self.nodes.len(), std::mem::take(&mut self.preds));
+        let (insts, builder) = (&function[block].insts, &mut self.builder);
+        builder.start_block(function, block, std::mem::take(&mut self.preds));
         self.nodes.clear();
         self.nodes.reserve(insts.len());
-        let (mut start, mut boundary) = (0, None);
-        while start < insts.len() {
-            let inst = &insts[start];
-            if inst.op == Op::debug_value {
-                start += 1;
+        let mut next = 0;
+        while next < insts.len() {
+            if insts[next].op == Op::debug_value {
+                next += 1;
                 continue;
             }
-            let end = if allocated { start + 1 } else { builder.end_of_node(insts, start) };
-            let (node, producer) = (self.nodes.len() as u32, Producer::of(inst, allocated));
-            (builder.node, builder.first_edge) = (node, builder.edges.len());
-            builder.producers.push(producer);
-            let mut slots = 0;
-            for index in (start..end).filter(|&index| insts[index].op != Op::debug_value) {
-                builder.add(function, insts, index, if end - start > 1 { SCC } else { 0 });
-                slots += u8::from(insts[index].op.format() != Format::Pseudo);
-            }
-            if is_boundary(inst) {
-                (boundary.unwrap_or(0)..node).for_each(|earlier| builder.edge(earlier, Dependence::Order, 0, Reg(0)));
-                boundary = Some(node);
-                builder.memory.clear();
-            } else if let Some(boundary) = boundary
-                && builder.edges[builder.first_edge..].iter().all(|edge| edge.node < boundary)
-            {
-                builder.edge(boundary, Dependence::Order, 0, Reg(0));
-            }
-            let has_result = inst.def_count > 0;
-            self.nodes.push(Node {
-                insts: start as u32..end as u32,
-                slots,
-                tail: if has_result && producer.latency > 1 { producer.latency } else { 0 },
-                is_slow: has_result && inst.op.format().is_vmem(),
-                preds: builder.first_edge as u32..builder.edges.len() as u32,
-                succs: 0..0,
-            });
-            start = end;
+            let node = builder.add_node(function, insts, next);
+            next = node.insts().end;
+            self.nodes.push(node);
         }
         self.preds = std::mem::take(&mut builder.edges);
         self.transpose();
     }
 }
 
-fn resource_of(value: Value) -> usize {
-    Reg::COUNT + value.index()
-}
-
-fn condition_bits(regs: RegRange) -> u8 {
-    u8::from(regs.first == Reg::SCC) | u8::from(CONDITIONS[1].contains(regs.first)) << 1
-}
-
 impl Builder {
-    fn start(&mut self, function: &Function, block: BlockId, previous_nodes: usize, edges: Vec<Edge>) {
-        if self.resources.is_empty() {
-            let values = if function.stage == Stage::Allocated { 0 } else { function.value_count() };
-            self.resources.resize(Reg::COUNT + values, Resource::default());
-            self.replaces.resize(values, Value::UNDEF);
-            for phi in function.layout.iter().flat_map(|&block| &function[block].phis).filter(|_| values > 0) {
-                for (input, &result) in phi.inputs.iter().flat_map(|(_, input)| input.iter().zip(&phi.def)) {
-                    self.replaces[input.index()] = result;
-                }
+    fn start_function(&mut self, function: &Function) {
+        self.target = function.target;
+        self.is_allocated = function.stage == Stage::Allocated;
+        if self.is_allocated {
+            self.resources.resize(Reg::COUNT);
+            return;
+        }
+        self.resources.resize(Reg::COUNT + function.value_count());
+        self.phi_result.resize(function.value_count());
+        for phi in function.layout.iter().flat_map(|&block| &function[block].phis) {
+            for (&input, &result) in phi.inputs.iter().flat_map(|(_, inputs)| inputs.iter().zip(&phi.def)) {
+                self.phi_result[input] = Some(result).filter(|result| !result.is_undef());
             }
         }
-        self.node_base += previous_nodes as u32 + 1;
-        self.read_base += self.reads.len() as u32 + 1;
+    }
+
+    /// `edges` is the last graph's list, to be filled again.
+    fn start_block(&mut self, function: &Function, block: BlockId, edges: Vec<Edge>) {
+        if self.resources.is_empty() {
+            self.start_function(function);
+        }
+        debug_assert_eq!(self.is_allocated, function.stage == Stage::Allocated);
+        self.node_stamps.start_block(self.producers.len());
+        self.read_stamps.start_block(self.reads.len());
+        let length = function[block].insts.len();
         self.edges = edges;
         self.edges.clear();
+        self.edges.reserve(OPERANDS_PER_INST * length);
         self.reads.clear();
+        self.reads.reserve(OPERANDS_PER_INST * length);
         self.producers.clear();
-        let length = function[block].insts.len();
-        self.edges.reserve(3 * length);
-        self.reads.reserve(3 * length);
         self.producers.reserve(length);
         self.memory.clear();
-        self.conditions.iter_mut().for_each(|condition| condition.restart(None));
-
-        let block = &function[block];
-        let mut live = registers::read_by_exit(&block.exit).map_or(0, condition_bits);
-        self.condition_uses.clear();
-        self.condition_uses.extend(block.insts.iter().rev().map(|inst| {
-            let mut used = ConditionUse { live_after: live, ..ConditionUse::default() };
-            registers::for_each_read(inst, |regs| used.reads |= condition_bits(regs));
-            registers::for_each_write(inst, |regs| {
-                used.writes |= condition_bits(regs);
-                // A write of half of vcc keeps the other half.
-                used.reads |= condition_bits(regs) & !SCC & live & if regs.size == 1 { !0 } else { 0 };
-            });
-            live = live & !used.writes | used.reads;
-            used
-        }));
-        self.condition_uses.reverse();
+        self.scc.restart(None);
+        self.vcc.restart(None);
+        self.last_boundary = None;
+        conditions::find_uses(self.target, &function[block], &mut self.condition_uses);
     }
 
-    /// Past the scalar instructions from `start` on that pass scc from each to the next.
-    fn end_of_node(&self, insts: &[Inst], start: usize) -> usize {
-        let first = self.condition_uses[start];
-        if first.writes & first.live_after & !first.reads & SCC != 0 {
-            let real = (start..insts.len()).filter(|&index| insts[index].op != Op::debug_value);
-            for index in real.take(LONGEST_NODE) {
-                let used = self.condition_uses[index];
-                let is_plain = insts[index].op.format().is_salu() && !insts[index].has_effect();
-                if !is_plain || (index > start && used.reads & SCC == 0) {
-                    break;
-                }
-                if used.live_after & SCC == 0 {
-                    return index + 1;
-                }
-            }
-        }
-        start + 1
-    }
-
+    /// The node in the making.
     #[inline]
-    fn edge(&mut self, from: u32, kind: Dependence, delay: u8, reg: Reg) {
-        if from == self.node {
+    fn node(&self) -> NodeId {
+        NodeId::new(self.producers.len() - 1)
+    }
+
+    /// Makes the node that starts at this instruction, with its edges from earlier ones.
+    fn add_node(&mut self, function: &Function, insts: &[Inst], start: usize) -> Node {
+        let first = &insts[start];
+        let chain_end =
+            if self.is_allocated { None } else { conditions::end_of_scc_chain(insts, &self.condition_uses, start) };
+        let end = chain_end.unwrap_or(start + 1);
+        let internal = if chain_end.is_some() { Conditions::SCC } else { Conditions::empty() };
+        let producer = Producer::of(self.target, first, self.is_allocated);
+        self.producers.push(producer);
+        self.first_edge = self.edges.len();
+
+        let mut slots = 0;
+        for index in (start..end).filter(|&index| insts[index].op != Op::debug_value) {
+            let inst = &insts[index];
+            self.add_reads(function, inst);
+            self.add_writes(inst);
+            self.add_conditions(inst, self.condition_uses[index], internal);
+            self.add_access(insts, index);
+            slots += u8::from(!inst.op.is_pseudo());
+        }
+        self.order_by_boundaries(first);
+
+        let has_result = first.def_count > 0;
+        Node {
+            insts: start as u32..end as u32,
+            slots,
+            exit_latency: if has_result && producer.latency > 1 { producer.latency } else { 0 },
+            is_vector_load: has_result && first.op.format().is_vmem(),
+            preds: self.first_edge as u32..self.edges.len() as u32,
+            succs: 0..0,
+        }
+    }
+
+    /// A boundary follows all nodes back to the one before it. Any other node follows the last boundary, unless it does
+    /// so already through another node.
+    fn order_by_boundaries(&mut self, inst: &Inst) {
+        let node = self.node();
+        if is_boundary(self.target, inst) {
+            for earlier in self.last_boundary.map_or(0, NodeId::index)..node.index() {
+                self.add_edge(NodeId::new(earlier), Dependence::Order, 0, NO_REG);
+            }
+            self.last_boundary = Some(node);
+            self.memory.clear();
+        } else if let Some(boundary) = self.last_boundary
+            && self.edges[self.first_edge..].iter().all(|edge| edge.node < boundary)
+        {
+            self.add_edge(boundary, Dependence::Order, 0, NO_REG);
+        }
+    }
+
+    /// The units of a tuple mostly come from one node, and then share an edge.
+    #[inline]
+    fn add_edge(&mut self, from: NodeId, kind: Dependence, delay: u8, reg: Reg) {
+        if from == self.node() {
             return;
         }
         match self.edges[self.first_edge..].last_mut() {
@@ -198,129 +239,157 @@ impl Builder {
         }
     }
 
-    /// `internal` marks the conditions that do not leave the node.
-    fn add(&mut self, function: &Function, insts: &[Inst], index: usize, internal: u8) {
-        let (inst, allocated) = (&insts[index], function.stage == Stage::Allocated);
-        let format = inst.op.format();
-        let is_tracked = |regs: &RegRange| condition_bits(*regs) == 0 && !Reg::EXEC.range(2).contains(regs.first);
-        let read_regs = |builder: &mut Self, regs: RegRange| {
-            for reg in regs.iter().filter(|_| is_tracked(&regs)) {
-                builder.read(reg.0.into(), inst, format, !reg.is_vector(), reg);
-            }
-        };
+    /// scc and vcc have their own rules, and a write of exec is a boundary.
+    #[inline]
+    fn is_tracked(&self, regs: RegRange) -> bool {
+        Conditions::of(self.target, regs).is_empty() && !self.target.exec().contains(regs.first)
+    }
+
+    fn add_reads(&mut self, function: &Function, inst: &Inst) {
         for source in inst.uses() {
-            if allocated || source.kind != OperandKind::Values {
-                source.regs().into_iter().for_each(|regs| read_regs(self, regs));
+            if self.is_allocated || source.kind != OperandKind::Values {
+                if let Some(regs) = source.regs() {
+                    self.read_regs(regs, inst);
+                }
                 continue;
             }
             for value in source.defined_values() {
                 if source.tied.is_some() {
-                    // A reader that came later would force a copy.
-                    self.follow_readers(resource_of(value), Reg(0));
+                    // The result overwrites it, so a reader that came later would force a copy.
+                    self.follow_readers(ResourceId::of_value(value), NO_REG);
                 }
-                self.read(resource_of(value), inst, format, function.file(value) == File::Scalar, Reg(0));
+                self.read(ResourceId::of_value(value), function.file(value), NO_REG, inst);
             }
         }
         if inst.op.has(Flags::READS_M0) || inst.op == Op::v_swap_b32 {
-            registers::for_each_implicit_read(inst, |regs| read_regs(self, regs));
+            registers::for_each_implicit_read(inst, |regs| self.read_regs(regs, inst));
         }
+    }
+
+    fn add_writes(&mut self, inst: &Inst) {
         for def in inst.defs() {
-            if allocated || def.kind != OperandKind::Values {
-                def.regs()
-                    .filter(is_tracked)
-                    .into_iter()
-                    .flat_map(RegRange::iter)
-                    .for_each(|reg| self.write(reg, format));
+            if self.is_allocated || def.kind != OperandKind::Values {
+                if let Some(regs) = def.regs().filter(|&regs| self.is_tracked(regs)) {
+                    for reg in regs.iter() {
+                        self.write_reg(reg, inst.op.format());
+                    }
+                }
                 continue;
             }
             for value in def.defined_values() {
-                self.resources[resource_of(value)].writer = self.node_base + self.node;
-                if !self.replaces[value.index()].is_undef() {
-                    self.follow_readers(resource_of(self.replaces[value.index()]), Reg(0));
+                self.resources[ResourceId::of_value(value)].writer = self.node_stamps.stamp(self.node().index());
+                if let Some(result) = self.phi_result[value] {
+                    self.follow_readers(ResourceId::of_value(result), NO_REG);
                 }
             }
         }
+    }
 
-        let used = self.condition_uses[index];
-        for bit in (0..CONDITIONS.len()).filter(|bit| (used.reads | used.writes) >> bit & 1 != 0) {
-            let has = |bits: u8| bits >> bit & 1 != 0;
-            let written = has(used.writes).then(|| has(used.live_after & !internal));
-            self.use_condition(bit, inst, has(used.reads & !internal), written);
+    #[inline]
+    fn read_regs(&mut self, regs: RegRange, user: &Inst) {
+        if self.is_tracked(regs) {
+            for reg in regs.iter() {
+                self.read(ResourceId::of_reg(reg), File::of(reg), reg, user);
+            }
         }
-        if format.is_memory() || memory::is_fence(inst) {
-            let (node, edges) = (self.node, &mut self.edges);
-            self.memory.add(insts, (node, index as u32), &mut |from| {
-                edges.push(Edge { node: from, delay: 0, kind: Dependence::Order, reg: Reg(0) });
-            });
-        }
+    }
+
+    #[inline]
+    fn node_of(&self, stamp: Stamp) -> Option<NodeId> {
+        self.node_stamps.index(stamp).map(NodeId::new)
     }
 
     #[inline(always)]
-    fn read(&mut self, resource: usize, user: &Inst, format: Format, is_scalar: bool, reg: Reg) {
-        let Resource { writer, vector_writer, read } = self.resources[resource];
-        if let Some(earlier) = vector_writer.checked_sub(self.node_base).filter(|_| vector_writer != writer) {
-            self.edge(earlier, Dependence::Order, self.producers[earlier as usize].delay(user, format, is_scalar), reg);
+    fn read(&mut self, resource: ResourceId, file: File, reg: Reg, user: &Inst) {
+        let Resource { writer, vector_writer, last_read } = self.resources[resource];
+        if vector_writer != writer
+            && let Some(earlier) = self.node_of(vector_writer)
+        {
+            self.add_edge(earlier, Dependence::Order, self.producers[earlier].delay(user, file), reg);
         }
-        if let Some(writer) = writer.checked_sub(self.node_base) {
-            self.edge(writer, Dependence::Data, self.producers[writer as usize].delay(user, format, is_scalar), reg);
+        if let Some(writer) = self.node_of(writer) {
+            self.add_edge(writer, Dependence::Data, self.producers[writer].delay(user, file), reg);
         }
-        self.resources[resource].read = self.read_base + self.reads.len() as u32;
-        self.reads.push((self.node, read));
+        self.resources[resource].last_read = self.read_stamps.stamp(self.reads.len());
+        self.reads.push(Read { node: self.node(), previous: last_read });
     }
 
-    /// Says whether there were any.
-    fn follow_readers(&mut self, resource: usize, reg: Reg) -> bool {
-        let mut next = std::mem::take(&mut self.resources[resource].read);
-        let any = next >= self.read_base;
-        while let Some(at) = next.checked_sub(self.read_base) {
-            let reader;
-            (reader, next) = self.reads[at as usize];
-            self.edge(reader, Dependence::Anti, 0, reg);
+    /// Puts the node after the readers since the last write, and forgets them. Says whether there were any.
+    fn follow_readers(&mut self, resource: ResourceId, reg: Reg) -> bool {
+        let mut next = std::mem::take(&mut self.resources[resource].last_read);
+        let was_read = self.read_stamps.index(next).is_some();
+        while let Some(index) = self.read_stamps.index(next) {
+            let Read { node, previous } = self.reads[index];
+            self.add_edge(node, Dependence::Anti, 0, reg);
+            next = previous;
         }
-        any
+        was_read
     }
 
-    fn write(&mut self, reg: Reg, format: Format) {
-        let was_read = self.follow_readers(reg.0.into(), reg);
+    fn write_reg(&mut self, reg: Reg, format: Format) {
+        let (resource, stamp) = (ResourceId::of_reg(reg), self.node_stamps.stamp(self.node().index()));
+        let was_read = self.follow_readers(resource, reg);
+        if !was_read && let Some(writer) = self.node_of(self.resources[resource].writer) {
+            self.add_edge(writer, Dependence::Output, self.producers[writer].overwrite_delay(format), reg);
+        }
+        self.resources[resource].writer = stamp;
         if format.is_valu() && !reg.is_vector() {
-            self.resources[usize::from(reg.0)].vector_writer = self.node_base + self.node;
-        }
-        let writer = std::mem::replace(&mut self.resources[usize::from(reg.0)].writer, self.node_base + self.node);
-        if let Some(writer) = writer.checked_sub(self.node_base).filter(|_| !was_read) {
-            self.edge(writer, Dependence::Output, self.producers[writer as usize].overwrite_delay(format), reg);
+            self.resources[resource].vector_writer = stamp;
         }
     }
 
-    /// `written` says whether what it writes is read.
-    fn use_condition(&mut self, bit: usize, inst: &Inst, reads: bool, written: Option<bool>) {
-        let (mut condition, reg) = (std::mem::take(&mut self.conditions[bit]), CONDITIONS[bit].first);
-        if reads {
-            if let Some(writer) = condition.writer {
-                let delay = self.producers[writer as usize].delay(inst, inst.op.format(), true);
-                self.edge(writer, Dependence::Data, delay, reg);
-            }
-            condition.readers.push(self.node);
+    /// `internal` holds the conditions that do not leave the node. To other nodes, a write of those is a clobber.
+    fn add_conditions(&mut self, inst: &Inst, used: ConditionUse, internal: Conditions) {
+        let touched = used.reads | used.writes;
+        let seen_outside =
+            ConditionUse { reads: used.reads - internal, live_after: used.live_after - internal, ..used };
+        if touched.contains(Conditions::SCC) {
+            let state = std::mem::take(&mut self.scc);
+            self.scc = self.add_condition(Conditions::SCC, Reg::SCC, state, inst, seen_outside);
         }
-        if let Some(is_read) = written {
-            condition.readers.iter().for_each(|&reader| self.edge(reader, Dependence::Anti, 0, reg));
-            if is_read {
-                condition.clobbers.iter().for_each(|&clobber| self.edge(clobber, Dependence::Output, 0, reg));
-                condition.restart(Some(self.node));
-            } else if condition.readers.len() > LONGEST_NODE {
-                // It stands in for the readers, so that the next clobber needs one edge.
-                condition.readers = vec![self.node];
+        if touched.contains(Conditions::VCC) {
+            let state = std::mem::take(&mut self.vcc);
+            self.vcc = self.add_condition(Conditions::VCC, Reg::VCC, state, inst, seen_outside);
+        }
+    }
+
+    /// Returns the register's state after the instruction.
+    fn add_condition(
+        &mut self,
+        condition: Conditions,
+        reg: Reg,
+        mut state: ConditionState,
+        inst: &Inst,
+        used: ConditionUse,
+    ) -> ConditionState {
+        if used.reads.contains(condition) {
+            if let Some(writer) = state.writer {
+                self.add_edge(writer, Dependence::Data, self.producers[writer].delay(inst, File::Scalar), reg);
+            }
+            state.readers.push(self.node());
+        }
+        if used.writes.contains(condition) {
+            for &reader in &state.readers {
+                self.add_edge(reader, Dependence::Anti, 0, reg);
+            }
+            if used.live_after.contains(condition) {
+                for &clobber in &state.clobbers {
+                    self.add_edge(clobber, Dependence::Output, 0, reg);
+                }
+                state.restart(Some(self.node()));
             } else {
-                condition.clobbers.push(self.node);
+                state.add_clobber(self.node());
             }
         }
-        self.conditions[bit] = condition;
+        state
     }
-}
 
-impl Condition {
-    fn restart(&mut self, writer: Option<u32>) {
-        self.writer = writer;
-        self.readers.clear();
-        self.clobbers.clear();
+    fn add_access(&mut self, insts: &[Inst], index: usize) {
+        if insts[index].op.format().is_memory() || memory::is_fence(&insts[index]) {
+            let (access, edges) = (Access { node: self.node(), inst: index }, &mut self.edges);
+            self.memory.add(self.target, insts, access, &mut |node| {
+                edges.push(Edge { node, delay: 0, kind: Dependence::Order, reg: NO_REG });
+            });
+        }
     }
 }

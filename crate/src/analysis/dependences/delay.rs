@@ -1,11 +1,22 @@
 //! How far apart a scheduler should keep a result and its use: the latency, or the wait states of the common hazards.
 //! Only speed rests on this; the hazard pass applies the exact rules.
 
-use crate::ir::{Cause, Inst};
-use crate::target::{Class, Flags, Format, Op, timing};
+use crate::ir::{Cause, File, Inst};
+use crate::target::{Class, Flags, Format, Op, Target};
 
 /// Scalar loads return in any order, so each wait is for all of them. Issuing them early makes them share waits.
 const SCALAR_LOAD_DISTANCE: u8 = 20;
+/// A dot product's three wait states, and its own slot.
+const DOT_LATENCY: u8 = 4;
+
+// The wait states that a reader owes to a VALU instruction.
+/// Beyond its passes, for an MFMA's result.
+const MFMA_EXTRA_WAIT: u8 = 3;
+const SGPR_TO_MEMORY_WAIT: u8 = 5;
+/// For a lane number, and for the vcc of `v_div_fmas`.
+const SGPR_TO_LANE_WAIT: u8 = 4;
+/// For any other SGPR, and for a VGPR that an MFMA or a DPP instruction reads.
+const FORWARDING_WAIT: u8 = 2;
 
 /// Whether it is a load, or else has a short latency or is the usual victim of a hazard.
 pub fn may_stall(inst: &Inst) -> bool {
@@ -22,7 +33,7 @@ fn may_stall_briefly(inst: &Inst) -> bool {
 
 /// What a second look at a block could gain after allocation, judged by its opcodes alone.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Prospect {
+pub enum Opportunity {
     /// Nothing stalls, or the first scheduler has done what is worth doing.
     None,
     /// Many instructions have short latencies or hazards, which depend on the registers that they got.
@@ -31,24 +42,31 @@ pub enum Prospect {
     Renaming,
 }
 
-impl Prospect {
+impl Opportunity {
+    /// A stall lies between two instructions, and it takes a third to fill it.
+    const SHORTEST_BLOCK: usize = 3;
+    /// In a block of up to this many instructions, a few slots are a large share of the time.
+    const SHORT_BLOCK: usize = 48;
+    /// A longer one is looked at if one instruction in this many may stall.
+    const STALL_SHARE: usize = 10;
+
+    /// The first scheduler had all the registers it could use for the input's loads, but not for shorter stalls.
     pub fn of(insts: &[Inst]) -> Self {
-        const SHORT_BLOCK: usize = 48;
-        const STALL_SHARE: usize = 10;
-        // The first scheduler had all the registers it could use for the input's loads, but not for shorter stalls.
-        let (mut length, mut short_stalls, mut reloads) = (0, 0, false);
+        let (mut length, mut short_stalls, mut has_reloads) = (0, 0, false);
         for inst in insts.iter().filter(|inst| inst.op != Op::debug_value) {
             length += 1;
             short_stalls += usize::from(may_stall_briefly(inst));
-            reloads |= matches!(inst.cause, Cause::Reload(..));
+            has_reloads |= matches!(inst.cause, Cause::Reload(..));
         }
-        match length {
-            _ if length < 3 => Prospect::None,
-            _ if reloads => Prospect::Renaming,
-            _ if short_stalls < 2 => Prospect::None,
-            ..=SHORT_BLOCK => Prospect::Renaming,
-            _ if short_stalls * STALL_SHARE >= length => Prospect::Reordering,
-            _ => Prospect::None,
+        let has_stalls = short_stalls > 1;
+        if length < Self::SHORTEST_BLOCK {
+            Opportunity::None
+        } else if has_reloads || (has_stalls && length <= Self::SHORT_BLOCK) {
+            Opportunity::Renaming
+        } else if has_stalls && short_stalls * Self::STALL_SHARE >= length {
+            Opportunity::Reordering
+        } else {
+            Opportunity::None
         }
     }
 }
@@ -59,42 +77,40 @@ pub struct Producer {
     pub latency: u8,
     format: Format,
     /// It writes a register in parts, which costs the next VALU reader a wait state.
-    in_parts: bool,
-    mask_wait_states: u8,
+    writes_in_parts: bool,
+    is_allocated: bool,
 }
 
 impl Producer {
-    pub fn of(inst: &Inst, allocated: bool) -> Self {
+    pub fn of(target: &Target, inst: &Inst, is_allocated: bool) -> Self {
         let (op, format) = (inst.op, inst.op.format());
+        let latency = match format {
+            Format::Smem if !is_allocated => SCALAR_LOAD_DISTANCE,
+            // The wait takes a slot of its own.
+            _ if format.is_memory() => target.latency(op) as u8 + 1,
+            _ if op.has(Flags::DOT) => DOT_LATENCY,
+            _ => target.latency(op) as u8,
+        };
         let is_packed = format == Format::Vop3p && op.info().uses[0].ty.is_packed();
-        Self {
-            latency: match format {
-                Format::Smem if !allocated => SCALAR_LOAD_DISTANCE,
-                // The wait takes a slot of its own.
-                _ if format.is_memory() => timing::latency(op) as u8 + 1,
-                _ if op.has(Flags::DOT) => 4,
-                _ => timing::latency(op) as u8,
-            },
-            format,
-            mask_wait_states: u8::from(!allocated),
-            in_parts: is_packed && inst.modifiers.op_sel_hi.is_none_or(|bits| bits & 1 != 0),
-        }
+        let writes_in_parts = is_packed && inst.modifiers.op_sel_hi.is_none_or(|bits| bits & 1 != 0);
+        Self { latency, format, writes_in_parts, is_allocated }
     }
 
-    /// For a result that `user` reads from the scalar file, or else from the vector file.
+    /// Until `user` can read a result from this file.
     #[inline]
-    pub fn delay(self, user: &Inst, user_format: Format, is_scalar: bool) -> u8 {
-        let wait_states = match (self.format, user_format) {
+    pub fn delay(self, user: &Inst, file: File) -> u8 {
+        let is_scalar = file == File::Scalar;
+        let wait_states = match (self.format, user.op.format()) {
             // Mask logic usually gets the register of the comparison before it, and with that its hazard.
-            (Format::Sop2, _) if user.op == Op::v_cndmask_b32 => self.mask_wait_states,
-            (format, _) if !format.is_valu() => 0,
+            (Format::Sop2, _) if user.op == Op::v_cndmask_b32 => u8::from(!self.is_allocated),
+            (producer, _) if !producer.is_valu() => 0,
             (Format::Mfma, Format::Mfma) => 0,
-            (Format::Mfma, _) => self.latency + 3,
-            _ if is_scalar && user_format.is_vmem() => 5,
-            _ if !user_format.is_valu() => 0,
-            _ if is_scalar && user.op.has(Flags::READS_VCC | Flags::CROSS_LANE) => 4,
-            _ if is_scalar || user_format == Format::Mfma || user.modifiers.dpp.is_some() => 2,
-            _ => u8::from(self.in_parts || matches!(user.op, Op::v_readlane_b32 | Op::v_readfirstlane_b32)),
+            (Format::Mfma, _) => self.latency + MFMA_EXTRA_WAIT,
+            (_, reader) if is_scalar && reader.is_vmem() => SGPR_TO_MEMORY_WAIT,
+            (_, reader) if !reader.is_valu() => 0,
+            _ if is_scalar && user.op.has(Flags::READS_VCC | Flags::CROSS_LANE) => SGPR_TO_LANE_WAIT,
+            (_, reader) if is_scalar || reader == Format::Mfma || user.modifiers.dpp.is_some() => FORWARDING_WAIT,
+            _ => u8::from(self.writes_in_parts || matches!(user.op, Op::v_readlane_b32 | Op::v_readfirstlane_b32)),
         };
         self.latency.max(wait_states + 1)
     }

@@ -1,31 +1,44 @@
 //! Which memory accesses must stay in order.
+//!
+//! Two accesses keep their order if they may touch one address and one of them stores. To test every pair would be
+//! quadratic. So each address space keeps only the accesses since its last *barrier*: a node that follows all earlier
+//! accesses, and that all later ones follow. A store that would follow all or many of them anyway becomes the next
+//! barrier. LLVM's ScheduleDAGInstrs bounds its lists with a barrier chain in the same way.
 
+use super::NodeId;
 use crate::ir::{Cause, Inst, Operand, OperandKind};
-use crate::target::{Class, Flags, Format, Op, abi};
+use crate::target::{Class, Flags, Format, Op, Target};
 
-/// Beyond this many, stores are no longer told apart, which keeps the graph linear in size.
+/// Beyond this many since the barrier, stores are no longer told apart, which keeps the graph linear in size.
 const MOST_STORES: usize = 16;
+/// Likewise for a store that must follow more accesses than this.
 const MOST_CONFLICTS: usize = 8;
+const REGISTER_BYTES: i32 = 4;
 
+// The spaces, in an order in which those of any one access are adjacent.
 const GLOBAL: usize = 0;
 const LOCAL: usize = 1;
 const STACK_OBJECTS: usize = 2;
 const SPILL_SLOTS: usize = 3;
 
-/// A node and the index of its instruction.
-type Access = (u32, u32);
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub node: NodeId,
+    /// An index into the block.
+    pub inst: usize,
+}
 
 #[derive(Default)]
 struct Space {
-    /// A node that all earlier accesses precede and all later ones follow.
-    chain: Option<u32>,
+    barrier: Option<NodeId>,
+    /// Since the barrier.
     stores: Vec<Access>,
     loads: Vec<Access>,
 }
 
 #[derive(Default)]
 pub struct Memory {
-    spaces: [Space; 4],
+    spaces: [Space; SPILL_SLOTS + 1],
 }
 
 /// Whether it keeps its place among all accesses that another wave could see.
@@ -35,14 +48,19 @@ pub fn is_fence(inst: &Inst) -> bool {
 
 impl Memory {
     pub fn clear(&mut self) {
-        self.spaces.iter_mut().for_each(|space| space.restart(None));
+        for space in &mut self.spaces {
+            space.restart(None);
+        }
     }
 
-    /// Takes the next instruction, and calls `after` with each node that it must follow.
-    pub fn add(&mut self, insts: &[Inst], access: Access, after: &mut dyn FnMut(u32)) {
-        let inst = &insts[access.1 as usize];
+    /// Takes the next instruction, and calls `follow` with each node that it must follow.
+    pub fn add(&mut self, target: &Target, insts: &[Inst], access: Access, follow: &mut dyn FnMut(NodeId)) {
+        let inst = &insts[access.inst];
         if is_fence(inst) {
-            return self.spaces[..SPILL_SLOTS].iter_mut().for_each(|space| space.chain_to(access.0, after));
+            for space in &mut self.spaces[GLOBAL..=STACK_OBJECTS] {
+                space.add_barrier(access.node, follow);
+            }
+            return;
         }
         if !inst.op.has(Flags::LOADS | Flags::STORES) || inst.invariant {
             return;
@@ -55,63 +73,83 @@ impl Memory {
             Format::Scratch => STACK_OBJECTS..=SPILL_SLOTS,
             _ => GLOBAL..=GLOBAL,
         };
-        self.spaces[spaces].iter_mut().for_each(|space| space.add(insts, access, after));
+        for space in &mut self.spaces[spaces] {
+            space.add(target, insts, access, follow);
+        }
     }
 }
 
 impl Space {
-    fn restart(&mut self, chain: Option<u32>) {
-        self.chain = chain;
+    fn restart(&mut self, barrier: Option<NodeId>) {
+        self.barrier = barrier;
         self.stores.clear();
         self.loads.clear();
     }
 
-    fn chain_to(&mut self, node: u32, after: &mut dyn FnMut(u32)) {
-        self.chain.into_iter().chain(self.stores.iter().chain(&self.loads).map(|access| access.0)).for_each(after);
+    fn add_barrier(&mut self, node: NodeId, follow: &mut dyn FnMut(NodeId)) {
+        if let Some(barrier) = self.barrier {
+            follow(barrier);
+        }
+        for earlier in self.stores.iter().chain(&self.loads) {
+            follow(earlier.node);
+        }
         self.restart(Some(node));
     }
 
-    fn add(&mut self, insts: &[Inst], access: Access, after: &mut dyn FnMut(u32)) {
-        let inst = &insts[access.1 as usize];
+    fn add(&mut self, target: &Target, insts: &[Inst], access: Access, follow: &mut dyn FnMut(NodeId)) {
+        let inst = &insts[access.inst];
         let is_store = inst.op.has(Flags::STORES);
-        let earlier = self.stores.iter().chain(if is_store { &self.loads[..] } else { &[] });
-        let conflicts = earlier.filter(|other| !are_disjoint(inst, &insts[other.1 as usize]));
-        let count = conflicts.map(|other| after(other.0)).count();
-        let is_total = count == self.stores.len() + self.loads.len() && !is_comparable(inst);
-        if is_store && (is_total || count > MOST_CONFLICTS || self.stores.len() == MOST_STORES) {
-            return self.chain_to(access.0, after);
+        let loads: &[Access] = if is_store { &self.loads } else { &[] };
+        let mut conflicts = 0;
+        for earlier in self.stores.iter().chain(loads) {
+            if !are_disjoint(target, inst, &insts[earlier.inst]) {
+                follow(earlier.node);
+                conflicts += 1;
+            }
         }
-        self.chain.into_iter().for_each(after);
-        if is_store { &mut self.stores } else { &mut self.loads }.push(access);
+        let aliases_all = conflicts == self.stores.len() + self.loads.len() && !is_private(inst);
+        if is_store && (aliases_all || conflicts > MOST_CONFLICTS || self.stores.len() == MOST_STORES) {
+            self.add_barrier(access.node, follow);
+            return;
+        }
+        if let Some(barrier) = self.barrier {
+            follow(barrier);
+        }
+        if is_store {
+            self.stores.push(access);
+        } else {
+            self.loads.push(access);
+        }
     }
 }
 
 /// Only private memory is told apart by offset. Elsewhere one lane's store may be another lane's load.
-fn is_comparable(inst: &Inst) -> bool {
+fn is_private(inst: &Inst) -> bool {
     inst.op.format() == Format::Scratch
 }
 
-fn are_disjoint(a: &Inst, b: &Inst) -> bool {
-    if !is_comparable(a) || !is_comparable(b) {
+fn are_disjoint(target: &Target, a: &Inst, b: &Inst) -> bool {
+    if !is_private(a) || !is_private(b) {
         return false;
     }
     let (low, high) = if a.modifiers.offset <= b.modifiers.offset { (a, b) } else { (b, a) };
     let data = if low.defs().is_empty() { &low.uses()[1] } else { &low.defs()[0] };
-    low.modifiers.offset + 4 * data.size() as i32 <= high.modifiers.offset
-        && address(a).zip(address(b)).all(|(a, b)| is_same_address(a, b))
+    low.modifiers.offset + REGISTER_BYTES * data.size() as i32 <= high.modifiers.offset
+        && address(a).zip(address(b)).all(|(a, b)| is_same_address(target, a, b))
 }
 
+/// The operands that make up the address.
 fn address(inst: &Inst) -> impl Iterator<Item = &Operand> {
     inst.uses().iter().zip(inst.op.info().uses).filter(|(_, slot)| slot.class != Class::Data).map(|(part, _)| part)
 }
 
-fn is_same_address(a: &Operand, b: &Operand) -> bool {
+fn is_same_address(target: &Target, a: &Operand, b: &Operand) -> bool {
     a.kind == b.kind
         && match a.kind {
             OperandKind::Values => a.values == b.values && a.defined_values().count() == a.size(),
-            // A write of either is a boundary.
+            // These two cannot have changed in between, since a write of either is a boundary.
             OperandKind::Physical { .. } => {
-                a.reg == b.reg && matches!(a.reg, Some(abi::STACK_POINTER | abi::FRAME_POINTER))
+                a.reg == b.reg && a.reg.is_some_and(|reg| target.abi.points_into_stack(reg))
             }
             _ => true,
         }

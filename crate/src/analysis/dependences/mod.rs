@@ -1,21 +1,30 @@
 //! The order that the instructions of a block must keep, and how long a given order takes.
 //!
 //! Before allocation the graph follows SSA values, and afterwards registers. Debug markers are not in it, so they
-//! cannot affect the code.
+//! cannot affect the code. Every edge leads from an earlier instruction to a later one, so the present order is always
+//! a topological one, and a walk through the nodes by number needs no work list.
 
 mod build;
+mod conditions;
 mod delay;
 mod memory;
 mod reorder;
 mod timing;
 
-use std::ops::Range;
+use std::ops::{Index, Range};
 
 pub use build::is_boundary;
-pub use delay::{Prospect, may_stall};
+use cranelift_entity::{Keys, PrimaryMap, SecondaryMap, entity_impl};
+pub use delay::{Opportunity, may_stall};
 pub use reorder::remove_insts;
+pub use timing::BestOrder;
 
 use crate::target::Reg;
+
+/// Nodes are numbered in the order that the block had when the graph was built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeId(u32);
+entity_impl!(NodeId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dependence {
@@ -32,12 +41,20 @@ pub enum Dependence {
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     /// The other end.
-    pub node: u32,
+    pub node: NodeId,
     /// The least time from the issue of the earlier node to that of the later.
     pub delay: u8,
     pub kind: Dependence,
-    /// After allocation, the first register that causes it.
+    /// For an anti or output dependence after allocation, the first register that causes it.
     pub reg: Reg,
+}
+
+impl Edge {
+    /// Whether no renaming can remove it.
+    #[inline]
+    pub fn is_real(&self) -> bool {
+        matches!(self.kind, Dependence::Data | Dependence::Order)
+    }
 }
 
 /// One instruction. Before allocation, a write of scc and the readers right after it are one node, which leaves scc
@@ -45,21 +62,34 @@ pub struct Edge {
 #[derive(Clone, Debug)]
 pub struct Node {
     /// Indices into the block.
-    pub insts: Range<u32>,
+    insts: Range<u32>,
     /// The issue slots that it takes.
     pub slots: u8,
-    /// How long the code after the block may have to wait for its result.
-    pub tail: u8,
+    /// How long the code after the block may have to wait for its result; 0 if the block itself uses that.
+    pub exit_latency: u8,
     /// It is a load from vector memory, the only long latency.
-    pub is_slow: bool,
+    pub is_vector_load: bool,
+    /// Indices into the graph's two lists of edges.
     preds: Range<u32>,
     succs: Range<u32>,
 }
 
-/// Nodes are numbered in their present order. One value serves for block after block, to spare allocations.
+impl Node {
+    /// Indices into the block. After allocation there is only one.
+    #[inline]
+    pub fn insts(&self) -> Range<usize> {
+        widen(&self.insts)
+    }
+}
+
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+/// One value serves for block after block, to spare allocations.
 #[derive(Default)]
 pub struct Dependences {
-    pub nodes: Vec<Node>,
+    nodes: PrimaryMap<NodeId, Node>,
     preds: Vec<Edge>,
     succs: Vec<Edge>,
     builder: build::Builder,
@@ -74,48 +104,65 @@ impl Dependences {
         self.nodes.is_empty()
     }
 
-    #[inline]
-    pub fn preds(&self, node: u32) -> &[Edge] {
-        let range = &self.nodes[node as usize].preds;
-        &self.preds[range.start as usize..range.end as usize]
+    /// In the present order.
+    pub fn nodes(&self) -> Keys<NodeId> {
+        self.nodes.keys()
+    }
+
+    /// A side table that starts with `initial` for every node.
+    pub fn table<T: Clone>(&self, initial: T) -> SecondaryMap<NodeId, T> {
+        let mut table = SecondaryMap::with_default(initial);
+        table.resize(self.len());
+        table
     }
 
     #[inline]
-    pub fn succs(&self, node: u32) -> &[Edge] {
-        let range = &self.nodes[node as usize].succs;
-        &self.succs[range.start as usize..range.end as usize]
+    pub fn preds(&self, node: NodeId) -> &[Edge] {
+        &self.preds[widen(&self.nodes[node].preds)]
     }
 
-    /// The index in the block of a node's first instruction, which after allocation is its only one.
     #[inline]
-    pub fn first_inst(&self, node: u32) -> usize {
-        self.nodes[node as usize].insts.start as usize
+    pub fn succs(&self, node: NodeId) -> &[Edge] {
+        &self.succs[widen(&self.nodes[node].succs)]
     }
 
-    pub fn present_order(&self) -> Range<u32> {
-        0..self.len() as u32
+    /// The index in the block of a node's first instruction.
+    #[inline]
+    pub fn first_inst(&self, node: NodeId) -> usize {
+        self.nodes[node].insts.start as usize
     }
 
-    /// Derives the successor lists from the predecessor lists.
+    /// Derives the successor lists from the predecessor lists, by a counting sort.
     fn transpose(&mut self) {
-        self.preds.iter().for_each(|edge| self.nodes[edge.node as usize].succs.end += 1);
+        for edge in &self.preds {
+            self.nodes[edge.node].succs.end += 1;
+        }
         let mut start = 0;
-        for node in &mut self.nodes {
+        for node in self.nodes.values_mut() {
             let count = node.succs.end;
             node.succs = start..start;
             start += count;
         }
         self.succs.clone_from(&self.preds);
-        for node in 0..self.nodes.len() {
-            for at in self.nodes[node].preds.clone() {
-                let edge = self.preds[at as usize];
-                let pred = &mut self.nodes[edge.node as usize];
-                self.succs[pred.succs.end as usize] = Edge { node: node as u32, ..edge };
+        for node in self.nodes.keys() {
+            for &edge in &self.preds[widen(&self.nodes[node].preds)] {
+                debug_assert!(edge.node <= node, "no edge leads backwards");
+                let pred = &mut self.nodes[edge.node];
+                self.succs[pred.succs.end as usize] = Edge { node, ..edge };
                 pred.succs.end += 1;
                 if edge.kind == Dependence::Data {
-                    pred.tail = 0;
+                    pred.exit_latency = 0;
                 }
             }
         }
+    }
+}
+
+impl Index<NodeId> for Dependences {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[node]
     }
 }

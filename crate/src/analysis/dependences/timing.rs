@@ -1,109 +1,134 @@
 //! The time that an order takes on one in-order wave, and the classic list scheduler that shortens it.
+//!
+//! The scheduler issues, of the nodes that would not stall, the one with the longest path to the end of the block, since
+//! a delay on that path delays the end. It is a heuristic, so its order is only offered if it is faster than the present
+//! one. Ties go to the earlier node, which leaves code alone where nothing is to be gained.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Dependence, Dependences, Edge};
+use cranelift_entity::SecondaryMap;
 
-impl Edge {
-    /// Whether no renaming can remove it.
-    #[inline]
-    pub fn is_real(&self) -> bool {
-        matches!(self.kind, Dependence::Data | Dependence::Order)
-    }
+use super::{Dependences, Edge, NodeId};
+
+/// The fastest order that is known for a block.
+pub struct BestOrder {
+    pub cycles: u32,
+    /// `None` if it is the present one.
+    pub order: Option<Vec<NodeId>>,
+}
+
+/// A node that could issue now. The greatest goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Available {
+    height: u32,
+    node: Reverse<NodeId>,
+}
+
+/// A node whose predecessors have issued, but which would still stall. The greatest is the first to be ready.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Pending {
+    ready_at: Reverse<u32>,
+    node: NodeId,
 }
 
 impl Dependences {
     /// The issue slots until the block's last result is there.
-    pub fn cycles(&self, order: impl IntoIterator<Item = u32>) -> u32 {
-        let mut issued = vec![0; self.len()];
+    pub fn cycles(&self, order: impl IntoIterator<Item = NodeId>) -> u32 {
+        let mut issued_at = self.table(0);
         let (mut clock, mut end) = (0, 0);
         for node in order {
             for edge in self.preds(node) {
-                clock = clock.max(issued[edge.node as usize] + u32::from(edge.delay));
+                clock = clock.max(issued_at[edge.node] + u32::from(edge.delay));
             }
-            issued[node as usize] = clock;
-            let node = &self.nodes[node as usize];
-            end = end.max(clock + u32::from(node.tail));
-            clock += u32::from(node.slots);
+            issued_at[node] = clock;
+            end = end.max(clock + u32::from(self[node].exit_latency));
+            clock += u32::from(self[node].slots);
         }
         end.max(clock)
     }
 
     /// The time of the block without any stall.
     pub fn slots(&self) -> u32 {
-        self.nodes.iter().map(|node| u32::from(node.slots)).sum()
+        self.nodes.values().map(|node| u32::from(node.slots)).sum()
     }
 
     /// For each node, the longest path that leads to it.
-    pub fn depths(&self) -> Vec<u32> {
-        let mut depths = vec![0; self.len()];
-        for node in self.present_order() {
-            for edge in self.preds(node) {
-                let delay = edge.delay.max(self.nodes[edge.node as usize].slots);
-                depths[node as usize] = depths[node as usize].max(depths[edge.node as usize] + u32::from(delay));
-            }
+    pub fn depths(&self) -> SecondaryMap<NodeId, u32> {
+        let mut depths = self.table(0);
+        for node in self.nodes() {
+            let via = |edge: &Edge| depths[edge.node] + u32::from(edge.delay.max(self[edge.node].slots));
+            depths[node] = self.preds(node).iter().map(via).max().unwrap_or(0);
         }
         depths
     }
 
-    /// The time of the best order known, and that order if it is not the present one.
-    pub fn fastest_order(&self) -> (u32, Option<Vec<u32>>) {
-        self.improve(false)
+    pub fn fastest_order(&self) -> BestOrder {
+        self.list_schedule(false)
     }
 
     /// What the list scheduler would reach if registers were never reused.
     pub fn cycles_without_false_dependences(&self) -> u32 {
-        self.improve(true).0
+        self.list_schedule(true).cycles
     }
 
-    fn improve(&self, only_real: bool) -> (u32, Option<Vec<u32>>) {
-        let present = self.cycles(self.present_order());
-        if present == self.slots() {
-            return (present, None);
+    fn list_schedule(&self, only_real_edges: bool) -> BestOrder {
+        let present = BestOrder { cycles: self.cycles(self.nodes()), order: None };
+        if present.cycles == self.slots() {
+            return present;
         }
-        let counts = |edge: &&Edge| !only_real || edge.is_real();
-        // For each node, the longest path from its issue to the end.
-        let (mut heights, mut blockers) = (vec![0; self.len()], vec![0u32; self.len()]);
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            let mut height = node.tail.max(node.slots).into();
-            for edge in self.succs(index as u32).iter().filter(counts) {
-                height = u32::max(height, heights[edge.node as usize] + u32::from(edge.delay.max(node.slots)));
-                blockers[edge.node as usize] += 1;
+        let succs = |node| self.succs(node).iter().filter(|edge| !only_real_edges || edge.is_real());
+        // A node's height is the longest path from its issue to the end.
+        let (mut heights, mut unissued_preds) = (self.table(0), self.table(0u32));
+        for node in self.nodes().rev() {
+            let slots = self[node].slots;
+            let mut height = u32::from(self[node].exit_latency.max(slots));
+            for edge in succs(node) {
+                height = height.max(heights[edge.node] + u32::from(edge.delay.max(slots)));
+                unissued_preds[edge.node] += 1;
             }
-            heights[index] = height;
-        }
-        if heights.contains(&present) {
-            return (present, None);
+            if height == present.cycles {
+                // No order is shorter than a path.
+                return present;
+            }
+            heights[node] = height;
         }
 
-        // Of the nodes that could issue now, the highest goes first. The heaps pop their largest entry, so they hold
-        // times and nodes complemented.
-        let roots = self.present_order().filter(|&node| blockers[node as usize] == 0);
-        let mut available: BinaryHeap<_> = roots.map(|node| (heights[node as usize], !node)).collect();
-        let mut waiting: BinaryHeap<(u32, u32)> = BinaryHeap::new();
-        let (mut ready, mut order, mut clock, mut end) = (vec![0; self.len()], Vec::with_capacity(self.len()), 0, 0);
+        let as_available = |node: NodeId| Available { height: heights[node], node: Reverse(node) };
+        let roots = self.nodes().filter(|&node| unissued_preds[node] == 0);
+        let mut available: BinaryHeap<Available> = roots.map(as_available).collect();
+        let mut pending: BinaryHeap<Pending> = BinaryHeap::new();
+        let (mut ready_at, mut order) = (self.table(0), Vec::with_capacity(self.len()));
+        let (mut clock, mut end) = (0, 0);
         loop {
-            while let Some(&(time, node)) = waiting.peek().filter(|(time, _)| !time <= clock || available.is_empty()) {
-                waiting.pop();
-                clock = clock.max(!time);
-                available.push((heights[node as usize], !node));
+            // With nothing available, the wave stalls until the first pending node is ready.
+            while let Some(&Pending { ready_at: Reverse(time), node }) = pending.peek()
+                && (time <= clock || available.is_empty())
+            {
+                pending.pop();
+                clock = clock.max(time);
+                available.push(as_available(node));
             }
-            let Some(node) = available.pop().map(|(_, node)| !node) else { break };
+            let Some(Available { node: Reverse(node), .. }) = available.pop() else { break };
             order.push(node);
-            let issued = clock;
-            clock += u32::from(self.nodes[node as usize].slots);
-            end = end.max(clock).max(issued + u32::from(self.nodes[node as usize].tail));
-            for edge in self.succs(node).iter().filter(counts) {
-                let succ = edge.node as usize;
-                ready[succ] = ready[succ].max(issued + u32::from(edge.delay));
-                blockers[succ] -= 1;
-                match blockers[succ] {
-                    0 if ready[succ] <= clock => available.push((heights[succ], !edge.node)),
-                    0 => waiting.push((!ready[succ], edge.node)),
-                    _ => {}
+            let issued_at = clock;
+            clock += u32::from(self[node].slots);
+            end = end.max(clock).max(issued_at + u32::from(self[node].exit_latency));
+            for edge in succs(node) {
+                let succ = edge.node;
+                ready_at[succ] = ready_at[succ].max(issued_at + u32::from(edge.delay));
+                unissued_preds[succ] -= 1;
+                if unissued_preds[succ] > 0 {
+                    continue;
+                }
+                if ready_at[succ] <= clock {
+                    available.push(as_available(succ));
+                } else {
+                    pending.push(Pending { ready_at: Reverse(ready_at[succ]), node: succ });
                 }
             }
         }
-        if end < present { (end, Some(order)) } else { (present, None) }
+        debug_assert_eq!(order.len(), self.len(), "the graph has no cycle");
+        if end < present.cycles { BestOrder { cycles: end, order: Some(order) } } else { present }
     }
 }

@@ -1,168 +1,228 @@
 //! Breaks anti and output dependences by renaming registers, so that the scheduler has more freedom.
 //!
-//! After LLVM's AggressiveAntiDepBreaker. It departs from it in renaming whole webs of operands by one offset, in never
-//! leaving the function's allocation granule, and in undoing a block's renames unless its best schedule gets shorter.
+//! A range that starts and ends in one block can move to any register that is free for all of it, with no change to
+//! what the code computes. `scan` finds the ranges whose register ties them to an unrelated instruction, and `rename`
+//! moves them.
+//!
+//! The model is LLVM's AggressiveAntiDepBreaker, with three departures. That pass needs one register of a group to
+//! contain all the others; this one moves any web of operands by one offset, so tuples may overlap. It never leaves the
+//! function's allocation granule, so it costs no wave. And since a wave issues in order, a rename gains nothing unless
+//! the schedule changes: so a block's renames are undone unless its best schedule gets shorter.
 
 mod groups;
+mod history;
+mod reg_map;
 mod rename;
 mod scan;
 
-use self::groups::Groups;
-use self::rename::History;
-use crate::analysis::dependences::{Dependences, Prospect};
+use self::groups::{Groups, Reference};
+use self::history::History;
+use crate::analysis::dependences::{BestOrder, Dependences, Opportunity};
 use crate::analysis::registers::{self, RegisterCounts, RegisterLiveness};
 use crate::ir::{BlockId, File, Function};
-use crate::target::occupancy::{VGPR_GRANULE, waves_by_sgprs};
-use crate::target::{Reg, RegSet, abi};
+use crate::target::{Reg, RegSet, Target};
 use crate::trace::{Level, Trace, antidep as event};
 
 /// A block is worth trying if it could get shorter by one part in this many.
 const LEAST_PROMISE: u32 = 50;
 /// Likewise, what it must gain to justify raising the count of VGPRs.
 const LEAST_GAIN_FOR_GROWTH: u32 = 12;
+/// The count of SGPRs may be rounded up to a multiple of this, in which a kernel's descriptor states it.
+const SGPR_GRANULE: u16 = 8;
 
-const SCALAR: usize = File::Scalar as usize;
-const VECTOR: usize = File::Vector as usize;
+/// How much of one register file is in use.
+#[derive(Clone, Copy)]
+struct FileUsage {
+    /// One more than the highest register of the function.
+    count: u16,
+    /// How far the attempt at hand may raise that.
+    limit: u16,
+    /// Where the next search starts.
+    cursor: u16,
+}
+
+#[derive(Clone, Copy)]
+struct Usage {
+    sgprs: FileUsage,
+    vgprs: FileUsage,
+}
+
+impl Usage {
+    /// The hardware hands out registers in granules, so the rest of the last one is free. Where there are calls, the
+    /// count is shared with other functions, and stays as it is.
+    fn new(function: &Function) -> Self {
+        let (target, budget, counts) = (function.target, &function.budget, RegisterCounts::of(function));
+        let (mut sgprs, mut vgprs) = (counts.sgprs, counts.vgprs);
+        if function.kernel.is_some() && !function.makes_calls() {
+            let rounded = sgprs.next_multiple_of(SGPR_GRANULE).min(budget.sgprs.count).min(target.registers.sgprs);
+            if target.waves_by_sgprs(rounded.into()) >= target.waves_by_sgprs(sgprs.into()) {
+                sgprs = sgprs.max(rounded);
+            }
+            let rounded = if counts.agprs > 0 {
+                target.accum_offset(vgprs.into()) as u16
+            } else {
+                vgprs.next_multiple_of(target.registers.vgpr_granule)
+            };
+            vgprs = vgprs.max(rounded.min(budget.vgprs.count));
+        }
+        Self {
+            sgprs: FileUsage { count: counts.sgprs, limit: sgprs, cursor: 0 },
+            vgprs: FileUsage { count: counts.vgprs, limit: vgprs, cursor: 0 },
+        }
+    }
+
+    fn of(mut self, file: File) -> FileUsage {
+        *self.of_mut(file)
+    }
+
+    fn of_mut(&mut self, file: File) -> &mut FileUsage {
+        match file {
+            File::Scalar => &mut self.sgprs,
+            File::Vector => &mut self.vgprs,
+        }
+    }
+}
+
+/// An operand that was changed, and its old register.
+struct Undo {
+    at: Reference,
+    reg: Reg,
+}
+
+/// When an attempt's renames stay.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keep {
+    /// If they save this many cycles.
+    IfGaining(u32),
+    /// The attempt is only made for the trace, which must not change the code.
+    Never,
+}
 
 struct Renamer<'a> {
+    target: &'static Target,
     trace: &'a mut Trace,
+    /// These three are of the block at hand.
     graph: Dependences,
     groups: Groups,
     history: History,
+    /// Worked out when a block first needs it. Renames keep within blocks, so it stays true.
+    liveness: Option<RegisterLiveness>,
     /// The registers that a range may leave or move to.
     permitted: RegSet,
-    /// For each file: how many registers may be used, how many are, and where the next search starts.
-    limits: [u16; 2],
-    used: [u16; 2],
-    cursors: [u16; 2],
+    usage: Usage,
+    /// The limit of VGPRs for a block that gains enough.
+    most_vgprs: u16,
     bisect: Option<(u32, u32)>,
-    /// How many renames have been possible so far.
-    count: u32,
-    /// The operands of the block that were changed, and their old registers.
-    undo: Vec<(usize, u32, Reg)>,
+    /// In the function so far.
+    possible_renames: u32,
+    /// For the attempt at hand.
+    undo: Vec<Undo>,
 }
 
 /// Renames, and puts each block in the best order that its registers then allow.
 ///
 /// With `bisect` as `(n, k)`, only the renames whose number leaves `k` when divided by `n` are performed.
 pub fn run(function: &mut Function, bisect: Option<(u32, u32)>, trace: &mut Trace) {
-    let prospects = function.layout.iter().map(|&block| (block, Prospect::of(&function[block].insts)));
-    // Whoever watches the steps sees them in every block. That must not change the code.
-    let is_watched = |block: BlockId| trace.wants(Level::Step) && function[block].insts.len() > 1;
-    let blocks: Vec<_> =
-        prospects.filter(|&(block, prospect)| prospect > Prospect::None || is_watched(block)).collect();
+    let mut blocks = Vec::new();
+    for &block in &function.layout {
+        let opportunity = Opportunity::of(&function[block].insts);
+        // Whoever watches the steps sees them in every block.
+        let is_watched = trace.wants(Level::Step) && function[block].insts.len() > 1;
+        if opportunity > Opportunity::None || is_watched {
+            blocks.push((block, opportunity));
+        }
+    }
     if blocks.is_empty() {
         return;
     }
-    let counts = RegisterCounts::of(function);
-    let limits = limits(function, counts);
-    let mut permitted: RegSet =
-        File::BOTH.into_iter().flat_map(|file| (0..limits[file as usize]).map(move |at| file.reg(at.into()))).collect();
-    permitted.subtract(&registers::whole_wave_vgprs(function));
-    permitted.remove(abi::STACK_POINTER);
-    permitted.remove(abi::FRAME_POINTER);
-    trace.record(|| event::CriticalRegs { regs: permitted.iter().filter(|reg| !reg.is_vector()).collect() });
-    let mut renamer = Renamer {
-        trace,
-        graph: Dependences::default(),
-        groups: Groups::new(),
-        history: History::new(),
-        permitted,
-        limits,
-        used: [counts.sgprs, counts.vgprs],
-        cursors: [0; 2],
-        bisect,
-        count: 0,
-        undo: Vec::new(),
-    };
-    let mut liveness = None;
-    for (block, prospect) in blocks {
-        renamer.improve(function, block, prospect, &mut liveness, limits);
+    let mut renamer = Renamer::new(function, bisect, trace);
+    for (block, opportunity) in blocks {
+        renamer.improve(function, block, opportunity);
     }
 }
 
-/// The hardware hands out registers in granules, so the rest of the last one is free. Where there are calls, the count
-/// is shared with other functions, and stays as it is.
-fn limits(function: &Function, counts: RegisterCounts) -> [u16; 2] {
-    if function.kernel.is_none() || function.makes_calls() {
-        return [counts.sgprs, counts.vgprs];
+impl<'a> Renamer<'a> {
+    fn new(function: &Function, bisect: Option<(u32, u32)>, trace: &'a mut Trace) -> Self {
+        let (target, usage) = (function.target, Usage::new(function));
+        let mut permitted: RegSet =
+            (0..usage.sgprs.limit).map(Reg::sgpr).chain((0..usage.vgprs.limit).map(Reg::vgpr)).collect();
+        permitted.subtract(&registers::whole_wave_vgprs(function));
+        permitted.remove(target.abi.stack_pointer);
+        permitted.remove(target.abi.frame_pointer);
+        trace.record(|| event::CriticalRegs { regs: permitted.iter().filter(|reg| !reg.is_vector()).collect() });
+        Self {
+            target,
+            trace,
+            graph: Dependences::default(),
+            groups: Groups::new(),
+            history: History::new(),
+            liveness: None,
+            permitted,
+            usage,
+            most_vgprs: usage.vgprs.limit,
+            bisect,
+            possible_renames: 0,
+            undo: Vec::new(),
+        }
     }
-    let granule = |count: u16| count.next_multiple_of(VGPR_GRANULE as u16);
-    let mut sgprs = granule(counts.sgprs).min(function.budget.sgprs.count).min(Reg::SGPRS);
-    if waves_by_sgprs(sgprs.into()) < waves_by_sgprs(counts.sgprs.into()) {
-        sgprs = counts.sgprs;
-    }
-    let vgprs = if counts.agprs > 0 { counts.accum_offset() } else { granule(counts.vgprs) };
-    [sgprs.max(counts.sgprs), vgprs.min(function.budget.vgprs.count).max(counts.vgprs)]
-}
 
-/// The time of a block's best order, and that order if it is not the present one.
-type Best = (u32, Option<Vec<u32>>);
-
-impl Renamer<'_> {
-    fn improve(
-        &mut self,
-        function: &mut Function,
-        block: BlockId,
-        prospect: Prospect,
-        liveness: &mut Option<RegisterLiveness>,
-        most: [u16; 2],
-    ) {
+    fn improve(&mut self, function: &mut Function, block: BlockId, opportunity: Opportunity) {
         self.graph.build(function, block);
         let mut best = self.graph.fastest_order();
-        let least = match prospect {
-            Prospect::Renaming => self.graph.cycles_without_false_dependences(),
-            _ => best.0,
+        let ideal = match opportunity {
+            Opportunity::Renaming => self.graph.cycles_without_false_dependences(),
+            Opportunity::Reordering | Opportunity::None => best.cycles,
         };
-        let promises = |cycles: u32, parts: u32| cycles > least && (cycles - least) * parts >= cycles;
-        let is_promising = promises(best.0, LEAST_PROMISE);
+        let could_gain = |cycles: u32, parts: u32| cycles > ideal && (cycles - ideal) * parts >= cycles;
+        let is_promising = could_gain(best.cycles, LEAST_PROMISE);
         if is_promising || self.trace.wants(Level::Step) {
-            let live_out = *liveness.get_or_insert_with(|| RegisterLiveness::new(function)).live_out(block);
-            self.limits = [most[SCALAR], self.used[VECTOR]];
-            self.attempt(function, block, &live_out, &mut best, is_promising.then_some(1));
-            if self.used[VECTOR] < most[VECTOR] && promises(best.0, LEAST_GAIN_FOR_GROWTH) {
-                self.limits = most;
+            // First with the VGPRs that the function counts already.
+            self.usage.vgprs.limit = self.usage.vgprs.count;
+            self.attempt(function, block, &mut best, if is_promising { Keep::IfGaining(1) } else { Keep::Never });
+            if self.usage.vgprs.count < self.most_vgprs && could_gain(best.cycles, LEAST_GAIN_FOR_GROWTH) {
+                self.usage.vgprs.limit = self.most_vgprs;
                 self.graph.build(function, block);
-                let least_gain = best.0.div_ceil(LEAST_GAIN_FOR_GROWTH);
-                self.attempt(function, block, &live_out, &mut best, Some(least_gain));
+                let least_gain = best.cycles.div_ceil(LEAST_GAIN_FOR_GROWTH);
+                self.attempt(function, block, &mut best, Keep::IfGaining(least_gain));
             }
         }
-        if let Some(order) = best.1.filter(|_| prospect > Prospect::None) {
+        if opportunity > Opportunity::None
+            && let Some(order) = best.order
+        {
+            // Renames change the graph's edges but not its nodes, so it may be that of an attempt that was undone.
             self.graph.reorder(&mut function[block].insts, &order);
         }
     }
 
-    /// Renames throughout the block, and undoes it all unless it gains `least_gain` cycles.
-    fn attempt(
-        &mut self,
-        function: &mut Function,
-        block: BlockId,
-        live_out: &RegSet,
-        best: &mut Best,
-        least_gain: Option<u32>,
-    ) {
-        let (used, cursors, count, events) = (self.used, self.cursors, self.count, self.trace.events.len());
+    /// Renames throughout the block, whose graph must be at hand. Either that gives a new `best`, or all is undone.
+    fn attempt(&mut self, function: &mut Function, block: BlockId, best: &mut BestOrder, keep: Keep) {
+        let (usage, possible_renames, events) = (self.usage, self.possible_renames, self.trace.events.len());
+        let live_out = *self.liveness.get_or_insert_with(|| RegisterLiveness::new(function)).live_out(block);
         self.undo.clear();
-        self.scan(function, block, live_out);
-        let mut new = (best.0, None);
-        if !self.undo.is_empty() {
+        self.scan(function, block, &live_out);
+        let renamed = if self.undo.is_empty() {
+            BestOrder { cycles: best.cycles, order: None }
+        } else {
             self.graph.build(function, block);
-            new = self.graph.fastest_order();
-        }
-        let kept = least_gain.is_some_and(|gain| new.0 + gain <= best.0);
-        self.trace.record(|| event::Done { block, before: best.0, after: new.0, kept });
+            self.graph.fastest_order()
+        };
+        let kept = matches!(keep, Keep::IfGaining(gain) if renamed.cycles + gain <= best.cycles);
+        self.trace.record(|| event::Done { block, before: best.cycles, after: renamed.cycles, kept });
         if kept {
-            *best = new;
+            *best = renamed;
             return;
         }
-        for &(inst, operand, reg) in self.undo.iter().rev() {
-            function[block].insts[inst].operands[operand as usize].reg = Some(reg);
+
+        for &Undo { at, reg } in self.undo.iter().rev() {
+            function[block].insts[at.inst].operands[at.operand].reg = Some(reg);
         }
-        (self.used, self.cursors) = (used, cursors);
-        if least_gain.is_none() {
-            self.count = count;
+        self.usage = usage;
+        if keep == Keep::Never {
+            // Otherwise a bisection would number the renames differently when it is watched.
+            self.possible_renames = possible_renames;
         }
         if !self.trace.wants(Level::Step) {
+            // A summary tells only of the renames that stay.
             self.trace.events.truncate(events);
         }
     }

@@ -3,22 +3,35 @@
 //! The catch is a lane that the move leaves at its old value: it still runs the user, whereas a disabled lane of the
 //! fused instruction runs nothing. In the *zero form* no lane is disabled, because those without a source read 0. In the
 //! *identity form* disabled lanes keep the second source, which is right if `old op b` is `b`.
-
-use smallvec::smallvec;
+//!
+//! Unlike LLVM, this never folds into a reversed opcode such as `v_subrev_u32`, where hardware is reported to shuffle
+//! the other source, and does not take 1 for the identity of the 24-bit multiplies.
 
 use crate::ir::{File, Function, Inst, Operand, OperandKind, Value, Values};
-use crate::target::{Class, Dpp, Flags, Format, Op, Reg, legal};
+use crate::target::{Class, Dpp, Flags, Format, Op, Reg};
 use crate::trace::dpp::{Refusal, Unshrinkable};
 
+/// What the move leaves in the lanes that it does not write.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Old {
     Undefined,
     Constant(u32),
-    Value(Value),
+    /// `None` for a pair.
+    Value(Option<Value>),
 }
 
+/// Why a user cannot do the shuffle.
+pub enum Rejection {
+    /// It cannot take the short encoding, which DPP extends.
+    Unshrinkable(Unshrinkable),
+    Refused(Refusal),
+}
+
+/// A bit for each of the four rows, or banks.
+const FULL_MASK: u8 = 0xf;
+
 fn has_full_masks(dpp: Dpp) -> bool {
-    dpp.row_mask == 0xf && dpp.bank_mask == 0xf
+    dpp.row_mask == FULL_MASK && dpp.bank_mask == FULL_MASK
 }
 
 pub fn writes_every_lane(dpp: Dpp) -> bool {
@@ -60,6 +73,7 @@ pub struct Fusion {
 impl Shuffle {
     pub fn new(mov: &Inst, mut dpp: Dpp, old: Old) -> Result<Self, Refusal> {
         match old {
+            // The zero form: reading 0 is the same as keeping it.
             Old::Undefined | Old::Constant(0) if has_full_masks(dpp) => dpp.bound_ctrl = true,
             // A lane without a source sees 0 either way.
             Old::Constant(0) => dpp.bound_ctrl = false,
@@ -69,49 +83,34 @@ impl Shuffle {
         Ok(Self { result: mov.defs()[0].values.clone(), source: mov.uses()[0].clone(), dpp, old })
     }
 
-    pub fn fuse(&self, user: &Inst, site: &Site) -> Result<Fusion, (Refusal, Option<Unshrinkable>)> {
-        // The carry must go to vcc, where disabled lanes leave no valid bit.
-        let loses_carry = user.defs().get(1).is_some_and(|carry| match carry.reg {
+    pub fn fuse(&self, user: &Inst, site: &Site) -> Result<Fusion, Rejection> {
+        match user.op.format() {
+            Format::Vop1 | Format::Vop2 | Format::Vopc if !user.modifiers.is_empty() => {
+                Err(Rejection::Unshrinkable(Unshrinkable::Modifiers))
+            }
+            Format::Vop2 if self.loses_carry(user, site) => Err(Rejection::Unshrinkable(Unshrinkable::CarryUsed)),
+            Format::Vop1 | Format::Vop2 | Format::Vopc => self.fuse_short(user, site).map_err(Rejection::Refused),
+            Format::Vop3 | Format::Vop3p => Err(Rejection::Unshrinkable(Unshrinkable::NoE32)),
+            _ => Err(Rejection::Refused(Refusal::NotVop)),
+        }
+    }
+
+    /// In the short encoding a carry must go to vcc, where disabled lanes leave no valid bit.
+    fn loses_carry(&self, user: &Inst, site: &Site) -> bool {
+        user.defs().get(1).is_some_and(|carry| match carry.reg {
             Some(Reg::VCC) => site.vcc_live_after && !writes_every_lane(self.dpp),
             Some(_) => true,
             None => site.carry_is_used || site.vcc_live_after,
-        });
-        let unshrinkable = match user.op.format() {
-            Format::Vop1 | Format::Vop2 | Format::Vopc if !user.modifiers.is_empty() => Unshrinkable::Modifiers,
-            Format::Vop2 if loses_carry => Unshrinkable::CarryUsed,
-            Format::Vop1 | Format::Vop2 | Format::Vopc => {
-                return self.fuse_short(user, site).map_err(|reason| (reason, None));
-            }
-            Format::Vop3 | Format::Vop3p => Unshrinkable::NoE32,
-            _ => return Err((Refusal::NotVop, None)),
-        };
-        Err((Refusal::NotVop, Some(unshrinkable)))
+        })
     }
 
     fn fuse_short(&self, user: &Inst, site: &Site) -> Result<Fusion, Refusal> {
-        let reads_result = |source: &Operand| source.values.iter().any(|value| self.result.contains(value));
-        let mut fused = user.clone();
-        let position = user.uses().iter().position(reads_result).expect("it is a user");
-        if user.uses()[position + 1..].iter().any(reads_result) {
-            return Err(Refusal::UsedTwice);
-        }
-        match position {
-            0 => {}
-            1 => {
-                fused.op = user.op.swapped().ok_or(Refusal::CannotCommute)?;
-                fused.uses_mut().swap(0, 1);
-            }
-            _ => return Err(Refusal::NoSuitableOperand),
-        }
-        let commuted = (position == 1).then(|| fused.clone());
-
-        if !legal::has_dpp(fused.op, self.dpp.control) {
-            const ROW_NEWBCAST: u16 = 0x150;
-            return Err(if legal::has_dpp(fused.op, ROW_NEWBCAST) {
-                Refusal::Dpp64Control
-            } else {
-                Refusal::NoDppOpcode
-            });
+        let target = site.function.target;
+        let commuted = self.commute_if_needed(user)?;
+        let mut fused = commuted.as_ref().unwrap_or(user).clone();
+        if !target.has_dpp(fused.op, self.dpp.control) {
+            let takes_broadcast = target.has_dpp(fused.op, *Dpp::ROW_BROADCASTS.start());
+            return Err(if takes_broadcast { Refusal::Dpp64Control } else { Refusal::NoDppOpcode });
         }
         if fused.op.has(Flags::REVERSED) {
             return Err(Refusal::ReversedOpcode);
@@ -128,25 +127,46 @@ impl Shuffle {
         if slots.get(2).is_some_and(|slot| slot.class == Class::Mask) && fused.uses()[2].reg != Some(Reg::VCC) {
             return Err(Refusal::Src2Illegal);
         }
-
-        let modifiers = first.modifiers;
-        fused.uses_mut()[0] = Operand { modifiers, ..self.source.clone() };
-        fused.modifiers.dpp = Some(self.dpp);
-        if let [_, carry] = fused.defs_mut() {
-            *carry = Operand::vcc();
-        }
-        if fused.uses().iter().all(|source| source.tied.is_none()) {
-            let undefined: Values = smallvec![Value::UNDEF; fused.defs()[0].size()];
-            fused.operands.push(Operand::from(old.unwrap_or(undefined)).tied_to(0));
-        } else if slots.iter().all(|slot| !slot.tied) {
+        // An accumulator serves as the old value. A tie that the opcode does not have leaves no place for one.
+        let has_tied_source = fused.uses().iter().any(|source| source.tied.is_some());
+        if has_tied_source && slots.iter().all(|slot| !slot.tied) {
             return Err(Refusal::NoOldOperand);
         }
+
+        fused.uses_mut()[0] = Operand { modifiers: first.modifiers, ..self.source.clone() };
+        fused.modifiers.dpp = Some(self.dpp);
+        if let [_, carry] = fused.defs_mut() {
+            *carry = target.vcc().into();
+        }
+        if !has_tied_source {
+            let old = old.unwrap_or_else(|| Values::from_elem(Value::UNDEF, fused.defs()[0].size()));
+            fused.operands.push(Operand::from(old).tied_to(0));
+        }
         Ok(Fusion { commuted, fused })
+    }
+
+    /// Only the first source can be shuffled. If the move's result is the second, this is the user with the two exchanged.
+    fn commute_if_needed(&self, user: &Inst) -> Result<Option<Inst>, Refusal> {
+        let reads_result = |source: &Operand| source.values.iter().any(|value| self.result.contains(value));
+        let position = user.uses().iter().position(reads_result).expect("it is a user");
+        if user.uses()[position + 1..].iter().any(reads_result) {
+            return Err(Refusal::UsedTwice);
+        }
+        match position {
+            0 => Ok(None),
+            1 => {
+                let mut commuted = Inst { op: user.op.swapped().ok_or(Refusal::CannotCommute)?, ..user.clone() };
+                commuted.uses_mut().swap(0, 1);
+                Ok(Some(commuted))
+            }
+            _ => Err(Refusal::NoSuitableOperand),
+        }
     }
 
     /// For the identity form: what disabled lanes keep.
     fn second_source_as_old(&self, user: &Inst, site: &Site) -> Result<Values, Refusal> {
         let second = user.uses().get(1);
+        // A modifier would change the second source, and so would float arithmetic unless it is canonical.
         let is_exact = |second: &Operand| {
             let is_float = user.op.info().uses[0].ty.is_float();
             user.uses().iter().all(|source| source.modifiers.is_empty())
@@ -154,9 +174,14 @@ impl Shuffle {
         };
         if let Old::Value(old) = self.old {
             // Where old is the second source, `b op b` must be `b`.
-            let repeats = |second: &&Operand| !old.is_undef() && second.values[..] == [old] && is_exact(second);
-            let second = second.filter(repeats).filter(|_| is_idempotent(user.op));
-            return second.map(|second| second.values.clone()).ok_or(Refusal::MovNotCombinable);
+            return match (old, second) {
+                (Some(old), Some(second))
+                    if second.values[..] == [old] && is_exact(second) && is_idempotent(user.op) =>
+                {
+                    Ok(second.values.clone())
+                }
+                _ => Err(Refusal::MovNotCombinable),
+            };
         }
         if user.uses().iter().any(|source| source.tied.is_some()) {
             return Err(Refusal::NoOldOperand);

@@ -1,23 +1,25 @@
 //! DPP combine: folds a lane shuffle (`v_mov_b32` with a DPP control) into the instructions that use it.
 //!
-//! After LLVM's GCNDPPCombine. Every user is planned before anything changes, so all fold or none does.
+//! Most short VALU instructions can apply a shuffle to their first source themselves. The fused instruction reads the
+//! other lanes where the user stands, and not where the move did, so the same lanes must be active at both: they are in
+//! one block, with no write of exec between them. SSA sees to it that the source has not changed. `fuse` deals with the
+//! lanes that the shuffle leaves out.
+//!
+//! The model is LLVM's GCNDPPCombine. That pass builds the new instructions as it goes and deletes them if one user
+//! fails; here every user is planned before anything changes, so all fold or none does. And where it scans a few
+//! instructions for a write of exec and then gives up, this one numbers the writes, so distance does not matter.
 
 mod fuse;
 
-use self::fuse::{Fusion, Old, Shuffle, Site};
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use self::fuse::{Fusion, Old, Rejection, Shuffle, Site};
 use crate::analysis::dependences::remove_insts;
 use crate::analysis::registers;
-use crate::ir::{BlockId, Function, Inst, Operand, OperandKind, Value, text};
-use crate::sort;
-use crate::target::{Op, Reg, RegSet};
+use crate::ir::{Block, Function, Inst, InstId, Operand, OperandKind, Position, Value, text};
+use crate::target::{Op, RegSet, Target};
 use crate::trace::dpp::{self as event, Refusal};
 use crate::trace::{Field, Level, Trace};
-
-/// An instruction, by its block and its index there.
-type Position = (BlockId, usize);
-
-/// A reason, and the user that it is about, if any.
-type Failure = (Option<Position>, Refusal);
 
 fn is_shuffle(inst: &Inst) -> bool {
     matches!(inst.op, Op::v_mov_b32 | Op::v_mov_b64) && inst.modifiers.dpp.is_some()
@@ -27,191 +29,246 @@ pub fn run(function: &mut Function, trace: &mut Trace) {
     if !function.insts().any(is_shuffle) {
         return;
     }
-    let mut pass = Combiner::new(function, trace);
-    for block in pass.function.layout.clone() {
-        if pass.function[block].insts.iter().any(is_shuffle) {
-            let points = points(pass.function, block);
-            for index in (0..points.len()).rev() {
-                if is_shuffle(&pass.function[block].insts[index]) {
-                    pass.combine((block, index), &points);
-                }
+    let mut combiner = Combiner::new(function, trace);
+    for block in combiner.function.layout.clone() {
+        if !combiner.function[block].insts.iter().any(is_shuffle) {
+            continue;
+        }
+        let states = wave_states(combiner.function.target, &combiner.function[block]);
+        for index in (0..states.len()).rev() {
+            let position = Position { block, index };
+            if is_shuffle(&combiner.function[position]) {
+                combiner.combine(position, &states);
             }
         }
     }
-    pass.sweep();
+    combiner.remove_dead_moves();
 }
 
 /// The state of the wave at an instruction.
-#[derive(Clone, Copy, Default)]
-struct Point {
+#[derive(Clone, Copy)]
+struct WaveState {
     /// How many writes of exec come before it in the block.
     exec_version: u32,
     vcc_live_after: bool,
 }
 
-fn points(function: &Function, block: BlockId) -> Vec<Point> {
-    let block = &function[block];
-    let mut version = 0;
-    let point = |inst: &Inst| {
-        let exec_version = version;
-        version += u32::from(inst.writes_exec());
-        Point { exec_version, vcc_live_after: false }
-    };
-    let mut points: Vec<Point> = block.insts.iter().map(point).collect();
+/// By instruction.
+fn wave_states(target: &'static Target, block: &Block) -> Vec<WaveState> {
+    let (mut states, mut exec_version) = (Vec::with_capacity(block.insts.len()), 0);
+    for inst in &block.insts {
+        states.push(WaveState { exec_version, vcc_live_after: false });
+        exec_version += u32::from(inst.writes_exec());
+    }
     let mut live: RegSet = registers::read_by_exit(&block.exit).into_iter().flat_map(|regs| regs.iter()).collect();
-    for (inst, point) in block.insts.iter().zip(&mut points).rev() {
-        point.vcc_live_after = Reg::VCC.range(2).iter().any(|reg| live.contains(reg));
+    for (inst, state) in block.insts.iter().zip(&mut states).rev() {
+        state.vcc_live_after = target.vcc().iter().any(|reg| live.contains(reg));
         registers::step_back(&mut live, inst);
     }
-    points
+    states
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum User {
+    Phi,
+    Inst(Position),
+}
+
+/// A use of a shuffle's result.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Use {
+    value: Value,
+    user: User,
+}
+
+/// Why a shuffle stays.
+struct Failure {
+    reason: Refusal,
+    /// The instruction that it is about, if any.
+    user: Option<Position>,
+}
+
+impl From<Refusal> for Failure {
+    fn from(reason: Refusal) -> Self {
+        Self { reason, user: None }
+    }
+}
+
+/// Instructions are only replaced until the very end, so positions stay true.
 struct Combiner<'a> {
     function: &'a mut Function,
     trace: &'a mut Trace,
-    definitions: Vec<Option<Position>>,
-    /// Sorted: each use of a shuffle's result, with its instruction, or `None` for a phi.
-    uses: Vec<(Value, Option<Position>)>,
-    use_counts: Vec<u32>,
+    definitions: SecondaryMap<Value, Option<Position>>,
+    /// Sorted.
+    uses: Vec<Use>,
+    /// From before the pass.
+    use_counts: SecondaryMap<Value, u32>,
     /// Values whose definition may have lost its last use.
-    orphans: Vec<Value>,
+    maybe_dead: Vec<Value>,
 }
 
 impl<'a> Combiner<'a> {
     fn new(function: &'a mut Function, trace: &'a mut Trace) -> Self {
-        let (mut definitions, mut is_shuffled) =
-            (vec![None; function.value_count()], vec![false; function.value_count()]);
-        let positioned = || {
-            let blocks = function.layout.iter();
-            blocks
-                .flat_map(|&block| function[block].insts.iter().enumerate().map(move |(at, inst)| ((block, at), inst)))
-        };
-        for (position, inst) in positioned() {
+        let mut definitions = SecondaryMap::with_capacity(function.value_count());
+        let mut shuffled: EntitySet<Value> = EntitySet::with_capacity(function.value_count());
+        for (position, inst) in function.positioned_insts() {
             for value in inst.defined() {
-                (definitions[value.index()], is_shuffled[value.index()]) = (Some(position), is_shuffle(inst));
+                definitions[value] = Some(position);
+            }
+            if is_shuffle(inst) {
+                shuffled.extend(inst.defined());
             }
         }
-        let in_insts = positioned().flat_map(|(position, inst)| inst.used().map(move |value| (value, Some(position))));
-        let all = in_insts.chain(phi_inputs(function).map(|value| (value, None)));
-        let mut uses: Vec<_> = all.filter(|(value, _)| is_shuffled[value.index()]).collect();
-        sort::by_key(&mut uses, |&entry| entry);
-        Self { use_counts: use_counts(function), function, trace, definitions, uses, orphans: Vec::new() }
-    }
-
-    fn inst(&self, (block, index): Position) -> &Inst {
-        &self.function[block].insts[index]
+        let by_phis = phi_inputs(function).map(|value| Use { value, user: User::Phi });
+        let by_insts = function
+            .positioned_insts()
+            .flat_map(|(position, inst)| inst.used().map(move |value| Use { value, user: User::Inst(position) }));
+        let mut uses: Vec<Use> = by_phis.chain(by_insts).filter(|found| shuffled.contains(found.value)).collect();
+        uses.sort_unstable();
+        Self { use_counts: count_uses(function), function, trace, definitions, uses, maybe_dead: Vec::new() }
     }
 
     /// An instruction as an event shows it.
-    fn shown(&self, position: Position) -> Field {
-        let inst = self.inst(position);
+    fn quoted(&self, position: Position) -> Field {
+        let inst = &self.function[position];
         let text = if self.trace.wants(Level::Summary) { text::inst(self.function, inst) } else { String::new() };
         Field::Inst(inst.id, text.into())
     }
 
-    fn combine(&mut self, at: Position, points: &[Point]) {
-        let mov = self.shown(at);
+    /// Folds the shuffle at `position` if it can. `states` are those of its block.
+    fn combine(&mut self, position: Position, states: &[WaveState]) {
+        let mov = self.quoted(position);
         self.trace.record(|| event::Begin { mov: mov.clone() });
-        let fusions = self.plan(at, &mov, points).inspect_err(|(user, reason)| {
-            let (user, why) = (user.map(|user| self.shown(user)), reason.meaning());
-            self.trace.record(|| event::Failed { mov: mov.clone(), user, reason: *reason, why });
-        });
-        let (committed, users) = (fusions.is_ok(), fusions.as_ref().map_or(0, Vec::len));
-        for (position, fusion) in fusions.into_iter().flatten() {
-            let (user, function) = (self.shown(position), &*self.function);
-            self.trace.record(|| event::Combining { mov: mov.clone(), user: user.clone() });
-            if let Some(commuted) = &fusion.commuted {
-                self.trace.record(|| event::Commuted { user: user.clone(), text: text::inst(function, commuted) });
+        match self.plan(position, &mov, states) {
+            Ok(fusions) => {
+                let users = fusions.len();
+                for (user, fusion) in fusions {
+                    self.replace_user(user, fusion, &mov);
+                }
+                self.maybe_dead.extend(self.function[position].defined());
+                self.trace.record(|| event::Done { mov, committed: true, users });
             }
-            self.trace.record(|| event::Combined { user, text: text::inst(function, &fusion.fused) });
-            self.function[position.0].insts[position.1] = fusion.fused;
+            Err(Failure { reason, user }) => {
+                let user = user.map(|user| self.quoted(user));
+                self.trace.record(|| event::Failed { mov: mov.clone(), user, reason, why: reason.meaning() });
+                self.drop_unused_old(position);
+                self.trace.record(|| event::Done { mov, committed: false, users: 0 });
+            }
         }
-        let inst = &mut self.function[at.0].insts[at.1];
-        if committed {
-            self.orphans.extend(inst.defined());
-        } else if inst.modifiers.dpp.is_some_and(fuse::writes_every_lane)
-            && let [_, old @ Operand { reg: None, .. }] = inst.uses_mut()
-        {
-            self.orphans.extend(old.defined_values());
-            old.values.fill(Value::UNDEF);
-        }
-        self.trace.record(|| event::Done { mov, committed, users });
     }
 
-    fn plan(&mut self, at: Position, mov: &Field, points: &[Point]) -> Result<Vec<(Position, Fusion)>, Failure> {
-        let inst = self.inst(at).clone();
+    fn replace_user(&mut self, position: Position, fusion: Fusion, mov: &Field) {
+        let (user, function) = (self.quoted(position), &*self.function);
+        self.trace.record(|| event::Combining { mov: mov.clone(), user: user.clone() });
+        if let Some(commuted) = &fusion.commuted {
+            self.trace.record(|| event::Commuted { user: user.clone(), text: text::inst(function, commuted) });
+        }
+        self.trace.record(|| event::Combined { user, text: text::inst(function, &fusion.fused) });
+        self.function[position] = fusion.fused;
+    }
+
+    /// A shuffle that writes every lane needs no old value, which would cost a move and a tied register.
+    fn drop_unused_old(&mut self, position: Position) {
+        let inst = &mut self.function[position];
+        if inst.modifiers.dpp.is_some_and(fuse::writes_every_lane)
+            && let [_, old @ Operand { reg: None, .. }] = inst.uses_mut()
+        {
+            self.maybe_dead.extend(old.defined_values());
+            old.values.fill(Value::UNDEF);
+        }
+    }
+
+    /// What each user would become.
+    fn plan(
+        &mut self,
+        position: Position,
+        mov: &Field,
+        states: &[WaveState],
+    ) -> Result<Vec<(Position, Fusion)>, Failure> {
+        let inst = &self.function[position];
         let is_fixed = |operand: &Operand| operand.reg.is_some();
         if inst.defs().iter().any(is_fixed) {
-            return Err((None, Refusal::WritesPhysreg));
+            return Err(Refusal::WritesPhysreg.into());
         }
         if inst.uses().iter().any(is_fixed) {
-            return Err((None, Refusal::ReadsPhysreg));
+            return Err(Refusal::ReadsPhysreg.into());
         }
-        let mut users: Vec<Option<Position>> = inst.defined().flat_map(|value| self.uses_of(value)).collect();
-        sort::by_key(&mut users, |&entry| entry);
-        users.dedup();
-        let is_near =
-            |(block, index): Position| block == at.0 && points[index].exec_version == points[at.1].exec_version;
-        if let Some(&far) = users.iter().find(|user| !user.is_some_and(is_near)) {
-            return Err((far, Refusal::ExecChanges));
-        }
+        let users = self.users_under_same_exec(position, states)?;
 
         let dpp = inst.modifiers.dpp.expect("it is a shuffle");
         let old = inst.uses().get(1).map_or(Old::Undefined, |old| self.classify(old));
         self.trace.record(|| {
             let (old, constant) = match old {
                 Old::Undefined => ("undef", None),
-                Old::Constant(bits) => {
-                    ("constant", Some(if bits < 10 { format!("{bits}") } else { format!("{bits:#x}") }))
-                }
+                Old::Constant(digit @ 0..=9) => ("constant", Some(digit.to_string())),
+                Old::Constant(bits) => ("constant", Some(format!("{bits:#x}"))),
                 Old::Value(_) => ("value", None),
             };
             event::Old { mov: mov.clone(), old, constant, bound_ctrl: dpp.bound_ctrl }
         });
-        let shuffle = Shuffle::new(&inst, dpp, old).map_err(|reason| (None, reason))?;
+        let shuffle = Shuffle::new(inst, dpp, old)?;
+
         let mut fusions = Vec::with_capacity(users.len());
-        for position in users.into_iter().flatten() {
-            let user = self.shown(position);
+        for position in users {
+            let user = self.quoted(position);
             self.trace.record(|| event::Try { mov: mov.clone(), user: user.clone() });
             let site = Site {
                 function: self.function,
-                vcc_live_after: points[position.1].vcc_live_after,
-                carry_is_used: self.carry_is_used(self.inst(position)),
+                vcc_live_after: states[position.index].vcc_live_after,
+                carry_is_used: self.carry_is_used(&self.function[position]),
                 is_canonical: &|value| self.is_canonical(value),
             };
-            match shuffle.fuse(self.inst(position), &site) {
-                Ok(fusion) => fusions.push((position, fusion)),
-                Err((reason, unshrinkable)) => {
-                    if let Some(reason) = unshrinkable {
-                        self.trace.record(|| event::NotShrinkable { user, reason, why: reason.meaning() });
-                    }
-                    return Err((Some(position), reason));
+            let reason = match shuffle.fuse(&self.function[position], &site) {
+                Ok(fusion) => {
+                    fusions.push((position, fusion));
+                    continue;
                 }
-            }
+                Err(Rejection::Refused(reason)) => reason,
+                Err(Rejection::Unshrinkable(reason)) => {
+                    self.trace.record(|| event::NotShrinkable { user, reason, why: reason.meaning() });
+                    Refusal::NotVop
+                }
+            };
+            return Err(Failure { reason, user: Some(position) });
         }
         Ok(fusions)
     }
 
-    fn uses_of(&self, value: Value) -> impl Iterator<Item = Option<Position>> + '_ {
-        let first = self.uses.partition_point(|(used, _)| *used < value);
-        self.uses[first..].iter().take_while(move |(used, _)| *used == value).map(|(_, position)| *position)
+    /// The users of a shuffle, in order, provided that the same lanes are active at each.
+    fn users_under_same_exec(&self, shuffle: Position, states: &[WaveState]) -> Result<Vec<Position>, Failure> {
+        let mut users: Vec<User> = self.function[shuffle].defined().flat_map(|value| self.users_of(value)).collect();
+        users.sort_unstable();
+        users.dedup();
+        let has_same_exec = |user: Position| {
+            user.block == shuffle.block && states[user.index].exec_version == states[shuffle.index].exec_version
+        };
+        let checked = users.into_iter().map(|user| match user {
+            User::Inst(position) if has_same_exec(position) => Ok(position),
+            User::Inst(position) => Err(Failure { reason: Refusal::ExecChanges, user: Some(position) }),
+            User::Phi => Err(Refusal::ExecChanges.into()),
+        });
+        checked.collect()
+    }
+
+    fn users_of(&self, value: Value) -> impl Iterator<Item = User> + '_ {
+        let first = self.uses.partition_point(|found| found.value < value);
+        self.uses[first..].iter().take_while(move |found| found.value == value).map(|found| found.user)
     }
 
     fn carry_is_used(&self, user: &Inst) -> bool {
-        user.defs().iter().skip(1).flat_map(Operand::defined_values).any(|value| self.use_counts[value.index()] > 0)
+        user.defs().iter().skip(1).flat_map(Operand::defined_values).any(|value| self.use_counts[value] > 0)
     }
 
     fn definition(&self, value: Value) -> Option<&Inst> {
-        self.definitions[value.index()].map(|position| self.inst(position))
+        self.definitions[value].map(|position| &self.function[position])
     }
 
-    /// Looks through copies and moves.
+    /// What a shuffle's old operand is. It looks through copies and moves for a constant.
     fn classify(&self, old: &Operand) -> Old {
-        let mut value = match old.values[..] {
-            _ if old.defined_values().next().is_none() => return Old::Undefined,
-            [value] => value,
-            _ => return Old::Value(Value::UNDEF),
-        };
+        if old.defined_values().next().is_none() {
+            return Old::Undefined;
+        }
+        let [mut value] = old.values[..] else { return Old::Value(None) };
         while let Some(inst) = self.definition(value)
             && matches!(inst.op, Op::copy | Op::v_mov_b32 | Op::s_mov_b32)
             && inst.modifiers.is_empty()
@@ -223,7 +280,7 @@ impl<'a> Combiner<'a> {
                 _ => break,
             }
         }
-        Old::Value(old.values[0])
+        Old::Value(Some(old.values[0]))
     }
 
     /// Whether it comes from f32 arithmetic, which leaves no signalling NaN and no denormal that would be flushed.
@@ -238,20 +295,22 @@ impl<'a> Combiner<'a> {
     }
 
     /// Deletes the folded moves, and the moves that fed only them.
-    fn sweep(mut self) {
-        let mut counts = use_counts(self.function);
-        let mut is_gone = vec![false; self.function.inst_id_count()];
-        while let Some(value) = self.orphans.pop() {
-            let Some(inst) = self.definition(value).filter(|inst| !is_gone[inst.id.index()]) else { continue };
+    fn remove_dead_moves(mut self) {
+        let mut use_counts = count_uses(self.function);
+        let mut removed: EntitySet<InstId> = EntitySet::new();
+        while let Some(value) = self.maybe_dead.pop() {
+            let Some(position) = self.definitions[value] else { continue };
+            let inst = &self.function[position];
             let is_move = matches!(inst.op, Op::copy | Op::v_mov_b32 | Op::v_mov_b64 | Op::s_mov_b32);
-            if is_move && !inst.has_effect() && inst.defined().all(|value| counts[value.index()] == 0) {
-                is_gone[inst.id.index()] = true;
-                let sources: Vec<Value> = inst.used().collect();
-                sources.iter().for_each(|source| counts[source.index()] -= 1);
-                self.orphans.extend(sources);
+            let is_dead = is_move && !inst.has_effect() && inst.defined().all(|value| use_counts[value] == 0);
+            if is_dead && removed.insert(inst.id) {
+                for source in inst.used() {
+                    use_counts[source] -= 1;
+                    self.maybe_dead.push(source);
+                }
             }
         }
-        remove_insts(self.function, &is_gone);
+        remove_insts(self.function, &removed);
     }
 }
 
@@ -261,8 +320,11 @@ fn phi_inputs(function: &Function) -> impl Iterator<Item = Value> + '_ {
 }
 
 /// After exec lowering, no branch uses a value.
-fn use_counts(function: &Function) -> Vec<u32> {
-    let mut counts = vec![0; function.value_count()];
-    function.insts().flat_map(Inst::used).chain(phi_inputs(function)).for_each(|value| counts[value.index()] += 1);
+fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {
+    let mut counts = SecondaryMap::new();
+    counts.resize(function.value_count());
+    for value in function.insts().flat_map(Inst::used).chain(phi_inputs(function)) {
+        counts[value] += 1;
+    }
     counts
 }

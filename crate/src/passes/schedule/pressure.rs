@@ -1,148 +1,261 @@
 //! How many registers are taken as the nodes of a block are scheduled, from either end.
+//!
+//! The pressure at the two ends of a block is the same in every order. In between, a node adds its results and takes
+//! away the values of which it is the last user. Which user is last depends on the order, so a [`Tracker`] counts the
+//! users of each value as they are taken. Values that outlive the block never end, and need no count.
 
-use std::ops::Range;
+use std::ops::{Add, Index, IndexMut, Neg, Range, Sub};
 
-use crate::analysis::Liveness;
-use crate::analysis::dependences::Dependences;
-use crate::ir::{BlockId, File, Function, Value};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-/// A number of registers in each file, scalar first.
-pub type Pressure = [i32; 2];
+use super::LiveSets;
+use crate::analysis::dependences::{Dependences, NodeId};
+use crate::ir::{BlockId, File, Function, Inst, Value};
 
-pub const SCALAR: usize = File::Scalar as usize;
-pub const VECTOR: usize = File::Vector as usize;
-
-pub fn max(a: Pressure, b: Pressure) -> Pressure {
-    [a[0].max(b[0]), a[1].max(b[1])]
+/// A number of registers in each file, or a change in that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pressure {
+    pub sgprs: i32,
+    pub vgprs: i32,
 }
 
-pub fn add(a: Pressure, b: Pressure) -> Pressure {
-    [a[0] + b[0], a[1] + b[1]]
+impl Pressure {
+    pub const ZERO: Pressure = Pressure { sgprs: 0, vgprs: 0 };
+
+    pub fn from_fn(count: impl Fn(File) -> usize) -> Pressure {
+        Pressure { sgprs: count(File::Scalar) as i32, vgprs: count(File::Vector) as i32 }
+    }
+
+    /// In each file.
+    pub fn max(self, other: Pressure) -> Pressure {
+        Pressure { sgprs: self.sgprs.max(other.sgprs), vgprs: self.vgprs.max(other.vgprs) }
+    }
+
+    /// By how much it passes the limit in each file, or 0.
+    pub fn excess(self, limit: Pressure) -> Pressure {
+        (self - limit).max(Pressure::ZERO)
+    }
+
+    pub fn fits(self, limit: Pressure) -> bool {
+        self.sgprs <= limit.sgprs && self.vgprs <= limit.vgprs
+    }
+
+    /// As one number, with a VGPR counted as so many SGPRs.
+    pub fn weighted(self, vgpr_weight: i32) -> i32 {
+        self.sgprs + vgpr_weight * self.vgprs
+    }
 }
 
-pub const NONE: u32 = u32::MAX;
+impl Add for Pressure {
+    type Output = Pressure;
 
-/// A value whose life ends in the block.
-pub struct Life {
-    pub file: u8,
-    pub users: u32,
-    /// The node that defines it, or [`NONE`].
-    pub producer: u32,
+    fn add(self, other: Pressure) -> Pressure {
+        Pressure { sgprs: self.sgprs + other.sgprs, vgprs: self.vgprs + other.vgprs }
+    }
+}
+
+impl Neg for Pressure {
+    type Output = Pressure;
+
+    fn neg(self) -> Pressure {
+        Pressure { sgprs: -self.sgprs, vgprs: -self.vgprs }
+    }
+}
+
+impl Sub for Pressure {
+    type Output = Pressure;
+
+    fn sub(self, other: Pressure) -> Pressure {
+        self + -other
+    }
+}
+
+impl Index<File> for Pressure {
+    type Output = i32;
+
+    fn index(&self, file: File) -> &i32 {
+        match file {
+            File::Scalar => &self.sgprs,
+            File::Vector => &self.vgprs,
+        }
+    }
+}
+
+impl IndexMut<File> for Pressure {
+    fn index_mut(&mut self, file: File) -> &mut i32 {
+        match file {
+            File::Scalar => &mut self.sgprs,
+            File::Vector => &mut self.vgprs,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct RangeId(u32);
+entity_impl!(RangeId);
+
+/// The live range of a value that dies in the block.
+pub struct LiveRange {
+    file: File,
+    /// How many nodes use it.
+    users: u32,
+    /// `None` if it is live into the block, or is a phi.
+    pub producer: PackedOption<NodeId>,
     /// The latest of its chain of uses.
-    last_use: u32,
+    last_use: PackedOption<UseId>,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct UseId(u32);
+entity_impl!(UseId);
 
 pub struct Use {
-    pub life: u32,
-    node: u32,
-    previous: u32,
+    pub range: RangeId,
+    node: NodeId,
+    previous: PackedOption<UseId>,
 }
 
+/// What one node does to the pressure.
 #[derive(Clone, Default)]
 pub struct Effect {
+    /// Indices of its uses.
     uses: Range<u32>,
     /// Results that are used.
-    pub born: Pressure,
+    pub live_defs: Pressure,
     /// Results that are not, which take a register all the same.
-    pub dead: Pressure,
+    pub dead_defs: Pressure,
     /// Results that cannot take the place of a source.
-    pub early: Pressure,
+    early_clobbers: Pressure,
+}
+
+/// What the last block to meet a value made of it.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    block: PackedOption<BlockId>,
+    /// `None` if the value outlives that block.
+    range: PackedOption<RangeId>,
 }
 
 /// What each node of a block does to the pressure. One value serves for block after block.
 pub struct Demand {
-    pub lives: Vec<Life>,
-    uses: Vec<Use>,
-    pub effects: Vec<Effect>,
+    pub ranges: PrimaryMap<RangeId, LiveRange>,
+    uses: PrimaryMap<UseId, Use>,
+    pub effects: PrimaryMap<NodeId, Effect>,
+    /// The pressure before the first node, and after the last.
     pub top: Pressure,
     pub bottom: Pressure,
-    /// For each value, the block that last met it and its life there; [`NONE`] if it outlives that block.
-    seen: Vec<(u32, u32)>,
+    seen: SecondaryMap<Value, Seen>,
 }
 
 impl Demand {
     pub fn new(function: &Function) -> Self {
-        let seen = vec![(NONE, NONE); function.value_count()];
-        Self { lives: Vec::new(), uses: Vec::new(), effects: Vec::new(), top: [0; 2], bottom: [0; 2], seen }
+        let mut seen = SecondaryMap::new();
+        seen.resize(function.value_count());
+        let (ranges, uses, effects) = (PrimaryMap::new(), PrimaryMap::new(), PrimaryMap::new());
+        Self { ranges, uses, effects, top: Pressure::ZERO, bottom: Pressure::ZERO, seen }
     }
 
-    pub fn build(&mut self, function: &Function, block: BlockId, graph: &Dependences, liveness: &[Liveness; 2]) {
-        self.lives.clear();
+    /// Turns to a block that it has not met before.
+    pub fn build(&mut self, function: &Function, block: BlockId, graph: &Dependences, liveness: &LiveSets) {
+        self.ranges.clear();
         self.uses.clear();
         self.effects.clear();
-        self.lives.reserve(2 * graph.len());
+        // About as many as an instruction has.
+        self.ranges.reserve(2 * graph.len());
         self.uses.reserve(3 * graph.len());
         self.effects.reserve(graph.len());
-        self.bottom = liveness.each_ref().map(|liveness| {
-            liveness.live_out(block).iter().for_each(|value| self.seen[value.index()] = (block.0, NONE));
-            liveness.live_out(block).len() as i32
-        });
+        for &value in File::BOTH.into_iter().flat_map(|file| liveness[file].live_out(block)) {
+            self.seen[value] = Seen { block: block.into(), range: None.into() };
+        }
+        self.bottom = Pressure::from_fn(|file| liveness[file].live_out(block).len());
+        // The top is worked out from the bottom: less what the block defines, plus what it uses up.
         self.top = self.bottom;
-        for (node, index) in graph.nodes.iter().zip(0..) {
-            let (start, mut effect) = (self.uses.len() as u32, Effect::default());
-            for inst in &function[block].insts[node.insts.start as usize..node.insts.end as usize] {
-                for source in inst.real_uses() {
-                    source.defined_values().for_each(|value| self.add_use(function, block, value, index));
+        for node in graph.nodes() {
+            let first_use = self.uses.len() as u32;
+            let mut effect = Effect::default();
+            for inst in &function[block].insts[graph[node].insts()] {
+                for value in inst.used() {
+                    self.add_use(function, block, value, node);
                 }
-                for def in inst.defs() {
-                    let is_early = def.early_clobber && inst.uses().iter().all(|source| source.tied.is_none());
-                    for value in def.defined_values() {
-                        let (file, life) = (function.file(value) as usize, self.life(function, block, value, index));
-                        let count = if life == NONE { &mut effect.born } else { &mut effect.dead };
-                        count[file] += 1;
-                        self.top[file] -= i32::from(life == NONE);
-                        effect.early[file] += i32::from(is_early);
-                    }
+                self.add_defs(function, block, inst, node, &mut effect);
+            }
+            self.effects.push(Effect { uses: first_use..self.uses.len() as u32, ..effect });
+        }
+    }
+
+    /// The value's range, which starts at `producer` if it is new; `None` if the value outlives the block.
+    #[inline]
+    fn range_of(&mut self, file: File, block: BlockId, value: Value, producer: Option<NodeId>) -> Option<RangeId> {
+        let seen = &mut self.seen[value];
+        if seen.block != block.into() {
+            let range =
+                self.ranges.push(LiveRange { file, users: 0, producer: producer.into(), last_use: None.into() });
+            *seen = Seen { block: block.into(), range: range.into() };
+        }
+        seen.range.expand()
+    }
+
+    #[inline]
+    fn add_defs(&mut self, function: &Function, block: BlockId, inst: &Inst, node: NodeId, effect: &mut Effect) {
+        for def in inst.defs() {
+            let is_early = def.early_clobber && inst.uses().iter().all(|source| source.tied.is_none());
+            for value in def.defined_values() {
+                let file = function.file(value);
+                if self.range_of(file, block, value, Some(node)).is_some() {
+                    // Until its first use says otherwise.
+                    effect.dead_defs[file] += 1;
+                } else {
+                    effect.live_defs[file] += 1;
+                    self.top[file] -= 1;
+                }
+                if is_early {
+                    effect.early_clobbers[file] += 1;
                 }
             }
-            self.effects.push(Effect { uses: start..self.uses.len() as u32, ..effect });
         }
     }
 
     #[inline]
-    fn life(&mut self, function: &Function, block: BlockId, value: Value, producer: u32) -> u32 {
-        let seen = &mut self.seen[value.index()];
-        if seen.0 != block.0 {
-            *seen = (block.0, self.lives.len() as u32);
-            self.lives.push(Life { file: function.file(value) as u8, users: 0, producer, last_use: NONE });
-        }
-        seen.1
-    }
-
-    #[inline]
-    fn add_use(&mut self, function: &Function, block: BlockId, value: Value, node: u32) {
-        let index = self.life(function, block, value, NONE);
-        let Some(life) = self.lives.get_mut(index as usize) else { return };
-        if life.producer == node || self.uses.get(life.last_use as usize).is_some_and(|last| last.node == node) {
+    fn add_use(&mut self, function: &Function, block: BlockId, value: Value, node: NodeId) {
+        let Some(id) = self.range_of(function.file(value), block, value, None) else { return };
+        let range = &mut self.ranges[id];
+        let is_repeat = range.last_use.expand().is_some_and(|last| self.uses[last].node == node);
+        if is_repeat || range.producer == node.into() {
             return;
         }
-        if life.users == 0 {
-            let file = usize::from(life.file);
-            match self.effects.get_mut(life.producer as usize) {
-                Some(effect) => (effect.born[file], effect.dead[file]) = (effect.born[file] + 1, effect.dead[file] - 1),
-                None => self.top[file] += 1,
+        if range.users == 0 {
+            match range.producer.expand() {
+                Some(producer) => {
+                    self.effects[producer].live_defs[range.file] += 1;
+                    self.effects[producer].dead_defs[range.file] -= 1;
+                }
+                None => self.top[range.file] += 1,
             }
         }
-        self.uses.push(Use { life: index, node, previous: life.last_use });
-        (life.users, life.last_use) = (life.users + 1, self.uses.len() as u32 - 1);
+        range.users += 1;
+        range.last_use = self.uses.push(Use { range: id, node, previous: range.last_use }).into();
     }
 
     /// Each value once, and only those that die in the block.
     #[inline]
-    pub fn uses(&self, node: u32) -> &[Use] {
-        let range = &self.effects[node as usize].uses;
-        &self.uses[range.start as usize..range.end as usize]
+    pub fn uses(&self, node: NodeId) -> &[Use] {
+        let Range { start, end } = self.effects[node].uses;
+        &self.uses.as_values_slice()[start as usize..end as usize]
     }
 
-    pub fn users(&self, life: u32) -> impl Iterator<Item = u32> + '_ {
-        let last = self.uses.get(self.lives[life as usize].last_use as usize);
-        std::iter::successors(last, |later| self.uses.get(later.previous as usize)).map(|found| found.node)
+    pub fn users(&self, range: RangeId) -> impl Iterator<Item = NodeId> + '_ {
+        let chain = std::iter::successors(self.ranges[range].last_use.expand(), |&id| self.uses[id].previous.expand());
+        chain.map(|id| self.uses[id].node)
     }
 
     /// Of the present order.
     pub fn peak(&self) -> Pressure {
         let mut tracker = Tracker::new(self, Direction::Down);
-        (0..self.effects.len() as u32).for_each(|node| tracker.take(node, |_| {}));
+        for node in self.effects.keys() {
+            tracker.take(node, |_| {});
+        }
+        debug_assert_eq!(tracker.now, self.bottom);
         tracker.peak
     }
 }
@@ -157,50 +270,55 @@ pub enum Direction {
 /// The pressure at the front of a growing schedule.
 pub struct Tracker<'a> {
     demand: &'a Demand,
-    up: bool,
-    /// For each life, how many users are to be taken before the one that ends it (going down) or starts it (going up).
-    turns: Vec<i32>,
+    direction: Direction,
+    /// How many of a range's users are still to be taken before its last use. Going up, that is the first to be taken.
+    /// It is negative once the last use is behind the front.
+    before_last_use: PrimaryMap<RangeId, i32>,
     pub now: Pressure,
     pub peak: Pressure,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(demand: &'a Demand, direction: Direction) -> Self {
-        let up = direction == Direction::Up;
-        let turns = demand.lives.iter().map(|life| if up { 0 } else { life.users as i32 - 1 }).collect();
-        let now = if up { demand.bottom } else { demand.top };
-        Self { demand, up, turns, now, peak: now }
-    }
-
-    /// Whether the next user to be taken starts or ends the life.
-    #[inline]
-    pub fn is_at_turn(&self, life: u32) -> bool {
-        self.turns[life as usize] == 0
+        let ranges = demand.ranges.values();
+        let (before_last_use, now) = match direction {
+            Direction::Down => (ranges.map(|range| range.users as i32 - 1).collect(), demand.top),
+            Direction::Up => (ranges.map(|_| 0).collect(), demand.bottom),
+        };
+        Self { demand, direction, before_last_use, now, peak: now }
     }
 
     /// What taking the node next would add.
     #[inline]
-    pub fn change(&self, node: u32) -> Pressure {
-        let mut change = self.demand.effects[node as usize].born;
+    pub fn change(&self, node: NodeId) -> Pressure {
+        let mut downwards = self.demand.effects[node].live_defs;
         for used in self.demand.uses(node) {
-            change[usize::from(self.demand.lives[used.life as usize].file)] -= i32::from(self.is_at_turn(used.life));
+            downwards[self.demand.ranges[used.range].file] -= i32::from(self.before_last_use[used.range] == 0);
         }
-        if self.up { change.map(|count| -count) } else { change }
+        match self.direction {
+            Direction::Down => downwards,
+            Direction::Up => -downwards,
+        }
     }
 
-    /// Calls `cheaper` with each life whose remaining users now cost less to take.
+    /// Calls `cheaper` with each range whose remaining users now cost less to take: going down because the one that is
+    /// left ends it, and going up because it is live already.
     #[inline]
-    pub fn take(&mut self, node: u32, mut cheaper: impl FnMut(u32)) {
-        let (effect, before) = (&self.demand.effects[node as usize], self.now);
-        self.now = add(before, self.change(node));
+    pub fn take(&mut self, node: NodeId, mut cheaper: impl FnMut(RangeId)) {
+        let (before, after) = (self.now, self.now + self.change(node));
+        let (above, below, cheaper_at) = match self.direction {
+            Direction::Down => (before, after, 0),
+            Direction::Up => (after, before, -1),
+        };
         for used in self.demand.uses(node) {
-            let turns = &mut self.turns[used.life as usize];
-            *turns -= 1;
-            if *turns == -i32::from(self.up) {
-                cheaper(used.life);
+            let count = &mut self.before_last_use[used.range];
+            *count -= 1;
+            if *count == cheaper_at {
+                cheaper(used.range);
             }
         }
-        let (above, below) = if self.up { (self.now, before) } else { (before, self.now) };
-        self.peak = max(self.peak, max(add(above, effect.early), add(below, effect.dead)));
+        let effect = &self.demand.effects[node];
+        self.now = after;
+        self.peak = self.peak.max(above + effect.early_clobbers).max(below + effect.dead_defs);
     }
 }

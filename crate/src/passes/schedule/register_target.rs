@@ -1,0 +1,99 @@
+//! The register target: how many registers an order may use, and what they are worth in cycles.
+//!
+//! Registers cost nothing up to the next step at which a wave is lost, or up to the budget, where spilling starts. The
+//! function's count is that of its worst block. So what one block is known to need is free for all the others, and the
+//! target rises as blocks are scheduled.
+
+use super::pressure::Pressure;
+use super::sink::Gain;
+use crate::ir::Function;
+use crate::target::Target;
+
+/// Alignment and the code made by allocation take a few more registers than there are live values. The last eight
+/// SGPRs would cost a wave, too.
+const ALLOCATION_SLACK: Pressure = Pressure { sgprs: 20, vgprs: 2 };
+/// Over the limit, a VGPR counts as so many SGPRs: it spills to memory, and they only to lanes.
+const EXCESS_VGPR_WEIGHT: i32 = 4;
+/// An order's price is its cycles times its VGPRs plus this. For a kernel of a few dozen, one more VGPR must then save
+/// about one cycle in a hundred.
+const PRICE_BASE_VGPRS: i32 = 64;
+/// A block may grow by one part in this many to gain a wave.
+const GROWTH_FOR_A_WAVE: usize = 8;
+/// How many instructions are better than spilling one register.
+const GROWTH_FOR_A_SPILL: usize = 6;
+
+pub struct RegisterTarget {
+    gpu: &'static Target,
+    budget: Pressure,
+    /// The VGPRs that the function is already known to need.
+    pub needed_vgprs: i32,
+}
+
+/// The lesser is the better. Staying within the limit comes before any gain in time.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost {
+    excess: i32,
+    price: i64,
+}
+
+/// How far a peak is over a limit, as one number.
+pub fn excess(peak: Pressure, limit: Pressure) -> i32 {
+    peak.excess(limit).weighted(EXCESS_VGPR_WEIGHT)
+}
+
+impl RegisterTarget {
+    pub fn new(function: &Function) -> Self {
+        // The rest of the vector budget is AGPRs, which only take spills.
+        let vgprs = function.budget.vgprs.count.min(function.target.registers.vgprs);
+        let budget = Pressure { sgprs: function.budget.sgprs.count.into(), vgprs: vgprs.into() };
+        Self { gpu: function.target, budget, needed_vgprs: 0 }
+    }
+
+    /// The pressure that spills nothing, and loses no wave that the function could still have.
+    pub fn limit(&self) -> Pressure {
+        self.limit_for(0)
+    }
+
+    /// The same for a block that needs this many VGPRs in any order.
+    pub fn limit_for(&self, least_vgprs: i32) -> Pressure {
+        let vgprs = self.budget.vgprs.min(self.occupancy_step(least_vgprs.max(self.needed_vgprs)));
+        // The slack may take no more than a quarter of a small budget.
+        let sgprs = (self.budget.sgprs - ALLOCATION_SLACK.sgprs).max(self.budget.sgprs * 3 / 4);
+        Pressure { sgprs, vgprs: vgprs - ALLOCATION_SLACK.vgprs }
+    }
+
+    /// The most VGPRs that allow as many waves as this many do.
+    fn occupancy_step(&self, vgprs: i32) -> i32 {
+        self.gpu.vgprs_for_waves(self.gpu.waves_by_vgprs(vgprs as u32)) as i32
+    }
+
+    /// Weighs cycles against registers that cost no wave.
+    pub fn price(&self, peak: Pressure, cycles: u32) -> i64 {
+        i64::from(cycles) * i64::from(peak.vgprs.max(self.needed_vgprs) + PRICE_BASE_VGPRS)
+    }
+
+    pub fn cost(&self, peak: Pressure, cycles: u32, limit: Pressure) -> Cost {
+        Cost { excess: excess(peak, limit), price: self.price(peak, cycles) }
+    }
+
+    /// Of the `gains` that sinking offers a block of `length` nodes with a peak of `vgprs`: the least that wins the most
+    /// waves or avoids the most spills at a fair price.
+    pub fn worthwhile_gain(&self, gains: &[Gain], vgprs: i32, length: usize) -> Option<Gain> {
+        let without_sinking = vgprs + ALLOCATION_SLACK.vgprs;
+        let (mut best, mut with_best) = (None, without_sinking);
+        for &gain in gains {
+            let with_gain = without_sinking - gain.freed;
+            let is_worthwhile = if with_best > self.budget.vgprs {
+                gain.moves <= GROWTH_FOR_A_SPILL * gain.freed as usize
+            } else {
+                let wins_wave = self.occupancy_step(with_gain.max(self.needed_vgprs)) < self.occupancy_step(with_best);
+                wins_wave && gain.moves * GROWTH_FOR_A_WAVE <= length
+            };
+            if is_worthwhile {
+                best = Some(gain);
+                with_best = with_gain.max(self.needed_vgprs.min(self.budget.vgprs));
+            }
+        }
+        best
+    }
+}
