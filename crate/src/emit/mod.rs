@@ -9,7 +9,7 @@ mod usage;
 
 use std::fmt::{self, Write};
 
-pub use usage::Usage;
+pub use usage::{Callee, Usage, call_targets};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Program};

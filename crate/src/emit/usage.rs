@@ -17,11 +17,21 @@ pub struct Usage {
     pub dynamic_stack: bool,
 }
 
-enum Callee {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// By its index in the program.
     Defined(usize),
     External,
     /// Through a pointer.
     Unknown,
+}
+
+/// For each function, where each of its `call` instructions leads, in their order.
+pub fn call_targets(program: &Program) -> Vec<Vec<Callee>> {
+    let by_name = program.functions.iter().map(|function| &*function.name).zip(0..).collect();
+    let targets =
+        |function: &Function| if function.makes_calls() { callees(program, function, &by_name) } else { Vec::new() };
+    program.functions.iter().map(targets).collect()
 }
 
 /// One for each function.
@@ -40,7 +50,7 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
     // One more node stands for the target of an indirect call, which may be any function.
     let (any, mut usages) = (functions.len(), own.clone());
     usages.push(Usage { dynamic_stack: true, ..Usage::default() });
-    let by_name: FxHashMap<&str, usize> = functions.iter().map(|function| &*function.name).zip(0..).collect();
+    let targets = call_targets(program);
     let (mut callers, mut calls) = (vec![Vec::new(); any + 1], vec![Vec::new(); any + 1]);
     let mut calls_external = vec![false; any + 1];
     for (caller, function) in functions.iter().enumerate() {
@@ -51,7 +61,7 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
         if function.kernel.is_none() {
             link(caller, any);
         }
-        for callee in callees(program, function, &by_name) {
+        for &callee in &targets[caller] {
             match callee {
                 Callee::Defined(callee) => link(callee, caller),
                 Callee::Unknown => link(any, caller),

@@ -27,6 +27,7 @@ macro_rules! inputs {
 #[cfg(target_arch = "wasm32")]
 pub(crate) use {inputs, outputs};
 
+mod calls;
 mod code;
 mod element_types;
 pub mod events;
@@ -47,6 +48,7 @@ mod values;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+pub use calls::SpillsWithCallees;
 use code::Code;
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
 pub use summary::{DppMove, FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
@@ -137,6 +139,8 @@ pub struct Explanation {
     /// Where each line of the assembly starts, and where the last one ends.
     assembly_starts: Vec<usize>,
     facts: Vec<Facts>,
+    /// One for each function.
+    shares: OnceCell<Vec<calls::Share>>,
 }
 
 struct Facts {
@@ -156,7 +160,7 @@ impl Explanation {
         let lines = LineIndex::new(source);
         let line_ends = compilation.assembly.text.match_indices('\n').map(|(at, _)| at + 1);
         let assembly_starts = std::iter::once(0).chain(line_ends).collect();
-        let mut this = Self { compilation, options, assembly_starts, facts: Vec::new() };
+        let mut this = Self { compilation, options, assembly_starts, facts: Vec::new(), shares: OnceCell::new() };
 
         let mut first_line = 0;
         for (index, function) in this.compilation.program.functions.iter().enumerate() {
@@ -250,6 +254,10 @@ impl<'a> Subject<'a> {
     fn namer(&self) -> &Namer<'a> {
         // The tidying of branches takes the names from the blocks that it merges.
         self.namer.get_or_init(|| Namer::new(self.allocated()))
+    }
+
+    fn usage(&self) -> crate::emit::Usage {
+        self.explanation.compilation.assembly.usage[self.index]
     }
 
     /// The function as allocation left it.

@@ -3,18 +3,16 @@
 use super::counted;
 use crate::analysis::registers::RegisterCounts;
 use crate::ir::Kernel;
-use crate::target::occupancy::{
-    LDS_BYTES, MAX_WAVES, waves_by_sgprs, waves_by_vgprs, waves_by_workgroups, waves_per_simd,
-};
+use crate::target::Target;
 
 outputs! {
     pub struct Occupancy {
-        /// Per SIMD, of at most 8.
+        /// On the fullest SIMD, when the compute unit holds as many whole workgroups as fit.
         pub waves: u32,
         pub limits: Vec<ResourceLimit>,
-        /// The resources that allow no more than `waves`; none, at 8.
+        /// The resources that allow no more than `waves`; none, if every wave slot is taken.
         pub limited_by: Vec<&'static str>,
-        /// Absent at 8 waves, and when the size of the workgroup alone forbids more.
+        /// Absent if every wave slot is taken, and when the size of the workgroup alone forbids more.
         pub next: Option<NextStep>,
         /// The two before, in words.
         pub advice: String,
@@ -36,39 +34,63 @@ outputs! {
 }
 
 impl Occupancy {
-    pub(super) fn of(kernel: &Kernel, registers: RegisterCounts) -> Self {
+    pub(super) fn of(target: &Target, kernel: &Kernel, registers: RegisterCounts) -> Self {
         let (vgprs, sgprs) = (u32::from(registers.vector_total()), u32::from(registers.sgprs));
-        let (lds, work_items) = (kernel.lds_bytes, kernel.max_workgroup_size);
-        let waves = waves_per_simd(vgprs, sgprs, lds, work_items);
-        let by_size = waves_by_workgroups(0, work_items);
-        let by_lds = Some(waves_by_workgroups(lds, work_items)).filter(|&waves| waves < by_size);
-        let limit = |resource, taken, waves| ResourceLimit { resource, taken, waves };
+        let (lds, work_items, max_waves) = (kernel.lds_bytes, kernel.max_workgroup_size, target.unit.max_waves);
+        let waves = target.waves_per_simd(vgprs, sgprs, lds, work_items);
+        // What each resource would allow if the others were free.
+        let by_vgprs = |vgprs| target.waves_per_simd(vgprs, 0, 0, work_items);
+        let by_sgprs = |sgprs| target.waves_per_simd(0, sgprs, 0, work_items);
+        let by_lds = |lds| target.waves_per_simd(0, 0, lds, work_items);
+        let by_size = by_lds(0);
+        // A resource that allows all that the workgroup's size does is not to be blamed for that limit.
+        let limit = |resource, taken, allowed: u32| ResourceLimit {
+            resource,
+            taken,
+            waves: if allowed < by_size { allowed } else { max_waves },
+        };
         let limits = vec![
-            limit("VGPRs", vgprs, waves_by_vgprs(vgprs)),
-            limit("SGPRs", sgprs, waves_by_sgprs(sgprs)),
-            limit("LDS bytes", lds, by_lds.unwrap_or(MAX_WAVES)),
-            limit("Work-items per group", work_items, by_size),
+            limit("VGPRs", vgprs, by_vgprs(vgprs)),
+            limit("SGPRs", sgprs, by_sgprs(sgprs)),
+            limit("LDS bytes", lds, by_lds(lds)),
+            ResourceLimit { resource: "Work-items per group", taken: work_items, waves: by_size },
         ];
-        let binding = limits.iter().filter(|limit| limit.waves == waves && waves < MAX_WAVES);
+        let binding = limits.iter().filter(|limit| limit.waves == waves && waves < max_waves);
         let limited_by = binding.map(|limit| limit.resource).collect();
 
         let to_free = |taken: u32, allows: &dyn Fn(u32) -> u32| {
-            (0..=taken.min(LDS_BYTES)).rev().find(|&kept| allows(kept) > waves).map_or(0, |kept| taken - kept)
+            let mut amounts = (0..=taken.min(target.unit.lds_bytes)).rev();
+            amounts.find(|&kept| allows(kept) > waves).map_or(0, |kept| taken - kept)
         };
         let next = (by_size > waves).then(|| {
-            let (vgprs_to_free, sgprs_to_free) = (to_free(vgprs, &waves_by_vgprs), to_free(sgprs, &waves_by_sgprs));
-            let lds_bytes_to_free = to_free(lds, &|lds| waves_by_workgroups(lds, work_items));
+            let (vgprs_to_free, sgprs_to_free) = (to_free(vgprs, &by_vgprs), to_free(sgprs, &by_sgprs));
+            let lds_bytes_to_free = to_free(lds, &by_lds);
             // Room for one more workgroup can be room for several more waves.
-            let waves =
-                waves_per_simd(vgprs - vgprs_to_free, sgprs - sgprs_to_free, lds - lds_bytes_to_free, work_items);
+            let waves = target.waves_per_simd(
+                vgprs - vgprs_to_free,
+                sgprs - sgprs_to_free,
+                lds - lds_bytes_to_free,
+                work_items,
+            );
             NextStep { waves, vgprs_to_free, sgprs_to_free, lds_bytes_to_free }
         });
+        let single_waves = target.waves_by_vgprs(vgprs).min(target.waves_by_sgprs(sgprs));
         let advice = match &next {
+            Some(next) if next.lds_bytes_to_free == 0 && single_waves > waves => format!(
+                "{}. The registers have room for {single_waves}, but only whole workgroups of {work_items} work-items \
+                 count; smaller ones could use it",
+                next.advice()
+            ),
             Some(next) => next.advice(),
-            None if waves < MAX_WAVES => format!("Whole workgroups of {work_items} work-items allow no more"),
+            None if waves < max_waves => format!("Whole workgroups of {work_items} work-items allow no more"),
             None => "The most that a SIMD holds".into(),
         };
         Self { waves, limits, limited_by, next, advice }
+    }
+
+    /// Whether the next step needs registers to be freed.
+    pub(super) fn is_limited_by_registers(&self) -> bool {
+        self.next.as_ref().is_some_and(|next| next.vgprs_to_free + next.sgprs_to_free > 0)
     }
 }
 

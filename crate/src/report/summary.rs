@@ -1,12 +1,12 @@
 //! The report: registers, occupancy, pressure and spills, function by function.
 
+use super::calls::Reach;
 use super::listing::{Mark, spill_place};
-use super::{Explanation, NodeId, Occupancy, Subject, counted, known};
+use super::{Explanation, NodeId, Occupancy, SpillsWithCallees, Subject, counted, known};
 use crate::Allocator;
 use crate::analysis::registers::RegisterCounts;
-use crate::ir::{BlockId, Budget, Cause, File, OperandKind};
+use crate::ir::{BlockId, Budget, Cause, File, SpillReason, Value};
 use crate::sort;
-use crate::target::occupancy::{VECTOR_REGISTERS, WAVE_SIZE};
 use crate::trace::{Event, Field};
 
 /// Fields may be added within a version, but none is removed or changes its meaning.
@@ -32,18 +32,22 @@ outputs! {
         pub instructions: usize,
         /// VGPRs and AGPRs together.
         pub vgprs: FileReport,
-        /// Without the six that the hardware adds.
+        /// Without those that the hardware adds.
         pub sgprs: FileReport,
         pub agprs: u16,
         /// Only a kernel has one.
         pub occupancy: Option<Occupancy>,
+        /// In its own code.
         pub spills: Spills,
+        pub spills_with_callees: SpillsWithCallees,
         /// Scratch per lane for the input's own arrays and variables.
         pub stack_object_bytes: u32,
         pub inserted: Inserted,
         pub dpp: Vec<DppMove>,
         /// The functions that it calls, or takes the address of, and that the file does not define.
         pub external_calls: Vec<String>,
+        /// The call, if any, for which a kernel reserves its whole budget, in words.
+        pub registers_reserved_for: Option<String>,
         /// Why the budget and the use are what they are, in words.
         pub notes: Vec<String>,
     }
@@ -123,6 +127,18 @@ outputs! {
     }
 }
 
+/// An instruction that moves a spilled value to its place or back.
+pub(super) struct SpillTransfer {
+    /// Of its line.
+    index: usize,
+    pub is_store: bool,
+    value: Value,
+    reason: SpillReason,
+    place: &'static str,
+    registers: usize,
+    pub loop_depth: u32,
+}
+
 impl Explanation {
     pub fn report(&self) -> Report {
         let functions = self.functions().map(|subject| subject.report()).collect();
@@ -133,7 +149,7 @@ impl Explanation {
 impl Subject<'_> {
     pub fn report(&self) -> FunctionReport {
         let (function, code) = (self.function, &self.facts.code);
-        let registers = self.explanation.compilation.assembly.usage[self.index].registers;
+        let (registers, reach, spills) = (self.usage().registers, self.reach(), self.spills());
         let own = RegisterCounts::of(function);
         let mut report = FunctionReport {
             name: function.name.clone(),
@@ -144,16 +160,38 @@ impl Subject<'_> {
             vgprs: self.file_report(File::Vector, registers.vector_total(), own.vector_total()),
             sgprs: self.file_report(File::Scalar, registers.sgprs, own.sgprs),
             agprs: registers.agprs,
-            occupancy: function.kernel.as_ref().map(|kernel| Occupancy::of(kernel, registers)),
-            spills: self.spills(),
+            occupancy: self.occupancy(&reach),
+            spills_with_callees: reach.spills(&spills.verdict),
+            spills,
             stack_object_bytes: function.object_bytes,
             inserted: self.inserted(),
             dpp: self.dpp_moves(),
             external_calls: self.external_calls(),
+            registers_reserved_for: reach.unknown_call(),
             notes: Vec::new(),
         };
-        report.notes = self.notes(&report, own.vector_total());
+        report.notes = self.notes(&report, own.vector_total(), reach.known_registers().vector_total());
         report
+    }
+
+    /// The advice says so if the registers to free are not the kernel's own.
+    fn occupancy(&self, reach: &Reach) -> Option<Occupancy> {
+        let (target, kernel) = (self.function.target, self.function.kernel.as_ref()?);
+        let mut occupancy = Occupancy::of(target, kernel, self.usage().registers);
+        if occupancy.is_limited_by_registers()
+            && let Some(call) = reach.unknown_call()
+        {
+            let known = counted(Occupancy::of(target, kernel, reach.known_registers()).waves as usize, "wave");
+            occupancy.advice = format!(
+                "The whole register budget is reserved for {call}. Link the callee in, or inline it: the code in this \
+                 file allows {known}"
+            );
+        } else if occupancy.next.as_ref().is_some_and(|next| next.vgprs_to_free > 0)
+            && let Some(callee) = reach.widest_callee()
+        {
+            occupancy.advice += &format!(". Its callee {} takes the most VGPRs", callee.escape_debug());
+        }
+        Some(occupancy)
     }
 
     fn file_report(&self, file: File, used: u16, used_alone: u16) -> FileReport {
@@ -188,26 +226,30 @@ impl Subject<'_> {
         Some(self.function.variables[self.nodes()[node].variable?.index()].name.clone())
     }
 
+    pub(super) fn spill_transfers(&self) -> impl Iterator<Item = SpillTransfer> {
+        let code = &self.facts.code;
+        self.insts().filter_map(|(index, inst)| {
+            let (Cause::Spill(value, reason) | Cause::Reload(value, reason)) = inst.cause else { return None };
+            let (place, registers) = spill_place(inst)?;
+            let (is_store, loop_depth) =
+                (matches!(inst.cause, Cause::Spill(..)), code.loop_depth(code.lines[index].block));
+            Some(SpillTransfer { index, is_store, value, reason, place, registers, loop_depth })
+        })
+    }
+
     fn spills(&self) -> Spills {
         let code = &self.facts.code;
-        let mut list = Vec::new();
-        for (index, inst) in self.insts() {
-            let (Cause::Spill(value, reason) | Cause::Reload(value, reason)) = inst.cause else { continue };
-            let (Some(kind), Some((place, registers))) = (Mark::of(inst), spill_place(inst)) else {
-                continue;
-            };
-            let line = &code.lines[index];
-            list.push(Spill {
-                kind,
-                value: self.value_name(value),
-                registers,
-                reason: self.spill_reason(value, reason),
-                loop_depth: code.loop_depth(line.block),
-                place,
-                line: known(line.source_line),
-                assembly_line: code.number(index),
-            });
-        }
+        let describe = |transfer: SpillTransfer| Spill {
+            kind: if transfer.is_store { Mark::Spill } else { Mark::Reload },
+            value: self.value_name(transfer.value),
+            registers: transfer.registers,
+            reason: self.spill_reason(transfer.value, transfer.reason),
+            loop_depth: transfer.loop_depth,
+            place: transfer.place,
+            line: known(code.lines[transfer.index].source_line),
+            assembly_line: code.number(transfer.index),
+        };
+        let list: Vec<Spill> = self.spill_transfers().map(describe).collect();
         let stores = list.iter().filter(|spill| spill.kind == Mark::Spill).count();
         let in_loops = list.iter().filter(|spill| spill.loop_depth > 0).count();
         let verdict = match list.iter().map(|spill| spill.loop_depth).max() {
@@ -256,43 +298,26 @@ impl Subject<'_> {
         moves
     }
 
-    fn external_calls(&self) -> Vec<String> {
-        if !self.function.makes_calls() {
-            return Vec::new();
-        }
-        let program = &self.explanation.compilation.program;
-        let mut is_named = vec![false; program.symbols.len()];
-        for operand in self.function.insts().flat_map(|inst| inst.uses()) {
-            if let OperandKind::Symbol(symbol, _) = operand.kind {
-                is_named[symbol.index()] = true;
-            }
-        }
-        let is_defined = |name: &String| {
-            let functions = program.functions.iter().map(|function| &function.name);
-            functions.chain(program.globals.iter().map(|global| &global.name)).any(|defined| defined == name)
-        };
-        let named = program.symbols.iter().zip(is_named).filter(|(name, is_named)| *is_named && !is_defined(name));
-        named.map(|(name, _)| name.clone()).collect()
-    }
-
-    fn notes(&self, report: &FunctionReport, used_alone: u16) -> Vec<String> {
+    fn notes(&self, report: &FunctionReport, used_alone: u16, used_in_file: u16) -> Vec<String> {
         let FileReport { used, budget, budget_set_by, peak, .. } = &report.vgprs;
         let mut notes = Vec::new();
         let work_items = self.function.kernel.as_ref().map_or(1, |kernel| kernel.max_workgroup_size);
-        let mut by_workgroup = Budget::default();
+        let target = self.function.target;
+        let (file_size, simds) = (target.unit.vector_registers, target.unit.simds);
+        let mut by_workgroup = Budget::whole(target);
         by_workgroup.fit_workgroup(work_items);
-        if u32::from(*budget) < VECTOR_REGISTERS {
-            let waves = work_items.div_ceil(WAVE_SIZE as u32);
+        if u32::from(*budget) < target.registers.vector_total().into() {
+            let waves = target.workgroup_waves(work_items);
             notes.push(match *budget == by_workgroup.vgprs.count {
                 true => format!(
-                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, which its waves share. A whole workgroup must fit \
-                     on the four SIMDs of one compute unit: its {waves} waves put {} on a SIMD, which leaves {budget} \
+                    "A SIMD has {file_size} VGPRs per lane, which its waves share. A whole workgroup must fit \
+                     on the {simds} SIMDs of one compute unit: its {waves} waves put {} on a SIMD, which leaves {budget} \
                      for each. A smaller workgroup (__launch_bounds__, reqd_work_group_size, num_warps) raises the \
                      budget.",
-                    waves.div_ceil(4)
+                    waves.div_ceil(simds)
                 ),
                 false => format!(
-                    "A SIMD has {VECTOR_REGISTERS} VGPRs per lane, but {budget_set_by} limits this function to \
+                    "A SIMD has {file_size} VGPRs per lane, but {budget_set_by} limits this function to \
                      {budget}."
                 ),
             });
@@ -301,7 +326,12 @@ impl Subject<'_> {
             let excess = peak.registers - u32::from(*budget);
             notes.push(format!("At its peak the code asks for {} VGPRs, {excess} more than that.", peak.registers));
         }
-        if !report.external_calls.is_empty() {
+        if let Some(call) = &report.registers_reserved_for {
+            notes.push(format!(
+                "The whole budget and a stack of unknown size are reserved for {call}, since code outside this file \
+                 may take any register. The code in this file takes {used_in_file} VGPRs."
+            ));
+        } else if !report.external_calls.is_empty() {
             notes.push(format!(
                 "It calls {} outside this file, which may take any register of the budget and a stack of unknown \
                  size. Alone it takes {used_alone} VGPRs.",

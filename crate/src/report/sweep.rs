@@ -6,7 +6,7 @@ use crate::Options;
 outputs! {
     pub struct SweepPoint {
         pub cap: u16,
-        /// Stores and reloads.
+        /// Stores and reloads, those of callees included.
         pub spills: usize,
         pub instructions: usize,
         /// 0 for a function that is not a kernel.
@@ -32,7 +32,7 @@ pub fn point(source: &str, function: usize, options: &Options) -> Option<SweepPo
     let report = Explanation::new(source, options).ok()?.function(function)?.report();
     Some(SweepPoint {
         cap: options.max_vgprs?,
-        spills: report.spills.list.len(),
+        spills: report.spills_with_callees.stores + report.spills_with_callees.reloads,
         instructions: report.instructions,
         waves: report.occupancy.map_or(0, |occupancy| occupancy.waves),
     })

@@ -18,20 +18,31 @@ impl Display for FunctionReport {
         let kind = if self.is_kernel { "kernel" } else { "function" };
         writeln!(f, "{kind} {}: {}", self.name.escape_debug(), counted(self.instructions, "instruction"))?;
         for (name, file) in [("VGPRs", &self.vgprs), ("SGPRs", &self.sgprs)] {
-            writeln!(f, "  {name}      {} of {}, set by {}", file.used, file.budget, file.budget_set_by)?;
+            let FileReport { used, budget, budget_set_by, .. } = file;
+            match &self.registers_reserved_for {
+                Some(call) => {
+                    writeln!(f, "  {name}      {used}, reserved for {call}; the budget is set by {budget_set_by}")?
+                }
+                None => writeln!(f, "  {name}      {used} of {budget}, set by {budget_set_by}")?,
+            }
         }
         if let Some(occupancy) = &self.occupancy {
             writeln!(f, "  occupancy  {} per SIMD. {}", counted(occupancy.waves as usize, "wave"), occupancy.advice)?;
         }
         write_peak(f, &self.vgprs)?;
-        let spills = &self.spills;
-        match spills.list.len() {
+        let spills = &self.spills_with_callees;
+        match spills.stores + spills.reloads {
             0 => writeln!(f, "  spills     none")?,
             _ => writeln!(f, "  spills     {} stored, {} reloaded. {}", spills.stores, spills.reloads, spills.verdict)?,
         }
-        let (spill_bytes, object_bytes) = (spills.scratch_bytes, self.stack_object_bytes);
-        if spill_bytes + object_bytes > 0 {
-            writeln!(f, "  scratch    {spill_bytes} bytes per lane for spills, {object_bytes} for stack objects")?;
+        let (spill_bytes, object_bytes) = (self.spills.scratch_bytes, self.stack_object_bytes);
+        let callee_bytes = spills.scratch_bytes.saturating_sub(spill_bytes + object_bytes);
+        if spills.scratch_bytes > 0 {
+            write!(f, "  scratch    {spill_bytes} bytes per lane for spills, {object_bytes} for stack objects")?;
+            if callee_bytes > 0 {
+                write!(f, ", {callee_bytes} for callees")?;
+            }
+            writeln!(f, "{}", if spills.has_dynamic_stack { ", and a stack of unknown size" } else { "" })?;
         }
         if !self.external_calls.is_empty() {
             writeln!(f, "  external   {}", self.external_calls.join(", ").escape_debug())?;

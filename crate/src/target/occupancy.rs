@@ -59,18 +59,23 @@ impl Target {
         work_items.div_ceil(self.wave_size() as u32)
     }
 
-    /// The limit from whole workgroups having to fit in a compute unit's wave slots and LDS.
-    pub fn waves_by_workgroups(&self, lds_bytes: u32, workgroup_size: u32) -> u32 {
+    /// The waves on the fullest SIMD, if each has room for `room` and the compute unit takes only whole workgroups.
+    pub fn waves_in_whole_workgroups(&self, room: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
         let unit = &self.unit;
         let waves = self.workgroup_waves(workgroup_size.clamp(1, unit.max_workgroup_size));
-        let groups = (unit.simds * unit.max_waves / waves).min(unit.lds_bytes / lds_bytes.max(1));
+        let groups = (unit.simds * room / waves).min(unit.lds_bytes / lds_bytes.max(1));
         (groups * waves).div_ceil(unit.simds).max(1)
+    }
+
+    /// The limit from whole workgroups having to fit in a compute unit's wave slots and LDS.
+    pub fn waves_by_workgroups(&self, lds_bytes: u32, workgroup_size: u32) -> u32 {
+        self.waves_in_whole_workgroups(self.unit.max_waves, lds_bytes, workgroup_size)
     }
 
     /// `sgprs` leaves out the reserved ones.
     pub fn waves_per_simd(&self, total_vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
         let by_registers = self.waves_by_vgprs(total_vgprs).min(self.waves_by_sgprs(sgprs));
-        by_registers.min(self.waves_by_workgroups(lds_bytes, workgroup_size))
+        self.waves_in_whole_workgroups(by_registers, lds_bytes, workgroup_size)
     }
 }
 

@@ -21,6 +21,7 @@ mod manual;
 mod operations;
 mod outputs;
 mod report;
+mod report_totals;
 mod rir;
 mod runtime;
 mod scheduling;

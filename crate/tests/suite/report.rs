@@ -129,7 +129,7 @@ fn a_large_workgroup_is_named_as_the_cause_of_spills() {
 
 #[test]
 fn freeing_the_advised_registers_gains_the_wave() {
-    let source = accumulators(80, "");
+    let source = accumulators(80, "  .workgroup 256");
     let first = report(&source, &Options::default());
     let occupancy = first.occupancy.unwrap();
     let next = occupancy.next.unwrap();

@@ -68,7 +68,7 @@ export class SummaryDetails extends View {
       <div>${notes.map((note) => html`<p>${note}</p>`)}${calls.length ? html`<p>Calls <code>${calls.join(", ")}</code></p>` : nothing}</div>`;
   }
 
-  #occupancy({ occupancy }: FunctionReport): TemplateResult {
+  #occupancy({ occupancy, registersReservedFor }: FunctionReport): TemplateResult {
     if (!occupancy) return html`<p>This function runs in the waves of the kernels that call it.</p>`;
     return html`
       <table>
@@ -85,7 +85,7 @@ export class SummaryDetails extends View {
       <div>
         <p>${occupancy.advice}.</p>
         ${
-          occupancy.next?.vgprsToFree
+          occupancy.next?.vgprsToFree && !registersReservedFor
             ? html`<button @click=${() => this.#tryWaves(occupancy.next?.waves)}>Compile for ${occupancy.next.waves} waves</button>`
             : nothing
         }
@@ -117,7 +117,7 @@ export class SummaryDetails extends View {
     return html`${side("VGPR", vgprs)}${side("SGPR", sgprs)}`;
   }
 
-  #spills({ spills, stackObjectBytes }: FunctionReport): TemplateResult {
+  #spills({ spills, spillsWithCallees: all, stackObjectBytes }: FunctionReport): TemplateResult {
     const deepestFirst = spills.list.toSorted((a, b) => b.loopDepth - a.loopDepth);
     return html`
       ${
@@ -135,7 +135,8 @@ export class SummaryDetails extends View {
           : nothing
       }
       <div>
-        <p>${spills.verdict}.</p>
+        <p>${all.verdict}.</p>
+        ${all.callees.length ? html`<p>Choose a callee to see its spills: <code>${all.callees.join(", ")}</code></p>` : nothing}
         ${spills.scratchBytes ? html`<p>Spills and saved registers take ${counted(spills.scratchBytes, "byte")} of scratch per lane.</p>` : nothing}
         ${stackObjectBytes ? html`<p>Stack objects, which are not spills, take ${counted(stackObjectBytes, "byte")} of scratch per lane.</p>` : nothing}
         ${spills.rematerialized ? html`<p>${counted(spills.rematerialized, "value is", "values are")} computed again in place of a reload.</p>` : nothing}

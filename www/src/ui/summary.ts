@@ -23,7 +23,7 @@ const CARDS: Record<Topic, Card> = {
   registers: {
     title: "Registers",
     figure: ({ vgprs, sgprs }) => html`${use(vgprs, "VGPRs")} <span class="gap"></span>${use(sgprs, "SGPRs")}`,
-    note: ({ vgprs }) => `Budget: ${vgprs.budgetSetBy}`,
+    note: ({ vgprs, registersReservedFor: call }) => (call ? `Reserved for ${call}` : `Budget: ${vgprs.budgetSetBy}`),
   },
   occupancy: {
     title: "Occupancy",
@@ -45,11 +45,11 @@ const CARDS: Record<Topic, Card> = {
   },
   spills: {
     title: "Spills",
-    figure: ({ spills: { stores, reloads } }) =>
+    figure: ({ spillsWithCallees: { stores, reloads } }) =>
       stores + reloads
         ? html`<b class="warn">${stores}</b><small> stored</small> <span class="gap"></span><b class="warn">${reloads}</b><small> reloaded</small>`
         : html`<b>None</b>`,
-    note: ({ spills }) => spills.verdict,
+    note: ({ spillsWithCallees }) => spillsWithCallees.verdict,
   },
   inserted: {
     title: "Inserted and fused",
