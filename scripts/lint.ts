@@ -1,11 +1,18 @@
-import { WASM_TARGET } from "./lib/setup.ts";
-import { run } from "./lib/shell.ts";
+import { join } from "node:path";
+import { setUpPython, WASM_TARGET } from "./lib/setup.ts";
+import { root, run } from "./lib/shell.ts";
 import { buildWasm } from "./lib/wasm.ts";
 
 run("cargo", ["fmt", "--all", "--check"]);
 run("cargo", ["clippy", "--locked", "--all-targets", "--", "-D", "warnings"]);
 run("cargo", ["clippy", "--locked", "--target", WASM_TARGET, "--lib", "--test", "web", "--", "-D", "warnings"]);
 run("biome", ["ci", "--error-on-warnings"]);
+
+const recipes = join(root, "suites/triton");
+const linters = setUpPython("python-lint", join(recipes, "lint-requirements.txt"));
+run(join(linters, "ruff"), ["format", "--check", "--no-cache", recipes]);
+run(join(linters, "ruff"), ["check", "--no-cache", recipes]);
+run(join(linters, "mypy"), ["--config-file", join(recipes, "pyproject.toml"), "--cache-dir", "target/mypy", recipes]);
 
 // The page's types are generated from the crate.
 await buildWasm();

@@ -1,28 +1,21 @@
 /** How good the code is. The dynamic counts come from the simulator and its timing model, not from a GPU. */
-import { type Row, tabulate } from "./table.ts";
-import { CommandError, execute, type Tools } from "./tools.ts";
-
-/** Up to here, VGPRs cost no wave. */
-const FREE_VGPRS = 64;
-
-/** The largest value that any kernel's metadata gives a key. */
-function fromMetadata(assembly: string, key: string): number {
-  const found = assembly.matchAll(new RegExp(`\\.${key}: +(\\d+)`, "g"));
-  return Math.max(0, ...[...found].map((match) => Number(match[1])));
-}
+import { wavesByVgprs } from "../suites/gpus.ts";
+import { compileChecked, runChecked } from "./correct.ts";
+import { PADDING, type Row, tabulate } from "./table.ts";
+import { CommandError, execute, fromMetadata, type Tools } from "./tools.ts";
 
 const vgprs = (assembly: string) => Math.max(1, fromMetadata(assembly, "vgpr_count"));
-const waves = (assembly: string) => Math.min(8, Math.floor(512 / (8 * Math.ceil(vgprs(assembly) / 8))));
 
 export function quality(tools: Tools): void {
-  tabulate("Code quality: Regatta / llc -O2", tools.kernels(), ({ source, launch }) => {
-    const ours = execute(tools.regatta(source)).stdout;
-    const theirs = execute(tools.llc(source, "-O2")).stdout;
+  const { gpu } = tools.settings;
+  const waves = (assembly: string) => wavesByVgprs(gpu, vgprs(assembly));
+  tabulate("Code quality: Regatta / llc -O2", tools.kernels(), (kernel) => {
+    const ours = compileChecked(tools, kernel.source);
+    const theirs = execute(tools.llc(kernel.source, "-O2")).stdout;
     const row: Row = { VGPRs: [vgprs(ours), vgprs(theirs)], waves: [waves(ours), waves(theirs)] };
-    if (vgprs(theirs) > FREE_VGPRS) row[`VGPRs over ${FREE_VGPRS}`] = [vgprs(ours), vgprs(theirs)];
-    if (!launch) return row;
-    const [a, b] = [tools.executed(ours, launch), tools.executed(theirs, launch)];
-    return { ...row, instructions: [a.total, b.total], cycles: [a.cycles, b.cycles] };
+    if (waves(theirs) < gpu.mostWaves) row["VGPRs that cost llc a wave"] = [vgprs(ours), vgprs(theirs)];
+    const [a, b] = [runChecked(tools, ours, kernel), runChecked(tools, theirs, kernel)];
+    return a && b ? { ...row, instructions: [a.total, b.total], cycles: [a.cycles, b.cycles] } : row;
   });
 }
 
@@ -39,15 +32,16 @@ function spillingCode(tools: Tools, source: string, cap: number): string | undef
 
 export function spills(tools: Tools): void {
   const title = "Under a cap of two thirds of llc's VGPRs, where llc then spills: Regatta / llc -O2";
-  tabulate(title, tools.kernels(), ({ source, launch }) => {
+  tabulate(title, tools.kernels(), (kernel) => {
+    const { source, launch } = kernel;
     if (!launch) return;
     const cap = 4 * Math.floor(vgprs(execute(tools.llc(source, "-O2")).stdout) / 6);
     const theirs = cap >= 16 && spillingCode(tools, source, cap);
     if (!theirs) return;
-    const [a, b] = [tools.executed(execute(tools.regatta(source, cap)).stdout, launch), tools.executed(theirs, launch)];
+    const [a, b] = [compileChecked(tools, source, cap), theirs].map((assembly) => runChecked(tools, assembly, kernel));
+    if (!a || !b) return;
     return {
-      // One ratio of zero would make the geometric mean zero.
-      "scratch dwords + 4": [a.scratch_dwords + 4, b.scratch_dwords + 4],
+      [`scratch dwords + ${PADDING}`]: [a.scratch_dwords + PADDING, b.scratch_dwords + PADDING],
       instructions: [a.total, b.total],
       cycles: [a.cycles, b.cycles],
     };

@@ -64,7 +64,7 @@ export function simulator(tools: Tools): void {
     if (!launch) return;
     const assembly = execute(tools.regatta(source)).stdout;
     const ours = milliseconds(tools.simulator(assembly, launch));
-    const rate: Row = { rate: [tools.executed(assembly, launch).total, ours] };
+    const rate: Row = { rate: [tools.run(assembly, launch).executed.total, ours] };
     return oclgrindScript ? { ...rate, Oclgrind: [oclgrind(tools, oclgrindScript), ours] } : rate;
   });
 }

@@ -101,11 +101,18 @@ async function unpack(url: string, depth: number): Promise<void> {
 export const pythonTools = join(toolCache, "python/bin");
 
 export function setUpPythonTools(): void {
-  const requirements = join(root, "examples/hosts/requirements.txt");
-  const installed = join(pythonTools, "../requirements.txt");
-  if (existsSync(installed) && readFileSync(installed).equals(readFileSync(requirements))) return;
-  say(`installing Sphinx and MkDocs into ${toolCache}`);
-  run("python3", ["-m", "venv", "--clear", join(pythonTools, "..")]);
-  run(join(pythonTools, "pip"), ["install", "--quiet", "--disable-pip-version-check", "--requirement", requirements]);
-  copyFileSync(requirements, installed);
+  setUpPython("python", join(root, "examples/hosts/requirements.txt"));
+}
+
+/** Makes a Python environment in the tool cache, unless it is up to date, and gives the folder of its programs. */
+export function setUpPython(name: string, requirements: string): string {
+  const home = join(toolCache, name);
+  const installed = join(home, "requirements.txt");
+  if (!existsSync(installed) || !readFileSync(installed).equals(readFileSync(requirements))) {
+    say(`installing ${requirements} into ${home}`);
+    run("python3", ["-m", "venv", "--clear", home]);
+    run(join(home, "bin/pip"), ["install", "--quiet", "--disable-pip-version-check", "--requirement", requirements]);
+    copyFileSync(requirements, installed);
+  }
+  return join(home, "bin");
 }
