@@ -94,7 +94,7 @@ impl Parser<'_> {
             let known: Vec<&str> = Target::all().iter().map(|target| target.name).collect();
             start.error("this is code for another GPU", &format!("compile with -mcpu={}", known.join(" or ")))
         })?;
-        if !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-:+_".contains(&byte)) {
+        if !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-:+_.".contains(&byte)) {
             return Err(start.error("this is not the name of a target", "write it as llc does"));
         }
         Ok(Kind::TargetId(id.into()))
