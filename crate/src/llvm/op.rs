@@ -127,7 +127,7 @@ pub enum Op {
     Fence(Ordering, Scope),
     /// `llvm.amdgcn.s.barrier`.
     Barrier,
-    Trap,
+    Trap(crate::target::abi::Trap),
     /// `llvm.amdgcn.endpgm`. After preparation only outside kernels.
     EndWave,
 
@@ -175,7 +175,7 @@ impl Op {
         use Op::*;
         self.writes_memory()
             || self.is_terminator()
-            || matches!(self, Fence(..) | Barrier | Trap | EndWave | Target(_, Effect::Ordered))
+            || matches!(self, Fence(..) | Barrier | Trap(_) | EndWave | Target(_, Effect::Ordered))
     }
 
     pub fn writes_memory(self) -> bool {

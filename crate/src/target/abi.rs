@@ -4,6 +4,15 @@ use super::{Bank, Reg, RegRange, Target, Wave};
 
 pub const ARGUMENT_VGPRS: usize = Target::DEFAULT.abi.argument_vgprs;
 
+/// What `s_trap` asks of the runtime's trap handler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trap {
+    /// Halts the wave and aborts its queue.
+    Abort = 2,
+    /// Stops in a debugger. Without one, the wave goes on.
+    Breakpoint = 3,
+}
+
 /// What the hardware can hand a kernel, in the order of the registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {

@@ -111,6 +111,8 @@ bitflags::bitflags! {
         const PARTIAL_WRITE_FORWARDING = 1 << 2;
         /// So does an SGPR or exec that a VALU instruction wrote (`VDecCoExecHazard`).
         const VALU_SGPR_FORWARDING = 1 << 3;
+        /// The conversions from one 8-bit float are right only in their SDWA form (`CvtFP8VOP1Bug`).
+        const FLOAT8_WIDENING = 1 << 4;
     }
 }
 

@@ -74,7 +74,8 @@ pub const GFX942: Target = Target {
     errata: Errata::NEGATIVE_SCRATCH_OFFSET
         .union(Errata::TRANSCENDENTAL_FORWARDING)
         .union(Errata::PARTIAL_WRITE_FORWARDING)
-        .union(Errata::VALU_SGPR_FORWARDING),
+        .union(Errata::VALU_SGPR_FORWARDING)
+        .union(Errata::FLOAT8_WIDENING),
 };
 
 /// LLVM's calling convention for device functions.

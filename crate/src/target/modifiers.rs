@@ -139,6 +139,11 @@ impl Dpp {
 }
 
 impl Sdwa {
+    /// For an instruction with one source, of which it takes this byte.
+    pub const fn of_byte(byte: u8) -> Self {
+        Self { dst_sel: Self::DWORD, dst_unused: 0, src_sel: [byte, Self::DWORD] }
+    }
+
     pub const DWORD: u8 = 6;
     /// What the assembler assumes for the fields that are left out.
     pub const WHOLE: Sdwa = Sdwa { dst_sel: Self::DWORD, dst_unused: 2, src_sel: [Self::DWORD; 2] };

@@ -292,7 +292,7 @@ opcodes! {
         s_sleep "Sleeps for about 64 N clocks.";
         s_setprio "Sets the wave's priority.";
         s_sethalt "Halts the wave.";
-        s_trap "Enters the trap handler, which ends the kernel with an error.";
+        s_trap "Enters the trap handler, which ends the kernel with an error; 3 is a breakpoint.";
     }
     Sopc [] [SS IMM] [SIDE_EFFECT; GPR_INDEX_MODE] {
         s_set_gpr_idx_on "Starts adding an index, kept in m0, to the chosen VGPR operands.";

@@ -215,3 +215,48 @@ fn what_others_would_rely_on_is_refused() {
         assert!(faults[0].message.contains(name), "{source}: {faults:?}");
     }
 }
+
+#[test]
+fn one_8_bit_float_is_widened_only_in_the_sdwa_form() {
+    // The bytes are 1, 2, 4 and 8 as fp8, and 1, 4, 16 and 64 as bf8.
+    const PACKED: u32 = 0x5850_4840;
+    for (kind, factor) in [("fp8", 2f32), ("bf8", 4.0)] {
+        for (byte, operand) in
+            (0..4).flat_map(|byte| ["%lane", "%uniform", "1481656384"].map(|operand| (byte, operand)))
+        {
+            let source = format!(
+                "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %uniform) {{
+                   %lane = load volatile i32, ptr addrspace(1) %p
+                   %x = call float @llvm.amdgcn.cvt.f32.{kind}(i32 {operand}, i32 {byte})
+                   store float %x, ptr addrspace(1) %p
+                   ret void
+                 }}"
+            );
+            has(&source, &[&format!("v_cvt_f32_{kind}_sdwa"), &format!("src0_sel:BYTE_{byte}")]);
+            for allocator in ALLOCATORS {
+                let launch = Launch::new("k", 1, 1, vec![buffer([PACKED]), value(PACKED)]);
+                assert_eq!(words(&run(&source, &options(allocator, None), &launch), 0), [factor.powi(byte).to_bits()]);
+            }
+        }
+    }
+    let moved = "kernel k(%out: u32*)
+        %next = v_mov_b32 %tid row_shr:1 bound_ctrl:1
+        %x = v_cvt_f32_fp8 %next
+        global_store_dword %tid, %x, %out";
+    has(moved, &["v_cvt_f32_fp8_sdwa"]);
+}
+
+#[test]
+fn the_wave_goes_on_after_a_breakpoint() {
+    let kernel = |trap| {
+        format!(
+            "define amdgpu_kernel void @k(ptr addrspace(1) %p) {{ call void @llvm.{trap}()\nstore i32 1, ptr addrspace(1) %p\nret void }}"
+        )
+    };
+    has(&kernel("trap"), &["s_trap 2"]);
+    has(&kernel("debugtrap"), &["s_trap 3"]);
+    assert_eq!(
+        words(&run(&kernel("debugtrap"), &Options::default(), &Launch::new("k", 1, 1, vec![buffer([0])])), 0),
+        [1]
+    );
+}

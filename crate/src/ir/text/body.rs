@@ -16,7 +16,7 @@ use crate::ir::{
 };
 use crate::target::abi::{ARGUMENT_VGPRS, RETURN_ADDRESS};
 use crate::target::syntax::parse_constant;
-use crate::target::{Class, Flags, Modifiers, Op, Reg, Slot, legal};
+use crate::target::{Class, Flags, Modifiers, Op, Reg, Sdwa, Slot, legal};
 
 pub fn parse_body(
     source: Source,
@@ -242,7 +242,7 @@ impl<'a> Builder<'a> {
         &mut self,
         statement: &Statement,
         op: Op,
-        modifiers: Modifiers,
+        mut modifiers: Modifiers,
         block: BlockId,
     ) -> Result<Inst, Diagnostic> {
         let (info, span) = (op.info(), self.source.span(statement.text));
@@ -284,6 +284,9 @@ impl<'a> Builder<'a> {
         }
         if defs.len().max(uses.len()) > usize::from(u8::MAX) {
             return Err(Diagnostic::error(span, "an instruction has at most 255 results and 255 sources", "split it"));
+        }
+        if self.function.target.needs_sdwa(op) {
+            modifiers.sdwa.get_or_insert(Sdwa::of_byte(0));
         }
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
     }

@@ -8,6 +8,7 @@ use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
 use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Type};
 use crate::sort;
+use crate::target::abi;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
 
@@ -144,7 +145,7 @@ impl<'a> Parser<'a> {
         let Intrinsic { op, signature } = self.intrinsic(name)?;
         if matches!(op, Op::Target(FunctionId::NONE, _)) && !(self.is_selectable)(name.text) {
             self.unknown_calls.push((self.module.functions.len(), name));
-            inst.op = Op::Trap;
+            inst.op = Op::Trap(abi::Trap::Abort);
             return self.skip_group();
         }
         inst.op = op;

@@ -8,6 +8,7 @@ use crate::llvm::{
     Access, Arithmetic, AtomicOp, Effect, FixedPoint, FunctionId, Math, Op, Query, Reduction, SourceOp, Space, Type,
     VectorOp,
 };
+use crate::target::abi;
 
 #[derive(Clone, Copy)]
 pub struct Intrinsic {
@@ -231,7 +232,8 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         "ptrmask" => (Source(PtrMask), takes(Addresses, Subject, &[Subject, IntegerLanes])),
         "objectsize" => (Source(ObjectSize), takes(Anything, Integer, &[Pointer, ConstantInteger]).and_more(Any)),
         "is.constant" => (Const(0), gives(Type::I1)),
-        "trap" | "debugtrap" | "ubsantrap" => (Trap, takes(Anything, VOID, &[]).and_more(Any)),
+        "trap" | "ubsantrap" => (Trap(abi::Trap::Abort), takes(Anything, VOID, &[]).and_more(Any)),
+        "debugtrap" => (Trap(abi::Trap::Breakpoint), takes(Anything, VOID, &[])),
         "expect"
         | "expect.with.probability"
         | "launder.invariant.group"

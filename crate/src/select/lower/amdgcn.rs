@@ -7,7 +7,7 @@ use crate::select::graph::integer::Binary;
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, double, imm, single};
 use crate::select::intrinsic::Kind;
-use crate::target::{Class, Format, Op, Op::*};
+use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa};
 
 impl Selector<'_, '_> {
     pub fn intrinsic(&mut self, value: Value, inst: &Inst, id: FunctionId) -> Src {
@@ -143,6 +143,12 @@ impl Selector<'_, '_> {
         } else {
             8 * part.imm().filter(|&byte| byte < 4)?
         };
+        if self.module.target.needs_sdwa(op) {
+            // SDWA has no room for a literal.
+            let packed = if packed.constant().is_some() { self.graph.op(v_mov_b32, &[packed]) } else { packed };
+            let modifiers = Modifiers { sdwa: Some(Sdwa::of_byte(shift as u8 / 8)), ..Modifiers::default() };
+            return Some(self.graph.value(Node::new(op, &[packed]).with_modifiers(modifiers)));
+        }
         let part = self.graph.binary(Binary::LShr, packed, imm(shift));
         Some(self.graph.op(op, &[part]))
     }

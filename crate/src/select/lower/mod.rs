@@ -279,7 +279,7 @@ impl<'a, 'o> Selector<'a, 'o> {
             Fence(ordering, scope) => self.fence(inst.flags, ordering, scope),
             Barrier => self.barrier(),
             EndWave => self.graph.value(Node { ordered: true, ..Node::new(Machine::s_endpgm, &[]) }),
-            Trap => self.graph.op(Machine::s_trap, &[imm(2)]),
+            Trap(kind) => self.graph.op(Machine::s_trap, &[imm(kind as u32)]),
             Target(id, _) => self.intrinsic(value, inst, id),
             Call(..) | CallIndirect(_) => self.call(inst),
             InlineAsm(index) => self.inline_assembly(inst, &self.module.inline_asm[index as usize]),

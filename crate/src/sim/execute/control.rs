@@ -5,6 +5,7 @@ use crate::sim::alu::Mode;
 use crate::sim::load::Program;
 use crate::sim::wave::{State, Wave};
 use crate::sim::{Fallible, Fault};
+use crate::target::abi::Trap;
 use crate::target::{Instruction, Op, Reg, hazard};
 
 const MODE_REGISTER: u64 = 1;
@@ -39,6 +40,7 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         Op::s_memtime | Op::s_memrealtime => set_result(wave, 4 * wave.watch.cycle),
         Op::s_endpgm => wave.state = State::Ended,
         Op::s_barrier => wave.state = State::AtBarrier,
+        Op::s_trap if first == Trap::Breakpoint as u64 => {}
         Op::s_trap | Op::s_sethalt => {
             return Err(Fault::new(
                 "the kernel trapped",

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 pub use constants::{inline_float, is_inline, is_literal, sign_extend};
 
 use super::{
-    Arg, Cache, Class, Dpp, Features, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, Slot, Target, Type,
+    Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, Slot, Target, Type,
 };
 
 /// The limits on operands that differ between GPUs.
@@ -45,7 +45,16 @@ impl Target {
     pub fn has_dpp(&self, op: Op, control: u16) -> bool {
         let takes_wide_operands = self.supports(Features::DPP_64_BIT) && Dpp::ROW_BROADCASTS.contains(&control);
         let has_control = self.supports(Features::DPP_ACROSS_ROWS) || !Dpp::crosses_rows(control);
-        has_two_encodings(op) && op.format() != Format::Vopc && has_control && (!is_wide(op) || takes_wide_operands)
+        has_two_encodings(op)
+            && op.format() != Format::Vopc
+            && !self.needs_sdwa(op)
+            && has_control
+            && (!is_wide(op) || takes_wide_operands)
+    }
+
+    /// Whether the opcode gives wrong results unless it has SDWA selects.
+    pub fn needs_sdwa(&self, op: Op) -> bool {
+        self.errata.contains(Errata::FLOAT8_WIDENING) && op.widens_float8() && !is_wide(op)
     }
 
     /// Whether its sources can be any byte or word, extended either way. See also [`Op::widens_float8`].
