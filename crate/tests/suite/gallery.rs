@@ -20,7 +20,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-fn options_of(source: &str) -> Options {
+pub fn options_of(source: &str) -> Options {
     let mut options = Options::default();
     let mut words = source.lines().find_map(|line| line.strip_prefix("; Options:")).unwrap_or("").split_whitespace();
     while let Some(word) = words.next() {

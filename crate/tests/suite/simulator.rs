@@ -6,7 +6,7 @@ mod foreign;
 mod lanes;
 mod launches;
 mod memory;
-mod opcodes;
+pub mod opcodes;
 mod structs;
 
 use regatta::sim::{self, Launch, Outcome};

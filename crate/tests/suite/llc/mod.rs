@@ -6,8 +6,10 @@
 //! `100..200`, chooses other generated inputs.
 
 mod interface;
+mod mir;
 mod object;
 mod signatures;
+mod waits;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};

@@ -92,14 +92,14 @@ fn opcodes() -> impl Iterator<Item = Op> {
     Op::ALL.iter().copied().filter(|op| op.format() != Format::Pseudo)
 }
 
-fn text(inst: &Instruction) -> String {
+pub fn text(inst: &Instruction) -> String {
     let mut text = String::new();
     let spelling = syntax::Spelling { target: Default::default(), encoding: Encoding::of(inst), forces_literal: false };
     syntax::write_instruction(&mut text, inst, spelling, &|text| text.push('k'));
     text
 }
 
-fn legal_forms() -> impl Iterator<Item = Instruction> {
+pub fn legal_forms() -> impl Iterator<Item = Instruction> {
     opcodes().flat_map(bases).flat_map(variations).filter(|inst| legal::encoding(inst).is_ok())
 }
 
