@@ -131,7 +131,7 @@ impl SegmentReads {
     }
 
     fn covers(&self, bytes: Range<u32>) -> bool {
-        self.loads.iter().any(|load| load.start < bytes.end.into() && load.end > bytes.start.into())
+        self.loads.iter().any(|load| load.start < u64::from(bytes.end) && load.end > u64::from(bytes.start))
     }
 }
 

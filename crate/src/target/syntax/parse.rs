@@ -56,7 +56,7 @@ pub fn register_range(bank: Bank, first: i64, last: i64) -> Option<RegRange> {
         Bank::Agpr => (Reg::agpr(0), Reg::VGPRS),
         Bank::Special => return None,
     };
-    if first < 0 || last < first || last >= count.into() || last - first >= MAX_TUPLE {
+    if first < 0 || last < first || last >= i64::from(count) || last - first >= MAX_TUPLE {
         return None;
     }
     Some(base.offset(first as usize).range((last - first + 1) as usize))
