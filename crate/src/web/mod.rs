@@ -2,12 +2,14 @@
 
 mod api;
 mod canvas;
+mod demangle;
 mod graph;
 mod ranges;
 mod session;
 mod target;
 
 pub use api::{compile, explain, run};
+pub use demangle::demangle;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use session::Session;
