@@ -1,6 +1,6 @@
 /** A static server that sends the headers of netlify.toml, so that local runs meet the deployed policy. */
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -32,6 +32,10 @@ export async function serve(folder: string, port: number, prefix = "/"): Promise
     if (!request.url?.startsWith(prefix)) return void response.writeHead(404).end();
     request.url = request.url.slice(prefix.length - 1);
     const [path = "/"] = request.url.split("?");
+    // As static hosts do, since the links in a folder's page are relative to the folder.
+    if (/^(\/\w+)+$/.test(path) && existsSync(join(folder, path, "index.html"))) {
+      return void response.writeHead(301, { Location: `${prefix}${path.slice(1)}/` }).end();
+    }
     for (const rule of rules.filter((rule) => matches(rule.for, path))) {
       for (const [name, value] of Object.entries(rule.values)) response.setHeader(name, value);
     }

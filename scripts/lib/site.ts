@@ -1,3 +1,4 @@
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type InlineConfig, type Rolldown } from "vite";
 import { setUpTool } from "./setup.ts";
@@ -31,7 +32,12 @@ export async function buildApps(folder: string, mode = "production"): Promise<vo
 
 export async function buildManual(): Promise<void> {
   await setUpTool("mdbook");
-  run("mdbook", ["build", "docs", "--dest-dir", join(dist, "manual")], { MDBOOK_LOG: "warn" });
+  const folder = join(dist, "manual");
+  run("mdbook", ["build", "docs", "--dest-dir", folder], { MDBOOK_LOG: "warn" });
+  // The service worker keeps these for use offline. The print version repeats them all.
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  const kept = files.filter((name) => /\.(html|css|js|svg|png|woff2)$/.test(name) && !/^(print|404)\./.test(name));
+  writeFileSync(join(folder, "files.json"), JSON.stringify(kept));
 }
 
 /** The folder stands alone. The loader comes second, since it holds the hashed name of the view. */

@@ -45,6 +45,18 @@ export class PlaygroundPage {
       .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
   }
 
+  async drop(target: Locator, name: string, text: string): Promise<void> {
+    const dataTransfer = await this.page.evaluateHandle(
+      ({ name, text }) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], name));
+        return transfer;
+      },
+      { name, text },
+    );
+    await target.dispatchEvent("drop", { dataTransfer });
+  }
+
   /** Those that the compiler is given. */
   options(): Promise<Options> {
     return this.page.locator("rg-app").evaluate((app: App) => app.playground.document.options);

@@ -1,4 +1,5 @@
 /** The user's text is never lost, and what was stored once opens for good. */
+import { randomBytes } from "node:crypto";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,6 +38,51 @@ test("a share link holds the whole state", async ({ playground, page, browser })
   await expect(other.region("Trace").getByRole("searchbox")).toHaveValue("assigned");
   await expect(other.status).toContainText("%mixed");
   await other.page.close();
+});
+
+test("a link has the sender's event, panes and tables, whatever the receiver had", async ({ playground, page }) => {
+  await playground.openExample("color-spill.rir");
+  const trace = playground.region("Trace");
+  const level = trace.getByRole("combobox", { name: "Detail level" });
+  await level.selectOption("Everything");
+  await trace.getByRole("searchbox").fill("edge");
+  await expect(trace.getByRole("row").nth(1)).toContainText("edge:");
+  await level.selectOption("Steps");
+  await trace.getByRole("searchbox").fill("spill");
+  await expect(trace.getByRole("row").nth(1)).toContainText("spill");
+  await trace
+    .getByRole("row")
+    .nth(2)
+    .click({ position: { x: 4, y: 10 } });
+  await expect(playground.status).toContainText(await trace.getByRole("row").nth(2).innerText());
+  const event = await playground.status.innerText();
+  await playground.button("Show as a table").click();
+  await playground.button("Widen the Interference graph pane").click();
+  await playground.button("Share").click();
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  await playground.button("Close").click();
+
+  await playground.openExample("saxpy.ll");
+  await playground.button("Widen the Interference graph pane").click();
+  await playground.show("Live ranges");
+  await page.mouse.move(0, 0);
+  await page.goto(link);
+  await expect(playground.status).toHaveText(event, { useInnerText: true });
+  await expect(playground.region("Interference graph").getByRole("grid")).toBeVisible();
+  await expect(playground.region("Assembly")).toHaveCount(0);
+});
+
+test("a text too long for a link gets none", async ({ playground, page }) => {
+  await playground.open();
+  await playground.openFile(
+    "noise.ll",
+    randomBytes(1_800_000)
+      .toString("base64")
+      .replace(/.{100}/g, "; $&\n"),
+  );
+  await expect(playground.editor).not.toContainText("mandelbrot");
+  await playground.button("Share").click();
+  await expect(page.getByRole("dialog")).toContainText("too long for a link");
 });
 
 test("links and drafts of version 1 still open", async ({ playground, page }) => {
@@ -177,16 +223,13 @@ test("a file opens or drops, however it was saved", async ({ playground, page })
   await chooser.setFiles({ name: "noyau é.ll", mimeType: "text/plain", buffer });
   await expect(playground.region("Assembly")).toContainText("pasted:");
 
-  const dataTransfer = await page.evaluateHandle(
-    (text) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], "dropped.ll"));
-      return transfer;
-    },
-    LLVM_KERNEL.replace("pasted", "dropped"),
-  );
-  await playground.editor.dispatchEvent("drop", { dataTransfer });
+  await playground.drop(playground.editor, "dropped.ll", LLVM_KERNEL.replace("pasted", "dropped"));
   await expect(playground.region("Assembly")).toContainText("dropped:");
+
+  await playground.button("Examples").click();
+  await playground.drop(page.getByRole("dialog"), "over.ll", LLVM_KERNEL.replace("pasted", "over"));
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await expect(playground.region("Assembly")).toContainText("over:");
 });
 
 test.describe(() => {
@@ -210,5 +253,23 @@ test.describe(() => {
     await page.reload();
     await playground.open(`${url}#example=hazard-nops.rir`);
     await expect(await playground.show("Passes")).toContainText("v_sqrt_f32");
+    await page.getByRole("link", { name: "Manual" }).click();
+    await page.goto(`${url}manual/first-kernel.html`);
+    await expect(page.getByRole("heading", { name: "Read the assembly" })).toBeVisible();
+  });
+
+  test("the kept page opens when the host answers 503, or nothing", async ({ playground, page }) => {
+    const { url, server } = await serve(dist, 0);
+    try {
+      await playground.open(url);
+      await expect.poll(() => page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
+      for (const answers of [true, false]) {
+        server.removeAllListeners("request").on("request", (_, response) => answers && response.writeHead(503).end());
+        await page.reload();
+        await expect(playground.card("Registers")).toBeVisible();
+      }
+    } finally {
+      server.close().closeAllConnections();
+    }
   });
 });

@@ -19,10 +19,16 @@ const styles = new CSSStyleSheet();
 styles.replaceSync(`
   :host { display: block; margin-block: 1em; }
   :host([hidden]), p:empty { display: none; }
-  p { margin: 0.5em 0; font: 13px / 1.4 system-ui, sans-serif; }
+  p, button { margin: 0.5em 0; font: 13px / 1.4 system-ui, sans-serif; }
   @media screen { .live > slot, :not(.live) > rg-widget { display: none; } }
   @media print { div { min-height: 0 !important; } rg-widget { display: none; } }
 `);
+
+/** A shorter wait for the first result passes unremarked. */
+const SLOW_MS = 2000;
+
+/** How a fenced block, which has no attributes, carries a launch. */
+const LAUNCH_COMMENT = /^; Launch: (.+)/m;
 
 const nearViewport = new IntersectionObserver(
   (entries) => {
@@ -40,6 +46,8 @@ export class RegattaPlayground extends HTMLElement {
 
   #frame = document.createElement("div");
   #message = document.createElement("p");
+  #retry = Object.assign(document.createElement("button"), { textContent: "Try again", hidden: true });
+  #slowTimer?: ReturnType<typeof setTimeout>;
   #view?: WidgetView;
   #started?: Promise<void>;
   /** What a script set, which takes the place of `src` and of the children. */
@@ -54,7 +62,8 @@ export class RegattaPlayground extends HTMLElement {
     root.adoptedStyleSheets = [styles];
     this.#message.setAttribute("role", "status");
     this.#message.part.add("message");
-    this.#frame.append(document.createElement("slot"), this.#message);
+    this.#frame.append(document.createElement("slot"), this.#message, this.#retry);
+    this.#retry.addEventListener("click", () => this.#load());
     root.append(this.#frame);
   }
 
@@ -106,9 +115,7 @@ export class RegattaPlayground extends HTMLElement {
     nearViewport.unobserve(this);
     this.#started ??= new Promise((resolve) => {
       for (const name of ["regatta-result", "regatta-error"]) this.addEventListener(name, () => resolve());
-      importView()
-        .then(({ createView }) => this.#mount(createView()))
-        .catch((error: Error) => this.#fail(error.message));
+      this.#load();
     });
     return this.#started;
   }
@@ -138,6 +145,21 @@ export class RegattaPlayground extends HTMLElement {
       this.#source = undefined;
       this.#open();
     } else this.#passLook();
+  }
+
+  /** Does whichever steps towards the first result are still to do. */
+  #load(): void {
+    this.#failure = undefined;
+    this.#explain();
+    this.#slowTimer = setTimeout(() => {
+      this.#message.textContent = "Loading the compiler…";
+    }, SLOW_MS);
+    if (this.#view) this.#open();
+    else {
+      importView()
+        .then(({ createView }) => this.#mount(createView()))
+        .catch((error: Error) => this.#fail(error.message));
+    }
   }
 
   #reserveHeight(): void {
@@ -186,9 +208,11 @@ export class RegattaPlayground extends HTMLElement {
         source,
         options: optionsOf(this),
         kernel: this.getAttribute("kernel") ?? undefined,
-        launch: this.getAttribute("launch") ?? undefined,
+        launch: this.getAttribute("launch") ?? LAUNCH_COMMENT.exec(source)?.[1],
       };
-      if (opening === this.#openings) this.#view.open(original, [...document.querySelectorAll(TAG)].indexOf(this));
+      if (opening === this.#openings) {
+        this.#view.open(original, [...document.querySelectorAll(TAG)].indexOf(this));
+      }
     } catch (error) {
       if (opening === this.#openings) this.#fail(`${src} could not be read: ${(error as Error).message}.`);
     }
@@ -200,6 +224,7 @@ export class RegattaPlayground extends HTMLElement {
   }
 
   #settle(failure?: string): void {
+    clearTimeout(this.#slowTimer);
     this.#failure = failure;
     this.#frame.className = failure ? "" : "live";
     this.#frame.style.minHeight = "";
@@ -209,6 +234,7 @@ export class RegattaPlayground extends HTMLElement {
   /** A policy's violation may be reported before or after the failure that it causes. */
   #explain = (): void => {
     this.#message.textContent = this.#failure ? `This example is not live. ${policyAdvice() ?? this.#failure}` : "";
+    this.#retry.hidden = !this.#failure || !!policyAdvice();
   };
 
   #fire(name: string, detail: unknown): void {

@@ -10,8 +10,20 @@ function start(): void {
   watchPolicy(origin);
   customElements.define(TAG, RegattaPlayground);
   adoptBlocks();
+  returnToAnchor();
   // Client-side navigation replaces the content without running this script again.
   new MutationObserver(adoptBlocks).observe(document.documentElement, { childList: true, subtree: true });
+}
+
+/** The browser went to the address's anchor before the widgets above it took their room, which they do in the next frame. */
+function returnToAnchor(): void {
+  const target = document.querySelector(":target");
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  // A reload or Back restores the reader's own place, and a reader who has scrolled away is left there.
+  if (!target || arrival?.type !== "navigate" || !document.querySelector(TAG)) return;
+  const { top } = target.getBoundingClientRect();
+  if (scrollY > 0 && (top < -innerHeight || top > innerHeight)) return;
+  requestAnimationFrame(() => target.scrollIntoView({ behavior: "instant" }));
 }
 
 // Until the page is parsed, a block may hold only the start of its text.

@@ -10,6 +10,16 @@ const address = script?.src || location.href;
 export const { origin } = new URL(address);
 export const playgroundAddress = script?.dataset.playground ?? new URL("../../", address).href;
 
-/** A classic script from another origin cannot import by a relative path. */
-export const importView = (): Promise<typeof import("./view.ts")> =>
-  import(/* @vite-ignore */ script ? new URL(VIEW_PATH, address).href : VIEW_PATH);
+let failures = 0;
+
+/** A classic script from another origin cannot import by a relative path. A browser never asks again for an address that failed. */
+export async function importView(): Promise<typeof import("./view.ts")> {
+  const attempt = failures;
+  const path = attempt ? `${VIEW_PATH}?${attempt}` : VIEW_PATH;
+  try {
+    return await import(/* @vite-ignore */ script ? new URL(path, address).href : path);
+  } catch (error) {
+    failures = Math.max(failures, attempt + 1);
+    throw error;
+  }
+}

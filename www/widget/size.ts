@@ -7,7 +7,7 @@ const BARS_HEIGHT = 120;
 const LINE_HEIGHT = 20;
 
 export function editorHeight(source: string): number {
-  return LINE_HEIGHT * Math.min(Math.max(source.split("\n").length + 1, 6), 18);
+  return LINE_HEIGHT * Math.min(Math.max(source.split("\n", 18).length + 1, 6), 18);
 }
 
 export function widgetHeight(source: string, groups: number, width: number): number {

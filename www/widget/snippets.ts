@@ -15,16 +15,16 @@ export function scriptSnippet({ source, options, kernel, launch }: PlaygroundDoc
   const attributes = attributesOf(options);
   if (kernel) attributes.set("kernel", kernel);
   if (launch) attributes.set("launch", launch.replace(/\s*\n\s*/g, " ").trim());
-  // In Markdown, a blank line would end the HTML.
+  // In Markdown, a blank line would end the HTML, and an element that it does not know would end at the `pre`.
   const text = escaped(source.trimEnd().replaceAll("\r\n", "\n")).replace(/\n(?=[ \t]*\n)/g, "&#10;");
   return `<script src="${new URL("widget/v1/regatta.js", site)}" defer></script>
-<${TAG}${[...attributes].map(attribute).join("")}>
+<div><${TAG}${[...attributes].map(attribute).join("")}>
 <pre><code>${text}</code></pre>
-</${TAG}>`;
+</${TAG}></div>`;
 }
 
 export async function frameSnippet(document: PlaygroundDocument, site: string): Promise<string> {
   const address = new URL(`widget/v1/embed.html${await encodeLink(document)}`, site);
   const height = widgetHeight(document.source, 1, TEXT_COLUMN_WIDTH);
-  return `<iframe src="${address}" title="Regatta example" loading="lazy" width="100%" height="${height}" frameborder="0"></iframe>`;
+  return `<iframe src="${address}" title="Regatta example" loading="lazy" allow="clipboard-write" width="100%" height="${height}" frameborder="0"></iframe>`;
 }

@@ -6,8 +6,8 @@ import { type PlaygroundDocument, readOptions, sameWriting } from "../src/model/
 import { encodeLink } from "../src/model/link.ts";
 import { Playground } from "../src/model/playground.ts";
 import { isPaneName, type PaneName } from "../src/panes/registry.ts";
-import { choice, counted } from "../src/ui/controls.ts";
-import { allocatorField, CAPTIONS, type Count, countField } from "../src/ui/option-fields.ts";
+import { counted } from "../src/ui/controls.ts";
+import { allocatorField, CAPTIONS, type Count, countField, kernelField } from "../src/ui/option-fields.ts";
 import { base, tokens } from "../src/ui/styles.ts";
 import { element, Query, View } from "../src/ui/view.ts";
 import { paneGroups } from "./attributes.ts";
@@ -39,8 +39,8 @@ export class WidgetView extends View {
       .frame:focus { outline: none; }
       .toolbar { gap: 4px 12px; background: var(--rg-raised); }
       .toolbar a { padding-block: 4px; white-space: nowrap; }
-      select { max-width: 160px; }
-      rg-editor { height: var(--regatta-editor-height, var(--editor-height)); }
+      select { max-width: min(280px, 100%); }
+      rg-editor { height: auto; --text-height: var(--regatta-editor-height, var(--editor-height)); --problems-height: 160px; }
       .figures { display: flex; flex-wrap: wrap; gap: 0 16px; min-height: 31px; padding: 6px 12px; border-top: 1px solid var(--rg-line); background: var(--rg-raised); font-variant-numeric: tabular-nums; }
       .panes { display: flex; flex-wrap: wrap; gap: 1px; padding-block: 1px; background: var(--rg-line); }
       rg-tabs { flex: 1 1 ${PANE_MIN_WIDTH - 2}px; height: var(--regatta-pane-height, ${PANE_HEIGHT}px); }
@@ -71,7 +71,7 @@ export class WidgetView extends View {
 
   /** `place` counts the page's widgets. The first text gives way to what the reader made of it earlier in this tab. */
   open(original: PlaygroundDocument, place: number): void {
-    const isFirst = !this.original;
+    const isFirst = this.playground.revision === 0 && this.playground.diagnostics.length === 0;
     this.original = original;
     this.#kept = new Kept(original, place);
     this.playground.open((isFirst && !this.readonly && this.#kept.read()) || original);
@@ -133,7 +133,7 @@ export class WidgetView extends View {
     if (!original) return nothing;
     return html`<div class="frame" part="frame" role="group" tabindex="-1" aria-label="Regatta example">
       ${this.#renderToolbar(original)}
-      <rg-editor part="editor" .style=${`--editor-height: ${editorHeight(original.source)}px`} .playground=${playground} undoesOpening></rg-editor>
+      <rg-editor part="editor" .style=${`--editor-height: ${Math.max(editorHeight(original.source), editorHeight(playground.document.source))}px`} .playground=${playground} undoesOpening></rg-editor>
       <p class="figures" part="figures" role="status" aria-label="Figures">${this.#renderFigures()}</p>
       <div class="panes">
         ${this.#groups().map((panes) => html`<rg-tabs part="pane" .playground=${playground} .panes=${panes}></rg-tabs>`)}
@@ -151,12 +151,11 @@ export class WidgetView extends View {
   #renderToolbar(original: PlaygroundDocument): TemplateResult {
     const { playground } = this;
     const { document } = playground;
-    const kernels = playground.report?.functions.map(({ name }) => [name, name] as const) ?? [];
     const fragment = this.#fragment.ask(document, () => afterPaint().then(() => encodeLink(document)));
     const settings = ({ options, kernel, rival }: PlaygroundDocument) => JSON.stringify([options, kernel, rival]);
     const isOriginal = sameWriting(document, original) && settings(document) === settings(original);
     return html`<div class="toolbar" part="toolbar">
-      ${kernels.length > 1 ? choice("Kernel", kernels, playground.function?.name, (kernel) => playground.showKernel(kernel)) : nothing}
+      ${kernelField(playground)}
       ${this.readonly ? nothing : this.#renderOptions(document.options)}
       <span class="spacer"></span>
       ${this.readonly ? nothing : html`<button ?disabled=${isOriginal} @click=${this.#resetByButton}>Reset</button>`}

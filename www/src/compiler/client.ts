@@ -1,9 +1,11 @@
-import wasmUrl from "../../generated/regatta_bg.wasm?url";
+import { downloadCompiler } from "./download.ts";
 import type { Answer, Arguments, Call, Method, Reply, Request } from "./protocol.ts";
 import type { Outcome } from "./types.ts";
 
 /** No request of a sane size takes this long. */
 const RUNAWAY_MS = 30_000;
+/** A worker that has not greeted by then is given up, and the page's own thread compiles. */
+const WORKER_START_MS = 15_000;
 
 /** The compiler itself failed or was stopped, as opposed to finding a fault in the input. */
 export class Interruption extends Error {}
@@ -134,7 +136,7 @@ export class CompilerClient {
 
   #connect(): void {
     if (this.#connection) return;
-    this.#module ??= WebAssembly.compileStreaming(fetch(wasmUrl));
+    this.#module ??= downloadCompiler();
     const connection = this.#open(this.#module);
     this.#connection = connection;
     const sendWaiting = (opened: Connection) => {
@@ -168,8 +170,15 @@ export class CompilerClient {
         worker.onmessage = worker.onerror = null;
         worker.terminate();
       };
-      worker.onerror = reject;
+      const giveUp = () => {
+        clearTimeout(patience);
+        close();
+        reject(new Error("the worker did not start"));
+      };
+      const patience = setTimeout(giveUp, WORKER_START_MS);
+      worker.onerror = giveUp;
       worker.onmessage = () => {
+        clearTimeout(patience);
         worker.onmessage = (event: MessageEvent<Reply>) => this.#receive(event.data);
         worker.onerror = () => this.#restartWithoutFirst("The compiler's worker died and was restarted.");
         resolve({ send: (request) => worker.postMessage(request), close });

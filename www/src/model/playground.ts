@@ -33,6 +33,8 @@ export class Playground extends EventTarget {
   revision = 0;
   /** The trace is recorded again when more detail is asked for, which numbers its events anew. */
   recordedAt: Level = "step";
+  /** Counts the times that the user has picked a function. */
+  picks = 0;
   diagnostics: Problem[] = [];
   /** The report and the views show an earlier text than the editor. */
   isStale = false;
@@ -53,6 +55,7 @@ export class Playground extends EventTarget {
   #hovers = new Latest();
   #pins = new Latest();
   #openings = 0;
+  #titles = new Map<string, string>();
   /** What the document was opened with, until its first result. */
   #toSelect?: { target: Target; recordedAt?: Level };
   #waiting = 0;
@@ -79,6 +82,11 @@ export class Playground extends EventTarget {
 
   get function(): FunctionReport | undefined {
     return this.report?.functions[this.functionIndex];
+  }
+
+  /** A function's name, demangled. */
+  titleOf(name: string): string {
+    return this.#titles.get(name) ?? name;
   }
 
   /** The selection, if it lies in the function on show. */
@@ -152,7 +160,10 @@ export class Playground extends EventTarget {
   }
 
   showKernel(kernel?: string): void {
+    // At once, so that no view holds still for it.
+    this.pinned = undefined;
     this.pin();
+    this.picks++;
     this.edit({ kernel });
   }
 
@@ -173,7 +184,12 @@ export class Playground extends EventTarget {
       const trace = (this.#toSelect?.recordedAt ?? this.view.traceLevel) === "detail" ? "detail" : "step";
       try {
         const followUps = this.#followUps.questions;
-        const { report, diagnostics, answers } = await this.ask("compile", source, { ...options, trace }, followUps);
+        const { report, diagnostics, titles, answers } = await this.ask(
+          "compile",
+          source,
+          { ...options, trace },
+          followUps,
+        );
         this.diagnostics = diagnostics;
         this.interruption = undefined;
         this.isStale = !report;
@@ -181,6 +197,7 @@ export class Playground extends EventTarget {
           this.#followUps.receive(followUps, answers);
           const before = opening === this.compiledOpening ? this.function?.name : undefined;
           this.report = report;
+          this.#titles = new Map(report.functions.map(({ name }, at) => [name, titles[at] ?? name]));
           this.compiledSource = source;
           this.recordedAt = trace;
           this.compiledOpening = opening;

@@ -3,18 +3,21 @@ import { query } from "lit/decorators.js";
 import type { Options } from "../compiler/types.ts";
 import { Playground } from "../model/playground.ts";
 import { orElse } from "../model/storage.ts";
-import { choice, counted, iconButton } from "../ui/controls.ts";
+import { counted, iconButton } from "../ui/controls.ts";
+import { kernelField } from "../ui/option-fields.ts";
 import { base, tokens } from "../ui/styles.ts";
 import { element, View } from "../ui/view.ts";
 import { client } from "./client.ts";
 import type { Embed } from "./embed.ts";
 import type { Gallery } from "./gallery.ts";
+import type { Kernels } from "./kernels.ts";
 import type { Share } from "./share.ts";
 import { isLaunchFile, Workspace } from "./workspace.ts";
 import "../ui/settings.ts";
 import "../ui/status.ts";
 import "../ui/summary.ts";
 import "./gallery.ts";
+import "./kernels.ts";
 import "./layout.ts";
 import "./share.ts";
 
@@ -29,13 +32,14 @@ export class App extends View {
     tokens,
     base,
     css`
-      :host { display: flex; flex-direction: column; height: 100dvh; background: var(--rg-page); }
+      :host { display: flex; flex-direction: column; height: 100dvh; min-height: 620px; background: var(--rg-page); }
       header { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 20px; padding: 7px 12px; border-bottom: 1px solid var(--rg-line); }
       h1 { display: flex; align-items: center; gap: 7px; font-size: 16px; font-weight: 650; letter-spacing: -0.01em; }
-      nav { display: flex; align-items: center; gap: 5px; margin-left: auto; }
+      nav { display: flex; flex-wrap: wrap; justify-content: end; align-items: center; gap: 5px; margin-left: auto; }
       nav a { padding: 4px 6px; color: var(--rg-text); text-decoration: none; }
       nav a:hover { text-decoration: underline; }
-      select { max-width: 200px; }
+      .kernel { display: inline-flex; gap: 2px; max-width: 100%; }
+      select { min-width: 0; max-width: min(300px, 100vw - 60px); }
       main { display: flex; flex: 1; flex-direction: column; min-height: 0; }
       rg-summary { border-bottom: 1px solid var(--rg-line); }
       rg-layout { flex: 1; }
@@ -47,11 +51,16 @@ export class App extends View {
       @media (width < 1180px) {
         rg-settings { order: 1; width: 100%; }
       }
+      /* A short window scrolls, so that every pane keeps room for its content. */
+      @media (height < 620px) {
+        footer { position: sticky; bottom: 0; z-index: 2; }
+      }
       @media (width < 860px) {
         :host { height: auto; }
         header { column-gap: 4px; font-size: 12px; }
         h1 { gap: 0; font-size: 0; }
-        nav { gap: 3px; }
+        nav { flex: 1; gap: 3px; }
+        nav button:not(.icon) { padding-inline: 5px; }
         footer { display: contents; }
         rg-status { position: sticky; bottom: 0; z-index: 2; flex: none; border-top: 1px solid var(--rg-line); }
         .caveat { width: auto; padding-block: 6px; text-align: left; }
@@ -62,6 +71,7 @@ export class App extends View {
   override playground = new Playground(client);
 
   @query("rg-gallery") private gallery!: Gallery;
+  @query("rg-kernels") private kernels!: Kernels;
   @query("rg-share") private share!: Share;
   @query("rg-embed") private embed!: Embed;
   @query("input[type=file]") private filePicker!: HTMLInputElement;
@@ -84,16 +94,7 @@ export class App extends View {
       <header>
         <h1><img src="./icon.svg" alt="" width="22" height="22" />Regatta</h1>
         <rg-settings .options=${playground.document.options} @options=${({ detail }: CustomEvent<Options>) => playground.edit({ options: detail })}>
-          ${
-            functions.length > 1
-              ? choice(
-                  "Kernel",
-                  functions.map(({ name }) => [name, name] as const),
-                  playground.function?.name,
-                  (kernel) => playground.showKernel(kernel),
-                )
-              : nothing
-          }
+          ${functions.length > 1 ? html`<span class="kernel">${kernelField(playground)}${iconButton("table", "List the kernels", () => this.kernels.show())}</span>` : nothing}
         </rg-settings>
         <nav aria-label="Playground">
           <button @click=${() => this.gallery.show()}>Examples</button>
@@ -114,7 +115,8 @@ export class App extends View {
         <rg-status .playground=${playground}></rg-status>
         <p class="caveat">${playground.report?.caveat}</p>
       </footer>
-      <rg-gallery .workspace=${this.#workspace}></rg-gallery>
+      <rg-gallery .workspace=${this.#workspace} .playground=${playground}></rg-gallery>
+      <rg-kernels .playground=${playground}></rg-kernels>
       <rg-share></rg-share>
       <rg-embed></rg-embed>
     `;
@@ -170,7 +172,7 @@ export class App extends View {
       this.removeAttribute("dropping");
       if (!hasFiles(event)) return;
       event.preventDefault();
-      for (const dialog of [this.gallery, this.share, this.embed]) dialog.close?.();
+      for (const dialog of [this.gallery, this.kernels, this.share, this.embed]) dialog.close?.();
       // The IR first, since opening it forgets the launch.
       const isLaunch = (file: File) => Number(isLaunchFile(file));
       for (const file of [...(event.dataTransfer?.files ?? [])].sort((a, b) => isLaunch(a) - isLaunch(b))) {

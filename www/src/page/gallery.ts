@@ -1,9 +1,10 @@
 import examples, { type Example } from "virtual:examples";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
+import type { Playground } from "../model/playground.ts";
 import { counted, iconButton } from "../ui/controls.ts";
 import { prose } from "../ui/syntax.ts";
-import { element } from "../ui/view.ts";
+import { element, Query } from "../ui/view.ts";
 import { Dialog } from "./dialog.ts";
 import type { Draft } from "./drafts.ts";
 import type { Workspace } from "./workspace.ts";
@@ -29,8 +30,10 @@ const RECIPES = [
 const shelfOf = ({ name }: Example) =>
   name.endsWith(".ll") ? KERNELS : (PASS_SHELVES[name.split(/[-.]/)[0] ?? ""] ?? OTHERS);
 
-const titleOf = ({ document: { source } }: Draft) =>
-  /^(?:define[^@\n]*@|kernel |function )"?([^\s("]+)/m.exec(source)?.[1] ?? "Untitled";
+/** Of the first kernel, or else of the first function. */
+const nameOf = ({ document: { source } }: Draft) =>
+  (/^(?:define[^@\n]*amdgpu_kernel[^@\n]*@|kernel )"?([^\s("]+)/m.exec(source) ??
+    /^(?:define[^@\n]*@|function )"?([^\s("]+)/m.exec(source))?.[1] ?? "Untitled";
 
 @element("rg-gallery")
 export class Gallery extends Dialog {
@@ -51,17 +54,22 @@ export class Gallery extends Dialog {
   ];
 
   @property({ attribute: false }) workspace!: Workspace;
+  @property({ attribute: false }) playground!: Playground;
 
   protected readonly heading = "Examples";
 
+  #titles = new Query<Map<string, string>>(this);
+
   protected renderBody(): TemplateResult {
     const shelves = [KERNELS, ...Object.values(PASS_SHELVES), OTHERS];
+    const drafts = this.workspace.drafts.list();
+    const titles = this.#demangled(drafts.map(nameOf).filter((name) => name.startsWith("_Z")));
     const example = (each: Example) =>
       html`<li>${this.#entry(each.title, each.sentence, () => this.workspace.openExample(each))}</li>`;
     return html`
       ${this.#shelf(
         "Your drafts",
-        this.workspace.drafts.list().map((draft) => this.#draft(draft)),
+        drafts.map((draft) => this.#draft(draft, titles?.get(nameOf(draft)) ?? nameOf(draft))),
       )}
       ${shelves.map((shelf) => this.#shelf(shelf, examples.filter((each) => shelfOf(each) === shelf).map(example)))}
       <h3>IR from your own compiler</h3>
@@ -74,17 +82,25 @@ export class Gallery extends Dialog {
     return entries.length ? html`<h3>${title}</h3><ul>${entries}</ul>` : nothing;
   }
 
-  #draft(draft: Draft): TemplateResult {
+  #demangled(names: string[]): Map<string, string> | undefined {
+    if (names.length === 0) return undefined;
+    return this.#titles.ask(names, async () => {
+      const titles = await this.playground.ask("titles", names);
+      return new Map(names.map((name, at) => [name, titles[at] ?? name]));
+    });
+  }
+
+  #draft(draft: Draft, title: string): TemplateResult {
     const when = new Date(draft.savedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const remove = () => {
-      if (!confirm(`Delete the draft “${titleOf(draft)}” for good?`)) return;
+      if (!confirm(`Delete the draft “${title}” for good?`)) return;
       this.workspace.removeDraft(draft);
       this.requestUpdate();
     };
     const lines = counted(draft.document.source.split("\n").length, "line");
     const state = this.workspace.drafts.isUnsaved(draft) ? ", not saved" : "";
     return html`<li>
-      ${this.#entry(titleOf(draft), `${lines}, ${when}${state}`, () => this.workspace.openDraft(draft))}
+      ${this.#entry(title, `${lines}, ${when}${state}`, () => this.workspace.openDraft(draft))}
       ${iconButton("close", `Delete the draft of ${when}`, remove)}
     </li>`;
   }

@@ -1,7 +1,8 @@
 import { css, html, type TemplateResult } from "lit";
-import { state } from "lit/decorators.js";
+import { query, state } from "lit/decorators.js";
+import type { Editor } from "../panes/editor.ts";
 import { PANES, type PaneName } from "../panes/registry.ts";
-import { iconToggle } from "../ui/controls.ts";
+import { iconButton, iconToggle } from "../ui/controls.ts";
 import { base } from "../ui/styles.ts";
 import { element, View } from "../ui/view.ts";
 import { frontOf, GROUPS, type Group, withInFront } from "./groups.ts";
@@ -23,19 +24,21 @@ export class Layout extends View {
       .split.horizontal { grid-template: var(--share) 1px minmax(0, 1fr) / minmax(0, 1fr); }
       .split.single { grid-template: minmax(0, 1fr) / minmax(0, 1fr); }
       .source { display: grid; grid-template: 33px minmax(0, 1fr) / minmax(0, 1fr); background: var(--rg-surface); }
-      h2 { padding: 0 12px; border-bottom: 1px solid var(--rg-line); font-size: 13px; font-weight: 600; line-height: 32px; }
+      .head { display: flex; align-items: center; justify-content: space-between; padding: 0 4px 0 12px; border-bottom: 1px solid var(--rg-line); }
+      h2 { font-size: 13px; font-weight: 600; }
       @media (width < 860px) {
         .split, .split.horizontal { grid-template: none / minmax(0, 1fr); gap: 8px; }
-        .source { height: 44dvh; }
-        rg-tabs { height: 62dvh; }
+        .source { height: max(44dvh, 220px); }
+        rg-tabs { height: max(62dvh, 300px); }
         rg-splitter, rg-tabs button.icon { display: none; }
       }
     `,
   ];
 
   @state() private shares = { source: 32, code: 53, pictures: 60 };
+  @query("rg-editor") private editor!: Editor;
   protected override render(): TemplateResult {
-    const source = html`<div class="source"><h2>IR</h2><rg-editor .playground=${this.playground}></rg-editor></div>`;
+    const source = html`<div class="source"><div class="head"><h2>IR</h2>${iconButton("find", "Find in the IR", () => this.editor.find())}</div><rg-editor .playground=${this.playground}></rg-editor></div>`;
     const widened = this.#widened;
     const isShown = (...groups: Group[]) => !widened || phone.matches || groups.includes(widened);
     const [code, pictures, trace] = (["code", "pictures", "trace"] as const).map(

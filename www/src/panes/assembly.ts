@@ -1,10 +1,12 @@
 import { css, html, nothing, type TemplateResult } from "lit";
-import { state } from "lit/decorators.js";
-import type { AssemblyRow, FileName, Mark, Selection, Target } from "../compiler/types.ts";
+import { query, state } from "lit/decorators.js";
+import type { AssemblyRow, FileName, Mark, Report, Selection, Target } from "../compiler/types.ts";
 import { choice, copy, download, iconButton } from "../ui/controls.ts";
+import { type Find, type Findable, isFindKey } from "../ui/find.ts";
 import { ListView } from "../ui/list.ts";
 import { highlight, nameAt } from "../ui/syntax.ts";
 import { element } from "../ui/view.ts";
+import "../ui/find.ts";
 
 const MARKS: [Mark, string][] = [
   ["spill", "spill"],
@@ -16,6 +18,8 @@ const MARKS: [Mark, string][] = [
 ];
 
 const NOTICE_MS = 4000;
+/** With no more than these above a function, it is the one in view. */
+const LINES_OF_HEADING = 8;
 
 @element("rg-assembly")
 export class Assembly extends ListView<AssemblyRow> {
@@ -32,9 +36,64 @@ export class Assembly extends ListView<AssemblyRow> {
   ];
 
   @state() private notice = "";
+  @state() private isFinding = false;
+  @state() private foundLine?: number;
+  @query("rg-find") private finder?: Find;
 
   protected readonly listLabel = "Lines of assembly";
   #noticeTimer?: ReturnType<typeof setTimeout>;
+  #findable: Findable = {
+    label: "Find in the assembly",
+    search: (query) => this.playground.ask("findInAssembly", query).catch(() => []),
+    currentLine: () => this.cursor + 1,
+    show: (match) => {
+      this.foundLine = match?.line;
+      if (match) this.showRow(match.line - 1);
+    },
+    close: () => {
+      this.isFinding = false;
+      this.foundLine = undefined;
+      this.renderRoot.querySelector<HTMLElement>(".list")?.focus();
+    },
+  };
+  #lastReport?: Report;
+
+  constructor() {
+    super();
+    this.addEventListener("keydown", (event) => {
+      if (!isFindKey(event)) return;
+      event.preventDefault();
+      this.#find();
+    });
+  }
+
+  protected override willUpdate(): void {
+    const { report } = this.playground;
+    if (report && this.#lastReport && report !== this.#lastReport) this.#stayInFunction(this.#lastReport, report);
+    this.#lastReport = report;
+    super.willUpdate();
+  }
+
+  /** A compile moves each function by what those before it have grown. The list moves with the one at its top. */
+  #stayInFunction(before: Report, after: Report): void {
+    const top = this.topRow + 1;
+    const old = before.functions.findLast(({ assemblyLine }) => assemblyLine <= top + LINES_OF_HEADING);
+    const now = after.functions.find(({ name }) => name === old?.name);
+    if (!old || !now || now.assemblyLine === old.assemblyLine) return;
+    const offset = top - old.assemblyLine;
+    const hasShrunk = now.instructions < old.instructions;
+    this.showRow(now.assemblyLine - 1 + (hasShrunk ? Math.min(offset, now.instructions) : offset), "top");
+  }
+
+  protected override isCurrent(index: number): boolean {
+    return index + 1 === this.foundLine;
+  }
+
+  async #find(): Promise<void> {
+    this.isFinding = true;
+    await this.updateComplete;
+    this.finder?.focus();
+  }
 
   get #file(): FileName {
     return this.playground.view.pressureFile ?? "vgprs";
@@ -71,11 +130,13 @@ export class Assembly extends ListView<AssemblyRow> {
       ${choice("Go to the next", [[undefined, "Go to next…"], ...MARKS], undefined, (mark) => this.#goToNext(mark))}
       <span class="spacer"></span>
       <span class="muted" role="status">${this.notice}</span>
+      ${iconButton("find", "Find in the assembly", () => this.#find())}
       ${iconButton("copy", "Copy the assembly", () => this.#handOver(async (text) => this.#say(await copy(text))))}
       ${iconButton("download", "Download the assembly", () =>
         this.#handOver((text) => download(`${this.playground.function?.name ?? "kernel"}.s`, new Blob([text]))),
       )}
-    </div>`;
+    </div>
+    ${this.isFinding ? html`<rg-find .text=${this.#findable}></rg-find>` : nothing}`;
   }
 
   protected renderRow(row: AssemblyRow, index: number): TemplateResult {

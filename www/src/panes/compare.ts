@@ -1,6 +1,6 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import type { DiffRow } from "../compiler/diff.ts";
-import type { FunctionReport, Line, Options, Outcome } from "../compiler/types.ts";
+import type { FunctionReport, Line, Options, Outcome, Selection } from "../compiler/types.ts";
 import { DiffView } from "../ui/diff-list.ts";
 import { highlight, prose } from "../ui/syntax.ts";
 import { element, Query } from "../ui/view.ts";
@@ -46,6 +46,10 @@ export class Compare extends DiffView {
 
   protected fetchRows(start: number, count: number) {
     return this.playground.ask("compareRows", this.playground.functionIndex, this.rowsKey(), start, count);
+  }
+
+  protected override reveal({ sourceLines }: Selection): void {
+    this.showFound(this.playground.ask("compareRowOf", this.playground.functionIndex, this.rowsKey(), sourceLines));
   }
 
   protected override renderHeader(): unknown {

@@ -41,6 +41,9 @@ function layer() {
 
 export const litLines = layer();
 export const problemMarks = layer();
+export const foundMarks = layer();
+
+export const foundMark = Decoration.mark({ class: "found" });
 
 const litLine = Decoration.line({ class: "lit" });
 

@@ -2,18 +2,44 @@ import { history, historyKeymap, insertNewlineKeepIndent, isolateHistory, standa
 import { Annotation, Compartment, EditorState, type Text, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { css, html, nothing, type TemplateResult } from "lit";
-import { property, query } from "lit/decorators.js";
+import { property, query, state } from "lit/decorators.js";
 import type { Problem, Selection, Target } from "../compiler/types.ts";
 import { replacesMost } from "../model/document.ts";
+import { findAll } from "../model/search.ts";
+import { type Find, type Findable, isFindKey } from "../ui/find.ts";
 import { base, pane } from "../ui/styles.ts";
 import { prose, TOKEN } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
-import { light, litLines, offsetOf, problemMarks, syntaxColours, underline } from "./editor-marks.ts";
+import {
+  foundMark,
+  foundMarks,
+  light,
+  litLines,
+  offsetOf,
+  problemMarks,
+  syntaxColours,
+  underline,
+} from "./editor-marks.ts";
+import "../ui/find.ts";
 
 /** Marks a change that came from the playground, and so need not be told to it. */
 const fromPlayground = Annotation.define<true>();
 
 const writability = new Compartment();
+
+/**
+ * Scrolls to a place that the editor's own cursor is not the cause of. CodeMirror first measures the lines on the way,
+ * whose heights are guesses until then. Its own scrolling would also move the page around a widget.
+ */
+const ownScrolling = EditorView.scrollHandler.of((view, { head }, { y }) => {
+  if (y === "nearest") return false;
+  const { top, bottom } = view.lineBlockAt(head);
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  if (y === "start") view.scrollDOM.scrollTop = top;
+  else if (y === "end") view.scrollDOM.scrollTop = Math.max(scrollTop, Math.min(top, bottom - clientHeight));
+  else if (top < scrollTop || bottom > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 3;
+  return true;
+});
 
 function targetAt(text: Text, offset: number): Target {
   const { number, from, text: content } = text.lineAt(offset);
@@ -28,7 +54,8 @@ export class Editor extends View {
     base,
     pane,
     css`
-      .mount { flex: 1; min-height: 0; contain: strict; }
+      /* With a --text-height, the problems add to the editor's height, and take none of the text's. */
+      .mount { flex: 1 1 var(--text-height, 0); min-height: 0; contain: strict; }
       /* Contained, and no flex item, the text is laid out without the rest of the page. */
       .mount .cm-editor { height: 100%; contain: strict; }
       .mount .cm-editor.cm-focused { outline: none; }
@@ -39,9 +66,10 @@ export class Editor extends View {
       .mount .cm-editor .cm-lineNumbers .cm-gutterElement { min-width: 38px; }
       .mount .cm-editor .cm-line { padding-left: calc(6px + 4ch); text-indent: -4ch; }
       .lit { background: var(--rg-lit); }
+      .found { outline: 1.5px solid var(--rg-warn); background: var(--rg-warn-fill); }
       .fault, .notice { text-decoration: underline wavy var(--rg-warn) 1px; text-decoration-skip-ink: none; text-underline-offset: 3px; }
       .notice { text-decoration: underline dotted var(--rg-muted); }
-      .problems { flex: none; max-height: 40%; overflow: auto; }
+      .problems { flex: none; max-height: var(--problems-height, 40%); overflow: auto; }
       .problems button {
         display: block;
         width: 100%;
@@ -63,12 +91,43 @@ export class Editor extends View {
   /** Undo goes back to the text before another was opened. For a widget, which has no drafts to find it in. */
   @property({ type: Boolean }) undoesOpening = false;
   @query(".mount") private mount!: HTMLElement;
+  @query("rg-find") private finder?: Find;
+  @state() private isFinding = false;
 
   #view?: EditorView;
+  /** The picks of a function that the editor has gone to, and the document whose first it has. */
+  #followed = { picks: 0, opening: 0 };
+  #findable: Findable = {
+    label: "Find in the IR",
+    search: (query) => findAll(this.#view?.state.doc.toString() ?? "", query),
+    currentLine: () => this.#view?.state.doc.lineAt(this.#view.state.selection.main.from).number ?? 1,
+    show: (match) => {
+      const view = this.#view;
+      if (!view) return;
+      foundMarks.set(view, match ? [foundMark.range(match.from, match.to)] : []);
+      if (!match) return;
+      const effects = EditorView.scrollIntoView(match.from, { y: "center" });
+      view.dispatch({ selection: { anchor: match.to, head: match.from }, effects });
+    },
+    close: () => {
+      this.isFinding = false;
+      this.#findable.show();
+      this.focus();
+    },
+  };
   /** The text and its history, while the editor is out of the document. */
   #kept?: EditorState;
   /** What the editor holds, as the playground knows it. */
   #shown: { source?: string; diagnostics?: Problem[]; selection?: Selection } = {};
+
+  constructor() {
+    super();
+    this.addEventListener("keydown", (event) => {
+      if (!isFindKey(event)) return;
+      event.preventDefault();
+      this.find();
+    });
+  }
 
   /** CodeMirror listens to the window, which would keep a removed widget for good. */
   override disconnectedCallback(): void {
@@ -82,8 +141,15 @@ export class Editor extends View {
     this.#view?.focus();
   }
 
+  async find(): Promise<void> {
+    this.isFinding = true;
+    await this.updateComplete;
+    this.finder?.focus();
+  }
+
   protected override render(): TemplateResult {
     return html`
+      ${this.isFinding ? html`<rg-find .text=${this.#findable}></rg-find>` : nothing}
       <div class="mount" @pointermove=${this.#pointed} @pointerleave=${() => this.playground.hover()}></div>
       <div class="problems" role="log" aria-label="Problems">
         ${this.playground.diagnostics.map(
@@ -127,18 +193,32 @@ export class Editor extends View {
         view,
         diagnostics.flatMap((problem) => underline(view.state.doc, problem)),
       );
+      // The list of problems takes its room from the bottom of the text.
+      const { head } = view.state.selection.main;
+      const { top } = view.lineBlockAt(head);
+      const wasInSight = top < view.scrollDOM.scrollTop + this.clientHeight;
+      if (view.hasFocus && wasInSight) view.dispatch({ effects: EditorView.scrollIntoView(head, { y: "end" }) });
     }
     if (selection !== shown.selection) litLines.set(view, light(view.state.doc, selection?.sourceLines ?? []));
     this.#shown = { source: document.source, diagnostics, selection };
+    this.#followPick();
+  }
+
+  /** Goes to a function that was picked, or that a newly opened document asks for. */
+  #followPick(): void {
+    const { picks, compiledOpening: opening, document, function: shown, isStale } = this.playground;
+    const isPicked = picks !== this.#followed.picks || (opening !== this.#followed.opening && !!document.kernel);
+    this.#followed = { picks, opening };
+    if (isPicked && shown && !isStale) this.#scrollTo(shown.line, "start");
   }
 
   protected override reveal({ sourceLines: [line] }: Selection): void {
+    if (line && !this.playground.isStale) this.#scrollTo(line, "center");
+  }
+
+  #scrollTo(line: number, y: "start" | "center"): void {
     const view = this.#view;
-    if (!view || !line || this.playground.isStale) return;
-    // By hand, since CodeMirror's own way would also scroll the page around a widget.
-    const { top } = view.lineBlockAt(offsetOf(view.state.doc, line, 1));
-    const { scrollTop, clientHeight } = view.scrollDOM;
-    if (top < scrollTop || top > scrollTop + clientHeight - 20) view.scrollDOM.scrollTop = top - clientHeight / 3;
+    view?.dispatch({ effects: EditorView.scrollIntoView(offsetOf(view.state.doc, Math.max(line, 1), 1), { y }) });
   }
 
   #newState(doc: string): EditorState {
@@ -149,7 +229,9 @@ export class Editor extends View {
         history(),
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...standardKeymap, ...historyKeymap]),
         EditorView.lineWrapping,
+        ownScrolling,
         syntaxColours,
+        foundMarks.field,
         litLines.field,
         problemMarks.field,
         writability.of([]),

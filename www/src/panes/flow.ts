@@ -67,7 +67,15 @@ export class ControlFlow extends View {
     `,
   ];
 
-  #flow = new Query<Flow>(this);
+  #flow = new Query<Flow & { key: string }>(this);
+
+  get #key(): string {
+    return `${this.playground.revision} ${this.playground.functionIndex}`;
+  }
+
+  protected override canReveal(): boolean {
+    return this.#flow.value?.key === this.#key;
+  }
 
   protected override reveal({ block }: Selection): void {
     const row = this.#flow.value?.blocks.findIndex(({ id }) => id === block) ?? -1;
@@ -79,8 +87,10 @@ export class ControlFlow extends View {
   }
 
   protected override render(): unknown {
-    const { function: shown, revision, functionIndex } = this.playground;
-    const flow = shown && this.#flow.ask([revision, functionIndex], () => this.playground.ask("flow", functionIndex));
+    const { function: shown, functionIndex } = this.playground;
+    const key = this.#key;
+    const flow =
+      shown && this.#flow.ask(key, async () => ({ ...(await this.playground.ask("flow", functionIndex)), key }));
     if (!flow) return nothing;
     if (flow.blocks.length > MAX_BLOCKS) {
       return html`<p class="empty">${counted(flow.blocks.length, "block")} are too many to draw. The Passes pane lists them.</p>`;

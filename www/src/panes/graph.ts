@@ -92,6 +92,11 @@ export class Graph extends CanvasView {
     `;
   }
 
+  protected renderNote(): unknown {
+    if (this.#event !== undefined) return undefined;
+    return this.renderElsewhere(this.#filter.file, (graphFile) => this.playground.setView({ graphFile }));
+  }
+
   protected renderTable(): TemplateResult {
     return html`<rg-graph-table .playground=${this.playground} .filter=${this.#filter}></rg-graph-table>`;
   }

@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from "lit";
 import type { DiffRow } from "../compiler/diff.ts";
-import type { Pass } from "../compiler/types.ts";
+import type { Pass, Selection } from "../compiler/types.ts";
 import { choice, iconButton } from "../ui/controls.ts";
 import { DiffView } from "../ui/diff-list.ts";
 import { highlight } from "../ui/syntax.ts";
@@ -36,12 +36,18 @@ export class Passes extends DiffView {
     return this.#fetched === `${revision} ${functionIndex}` ? Math.max(0, (this.page?.firstCode ?? 0) - 2) : undefined;
   }
 
+  protected override reveal({ sourceLines }: Selection): void {
+    this.showFound(this.playground.ask("passRowOf", this.playground.functionIndex, this.pass, sourceLines));
+  }
+
   protected override renderHeader(): TemplateResult {
     // The list never changes, but a request for it may fail with the compiler.
     const fetch = async () => (await this.playground.ask("passes")).rows;
     const passes = this.#passes.value ?? this.#passes.ask(this.playground.revision, fetch) ?? [];
     const show = (pass: number) => {
-      if (passes[pass]) this.playground.setView({ pass });
+      if (!passes[pass]) return;
+      this.playground.setView({ pass });
+      this.revealAgain();
     };
     return html`<div class="toolbar">
       ${iconButton("back", "Previous pass", () => show(this.pass - 1))}

@@ -1,5 +1,5 @@
 import { html, type TemplateResult } from "lit";
-import type { FileName, RangesView, Target, Viewport } from "../compiler/types.ts";
+import type { FileName, RangesView, Selection, Target, Viewport } from "../compiler/types.ts";
 import { CanvasView } from "../ui/canvas.ts";
 import { choice } from "../ui/controls.ts";
 import { element } from "../ui/view.ts";
@@ -38,6 +38,17 @@ export class Ranges extends CanvasView {
 
   protected renderTools(): TemplateResult {
     return choice("Register file", FILES, this.file, (rangesFile) => this.playground.setView({ rangesFile }));
+  }
+
+  protected override async reveal({ assemblyLines: [line], values }: Selection): Promise<void> {
+    const { function: shown, functionIndex } = this.playground;
+    if (!this.isZoomed || !shown || line === undefined) return;
+    const place = this.playground.ask("placeInRanges", functionIndex, this.file, line - shown.assemblyLine, values);
+    this.panTo(await place.catch(() => ({})));
+  }
+
+  protected renderNote(): unknown {
+    return this.renderElsewhere(this.file, (rangesFile) => this.playground.setView({ rangesFile }));
   }
 
   protected renderTable(): TemplateResult {

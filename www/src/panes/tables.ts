@@ -1,6 +1,6 @@
 import { css, html, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
-import type { GraphFilter, Rows, TableRow, Target } from "../compiler/types.ts";
+import type { GraphFilter, Rows, Selection, TableRow, Target } from "../compiler/types.ts";
 import { ListView } from "../ui/list.ts";
 import { highlight } from "../ui/syntax.ts";
 import { element } from "../ui/view.ts";
@@ -50,6 +50,10 @@ export class GraphTable extends TableView {
   protected fetchRows(start: number, count: number): Promise<Rows<TableRow>> {
     return this.playground.ask("graphRows", this.filter, start, count);
   }
+
+  protected override reveal({ values }: Selection): void {
+    if (values.length > 0) this.showFound(this.playground.ask("graphRowOf", this.filter, values));
+  }
 }
 
 @element("rg-ranges-table")
@@ -65,5 +69,9 @@ export class RangesTable extends TableView {
 
   protected fetchRows(start: number, count: number): Promise<Rows<TableRow>> {
     return this.playground.ask("rangeRows", this.playground.functionIndex, this.file, start, count);
+  }
+
+  protected override reveal({ values }: Selection): void {
+    this.showFound(this.playground.ask("rangeRowOf", this.playground.functionIndex, this.file, values));
   }
 }

@@ -69,9 +69,8 @@ export class Trace extends ListView<TraceRow, TraceRows> {
     }
   }
 
-  protected override async reveal({ event, values }: Selection): Promise<void> {
-    const row = await this.playground.ask("traceRowOf", this.rowsKey(), event, new Uint32Array(values));
-    if (row !== undefined) this.showRow(row);
+  protected override reveal({ event, values }: Selection): void {
+    this.showFound(this.playground.ask("traceRowOf", this.rowsKey(), event, new Uint32Array(values)));
   }
 
   protected override rowClass(row: TraceRow): string {

@@ -1,6 +1,6 @@
 import { type CSSResultGroup, css, html, nothing, type TemplateResult } from "lit";
 import { query, state } from "lit/decorators.js";
-import type { Target, Viewport } from "../compiler/types.ts";
+import type { FileName, Target, Viewport } from "../compiler/types.ts";
 import { Latest } from "../model/latest.ts";
 import type { PaneName } from "../panes/registry.ts";
 import { download, iconButton, iconToggle, OUTDATED } from "./controls.ts";
@@ -32,6 +32,7 @@ export abstract class CanvasView extends View {
     css`
       .stage { position: relative; flex: 1; min-height: 0; overflow: hidden; }
       canvas { position: absolute; width: 100%; height: 100%; cursor: grab; touch-action: pan-y; }
+      .elsewhere { position: absolute; top: 6px; right: 8px; font-size: 12px; }
       canvas:focus { touch-action: none; }
     `,
   ];
@@ -42,6 +43,7 @@ export abstract class CanvasView extends View {
 
   #frame = new Query<void>(this);
   #picture?: { bitmap: ImageBitmap; camera: Camera };
+  #elsewhere = new Query<string | undefined>(this);
   #picks = new Latest();
   #pointers = new Map<number, Point>();
   #dragged = 0;
@@ -58,6 +60,8 @@ export abstract class CanvasView extends View {
   protected abstract draw(viewport: Viewport): Promise<ImageBitmap>;
   protected abstract pick(viewport: Viewport, x: number, y: number): Promise<Target | undefined>;
   protected abstract renderTools(): unknown;
+  /** Lies over the picture. */
+  protected abstract renderNote(): unknown;
   protected abstract renderTable(): TemplateResult;
 
   protected renderFooter(): unknown {
@@ -66,6 +70,40 @@ export abstract class CanvasView extends View {
 
   protected fit(): void {
     this.camera = FITTED;
+  }
+
+  protected get isZoomed(): boolean {
+    return this.camera.zoom > 1;
+  }
+
+  /** Pans a picture with axes to a point of it, each from 0 to 1, along the axes on which that is out of sight. */
+  protected panTo(point: Partial<Point>): void {
+    const { zoom } = this.camera;
+    const along = (axis: "x" | "y", extent: number) => {
+      const place = point[axis];
+      const reach = (extent * (zoom - 1)) / 2;
+      const start = (reach - this.camera[axis]) / (extent * zoom);
+      if (place === undefined || (place > start && place < start + 1 / zoom)) return this.camera[axis];
+      return Math.min(Math.max((0.5 - place) * extent * zoom, -reach), reach);
+    };
+    this.camera = { zoom, x: along("x", this.size.width), y: along("y", this.size.height) };
+  }
+
+  /** Says so when the selection is in the other register file, where this picture has nothing to mark. */
+  protected renderElsewhere(file: FileName | undefined, show: (file: FileName) => void): unknown {
+    const { pinned, revision, functionIndex } = this.playground;
+    const values = pinned?.selection.values ?? [];
+    if (!file || values.length === 0) return nothing;
+    const other = file === "vgprs" ? "sgprs" : "vgprs";
+    const key = JSON.stringify([revision, functionIndex, file, values]);
+    const elsewhere = this.#elsewhere.ask(key, async () => {
+      const has = async (file: FileName) =>
+        (await this.playground.ask("graphRowOf", { function: functionIndex, file, around: undefined }, values)) >= 0;
+      return !(await has(file)) && (await has(other)) ? key : undefined;
+    });
+    if (elsewhere !== key) return nothing;
+    const name = other === "sgprs" ? "SGPRs" : "VGPRs";
+    return html`<button class="elsewhere" @click=${() => show(other)}>The selection is in ${name}. Show them</button>`;
   }
 
   #fit = () => this.fit();
@@ -116,6 +154,7 @@ export abstract class CanvasView extends View {
           @keydown=${this.#keyDown}
         ></canvas>
         ${this.showsTable ? this.renderTable() : nothing}
+        ${this.renderNote()}
       </div>
       ${this.renderFooter()}
     `;

@@ -44,7 +44,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   @state() protected cursor = 0;
   @query(".list") private list!: HTMLElement;
 
-  #page = new Query<Page & { start: number }>(this);
+  #page = new Query<Page & { start: number; contentKey: string }>(this);
   #resizes = new ResizeObserver(([entry]) => {
     this.height = entry?.contentRect.height ?? 0;
   });
@@ -98,6 +98,17 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     return this.#page.value;
   }
 
+  protected get topRow(): number {
+    return this.#wanted?.place === "top" ? this.#wanted.index : Math.round((this.top * this.#gearing) / ROW_HEIGHT);
+  }
+
+  /** Shows the row that the compiler finds for the selection, unless another has been made meanwhile. */
+  protected async showFound(row: Promise<number | undefined>): Promise<void> {
+    const { pinned } = this.playground;
+    const index = await row.catch(() => undefined);
+    if (index !== undefined && index >= 0 && pinned === this.playground.pinned) this.showRow(index);
+  }
+
   protected refetch(): void {
     this.#refetches++;
     this.requestUpdate();
@@ -134,9 +145,9 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
   }
 
   protected override willUpdate(): void {
-    const { revision, functionIndex, report, compiledOpening, pinned } = this.playground;
+    const { revision, functionIndex, report, compiledOpening, pinned, picks } = this.playground;
     if (!report) return;
-    const subject = `${compiledOpening} ${functionIndex}`;
+    const subject = `${compiledOpening} ${functionIndex} ${picks}`;
     const firstRow = subject === this.#subject ? undefined : this.firstRow();
     if (firstRow !== undefined) {
       this.#subject = subject;
@@ -151,7 +162,7 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     const stride = Math.ceil(this.margin / 4);
     const start = Math.max(0, Math.floor((this.top * this.#gearing) / ROW_HEIGHT / stride) * stride - this.margin);
     const count = this.#rowsInSight + 2 * this.margin + stride;
-    const fetch = async () => ({ ...(await this.fetchRows(start, count)), start });
+    const fetch = async () => ({ ...(await this.fetchRows(start, count)), start, contentKey });
     this.#page.ask([contentKey, start, count, this.#refetches], fetch);
   }
 
@@ -216,7 +227,8 @@ export abstract class ListView<Row, Page extends Rows<Row> = Rows<Row>> extends 
     const isNear = place === "near" && above > -2 * ROW_HEIGHT && above < height + ROW_HEIGHT;
     const goal = isNear ? Math.min(Math.max(above, 0), height - ROW_HEIGHT) : height / 3;
     this.list.scrollTop += (above - (place === "top" ? 0 : goal)) / this.#gearing;
-    this.#wanted = undefined;
+    // The list may yet grow, and until then stops short.
+    if (this.#page.value?.contentKey === this.#contentKey) this.#wanted = undefined;
     this.#scrolled();
   }
 

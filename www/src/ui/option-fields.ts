@@ -4,6 +4,7 @@ import { property, state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
 import { ALLOCATORS, MOST } from "../../api/options.ts";
 import type { Options } from "../compiler/types.ts";
+import type { Playground } from "../model/playground.ts";
 import { choice } from "./controls.ts";
 import { base } from "./styles.ts";
 import { element } from "./view.ts";
@@ -16,6 +17,12 @@ export const CAPTIONS: Record<Count, string> = {
   workgroupSize: "Workgroup size",
   maxSgprs: "SGPR cap",
 };
+
+export function kernelField(playground: Playground): TemplateResult | undefined {
+  const entries = playground.report?.functions.map(({ name }) => [name, playground.titleOf(name)] as const) ?? [];
+  if (entries.length < 2) return undefined;
+  return choice("Kernel", entries, playground.function?.name, (kernel) => playground.showKernel(kernel));
+}
 
 export function allocatorField({ allocator = "ssa" }: Options, change: (change: Options) => void): TemplateResult {
   const entries = ALLOCATORS.map((name) => [name, name] as const);

@@ -15,9 +15,9 @@ export class Tabs extends View {
     pane,
     css`
       :host { background: var(--rg-surface); }
-      .bar { display: flex; flex: none; align-items: center; gap: 4px; height: 33px; padding: 0 4px; border-bottom: 1px solid var(--rg-line); }
-      [role="tablist"] { display: flex; flex: 1; align-self: stretch; overflow-x: auto; scrollbar-width: none; }
-      [role="tab"] { padding: 0 8px; border: 0; border-radius: 0; background: none; color: var(--rg-muted); }
+      .bar { display: flex; flex: none; align-items: center; gap: 4px; min-height: 33px; padding: 0 4px; border-bottom: 1px solid var(--rg-line); }
+      [role="tablist"] { display: flex; flex: 1; flex-wrap: wrap; }
+      [role="tab"] { height: 32px; padding: 0 8px; border: 0; border-radius: 0; background: none; color: var(--rg-muted); }
       [role="tab"]:hover:enabled { background: none; color: var(--rg-text); }
       [role="tab"][aria-selected="true"] { box-shadow: inset 0 -2px var(--rg-accent); color: var(--rg-text); font-weight: 600; }
       [role="tabpanel"], section { flex: 1; height: 100%; min-height: 0; contain: strict; }

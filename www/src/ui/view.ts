@@ -39,9 +39,20 @@ export abstract class View extends LitElement {
     this.#watch(this.playground);
     super.update(changes);
     const { pinned } = this.playground;
-    if (pinned === this.#revealed) return;
+    if (pinned === this.#revealed || !this.canReveal()) return;
     this.#revealed = pinned;
-    if (pinned && pinned.origin !== this) this.reveal(pinned.selection);
+    // After `updated`, in which a view may first make what it scrolls.
+    if (pinned && pinned.origin !== this) queueMicrotask(() => this.reveal(pinned.selection));
+  }
+
+  /** Whether the view has what it needs to find the selection in. If not, it is asked again after its next update. */
+  protected canReveal(): boolean {
+    return true;
+  }
+
+  /** For a view whose content has changed under the selection. */
+  protected revealAgain(): void {
+    this.#revealed = undefined;
   }
 
   /** Brings into sight what was pinned in another view. */

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { pythonTools } from "../../../scripts/lib/setup.ts";
 import { root, which } from "../../../scripts/lib/shell.ts";
 import type { RegattaPlayground } from "../../widget/element.ts";
-import { colourScheme, editConstant, editor, expect, expectXorWith, type Host, test } from "./fixtures.ts";
+import { scriptSnippet } from "../../widget/snippets.ts";
+import { colourScheme, editConstant, editor, expect, expectXorWith, type Host, KERNEL, test } from "./fixtures.ts";
 
 /** Copies a site's sources, with this run's addresses in the file that holds them. */
 function copySources(name: string, settings: string, host: Host, site: string): string {
@@ -78,6 +79,30 @@ test("MkDocs Material, with instant navigation", async ({ page, host, site }) =>
   await expect(page.locator("regatta-playground")).toHaveCount(0);
   await page.goBack();
   await expectXorWith(page, 21);
+});
+
+test("the Embed button's snippet works in MkDocs", async ({ page, host, site }) => {
+  const cwd = copySources("mkdocs", "mkdocs.yml", host, site);
+  writeFileSync(join(cwd, "docs/further.md"), `# Pasted\n\n${scriptSnippet({ source: KERNEL, options: {} }, site)}\n`);
+  execFileSync(pythonTool("mkdocs"), ["build", "--site-dir", join(host.folder, "built")], { cwd, stdio: "pipe" });
+  await page.goto(`${host.url}built/further/`);
+  await expectXorWith(page, 21);
+});
+
+test("the manual opens without its slash, at an anchor below a widget, and leads back", async ({
+  playground,
+  page,
+}) => {
+  await page.goto("manual");
+  await expect(page).toHaveURL(/manual\/$/);
+  await page.goto("manual/first-kernel.html#read-the-assembly");
+  await expect(editor(page)).toBeVisible();
+  const { y = 0 } = (await page.getByRole("heading", { name: "Read the assembly" }).boundingBox()) ?? {};
+  expect(y).toBeGreaterThan(0);
+  expect(y).toBeLessThan(150);
+  await page.goto("manual/playground.html");
+  await page.getByRole("link", { name: "the playground", exact: true }).click();
+  await expect(playground.card("Registers")).toBeVisible();
 });
 
 test("every example of the manual comes alive", async ({ playground, page }) => {

@@ -80,3 +80,21 @@ test("assembly() is of what was set just before", async ({ page, host, script })
   }, KERNEL);
   expect(seen).toEqual(["32", "44"]);
 });
+
+test("the editor grows with its text, and an error takes none of its room", async ({ page, host, script }) => {
+  await host.show(page, script + widgetHtml());
+  await expectXorWith(page, 21);
+  await editor(page).press("ControlOrMeta+End");
+  await page.keyboard.insertText(`${"\n; more".repeat(10)}\nnonsense`);
+  await expect(page.getByRole("log", { name: "Problems" })).toContainText("Error");
+  for (const text of ["mix", "nonsense"]) await expect(editor(page).getByText(text)).toBeInViewport({ ratio: 1 });
+});
+
+test("on a phone every tab is in sight, and a block's comment gives Run its launch", async ({ page, host, script }) => {
+  await page.setViewportSize({ width: 360, height: 900 });
+  const launch = '; Launch: {"groups": [1, 1, 1], "block": [1, 1, 1], "args": [{"type": "i32", "data": [5]}]}';
+  await host.show(page, `${script}<pre class="regatta">${launch}\n${KERNEL}</pre>`);
+  await expect(page.getByRole("tab", { name: "Run" })).toBeInViewport({ ratio: 1 });
+  await page.getByRole("tab", { name: "Run" }).click();
+  await expect(page.getByRole("textbox", { name: "out" })).toHaveValue("5");
+});

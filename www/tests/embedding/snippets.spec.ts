@@ -36,6 +36,9 @@ test("the Embed button's iframe works where scripts are forbidden", async ({ pla
   const frame = page.frameLocator("iframe");
   await expect(frame.locator("regatta-playground")).toHaveJSProperty("source", SOURCE);
   await editConstant(page, frame);
+  await context.grantPermissions(["clipboard-write", "clipboard-read"]);
+  await frame.getByRole("button", { name: "Copy the assembly" }).click();
+  await expect(frame.getByText("Copied")).toBeVisible();
 });
 
 /** In the first link format. Pages hold addresses like it, so it is never updated. */

@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { AxeBuilder } from "@axe-core/playwright";
+import type { Route } from "@playwright/test";
 import type { RegattaPlayground } from "../../widget/element.ts";
 import { dist } from "../fixtures.ts";
 import {
@@ -177,12 +178,47 @@ test("the code block stays without JavaScript", async ({ browser, host, script }
 });
 
 for (const [what, pattern] of Object.entries({ view: "**/view-*.js", compiler: "**/*.wasm", src: "**/mix.rir" })) {
-  test(`the code block stays when the ${what} does not download`, async ({ page, host, script }) => {
+  test(`the code block stays when the ${what} does not download, until a second try`, async ({
+    page,
+    host,
+    script,
+  }) => {
     host.write("mix.rir", KERNEL);
     await page.route(pattern, (route) => route.abort());
     await host.show(page, script + widgetHtml('src="mix.rir"'));
     await expect(page.getByText("This example is not live")).toBeVisible();
     await expect(page.locator("regatta-playground > pre")).toBeVisible();
+    await page.unrouteAll();
+    await page.getByRole("button", { name: "Try again" }).click();
+    await expectXorWith(page, 21);
+  });
+}
+
+test("a compiler that does not come is told apart by its cause", async ({ page, host, script }) => {
+  const headers = { "Access-Control-Allow-Origin": "*" };
+  const causes: [string, (route: Route) => unknown][] = [
+    ["answered 404", (route) => route.fulfill({ status: 404, headers })],
+    ["answered 503", (route) => route.fulfill({ status: 503, headers })],
+    ["out of reach", (route) => route.abort()],
+    ["Access-Control-Allow-Origin", (route) => route.fulfill({ headers: { "Access-Control-Allow-Origin": "null" } })],
+  ];
+  for (const [cause, answer] of causes) {
+    await page.route("**/*.wasm", answer);
+    await host.show(page, script + widgetHtml());
+    await expect(page.getByText("This example is not live")).toContainText(cause);
+  }
+});
+
+for (const [what, pattern] of Object.entries({ compiler: "**/*.wasm", worker: "**/worker-*.js" })) {
+  test(`a ${what} that stalls is not waited for in silence, or for ever`, async ({ page, host, script }) => {
+    await page.clock.install();
+    await page.context().route(pattern, () => {});
+    await host.show(page, script + widgetHtml());
+    await expect(page.getByRole("status").getByText("Loading the compiler")).toBeVisible();
+    await page.locator("rg-editor").waitFor({ state: "attached" });
+    await page.clock.fastForward(what === "worker" ? 15_000 : 20_000);
+    if (what === "worker") await expectXorWith(page, 21);
+    else await expect(page.getByText("nothing came for 20 seconds")).toBeVisible();
   });
 }
 
