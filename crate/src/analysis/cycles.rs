@@ -1,18 +1,30 @@
 //! The forest of cycles, irreducible ones included (Havlak, "Nesting of Reducible and Irreducible Loops", 1997).
 //!
 //! A cycle is a strongly connected component, and its header is its first block in reverse post-order. Its children
-//! are the cycles that remain when the header is taken out.
+//! are the cycles that remain when the header is taken out. A cycle is *reducible*, a natural loop, if the header is
+//! its only way in. In an irreducible one the choice of header, and so of children, depends on the order of the search.
+//!
+//! A block heads a cycle if an edge comes back to it from below it in the search tree. The cycle's other blocks are
+//! those below the header that reach such an edge, and are found by walking backwards from it. Headers are taken from
+//! the last discovered to the first, so inner cycles come first. Each is then collapsed into its header, by union-find,
+//! and the walk for an outer cycle crosses it in one step. An edge from a block that is not below the header is a side
+//! entry, which makes the cycle irreducible, and is handed on to the cycles around it.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use super::Cfg;
-use super::dominators::SearchTree;
+use super::cfg::SearchTree;
+use super::tables::{identity_table, side_table};
 use crate::ir::BlockId;
 use crate::limits;
 
 /// A parent has a lower number than its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CycleId(pub u32);
+entity_impl!(CycleId);
 
 impl CycleId {
+    /// As `EntityRef::index`, with no import needed.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -22,59 +34,59 @@ impl CycleId {
 struct Cycle {
     parent: Option<CycleId>,
     depth: u32,
-    reducible: bool,
-    /// Its blocks are `order[start..start + size]`.
-    start: u32,
-    size: u32,
+    is_reducible: bool,
+    /// Where its blocks lie in [`Cycles::order`].
+    positions: std::ops::Range<u32>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Cycles {
-    cycles: Vec<Cycle>,
-    innermost: Vec<Option<CycleId>>,
+    cycles: PrimaryMap<CycleId, Cycle>,
+    innermost: SecondaryMap<BlockId, Option<CycleId>>,
     order: Vec<BlockId>,
-    position: Vec<u32>,
-}
-
-/// What the search finds out about a block.
-#[derive(Default)]
-struct Nesting {
-    /// The header of the innermost cycle that holds the block and is not headed by it.
-    enclosing: Option<BlockId>,
-    /// The number of blocks in the cycle that it heads, or 0.
-    size: u32,
-    /// The blocks outside that cycle with an edge into it that misses the header.
-    side_entries: Vec<BlockId>,
+    /// In `order`. A block that the entry does not reach lies past its end.
+    positions: SecondaryMap<BlockId, u32>,
 }
 
 impl Cycles {
     pub fn new(cfg: &Cfg) -> Self {
-        let (nesting, outside) = (find_nesting(cfg), Nesting::default());
-        let mut found = Self {
-            cycles: Vec::new(),
-            innermost: vec![None; cfg.block_count()],
+        let nesting = find_nesting(cfg);
+        let mut forest = Self {
+            cycles: PrimaryMap::new(),
+            innermost: side_table(cfg.block_count(), None),
             order: cfg.order().to_vec(),
-            position: vec![u32::MAX; cfg.block_count()],
+            positions: side_table(cfg.block_count(), u32::MAX),
         };
-        // The next free position at the top level, and in each cycle.
-        let mut next = vec![0];
+
+        // Each block, in reverse post-order, takes the next free position of the cycle around it. A header takes
+        // enough for its whole cycle, which its blocks fill as they come.
+        let mut next_outside = 0;
+        let mut next_inside: SecondaryMap<CycleId, u32> = SecondaryMap::new();
         for &block in cfg.order() {
-            let &Nesting { enclosing, size, ref side_entries } = nesting.get(block.index()).unwrap_or(&outside);
-            let parent = enclosing.and_then(|header| found.innermost(header));
-            let free = &mut next[parent.map_or(0, |cycle| cycle.index() + 1)];
-            let start = *free;
-            *free += size.max(1);
-            found.order[start as usize] = block;
-            found.position[block.index()] = start;
-            found.innermost[block.index()] = parent;
-            if size > 0 {
-                let depth = found.depth(block) + 1;
-                found.innermost[block.index()] = Some(CycleId(found.cycles.len() as u32));
-                found.cycles.push(Cycle { parent, depth, reducible: side_entries.is_empty(), start, size });
-                next.push(start + 1);
+            let Nesting { enclosing_header, cycle_size, side_entries } = &nesting[block];
+            let parent = enclosing_header.and_then(|header| forest.innermost(header));
+            let next = match parent {
+                Some(parent) => &mut next_inside[parent],
+                None => &mut next_outside,
+            };
+            let position = *next;
+            *next += cycle_size.unwrap_or(1);
+            forest.order[position as usize] = block;
+            forest.positions[block] = position;
+
+            forest.innermost[block] = parent;
+            if let Some(size) = cycle_size {
+                let cycle = forest.cycles.push(Cycle {
+                    parent,
+                    depth: forest.depth(block) + 1,
+                    is_reducible: side_entries.is_empty(),
+                    positions: position..position + size,
+                });
+                forest.innermost[block] = Some(cycle);
+                next_inside[cycle] = position + 1;
             }
         }
-        found
+        forest
     }
 
     pub fn count(&self) -> usize {
@@ -83,16 +95,16 @@ impl Cycles {
 
     /// Parents before their children.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = CycleId> + use<> {
-        (0..self.cycles.len() as u32).map(CycleId)
+        self.cycles.keys()
     }
 
     /// How many cycles hold the block.
     pub fn depth(&self, block: BlockId) -> u32 {
-        self.innermost(block).map_or(0, |cycle| self.cycles[cycle.index()].depth)
+        self.innermost(block).map_or(0, |cycle| self.cycles[cycle].depth)
     }
 
     pub fn innermost(&self, block: BlockId) -> Option<CycleId> {
-        self.innermost[block.index()]
+        self.innermost[block]
     }
 
     /// The cycles that hold the block, from the innermost outwards.
@@ -100,8 +112,13 @@ impl Cycles {
         std::iter::successors(self.innermost(block), |&cycle| self.parent(cycle))
     }
 
+    /// The cycles that hold `from` and not `to`, from the innermost outwards.
+    pub fn left_between(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = CycleId> + '_ {
+        self.around(from).take_while(move |&cycle| !self.contains(cycle, to))
+    }
+
     pub fn parent(&self, cycle: CycleId) -> Option<CycleId> {
-        self.cycles[cycle.index()].parent
+        self.cycles[cycle].parent
     }
 
     pub fn header(&self, cycle: CycleId) -> BlockId {
@@ -115,18 +132,17 @@ impl Cycles {
 
     /// Whether the header is the only way in.
     pub fn is_reducible(&self, cycle: CycleId) -> bool {
-        self.cycles[cycle.index()].reducible
+        self.cycles[cycle].is_reducible
     }
 
     pub fn contains(&self, cycle: CycleId, block: BlockId) -> bool {
-        let Cycle { start, size, .. } = self.cycles[cycle.index()];
-        self.position[block.index()].wrapping_sub(start) < size
+        self.cycles[cycle].positions.contains(&self.positions[block])
     }
 
     /// A run of [`Self::order`], with the blocks of nested cycles.
     pub fn blocks(&self, cycle: CycleId) -> &[BlockId] {
-        let Cycle { start, size, .. } = self.cycles[cycle.index()];
-        &self.order[start as usize..(start + size) as usize]
+        let positions = &self.cycles[cycle].positions;
+        &self.order[positions.start as usize..positions.end as usize]
     }
 
     /// An order in which each cycle is one run, header first, and only edges to a header go backwards.
@@ -136,55 +152,77 @@ impl Cycles {
 
     /// The block's position in [`Self::order`].
     pub fn position(&self, block: BlockId) -> usize {
-        self.position[block.index()] as usize
+        self.positions[block] as usize
     }
 }
 
-/// A block that lies in more cycles than the limit allows. `cfg` is called only if there are blocks enough.
+/// A block that lies in more cycles than the limit allows. `cfg` is called only if there are blocks enough for that.
 pub fn too_deep(block_count: usize, cfg: impl FnOnce() -> Cfg) -> Option<BlockId> {
-    let cycles = (block_count > limits::LOOP_DEPTH as usize).then(|| Cycles::new(&cfg()))?;
+    if block_count <= limits::LOOP_DEPTH as usize {
+        return None;
+    }
+    let cycles = Cycles::new(&cfg());
     cycles.order().iter().copied().find(|&block| cycles.depth(block) > limits::LOOP_DEPTH)
 }
 
-/// Collapses cycles into their headers, innermost first. The result is empty if there is no cycle.
-fn find_nesting(cfg: &Cfg) -> Vec<Nesting> {
-    let goes_back = |&block: &BlockId| cfg.succs(block).iter().any(|&succ| cfg.rank(succ) <= cfg.rank(block));
-    if !cfg.order().iter().any(goes_back) {
-        return Vec::new();
+/// What Havlak's algorithm finds out about a block.
+#[derive(Clone, Default)]
+struct Nesting {
+    /// The header of the innermost cycle that holds the block and is not headed by it.
+    enclosing_header: Option<BlockId>,
+    /// If it is a header, the number of blocks in its cycle.
+    cycle_size: Option<u32>,
+    /// The blocks outside that cycle with an edge into it that misses the header.
+    side_entries: Vec<BlockId>,
+}
+
+fn find_nesting(cfg: &Cfg) -> SecondaryMap<BlockId, Nesting> {
+    let has_back_edge = |&block: &BlockId| cfg.succs(block).iter().any(|&succ| cfg.rank(succ) <= cfg.rank(block));
+    if !cfg.order().iter().any(has_back_edge) {
+        return SecondaryMap::new();
     }
-    let mut nesting: Vec<Nesting> = std::iter::repeat_with(Nesting::default).take(cfg.block_count()).collect();
+
     let tree = SearchTree::new(cfg);
-    let mut collapsed: Vec<BlockId> = (0..cfg.block_count()).map(BlockId::new).collect();
-    let mut work = Vec::with_capacity(cfg.order().len());
+    let mut nesting = side_table(cfg.block_count(), Nesting::default());
+    let mut collapsed_into = identity_table::<BlockId>(cfg.block_count());
+    let mut worklist = Vec::with_capacity(cfg.order().len());
     for &header in tree.blocks.iter().rev() {
-        let descends = |block: BlockId| {
-            tree.number[block.index()] >= tree.number[header.index()] && cfg.rank(block) >= cfg.rank(header)
-        };
-        work.extend(cfg.preds(header).iter().copied().filter(|&pred| descends(pred)));
-        if work.is_empty() {
+        let is_below_header = |block: BlockId| tree.descends_from(cfg, block, header);
+        worklist.extend(cfg.preds(header).iter().copied().filter(|&pred| is_below_header(pred)));
+        if worklist.is_empty() {
             continue;
         }
-        let (mut size, mut side_entries) = (1, Vec::new());
-        while let Some(mut block) = work.pop() {
-            if !descends(block) {
-                side_entries.push(block);
+
+        let mut size = 1;
+        let mut side_entries = Vec::new();
+        while let Some(reached) = worklist.pop() {
+            if !is_below_header(reached) {
+                side_entries.push(reached);
                 continue;
             }
-            while collapsed[block.index()] != block {
-                collapsed[block.index()] = collapsed[collapsed[block.index()].index()];
-                block = collapsed[block.index()];
+            let block = outermost_collapsed(&mut collapsed_into, reached);
+            if block == header {
+                continue;
             }
-            if block != header {
-                collapsed[block.index()] = header;
-                let member = &mut nesting[block.index()];
-                member.enclosing = Some(header);
-                size += member.size.max(1);
-                work.extend(cfg.preds(block).iter().chain(&member.side_entries));
-            }
+            collapsed_into[block] = header;
+            let member = &mut nesting[block];
+            member.enclosing_header = Some(header);
+            size += member.cycle_size.unwrap_or(1);
+            worklist.extend_from_slice(cfg.preds(block));
+            worklist.extend_from_slice(&member.side_entries);
         }
         side_entries.sort_unstable();
         side_entries.dedup();
-        nesting[header.index()] = Nesting { enclosing: None, size, side_entries };
+        nesting[header] = Nesting { enclosing_header: None, cycle_size: Some(size), side_entries };
     }
     nesting
+}
+
+/// The header of the outermost cycle found so far that holds the block, or else the block. It halves the path.
+fn outermost_collapsed(collapsed_into: &mut PrimaryMap<BlockId, BlockId>, mut block: BlockId) -> BlockId {
+    while collapsed_into[block] != block {
+        collapsed_into[block] = collapsed_into[collapsed_into[block]];
+        block = collapsed_into[block];
+    }
+    block
 }

@@ -1,15 +1,28 @@
 //! What follows for control flow when lanes take different sides of a branch: where they meet again by different
 //! edges, and which cycles they leave in different iterations.
 //!
-//! Each side gets a label that flows down the blocks in order; a block that two labels reach is a join (Rosemann, Moll
-//! and Hack, "An Abstract Interpretation for SPMD Divergence on Reducible Control Flow Graphs", 2021).
+//! This follows Rosemann, Moll and Hack, "An Abstract Interpretation for SPMD Divergence on Reducible Control Flow
+//! Graphs" (2021). Each side of the branch gets a *label*, which flows down the blocks in an order that keeps each cycle
+//! together. A block that two labels reach has two disjoint paths from the branch. It is a join, and sends on a label
+//! of its own. The walk ends where only one labelled block is left, since all lanes have met there. If one label comes
+//! to the back edge of a cycle around the branch while another leaves it, the cycle has a divergent exit. Its exits are
+//! then walked in turn, as if they were the sides of one branch.
+//!
+//! Two things are added to the paper:
+//!
+//! - **Irreducible cycles.** Lanes that part within one, or enter it apart, have no header at which to meet again.
+//!   Every block of it is taken to be a join, and every cycle in it to have a divergent exit.
+//! - **Shortcuts.** A walk that finds a region with one entry and one exit remembers it, and later walks jump over
+//!   it. Otherwise a nest of n branches would take time in n².
 
 use std::collections::BTreeMap;
 
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::Cfg;
 use super::cycles::{CycleId, Cycles};
+use super::tables::side_table;
 use crate::ir::BlockId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,132 +43,201 @@ pub struct Divergence<'a> {
     pub is_tangled: Vec<bool>,
     /// Each finding once, in the order in which they were made.
     pub findings: Vec<Finding>,
-    /// For a branch whose sides lead to one block, and that nothing else enters before it: that block, and the number
-    /// of edges into it. Later walks jump over the stretch.
-    shortcuts: Vec<Option<(BlockId, usize)>>,
+    /// By the block of a divergent branch.
+    shortcuts: SecondaryMap<BlockId, Option<Shortcut>>,
 }
 
-#[derive(Default)]
+/// All paths from a branch lead to `exit`, and nothing else enters the blocks between.
+#[derive(Clone, Copy)]
+struct Shortcut {
+    exit: BlockId,
+    /// How many of the edges into `exit` come from that region.
+    edge_count: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: BlockId,
+    to: BlockId,
+}
+
+/// Stands for a set of lanes that have stayed together since the branch, or have met again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Label(u32);
+
+/// A labelled block that the walk has yet to visit.
+struct Arrival {
+    label: Label,
+    /// By how many of its edges the walk has come to it.
+    edge_count: usize,
+}
+
+/// A label that has come to a back edge of a cycle around the origin.
+struct NextIteration {
+    cycle: CycleId,
+    label: Label,
+}
+
+/// The labels of one branch, on their way down.
 struct Walk {
-    /// By position in the order of the blocks: the label that reached the block, and by how many edges.
-    ahead: BTreeMap<usize, (u32, usize)>,
-    /// The cycles around the branch whose next iteration a label reached, with that label.
-    repeated: SmallVec<[(CycleId, u32); 2]>,
-    /// The cycles around the branch that a label left.
-    left: SmallVec<[CycleId; 2]>,
-    labels: u32,
+    /// The block in which the lanes were last together.
+    origin: BlockId,
+    /// By position in the order of the blocks.
+    frontier: BTreeMap<usize, Arrival>,
+    next_iterations: SmallVec<[NextIteration; 2]>,
+    /// The cycles around the origin that a label has left.
+    exited: SmallVec<[CycleId; 2]>,
+    label_count: u32,
 }
 
 impl Walk {
-    fn new_label(&mut self) -> u32 {
-        self.labels += 1;
-        self.labels
+    fn new(origin: BlockId) -> Self {
+        Self {
+            origin,
+            frontier: BTreeMap::new(),
+            next_iterations: SmallVec::new(),
+            exited: SmallVec::new(),
+            label_count: 0,
+        }
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count)
+    }
+
+    /// The label of the cycle's next iteration, which is `label` if none has come before.
+    fn label_of_next_iteration(&mut self, cycle: CycleId, label: Label) -> &mut Label {
+        let known = self.next_iterations.iter().position(|next| next.cycle == cycle);
+        let index = known.unwrap_or(self.next_iterations.len());
+        if known.is_none() {
+            self.next_iterations.push(NextIteration { cycle, label });
+        }
+        &mut self.next_iterations[index].label
     }
 }
 
 impl<'a> Divergence<'a> {
     pub fn new(cfg: &'a Cfg, cycles: &'a Cycles) -> Self {
-        let (by_block, is_split) = (vec![false; cfg.block_count()], vec![false; cycles.count()]);
-        let shortcuts = vec![None; cfg.block_count()];
-        Self { cfg, cycles, is_join: by_block.clone(), is_split, is_tangled: by_block, findings: Vec::new(), shortcuts }
+        Self {
+            cfg,
+            cycles,
+            is_join: vec![false; cfg.block_count()],
+            is_split: vec![false; cycles.count()],
+            is_tangled: vec![false; cfg.block_count()],
+            findings: Vec::new(),
+            shortcuts: side_table(cfg.block_count(), None),
+        }
     }
 
-    /// Draws every consequence of this block's branch being divergent. It is quickest to give the last branch first.
+    /// Draws every consequence of this block's branch being divergent. It is quickest to give the last branch first,
+    /// since earlier ones can then use its shortcut.
     pub fn diverge_at(&mut self, branch: BlockId) {
-        let mut next = self.findings.len();
-        let edges: SmallVec<[_; 2]> = self.cfg.succs(branch).iter().map(|&to| (branch, to)).collect();
-        self.shortcuts[branch.index()] = self.part(branch, &edges);
-        while let Some(&finding) = self.findings.get(next) {
-            next += 1;
+        let mut next_finding = self.findings.len();
+        self.shortcuts[branch] = self.propagate(branch, edges_out_of(self.cfg, branch));
+
+        // The walk from one cycle's exits may find that a cycle around it has divergent exits too.
+        let (cfg, cycles) = (self.cfg, self.cycles);
+        while let Some(&finding) = self.findings.get(next_finding) {
+            next_finding += 1;
             if let Finding::Split(cycle) = finding {
-                let (cfg, cycles) = (self.cfg, self.cycles);
-                let edges =
-                    cycles.blocks(cycle).iter().flat_map(|&from| cfg.succs(from).iter().map(move |&to| (from, to)));
-                let exits: Vec<_> = edges.filter(|&(_, to)| !cycles.contains(cycle, to)).collect();
-                self.part(cycles.header(cycle), &exits);
+                let edges = cycles.blocks(cycle).iter().flat_map(|&block| edges_out_of(cfg, block));
+                self.propagate(cycles.header(cycle), edges.filter(|edge| !cycles.contains(cycle, edge.to)));
             }
         }
     }
 
-    /// Lanes that were together in `origin` take these edges. Returns the shortcut, if there is one.
-    fn part(&mut self, origin: BlockId, edges: &[(BlockId, BlockId)]) -> Option<(BlockId, usize)> {
-        let (cfg, cycles, mut walk) = (self.cfg, self.cycles, Walk::default());
-        self.tangle_around(origin);
-        for &(from, to) in edges {
+    /// Lanes that were together in `origin` take these edges. Returns the shortcut from there, if there is one.
+    fn propagate(&mut self, origin: BlockId, edges: impl Iterator<Item = Edge>) -> Option<Shortcut> {
+        let (cfg, cycles) = (self.cfg, self.cycles);
+        self.give_up_on_irreducible_cycle(origin);
+        let mut walk = Walk::new(origin);
+        for edge in edges {
             let label = walk.new_label();
-            self.follow(&mut walk, origin, (from, to), (label, 1));
+            self.follow(&mut walk, edge, Arrival { label, edge_count: 1 });
         }
-        let (mut is_sealed, mut end) = (true, None);
-        while let Some((position, (label, arrivals))) = walk.ahead.pop_first() {
+
+        let mut has_single_entry = true;
+        let mut meeting_point = None;
+        while let Some((position, Arrival { label, edge_count })) = walk.frontier.pop_first() {
             let block = cycles.order()[position];
-            if walk.ahead.is_empty() && !walk.repeated.iter().any(|&(cycle, _)| cycles.contains(cycle, block)) {
-                end = Some((block, arrivals));
+            // The last label must go on while others wait at a back edge, which it may yet come to, or not.
+            if walk.frontier.is_empty() && !walk.next_iterations.iter().any(|next| cycles.contains(next.cycle, block)) {
+                meeting_point = Some(Shortcut { exit: block, edge_count });
                 break;
             }
-            is_sealed &= arrivals == cfg.preds(block).iter().filter(|&&pred| cycles.position(pred) < position).count();
-            is_sealed &= self.irreducible_around(block).is_none();
-            match self.shortcuts[block.index()].filter(|_| !self.is_tangled[block.index()]) {
-                Some((to, edges)) => self.follow(&mut walk, origin, (block, to), (label, edges)),
-                None => cfg.succs(block).iter().for_each(|&to| self.follow(&mut walk, origin, (block, to), (label, 1))),
+            let forward_edge_count = cfg.preds(block).iter().filter(|&&pred| cycles.position(pred) < position).count();
+            has_single_entry &= edge_count == forward_edge_count && self.outermost_irreducible(block).is_none();
+
+            if let Some(Shortcut { exit, edge_count }) = self.shortcuts[block]
+                && !self.is_tangled[block.index()]
+            {
+                self.follow(&mut walk, Edge { from: block, to: exit }, Arrival { label, edge_count });
+            } else {
+                for edge in edges_out_of(cfg, block) {
+                    self.follow(&mut walk, edge, Arrival { label, edge_count: 1 });
+                }
             }
         }
-        for (cycle, _) in walk.repeated.iter().filter(|(cycle, _)| walk.left.contains(cycle)) {
-            self.note(Finding::Split(*cycle));
+
+        for next in &walk.next_iterations {
+            if walk.exited.contains(&next.cycle) {
+                self.note(Finding::Split(next.cycle));
+            }
         }
-        end.filter(|_| is_sealed && walk.repeated.is_empty() && walk.left.is_empty())
+        let stays_in_iteration = walk.next_iterations.is_empty() && walk.exited.is_empty();
+        meeting_point.filter(|_| has_single_entry && stays_in_iteration)
     }
 
-    fn follow(
-        &mut self,
-        walk: &mut Walk,
-        origin: BlockId,
-        (from, to): (BlockId, BlockId),
-        (label, edges): (u32, usize),
-    ) {
+    /// Carries a label along an edge, or a shortcut.
+    fn follow(&mut self, walk: &mut Walk, Edge { from, to }: Edge, Arrival { label, edge_count }: Arrival) {
         let cycles = self.cycles;
-        for cycle in cycles.around(from).take_while(|&cycle| !cycles.contains(cycle, to)) {
-            if cycles.contains(cycle, origin) && !walk.left.contains(&cycle) {
-                walk.left.push(cycle);
+        for cycle in cycles.left_between(from, to) {
+            if cycles.contains(cycle, walk.origin) && !walk.exited.contains(&cycle) {
+                walk.exited.push(cycle);
             }
         }
         // Lanes that enter an irreducible cycle anywhere may come to all of it, so their label starts from its header.
-        let entered = cycles.around(to).take_while(|&cycle| !cycles.contains(cycle, from));
-        let to = entered.filter(|&cycle| !cycles.is_reducible(cycle)).last().map_or(to, |cycle| cycles.header(cycle));
-        let joined = walk.new_label();
-        let known = if cycles.position(to) > cycles.position(from) {
-            let (known, arrivals) = walk.ahead.entry(cycles.position(to)).or_insert((label, 0));
-            *arrivals += edges;
-            known
+        let entered_irreducible = cycles.left_between(to, from).filter(|&cycle| !cycles.is_reducible(cycle)).last();
+        let to = entered_irreducible.map_or(to, |cycle| cycles.header(cycle));
+
+        let label_if_join = walk.new_label();
+        let label_there = if cycles.position(to) > cycles.position(from) {
+            let arrival = walk.frontier.entry(cycles.position(to)).or_insert(Arrival { label, edge_count: 0 });
+            arrival.edge_count += edge_count;
+            &mut arrival.label
+        } else if let Some(cycle) = cycles.headed_by(to)
+            && cycles.contains(cycle, walk.origin)
+        {
+            walk.label_of_next_iteration(cycle, label)
         } else {
-            let Some(cycle) = cycles.headed_by(to).filter(|&cycle| cycles.contains(cycle, origin)) else { return };
-            let index = walk.repeated.iter().position(|entry| entry.0 == cycle).unwrap_or_else(|| {
-                walk.repeated.push((cycle, label));
-                walk.repeated.len() - 1
-            });
-            &mut walk.repeated[index].1
+            // The back edge of a cycle that lies wholly after the origin: its header has had this label already.
+            return;
         };
-        if *known != label {
-            *known = joined;
+        if *label_there != label {
+            *label_there = label_if_join;
             self.note(Finding::Join(to));
-            self.tangle_around(to);
+            self.give_up_on_irreducible_cycle(to);
         }
     }
 
-    /// The outermost one.
-    fn irreducible_around(&self, block: BlockId) -> Option<CycleId> {
+    fn outermost_irreducible(&self, block: BlockId) -> Option<CycleId> {
         self.cycles.around(block).filter(|&cycle| !self.cycles.is_reducible(cycle)).last()
     }
 
-    fn tangle_around(&mut self, block: BlockId) {
-        let cycles = self.cycles;
+    /// Lanes part or meet in this block. If it is in an irreducible cycle, the worst is assumed of all that cycle.
+    fn give_up_on_irreducible_cycle(&mut self, block: BlockId) {
         if self.is_tangled[block.index()] {
             return;
         }
-        let Some(outermost) = self.irreducible_around(block) else { return };
-        for &block in cycles.blocks(outermost) {
-            self.note(Finding::Tangled(block));
-            self.note(Finding::Join(block));
-            cycles.headed_by(block).into_iter().for_each(|cycle| self.note(Finding::Split(cycle)));
+        let Some(outermost) = self.outermost_irreducible(block) else { return };
+        let cycles = self.cycles;
+        for &member in cycles.blocks(outermost) {
+            self.note(Finding::Tangled(member));
+            self.note(Finding::Join(member));
+            if let Some(cycle) = cycles.headed_by(member) {
+                self.note(Finding::Split(cycle));
+            }
         }
     }
 
@@ -165,8 +247,13 @@ impl<'a> Divergence<'a> {
             Finding::Split(cycle) => &mut self.is_split[cycle.index()],
             Finding::Tangled(block) => &mut self.is_tangled[block.index()],
         };
-        if !std::mem::replace(is_known, true) {
+        if !*is_known {
+            *is_known = true;
             self.findings.push(finding);
         }
     }
+}
+
+fn edges_out_of(cfg: &Cfg, from: BlockId) -> impl Iterator<Item = Edge> {
+    cfg.succs(from).iter().map(move |&to| Edge { from, to })
 }

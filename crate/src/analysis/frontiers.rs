@@ -1,19 +1,35 @@
-//! The line in which a wave runs the blocks, and where on it lanes may be waiting.
+//! The order in which a wave runs the blocks, and where in it lanes may be waiting.
 //!
-//! The wave always runs the earliest block that has lanes, so lanes meet again as soon as they can (Diamos and others,
-//! "SIMD Re-Convergence at Thread Frontiers", 2011). An edge stays a plain jump unless it would pass a stop where
-//! lanes may wait. This holds for any graph: an edge into the side of a cycle is just a step forwards.
+//! This follows Diamos and others, "SIMD Re-Convergence at Thread Frontiers" (2011). The blocks are put in one order,
+//! and the wave always runs the earliest block that has lanes, so lanes meet again as soon as they can. A block's
+//! *frontier* is the set of later blocks at which lanes may be waiting while it runs. An edge can stay a plain jump
+//! unless it would pass one of those. If it would, its own lanes have to wait at its target.
+//!
+//! The paper has hardware find the earliest waiting block at run time. Here the wave visits each in turn, so only the
+//! nearest of a frontier matters. To give that order no backward steps, it is made of *stops*: one for each block, and
+//! one at the end of each cycle, to which all its back edges lead. Every edge then goes forwards, even one into the
+//! side of an irreducible cycle, so any graph will do.
+//!
+//! ```text
+//! entry:  br %mask, yes, no        stop 0
+//! yes:    br join                  stop 1    lanes may wait at 2, so the jump to 3 would pass them
+//! no:     br join                  stop 2    lanes may wait at 3
+//! join:                            stop 3
+//! ```
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+use cranelift_entity::SecondaryMap;
 
 use super::Cfg;
 use super::cycles::{CycleId, Cycles};
 use super::dominators::Dominators;
 use super::edit::is_empty;
+use super::tables::side_table;
 use crate::ir::{BlockId, Condition, Exit, Function};
-use crate::sort;
 
+/// A place in the wave's order. A `usize` that is called a stop is an index into [`Frontiers::stops`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Block(BlockId),
@@ -21,16 +37,19 @@ pub enum Stop {
     Repeat(CycleId),
 }
 
-/// From when lanes may wait at a stop.
+/// The moment from which lanes may wait at some later stop. These are ordered as the wave comes to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Since {
     pub stop: usize,
-    /// False for the header of a loop that they left in an earlier iteration: they wait all through it.
+    /// True for the block that they leave: they wait once it has run. False for the header of a loop that they may
+    /// have left in an earlier iteration: they wait all through it.
     pub after: bool,
 }
 
+/// What is known of one stop.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frontier {
+    /// From when lanes may wait here, if they ever do.
     pub since: Option<Since>,
     /// The nearest later stop where lanes may wait, on arrival here.
     pub on_arrival: Option<usize>,
@@ -49,8 +68,8 @@ pub struct Frontiers {
     pub frontiers: Vec<Frontier>,
     /// By cycle: whether some lanes may leave it while others go round again.
     pub splits: Vec<bool>,
-    block_stop: Vec<usize>,
-    repeat_stop: Vec<usize>,
+    block_stops: SecondaryMap<BlockId, usize>,
+    repeat_stops: SecondaryMap<CycleId, usize>,
 }
 
 pub fn is_divergent(exit: &Exit) -> bool {
@@ -61,11 +80,13 @@ pub fn is_divergent(exit: &Exit) -> bool {
 /// that is `much_shorter` than the other: its lanes then join others at once, and few masks are live. Otherwise they go
 /// as they are laid out.
 pub fn ordered_cfg(function: &Function, much_shorter: &dyn Fn(BlockId, BlockId) -> bool) -> Cfg {
-    let mut position = vec![0; function.blocks.len()];
-    function.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
+    let mut layout_positions = side_table(function.blocks.len(), 0);
+    for (position, &block) in function.layout.iter().enumerate() {
+        layout_positions[block] = position;
+    }
     Cfg::new(function.blocks.len(), function.entry(), |block| {
         let mut targets = function[block].exit.targets();
-        sort::by_key(&mut targets, |&target| (!is_empty(&function[target]), position[target.index()]));
+        targets.sort_by_key(|&target| (!is_empty(&function[target]), layout_positions[target]));
         if let [first, second] = targets[..]
             && is_divergent(&function[block].exit)
             && much_shorter(second, first)
@@ -76,23 +97,46 @@ pub fn ordered_cfg(function: &Function, much_shorter: &dyn Fn(BlockId, BlockId) 
     })
 }
 
-/// The order of the blocks on the line.
+/// The order in which the wave runs the blocks.
 pub fn line(function: &Function, cycles: &Cycles) -> Vec<BlockId> {
     let mut order = cycles.order().to_vec();
     // Only an endless loop can follow the last return, and the wave must not end while lanes wait for it.
-    if let Some(last) = order.iter().rposition(|&block| function[block].exit == Exit::Return) {
-        order[last..].rotate_left(1);
+    if let Some(last_return) = order.iter().rposition(|&block| function[block].exit == Exit::Return) {
+        order[last_return..].rotate_left(1);
     }
     order
 }
 
-type Waiting = BinaryHeap<Reverse<usize>>;
+/// The stops at which lanes may be waiting, during a sweep over the stops.
+#[derive(Default)]
+struct WaitingStops(BinaryHeap<Reverse<usize>>);
 
-fn nearest_after(waiting: &mut Waiting, stop: usize) -> Option<usize> {
-    while waiting.peek().is_some_and(|first| first.0 <= stop) {
-        waiting.pop();
+impl WaitingStops {
+    fn insert(&mut self, stop: usize) {
+        self.0.push(Reverse(stop));
     }
-    waiting.peek().map(|first| first.0)
+
+    /// Forgets those that the sweep has come to, and returns the nearest of the rest.
+    fn advance_to(&mut self, stop: usize) -> Option<usize> {
+        while let Some(&Reverse(nearest)) = self.0.peek() {
+            if nearest > stop {
+                return Some(nearest);
+            }
+            self.0.pop();
+        }
+        None
+    }
+
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// An edge, with the stop that it leads to.
+#[derive(Clone, Copy)]
+struct Jump {
+    from: BlockId,
+    to: usize,
 }
 
 impl Frontiers {
@@ -100,30 +144,38 @@ impl Frontiers {
     pub fn new(function: &Function) -> Self {
         let cfg = ordered_cfg(function, &|_, _| false);
         let cycles = Cycles::new(&cfg);
-        let (mut block_stop, mut repeat_stop) = (vec![0; cfg.block_count()], vec![0; cycles.count()]);
+        let mut block_stops = side_table(cfg.block_count(), 0);
+        let mut repeat_stops = side_table(cycles.count(), 0);
         let mut stops = Vec::with_capacity(cfg.order().len() + cycles.count());
         for block in line(function, &cycles) {
-            block_stop[block.index()] = stops.len();
+            block_stops[block] = stops.len();
             stops.push(Stop::Block(block));
             for cycle in cycles.around(block).take_while(|&cycle| cycles.blocks(cycle).last() == Some(&block)) {
-                repeat_stop[cycle.index()] = stops.len();
+                repeat_stops[cycle] = stops.len();
                 stops.push(Stop::Repeat(cycle));
             }
         }
-        let (frontiers, splits) = (vec![Frontier::default(); stops.len()], vec![false; cycles.count()]);
-        let mut found = Self { cycles, stops, frontiers, splits, block_stop, repeat_stop };
-        found.find_waiting(function);
-        found.find_nearest();
-        found.find_same_lanes(&cfg);
-        found
+
+        let mut frontiers = Self {
+            frontiers: vec![Frontier::default(); stops.len()],
+            splits: vec![false; cycles.count()],
+            cycles,
+            stops,
+            block_stops,
+            repeat_stops,
+        };
+        frontiers.find_waits(function);
+        frontiers.find_nearest_waits();
+        frontiers.find_same_lanes(&cfg);
+        frontiers
     }
 
     pub fn stop_of(&self, block: BlockId) -> usize {
-        self.block_stop[block.index()]
+        self.block_stops[block]
     }
 
     pub fn repeat_of(&self, cycle: CycleId) -> usize {
-        self.repeat_stop[cycle.index()]
+        self.repeat_stops[cycle]
     }
 
     /// The block that lanes at this stop run next.
@@ -136,38 +188,51 @@ impl Frontiers {
 
     /// The stop that an edge leads to. It always lies ahead.
     pub fn destination(&self, from: BlockId, to: BlockId) -> usize {
-        let cycle = self.cycles.headed_by(to).filter(|&cycle| self.cycles.contains(cycle, from));
-        cycle.map_or(self.stop_of(to), |cycle| self.repeat_of(cycle))
+        match self.cycles.headed_by(to) {
+            Some(cycle) if self.cycles.contains(cycle, from) => self.repeat_of(cycle),
+            _ => self.stop_of(to),
+        }
     }
 
+    /// The cycles around a block that end before this stop, from the innermost outwards.
     fn cycles_left(&self, from: BlockId, stop: usize) -> impl Iterator<Item = CycleId> + '_ {
         self.cycles.around(from).take_while(move |&cycle| self.repeat_of(cycle) < stop)
     }
 
-    fn find_waiting(&mut self, function: &Function) {
-        let mut waiting = Waiting::new();
-        // Exits that passed no waiting lanes so far. A later exit from the same cycle can change that.
-        let mut free_exits: Vec<(BlockId, usize)> = Vec::new();
+    /// Finds the edges whose lanes must wait: the far side of a divergent branch, and any edge that would pass waiting
+    /// lanes. This sets [`Frontier::since`] and [`Self::splits`].
+    ///
+    /// One sweep is enough, but for this: lanes that leave late in a cycle are waiting during the next iteration, and
+    /// an earlier exit may then pass them. So the exits that seemed free are looked at again at the cycle's end.
+    fn find_waits(&mut self, function: &Function) {
+        let mut waiting = WaitingStops::default();
+        let mut free_exits: Vec<Jump> = Vec::new();
         for stop in 0..self.stops.len() {
-            let nearest = nearest_after(&mut waiting, stop);
+            let nearest = waiting.advance_to(stop);
+            let passed_by = |jump: Jump| nearest.filter(|&nearest| nearest < jump.to);
             match self.stops[stop] {
                 Stop::Block(block) => {
-                    let divergent = is_divergent(&function[block].exit);
-                    for target in function[block].exit.targets() {
-                        let to = self.destination(block, target);
-                        if (divergent && to > stop + 1) || nearest.is_some_and(|nearest| nearest < to) {
-                            self.park(block, to, if divergent { stop } else { nearest.unwrap_or(to) }, &mut waiting);
-                        } else if self.cycles_left(block, to).next().is_some() {
-                            free_exits.push((block, to));
+                    let exit = &function[block].exit;
+                    for target in exit.targets() {
+                        let jump = Jump { from: block, to: self.destination(block, target) };
+                        debug_assert!(jump.to > stop, "an edge leads backwards");
+                        if is_divergent(exit) && jump.to > stop + 1 {
+                            self.add_wait(jump, stop, &mut waiting);
+                        } else if let Some(passed) = passed_by(jump) {
+                            self.add_wait(jump, passed, &mut waiting);
+                        } else if self.cycles_left(block, jump.to).next().is_some() {
+                            free_exits.push(jump);
                         }
                     }
                 }
                 Stop::Repeat(cycle) => {
-                    let inside = free_exits.partition_point(|&(from, _)| !self.cycles.contains(cycle, from));
-                    for (from, to) in free_exits.split_off(inside).into_iter().filter(|&(_, to)| to > stop) {
-                        match nearest.filter(|&nearest| nearest < to) {
-                            Some(nearest) => self.park(from, to, nearest, &mut waiting),
-                            None => free_exits.push((from, to)),
+                    let first_inside = free_exits.partition_point(|jump| !self.cycles.contains(cycle, jump.from));
+                    for jump in free_exits.split_off(first_inside) {
+                        if let Some(passed) = passed_by(jump) {
+                            self.add_wait(jump, passed, &mut waiting);
+                        } else if jump.to > stop {
+                            // It leaves this cycle too, and may leave the next.
+                            free_exits.push(jump);
                         }
                     }
                 }
@@ -175,59 +240,82 @@ impl Frontiers {
         }
     }
 
-    /// Lanes leave `from` and wait at `to`, while others go on from the stop `others`.
-    fn park(&mut self, from: BlockId, to: usize, others: usize, waiting: &mut Waiting) {
-        let mut since = Since { stop: self.stop_of(from), after: true };
-        let mut left = self.cycles.innermost(from);
-        while let Some(cycle) = left.filter(|&cycle| self.repeat_of(cycle) < to) {
-            since = Since { stop: self.stop_of(self.cycles.header(cycle)), after: false };
-            self.splits[cycle.index()] |= others <= self.repeat_of(cycle);
-            left = self.cycles.parent(cycle);
+    /// The lanes of this jump wait at its target, while other lanes go on from the stop `others`.
+    fn add_wait(&mut self, jump: Jump, others: usize, waiting: &mut WaitingStops) {
+        let mut since = Since { stop: self.stop_of(jump.from), after: true };
+        for cycle in self.cycles.around(jump.from) {
+            let repeat = self.repeat_stops[cycle];
+            if repeat >= jump.to {
+                break;
+            }
+            since = Since { stop: self.block_stops[self.cycles.header(cycle)], after: false };
+            self.splits[cycle.index()] |= others <= repeat;
         }
-        let known = &mut self.frontiers[to].since;
-        if known.is_none() {
-            waiting.push(Reverse(to));
+        match &mut self.frontiers[jump.to].since {
+            Some(earlier) => *earlier = since.min(*earlier),
+            unset => {
+                *unset = Some(since);
+                waiting.insert(jump.to);
+            }
         }
-        *known = Some(known.map_or(since, |known| known.min(since)));
     }
 
-    fn find_nearest(&mut self) {
-        let with_start = |(stop, frontier): (usize, &Frontier)| Some((frontier.since?, stop));
-        let mut starts: Vec<(Since, usize)> = self.frontiers.iter().enumerate().filter_map(with_start).collect();
-        sort::by_key(&mut starts, |&entry| entry);
-        let (mut starts, mut waiting) = (starts.into_iter().peekable(), Waiting::new());
-        for (stop, frontier) in self.frontiers.iter_mut().enumerate() {
-            for (after, nearest) in [(false, &mut frontier.on_arrival), (true, &mut frontier.ahead)] {
-                while let Some((_, to)) = starts.next_if(|&(since, _)| since < Since { stop, after }) {
-                    waiting.push(Reverse(to));
-                }
-                *nearest = nearest_after(&mut waiting, stop);
+    /// A second sweep, now that it is known from when lanes wait at each stop.
+    fn find_nearest_waits(&mut self) {
+        let mut waits: Vec<(Since, usize)> = Vec::new();
+        for (stop, frontier) in self.frontiers.iter().enumerate() {
+            if let Some(since) = frontier.since {
+                waits.push((since, stop));
             }
+        }
+        waits.sort_unstable();
+
+        let mut waits = waits.into_iter().peekable();
+        let mut waiting = WaitingStops::default();
+        for (stop, frontier) in self.frontiers.iter_mut().enumerate() {
+            let mut nearest_before = |now: Since| {
+                while let Some((_, waits_at)) = waits.next_if(|&(since, _)| since < now) {
+                    waiting.insert(waits_at);
+                }
+                waiting.advance_to(stop)
+            };
+            frontier.on_arrival = nearest_before(Since { stop, after: false });
+            frontier.ahead = nearest_before(Since { stop, after: true });
             frontier.width = waiting.len();
         }
     }
 
-    /// A block has the lanes of a dominator if no edge leaves the stretch between them, and no lanes wait to enter it.
+    /// A block has the very lanes of a dominator in the same cycle, if no edge leaves the stretch of stops between the
+    /// two, and no lanes are already waiting within it when the dominator runs.
     fn find_same_lanes(&mut self, cfg: &Cfg) {
         let dominators = Dominators::new(cfg);
-        // Stops with an edge that may lead past the current one, and where it leads.
-        let mut open: Vec<(usize, usize)> = Vec::new();
+        // The furthest jump of each earlier block. Once those that land by the current stop are popped, the top is the
+        // latest block from which lanes may pass it.
+        let mut passing: Vec<Jump> = Vec::new();
         for stop in 0..self.stops.len() {
             let Stop::Block(block) = self.stops[stop] else { continue };
-            while open.last().is_some_and(|&(_, to)| to <= stop) {
-                open.pop();
+            while passing.last().is_some_and(|jump| jump.to <= stop) {
+                passing.pop();
             }
-            let mut above = dominators.idom(block);
-            while let Some(cycle) = above.and_then(|above| self.cycles_left(above, stop).last()) {
-                above = dominators.idom(self.cycles.header(cycle));
+
+            // A dominator inside a cycle that has ended ran with only the lanes of one iteration.
+            let mut dominator = dominators.idom(block);
+            while let Some(inner) = dominator
+                && let Some(ended) = self.cycles_left(inner, stop).last()
+            {
+                dominator = dominators.idom(self.cycles.header(ended));
             }
-            self.frontiers[stop].same_lanes_as = above.filter(|&above| {
-                let start = self.stop_of(above);
-                self.cycles.innermost(above) == self.cycles.innermost(block)
-                    && open.last().is_none_or(|&(from, _)| from < start)
-                    && self.frontiers[start].ahead.is_none_or(|nearest| nearest > stop)
-            });
-            open.extend(cfg.succs(block).iter().map(|&succ| self.destination(block, succ)).max().map(|to| (stop, to)));
+            if let Some(dominator) = dominator
+                && self.cycles.innermost(dominator) == self.cycles.innermost(block)
+                && passing.last().is_none_or(|jump| self.stop_of(jump.from) < self.stop_of(dominator))
+                && self.frontiers[self.stop_of(dominator)].ahead.is_none_or(|nearest| nearest > stop)
+            {
+                self.frontiers[stop].same_lanes_as = Some(dominator);
+            }
+
+            if let Some(furthest) = cfg.succs(block).iter().map(|&succ| self.destination(block, succ)).max() {
+                passing.push(Jump { from: block, to: furthest });
+            }
         }
     }
 }

@@ -1,12 +1,18 @@
 //! Puts a variable that several blocks assign into SSA form.
 //!
-//! It walks up from the reads, gives a phi to every join that it meets, and then folds the phis that have one source
-//! (Aycock and Horspool, "Simple Generation of Static Single-Assignment Form", 2000). The work is proportional to the
+//! It follows Aycock and Horspool, "Simple Generation of Static Single-Assignment Form" (2000): give every join a phi,
+//! and then remove each phi whose inputs, apart from itself, are all the same, until none is left to remove. That needs
+//! no dominators, and leaves the fewest phis on a reducible graph. On an irreducible one, a few may be needless.
+//!
+//! The paper places a phi for every variable in every block. Here only the blocks that are met on the way up from the
+//! reads are considered, and a phi is not created until it is known to stay. The work is thus proportional to the
 //! variable's live range, and nothing recurses.
 
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+
 use super::Cfg;
+use super::tables::side_table;
 use crate::ir::{BlockId, Function, Phi, Values};
-use crate::sort;
 
 pub struct Variable {
     /// New phis have this shape and origin.
@@ -27,158 +33,214 @@ pub struct Resolution {
     pub phis: Vec<BlockId>,
 }
 
+/// Where the variable's content at some point comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
     Initial,
+    /// An index into [`Variable::assignments`].
     Assignment(u32),
-    /// Whatever is at the top of this node's block.
-    Top(u32),
+    /// Whatever it holds at the top of this block.
+    LiveIn(LiveInId),
 }
 
-struct Node {
+impl Variable {
+    /// `None` for a source that is a phi, or may yet turn out to be one.
+    fn known_content(&self, source: Source) -> Option<&Values> {
+        match source {
+            Source::Initial => Some(&self.initial),
+            Source::Assignment(index) => Some(&self.assignments[index as usize].1),
+            Source::LiveIn(_) => None,
+        }
+    }
+
+    /// Two assignments of the same values need no phi between them.
+    fn are_same(&self, first: Source, second: Source) -> bool {
+        first == second || self.known_content(first).is_some_and(|content| self.known_content(second) == Some(content))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct LiveInId(u32);
+entity_impl!(LiveInId);
+
+/// A block that the variable is live into.
+struct LiveIn {
     block: BlockId,
-    /// A node that is its own source is a phi.
+    /// These form a union-find forest. A block that is its own source has a phi.
     source: Source,
 }
 
+/// It serves one variable after another, and keeps its tables between them.
 pub struct SsaUpdater<'a> {
     cfg: &'a Cfg,
-    position: Vec<u32>,
-    /// These two are by block, and all `None` between variables.
-    assignment: Vec<Option<u32>>,
-    node: Vec<Option<u32>>,
-    nodes: Vec<Node>,
+    layout_positions: SecondaryMap<BlockId, u32>,
+
+    // The rest describes the current variable, and is empty between two.
     first_live: usize,
+    assignment_in: SecondaryMap<BlockId, Option<u32>>,
+    live_in_of: SecondaryMap<BlockId, Option<LiveInId>>,
+    live_ins: PrimaryMap<LiveInId, LiveIn>,
 }
 
 impl<'a> SsaUpdater<'a> {
     pub fn new(function: &Function, cfg: &'a Cfg) -> Self {
-        let mut position = vec![0; cfg.block_count()];
-        function.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index as u32);
-        let none = vec![None; cfg.block_count()];
-        Self { cfg, position, assignment: none.clone(), node: none, nodes: Vec::new(), first_live: 0 }
+        let mut layout_positions = side_table(cfg.block_count(), 0);
+        for (&block, position) in function.layout.iter().zip(0..) {
+            layout_positions[block] = position;
+        }
+        Self {
+            cfg,
+            layout_positions,
+            first_live: 0,
+            assignment_in: side_table(cfg.block_count(), None),
+            live_in_of: side_table(cfg.block_count(), None),
+            live_ins: PrimaryMap::new(),
+        }
     }
 
     /// The block's place in the layout.
     pub fn position(&self, block: BlockId) -> usize {
-        self.position[block.index()] as usize
+        self.layout_positions[block] as usize
     }
 
+    /// Finds what the variable holds at the top of each block of `reads`, and adds the phis that this takes.
     pub fn resolve(&mut self, function: &mut Function, variable: &Variable, reads: &[BlockId]) -> Resolution {
+        // The entry has no predecessors to ask.
         self.first_live = variable.first_live.max(1);
-        for (index, (block, _)) in variable.assignments.iter().enumerate() {
-            self.assignment[block.index()] = Some(index as u32);
+        for ((block, _), index) in variable.assignments.iter().zip(0..) {
+            self.assignment_in[*block] = Some(index);
         }
-        let sources: Vec<Source> = reads.iter().map(|&block| self.at_top(block)).collect();
-        let mut joins = self.explore();
-        self.fold(variable, &mut joins);
 
-        let mut results = vec![Values::new(); if joins.is_empty() { 0 } else { self.nodes.len() }];
-        joins.iter().for_each(|&join| results[join as usize] = function.new_values_like(&variable.like));
-        let values = |updater: &mut Self, source| match updater.find(source) {
-            Source::Initial => variable.initial.clone(),
-            Source::Assignment(index) => variable.assignments[index as usize].1.clone(),
-            Source::Top(node) => results[node as usize].clone(),
+        let read_sources: Vec<Source> = reads.iter().map(|&block| self.source_at_top(block)).collect();
+        let mut phis = self.find_joins();
+        self.remove_trivial_phis(variable, &mut phis);
+
+        // A phi may read a later one, so all get their results before any gets its inputs.
+        let mut results: SecondaryMap<LiveInId, Values> = SecondaryMap::new();
+        for &phi in &phis {
+            results[phi] = function.new_values_like(&variable.like);
+        }
+        let content = |source: Source| match source {
+            Source::LiveIn(phi) => results[phi].clone(),
+            _ => variable.known_content(source).expect("only a phi is not known").clone(),
         };
-        let (cfg, mut phis) = (self.cfg, Vec::with_capacity(joins.len()));
-        for join in joins {
-            let block = self.nodes[join as usize].block;
-            let input = |&pred: &BlockId| {
-                let source = self.at_end(pred);
-                (pred, values(self, source))
-            };
-            let inputs = cfg.preds(block).iter().map(input).collect();
-            let phi = Phi::new(results[join as usize].clone(), inputs, function[block].span);
-            function[block].phis.push(phi);
-            phis.push(block);
+        let mut resolution =
+            Resolution { reads: Vec::with_capacity(reads.len()), phis: Vec::with_capacity(phis.len()) };
+        for phi in phis {
+            let block = self.live_ins[phi].block;
+            let inputs = self.cfg.preds(block).iter().map(|&pred| (pred, content(self.root_at_bottom(pred)))).collect();
+            let span = function[block].span;
+            function[block].phis.push(Phi::new(results[phi].clone(), inputs, span));
+            resolution.phis.push(block);
         }
-        let reads = sources.into_iter().map(|source| values(self, source)).collect();
+        for source in read_sources {
+            resolution.reads.push(content(self.root(source)));
+        }
 
-        variable.assignments.iter().for_each(|(block, _)| self.assignment[block.index()] = None);
-        self.nodes.drain(..).for_each(|node| self.node[node.block.index()] = None);
-        Resolution { reads, phis }
+        self.forget(variable);
+        resolution
     }
 
-    fn at_top(&mut self, block: BlockId) -> Source {
+    fn forget(&mut self, variable: &Variable) {
+        for (block, _) in &variable.assignments {
+            self.assignment_in[*block] = None;
+        }
+        for live_in in self.live_ins.values() {
+            self.live_in_of[live_in.block] = None;
+        }
+        self.live_ins.clear();
+    }
+
+    /// Notes that the variable is live into the block, unless it is known to be `initial` there.
+    fn source_at_top(&mut self, block: BlockId) -> Source {
         if self.position(block) < self.first_live {
             return Source::Initial;
         }
-        Source::Top(*self.node[block.index()].get_or_insert_with(|| {
-            let node = self.nodes.len() as u32;
-            self.nodes.push(Node { block, source: Source::Top(node) });
-            node
-        }))
+        let id = *self.live_in_of[block].get_or_insert_with(|| {
+            let itself = Source::LiveIn(self.live_ins.next_key());
+            self.live_ins.push(LiveIn { block, source: itself })
+        });
+        Source::LiveIn(id)
     }
 
-    fn at_end(&mut self, block: BlockId) -> Source {
-        self.assignment[block.index()].map_or_else(|| self.at_top(block), Source::Assignment)
+    fn source_at_bottom(&mut self, block: BlockId) -> Source {
+        match self.assignment_in[block] {
+            Some(index) => Source::Assignment(index),
+            None => self.source_at_top(block),
+        }
     }
 
-    /// Finds every block that the variable is live into, and returns those with several predecessors, in order.
-    fn explore(&mut self) -> Vec<u32> {
-        let (cfg, mut joins, mut next) = (self.cfg, Vec::new(), 0);
-        while let Some(node) = self.nodes.get(next) {
-            match cfg.preds(node.block) {
-                [only] => self.nodes[next].source = self.at_end(*only),
-                several => {
-                    several.iter().for_each(|&pred| _ = self.at_end(pred));
-                    joins.push(next as u32);
+    /// Walks up to every block that the variable is live into, and returns those with several predecessors, in the
+    /// order of the layout. `live_ins` grows on the way, and is its own worklist.
+    fn find_joins(&mut self) -> Vec<LiveInId> {
+        let mut joins = Vec::new();
+        let mut next = LiveInId(0);
+        while let Some(live_in) = self.live_ins.get(next) {
+            match self.cfg.preds(live_in.block) {
+                &[only] => self.live_ins[next].source = self.source_at_bottom(only),
+                preds => {
+                    for &pred in preds {
+                        self.source_at_bottom(pred);
+                    }
+                    joins.push(next);
                 }
             }
-            next += 1;
+            next = LiveInId(next.0 + 1);
         }
-        sort::by_key(&mut joins, |&join| self.position(self.nodes[join as usize].block));
+        joins.sort_by_key(|&join| self.position(self.live_ins[join].block));
         joins
     }
 
-    /// Sweeps go down and up in turn: joins settle from above, and loop headers from the inside.
-    fn fold(&mut self, variable: &Variable, joins: &mut Vec<u32>) {
+    /// Removing one phi can make another trivial. Sweeps go down and up in turn, because a chain of joins settles from
+    /// the top, and a nest of loop headers from the inside.
+    fn remove_trivial_phis(&mut self, variable: &Variable, phis: &mut Vec<LiveInId>) {
         loop {
-            let before = joins.len();
-            for _ in 0..2 {
-                joins.retain(|&join| !self.try_fold(variable, join));
-                joins.reverse();
+            let count_before = phis.len();
+            for _direction in 0..2 {
+                phis.retain(|&phi| !self.remove_if_trivial(variable, phi));
+                phis.reverse();
             }
-            if joins.len() == before {
+            if phis.len() == count_before {
                 return;
             }
         }
     }
 
-    fn try_fold(&mut self, variable: &Variable, join: u32) -> bool {
-        let known = |source| match source {
-            Source::Initial => Some(&variable.initial),
-            Source::Assignment(index) => Some(&variable.assignments[index as usize].1),
-            Source::Top(_) => None,
-        };
-        let (cfg, own) = (self.cfg, Source::Top(join));
-        let mut only = own;
-        for &pred in cfg.preds(self.nodes[join as usize].block) {
-            let source = self.at_end(pred);
-            let source = self.find(source);
-            if only == own {
-                only = source;
-            } else if source != own && source != only && (known(source).is_none() || known(source) != known(only)) {
-                return false;
+    fn remove_if_trivial(&mut self, variable: &Variable, phi: LiveInId) -> bool {
+        let itself = Source::LiveIn(phi);
+        let mut only_input = None;
+        for &pred in self.cfg.preds(self.live_ins[phi].block) {
+            let input = self.root_at_bottom(pred);
+            match only_input {
+                _ if input == itself => {}
+                None => only_input = Some(input),
+                Some(earlier) if variable.are_same(earlier, input) => {}
+                Some(_) => return false,
             }
         }
-        self.nodes[join as usize].source = only;
+        self.live_ins[phi].source = only_input.unwrap_or(itself);
         true
     }
 
-    fn find(&mut self, start: Source) -> Source {
-        let mut last = start;
-        while let Source::Top(node) = last
-            && self.nodes[node as usize].source != last
+    fn root_at_bottom(&mut self, block: BlockId) -> Source {
+        let source = self.source_at_bottom(block);
+        self.root(source)
+    }
+
+    /// Follows a source to an assignment, the initial content or a phi. Every link is then pointed straight at it.
+    fn root(&mut self, source: Source) -> Source {
+        let mut root = source;
+        while let Source::LiveIn(id) = root
+            && self.live_ins[id].source != root
         {
-            last = self.nodes[node as usize].source;
+            root = self.live_ins[id].source;
         }
-        let mut link = start;
-        while let Source::Top(node) = link
-            && link != last
+        let mut link = source;
+        while let Source::LiveIn(id) = link
+            && link != root
         {
-            link = std::mem::replace(&mut self.nodes[node as usize].source, last);
+            link = std::mem::replace(&mut self.live_ins[id].source, root);
         }
-        last
+        root
     }
 }

@@ -117,7 +117,7 @@ impl<'a> NextUses<'a> {
         // The branch counts too, so that even an empty block has a length.
         let block_length = task.function[block].insts.len() as u32 + 1;
         for edge in task.graph.edges_out_of(block) {
-            let exits = cycles.around(block).take_while(|&cycle| !cycles.contains(cycle, edge.to)).count();
+            let exits = cycles.left_between(block, edge.to).count();
             let to_successor = block_length + LOOP_EXIT * exits.min(MAX_COUNTED_EXITS) as u32;
             let mut note_use = |value: Value, distance: u32| {
                 let nearest = &mut next_use[value];
