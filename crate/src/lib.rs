@@ -44,6 +44,8 @@ pub mod sim;
 mod sort;
 pub mod target;
 pub mod trace;
+#[doc(hidden)]
+pub mod views;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
 

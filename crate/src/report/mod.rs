@@ -1,4 +1,4 @@
-//! The answers that a compile holds: the report, and the data behind each view of the page.
+//! The answers that a compile holds, as figures and sentences. What the page draws of them is in `views`.
 //!
 //! Nothing here changes the code. It is all derived from the final program, the trace, and three snapshots: the input
 //! as machine IR, which has its names as written; the one that allocation started from, which shows the pressure; and
@@ -14,31 +14,15 @@ macro_rules! outputs {
     )*};
 }
 
-/// Declares data that comes from the page.
-macro_rules! inputs {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-        #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
-        #[serde(rename_all = "camelCase")]
-        $item
-    )*};
-}
-
-#[cfg(target_arch = "wasm32")]
-pub(crate) use {inputs, outputs};
+pub(crate) use outputs;
 
 mod calls;
+mod causes;
 mod code;
-mod element_types;
-pub mod events;
-pub mod flow;
-pub mod graph;
-pub mod launch;
-pub mod listing;
+mod events;
+mod interference;
 mod occupancy;
 pub mod ranges;
-pub mod replay;
-pub mod selection;
 mod summary;
 pub mod sweep;
 mod text;
@@ -49,33 +33,23 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 pub use calls::SpillsWithCallees;
+pub use causes::Mark;
 use code::Code;
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
+pub(crate) use summary::refusal;
 pub use summary::{DppMove, FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
 pub use values::{Node, NodeId};
 
 use crate::diagnostic::{Diagnostic, LineIndex, Severity, Span};
+use crate::ir::Function;
 use crate::ir::text::Namer;
-use crate::ir::{File, Function};
 use crate::trace::{Level, Names};
 use crate::{Compilation, Options, Pass, compile};
 
-const BEFORE_ALLOCATION: Pass = Pass::Schedule;
+pub(crate) const BEFORE_ALLOCATION: Pass = Pass::Schedule;
 const AFTER_ALLOCATION: Pass = Pass::Antidep;
 
 outputs! {
-    /// A window on a long list.
-    pub struct Rows<T> {
-        pub total: usize,
-        pub rows: Vec<T>,
-    }
-
-    /// A row of the table that stands in for a picture. The first holds the headings.
-    pub struct TableRow {
-        pub cells: Vec<String>,
-        pub value: Option<NodeId>,
-    }
-
     /// A diagnostic with its place spelled out. Lines and columns count from 1, and columns count characters.
     pub struct Problem {
         pub severity: Severity,
@@ -85,38 +59,6 @@ outputs! {
         pub column: u32,
         pub end_line: u32,
         pub end_column: u32,
-    }
-}
-
-inputs! {
-    #[derive(Copy)]
-    pub enum FileName {
-        Vgprs,
-        Sgprs,
-    }
-}
-
-impl From<FileName> for File {
-    fn from(name: FileName) -> File {
-        if name == FileName::Vgprs { File::Vector } else { File::Scalar }
-    }
-}
-
-impl<T> Rows<T> {
-    fn window(total: usize, start: usize, count: usize, row: impl FnMut(usize) -> T) -> Self {
-        Self { total, rows: (start..start.saturating_add(count).min(total)).map(row).collect() }
-    }
-}
-
-impl<T> From<Vec<T>> for Rows<T> {
-    fn from(rows: Vec<T>) -> Self {
-        Self { total: rows.len(), rows }
-    }
-}
-
-impl TableRow {
-    fn headings(names: &[&str]) -> Self {
-        Self { cells: names.iter().map(|&name| name.into()).collect(), value: None }
     }
 }
 
@@ -135,7 +77,7 @@ impl Problem {
 /// A compile, with what it takes to answer questions about it.
 pub struct Explanation {
     pub compilation: Compilation,
-    options: Options,
+    pub(crate) options: Options,
     /// Where each line of the assembly starts, and where the last one ends.
     assembly_starts: Vec<usize>,
     facts: Vec<Facts>,
@@ -143,11 +85,11 @@ pub struct Explanation {
     shares: OnceCell<Vec<calls::Share>>,
 }
 
-struct Facts {
+pub(crate) struct Facts {
     /// The line of the function's heading.
-    line: u32,
-    values: values::Values,
-    code: Code,
+    pub line: u32,
+    pub values: values::Values,
+    pub code: Code,
     segments: OnceCell<Vec<ranges::Segment>>,
 }
 
@@ -184,24 +126,24 @@ impl Explanation {
         (0..).map_while(|index| self.function(index))
     }
 
-    fn after(&self, pass: Pass, index: usize) -> &Function {
+    pub(crate) fn after(&self, pass: Pass, index: usize) -> &Function {
         let snapshot = self.compilation.snapshots.iter().find(|(after, _)| *after == pass);
         &snapshot.expect("`new` asked for it").1.functions[index]
     }
 
     /// Where a function's events are in the trace.
-    fn event_numbers(&self, function: usize) -> Range<usize> {
+    pub(crate) fn event_numbers(&self, function: usize) -> Range<usize> {
         let start = |function| self.compilation.trace.events.partition_point(|e| (e.function as usize) < function);
         start(function)..start(function + 1)
     }
 
     /// The text of a line of assembly, counted from 0.
-    fn assembly_line(&self, line: usize) -> &str {
+    pub(crate) fn assembly_line(&self, line: usize) -> &str {
         &self.compilation.assembly.text[self.assembly_starts[line]..self.assembly_starts[line + 1] - 1]
     }
 
     /// The function whose code holds a line of assembly, counted from 0.
-    fn function_at(&self, line: usize) -> Option<usize> {
+    pub(crate) fn function_at(&self, line: usize) -> Option<usize> {
         let index = self.facts.partition_point(|facts| facts.code.end() <= line);
         self.facts.get(index).filter(|facts| facts.code.first <= line).map(|_| index)
     }
@@ -209,11 +151,11 @@ impl Explanation {
 
 /// One function of an [`Explanation`].
 pub struct Subject<'a> {
-    explanation: &'a Explanation,
-    index: usize,
+    pub(crate) explanation: &'a Explanation,
+    pub(crate) index: usize,
     /// As it was emitted.
-    function: &'a Function,
-    facts: &'a Facts,
+    pub(crate) function: &'a Function,
+    pub(crate) facts: &'a Facts,
     namer: OnceCell<Namer<'a>>,
 }
 
@@ -235,23 +177,23 @@ impl<'a> Subject<'a> {
     }
 
     /// The name in the input. Later passes respell those that are shared or need quotes.
-    fn written_name(&self, node: NodeId) -> Option<&'a str> {
+    pub(crate) fn written_name(&self, node: NodeId) -> Option<&'a str> {
         let (written, first) = (self.written(), self.nodes()[node].first);
         (first.index() < written.value_count()).then(|| written.group(first).name.as_deref())?
     }
 
     /// The function as selection or the parser left it.
-    fn written(&self) -> &'a Function {
+    pub(crate) fn written(&self) -> &'a Function {
         self.explanation.after(Pass::Select, self.index)
     }
 
-    fn block_name(&self, block: crate::ir::BlockId) -> String {
+    pub(crate) fn block_name(&self, block: crate::ir::BlockId) -> String {
         let mut name = String::new();
         self.namer().write_block(&mut name, block);
         name
     }
 
-    fn namer(&self) -> &Namer<'a> {
+    pub(crate) fn namer(&self) -> &Namer<'a> {
         // The tidying of branches takes the names from the blocks that it merges.
         self.namer.get_or_init(|| Namer::new(self.allocated()))
     }
@@ -261,21 +203,21 @@ impl<'a> Subject<'a> {
     }
 
     /// The function as allocation left it.
-    fn allocated(&self) -> &'a Function {
+    pub(crate) fn allocated(&self) -> &'a Function {
         self.explanation.after(AFTER_ALLOCATION, self.index)
     }
 }
 
 /// The line of a span, or 0 for code that no text stands for.
-fn line_of(lines: &LineIndex, span: Span) -> u32 {
+pub(crate) fn line_of(lines: &LineIndex, span: Span) -> u32 {
     if span.is_empty() { 0 } else { lines.line(span.start) }
 }
 
-fn known(line: u32) -> Option<u32> {
+pub(crate) fn known(line: u32) -> Option<u32> {
     (line > 0).then_some(line)
 }
 
 /// `1 spill`, `2 spills`.
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use super::code::is_allocatable;
-use super::listing::Mark;
-use super::{NodeId, Rows, Subject, TableRow};
-use crate::ir::{Cause, File, Operand, Place};
-use crate::sort;
+use super::{NodeId, Subject};
+use crate::ir::{Cause, Operand, Place};
 use crate::target::{Reg, RegSet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,14 +13,6 @@ pub struct Segment {
     /// Indices of the function's lines: from the one that writes it to the last that reads it.
     pub lines: Range<usize>,
     pub node: Option<NodeId>,
-}
-
-/// A line of a function's assembly, as the picture of its ranges needs it.
-#[derive(Clone, Copy, Debug)]
-pub struct Column {
-    pub number: u32,
-    pub loop_depth: u32,
-    pub mark: Option<Mark>,
 }
 
 /// The segments so far, and for each register the latest of them.
@@ -54,16 +44,6 @@ impl<'a> Subject<'a> {
         self.segments()
             .iter()
             .rfind(|segment| segment.reg == reg && (segment.lines.start..=segment.lines.end).contains(&line))
-    }
-
-    pub fn columns(&self) -> Vec<Column> {
-        let code = &self.facts.code;
-        let column = |index: usize| Column {
-            number: code.number(index),
-            loop_depth: code.loop_depth(code.lines[index].block),
-            mark: code.inst(self.function, index).and_then(Mark::of),
-        };
-        (0..code.lines.len()).map(column).collect()
     }
 
     /// Each register of an operand, with the node that the operand says it holds.
@@ -117,26 +97,5 @@ impl<'a> Subject<'a> {
         }
         sweep.segments.retain(|segment| !segment.lines.is_empty());
         sweep.segments
-    }
-
-    pub fn range_rows(&self, file: File, start: usize, count: usize) -> Rows<TableRow> {
-        let (segments, code) = (self.segments(), &self.facts.code);
-        let mut order: Vec<usize> = (0..segments.len()).filter(|&at| File::of(segments[at].reg) == file).collect();
-        sort::by_key(&mut order, |&at| segments[at].reg.0);
-        Rows::window(order.len() + 1, start, count, |row| {
-            let Some(Segment { reg, lines, node }) = row.checked_sub(1).map(|at| &segments[order[at]]) else {
-                return TableRow::headings(&["Register", "Value", "From line", "To line", "Loop depth", "Spilled"]);
-            };
-            let depth = code.lines[lines.clone()].iter().map(|line| code.loop_depth(line.block)).max().unwrap_or(0);
-            let cells = vec![
-                reg.to_string(),
-                node.map_or("-".into(), |node| self.name(node)),
-                code.number(lines.start).to_string(),
-                code.number(lines.end.min(code.lines.len() - 1)).to_string(),
-                depth.to_string(),
-                if node.is_some_and(|node| self.nodes()[node].is_spilled) { "yes" } else { "no" }.into(),
-            ];
-            TableRow { cells, value: *node }
-        })
     }
 }

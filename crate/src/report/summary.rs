@@ -1,7 +1,7 @@
 //! The report: registers, occupancy, pressure and spills, function by function.
 
 use super::calls::Reach;
-use super::listing::{Mark, spill_place};
+use super::causes::{Mark, spill_place};
 use super::{Explanation, NodeId, Occupancy, SpillsWithCallees, Subject, counted, known};
 use crate::Allocator;
 use crate::analysis::registers::RegisterCounts;
@@ -222,7 +222,7 @@ impl Subject<'_> {
         code.loop_depth(line.map_or(block, |index| code.lines[index].block))
     }
 
-    pub(super) fn variable(&self, node: NodeId) -> Option<String> {
+    pub(crate) fn variable(&self, node: NodeId) -> Option<String> {
         Some(self.function.variables[self.nodes()[node].variable?.index()].name.clone())
     }
 
@@ -345,7 +345,7 @@ impl Subject<'_> {
 }
 
 /// Why a DPP move was not fused, if the event tells of that.
-pub(super) fn refusal(event: &Event) -> Option<String> {
+pub(crate) fn refusal(event: &Event) -> Option<String> {
     match event.field("why") {
         Some(Field::Word(why)) if event.kind.name == "dpp.failed" => Some((*why).into()),
         _ => None,

@@ -3,7 +3,7 @@
 use wasm_bindgen::JsValue;
 pub use web_sys::OffscreenCanvasRenderingContext2d as Context;
 
-use crate::report::inputs;
+use crate::views::inputs;
 
 pub type Drawn = Result<(), JsValue>;
 

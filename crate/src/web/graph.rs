@@ -3,9 +3,10 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use super::canvas::{Context, Drawn, ON_PALETTE, PALETTE, Viewport, line, set_type, shorten, stroke};
-use crate::report::graph::{GraphFilter, Layout};
-use crate::report::replay::NodeState;
-use crate::report::{Node, NodeId, Subject, inputs};
+use crate::report::{Node, NodeId, Subject};
+use crate::views::graph::{GraphFilter, Layout};
+use crate::views::inputs;
+use crate::views::replay::NodeState;
 
 inputs! {
     pub struct GraphView {

@@ -2,10 +2,11 @@
 
 use super::canvas::{Context, Drawn, ON_PALETTE, PALETTE, Viewport, line, set_type, shorten, stroke};
 use crate::ir::File;
-use crate::report::listing::Mark;
-use crate::report::ranges::{Column, Segment};
-use crate::report::{FileName, NodeId, Subject, inputs, outputs};
+use crate::report::ranges::Segment;
+use crate::report::{Mark, NodeId, Subject, outputs};
 use crate::target::Reg;
+use crate::views::ranges::Column;
+use crate::views::{FileName, inputs};
 
 inputs! {
     pub struct RangesView {

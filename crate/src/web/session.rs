@@ -7,10 +7,11 @@ use super::graph::{GraphPicture, GraphView};
 use super::ranges::{RangesPicture, RangesView};
 use super::{Fallible, error, from_js, target, to_js};
 use crate::ir::Program;
-use crate::report::events::{TraceFilter, TraceIndex};
-use crate::report::graph::{GraphFilter, Layout};
-use crate::report::{Explanation, FileName, Problem, Report, Rows, Subject, listing, outputs, sweep};
+use crate::report::{Explanation, Problem, Report, Subject, outputs, sweep};
 use crate::trace::Level;
+use crate::views::graph::{GraphFilter, Layout};
+use crate::views::trace::{TraceFilter, TraceIndex};
+use crate::views::{FileName, Rows, listing};
 use crate::{Options, Pass};
 
 outputs! {

@@ -4,7 +4,7 @@ use js_sys::Reflect;
 use wasm_bindgen::prelude::*;
 
 use super::{Fallible, error, from_js};
-use crate::report::selection::Target;
+use crate::views::selection::Target;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use regatta::ir::File;
-use regatta::report::events::{TraceFilter, TraceIndex};
-use regatta::report::graph::GraphFilter;
-use regatta::report::listing::{Mark, program_lines};
-use regatta::report::replay::NodeState;
-use regatta::report::selection::Target;
-use regatta::report::{Explanation, FunctionReport, Subject, sweep};
+use regatta::report::{Explanation, FunctionReport, Mark, Subject, sweep};
 use regatta::trace::Level;
+use regatta::views::graph::GraphFilter;
+use regatta::views::listing::program_lines;
+use regatta::views::replay::NodeState;
+use regatta::views::selection::Target;
+use regatta::views::trace::{TraceFilter, TraceIndex};
 use regatta::{Allocator, Options, Pass};
 
 use crate::support::{ALLOCATORS, describe, options};

@@ -1,9 +1,7 @@
 //! One selection for every view: from whatever was pointed at to all that is the same thing elsewhere.
 
-use super::listing::Mark;
-use super::summary::refusal;
-use super::{Explanation, NodeId, Subject, counted, known};
 use crate::ir::{BlockId, Cause, Inst};
+use crate::report::{Explanation, Mark, NodeId, Subject, counted, known, outputs, refusal};
 use crate::sort;
 use crate::target::syntax::parse_register;
 use crate::trace::{Event, Field};

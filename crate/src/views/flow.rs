@@ -1,9 +1,9 @@
 //! The control-flow graph before and after structurization, over one list of blocks.
 
-use super::{BEFORE_ALLOCATION, Subject};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::ir::{BlockId, Condition, Exit, Function};
+use crate::report::{BEFORE_ALLOCATION, Subject, outputs};
 
 outputs! {
     pub struct Flow {

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use super::{Subject, element_types};
+use super::element_types;
 use crate::diagnostic::{Diagnostic, LineIndex};
 use crate::ir::{ArgumentKind, Kernel, KernelArgument};
+use crate::report::{Subject, outputs};
 use crate::sim::{self, Argument, DataType, Launch, Values};
 use crate::{llvm, select};
 

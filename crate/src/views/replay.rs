@@ -1,7 +1,7 @@
 //! An allocation played back on the interference graph, from the events that change a value's lot.
 
-use super::{NodeId, Subject};
 use crate::ir::File;
+use crate::report::{NodeId, Subject};
 use crate::target::Reg;
 use crate::trace::{Event, Field};
 

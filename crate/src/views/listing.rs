@@ -1,0 +1,90 @@
+//! Text with notes in the margin: the assembly with the cause of each inserted line, and the IR after a pass.
+
+use super::Rows;
+use crate::diagnostic::{LineIndex, Span};
+use crate::ir::{self, File, Program};
+use crate::report::{Explanation, Mark, Subject, known, line_of, outputs};
+use crate::target::Op;
+
+outputs! {
+    pub struct AssemblyRow {
+        pub text: String,
+        pub function: Option<usize>,
+        /// How many are in use after an instruction.
+        pub vgprs: Option<u16>,
+        pub sgprs: Option<u16>,
+        pub mark: Option<Mark>,
+        pub cause: Option<String>,
+    }
+
+    pub struct Line {
+        pub text: String,
+        pub source_line: Option<u32>,
+    }
+}
+
+impl Explanation {
+    pub fn assembly_rows(&self, start: usize, count: usize) -> Rows<AssemblyRow> {
+        let mut subject: Option<Subject> = None;
+        Rows::window(self.compilation.assembly.lines.len(), start, count, |line| {
+            let function = self.function_at(line);
+            let text = self.assembly_line(line).into();
+            let mut row = AssemblyRow { text, function, vgprs: None, sgprs: None, mark: None, cause: None };
+            if subject.as_ref().map(|subject| subject.index) != function {
+                subject = function.and_then(|index| self.function(index));
+            }
+            let Some(subject) = &subject else { return row };
+            let (code, index) = (&subject.facts.code, line - subject.facts.code.first);
+            let live = |file: File| code.lines[index].op.map(|_| code.lines[index].live[file as usize]);
+            (row.vgprs, row.sgprs) = (live(File::Vector), live(File::Scalar));
+            if let Some(inst) = code.inst(subject.function, index) {
+                row.mark = Mark::of(inst);
+                row.cause = row.mark.map(|_| subject.cause(inst));
+            }
+            row
+        })
+    }
+
+    /// The first line with this mark after the given one, or else the first of all.
+    pub fn next_mark(&self, mark: Mark, after: u32) -> Option<u32> {
+        let mut lines = Vec::new();
+        for subject in self.functions() {
+            let marked = subject.insts().filter(|(_, inst)| Mark::of(inst) == Some(mark));
+            lines.extend(marked.map(|(index, _)| subject.facts.code.number(index)));
+        }
+        lines.iter().find(|&&line| line > after).or(lines.first()).copied()
+    }
+}
+
+impl Subject<'_> {
+    pub fn code_lines(&self) -> Vec<Line> {
+        let code = &self.facts.code;
+        let text = |index| self.explanation.assembly_line(code.first + index).into();
+        let lines = code.lines.iter().enumerate();
+        lines.map(|(index, line)| Line { text: text(index), source_line: known(line.source_line) }).collect()
+    }
+}
+
+/// One function of a snapshot, as Regatta IR.
+pub fn program_lines(program: &Program, index: usize, source: &str) -> Vec<Line> {
+    let Some(function) = program.functions.get(index) else { return Vec::new() };
+    let alone = Program {
+        target: program.target,
+        functions: vec![function.clone()],
+        symbols: program.symbols.clone(),
+        ..Program::default()
+    };
+    let mut spans = Vec::new();
+    for block in function.layout.iter().map(|&block| &function[block]) {
+        spans.push(Span::default());
+        spans.extend(block.phis.iter().map(|phi| phi.span).chain(block.insts.iter().map(|inst| inst.span)));
+        spans.extend(block.insts.last().is_none_or(|last| last.op != Op::ret).then_some(block.span));
+    }
+    // The blocks come last in the text, with a line for each of those spans.
+    let (text, lines) = (ir::text::print(&alone), LineIndex::new(source));
+    let line =
+        |text: &str| Line { text: text.into(), source_line: spans.pop().and_then(|at| known(line_of(&lines, at))) };
+    let mut listing: Vec<Line> = text.lines().rev().map(line).collect();
+    listing.reverse();
+    listing
+}
