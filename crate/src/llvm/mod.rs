@@ -8,6 +8,7 @@ mod known_bits;
 mod module;
 mod op;
 mod parse;
+pub mod rules;
 mod source_op;
 mod types;
 

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space, Type, Types};
@@ -20,6 +21,16 @@ macro_rules! index_types {
             pub const NONE: Self = Self(u32::MAX);
 
             pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl EntityRef for $name {
+            fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            fn index(self) -> usize {
                 self.0 as usize
             }
         }

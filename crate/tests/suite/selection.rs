@@ -315,3 +315,18 @@ fn everything_that_cannot_be_selected_is_listed_at_once() {
         errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
     assert!(found[0].contains("80000 bytes of LDS"), "{found:?}");
 }
+
+/// The store puts `%v` in the register after a constant, and the product reads both from that pair.
+#[test]
+fn a_packed_operand_may_hold_a_constant_beside_a_value() {
+    let body = "%f = uitofp i32 %id to float\n%v = fadd float %f, 3.0
+        %stored = insertelement <2 x float> <float 2.0, float poison>, float %v, i32 1
+        store volatile <2 x float> %stored, ptr addrspace(1) %in
+        %factors = insertelement <2 x float> <float poison, float 2.0>, float %v, i32 0
+        %one = insertelement <2 x float> poison, float %f, i32 0
+        %both = shufflevector <2 x float> %one, <2 x float> poison, <2 x i32> zeroinitializer
+        %products = fmul <2 x float> %both, %factors
+        store volatile <2 x float> %products, ptr addrspace(1) %in
+        %low = extractelement <2 x float> %products, i32 0\n%r = fptoui float %low to i32";
+    check(body, "v_pk_mul_f32", |id, _| id * (id + 3));
+}

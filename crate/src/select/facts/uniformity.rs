@@ -1,102 +1,152 @@
 //! Which values are the same in all active lanes.
 //!
-//! Divergence spreads three ways: from operands to results; from a branch to the phis where its paths meet; and from
-//! a branch that lets lanes leave a loop at different times to every use, after the loop, of a value made in it.
+//! Every value starts out uniform, except those that differ by their nature. Divergence then spreads three ways: from
+//! operands to results; from a branch to the phis where its paths meet; and from a branch that lets lanes leave a loop
+//! at different times to every use, after the loop, of a value made in it. The value itself stays uniform in that last
+//! case, so that the loop can keep it in a scalar register. Each step only adds to the set, and looks at a value once,
+//! so the result is the least fixed point whatever the order. [`Divergence`] finds what follows from a branch.
 
 use std::collections::BinaryHeap;
 
-use super::control::{Control, block_of};
+use cranelift_entity::EntitySet;
+
+use super::control::Control;
+use super::intrinsics::Intrinsics;
 use super::users::Users;
 use crate::analysis::divergence::{Divergence, Finding};
-use crate::ir::BlockId;
-use crate::llvm::{Function, Op, Query, Space, Value};
-use crate::select::intrinsic::{Intrinsics, Spread};
+use crate::llvm::{BlockId, Function, Op, Passed, Query, Space, Type, Value};
 
-/// By value: whether lanes may disagree on it. Also records the divergent cycles in `control`.
+/// How an operation's result varies among lanes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Uniformity {
+    Always,
+    /// It is uniform if its operands are.
+    AsOperands,
+    Never,
+}
+
+/// The first reason found for a value to be divergent.
+#[derive(Clone, Copy)]
+pub enum Cause {
+    /// Its operation is [`Uniformity::Never`].
+    Nature,
+    Operand(Value),
+    /// It is a phi where the paths from this branch meet.
+    Join(Value),
+    /// It uses a value from a cycle that lanes leave at different times, because of this branch.
+    CycleExit(Value),
+    /// It uses a value from another block of an irreducible cycle, whose lanes this branch puts out of step.
+    Irreducible(Value),
+}
+
+#[derive(Clone, Copy)]
+pub struct Divergent {
+    pub value: Value,
+    pub cause: Cause,
+}
+
+pub struct DivergentValues {
+    pub set: EntitySet<Value>,
+    /// Each comes after its cause.
+    pub in_order: Vec<Divergent>,
+}
+
+/// Also records the divergent cycles in `control`.
 pub fn divergent_values(
     function: &Function,
     users: &Users,
     intrinsics: &Intrinsics,
     control: &mut Control,
-) -> Vec<bool> {
+) -> DivergentValues {
     let cycles = &control.cycles;
     let mut paths = Divergence::new(&control.cfg, cycles);
-    let mut values =
-        Values { function, users, intrinsics, divergent: vec![false; function.values.len()], pending: Vec::new() };
-    for &value in function.blocks.iter().flat_map(|block| &block.insts) {
-        if values.spread(value) == Spread::Divergent {
-            values.mark(value);
+    let found = DivergentValues { set: EntitySet::with_capacity(function.values.len()), in_order: Vec::new() };
+    let mut analysis = Analysis { function, users, intrinsics, found };
+    for value in function.insts() {
+        if analysis.uniformity(value) == Uniformity::Never {
+            analysis.mark(value, Cause::Nature);
         }
     }
+    // The list of values is its own worklist. Branches wait in a heap, since the last one is the quickest to follow.
+    let mut next = 0;
     let mut branches = BinaryHeap::new();
     loop {
-        while let Some(value) = values.pending.pop() {
-            users.of(value).iter().for_each(|&user| values.mark(user));
+        while let Some(&Divergent { value, .. }) = analysis.found.in_order.get(next) {
+            next += 1;
+            for &user in users.of(value) {
+                analysis.mark(user, Cause::Operand(value));
+            }
             if function[value].op == Op::Branch {
-                branches.push(cycles.position(block_of(function[value].block)));
+                branches.push(cycles.position(function[value].block));
             }
         }
         let Some(position) = branches.pop() else { break };
-        let known = paths.findings.len();
-        paths.diverge_at(cycles.order()[position]);
+        let block = cycles.order()[position];
+        let (branch, known) = (function.terminator(block), paths.findings.len());
+        paths.diverge_at(block);
         for &finding in &paths.findings[known..] {
             match finding {
-                Finding::Join(block) => values.mark_phis(block),
-                Finding::Tangled(block) => values.mark_users(&[block], &|user| user != block),
-                Finding::Split(cycle) => values.mark_users(cycles.blocks(cycle), &|user| !cycles.contains(cycle, user)),
+                Finding::Join(block) => {
+                    for &phi in function.phis(block) {
+                        analysis.mark(phi, Cause::Join(branch));
+                    }
+                }
+                Finding::Tangled(block) => {
+                    control.tangled.insert(block);
+                    analysis.mark_users_outside(&[block], |other| other == block, Cause::Irreducible(branch));
+                }
+                Finding::Split(cycle) => {
+                    let is_inside = |block| cycles.contains(cycle, block);
+                    analysis.mark_users_outside(cycles.blocks(cycle), is_inside, Cause::CycleExit(branch));
+                }
             }
         }
     }
     for &block in cycles.order() {
-        control.divergent_cycle[block.index()] = cycles.around(block).find(|cycle| paths.is_split[cycle.index()]);
+        control.divergent_cycle[block] = cycles.around(block).find(|cycle| paths.is_split[cycle.index()]);
     }
-    control.tangled = paths.is_tangled;
-    values.divergent
+    analysis.found
 }
 
-struct Values<'a> {
+struct Analysis<'a> {
     function: &'a Function,
     users: &'a Users,
     intrinsics: &'a Intrinsics,
-    divergent: Vec<bool>,
-    /// Found divergent, with the consequences still to draw.
-    pending: Vec<Value>,
+    found: DivergentValues,
 }
 
-impl Values<'_> {
-    fn spread(&self, value: Value) -> Spread {
+impl Analysis<'_> {
+    fn uniformity(&self, value: Value) -> Uniformity {
         match self.function[value].op {
-            Op::Argument(unit) if crate::select::lower::abi::arrives_in_sgpr(self.function, unit) => Spread::Uniform,
-            Op::Argument(_) | Op::Query(Query::WorkitemId(_)) | Op::Atomic(..) | Op::CompareSwap(_) => {
-                Spread::Divergent
-            }
-            Op::Call(..) | Op::CallIndirect(_) | Op::InlineAsm(_) => Spread::Divergent,
-            Op::Load(access) if matches!(access.space, Space::Private | Space::Flat) => Spread::Divergent,
-            Op::Target(id, _) => self.intrinsics.spread(id),
-            _ => Spread::Operands,
+            Op::Argument(unit) => match self.function.convention.units[unit as usize] {
+                Passed::In(reg) if !reg.is_vector() => Uniformity::Always,
+                Passed::In(_) | Passed::OnStack(_) => Uniformity::Never,
+            },
+            Op::Query(Query::WorkitemId(_)) => Uniformity::Never,
+            // One private address is another place in each lane, and a flat address may be a private one.
+            Op::Load(access) if matches!(access.space, Space::Private | Space::Flat) => Uniformity::Never,
+            Op::Target(id, _) => self.intrinsics.uniformity(id),
+            Op::Query(_) | Op::Load(_) | Op::Phi | Op::Branch => Uniformity::AsOperands,
+            op if op.is_pure() || self.function[value].ty == Type::Void => Uniformity::AsOperands,
+            // Atomics, calls, inline assembly, and anything else that is not a function of its operands.
+            _ => Uniformity::Never,
         }
     }
 
-    fn mark(&mut self, value: Value) {
-        if !self.divergent[value.index()] && self.spread(value) != Spread::Uniform {
-            self.divergent[value.index()] = true;
-            self.pending.push(value);
+    fn mark(&mut self, value: Value, cause: Cause) {
+        if !self.found.set.contains(value) && self.uniformity(value) != Uniformity::Always {
+            self.found.set.insert(value);
+            self.found.in_order.push(Divergent { value, cause });
         }
     }
 
-    fn mark_phis(&mut self, block: BlockId) {
-        let function = self.function;
-        let insts = function.blocks[block.index()].insts.iter();
-        insts.take_while(|&&value| function[value].is_phi()).for_each(|&phi| self.mark(phi));
-    }
-
-    /// Marks those users of the blocks' values that stand in a block for which `is_elsewhere` holds.
-    fn mark_users(&mut self, blocks: &[BlockId], is_elsewhere: &dyn Fn(BlockId) -> bool) {
+    fn mark_users_outside(&mut self, blocks: &[BlockId], is_inside: impl Fn(BlockId) -> bool, cause: Cause) {
         let (function, users) = (self.function, self.users);
-        let values = blocks.iter().flat_map(|block| &function.blocks[block.index()].insts);
-        for &user in values.flat_map(|&value| users.of(value)) {
-            if is_elsewhere(block_of(function[user].block)) {
-                self.mark(user);
+        for &value in blocks.iter().flat_map(|&block| &function[block].insts) {
+            for &user in users.of(value) {
+                if !is_inside(function[user].block) {
+                    self.mark(user, cause);
+                }
             }
         }
     }

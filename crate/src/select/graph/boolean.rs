@@ -1,47 +1,88 @@
 //! Comparisons, logic on their results, and selects.
 //!
-//! A comparison of scalars stays a [`Unit::Scc`](super::source::Unit::Scc) until something needs it as a mask, and
-//! inversion is a flag that most users absorb.
+//! A comparison of scalars stays a [`Unit::Scc`] until something needs it as a mask, and inversion is a flag that most
+//! users absorb. The bits of a mask that belong to inactive lanes are unspecified, so whatever looks at a mask as a
+//! whole first ands it with exec.
+
+use smallvec::SmallVec;
 
 use super::Graph;
-use super::integer::Binary::{self, *};
+use super::integer::Binary;
 use super::legalize::is_inline_constant;
 use super::node::{Node, Role};
-use super::source::{Src, Unit, imm, imm64};
+use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::llvm::IntPredicate;
+use crate::select::facts::Extension;
 use crate::target::{Format, Op, Type};
 
-/// By predicate: the scalar comparison, and the vector ones of 32 and 64 bits.
-const COMPARISONS: [(Op, Op, Op); 10] = [
-    (Op::s_cmp_eq_u32, Op::v_cmp_eq_u32, Op::v_cmp_eq_u64),
-    (Op::s_cmp_lg_u32, Op::v_cmp_ne_u32, Op::v_cmp_ne_u64),
-    (Op::s_cmp_lt_u32, Op::v_cmp_lt_u32, Op::v_cmp_lt_u64),
-    (Op::s_cmp_le_u32, Op::v_cmp_le_u32, Op::v_cmp_le_u64),
-    (Op::s_cmp_gt_u32, Op::v_cmp_gt_u32, Op::v_cmp_gt_u64),
-    (Op::s_cmp_ge_u32, Op::v_cmp_ge_u32, Op::v_cmp_ge_u64),
-    (Op::s_cmp_lt_i32, Op::v_cmp_lt_i32, Op::v_cmp_lt_i64),
-    (Op::s_cmp_le_i32, Op::v_cmp_le_i32, Op::v_cmp_le_i64),
-    (Op::s_cmp_gt_i32, Op::v_cmp_gt_i32, Op::v_cmp_gt_i64),
-    (Op::s_cmp_ge_i32, Op::v_cmp_ge_i32, Op::v_cmp_ge_i64),
-];
-
-fn truth(condition: Src) -> Option<bool> {
-    condition.constant().filter(|&bits| bits == 0 || bits == u64::MAX).map(|bits| (bits != 0) != condition.is_neg())
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Logic {
+    And,
+    Or,
+    Xor,
 }
 
+struct Comparisons {
+    scalar: Op,
+    vector: Op,
+    wide_vector: Op,
+}
+
+fn comparisons(predicate: IntPredicate) -> Comparisons {
+    use Op::*;
+    let [scalar, vector, wide_vector] = match predicate {
+        IntPredicate::Eq => [s_cmp_eq_u32, v_cmp_eq_u32, v_cmp_eq_u64],
+        IntPredicate::Ne => [s_cmp_lg_u32, v_cmp_ne_u32, v_cmp_ne_u64],
+        IntPredicate::Ult => [s_cmp_lt_u32, v_cmp_lt_u32, v_cmp_lt_u64],
+        IntPredicate::Ule => [s_cmp_le_u32, v_cmp_le_u32, v_cmp_le_u64],
+        IntPredicate::Ugt => [s_cmp_gt_u32, v_cmp_gt_u32, v_cmp_gt_u64],
+        IntPredicate::Uge => [s_cmp_ge_u32, v_cmp_ge_u32, v_cmp_ge_u64],
+        IntPredicate::Slt => [s_cmp_lt_i32, v_cmp_lt_i32, v_cmp_lt_i64],
+        IntPredicate::Sle => [s_cmp_le_i32, v_cmp_le_i32, v_cmp_le_i64],
+        IntPredicate::Sgt => [s_cmp_gt_i32, v_cmp_gt_i32, v_cmp_gt_i64],
+        IntPredicate::Sge => [s_cmp_ge_i32, v_cmp_ge_i32, v_cmp_ge_i64],
+    };
+    Comparisons { scalar, vector, wide_vector }
+}
+
+/// In the order of their codes in `llvm.amdgcn.icmp`.
+pub const INT_PREDICATES: [IntPredicate; 10] = {
+    use IntPredicate::*;
+    [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle]
+};
+
 impl Graph<'_> {
+    /// The mask that has this for every lane.
+    pub fn boolean(&self, truth: bool) -> Src {
+        self.mask_of(|_| Unit::Imm(if truth { u32::MAX } else { 0 }))
+    }
+
+    pub fn exec(&self) -> Src {
+        Src::physical(self.target.exec())
+    }
+
+    /// The value of a boolean that is the same constant in all lanes.
+    fn truth(&self, condition: Src) -> Option<bool> {
+        match condition.constant()? {
+            0 => Some(condition.is_neg()),
+            bits if bits == self.target.all_lanes() => Some(!condition.is_neg()),
+            _ => None,
+        }
+    }
+
     pub fn compare(&mut self, predicate: IntPredicate, a: Src, b: Src) -> Src {
         if a.len == 2 {
             return self.compare64(predicate, a, b);
         }
-        let (scalar, vector, _) = COMPARISONS[predicate as usize];
+        let Comparisons { scalar, vector, .. } = comparisons(predicate);
         if self.any_vector(&[a, b]) {
             return self.carry_of_sum(predicate, a, b).unwrap_or_else(|| self.op(vector, &[a, b]));
         }
         if let (IntPredicate::Eq | IntPredicate::Ne, Some(0)) = (predicate, b.imm())
-            && let Some((bits, mask)) = self.with_constant(a, And).filter(|and| and.1.is_power_of_two())
+            && let Some(and) = self.with_constant(a, Binary::And).filter(|and| and.constant.is_power_of_two())
         {
-            return self.scc(Op::s_bitcmp1_b32, &[bits, imm(mask.ilog2())]).neg_if(predicate == IntPredicate::Eq);
+            let is_set = self.scc(Op::s_bitcmp1_b32, &[and.operand, imm(and.constant.ilog2())]);
+            return is_set.neg_if(predicate == IntPredicate::Eq);
         }
         self.scc(scalar, &[a, b])
     }
@@ -55,61 +96,64 @@ impl Graph<'_> {
         };
         let id = self.producer(sum).filter(|&id| self[id].block == self.block && self[id].role == Role::Pure)?;
         let node = &mut self[id];
-        let is_sum = node.op == Op::v_add_u32 && node.is_plain();
-        (is_sum && node.srcs.contains(&term) && node.srcs.iter().all(|src| src.imm().is_none()))
-            .then(|| node.op = Op::v_add_co_u32)?;
+        let has_constant = node.srcs.iter().any(|src| src.imm().is_some());
+        if node.op != Op::v_add_u32 || !node.is_plain() || !node.srcs.contains(&term) || has_constant {
+            return None;
+        }
+        node.op = Op::v_add_co_u32;
         Some(self.carry(id).neg_if(matches!(predicate, IntPredicate::Uge | IntPredicate::Ule)))
+    }
+
+    /// The addition in the current block whose carry this is.
+    fn adder_of(&self, carry: Src) -> Option<NodeId> {
+        let id = carry.units[0].node()?;
+        let node = &self[id];
+        (node.op == Op::v_add_co_u32 && node.role == Role::Pure && node.block == self.block && carry == self.carry(id))
+            .then_some(id)
     }
 
     /// Whether `a + b` or `(a + b) + carry` carried, which is one addition with a carry in. Nothing else may use
     /// `second`, because the second addition now gives both carries.
     pub fn chain_carries(&mut self, first: Src, second: Src) -> Option<Src> {
-        let adder = |carry: Src| match carry.units[0] {
-            Unit::Of(id, 1)
-                if carry == self.carry(id) && self[id].op == Op::v_add_co_u32 && self[id].role == Role::Pure =>
-            {
-                Some(id)
-            }
+        let (inner, outer) = (self.adder_of(first)?, self.adder_of(second)?);
+        let partial_sum = self[outer].srcs.iter().position(|&src| self.producer(src) == Some(inner))?;
+        let mut terms = [self[inner].srcs[0], self[inner].srcs[1], self[outer].srcs[1 - partial_sum]];
+        let as_boolean = |term: Src| match self.sources_of(term, Op::v_cndmask_b32)? {
+            &[Src::ZERO, one, mask] if one == imm(1) => Some(mask),
             _ => None,
         };
-        let (inner, outer) = (adder(first)?, adder(second)?);
-        let partial = self[outer].srcs.iter().position(|&src| self.producer(src) == Some(inner))?;
-        let mut terms = [self[inner].srcs[0], self[inner].srcs[1], self[outer].srcs[1 - partial]];
-        let as_carry = |term: Src| match self.definition(term).map(|node| (node.op, node.srcs.as_slice())) {
-            Some((Op::v_cndmask_b32, &[Src::ZERO, one, mask])) if one == imm(1) => Some(mask),
-            _ => None,
-        };
-        let (index, mask) = terms.iter().enumerate().find_map(|(index, &term)| Some((index, as_carry(term)?)))?;
-        if self[inner].block != self.block || self[outer].block != self.block {
-            return None;
-        }
+        let (index, carry_in) = terms.iter().enumerate().find_map(|(index, &term)| Some((index, as_boolean(term)?)))?;
         terms.swap(index, 2);
-        (self[outer].op, self[outer].srcs) = (Op::v_addc_co_u32, [terms[0], terms[1], mask].into());
+        self[outer].op = Op::v_addc_co_u32;
+        self[outer].srcs = [terms[0], terms[1], carry_in].into();
         Some(second)
     }
 
     fn compare64(&mut self, predicate: IntPredicate, a: Src, b: Src) -> Src {
         use IntPredicate::*;
-        if let Some(signed) = self.common_extension(&[a, b]) {
-            return self.compare(if signed { predicate } else { predicate.unsigned() }, a.low(), b.low());
+        match self.common_extension(&[a, b]) {
+            Some(Extension::Sign) => return self.compare(predicate, a.low(), b.low()),
+            Some(Extension::Zero) => return self.compare(predicate.unsigned(), a.low(), b.low()),
+            None => {}
         }
-        let high_decides = match predicate {
+        let high_half_decides = match predicate {
             Eq | Ne => a.low() == b.low(),
             Ult | Uge | Slt | Sge => b.low() == Src::ZERO,
             Ule | Ugt | Sle | Sgt => b.low() == imm(u32::MAX),
         };
-        if high_decides {
+        if high_half_decides {
             return self.compare(predicate, a.high(), b.high());
         }
+        let is_scalar = !self.any_vector(&[a, b]);
         match predicate {
-            _ if self.any_vector(&[a, b]) => self.op(COMPARISONS[predicate as usize].2, &[a, b]),
-            Eq | Ne => self.scc(Op::s_cmp_eq_u64, &[a, b]).neg_if(predicate == Ne),
-            Ult | Uge => {
+            Eq | Ne if is_scalar => self.scc(Op::s_cmp_eq_u64, &[a, b]).neg_if(predicate == Ne),
+            // The scalar unit does not order 64-bit integers, but a subtraction borrows exactly if `a < b`.
+            Ult | Uge if is_scalar => {
                 let borrow = self.scc(Op::s_sub_u32, &[a.low(), b.low()]);
                 self.scc(Op::s_subb_u32, &[a.high(), b.high(), borrow]).neg_if(predicate == Uge)
             }
-            Ugt | Ule => self.compare64(predicate.swapped(), b, a),
-            _ => self.op(COMPARISONS[predicate as usize].2, &[a, b]),
+            Ugt | Ule if is_scalar => self.compare64(predicate.swapped(), b, a),
+            _ => self.op(comparisons(predicate).wide_vector, &[a, b]),
         }
     }
 
@@ -117,44 +161,52 @@ impl Graph<'_> {
     pub fn any_mask(&mut self, condition: Src) -> Src {
         let Unit::Scc(test) = condition.units[0] else { return condition };
         let test = &self[test];
-        if let Some(&(_, vector, _)) = COMPARISONS.iter().find(|forms| forms.0 == test.op)
+        // With one scalar to read, the vector comparison needs no move, and replaces a comparison and a select.
+        if let Some(forms) = INT_PREDICATES.into_iter().map(comparisons).find(|forms| forms.scalar == test.op)
             && test.srcs.iter().any(|&src| is_inline_constant(src, Type::Int32))
         {
-            return self.op(vector, &[test.srcs[0], test.srcs[1]]).neg_if(condition.is_neg());
+            return self.op(forms.vector, &[test.srcs[0], test.srcs[1]]).neg_if(condition.is_neg());
         }
-        self.choose_mask(condition, Src::TRUE, Src::FALSE)
+        self.choose_mask(condition, self.boolean(true), self.boolean(false))
     }
 
     /// A boolean as a lane mask.
     pub fn mask(&mut self, condition: Src) -> Src {
-        if let Some(truth) = truth(condition) {
-            return if truth { Src::TRUE } else { Src::FALSE };
+        if let Some(truth) = self.truth(condition) {
+            return self.boolean(truth);
         }
         let mask = self.any_mask(condition);
         if !mask.is_neg() {
             return mask;
         }
-        let nearby =
-            |node: &&Node| node.op.format() == Format::Vopc && self.control.stays_in_cycles(node.block, self.block);
-        let compare = self.producer(mask.plain()).map(|id| &self[id]).filter(nearby);
-        match compare.and_then(|node| Some(Node { op: node.op.negated()?, named: false, ..node.clone() })) {
-            Some(negated) => self.value(negated),
-            None => self.mask_op(Op::s_not_b64, &[mask.plain()]),
+        if let Some(compare) = self.producer(mask.plain()).map(|id| &self[id])
+            && compare.op.format() == Format::Vopc
+            && self.control.stays_in_cycles(compare.block, self.block)
+            && let Some(op) = compare.op.negated()
+        {
+            return self.value(Node { op, named: false, ..compare.clone() });
         }
+        self.mask_op(self.target.mask_ops().not, &[mask.plain()])
     }
 
     pub fn mask_op(&mut self, op: Op, srcs: &[Src]) -> Src {
-        self.value(Node { is_mask: true, ..Node::new(op, srcs) })
+        self.value(Node::new(op, srcs).giving_mask())
+    }
+
+    /// Scalar bits as the booleans of the lanes that are active here.
+    pub fn pinned_mask(&mut self, bits: Src) -> Src {
+        self.value(Node::new(self.target.mask_ops().mov, &[bits]).giving_mask().with_role(Role::Pinned))
     }
 
     /// The last source of an instruction that reads vcc without naming it.
     pub fn copy_to_vcc(&mut self, mask: Src) -> Src {
-        self.value(Node { is_mask: true, to_vcc: true, role: Role::Pinned, ..Node::new(Op::s_mov_b64, &[mask]) })
+        let copy = Node::new(self.target.mask_ops().mov, &[mask]).giving_mask();
+        self.value(Node { to_vcc: true, role: Role::Pinned, ..copy })
     }
 
     fn choose_mask(&mut self, scc: Src, if_true: Src, if_false: Src) -> Src {
-        let (set, clear) = if scc.is_neg() { (if_false, if_true) } else { (if_true, if_false) };
-        self.mask_op(Op::s_cselect_b64, &[set, clear, scc.plain()])
+        let (if_set, if_clear) = if scc.is_neg() { (if_false, if_true) } else { (if_true, if_false) };
+        self.mask_op(self.target.mask_ops().cselect, &[if_set, if_clear, scc.plain()])
     }
 
     /// A uniform boolean as scc.
@@ -162,61 +214,70 @@ impl Graph<'_> {
         if condition.is_scc() {
             return condition;
         }
-        self.scc(Op::s_and_b64, &[condition.plain(), Src::EXEC]).neg_if(condition.is_neg())
+        self.scc(self.target.mask_ops().and, &[condition.plain(), self.exec()]).neg_if(condition.is_neg())
     }
 
     /// The active lanes in which a boolean holds.
     pub fn ballot(&mut self, condition: Src) -> Src {
-        let mask = self.any_mask(condition);
-        let op = if mask.is_neg() { Op::s_andn2_b64 } else { Op::s_and_b64 };
-        self.value(Node::new(op, &[Src::EXEC, mask.plain()]).with_role(Role::Pinned))
+        let (mask, ops) = (self.any_mask(condition), self.target.mask_ops());
+        let op = if mask.is_neg() { ops.andn2 } else { ops.and };
+        self.value(Node::new(op, &[self.exec(), mask.plain()]).with_role(Role::Pinned))
     }
 
-    pub fn logic(&mut self, kind: Binary, a: Src, b: Src) -> Src {
-        let (a, b) = if truth(a).is_some() || (a.is_scc() && truth(b).is_none()) { (b, a) } else { (a, b) };
-        match (kind, truth(b)) {
-            (Xor, Some(invert)) => return a.neg_if(invert),
-            (And, Some(true)) | (Or, Some(false)) => return a,
-            (_, Some(_)) => return b,
-            _ => {}
+    pub fn logic(&mut self, kind: Logic, a: Src, b: Src) -> Src {
+        // A constant comes second, and failing that an scc.
+        let must_swap = self.truth(a).is_some() || a.is_scc() && self.truth(b).is_none();
+        let (a, b) = if must_swap { (b, a) } else { (a, b) };
+        match (kind, self.truth(b)) {
+            (Logic::Xor, Some(inverts)) => return a.neg_if(inverts),
+            (Logic::And, Some(true)) | (Logic::Or, Some(false)) => return a,
+            (Logic::And, Some(false)) | (Logic::Or, Some(true)) => return b,
+            (_, None) => {}
         }
         let a = if a.is_scc() { self.mask(a) } else { a };
-        if b.is_scc() && kind != Xor {
-            let (chooser, constant) = if kind == And { (b, a.is_neg()) } else { (b.neg(), !a.is_neg()) };
-            return self
-                .choose_mask(chooser, a.plain(), if constant { Src::TRUE } else { Src::FALSE })
-                .neg_if(a.is_neg());
+        if b.is_scc() && kind != Logic::Xor {
+            // scc chooses between `a` and the constant that decides the operation, both inverted if `a` is.
+            let gives_a = b.neg_if(kind == Logic::Or);
+            let decided = self.boolean((kind == Logic::Or) != a.is_neg());
+            return self.choose_mask(gives_a, a.plain(), decided).neg_if(a.is_neg());
         }
         let b = self.any_mask(b);
         let (a, b) = if a.is_neg() { (b, a) } else { (a, b) };
-        let forms = match kind {
-            And => [Op::s_and_b64, Op::s_andn2_b64, Op::s_nor_b64],
-            Or => [Op::s_or_b64, Op::s_orn2_b64, Op::s_nand_b64],
-            _ => [Op::s_xor_b64, Op::s_xnor_b64, Op::s_xor_b64],
+        let ops = self.target.mask_ops();
+        let [plain, second_inverted, both_inverted] = match kind {
+            Logic::And => [ops.and, ops.andn2, ops.nor],
+            Logic::Or => [ops.or, ops.orn2, ops.nand],
+            Logic::Xor => [ops.xor, ops.xnor, ops.xor],
         };
-        self.mask_op(forms[usize::from(a.is_neg()) + usize::from(b.is_neg())], &[a.plain(), b.plain()])
+        let op = match (a.is_neg(), b.is_neg()) {
+            (false, false) => plain,
+            (false, true) => second_inverted,
+            (true, _) => both_inverted,
+        };
+        self.mask_op(op, &[a.plain(), b.plain()])
     }
 
     pub fn select_boolean(&mut self, condition: Src, if_true: Src, if_false: Src) -> Src {
-        match (truth(if_true), truth(if_false)) {
-            (Some(true), _) => self.logic(Or, condition, if_false),
-            (Some(false), _) => self.logic(And, condition.neg(), if_false),
-            (_, Some(true)) => self.logic(Or, condition.neg(), if_true),
-            (_, Some(false)) => self.logic(And, condition, if_true),
-            _ if condition.is_scc() => {
+        match (self.truth(if_true), self.truth(if_false)) {
+            (Some(true), _) => self.logic(Logic::Or, condition, if_false),
+            (Some(false), _) => self.logic(Logic::And, condition.neg(), if_false),
+            (_, Some(true)) => self.logic(Logic::Or, condition.neg(), if_true),
+            (_, Some(false)) => self.logic(Logic::And, condition, if_true),
+            (None, None) if condition.is_scc() => {
                 let (if_true, if_false) = (self.mask(if_true), self.mask(if_false));
                 self.choose_mask(condition, if_true, if_false)
             }
-            _ => {
-                let (first, second) = (self.logic(And, condition, if_true), self.logic(And, condition.neg(), if_false));
-                self.logic(Or, first, second)
+            (None, None) => {
+                let first = self.logic(Logic::And, condition, if_true);
+                let second = self.logic(Logic::And, condition.neg(), if_false);
+                self.logic(Logic::Or, first, second)
             }
         }
     }
 
     /// Chooses between values of any width.
     pub fn select(&mut self, condition: Src, if_true: Src, if_false: Src) -> Src {
-        if let Some(truth) = truth(condition) {
+        if let Some(truth) = self.truth(condition) {
             return if truth { if_true } else { if_false };
         }
         if if_true == if_false || if_false == Src::UNDEF {
@@ -226,9 +287,10 @@ impl Graph<'_> {
             return if_false;
         }
         let is_scalar = condition.is_scc() && !self.any_vector(&[if_true, if_false]);
-        let is_whole = |src: Src| self.producer(src).is_some() || src == imm64(0);
-        if if_true.len > 1 && !(is_scalar && if_true.len == 2 && is_whole(if_true) && is_whole(if_false)) {
-            let mut units = smallvec::SmallVec::<[Unit; 4]>::new();
+        // A 64-bit select would need copies to bring halves from different places together.
+        let is_pair = |src: Src| src.len == 2 && (self.producer(src).is_some() || src == imm64(0));
+        if if_true.len > 1 && !(is_scalar && is_pair(if_true) && is_pair(if_false)) {
+            let mut units = SmallVec::<[Unit; 4]>::new();
             for index in 0..if_true.len.into() {
                 let (if_true, if_false) = (self.slice(if_true, index, 1), self.slice(if_false, index, 1));
                 units.push(self.select(condition, if_true, if_false).units[0]);
@@ -236,11 +298,17 @@ impl Graph<'_> {
             return self.tuple(&units);
         }
         let condition = if is_scalar { condition } else { self.any_mask(condition) };
-        let (set, clear) = if condition.is_neg() { (if_false, if_true) } else { (if_true, if_false) };
-        match (is_scalar, set.len) {
-            (true, 1) => self.op(Op::s_cselect_b32, &[set, clear, condition.plain()]),
-            (true, _) => self.op(Op::s_cselect_b64, &[set, clear, condition.plain()]),
-            (false, _) => self.op(Op::v_cndmask_b32, &[clear, set, condition.plain()]),
+        let (if_set, if_clear) = if condition.is_neg() { (if_false, if_true) } else { (if_true, if_false) };
+        if is_scalar {
+            let op = if if_set.len == 1 { Op::s_cselect_b32 } else { Op::s_cselect_b64 };
+            self.op(op, &[if_set, if_clear, condition.plain()])
+        } else {
+            self.op(Op::v_cndmask_b32, &[if_clear, if_set, condition.plain()])
         }
+    }
+
+    /// A boolean as a 32-bit integer.
+    pub fn extend_boolean(&mut self, condition: Src, extension: Extension) -> Src {
+        self.select(condition, imm(if extension == Extension::Sign { u32::MAX } else { 1 }), Src::ZERO)
     }
 }

@@ -1,27 +1,41 @@
 //! The selection graph: machine instructions whose operands are not legal yet.
 //!
-//! Nodes are cheap to make and to drop, so lowering makes them eagerly and patterns simply look through them. A pure
-//! node is shared with an equal one that dominates it, and is placed outside every loop in which it does not vary.
+//! Nodes are cheap to make and to drop, so lowering makes them eagerly, and a pattern simply looks through an operand
+//! to the node that defines it. Whatever ends up without a user is never written.
+//!
+//! A pure node is placed as it is made: outside every loop in which its sources do not vary, and not at all if an
+//! equal node dominates that place. Lowering visits blocks in reverse post-order, so every node that could dominate a
+//! new one exists already. Only the latest node with each fingerprint is remembered. That can miss an earlier one
+//! higher up, which costs an instruction and never a wrong result.
+//!
+//! The other files here build nodes for a family of operations on [`Src`]s, and know nothing of LLVM's values.
+//! [`legalize`] and [`finish`] take the graph to machine IR.
 
 pub mod boolean;
+pub mod bytes;
 pub mod divide;
+pub mod elementary;
 pub mod finish;
+pub mod float;
 pub mod halves;
 pub mod integer;
 pub mod legalize;
 pub mod node;
+pub mod quotient;
 pub mod source;
+mod uses;
 pub mod wide;
 
 use std::ops::{Index, IndexMut};
 
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::BlockId;
-use crate::llvm::OriginId;
+use crate::llvm::{FloatMode, OriginId};
 use crate::select::facts::control::Control;
-use crate::target::{Bank, Op, RegRange};
+use crate::target::{Bank, Op, RegRange, Target};
 use node::{Node, Role};
 use source::{NodeId, Src, Unit};
 
@@ -33,27 +47,31 @@ pub struct Block {
 }
 
 pub struct Graph<'a> {
+    pub target: &'static Target,
     pub control: &'a Control,
-    pub blocks: Vec<Block>,
+    /// The floating-point mode that the function may count on.
+    pub mode: FloatMode,
+    pub blocks: PrimaryMap<BlockId, Block>,
     /// Where new nodes go, and what they stand for.
     pub block: BlockId,
     pub origin: OriginId,
-    nodes: Vec<Node>,
+    nodes: PrimaryMap<NodeId, Node>,
+    /// The units of the tuples that are too wide for a [`Src`] to hold.
     pool: Vec<Unit>,
+    /// By fingerprint: the latest node that may be shared.
     shared: FxHashMap<u64, NodeId>,
-    /// In the function's mode, the `clamp` modifier does not turn NaN into zero.
-    pub clamp_keeps_nans: bool,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(control: &'a Control, expected_nodes: usize) -> Self {
+    pub fn new(target: &'static Target, control: &'a Control, mode: FloatMode, expected_nodes: usize) -> Self {
         Self {
-            clamp_keeps_nans: false,
+            target,
             control,
-            blocks: vec![Block::default(); control.cfg.block_count()],
+            mode,
+            blocks: std::iter::repeat_n(Block::default(), control.cfg.block_count()).collect(),
             block: BlockId(0),
             origin: OriginId(0),
-            nodes: Vec::with_capacity(expected_nodes),
+            nodes: PrimaryMap::with_capacity(expected_nodes),
             pool: Vec::new(),
             shared: FxHashMap::with_capacity_and_hasher(expected_nodes, Default::default()),
         }
@@ -63,18 +81,37 @@ impl<'a> Graph<'a> {
         self.nodes.len()
     }
 
+    /// Ids grow in the order in which nodes are made.
+    pub fn next_node(&self) -> NodeId {
+        self.nodes.next_key()
+    }
+
+    /// A side table with room for every node.
+    pub fn node_table<T: Clone>(&self, default: T) -> SecondaryMap<NodeId, T> {
+        let mut table = SecondaryMap::with_default(default);
+        table.resize(self.nodes.len());
+        table
+    }
+
+    /// The nodes that are in blocks, in order.
+    pub fn placed_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.blocks.values().flat_map(|block| &block.nodes).copied()
+    }
+
     pub fn units<'s>(&'s self, src: &'s Src) -> &'s [Unit] {
         units_of(&self.pool, src)
     }
 
     pub fn tuple(&mut self, units: &[Unit]) -> Src {
         match *units {
-            [] => Src::UNDEF,
+            [] => Src::NONE,
             [unit] => Src::one(unit),
             [low, high] => Src::two(low, high),
             _ => {
+                let len = u8::try_from(units.len()).expect("lowering refuses wider values");
+                let start = self.pool.len() as u32;
                 self.pool.extend(units);
-                Src { len: units.len() as u8, ..Src::one(Unit::Pool((self.pool.len() - units.len()) as u32)) }
+                Src { len, ..Src::one(Unit::Pool(start)) }
             }
         }
     }
@@ -131,6 +168,20 @@ impl<'a> Graph<'a> {
             .then_some(node)
     }
 
+    /// The sources of the [`definition`](Self::definition), if it has this opcode.
+    pub fn sources_of(&self, src: Src, op: Op) -> Option<&[Src]> {
+        self.definition(src).filter(|node| node.op == op).map(|node| node.srcs.as_slice())
+    }
+
+    /// Whether a node's work may be done again in the current block, and no more often than where it is.
+    pub fn is_repeatable(&self, node: &Node) -> bool {
+        let cycles = &self.control.cycles;
+        node.role == Role::Pure
+            && (node.block == self.block
+                || cycles.innermost(node.block) == cycles.innermost(self.block)
+                    && self.control.keeps_scalars(node.block, self.block))
+    }
+
     pub fn result(&mut self, node: NodeId) -> Src {
         match self[node].width {
             1 => Src::one(Unit::Of(node, 0)),
@@ -139,11 +190,17 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// The second result of an instruction that has one.
+    /// The second result of an instruction that has one, which is a lane mask.
     pub fn carry(&self, node: NodeId) -> Src {
-        Src::two(Unit::Of(node, self[node].width), Unit::Of(node, self[node].width + 1))
+        self.mask_of(|index| Unit::Of(node, self[node].width + index))
     }
 
+    /// An operand as wide as a lane mask.
+    fn mask_of(&self, unit: impl Fn(u8) -> Unit) -> Src {
+        if self.target.mask_size() == 1 { Src::one(unit(0)) } else { Src::two(unit(0), unit(1)) }
+    }
+
+    /// Adds an instruction, and gives its first result.
     pub fn op(&mut self, op: Op, srcs: &[Src]) -> Src {
         self.value(Node::new(op, srcs))
     }
@@ -153,129 +210,44 @@ impl<'a> Graph<'a> {
         self.result(node)
     }
 
-    /// What an instruction leaves in scc.
+    /// Adds an instruction, and gives what it leaves in scc.
     pub fn scc(&mut self, op: Op, srcs: &[Src]) -> Src {
         Src::one(Unit::Scc(self.push(Node::new(op, srcs))))
     }
 
+    /// Places a node as its role allows, or finds one that does its work already.
     pub fn push(&mut self, mut node: Node) -> NodeId {
-        let id = NodeId(self.nodes.len() as u32);
-        let movable = matches!(node.role, Role::Pure | Role::Local | Role::Private);
-        node.block = if movable { self.outside_loops(&node.srcs) } else { self.block };
+        let id = self.nodes.next_key();
+        let is_movable = matches!(node.role, Role::Pure | Role::BlockLocal | Role::Unshared);
+        node.block = if is_movable { self.outside_loops(&node.srcs) } else { self.block };
         node.origin = self.origin;
-        if matches!(node.role, Role::Pure | Role::Local) {
+        if node.is_mask {
+            node.width = self.target.mask_size() as u8;
+        }
+        if matches!(node.role, Role::Pure | Role::BlockLocal) {
             let latest = self.shared.entry(node.fingerprint()).or_insert(id);
-            if self.nodes.get(latest.0 as usize).is_some_and(|earlier| serves_for(self.control, earlier, &node)) {
+            if self.nodes.get(*latest).is_some_and(|earlier| can_replace(self.control, earlier, &node)) {
                 return *latest;
             }
             *latest = id;
         }
-        self.blocks[node.block.index()].nodes.push(id);
-        self.nodes.push(node);
-        id
+        self.blocks[node.block].nodes.push(id);
+        self.nodes.push(node)
     }
 
     /// The block that a pure node with these sources goes to.
-    pub fn outside_loops(&self, srcs: &[Src]) -> BlockId {
+    fn outside_loops(&self, srcs: &[Src]) -> BlockId {
         let mut block = self.block;
-        while let Some((cycle, before)) = self.control.before_loop(block) {
-            let varies = |unit: &Unit| match *unit {
-                Unit::Of(node, _) | Unit::Scc(node) => self.control.cycles.contains(cycle, self[node].block),
-                _ => false,
+        while let Some(around) = self.control.loop_around(block) {
+            let varies = |unit: &Unit| {
+                unit.node().is_some_and(|node| self.control.cycles.contains(around.cycle, self[node].block))
             };
             if srcs.iter().any(|src| self.units(src).iter().any(varies)) {
                 break;
             }
-            block = before;
+            block = around.preheader;
         }
         block
-    }
-
-    /// Counts the uses by live nodes, and takes the others out of their blocks.
-    pub fn count_uses(&mut self) {
-        let mut pending = Vec::with_capacity(self.nodes.len());
-        for (index, node) in self.nodes.iter_mut().enumerate() {
-            (node.uses, node.scc_uses) = (0, 0);
-            if node.role == Role::Effect {
-                pending.push(NodeId(index as u32));
-            }
-        }
-        for block in 0..self.blocks.len() {
-            self.blocks[block].condition.into_iter().for_each(|condition| self.adjust(condition, 1, &mut pending));
-        }
-        self.adjust_sources(&mut pending, 1);
-        for block in &mut self.blocks {
-            block.nodes.retain(|id| self.nodes[id.0 as usize].is_live());
-        }
-    }
-
-    /// Adds or takes away one use of a source, and notes the nodes that this brings to life or kills.
-    fn adjust(&mut self, src: Src, change: i32, pending: &mut Vec<NodeId>) {
-        let mut previous = None;
-        for &unit in units_of(&self.pool, &src) {
-            let (Unit::Of(id, _) | Unit::Scc(id)) = unit else { continue };
-            if previous.replace(id) != Some(id) {
-                let node = &mut self.nodes[id.0 as usize];
-                let was_live = node.is_live();
-                let count = if matches!(unit, Unit::Scc(_)) { &mut node.scc_uses } else { &mut node.uses };
-                *count = count.wrapping_add_signed(change);
-                if node.is_live() != was_live {
-                    pending.push(id);
-                }
-            }
-        }
-    }
-
-    fn adjust_sources(&mut self, pending: &mut Vec<NodeId>, change: i32) {
-        while let Some(id) = pending.pop() {
-            for index in 0..self[id].srcs.len() {
-                self.adjust(self[id].srcs[index], change, pending);
-            }
-        }
-    }
-
-    /// Offers each live pure node to `better`, which may give another way to compute its result from existing nodes.
-    /// The counts of uses stay true.
-    pub fn improve(&mut self, better: fn(&Self, &Node) -> Option<Node>) {
-        let mut pending = Vec::new();
-        for id in (0..self.nodes.len() as u32).map(NodeId) {
-            let node = &self.nodes[id.0 as usize];
-            if node.uses == 0 || node.role != Role::Pure {
-                continue;
-            }
-            self.block = node.block;
-            let Some(new) = better(self, node) else { continue };
-            let node = &mut self[id];
-            (node.op, node.modifiers, node.width) = (new.op, new.modifiers, new.width);
-            let old = std::mem::replace(&mut node.srcs, new.srcs);
-            pending.push(id);
-            self.adjust_sources(&mut pending, 1);
-            old.iter().for_each(|&src| self.adjust(src, -1, &mut pending));
-            self.adjust_sources(&mut pending, -1);
-        }
-    }
-
-    /// Changes every unit of every source. The counts of uses are then out of date.
-    pub fn map_units(&mut self, map: impl Fn(Unit) -> Unit) {
-        let sources = self.nodes.iter_mut().flat_map(|node| &mut node.srcs).flat_map(|src| &mut src.units);
-        sources.chain(&mut self.pool).for_each(|unit| *unit = map(*unit));
-    }
-
-    /// Visits the live nodes in order. Nodes that the visitor makes come before the visited one.
-    pub fn rewrite(&mut self, visit: &mut dyn FnMut(&mut Self, NodeId)) {
-        self.shared.clear();
-        for block in (0..self.blocks.len()).map(BlockId::new) {
-            self.block = block;
-            // Moves join the nodes.
-            let capacity = self.blocks[block.index()].nodes.len() * 3 / 2;
-            for id in std::mem::replace(&mut self.blocks[block.index()].nodes, Vec::with_capacity(capacity)) {
-                if self[id].is_live() {
-                    self.origin = self[id].origin;
-                    visit(self, id);
-                    self.blocks[block.index()].nodes.push(id);
-                }
-            }
-        }
     }
 }
 
@@ -286,14 +258,17 @@ fn units_of<'s>(pool: &'s [Unit], src: &'s Src) -> &'s [Unit] {
     }
 }
 
-fn serves_for(control: &Control, earlier: &Node, node: &Node) -> bool {
-    let available = earlier.block == node.block
+/// A result is not taken out of a cycle, since lanes that left it earlier would see a later iteration's scalars.
+fn can_replace(control: &Control, earlier: &Node, node: &Node) -> bool {
+    let is_available = earlier.block == node.block
         || node.role == Role::Pure
             && control.dominators.dominates(earlier.block, node.block)
             && control.stays_in_cycles(earlier.block, node.block)
-            && !control.tangled[earlier.block.index()];
-    available
-        && (earlier.op, earlier.position, earlier.is_mask) == (node.op, node.position, node.is_mask)
+            && !control.is_tangled(earlier.block);
+    is_available
+        && earlier.op == node.op
+        && earlier.position == node.position
+        && earlier.is_mask == node.is_mask
         && earlier.srcs == node.srcs
         && earlier.modifiers == node.modifiers
 }
@@ -302,12 +277,12 @@ impl Index<NodeId> for Graph<'_> {
     type Output = Node;
 
     fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id]
     }
 }
 
 impl IndexMut<NodeId> for Graph<'_> {
     fn index_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id.0 as usize]
+        &mut self.nodes[id]
     }
 }

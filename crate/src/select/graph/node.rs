@@ -3,29 +3,31 @@
 use smallvec::SmallVec;
 
 use super::source::{Src, Unit};
-use crate::ir::BlockId;
+use crate::ir::{BlockId, VariableId};
 use crate::llvm::OriginId;
 use crate::target::{Class, Flags, Modifiers, Op, Reg};
 
+/// How freely a node may be shared, moved and dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// It may be shared, moved and dropped.
     Pure,
     /// Like `Pure`, but cheaper to repeat in another block than to keep in a register.
-    Local,
+    BlockLocal,
     /// It may leave loops, but has a single user.
-    Private,
+    Unshared,
     /// It stays where it is, or is dropped.
     Pinned,
     /// A move for a phi of this successor, which only the path there needs.
     OnEdge(BlockId),
+    /// It stays where it is, even if nothing uses its result.
     Effect,
     /// The sources are in the order of the block's predecessors.
     Phi,
     /// An input of the function, in this register.
     Input(Reg),
     /// It says that a source variable has the value of its source, without using it.
-    Debug(u32),
+    Debug(VariableId),
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +42,9 @@ pub struct Node {
     pub is_mask: bool,
     /// Its mask goes to vcc.
     pub to_vcc: bool,
+    /// An atomic or volatile access, which no other access may pass.
     pub ordered: bool,
+    /// A load of memory that nothing writes.
     pub invariant: bool,
     /// Tells apart copies of one value that must be in different registers, because they are in tuples.
     pub position: u32,
@@ -48,7 +52,7 @@ pub struct Node {
     pub origin: OriginId,
     /// Its result is the value that `origin` names.
     pub named: bool,
-    /// How many operands read its results, and how many its scc. Set by [`Graph::count_uses`].
+    /// How many operands read its results, and how many its scc. Set by [`Graph::count_uses`](super::Graph::count_uses).
     pub uses: u32,
     pub scc_uses: u32,
 }
@@ -92,6 +96,33 @@ impl Node {
         Self { modifiers, ..self }
     }
 
+    pub fn with_offset(self, offset: i32) -> Self {
+        Self { modifiers: Modifiers { offset, ..self.modifiers }, ..self }
+    }
+
+    /// An integer result saturates, and a float is clamped to [0, 1].
+    pub fn with_clamp(self) -> Self {
+        Self { modifiers: Modifiers { clamp: true, ..self.modifiers }, ..self }
+    }
+
+    /// Its result is a boolean for each lane, whose bits exec lowering keeps apart where lanes go separate ways.
+    pub fn giving_mask(self) -> Self {
+        Self { is_mask: true, ..self }
+    }
+
+    /// Adds a source to a packed instruction. Each array has the low result's entry first.
+    pub fn push_packed_source(&mut self, src: Src, reads_high: [bool; 2], is_negated: [bool; 2]) {
+        let bit = |is_set: bool| u8::from(is_set) << self.srcs.len();
+        // By default the high result reads the high half of every source.
+        let default = |sources: usize| (1u8 << sources) - 1;
+        let op_sel_hi = self.modifiers.op_sel_hi.unwrap_or(default(self.srcs.len())) | bit(reads_high[1]);
+        self.modifiers.op_sel |= bit(reads_high[0]);
+        self.modifiers.neg_lo |= bit(is_negated[0]);
+        self.modifiers.neg_hi |= bit(is_negated[1]);
+        self.srcs.push(src);
+        self.modifiers.op_sel_hi = Some(op_sel_hi).filter(|&bits| bits != default(self.srcs.len()));
+    }
+
     pub fn is_live(&self) -> bool {
         self.uses + self.scc_uses > 0 || matches!(self.role, Role::Effect | Role::Debug(_))
     }
@@ -101,6 +132,7 @@ impl Node {
         self.modifiers.is_empty() && self.srcs.iter().all(|src| src.modifiers.is_empty())
     }
 
+    /// Nodes that compute the same have the same fingerprint.
     pub fn fingerprint(&self) -> u64 {
         let start = self.op as u64 | u64::from(self.position) << 16;
         self.srcs.iter().fold(start, |hash, src| {
@@ -109,17 +141,21 @@ impl Node {
     }
 }
 
+/// 2^64 over the golden ratio, the usual multiplier for spreading nearby numbers.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Adds units to a hash. It is the same on every platform, so that the output is too.
 pub fn mix(hash: u64, units: &[Unit]) -> u64 {
     units.iter().fold(hash, |hash, unit| {
+        // The bits above the low 32 tell the kinds of unit apart.
         let word = match *unit {
             Unit::Imm(bits) | Unit::Pool(bits) => u64::from(bits),
-            Unit::Of(node, index) => u64::from(node.0) | (u64::from(index) + 1) << 32,
-            Unit::Scc(node) => u64::from(node.0) | 1 << 41,
+            Unit::Of(node, index) => u64::from(node.as_u32()) | (u64::from(index) + 1) << 32,
+            Unit::Scc(node) => u64::from(node.as_u32()) | 1 << 41,
             Unit::Physical(reg) => u64::from(reg.0) | 1 << 42,
             Unit::Symbol(symbol, _) => u64::from(symbol.0) | 1 << 43,
             Unit::Undef | Unit::Off => 1 << 44,
         };
-        hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ word
+        hash.wrapping_mul(GOLDEN_RATIO).rotate_left(29) ^ word
     })
 }

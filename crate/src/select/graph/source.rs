@@ -1,10 +1,13 @@
 //! The operands of the selection graph.
 
+use cranelift_entity::entity_impl;
+
 use crate::ir::{Relocation, SymbolId};
-use crate::target::{Reg, SourceModifiers};
+use crate::target::{Reg, RegRange, SourceModifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub u32);
+pub struct NodeId(u32);
+entity_impl!(NodeId);
 
 /// 32 bits of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,12 +18,23 @@ pub enum Unit {
     Of(NodeId, u8),
     /// What a node leaves in scc. The node is repeated wherever scc no longer holds it.
     Scc(NodeId),
+    /// A register that the allocator does not own, such as exec or the frame pointer.
     Physical(Reg),
     /// An address operand that is left out.
     Off,
     Symbol(SymbolId, Relocation),
     /// Stands for the units of a wide tuple, which lie in the graph's pool from this index.
     Pool(u32),
+}
+
+impl Unit {
+    /// The node that must run for the unit to exist.
+    pub fn node(self) -> Option<NodeId> {
+        match self {
+            Unit::Of(node, _) | Unit::Scc(node) => Some(node),
+            Unit::Undef | Unit::Imm(_) | Unit::Physical(_) | Unit::Off | Unit::Symbol(..) | Unit::Pool(_) => None,
+        }
+    }
 }
 
 /// An operand. Until legalisation any unit may be a constant, a scalar or a vector, whatever the instruction takes.
@@ -36,12 +50,12 @@ pub struct Src {
 }
 
 impl Src {
+    /// The result of what has none.
+    pub const NONE: Src = Src { len: 0, ..Src::UNDEF };
     pub const UNDEF: Src = Src::one(Unit::Undef);
     pub const OFF: Src = Src::one(Unit::Off);
     pub const ZERO: Src = imm(0);
-    pub const TRUE: Src = imm64(u64::MAX);
-    pub const FALSE: Src = imm64(0);
-    pub const EXEC: Src = Src::physical_pair(Reg::EXEC);
+    pub const MAX_UNITS: usize = u8::MAX as usize;
 
     pub const fn one(unit: Unit) -> Src {
         Src { units: [unit, Unit::Undef], len: 1, modifiers: SourceModifiers::empty(), at: None }
@@ -51,8 +65,12 @@ impl Src {
         Src { units: [low, high], len: 2, ..Src::one(low) }
     }
 
-    pub const fn physical_pair(first: Reg) -> Src {
-        Src::two(Unit::Physical(first), Unit::Physical(first.offset(1)))
+    pub fn physical(regs: RegRange) -> Src {
+        match regs.size {
+            1 => Src::one(Unit::Physical(regs.first)),
+            2 => Src::two(Unit::Physical(regs.first), Unit::Physical(regs.first.offset(1))),
+            _ => unreachable!("no special register is wider than a pair"),
+        }
     }
 
     pub fn pair(low: Src, high: Src) -> Src {
@@ -65,6 +83,15 @@ impl Src {
 
     pub fn high(self) -> Src {
         Src::one(self.units[1])
+    }
+
+    /// The unit with the sign bit, of a value of one or two units.
+    pub fn top(self) -> Src {
+        if self.len == 2 { self.high() } else { self.low() }
+    }
+
+    pub fn with_top(self, top: Src) -> Src {
+        if self.len == 2 { Src::pair(self.low(), top) } else { top }
     }
 
     /// The bits of a constant of one or two units.
@@ -99,6 +126,10 @@ impl Src {
 
     pub fn is_neg(self) -> bool {
         self.modifiers.contains(SourceModifiers::NEG)
+    }
+
+    pub fn is_abs(self) -> bool {
+        self.modifiers.contains(SourceModifiers::ABS)
     }
 
     /// Without modifiers.

@@ -1,63 +1,83 @@
 //! Inputs, stack objects, symbols, calls and returns.
+//!
+//! The stack grows upwards. From its frame pointer a function has its stack arguments, then its stack objects, then
+//! whatever the allocator adds. The stack pointer is beyond all that, and is where a callee's stack arguments go. A
+//! kernel's frame starts at 0, so its stack addresses are constants.
 
 use super::Selector;
 use super::memory::access_node;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Relocation};
 use crate::llvm::{self, FunctionId, GlobalId, Inst, Passed, Query, Space, Symbol};
+use crate::select::facts::Extension;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
 use crate::select::linkage::{self, Needs};
-use crate::target::abi::{FRAME_ALIGNMENT, FRAME_POINTER, Input, RETURN_ADDRESS, STACK_POINTER};
+use crate::target::abi::Input;
 use crate::target::{Op, Reg};
 
-const RESULT_VGPRS: usize = 32;
-/// Outside kernels, the packed work-item ids.
-const WORKITEM_IDS: Reg = Reg::vgpr(31);
+/// The work-item ids arrive in one register, with so many bits each: in v0 in a kernel, and elsewhere in v31.
+const WORKITEM_ID_BITS: u32 = 10;
+const CALLEE_WORKITEM_IDS: Reg = Reg::vgpr(31);
+/// Far more than a lane has, which is reported later, and small enough that spill slots can be added to it.
+const LARGEST_FRAME: u64 = 1 << 30;
 
-/// The scalar implicit inputs: how a kernel gets each, and the SGPR in which other functions do.
-const IMPLICIT_INPUTS: [(Query, Input, u16); 7] = [
-    (Query::DispatchPtr, Input::DispatchPtr, 4),
-    (Query::QueuePtr, Input::QueuePtr, 6),
-    (Query::ImplicitArgPtr, Input::KernargPtr, 8),
-    (Query::DispatchId, Input::DispatchId, 10),
-    (Query::WorkgroupId(0), Input::GroupIdX, 12),
-    (Query::WorkgroupId(1), Input::GroupIdY, 13),
-    (Query::WorkgroupId(2), Input::GroupIdZ, 14),
-];
-
-pub fn arrives_in_sgpr(function: &llvm::Function, unit: u32) -> bool {
-    matches!(function.convention.units[unit as usize], Passed::In(reg) if !reg.is_vector())
+/// A scalar input that the hardware gives a kernel, and that a caller hands on.
+struct ImplicitInput {
+    query: Query,
+    in_kernel: Input,
+    in_callee: Reg,
 }
 
+const IMPLICIT_INPUTS: [ImplicitInput; 7] = [
+    ImplicitInput { query: Query::DispatchPtr, in_kernel: Input::DispatchPtr, in_callee: Reg::sgpr(4) },
+    ImplicitInput { query: Query::QueuePtr, in_kernel: Input::QueuePtr, in_callee: Reg::sgpr(6) },
+    ImplicitInput { query: Query::ImplicitArgPtr, in_kernel: Input::KernargPtr, in_callee: Reg::sgpr(8) },
+    ImplicitInput { query: Query::DispatchId, in_kernel: Input::DispatchId, in_callee: Reg::sgpr(10) },
+    ImplicitInput { query: Query::WorkgroupId(0), in_kernel: Input::GroupIdX, in_callee: Reg::sgpr(12) },
+    ImplicitInput { query: Query::WorkgroupId(1), in_kernel: Input::GroupIdY, in_callee: Reg::sgpr(13) },
+    ImplicitInput { query: Query::WorkgroupId(2), in_kernel: Input::GroupIdZ, in_callee: Reg::sgpr(14) },
+];
+
 impl Selector<'_, '_> {
-    pub fn lay_out_frame(&mut self) {
+    pub(super) fn lay_out_frame(&mut self) {
+        let frame_alignment = self.target.abi.frame_alignment;
         let mut end = u64::from(self.source.convention.stack_bytes);
         for slot in &self.source.slots {
-            if slot.align > FRAME_ALIGNMENT && !self.source.is_kernel {
+            if slot.align > frame_alignment && !self.source.is_kernel {
                 let message = format!("a stack object is aligned to {} bytes outside a kernel", slot.align);
-                let remedy = "a function's frame is aligned to 16 bytes: lower the alignment, or inline the function";
+                let remedy = format!(
+                    "a function's frame is aligned to {frame_alignment} bytes: lower the alignment, or inline the function"
+                );
                 self.errors.push(Diagnostic::error(self.source.span, message, remedy));
             }
             let offset = end.next_multiple_of(slot.align.max(4).into());
             self.slot_offsets.push(offset as u32);
             end = offset + u64::from(slot.size);
         }
-        self.function.object_bytes = end.next_multiple_of(4).min(1 << 30) as u32;
+        self.function.object_bytes = end.next_multiple_of(4).min(LARGEST_FRAME) as u32;
     }
 
-    pub fn frame_address(&mut self, offset: u32) -> Src {
-        let base = if self.source.is_kernel { Src::ZERO } else { Src::one(Unit::Physical(FRAME_POINTER)) };
-        self.graph.binary(Binary::Add, base, imm(offset))
+    fn frame_pointer(&self) -> Src {
+        if self.source.is_kernel { Src::ZERO } else { Src::one(Unit::Physical(self.target.abi.frame_pointer)) }
     }
 
-    pub fn outgoing_address(&mut self, offset: u32) -> Src {
-        self.graph.binary(Binary::Add, Src::one(Unit::Physical(STACK_POINTER)), imm(offset))
+    fn stack_pointer(&self) -> Src {
+        Src::one(Unit::Physical(self.target.abi.stack_pointer))
     }
 
+    pub(super) fn frame_address(&mut self, offset: u32) -> Src {
+        self.graph.binary(Binary::Add, self.frame_pointer(), imm(offset))
+    }
+
+    pub(super) fn outgoing_address(&mut self, offset: u32) -> Src {
+        self.graph.binary(Binary::Add, self.stack_pointer(), imm(offset))
+    }
+
+    /// What the registers from `reg` hold on entry.
     fn input(&mut self, reg: Reg, width: usize) -> Src {
-        if let Some(&(_, known)) = self.inputs.iter().find(|input| input.0 == reg) {
+        if let Some(&known) = self.inputs.get(&reg) {
             return known;
         }
         let block = std::mem::replace(&mut self.graph.block, BlockId(0));
@@ -65,52 +85,61 @@ impl Selector<'_, '_> {
             Node { width: width as u8, vector: reg.is_vector(), role: Role::Input(reg), ..Node::new(Op::entry, &[]) };
         let input = self.graph.value(node);
         self.graph.block = block;
-        self.inputs.push((reg, input));
+        self.inputs.insert(reg, input);
         input
     }
 
-    pub fn argument(&mut self, unit: u32) -> Src {
+    pub(super) fn argument(&mut self, unit: u32) -> Src {
         match self.source.convention.units[unit as usize] {
             Passed::In(reg) => self.input(reg, 1),
             Passed::OnStack(offset) => {
-                let address = self.frame_access(Src::one(Unit::Physical(FRAME_POINTER)), Src::ZERO, offset);
+                let address = self.frame_access(self.frame_pointer(), Src::ZERO, offset);
                 self.graph.value(access_node(Op::scratch_load_dword, address, &[]))
             }
         }
     }
 
     fn packed_workitem_ids(&mut self) -> Src {
-        self.input(if self.source.is_kernel { Reg::vgpr(0) } else { WORKITEM_IDS }, 1)
+        self.input(if self.source.is_kernel { Reg::vgpr(0) } else { CALLEE_WORKITEM_IDS }, 1)
     }
 
-    pub fn query(&mut self, query: Query) -> Src {
-        let inputs = self.function.kernel.as_ref().map(|kernel| kernel.inputs);
-        match (query, inputs) {
+    pub(super) fn query(&mut self, query: Query) -> Option<Src> {
+        let kernel_inputs = self.function.kernel.as_ref().map(|kernel| kernel.inputs);
+        Some(match (query, kernel_inputs) {
+            // The fields that the kernel does not ask for are zero.
+            (Query::WorkitemId(0), Some(inputs)) if inputs.last_workitem_id == 0 => self.packed_workitem_ids(),
             (Query::WorkitemId(axis), _) => {
-                let (packed, axis) = (self.packed_workitem_ids(), u32::from(axis));
-                let is_alone = inputs.is_some_and(|inputs| inputs.last_workitem_id == 0);
-                if is_alone { packed } else { self.graph.bit_field(packed, 10 * axis, 10, false) }
+                let packed = self.packed_workitem_ids();
+                self.graph.bit_field(packed, WORKITEM_ID_BITS * u32::from(axis), WORKITEM_ID_BITS, Extension::Zero)
             }
             (Query::StaticLdsSize, _) => imm(self.linkage.usage(self.id).lds_bytes as u32),
             (Query::Aperture(space), _) => {
-                let base = if space == Space::Local { Reg::SHARED_BASE } else { Reg::PRIVATE_BASE };
-                self.graph.op(Op::s_mov_b64, &[Src::physical_pair(base)]).high()
+                let base = match space {
+                    Space::Local => Reg::SHARED_BASE,
+                    Space::Private => Reg::PRIVATE_BASE,
+                    _ => return None,
+                };
+                // Its high half can only be read together with the low one.
+                self.graph.op(Op::s_mov_b64, &[Src::physical(base.range(2))]).high()
             }
+            // LLVM defines it as null outside kernels.
             (Query::KernargPtr, None) => imm64(0),
-            (Query::KernargPtr, Some(inputs)) => self.input(inputs.regs(Input::KernargPtr).first, 2),
+            (Query::KernargPtr, Some(inputs)) => {
+                self.input(inputs.regs(Input::KernargPtr).first, Input::KernargPtr.size())
+            }
             (Query::ImplicitArgPtr, Some(_)) => {
-                let arguments = self.query(Query::KernargPtr);
+                let arguments = self.query(Query::KernargPtr)?;
                 self.graph.add64(arguments, imm64(self.source.implicit_offset().into()))
             }
             _ => {
-                let &(_, input, sgpr) =
-                    IMPLICIT_INPUTS.iter().find(|entry| entry.0 == query).expect("the rest are listed");
-                self.input(inputs.map_or(Reg::sgpr(sgpr), |inputs| inputs.regs(input).first), input.size())
+                let input = IMPLICIT_INPUTS.iter().find(|input| input.query == query)?;
+                let reg = kernel_inputs.map_or(input.in_callee, |inputs| inputs.regs(input.in_kernel).first);
+                self.input(reg, input.in_kernel.size())
             }
-        }
+        })
     }
 
-    pub fn global_address(&mut self, id: GlobalId) -> Src {
+    pub(super) fn global_address(&mut self, id: GlobalId) -> Src {
         let global = &self.module.globals[id.index()];
         if global.space == Space::Local {
             return imm(self.linkage.lds_offset(self.id, id));
@@ -118,73 +147,63 @@ impl Selector<'_, '_> {
         self.symbol_address(Symbol::Global(id), global.is_defined)
     }
 
-    pub fn function_address(&mut self, id: FunctionId) -> Src {
+    pub(super) fn function_address(&mut self, id: FunctionId) -> Src {
         self.symbol_address(Symbol::Function(id), !self.module.functions[id.index()].is_declaration())
     }
 
+    /// The address of what another file defines is loaded from the global offset table.
     fn symbol_address(&mut self, symbol: Symbol, is_defined: bool) -> Src {
+        let symbol = linkage::symbol(self.module, symbol);
         let relocation = if is_defined { Relocation::Address } else { Relocation::GotEntry };
-        let address =
-            self.graph.op(Op::s_mov_b64, &[Src::one(Unit::Symbol(linkage::symbol(self.module, symbol), relocation))]);
+        let address = self.graph.op(Op::s_mov_b64, &[Src::one(Unit::Symbol(symbol, relocation))]);
         if is_defined {
             return address;
         }
-        self.graph.value(Node {
-            invariant: true,
-            role: Role::Pure,
-            ..Node::new(Op::s_load_dwordx2, &[address, Src::ZERO])
-        })
+        let load = Node::new(Op::s_load_dwordx2, &[address, Src::ZERO]);
+        self.graph.value(Node { invariant: true, role: Role::Pure, ..load })
     }
 
-    pub fn call(&mut self, inst: &Inst) -> Src {
-        let (target, needs, site, args) = match (inst.op, inst.args.as_slice()) {
+    pub(super) fn call(&mut self, inst: &Inst) -> Option<Src> {
+        let (address, needs, site, args) = match (inst.op, inst.args.as_slice()) {
             (llvm::Op::Call(callee, site), args) => {
                 (self.function_address(callee), self.linkage.usage(callee).needs, site, args)
             }
-            (llvm::Op::CallIndirect(site), [args @ .., target]) => (self.get(*target), Needs::all(), site, args),
-            _ => return self.unprepared(inst),
+            (llvm::Op::CallIndirect(site), [args @ .., callee]) => (self.get(*callee), Needs::all(), site, args),
+            _ => return None,
         };
-        if inst.ty.units() as usize > RESULT_VGPRS {
-            return self.refuse_result(inst);
-        }
-        let mut srcs = vec![target];
+        let mut srcs = vec![address];
         for (&place, &arg) in self.module.conventions[site as usize].units.iter().zip(args) {
             let value = self.get(arg);
             match place {
                 _ if value == Src::UNDEF => {}
                 Passed::In(reg) => srcs.push(value.at(reg)),
                 Passed::OnStack(offset) => {
-                    let address = self.frame_access(Src::one(Unit::Physical(STACK_POINTER)), Src::ZERO, offset);
+                    let address = self.frame_access(self.stack_pointer(), Src::ZERO, offset);
                     self.graph.push(access_node(Op::scratch_store_dword, address, &[value]));
                 }
             }
         }
-        for (query, _, sgpr) in IMPLICIT_INPUTS.into_iter().filter(|entry| needs.contains(Needs::of(entry.0))) {
-            srcs.push(self.query(query).at(Reg::sgpr(sgpr)));
+        for input in IMPLICIT_INPUTS.iter().filter(|input| needs.contains(Needs::of(input.query))) {
+            srcs.push(self.query(input.query)?.at(input.in_callee));
         }
         if needs.intersects(Needs::ITEMS) {
-            srcs.push(self.packed_workitem_ids().at(WORKITEM_IDS));
+            srcs.push(self.packed_workitem_ids().at(CALLEE_WORKITEM_IDS));
         }
-        self.graph.value(Node { width: inst.ty.units() as u8, vector: true, ..Node::new(Op::call, &srcs) })
+        Some(self.graph.value(Node { width: inst.ty.units() as u8, vector: true, ..Node::new(Op::call, &srcs) }))
     }
 
-    fn refuse_result(&mut self, inst: &Inst) -> Src {
-        let message = format!("a function cannot return more than {} bytes in registers", 4 * RESULT_VGPRS);
-        self.refuse(inst, message, "return the value through a pointer argument, as clang does with `sret`")
-    }
-
-    pub fn leave(&mut self, inst: &Inst) -> Src {
+    /// A kernel just ends. Any other function returns its result from v0 up.
+    pub(super) fn leave(&mut self, inst: &Inst) -> Src {
         if self.source.is_kernel {
-            return Src::UNDEF;
+            return Src::NONE;
         }
-        if inst.args.len() > RESULT_VGPRS {
-            return self.refuse_result(inst);
-        }
-        let mut srcs = vec![self.input(RETURN_ADDRESS.first, 2).at(RETURN_ADDRESS.first)];
+        let return_address = self.target.abi.return_address;
+        let mut srcs = vec![self.input(return_address.first, return_address.size.into()).at(return_address.first)];
         for (index, &unit) in (0..).zip(&inst.args) {
-            srcs.extend(
-                Some(self.get(unit)).filter(|&value| value != Src::UNDEF).map(|value| value.at(Reg::vgpr(index))),
-            );
+            let value = self.get(unit);
+            if value != Src::UNDEF {
+                srcs.push(value.at(Reg::vgpr(index)));
+            }
         }
         self.graph.op(Op::ret, &srcs)
     }

@@ -1,15 +1,18 @@
 //! Addressing modes: how a pointer is shared out among a VGPR, an SGPR and an immediate offset.
+//!
+//! Preparation leaves an address as a chain of `PtrAdd` with its constant outermost. The hardware adds the parts of an
+//! access, but not always as LLVM does: some are unsigned, some are rounded, and a flat access picks its memory before
+//! it adds. So each kind of memory has its own conditions for splitting a sum.
+
+use std::ops::RangeInclusive;
 
 use super::Selector;
 use crate::llvm::{Flags, Op, Space, Value};
-use crate::select::graph::integer::Binary;
-use crate::select::graph::source::{Src, Unit, imm, imm64};
+use crate::select::graph::integer::{Binary, WithConstant};
+use crate::select::graph::source::{Src, imm, imm64};
+use crate::target::Op as Machine;
 
-/// The largest offset of a global, flat, scratch or buffer access, plus one.
-const REACH: i64 = 4096;
-const LDS_REACH: u32 = 1 << 16;
-const SCALAR_REACH: i64 = 1 << 19;
-
+/// Either register may be [`Src::OFF`].
 #[derive(Clone, Copy)]
 pub struct Address {
     pub vector: Src,
@@ -17,100 +20,143 @@ pub struct Address {
     pub offset: i32,
 }
 
+#[derive(Clone, Copy)]
+pub struct ScalarAddress {
+    pub base: Src,
+    /// An unsigned number of bytes in an SGPR, or zero.
+    pub index: Src,
+    pub offset: i32,
+}
+
+/// The operands of a `PtrAdd`.
+#[derive(Clone, Copy)]
+struct Sum {
+    base: Value,
+    offset: Value,
+}
+
+#[derive(Clone, Copy)]
+struct Displaced {
+    base: Value,
+    constant: i64,
+}
+
+/// One more than the largest offset.
+fn reach(offsets: &RangeInclusive<i32>) -> i64 {
+    i64::from(*offsets.end()) + 1
+}
+
 impl Selector<'_, '_> {
-    /// The operands of a pointer's `PtrAdd`.
-    fn summands(&self, pointer: Value) -> Option<(Value, Value)> {
-        self.peek(pointer).filter(|inst| inst.op == Op::PtrAdd).map(|inst| (inst.args[0], inst.args[1]))
+    fn as_sum(&self, pointer: Value) -> Option<Sum> {
+        let inst = self.peek(pointer).filter(|inst| inst.op == Op::PtrAdd)?;
+        Some(Sum { base: inst.args[0], offset: inst.args[1] })
     }
 
-    fn without_constant(&self, pointer: Value) -> (Value, i64) {
-        let split = self.summands(pointer).and_then(|(base, offset)| Some((base, self.source.constant(offset)?)));
-        let is_narrow = self.source[pointer].ty.bits() == 32;
-        split.map_or((pointer, 0), |(base, bits)| (base, if is_narrow { (bits as i32).into() } else { bits as i64 }))
-    }
-
-    /// A 64-bit pointer as a base in SGPRs and an unsigned 32-bit offset.
-    fn base_and_offset(&mut self, pointer: Value) -> Option<(Src, Src)> {
-        let (base, offset) = self.summands(pointer)?;
-        let (inner, offset) = (base, self.get(offset));
-        let base = self.get(base);
-        if !self.graph.is_vector(base) {
-            return (offset.high() == Src::ZERO).then_some((base, offset.low()));
+    fn split_constant(&self, pointer: Value) -> Displaced {
+        if let Some(sum) = self.as_sum(pointer)
+            && let Some(bits) = self.source.constant(sum.offset)
+        {
+            let is_narrow = self.source[pointer].ty.bits() == 32;
+            return Displaced { base: sum.base, constant: if is_narrow { (bits as i32).into() } else { bits as i64 } };
         }
-        // A scalar offset that was added last can join the base.
-        let (base, index) = self.summands(inner).filter(|_| !self.graph.is_vector(offset))?;
-        let (base, index) = (self.get(base), self.get(index));
-        (!self.graph.is_vector(base) && index.high() == Src::ZERO)
-            .then(|| (self.graph.add64(base, offset), index.low()))
+        Displaced { base: pointer, constant: 0 }
     }
 
-    pub fn address(&mut self, pointer: Value, space: Space) -> Address {
+    pub(super) fn address(&mut self, pointer: Value, space: Space) -> Option<Address> {
         match space {
             Space::Local => {
                 let pointer = self.get(pointer);
-                let (vector, offset) = self.peel_offset(pointer, LDS_REACH);
-                Address { vector, scalar: Src::OFF, offset }
+                Some(self.wrapping_address(pointer, Machine::ds_read_b32))
             }
-            Space::Private => self.scratch_address(pointer),
-            _ => self.wide_address(pointer, space == Space::Flat),
+            Space::Private => Some(self.scratch_address(pointer)),
+            Space::Flat => Some(self.flat_address(pointer)),
+            Space::Global | Space::Constant => Some(self.global_access_address(pointer)),
+            Space::Constant32 | Space::BufferPointer | Space::BufferResource => None,
         }
     }
 
-    /// Takes a constant below `reach` out of a 32-bit address whose sum may wrap.
-    pub fn peel_offset(&mut self, address: Src, reach: u32) -> (Src, i32) {
-        match address.imm().map(|constant| (Src::ZERO, constant)).or(self.graph.with_constant(address, Binary::Add)) {
-            Some((rest, constant)) if constant < reach => (rest, constant as i32),
-            _ => (address, 0),
-        }
-    }
-
-    fn wide_address(&mut self, pointer: Value, is_flat: bool) -> Address {
-        let (base, constant) = self.without_constant(pointer);
-        // A flat access picks its address space before it adds the offset, so the base must be in the same object.
-        let folds = !is_flat || constant >= 0 && self.source[pointer].flags.contains(Flags::IN_BOUNDS);
-        let offset = if folds { constant % REACH } else { 0 };
-        let beyond = imm64((constant - offset) as u64);
-        let whole = self.get(base);
-        let parts = match is_flat {
-            true => None,
-            false if self.graph.is_vector(whole) => self.base_and_offset(base),
-            false => Some((whole, Src::ZERO)),
+    /// A 32-bit address whose sum may wrap, with the offset that an instruction like `op` can take.
+    pub(super) fn wrapping_address(&mut self, address: Src, op: Machine) -> Address {
+        let sum = match address.imm() {
+            Some(constant) => Some(WithConstant { operand: Src::ZERO, constant }),
+            None => self.graph.with_constant(address, Binary::Add),
         };
-        match parts {
-            Some((scalar, vector)) => {
-                Address { vector, scalar: self.graph.add64(scalar, beyond), offset: offset as i32 }
-            }
-            None => Address { vector: self.graph.add64(whole, beyond), scalar: Src::OFF, offset: offset as i32 },
+        match sum.filter(|sum| i64::from(sum.constant) < reach(&self.target.offset_range(op))) {
+            Some(sum) => Address { vector: sum.operand, scalar: Src::OFF, offset: sum.constant as i32 },
+            None => Address { vector: address, scalar: Src::OFF, offset: 0 },
         }
+    }
+
+    /// A flat access picks its address space before it adds the offset, so the base must be in the same object.
+    fn flat_address(&mut self, pointer: Value) -> Address {
+        let Displaced { base, constant } = self.split_constant(pointer);
+        let stays_in_object = constant >= 0 && self.source[pointer].flags.contains(Flags::IN_BOUNDS);
+        let offset = if stays_in_object { constant % reach(&self.target.operands.flat_offsets) } else { 0 };
+        let base = self.get(base);
+        let vector = self.graph.add64(base, imm64((constant - offset) as u64));
+        Address { vector, scalar: Src::OFF, offset: offset as i32 }
+    }
+
+    /// What is left of the constant is a multiple of the reach, so that neighbouring accesses share one sum.
+    fn global_access_address(&mut self, pointer: Value) -> Address {
+        let Displaced { base, constant } = self.split_constant(pointer);
+        let offset = constant % reach(&self.target.operands.global_offsets);
+        let rest = imm64((constant - offset) as u64);
+        let (whole, offset) = (self.get(base), offset as i32);
+        if !self.graph.is_vector(whole) {
+            Address { vector: Src::ZERO, scalar: self.graph.add64(whole, rest), offset }
+        } else if let Some(parts) = self.with_scalar_base(base) {
+            Address { vector: parts.vector, scalar: self.graph.add64(parts.scalar, rest), offset }
+        } else {
+            Address { vector: self.graph.add64(whole, rest), scalar: Src::OFF, offset }
+        }
+    }
+
+    /// A 64-bit pointer as a base in SGPRs and an unsigned 32-bit offset.
+    fn with_scalar_base(&mut self, pointer: Value) -> Option<Address> {
+        let outer = self.as_sum(pointer)?;
+        let offset = self.get(outer.offset);
+        let base = self.get(outer.base);
+        if !self.graph.is_vector(base) {
+            return (offset.high() == Src::ZERO).then_some(Address { vector: offset.low(), scalar: base, offset: 0 });
+        }
+        // A scalar offset that was added last can join the base.
+        if self.graph.is_vector(offset) {
+            return None;
+        }
+        let inner = self.as_sum(outer.base)?;
+        let (base, index) = (self.get(inner.base), self.get(inner.offset));
+        if self.graph.is_vector(base) || index.high() != Src::ZERO {
+            return None;
+        }
+        Some(Address { vector: index.low(), scalar: self.graph.add64(base, offset), offset: 0 })
     }
 
     /// The parts of a scratch address are unsigned, so a part can only be split off if the rest is not negative.
     fn scratch_address(&mut self, pointer: Value) -> Address {
-        let (base, constant) = self.without_constant(pointer);
-        let is_positive = |this: &Self, value: Value| {
-            this.source[value].op.is_stack_address() || this.facts.fits(value, 32, 31, false)
-        };
-        let indexed =
-            self.summands(base).filter(|&(object, index)| is_positive(self, object) && is_positive(self, index));
-        let splits = indexed.is_some() || is_positive(self, base) || self.source[pointer].flags.contains(Flags::NUW);
-        let (object, index) = match indexed {
-            _ if !splits || constant < 0 => {
-                let whole = self.get(pointer);
-                return self.frame_access(whole, Src::ZERO, 0);
-            }
-            Some((object, index)) => (self.get(object), self.get(index)),
-            None => (self.get(base), Src::ZERO),
+        let Displaced { base, constant } = self.split_constant(pointer);
+        let is_non_negative =
+            |value: Value| self.source[value].op.is_stack_address() || self.facts.is_non_negative(value);
+        let indexed = self.as_sum(base).filter(|sum| is_non_negative(sum.base) && is_non_negative(sum.offset));
+        let cannot_wrap = is_non_negative(base) || self.source[pointer].flags.contains(Flags::NUW);
+        let (object, index, constant) = match indexed {
+            Some(sum) if constant >= 0 => (self.get(sum.base), self.get(sum.offset), constant),
+            None if constant >= 0 && cannot_wrap => (self.get(base), Src::ZERO, constant),
+            _ => (self.get(pointer), Src::ZERO, 0),
         };
         self.frame_access(object, index, constant as u32)
     }
 
     /// The sum of three parts, none of them negative.
-    pub fn frame_access(&mut self, object: Src, index: Src, constant: u32) -> Address {
-        let in_frame =
-            self.graph.with_constant(object, Binary::Add).filter(|sum| matches!(sum.0.units[0], Unit::Physical(_)));
-        let (object, start) = object.imm().map(|start| (Src::ZERO, start)).or(in_frame).unwrap_or((object, 0));
+    pub(super) fn frame_access(&mut self, object: Src, index: Src, constant: u32) -> Address {
+        // An object's place in the frame joins the constant.
+        let (object, start) = match (object.imm(), self.graph.with_constant(object, Binary::Add)) {
+            (Some(start), _) => (Src::ZERO, start),
+            (_, Some(sum)) if self.graph.fixed_registers(sum.operand).is_some() => (sum.operand, sum.constant),
+            _ => (object, 0),
+        };
         let constant = constant.wrapping_add(start);
-        let offset = constant % REACH as u32;
+        let offset = constant % reach(&self.target.operands.global_offsets) as u32;
         let (mut vector, mut scalar) = (Src::ZERO, Src::ZERO);
         for part in [object, index, imm(constant - offset)] {
             let sum = if self.graph.is_vector(part) { &mut vector } else { &mut scalar };
@@ -120,22 +166,22 @@ impl Selector<'_, '_> {
         Address { vector, scalar, offset: offset as i32 }
     }
 
-    /// The base, the offset operand and the immediate offset of a scalar load. Each is rounded down to a dword
-    /// on its own, so each must be aligned.
-    pub fn scalar_address(&mut self, pointer: Value) -> (Src, Src, i32) {
-        let (base, constant) = self.without_constant(pointer);
-        let (base, constant) =
-            if (0..SCALAR_REACH).contains(&constant) && constant % 4 == 0 { (base, constant) } else { (pointer, 0) };
-        if let Some((object, index)) = self.summands(base).filter(|sum| self.facts.known_zeros(sum.1) & 3 == 3) {
-            let (object, index) = (self.get(object), self.get(index));
+    /// Each part of a scalar load's address is rounded down to a dword on its own, so each must be aligned.
+    pub(super) fn scalar_address(&mut self, pointer: Value) -> ScalarAddress {
+        // Half the reach leaves room for the offset of a second part.
+        let limit = reach(&self.target.operands.scalar_offsets) / 2;
+        let (base, offset) = match self.split_constant(pointer) {
+            Displaced { base, constant } if (0..limit).contains(&constant) && constant % 4 == 0 => {
+                (base, constant as i32)
+            }
+            _ => (pointer, 0),
+        };
+        if let Some(sum) = self.as_sum(base).filter(|sum| self.facts.known_zeros(sum.offset).trailing_ones() >= 2) {
+            let (base, index) = (self.get(sum.base), self.get(sum.offset));
             if index.high() == Src::ZERO && index.constant().is_none() {
-                return (object, index.low(), constant as i32);
+                return ScalarAddress { base, index: index.low(), offset };
             }
         }
-        (self.get(base), Src::ZERO, constant as i32)
-    }
-
-    pub fn buffer_offset(&mut self, offset: Src) -> (Src, i32) {
-        self.peel_offset(offset, REACH as u32)
+        ScalarAddress { base: self.get(base), index: Src::ZERO, offset }
     }
 }

@@ -1,85 +1,95 @@
 //! Calls of `llvm.amdgcn.*` intrinsics. Those that look at other lanes or at buffers have files of their own.
+//!
+//! A module may declare an intrinsic with any signature. So each kind checks its operands, and gives `None` if they are
+//! not what it takes.
 
 use super::Selector;
-use super::float::sized;
-use crate::llvm::{self, FunctionId, Inst, Type, Value};
-use crate::select::graph::integer::Binary;
+use crate::llvm::{FunctionId, Inst, Type, Value};
+use crate::select::facts::Extension;
+use crate::select::facts::intrinsics::Kind;
+use crate::select::graph::float::Precision;
+use crate::select::graph::integer::{Binary, SHIFT_MASK};
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, double, imm, single};
-use crate::select::intrinsic::Kind;
 use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa};
 
 impl Selector<'_, '_> {
-    pub fn intrinsic(&mut self, value: Value, inst: &Inst, id: FunctionId) -> Src {
-        let name = self.module.functions.get(id.index()).map_or("", |declaration| &declaration.name);
+    pub(super) fn intrinsic(&mut self, value: Value, inst: &Inst, id: FunctionId) -> Src {
+        let (name, target) = (self.module.functions.get(id.index()).map_or("", |callee| &callee.name), self.target);
         let Some(kind) = self.intrinsics.kind(id) else {
-            let message = format!("`{name}` is not an intrinsic that Regatta can compile for gfx942");
-            return self.refuse(
-                inst,
-                message,
-                "the manual lists those that it can; compile the source with -mcpu=gfx942 for a compute target",
+            let message = format!("`{name}` is not an intrinsic that Regatta can compile for {target}");
+            let remedy = format!(
+                "the manual lists those that it can; compile the source with -mcpu={target} for a compute target"
             );
+            return self.refuse(inst, message, &remedy);
         };
-        let args: Vec<_> = inst.args.iter().map(|&arg| self.as_data(arg)).collect();
-        let ty = inst.args.first().map_or(Type::Void, |&arg| self.source[arg].ty);
-        let result = match kind {
-            Kind::Direct(op) | Kind::Control(op) => self.direct(inst, op),
-            Kind::Sized(forms) if ty.is_float() => self.direct(inst, sized(ty, forms)),
-            Kind::Sized(_) => None,
-            Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
-            Kind::Hint => Some(Src::UNDEF),
-            Kind::ClampedRoot => self.clamped_root(inst, ty),
-            Kind::Lanes(lanes) => self.across_lanes(inst, name, lanes, &args),
-            Kind::Matrix(op) => self.matrix(op, &args),
-            Kind::Buffer(action, indexed) => self.buffer(value, name, action, indexed, &args),
-            Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),
-            Kind::DivideScale => self.divide_scale(ty, &args),
-            Kind::DivideFma => self.divide_fma(ty, &args),
-            Kind::FromFloat8(op) => self.widen_float8(op, &args),
-            Kind::ToFloat8(op) => self.narrow_to_float8(op, &args),
-        };
-        let fits = |result: &Src| match inst.ty {
-            _ if self.facts.users.of(value).is_empty() => true,
-            Type::I1 => result.len == 2 && !self.graph.is_vector(*result),
-            ty => u32::from(result.len) == ty.units(),
-        };
-        result.filter(fits).unwrap_or_else(|| {
-            let message = format!("`{name}` does not take these operands on gfx942");
-            self.refuse(
-                inst,
-                message,
-                "check the types, and that its control operands are constants in range, against LLVM's AMDGPU guide",
-            )
-        })
+        match self.intrinsic_of_kind(value, inst, kind) {
+            Some(result) if self.has_type(result, inst.ty) => result,
+            Some(_) if !self.facts.is_used(value) => self.undefined(inst.ty),
+            _ => {
+                let message = format!("`{name}` does not take these operands on {target}");
+                let remedy = "check the types, and that its control operands are constants in range, \
+                              against LLVM's AMDGPU guide";
+                self.refuse(inst, message, remedy)
+            }
+        }
     }
 
-    /// A boolean comes as a mask, so that its width gives it away where it does not belong.
-    pub fn as_data(&mut self, value: Value) -> Src {
+    fn has_type(&self, result: Src, ty: Type) -> bool {
+        match ty {
+            Type::I1 => usize::from(result.len) == self.target.mask_size() && !self.graph.is_vector(result),
+            _ => u32::from(result.len) == ty.units(),
+        }
+    }
+
+    fn intrinsic_of_kind(&mut self, value: Value, inst: &Inst, kind: Kind) -> Option<Src> {
+        let args: Vec<_> = inst.args.iter().map(|&arg| self.as_data(arg)).collect();
+        let precision = inst.args.first().and_then(|&arg| Precision::of(self.source[arg].ty));
+        match kind {
+            Kind::Direct(op) | Kind::Control(op) => self.direct(inst, op),
+            Kind::Sized(forms) => self.direct(inst, precision?.pick(forms)),
+            Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
+            Kind::Hint => Some(Src::NONE),
+            Kind::ClampedRoot => self.clamped_root(inst, precision?),
+            Kind::Lanes(lanes) => self.across_lanes(inst, lanes, &args),
+            Kind::Matrix(op) => self.matrix(op, &args),
+            Kind::Buffer(buffer) => self.buffer(value, buffer, &args),
+            Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),
+            Kind::DivideScale => self.divide_scale(precision?, &args),
+            Kind::DivideFma => self.divide_fma(precision?, &args),
+            Kind::FromFloat8(op) => self.widen_float8(op, &args),
+            Kind::ToFloat8(op) => self.narrow_to_float8(op, &args),
+        }
+    }
+
+    /// A boolean comes as a mask, since no operand can be scc or inverted.
+    fn as_data(&mut self, value: Value) -> Src {
         let src = self.get(value);
         if self.source[value].ty == Type::I1 { self.graph.mask(src) } else { src }
     }
 
     fn direct(&mut self, inst: &Inst, op: Op) -> Option<Src> {
         let slots = op.info().uses;
+        let (operands, extra) = inst.args.split_at_checked(slots.len())?;
         let mut node = Node::new(op, &[]);
-        for (&arg, slot) in inst.args.get(..slots.len())?.iter().zip(slots) {
-            let src = if slot.ty.is_float() && !slot.ty.is_packed() && op.format() != Format::Vop3p {
-                self.float(arg)
-            } else {
-                self.as_data(arg)
-            };
-            if src.len != slot.size {
+        for (index, (&arg, slot)) in operands.iter().zip(slots).enumerate() {
+            let takes_modifiers = slot.ty.is_float() && !slot.ty.is_packed() && op.format() != Format::Vop3p;
+            let src = if takes_modifiers { self.float(arg) } else { self.as_data(arg) };
+            if usize::from(src.len) != self.target.slot_size(*slot) {
                 return None;
             }
-            // The hardware reads five bits of a field's offset and width, and the patterns take them at face value.
-            let is_field_bound = matches!(op, v_bfe_u32 | v_bfe_i32) && !node.srcs.is_empty();
-            node.srcs.push(match slot.class {
-                Class::Immediate => imm(src.imm()? & 0xffff),
-                _ if is_field_bound => self.graph.shift_amount(src, 31),
+            node.srcs.push(match op {
+                _ if slot.class == Class::Immediate => imm(src.imm()? & u32::from(u16::MAX)),
+                // The hardware reads five bits of a field's offset and width, and the patterns take them at face value.
+                v_bfe_u32 | v_bfe_i32 if index > 0 => self.graph.shift_amount(src, SHIFT_MASK),
                 _ => src,
             });
         }
-        node.modifiers.clamp = inst.args.get(slots.len()).is_some_and(|&arg| self.source[arg].op == llvm::Op::Const(1));
+        node.modifiers.clamp = match *extra {
+            [] => false,
+            [clamp] => self.source.constant(clamp)? != 0,
+            _ => return None,
+        };
         let low = self.graph.value(node.clone());
         // The 24-bit multiplications also come with a 64-bit result.
         Some(match (op, inst.ty) {
@@ -90,11 +100,11 @@ impl Selector<'_, '_> {
     }
 
     /// A reciprocal square root that is the largest finite number in place of infinity.
-    fn clamped_root(&mut self, inst: &Inst, ty: Type) -> Option<Src> {
-        let ([root, min, max], largest) = match ty {
-            Type::F32 => ([v_rsq_f32, v_min_f32, v_max_f32], single(f32::MAX)),
-            Type::F64 => ([v_rsq_f64, v_min_f64, v_max_f64], double(f64::MAX)),
-            _ => return None,
+    fn clamped_root(&mut self, inst: &Inst, precision: Precision) -> Option<Src> {
+        let ([root, min, max], largest) = match precision {
+            Precision::Half => return None,
+            Precision::Single => ([v_rsq_f32, v_min_f32, v_max_f32], single(f32::MAX)),
+            Precision::Double => ([v_rsq_f64, v_min_f64, v_max_f64], double(f64::MAX)),
         };
         let root = self.direct(inst, root)?;
         let bounded = self.graph.op(min, &[largest, root]);
@@ -102,40 +112,50 @@ impl Selector<'_, '_> {
     }
 
     fn matrix(&mut self, op: Op, args: &[Src]) -> Option<Src> {
-        let &[a, b, mut c, cbsz, abid, blgp] = args else { return None };
-        if [a, b, c].iter().zip(op.info().uses).any(|(src, slot)| src.len != slot.size) {
+        let &[a, b, mut accumulator, cbsz, abid, blgp] = args else { return None };
+        if [a, b, accumulator].iter().zip(op.info().uses).any(|(src, slot)| src.len != slot.size) {
             return None;
         }
-        if self.graph.units(&c).iter().all(|&unit| Src::one(unit) == Src::ZERO) {
-            c = Src::ZERO;
-        } else if c.constant().is_some() {
-            c = self.graph.put_in_vgprs(c);
+        // A constant operand stands for the same number in every element.
+        if self.graph.units(&accumulator).iter().all(|&unit| Src::one(unit) == Src::ZERO) {
+            accumulator = Src::ZERO;
+        } else if accumulator.constant().is_some() {
+            accumulator = self.graph.put_in_vgprs(accumulator);
         }
-        let mut node = Node::new(op, &[a, b, c]);
-        let field = |src: Src, limit| src.imm().filter(|&bits| bits < limit).map(|bits| bits as u8);
-        (node.modifiers.cbsz, node.modifiers.abid, node.modifiers.blgp) =
-            (field(cbsz, 8)?, field(abid, 16)?, field(blgp, 8)?);
+        let field = |src: Src, bits: u32| src.imm().filter(|&number| number < 1 << bits).map(|number| number as u8);
+        let mut node = Node::new(op, &[a, b, accumulator]);
+        node.modifiers.cbsz = field(cbsz, 3)?;
+        node.modifiers.abid = field(abid, 4)?;
+        node.modifiers.blgp = field(blgp, 3)?;
         Some(self.graph.value(node))
     }
 
     /// The result is the scaled operand, and then whether the quotient must be scaled back, as 0 or 1.
-    fn divide_scale(&mut self, ty: Type, args: &[Src]) -> Option<Src> {
-        let &[numerator, denominator, which] = args else { return None };
-        let op = [(Type::F32, v_div_scale_f32), (Type::F64, v_div_scale_f64)].iter().find(|form| form.0 == ty)?.1;
-        let scaled = if which.constant()? == 0 { denominator } else { numerator };
+    fn divide_scale(&mut self, precision: Precision, args: &[Src]) -> Option<Src> {
+        let &[numerator, denominator, scales_numerator] = args else { return None };
+        let op = match precision {
+            Precision::Half => return None,
+            Precision::Single => v_div_scale_f32,
+            Precision::Double => v_div_scale_f64,
+        };
+        let scaled = if scales_numerator.constant()? == 0 { denominator } else { numerator };
         let node = self.graph.push(Node::new(op, &[scaled, denominator, numerator]));
-        let parts = [self.graph.result(node), self.graph.select(self.graph.carry(node), imm(1), Src::ZERO)];
+        let parts = [self.graph.result(node), self.graph.extend_boolean(self.graph.carry(node), Extension::Zero)];
         Some(self.graph.join(&parts))
     }
 
-    fn divide_fma(&mut self, ty: Type, args: &[Src]) -> Option<Src> {
+    fn divide_fma(&mut self, precision: Precision, args: &[Src]) -> Option<Src> {
         let &[a, b, c, scales] = args else { return None };
-        let op = [(Type::F32, v_div_fmas_f32), (Type::F64, v_div_fmas_f64)].iter().find(|form| form.0 == ty)?.1;
-        let mask = self.graph.mask(scales);
-        let vcc = self.graph.copy_to_vcc(mask);
+        let op = match precision {
+            Precision::Half => return None,
+            Precision::Single => v_div_fmas_f32,
+            Precision::Double => v_div_fmas_f64,
+        };
+        let vcc = self.graph.copy_to_vcc(scales);
         Some(self.graph.op(op, &[a, b, c, vcc]))
     }
 
+    /// Converts one byte of a register, or the two in one of its halves.
     fn widen_float8(&mut self, op: Op, args: &[Src]) -> Option<Src> {
         let &[packed, part] = args else { return None };
         let shift = if op.info().defs[0].size == 2 {
@@ -143,7 +163,7 @@ impl Selector<'_, '_> {
         } else {
             8 * part.imm().filter(|&byte| byte < 4)?
         };
-        if self.module.target.needs_sdwa(op) {
+        if self.target.needs_sdwa(op) {
             // SDWA has no room for a literal.
             let packed = if packed.constant().is_some() { self.graph.op(v_mov_b32, &[packed]) } else { packed };
             let modifiers = Modifiers { sdwa: Some(Sdwa::of_byte(shift as u8 / 8)), ..Modifiers::default() };
@@ -153,10 +173,13 @@ impl Selector<'_, '_> {
         Some(self.graph.op(op, &[part]))
     }
 
+    /// Writes two bytes into one half of `old`.
     fn narrow_to_float8(&mut self, op: Op, args: &[Src]) -> Option<Src> {
+        /// The bit of `op_sel` after those of the two sources.
+        const HIGH_RESULT: u8 = 1 << 2;
         let &[a, b, old, high_half] = args else { return None };
         let mut node = Node::new(op, &[a, b, old]);
-        node.modifiers.op_sel = if high_half.constant()? == 0 { 0 } else { 1 << 2 };
+        node.modifiers.op_sel = if high_half.constant()? == 0 { 0 } else { HIGH_RESULT };
         Some(self.graph.value(node))
     }
 }

@@ -1,143 +1,152 @@
-//! Atomics, fences and barriers: gfx942's memory model.
+//! Atomics, fences and barriers: the memory model of the GPUs whose accesses have scope bits.
 //!
 //! A workgroup shares one L1 cache and its vector accesses stay in order, so only LDS needs waiting for within it.
 //! Wider scopes write the L2 cache back before a release and invalidate the caches after an acquire.
 
+use smallvec::SmallVec;
+
 use super::Selector;
 use super::memory::{access_node, format_of};
 use crate::llvm::{Access, AtomicOp, Flags, Inst, Ordering, Scope, Space, Value};
+use crate::select::facts::intrinsics::Update;
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, imm};
 use crate::target::wait::Waitcnt;
-use crate::target::{Cache, Format, Modifiers, Op};
+use crate::target::{self, Atomic, Cache, Format, Modifiers, Number, Op, Target};
 
-/// The instruction for an operation, `None` being compare-and-swap, on 4 or 8 bytes.
-pub fn atomic_op(format: Format, op: Option<AtomicOp>, bytes: u32, returns: bool) -> Option<Op> {
-    use AtomicOp::*;
-    // The names in vector memory and in LDS, and the letter of the type in LDS.
-    let (memory, local, letter) = match op {
-        None => ("cmpswap", "cmpst", 'b'),
-        Some(Exchange) => ("swap", "wrxchg", 'b'),
-        Some(Add) => ("add", "add", 'u'),
-        Some(Sub) => ("sub", "sub", 'u'),
-        Some(And) => ("and", "and", 'b'),
-        Some(Or) => ("or", "or", 'b'),
-        Some(Xor) => ("xor", "xor", 'b'),
-        Some(SMin) => ("smin", "min", 'i'),
-        Some(SMax) => ("smax", "max", 'i'),
-        Some(UMin) => ("umin", "min", 'u'),
-        Some(UMax) => ("umax", "max", 'u'),
-        Some(IncrementWrap) => ("inc", "inc", 'u'),
-        Some(DecrementWrap) => ("dec", "dec", 'u'),
-        Some(FAdd) => ("add", "add", 'f'),
-        Some(FMin) => ("min", "min", 'f'),
-        Some(FMax) => ("max", "max", 'f'),
-        Some(_) => return None,
-    };
-    let (bits, rtn) = (8 * bytes, if returns || (format, op) == (Format::Ds, Some(Exchange)) { "_rtn" } else { "" });
-    let prefix = match format {
-        Format::Ds => return Op::from_name(&format!("ds_{local}{rtn}_{letter}{bits}")),
-        Format::Global => "global",
-        Format::Flat => "flat",
-        Format::Buffer => "buffer",
+/// The instruction for an update of 4 or 8 bytes.
+pub fn atomic_op(target: &Target, format: Format, update: Update, bytes: u32, returns: bool) -> Option<Op> {
+    let [unsigned, signed, float] = match bytes {
+        4 => [Number::U32, Number::I32, Number::F32],
+        8 => [Number::U64, Number::I64, Number::F64],
         _ => return None,
     };
-    Op::from_name(&match (letter, bytes) {
-        ('f', _) => format!("{prefix}_atomic_{memory}_f{bits}{rtn}"),
-        (_, 8) => format!("{prefix}_atomic_{memory}_x2{rtn}"),
-        _ => format!("{prefix}_atomic_{memory}{rtn}"),
-    })
+    let Update::Apply(op) = update else { return target.atomic(format, Atomic::CompareSwap, unsigned, returns) };
+    use AtomicOp::*;
+    let (operation, number) = match op {
+        Exchange => (Atomic::Swap, unsigned),
+        Add => (Atomic::Add, unsigned),
+        Sub => (Atomic::Sub, unsigned),
+        And => (Atomic::And, unsigned),
+        Or => (Atomic::Or, unsigned),
+        Xor => (Atomic::Xor, unsigned),
+        SMin => (Atomic::Min, signed),
+        SMax => (Atomic::Max, signed),
+        UMin => (Atomic::Min, unsigned),
+        UMax => (Atomic::Max, unsigned),
+        IncrementWrap => (Atomic::Increment, unsigned),
+        DecrementWrap => (Atomic::Decrement, unsigned),
+        FAdd => (Atomic::Add, float),
+        FMin => (Atomic::Min, float),
+        FMax => (Atomic::Max, float),
+        Nand | FSub | FMinimum | FMaximum | SubIfNoWrap | SubSaturating => return None,
+    };
+    target.atomic(format, operation, number, returns)
 }
 
-/// The kinds of memory that an ordering applies to.
-#[derive(Clone, Copy)]
-struct Memories {
+/// The kinds of memory that an ordering or a wait applies to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Memories {
+    /// Whatever goes through the vector caches, scratch included.
     global: bool,
     local: bool,
 }
 
 impl Memories {
-    /// What must have completed for accesses to be ordered at a scope.
-    fn wait(self, scope: Scope) -> Waitcnt {
-        let (vm, lgkm) = (self.global && scope >= Scope::Agent, self.local && scope >= Scope::Workgroup);
-        Waitcnt { vm: if vm { 0 } else { Waitcnt::NONE.vm }, lgkm: if lgkm { 0 } else { Waitcnt::NONE.lgkm } }
+    const NONE: Self = Self { global: false, local: false };
+    const ALL: Self = Self { global: true, local: true };
+
+    pub fn touched_by(space: Space) -> Self {
+        Self { global: space != Space::Local, local: matches!(space, Space::Local | Space::Flat) }
+    }
+
+    /// Those whose accesses must have completed to be ordered at a scope.
+    fn unordered_at(self, scope: Scope) -> Self {
+        Self { global: self.global && scope >= Scope::Agent, local: self.local && scope >= Scope::Workgroup }
     }
 }
 
 impl Selector<'_, '_> {
-    pub fn atomic(&mut self, value: Value, inst: &Inst, op: Option<AtomicOp>, access: Access) -> Src {
-        let (format, returns) = (format_of(access.space), !self.facts.users.of(value).is_empty());
-        let Some(machine) = atomic_op(format, op, access.bytes.into(), returns) else { return self.unprepared(inst) };
-        let address = self.address(inst.args[0], access.space);
-        let mut data: Vec<_> = inst.args[1..].iter().map(|&arg| self.get(arg)).collect();
-        if op.is_none() && format != Format::Ds {
-            data = vec![self.graph.join(&[data[1], data[0]])];
-        }
-        let mut node = access_node(machine, address, &data);
+    pub(super) fn atomic(&mut self, value: Value, inst: &Inst, update: Update, access: Access) -> Option<Src> {
+        let format = format_of(access.space)?;
+        let op = atomic_op(self.target, format, update, access.bytes.into(), self.facts.is_used(value))?;
+        let address = self.address(inst.args[0], access.space)?;
+        let data: SmallVec<[Src; 2]> = inst.args[1..].iter().map(|&arg| self.get(arg)).collect();
+        let mut node = match *data {
+            [expected, new] if format != Format::Ds => access_node(op, address, &[self.graph.join(&[new, expected])]),
+            _ => access_node(op, address, &data),
+        };
         node.modifiers.cache.set(Cache::SC1, format != Format::Ds && access.scope == Scope::System);
-        self.synchronized(node, inst.flags, access)
+        Some(self.synchronized(node, inst.flags, access))
     }
 
     /// Adds an atomic or volatile access between the fences of its ordering.
-    pub fn synchronized(&mut self, node: Node, flags: Flags, access: Access) -> Src {
-        let touched = Memories {
-            global: access.space != Space::Local,
-            local: matches!(access.space, Space::Local | Space::Flat),
-        };
-        let ordered = if flags.contains(Flags::ONE_SPACE) { touched } else { Memories { global: true, local: true } };
+    pub(super) fn synchronized(&mut self, node: Node, flags: Flags, access: Access) -> Src {
+        let touched = Memories::touched_by(access.space);
+        let ordered = if flags.contains(Flags::ONE_SPACE) { touched } else { Memories::ALL };
+        // No scope is wider than those who can see the memory.
         let scope = match access.space {
             Space::Local => access.scope.min(Scope::Workgroup),
             Space::Private => Scope::SingleThread,
             _ => access.scope,
         };
-        let (loads, stores) = (node.op.has(crate::target::Flags::LOADS), node.op.has(crate::target::Flags::STORES));
+        let op = node.op;
         if access.ordering.releases() {
-            if stores {
+            if op.has(target::Flags::STORES) {
                 self.maintain_cache(Op::buffer_wbl2, ordered, scope);
             }
-            self.wait(ordered.wait(scope));
+            self.wait_for(ordered.unordered_at(scope));
         }
         let result = self.graph.value(Node { ordered: true, ..node });
-        if loads && access.ordering.acquires() {
-            self.wait(touched.wait(scope));
+        if op.has(target::Flags::LOADS) && access.ordering.acquires() {
+            self.wait_for(touched.unordered_at(scope));
             self.maintain_cache(Op::buffer_inv, ordered, scope);
         }
         result
     }
 
-    pub fn fence(&mut self, flags: Flags, ordering: Ordering, scope: Scope) -> Src {
+    pub(super) fn fence(&mut self, flags: Flags, ordering: Ordering, scope: Scope) -> Src {
         let only = flags & (Flags::FENCE_LOCAL | Flags::FENCE_GLOBAL);
         let ordered = Memories { global: only != Flags::FENCE_LOCAL, local: only != Flags::FENCE_GLOBAL };
+        let scope = if scope == Scope::Workgroup && self.is_one_wave() { Scope::Wavefront } else { scope };
         if ordering.releases() {
             self.maintain_cache(Op::buffer_wbl2, ordered, scope);
         }
-        let wait = ordered.wait(if self.is_one_wave() && scope == Scope::Workgroup { Scope::Wavefront } else { scope });
-        if wait == Waitcnt::NONE {
-            self.graph.op(Op::sched_barrier, &[]);
+        match ordered.unordered_at(scope) {
+            // The hardware keeps the order, but the scheduler must too.
+            Memories::NONE => _ = self.graph.op(Op::sched_barrier, &[]),
+            unordered => self.wait_for(unordered),
         }
-        self.wait(wait);
         if ordering.acquires() {
             self.maintain_cache(Op::buffer_inv, ordered, scope);
         }
-        Src::UNDEF
+        Src::NONE
     }
 
-    pub fn barrier(&mut self) -> Src {
+    pub(super) fn barrier(&mut self) -> Src {
         self.graph.op(if self.is_one_wave() { Op::sched_barrier } else { Op::s_barrier }, &[])
     }
 
     fn is_one_wave(&self) -> bool {
-        self.function.kernel.as_ref().is_some_and(|kernel| kernel.max_workgroup_size <= 64)
+        self.function
+            .kernel
+            .as_ref()
+            .is_some_and(|kernel| kernel.max_workgroup_size as usize <= self.target.wave_size())
     }
 
-    pub fn wait(&mut self, counts: Waitcnt) {
-        if counts != Waitcnt::NONE {
-            self.graph.op(Op::s_waitcnt, &[imm(counts.encode() as u32)]);
+    /// Waits until all accesses to some memories have completed.
+    pub(super) fn wait_for(&mut self, memories: Memories) {
+        if memories == Memories::NONE {
+            return;
         }
+        let none = self.target.counters.none();
+        let counts =
+            Waitcnt { vm: if memories.global { 0 } else { none.vm }, lgkm: if memories.local { 0 } else { none.lgkm } };
+        self.graph.op(Op::s_waitcnt, &[imm(self.target.counters.encode(counts) as u32)]);
     }
 
     fn maintain_cache(&mut self, op: Op, ordered: Memories, scope: Scope) {
-        if ordered.global && scope >= Scope::Agent {
+        if ordered.unordered_at(scope).global {
             let cache = if scope == Scope::System { Cache::SC0 | Cache::SC1 } else { Cache::SC1 };
             self.graph.push(Node::new(op, &[]).with_modifiers(Modifiers { cache, ..Default::default() }));
         }

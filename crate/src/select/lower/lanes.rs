@@ -1,22 +1,33 @@
-//! Intrinsics that look at other lanes.
+//! Intrinsics that look at other lanes. Preparation has split those that move data, so that each moves one unit.
 
 use smallvec::SmallVec;
 
 use super::Selector;
-use crate::llvm::{FloatPredicate, Inst, IntPredicate, Type};
+use crate::llvm::{FloatPredicate, Inst, Type};
+use crate::select::facts::Extension;
+use crate::select::facts::intrinsics::Lanes;
+use crate::select::graph::boolean::INT_PREDICATES;
+use crate::select::graph::float::Precision;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
-use crate::select::intrinsic::Lanes;
 use crate::target::{Dpp, Modifiers, Op};
+
+/// LLVM's number for `icmp eq`, which the other integer predicates follow.
+const FIRST_INT_PREDICATE: u32 = 32;
+/// A DPP mask with all four rows, or all four banks.
+const ALL_FOUR: u8 = 0b1111;
 
 impl Selector<'_, '_> {
     /// `None` if the operands are not what the intrinsic takes.
-    pub fn across_lanes(&mut self, inst: &Inst, name: &str, kind: Lanes, args: &[Src]) -> Option<Src> {
-        let takes_any =
-            matches!(kind, Lanes::Ballot | Lanes::InverseBallot | Lanes::CompareIntegers | Lanes::CompareFloats);
-        let is_dpp = matches!(kind, Lanes::UpdateDpp | Lanes::MoveDpp);
-        if !takes_any && args[..args.len().saturating_sub(is_dpp.into())].iter().any(|arg| arg.len != 1) {
+    pub(super) fn across_lanes(&mut self, inst: &Inst, kind: Lanes, args: &[Src]) -> Option<Src> {
+        let single_units = match kind {
+            Lanes::Ballot | Lanes::InverseBallot | Lanes::CompareIntegers { .. } | Lanes::CompareFloats => &[],
+            // The last operand is a boolean.
+            Lanes::UpdateDpp | Lanes::MoveDpp => args.split_last()?.1,
+            _ => args,
+        };
+        if single_units.iter().any(|arg| arg.len != 1) {
             return None;
         }
         let graph = &mut self.graph;
@@ -24,51 +35,49 @@ impl Selector<'_, '_> {
             (Lanes::ReadFirst, &[value]) | (Lanes::Read, &[value, _]) if !graph.is_vector(value) => value,
             (Lanes::ReadFirst, &[value]) => graph.op(Op::v_readfirstlane_b32, &[value]),
             (Lanes::Read, &[value, lane]) => {
-                let lane = graph.shift_amount(lane, 63);
+                let lane = graph.shift_amount(lane, self.target.wave_size() as u32 - 1);
                 let lane = self.first_lane(lane);
                 self.graph.op(Op::v_readlane_b32, &[value, lane])
             }
             // `v_writelane_b32` would also write a lane that is waiting on another path, and may share the register.
             (Lanes::Write, &[value, lane, old]) => {
                 let (value, lane) = (self.first_lane(value), self.first_lane(lane));
-                let bit = self.graph.binary64(Binary::Shl, imm64(1), lane);
-                self.graph.select(bit, value, old)
+                let is_that_lane = match self.target.mask_size() {
+                    1 => self.graph.binary(Binary::Shl, imm(1), lane),
+                    _ => self.graph.binary64(Binary::Shl, imm64(1), lane)?,
+                };
+                self.graph.select(is_that_lane, value, old)
             }
             (Lanes::UpdateDpp, &[old, value, ref control @ ..]) => self.move_by_dpp(old, value, control)?,
             (Lanes::MoveDpp, &[value, ref control @ ..]) => self.move_by_dpp(value, value, control)?,
             (Lanes::Swizzle, &[value, pattern]) => {
-                let offset = pattern.imm().filter(|&pattern| pattern <= 0xffff)? as i32;
-                graph.value(
-                    Node::new(Op::ds_swizzle_b32, &[value]).with_modifiers(Modifiers { offset, ..Default::default() }),
-                )
+                let pattern = u16::try_from(pattern.imm()?).ok()?;
+                graph.value(Node::new(Op::ds_swizzle_b32, &[value]).with_offset(pattern.into()))
             }
             (Lanes::Permute(op), &[address, value]) => {
-                let (address, offset) = self.peel_offset(address, 1 << 16);
-                self.graph
-                    .value(Node::new(op, &[address, value]).with_modifiers(Modifiers { offset, ..Default::default() }))
+                let address = self.wrapping_address(address, op);
+                self.graph.value(Node::new(op, &[address.vector, value]).with_offset(address.offset))
             }
             (Lanes::CountBelow(op), &[mask, start]) => graph.op(op, &[mask, start]),
             (Lanes::Ballot, &[condition]) if self.source[inst.args[0]].ty == Type::I1 => self.ballot(inst, condition),
-            (Lanes::InverseBallot, &[mask]) if mask.len == 2 => {
-                let mask = self.first_lane(mask);
-                self.graph.value(Node { is_mask: true, role: Role::Pinned, ..Node::new(Op::s_mov_b64, &[mask]) })
+            (Lanes::InverseBallot, &[bits]) if usize::from(bits.len) == self.target.mask_size() => {
+                let bits = self.first_lane(bits);
+                self.graph.pinned_mask(bits)
             }
-            (Lanes::CompareIntegers, &[a, b, code]) if a.len == b.len => {
-                use IntPredicate::*;
-                let predicate =
-                    *[Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle].get(code.imm()?.checked_sub(32)? as usize)?;
-                let [a, b] = [a, b].map(|x| match name.rsplit('.').next() {
-                    _ if self.source[inst.args[0]].ty == Type::I1 => graph.select(x, imm(u32::MAX), Src::ZERO),
-                    Some("i16") if predicate.is_signed() => graph.bit_field(x, 0, 16, true),
-                    Some("i8") if predicate.is_signed() => graph.bit_field(x, 0, 8, true),
+            (Lanes::CompareIntegers { bits }, &[a, b, code]) if a.len == b.len => {
+                let predicate = *INT_PREDICATES.get(code.imm()?.checked_sub(FIRST_INT_PREDICATE)? as usize)?;
+                let [a, b] = [a, b].map(|x| match self.source[inst.args[0]].ty {
+                    Type::I1 => graph.extend_boolean(x, Extension::Sign),
+                    _ if bits < 32 && predicate.is_signed() => graph.bit_field(x, 0, bits, Extension::Sign),
                     _ => x,
                 });
                 let condition = graph.compare(predicate, a, b);
                 self.ballot(inst, condition)
             }
-            (Lanes::CompareFloats, &[a, b, code]) if self.source[inst.args[0]].ty.is_float() && a.len == b.len => {
-                let predicate = FloatPredicate(code.imm().filter(|&code| code < 16)? as u8);
-                let condition = self.compare_floats(self.source[inst.args[0]].ty, predicate, a, b);
+            (Lanes::CompareFloats, &[a, b, code]) if a.len == b.len => {
+                let predicate = code.imm().filter(|&code| code <= FloatPredicate::ALWAYS.0.into())?;
+                let precision = Precision::of(self.operand_type(inst, 0))?;
+                let condition = self.compare_floats(precision, FloatPredicate(predicate as u8), a, b);
                 self.ballot(inst, condition)
             }
             _ => return None,
@@ -86,23 +95,30 @@ impl Selector<'_, '_> {
         self.graph.tuple(&units)
     }
 
+    /// In the instruction's type, which may have fewer or more bits than the wave has lanes.
     fn ballot(&mut self, inst: &Inst, condition: Src) -> Src {
         let lanes = self.graph.ballot(condition);
-        if inst.ty == Type::I32 { lanes.low() } else { lanes }
+        match (inst.ty, lanes.len) {
+            (Type::I32, _) => lanes.low(),
+            (Type::I64, 1) => self.graph.extend(lanes, Extension::Zero),
+            _ => lanes,
+        }
     }
 
     fn move_by_dpp(&mut self, old: Src, value: Src, control: &[Src]) -> Option<Src> {
         let &[control, rows, banks, bound] = control else { return None };
         let dpp = Dpp {
             control: control.imm()?.try_into().ok()?,
-            row_mask: rows.imm()? as u8 & 15,
-            bank_mask: banks.imm()? as u8 & 15,
+            row_mask: rows.imm()? as u8 & ALL_FOUR,
+            bank_mask: banks.imm()? as u8 & ALL_FOUR,
             bound_ctrl: bound.constant()? != 0,
         };
-        let writes_all = dpp.bound_ctrl && dpp.row_mask == 15 && dpp.bank_mask == 15;
-        let node =
-            Node::new(Op::v_mov_b32, &[value, if writes_all { Src::UNDEF } else { old }]).with_role(Role::Pinned);
-        dpp.is_valid()
-            .then(|| self.graph.value(node.with_modifiers(Modifiers { dpp: Some(dpp), ..Default::default() })))
+        if !dpp.is_valid() {
+            return None;
+        }
+        let writes_all_lanes = dpp.bound_ctrl && dpp.row_mask == ALL_FOUR && dpp.bank_mask == ALL_FOUR;
+        let node = Node::new(Op::v_mov_b32, &[value, if writes_all_lanes { Src::UNDEF } else { old }]);
+        let modifiers = Modifiers { dpp: Some(dpp), ..Default::default() };
+        Some(self.graph.value(node.with_role(Role::Pinned).with_modifiers(modifiers)))
     }
 }

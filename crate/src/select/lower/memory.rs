@@ -1,61 +1,75 @@
 //! Loads and stores.
 
 use super::Selector;
-use super::address::Address;
+use super::address::{Address, ScalarAddress};
+use super::atomic::Memories;
 use crate::llvm::{Access, Flags, Inst, Ordering, Scope, Space, Value};
-use crate::select::facts::suits_scalar_cache;
+use crate::select::facts::scalar::scalar_load_obstacle;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, imm};
-use crate::target::wait::Waitcnt;
-use crate::target::{Cache, Format, Modifiers, Op, Op::*};
+use crate::target::{Cache, Format, Op, Op::*};
 
-/// The loads and the stores of a kind of memory, in the order that [`member`] counts.
-fn family(format: Format) -> ([Op; 8], [Op; 8]) {
-    macro_rules! ops {
-        ($($load:ident)+; $($store:ident)+) => { ([$($load),+], [$($store),+]) };
-    }
-    match format {
-        Format::Ds => {
-            ops!(ds_read_u8 ds_read_u16 ds_read_b32 ds_read_b64 ds_read_b96 ds_read_b128 ds_read_i8 ds_read_i16;
-            ds_write_b8 ds_write_b16 ds_write_b32 ds_write_b64 ds_write_b96 ds_write_b128
-            ds_write_b8_d16_hi ds_write_b16_d16_hi)
-        }
-        Format::Flat => ops!(flat_load_ubyte flat_load_ushort flat_load_dword flat_load_dwordx2 flat_load_dwordx3
-            flat_load_dwordx4 flat_load_sbyte flat_load_sshort;
-            flat_store_byte flat_store_short flat_store_dword flat_store_dwordx2 flat_store_dwordx3
-            flat_store_dwordx4 flat_store_byte_d16_hi flat_store_short_d16_hi),
-        Format::Scratch => ops!(scratch_load_ubyte scratch_load_ushort scratch_load_dword scratch_load_dwordx2
-            scratch_load_dwordx3 scratch_load_dwordx4 scratch_load_sbyte scratch_load_sshort;
-            scratch_store_byte scratch_store_short scratch_store_dword scratch_store_dwordx2 scratch_store_dwordx3
-            scratch_store_dwordx4 scratch_store_byte_d16_hi scratch_store_short_d16_hi),
-        Format::Buffer => ops!(buffer_load_ubyte buffer_load_ushort buffer_load_dword buffer_load_dwordx2
-            buffer_load_dwordx3 buffer_load_dwordx4 buffer_load_sbyte buffer_load_sshort;
-            buffer_store_byte buffer_store_short buffer_store_dword buffer_store_dwordx2 buffer_store_dwordx3
-            buffer_store_dwordx4 buffer_store_byte_d16_hi buffer_store_short_d16_hi),
-        _ => ops!(global_load_ubyte global_load_ushort global_load_dword global_load_dwordx2 global_load_dwordx3
-            global_load_dwordx4 global_load_sbyte global_load_sshort;
-            global_store_byte global_store_short global_store_dword global_store_dwordx2 global_store_dwordx3
-            global_store_dwordx4 global_store_byte_d16_hi global_store_short_d16_hi),
+/// The loads or the stores of one kind of memory.
+struct Family {
+    /// For 1, 2, 4, 8, 12 and 16 bytes.
+    plain: [Op; 6],
+    /// For 1 and 2 bytes: the loads that extend the sign, or the stores from the high half of a register.
+    variants: [Op; 2],
+}
+
+macro_rules! family {
+    ($($plain:ident)+; $($variant:ident)+) => { Family { plain: [$($plain),+], variants: [$($variant),+] } };
+}
+
+impl Family {
+    fn member(&self, bytes: u32, is_variant: bool) -> Option<Op> {
+        let index = [1, 2, 4, 8, 12, 16].iter().position(|&size| size == bytes)?;
+        Some(if is_variant && bytes < 4 { self.variants[index] } else { self.plain[index] })
     }
 }
 
-/// The place in a family of an access of up to 16 bytes. `special` picks a signed load, or a store from the high half.
-fn member(bytes: u32, special: bool) -> usize {
-    let index = if bytes < 4 { bytes - 1 + 6 * u32::from(special) } else { bytes / 4 + 1 };
-    index as usize
+pub fn load_op(format: Format, bytes: u32, is_signed: bool) -> Option<Op> {
+    let family = match format {
+        Format::Ds => family!(ds_read_u8 ds_read_u16 ds_read_b32 ds_read_b64 ds_read_b96 ds_read_b128;
+            ds_read_i8 ds_read_i16),
+        Format::Flat => family!(flat_load_ubyte flat_load_ushort flat_load_dword flat_load_dwordx2 flat_load_dwordx3
+            flat_load_dwordx4; flat_load_sbyte flat_load_sshort),
+        Format::Global => family!(global_load_ubyte global_load_ushort global_load_dword global_load_dwordx2
+            global_load_dwordx3 global_load_dwordx4; global_load_sbyte global_load_sshort),
+        Format::Scratch => family!(scratch_load_ubyte scratch_load_ushort scratch_load_dword scratch_load_dwordx2
+            scratch_load_dwordx3 scratch_load_dwordx4; scratch_load_sbyte scratch_load_sshort),
+        Format::Buffer => family!(buffer_load_ubyte buffer_load_ushort buffer_load_dword buffer_load_dwordx2
+            buffer_load_dwordx3 buffer_load_dwordx4; buffer_load_sbyte buffer_load_sshort),
+        _ => return None,
+    };
+    family.member(bytes, is_signed)
 }
 
-pub fn load_op(format: Format, bytes: u32, signed: bool) -> Op {
-    family(format).0[member(bytes, signed)]
+fn store_op(format: Format, bytes: u32, from_high_half: bool) -> Option<Op> {
+    let family = match format {
+        Format::Ds => family!(ds_write_b8 ds_write_b16 ds_write_b32 ds_write_b64 ds_write_b96 ds_write_b128;
+            ds_write_b8_d16_hi ds_write_b16_d16_hi),
+        Format::Flat => family!(flat_store_byte flat_store_short flat_store_dword flat_store_dwordx2 flat_store_dwordx3
+            flat_store_dwordx4; flat_store_byte_d16_hi flat_store_short_d16_hi),
+        Format::Global => family!(global_store_byte global_store_short global_store_dword global_store_dwordx2
+            global_store_dwordx3 global_store_dwordx4; global_store_byte_d16_hi global_store_short_d16_hi),
+        Format::Scratch => family!(scratch_store_byte scratch_store_short scratch_store_dword scratch_store_dwordx2
+            scratch_store_dwordx3 scratch_store_dwordx4; scratch_store_byte_d16_hi scratch_store_short_d16_hi),
+        Format::Buffer => family!(buffer_store_byte buffer_store_short buffer_store_dword buffer_store_dwordx2
+            buffer_store_dwordx3 buffer_store_dwordx4; buffer_store_byte_d16_hi buffer_store_short_d16_hi),
+        _ => return None,
+    };
+    family.member(bytes, from_high_half)
 }
 
-pub fn format_of(space: Space) -> Format {
+pub fn format_of(space: Space) -> Option<Format> {
     match space {
-        Space::Local => Format::Ds,
-        Space::Flat => Format::Flat,
-        Space::Private => Format::Scratch,
-        _ => Format::Global,
+        Space::Local => Some(Format::Ds),
+        Space::Flat => Some(Format::Flat),
+        Space::Private => Some(Format::Scratch),
+        Space::Global | Space::Constant => Some(Format::Global),
+        Space::Constant32 | Space::BufferPointer | Space::BufferResource => None,
     }
 }
 
@@ -66,9 +80,10 @@ pub fn access_node(op: Op, address: Address, data: &[Src]) -> Node {
     if matches!(op.format(), Format::Global | Format::Scratch) {
         node.srcs.push(address.scalar);
     }
-    node.with_modifiers(Modifiers { offset: address.offset, ..Default::default() })
+    node.with_offset(address.offset)
 }
 
+/// The two scope bits name the widest scope that must see an access, and it goes past the caches of narrower ones.
 fn cache_policy(flags: Flags, access: Access) -> Cache {
     match (access.space, access.ordering, access.scope) {
         (Space::Local, ..) => Cache::empty(),
@@ -83,103 +98,109 @@ fn cache_policy(flags: Flags, access: Access) -> Cache {
     }
 }
 
+/// Whether it is an LDS access that is aligned to just half its size, and so must be done as two.
+fn is_half_aligned(access: Access) -> bool {
+    access.space == Space::Local && matches!(access.bytes, 8 | 16) && access.align() < access.bytes.into()
+}
+
+/// A store's instruction, and the register that it should read.
+pub struct Store {
+    pub op: Op,
+    pub data: Src,
+}
+
 impl Selector<'_, '_> {
-    pub fn load(&mut self, value: Value, inst: &Inst, access: Access) -> Src {
-        if suits_scalar_cache(inst) && !self.facts.is_divergent(value) {
-            let (base, index, offset) = self.scalar_address(inst.args[0]);
-            return self.scalar_load(base, index, offset, access.bytes.into(), access.space == Space::Constant);
+    pub(super) fn load(&mut self, value: Value, inst: &Inst, access: Access) -> Option<Src> {
+        let invariant = access.space == Space::Constant;
+        if scalar_load_obstacle(access, inst.flags).is_none() && !self.facts.is_divergent(value) {
+            let address = self.scalar_address(inst.args[0]);
+            return self.scalar_load(address, access.bytes, invariant);
         }
-        if access.bytes > 16 {
-            return self.unprepared(inst);
-        }
-        let address = self.address(inst.args[0], access.space);
-        let op = load_op(format_of(access.space), access.bytes.into(), inst.flags.contains(Flags::SIGNED));
-        let node = match self.in_two_halves(access, address, [ds_read2_b32, ds_read2_b64]) {
-            Some((op, address, offset1)) => with_second_offset(access_node(op, address, &[]), offset1),
-            None => access_node(op, address, &[]),
+        let address = self.address(inst.args[0], access.space)?;
+        let node = if is_half_aligned(access) {
+            self.in_two_halves(if access.bytes == 8 { ds_read2_b32 } else { ds_read2_b64 }, access, address, &[])
+        } else {
+            let op = load_op(format_of(access.space)?, access.bytes.into(), inst.flags.contains(Flags::SIGNED))?;
+            access_node(op, address, &[])
         };
-        self.access(Node { invariant: access.space == Space::Constant, ..node }, inst.flags, access)
+        Some(self.add_access(Node { invariant, ..node }, inst.flags, access))
     }
 
-    pub fn scalar_load(&mut self, base: Src, index: Src, offset: i32, bytes: u32, invariant: bool) -> Src {
-        if bytes == 12 {
-            let parts = [
-                self.scalar_load(base, index, offset, 8, invariant),
-                self.scalar_load(base, index, offset + 8, 4, invariant),
-            ];
-            return self.graph.join(&parts);
-        }
-        let op =
-            [s_load_dword, s_load_dwordx2, s_load_dwordx4, s_load_dwordx8, s_load_dwordx16][bytes.ilog2() as usize - 2];
-        let (index, offset) = if index == Src::ZERO { (imm(offset as u32), 0) } else { (index, offset) };
-        let node = Node::new(op, &[base, index]).with_modifiers(Modifiers { offset, ..Default::default() });
-        self.graph.value(Node { invariant, ..node })
-    }
-
-    pub fn store(&mut self, inst: &Inst, access: Access) -> Src {
-        let (address, data) = (self.address(inst.args[0], access.space), self.get(inst.args[1]));
-        let (op, data) = self.store_op(format_of(access.space), access.bytes.into(), data);
-        let node = match self.in_two_halves(access, address, [ds_write2_b32, ds_write2_b64]) {
-            Some((op, address, offset1)) => {
-                let half = usize::from(data.len / 2);
-                let halves = [self.graph.slice(data, 0, half), self.graph.slice(data, half, half)];
-                with_second_offset(access_node(op, address, &halves), offset1)
+    fn scalar_load(&mut self, address: ScalarAddress, bytes: u8, invariant: bool) -> Option<Src> {
+        let ScalarAddress { base, index, offset } = address;
+        let op = match bytes {
+            4 => s_load_dword,
+            8 => s_load_dwordx2,
+            12 => {
+                let first = self.scalar_load(address, 8, invariant)?;
+                let second = self.scalar_load(ScalarAddress { offset: offset + 8, ..address }, 4, invariant)?;
+                return Some(self.graph.join(&[first, second]));
             }
-            None => access_node(op, address, &[data]),
+            16 => s_load_dwordx4,
+            32 => s_load_dwordx8,
+            64 => s_load_dwordx16,
+            _ => return None,
         };
-        self.access(node, inst.flags, access)
+        let node = match index {
+            Src::ZERO => Node::new(op, &[base, imm(offset as u32)]),
+            _ => Node::new(op, &[base, index]).with_offset(offset),
+        };
+        Some(self.graph.value(Node { invariant, ..node }))
+    }
+
+    pub(super) fn store(&mut self, inst: &Inst, access: Access) -> Option<Src> {
+        let address = self.address(inst.args[0], access.space)?;
+        let data = self.get(inst.args[1]);
+        let node = if is_half_aligned(access) {
+            let half = usize::from(data.len / 2);
+            let halves = [self.graph.slice(data, 0, half), self.graph.slice(data, half, half)];
+            self.in_two_halves(if access.bytes == 8 { ds_write2_b32 } else { ds_write2_b64 }, access, address, &halves)
+        } else {
+            let store = self.choose_store(format_of(access.space)?, access.bytes.into(), data)?;
+            access_node(store.op, address, &[store.data])
+        };
+        Some(self.add_access(node, inst.flags, access))
     }
 
     /// A narrow store needs no masking of its data, and can take the high half of a register.
-    pub fn store_op(&mut self, format: Format, bytes: u32, data: Src) -> (Op, Src) {
-        let mut choice = (data, false);
-        if bytes < 4 {
-            let stored = (1 << (8 * bytes)) - 1;
-            let masked = self.graph.with_constant(data.low(), Binary::And).filter(|and| and.1 & stored == stored);
-            let data = masked.map_or(data.low(), |and| and.0);
-            choice = match self.graph.definition(data).map(|node| (node.op, node.srcs.as_slice())) {
-                Some((v_lshrrev_b32, &[by, whole])) if by == imm(16) => (whole, true),
-                Some((v_bfe_u32, &[whole, by, width])) if by == imm(16) && width.imm() >= Some(8 * bytes) => {
-                    (whole, true)
-                }
-                _ => (data, false),
-            };
+    pub(super) fn choose_store(&self, format: Format, bytes: u32, data: Src) -> Option<Store> {
+        if bytes >= 4 {
+            return Some(Store { op: store_op(format, bytes, false)?, data });
         }
-        (family(format).1[member(bytes, choice.1)], choice.0)
+        let bits = 8 * bytes;
+        let data = self.graph.without_mask(data.low(), (1 << bits) - 1);
+        let in_high_half_of = self.graph.definition(data).and_then(|node| match (node.op, node.srcs.as_slice()) {
+            (v_lshrrev_b32, &[by, whole]) if by == imm(16) => Some(whole),
+            (v_bfe_u32, &[whole, by, width]) if by == imm(16) && width.imm()? >= bits => Some(whole),
+            _ => None,
+        });
+        Some(Store { op: store_op(format, bytes, in_high_half_of.is_some())?, data: in_high_half_of.unwrap_or(data) })
     }
 
-    /// An LDS access that is aligned to just half its size becomes two in one instruction, whose offsets count halves.
-    fn in_two_halves(&mut self, access: Access, address: Address, ops: [Op; 2]) -> Option<(Op, Address, u8)> {
-        if access.space != Space::Local || !matches!(access.bytes, 8 | 16) || access.align() >= u64::from(access.bytes)
-        {
-            return None;
-        }
+    /// Both halves of an access in one instruction with two offsets, which count halves.
+    fn in_two_halves(&mut self, op: Op, access: Access, address: Address, data: &[Src]) -> Node {
+        /// So that the second offset fits its byte too, and that neighbours share what is left for the register.
+        const FIRST_OFFSETS: i32 = 128;
         let half = i32::from(access.bytes / 2);
-        let offset = if address.offset % half == 0 { address.offset % (128 * half) } else { 0 };
-        let vector = self.graph.binary(Binary::Add, address.vector, imm((address.offset - offset) as u32));
-        Some((
-            ops[usize::from(half == 8)],
-            Address { vector, offset: offset / half, ..address },
-            (offset / half + 1) as u8,
-        ))
+        let first = if address.offset % half == 0 { address.offset / half % FIRST_OFFSETS } else { 0 };
+        let vector = self.graph.binary(Binary::Add, address.vector, imm((address.offset - first * half) as u32));
+        let mut node = access_node(op, Address { vector, offset: first, ..address }, data);
+        node.modifiers.offset1 = first as u8 + 1;
+        node
     }
 
     /// Adds a load or store, with what its ordering and its volatility demand.
-    fn access(&mut self, mut node: Node, flags: Flags, access: Access) -> Src {
+    fn add_access(&mut self, mut node: Node, flags: Flags, access: Access) -> Src {
         node.modifiers.cache = cache_policy(flags, access);
-        let is_volatile = flags.contains(Flags::VOLATILE);
-        if !is_volatile && access.ordering == Ordering::NotAtomic {
+        let is_atomic = access.ordering != Ordering::NotAtomic;
+        if !is_atomic && !flags.contains(Flags::VOLATILE) {
             return self.graph.value(node);
         }
         let result = self.synchronized(Node { role: Role::Effect, invariant: false, ..node }, flags, access);
-        if is_volatile && access.ordering == Ordering::NotAtomic && access.space != Space::Local {
-            self.wait(Waitcnt { vm: 0, ..if access.space == Space::Flat { Waitcnt::ALL } else { Waitcnt::NONE } });
+        // LDS keeps its accesses in order by itself.
+        if !is_atomic && access.space != Space::Local {
+            self.wait_for(Memories::touched_by(access.space));
         }
         result
     }
-}
-
-fn with_second_offset(mut node: Node, offset1: u8) -> Node {
-    node.modifiers.offset1 = offset1;
-    node
 }

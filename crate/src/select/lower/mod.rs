@@ -1,60 +1,75 @@
 //! The walk over a function, which hands each operation to its family.
+//!
+//! Blocks come in reverse post-order, so every operand has been lowered before its user, except those of phis, which
+//! are filled in at the end. Constants and addresses are in no block, and are made wherever they are asked for.
+//!
+//! A uniform value that is used where [its scalar register cannot be trusted](super::facts::control) is also copied,
+//! where it is defined, to a VGPR or a lane mask. [`Selector::get`] hands each user the version that is right for it.
 
-pub mod abi;
-pub mod address;
-pub mod amdgcn;
-pub mod arithmetic;
-pub mod atomic;
-pub mod buffer;
-pub mod float;
-pub mod lanes;
-pub mod math;
-pub mod memory;
+mod abi;
+mod address;
+mod amdgcn;
+mod arithmetic;
+mod atomic;
+mod buffer;
+mod float;
+mod lanes;
+mod math;
+mod memory;
+pub mod waterfall;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::diagnostic::Diagnostic;
-use crate::ir;
+use super::facts::intrinsics::{Intrinsics, Update};
+use super::facts::{Extension, Facts};
+use super::graph::Graph;
+use super::graph::float::{MAXIMUM, Precision};
+use super::graph::integer::Binary;
+use super::graph::node::{Node, Role};
+use super::graph::source::{NodeId, Src, Unit, imm, imm64};
+use super::linkage::Linkage;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{self, VariableId};
 use crate::limits;
-use crate::llvm::{self, FunctionId, Inst, Op, Query, Type, Value};
-use crate::select::facts::Facts;
-use crate::select::facts::control::block_of;
-use crate::select::graph::Graph;
-use crate::select::graph::integer::Binary;
-use crate::select::graph::node::{Node, Role};
-use crate::select::graph::source::{NodeId, Src, Unit, imm, imm64};
-use crate::select::intrinsic::Intrinsics;
-use crate::select::linkage::Linkage;
-use crate::target::{Op as Machine, Reg};
-use float::{MAXIMUM, sized};
+use crate::llvm::{self, BlockId, FunctionId, Inst, Op, Query, Type, Value};
+use crate::target::{Op as Machine, Reg, Target};
 
 /// What all the functions of a module share.
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub module: &'a llvm::Module<'a>,
     pub linkage: &'a Linkage,
     pub intrinsics: &'a Intrinsics,
 }
 
+/// A phi whose node has no sources yet.
+struct OpenPhi {
+    value: Value,
+    node: NodeId,
+}
+
 pub struct Selector<'a, 'o> {
+    pub target: &'static Target,
     pub module: &'a llvm::Module<'a>,
-    pub linkage: &'a Linkage,
-    pub intrinsics: &'a Intrinsics,
-    pub facts: &'a Facts,
-    pub id: FunctionId,
     pub source: &'a llvm::Function,
-    pub function: &'o mut ir::Function,
     pub graph: Graph<'a>,
-    /// The registers in which something arrives, as far as they have been asked for.
-    pub inputs: Vec<(Reg, Src)>,
+    linkage: &'a Linkage,
+    intrinsics: &'a Intrinsics,
+    facts: &'a Facts<'a>,
+    id: FunctionId,
+    function: &'o mut ir::Function,
+    errors: &'o mut Vec<Diagnostic>,
+    /// What arrives in registers, as far as it has been asked for.
+    inputs: FxHashMap<Reg, Src>,
     /// Where each stack object lies in the frame.
-    pub slot_offsets: Vec<u32>,
-    pub errors: &'o mut Vec<Diagnostic>,
-    /// By value.
-    lowered: Vec<Src>,
+    slot_offsets: Vec<u32>,
+    lowered: SecondaryMap<Value, Option<Src>>,
     /// The copies, in VGPRs or lane masks, of values that are used after lanes have left their loop.
     per_lane: FxHashMap<Value, Src>,
-    phis: Vec<(Value, NodeId)>,
-    variables: FxHashMap<&'a str, u32>,
+    open_phis: Vec<OpenPhi>,
+    variables: FxHashMap<&'a str, VariableId>,
 }
 
 impl<'a, 'o> Selector<'a, 'o> {
@@ -62,126 +77,138 @@ impl<'a, 'o> Selector<'a, 'o> {
         Context { module, linkage, intrinsics }: Context<'a>,
         id: FunctionId,
         source: &'a llvm::Function,
-        facts: &'a Facts,
+        facts: &'a Facts<'a>,
         function: &'o mut ir::Function,
         errors: &'o mut Vec<Diagnostic>,
     ) -> Self {
         let inst_count: usize = source.blocks.iter().map(|block| block.insts.len()).sum();
+        let mut lowered = SecondaryMap::new();
+        lowered.resize(source.values.len());
         Self {
+            target: module.target,
             module,
+            source,
+            graph: Graph::new(module.target, &facts.control, source.attributes.mode, inst_count * 3 / 2),
             linkage,
             intrinsics,
             facts,
             id,
-            source,
             function,
-            graph: Graph::new(&facts.control, inst_count * 3 / 2),
-            inputs: Vec::new(),
-            slot_offsets: Vec::new(),
             errors,
-            lowered: vec![Src::UNDEF; source.values.len()],
+            inputs: FxHashMap::default(),
+            slot_offsets: Vec::new(),
+            lowered,
             per_lane: FxHashMap::default(),
-            phis: Vec::new(),
+            open_phis: Vec::new(),
             variables: FxHashMap::default(),
         }
     }
 
-    /// Gives up once there are more nodes than `allowance`.
+    /// Gives up once there are more nodes than `allowance`. After other errors it goes on, to find more.
     pub fn lower(mut self, allowance: usize) -> Result<Graph<'a>, Diagnostic> {
         let source = self.source;
-        self.graph.clamp_keeps_nans = source.attributes.mode.clamp_keeps_nans;
         self.lay_out_frame();
         for block in source.block_ids() {
-            self.graph.block = block_of(block);
+            self.graph.block = block;
             // Of the values that one instruction of the input became, the last is its result.
             for run in source[block].insts.chunk_by(|&a, &b| source[a].origin == source[b].origin) {
-                run.iter().for_each(|&value| self.lower_value(value));
+                for &value in run {
+                    self.lower_value(value)?;
+                }
                 self.note_variable(run[run.len() - 1]);
                 if self.graph.node_count() > allowance {
-                    return Err(limits::too_many_instructions(self.module.origin(&source[run[0]]).span));
+                    return Err(limits::too_many_instructions(self.span(&source[run[0]])));
                 }
             }
         }
-        for (phi, node) in std::mem::take(&mut self.phis) {
-            self.graph.origin = source[phi].origin;
-            for (&input, &pred) in source[phi].args.iter().zip(&source[source[phi].block].preds) {
-                self.graph.block = block_of(pred);
-                let must_quiet = self.facts.may_signal(input) && !self.facts.may_signal(phi);
-                let input = self.get(input);
-                let input = match source[phi].ty {
-                    ty if must_quiet => self.graph.op(sized(ty, MAXIMUM), &[input, input]),
-                    Type::I1 => self.graph.mask(input),
-                    _ => self.graph.slice(input, 0, self.graph[node].width.into()),
-                };
-                self.graph[node].srcs.push(input);
-            }
+        for phi in std::mem::take(&mut self.open_phis) {
+            self.close_phi(phi);
         }
         Ok(self.graph)
     }
 
-    /// Records that the current instruction cannot be selected, and gives a stand-in for its result.
+    fn span(&self, inst: &Inst) -> Span {
+        let span = self.module.origin(inst).span;
+        if span.is_empty() { self.source.span } else { span }
+    }
+
+    /// Records that the current instruction cannot be selected, and gives a stand-in for its result. A function with an
+    /// error is never finished, so the stand-in goes no further.
     pub fn refuse(&mut self, inst: &Inst, message: String, remedy: &str) -> Src {
-        let span = Some(self.module.origin(inst).span).filter(|span| !span.is_empty()).unwrap_or(self.source.span);
-        self.errors.push(Diagnostic::error(span, message, remedy));
+        self.errors.push(Diagnostic::error(self.span(inst), message, remedy));
         self.undefined(inst.ty)
     }
 
-    /// An operation that preparation should have removed.
-    pub fn unprepared(&mut self, inst: &Inst) -> Src {
-        let span = self.module.origin(inst).span;
-        self.errors
-            .push(Diagnostic::internal(span, format_args!("selection met an unprepared operation on {}", inst.ty)));
+    /// Likewise for what is not the input's fault.
+    fn internal_error(&mut self, inst: &Inst, what: &str) -> Src {
+        let message = format_args!("selection met {what}: {:?} on {}", inst.op, inst.ty);
+        self.errors.push(Diagnostic::internal(self.span(inst), message));
         self.undefined(inst.ty)
     }
 
     fn undefined(&mut self, ty: Type) -> Src {
-        if ty == Type::I1 { Src::FALSE } else { self.graph.tuple(&vec![Unit::Undef; ty.units() as usize]) }
+        if ty == Type::I1 {
+            return self.graph.boolean(false);
+        }
+        self.graph.tuple(&vec![Unit::Undef; Src::MAX_UNITS.min(ty.units() as usize)])
     }
 
     /// A value as the current block may use it.
     pub fn get(&mut self, value: Value) -> Src {
         let inst = &self.source[value];
-        match inst.op {
-            Op::Const(0) if inst.ty == Type::I1 => Src::FALSE,
-            Op::Const(_) if inst.ty == Type::I1 => Src::TRUE,
-            Op::Const(bits) if inst.ty.units() == 1 => imm(bits as u32),
-            Op::Const(bits) => imm64(bits),
-            Op::Undef => self.undefined(inst.ty),
-            Op::GlobalAddress(id) => self.global_address(id),
-            Op::FunctionAddress(id) => self.function_address(id),
-            Op::SlotAddress(slot) => self.frame_address(self.slot_offsets[slot as usize]),
-            Op::IncomingAddress(offset) => self.frame_address(offset),
-            Op::OutgoingAddress(offset) => self.outgoing_address(offset),
-            _ if self.can_see(inst) => self.lowered[value.index()],
-            _ => self.per_lane.get(&value).copied().unwrap_or(self.lowered[value.index()]),
-        }
+        let found = match inst.op {
+            Op::Const(bits) => match inst.ty.units() {
+                _ if inst.ty == Type::I1 => Some(self.graph.boolean(bits != 0)),
+                1 => Some(imm(bits as u32)),
+                2 => Some(imm64(bits)),
+                _ => None,
+            },
+            Op::Undef => Some(self.undefined(inst.ty)),
+            Op::GlobalAddress(id) => Some(self.global_address(id)),
+            Op::FunctionAddress(id) => Some(self.function_address(id)),
+            Op::SlotAddress(slot) => Some(self.frame_address(self.slot_offsets[slot as usize])),
+            Op::IncomingAddress(offset) => Some(self.frame_address(offset)),
+            Op::OutgoingAddress(offset) => Some(self.outgoing_address(offset)),
+            _ if self.can_see(inst) => self.lowered[value],
+            _ => self.per_lane.get(&value).copied(),
+        };
+        found.unwrap_or_else(|| self.internal_error(inst, "a use that its definition does not reach"))
     }
 
-    pub fn args<const N: usize>(&mut self, inst: &Inst) -> [Src; N] {
+    fn args<const N: usize>(&mut self, inst: &Inst) -> [Src; N] {
         std::array::from_fn(|index| self.get(inst.args[index]))
     }
 
+    fn operand_type(&self, inst: &Inst, index: usize) -> Type {
+        self.source[inst.args[index]].ty
+    }
+
     fn can_see(&self, inst: &Inst) -> bool {
-        inst.block == llvm::BlockId::NONE || self.facts.control.keeps_scalars(block_of(inst.block), self.graph.block)
+        inst.block == BlockId::NONE || self.facts.control.keeps_scalars(inst.block, self.graph.block)
     }
 
     /// The definition of a value, if the current block may use its operands in its place.
-    pub fn peek(&self, value: Value) -> Option<&'a Inst> {
+    fn peek(&self, value: Value) -> Option<&'a Inst> {
         Some(&self.source[value]).filter(|inst| self.can_see(inst))
     }
 
-    fn lower_value(&mut self, value: Value) {
+    fn lower_value(&mut self, value: Value) -> Result<(), Diagnostic> {
         let inst = &self.source[value];
+        if inst.ty.units() as usize > Src::MAX_UNITS {
+            let message = format!("this needs a tuple of more than {} registers", Src::MAX_UNITS);
+            return Err(Diagnostic::error(self.span(inst), message, "split the value into shorter vectors"));
+        }
         self.graph.origin = inst.origin;
-        let first_new = NodeId(self.graph.node_count() as u32);
-        let mut result = self.lower_operation(value, inst);
-        if inst.ty == Type::I64 && self.facts.extension(value) == Some(false) {
+        let first_new = self.graph.next_node();
+        let mut result =
+            self.lower_operation(value, inst).unwrap_or_else(|| self.internal_error(inst, "an unprepared operation"));
+        if inst.ty == Type::Void {
+            return Ok(());
+        }
+        if inst.ty == Type::I64 && self.facts.fits(value, 32, Extension::Zero) {
             result = Src::pair(result.low(), Src::ZERO);
         }
-        self.lowered[value.index()] = result;
-        if inst.ty == Type::Void {
-            return;
-        }
+        self.lowered[value] = Some(result);
         for index in 0..result.len.into() {
             if let Unit::Of(node, _) = self.graph.units(&result)[index]
                 && node >= first_new
@@ -189,125 +216,149 @@ impl<'a, 'o> Selector<'a, 'o> {
                 self.graph[node].named = true;
             }
         }
-
-        if self.facts.outlives_scalars(self.source, value) {
-            let copy = if inst.ty == Type::I1 { self.lane_mask(result) } else { self.lane_copy(result) };
+        if self.facts.outlives_scalars(value) {
+            let copy = if inst.ty == Type::I1 { self.per_lane_mask(result) } else { self.per_lane_copy(result) };
             self.per_lane.insert(value, copy);
         }
+        Ok(())
     }
 
     /// A boolean as a mask that exec lowering will keep for each lane.
-    fn lane_mask(&mut self, boolean: Src) -> Src {
+    fn per_lane_mask(&mut self, boolean: Src) -> Src {
         let mask = self.graph.any_mask(boolean);
         match self.graph.producer(mask.plain()) {
             Some(node) if !self.graph[node].is_mask => {
-                self.graph.mask_op(Machine::s_mov_b64, &[mask.plain()]).neg_if(mask.is_neg())
+                self.graph.mask_op(self.target.mask_ops().mov, &[mask.plain()]).neg_if(mask.is_neg())
             }
             _ => mask,
         }
     }
 
-    fn lane_copy(&mut self, value: Src) -> Src {
+    /// Constants and the frame pointer hold everywhere, and need no copy.
+    fn per_lane_copy(&mut self, value: Src) -> Src {
         let mut units = self.graph.units(&value).to_vec();
-        for unit in units.iter_mut().filter(|unit| matches!(unit, Unit::Of(..))) {
-            *unit = self.graph.put_in_vgprs(Src::one(*unit)).units[0];
+        for unit in &mut units {
+            if let Unit::Of(..) = unit {
+                *unit = self.graph.put_in_vgprs(Src::one(*unit)).units[0];
+            }
         }
         self.graph.tuple(&units)
     }
 
+    /// Marks the value as that of its source variable, if debug information gives it one.
     fn note_variable(&mut self, value: Value) {
-        let (inst, value) = (&self.source[value], self.lowered[value.index()]);
+        let inst = &self.source[value];
         let name = self.module.origin(inst).variable;
-        if name.is_empty()
-            || matches!(inst.op, Op::Query(Query::KernargPtr))
-            || matches!(inst.ty, Type::Void | Type::I1)
-        {
+        if name.is_empty() || inst.op == Op::Query(Query::KernargPtr) || inst.ty == Type::I1 {
             return;
         }
+        let Some(content) = self.lowered[value] else { return };
         let (name, variables) = (self.module.text(name), &mut self.function.variables);
         let variable = *self.variables.entry(name).or_insert_with(|| {
             variables.push(ir::Variable { name: name.into() });
-            variables.len() as u32 - 1
+            VariableId::new(variables.len() - 1)
         });
-        self.graph.push(Node::new(Machine::debug_value, &[value]).with_role(Role::Debug(variable)));
+        self.graph.push(Node::new(Machine::debug_value, &[content]).with_role(Role::Debug(variable)));
     }
 
-    fn lower_operation(&mut self, value: Value, inst: &'a Inst) -> Src {
+    /// `None`, here and in the families, for an operation or a type that the prepared form does not have.
+    fn lower_operation(&mut self, value: Value, inst: &'a Inst) -> Option<Src> {
         use Op::*;
-        if let Some(kind) = Binary::of(inst.op) {
-            return self.binary(value, inst, kind);
-        }
         match inst.op {
+            Add | Sub | Mul | UMulHigh | SMulHigh | And | Or | Xor | Shl | LShr | AShr | SMin | SMax | UMin | UMax => {
+                self.binary(value, inst, Binary::of(inst.op)?)
+            }
             PtrAdd => self.binary(value, inst, Binary::Add),
             UDiv | SDiv | URem | SRem => self.divide(inst),
-            UAddSat | USubSat | SAddSat | SSubSat | FunnelRight | PackHalves => self.other_integer(inst),
-            BitReverse | ByteSwap | CountOnes | LeadingZeros | TrailingZeros | SExtFrom(_) => self.other_integer(inst),
-            ZExt | SExt => {
-                let ([narrow], signed) = (self.args(inst), inst.op == SExt);
-                if self.source[inst.args[0]].ty == Type::I1 {
-                    return self.graph.select(narrow, imm(if signed { u32::MAX } else { 1 }), Src::ZERO);
-                }
-                self.graph.extend(narrow, signed && !self.facts.fits(inst.args[0], 32, 31, false))
-            }
-            ICmp(predicate) => {
-                let [a, b] = self.stepped_operands(inst, predicate).unwrap_or_else(|| self.args(inst));
-                self.graph.compare(predicate, a, b)
-            }
-            Select if inst.ty == Type::I1 => {
-                let [condition, if_true, if_false] = self.args(inst);
-                self.graph.select_boolean(condition, if_true, if_false)
-            }
+            UAddSat | USubSat | SAddSat | SSubSat | FunnelRight | PackHalves | BitReverse | ByteSwap | CountOnes
+            | LeadingZeros | TrailingZeros | SExtFrom(_) => self.word_operation(inst),
+            ZExt | SExt => self.extend(inst),
+            ICmp(predicate) => self.compare_integers(inst, predicate),
             Select => {
                 let [condition, if_true, if_false] = self.args(inst);
-                self.graph.select(condition, if_true, if_false)
+                Some(match inst.ty {
+                    Type::I1 => self.graph.select_boolean(condition, if_true, if_false),
+                    _ => self.graph.select(condition, if_true, if_false),
+                })
             }
-            Bitcast => self.get(inst.args[0]),
+
+            FAdd | FSub | FMul | FDiv | FNeg | FAbs | Fma | CopySign | FMin | FMax | Canonicalize | Sqrt | Floor
+            | Ceil | FTrunc | RoundEven | Ldexp | FrexpMantissa | FrexpExponent | Rcp | Math(_) | IsClass(_)
+            | FCmp(_) => self.float_operation(inst),
+            FpConvert | FpToSigned | FpToUnsigned | SignedToFp | UnsignedToFp => self.convert(inst),
+
+            Bitcast => Some(self.get(inst.args[0])),
             Build => {
-                let parts: smallvec::SmallVec<[Src; 4]> = inst.args.iter().map(|&part| self.get(part)).collect();
-                self.graph.join(&parts)
+                let parts: SmallVec<[Src; 4]> = inst.args.iter().map(|&part| self.get(part)).collect();
+                Some(self.graph.join(&parts))
             }
             Extract(first) => {
                 let [whole] = self.args(inst);
-                self.graph.slice(whole, first as usize, inst.ty.units() as usize)
+                Some(self.graph.slice(whole, first as usize, inst.ty.units() as usize))
             }
-            Argument(unit) => self.argument(unit),
-            Query(query) => self.query(query),
+
             Load(access) => self.load(value, inst, access),
             Store(access) => self.store(inst, access),
-            Atomic(op, access) => self.atomic(value, inst, Some(op), access),
-            CompareSwap(access) => self.atomic(value, inst, None, access),
-            Fence(ordering, scope) => self.fence(inst.flags, ordering, scope),
-            Barrier => self.barrier(),
-            EndWave => self.graph.value(Node { ordered: true, ..Node::new(Machine::s_endpgm, &[]) }),
-            Trap(kind) => self.graph.op(Machine::s_trap, &[imm(kind as u32)]),
-            Target(id, _) => self.intrinsic(value, inst, id),
+            Atomic(op, access) => self.atomic(value, inst, Update::Apply(op), access),
+            CompareSwap(access) => self.atomic(value, inst, Update::CompareSwap, access),
+            Fence(ordering, scope) => Some(self.fence(inst.flags, ordering, scope)),
+            Barrier => Some(self.barrier()),
+            EndWave => Some(self.graph.value(Node { ordered: true, ..Node::new(Machine::s_endpgm, &[]) })),
+            Trap(kind) => Some(self.graph.op(Machine::s_trap, &[imm(kind as u32)])),
+
+            Argument(unit) => Some(self.argument(unit)),
+            Query(query) => self.query(query),
+            Target(id, _) => Some(self.intrinsic(value, inst, id)),
             Call(..) | CallIndirect(_) => self.call(inst),
-            InlineAsm(index) => self.inline_assembly(inst, &self.module.inline_asm[index as usize]),
-            Phi => self.phi(value, inst),
-            Jump => Src::UNDEF,
-            Branch => self.branch(value, inst),
-            Return => self.leave(inst),
-            _ => self.float_operation(inst),
+            InlineAsm(index) => Some(self.inline_assembly(inst, &self.module.inline_asm[index as usize])),
+
+            Phi => Some(self.open_phi(value, inst)),
+            Jump => Some(Src::NONE),
+            Branch => Some(self.branch(value, inst)),
+            Return => Some(self.leave(inst)),
+
+            // These are in no block, or gone.
+            Const(_) | Undef | GlobalAddress(_) | FunctionAddress(_) | SlotAddress(_) | IncomingAddress(_)
+            | OutgoingAddress(_) | Source(_) => None,
         }
     }
 
-    fn phi(&mut self, value: Value, inst: &Inst) -> Src {
+    fn open_phi(&mut self, value: Value, inst: &Inst) -> Src {
+        // Only the low half of an extended integer goes round.
         let extension = if inst.ty == Type::I64 { self.facts.extension(value) } else { None };
-        let (width, vector, is_mask) = match inst.ty {
-            Type::I1 => (2, false, self.facts.is_divergent(value)),
-            _ => (if extension.is_some() { 1 } else { inst.ty.units() as u8 }, self.facts.is_in_vgpr(value), false),
-        };
-        let node = self.graph.push(Node { width, vector, is_mask, role: Role::Phi, ..Node::new(Machine::copy, &[]) });
-        self.phis.push((value, node));
+        let phi = Node::new(Machine::copy, &[]).with_role(Role::Phi);
+        let node = self.graph.push(if inst.ty == Type::I1 {
+            Node { width: self.target.mask_size() as u8, is_mask: self.facts.is_divergent(value), ..phi }
+        } else {
+            let width = if extension.is_some() { 1 } else { inst.ty.units() as u8 };
+            Node { width, vector: self.facts.is_in_vgpr(value), ..phi }
+        });
+        self.open_phis.push(OpenPhi { value, node });
         let result = self.graph.result(node);
-        extension.map_or(result, |signed| self.graph.extend(result, signed))
+        extension.map_or(result, |extension| self.graph.extend(result, extension))
+    }
+
+    fn close_phi(&mut self, OpenPhi { value, node }: OpenPhi) {
+        let phi = &self.source[value];
+        self.graph.origin = phi.origin;
+        for (&input, &pred) in phi.args.iter().zip(&self.source[phi.block].preds) {
+            self.graph.block = pred;
+            let must_quiet = self.facts.may_signal(input) && !self.facts.may_signal(value);
+            let input = self.get(input);
+            let input = match Precision::of(phi.ty) {
+                Some(precision) if must_quiet => self.graph.op(precision.pick(MAXIMUM), &[input, input]),
+                _ if phi.ty == Type::I1 => self.graph.mask(input),
+                _ => self.graph.slice(input, 0, self.graph[node].width.into()),
+            };
+            self.graph[node].srcs.push(input);
+        }
     }
 
     fn branch(&mut self, value: Value, inst: &Inst) -> Src {
         let [condition] = self.args(inst);
         let is_scalar = condition.is_scc() || condition.constant().is_some() || !self.facts.is_divergent(value);
         let condition = if is_scalar { self.graph.test(condition) } else { condition };
-        self.graph.blocks[self.graph.block.index()].condition = Some(condition);
-        Src::UNDEF
+        self.graph.blocks[self.graph.block].condition = Some(condition);
+        Src::NONE
     }
 }

@@ -1,6 +1,45 @@
 //! Rewrites of the finished graph that let one instruction do the work of several.
+//!
+//! They come after lowering because they need to know which results have a single user: taking over the work of a node
+//! that stays anyway would only make its operands live longer.
 
-mod bytes;
-mod combine;
+mod fuse;
 mod pairs;
 mod subword;
+
+use smallvec::SmallVec;
+
+use super::graph::Graph;
+use super::graph::legalize::is_inline_constant;
+use super::graph::node::Node;
+use super::graph::source::Src;
+use crate::target::Type;
+
+/// Leaves the counts of uses true.
+pub fn run(graph: &mut Graph) {
+    graph.count_uses();
+    // An instruction with SDWA selects cannot be fused any more, so those come second.
+    graph.apply_pattern(|graph, node| graph.fused(node));
+    graph.apply_pattern(|graph, node| graph.with_selects(node).or_else(|| graph.with_mixed_precision(node)));
+    pairs::run(graph);
+}
+
+impl Graph<'_> {
+    /// The definition of a source that would go away if its one user did its work.
+    fn absorbable(&self, src: Src) -> Option<&Node> {
+        let node = &self[self.producer(src)?];
+        (node.uses == 1 && src.modifiers.is_empty() && self.is_repeatable(node) && node.modifiers.is_empty())
+            .then_some(node)
+    }
+
+    /// Whether a long instruction can read these sources without a copy to a VGPR.
+    fn fits_bus(&self, srcs: &[Src], ty: Type) -> bool {
+        let mut on_bus = SmallVec::<[Src; 3]>::new();
+        for &src in srcs {
+            if !self.is_vector(src) && !is_inline_constant(src, ty) && !on_bus.contains(&src.plain()) {
+                on_bus.push(src.plain());
+            }
+        }
+        on_bus.len() <= self.constant_bus_size()
+    }
+}

@@ -1,32 +1,49 @@
 //! Does two instructions as one: packed f32 arithmetic, and LDS accesses with two offsets.
 //!
-//! Their operands are aligned pairs of registers. A pair is only formed of units that no other operand wants beside a
-//! different unit, since that would cost the copy that the pairing saves.
+//! One walk over each block keeps a short window of instructions that have no partner yet, and tries each new one
+//! against them, latest first. Arithmetic and reads move up to the earlier of the two, so the later one's operands must
+//! exist by then, and no write to LDS may lie between two reads. Writes move down to the later one, with no access to
+//! LDS between.
+//!
+//! The operands and results are aligned pairs of registers. A pair is only formed of units that no other operand wants
+//! beside a different unit, since that would cost the copy that the pairing saves.
 
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use crate::select::graph::Graph;
 use crate::select::graph::legalize::is_inline_constant;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{NodeId, Src, Unit};
-use crate::target::{Flags, Format, Modifiers, Op, Op::*, SourceModifiers, Type};
+use crate::target::{Flags, Format, Modifiers, Op, Op::*, Type};
 
 /// How many earlier instructions wait for a partner. The later one moves up, which lengthens its result's life.
 const WINDOW: usize = 8;
 
-/// The aligned pair of registers that a unit must be in.
-type Seat = [Unit; 2];
+/// The contents of an aligned pair of registers.
+type RegisterPair = [Unit; 2];
+
+/// Where the result of a node that was merged into another has gone.
+#[derive(Clone, Copy)]
+struct Merged {
+    into: NodeId,
+    first_unit: u8,
+}
+
+/// The instructions of the current block that have no partner yet.
+#[derive(Default)]
+struct Unpaired {
+    arithmetic: Vec<NodeId>,
+    reads: Vec<NodeId>,
+    /// The last LDS write, if nothing has accessed LDS since.
+    write: Option<NodeId>,
+}
 
 struct Pairing<'g, 'a> {
     graph: &'g mut Graph<'a>,
-    /// By node, for those with a single result.
-    seats: Vec<Option<Seat>>,
-    /// By node: the node that has taken over its result, and the place there.
-    moved: Vec<Option<(NodeId, u8)>>,
-    arithmetic: Vec<NodeId>,
-    reads: Vec<NodeId>,
-    /// The last LDS write, if nothing has accessed memory since.
-    write: Option<NodeId>,
+    /// The pair that some operand wants a node's result in, for nodes with a single result.
+    wanted_in: SecondaryMap<NodeId, Option<RegisterPair>>,
+    merged: SecondaryMap<NodeId, Option<Merged>>,
 }
 
 fn packed_form(op: Op) -> Option<Op> {
@@ -38,32 +55,45 @@ fn packed_form(op: Op) -> Option<Op> {
     }
 }
 
-impl Graph<'_> {
-    pub fn form_pairs(&mut self) {
-        let is_candidate = |node: &Node| packed_form(node.op).is_some() || node.op.format() == Format::Ds;
-        let live = || self.blocks.iter().flat_map(|block| &block.nodes).copied().filter(|&id| self[id].is_live());
-        if live().filter(|&id| is_candidate(&self[id])).nth(1).is_none() {
-            return;
-        }
-        let live: Vec<_> = live().collect();
-        let count = self.node_count();
-        let (seats, moved) = (vec![None; count], vec![None; count]);
-        let mut pairing = Pairing { graph: self, seats, moved, arithmetic: Vec::new(), reads: Vec::new(), write: None };
-        live.iter().for_each(|&id| pairing.note_tuples(id));
-        for &id in &live {
-            pairing.visit(id);
-        }
-        let moved = pairing.moved;
-        if moved.iter().any(Option::is_some) {
-            self.map_units(|unit| forwarded(&moved, unit));
-            self.count_uses();
-        }
+/// The forms with two offsets, the finer steps first.
+fn double_forms(op: Op) -> &'static [Op] {
+    match op {
+        ds_read_b32 => &[ds_read2_b32, ds_read2st64_b32],
+        ds_read_b64 => &[ds_read2_b64, ds_read2st64_b64],
+        ds_write_b32 => &[ds_write2_b32, ds_write2st64_b32],
+        ds_write_b64 => &[ds_write2_b64, ds_write2st64_b64],
+        _ => &[],
     }
 }
 
-fn forwarded(moved: &[Option<(NodeId, u8)>], unit: Unit) -> Unit {
+/// The counts of uses must be true, and stay so.
+pub fn run(graph: &mut Graph) {
+    let is_candidate = |node: &Node| packed_form(node.op).is_some() || node.op.format() == Format::Ds;
+    let live = || graph.placed_nodes().filter(|&id| graph[id].is_live());
+    if live().filter(|&id| is_candidate(&graph[id])).nth(1).is_none() {
+        return;
+    }
+    let live: Vec<NodeId> = live().collect();
+    let mut pairing = Pairing { wanted_in: graph.node_table(None), merged: SecondaryMap::new(), graph };
+    for &id in &live {
+        pairing.note_tuples(id);
+    }
+    let (mut unpaired, mut block) = (Unpaired::default(), None);
+    for &id in &live {
+        if block.replace(pairing.graph[id].block) != Some(pairing.graph[id].block) {
+            unpaired = Unpaired::default();
+        }
+        pairing.visit(id, &mut unpaired);
+    }
+    let merged = pairing.merged;
+    if !merged.is_empty() {
+        graph.map_units(|unit| forwarded(&merged, unit));
+    }
+}
+
+fn forwarded(merged: &SecondaryMap<NodeId, Option<Merged>>, unit: Unit) -> Unit {
     match unit {
-        Unit::Of(node, index) if let Some((host, first)) = moved[node.0 as usize] => Unit::Of(host, first + index),
+        Unit::Of(node, index) if let Some(place) = merged[node] => Unit::Of(place.into, place.first_unit + index),
         _ => unit,
     }
 }
@@ -74,186 +104,168 @@ impl Pairing<'_, '_> {
             let src = self.graph[id].srcs[index];
             if src.len > 1 && self.graph.is_vector(src) {
                 for chunk in SmallVec::<[Unit; 4]>::from_slice(self.graph.units(&src)).chunks(2) {
-                    self.take_seat([chunk[0], *chunk.get(1).unwrap_or(&Unit::Undef)]);
+                    self.want([chunk[0], *chunk.get(1).unwrap_or(&Unit::Undef)]);
                 }
             }
         }
     }
 
-    fn take_seat(&mut self, seat: Seat) {
-        for unit in seat {
+    /// The first wish for a unit stands.
+    fn want(&mut self, pair: RegisterPair) {
+        for unit in pair {
             if let Unit::Of(node, _) = unit {
-                self.seats[node.0 as usize].get_or_insert(seat);
+                self.wanted_in[node].get_or_insert(pair);
             }
         }
     }
 
-    /// `None` if the unit is free to go anywhere.
-    fn seat(&self, unit: Unit) -> Option<Seat> {
-        let Unit::Of(node, index) = forwarded(&self.moved, unit) else { return None };
+    /// The pair that a unit is in or is wanted in; `None` if it is free to go anywhere.
+    fn pair_of(&self, unit: Unit) -> Option<RegisterPair> {
+        let Unit::Of(node, index) = forwarded(&self.merged, unit) else { return None };
         let width = self.graph[node].width;
         if width == 1 {
-            return self.seats[node.0 as usize].map(|seat| seat.map(|unit| forwarded(&self.moved, unit)));
+            return self.wanted_in[node].map(|pair| pair.map(|unit| forwarded(&self.merged, unit)));
         }
-        Some([Unit::Of(node, index & !1), if index | 1 < width { Unit::Of(node, index | 1) } else { Unit::Undef }])
+        let (even, odd) = (index & !1, index | 1);
+        Some([Unit::Of(node, even), if odd < width { Unit::Of(node, odd) } else { Unit::Undef }])
     }
 
-    fn may_sit_together(&self, first: NodeId, second: NodeId) -> bool {
-        let seat = [Unit::Of(first, 0), Unit::Of(second, 0)];
-        seat.iter().all(|&unit| self.seat(unit).is_none_or(|own| own == seat))
+    fn results_may_be_adjacent(&self, first: NodeId, second: NodeId) -> bool {
+        let pair = [Unit::Of(first, 0), Unit::Of(second, 0)];
+        pair.iter().all(|&unit| self.pair_of(unit).is_none_or(|own| own == pair))
     }
 
-    fn visit(&mut self, id: NodeId) {
+    fn visit(&mut self, id: NodeId, unpaired: &mut Unpaired) {
         let node = &self.graph[id];
-        if self
-            .arithmetic
-            .iter()
-            .chain(&self.reads)
-            .chain(&self.write)
-            .next()
-            .is_some_and(|&last| self.graph[last].block != node.block)
-        {
-            (self.arithmetic, self.reads, self.write) = Default::default();
-        }
-        let is_ordinary = !node.ordered;
         match node.op {
-            ds_read_b32 | ds_read_b64 if is_ordinary => {
-                self.write = None;
-                let waiting = std::mem::take(&mut self.reads);
-                self.reads = self.meet(waiting, id, Self::pair_reads);
+            ds_read_b32 | ds_read_b64 if !node.ordered => {
+                unpaired.write = None;
+                self.pair_or_wait(id, &mut unpaired.reads, Self::double_read);
             }
-            ds_write_b32 | ds_write_b64 if is_ordinary => {
-                self.reads.clear();
-                self.write =
-                    if self.write.is_some_and(|first| self.pair_writes(first, id).is_some()) { None } else { Some(id) };
+            ds_write_b32 | ds_write_b64 if !node.ordered => {
+                unpaired.reads.clear();
+                if let Some(first) = unpaired.write.replace(id)
+                    && let Some(both) = self.double_access(first, id)
+                {
+                    self.merge_writes(first, id, both);
+                    unpaired.write = None;
+                }
             }
             op if packed_form(op).is_some() && node.role == Role::Pure && node.modifiers.is_empty() => {
-                let waiting = std::mem::take(&mut self.arithmetic);
-                self.arithmetic = self.meet(waiting, id, Self::pair_arithmetic);
+                self.pair_or_wait(id, &mut unpaired.arithmetic, Self::packed_arithmetic);
             }
-            op if op.has(Flags::SIDE_EFFECT) => (self.arithmetic, self.reads, self.write) = Default::default(),
-            op if !is_ordinary || matches!(op.format(), Format::Ds | Format::Flat) => {
-                self.write = None;
-                if !is_ordinary || op.has(Flags::STORES) {
-                    self.reads.clear();
+            op if op.has(Flags::SIDE_EFFECT) => *unpaired = Unpaired::default(),
+            op if node.ordered || matches!(op.format(), Format::Ds | Format::Flat) => {
+                unpaired.write = None;
+                if node.ordered || op.has(Flags::STORES) {
+                    unpaired.reads.clear();
                 }
             }
             _ => {}
         }
     }
 
-    /// Pairs a node with one of those that wait, or lets it wait too.
-    fn meet(
+    /// Merges a node into the latest one in the window with which `combine` can pair it, or lets it wait there too.
+    fn pair_or_wait(
         &mut self,
-        mut waiting: Vec<NodeId>,
         id: NodeId,
-        pair: fn(&mut Self, NodeId, NodeId) -> Option<()>,
-    ) -> Vec<NodeId> {
-        match waiting.iter().rposition(|&first| pair(self, first, id).is_some()) {
-            Some(index) => drop(waiting.remove(index)),
-            None => {
-                waiting.drain(..waiting.len().saturating_sub(WINDOW - 1));
-                waiting.push(id);
+        window: &mut Vec<NodeId>,
+        combine: fn(&Self, NodeId, NodeId) -> Option<Node>,
+    ) {
+        for index in (0..window.len()).rev() {
+            if let Some(both) = combine(self, window[index], id) {
+                return self.merge(window.remove(index), id, both);
             }
         }
-        waiting
+        if window.len() == WINDOW {
+            window.remove(0);
+        }
+        window.push(id);
     }
 
-    fn absorb(&mut self, first: NodeId, second: NodeId, both: Node) {
-        self.moved[second.0 as usize] = Some((first, self.graph[second].width));
+    /// Makes the first node do the work of both.
+    fn merge(&mut self, first: NodeId, second: NodeId, both: Node) {
+        for src in both.srcs.iter().filter(|src| src.len == 2) {
+            self.want(src.units);
+        }
+        self.merged[second] = Some(Merged { into: first, first_unit: self.graph[second].width });
         let node = &mut self.graph[first];
-        (node.op, node.srcs, node.modifiers, node.width) = (both.op, both.srcs, both.modifiers, both.width);
+        node.op = both.op;
+        node.srcs = both.srcs;
+        node.modifiers = both.modifiers;
+        node.width = both.width;
     }
 
-    fn pair_arithmetic(&mut self, first: NodeId, second: NodeId) -> Option<()> {
+    fn packed_arithmetic(&self, first: NodeId, second: NodeId) -> Option<Node> {
         let (low, high) = (&self.graph[first], &self.graph[second]);
-        let op = packed_form(low.op).filter(|&op| Some(op) == packed_form(high.op))?;
+        let op = packed_form(low.op).filter(|&op| Some(op) == packed_form(high.op) && self.graph.target.has(op))?;
 
-        // The lanes of one vector operation belong together; others only if they read a pair that exists anyway.
-        let mut is_natural = low.origin == high.origin && low.named && high.named;
-        if !is_natural && high.srcs.iter().all(|src| self.seat(src.units[0]).is_none()) {
+        // The elements of one vector operation belong together; others only if they read a pair that exists anyway.
+        let mut belong_together = low.origin == high.origin && low.named && high.named;
+        if !belong_together && high.srcs.iter().all(|src| self.pair_of(src.units[0]).is_none()) {
             return None;
         }
-        let (mut both, mut op_sel_hi) = (Node::new(op, &[]), 0);
+        let (mut both, mut on_bus) = (Node::new(op, &[]), 0);
         for (index, (a, b)) in low.srcs.iter().zip(&high.srcs).enumerate() {
-            let units = [a, b].map(|src| forwarded(&self.moved, src.units[0]));
-            let comes_later =
+            let units = [a, b].map(|src| forwarded(&self.merged, src.units[0]));
+            let comes_too_late =
                 matches!(units[1], Unit::Of(node, _) if node >= first && self.graph[node].block == low.block);
-            if comes_later || (a.modifiers | b.modifiers).contains(SourceModifiers::ABS) {
+            if comes_too_late || a.is_abs() || b.is_abs() {
                 return None;
             }
-            let is_vector = units.map(|unit| self.graph.is_vector_unit(unit));
-            let seat = match units.map(|unit| self.seat(unit)) {
-                [Some(seat), _] if seat.contains(&units[1]) => {
-                    is_natural |= units[0] != units[1];
+            let pair = match units.map(|unit| self.pair_of(unit)) {
+                [Some(pair), _] if pair.contains(&units[1]) => {
+                    belong_together |= units[0] != units[1];
                     // The other unit of the pair must not be kept alive for nothing.
-                    seat.map(|unit| if units.contains(&unit) { unit } else { Unit::Undef })
+                    pair.map(|unit| if units.contains(&unit) { unit } else { Unit::Undef })
                 }
                 [None, None] if units[0] == units[1] => [units[0], Unit::Undef],
-                [None, None] if is_vector == [true; 2] => units,
+                [None, None] if units.iter().all(|&unit| self.graph.is_vector_unit(unit)) => units,
                 _ => return None,
             };
-            let is_high = units.map(|unit| unit != seat[0]);
-            both.srcs.push(Src::two(seat[0], seat[1]));
-            both.modifiers.op_sel |= u8::from(is_high[0]) << index;
-            op_sel_hi |= u8::from(is_high[1]) << index;
-            both.modifiers.neg_lo |= u8::from(a.is_neg() != (low.op == v_sub_f32 && index == 1)) << index;
-            both.modifiers.neg_hi |= u8::from(b.is_neg() != (high.op == v_sub_f32 && index == 1)) << index;
-        }
-        both.modifiers.op_sel_hi = Some(op_sel_hi).filter(|bits| bits.count_ones() as usize != both.srcs.len());
-        let is_free = |src: &&Src| self.graph.is_vector(**src) || is_inline_constant(src.low(), Type::F32);
-        if !is_natural
-            || !self.may_sit_together(first, second)
-            || both.srcs.iter().filter(|src| !is_free(src)).count() > 1
-        {
-            return None;
-        }
-        for src in &mut both.srcs {
-            match src.units {
+            let mut src = Src::two(pair[0], pair[1]);
+            if pair[1] == Unit::Undef && is_inline_constant(src.low(), Type::F32) {
                 // A constant operand of a packed instruction is the low half alone.
-                [Unit::Imm(_), _] if is_inline_constant(src.low(), Type::F32) => *src = src.low(),
-                seat => self.take_seat(seat),
+                src = src.low();
+            } else if !self.graph.is_vector(src) {
+                on_bus += 1;
             }
+            let is_negated = |node: &Node| node.srcs[index].is_neg() != (node.op == v_sub_f32 && index == 1);
+            both.push_packed_source(src, units.map(|unit| unit != pair[0]), [low, high].map(is_negated));
         }
-        self.absorb(first, second, both);
-        Some(())
+        (belong_together && self.results_may_be_adjacent(first, second) && on_bus <= self.graph.constant_bus_size())
+            .then_some(both)
     }
 
-    /// The opcode and the offsets for two accesses to the same base. `forms` are for 4 and 8 bytes, plain and by 64s.
-    fn two_offsets(&self, first: NodeId, second: NodeId, forms: [Op; 4]) -> Option<(Op, Modifiers)> {
+    /// One instruction for two like accesses to the same base, with the first one's sources.
+    fn double_access(&self, first: NodeId, second: NodeId) -> Option<Node> {
         let (a, b) = (&self.graph[first], &self.graph[second]);
-        let is_wide = matches!(a.op, ds_read_b64 | ds_write_b64);
         let offsets = [a.modifiers.offset, b.modifiers.offset];
         if a.op != b.op || a.srcs[0] != b.srcs[0] || offsets[0] == offsets[1] {
             return None;
         }
-        [1, 64].into_iter().enumerate().find_map(|(form, stride)| {
-            let step = stride * if is_wide { 8 } else { 4 };
+        double_forms(a.op).iter().find_map(|&op| {
+            let (step, range) = (i32::from(op.access()?.offset_step?), self.graph.target.offset_range(op));
+            if offsets.iter().any(|offset| offset % step != 0 || !range.contains(&(offset / step))) {
+                return None;
+            }
             let modifiers =
                 Modifiers { offset: offsets[0] / step, offset1: (offsets[1] / step) as u8, ..Default::default() };
-            let fits = offsets.iter().all(|offset| offset % step == 0 && offset / step < 256);
-            fits.then_some((forms[2 * usize::from(is_wide) + form], modifiers))
+            Some(Node::new(op, &a.srcs).with_modifiers(modifiers))
         })
     }
 
-    fn pair_reads(&mut self, first: NodeId, second: NodeId) -> Option<()> {
-        let (op, modifiers) =
-            self.two_offsets(first, second, [ds_read2_b32, ds_read2st64_b32, ds_read2_b64, ds_read2st64_b64])?;
-        if self.graph[first].width == 1 && !self.may_sit_together(first, second) {
-            return None;
-        }
-        self.absorb(first, second, Node::new(op, &self.graph[first].srcs).with_modifiers(modifiers));
-        Some(())
+    fn double_read(&self, first: NodeId, second: NodeId) -> Option<Node> {
+        let both = self.double_access(first, second)?;
+        (self.graph[first].width > 1 || self.results_may_be_adjacent(first, second)).then_some(both)
     }
 
-    fn pair_writes(&mut self, first: NodeId, second: NodeId) -> Option<()> {
-        let (op, modifiers) =
-            self.two_offsets(first, second, [ds_write2_b32, ds_write2st64_b32, ds_write2_b64, ds_write2st64_b64])?;
-        let earlier = self.graph[first].srcs[1];
+    /// Makes the second write do the work of both. The first loses its effect, and with it its place.
+    fn merge_writes(&mut self, first: NodeId, second: NodeId, both: Node) {
         let node = &mut self.graph[second];
-        (node.op, node.modifiers) = (op, modifiers);
-        node.srcs.insert(1, earlier);
+        node.op = both.op;
+        node.modifiers = both.modifiers;
+        node.srcs.insert(1, both.srcs[1]);
         self.graph[first].role = Role::Pinned;
-        Some(())
     }
 }

@@ -1,19 +1,11 @@
-//! The `llvm.amdgcn.*` intrinsics: what each name means.
+//! The `llvm.amdgcn.*` intrinsics: what each name means. Names are read here, once for a module, and nowhere else.
 
+use cranelift_entity::PrimaryMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::lower::float;
-use crate::llvm::{AtomicOp, FunctionId, Module};
-use crate::target::{Op, Op::*};
-
-/// How an operation's result varies among lanes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Spread {
-    Uniform,
-    /// It is uniform if its operands are.
-    Operands,
-    Divergent,
-}
+use super::uniformity::Uniformity;
+use crate::llvm::{AtomicOp, FunctionId, Module, Space};
+use crate::target::{Element, Op, Op::*, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lanes {
@@ -26,17 +18,51 @@ pub enum Lanes {
     Permute(Op),
     Ballot,
     InverseBallot,
-    CompareIntegers,
+    /// Narrower operands have been extended with zeros.
+    CompareIntegers {
+        bits: u32,
+    },
     CompareFloats,
     CountBelow(Op),
 }
 
+/// What an atomic does to memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Buffer {
+pub enum Update {
+    Apply(AtomicOp),
+    CompareSwap,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
     Load,
     Store,
-    /// `None` is compare-and-swap.
-    Atomic(Option<AtomicOp>),
+    Atomic(Update),
+}
+
+/// The type that a name ends in, such as `v2f16`. Preparation has turned the operands themselves into units.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Overload {
+    pub bits: u32,
+    /// The elements, if they are 16-bit floats.
+    pub halves: Option<Element>,
+}
+
+/// An access through a buffer resource. Its operands are any data, the resource, perhaps an index, an offset, a scalar
+/// offset and the cache policy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Buffer {
+    pub action: Action,
+    pub has_index: bool,
+    /// `None` if the name does not say.
+    pub data: Option<Overload>,
+}
+
+impl Buffer {
+    /// The position of the resource among so many operands.
+    pub fn resource_position(self, operands: usize) -> Option<usize> {
+        operands.checked_sub(4 + usize::from(self.has_index))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,8 +80,7 @@ pub enum Kind {
     ClampedRoot,
     Lanes(Lanes),
     Matrix(Op),
-    /// With whether it takes an index.
-    Buffer(Buffer, bool),
+    Buffer(Buffer),
     ScalarBufferLoad,
     DivideScale,
     DivideFma,
@@ -74,7 +99,6 @@ const NAMES: &[(&str, Kind)] = &[
     ("ds.permute", Kind::Lanes(Lanes::Permute(ds_permute_b32))),
     ("ballot", Kind::Lanes(Lanes::Ballot)),
     ("inverse.ballot", Kind::Lanes(Lanes::InverseBallot)),
-    ("icmp", Kind::Lanes(Lanes::CompareIntegers)),
     ("fcmp", Kind::Lanes(Lanes::CompareFloats)),
     ("mbcnt.lo", Kind::Lanes(Lanes::CountBelow(v_mbcnt_lo_u32_b32))),
     ("mbcnt.hi", Kind::Lanes(Lanes::CountBelow(v_mbcnt_hi_u32_b32))),
@@ -82,7 +106,7 @@ const NAMES: &[(&str, Kind)] = &[
     ("rsq.clamp", Kind::ClampedRoot),
     ("sqrt", Kind::Sized([v_sqrt_f16, v_sqrt_f32, v_sqrt_f64])),
     ("fract", Kind::Sized([v_fract_f16, v_fract_f32, v_fract_f64])),
-    ("class", Kind::Sized(float::CLASS)),
+    ("class", Kind::Sized([v_cmp_class_f16, v_cmp_class_f32, v_cmp_class_f64])),
     ("div.fixup", Kind::Sized([v_div_fixup_f16, v_div_fixup_f32, v_div_fixup_f64])),
     ("div.scale", Kind::DivideScale),
     ("div.fmas", Kind::DivideFma),
@@ -153,25 +177,36 @@ const NAMES: &[(&str, Kind)] = &[
     ("s.decperflevel", Kind::Hint),
 ];
 
-const BUFFER_NAMES: [(&str, Buffer); 18] = [
-    ("load", Buffer::Load),
-    ("store", Buffer::Store),
-    ("atomic.cmpswap", Buffer::Atomic(None)),
-    ("atomic.swap", Buffer::Atomic(Some(AtomicOp::Exchange))),
-    ("atomic.add", Buffer::Atomic(Some(AtomicOp::Add))),
-    ("atomic.sub", Buffer::Atomic(Some(AtomicOp::Sub))),
-    ("atomic.and", Buffer::Atomic(Some(AtomicOp::And))),
-    ("atomic.or", Buffer::Atomic(Some(AtomicOp::Or))),
-    ("atomic.xor", Buffer::Atomic(Some(AtomicOp::Xor))),
-    ("atomic.smin", Buffer::Atomic(Some(AtomicOp::SMin))),
-    ("atomic.smax", Buffer::Atomic(Some(AtomicOp::SMax))),
-    ("atomic.umin", Buffer::Atomic(Some(AtomicOp::UMin))),
-    ("atomic.umax", Buffer::Atomic(Some(AtomicOp::UMax))),
-    ("atomic.inc", Buffer::Atomic(Some(AtomicOp::IncrementWrap))),
-    ("atomic.dec", Buffer::Atomic(Some(AtomicOp::DecrementWrap))),
-    ("atomic.fadd", Buffer::Atomic(Some(AtomicOp::FAdd))),
-    ("atomic.fmin", Buffer::Atomic(Some(AtomicOp::FMin))),
-    ("atomic.fmax", Buffer::Atomic(Some(AtomicOp::FMax))),
+const BUFFER_NAMES: [(&str, Action); 18] = [
+    ("load", Action::Load),
+    ("store", Action::Store),
+    ("atomic.cmpswap", Action::Atomic(Update::CompareSwap)),
+    ("atomic.swap", Action::Atomic(Update::Apply(AtomicOp::Exchange))),
+    ("atomic.add", Action::Atomic(Update::Apply(AtomicOp::Add))),
+    ("atomic.sub", Action::Atomic(Update::Apply(AtomicOp::Sub))),
+    ("atomic.and", Action::Atomic(Update::Apply(AtomicOp::And))),
+    ("atomic.or", Action::Atomic(Update::Apply(AtomicOp::Or))),
+    ("atomic.xor", Action::Atomic(Update::Apply(AtomicOp::Xor))),
+    ("atomic.smin", Action::Atomic(Update::Apply(AtomicOp::SMin))),
+    ("atomic.smax", Action::Atomic(Update::Apply(AtomicOp::SMax))),
+    ("atomic.umin", Action::Atomic(Update::Apply(AtomicOp::UMin))),
+    ("atomic.umax", Action::Atomic(Update::Apply(AtomicOp::UMax))),
+    ("atomic.inc", Action::Atomic(Update::Apply(AtomicOp::IncrementWrap))),
+    ("atomic.dec", Action::Atomic(Update::Apply(AtomicOp::DecrementWrap))),
+    ("atomic.fadd", Action::Atomic(Update::Apply(AtomicOp::FAdd))),
+    ("atomic.fmin", Action::Atomic(Update::Apply(AtomicOp::FMin))),
+    ("atomic.fmax", Action::Atomic(Update::Apply(AtomicOp::FMax))),
+];
+
+const MATRIX_ELEMENTS: [(&str, Element); 8] = [
+    ("i8", Element::I8),
+    ("fp8", Element::Fp8),
+    ("bf8", Element::Bf8),
+    ("f16", Element::F16),
+    ("bf16", Element::Bf16),
+    ("xf32", Element::Xf32),
+    ("f32", Element::F32),
+    ("f64", Element::F64),
 ];
 
 /// Whether a name is `stem` followed by nothing but the types of an overloaded intrinsic.
@@ -179,63 +214,99 @@ fn is_overload(name: &str, stem: &str) -> bool {
     let is_type = |part: &str| {
         part.trim_start_matches("bf").trim_start_matches(['i', 'f', 'v', 'p']).starts_with(|c: char| c.is_ascii_digit())
     };
-    let types =
-        name.strip_prefix(stem).and_then(|rest| if rest.is_empty() { Some("i0") } else { rest.strip_prefix('.') });
-    // A second `fdot2` names its result and its operands, and is another instruction.
-    types.is_some_and(|types| types.split('.').all(is_type) && (stem != "fdot2" || name == stem))
+    match name.strip_prefix(stem) {
+        Some("") => true,
+        // A second `fdot2` names its result and its operands, and is another instruction.
+        Some(rest) if stem != "fdot2" => rest.strip_prefix('.').is_some_and(|types| types.split('.').all(is_type)),
+        _ => false,
+    }
 }
 
-/// The instruction for a name such as `f32.32x32x8f16`. Its mnemonic may also give the number of blocks.
-fn matrix_op(name: &str) -> Option<Op> {
+fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|(stem, _)| is_overload(name, stem)).map(|&(_, meaning)| meaning)
+}
+
+fn last_type(name: &str) -> Option<Overload> {
+    let ty = name.rsplit('.').next()?;
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    let (count, element) = match ty.strip_prefix('v') {
+        Some(rest) => rest.split_at(rest.find(is_letter)?),
+        None => ("1", ty),
+    };
+    let number: u32 = element.trim_start_matches(is_letter).parse().ok()?;
+    let bits = if element.starts_with('p') { Space::from_number(number.into())?.pointer_bits() } else { number };
+    let halves = look_up(&MATRIX_ELEMENTS, element).filter(|element| element.bits() == 16);
+    Some(Overload { bits: count.parse::<u32>().ok()?.checked_mul(bits)?, halves })
+}
+
+/// The instruction for a name such as `f32.32x32x8f16` or `f32.16x16x32.fp8.bf8`.
+fn matrix_op(target: &Target, name: &str) -> Option<Op> {
     let (result, rest) = name.split_once('.')?;
     let (shape, inputs) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != 'x')?);
-    let inputs = inputs.trim_start_matches('.').trim_end_matches(".1k").replace('.', "_");
-    let blocks = ["", "2b_", "4b_", "16b_"];
-    blocks.iter().find_map(|blocks| Op::from_name(&format!("v_mfma_{result}_{shape}_{blocks}{inputs}")))
+    let mut sizes = shape.split('x').map(|size| size.parse::<usize>().ok());
+    let (Some(rows), Some(columns), Some(depth), None) = (sizes.next()?, sizes.next()?, sizes.next()?, sizes.next())
+    else {
+        return None;
+    };
+    let inputs = inputs.trim_start_matches('.').trim_end_matches(".1k");
+    let (a, b) = inputs.split_once('.').unwrap_or((inputs, inputs));
+    let (a, b) = (look_up(&MATRIX_ELEMENTS, a)?, look_up(&MATRIX_ELEMENTS, b)?);
+    let accumulator = match a {
+        Element::I8 => "i32",
+        Element::F64 => "f64",
+        _ => "f32",
+    };
+    if rows == columns && result == accumulator { target.matrix_product(rows, depth, a, b) } else { None }
 }
 
-fn kind_of(name: &str) -> Option<Kind> {
+fn kind_of(target: &Target, name: &str) -> Option<Kind> {
     let name = match name {
         "llvm.readcyclecounter" => "s.memtime",
         "llvm.readsteadycounter" => "s.memrealtime",
         _ => name.strip_prefix("llvm.amdgcn.")?,
     };
     if let Some(shape) = name.strip_prefix("mfma.") {
-        return matrix_op(shape).map(Kind::Matrix);
+        return matrix_op(target, shape).map(Kind::Matrix);
     }
     if let Some((form @ ("raw" | "raw.ptr" | "struct" | "struct.ptr"), action)) = name.split_once(".buffer.") {
-        let action = BUFFER_NAMES.iter().find(|row| is_overload(action, row.0))?.1;
-        return Some(Kind::Buffer(action, form.starts_with("struct")));
+        let (action, has_index) = (look_up(&BUFFER_NAMES, action)?, form.starts_with("struct"));
+        return Some(Kind::Buffer(Buffer { action, has_index, data: last_type(name) }));
     }
-    NAMES.iter().find(|row| is_overload(name, row.0)).map(|row| row.1)
+    if is_overload(name, "icmp") {
+        return Some(Kind::Lanes(Lanes::CompareIntegers { bits: last_type(name).map_or(u32::BITS, |ty| ty.bits) }));
+    }
+    look_up(NAMES, name)
 }
 
+/// Whether it is an intrinsic that Regatta can compile for some GPU.
 pub fn knows_intrinsic(name: &str) -> bool {
-    kind_of(name).is_some()
+    Target::all().iter().any(|target| kind_of(target, name).is_some())
 }
 
 /// Stands for `llvm.amdgcn.readfirstlane`, which the module need not declare.
 pub const READ_FIRST_LANE: FunctionId = FunctionId::NONE;
 
 /// The meaning of each declaration in a module.
-pub struct Intrinsics(Vec<Option<Kind>>);
+pub struct Intrinsics(PrimaryMap<FunctionId, Option<Kind>>);
 
 impl Intrinsics {
     pub fn new(module: &Module) -> Self {
-        Self(module.functions.iter().map(|function| kind_of(&function.name)).collect())
+        Self(module.functions.iter().map(|function| kind_of(module.target, &function.name)).collect())
     }
 
     pub fn kind(&self, id: FunctionId) -> Option<Kind> {
-        if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.0[id.index()] }
+        if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.0[id] }
     }
 
-    pub fn spread(&self, id: FunctionId) -> Spread {
-        use Lanes::*;
+    pub fn uniformity(&self, id: FunctionId) -> Uniformity {
+        use {self::Lanes::*, Kind::*};
         match self.kind(id) {
-            Some(Kind::Lanes(ReadFirst | Read | Ballot | CompareIntegers | CompareFloats)) => Spread::Uniform,
-            Some(Kind::Control(_)) => Spread::Uniform,
-            Some(Kind::Lanes(_) | Kind::Matrix(_) | Kind::Buffer(..)) => Spread::Divergent,
-            _ => Spread::Operands,
+            Some(Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats) | Control(_)) => {
+                Uniformity::Always
+            }
+            Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
+            | Some(ScalarBufferLoad | SchedulingFence | Hint) => Uniformity::AsOperands,
+            Some(Lanes(_) | Matrix(_) | Buffer(_)) | None => Uniformity::Never,
         }
     }
 
@@ -247,8 +318,9 @@ impl Intrinsics {
     /// Which of so many operands must be in SGPRs although nothing promises that they are uniform.
     pub fn scalar_operands(&self, id: FunctionId, count: usize) -> SmallVec<[usize; 2]> {
         match self.kind(id) {
-            Some(Kind::Buffer(_, indexed)) if count >= 4 + usize::from(indexed) => {
-                smallvec![count - 4 - usize::from(indexed), count - 2]
+            Some(Kind::Buffer(buffer)) if let Some(resource) = buffer.resource_position(count) => {
+                let scalar_offset = count - 2;
+                smallvec![resource, scalar_offset]
             }
             Some(Kind::ScalarBufferLoad) if count > 0 => smallvec![0],
             _ => SmallVec::new(),
