@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use cranelift_entity::{PrimaryMap, entity_impl};
+
 use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable};
 use crate::diagnostic::Span;
 use crate::target::{Op, Reg, RegRange, Target};
@@ -60,6 +62,10 @@ impl ValueGroup {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct GroupId(u32);
+entity_impl!(GroupId);
+
 /// How far down the pipeline a function is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -90,9 +96,10 @@ pub struct Function {
     /// Bytes per lane of the whole frame, spills included; set by allocation.
     pub frame_bytes: u32,
     pub variables: Vec<Variable>,
-    files: Vec<File>,
-    group_of: Vec<u32>,
-    groups: Vec<ValueGroup>,
+    files: PrimaryMap<Value, File>,
+    group_of: PrimaryMap<Value, GroupId>,
+    /// The first is that of [`Value::UNDEF`].
+    groups: PrimaryMap<GroupId, ValueGroup>,
     inst_count: u32,
 }
 
@@ -111,13 +118,13 @@ impl Function {
             object_bytes: 0,
             frame_bytes: 0,
             variables: Vec::new(),
-            files: Vec::new(),
-            group_of: Vec::new(),
-            groups: Vec::new(),
+            files: PrimaryMap::new(),
+            group_of: PrimaryMap::new(),
+            groups: PrimaryMap::new(),
             inst_count: 0,
         };
-        // This becomes `Value::UNDEF`.
-        function.new_value(File::Vector);
+        let undef = function.new_value(File::Vector);
+        debug_assert_eq!(undef, Value::UNDEF);
         function
     }
 
@@ -140,14 +147,17 @@ impl Function {
     }
 
     pub fn new_group(&mut self, file: File, size: usize) -> &mut ValueGroup {
-        let first = Value::new(self.files.len());
+        debug_assert!(size <= u8::MAX.into());
+        let first = self.files.next_key();
+        let group = self.groups.push(ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None });
         for _ in 0..size {
             self.files.push(file);
-            self.group_of.push(self.groups.len() as u32);
+            self.group_of.push(group);
         }
-        self.groups.push_mut(ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None })
+        &mut self.groups[group]
     }
 
+    /// Makes room for so many more groups, of two units on average.
     pub fn reserve_values(&mut self, count: usize) {
         self.files.reserve(2 * count);
         self.group_of.reserve(2 * count);
@@ -176,7 +186,7 @@ impl Function {
 
     /// Meaningless for [`Value::UNDEF`].
     pub fn file(&self, value: Value) -> File {
-        self.files[value.index()]
+        self.files[value]
     }
 
     pub fn is_mask(&self, value: Value) -> bool {
@@ -188,15 +198,15 @@ impl Function {
     }
 
     pub fn group(&self, value: Value) -> &ValueGroup {
-        &self.groups[self.group_of[value.index()] as usize]
+        &self.groups[self.group_of[value]]
     }
 
     pub fn group_mut(&mut self, value: Value) -> &mut ValueGroup {
-        &mut self.groups[self.group_of[value.index()] as usize]
+        &mut self.groups[self.group_of[value]]
     }
 
     pub fn groups(&self) -> &[ValueGroup] {
-        &self.groups[1..]
+        &self.groups.as_values_slice()[1..]
     }
 
     /// The input's value that this one stands for: itself, unless a pass made it.
@@ -204,7 +214,8 @@ impl Function {
         let group = self.group(value);
         let Some(origin) = group.origin else { return value };
         let unit = Value(origin.0 + value.0 - group.first.0);
-        if self.group_of.get(unit.index()) == Some(&self.group_of[origin.index()]) { unit } else { origin }
+        // A tuple that gathers values of several groups only knows the origin of its first.
+        if self.group_of.get(unit) == Some(&self.group_of[origin]) { unit } else { origin }
     }
 
     pub fn new_inst_id(&mut self) -> InstId {

@@ -81,6 +81,7 @@ impl Value {
     #[inline]
     pub fn run(self, count: usize) -> Values {
         let unit = |index: usize| Value(self.0 + index as u32);
+        // Filling the inline buffer whole takes no loop.
         match count {
             0..=4 => Values::from_buf_and_len(std::array::from_fn(unit), count),
             _ => (0..count).map(unit).collect(),

@@ -2,7 +2,7 @@
 
 use super::{InstId, Operand, OperandKind, Value};
 use crate::diagnostic::Span;
-use crate::target::{Flags, Format, Modifiers, Op, Reg};
+use crate::target::{Flags, Format, Modifiers, Op, Reg, Wave};
 
 /// Why a value left its register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +103,9 @@ impl Inst {
     fn apply_table_constraints(&mut self) {
         let info = self.op.info();
         if info.flags.contains(Flags::EARLY_CLOBBER) {
-            self.defs_mut().iter_mut().for_each(|def| def.early_clobber = true);
+            for def in self.defs_mut() {
+                def.early_clobber = true;
+            }
         }
         for (operand, slot) in self.uses_mut().iter_mut().zip(info.uses) {
             if slot.tied {
@@ -174,7 +176,10 @@ impl Inst {
 
     pub fn writes_exec(&self) -> bool {
         self.op.has(Flags::WRITES_EXEC)
-            || self.defs().iter().any(|def| def.reg.is_some_and(|reg| Reg::EXEC.range(2).contains(reg)))
+            || self
+                .defs()
+                .iter()
+                .any(|def| def.reg.is_some_and(|reg| Reg::EXEC.range(Wave::MAX_MASK_SIZE).contains(reg)))
     }
 
     /// Float arithmetic must not cross such an instruction.
@@ -182,6 +187,7 @@ impl Inst {
         matches!(self.op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32)
     }
 
+    /// The move of a symbol's address does, since it is emitted as additions.
     pub fn writes_scc(&self) -> bool {
         self.op.has(Flags::WRITES_SCC)
             || (self.op == Op::s_mov_b64
@@ -191,8 +197,10 @@ impl Inst {
     /// The bits that a plain move of a constant writes.
     pub fn constant(&self) -> Option<i64> {
         let is_move = matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64);
-        let bits = self.operands.get(1).filter(|source| is_move && source.modifiers.is_empty())?.as_imm()?;
-        self.modifiers.is_empty().then_some(bits)
+        match self.uses() {
+            [source] if is_move && source.modifiers.is_empty() && self.modifiers.is_empty() => source.as_imm(),
+            _ => None,
+        }
     }
 
     /// Whether it can run again elsewhere: a vector operation with one result, which depends on its sources alone.

@@ -1,4 +1,4 @@
-//! Machine IR: gfx942 instructions over SSA values, in blocks that form two control-flow graphs.
+//! Machine IR: a GPU's instructions over SSA values, in blocks that form two control-flow graphs.
 //!
 //! - A [`Value`] is one 32-bit unit. An [`Operand`] lists values that must be adjacent at that instruction only, so
 //!   tuples cost nothing to build or take apart, and liveness is exact.

@@ -32,8 +32,16 @@ impl Field {
     pub fn walk(&self, visit: &mut dyn FnMut(&Field)) {
         visit(self);
         match self {
-            Field::List(items) | Field::Pair(items) => items.iter().for_each(|item| item.walk(visit)),
-            Field::Tuple(values) => values.iter().for_each(|&value| visit(&Field::Value(value))),
+            Field::List(items) | Field::Pair(items) => {
+                for item in items {
+                    item.walk(visit);
+                }
+            }
+            Field::Tuple(values) => {
+                for &value in values {
+                    visit(&Field::Value(value));
+                }
+            }
             _ => {}
         }
     }
@@ -81,6 +89,7 @@ to_field! {
     };
 }
 
+/// The set as ranges of consecutive registers, none of which passes from one bank to the next.
 fn runs(regs: &RegSet) -> Vec<RegRange> {
     let mut runs: Vec<RegRange> = Vec::new();
     for reg in regs.iter() {

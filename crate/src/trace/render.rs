@@ -17,16 +17,15 @@ impl Event {
         self.expand(out, self.kind.sentence, names);
     }
 
+    /// Writes a template, in the syntax of [`Kind::sentence`](super::Kind::sentence).
     fn expand(&self, out: &mut String, mut template: &str, names: &dyn Names) {
         while let Some((before, rest)) = split(template, b'{') {
             out.push_str(before);
-            let mut depth = 1;
-            let closes = |byte| {
-                depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-                depth == 0
+            let (hole, after) = split_at_closing_brace(rest);
+            let (name, choice) = match split(hole, b'?') {
+                Some((name, choice)) => (name, Some(choice)),
+                None => (hole, None),
             };
-            let (hole, after) = rest.split_at(rest.bytes().position(closes).unwrap_or(rest.len()));
-            let (name, choice) = split(hole, b'?').map_or((hole, None), |(name, choice)| (name, Some(choice)));
             match (self.field(name), choice) {
                 (Some(field), Some(choice)) => {
                     let (yes, no) = split(choice, b'|').unwrap_or((choice, ""));
@@ -35,7 +34,7 @@ impl Event {
                 (Some(field), None) => field.write(out, names),
                 (None, _) => out.extend(["{", hole, "}"]),
             }
-            template = after.strip_prefix('}').unwrap_or(after);
+            template = after;
         }
         out.push_str(template);
     }
@@ -59,12 +58,26 @@ fn split(text: &str, mark: u8) -> Option<(&str, &str)> {
     text.bytes().position(|byte| byte == mark).map(|at| (&text[..at], &text[at + 1..]))
 }
 
-/// Nearly all text can stay as it is written.
+/// What stands before the brace that closes one already open, and what stands after it.
+fn split_at_closing_brace(text: &str) -> (&str, &str) {
+    let mut depth = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'{' => depth += 1,
+            b'}' if depth == 0 => return (&text[..at], &text[at + 1..]),
+            b'}' => depth -= 1,
+            _ => {}
+        }
+    }
+    (text, "")
+}
+
+/// Nearly all text can stay as it is written, so it is written in place, and escaped afterwards if need be.
 fn write_json_string(out: &mut String, write: impl FnOnce(&mut String)) {
     let start = out.len();
     out.push('"');
     write(out);
-    if out[start + 1..].bytes().fold(false, |found, byte| found | matches!(byte, ..b' ' | b'"' | b'\\')) {
+    if out[start + 1..].bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
         let escaped = serde_json::to_string(&out[start + 1..]).expect("a string is valid JSON");
         out.replace_range(start.., &escaped);
     } else {
@@ -73,6 +86,7 @@ fn write_json_string(out: &mut String, write: impl FnOnce(&mut String)) {
 }
 
 impl Field {
+    /// Which side of a `{field?yes|no}` it takes.
     fn is_set(&self) -> bool {
         match self {
             Field::None | Field::Bool(false) | Field::Int(0) => false,
@@ -82,56 +96,53 @@ impl Field {
     }
 
     fn write(&self, out: &mut String, names: &dyn Names) {
-        let _ = match self {
-            Field::None => out.write_str("none"),
-            Field::Bool(flag) => out.write_str(if *flag { "yes" } else { "no" }),
-            Field::Int(number) => write!(out, "{number}"),
-            Field::Float(number) => write!(out, "{number:.2}"),
-            Field::Word(word) => out.write_str(word),
-            Field::Inst(id, text) if text.is_empty() => write!(out, "{id:?}"),
-            Field::Text(text) | Field::Inst(_, text) => out.write_str(text),
-            Field::Regs(regs) => return write_register(out, *regs),
-            Field::Slot(slot) => write!(out, "{slot:?}"),
-            Field::Range(start, end) => write!(out, "[{start}, {end})"),
-            Field::Value(value) => return names.write_values(out, &[*value]),
-            Field::Tuple(values) => return names.write_values(out, values),
-            Field::Block(block) => return names.write_block(out, *block),
-            Field::List(items) if items.is_empty() => out.write_str("none"),
+        match self {
+            Field::None => out.push_str("none"),
+            Field::Bool(flag) => out.push_str(if *flag { "yes" } else { "no" }),
+            Field::Int(number) => _ = write!(out, "{number}"),
+            Field::Float(number) => _ = write!(out, "{number:.2}"),
+            Field::Word(word) => out.push_str(word),
+            Field::Inst(id, text) if text.is_empty() => _ = write!(out, "{id:?}"),
+            Field::Text(text) | Field::Inst(_, text) => out.push_str(text),
+            Field::Regs(regs) => write_register(out, *regs),
+            Field::Slot(slot) => _ = write!(out, "{slot:?}"),
+            Field::Range(start, end) => _ = write!(out, "[{start}, {end})"),
+            Field::Value(value) => names.write_values(out, &[*value]),
+            Field::Tuple(values) => names.write_values(out, values),
+            Field::Block(block) => names.write_block(out, *block),
+            Field::List(items) if items.is_empty() => out.push_str("none"),
             Field::List(items) | Field::Pair(items) => {
-                let of_pairs = matches!(items.first(), Some(Field::Pair(_)));
+                let separator = if matches!(items.first(), Some(Field::Pair(_))) { ", " } else { " " };
                 for (index, item) in items.iter().filter(|item| **item != Field::None).enumerate() {
-                    out.push_str(if index == 0 {
-                        ""
-                    } else if of_pairs {
-                        ", "
-                    } else {
-                        " "
-                    });
+                    if index > 0 {
+                        out.push_str(separator);
+                    }
                     item.write(out, names);
                 }
-                return;
             }
-        };
+        }
     }
 
     fn write_json(&self, out: &mut String, names: &dyn Names) {
-        let _ = match self {
-            Field::None => out.write_str("null"),
-            Field::Bool(flag) => write!(out, "{flag}"),
-            Field::Int(number) => write!(out, "{number}"),
-            Field::Float(number) if number.is_finite() => write!(out, "{number:.4}"),
-            Field::Inst(id, _) => write!(out, "{}", id.0),
-            Field::Slot(slot) => write!(out, "{}", slot.0),
-            Field::Range(start, end) => write!(out, "[{start},{end}]"),
+        match self {
+            Field::None => out.push_str("null"),
+            Field::Bool(flag) => _ = write!(out, "{flag}"),
+            Field::Int(number) => _ = write!(out, "{number}"),
+            Field::Float(number) if number.is_finite() => _ = write!(out, "{number:.4}"),
+            Field::Inst(id, _) => _ = write!(out, "{}", id.0),
+            Field::Slot(slot) => _ = write!(out, "{}", slot.0),
+            Field::Range(start, end) => _ = write!(out, "[{start},{end}]"),
             Field::List(items) | Field::Pair(items) => {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
+                    if index > 0 {
+                        out.push(',');
+                    }
                     item.write_json(out, names);
                 }
-                out.write_char(']')
+                out.push(']');
             }
-            _ => return write_json_string(out, |out| self.write(out, names)),
-        };
+            _ => write_json_string(out, |out| self.write(out, names)),
+        }
     }
 }

@@ -1,20 +1,21 @@
 //! From a function's statements to its blocks.
+//!
+//! Names and labels may be used above their definitions. So all results are declared first, and their shapes settled;
+//! then all blocks are made; and only then are the statements turned into instructions.
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::directives::parse_symbol;
 use super::file::Symbols;
 use super::names::without_number;
 use super::shapes::{MAX_WIDTH, Scope, Shape, slot_shape};
 use super::signature::{Signature, in_vgprs, too_many_arguments};
-use super::statement::{Action, Form, Source, Statement, Written};
+use super::statement::{Action, Form, Label, Source, Statement, Written};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
     BlockId, Cause, Condition, Exit, File, Function, Inst, Lanes, Operand, OperandKind, Phi, Value, Values, Variable,
     VariableId,
 };
-use crate::target::abi::{ARGUMENT_VGPRS, RETURN_ADDRESS};
 use crate::target::syntax::parse_constant;
 use crate::target::{Class, Flags, Modifiers, Op, Reg, Sdwa, Slot, legal};
 
@@ -26,9 +27,13 @@ pub fn parse_body(
     symbols: &mut Symbols,
 ) -> Result<(), Diagnostic> {
     let mut statements = Vec::with_capacity(lines.len());
-    lines.iter().try_for_each(|line| source.statements(line, &mut statements))?;
+    for line in lines {
+        source.statements(line, &mut statements)?;
+    }
     let mut scope = Scope::default();
-    statements.iter().try_for_each(|statement| scope.declare_results(source, statement))?;
+    for statement in &statements {
+        scope.declare_results(source, statement)?;
+    }
     let mut signature = match statements.iter().find(|statement| statement.op() == Some(Op::entry)) {
         Some(entry) if parameters.contains('%') => {
             return Err(source.error(entry.text, "the heading already gives the inputs", "remove one of the two"));
@@ -38,13 +43,15 @@ pub fn parse_body(
     };
     scope.create_values(function);
     let prologue = signature.as_mut().map(|signature| signature.prologue(source, function, &scope));
-    let return_address = signature.map(|signature| signature.return_address).filter(|address| !address.is_empty());
+    let return_address = signature.and_then(|signature| signature.return_address);
     let (labels, variables, edge_moves) = Default::default();
     let mut builder = Builder { source, function, symbols, scope, return_address, labels, variables, edge_moves };
-    let homes = builder.create_blocks(&statements)?;
+    let blocks = builder.create_blocks(&statements)?;
     let entry = builder.function.entry();
     builder.function[entry].insts = prologue.unwrap_or_default();
-    statements.iter().zip(homes).try_for_each(|(statement, block)| builder.add(statement, block))?;
+    for (statement, block) in statements.iter().zip(blocks) {
+        builder.add(statement, block)?;
+    }
     builder.finish(&statements);
     Ok(())
 }
@@ -75,10 +82,11 @@ impl<'a> Builder<'a> {
             statements.iter().any(|statement| goes_there(&statement.action))
         };
         let mut block = self.function.new_block();
-        let mut homes = Vec::with_capacity(statements.len());
+        let mut blocks = Vec::with_capacity(statements.len());
         for (index, statement) in statements.iter().enumerate() {
             let starts_block = match statement.action {
-                Action::Label { name, .. } => index > 0 || is_target(name),
+                // The entry may have no predecessor.
+                Action::Label(Label { name, .. }) => index > 0 || is_target(name),
                 _ => index > 0 && ends_block(&statements[index - 1]),
             };
             if starts_block {
@@ -86,7 +94,7 @@ impl<'a> Builder<'a> {
                 self.function[block].exit = Exit::Jump(next);
                 block = next;
             }
-            if let Action::Label { name, is_mask } = statement.action {
+            if let Action::Label(Label { name, is_mask }) = statement.action {
                 if self.labels.insert(name, block).is_some() {
                     return Err(self.source.error(name, format!("the label `{name}` is used twice"), "rename one"));
                 }
@@ -94,14 +102,14 @@ impl<'a> Builder<'a> {
                 self.function[block].lanes = if is_mask { Lanes::MaskOnly } else { Lanes::WithWave };
             }
             self.function[block].span = self.source.span(statement.text);
-            homes.push(block);
+            blocks.push(block);
         }
         self.function.layout = (0..self.function.blocks.len()).map(BlockId::new).collect();
         let entry = self.function.entry();
         if self.function[entry].name.is_none() && *self.labels.entry("entry").or_insert(entry) == entry {
             self.function[entry].name = Some("entry".into());
         }
-        Ok(homes)
+        Ok(blocks)
     }
 
     fn finish(mut self, statements: &[Statement]) {
@@ -114,13 +122,17 @@ impl<'a> Builder<'a> {
     }
 
     fn end(&mut self, block: BlockId) {
-        let ret = self.return_operand().map(|address| self.function.new_inst(Op::ret, [], [address]));
-        self.function[block].insts.extend(ret);
+        if let Some(address) = self.return_operand() {
+            let ret = self.function.new_inst(Op::ret, [], [address]);
+            self.function[block].insts.push(ret);
+        }
         self.function[block].exit = Exit::Return;
     }
 
     fn return_operand(&self) -> Option<Operand> {
-        self.return_address.clone().map(|address| Operand::from(address).at(RETURN_ADDRESS.first))
+        self.return_address
+            .clone()
+            .map(|address| Operand::from(address).at(self.source.target.abi.return_address.first))
     }
 
     fn label(&self, name: &str) -> Result<BlockId, Diagnostic> {
@@ -132,7 +144,7 @@ impl<'a> Builder<'a> {
     fn add(&mut self, statement: &Statement, block: BlockId) -> Result<(), Diagnostic> {
         let span = self.source.span(statement.text);
         match &statement.action {
-            Action::Label { .. } => {}
+            Action::Label(_) => {}
             Action::End => self.end(block),
             Action::Phi(labels) => self.add_phi(statement, labels, block)?,
             Action::Branch { targets, lanes } => {
@@ -147,9 +159,9 @@ impl<'a> Builder<'a> {
             }
             Action::Inst { op, modifiers, marks } => {
                 let mut inst = self.inst(statement, *op, *modifiers, block)?;
-                (inst.ordered, inst.invariant) = (marks.contains(&"ordered"), marks.contains(&"invariant"));
+                (inst.ordered, inst.invariant) = (marks.ordered, marks.invariant);
                 self.load_literals(&mut inst, block, span);
-                let cause = if marks.contains(&"mask") { Cause::Mask } else { Cause::Source };
+                let cause = if marks.mask { Cause::Mask } else { Cause::Source };
                 self.function[block].insts.push(inst.because(cause, span));
                 if *op == Op::ret {
                     self.function[block].exit = Exit::Return;
@@ -170,11 +182,14 @@ impl<'a> Builder<'a> {
                 return Err(next);
             }
         };
+        let target = self.source.target;
         let condition = match written.form {
-            Form::Values(_) if written.modifiers.is_empty() => Condition::Mask(self.values(written, 2)?),
+            Form::Values(_) if written.modifiers.is_empty() => {
+                Condition::Mask(self.values(written, target.mask_size())?)
+            }
             Form::Physical(regs) if regs == Reg::SCC.range(1) => Condition::Scc,
-            Form::Physical(regs) if regs == Reg::VCC.range(2) => Condition::Vcc,
-            Form::Physical(regs) if regs == Reg::EXEC.range(2) => Condition::Exec,
+            Form::Physical(regs) if regs == target.vcc() => Condition::Vcc,
+            Form::Physical(regs) if regs == target.exec() => Condition::Exec,
             _ => {
                 let remedy = "name a lane mask for a divergent branch, or `scc` or `vcc` for a uniform one";
                 return Err(self.source.error(written.text, "this is not a condition", remedy));
@@ -184,15 +199,15 @@ impl<'a> Builder<'a> {
     }
 
     fn add_phi(&mut self, statement: &Statement, labels: &[&str], block: BlockId) -> Result<(), Diagnostic> {
-        let ([def], true) = (statement.defs.as_slice(), self.function[block].insts.is_empty()) else {
+        if statement.defs.len() != 1 || !self.function[block].insts.is_empty() {
             let remedy = "write `%x = phi [%a, label], [%b, label]` straight after the block's label";
             return Err(self.source.error(
                 statement.text,
                 "a phi has one result, and comes first in its block",
                 remedy,
             ));
-        };
-        let def = self.result(def, None)?;
+        }
+        let def = self.result(&statement.defs[0], None)?;
         if def.values.is_empty() {
             return Err(self.source.error(statement.text, "a phi's result is a value", "write `%x = phi ...`"));
         }
@@ -218,9 +233,14 @@ impl<'a> Builder<'a> {
         };
         match input.form {
             Form::Word(_) if is_plain && size <= 2 => {
-                let op = [[Op::s_mov_b32, Op::s_mov_b64], [Op::v_mov_b32, Op::v_mov_b64]][file as usize][size - 1];
+                let op = match (file, size) {
+                    (File::Scalar, 1) => Op::s_mov_b32,
+                    (File::Scalar, _) => Op::s_mov_b64,
+                    (File::Vector, 1) => Op::v_mov_b32,
+                    (File::Vector, _) => Op::v_mov_b64,
+                };
                 let constant = self.source_operand(input, op, op.info().uses.first().copied())?;
-                let is_mask = like.is_some_and(|like| size == 2 && self.function.is_mask(like[0]));
+                let is_mask = like.is_some_and(|like| self.function.is_whole_mask(like));
                 let def = if is_mask { self.function.new_mask() } else { self.function.new_values(file, size) };
                 Ok(emit(self, op, def, constant))
             }
@@ -257,6 +277,7 @@ impl<'a> Builder<'a> {
             uses.push(if op == Op::call { self.callee(first, block)? } else { self.variable(first)? });
             rest = others;
         }
+        // In the short form of `call` and `ret`, no operand names its register, and the convention decides.
         let is_short = (op == Op::call || (op == Op::ret && self.return_address.is_some()))
             && rest.iter().chain(&statement.defs).all(|operand| operand.fixed.is_none());
         if is_short {
@@ -266,8 +287,8 @@ impl<'a> Builder<'a> {
             }
             self.function[block].insts.extend(self.edge_moves.drain(pending..).map(|(_, inst)| inst));
             defs = in_vgprs(defs.into_iter().flat_map(|def| def.values)).collect();
-            if arguments.len().max(defs.len()) > ARGUMENT_VGPRS {
-                return Err(too_many_arguments(span));
+            if arguments.len().max(defs.len()) > self.source.target.abi.argument_vgprs {
+                return Err(too_many_arguments(self.source.target, span));
             }
             uses.extend(in_vgprs(arguments));
         } else {
@@ -276,11 +297,14 @@ impl<'a> Builder<'a> {
                 uses.push(self.source_operand(source, op, info.uses.get(index).or_else(old).copied())?);
             }
         }
+        // A DPP instruction that does not accumulate ends with its old value, which may be left out.
         if let Some(def) = info.defs.first().filter(|_| modifiers.dpp.is_some() && !info.uses.iter().any(|s| s.tied)) {
             if uses.len() == info.uses.len() {
                 uses.push(Values::from_elem(Value::UNDEF, def.size.into()).into());
             }
-            uses.iter_mut().skip(info.uses.len()).for_each(|old| old.tied = Some(0));
+            for old in uses.iter_mut().skip(info.uses.len()) {
+                old.tied = Some(0);
+            }
         }
         if defs.len().max(uses.len()) > usize::from(u8::MAX) {
             return Err(Diagnostic::error(span, "an instruction has at most 255 results and 255 sources", "split it"));
@@ -348,7 +372,9 @@ impl<'a> Builder<'a> {
     fn result(&mut self, written: &Written, slot: Option<Slot>) -> Result<Operand, Diagnostic> {
         let shape = slot.map_or(Shape::Vector(1), slot_shape);
         let mut def = self.source_operand(written, Op::copy, slot)?;
-        if matches!(written.pieces(), [piece] if piece.name.is_none()) && def.values.len() == shape.size() {
+        if matches!(written.pieces(), [piece] if piece.name.is_none())
+            && def.values.len() == shape.size(self.source.target)
+        {
             def.values = shape.new_values(self.function);
         }
         for value in def.values.iter_mut().filter(|value| value.is_undef()) {
@@ -360,8 +386,12 @@ impl<'a> Builder<'a> {
     fn source_operand(&mut self, written: &Written, op: Op, slot: Option<Slot>) -> Result<Operand, Diagnostic> {
         let operand = match &written.form {
             Form::Values(_) => {
-                let width = written.fixed.map(|regs| regs.size).or(slot.map(|slot| slot.size));
-                let values = self.values(written, width.unwrap_or(1).into())?;
+                let width = match (written.fixed, slot) {
+                    (Some(regs), _) => regs.size.into(),
+                    (None, Some(slot)) => self.source.target.slot_size(slot),
+                    (None, None) => 1,
+                };
+                let values = self.values(written, width)?;
                 if let Some(regs) = written.fixed.filter(|regs| usize::from(regs.size) != values.len()) {
                     let message = format!("a value of {} register(s) does not fit {regs}", values.len());
                     return Err(self.source.error(written.text, message, "name as many registers as the value has"));
@@ -386,8 +416,8 @@ impl<'a> Builder<'a> {
         let mut values = Values::new();
         for piece in written.pieces() {
             let Some(name) = piece.name else {
-                let undefined: Values = smallvec![Value::UNDEF; if written.text.contains('{') { 1 } else { width }];
-                values.extend(undefined);
+                let is_in_list = written.text.contains('{');
+                values.extend(std::iter::repeat_n(Value::UNDEF, if is_in_list { 1 } else { width }));
                 continue;
             };
             let whole = self.scope.values(name).ok_or_else(|| {

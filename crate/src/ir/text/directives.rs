@@ -23,6 +23,13 @@ const HIDDEN_KINDS: &str = "hidden_block_count_x hidden_block_count_y hidden_blo
     hidden_hostcall_buffer hidden_multigrid_sync_arg hidden_heap_v1 hidden_default_queue hidden_completion_action \
     hidden_dynamic_lds_size hidden_private_base hidden_shared_base hidden_queue_ptr hidden_none";
 const MAX_KERNARG_BYTES: i64 = limits::KERNARG_BYTES as i64;
+const MAX_ALIGNMENT: i64 = 1 << 30;
+/// Per lane.
+const MAX_STACK_BYTES: i64 = 1 << 17;
+const MAX_DATA_BYTES: i64 = 1 << 40;
+const ADDRESS_BYTES: u64 = 8;
+/// LLVM's last for these GPUs: the strided buffer pointer.
+const MAX_ADDRESS_SPACE: u32 = 9;
 
 fn is_plain_symbol(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')) && !name.is_empty()
@@ -45,7 +52,11 @@ pub fn parse_symbol(source: Source, text: &str) -> Result<String, Diagnostic> {
 }
 
 pub fn write_directives(out: &mut String, function: &Function) {
-    out.push_str(["", "  .lowered\n", "  .allocated\n"][function.stage as usize]);
+    match function.stage {
+        Stage::Selected => {}
+        Stage::Lowered => out.push_str("  .lowered\n"),
+        Stage::Allocated => out.push_str("  .allocated\n"),
+    }
     write_symbol_info(out, &function.symbol);
     let (budget, usual) = (&function.budget, usual_budget(function));
     for (name, limit, usual) in [("vgprs", &budget.vgprs, usual.vgprs), ("sgprs", &budget.sgprs, usual.sgprs)] {
@@ -87,7 +98,9 @@ fn write_kernel(out: &mut String, kernel: &Kernel) {
             ArgumentKind::DynamicLds(align) => write!(out, "lds({align})"),
             ArgumentKind::Handle(kind) | ArgumentKind::Hidden(kind) => write!(out, "{kind}"),
         };
-        out.extend(argument.element_type.into_iter().flat_map(|name| [", ", name]));
+        if let Some(name) = argument.element_type {
+            _ = write!(out, ", {name}");
+        }
         out.push('\n');
         write_properties(out, &argument.properties);
     }
@@ -114,7 +127,9 @@ pub fn write_data(out: &mut String, global: &Global, symbols: &[String]) {
     write_symbol(out, &global.name);
     _ = writeln!(out, "\n  .size {}\n  .align {}", global.size, global.align.max(1));
     write_symbol_info(out, &global.symbol);
-    out.push_str(if global.read_only { "  .constant\n" } else { "" });
+    if global.read_only {
+        out.push_str("  .constant\n");
+    }
     for row in global.bytes.chunks(16) {
         out.push_str("  .bytes ");
         write_list(out, row, |out, byte| _ = write!(out, "{byte}"));
@@ -130,7 +145,8 @@ pub fn write_data(out: &mut String, global: &Global, symbols: &[String]) {
 /// The budget of a function that sets no limit of its own.
 fn usual_budget(function: &Function) -> Budget {
     let mut budget = Budget::whole(function.target);
-    budget.fit_workgroup(function.kernel.as_ref().map_or(1024, |kernel| kernel.max_workgroup_size));
+    let largest = function.target.unit.max_workgroup_size;
+    budget.fit_workgroup(function.kernel.as_ref().map_or(largest, |kernel| kernel.max_workgroup_size));
     budget
 }
 
@@ -181,7 +197,7 @@ impl<'a> Directive<'a> {
     }
 
     fn alignment(&self, index: usize) -> Result<u32, Diagnostic> {
-        let align = Some(self.number(index, 1..=1 << 30)? as u32).filter(|align| align.is_power_of_two());
+        let align = Some(self.number(index, 1..=MAX_ALIGNMENT)? as u32).filter(|align| align.is_power_of_two());
         align.ok_or_else(|| self.source.error(self.line, "an alignment is a power of two", "write 4, 8 or 16, say"))
     }
 
@@ -199,7 +215,7 @@ impl<'a> Directive<'a> {
         let number = |name| text.strip_prefix(name)?.strip_suffix(')')?.parse::<u32>().ok();
         let kind = (text == "value").then_some(ArgumentKind::ByValue);
         let kind = kind
-            .or(number("buffer(").filter(|&space| space <= 9).map(ArgumentKind::Buffer))
+            .or(number("buffer(").filter(|&space| space <= MAX_ADDRESS_SPACE).map(ArgumentKind::Buffer))
             .or(number("lds(").filter(|align| align.is_power_of_two()).map(ArgumentKind::DynamicLds))
             .or(["pipe", "queue", "sampler"].into_iter().find(|&kind| kind == text).map(ArgumentKind::Handle))
             .or(HIDDEN_KINDS.split(' ').find(|&kind| kind == text).map(ArgumentKind::Hidden))
@@ -219,16 +235,17 @@ impl<'a> Directive<'a> {
     }
 
     fn apply_to_kernel(&self, kernel: &mut Kernel) -> Result<(), Diagnostic> {
+        let unit = &self.source.target.unit;
         match self.name {
-            ".lds" => kernel.lds_bytes = self.number(0, 0..=65536)? as u32,
+            ".lds" => kernel.lds_bytes = self.number(0, 0..=unit.max_workgroup_lds_bytes.into())? as u32,
             ".max_workgroup" => {
                 let least: u32 = kernel.required_workgroup_size.iter().flatten().product();
-                kernel.max_workgroup_size = self.number(0, least.into()..=1024)? as u32;
+                kernel.max_workgroup_size = self.number(0, least.into()..=unit.max_workgroup_size.into())? as u32;
             }
             ".workgroup" => {
                 let (mut sizes, mut total) = ([1; 3], 1);
                 for (axis, size) in sizes.iter_mut().enumerate().take(self.items.len().max(1)) {
-                    *size = self.number(axis, 1..=(1024 / total).into())? as u32;
+                    *size = self.number(axis, 1..=(unit.max_workgroup_size / total).into())? as u32;
                     total *= *size;
                 }
                 (kernel.required_workgroup_size, kernel.max_workgroup_size) = (Some(sizes), total);
@@ -291,7 +308,7 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
             }
             (".max_vgprs", _) => vgprs = Some(directive.limit(whole.vgprs.count)?),
             (".max_sgprs", _) => sgprs = Some(directive.limit(whole.sgprs.count)?),
-            (".stack", _) => function.object_bytes = directive.number(0, 0..=1 << 17)? as u32,
+            (".stack", _) => function.object_bytes = directive.number(0, 0..=MAX_STACK_BYTES)? as u32,
             (_, Some(kernel)) => directive.apply_to_kernel(kernel)?,
             (name, None) => {
                 return Err(directive.unknown(name, ".max_vgprs, .max_sgprs, .stack, .local, .weak, .lowered"));
@@ -320,7 +337,7 @@ pub fn parse_data(source: Source, name: String, item: &[&str], symbols: &mut Sym
         match directive.name {
             ".common" => global.symbol.binding = Binding::Common,
             ".constant" => global.read_only = true,
-            ".size" => global.size = global.size.max(directive.number(0, 0..=1 << 40)? as u64),
+            ".size" => global.size = global.size.max(directive.number(0, 0..=MAX_DATA_BYTES)? as u64),
             ".align" => global.align = directive.alignment(0)?,
             ".bytes" | ".words" => {
                 let bits = if directive.name == ".bytes" { 8 } else { 32 };
@@ -330,11 +347,11 @@ pub fn parse_data(source: Source, name: String, item: &[&str], symbols: &mut Sym
                 }
             }
             ".address" => {
-                let earliest = global.relocations.last().map_or(0, |last| last.0 as i64 + 8);
-                let offset = directive.number(0, earliest..=1 << 40)? as u64;
+                let earliest = global.relocations.last().map_or(0, |&(last, ..)| (last + ADDRESS_BYTES) as i64);
+                let offset = directive.number(0, earliest..=MAX_DATA_BYTES)? as u64;
                 let symbol = symbols.intern(&parse_symbol(source, directive.item(1)?)?);
                 global.relocations.push((offset, symbol, directive.number(2, i64::MIN..=i64::MAX)?));
-                global.size = global.size.max(offset + 8);
+                global.size = global.size.max(offset + ADDRESS_BYTES);
             }
             name => {
                 return Err(

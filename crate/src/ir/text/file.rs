@@ -10,8 +10,8 @@ use super::statement::{Source, find_op, split_label, split_results, split_word};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Kernel, Program, SymbolId};
 use crate::limits;
-use crate::target::Op;
 use crate::target::syntax::parse_integer;
+use crate::target::{Op, Target};
 
 #[derive(Default)]
 pub struct Symbols {
@@ -33,18 +33,20 @@ fn without_comment(line: &str) -> &str {
         return line;
     }
     let (mut quoted, mut escaped) = (false, false);
-    let end = line.bytes().enumerate().position(|(at, byte)| {
+    for (at, byte) in line.bytes().enumerate() {
         match byte {
             _ if escaped => escaped = false,
             b'\\' => escaped = quoted,
             b'"' => quoted = !quoted,
-            _ => return !quoted && (byte == b';' || line.as_bytes()[at..].starts_with(b"//")),
+            b';' if !quoted => return &line[..at],
+            b'/' if !quoted && line[at..].starts_with("//") => return &line[..at],
+            _ => {}
         }
-        false
-    });
-    &line[..end.unwrap_or(line.len())]
+    }
+    line
 }
 
+/// The lines that hold anything, without comments and the space around them.
 fn lines(source: &str) -> impl Iterator<Item = &str> {
     let (source, mut start) = (source.trim_start_matches('\u{feff}'), 0);
     let ends = memchr::memchr2_iter(b'\n', b'\r', source.as_bytes()).chain([source.len()]);
@@ -58,7 +60,7 @@ fn is_heading(line: &str) -> bool {
 
 /// Judges by the first line that is no label or directive: a heading, the version, or an instruction on a value.
 pub fn is_regatta_ir(source: &str) -> bool {
-    let mut unlabelled = lines(source).map(|line| split_label(line).map_or(line, |(_, _, rest)| rest));
+    let mut unlabelled = lines(source).map(|line| split_label(line).map_or(line, |(_, rest)| rest));
     unlabelled.find(|line| !line.is_empty() && !line.starts_with('.')).is_some_and(|line| {
         let op = find_op(split_word(split_results(line).1).0).filter(|&op| op != Op::call);
         is_heading(line) || split_word(line).0 == "rir" || (op.is_some() && line.contains('%'))
@@ -67,7 +69,7 @@ pub fn is_regatta_ir(source: &str) -> bool {
 
 /// Checks the syntax only; `analysis::verify` checks the sense.
 pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
-    let source = Source(text);
+    let source = Source { text, target: Target::DEFAULT };
     let all: Vec<&str> = lines(text).collect();
     if let Some(line) = all.get(limits::INSTRUCTIONS) {
         return Err(limits::too_many_instructions(source.span(line)).into());
@@ -80,11 +82,13 @@ pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
         }
         rest = &rest[1..];
     }
-    let (mut program, mut symbols) = (Program::default(), Symbols::default());
+    let (mut program, mut symbols) = (Program { target: source.target, ..Program::default() }, Symbols::default());
     let (mut defined, mut errors) = (FxHashSet::default(), Vec::new());
     for item in rest.chunk_by(|_, next| !is_heading(next)) {
         if item[0] == "object" {
-            errors.extend(parse_object(source, &item[1..], &mut program.object).err());
+            if let Err(error) = parse_object(source, &item[1..], &mut program.object) {
+                errors.push(error);
+            }
             continue;
         }
         match parse_item(source, item, &mut program, &mut symbols) {

@@ -14,15 +14,17 @@ pub(super) fn is_name_char(c: char) -> bool {
 fn write_name(out: &mut String, name: &str) {
     // A search of the trace spells millions of names, nearly all of this kind.
     if name.bytes().all(|byte| byte.is_ascii() && is_name_char(byte.into())) {
-        return out.push_str(name);
+        out.push_str(name);
+    } else {
+        out.extend(name.chars().map(|c| if is_name_char(c) { c } else { '_' }));
     }
-    out.extend(name.chars().map(|c| if is_name_char(c) { c } else { '_' }));
 }
 
-fn is_plain(name: &str) -> bool {
+pub(super) fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(is_name_char)
 }
 
+/// Spells the values and blocks of one function, so that no two read alike.
 pub struct Namer<'a> {
     function: &'a Function,
     /// The first values of the groups, and the blocks, whose own names will not do. Both ascend.
@@ -33,18 +35,30 @@ pub struct Namer<'a> {
 impl<'a> Namer<'a> {
     pub fn new(function: &'a Function) -> Self {
         let mut seen = FxHashSet::with_capacity_and_hasher(function.groups().len(), Default::default());
-        let mut is_unfit =
-            |name: &'a Option<Box<str>>| name.as_deref().is_some_and(|n| !is_plain(n) || !seen.insert(n));
-        let numbered_values = function.groups().iter().filter(|g| is_unfit(&g.name)).map(|g| g.first).collect();
+        let mut numbered_values = Vec::new();
+        for group in function.groups() {
+            if let Some(name) = group.name.as_deref()
+                && !(is_name(name) && seen.insert(name))
+            {
+                numbered_values.push(group.first);
+            }
+        }
+
         seen.clear();
-        let unnamed = |name: &str| {
+        // A block without a name prints as `bbN`, so no other may be called that.
+        let is_reserved = |name: &str| {
             let index: Option<usize> = name.strip_prefix("bb").and_then(|number| number.parse().ok());
             index.and_then(|index| function.blocks.get(index)).is_some_and(|block| block.name.is_none())
         };
-        let blocks = (0..function.blocks.len()).map(BlockId::new).filter(|&block| {
-            function[block].name.as_deref().is_some_and(|name| !is_plain(name) || unnamed(name) || !seen.insert(name))
-        });
-        Self { function, numbered_values, numbered_blocks: blocks.collect() }
+        let mut numbered_blocks = Vec::new();
+        for (index, block) in function.blocks.iter().enumerate() {
+            if let Some(name) = block.name.as_deref()
+                && !(is_name(name) && !is_reserved(name) && seen.insert(name))
+            {
+                numbered_blocks.push(BlockId::new(index));
+            }
+        }
+        Self { function, numbered_values, numbered_blocks }
     }
 
     /// Costs nothing to make, but tells names apart only after [`settle_names`].
@@ -59,7 +73,8 @@ impl<'a> Namer<'a> {
     fn write_group(&self, out: &mut String, group: &ValueGroup) {
         let own = group.name.as_deref();
         if let Some(name) = own.filter(|_| self.numbered_values.binary_search(&group.first).is_err()) {
-            return write_name(out, name);
+            write_name(out, name);
+            return;
         }
         let name = own.or_else(|| self.function.group(group.origin?).name.as_deref()).unwrap_or("t");
         write_name(out, without_number(name));
@@ -70,9 +85,13 @@ impl<'a> Namer<'a> {
     pub(super) fn write_runs(&self, out: &mut String, values: &[Value], after: &dyn Fn(&mut String, &[Value])) {
         let follows = |a: &Value, b: &Value| b.0 == a.0 + 1 && self.function.group(*b).first != *b;
         let is_list = values.chunk_by(follows).count() != 1;
-        out.extend(is_list.then_some('{'));
+        if is_list {
+            out.push('{');
+        }
         for (index, run) in values.chunk_by(follows).enumerate() {
-            out.push_str(if index == 0 { "" } else { ", " });
+            if index > 0 {
+                out.push_str(", ");
+            }
             if run[0].is_undef() {
                 out.push_str("undef");
                 continue;
@@ -88,7 +107,9 @@ impl<'a> Namer<'a> {
             };
             after(out, run);
         }
-        out.extend(is_list.then_some('}'));
+        if is_list {
+            out.push('}');
+        }
     }
 }
 
@@ -98,7 +119,10 @@ impl Names for Namer<'_> {
     }
 
     fn write_block(&self, out: &mut String, block: BlockId) {
-        let Some(name) = &self.function[block].name else { return write!(out, "bb{}", block.0).unwrap_or(()) };
+        let Some(name) = &self.function[block].name else {
+            _ = write!(out, "{block:?}");
+            return;
+        };
         write_name(out, name);
         if self.numbered_blocks.binary_search(&block).is_ok() {
             _ = write!(out, "'{}", block.0);

@@ -27,7 +27,9 @@ pub fn print(program: &Program) -> String {
         write_directives(&mut out, function);
         let printer = Printer { names: Namer::new(function), symbols: &program.symbols, exact: true };
         for &block in &function.layout {
-            out.push_str(if function[block].is_logical() { "" } else { "mask " });
+            if !function[block].is_logical() {
+                out.push_str("mask ");
+            }
             printer.names.write_block(&mut out, block);
             out.push_str(":\n");
             printer.write_block(&mut out, &function[block]);
@@ -52,7 +54,9 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn write_block(&self, out: &mut String, block: &Block) {
-        block.phis.iter().for_each(|phi| self.write_phi(out, phi));
+        for phi in &block.phis {
+            self.write_phi(out, phi);
+        }
         for inst in &block.insts {
             out.push_str("  ");
             self.write_inst(out, inst);
@@ -90,7 +94,9 @@ impl Printer<'_> {
             self.names.write_block(out, *pred);
             out.push(']');
         });
-        out.push_str(if phi.places.is_empty() { "" } else { " ; " });
+        if !phi.places.is_empty() {
+            out.push_str(" ; ");
+        }
         write_list(out, &phi.places, |out, place| {
             _ = match place {
                 None => write!(out, "dead"),
@@ -105,7 +111,9 @@ impl Printer<'_> {
         let function = self.names.function();
         self.names.write_runs(out, values, &|out, run| {
             let shape = Shape::of(function, run[0]);
-            if self.exact && (implied != Some(shape) || run.len() != values.len() || run.len() != shape.size()) {
+            if self.exact
+                && (implied != Some(shape) || run.len() != values.len() || run.len() != shape.size(function.target))
+            {
                 _ = write!(out, ":{shape}");
             }
         });
@@ -113,7 +121,8 @@ impl Printer<'_> {
 
     fn write_inst(&self, out: &mut String, inst: &Inst) {
         let (function, info) = (self.names.function(), inst.op.info());
-        let may_inherit_mask = is_mask_logic(inst.op) && inst.used().any(|value| function.is_mask(value));
+        let may_inherit_mask =
+            is_mask_logic(function.target, inst.op) && inst.used().any(|value| function.is_mask(value));
         write_list(out, inst.defs().iter().enumerate(), |out, (index, def)| {
             let slot = info.defs.get(index).copied();
             if def.kind == OperandKind::Values {
@@ -122,10 +131,17 @@ impl Printer<'_> {
             } else {
                 self.write_source(out, inst.op, slot, def);
             }
-            out.push_str(if def.early_clobber && self.exact { "!" } else { "" });
+            if def.early_clobber && self.exact {
+                out.push_str("!");
+            }
         });
-        out.extend([if inst.def_count == 0 { "" } else { " = " }, info.name]);
-        out.push_str(if inst.uses().is_empty() { "" } else { " " });
+        if inst.def_count > 0 {
+            out.push_str(" = ");
+        }
+        out.push_str(info.name);
+        if !inst.uses().is_empty() {
+            out.push_str(" ");
+        }
         write_list(out, inst.uses().iter().enumerate(), |out, (index, source)| {
             let slot = info.uses.get(index).copied();
             self.write_source(out, inst.op, slot, source);
@@ -136,8 +152,12 @@ impl Printer<'_> {
         });
         write_modifiers(out, inst.op, &inst.modifiers);
         if self.exact {
-            out.push_str(if inst.ordered { " !ordered" } else { "" });
-            out.push_str(if inst.invariant { " !invariant" } else { "" });
+            if inst.ordered {
+                out.push_str(" !ordered");
+            }
+            if inst.invariant {
+                out.push_str(" !invariant");
+            }
             self.write_cause(out, inst.cause);
         }
     }
@@ -156,7 +176,7 @@ impl Printer<'_> {
                 self.names.write_values(out, &source.values);
                 write_fixed(out, source);
             }
-            (OperandKind::Physical { .. }, _) => source.regs().into_iter().for_each(|regs| write_register(out, regs)),
+            (OperandKind::Physical { .. }, _) => write_register(out, source.regs().expect("it is a register")),
             (OperandKind::Imm(bits), Some(slot)) => write_constant(out, op, slot, bits),
             (OperandKind::Imm(bits), None) => _ = write!(out, "{bits}"),
             (OperandKind::Symbol(symbol, relocation), _) => {
@@ -205,7 +225,9 @@ fn write_fixed(out: &mut String, operand: &Operand) {
 
 pub(super) fn write_list<T>(out: &mut String, items: impl IntoIterator<Item = T>, write: impl Fn(&mut String, T)) {
     for (index, item) in items.into_iter().enumerate() {
-        out.push_str(if index == 0 { "" } else { ", " });
+        if index > 0 {
+            out.push_str(", ");
+        }
         write(out, item);
     }
 }

@@ -1,15 +1,20 @@
 //! The file and the width of each named value: written, implied by the opcode, or inherited from sources.
+//!
+//! A phi, a copy or mask logic takes the greatest shape among its sources, which may be defined further down or round a
+//! loop. Shapes only grow, and there are finitely many, so handing each change on to the heirs comes to an end.
 
 use std::fmt;
 
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use super::names::without_number;
 use super::statement::{Action, Form, Piece, Source, Statement, Written};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{File, Function, Value, Values};
-use crate::target::{Class, Op, Slot};
+use crate::target::{Class, Op, Slot, Target};
 
+/// In registers: that of the largest MFMA result.
 pub const MAX_WIDTH: usize = 32;
 
 /// In the order in which a phi gives way to its inputs.
@@ -45,15 +50,19 @@ impl Shape {
         if matches!(self, Shape::Vector(_)) { File::Vector } else { File::Scalar }
     }
 
-    pub fn size(self) -> usize {
+    pub fn size(self, target: &Target) -> usize {
         match self {
             Shape::Scalar(size) | Shape::Vector(size) => size.into(),
-            Shape::Mask => 2,
+            Shape::Mask => target.mask_size(),
         }
     }
 
     pub fn new_values(self, function: &mut Function) -> Values {
-        if self == Shape::Mask { function.new_mask() } else { function.new_values(self.file(), self.size()) }
+        if self == Shape::Mask {
+            function.new_mask()
+        } else {
+            function.new_values(self.file(), self.size(function.target))
+        }
     }
 }
 
@@ -79,26 +88,31 @@ pub fn slot_shape(slot: Slot) -> Shape {
 }
 
 /// Whether the result is a lane mask when a source is one and none is exec.
-pub fn is_mask_logic(op: Op) -> bool {
-    use Op::*;
-    matches!(op, s_mov_b64 | s_not_b64 | s_cselect_b64 | s_and_b64 | s_or_b64 | s_xor_b64)
-        || matches!(op, s_nand_b64 | s_nor_b64 | s_xnor_b64 | s_andn2_b64 | s_orn2_b64)
+pub fn is_mask_logic(target: &Target, op: Op) -> bool {
+    let ops = target.mask_ops();
+    [ops.mov, ops.not, ops.cselect, ops.and, ops.or, ops.xor, ops.nand, ops.nor, ops.xnor, ops.andn2, ops.orn2]
+        .contains(&op)
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct EntryId(u32);
+entity_impl!(EntryId);
 
 struct Entry<'a> {
     name: &'a str,
     shape: Option<Shape>,
     /// The operands that it inherits its shape from.
     parents: &'a [Written<'a>],
-    heirs: Vec<usize>,
+    /// The entries that inherit from it.
+    heirs: Vec<EntryId>,
     values: Values,
 }
 
 /// The named values of one function.
 #[derive(Default)]
 pub struct Scope<'a> {
-    index: FxHashMap<&'a str, usize>,
-    entries: Vec<Entry<'a>>,
+    index: FxHashMap<&'a str, EntryId>,
+    entries: PrimaryMap<EntryId, Entry<'a>>,
 }
 
 impl<'a> Scope<'a> {
@@ -109,8 +123,7 @@ impl<'a> Scope<'a> {
     /// The first declaration of a name counts; the verifier objects to a unit that is defined twice.
     pub fn declare(&mut self, name: &'a str, shape: Option<Shape>, parents: &'a [Written<'a>]) {
         self.index.entry(name).or_insert_with(|| {
-            self.entries.push(Entry { name, shape, parents, heirs: Vec::new(), values: Values::new() });
-            self.entries.len() - 1
+            self.entries.push(Entry { name, shape, parents, heirs: Vec::new(), values: Values::new() })
         });
     }
 
@@ -118,7 +131,7 @@ impl<'a> Scope<'a> {
         let op = statement.op();
         let reads_physical = statement.uses.iter().any(|source| matches!(source.form, Form::Physical(_)));
         let inherits = matches!(statement.action, Action::Phi(_))
-            || op.is_some_and(|op| op == Op::copy || (is_mask_logic(op) && !reads_physical));
+            || op.is_some_and(|op| op == Op::copy || (is_mask_logic(source.target, op) && !reads_physical));
         for (index, def) in statement.defs.iter().enumerate() {
             let fixed = def.fixed.map(|regs| Shape::new(File::of(regs.first), regs.size.into()));
             let implied = op.and_then(|op| op.info().defs.get(index)).map(|&slot| slot_shape(slot)).or(fixed);
@@ -146,45 +159,53 @@ impl<'a> Scope<'a> {
 
     /// Settles every shape, and makes the values. What nothing decides is one VGPR.
     pub fn create_values(&mut self, function: &mut Function) {
-        for heir in 0..self.entries.len() {
+        for heir in self.entries.keys() {
             let names = self.entries[heir].parents.iter().flat_map(Written::pieces).filter_map(|piece| piece.name);
             for &parent in names.filter_map(|name| self.index.get(name)) {
                 self.entries[parent].heirs.push(heir);
             }
         }
-        self.propagate();
-        for entry in self.entries.iter_mut().filter(|entry| entry.shape.is_none()) {
+        self.propagate(function.target);
+        for entry in self.entries.values_mut().filter(|entry| entry.shape.is_none()) {
             entry.shape = Some(Shape::Vector(1));
         }
-        self.propagate();
-        for entry in &mut self.entries {
+        self.propagate(function.target);
+        for entry in self.entries.values_mut() {
             entry.values = entry.shape.unwrap_or(Shape::Vector(1)).new_values(function);
+            // `%t'7` is how a value without a name prints.
             let name = Some(without_number(entry.name)).filter(|&stem| stem != "t" || stem == entry.name);
             function.group_mut(entry.values[0]).name = name.map(Box::from);
         }
     }
 
-    fn propagate(&mut self) {
-        let mut work: Vec<usize> = (0..self.entries.len()).rev().collect();
-        let mut is_queued = vec![true; work.len()];
-        let mut next = Vec::new();
-        while let Some(index) = work.pop() {
-            is_queued[index] = false;
-            let inherited = self.entries[index].parents.iter().filter_map(|parent| self.shape_of(parent)).max();
-            let entry = &mut self.entries[index];
-            if inherited > entry.shape {
-                entry.shape = inherited;
-                next.extend(entry.heirs.iter().filter(|&&heir| !std::mem::replace(&mut is_queued[heir], true)));
-            }
-            if work.is_empty() {
-                std::mem::swap(&mut work, &mut next);
+    /// It goes in rounds, so that a phi with many inputs is looked at once in each, and not once for each input.
+    fn propagate(&mut self, target: &Target) {
+        let mut round: Vec<EntryId> = self.entries.keys().rev().collect();
+        let mut queued: EntitySet<EntryId> = EntitySet::new();
+        queued.extend(round.iter().copied());
+        while !round.is_empty() {
+            for id in std::mem::take(&mut round).into_iter().rev() {
+                queued.remove(id);
+                let inherited =
+                    self.entries[id].parents.iter().filter_map(|parent| self.shape_of(target, parent)).max();
+                let entry = &mut self.entries[id];
+                if inherited > entry.shape {
+                    entry.shape = inherited;
+                    for &heir in &entry.heirs {
+                        if queued.insert(heir) {
+                            round.push(heir);
+                        }
+                    }
+                }
             }
         }
     }
 
-    fn shape_of(&self, operand: &Written) -> Option<Shape> {
+    fn shape_of(&self, target: &Target, operand: &Written) -> Option<Shape> {
         let whole = |piece: &Piece| self.entries[*self.index.get(piece.name?)?].shape;
-        let size = |piece: &Piece| piece.units.clone().map(|units| units.len()).or(whole(piece).map(Shape::size));
+        let size = |piece: &Piece| {
+            piece.units.clone().map(|units| units.len()).or(whole(piece).map(|shape| shape.size(target)))
+        };
         match operand.pieces() {
             [piece @ Piece { units: None, .. }] => whole(piece),
             pieces => {

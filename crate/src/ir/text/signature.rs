@@ -3,22 +3,35 @@
 
 use super::directives::ELEMENT_TYPES;
 use super::shapes::{Scope, Shape};
-use super::statement::{Source, Statement, Written, split_list};
+use super::statement::{Piece, Source, Statement, Written, split_list};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{ArgumentKind, Cause, File, Function, Inst, Kernel, KernelArgument, Operand, Value, Values};
-use crate::target::abi::{ARGUMENT_VGPRS, Input, RETURN_ADDRESS};
-use crate::target::{Op, Reg};
+use crate::target::abi::{Input, Inputs};
+use crate::target::{Op, Reg, Target};
 
 const WORKITEM_IDS: [&str; 3] = ["tid", "tid.y", "tid.z"];
 const INPUTS: [&str; 7] = ["dispatch", "queue", "kernarg", "dispatch_id", "group", "group.y", "group.z"];
+/// Each work-item id takes so many bits of v0.
+const WORKITEM_ID_BITS: i64 = 10;
+/// LLVM's number for it.
+const GLOBAL_ADDRESS_SPACE: u32 = 1;
+
+struct Parameter<'a> {
+    name: &'a str,
+    /// As it stands in the heading.
+    text: &'a str,
+    /// In a kernel's argument segment.
+    offset: u32,
+}
 
 #[derive(Default)]
 pub struct Signature<'a> {
-    /// Each with its text and, in a kernel, its offset.
-    parameters: Vec<(&'a str, &'a str, u32)>,
-    workitem_ids: [bool; 3],
-    inputs: [bool; 7],
-    pub return_address: Values,
+    parameters: Vec<Parameter<'a>>,
+    /// Which of the built-in names the code uses.
+    uses_workitem_id: [bool; WORKITEM_IDS.len()],
+    uses_input: [bool; INPUTS.len()],
+    /// In a function that is not a kernel, once it has its prologue.
+    pub return_address: Option<Values>,
 }
 
 impl<'a> Signature<'a> {
@@ -30,102 +43,161 @@ impl<'a> Signature<'a> {
         function: &mut Function,
         scope: &mut Scope<'a>,
     ) -> Result<Self, Diagnostic> {
-        let (mut signature, mut units) = (Self::default(), 0);
-        let inside = list.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).or(list.is_empty().then_some(list));
-        let unclosed =
-            || source.error(list, "the heading does not end with `)`", "close the list; bodies take no braces");
-        for text in split_list(inside.ok_or_else(unclosed)?) {
-            let (value, ty) = match function.kernel {
-                Some(_) => text.split_once(':').unwrap_or((text, "")),
-                None => (text, ""),
+        let inside = match list.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+            Some(inside) => inside,
+            None if list.is_empty() => list,
+            None => {
+                let remedy = "close the list; bodies take no braces";
+                return Err(source.error(list, "the heading does not end with `)`", remedy));
+            }
+        };
+        let mut signature = Self::default();
+        match &mut function.kernel {
+            Some(kernel) => {
+                signature.declare_kernel_parameters(source, inside, kernel, scope)?;
+                signature.declare_built_ins(statements, kernel, scope);
+            }
+            None => signature.declare_function_parameters(source, inside, scope)?,
+        }
+        Ok(signature)
+    }
+
+    fn declare_kernel_parameters(
+        &mut self,
+        source: Source<'a>,
+        list: &'a str,
+        kernel: &mut Kernel,
+        scope: &mut Scope<'a>,
+    ) -> Result<(), Diagnostic> {
+        for text in split_list(list) {
+            let (value, ty) = text.split_once(':').unwrap_or((text, ""));
+            let name = new_name(source, text, &source.piece(value.trim_end())?, scope)?;
+            let Some(argument) = add_argument(kernel, name, ty.trim()) else {
+                let remedy = "write `%x: f32*` for a buffer, or `%x: i32` (or u32, f32, i64, u64, f64) for a value";
+                return Err(source.error(text, "a kernel's parameter needs a type", remedy));
             };
-            let piece = source.piece(value.trim_end())?;
-            let name = piece.name.filter(|name| piece.units.is_none() && scope.values(name).is_none());
-            let name = name.ok_or_else(|| source.error(text, "a parameter needs a name of its own", "rename it"))?;
-            let (shape, offset) = match &mut function.kernel {
-                Some(kernel) => add_argument(kernel, name, ty.trim()).ok_or_else(|| {
-                    let remedy = "write `%x: f32*` for a buffer, or `%x: i32` (or u32, f32, i64, u64, f64) for a value";
-                    source.error(text, "a kernel's parameter needs a type", remedy)
-                })?,
-                None => (piece.shape.unwrap_or(Shape::Vector(1)), 0),
-            };
-            if function.kernel.is_none() && shape.file() == File::Scalar {
+            scope.declare(name, Some(Shape::Scalar(argument.size as u8 / 4)), &[]);
+            self.parameters.push(Parameter { name, text, offset: argument.offset });
+        }
+        Ok(())
+    }
+
+    fn declare_function_parameters(
+        &mut self,
+        source: Source<'a>,
+        list: &'a str,
+        scope: &mut Scope<'a>,
+    ) -> Result<(), Diagnostic> {
+        let mut vgprs = 0;
+        for text in split_list(list) {
+            let piece = source.piece(text.trim_end())?;
+            let name = new_name(source, text, &piece, scope)?;
+            let shape = piece.shape.unwrap_or(Shape::Vector(1));
+            if shape.file() == File::Scalar {
                 return Err(source.error(text, "parameters arrive in VGPRs", "write `%x` or `%x:v2`, or use `entry`"));
             }
-            units += shape.size();
-            if function.kernel.is_none() && units > ARGUMENT_VGPRS {
-                return Err(too_many_arguments(source.span(text)));
+            vgprs += shape.size(source.target);
+            if vgprs > source.target.abi.argument_vgprs {
+                return Err(too_many_arguments(source.target, source.span(text)));
             }
             scope.declare(name, Some(shape), &[]);
-            signature.parameters.push((name, text, offset));
+            self.parameters.push(Parameter { name, text, offset: 0 });
         }
-        let Some(kernel) = &mut function.kernel else { return Ok(signature) };
+        Ok(())
+    }
+
+    fn declare_built_ins(&mut self, statements: &[Statement<'a>], kernel: &mut Kernel, scope: &mut Scope<'a>) {
         let sources = statements.iter().flat_map(|statement| &statement.uses).flat_map(Written::pieces);
         for name in sources.filter_map(|piece| piece.name) {
             if scope.values(name).is_some() {
                 continue;
             }
             if let Some(axis) = WORKITEM_IDS.iter().position(|&known| known == name) {
-                signature.workitem_ids[axis] = true;
+                self.uses_workitem_id[axis] = true;
                 kernel.inputs.last_workitem_id = kernel.inputs.last_workitem_id.max(axis as u8);
                 scope.declare(name, Some(Shape::Vector(1)), &[]);
             } else if let Some(index) = INPUTS.iter().position(|&known| known == name) {
-                signature.inputs[index] = true;
+                self.uses_input[index] = true;
                 kernel.inputs.enable(Input::ALL[index]);
                 scope.declare(name, Some(Shape::Scalar(Input::ALL[index].size() as u8)), &[]);
             }
         }
-        Ok(signature)
     }
 
     /// The first instructions of the function.
     pub fn prologue(&mut self, source: Source, function: &mut Function, scope: &Scope) -> Vec<Inst> {
-        let named = |name: &str| scope.values(name).cloned().unwrap_or_default();
-        let Some(inputs) = function.kernel.as_ref().map(|kernel| kernel.inputs) else {
-            self.return_address = function.new_values(File::Scalar, 2);
-            function.group_mut(self.return_address[0]).name = Some("return".into());
-            let address = Operand::from(self.return_address.clone()).at(RETURN_ADDRESS.first);
-            let arguments = in_vgprs(self.parameters.iter().flat_map(|parameter| named(parameter.0)));
-            return vec![function.new_inst(Op::entry, [address].into_iter().chain(arguments), [])];
-        };
-        let (mut defs, mut insts) = (Vec::new(), Vec::new());
+        match &function.kernel {
+            Some(kernel) => self.kernel_prologue(source, kernel.inputs, function, scope),
+            None => vec![self.function_entry(function, scope)],
+        }
+    }
+
+    fn function_entry(&mut self, function: &mut Function, scope: &Scope) -> Inst {
+        let address = named_pointer(function, "return");
+        let link = Operand::from(address.clone()).at(function.target.abi.return_address.first);
+        self.return_address = Some(address);
+        let arguments = in_vgprs(self.parameters.iter().flat_map(|parameter| declared(scope, parameter.name)));
+        function.new_inst(Op::entry, std::iter::once(link).chain(arguments), [])
+    }
+
+    /// `entry`, a load for each parameter, and the unpacking of the work-item ids.
+    fn kernel_prologue(&self, source: Source, inputs: Inputs, function: &mut Function, scope: &Scope) -> Vec<Inst> {
+        let (mut entry_defs, mut insts) = (Vec::new(), Vec::new());
         let mut kernarg = Values::new();
-        for input in Input::ALL {
-            let mut values = if self.inputs[input as usize] { named(INPUTS[input as usize]) } else { Values::new() };
+        for (index, input) in Input::ALL.into_iter().enumerate() {
+            let values = if self.uses_input[index] {
+                declared(scope, INPUTS[index])
+            } else if input == Input::KernargPtr && !self.parameters.is_empty() {
+                named_pointer(function, INPUTS[index])
+            } else {
+                continue;
+            };
             if input == Input::KernargPtr {
-                if values.is_empty() && !self.parameters.is_empty() {
-                    values = function.new_values(File::Scalar, 2);
-                    function.group_mut(values[0]).name = Some("kernarg".into());
-                }
                 kernarg = values.clone();
             }
-            if !values.is_empty() {
-                defs.push(Operand::from(values).at(inputs.regs(input).first));
-            }
+            entry_defs.push(Operand::from(values).at(inputs.regs(input).first));
         }
-        for &(name, text, offset) in &self.parameters {
-            let op = if named(name).len() == 1 { Op::s_load_dword } else { Op::s_load_dwordx2 };
-            let load =
-                function.new_inst(op, [named(name).into()], [kernarg.clone().into(), Operand::imm(offset.into())]);
+        for &Parameter { name, text, offset } in &self.parameters {
+            let values = declared(scope, name);
+            let op = if values.len() == 1 { Op::s_load_dword } else { Op::s_load_dwordx2 };
+            let load = function.new_inst(op, [values.into()], [kernarg.clone().into(), Operand::imm(offset.into())]);
             insts.push(Inst { invariant: true, ..load.because(Cause::Source, source.span(text)) });
         }
         if inputs.last_workitem_id > 0 {
             let packed = function.new_value(File::Vector);
-            defs.extend(in_vgprs([packed]));
-            for axis in (0..3).filter(|&axis| self.workitem_ids[axis]) {
-                let field = [packed.into(), Operand::imm(10 * axis as i64), Operand::imm(10)];
-                insts.push(function.new_inst(Op::v_bfe_u32, [named(WORKITEM_IDS[axis]).into()], field));
+            entry_defs.extend(in_vgprs([packed]));
+            for (axis, name) in WORKITEM_IDS.into_iter().enumerate().filter(|&(axis, _)| self.uses_workitem_id[axis]) {
+                let field =
+                    [packed.into(), Operand::imm(WORKITEM_ID_BITS * axis as i64), Operand::imm(WORKITEM_ID_BITS)];
+                insts.push(function.new_inst(Op::v_bfe_u32, [declared(scope, name).into()], field));
             }
-        } else if self.workitem_ids[0] {
-            defs.extend(in_vgprs(named(WORKITEM_IDS[0])));
+        } else if self.uses_workitem_id[0] {
+            // The other fields are zero.
+            entry_defs.extend(in_vgprs(declared(scope, WORKITEM_IDS[0])));
         }
-        insts.insert(0, function.new_inst(Op::entry, defs, []));
+        insts.insert(0, function.new_inst(Op::entry, entry_defs, []));
         insts
     }
 }
 
-pub fn too_many_arguments(span: Span) -> Diagnostic {
-    let message = format!("at most {ARGUMENT_VGPRS} arguments or results travel in registers");
+/// The name of the parameter `text`.
+fn new_name<'a>(source: Source, text: &str, piece: &Piece<'a>, scope: &Scope) -> Result<&'a str, Diagnostic> {
+    let name = piece.name.filter(|name| piece.units.is_none() && scope.values(name).is_none());
+    name.ok_or_else(|| source.error(text, "a parameter needs a name of its own", "rename it"))
+}
+
+fn declared(scope: &Scope, name: &str) -> Values {
+    scope.values(name).expect("the signature declared it").clone()
+}
+
+fn named_pointer(function: &mut Function, name: &str) -> Values {
+    let group = function.new_group(File::Scalar, 2);
+    group.name = Some(name.into());
+    group.values()
+}
+
+pub fn too_many_arguments(target: &Target, span: Span) -> Diagnostic {
+    let message = format!("at most {} arguments or results travel in registers", target.abi.argument_vgprs);
     Diagnostic::error(span, message, "pass the others through memory")
 }
 
@@ -134,12 +206,12 @@ pub fn in_vgprs(values: impl IntoIterator<Item = Value>) -> impl Iterator<Item =
     values.into_iter().enumerate().map(|(index, value)| Operand::from(value).at(Reg::vgpr(index as u16)))
 }
 
-/// Returns the shape and the offset of the new argument.
-fn add_argument(kernel: &mut Kernel, name: &str, ty: &str) -> Option<(Shape, u32)> {
+/// `None` if the type is not one that a parameter can have.
+fn add_argument<'a>(kernel: &'a mut Kernel, name: &str, ty: &str) -> Option<&'a KernelArgument> {
     let pointee = ty.strip_suffix('*').map(str::trim_end);
     let element = ELEMENT_TYPES.into_iter().find(|&known| known == pointee.unwrap_or(ty))?;
     let (kind, size) = match (pointee, &element[1..]) {
-        (Some(_), _) => (ArgumentKind::Buffer(1), 8),
+        (Some(_), _) => (ArgumentKind::Buffer(GLOBAL_ADDRESS_SPACE), 8),
         (None, "64") => (ArgumentKind::ByValue, 8),
         (None, "32") => (ArgumentKind::ByValue, 4),
         _ => return None,
@@ -149,5 +221,5 @@ fn add_argument(kernel: &mut Kernel, name: &str, ty: &str) -> Option<(Shape, u32
     kernel.arguments.push(KernelArgument { name: name.into(), offset, size, kind, element_type, properties });
     (kernel.kernarg_bytes, kernel.kernarg_align) = (offset + size, kernel.kernarg_align.max(size));
     kernel.inputs.enable(Input::KernargPtr);
-    Some((Shape::Scalar(size as u8 / 4), offset))
+    kernel.arguments.last()
 }

@@ -3,20 +3,25 @@
 use std::ops::Range;
 
 use super::directives::parse_symbol;
-use super::names::is_name_char;
+use super::names::{is_name, is_name_char};
 use super::shapes::Shape;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Relocation;
 use crate::target::syntax::{parse_modifiers, parse_register, parse_source, split_operands};
-use crate::target::{Modifiers, Op, RegRange, SourceModifiers};
+use crate::target::{Modifiers, Op, RegRange, SourceModifiers, Target};
 
+/// The whole input, and the GPU that it is read for.
 #[derive(Clone, Copy)]
-pub struct Source<'a>(pub &'a str);
+pub struct Source<'a> {
+    pub text: &'a str,
+    pub target: &'static Target,
+}
 
 impl Source<'_> {
+    /// Of a slice of the input. Other text has no place.
     pub fn span(self, text: &str) -> Span {
-        let start = (text.as_ptr() as usize).wrapping_sub(self.0.as_ptr() as usize);
-        if start <= self.0.len() { Span::new(start, start + text.len()) } else { Span::default() }
+        let start = (text.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
+        if start <= self.text.len() { Span::new(start, start + text.len()) } else { Span::default() }
     }
 
     pub fn error(self, text: &str, message: impl Into<String>, remedy: impl Into<String>) -> Diagnostic {
@@ -58,15 +63,20 @@ impl<'a> Written<'a> {
     }
 }
 
+/// What stands after an instruction, each behind a `!`.
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
+    pub ordered: bool,
+    pub invariant: bool,
+    pub mask: bool,
+}
+
 pub enum Action<'a> {
-    Label {
-        name: &'a str,
-        is_mask: bool,
-    },
+    Label(Label<'a>),
     Inst {
         op: Op,
         modifiers: Modifiers,
-        marks: Vec<&'a str>,
+        marks: Marks,
     },
     /// A label for each source.
     Phi(Vec<&'a str>),
@@ -91,6 +101,7 @@ impl Statement<'_> {
     }
 }
 
+/// The first word, and the rest. The quick scan of ASCII nearly always finds the word's end.
 pub fn split_word(text: &str) -> (&str, &str) {
     let plain = text.bytes().take_while(u8::is_ascii_graphic).count();
     let (word, rest) = text.split_at(text[plain..].find(char::is_whitespace).map_or(text.len(), |more| plain + more));
@@ -109,8 +120,15 @@ pub fn split_list(text: &str) -> Vec<&str> {
     }
 }
 
-/// The label that starts a line, whether it is a mask block's, and the rest of the line.
-pub fn split_label(line: &str) -> Option<(&str, bool, &str)> {
+#[derive(Clone, Copy)]
+pub struct Label<'a> {
+    pub name: &'a str,
+    /// It starts a mask block.
+    pub is_mask: bool,
+}
+
+/// The label that starts a line, and the rest of the line.
+pub fn split_label(line: &str) -> Option<(Label<'_>, &str)> {
     if line.starts_with('%') {
         return None;
     }
@@ -119,7 +137,7 @@ pub fn split_label(line: &str) -> Option<(&str, bool, &str)> {
         _ => (false, line),
     };
     let (name, rest) = line.split_once(':')?;
-    (!name.is_empty() && name.chars().all(is_name_char)).then_some((name, is_mask, rest.trim_start()))
+    is_name(name).then_some((Label { name, is_mask }, rest.trim_start()))
 }
 
 /// The results, and the rest of the line.
@@ -130,20 +148,17 @@ pub fn split_results(line: &str) -> (Option<&str>, &str) {
     }
 }
 
+/// An encoding suffix, as pasted assembly has it, is ignored.
 pub fn find_op(name: &str) -> Option<Op> {
     let bare = || ["_e32", "_e64", "_dpp", "_sdwa"].into_iter().find_map(|suffix| name.strip_suffix(suffix));
     Op::from_name(name).or_else(|| Op::from_name(bare()?))
 }
 
 impl<'a> Source<'a> {
+    /// Adds a line's label and its statement, if it has them.
     pub fn statements(self, mut line: &'a str, statements: &mut Vec<Statement<'a>>) -> Result<(), Diagnostic> {
-        if let Some((name, is_mask, rest)) = split_label(line) {
-            statements.push(Statement {
-                text: name,
-                defs: vec![],
-                action: Action::Label { name, is_mask },
-                uses: vec![],
-            });
+        if let Some((label, rest)) = split_label(line) {
+            statements.push(Statement { text: label.name, defs: vec![], action: Action::Label(label), uses: vec![] });
             line = rest;
         }
         if !line.is_empty() {
@@ -155,7 +170,7 @@ impl<'a> Source<'a> {
     fn statement(self, text: &'a str) -> Result<Statement<'a>, Diagnostic> {
         let (results, rest) = split_results(text);
         let mut defs = self.operands(&results.map(split_list).unwrap_or_default())?;
-        let (word, mut rest) = split_word(rest);
+        let (word, rest) = split_word(rest);
         let (action, mut uses) = match word {
             "br" | "end" | "s_endpgm" if results.is_some() => {
                 return Err(self.error(text, format!("`{word}` has no result"), "remove what stands before it"));
@@ -165,14 +180,12 @@ impl<'a> Source<'a> {
             "phi" => self.phi(rest)?,
             _ => {
                 let op = find_op(word).ok_or_else(|| {
-                    let remedy = "write a gfx942 mnemonic such as `v_add_u32`, or `phi`, `br`, `call` or `ret`";
+                    let target = self.target;
+                    let remedy =
+                        format!("write a {target} mnemonic such as `v_add_u32`, or `phi`, `br`, `call` or `ret`");
                     self.error(if word.is_empty() { text } else { word }, format!("unknown opcode `{word}`"), remedy)
                 })?;
-                let mut marks = Vec::new();
-                while let Some((before, mark)) = rest.rsplit_once('!').filter(|(_, mark)| is_mark(mark)) {
-                    marks.push(mark);
-                    rest = before.trim_end();
-                }
+                let (rest, marks) = split_marks(rest);
                 let (operands, modifiers) = split_operands(rest);
                 let modifiers = parse_modifiers(modifiers, op)
                     .map_err(|problem| self.error(modifiers, problem, "spell modifiers as the assembler does"))?;
@@ -213,12 +226,15 @@ impl<'a> Source<'a> {
 
     fn operands(self, texts: &[&'a str]) -> Result<Vec<Written<'a>>, Diagnostic> {
         let mut operands = Vec::with_capacity(texts.len());
-        texts.iter().try_for_each(|text| self.operand(text).map(|operand| operands.push(operand))).map(|()| operands)
+        for text in texts {
+            operands.push(self.operand(text)?);
+        }
+        Ok(operands)
     }
 
     fn operand(self, text: &'a str) -> Result<Written<'a>, Diagnostic> {
         // Most are a bare name.
-        if let Some(name) = text.strip_prefix('%').filter(|name| !name.is_empty() && name.chars().all(is_name_char)) {
+        if let Some(name) = text.strip_prefix('%').filter(|name| is_name(name)) {
             let form = Form::Values(vec![Piece { text, name: Some(name), units: None, shape: None }]);
             let modifiers = SourceModifiers::empty();
             return Ok(Written { text, form, fixed: None, modifiers, tied: None, early_clobber: false });
@@ -257,8 +273,19 @@ impl<'a> Source<'a> {
     }
 }
 
-fn is_mark(text: &str) -> bool {
-    matches!(text, "ordered" | "invariant" | "mask")
+/// The line without its marks, and those.
+fn split_marks(mut line: &str) -> (&str, Marks) {
+    let mut marks = Marks::default();
+    while let Some((before, mark)) = line.rsplit_once('!') {
+        match mark {
+            "ordered" => marks.ordered = true,
+            "invariant" => marks.invariant = true,
+            "mask" => marks.mask = true,
+            _ => break,
+        }
+        line = before.trim_end();
+    }
+    (line, marks)
 }
 
 fn read_piece(text: &str) -> Option<Piece<'_>> {
@@ -272,7 +299,11 @@ fn read_piece(text: &str) -> Option<Piece<'_>> {
         let (range, after) = inside.split_once(']')?;
         let (first, last) = range.split_once(':').unwrap_or((range, range));
         let (first, last): (u8, u8) = (first.trim().parse().ok()?, last.trim().parse().ok()?);
-        (units, rest) = (Some((first <= last).then_some(first.into()..usize::from(last) + 1)?), after);
+        if first > last {
+            return None;
+        }
+        units = Some(first.into()..usize::from(last) + 1);
+        rest = after;
     }
     let shape = if rest.is_empty() { None } else { Some(Shape::parse(rest.strip_prefix(':')?.trim_start())?) };
     (!name.is_empty()).then_some(Piece { text, name: Some(name), units, shape })
