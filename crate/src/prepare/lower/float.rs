@@ -25,13 +25,8 @@ impl Builder {
             };
             return Scalar::new(ty, bits);
         }
-        if first.ty == Type::BF16 && op == Op::Fma {
+        if first.ty == Type::BF16 && matches!(op, Op::Fma | Op::Source(SourceOp::MulAdd)) {
             return self.fma_of_bfloats([args[0], args[1], args[2]]);
-        }
-        // A product and a sum that are each rounded cost less than that.
-        if first.ty == Type::BF16 && op == Op::Source(SourceOp::MulAdd) {
-            let product = self.float_operation(Op::FMul, ty, &args[..2], flags);
-            return self.float_operation(Op::FAdd, ty, &[product, args[2]], flags);
         }
         let widens = first.ty == Type::BF16 || is_power;
         let operand = |&arg: &Scalar| match arg.ty {
