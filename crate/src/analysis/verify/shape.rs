@@ -1,80 +1,101 @@
 //! Edges and phis.
 
-use super::{Verdict, Verifier, require};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{BlockId, Condition, Exit, File, Lanes, Phi, Stage};
+use super::{Verdict, Verifier, fail};
+use crate::ir::{Block, BlockId, Condition, Exit, File, Lanes, Phi};
 
-const UNLOWER: &str = "write plain branches without `.lowered`, and Regatta will add the mask code";
+/// The remedy for mask code that is wrong.
+const LEAVE_LOWERING_TO_US: &str = "write plain branches without `.lowered`, and Regatta will add the mask code";
 
 impl Verifier<'_> {
     pub(super) fn check_edges(&self, id: BlockId) -> Verdict {
-        let (function, block) = (self.function, &self.function[id]);
-        let check = |holds, message| require(holds, block.span, message, UNLOWER);
-        let (wave, lanes) = (block.exit.targets(), block.logical_targets());
-        let is_reentered = wave.contains(&function.entry()) || lanes.contains(&function.entry());
-        require(!is_reentered, block.span, "nothing may branch to the first block", "put a label after its code")?;
-        let condition = if let Exit::Branch { condition, .. } = &block.exit { Some(condition) } else { None };
-        if let Some(Condition::Mask(mask)) = condition {
-            check(function.stage == Stage::Selected, "a lowered function cannot branch on a lane mask")?;
+        let block = &self.function[id];
+        let entry = self.function.entry();
+        if block.exit.targets().contains(&entry) || block.logical_targets().contains(&entry) {
+            return fail(block.span, "nothing may branch to the first block", "put a label after its code");
+        }
+        if self.is_lowered { self.check_lowered_edges(id, block) } else { self.check_selected_edges(block) }
+    }
+
+    fn check_selected_edges(&self, block: &Block) -> Verdict {
+        if let Exit::Branch { condition: Condition::Mask(mask), .. } = &block.exit
+            && (mask.len() != self.target.mask_size() || !self.is_in(mask, File::Scalar))
+        {
             let remedy = "compare first, as in `%c = v_cmp_ne_u32 0, %x`, and branch on that";
-            require(mask.len() == 2 && self.is_in(mask, File::Scalar), block.span, "this is not a lane mask", remedy)?;
+            return fail(block.span, "this is not a lane mask", remedy);
         }
-        if function.stage == Stage::Selected {
-            let is_plain = block.lanes == Lanes::WithWave && condition != Some(&Condition::Exec);
+        if block.lanes != Lanes::WithWave || matches!(block.exit, Exit::Branch { condition: Condition::Exec, .. }) {
             let remedy = "branch on a lane mask, scc or vcc, or add `.lowered` if the mask code is complete";
-            return require(is_plain, block.span, "mask blocks, `->` and `br exec` belong to lowered code", remedy);
-        }
-        check(self.linear.contains(id), "the wave never comes to this block")?;
-        check(block.is_logical() == self.logical.contains(id), "lanes must come to every block but the mask blocks")?;
-        for (targets, cfg) in [(wave, self.linear), (lanes, self.logical)] {
-            let is_critical = targets.len() > 1 && targets.iter().any(|&target| cfg.preds(target).len() > 1);
-            check(!is_critical, "in lowered code, no edge may lead from a branch straight to a join")?;
+            return fail(block.span, "mask blocks, `->` and `br exec` belong to lowered code", remedy);
         }
         Ok(())
     }
 
-    pub(super) fn check_phis(&self, id: BlockId) -> Verdict {
-        self.function[id].phis.iter().try_for_each(|phi| self.check_phi(id, phi))
+    fn check_lowered_edges(&self, id: BlockId, block: &Block) -> Verdict {
+        let has_critical_edge = |file: File| {
+            let (cfg, targets) = (self.cfg(file), self.cfg(file).succs(id));
+            targets.len() > 1 && targets.iter().any(|&target| cfg.preds(target).len() > 1)
+        };
+        let problem = if matches!(block.exit, Exit::Branch { condition: Condition::Mask(_), .. }) {
+            "a lowered function cannot branch on a lane mask"
+        } else if !self.linear.contains(id) {
+            "the wave never comes to this block"
+        } else if block.is_logical() != self.logical.contains(id) {
+            "lanes must come to every block but the mask blocks"
+        } else if File::BOTH.into_iter().any(has_critical_edge) {
+            "in lowered code, no edge may lead from a branch straight to a join"
+        } else {
+            return Ok(());
+        };
+        fail(block.span, problem, LEAVE_LOWERING_TO_US)
     }
 
-    fn check_phi(&self, id: BlockId, phi: &Phi) -> Verdict {
-        let fail = |message: String, remedy: &str| Err(Diagnostic::error(phi.span, message, remedy));
+    pub(super) fn check_phi(&self, block: BlockId, phi: &Phi) -> Verdict {
         let file = self.function.file(phi.def[0]);
-        let is_whole = self.is_in(&phi.def, file) && !phi.def.iter().any(|value| value.is_undef());
-        require(is_whole, phi.span, "a phi's result lies in one register file", "write a phi for each part")?;
-        let group = self.function.group(phi.def[0]);
-        let splits_mask = phi.def.iter().any(|&unit| self.function.is_mask(unit)) && phi.def != group.values();
-        require(!splits_mask, phi.span, "a phi defines a whole lane mask or none of it", "give the mask its own phi")?;
-        let preds = self.cfg(file).preds(id);
-        let least = if self.function.stage == Stage::Selected { 1 } else { 2 };
-        require(
-            preds.len() >= least,
-            phi.span,
-            "this block is not a join, so it needs no phi",
-            "use the input itself",
-        )?;
-        let mut labels: Vec<BlockId> = Vec::with_capacity(preds.len());
-        for (pred, values) in phi.inputs.iter().filter(|(pred, _)| least == 2 || self.linear.contains(*pred)) {
+        if !self.is_in(&phi.def, file) || phi.def.iter().any(|value| value.is_undef()) {
+            return fail(phi.span, "a phi's result lies in one register file", "write a phi for each part");
+        }
+        // Exec lowering merges a mask lane by lane, and must know which phis those are.
+        let has_mask_unit = phi.def.iter().any(|&unit| self.function.is_mask(unit));
+        if has_mask_unit && phi.def != self.function.group(phi.def[0]).values() {
+            return fail(phi.span, "a phi defines a whole lane mask or none of it", "give the mask its own phi");
+        }
+        // The passes after exec lowering count on finding phis only at joins.
+        let fewest_preds = if self.is_lowered { 2 } else { 1 };
+        if self.cfg(file).preds(block).len() < fewest_preds {
+            return fail(phi.span, "this block is not a join, so it needs no phi", "use the input itself");
+        }
+        self.check_phi_inputs(block, phi, file)
+    }
+
+    /// A phi has one input for each predecessor in its file's CFG, and no others.
+    fn check_phi_inputs(&self, block: BlockId, phi: &Phi, file: File) -> Verdict {
+        let cfg = self.cfg(file);
+        let mut named_preds = Vec::with_capacity(phi.inputs.len());
+        for (pred, values) in phi.inputs.iter().filter(|(pred, _)| self.is_checked(*pred)) {
             if values.len() != phi.def.len() || !self.is_in(values, file) {
                 let (input, result) = (self.name(values), self.name(&phi.def));
                 let message = format!("`{input}` is not {} {}(s), as `{result}` is", phi.def.len(), file.name());
-                return fail(message, "give every input of the phi the same file and width");
+                return fail(phi.span, message, "give every input of the phi the same file and width");
             }
-            if !self.cfg(file).succs(*pred).contains(&id) {
-                let message = format!("`{}` does not branch to `{}`", self.label(*pred), self.label(id));
-                return fail(message, "name the block whose branch, or whose end, leads here");
+            if !cfg.succs(*pred).contains(&block) {
+                let message = format!("`{}` does not branch to `{}`", self.label(*pred), self.label(block));
+                return fail(phi.span, message, "name the block whose branch, or whose end, leads here");
             }
-            labels.push(*pred);
+            named_preds.push(*pred);
         }
-        labels.sort_unstable();
-        if let Some(twice) = labels.windows(2).find(|pair| pair[0] == pair[1]) {
-            return fail(format!("the phi has two inputs from `{}`", self.label(twice[0])), "remove one");
+
+        named_preds.sort_unstable();
+        if let Some(twice) = named_preds.windows(2).find(|pair| pair[0] == pair[1]) {
+            return fail(phi.span, format!("the phi has two inputs from `{}`", self.label(twice[0])), "remove one");
         }
-        match preds.iter().find(|pred| labels.binary_search(pred).is_err()).map(|&pred| self.label(pred)) {
-            Some(label) => {
-                fail(format!("the phi has no input from `{label}`"), &format!("add `[undef, {label}]`, say"))
-            }
-            None => Ok(()),
+        if let Some(&missing) = cfg.preds(block).iter().find(|pred| named_preds.binary_search(pred).is_err()) {
+            let label = self.label(missing);
+            return fail(
+                phi.span,
+                format!("the phi has no input from `{label}`"),
+                format!("add `[undef, {label}]`, say"),
+            );
         }
+        Ok(())
     }
 }

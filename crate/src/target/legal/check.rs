@@ -1,5 +1,7 @@
 //! Checks a whole instruction against the operand rules.
 
+use std::fmt;
+
 use smallvec::SmallVec;
 
 use super::{Encoding, has_fields_for, is_inline, is_literal, literal, masks_are_vcc, takes_modifiers};
@@ -7,21 +9,68 @@ use crate::target::{
     Arg, Bank, Class, Features, Flags, Format, Instruction, Op, Reg, RegRange, Slot, SourceModifiers, Target, Type,
 };
 
+/// A rule that an instruction breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// As a sentence that names the opcode, and none of the instruction's registers.
+    pub rule: String,
+    pub kind: ViolationKind,
+}
+
+/// As much as it takes to choose a remedy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViolationKind {
+    /// An operand has too many registers, or too few.
+    Width {
+        found: RegRange,
+    },
+    /// There is no room for a literal or a scalar, which could be read from a VGPR instead.
+    NeedsVgprSource,
+    Other,
+}
+
+impl Violation {
+    fn new(kind: ViolationKind, rule: impl Into<String>) -> Self {
+        Self { rule: rule.into(), kind }
+    }
+
+    /// The checks below leave out the subject of their sentence.
+    fn with_subject(self, subject: impl fmt::Display) -> Self {
+        Self { rule: format!("{subject} {}", self.rule), ..self }
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.kind {
+            ViolationKind::Width { found } => write!(f, "{}, and {found} is not", self.rule),
+            _ => f.write_str(&self.rule),
+        }
+    }
+}
+
+type Verdict = Result<(), Violation>;
+
 impl Target {
-    /// The smallest encoding that holds the instruction, or why none does.
+    /// The smallest encoding that holds the instruction, or a sentence on why none does.
     pub fn encoding(&self, inst: &Instruction) -> Result<Encoding, String> {
+        self.check_rules(inst).map_err(|violation| violation.to_string())
+    }
+
+    /// As [`Self::encoding`], for a caller that needs to know the kind of fault.
+    pub fn check_rules(&self, inst: &Instruction) -> Result<Encoding, Violation> {
         let (encoding, name) = (Encoding::of(inst), inst.op.name());
         if !self.has(inst.op) {
-            return Err(format!("{self} has no {name}"));
+            return Err(Violation::new(ViolationKind::Other, format!("{self} has no {name}")));
         }
         for (index, slot) in inst.slots().enumerate() {
             check_operand(self, inst, slot, inst.args[index])
-                .map_err(|need| format!("operand {} of {name} {need}", index + 1))?;
+                .map_err(|violation| violation.with_subject(format_args!("operand {} of {name}", index + 1)))?;
         }
         check_constants(self, inst, encoding)
             .and_then(|()| check_modifiers(self, inst, encoding))
             .and_then(|()| check_overlaps(self, inst))
-            .map_err(|problem| format!("{name} {problem}"))?;
+            .map_err(|violation| violation.with_subject(name))?;
         Ok(encoding)
     }
 }
@@ -35,7 +84,7 @@ fn address_size(inst: &Instruction) -> u8 {
     }
 }
 
-fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> Result<(), String> {
+fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> Verdict {
     let format = inst.op.format();
     let size = if slot.class == Class::VectorAddress { address_size(inst) } else { target.slot_size(slot) as u8 };
     let bank = arg.regs().map(|regs| regs.first.bank());
@@ -56,22 +105,24 @@ fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> R
         Class::Label => (arg == Arg::Symbol, "a label"),
     };
     match arg {
-        _ if !fits => Err(format!("must be {wanted}")),
+        _ if !fits => Err(Violation::new(ViolationKind::Other, format!("must be {wanted}"))),
         Arg::Regs(regs) if regs.size != size && !is_hardware_constant(regs) => {
-            Err(format!("must be {size} register{} wide, and {regs} is not", if size == 1 { "" } else { "s" }))
+            let rule = format!("must be {size} register{} wide", if size == 1 { "" } else { "s" });
+            Err(Violation::new(ViolationKind::Width { found: regs }, rule))
         }
         Arg::Regs(regs) if !target.is_aligned(regs) => {
-            Err(format!("must start at a multiple of {}", target.alignment(regs.first.is_vector(), size.into())))
+            let alignment = target.alignment(regs.first.is_vector(), size.into());
+            Err(Violation::new(ViolationKind::Other, format!("must start at a multiple of {alignment}")))
         }
         Arg::Imm(..0 | 16..) if inst.op == Op::s_set_gpr_idx_on && slot.class == Class::Immediate => {
-            Err("must fit in 4 bits".into())
+            Err(Violation::new(ViolationKind::Other, "must fit in 4 bits"))
         }
         Arg::Imm(bits) if slot.class == Class::Immediate && slot.ty == Type::Bits => {
-            if (-0x8000..=0xffff).contains(&bits) { Ok(()) } else { Err("must fit in 16 bits".into()) }
+            require((-0x8000..=0xffff).contains(&bits), "must fit in 16 bits")
         }
         Arg::Imm(bits) if !is_inline(bits, slot.ty) && !is_literal(bits, slot.ty) => {
             let zero_extends = slot.ty == Type::Int64 && bits >> 32 == 0;
-            if zero_extends { Ok(()) } else { Err("does not fit in a 32-bit literal".into()) }
+            require_room(zero_extends, "does not fit in a 32-bit literal")
         }
         _ => Ok(()),
     }
@@ -82,15 +133,20 @@ fn is_hardware_constant(regs: RegRange) -> bool {
     (Reg::SHARED_BASE..=Reg::SCC).contains(&regs.first)
 }
 
-fn require(condition: bool, problem: &'static str) -> Result<(), &'static str> {
-    if condition { Ok(()) } else { Err(problem) }
+fn require(condition: bool, problem: &'static str) -> Verdict {
+    if condition { Ok(()) } else { Err(Violation::new(ViolationKind::Other, problem)) }
+}
+
+/// For a rule that a VGPR in place of a literal or a scalar would meet.
+fn require_room(condition: bool, problem: &'static str) -> Verdict {
+    if condition { Ok(()) } else { Err(Violation::new(ViolationKind::NeedsVgprSource, problem)) }
 }
 
 fn all_equal(mut items: impl Iterator<Item: PartialEq>) -> bool {
     items.next().is_none_or(|first| items.all(|item| item == first))
 }
 
-fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
+fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> Verdict {
     let (op, format) = (inst.op, inst.op.format());
     // The distinct literals, and the distinct things that ride the constant bus, which include them.
     let mut literals = SmallVec::<[Arg; Instruction::MAX_ARGS]>::new();
@@ -121,8 +177,8 @@ fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> R
         Encoding::Plain | Encoding::E64 => format.is_valu() && target.supports(Features::VOP3_LITERAL),
         Encoding::Dpp | Encoding::Sdwa => false,
     };
-    require(takes_literal || literals.is_empty(), "has no room for a literal constant in this form")?;
-    require(literals.len() <= 1, "has room for only one literal constant")?;
+    require_room(takes_literal || literals.is_empty(), "has no room for a literal constant in this form")?;
+    require_room(literals.len() <= 1, "has room for only one literal constant")?;
     if !format.is_valu() {
         return Ok(());
     }
@@ -130,13 +186,13 @@ fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> R
         1 => "can read only one SGPR or literal, masks included",
         _ => "reads more SGPRs and literals, masks included, than the constant bus carries",
     };
-    require(on_bus.len() <= target.operands.constant_bus, too_many)?;
+    require_room(on_bus.len() <= target.operands.constant_bus, too_many)?;
     let mut sources = inst.uses().iter().zip(op.info().uses).skip(1).filter(|(_, slot)| slot.class == Class::Source);
     let is_short = encoding == Encoding::Plain && format == Format::Vop2;
     require(!is_short || sources.all(|(arg, _)| arg.is_vector()), "needs a VGPR as its second register source")
 }
 
-fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> Result<(), &'static str> {
+fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> Verdict {
     let (op, modifiers) = (inst.op, &inst.modifiers);
     if encoding == Encoding::E32 {
         // It has no room for modifiers, so none was found in choosing it.
@@ -158,7 +214,7 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> R
     if let Some(dpp) = modifiers.dpp {
         require(dpp.is_valid() && target.has_dpp(op, dpp.control), "has no form with this DPP control")?;
         let mut sources = op.info().uses.iter().zip(inst.uses()).filter(|(slot, _)| slot.class != Class::Mask);
-        require(sources.all(|(_, arg)| arg.is_vector()), "takes only VGPR sources with DPP")?;
+        require_room(sources.all(|(_, arg)| arg.is_vector()), "takes only VGPR sources with DPP")?;
         require(!modifiers.clamp && modifiers.omod == 0 && modifiers.sdwa.is_none(), "cannot combine DPP with that")?;
     }
     require(encoding != Encoding::Sdwa || target.has_sdwa(op) || op.widens_float8(), "has no SDWA form")?;
@@ -166,7 +222,7 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> R
     require(!implies_vcc || masks_are_vcc(inst), "needs its mask in vcc with DPP or SDWA")
 }
 
-fn check_overlaps(target: &Target, inst: &Instruction) -> Result<(), &'static str> {
+fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
     let fixed = [Reg::M0.range(1), target.exec()];
     require(
         inst.op.format() != Format::Smem || !fixed.iter().any(|&regs| inst.writes(regs)),

@@ -5,6 +5,7 @@ mod constants;
 
 use std::ops::RangeInclusive;
 
+pub use check::{Violation, ViolationKind};
 pub use constants::{inline_float, is_inline, is_literal, sign_extend};
 
 use super::{
