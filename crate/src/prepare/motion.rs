@@ -2,7 +2,7 @@
 
 use crate::analysis::cycles::Cycles;
 use crate::analysis::dominators::Dominators;
-use crate::llvm::{BlockId, Function, Op, Value};
+use crate::llvm::{BlockId, Function, Op, Value, rules};
 
 /// The function must have no dead code.
 pub fn run(function: &mut Function) {
@@ -25,10 +25,10 @@ fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
             let is_outside = |cycle, arg: &Value| {
                 function[*arg].block == BlockId::NONE || !cycles.contains(cycle, function[*arg].block)
             };
-            let left = cycles.around(block).take_while(|&cycle| {
-                inst.op.is_pure() && cycles.is_reducible(cycle) && inst.args.iter().all(|arg| is_outside(cycle, arg))
-            });
-            let before = left.last().and_then(|cycle| dominators.idom(cycles.header(cycle)));
+            let invariant_in = cycles
+                .around(block)
+                .take_while(|&cycle| inst.op.is_pure() && inst.args.iter().all(|arg| is_outside(cycle, arg)));
+            let before = invariant_in.map_while(|cycle| rules::invariant_home(cycles, dominators, cycle)).last();
             let target = before.filter(|&before| cycles.depth(before) < cycles.depth(block)).unwrap_or(block);
             let end = function[target].insts.len() - usize::from(target != block);
             function[target].insts.insert(end, value);

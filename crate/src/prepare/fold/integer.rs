@@ -1,33 +1,7 @@
 //! Folding integer arithmetic.
 
-use crate::llvm::{Flags, Inst, Op, Type, Value, low_bits, sign_extend};
+use crate::llvm::{Flags, Inst, Op, Type, Value, low_bits, rules, sign_extend};
 use crate::prepare::builder::Builder;
-
-fn evaluate(op: Op, a: u64, b: u64, width: u32) -> u64 {
-    let (signed_a, signed_b, amount) = (sign_extend(a, width), sign_extend(b, width), b as u32 % width);
-    match op {
-        Op::Add => a.wrapping_add(b),
-        Op::Sub => a.wrapping_sub(b),
-        Op::Mul => a.wrapping_mul(b),
-        Op::And => a & b,
-        Op::Or => a | b,
-        Op::Xor => a ^ b,
-        Op::Shl => a << amount,
-        Op::LShr => a >> amount,
-        Op::AShr => (signed_a >> amount) as u64,
-        Op::UDiv => a.checked_div(b).unwrap_or(0),
-        Op::URem => a.checked_rem(b).unwrap_or(0),
-        Op::SDiv => signed_a.checked_div(signed_b).unwrap_or(0) as u64,
-        Op::SRem => signed_a.checked_rem(signed_b).unwrap_or(0) as u64,
-        Op::SMin => signed_a.min(signed_b) as u64,
-        Op::SMax => signed_a.max(signed_b) as u64,
-        Op::UMin => a.min(b),
-        Op::UMax => a.max(b),
-        Op::UMulHigh => (a * b) >> 32,
-        Op::SMulHigh => ((signed_a * signed_b) >> 32) as u64,
-        _ => unreachable!("not a binary integer operation"),
-    }
-}
 
 impl Builder {
     pub(super) fn fold_binary(&mut self, inst: &mut Inst) -> Option<Value> {
@@ -38,7 +12,7 @@ impl Builder {
         }
         if let Some(constant) = self.bits(b) {
             if let Some(bits) = self.bits(a) {
-                return Some(self.constant(ty, evaluate(op, bits, constant, ty.bits())));
+                return Some(self.constant(ty, rules::evaluate(op, bits, constant, ty.bits())));
             }
             if let Some(folded) = self.fold_with_constant(inst, a, constant) {
                 return Some(folded);
@@ -47,7 +21,7 @@ impl Builder {
         let (left, right) = (self.known(a), self.known(b));
         let both_positive = left.is_non_negative() && right.is_non_negative();
         match op {
-            Op::And | Op::Or | Op::SMin | Op::SMax | Op::UMin | Op::UMax if a == b => return Some(a),
+            _ if a == b && rules::is_idempotent(op) => return Some(a),
             Op::Sub | Op::Xor if a == b => return Some(self.constant(ty, 0)),
             Op::And if left.max() & !right.ones == 0 => return Some(a),
             Op::Or if right.max() & !left.ones == 0 => return Some(a),
@@ -72,7 +46,7 @@ impl Builder {
         let (op, ty, width) = (inst.op, inst.ty, inst.ty.bits());
         let inner = self.with_constant(op, value);
         Some(match (op, constant) {
-            (Add | Sub | Or | Xor | Shl | LShr | AShr, 0) | (Mul, 1) => value,
+            _ if rules::is_neutral(op, constant, width) => value,
             (Shl | LShr | AShr, _) if constant >= u64::from(width) => self.with(op, value, constant % u64::from(width)),
             (Sub, _) => {
                 let negated = self.constant(ty, constant.wrapping_neg());
@@ -93,17 +67,15 @@ impl Builder {
                 let total = self.constant(ty, total);
                 self.emit(Add, ty, &[inner, total], flags)
             }
-            (And | Or | Xor | Mul, _) if let Some((inner, first)) = inner => {
-                self.with(op, inner, evaluate(op, first, constant, width))
-            }
-            (Shl | LShr, _)
-                if let Some((inner, first)) = inner.filter(|inner| inner.1 + constant < u64::from(width)) =>
+            (And | Or | Xor | Mul | Shl | LShr | AShr, _)
+                if let Some((inner, first)) = inner
+                    && let Some(both) = rules::chained(op, first, constant, width) =>
             {
-                let amount = self.word((first + constant) as u32);
+                if !matches!(op, Shl | LShr) {
+                    return Some(self.with(op, inner, both));
+                }
+                let amount = self.word(both as u32);
                 self.emit(op, ty, &[inner, amount], inst.flags & self.inst(value).flags)
-            }
-            (AShr, _) if let Some((inner, first)) = inner => {
-                self.with(AShr, inner, (first + constant).min(u64::from(width) - 1))
             }
             (Shl, _) if let Some((inner, first)) = self.with_constant(Mul, value) => {
                 self.with(Mul, inner, first << constant)
