@@ -24,12 +24,8 @@
 //! with a remedy, and a form that an earlier step should have removed is an internal error. Only LLVM's `undef` and
 //! `poison`, and bits that nothing reads, become `undef`.
 
-mod arguments;
 mod facts;
 mod graph;
-mod inline_asm;
-mod kernel;
-mod linkage;
 mod lower;
 mod peephole;
 
@@ -38,17 +34,16 @@ use crate::{ir, limits, llvm};
 use facts::Facts;
 use facts::intrinsics::Intrinsics;
 pub use facts::intrinsics::knows_intrinsic;
+use facts::linkage::Linkage;
 use graph::finish::finish;
-use graph::{node, source};
-use linkage::Linkage;
-use lower::{Context, Selector, waterfall};
+use lower::{Context, Selector, kernel, symbols, waterfall};
 
 /// Reports every operation that cannot be selected, not just the first.
 pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
     let intrinsics = Intrinsics::new(module);
     let linkage = Linkage::new(module);
     let context = Context { module, linkage: &linkage, intrinsics: &intrinsics };
-    let mut program = linkage.program(module);
+    let mut program = symbols::empty_program(module);
     let mut errors = Vec::new();
     let mut allowance = limits::INSTRUCTIONS;
     for (index, mut source) in module.functions.iter().enumerate().filter(|(_, source)| !source.is_declaration()) {

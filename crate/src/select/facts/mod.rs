@@ -1,7 +1,10 @@
-//! What lowering needs to know about LLVM values before it reaches them. Nothing here changes the function.
+//! What lowering needs to know about LLVM values, and about the rest of the module, before it reaches them. Nothing
+//! here changes the module.
 
 pub mod control;
 pub mod intrinsics;
+mod lds;
+pub mod linkage;
 mod nans;
 pub mod scalar;
 pub mod uniformity;

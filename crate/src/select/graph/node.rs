@@ -52,7 +52,7 @@ pub struct Node {
     pub origin: OriginId,
     /// Its result is the value that `origin` names.
     pub named: bool,
-    /// How many operands read its results, and how many its scc. Set by [`Graph::count_uses`](super::Graph::count_uses).
+    /// How many operands read its results, and how many its scc, once the graph has counted them.
     pub uses: u32,
     pub scc_uses: u32,
 }

@@ -4,16 +4,16 @@
 //! whatever the allocator adds. The stack pointer is beyond all that, and is where a callee's stack arguments go. A
 //! kernel's frame starts at 0, so its stack addresses are constants.
 
-use super::Selector;
 use super::memory::access_node;
+use super::{Selector, symbols};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Relocation};
 use crate::llvm::{self, FunctionId, GlobalId, Inst, Passed, Query, Space, Symbol};
 use crate::select::facts::Extension;
+use crate::select::facts::linkage::Needs;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
-use crate::select::linkage::{self, Needs};
 use crate::target::abi::Input;
 use crate::target::{Op, Reg};
 
@@ -48,7 +48,8 @@ impl Selector<'_, '_> {
             if slot.align > frame_alignment && !self.source.is_kernel {
                 let message = format!("a stack object is aligned to {} bytes outside a kernel", slot.align);
                 let remedy = format!(
-                    "a function's frame is aligned to {frame_alignment} bytes: lower the alignment, or inline the function"
+                    "a function's frame is aligned to {frame_alignment} bytes: lower the alignment, \
+                     or inline the function"
                 );
                 self.errors.push(Diagnostic::error(self.source.span, message, remedy));
             }
@@ -112,7 +113,7 @@ impl Selector<'_, '_> {
                 let packed = self.packed_workitem_ids();
                 self.graph.bit_field(packed, WORKITEM_ID_BITS * u32::from(axis), WORKITEM_ID_BITS, Extension::Zero)
             }
-            (Query::StaticLdsSize, _) => imm(self.linkage.usage(self.id).lds_bytes as u32),
+            (Query::StaticLdsSize, _) => imm(self.linkage.lds.static_bytes(self.id) as u32),
             (Query::Aperture(space), _) => {
                 let base = match space {
                     Space::Local => Reg::SHARED_BASE,
@@ -142,7 +143,7 @@ impl Selector<'_, '_> {
     pub(super) fn global_address(&mut self, id: GlobalId) -> Src {
         let global = &self.module.globals[id.index()];
         if global.space == Space::Local {
-            return imm(self.linkage.lds_offset(self.id, id));
+            return imm(self.linkage.lds.offset(self.module, self.id, id));
         }
         self.symbol_address(Symbol::Global(id), global.is_defined)
     }
@@ -153,7 +154,7 @@ impl Selector<'_, '_> {
 
     /// The address of what another file defines is loaded from the global offset table.
     fn symbol_address(&mut self, symbol: Symbol, is_defined: bool) -> Src {
-        let symbol = linkage::symbol(self.module, symbol);
+        let symbol = symbols::symbol(self.module, symbol);
         let relocation = if is_defined { Relocation::Address } else { Relocation::GotEntry };
         let address = self.graph.op(Op::s_mov_b64, &[Src::one(Unit::Symbol(symbol, relocation))]);
         if is_defined {

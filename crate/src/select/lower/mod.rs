@@ -9,13 +9,17 @@
 mod abi;
 mod address;
 mod amdgcn;
+mod arguments;
 mod arithmetic;
 mod atomic;
 mod buffer;
 mod float;
+mod inline_asm;
+pub mod kernel;
 mod lanes;
 mod math;
 mod memory;
+pub mod symbols;
 pub mod waterfall;
 
 use cranelift_entity::SecondaryMap;
@@ -23,13 +27,13 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::facts::intrinsics::{Intrinsics, Update};
+use super::facts::linkage::Linkage;
 use super::facts::{Extension, Facts};
 use super::graph::Graph;
 use super::graph::float::{MAXIMUM, Precision};
 use super::graph::integer::Binary;
 use super::graph::node::{Node, Role};
 use super::graph::source::{NodeId, Src, Unit, imm, imm64};
-use super::linkage::Linkage;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, VariableId};
 use crate::limits;

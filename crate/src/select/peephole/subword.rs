@@ -114,8 +114,8 @@ impl Graph<'_> {
         self.sdwa_node(v_lshlrev_b32, &[imm(left), inner.srcs[1]], [Select::Whole, Select::of_field(offset, width)?])
     }
 
-    /// A multiply-add in f32 that widens its f16 operands itself. Its `op_sel_hi` says which operands those are, and its
-    /// `op_sel` which of them are in high halves.
+    /// A multiply-add in f32 that widens its f16 operands itself. Its `op_sel_hi` says which operands those are, and
+    /// its `op_sel` which of them are in high halves.
     pub(super) fn with_mixed_precision(&self, node: &Node) -> Option<Node> {
         if node.op != v_fma_f32 {
             return None;

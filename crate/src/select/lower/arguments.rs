@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::linkage::{Needs, Usage};
 use crate::ir::{ArgumentKind, Kernel, KernelArgument, Properties, PropertyKey};
 use crate::llvm::{ArgumentInfo, Function, Module, Op, Param, ParamFlags, Query, Space, Type, Unread, Value};
+use crate::select::facts::linkage::{Needs, Usage};
 
 const HIDDEN_BYTES: u32 = 256;
 const HIDDEN_ALIGNMENT: u32 = 8;

@@ -5,11 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use super::lower::Selector;
-use super::node::{Node, Role};
-use super::source::{Src, Unit, imm, imm64};
+use super::Selector;
 use crate::ir::File;
 use crate::llvm::{InlineAsm, Inst, Type, Value};
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, Unit, imm, imm64};
 use crate::target::syntax::{parse_constant, parse_modifiers, parse_register, parse_source, split_operands};
 use crate::target::{Bank, Cache, Class, Flags, Format, Op, Reg, RegRange, Slot};
 
@@ -60,9 +60,12 @@ impl State {
 impl Selector<'_, '_> {
     pub fn inline_assembly(&mut self, inst: &Inst, asm: &InlineAsm) -> Src {
         self.try_assembly(inst, asm).unwrap_or_else(|cause| {
-            let remedy = "inline assembly may hold straight-line gfx942 instructions, on operands with register or \
-                          constant constraints; write anything else as ordinary code";
-            self.refuse(inst, format!("cannot compile this inline assembly: {cause}"), remedy)
+            let remedy = format!(
+                "inline assembly may hold straight-line {} instructions, on operands with register or \
+                     constant constraints; write anything else as ordinary code",
+                self.target
+            );
+            self.refuse(inst, format!("cannot compile this inline assembly: {cause}"), &remedy)
         })
     }
 

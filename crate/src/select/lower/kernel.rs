@@ -1,41 +1,39 @@
 //! What the runtime and the allocator must know of a function: its budget, and a kernel's inputs and mode.
 
+use std::ops::RangeInclusive;
+
 use super::arguments;
-use super::linkage::{Linkage, Needs};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{self, Budget, InitialMode, Kernel, PropertyKey, PropertyValue};
 use crate::llvm::{self, Attributes, FunctionId, Module, Op, Query};
+use crate::select::facts::linkage::{Linkage, Needs};
+use crate::target::Target;
 use crate::target::abi::{Input, Inputs};
 
-const LDS_BYTES: u64 = 1 << 16;
-const LARGEST_WORKGROUP: u32 = 1024;
-/// vcc, the XNACK mask and flat scratch, which `amdgpu-num-sgpr` counts.
-const RESERVED_SGPRS: u32 = 6;
+/// The values of `amdgpu-num-sgpr` that are taken as a limit. They count the reserved SGPRs too.
+const SGPR_REQUESTS: RangeInclusive<u32> = 16..=128;
 
 /// A function with no code yet.
 pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut Vec<Diagnostic>) -> ir::Function {
     let source = &module.functions[id.index()];
     let mut function = ir::Function::new(module.target, source.name.clone(), source.span);
     function.symbol = source.symbol.clone();
-    function.budget = budget(&source.attributes);
+    function.budget = budget(module.target, &source.attributes);
     if !source.is_kernel {
         return function;
     }
     let usage = linkage.usage(id);
-    if usage.lds_bytes > LDS_BYTES {
-        let message =
-            format!("`{}` needs {} bytes of LDS, but a compute unit has {LDS_BYTES}", source.name, usage.lds_bytes);
-        errors.push(Diagnostic::error(
-            source.span,
-            message,
-            "make its shared arrays smaller, or keep some in global memory",
-        ));
+    let (lds_bytes, limit) = (linkage.lds.static_bytes(id), module.target.unit.max_workgroup_lds_bytes);
+    if lds_bytes > limit.into() {
+        let message = format!("`{}` needs {lds_bytes} bytes of LDS, but a compute unit has {limit}", source.name);
+        let remedy = "make its shared arrays smaller, or keep some in global memory";
+        errors.push(Diagnostic::error(source.span, message, remedy));
     }
     let (attributes, mode) = (&source.attributes, source.attributes.mode);
     let mut kernel = Kernel {
         inputs: inputs(source, usage.needs),
-        lds_bytes: usage.lds_bytes as u32,
-        max_workgroup_size: max_workgroup_size(attributes),
+        lds_bytes: lds_bytes as u32,
+        max_workgroup_size: max_workgroup_size(module.target, attributes),
         required_workgroup_size: attributes.required_workgroup_size,
         mode: InitialMode {
             f32_denormals: mode.single().bits(),
@@ -55,40 +53,43 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
     function
 }
 
-fn max_workgroup_size(attributes: &Attributes) -> u32 {
+fn max_workgroup_size(target: &Target, attributes: &Attributes) -> u32 {
+    let largest = target.unit.max_workgroup_size;
     let required = attributes.required_workgroup_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
-    required
-        .or(attributes.flat_workgroup_size.map(|range| range.1))
-        .unwrap_or(LARGEST_WORKGROUP)
-        .clamp(1, LARGEST_WORKGROUP)
+    let allowed = attributes.flat_workgroup_size.map(|(_, most)| most);
+    required.or(allowed).unwrap_or(largest).clamp(1, largest)
 }
 
-fn budget(attributes: &Attributes) -> Budget {
-    let mut budget = Budget::default();
-    if let Some((waves @ 1..=8, _)) = attributes.waves_per_eu {
+fn budget(target: &'static Target, attributes: &Attributes) -> Budget {
+    let mut budget = Budget::whole(target);
+    if let Some((waves, _)) = attributes.waves_per_eu
+        && (1..=target.unit.max_waves.into()).contains(&waves)
+    {
         budget.fit_waves(waves as u16, format!("the attribute amdgpu-waves-per-eu, which asks for {waves} waves"));
     }
     // As in LLVM, the attribute counts the VGPRs alone, and as many AGPRs come on top.
-    if let Some(count @ 1..=256) = attributes.vgprs {
-        budget.vgprs.lower_to(2 * count as u16, "the attribute amdgpu-num-vgpr");
+    if let Some(count) = attributes.vgprs.filter(|count| (1..=target.registers.vgprs.into()).contains(count)) {
+        let vgprs = count as u16;
+        budget.vgprs.lower_to(vgprs + vgprs.min(target.registers.agprs), "the attribute amdgpu-num-vgpr");
     }
-    if let Some(count @ 16..=128) = attributes.sgprs {
-        budget.sgprs.lower_to((count - RESERVED_SGPRS) as u16, "the attribute amdgpu-num-sgpr");
+    if let Some(count) = attributes.sgprs.filter(|count| SGPR_REQUESTS.contains(count)) {
+        budget.sgprs.lower_to(count as u16 - target.registers.reserved_sgprs, "the attribute amdgpu-num-sgpr");
     }
-    budget.fit_workgroup(max_workgroup_size(attributes));
+    budget.fit_workgroup(max_workgroup_size(target, attributes));
     budget
 }
 
 fn inputs(function: &llvm::Function, needs: Needs) -> Inputs {
     let mut inputs = Inputs::default();
-    if function.kernarg_bytes > 0
-        || function.blocks[0].insts.iter().any(|&value| function[value].op == Op::Query(Query::KernargPtr))
-    {
+    let is_segment = |&value: &llvm::Value| function[value].op == Op::Query(Query::KernargPtr);
+    if function.kernarg_bytes > 0 || function.blocks[0].insts.iter().any(is_segment) {
         inputs.enable(Input::KernargPtr);
     }
-    // The order of `Needs` is that of `Input`, with the hidden arguments in the place of all the arguments.
-    let needed = Input::ALL.into_iter().filter(|&input| needs.bits() >> input as u8 & 1 != 0);
-    needed.for_each(|input| inputs.enable(input));
+    for input in Input::ALL {
+        if needs.contains(Needs::met_by(input)) {
+            inputs.enable(input);
+        }
+    }
     inputs.last_workitem_id = if needs.contains(Needs::ITEM_Z) { 2 } else { needs.contains(Needs::ITEM_Y).into() };
     inputs
 }
