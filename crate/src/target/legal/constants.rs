@@ -27,7 +27,8 @@ pub fn sign_extend(bits: i64, ty: Type) -> i64 {
 /// The spelling of an inline float constant.
 pub fn inline_float(bits: i64, ty: Type) -> Option<&'static str> {
     let found = INLINE_FLOATS.iter().find(|&&(_, half, single, double)| match ty {
-        Type::Int16 => false,
+        // It reads the low half of the f32. All but one are 0 there, and count as that integer.
+        Type::Int16 => bits as u32 == single && single as u16 != 0,
         Type::F16 => bits as u16 == half,
         Type::PackedF16 => bits as u32 == u32::from(half),
         Type::Int64 | Type::F64 => bits as u64 == double,

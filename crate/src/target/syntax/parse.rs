@@ -72,7 +72,9 @@ pub fn assemble_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> 
             None => Ok(legal::sign_extend(half, Type::F16)),
         };
     }
-    let bits = parse_constant(text, op, slot)?;
+    // To the assembler, this instruction's power is an f16 too.
+    let spelled = if op == Op::v_ldexp_f16 { Slot { ty: Type::F16, ..slot } } else { slot };
+    let bits = parse_constant(text, op, spelled)?;
     let is_inline = legal::is_inline(bits, slot.ty);
     Ok(match slot.ty {
         // `0xffff` is the inline -1, which also fills the high half.

@@ -214,3 +214,58 @@ fn llvm_assembles_every_legal_form_to_the_same_size() {
     let wrong = forms.iter().zip(sizes).filter(|(inst, size)| legal::size(inst) as usize != *size);
     assert_eq!(wrong.map(|(inst, _)| text(inst)).collect::<Vec<_>>(), Vec::<String>::new());
 }
+
+/// The lines that llvm-mc takes, each with the way that it prints them, which is by their encoding.
+fn respelled_by_llvm(lines: &[String]) -> Vec<(&str, String)> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let labelled = lines.iter().enumerate().map(|(index, line)| format!("line{index}:\n{line}\n"));
+    std::fs::write(&file, labelled.collect::<String>()).unwrap();
+    let arguments = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942"];
+    let output = Command::new("llvm-mc-22").args(arguments).arg(file.path()).output().unwrap();
+    let listing = String::from_utf8(output.stdout).unwrap();
+    let printed = listing.split("\nline").skip(1).map(|entry| entry.split_once(':').unwrap().1.trim().to_string());
+    lines.iter().map(String::as_str).zip(printed).filter(|(_, printed)| !printed.is_empty()).collect()
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn llvm_assembles_each_constant_to_what_the_simulator_reads() {
+    let spellings =
+        "-1 64 -17 0xffff 0xffffffff 1.0 -0.5 0.1 0.15915494 0.15915494309189532 0x3c00 0x3f800000 0x3ff00000";
+    let mut lines = Vec::new();
+    for op in opcodes().filter(|op| op.info().uses.len() <= 3 && !op.has(Flags::SIDE_EFFECT | Flags::READS_M0)) {
+        let is_source = |class| matches!(class, Class::Source | Class::ScalarSource) && !op.format().is_memory();
+        for (index, _) in plain(op).slots().enumerate().filter(|(_, slot)| is_source(slot.class) && !slot.tied) {
+            let mut inst = plain(op);
+            inst.args[index] = Arg::Imm(63);
+            let halves: &[&str] = if op.is_mix() { &["", " op_sel_hi:[1,1,1]"] } else { &[""] };
+            for (spelling, suffix) in spellings.split(' ').flat_map(|one| halves.iter().map(move |half| (one, half))) {
+                assert!(text(&inst).contains(" 63"));
+                lines.push(
+                    text(&inst).replace("_e32", "").replace("_e64", "").replace(" 63", &format!(" {spelling}"))
+                        + suffix,
+                );
+            }
+        }
+    }
+    // Folds every register that a plain form writes into v2.
+    let digest = ["v0", "v1", "v16", "s8", "s9", "vcc_lo", "scc"]
+        .map(|reg| format!("v_mul_lo_u32 v2, v2, 33\nv_add_u32 v2, {reg}, v2\n"));
+    let result = |line: &str| {
+        let body =
+            format!("v_mov_b32 v14, v1\ns_nop 4\n{line}\ns_nop 15\ns_nop 7\n{}v_mov_b32 v1, v14", digest.concat());
+        sim::run(&file(&body, ""), &launch()).map(|outcome| outcome.buffers).map_err(|fault| fault.message)
+    };
+    let taken = respelled_by_llvm(&lines);
+    assert!(taken.len() > 5000, "{}", taken.len());
+    let mut wrong = Vec::new();
+    for (line, printed) in taken {
+        let (ours, theirs) = (result(line), result(&printed));
+        // The table gives this power its true type, an integer, so the bits of an f16 are refused there.
+        let may_refuse = printed.starts_with("v_ldexp_f16_e64") && printed.contains('.');
+        if (ours.is_err() && !may_refuse) || ours != theirs {
+            wrong.push(format!("{line}  is  {printed}: {:?}", ours.and(theirs).err()));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
