@@ -77,7 +77,9 @@ impl<'a> Subject<'a> {
     fn refer_to(&self, inst: InstId) -> String {
         let code = &self.facts.code;
         let found = code.index_of(inst).and_then(|index| Some((code.lines[index].op?, code.number(index))));
-        found.map_or("an earlier instruction".into(), |(op, line)| format!("the {} on line {line}", op.mnemonic()))
+        found.map_or("an earlier instruction".into(), |(op, line)| {
+            format!("the {} on line {line}", self.function.target.mnemonic(op))
+        })
     }
 
     pub(super) fn value_name(&self, value: Value) -> String {
@@ -91,7 +93,7 @@ impl<'a> Subject<'a> {
     pub(super) fn spill_reason(&self, value: Value, reason: SpillReason) -> String {
         let file = self.function.file(value);
         // Beyond the VGPRs, a budget's registers are AGPRs, which only spills use.
-        let (count, name) = (self.limit(file).count.min(crate::target::Reg::VGPRS), file.name());
+        let (count, name) = (self.limit(file).count.min(self.function.target.registers.vgprs), file.name());
         match reason {
             SpillReason::Pressure => format!("more is live than {count} {name}s hold"),
             SpillReason::Call => "it is live across a call".into(),

@@ -36,7 +36,6 @@ pub use calls::SpillsWithCallees;
 pub use causes::Mark;
 use code::Code;
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
-pub(crate) use summary::refusal;
 pub use summary::{DppMove, FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
 pub use values::{Node, NodeId};
 

@@ -7,7 +7,7 @@ use crate::Allocator;
 use crate::analysis::registers::RegisterCounts;
 use crate::ir::{BlockId, Budget, Cause, File, SpillReason, Value};
 use crate::sort;
-use crate::trace::{Event, Field};
+use crate::trace::{Field, dpp};
 
 /// Fields may be added within a version, but none is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -282,17 +282,13 @@ impl Subject<'_> {
 
     fn dpp_moves(&self) -> Vec<DppMove> {
         let mut moves = Vec::new();
-        let mut failure: Option<&Event> = None;
+        let mut last_refusal = None;
         for (_, event) in self.events() {
-            match event.kind.name {
-                "dpp.failed" => failure = Some(event),
-                "dpp.done" => {
-                    let Some(Field::Inst(_, text)) = event.field("mov") else { continue };
-                    let fused = event.field("committed") == Some(&Field::Bool(true));
-                    let reason = failure.take().filter(|_| !fused).and_then(refusal);
-                    moves.push(DppMove { instruction: text.to_string(), line: self.source_line(event), fused, reason });
-                }
-                _ => {}
+            if let Some(dpp::Failed { why, .. }) = event.read() {
+                last_refusal = Some(why);
+            } else if let Some(dpp::Done { mov: Field::Inst(_, text), committed: fused, .. }) = event.read() {
+                let reason = last_refusal.take().filter(|_| !fused).map(String::from);
+                moves.push(DppMove { instruction: text.into(), line: self.source_line(event), fused, reason });
             }
         }
         moves
@@ -341,13 +337,5 @@ impl Subject<'_> {
             notes.push(format!("The functions it calls raise its VGPRs from {used_alone} to {used}."));
         }
         notes
-    }
-}
-
-/// Why a DPP move was not fused, if the event tells of that.
-pub(crate) fn refusal(event: &Event) -> Option<String> {
-    match event.field("why") {
-        Some(Field::Word(why)) if event.kind.name == "dpp.failed" => Some((*why).into()),
-        _ => None,
     }
 }

@@ -9,7 +9,7 @@ use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::LineIndex;
 use crate::ir::{BlockId, Cause, File, Function, OperandKind, Place, Value, VariableId};
 use crate::target::{Op, Reg};
-use crate::trace::{Event, Field};
+use crate::trace::{Event, color};
 
 /// An index into a function's nodes.
 #[cfg_attr(target_arch = "wasm32", tsify::declare)]
@@ -200,24 +200,21 @@ impl Values {
     fn join_as_colored(&mut self, function: &Function, events: &[Event]) -> bool {
         let (mut is_last_round, mut found) = (false, false);
         for event in events.iter().rev() {
-            match event.kind.name {
-                "color.done" => is_last_round = true,
-                "color.begin" => is_last_round = false,
-                "color.node" if is_last_round => {
-                    let Some(Field::List(members)) = event.field("members") else { continue };
-                    let mut first = None;
-                    for member in members {
-                        // A copy that allocation made of a value does not bring the value itself into the group.
-                        if let Field::Value(value) = *member
-                            && value.index() < function.value_count()
-                            && let Some(node) = self.node(value)
-                        {
-                            self.unite(*first.get_or_insert(node), node);
-                        }
+            if event.is::<color::Done>() {
+                is_last_round = true;
+            } else if event.is::<color::Begin>() {
+                is_last_round = false;
+            } else if is_last_round && let Some(color::Node { members, .. }) = event.read() {
+                let mut first = None;
+                for value in members {
+                    // A copy that allocation made of a value does not bring the value itself into the group.
+                    if value.index() < function.value_count()
+                        && let Some(node) = self.node(value)
+                    {
+                        self.unite(*first.get_or_insert(node), node);
                     }
-                    found = true;
                 }
-                _ => {}
+                found = true;
             }
         }
         found

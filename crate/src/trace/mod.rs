@@ -1,9 +1,11 @@
 //! The record of every decision: typed events, kept only when asked for and put into words only when shown.
 
 mod field;
+mod read;
 mod render;
 
 pub use field::{Field, ToField};
+pub use read::{FromField, ReadEvent};
 pub use render::Names;
 
 /// How much to record. Each level includes the ones before it.
@@ -129,6 +131,14 @@ macro_rules! events {
                     Box::new([$($crate::trace::ToField::to_field(self.$field)),*])
                 }
             }
+
+            // `for<'a>` makes each bound a condition: an event with a field that cannot be read back is no error.
+            impl $crate::trace::ReadEvent for $type where $(for<'a> $field_type: $crate::trace::FromField),* {
+                fn from_fields(fields: &[$crate::trace::Field]) -> Option<Self> {
+                    let [$($field),*] = fields else { return None };
+                    Some(Self { $($field: $crate::trace::FromField::from_field($field)?),* })
+                }
+            }
         )*
 
         pub const KINDS: &[&$crate::trace::Kind] = &[$(<$type as $crate::trace::TypedEvent>::KIND),*];
@@ -157,6 +167,12 @@ macro_rules! words {
         impl $crate::trace::ToField for $type {
             fn to_field(self) -> $crate::trace::Field {
                 $crate::trace::Field::Word(self.word())
+            }
+        }
+
+        impl $crate::trace::FromField for $type {
+            fn from_field(field: &$crate::trace::Field) -> Option<Self> {
+                Self::ALL.iter().copied().find(|member| *field == $crate::trace::Field::Word(member.word()))
             }
         }
     };

@@ -1,9 +1,9 @@
 //! An allocation played back on the interference graph, from the events that change a value's lot.
 
-use crate::ir::File;
+use crate::ir::{File, Value};
 use crate::report::{NodeId, Subject};
 use crate::target::Reg;
-use crate::trace::{Event, Field};
+use crate::trace::{Event, color, fast, ssa};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeState {
@@ -15,34 +15,43 @@ pub enum NodeState {
     Spilled,
 }
 
-/// What an event does to the value that it names.
-fn effect(event: &Event) -> Option<NodeState> {
-    match event.kind.name {
-        "color.push" => Some(NodeState::Pushed),
-        "color.assign" | "fast.assign" | "ssa.assign" => Some(NodeState::Assigned(match event.field("reg") {
-            Some(Field::Regs(regs)) => Some(regs.first),
-            _ => None,
-        })),
-        "color.must-spill" | "fast.spill" | "ssa.evict" => Some(NodeState::Spilled),
-        _ => None,
-    }
+/// What an event does to a node.
+struct Step {
+    node: NodeId,
+    state: NodeState,
+}
+
+pub(super) fn is_from_an_allocator(event: &Event) -> bool {
+    [ssa::KINDS, color::KINDS, fast::KINDS].into_iter().flatten().any(|kind| kind.name == event.kind.name)
 }
 
 impl Subject<'_> {
     /// The numbers of the events that change the lot of a value in this file, or in either.
     pub fn steps(&self, file: Option<File>) -> Vec<usize> {
-        let is_step = |event: &Event| {
-            let node = effect(event).and_then(|_| self.node_in_field(event, "value"));
-            node.is_some_and(|node| file.is_none_or(|file| self.nodes()[node].file == file))
-        };
-        self.events().filter(|(_, event)| is_step(event)).map(|(number, _)| number).collect()
+        let is_in_file = |step: Step| file.is_none_or(|file| self.nodes()[step.node].file == file);
+        self.events().filter(|(_, event)| self.step(event).is_some_and(is_in_file)).map(|(number, _)| number).collect()
     }
 
-    fn node_in_field(&self, event: &Event, name: &str) -> Option<NodeId> {
-        match event.field(name)? {
-            Field::Value(value) => self.facts.values.node(*value),
-            Field::Tuple(values) => values.iter().find_map(|&value| self.facts.values.node(value)),
-            _ => None,
+    fn step(&self, event: &Event) -> Option<Step> {
+        let step = |values: &[Value], state| {
+            Some(Step { node: values.iter().find_map(|&value| self.facts.values.node(value))?, state })
+        };
+        if let Some(color::Push { value, .. }) = event.read() {
+            step(&[value], NodeState::Pushed)
+        } else if let Some(color::Assign { value, reg, .. }) = event.read() {
+            step(&[value], NodeState::Assigned(Some(reg.first)))
+        } else if let Some(fast::Assign { value, reg, .. }) = event.read() {
+            step(&value, NodeState::Assigned(Some(reg.first)))
+        } else if let Some(ssa::Assign { value, reg, .. }) = event.read() {
+            step(&value, NodeState::Assigned(Some(reg.first)))
+        } else if let Some(color::MustSpill { value, .. }) = event.read() {
+            step(&[value], NodeState::Spilled)
+        } else if let Some(fast::Spill { value, .. }) = event.read() {
+            step(&[value], NodeState::Spilled)
+        } else if let Some(ssa::Evict { value, .. }) = event.read() {
+            step(&[value], NodeState::Spilled)
+        } else {
+            None
         }
     }
 
@@ -55,19 +64,19 @@ impl Subject<'_> {
         let mut this_round = Vec::new();
 
         for (_, event) in self.events().take_while(|&(number, _)| number <= last) {
-            let node = |name| self.node_in_field(event, name);
-            match (event.kind.name, effect(event).zip(node("value"))) {
-                ("color.join", _) => joins.extend(node("rep").zip(node("value"))),
-                ("color.done", _) => this_round.clear(),
-                ("color.retry", _) => {
-                    let unsettled: Vec<_> = this_round.drain(..).filter(|&n| states[n] != NodeState::Spilled).collect();
-                    unsettled.into_iter().for_each(|node: NodeId| states[node] = NodeState::Waiting);
+            if let Some(Step { node, state }) = self.step(event) {
+                states[node] = state;
+                this_round.push(node);
+            } else if let Some(color::Join { rep, value, .. }) = event.read() {
+                joins.extend(self.facts.values.node(rep).zip(self.facts.values.node(value)));
+            } else if event.is::<color::Done>() {
+                this_round.clear();
+            } else if event.is::<color::Retry>() {
+                for node in this_round.drain(..) {
+                    if states[node] != NodeState::Spilled {
+                        states[node] = NodeState::Waiting;
+                    }
                 }
-                (_, Some((state, node))) => {
-                    states[node] = state;
-                    this_round.push(node);
-                }
-                _ => {}
             }
         }
         for &(rep, member) in joins.iter().rev() {

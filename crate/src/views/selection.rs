@@ -1,10 +1,11 @@
 //! One selection for every view: from whatever was pointed at to all that is the same thing elsewhere.
 
+use super::replay;
 use crate::ir::{BlockId, Cause, Inst};
-use crate::report::{Explanation, Mark, NodeId, Subject, counted, known, outputs, refusal};
+use crate::report::{Explanation, Mark, NodeId, Subject, counted, known, outputs};
 use crate::sort;
 use crate::target::syntax::parse_register;
-use crate::trace::{Event, Field};
+use crate::trace::{Field, dpp};
 
 /// Lines count from 1. A name is the word under the pointer, which narrows the choice if it is a register or a value.
 pub enum Target {
@@ -153,8 +154,10 @@ impl Subject<'_> {
 
     fn why_not_fused(&self, inst: &Inst) -> Option<String> {
         inst.modifiers.dpp?;
-        let is_about = |event: &Event| matches!(event.field("mov"), Some(Field::Inst(id, _)) if *id == inst.id);
-        let why = self.events().filter(|(_, event)| is_about(event)).find_map(|(_, event)| refusal(event))?;
+        let why = self.events().find_map(|(_, event)| match event.read()? {
+            dpp::Failed { mov: Field::Inst(id, _), why, .. } if id == inst.id => Some(why),
+            _ => None,
+        })?;
         Some(format!("This DPP move was not fused: {why}."))
     }
 
@@ -178,7 +181,7 @@ impl Subject<'_> {
         details.push(format!("{}.", op.info().help.trim_end_matches('.')));
         let [sgprs, vgprs] = line.live;
         details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(line.block))));
-        Selection { details, ..self.with_lines(op.mnemonic().into(), &indices, nodes) }
+        Selection { details, ..self.with_lines(self.function.target.mnemonic(op).into(), &indices, nodes) }
     }
 
     fn select_block(&self, block: BlockId) -> Selection {
@@ -217,7 +220,7 @@ impl Subject<'_> {
             title: event.kind.name.into(),
             details: vec![self.sentence(event)],
             event: Some(number),
-            is_replayable: matches!(event.kind.pass(), "ssa" | "color" | "fast"),
+            is_replayable: replay::is_from_an_allocator(event),
             ..selection
         }
     }

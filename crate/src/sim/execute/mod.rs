@@ -109,7 +109,11 @@ impl<'a> Machine<'a> {
         };
         let mut indexed;
         if (wave.is_indexing && step.inst.op.format().is_valu()) || step.inst.op.has(Flags::READS_M0) {
-            indexed = decode(with_index(step.inst, wave.word(Reg::M0), self.kernel), self.program.target, self.kernel)?;
+            indexed = decode(
+                with_index(step.inst, wave.word(Reg::M0), wave.target, self.kernel),
+                self.program.target,
+                self.kernel,
+            )?;
             step = &mut indexed;
         }
         wave.watch.issue(self.program, wave.pc, &mut step.footprint)?;
@@ -153,7 +157,7 @@ fn scalar(inst: &Instruction, wave: &mut Wave) {
 
 /// Adds the index in m0 to the operands that it applies to.
 #[cold]
-fn with_index(mut inst: Instruction, m0: u32, kernel: &Kernel) -> Instruction {
+fn with_index(mut inst: Instruction, m0: u32, target: &Target, kernel: &Kernel) -> Instruction {
     let (is_vector, results) = (inst.op.format().is_valu(), inst.defs().len());
     for (position, arg) in inst.args.iter_mut().enumerate() {
         let Arg::Regs(regs) = arg else { continue };
@@ -170,7 +174,7 @@ fn with_index(mut inst: Instruction, m0: u32, kernel: &Kernel) -> Instruction {
         let number = index.saturating_add(regs.first.index().into());
         // A source beyond the file reads its first register. llc relies on that when it hoists an element's read.
         let is_stray_source = position >= results && number >= u32::from(count);
-        let last = if is_vector { Reg::VGPRS } else { Reg::SGPRS } - 1;
+        let last = if is_vector { target.registers.vgprs } else { target.registers.sgprs } - 1;
         regs.first = if is_stray_source { file } else { file.offset(number.min(last.into()) as usize) };
     }
     inst
