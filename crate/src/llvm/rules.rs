@@ -56,7 +56,7 @@ pub fn is_idempotent(op: Op) -> bool {
 pub fn chained(op: Op, first: u64, second: u64, width: u32) -> Option<u64> {
     match op {
         Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor => Some(evaluate(op, first, second, width)),
-        Op::Shl | Op::LShr => Some(first + second).filter(|&both| both < width.into()),
+        Op::Shl | Op::LShr => Some(first + second).filter(|&both| both < u64::from(width)),
         Op::AShr => Some((first + second).min(u64::from(width) - 1)),
         _ => None,
     }

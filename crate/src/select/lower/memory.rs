@@ -100,7 +100,7 @@ fn cache_policy(flags: Flags, access: Access) -> Cache {
 
 /// Whether it is an LDS access that is aligned to just half its size, and so must be done as two.
 fn is_half_aligned(access: Access) -> bool {
-    access.space == Space::Local && matches!(access.bytes, 8 | 16) && access.align() < access.bytes.into()
+    access.space == Space::Local && matches!(access.bytes, 8 | 16) && access.align() < u64::from(access.bytes)
 }
 
 /// A store's instruction, and the register that it should read.
