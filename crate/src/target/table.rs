@@ -13,6 +13,7 @@
 //! | `.twice(64)` | It does so at two offsets, which count that many elements |
 //! | `.atomic(Add, U32)` | Its [`Atomic`], and on which [`Number`] |
 //! | `.with(REVERSED)`, `.needs(FLOAT8)` | Flags and features beyond its group's |
+//! | `.forms(Gfx9 Vop2 0x34 "v_add_u32", ...)` | For each family: its [`Form`](super::Form), with a mnemonic if that differs |
 
 use super::row::conditions;
 use super::slots::*;
@@ -49,6 +50,15 @@ macro_rules! fact {
     };
     ($row:ident.with($($flag:ident)+)) => { $row$(.with(Flags::$flag))+ };
     ($row:ident.needs($($feature:ident)+)) => { $row$(.needing(Features::$feature))+ };
+    ($row:ident.forms($($family:ident $format:ident $code:literal $($mnemonic:literal)?),+)) => {{
+        const FORMS: &[super::Form] = &[$(super::Form {
+            family: super::Family::$family,
+            format: Format::$format,
+            code: $code,
+            mnemonic: [$(Some($mnemonic),)? None][0],
+        }),+];
+        OpInfo { forms: FORMS, ..$row }
+    }};
     ($row:ident.is($operation:ident, $number:ident)) => { $row.computing(Arithmetic::$operation, Number::$number) };
     ($row:ident.tests($condition:ident, $number:ident)) => { $row.testing(conditions::$condition, Number::$number) };
     ($row:ident.packs($element:ident)) => { $row.packing(Op::$element) };

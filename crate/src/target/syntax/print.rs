@@ -157,7 +157,11 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     if modifiers.is_empty() {
         return;
     }
-    let flag = |out: &mut String, name: &str, is_set: bool| out.extend([" ", name].into_iter().filter(|_| is_set));
+    let flag = |out: &mut String, name: &str, is_set: bool| {
+        if is_set {
+            out.extend([" ", name]);
+        }
+    };
     let number = |out: &mut String, name: &str, value: i32| {
         if value != 0 {
             _ = write!(out, " {name}:{value}");
@@ -173,26 +177,31 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     let sources = op.info().uses.iter().filter(|slot| !slot.tied).count();
     let bit_list = |out: &mut String, name: &str, bits: u8, count: usize| {
         _ = write!(out, " {name}:[{}", bits & 1);
-        (1..count).for_each(|index| _ = write!(out, ",{}", bits >> index & 1));
+        for index in 1..count {
+            _ = write!(out, ",{}", bits >> index & 1);
+        }
         out.push(']');
     };
-    let lists = [
-        (
-            "op_sel",
-            Some(modifiers.op_sel).filter(|&bits| bits != 0),
-            sources + usize::from(op.format() != Format::Vop3p),
-        ),
-        ("op_sel_hi", modifiers.op_sel_hi, sources),
-        ("neg_lo", Some(modifiers.neg_lo).filter(|&bits| bits != 0), sources),
-        ("neg_hi", Some(modifiers.neg_hi).filter(|&bits| bits != 0), sources),
-    ];
-    for (name, bits, count) in lists {
-        bits.inspect(|&bits| bit_list(out, name, bits, count));
+    if modifiers.op_sel != 0 {
+        // Outside the packed instructions it also has a bit for the result.
+        bit_list(out, "op_sel", modifiers.op_sel, sources + usize::from(op.format() != Format::Vop3p));
+    }
+    if let Some(bits) = modifiers.op_sel_hi {
+        bit_list(out, "op_sel_hi", bits, sources);
+    }
+    for (name, bits) in [("neg_lo", modifiers.neg_lo), ("neg_hi", modifiers.neg_hi)] {
+        if bits != 0 {
+            bit_list(out, name, bits, sources);
+        }
     }
     flag(out, "clamp", modifiers.clamp);
     flag(out, OUTPUT_SCALES[usize::from(modifiers.omod & 3)], modifiers.omod != 0);
-    modifiers.sdwa.inspect(|&sdwa| write_sdwa(out, op, sdwa));
-    modifiers.dpp.inspect(|&dpp| write_dpp(out, dpp));
+    if let Some(sdwa) = modifiers.sdwa {
+        write_sdwa(out, op, sdwa);
+    }
+    if let Some(dpp) = modifiers.dpp {
+        write_dpp(out, dpp);
+    }
     number(out, "cbsz", modifiers.cbsz.into());
     number(out, "abid", modifiers.abid.into());
     number(out, "blgp", modifiers.blgp.into());
