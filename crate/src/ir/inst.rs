@@ -2,6 +2,7 @@
 
 use super::{InstId, Operand, OperandKind, Value};
 use crate::diagnostic::Span;
+use crate::target::hazard::Rule;
 use crate::target::{Flags, Format, Modifiers, Op, Reg, Wave};
 
 /// Why a value left its register.
@@ -39,8 +40,8 @@ pub enum Cause {
     Frame,
     /// An `s_waitcnt` for this instruction.
     Wait(InstId),
-    /// An `s_nop` owed to this instruction, under the hazard rule with this number.
-    Hazard(InstId, u8),
+    /// An `s_nop` owed to this instruction, under this rule.
+    Hazard(InstId, Rule),
 }
 
 impl Cause {

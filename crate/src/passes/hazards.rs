@@ -1,15 +1,104 @@
 //! Inserts `s_nop` where the hardware needs wait states between two instructions.
 //!
-//! Each block is first settled on its own. Then what its last instructions may still be owed is carried into its
-//! successors, as far as it reaches. Nops only lengthen distances, so nothing has to be looked at twice.
+//! A walk through a block keeps a window of the recent instructions that later ones may still owe wait states, and
+//! pays the largest debt before each instruction. Each block is first walked on its own. Then the window at its end is
+//! carried into its successors, and on from there until it is empty. A nop only lengthens distances, so paying one debt
+//! never makes another, and no path has to be looked at twice. LLVM searches backwards from each instruction instead;
+//! going forwards, a block without hazards costs one pass.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::analysis::registers::machine_form;
 use crate::ir::{BlockId, Cause, Exit, Function, InstId, Operand};
-use crate::target::hazard::{self, Clause, Footprint, Rigor};
-use crate::target::{Instruction, Op};
+use crate::target::hazard::{self, Clause, Footprint, Hazard, LONGEST_NOP, Rigor, Rule};
+use crate::target::{Features, Instruction, Op, Target};
 
-/// The largest number of wait states in one `s_nop`.
-const LONGEST_NOP: u8 = 16;
+/// Before a callee's first instruction come the call, and the wait that opens every function.
+const WAIT_STATES_OF_CALL: u8 = 2;
+const WAIT_STATES_OF_RETURN: u8 = 1;
+
+pub fn run(function: &mut Function) {
+    let layout = function.layout.clone();
+    let mut paths = Paths::new(function);
+    let mut clauses = Clauses::new(function.target);
+    for &block in &layout {
+        let window = pad_within(function, block, &mut clauses);
+        paths.leave(function, block, window);
+        if !paths.falls_through.contains(block) {
+            clauses.current.end();
+        }
+    }
+    while let Some((block, window)) = paths.pending.pop() {
+        let window = pad_for_predecessor(function, block, window);
+        paths.leave(function, block, window);
+    }
+}
+
+/// Pays what a block's instructions owe to each other. Gives the window at its end.
+fn pad_within(function: &mut Function, block: BlockId, clauses: &mut Clauses) -> Window {
+    let (mut window, mut nops) = (Window::default(), Vec::new());
+    for (index, inst) in function[block].insts.iter().enumerate() {
+        let Some(machine) = machine_form(inst) else { continue };
+        let mut debt = window.debt_of(function.target, &machine);
+        if debt.is_some() {
+            clauses.current.end();
+        }
+        if let Some(split) = clauses.debt_of(inst.id, &machine) {
+            debt = Some(split);
+        }
+        if let Some(debt) = debt {
+            nops.push(Nop { before: index, debt });
+        }
+        window.pass(debt, &machine);
+        window.admit(inst.id, machine);
+    }
+    finish_block(function, block, &window, nops);
+    window
+}
+
+/// Pays what a block owes to the instructions before it. Gives those that reach past its end.
+fn pad_for_predecessor(function: &mut Function, block: BlockId, mut window: Window) -> Window {
+    let mut nops = Vec::new();
+    for (index, inst) in function[block].insts.iter().enumerate() {
+        if window.recent.is_empty() {
+            break;
+        }
+        let Some(machine) = machine_form(inst) else { continue };
+        let debt = window.debt_of(function.target, &machine);
+        if let Some(debt) = debt {
+            nops.push(Nop { before: index, debt });
+        }
+        window.pass(debt, &machine);
+    }
+    finish_block(function, block, &window, nops);
+    window
+}
+
+/// Inserts the nops, and one more if the block returns to a caller.
+fn finish_block(function: &mut Function, block: BlockId, window: &Window, mut nops: Vec<Nop>) {
+    let returns = function[block].exit == Exit::Return && function.kernel.is_none();
+    if returns && let Some(debt) = window.debt_of_unknown_code(WAIT_STATES_OF_RETURN) {
+        let insts = &function[block].insts;
+        let ends_in_ret = insts.last().is_some_and(|last| last.op == Op::ret);
+        nops.push(Nop { before: insts.len() - usize::from(ends_in_ret), debt });
+    }
+    if !nops.is_empty() {
+        insert(function, block, &nops);
+    }
+}
+
+/// Wait states that are missing before an instruction.
+#[derive(Clone, Copy)]
+struct Debt {
+    wait_states: u8,
+    cause: Cause,
+}
+
+struct Nop {
+    /// The index of an instruction in its block.
+    before: usize,
+    debt: Debt,
+}
 
 /// An instruction that later ones may owe wait states.
 #[derive(Clone, Copy)]
@@ -19,154 +108,152 @@ struct Recent {
     at_stake: Footprint,
     /// The wait states since.
     distance: u8,
+    /// The distance at which it is owed nothing any more.
     reach: u8,
 }
 
-#[derive(Clone, Default)]
-struct Window(Vec<Recent>);
-
-/// Wait states that are missing before an instruction.
-#[derive(Clone, Copy)]
-struct Debt {
-    wait_states: u8,
-    cause: Cause,
+#[derive(Default)]
+struct Window {
+    recent: Vec<Recent>,
 }
 
 impl Window {
+    fn admit(&mut self, id: InstId, inst: Instruction) {
+        let reach = hazard::reach(inst.op);
+        if reach > 0 {
+            self.recent.push(Recent { id, inst, at_stake: Footprint::at_stake(&inst), distance: 0, reach });
+        }
+    }
+
+    /// Moves past an instruction and the nop that pays its debt.
+    fn pass(&mut self, debt: Option<Debt>, inst: &Instruction) {
+        self.advance(debt.map_or(0, |debt| debt.wait_states) + hazard::wait_states(inst));
+    }
+
     fn advance(&mut self, wait_states: u8) {
-        self.0.retain_mut(|recent| {
+        self.recent.retain_mut(|recent| {
             recent.distance += wait_states;
             recent.distance < recent.reach
         });
     }
 
-    fn debt_of(&self, next: &Instruction) -> Option<Debt> {
+    fn debt_of(&self, target: &Target, next: &Instruction) -> Option<Debt> {
+        if self.recent.is_empty() {
+            return None;
+        }
         if next.op == Op::s_swappc_b64 {
-            // The call and the wait that opens the callee come first.
-            return self.debt_of_unknown_code(2);
+            return self.debt_of_unknown_code(WAIT_STATES_OF_CALL);
         }
         let footprint = Footprint::of(next);
         self.worst_debt(|recent| {
-            let hazard = || hazard::between(&recent.inst, next, Rigor::Emit);
-            let is_possible = recent.at_stake.concerns(footprint);
-            debug_assert!(is_possible || hazard().is_none());
-            is_possible.then(hazard)?.map(|hazard| (hazard.wait_states, hazard.rule))
+            let hazard = || target.hazard(&recent.inst, next, Rigor::Emit);
+            if recent.at_stake.concerns(footprint) {
+                return hazard();
+            }
+            debug_assert_eq!(hazard(), None, "a rule goes beyond the registers of its exposure");
+            None
         })
     }
 
     /// What the other side of a call or a return may owe, after `given` wait states.
     fn debt_of_unknown_code(&self, given: u8) -> Option<Debt> {
-        self.worst_debt(|recent| Some((recent.reach.saturating_sub(given), hazard::CALL_RULE)))
+        self.worst_debt(|recent| {
+            Some(Hazard { rule: Rule::UnknownCode, wait_states: recent.reach.saturating_sub(given) })
+        })
     }
 
-    fn worst_debt(&self, owed: impl Fn(&Recent) -> Option<(u8, u8)>) -> Option<Debt> {
-        let debts = self.0.iter().filter_map(|recent| {
-            let (needed, rule) = owed(recent).filter(|(needed, _)| *needed > recent.distance)?;
-            Some(Debt { wait_states: needed - recent.distance, cause: Cause::Hazard(recent.id, rule) })
+    fn worst_debt(&self, hazard_after: impl Fn(&Recent) -> Option<Hazard>) -> Option<Debt> {
+        let debts = self.recent.iter().filter_map(|recent| {
+            let hazard = hazard_after(recent).filter(|hazard| hazard.wait_states > recent.distance)?;
+            debug_assert!(hazard.wait_states <= recent.reach, "{:?} goes beyond its reach", hazard.rule);
+            Some(Debt {
+                wait_states: hazard.wait_states - recent.distance,
+                cause: Cause::Hazard(recent.id, hazard.rule),
+            })
         });
         debts.max_by_key(|debt| debt.wait_states)
     }
 }
 
-pub fn run(function: &mut Function) {
-    let layout = function.layout.clone();
-    let mut falls_through = vec![false; function.blocks.len()];
-    for pair in layout.windows(2) {
-        falls_through[pair[0].index()] = function[pair[0]].exit == Exit::Jump(pair[1]);
+/// The run of memory accesses that the walk is in. It goes on into a block that is fallen into.
+struct Clauses {
+    may_replay: bool,
+    current: Clause,
+    last_member: InstId,
+}
+
+impl Clauses {
+    fn new(target: &Target) -> Self {
+        Self { may_replay: target.supports(Features::XNACK), current: Clause::default(), last_member: InstId(0) }
     }
-    let mut pass = Pass { falls_through, carried: Vec::new(), nearest: vec![Vec::new(); function.blocks.len()] };
-    let mut clause = (Clause::default(), InstId(0));
-    for &block in &layout {
-        pass.settle(function, block, Window::default(), Some(&mut clause));
-        if !pass.falls_through[block.index()] {
-            clause.0.end();
-        }
-    }
-    while let Some((block, window)) = pass.carried.pop() {
-        pass.settle(function, block, window, None);
+
+    /// Takes the next instruction. One wait state keeps it out of a run that it would spoil.
+    fn debt_of(&mut self, id: InstId, inst: &Instruction) -> Option<Debt> {
+        let previous = std::mem::replace(&mut self.last_member, id);
+        let must_split = self.may_replay && self.current.push(inst);
+        must_split.then_some(Debt { wait_states: 1, cause: Cause::Hazard(previous, Rule::ReplayedClause) })
     }
 }
 
-struct Pass {
-    falls_through: Vec<bool>,
+/// An instruction that was carried into a block.
+#[derive(Clone, Copy)]
+struct Arrival {
+    id: InstId,
+    distance: u8,
+}
+
+/// Carries windows from block to block.
+struct Paths {
+    /// The blocks that end in no branch.
+    falls_through: EntitySet<BlockId>,
     /// Windows that are yet to be checked against a block.
-    carried: Vec<(BlockId, Window)>,
-    /// For each block, the least distance at which each instruction has been carried into it.
-    nearest: Vec<Vec<(InstId, u8)>>,
+    pending: Vec<(BlockId, Window)>,
+    /// An instruction is carried into a block again only at a shorter distance, so the walk ends even round a loop.
+    arrivals: SecondaryMap<BlockId, Vec<Arrival>>,
 }
 
-impl Pass {
-    /// Pays what the block owes to `window`, and on the first visit (which has the clause and its last member) to itself.
-    fn settle(
-        &mut self,
-        function: &mut Function,
-        block: BlockId,
-        mut window: Window,
-        mut first_visit: Option<&mut (Clause, InstId)>,
-    ) {
-        let mut debts = Vec::new();
-        let insts = &function[block].insts;
-        for (index, inst) in insts.iter().enumerate() {
-            if first_visit.is_none() && window.0.is_empty() {
-                break;
-            }
-            let Some(next) = machine_form(inst) else { continue };
-            let mut debt = if window.0.is_empty() { None } else { window.debt_of(&next) };
-            if let Some((clause, last_member)) = &mut first_visit {
-                if debt.is_some() {
-                    clause.end();
-                }
-                if clause.push(&next) {
-                    debt = Some(Debt { wait_states: 1, cause: Cause::Hazard(*last_member, hazard::CLAUSE_RULE) });
-                }
-                *last_member = inst.id;
-            }
-            debts.extend(debt.map(|debt| (index, debt)));
-            window.advance(debt.map_or(0, |debt| debt.wait_states) + hazard::wait_states(&next));
-            let reach = hazard::reach(next.op);
-            if first_visit.is_some() && reach > 0 {
-                window.0.push(Recent {
-                    id: inst.id,
-                    inst: next,
-                    at_stake: Footprint::at_stake(&next),
-                    distance: 0,
-                    reach,
-                });
+impl Paths {
+    fn new(function: &Function) -> Self {
+        let mut falls_through = EntitySet::with_capacity(function.blocks.len());
+        for &[block, next] in function.layout.array_windows() {
+            if function[block].exit == Exit::Jump(next) {
+                falls_through.insert(block);
             }
         }
-        if function[block].exit == Exit::Return && function.kernel.is_none() {
-            let before_ret = insts.len() - usize::from(insts.last().is_some_and(|last| last.op == Op::ret));
-            debts.extend(window.debt_of_unknown_code(1).map(|debt| (before_ret, debt)));
-        }
-        pay(function, block, &debts);
+        Self { falls_through, pending: Vec::new(), arrivals: SecondaryMap::new() }
+    }
 
-        window.advance(u8::from(!self.falls_through[block.index()]));
-        for succ in function[block].exit.targets() {
-            let nearest = &mut self.nearest[succ.index()];
-            let is_new =
-                |recent: &&Recent| !nearest.iter().any(|&(id, seen)| id == recent.id && seen <= recent.distance);
-            let new: Vec<Recent> = window.0.iter().filter(is_new).copied().collect();
-            if !new.is_empty() {
-                nearest.extend(new.iter().map(|recent| (recent.id, recent.distance)));
-                self.carried.push((succ, Window(new)));
+    fn leave(&mut self, function: &Function, block: BlockId, mut window: Window) {
+        if !self.falls_through.contains(block) {
+            // The branch is a wait state.
+            window.advance(1);
+        }
+        for successor in function[block].exit.targets() {
+            let mut carried = Window::default();
+            for recent in &window.recent {
+                let arrivals = &mut self.arrivals[successor];
+                if !arrivals.iter().any(|earlier| earlier.id == recent.id && earlier.distance <= recent.distance) {
+                    arrivals.push(Arrival { id: recent.id, distance: recent.distance });
+                    carried.recent.push(*recent);
+                }
+            }
+            if !carried.recent.is_empty() {
+                self.pending.push((successor, carried));
             }
         }
     }
 }
 
-/// Puts nops before the instructions at these ascending indices, lengthening one that is already there.
-fn pay(function: &mut Function, block: BlockId, debts: &[(usize, Debt)]) {
-    if debts.is_empty() {
-        return;
-    }
+/// `nops` are in the order of the block. One that follows a nop of an earlier walk lengthens that.
+fn insert(function: &mut Function, block: BlockId, nops: &[Nop]) {
     let mut old = std::mem::take(&mut function[block].insts).into_iter();
-    let mut insts = Vec::with_capacity(old.len() + debts.len());
+    let mut insts = Vec::with_capacity(old.len() + nops.len());
     let mut copied = 0;
-    for &(index, Debt { mut wait_states, cause }) in debts {
-        insts.extend(old.by_ref().take(index - copied));
-        copied = index;
-        if let Some(nop) = insts.pop_if(|last| matches!(last.cause, Cause::Hazard(..))) {
-            wait_states += nop.uses()[0].as_imm().unwrap_or(0) as u8 + 1;
+    for &Nop { before, debt: Debt { mut wait_states, cause } } in nops {
+        insts.extend(old.by_ref().take(before - copied));
+        copied = before;
+        if let Some(earlier) = insts.pop_if(|last| matches!(last.cause, Cause::Hazard(..))) {
+            wait_states += machine_form(&earlier).map_or(0, |nop| hazard::wait_states(&nop));
         }
         let span = old.as_slice().first().map_or(function[block].span, |inst| inst.span);
         while wait_states > 0 {

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::ir::{Cause, File, Inst, InstId, Limit, SpillReason, Value};
-use crate::target::{Format, Op, hazard};
+use crate::target::{Format, Op};
 
 outputs! {
     /// The kinds of instruction that the input did not ask for.
@@ -69,7 +69,7 @@ impl<'a> Subject<'a> {
             Cause::Frame => "keeps the stack frame and the caller's registers".into(),
             Cause::Wait(load) => format!("for {}", self.refer_to(load)),
             Cause::Hazard(first, rule) => {
-                format!("{}; it is owed to {}", hazard::describe(rule), self.refer_to(first))
+                format!("{rule}; it is owed to {}", self.refer_to(first))
             }
         }
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::load::Program;
 use super::{Fallible, Fault};
-use crate::target::hazard::{self, Clause, MAX_REACH, Rigor};
+use crate::target::hazard::{self, Clause, MAX_REACH, Rigor, Rule};
 use crate::target::wait::{Counters, Waitcnt};
 use crate::target::{Flags, Format, Instruction, Reg, RegRange, Target};
 
@@ -225,7 +225,7 @@ impl Watch {
         let (second, mut between) = (&program.code[pc].inst, 0);
         for first in self.history(program) {
             if between < hazard::reach(first.op)
-                && let Some(hazard) = hazard::between(first, second, Rigor::Demand)
+                && let Some(hazard) = program.target.hazard(first, second, Rigor::Demand)
                 && between < hazard.wait_states
             {
                 return Err(missing_wait_states(
@@ -245,15 +245,15 @@ impl Watch {
                 (self.history(program).take(CLAUSE_REACH).take_while(is_in_run).collect::<Vec<_>>(), Clause::default());
             run.iter().rev().for_each(|inst| _ = clause.overwrites_a_source(inst));
             if clause.overwrites_a_source(second) {
-                return Err(missing_wait_states(program.target.mnemonic(run[0].op), hazard::CLAUSE_RULE, 1));
+                return Err(missing_wait_states(program.target.mnemonic(run[0].op), Rule::ReplayedClause, 1));
             }
         }
         Ok(())
     }
 }
 
-fn missing_wait_states(first: &str, rule: u8, missing: u8) -> Box<Fault> {
+fn missing_wait_states(first: &str, rule: Rule, missing: u8) -> Box<Fault> {
     let count = if missing == 1 { "1 wait state is".into() } else { format!("{missing} wait states are") };
-    let message = format!("{count} missing after {first}: {}", hazard::describe(rule));
+    let message = format!("{count} missing after {first}: {rule}");
     Fault::new(message, "put an s_nop before this instruction; `s_nop N` gives N + 1 wait states")
 }

@@ -3,6 +3,7 @@
 use regatta::emit::Line;
 use regatta::ir::Cause;
 use regatta::sim::{self, Argument, Launch};
+use regatta::target::hazard::Rule;
 use regatta::{Options, compile};
 
 use crate::support::{ALLOCATORS, assembly, buffer, options, run, words};
@@ -216,7 +217,14 @@ fn every_nop_and_wait_of_the_example_is_needed_and_has_its_cause() {
         Cause::Hazard(first, rule) => Some((name(first), rule)),
         _ => None,
     });
-    assert_eq!(hazards.collect::<Vec<_>>(), [("v_sqrt_f32", 9), ("v_cmp_gt_f32", 1), ("v_cndmask_b32", 7)]);
+    assert_eq!(
+        hazards.collect::<Vec<_>>(),
+        [
+            ("v_sqrt_f32", Rule::TranscendentalResult),
+            ("v_cmp_gt_f32", Rule::SgprToValu),
+            ("v_cndmask_b32", Rule::VgprToDpp)
+        ]
+    );
     assert!(function.insts().any(|inst| matches!(inst.cause, Cause::Wait(load) if name(load) == "global_load_dword")));
 }
 

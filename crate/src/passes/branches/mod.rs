@@ -6,6 +6,8 @@
 mod layout;
 mod masks;
 mod merge;
+mod scalars;
+mod skips;
 mod vccz;
 
 use crate::analysis::Cfg;
@@ -15,7 +17,7 @@ pub fn run(function: &mut Function) {
     if function.layout.len() == 1 {
         return;
     }
-    merge::drop_skips(function);
+    skips::drop_short(function);
     for block in &mut function.blocks {
         block.phis.clear();
         block.lanes = Lanes::WithWave;
@@ -25,6 +27,7 @@ pub fn run(function: &mut Function) {
         let cfg = Cfg::linear(function);
         masks::tighten(function, &cfg);
         masks::sink_latch_tests(function, &cfg);
+        // That may have emptied more blocks.
         merge::simplify(function);
     }
     layout::arrange(function);

@@ -217,6 +217,14 @@ fn write_inst(out: &mut String, inst: &Inst, target: usize, spelling: &Spelling)
     if name.starts_with("BUFFER_ATOMIC") {
         operands.pop();
     }
+    if inst.is_one_of(&["v_div_scale"]) && operands[3] != operands[5] && operands[3] != operands[7] {
+        // The hardware wants the value of another source here, and the verifier its very register.
+        let other = operands[5].clone();
+        let scaled = std::mem::replace(&mut operands[3], other);
+        if scaled.starts_with('$') {
+            operands.push(format!("implicit {scaled}"));
+        }
+    }
     operands.extend(Some(usual_implicit_operands(inst).to_owned()).filter(|text| !text.is_empty()));
     operands.extend(implicit_masks(inst).map(String::from));
     operands.extend(spelling.implicit.iter().cloned());

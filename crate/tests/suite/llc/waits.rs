@@ -4,8 +4,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 use regatta::Options;
-use regatta::target::hazard::{self, Rigor};
-use regatta::target::{Arg, Bank, Format, Instruction, Op, Reg, Target};
+use regatta::target::hazard::{Clause, Rigor};
+use regatta::target::{Arg, Bank, Class, Format, Instruction, Op, Reg, Target};
 
 use super::{judge_all, mir, seeds, stored_inputs};
 use crate::gallery;
@@ -32,6 +32,10 @@ fn steps(mir: &str) -> Vec<Step<'_>> {
     for line in mir.lines() {
         if !line.starts_with(' ') && !line.is_empty() {
             is_in_body = line.starts_with("body:");
+        }
+        if line.starts_with("  bb.") || line.contains("S_BRANCH") {
+            // Nothing needs a wait here. llc puts one before some loops, in the hope of needing fewer inside.
+            next.vmcnt = BARE.vmcnt;
         }
         let mut words = line.split_once(" = ").map_or(line, |(_, rest)| rest).split_whitespace();
         let Some(opcode) = words.find(|word| word.starts_with(char::is_uppercase)).filter(|_| is_in_body) else {
@@ -122,10 +126,13 @@ fn llc_adds_nothing_to_generated_programs() {
 /// The same form on other registers, among so few that two instructions often share some.
 fn crowd(form: &Instruction, random: &mut Rng) -> Instruction {
     let mut inst = *form;
-    for arg in &mut inst.args {
+    for (slot, arg) in form.slots().zip(&mut inst.args) {
         let Arg::Regs(regs) = arg else { continue };
         regs.first = match regs.first.bank() {
-            Bank::Sgpr if regs.size <= 2 && random.u8(..4) == 0 => [Reg::VCC, Reg::EXEC][random.usize(..2)],
+            // LLVM takes no carry in exec.
+            Bank::Sgpr if slot.class != Class::Mask && regs.size <= 2 && random.u8(..4) == 0 => {
+                [Reg::VCC, Reg::EXEC][random.usize(..2)]
+            }
             Bank::Sgpr => Reg::sgpr(4 * random.u16(..2)),
             Bank::Vgpr => Reg::vgpr([0, 0, 2, 32][random.usize(..4)]),
             _ => continue,
@@ -134,60 +141,45 @@ fn crowd(form: &Instruction, random: &mut Rng) -> Instruction {
     for (index, _) in form.slots().enumerate().filter(|(_, slot)| slot.tied) {
         inst.args[index] = inst.args[0];
     }
-    if Target::DEFAULT.encoding(&inst).is_err() {
-        inst = *form;
-    }
-    if matches!(inst.op, Op::v_div_scale_f32 | Op::v_div_scale_f64) {
-        // LLVM insists that it scales one of the two other sources.
-        inst.args[2] = inst.args[3];
-    }
-    inst
+    if Target::DEFAULT.encoding(&inst).is_ok() { inst } else { *form }
 }
 
 /// Real programs put few of the opcodes next to each other. Here each follows and precedes random others, with the
-/// wait states between them that Regatta's rules ask for.
+/// wait states between them that Regatta's rules ask for, less `withheld`.
+fn pairs_of_opcodes(forms: &[Instruction], seed: u64, withheld: u8) -> String {
+    use Format::*;
+    let by_opcode: Vec<_> = forms.chunk_by(|a, b| a.op == b.op).collect();
+    // The rules go by the kind of instruction, and some kinds have few opcodes.
+    let by_format = [Mfma, Vop1, Vop2, Vop3, Vop3p, Vopc, Global, Buffer, Ds]
+        .map(|format| by_opcode.iter().filter(|forms| forms[0].op.format() == format).collect::<Vec<_>>());
+    let (mut random, mut text) = (Rng::with_seed(seed), String::from("pairs:\n"));
+    for &own in by_opcode.iter().flat_map(|forms| [forms; 4]) {
+        let kind = &by_format[random.usize(..by_format.len())];
+        let other = kind[random.usize(..kind.len())];
+        let mut pair = [own, other].map(|forms| crowd(&forms[random.usize(..forms.len())], &mut random));
+        random.shuffle(&mut pair);
+        let mut clause = Clause::default();
+        let [_, splits_clause] = pair.map(|inst| clause.push(&inst));
+        let owed = Target::DEFAULT.hazard(&pair[0], &pair[1], Rigor::Emit).map_or(0, |hazard| hazard.wait_states);
+        let nops = "s_nop 0\n".repeat(owed.max(splits_clause.into()).saturating_sub(withheld).into());
+        let [first, second] = pair.map(|inst| opcodes::text(&inst));
+        text += &format!("{first}\n{nops}{second}\ns_nop 15\ns_nop 3\n");
+    }
+    text + "s_endpgm\n"
+}
+
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llc_adds_nothing_between_any_two_opcodes() {
-    let is_straight = |op: Op| {
-        !op.is_branch() && !matches!(op, Op::s_endpgm | Op::s_setpc_b64 | Op::s_swappc_b64 | Op::s_nop | Op::s_waitcnt)
+    let is_excluded = |op: Op| {
+        op.is_branch() || matches!(op, Op::s_endpgm | Op::s_setpc_b64 | Op::s_swappc_b64 | Op::s_nop | Op::s_waitcnt)
     };
-    let forms: Vec<_> = opcodes::legal_forms().filter(|form| is_straight(form.op)).collect();
-    let by_opcode: Vec<_> = forms.chunk_by(|a, b| a.op == b.op).collect();
-    // The rules go by the kind of instruction, and some kinds have few opcodes.
-    let by_format: Vec<Vec<_>> = [
-        Format::Mfma,
-        Format::Vop1,
-        Format::Vop2,
-        Format::Vop3,
-        Format::Vop3p,
-        Format::Vopc,
-        Format::Global,
-        Format::Buffer,
-        Format::Ds,
-    ]
-    .map(|format| by_opcode.iter().filter(|forms| forms[0].op.format() == format).collect())
-    .into();
+    let forms: Vec<_> = opcodes::legal_forms().filter(|form| !is_excluded(form.op)).collect();
     judge_all(&seeds(0..4).collect::<Vec<_>>(), |folder, &seed| {
-        let mut random = Rng::with_seed(seed);
-        let mut text = String::from("pairs:\n");
-        for &own in by_opcode.iter().flat_map(|forms| [forms; 4]) {
-            let kind = &by_format[random.usize(..by_format.len())];
-            let mut pair = [own, kind[random.usize(..kind.len())]]
-                .map(|forms| crowd(&forms[random.usize(..forms.len())], &mut random));
-            random.shuffle(&mut pair);
-            let mut clause = hazard::Clause::default();
-            let splits_clause = pair.map(|inst| clause.push(&inst))[1];
-            let owed = hazard::between(&pair[0], &pair[1], Rigor::Emit).map_or(0, |hazard| hazard.wait_states);
-            let nops = "s_nop 0\n".repeat(owed.max(splits_clause.into()).into());
-            text += &format!(
-                "{}\n{nops}{}\ns_nop 15\ns_nop 3\n",
-                opcodes::text(&pair[0]).trim(),
-                opcodes::text(&pair[1]).trim()
-            );
-        }
-        judge(folder, &format!("seed {seed}"), &(text + "s_endpgm\n"), HAZARDS)
+        judge(folder, &format!("seed {seed}"), &pairs_of_opcodes(&forms, seed, 0), HAZARDS)
     });
+    let missed = additions(tempfile::tempdir().unwrap().path(), &pairs_of_opcodes(&forms, 0, 1), HAZARDS).unwrap();
+    assert!(missed.len() > 100, "only {} pairs would show a rule that is one too short", missed.len());
 }
 
 #[test]

@@ -1,0 +1,251 @@
+//! How many wait states each kind of instruction must keep from each [`Exposure`].
+//!
+//! The numbers are those of LLVM's `GCNHazardRecognizer` and of AMD's manual for CDNA3. Where `strict` appears, only one
+//! of the two has the rule, or they differ.
+
+use super::exposure::{self, Exposure};
+use super::{Hazard, Rigor, Rule};
+use crate::target::{Arg, Class, Element, Errata, Flags, Format, Instruction, Matrix, Op, RegRange, Sdwa, Target};
+
+/// The place of C among an MFMA's operands: after the result, A and B.
+const ACCUMULATOR: usize = 3;
+/// The place of the scalar offset among a buffer access's operands.
+const BUFFER_SCALAR_OFFSET: usize = 3;
+
+impl Target {
+    /// The rule that asks for the most wait states between the two, if any applies.
+    pub fn hazard(&self, first: &Instruction, second: &Instruction, rigor: Rigor) -> Option<Hazard> {
+        let mut pair = Pair { target: self, first, second, strict: rigor == Rigor::Emit, worst: None };
+        let format = second.op.format();
+        let is_vector = format.is_valu() || format.is_vmem() || format == Format::Ds;
+        exposure::for_each(first, |exposure| match exposure {
+            Exposure::M0 => pair.after_m0_write(),
+            Exposure::HardwareRegister(number) => pair.after_hardware_register_write(number),
+            // The scalar unit is interlocked with all the others.
+            _ if !is_vector => {}
+            Exposure::ScalarResult { regs, writes_exec } => pair.after_scalar_result(regs, writes_exec),
+            Exposure::VectorResult(regs) => pair.after_vector_result(regs),
+            Exposure::Product(matrix) => pair.after_product(matrix),
+            Exposure::Loaded(regs) => pair.after_load(regs),
+            Exposure::StoreData(regs) => pair.after_wide_store(regs),
+        });
+        pair.worst
+    }
+}
+
+struct Pair<'a> {
+    target: &'a Target,
+    first: &'a Instruction,
+    second: &'a Instruction,
+    strict: bool,
+    worst: Option<Hazard>,
+}
+
+/// The wait states after an MFMA until its result can be used.
+struct ProductLatency {
+    /// By the VALU, or as a factor of another MFMA.
+    to_valu: u8,
+    to_memory: u8,
+    /// As a part of another MFMA's accumulator.
+    to_accumulator: u8,
+}
+
+impl ProductLatency {
+    fn of(matrix: Matrix) -> Self {
+        let passes = matrix.passes();
+        match matrix.a {
+            Element::F64 if matrix.size == 4 => Self { to_valu: 6, to_memory: 9, to_accumulator: 4 },
+            Element::F64 => Self { to_valu: 11, to_memory: 18, to_accumulator: 9 },
+            _ if matrix.is_xdl() => Self { to_valu: passes + 3, to_memory: passes + 3, to_accumulator: passes + 1 },
+            _ => Self { to_valu: passes + 2, to_memory: passes + 2, to_accumulator: passes },
+        }
+    }
+}
+
+fn overlaps(arg: Arg, regs: RegRange) -> bool {
+    arg.regs().is_some_and(|own| own.overlaps(regs))
+}
+
+impl Pair<'_> {
+    /// Among rules that ask for equally many, the first is the one that is named.
+    fn require(&mut self, rule: Rule, wait_states: u8) {
+        if wait_states > self.worst.map_or(0, |worst| worst.wait_states) {
+            self.worst = Some(Hazard { rule, wait_states });
+        }
+    }
+
+    fn has(&self, erratum: Errata) -> bool {
+        self.target.errata.contains(erratum)
+    }
+
+    fn second_reads(&self, regs: RegRange) -> bool {
+        self.second.read().any(|read| read.overlaps(regs))
+    }
+
+    /// For a dot product or an MFMA: as A or B, and not only as the accumulator.
+    fn second_reads_as_factor(&self, regs: RegRange) -> bool {
+        self.second.uses()[..2].iter().any(|&arg| overlaps(arg, regs))
+    }
+
+    fn after_m0_write(&mut self) {
+        if self.second.op.has(Flags::READS_M0) {
+            self.require(Rule::M0ToIndex, 1);
+        }
+    }
+
+    fn after_hardware_register_write(&mut self, number: Option<i64>) {
+        let op = self.second.op;
+        let is_access = exposure::sets_hardware_register(op) || op == Op::s_getreg_b32;
+        if is_access && exposure::hardware_register(self.second) == number {
+            self.require(Rule::HardwareRegister, 2);
+        }
+    }
+
+    fn after_scalar_result(&mut self, written: RegRange, writes_exec: bool) {
+        let (second, op) = (self.second, self.second.op);
+        let has_carry_in = op.info().defs.len() == 2 && op.info().uses.last().is_some_and(|s| s.class == Class::Mask);
+        let mut sources = second.uses();
+        if has_carry_in && !self.strict {
+            sources = &sources[..sources.len() - 1];
+        }
+        let exec = self.target.exec();
+        let reads = sources.iter().any(|&arg| overlaps(arg, written) || (writes_exec && overlaps(arg, exec)));
+        let has_lane_number = matches!(op, Op::v_readlane_b32 | Op::v_writelane_b32);
+        let is_lane_access = has_lane_number || op == Op::v_readfirstlane_b32;
+        let forwards_late = self.has(Errata::VALU_SGPR_FORWARDING);
+
+        if forwards_late && op.format().is_valu() && reads {
+            self.require(Rule::SgprToValu, 2);
+        }
+        if op.format().is_vmem() && (reads || writes_exec) {
+            self.require(Rule::SgprToMemory, 5);
+        }
+        if has_lane_number && overlaps(second.uses()[1], written) {
+            self.require(Rule::SgprToLaneNumber, 4);
+        }
+        if op.has(Flags::READS_VCC) && written.overlaps(self.target.vcc()) {
+            self.require(Rule::VccToDivFmas, 4);
+        }
+        if writes_exec && ((forwards_late && is_lane_access) || op.format() == Format::Mfma) {
+            self.require(Rule::ExecToLaneAccess, 4);
+        }
+        if writes_exec && second.modifiers.dpp.is_some() {
+            self.require(Rule::ExecToDpp, 5);
+        }
+    }
+
+    fn after_vector_result(&mut self, written: RegRange) {
+        let (first, second) = (self.first, self.second);
+        let reads = self.second_reads(written);
+        if !reads && !second.writes(written) {
+            return;
+        }
+        let (op, is_valu) = (second.op, second.op.format().is_valu());
+        if second.modifiers.dpp.is_some() {
+            self.require(Rule::VgprToDpp, 2);
+        }
+        let reads_a_lane = op == Op::v_readlane_b32 || (self.strict && op == Op::v_readfirstlane_b32);
+        if self.has(Errata::VALU_SGPR_FORWARDING) && reads_a_lane {
+            self.require(Rule::VgprToLaneRead, 1);
+        }
+        let leaves_transcendental_unit = first.op.has(Flags::TRANSCENDENTAL) && !op.has(Flags::TRANSCENDENTAL);
+        if self.has(Errata::TRANSCENDENTAL_FORWARDING) && leaves_transcendental_unit && is_valu && reads {
+            self.require(Rule::TranscendentalResult, 1);
+        }
+        if self.has(Errata::PARTIAL_WRITE_FORWARDING) && is_valu && self.first_writes_a_part() {
+            self.require(Rule::PartialWrite, 1);
+        }
+        if first.op.has(Flags::DOT) {
+            // A chain of one kind of dot product hands its accumulator on at once.
+            let is_early =
+                if op == first.op { self.second_reads_as_factor(written) } else { reads || is_valu || self.strict };
+            if is_early {
+                self.require(Rule::DotResult, 3);
+            }
+        }
+        if reads && op.format() == Format::Mfma {
+            self.require(Rule::VgprToMfma, 2);
+        }
+    }
+
+    fn first_writes_a_part(&self) -> bool {
+        let first = self.first;
+        match first.op {
+            Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 => false,
+            Op::v_fma_mixhi_f16 => self.strict,
+            Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32 if self.strict => true,
+            // LLVM keeps the first source's `op_sel_hi` in the bit that elsewhere selects the result's high half.
+            op if op.format() == Format::Vop3p => self.strict && first.op_sel_hi() & 1 != 0,
+            op => {
+                // The result's bit of `op_sel` follows those of the sources.
+                let sources = op.info().uses.iter().filter(|slot| !slot.tied).count();
+                let writes_high_half = first.modifiers.op_sel >> sources & 1 != 0;
+                writes_high_half || first.modifiers.sdwa.is_some_and(|sdwa| sdwa.dst_sel != Sdwa::DWORD)
+            }
+        }
+    }
+
+    fn after_load(&mut self, written: RegRange) {
+        if self.strict && self.second.modifiers.dpp.is_some() && self.second_reads(written) {
+            self.require(Rule::VgprToDpp, 2);
+        }
+    }
+
+    fn after_wide_store(&mut self, data: RegRange) {
+        let (first, second) = (self.first, self.second);
+        let has_register_offset =
+            first.op.format() == Format::Buffer && first.args[BUFFER_SCALAR_OFFSET].regs().is_some();
+        if !second.writes(data) || (has_register_offset && !self.strict) {
+            return;
+        }
+        if second.op.format().is_valu() {
+            self.require(Rule::StoreData, 2);
+        } else if self.strict {
+            self.require(Rule::StoreData, 1);
+        }
+    }
+
+    fn after_product(&mut self, matrix: Matrix) {
+        let (first, second) = (self.first, self.second);
+        let Some(result) = first.args[0].regs() else { return };
+        let latency = ProductLatency::of(matrix);
+        if let Some(next) = Matrix::of(second.op) {
+            if self.second_reads_as_factor(result) {
+                self.require(Rule::MfmaResult, latency.to_valu);
+            }
+            if overlaps(second.args[ACCUMULATOR], result) {
+                self.require(Rule::MfmaToAccumulator, self.accumulator_latency(matrix, next));
+            }
+            return;
+        }
+        let (is_valu, reads) = (second.op.format().is_valu(), self.second_reads(result));
+        if second.writes(result) || (reads && is_valu) {
+            self.require(Rule::MfmaResult, latency.to_valu);
+        }
+        if reads && !is_valu {
+            self.require(Rule::MfmaToMemory, latency.to_memory);
+        }
+        let overwrites_accumulator = first.args[ACCUMULATOR].regs().is_some_and(|regs| second.writes(regs));
+        if matrix.is_xdl() && overwrites_accumulator && (is_valu || self.strict) {
+            self.require(Rule::AccumulatorOverwritten, matrix.passes() - 1);
+        }
+        if matrix.a == Element::F64 && matches!(second.op, Op::v_fma_f64 | Op::v_fmac_f64) {
+            self.require(Rule::F64MfmaToFma, 2);
+        }
+    }
+
+    /// For an MFMA that accumulates onto some or all of the first one's result.
+    fn accumulator_latency(&self, matrix: Matrix, next: Matrix) -> u8 {
+        let is_same_opcode = self.second.op == self.first.op;
+        // The matrix pipe hands a whole result straight on, except in its shortest shapes.
+        if self.second.args[ACCUMULATOR] == self.first.args[0] && (is_same_opcode || !self.strict) {
+            return match matrix.a {
+                Element::F64 if matrix.size == 4 && is_same_opcode => 4,
+                Element::F64 => 0,
+                _ if matrix.passes() == 2 => 2,
+                _ => 0,
+            };
+        }
+        if !self.strict && next.is_xdl() && !matrix.is_xdl() { 0 } else { ProductLatency::of(matrix).to_accumulator }
+    }
+}
