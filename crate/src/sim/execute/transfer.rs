@@ -247,7 +247,9 @@ fn scalar_load(
     });
     // Compilers widen a scalar load as far as its alignment allows, so it may run past the end of a buffer.
     let room = memory.room(address);
-    let is_widened = room > 0 && address.is_multiple_of(wanted as u64) && room.next_multiple_of(4) > wanted / 2;
+    let dword_room = room.next_multiple_of(4);
+    // They also widen a last byte to its dword, and then merge that with the loads before it.
+    let is_widened = dword_room >= wanted || (address.is_multiple_of(wanted as u64) && dword_room > wanted / 2);
     let (mut bytes, size) = ([0; 64], if is_widened { wanted.min(room) } else { wanted });
     if size > 0 {
         bytes[..size].copy_from_slice(memory.bytes(address, size, false)?);

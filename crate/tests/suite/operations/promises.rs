@@ -345,3 +345,17 @@ fn a_bfloat_fma_rounds_once() {
         assert_eq!(got[0], expected, "{operands:x?}");
     }
 }
+
+#[test]
+fn the_last_bytes_of_constant_data_are_read_with_their_dword() {
+    let source = "@table = addrspace(4) constant [9 x i8] c\"\\01\\00\\00\\00\\02\\00\\00\\00\\03\", align 4
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+          %word = load i32, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 4), align 4
+          %byte = load i8, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 8), align 4
+          %wide = zext i8 %byte to i32
+          %sum = add i32 %word, %wide
+          store i32 %sum, ptr addrspace(1) %out
+          ret void
+        }";
+    assert_eq!(result(source, &one_lane(vec![buffer([0])])), [5]);
+}
