@@ -103,7 +103,10 @@ impl KnownBits {
             Op::SlotAddress(slot) => {
                 none.bounded(Some(1 << 23), function.slots[slot as usize].align.min(16).trailing_zeros())
             }
-            Op::GlobalAddress(_) if width == 32 => none.bounded(Some(0xffff), 0),
+            Op::GlobalAddress(_) if width == 32 => {
+                // The dynamic LDS of a kernel that leaves no room for it starts at the very end, but is never accessed.
+                none.bounded(Some(u64::from(function.target.unit.max_workgroup_lds_bytes) - 1), 0)
+            }
             Op::And => {
                 let (a, b) = (arg(0), arg(1));
                 none.with(a.zeros | b.zeros, a.ones & b.ones).with_sign_bits(a.sign_bits.min(b.sign_bits).into())

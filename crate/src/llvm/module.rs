@@ -147,6 +147,8 @@ pub struct Block {
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
+    /// The module's, from preparation on.
+    pub target: &'static Target,
     pub name: String,
     /// The name where it is defined or declared.
     pub span: Span,
@@ -209,7 +211,8 @@ impl Function {
     /// The most work-items that a workgroup can have along an axis.
     pub fn largest_workgroup(&self, axis: u8) -> u32 {
         let Attributes { required_workgroup_size: required, flat_workgroup_size: flat, .. } = self.attributes;
-        required.map(|sizes| sizes[axis as usize]).or(flat.map(|range| range.1)).unwrap_or(1024).clamp(1, 1024)
+        let most = self.target.unit.max_workgroup_size;
+        required.map(|sizes| sizes[axis as usize]).or(flat.map(|range| range.1)).unwrap_or(most).clamp(1, most)
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

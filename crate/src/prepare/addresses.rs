@@ -1,31 +1,52 @@
 //! Takes constants out of address arithmetic, so that they go into the offset field and neighbours share the rest.
+//!
+//! An offset is searched for constant terms, through sums and through scalings by a constant. In the pointer's own width
+//! that is plain algebra. Under an extension to 64 bits it holds only for operations whose flags say that they do not wrap.
 
 use super::builder::Builder;
 use crate::llvm::{Flags, Function, Op, Type, Value, sign_extend};
 
 const SEARCH_DEPTH: u32 = 6;
 
+/// An address without its constant offset, and that offset.
 pub fn base_and_offset(function: &Function, address: Value) -> (Value, i64) {
     let inst = &function[address];
-    match (inst.op == Op::PtrAdd).then(|| function.constant(inst.args[1])).flatten() {
-        Some(offset) => (inst.args[0], sign_extend(offset, inst.ty.bits())),
-        None => (address, 0),
+    if inst.op == Op::PtrAdd
+        && let Some(offset) = function.constant(inst.args[1])
+    {
+        return (inst.args[0], sign_extend(offset, inst.ty.bits()));
+    }
+    (address, 0)
+}
+
+#[derive(Clone, Copy)]
+struct Sum {
+    variable: Value,
+    constant: u64,
+}
+
+impl Sum {
+    fn whole(variable: Value) -> Self {
+        Self { variable, constant: 0 }
     }
 }
 
 impl Builder {
     /// `base + offset` with the constant part of the offset added last, if it has one.
     pub(super) fn split_offset(&mut self, base: Value, offset: Value) -> Option<Value> {
-        let (variable, constant) = split(self, offset, None, SEARCH_DEPTH)?;
+        let Sum { variable, constant } = split(self, offset, None, SEARCH_DEPTH)?;
         let address = self.apply(Op::PtrAdd, &[base, variable]);
         Some(self.with(Op::PtrAdd, address, constant))
     }
 }
 
 /// A value as the sum of another and a constant. Under an extension the sum is exact, and the constant is extended.
-fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32) -> Option<(Value, u64)> {
+fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32) -> Option<Sum> {
     let is_sum = matches!(builder.inst(value).op, Op::ZExt | Op::SExt | Op::Add | Op::Or | Op::Shl | Op::Mul);
-    let (depth, inst) = (depth.checked_sub(1).filter(|_| is_sum)?, builder.inst(value).clone());
+    if !is_sum || depth == 0 {
+        return None;
+    }
+    let (depth, inst) = (depth - 1, builder.inst(value).clone());
     let is_positive = inst.args.iter().all(|&arg| builder.known(arg).is_non_negative());
     let is_exact = match extension {
         None => true,
@@ -40,24 +61,28 @@ fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32)
     let flags = if extension.is_some() { Flags::NUW } else { Flags::empty() };
     match (inst.op, constant) {
         (Op::ZExt | Op::SExt, _) if inst.ty == Type::I64 => {
-            let (rest, constant) = split(builder, inst.args[0], Some(inst.op), depth)?;
-            Some((builder.op(inst.op, inst.ty, &[rest]), constant))
+            let inner = split(builder, inst.args[0], Some(inst.op), depth)?;
+            Some(Sum { variable: builder.op(inst.op, inst.ty, &[inner.variable]), ..inner })
         }
         _ if !is_exact || (inst.op == Op::Or && !inst.flags.contains(Flags::DISJOINT)) => None,
         (Op::Add | Op::Or, Some(constant)) => {
-            let (rest, more) = split(builder, inst.args[0], extension, depth).unwrap_or((inst.args[0], 0));
-            Some((rest, more.wrapping_add(extend(constant))))
+            let inner = split(builder, inst.args[0], extension, depth).unwrap_or(Sum::whole(inst.args[0]));
+            Some(Sum { constant: inner.constant.wrapping_add(extend(constant)), ..inner })
         }
         (Op::Add | Op::Or, None) if is_unsigned => {
-            let [left, right] = [0, 1].map(|side| split(builder, inst.args[side], extension, depth));
-            left.or(right)?;
-            let (left, right) = (left.unwrap_or((inst.args[0], 0)), right.unwrap_or((inst.args[1], 0)));
-            Some((builder.emit(Op::Add, inst.ty, &[left.0, right.0], flags), left.1.wrapping_add(right.1)))
+            let sides = [0, 1].map(|side| split(builder, inst.args[side], extension, depth));
+            if sides.iter().all(Option::is_none) {
+                return None;
+            }
+            let [left, right] = [0, 1].map(|side| sides[side].unwrap_or(Sum::whole(inst.args[side])));
+            let variable = builder.emit(Op::Add, inst.ty, &[left.variable, right.variable], flags);
+            Some(Sum { variable, constant: left.constant.wrapping_add(right.constant) })
         }
         (Op::Shl | Op::Mul, Some(scale)) if is_unsigned => {
-            let (rest, constant) = split(builder, inst.args[0], extension, depth)?;
+            let inner = split(builder, inst.args[0], extension, depth)?;
             let factor = if inst.op == Op::Shl { 1 << scale } else { scale };
-            Some((builder.emit(inst.op, inst.ty, &[rest, inst.args[1]], flags), constant.wrapping_mul(factor)))
+            let variable = builder.emit(inst.op, inst.ty, &[inner.variable, inst.args[1]], flags);
+            Some(Sum { variable, constant: inner.constant.wrapping_mul(factor) })
         }
         _ => None,
     }

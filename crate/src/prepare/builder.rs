@@ -1,4 +1,9 @@
 //! Makes the values of a function, simplified and without repeats.
+//!
+//! Each new instruction is first folded, and then replaced by a constant if all its bits are known. A pure one is then
+//! looked for among the earlier ones, which is value numbering over the dominator tree. That needs no hash table: equal
+//! expressions have the same newest operand, so each value lists the expressions whose newest operand it is. Those lists
+//! are short, and only their first few entries are searched.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -32,8 +37,9 @@ pub struct Builder {
     /// During lowering: the parts of each scalar of more than 64 bits, one scalar after another.
     pub wide_parts: Vec<Value>,
     terminators: Vec<Value>,
-    /// By value. Expressions are found through their newest operand, which needs no hashing.
+    /// By value.
     links: Vec<Links>,
+    /// The values that have no operand, and exist once in a function.
     leaves: FxHashMap<(Op, Type), Value>,
     constants: FxHashMap<(u64, Type), Value>,
     /// For flat pointers that are not casts, yet lead into LDS or private memory: the address there.
@@ -72,7 +78,9 @@ impl Builder {
 
     pub fn finish(self) -> Function {
         let mut function = self.function;
-        function.blocks.iter_mut().zip(self.terminators).for_each(|(block, last)| block.insts.push(last));
+        for (block, terminator) in function.blocks.iter_mut().zip(self.terminators) {
+            block.insts.push(terminator);
+        }
         let is_input = |value: &mut Value| matches!(function.values[value.index()].op, Op::Argument(_) | Op::Query(_));
         let entry = &mut function.blocks[0].insts;
         let inputs: Vec<Value> = entry.extract_if(.., is_input).collect();
@@ -94,6 +102,7 @@ impl Builder {
         self.function.known[value.index()]
     }
 
+    /// The bits of a constant.
     pub fn bits(&self, value: Value) -> Option<u64> {
         self.function.constant(value)
     }
@@ -144,6 +153,7 @@ impl Builder {
         self.push(inst, known)
     }
 
+    /// The value of an operation, which may be an older one, or be computed in another way.
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
         if let Op::Const(bits) = op {
             return self.constant(ty, bits);
@@ -161,7 +171,7 @@ impl Builder {
                 self.leaf(Inst { block: BlockId::NONE, ..inst }, known)
             }
             op if op.is_stack_address() => self.leaf(Inst { block: BlockId::NONE, ..inst }, known),
-            // It is no one argument's.
+            // It stands for none of the arguments in particular.
             Op::Query(Query::KernargPtr) => self.leaf(Inst { block: BlockId(0), origin: OriginId(0), ..inst }, known),
             Op::Argument(_) | Op::Query(_) => self.leaf(Inst { block: BlockId(0), ..inst }, known),
             Op::Load(_) if inst.flags.contains(Flags::INVARIANT) => self.shared(inst, known),

@@ -1,4 +1,6 @@
 //! The last copy of a function, in which accesses are merged, unread bits dropped and multiply-adds fused.
+//!
+//! All three are decided on the old function, where every user of a value can be seen, and carried out in one copy.
 
 use super::demanded::demanded_bits;
 use super::merge::Merges;
@@ -8,6 +10,7 @@ use crate::llvm::{Flags, Function, Inst, KnownBits, Module, Op, Type, Value};
 
 struct Combine {
     merges: Merges,
+    /// By value.
     demanded: Vec<u64>,
     /// By value: whether all of its users can absorb it.
     is_absorbed: Vec<bool>,
@@ -31,18 +34,22 @@ pub fn run(mut function: Function, module: &Module) -> Function {
     }
     let (demanded, mut is_absorbed) = (demanded_bits(&function), vec![true; function.values.len()]);
     for user in function.insts().filter(|value| demanded[value.index()] != 0).map(|value| &function[value]) {
-        user.args.iter().for_each(|&arg| is_absorbed[arg.index()] &= absorbs(user, &function[arg]));
+        for &arg in &user.args {
+            is_absorbed[arg.index()] &= absorbs(user, &function[arg]);
+        }
     }
     let merges = Merges::find(&function, module, &objects, &demanded);
     rebuild(function, &mut Combine { merges, demanded, is_absorbed })
 }
 
 impl Combine {
+    /// A product is fused only if all its users can take it, since it would otherwise be computed twice.
     fn fuse(&self, new: &mut Rebuilder, old: Value, inst: &Inst) -> Option<Value> {
         let side = new.old[old].args.iter().position(|arg| self.is_absorbed[arg.index()])?;
         let product = &new.old[new.old[old].args[side]];
         let mut args = [new.value(product.args[0]), new.value(product.args[1]), inst.args[1 - side]];
         if inst.op == Op::FSub {
+            // In `c - a * b` either factor can take the sign, and a constant does so for free.
             let negated = if side == 0 { 2 } else { usize::from(new.builder.bits(args[1]).is_some()) };
             args[negated] = new.builder.apply(Op::FNeg, &[args[negated]]);
         }

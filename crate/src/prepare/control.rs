@@ -14,6 +14,7 @@ fn make_jump(function: &mut Function, block: BlockId, target: BlockId) {
 /// Leaves at most one `Return` and no `unreachable`, in a function that has not been lowered.
 pub fn unify_exits(function: &mut Function) {
     let ends_with = |function: &Function, block, op| function[function.terminator(block)].op == op;
+    // A branch to `unreachable` is never taken.
     for block in function.block_ids() {
         let is_dead_end = |&succ: &BlockId| function[function[succ].insts[0]].op == UNREACHABLE;
         if let &[first, second] = &function[block].succs[..]
@@ -22,6 +23,7 @@ pub fn unify_exits(function: &mut Function) {
             make_jump(function, block, [second, first][dead]);
         }
     }
+    // Whatever changed the edges, here or in expansion, has dropped the dominators.
     if function.dominators.is_none() {
         function.sort_blocks();
     }
@@ -48,6 +50,16 @@ pub fn unify_exits(function: &mut Function) {
 
 /// Takes constant branches, and joins blocks that always run one after the other.
 pub fn simplify(function: &mut Function) {
+    if fold_branches(function) {
+        function.sort_blocks();
+    }
+    if join_blocks(function) {
+        function.sort_blocks();
+    }
+}
+
+/// Gives whether any edge has changed.
+fn fold_branches(function: &mut Function) -> bool {
     let mut changed = false;
     for block in function.block_ids() {
         let last = function.terminator(block);
@@ -57,6 +69,7 @@ pub fn simplify(function: &mut Function) {
                 make_jump(function, block, function[block].succs[usize::from(op != Op::Const(1))]);
                 changed = true;
             }
+            // The constant is true, or the builder would have folded it.
             Op::Xor if function.constant(function[condition].args[1]).is_some() => {
                 function[last].args[0] = function[condition].args[0];
                 function[block].succs.swap(0, 1);
@@ -65,9 +78,12 @@ pub fn simplify(function: &mut Function) {
             _ => {}
         }
     }
-    if std::mem::take(&mut changed) {
-        function.sort_blocks();
-    }
+    changed
+}
+
+/// Gives whether any were joined.
+fn join_blocks(function: &mut Function) -> bool {
+    let mut changed = false;
     for block in function.block_ids() {
         while let &[next] = &function[block].succs[..]
             && function[next].preds.len() == 1
@@ -76,7 +92,10 @@ pub fn simplify(function: &mut Function) {
             for &value in &moved {
                 let inst = &mut function[value];
                 inst.block = block;
-                inst.op = if inst.is_phi() { Op::Bitcast } else { inst.op };
+                // With its one operand it is a copy.
+                if inst.is_phi() {
+                    inst.op = Op::Bitcast;
+                }
             }
             function[block].insts.pop();
             function[block].insts.extend(moved);
@@ -84,7 +103,5 @@ pub fn simplify(function: &mut Function) {
             changed = true;
         }
     }
-    if changed {
-        function.sort_blocks();
-    }
+    changed
 }

@@ -1,4 +1,8 @@
 //! Which bits of each value can affect what the function does. A value with none is dead.
+//!
+//! A backward data flow: an instruction with an effect wants all of its result, and each instruction turns what is wanted
+//! of it into what it needs of its operands. One walk from the end settles everything but loops, where an operand that
+//! has been passed and gains bits is visited again. Masks only grow, so that ends.
 
 use crate::llvm::{Flags, Function, Inst, Op, Type, Value, low_bits};
 
@@ -19,11 +23,16 @@ fn in_unit(ty: Type, wanted: u64, unit: u32) -> u64 {
     }
 }
 
+/// The mask for a value of which these bits are wanted in each unit.
 fn from_units(ty: Type, wanted: impl Fn(u32) -> u64) -> u64 {
-    (0..ty.units()).fold(0, |mask, unit| match ty {
-        Type::Units(_) => mask | u64::from(wanted(unit) != 0) << unit.min(63),
-        _ => mask | wanted(unit) << (32 * unit),
-    })
+    let mut mask = 0;
+    for unit in 0..ty.units() {
+        mask |= match ty {
+            Type::Units(_) => u64::from(wanted(unit) != 0) << unit.min(63),
+            _ => wanted(unit) << (32 * unit),
+        };
+    }
+    mask
 }
 
 /// What an instruction needs of an operand, which starts at a unit if the instruction is a `Build`.
@@ -34,6 +43,7 @@ fn needed(function: &Function, inst: &Inst, slot: usize, start: u32, wanted: u64
     let and_above = || u64::MAX << wanted.trailing_zeros();
     let mask = match (inst.op, slot) {
         (Op::Shl | Op::LShr | Op::AShr, 1) | (Op::FunnelRight, 2) => u64::from(width - 1),
+        // Its flags stay, and they speak of the bits that are shifted out.
         (Op::Shl, _) if wanted == all_of(inst.ty) && inst.flags.intersects(Flags::PROMISES) => u64::MAX,
         (Op::Shl, _) => constant().map_or_else(and_below, |amount| wanted >> amount),
         (Op::LShr, _) => constant().map_or_else(and_above, |amount| wanted << amount),
@@ -67,7 +77,10 @@ pub fn demanded_bits(function: &Function) -> Vec<u64> {
         while let Some(value) = work.pop() {
             is_visited[value.index()] = true;
             let (inst, wanted, mut start) = (&function[value], demanded[value.index()], 0);
-            for (slot, &arg) in inst.args.iter().enumerate().filter(|_| wanted != 0) {
+            if wanted == 0 {
+                continue;
+            }
+            for (slot, &arg) in inst.args.iter().enumerate() {
                 let more = needed(function, inst, slot, start, wanted) & !demanded[arg.index()];
                 demanded[arg.index()] |= more;
                 if more != 0 && std::mem::take(&mut is_visited[arg.index()]) {

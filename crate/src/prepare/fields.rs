@@ -51,7 +51,9 @@ impl Builder {
     pub fn replace_at(&mut self, parts: &mut [Value], index: Value, element: &[Value]) {
         for (place, old) in parts.chunks_mut(element.len()).enumerate() {
             let is_here = self.compare_with(IntPredicate::Eq, index, place as u64);
-            old.iter_mut().zip(element).for_each(|(old, &new)| *old = self.select(is_here, new, *old));
+            for (old, &new) in old.iter_mut().zip(element) {
+                *old = self.select(is_here, new, *old);
+            }
         }
     }
 }

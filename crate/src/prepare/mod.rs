@@ -1,16 +1,30 @@
 //! From a parsed module to the prepared form.
 //!
-//! Operations that need control flow are expanded first, while types are still general. Lowering then takes values
-//! apart. Every later pass copies the function through one [`builder::Builder`], which folds constants and merges
-//! equal expressions, so a pass states only its own rewrite.
+//! Preparation owns all simplification of the program's values: folding, identities, known and demanded bits, sharing,
+//! hoisting, sinking and dead code. It knows which types, accesses and atomics the hardware has, but no instruction.
+//! Selection relies on it and rewrites none of these values. It tidies only what its own expansions make, and owns every
+//! rule that names a machine instruction. The rules that both apply stand once, in `llvm/rules.rs`.
+//!
+//! | Step | Does |
+//! |---|---|
+//! | `expand` | Makes branches and loops of the operations that need them, while types are still general |
+//! | `lower` | Takes values apart into the few types below, and applies the calling convention |
+//! | `spaces`, `promote` | In turns: give flat pointers their real space, and turn stack slots into values |
+//! | `freeze` | Makes each frozen value a definite one |
+//! | `combine` | Finds invariant loads, merges accesses, drops unread bits and fuses multiply-adds |
+//! | `motion` | Hoists out of loops, and sinks into branches |
+//!
+//! From lowering to `combine`, each step copies the function through one [`builder::Builder`], which folds constants and
+//! merges equal expressions, so a step states only its own rewrite. `print` shows the result, and debug builds
+//! [`verify`] it.
 //!
 //! # The prepared form
 //!
 //! **Types** are `I1`, `I32`, `I64`, `F16`, `F32`, `F64`, `Ptr` and `Units(n)`, a tuple of 32-bit units. Narrower
 //! integers have become `I32` with explicit masks and `SExtFrom`; wider ones, `bfloat`, vectors, structs and
 //! arrays have been taken apart. An `F16` is the low half of a unit whose high half is unspecified. A `Units` value
-//! is made by `Build`, a load, a call or a target intrinsic; it is never computed with, and passes through a phi only
-//! between matrix operations. `Build`, `Extract` and `Bitcast` only rename units.
+//! is made by `Build`, a load, a call or a target intrinsic, and is never computed with.
+//! `Build`, `Extract` and `Bitcast` only rename units.
 //!
 //! **Values.** Every value is an `Inst`. Constants, `Undef` and addresses of symbols and stack slots are in no
 //! block. A constant operand of a commutative operation or of a comparison is the second one. There is no dead code.
@@ -19,7 +33,7 @@
 //! Phis come first, with operands in the order of `preds`. A block ends in `Jump`, `Branch` or `Return`; at most one
 //! returns, and the two successors of a branch differ. Critical edges are not split, and cycles may be irreducible.
 //!
-//! **Memory.** An address is a chain of `PtrAdd` whose constant part, if any, is outermost. An access moves 1, 2, 4, 8,
+//! **Memory.** The constant part of an address, if it has one, is mostly its outermost `PtrAdd`. An access moves 1, 2, 4, 8,
 //! 12 or 16 bytes, or 32 or 64 when it is invariant, dword-aligned and its address is the same in all lanes for
 //! certain. Never-written global memory counts as `Space::Constant`. Accesses to LDS of 12 and 16 bytes are aligned to
 //! 16 and 8 bytes; those of 8 bytes, to 4 at least.
@@ -50,15 +64,19 @@ mod print;
 mod promote;
 mod rebuild;
 mod spaces;
+mod verify;
 
 use crate::analysis::cycles;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::llvm::{Function, Module, Space};
 
+pub use verify::verify;
+
 /// Promoting a slot can reveal that another one's address does not escape after all.
 const PROMOTION_ROUNDS: usize = 6;
 
+/// Rewrites every function that the module defines.
 pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
     bodies::drop_unused(module);
     let mut context = lower::Context::new(module);
@@ -75,6 +93,8 @@ pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
             continue;
         }
         let mut function = std::mem::take(&mut module.functions[index]);
+        function.target = module.target;
+        // Lowering asks this of a callee, which may be the function itself.
         module.functions[index].is_kernel = function.is_kernel;
         if let Some(block) = cycles::too_deep(function.blocks.len(), || function.cfg()) {
             return Err(limits::too_deep(module.origin(&function[function.terminator(block)]).span).into());
@@ -85,12 +105,18 @@ pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
         module.functions[index] = improve(function, module);
     }
     // A global without an address space lies in global memory.
-    module
-        .globals
-        .iter_mut()
-        .filter(|global| global.space == Space::Flat)
-        .for_each(|global| global.space = Space::Global);
-    if context.errors.is_empty() { Ok(()) } else { Err(context.errors) }
+    for global in module.globals.iter_mut().filter(|global| global.space == Space::Flat) {
+        global.space = Space::Global;
+    }
+    if !context.errors.is_empty() {
+        return Err(context.errors);
+    }
+    if cfg!(debug_assertions) {
+        for function in module.functions.iter().filter(|function| !function.is_declaration()) {
+            verify(module, function)?;
+        }
+    }
+    Ok(())
 }
 
 fn improve(mut function: Function, module: &mut Module) -> Function {

@@ -3,6 +3,10 @@
 //! A slot is cut into cells wherever an access begins or ends, and each cell becomes an SSA variable, with phis on the
 //! iterated dominance frontier of its stores (Cytron and others, 1991). A small array that is indexed by a variable
 //! becomes one cell for each dword, read and written through selects.
+//!
+//! Renaming happens during the copy, which walks the dominator tree: each cell has a current value, and a log undoes the
+//! stores of a subtree when the walk leaves it. A cell that no block reads before it writes it gets no phi (semi-pruned
+//! form); other needless phis go with the dead code of the next copy.
 
 use std::ops::Range;
 
@@ -14,6 +18,7 @@ use crate::llvm::{Access, BlockId, Function, Inst, KnownBits, Op, Origin, Origin
 
 /// Beyond this, the selects for one indexed access cost more than going to memory.
 const INDEXED_BYTES: u32 = 64;
+/// A slot of more cells than this would only be spilled again.
 const MOST_CELLS: usize = 1024;
 
 #[derive(Clone, Copy)]
@@ -33,17 +38,34 @@ struct SlotUse {
     cells: Range<usize>,
 }
 
+#[derive(Clone)]
+struct CellPhi {
+    cell: usize,
+    /// `Value::NONE` until the copy comes to its block.
+    phi: Value,
+    /// The operands that are known before then.
+    early_args: Vec<Value>,
+}
+
+/// The value that a cell had before a block stored to it.
+struct Overwritten {
+    /// Of that block, in the dominator tree.
+    depth: u32,
+    cell: usize,
+    value: Value,
+}
+
 struct Promote<'a> {
     origins: &'a mut [Origin],
     /// By value: the slot that it is an address in.
     slot_of: Vec<Option<u32>>,
     slots: Vec<SlotUse>,
     cells: Vec<Cell>,
-    /// By block: the cells that get a phi, and the phi's operands.
-    phis: Vec<Vec<(usize, Value, Vec<Value>)>>,
+    /// By block.
+    phis: Vec<Vec<CellPhi>>,
+    /// By cell; `Value::NONE` before any store.
     current: Vec<Value>,
-    /// Earlier values of cells, with the depth in the dominator tree of the block that replaced them.
-    undo: Vec<(u32, usize, Value)>,
+    undo: Vec<Overwritten>,
 }
 
 /// Also gives whether anything was promoted.
@@ -69,6 +91,7 @@ pub fn run(mut function: Function, origins: &mut [Origin]) -> (Function, bool) {
     (rebuild(function, &mut pass), true)
 }
 
+/// By value the slot that it is an address in, and by slot how it is used.
 fn find_uses(function: &Function) -> (Vec<Option<u32>>, Vec<SlotUse>) {
     let slot_address = |inst: &Inst| if let Op::SlotAddress(slot) = inst.op { Some(slot) } else { None };
     let mut slot_of: Vec<_> = function.values.iter().map(slot_address).collect();
@@ -90,14 +113,21 @@ fn find_uses(function: &Function) -> (Vec<Option<u32>>, Vec<SlotUse>) {
     (slot_of, slots)
 }
 
-/// The bytes that an access at a constant offset touches, and the type that it moves.
-fn extent(function: &Function, access: Value) -> (Range<i64>, Type) {
-    let inst = &function[access];
-    let (offset, bytes) =
-        (base_and_offset(function, inst.args[0]).1, inst.op.access().map_or(0, |access| access.bytes));
-    (offset..offset + i64::from(bytes), inst.args.get(1).map_or(inst.ty, |&value| function[value].ty))
+/// What an access at a constant offset moves.
+struct Extent {
+    bytes: Range<i64>,
+    ty: Type,
 }
 
+fn extent(function: &Function, access: Value) -> Extent {
+    let inst = &function[access];
+    let (_, offset) = base_and_offset(function, inst.args[0]);
+    let size = inst.op.access().map_or(0, |access| access.bytes);
+    let moved = inst.args.get(1).copied().unwrap_or(access);
+    Extent { bytes: offset..offset + i64::from(size), ty: function[moved].ty }
+}
+
+/// The cells of a slot, or `None` if it must stay in memory. A cell that some access moves whole takes that one's type.
 fn cut(function: &Function, index: usize, slot: &SlotUse) -> Option<Vec<Cell>> {
     let (size, origin) = (function.slots[index].size, function.slots[index].origin);
     if slot.escapes || slot.accesses.is_empty() {
@@ -108,21 +138,23 @@ fn cut(function: &Function, index: usize, slot: &SlotUse) -> Option<Vec<Cell>> {
         return (size <= INDEXED_BYTES).then(|| (0..size.div_ceil(4)).map(cell).collect());
     }
     let extents: Vec<_> = slot.accesses.iter().map(|&access| extent(function, access)).collect();
-    if extents.iter().any(|(range, _)| range.start < 0 || range.end > i64::from(size)) {
+    if extents.iter().any(|extent| extent.bytes.start < 0 || extent.bytes.end > i64::from(size)) {
         return None;
     }
     let mut cuts = Vec::new();
-    for (range, ty) in &extents {
+    for Extent { bytes, ty } in &extents {
         let step = if ty.bits() == 64 && !matches!(ty, Type::Units(_)) { 8 } else { 4 };
-        cuts.extend(range.clone().step_by(step).chain([range.end]).map(|offset| offset as u32));
+        cuts.extend(bytes.clone().step_by(step).chain([bytes.end]).map(|offset| offset as u32));
     }
     cuts.sort_unstable();
     cuts.dedup();
     let mut types = vec![None; cuts.len()];
     let place = |offset: i64| cuts.partition_point(|&cut| i64::from(cut) < offset);
-    for (range, ty) in extents {
-        let (first, end) = (place(range.start), place(range.end));
-        types[first..end].iter_mut().for_each(|cell| *cell = cell.or(Some(Type::I32)));
+    for Extent { bytes, ty } in extents {
+        let (first, end) = (place(bytes.start), place(bytes.end));
+        for cell_type in &mut types[first..end] {
+            cell_type.get_or_insert(Type::I32);
+        }
         if end == first + 1 {
             types[first] = Some(ty);
         }
@@ -141,6 +173,21 @@ fn cut(function: &Function, index: usize, slot: &SlotUse) -> Option<Vec<Cell>> {
     (cells.len() <= MOST_CELLS).then_some(cells)
 }
 
+/// By block, after Cooper, Harvey and Kennedy: a join is in the frontier of the blocks from each of its predecessors up
+/// to its immediate dominator.
+fn dominance_frontiers(function: &Function, dominators: &Dominators) -> Vec<Vec<BlockId>> {
+    let mut frontiers = vec![Vec::new(); function.blocks.len()];
+    for block in function.block_ids() {
+        for mut runner in function[block].preds.iter().copied() {
+            while Some(runner) != dominators.idom(block) && frontiers[runner.index()].last() != Some(&block) {
+                frontiers[runner.index()].push(block);
+                runner = dominators.idom(runner).unwrap_or(runner);
+            }
+        }
+    }
+    frontiers
+}
+
 impl Promote<'_> {
     /// The cells that an access may touch.
     fn cells_of(&self, function: &Function, access: Value) -> Option<Range<usize>> {
@@ -148,41 +195,38 @@ impl Promote<'_> {
         if slot.is_indexed || slot.cells.is_empty() {
             return Some(slot.cells.clone()).filter(|cells| !cells.is_empty());
         }
-        let (bytes, cells) = (extent(function, access).0, &self.cells[slot.cells.clone()]);
+        let (bytes, cells) = (extent(function, access).bytes, &self.cells[slot.cells.clone()]);
         let place = |offset| slot.cells.start + cells.partition_point(|cell| i64::from(cell.offset) < offset);
         Some(place(bytes.start)..place(bytes.end))
     }
 
     fn place_phis(&mut self, function: &Function, dominators: &Dominators) {
-        let mut frontiers = vec![Vec::new(); function.blocks.len()];
-        for block in function.block_ids() {
-            for mut runner in function[block].preds.iter().copied() {
-                while Some(runner) != dominators.idom(block) && frontiers[runner.index()].last() != Some(&block) {
-                    frontiers[runner.index()].push(block);
-                    runner = dominators.idom(runner).unwrap_or(runner);
+        // By cell: the blocks that store to it, and whether any block reads it before it does so.
+        let mut stores = vec![Vec::new(); self.cells.len()];
+        let mut is_live_in = vec![false; self.cells.len()];
+        for slot in &self.slots {
+            for &access in &slot.accesses {
+                let (block, is_store) = (function[access].block, matches!(function[access].op, Op::Store(_)));
+                for cell in self.cells_of(function, access).unwrap_or_default() {
+                    if stores[cell].last() == Some(&block) {
+                        continue;
+                    }
+                    // An indexed store may keep the old value.
+                    is_live_in[cell] |= !is_store || slot.is_indexed;
+                    if is_store {
+                        stores[cell].push(block);
+                    }
                 }
             }
         }
-        // A cell that every block writes before it reads it needs no phi.
-        let (mut stores, mut is_shared) = (vec![Vec::new(); self.cells.len()], vec![false; self.cells.len()]);
-        for (slot, &access) in self.slots.iter().flat_map(|slot| slot.accesses.iter().map(move |access| (slot, access)))
-        {
-            let (block, is_store) = (function[access].block, matches!(function[access].op, Op::Store(_)));
-            for cell in self.cells_of(function, access).unwrap_or_default() {
-                let is_written = stores[cell].last() == Some(&block);
-                is_shared[cell] |= !is_written && (!is_store || slot.is_indexed);
-                stores[cell].extend((is_store && !is_written).then_some(block));
-            }
-        }
-        for (cell, mut work) in stores.into_iter().enumerate().filter(|(cell, _)| is_shared[*cell]) {
+        let frontiers = dominance_frontiers(function, dominators);
+        for (cell, mut work) in stores.into_iter().enumerate().filter(|&(cell, _)| is_live_in[cell]) {
             while let Some(block) = work.pop() {
                 for &join in &frontiers[block.index()] {
-                    if self.phis[join.index()].last().is_none_or(|phi| phi.0 != cell) {
-                        self.phis[join.index()].push((
-                            cell,
-                            Value::NONE,
-                            vec![Value::NONE; function[join].preds.len()],
-                        ));
+                    let phis = &mut self.phis[join.index()];
+                    if phis.last().is_none_or(|phi| phi.cell != cell) {
+                        let early_args = vec![Value::NONE; function[join].preds.len()];
+                        phis.push(CellPhi { cell, phi: Value::NONE, early_args });
                         work.push(join);
                     }
                 }
@@ -191,15 +235,16 @@ impl Promote<'_> {
     }
 
     fn get(&self, builder: &mut Builder, cell: usize) -> Value {
-        Some(self.current[cell])
-            .filter(|&value| value != Value::NONE)
-            .unwrap_or_else(|| builder.undef(self.cells[cell].ty))
+        match self.current[cell] {
+            Value::NONE => builder.undef(self.cells[cell].ty),
+            value => value,
+        }
     }
 
     fn set(&mut self, builder: &mut Builder, cell: usize, value: Value) {
         let value = builder.cast(value, self.cells[cell].ty);
         let earlier = std::mem::replace(&mut self.current[cell], value);
-        self.undo.push((builder.dominators.depth(builder.block), cell, earlier));
+        self.undo.push(Overwritten { depth: builder.dominators.depth(builder.block), cell, value: earlier });
     }
 
     fn load(&self, builder: &mut Builder, cells: Range<usize>, bytes: u32, ty: Type) -> Value {
@@ -256,7 +301,9 @@ impl Promote<'_> {
             let piece = builder.extract_bits(stored, 8 * skipped, 8 * step);
             let (updated, mut units) = (builder.replace_bits(old, shift, piece, 8 * step), earlier);
             builder.replace_at(&mut units, index, &[updated]);
-            cells.clone().zip(units).for_each(|(cell, unit)| self.set(builder, cell, unit));
+            for (cell, unit) in cells.clone().zip(units) {
+                self.set(builder, cell, unit);
+            }
         }
         if stored.is_some() { start } else { builder.op(Op::Build, inst.ty, &loaded) }
     }
@@ -266,15 +313,15 @@ impl Rewrite for Promote<'_> {
     fn enter(&mut self, new: &mut Rebuilder) {
         let builder = &mut new.builder;
         let (block, depth) = (builder.block, builder.dominators.depth(builder.block));
-        while let Some((_, cell, earlier)) = self.undo.pop_if(|entry| entry.0 >= depth) {
-            self.current[cell] = earlier;
+        while let Some(earlier) = self.undo.pop_if(|earlier| earlier.depth >= depth) {
+            self.current[earlier.cell] = earlier.value;
         }
         for index in 0..self.phis[block.index()].len() {
-            let (cell, phi, args) = &mut self.phis[block.index()][index];
+            let CellPhi { cell, phi, early_args } = &mut self.phis[block.index()][index];
             let Cell { ty, origin, .. } = self.cells[*cell];
             builder.origin = origin;
             *phi = builder.phi(ty, KnownBits::unknown(ty.bits()));
-            builder.function[*phi].args = std::mem::take(args).into();
+            builder.function[*phi].args = std::mem::take(early_args).into();
             let (cell, phi) = (*cell, *phi);
             self.set(builder, cell, phi);
         }
@@ -289,6 +336,7 @@ impl Rewrite for Promote<'_> {
         let Some(&value) = inst.args.get(1) else {
             return Some(self.load(builder, cells, access.bytes.into(), inst.ty));
         };
+        // The stored value inherits the name of the source variable.
         let (slot, stored) = (self.origins[self.cells[cells.start].origin.index()], builder.inst(value));
         if stored.block != BlockId::NONE && self.origins[stored.origin.index()].variable.is_empty() {
             self.origins[stored.origin.index()].variable = slot.variable;
@@ -301,10 +349,10 @@ impl Rewrite for Promote<'_> {
         let block = new.builder.block;
         for (&succ, slot) in new.old[block].succs.iter().zip(new.edge_slots[block.index()]) {
             for index in 0..self.phis[succ.index()].len() {
-                let value = self.get(&mut new.builder, self.phis[succ.index()][index].0);
+                let value = self.get(&mut new.builder, self.phis[succ.index()][index].cell);
                 match &mut self.phis[succ.index()][index] {
-                    (_, Value::NONE, args) => args[slot] = value,
-                    (_, phi, _) => new.builder.function[*phi].args[slot] = value,
+                    CellPhi { phi: Value::NONE, early_args, .. } => early_args[slot] = value,
+                    CellPhi { phi, .. } => new.builder.function[*phi].args[slot] = value,
                 }
             }
         }

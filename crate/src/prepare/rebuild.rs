@@ -1,6 +1,11 @@
 //! Copies a function through a builder, without its dead code and needless phis, and lets a pass change it on the way.
+//!
+//! Blocks are copied in pre-order of the dominator tree, so every operand but a phi's is copied before its user. Phis are
+//! made empty and filled in at the end. Since each instruction goes through the builder again, whatever a pass changes
+//! is folded into its users in the same walk, and no pass needs use lists or a clean-up of its own.
 
 use super::builder::Builder;
+use super::demanded::all_of;
 use crate::llvm::{BlockId, Function, Inst, KnownBits, Op, SourceOp, Type, Value};
 
 /// Blocks are visited in pre-order of the dominator tree.
@@ -32,6 +37,7 @@ pub trait Rewrite {
 pub struct Rebuilder<'a> {
     pub old: &'a Function,
     pub builder: Builder,
+    /// By block, as [`Function::edge_slots`] gives them.
     pub edge_slots: Vec<[usize; 2]>,
     new_values: Vec<Value>,
 }
@@ -57,6 +63,42 @@ impl Rebuilder<'_> {
         values.iter().map(known).reduce(|all, next| Some(all?.meet(next?)))?
     }
 
+    fn copy(&mut self, pass: &mut dyn Rewrite, value: Value) -> Value {
+        let old = &self.old[value];
+        let mut inst = Inst { flags: old.flags, ..Inst::new(old.op, old.ty, &old.args) };
+        for arg in &mut inst.args {
+            *arg = self.value(*arg);
+        }
+        let rewritten = pass.rewrite(self, value, &mut inst);
+        rewritten.unwrap_or_else(|| self.builder.emit(inst.op, inst.ty, &inst.args, inst.flags))
+    }
+
+    fn open_phi(&mut self, pass: &dyn Rewrite, phi: Value) -> OpenPhi {
+        let (old, ty) = (&self.old[phi], pass.phi_type(self.old, phi));
+        let known = match self.known_of_all(&old.args) {
+            Some(known) if ty == old.ty => known,
+            // In a loop, only the old function can tell.
+            _ => {
+                let kept_bits = if ty.is_int() { pass.phi_bits(phi) & all_of(old.ty) } else { 0 };
+                KnownBits::of_phi(self.old, phi).restricted(kept_bits, ty.bits())
+            }
+        };
+        self.builder.origin = old.origin;
+        self.new_values[phi.index()] = self.builder.phi(ty, known);
+        OpenPhi { old: phi, new: self.new_values[phi.index()] }
+    }
+
+    /// An operand that needs another type gets it at the end of its predecessor.
+    fn close_phi(&mut self, phi: OpenPhi) {
+        let old = &self.old[phi.old];
+        self.builder.origin = old.origin;
+        for (slot, &pred) in self.old[old.block].preds.iter().enumerate() {
+            self.builder.block = pred;
+            let arg = self.value(old.args[slot]);
+            self.builder.function[phi.new].args[slot] = self.coerce(arg, self.builder.ty(phi.new));
+        }
+    }
+
     fn coerce(&mut self, value: Value, ty: Type) -> Value {
         match self.builder.ty(value) {
             from if from == ty => value,
@@ -66,10 +108,15 @@ impl Rebuilder<'_> {
     }
 }
 
+/// By value: whether an instruction with an effect depends on it.
 pub fn live_values(function: &Function) -> Vec<bool> {
     let mut is_live = vec![false; function.values.len()];
     let mut work = Vec::with_capacity(function.values.len());
-    function.insts().filter(|&value| function[value].is_needed()).for_each(|value| work.push(value));
+    for value in function.insts() {
+        if function[value].is_needed() {
+            work.push(value);
+        }
+    }
     while let Some(value) = work.pop() {
         is_live[value.index()] = true;
         for &arg in &function[value].args {
@@ -84,97 +131,103 @@ pub fn live_values(function: &Function) -> Vec<bool> {
 /// Drops unused stack slots too.
 pub fn remove_dead_code(function: &mut Function) {
     let is_live = live_values(function);
-    function.blocks.iter_mut().for_each(|block| block.insts.retain(|value| is_live[value.index()]));
+    for block in &mut function.blocks {
+        block.insts.retain(|value| is_live[value.index()]);
+    }
+    if function.slots.is_empty() {
+        return;
+    }
     let slots = std::mem::take(&mut function.slots);
-    for (inst, is_live) in function.values.iter_mut().zip(is_live).filter(|_| !slots.is_empty()) {
-        if let Op::SlotAddress(slot) = inst.op {
-            inst.op = if is_live { Op::SlotAddress(function.slots.len() as u32) } else { Op::Undef };
-            function.slots.extend(is_live.then_some(slots[slot as usize]));
+    for (inst, is_live) in function.values.iter_mut().zip(is_live) {
+        let Op::SlotAddress(slot) = inst.op else { continue };
+        if is_live {
+            inst.op = Op::SlotAddress(function.slots.len() as u32);
+            function.slots.push(slots[slot as usize]);
+        } else {
+            inst.op = Op::Undef;
         }
     }
 }
 
-/// For each phi that always has the value of one other, that one.
+/// Each round sees through one more level of loops. A phi that is left is merely not optimal.
+const COPY_ROUNDS: usize = 8;
+
+/// By value: for a phi whose operands are itself and one other value, that value. Otherwise `Value::NONE`.
 fn copies(function: &Function) -> Vec<Value> {
     let mut copy_of = vec![Value::NONE; function.values.len()];
     let mut phis = Vec::with_capacity(32);
-    function.block_ids().for_each(|block| phis.extend_from_slice(function.phis(block)));
-    let resolve = |copy_of: &[Value], value| {
-        std::iter::successors(Some(value), |value: &Value| {
-            Some(copy_of[value.index()]).filter(|&next| next != Value::NONE)
-        })
-        .last()
-        .unwrap_or(value)
+    for block in function.block_ids() {
+        phis.extend_from_slice(function.phis(block));
+    }
+    let resolve = |copy_of: &[Value], mut value: Value| {
+        while copy_of[value.index()] != Value::NONE {
+            value = copy_of[value.index()];
+        }
+        value
     };
-    // Each round sees through one more level of loops. What is left is merely not optimal.
-    for _ in 0..8 {
+    for _ in 0..COPY_ROUNDS {
         let mut changed = false;
         for &phi in &phis {
             let mut others = function[phi].args.iter().map(|&arg| resolve(&copy_of, arg)).filter(|&arg| arg != phi);
-            if let Some(first) = others.next().filter(|&first| others.all(|other| other == first)) {
-                changed |= std::mem::replace(&mut copy_of[phi.index()], first) == Value::NONE;
+            if let Some(first) = others.next()
+                && others.all(|other| other == first)
+            {
+                changed |= copy_of[phi.index()] == Value::NONE;
+                copy_of[phi.index()] = first;
             }
         }
         if !changed {
             break;
         }
     }
-    phis.iter().for_each(|&phi| {
-        copy_of[phi.index()] = Some(resolve(&copy_of, phi)).filter(|&to| to != phi).unwrap_or(Value::NONE)
-    });
+    for phi in phis {
+        if copy_of[phi.index()] != Value::NONE {
+            copy_of[phi.index()] = resolve(&copy_of, phi);
+        }
+    }
     copy_of
+}
+
+/// A phi whose operands are still to be filled in.
+struct OpenPhi {
+    old: Value,
+    new: Value,
 }
 
 pub fn rebuild(mut old: Function, pass: &mut dyn Rewrite) -> Function {
     let builder = Builder::like(&mut old);
     let old = &old;
     let is_live = if pass.keeps(Value(0)).is_some() { Vec::new() } else { live_values(old) };
+    let keeps = |pass: &dyn Rewrite, value: Value| pass.keeps(value).unwrap_or_else(|| is_live[value.index()]);
     let copy_of = copies(old);
     let order = builder.dominators.order().to_vec();
     let mut new =
         Rebuilder { old, builder, edge_slots: old.edge_slots(), new_values: vec![Value::NONE; old.values.len()] };
-    let mut phis = Vec::new();
+    let mut open_phis = Vec::new();
     for block in order {
         new.builder.block = block;
         pass.enter(&mut new);
-        let keeps = |pass: &dyn Rewrite, value: Value| pass.keeps(value).unwrap_or_else(|| is_live[value.index()]);
-        for &phi in old.phis(block).iter().filter(|&&phi| keeps(pass, phi) && copy_of[phi.index()] == Value::NONE) {
-            let ty = pass.phi_type(old, phi);
-            let kept_bits = if ty.is_int() { pass.phi_bits(phi) & super::demanded::all_of(old[phi].ty) } else { 0 };
-            let known = match new.known_of_all(&old[phi].args).filter(|_| ty == old[phi].ty) {
-                Some(known) => known,
-                None => KnownBits::of_phi(old, phi).restricted(kept_bits, ty.bits()),
-            };
-            new.builder.origin = old[phi].origin;
-            new.new_values[phi.index()] = new.builder.phi(ty, known);
-            phis.push((phi, new.new_values[phi.index()]));
+        for &phi in old.phis(block) {
+            if keeps(pass, phi) && copy_of[phi.index()] == Value::NONE {
+                open_phis.push(new.open_phi(pass, phi));
+            }
         }
         for &value in &old[block].insts {
             if !keeps(pass, value) {
                 continue;
             }
-            let inst = &old[value];
-            new.builder.origin = inst.origin;
-            new.new_values[value.index()] = match inst.op {
+            new.builder.origin = old[value].origin;
+            new.new_values[value.index()] = match old[value].op {
                 Op::Phi if copy_of[value.index()] != Value::NONE => new.value(copy_of[value.index()]),
-                Op::Phi => new.coerce(new.new_values[value.index()], inst.ty),
-                _ => {
-                    let mut inst = Inst { flags: inst.flags, ..Inst::new(inst.op, inst.ty, &inst.args) };
-                    inst.args.iter_mut().for_each(|arg| *arg = new.value(*arg));
-                    let rewritten = pass.rewrite(&mut new, value, &mut inst);
-                    rewritten.unwrap_or_else(|| new.builder.emit(inst.op, inst.ty, &inst.args, inst.flags))
-                }
+                // Its users expect the old type.
+                Op::Phi => new.coerce(new.new_values[value.index()], old[value].ty),
+                _ => new.copy(pass, value),
             };
         }
         pass.leave(&mut new);
     }
-    for (phi, new_phi) in phis {
-        new.builder.origin = old[phi].origin;
-        for (slot, &pred) in old[old[phi].block].preds.iter().enumerate() {
-            new.builder.block = pred;
-            let arg = new.value(old[phi].args[slot]);
-            new.builder.function[new_phi].args[slot] = new.coerce(arg, new.builder.ty(new_phi));
-        }
+    for phi in open_phis {
+        new.close_phi(phi);
     }
     new.builder.finish()
 }

@@ -3,9 +3,12 @@
 //! Folding moves a cast to flat outwards through offsets and selects, until an access absorbs it. All that is left to
 //! find here is which phis can have a specific type. That drops the high half of an address in LDS or private memory, so
 //! a pointer that may stray out of bounds stays flat if anything but accesses sees it.
+//!
+//! The search is optimistic, as in constant propagation: every flat pointer starts with no space, takes that of its
+//! operands, and becomes flat for good once two of them differ.
 
 use super::builder::Builder;
-use super::rebuild::{Rebuilder, Rewrite, rebuild};
+use super::rebuild::{Rebuilder, Rewrite, live_values, rebuild};
 use crate::llvm::{Flags, Function, Inst, IntPredicate, Op, Query, SourceOp, Space, Type, Value};
 
 const FLAT: Type = Type::Ptr(Space::Flat);
@@ -79,11 +82,12 @@ impl Rewrite for Inferred {
 struct ExpandCasts;
 
 pub fn expand_casts(function: Function) -> Function {
-    let mut casts = function.insts().filter(|&value| matches!(function[value].op, SPACE_CAST)).peekable();
-    let is_live = casts.peek().map(|_| super::rebuild::live_values(&function));
-    let has_cast = is_live.is_some_and(|is_live| casts.any(|cast| is_live[cast.index()]));
-    drop(casts);
-    if has_cast { rebuild(function, &mut ExpandCasts) } else { function }
+    let casts: Vec<Value> = function.insts().filter(|&value| matches!(function[value].op, SPACE_CAST)).collect();
+    if casts.is_empty() {
+        return function;
+    }
+    let is_live = live_values(&function);
+    if casts.iter().any(|cast| is_live[cast.index()]) { rebuild(function, &mut ExpandCasts) } else { function }
 }
 
 impl Rewrite for ExpandCasts {

@@ -1,4 +1,4 @@
-//! Atomics that gfx942 lacks become compare-and-swap loops; on private memory they need not be atomic at all.
+//! Atomics that the hardware lacks become compare-and-swap loops; on private memory they need not be atomic at all.
 
 use super::Expander;
 use crate::llvm::{Access, AtomicOp, Flags, Inst, IntPredicate, Op, Ordering, Scope, SourceOp, Space, Type, Value};
@@ -59,9 +59,10 @@ impl Expander<'_> {
         let if_private = self.plain_update(inst, access, ty);
         self.branch(None, &[after]);
         self.block = shared;
-        let otherwise = match self.is_native(inst, access, ty) {
-            true => self.emit(Inst { ty, ..inst.clone() }),
-            false => self.swap_loop(inst, access, ty),
+        let otherwise = if self.is_native(inst, access, ty) {
+            self.emit(Inst { ty, ..inst.clone() })
+        } else {
+            self.swap_loop(inst, access, ty)
         };
         self.branch(None, &[after]);
         self.block = after;

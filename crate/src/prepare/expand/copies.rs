@@ -2,14 +2,13 @@
 
 use super::Expander;
 use crate::llvm::{Convention, Inst, Op, Param, Slot, SourceOp, Space, Type, Types, Value};
-use crate::target::abi::FRAME_ALIGNMENT;
+use crate::target::Target;
 
 const PRIVATE: Type = Type::Ptr(Space::Private);
-const STACK_ALIGN: u64 = FRAME_ALIGNMENT as u64;
 
 /// Whether it is `byval`, and asks for more alignment than the stack pointer has.
-pub fn is_overaligned(types: &Types, param: &Param) -> bool {
-    param.copy(types).is_some_and(|(_, align)| align > STACK_ALIGN)
+pub fn is_overaligned(target: &Target, types: &Types, param: &Param) -> bool {
+    param.copy(types).is_some_and(|(_, align)| align > target.abi.frame_alignment.into())
 }
 
 impl Expander<'_> {
@@ -35,24 +34,29 @@ impl Expander<'_> {
 
     /// Moves each overaligned argument to an aligned place within a larger slot, first thing in the entry block.
     pub(super) fn realign_arguments(&mut self) {
+        let target = self.function.target;
+        let stack_align = target.abi.frame_alignment;
         for index in 0..self.function.params.len() {
             let (param, argument) = (self.function.params[index], Value(index as u32));
-            let Some((size, align)) = param.copy(self.types).filter(|_| is_overaligned(self.types, &param)) else {
+            let Some((size, align)) = param.copy(self.types).filter(|_| is_overaligned(target, self.types, &param))
+            else {
                 continue;
             };
             let (body, users) = (std::mem::take(&mut self.function[self.block].insts), self.function.values.len());
             self.origin = self.function[argument].origin;
-            let slack = align - STACK_ALIGN;
-            self.function.slots.push(Slot { size: (size + slack) as u32, align: FRAME_ALIGNMENT, origin: self.origin });
+            let slack = align - u64::from(stack_align);
+            self.function.slots.push(Slot { size: (size + slack) as u32, align: stack_align, origin: self.origin });
             let slot = self.op(Op::SlotAddress(self.function.slots.len() as u32 - 1), PRIVATE, &[]);
             let [slack, mask] = [slack, align.wrapping_neg()].map(|bits| self.constant(Type::I32, bits));
             let beyond = self.offset(slot, slack);
             let aligned = self.op(Op::Source(SourceOp::PtrMask), PRIVATE, &[beyond, mask]);
-            let transfer = self.transfer(aligned, argument, size, [STACK_ALIGN; 2]);
+            let transfer = self.transfer(aligned, argument, size, [stack_align.into(); 2]);
             self.emit(transfer);
             let moved = self.op(Op::Source(SourceOp::SpaceCast), param.ty, &[aligned]);
             let uses = self.function.values[..users].iter_mut().flat_map(|inst| &mut inst.args);
-            uses.filter(|arg| **arg == argument).for_each(|arg| *arg = moved);
+            for arg in uses.filter(|arg| **arg == argument) {
+                *arg = moved;
+            }
             self.function[self.block].insts.extend(body);
         }
     }

@@ -8,6 +8,8 @@ pub const UNROLLED_BYTES: u64 = 256;
 const STEP: u64 = 16;
 
 impl Expander<'_> {
+    /// One loop moves whole steps, and a second the bytes that remain. A move to a higher address counts both from the
+    /// end, so that nothing is overwritten before it is read.
     pub(super) fn block_operation(&mut self, inst: &Inst) -> Option<Value> {
         if self.function.constant(inst.args[2]).is_some_and(|length| length <= UNROLLED_BYTES) {
             return None;
@@ -49,6 +51,7 @@ impl Expander<'_> {
         self.emit(piece);
     }
 
+    /// A branch around the access of each element.
     pub(super) fn masked_access(&mut self, inst: &Inst) -> Option<Value> {
         let (align_log2, pointers, mask, data) = match (inst.op, &inst.args[..]) {
             (Op::Source(SourceOp::MaskedLoad(align)), &[pointers, mask, data]) => (align, pointers, mask, data),

@@ -1,4 +1,7 @@
 //! Expands the operations that need branches or loops, and the rare ones that are simply made of others, before lowering and while any type can still be used.
+//!
+//! An expansion is written in the source's own operations, into new blocks that split the one it stood in. The old
+//! instruction stays as a copy of the result, so its users need no change.
 
 mod arithmetic;
 mod atomics;
@@ -174,7 +177,9 @@ impl Expander<'_> {
         self.block = header;
         let phis: Vec<_> = initial.iter().map(|&value| self.apply(Op::Phi, &[value])).collect();
         let (next, again) = body(self, &phis);
-        phis.iter().zip(&next).for_each(|(&phi, &value)| self.function[phi].args.push(value));
+        for (&phi, &value) in phis.iter().zip(&next) {
+            self.function[phi].args.push(value);
+        }
         self.branch(Some(again), &[header, exit]);
         self.block = exit;
         next

@@ -1,18 +1,20 @@
 //! Folding comparisons and selects.
 
+use std::ops::RangeInclusive;
+
 use crate::llvm::IntPredicate::{self, *};
 use crate::llvm::{Inst, KnownBits, Op, SourceOp, Type, Value, low_bits, sign_extend};
 use crate::prepare::builder::Builder;
 
-/// The least and the greatest value that it can have.
-fn range(known: KnownBits, width: u32, is_signed: bool) -> (i128, i128) {
+/// The values that it can have.
+fn range(known: KnownBits, width: u32, is_signed: bool) -> RangeInclusive<i128> {
     if !is_signed {
-        return (known.ones.into(), known.max().into());
+        return known.ones.into()..=known.max().into();
     }
     let (sign, limit) = (1 << (width - 1), 1i128 << (known.signed_width() - 1));
     let least = sign_extend(known.ones | known.max() & sign, width);
     let most = sign_extend(known.max() & (known.ones | !sign), width);
-    (i128::from(least).max(-limit), i128::from(most).min(limit - 1))
+    i128::from(least).max(-limit)..=i128::from(most).min(limit - 1)
 }
 
 impl Builder {
@@ -27,7 +29,8 @@ impl Builder {
             Eq => left.constant().and(right.constant()).map(|_| true),
             Ult | Slt => {
                 let [left, right] = [left, right].map(|known| range(known, width, predicate == Slt));
-                if left.1 < right.0 { Some(true) } else { (left.0 >= right.1).then_some(false) }
+                let (is_always, is_never) = (left.end() < right.start(), left.start() >= right.end());
+                (is_always || is_never).then_some(is_always)
             }
             Ugt | Sgt => self.decide(predicate.swapped(), b, a),
             _ => self.decide(predicate.inverse(), a, b).map(|outcome| !outcome),
@@ -41,15 +44,21 @@ impl Builder {
         let (left, right) = (self.known(a), self.known(b));
         if self.ty(a) == Type::I64 {
             let tests_sign = matches!((predicate, self.bits(b)), (Slt | Sge, Some(0)) | (Sgt | Sle, Some(u64::MAX)));
-            let (predicate, half) = match () {
-                _ if (left.max() | right.max()) >> 32 == 0 => (predicate.unsigned(), 0),
-                _ if left.sign_bits > 32 && right.sign_bits > 32 => (predicate, 0),
-                _ if tests_sign || (left.max() | right.max()) as u32 == 0 => (predicate, 1),
-                _ => return None,
+            // One half is enough if the other follows from it, or cannot matter.
+            let may_be_set = left.max() | right.max();
+            let (predicate, half) = if may_be_set >> 32 == 0 {
+                (predicate.unsigned(), 0)
+            } else if left.sign_bits > 32 && right.sign_bits > 32 {
+                (predicate, 0)
+            } else if tests_sign || may_be_set as u32 == 0 {
+                (predicate, 1)
+            } else {
+                return None;
             };
             let (a, b) = (self.unit(a, half), self.unit(b, half));
             return Some(self.compare(predicate, a, b));
         }
+        // A choice between two constants is compared by comparing each.
         let (inst, constant) = (self.inst(a), self.bits(b)?);
         let outcomes = match (inst.op, &inst.args[..]) {
             (Op::ZExt, _) => [1, 0],

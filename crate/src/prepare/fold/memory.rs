@@ -96,7 +96,7 @@ impl Builder {
         } else {
             inst.flags -= Flags::INVARIANT;
         }
-        (!is_legal(access)).then(|| self.split_access(inst, access))
+        if is_legal(access) { None } else { Some(self.split_access(inst, access)) }
     }
 
     /// The scalar cache serves only whole dwords.
@@ -104,7 +104,10 @@ impl Builder {
         let (base, offset) = self.base_and_offset(inst.args[0]);
         let is_aligned =
             matches!(self.inst(base).op, Op::Query(Query::KernargPtr | Query::ImplicitArgPtr | Query::DispatchPtr));
-        let skipped = if access.align() >= 4 { 0 } else { is_aligned.then_some(offset as u64 & 3)? };
+        if access.align() < 4 && !is_aligned {
+            return None;
+        }
+        let skipped = if access.align() >= 4 { 0 } else { offset as u64 & 3 };
         if skipped + u64::from(access.bytes) > 4 {
             return None;
         }

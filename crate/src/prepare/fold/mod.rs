@@ -1,4 +1,7 @@
 //! Local simplifications, tried on every value as it is made. Each gives a value with exactly the same bits.
+//!
+//! A rule that makes new operations gives them no flag unless it can argue for it, since the flags of the old ones speak
+//! of other intermediate results. Where an operand is `Undef`, a rule may choose its value.
 
 mod compare;
 mod integer;

@@ -60,13 +60,16 @@ impl Builder {
 
     pub(super) fn fold_build(&mut self, inst: &mut Inst) -> Option<Value> {
         let ty = inst.ty;
-        inst.args.iter_mut().for_each(|arg| *arg = self.without_bitcast(*arg));
+        for arg in &mut inst.args {
+            *arg = self.without_bitcast(*arg);
+        }
         if let [only] = inst.args[..] {
             return Some(self.cast(only, ty));
         }
         if inst.args.iter().all(|&arg| self.inst(arg).op == Op::Undef) {
             return Some(self.undef(ty));
         }
+        // Consecutive pieces of one value are one longer piece of it.
         if let Inst { op: Op::Extract(first), ref args, .. } = *self.inst(inst.args[0]) {
             let (whole, mut next) = (args[0], first);
             let follows = |&arg: &Value| {
@@ -90,8 +93,10 @@ impl Builder {
 
     pub(super) fn fold_pack(&mut self, inst: &mut Inst) -> Option<Value> {
         for arg in &mut inst.args {
-            let is_half = |value| matches!(self.ty(value), Type::I32 | Type::F16);
-            *arg = Some(self.without_bitcast(*arg)).filter(|&inner| is_half(inner)).unwrap_or(*arg);
+            let inner = self.without_bitcast(*arg);
+            if matches!(self.ty(inner), Type::I32 | Type::F16) {
+                *arg = inner;
+            }
         }
         let (low, high) = (inst.args[0], inst.args[1]);
         let is_in_place = self.with_constant(Op::LShr, high) == Some((low, 16));

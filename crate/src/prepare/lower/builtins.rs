@@ -106,18 +106,23 @@ impl Lower<'_, '_> {
                     kind,
                     PerAxis::LocalSize | PerAxis::EnqueuedSize | PerAxis::GlobalSize | PerAxis::GroupCount
                 );
-                (0..3).fold(self.builder.constant(Type::I64, is_size.into()), |other, candidate| {
+                // Beyond the three axes, sizes are 1 and the rest is 0.
+                let mut result = self.builder.constant(Type::I64, is_size.into());
+                for candidate in 0..3 {
                     let is_asked = self.builder.compare_with(IntPredicate::Eq, axis, candidate.into());
-                    let answer =
-                        if self.builder.bits(is_asked) == Some(0) { other } else { self.along(kind, candidate) };
-                    self.builder.select(is_asked, answer, other)
-                })
+                    if self.builder.bits(is_asked) != Some(0) {
+                        let answer = self.along(kind, candidate);
+                        result = self.builder.select(is_asked, answer, result);
+                    }
+                }
+                result
             }
             Builtin::Dimensions => self.hidden(DIMENSIONS, 2),
             Builtin::Linear(id, size) => self.linear(id, size),
             Builtin::Lane | Builtin::Wave => {
                 let id = self.linear(PerAxis::LocalId, PerAxis::LocalSize);
-                self.builder.with(if matches!(builtin, Builtin::Lane) { Op::URem } else { Op::UDiv }, id, 64)
+                let op = if matches!(builtin, Builtin::Lane) { Op::URem } else { Op::UDiv };
+                self.builder.with(op, id, self.module.target.wave_size() as u64)
             }
             Builtin::Barrier | Builtin::Fence(_) => {
                 // The second operand, if there is one, numbers the scopes as OpenCL does.
@@ -129,7 +134,9 @@ impl Lower<'_, '_> {
                     Builtin::Fence(ordering) => &[Op::Fence(ordering, scope)][..],
                     _ => &[Op::Fence(Ordering::Release, scope), Op::Barrier, Op::Fence(Ordering::Acquire, scope)],
                 };
-                ops.iter().for_each(|&op| _ = self.builder.op(op, Type::Void, &[]));
+                for &op in ops {
+                    self.builder.op(op, Type::Void, &[]);
+                }
                 return Some(Values::new());
             }
         };
@@ -154,10 +161,12 @@ impl Lower<'_, '_> {
     }
 
     fn linear(&mut self, id: PerAxis, size: PerAxis) -> Value {
-        [1, 0].into_iter().fold(self.along(id, 2), |outer, axis| {
+        let mut linear = self.along(id, 2);
+        for axis in [1, 0] {
             let (size, id) = (self.along(size, axis), self.along(id, axis));
-            self.multiply_add([outer, size], id)
-        })
+            linear = self.multiply_add([linear, size], id);
+        }
+        linear
     }
 
     /// The last group of an axis may be partial, unless the function's attributes rule that out.

@@ -11,7 +11,6 @@ use crate::llvm::{
 };
 use crate::prepare::builder::Values;
 use crate::prepare::expand::is_overaligned;
-use crate::target::abi::FRAME_ALIGNMENT;
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);
 const PRIVATE: Type = Type::Ptr(Space::Private);
@@ -104,7 +103,7 @@ impl Lower<'_, '_> {
     }
 
     fn result_place(&self, address: Value, ty: Type) -> Place {
-        let align = self.types.align(ty).min(FRAME_ALIGNMENT.into());
+        let align = self.types.align(ty).min(self.module.target.abi.frame_alignment.into());
         Place {
             pointer: Scalar::new(PRIVATE, address),
             access: Access::plain(Space::Private, align),
@@ -116,7 +115,7 @@ impl Lower<'_, '_> {
     fn result_room(&mut self, ty: Type) -> Place {
         let (slots, origin) = (&mut self.builder.function.slots, self.builder.origin);
         let index = *self.result_slot.get_or_insert_with(|| {
-            slots.push(Slot { size: 0, align: FRAME_ALIGNMENT, origin });
+            slots.push(Slot { size: 0, align: self.module.target.abi.frame_alignment, origin });
             slots.len() - 1
         });
         slots[index].size = slots[index].size.max(self.types.size(ty).min(limits::SCRATCH_BYTES + 1) as u32);
@@ -197,7 +196,7 @@ impl Lower<'_, '_> {
         // Only Regatta's own functions make up for a stack pointer that is less aligned than their arguments.
         let is_foreign =
             !self.context.realigns_copies || direct.is_some_and(|function| !self.context.is_defined[function.index()]);
-        if is_foreign && params.iter().any(|param| is_overaligned(self.types, param)) {
+        if is_foreign && params.iter().any(|param| is_overaligned(self.module.target, self.types, param)) {
             let message = "a `byval` argument of an external function is aligned to more than 16 bytes";
             return self.refuse(inst, message, "lower the alignment, or pass a pointer to a copy");
         }
@@ -208,7 +207,9 @@ impl Lower<'_, '_> {
         }
         let site = self.module.conventions.len() as u32;
         self.module.conventions.push(convention);
-        args.extend(direct.is_none().then(|| self.part(callee)));
+        if direct.is_none() {
+            args.push(self.part(callee));
+        }
         let op = direct.map_or(Op::CallIndirect(site), |function| Op::Call(function, site));
         if let Some(room) = room {
             self.builder.op(op, Type::Void, &args);
@@ -230,9 +231,11 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn active_lanes(&mut self, ty: Type, first: u8) -> Value {
-        let ballot = self.target("llvm.amdgcn.ballot.i64".to_owned(), Effect::Convergent);
+        let mask = Type::Int(self.module.target.wave_size() as u16);
+        let ballot = self.target(format!("llvm.amdgcn.ballot.{mask}"), Effect::Convergent);
         let always = self.builder.constant(Type::I1, 1);
-        let lanes = self.builder.op(ballot, Type::I64, &[always]);
+        let lanes = self.builder.op(ballot, mask, &[always]);
+        let lanes = self.builder.resize(lanes, Type::I64, Op::ZExt);
         let lanes = self.builder.with(Op::LShr, lanes, first.into());
         self.builder.resize(lanes, ty, Op::ZExt)
     }

@@ -130,7 +130,10 @@ impl Builder {
         let is_complex = [is_fraction, self.is_class(base, NEGATIVE_FINITE)];
         let is_complex = self.apply(Op::And, &is_complex);
         result = self.select(is_complex, nan, result);
-        trivial.into_iter().fold(result, |result, is_one| self.select(is_one, one, result))
+        for is_one in trivial {
+            result = self.select(is_one, one, result);
+        }
+        result
     }
 
     /// The intrinsics that give a struct of two values.

@@ -80,10 +80,12 @@ impl Lower<'_, '_> {
             bytes => format!("llvm.amdgcn.raw.ptr.buffer.{verb}.v{}i32", bytes / 4),
         };
         let op = self.target(name, effect);
-        let policy = match place.flags.contains(Flags::NONTEMPORAL) {
-            _ if is_coherent => BUFFER_VOLATILE,
-            true => BUFFER_NONTEMPORAL,
-            false => 0,
+        let policy = if is_coherent {
+            BUFFER_VOLATILE
+        } else if place.flags.contains(Flags::NONTEMPORAL) {
+            BUFFER_NONTEMPORAL
+        } else {
+            0
         };
         let builder = &mut self.builder;
         let mut args = Values::from_iter(value);

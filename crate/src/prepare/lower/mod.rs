@@ -2,6 +2,10 @@
 //!
 //! A scalar of up to 64 bits is one part; a wider one, its 64-bit pieces. Vectors, arrays and structs are the parts of
 //! their members. An integer that is narrower than its part, and a `bfloat`, leave the bits above them unspecified.
+//!
+//! One walk down the dominator tree gives every old value its list of parts. Moving members about only picks from those
+//! lists and makes no code. Operations that depend on the unspecified bits extend their operands first, and `combine`
+//! later drops the extensions that were needless.
 
 mod builtins;
 mod calls;
@@ -45,11 +49,17 @@ impl Context {
                 .functions
                 .iter()
                 .flat_map(|function| &function.params)
-                .any(|param| is_overaligned(&module.types, param)),
+                .any(|param| is_overaligned(module.target, &module.types, param)),
             allowance: limits::INSTRUCTIONS,
             errors: Vec::new(),
         }
     }
+}
+
+/// A phi whose parts get their operands at the end.
+struct OpenPhi {
+    old: Value,
+    new_phis: Values,
 }
 
 struct Lower<'a, 'source> {
@@ -61,8 +71,7 @@ struct Lower<'a, 'source> {
     /// By old value: where its parts are in `pool`.
     ranges: Vec<Option<Range<u32>>>,
     pool: Vec<Value>,
-    /// The new phis of each old one.
-    phis: Vec<(Value, Values)>,
+    phis: Vec<OpenPhi>,
     /// The stack slot in which callees leave the results that do not fit in registers.
     result_slot: Option<usize>,
 }
@@ -103,13 +112,15 @@ impl Lower<'_, '_> {
                 self.check_size()?;
             }
         }
-        for (phi, new_phis) in std::mem::take(&mut self.phis) {
+        for OpenPhi { old: phi, new_phis } in std::mem::take(&mut self.phis) {
             self.builder.origin = old[phi].origin;
             for (slot, &pred) in old[old[phi].block].preds.iter().enumerate() {
                 self.builder.block = pred;
                 let parts = self.parts(old[phi].args[slot]);
                 let parts = if self.has_small_lanes(old[phi].ty) { self.pack(&parts, old[phi].ty) } else { parts };
-                new_phis.iter().zip(parts).for_each(|(&phi, part)| self.builder.function[phi].args[slot] = part);
+                for (&new, part) in new_phis.iter().zip(parts) {
+                    self.builder.function[new].args[slot] = part;
+                }
                 self.check_size()?;
             }
         }
@@ -192,11 +203,12 @@ impl Lower<'_, '_> {
         let ty = self.old[value].ty;
         let is_packed = self.has_small_lanes(ty);
         let phi = |builder: &mut Builder, ty: Type| builder.phi(ty, KnownBits::unknown(ty.bits()));
-        let phis = match is_packed {
-            true => (0..self.types.bits(ty).div_ceil(32)).map(|_| phi(&mut self.builder, Type::I32)).collect(),
-            false => self.make_parts(ty, &phi),
+        let phis = if is_packed {
+            (0..self.types.bits(ty).div_ceil(32)).map(|_| phi(&mut self.builder, Type::I32)).collect()
+        } else {
+            self.make_parts(ty, &phi)
         };
-        self.phis.push((value, phis.clone()));
+        self.phis.push(OpenPhi { old: value, new_phis: phis.clone() });
         if is_packed { self.unpack(&phis, ty) } else { phis }
     }
 

@@ -12,7 +12,9 @@ impl Lower<'_, '_> {
     pub(super) fn each_lane(&mut self, inst: &Inst) -> Values {
         if !matches!(inst.ty, Type::Composite(_)) {
             let mut args = SmallVec::<[Scalar; 3]>::new();
-            inst.args.iter().for_each(|&arg| args.push(self.scalar_operand(arg)));
+            for &arg in &inst.args {
+                args.push(self.scalar_operand(arg));
+            }
             return self.scalar_parts(inst.op, inst.ty, &args, inst.flags);
         }
         let operands: SmallVec<[(Type, Values); 3]> =
@@ -122,11 +124,9 @@ impl Lower<'_, '_> {
     fn insert_element(&mut self, inst: &Inst, mut parts: Values) -> Values {
         let (element, index) = (self.parts(inst.args[1]), self.index(inst.args[2]));
         if let Some(lane) = self.builder.bits(index) {
-            parts
-                .chunks_mut(element.len())
-                .nth(lane as usize)
-                .into_iter()
-                .for_each(|old| old.copy_from_slice(&element));
+            if let Some(old) = parts.chunks_mut(element.len()).nth(lane as usize) {
+                old.copy_from_slice(&element);
+            }
             return parts;
         }
         if self.has_small_lanes(inst.ty) {
