@@ -124,8 +124,8 @@ impl Options {
         if let Some(waves) = self.waves_per_simd {
             function.budget.fit_waves(waves, format!("the choice of {waves} waves per SIMD"));
         }
-        function.budget.vgprs.lower_to(self.max_vgprs.unwrap_or(u16::MAX), "the VGPR cap (--max-vgprs)");
-        function.budget.sgprs.lower_to(self.max_sgprs.unwrap_or(u16::MAX), "the SGPR cap (--max-sgprs)");
+        function.budget.vgprs.apply_cap(self.max_vgprs, "the VGPR cap (--max-vgprs)");
+        function.budget.sgprs.apply_cap(self.max_sgprs, "the SGPR cap (--max-sgprs)");
     }
 }
 

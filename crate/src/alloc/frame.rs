@@ -18,7 +18,7 @@ use super::slots;
 use super::task::index_in_file;
 use crate::analysis::Cfg;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{File, Function, Operand, Place, SlotId};
+use crate::ir::{File, Function, LimitOrigin, Operand, Place, SlotId};
 use crate::limits;
 use crate::target::{Bank, Reg, RegRange, RegSet, Target};
 
@@ -128,12 +128,10 @@ impl Frame {
             message += &format!(" and {set_aside} more must hold spilled SGPRs");
         }
         message += &format!(", but the budget is {}, set by {}", limit.count, limit.set_by);
-        let setting = if limit.is_directive {
-            directive
-        } else if limit.set_by.contains(option) {
-            option
-        } else {
-            "that budget"
+        let setting = match limit.origin {
+            LimitOrigin::Directive => directive,
+            LimitOrigin::Cap => option,
+            LimitOrigin::Other => "that budget",
         };
         Diagnostic::error(span, message, format!("raise {setting} to at least {}", needed + set_aside))
     }

@@ -17,7 +17,7 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::Cfg;
@@ -30,17 +30,17 @@ pub enum Finding {
     /// Lanes that run this block together may have come by different edges.
     Join(BlockId),
     /// Lanes may leave this cycle in different iterations.
-    Split(CycleId),
+    DivergentExit(CycleId),
     /// This block is in an irreducible cycle in which lanes part, or which they enter apart. It is also a join.
-    Tangled(BlockId),
+    Irreducible(BlockId),
 }
 
 pub struct Divergence<'a> {
     cfg: &'a Cfg,
     cycles: &'a Cycles,
-    pub is_join: Vec<bool>,
-    pub is_split: Vec<bool>,
-    pub is_tangled: Vec<bool>,
+    joins: EntitySet<BlockId>,
+    divergent_exits: EntitySet<CycleId>,
+    irreducible: EntitySet<BlockId>,
     /// Each finding once, in the order in which they were made.
     pub findings: Vec<Finding>,
     /// By the block of a divergent branch.
@@ -122,12 +122,27 @@ impl<'a> Divergence<'a> {
         Self {
             cfg,
             cycles,
-            is_join: vec![false; cfg.block_count()],
-            is_split: vec![false; cycles.count()],
-            is_tangled: vec![false; cfg.block_count()],
+            joins: EntitySet::new(),
+            divergent_exits: EntitySet::new(),
+            irreducible: EntitySet::new(),
             findings: Vec::new(),
             shortcuts: side_table(cfg.block_count(), None),
         }
+    }
+
+    /// Whether [`Finding::Join`] has been found of it so far.
+    pub fn is_join(&self, block: BlockId) -> bool {
+        self.joins.contains(block)
+    }
+
+    /// Likewise [`Finding::DivergentExit`].
+    pub fn has_divergent_exit(&self, cycle: CycleId) -> bool {
+        self.divergent_exits.contains(cycle)
+    }
+
+    /// Likewise [`Finding::Irreducible`].
+    pub fn is_in_divergent_irreducible_cycle(&self, block: BlockId) -> bool {
+        self.irreducible.contains(block)
     }
 
     /// Draws every consequence of this block's branch being divergent. It is quickest to give the last branch first,
@@ -140,7 +155,7 @@ impl<'a> Divergence<'a> {
         let (cfg, cycles) = (self.cfg, self.cycles);
         while let Some(&finding) = self.findings.get(next_finding) {
             next_finding += 1;
-            if let Finding::Split(cycle) = finding {
+            if let Finding::DivergentExit(cycle) = finding {
                 let edges = cycles.blocks(cycle).iter().flat_map(|&block| edges_out_of(cfg, block));
                 self.propagate(cycles.header(cycle), edges.filter(|edge| !cycles.contains(cycle, edge.to)));
             }
@@ -170,7 +185,7 @@ impl<'a> Divergence<'a> {
             has_single_entry &= edge_count == forward_edge_count && self.outermost_irreducible(block).is_none();
 
             if let Some(Shortcut { exit, edge_count }) = self.shortcuts[block]
-                && !self.is_tangled[block.index()]
+                && !self.irreducible.contains(block)
             {
                 self.follow(&mut walk, Edge { from: block, to: exit }, Arrival { label, edge_count });
             } else {
@@ -182,7 +197,7 @@ impl<'a> Divergence<'a> {
 
         for next in &walk.next_iterations {
             if walk.exited.contains(&next.cycle) {
-                self.note(Finding::Split(next.cycle));
+                self.note(Finding::DivergentExit(next.cycle));
             }
         }
         let stays_in_iteration = walk.next_iterations.is_empty() && walk.exited.is_empty();
@@ -227,28 +242,27 @@ impl<'a> Divergence<'a> {
 
     /// Lanes part or meet in this block. If it is in an irreducible cycle, the worst is assumed of all that cycle.
     fn give_up_on_irreducible_cycle(&mut self, block: BlockId) {
-        if self.is_tangled[block.index()] {
+        if self.irreducible.contains(block) {
             return;
         }
         let Some(outermost) = self.outermost_irreducible(block) else { return };
         let cycles = self.cycles;
         for &member in cycles.blocks(outermost) {
-            self.note(Finding::Tangled(member));
+            self.note(Finding::Irreducible(member));
             self.note(Finding::Join(member));
             if let Some(cycle) = cycles.headed_by(member) {
-                self.note(Finding::Split(cycle));
+                self.note(Finding::DivergentExit(cycle));
             }
         }
     }
 
     fn note(&mut self, finding: Finding) {
-        let is_known = match finding {
-            Finding::Join(block) => &mut self.is_join[block.index()],
-            Finding::Split(cycle) => &mut self.is_split[cycle.index()],
-            Finding::Tangled(block) => &mut self.is_tangled[block.index()],
+        let is_new = match finding {
+            Finding::Join(block) => self.joins.insert(block),
+            Finding::DivergentExit(cycle) => self.divergent_exits.insert(cycle),
+            Finding::Irreducible(block) => self.irreducible.insert(block),
         };
-        if !*is_known {
-            *is_known = true;
+        if is_new {
             self.findings.push(finding);
         }
     }

@@ -20,7 +20,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::Cfg;
 use super::cycles::{CycleId, Cycles};
@@ -66,8 +66,8 @@ pub struct Frontiers {
     pub stops: Vec<Stop>,
     /// By stop.
     pub frontiers: Vec<Frontier>,
-    /// By cycle: whether some lanes may leave it while others go round again.
-    pub splits: Vec<bool>,
+    /// The cycles that some lanes may leave while others go round again.
+    pub divergent_exits: EntitySet<CycleId>,
     block_stops: SecondaryMap<BlockId, usize>,
     repeat_stops: SecondaryMap<CycleId, usize>,
 }
@@ -98,7 +98,7 @@ pub fn ordered_cfg(function: &Function, much_shorter: &dyn Fn(BlockId, BlockId) 
 }
 
 /// The order in which the wave runs the blocks.
-pub fn line(function: &Function, cycles: &Cycles) -> Vec<BlockId> {
+pub fn wave_order(function: &Function, cycles: &Cycles) -> Vec<BlockId> {
     let mut order = cycles.order().to_vec();
     // Only an endless loop can follow the last return, and the wave must not end while lanes wait for it.
     if let Some(last_return) = order.iter().rposition(|&block| function[block].exit == Exit::Return) {
@@ -147,7 +147,7 @@ impl Frontiers {
         let mut block_stops = side_table(cfg.block_count(), 0);
         let mut repeat_stops = side_table(cycles.count(), 0);
         let mut stops = Vec::with_capacity(cfg.order().len() + cycles.count());
-        for block in line(function, &cycles) {
+        for block in wave_order(function, &cycles) {
             block_stops[block] = stops.len();
             stops.push(Stop::Block(block));
             for cycle in cycles.around(block).take_while(|&cycle| cycles.blocks(cycle).last() == Some(&block)) {
@@ -158,7 +158,7 @@ impl Frontiers {
 
         let mut frontiers = Self {
             frontiers: vec![Frontier::default(); stops.len()],
-            splits: vec![false; cycles.count()],
+            divergent_exits: EntitySet::new(),
             cycles,
             stops,
             block_stops,
@@ -200,7 +200,7 @@ impl Frontiers {
     }
 
     /// Finds the edges whose lanes must wait: the far side of a divergent branch, and any edge that would pass waiting
-    /// lanes. This sets [`Frontier::since`] and [`Self::splits`].
+    /// lanes. This sets [`Frontier::since`] and [`Self::divergent_exits`].
     ///
     /// One sweep is enough, but for this: lanes that leave late in a cycle are waiting during the next iteration, and
     /// an earlier exit may then pass them. So the exits that seemed free are looked at again at the cycle's end.
@@ -249,7 +249,9 @@ impl Frontiers {
                 break;
             }
             since = Since { stop: self.block_stops[self.cycles.header(cycle)], after: false };
-            self.splits[cycle.index()] |= others <= repeat;
+            if others <= repeat {
+                self.divergent_exits.insert(cycle);
+            }
         }
         match &mut self.frontiers[jump.to].since {
             Some(earlier) => *earlier = since.min(*earlier),

@@ -26,7 +26,8 @@ pub use inst::{Cause, Inst, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};
 pub use position::Position;
 pub use program::{
-    ArgumentKind, Budget, CodeObject, Global, InitialMode, Kernel, KernelArgument, Limit, Program, Variable,
+    ArgumentKind, Budget, CodeObject, Global, InitialMode, Kernel, KernelArgument, Limit, LimitOrigin, Program,
+    Variable,
 };
 pub use property::{Properties, Property, PropertyKey, PropertyType, PropertyValue};
 pub use symbol::{Alias, Binding, External, SymbolInfo, Visibility};

@@ -173,15 +173,32 @@ pub struct Limit {
     pub count: u16,
     /// What set it, to follow "set by": `--max-vgprs`, `a workgroup of up to 1024 work-items`.
     pub set_by: String,
+    pub origin: LimitOrigin,
+}
+
+/// Where a user would go to raise a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LimitOrigin {
     /// It stands in Regatta IR as `.max_vgprs` or `.max_sgprs`, so no option can raise it.
-    pub is_directive: bool,
+    Directive,
+    /// The option `--max-vgprs` or `--max-sgprs`.
+    Cap,
+    /// The hardware, an attribute, or a choice of waves or of workgroup size.
+    Other,
 }
 
 impl Limit {
+    /// As [`Self::lower_to`], for the option that caps this file, if it is given.
+    pub fn apply_cap(&mut self, cap: Option<u16>, set_by: &str) {
+        if let Some(count) = cap.filter(|&count| count < self.count) {
+            *self = Limit { count, set_by: set_by.into(), origin: LimitOrigin::Cap };
+        }
+    }
+
     /// Keeps the tighter of the two.
     pub fn lower_to(&mut self, count: u16, set_by: impl Into<String>) {
         if count < self.count {
-            *self = Limit { count, set_by: set_by.into(), is_directive: false };
+            *self = Limit { count, set_by: set_by.into(), origin: LimitOrigin::Other };
         }
     }
 }
@@ -189,7 +206,7 @@ impl Limit {
 impl Budget {
     /// All the registers that a wave can name.
     pub fn whole(target: &'static Target) -> Self {
-        let whole = |count| Limit { count, set_by: "the size of the register file".into(), is_directive: false };
+        let whole = |count| Limit { count, set_by: "the size of the register file".into(), origin: LimitOrigin::Other };
         let (vgprs, sgprs) = (whole(target.registers.vector_total()), whole(target.registers.sgprs));
         Self { target, vgprs, sgprs, work_items: target.unit.max_workgroup_size, stated_vgprs: None }
     }

@@ -13,7 +13,7 @@ use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::edit::{Substitution, split_edge};
-use crate::analysis::frontiers::{is_divergent, line, ordered_cfg};
+use crate::analysis::frontiers::{is_divergent, ordered_cfg, wave_order};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Block, BlockId, Exit, Function, Inst, Operand, Phi, Value, Values};
 use crate::target::Op;
@@ -52,7 +52,7 @@ pub fn run(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic>
     let side_length = |block| dominators.as_ref().map_or(0, |dominators| dominators.dominated(block).len());
     let is_much_shorter = |short, long| side_length(long) > MUCH_LONGER * side_length(short);
     let cycles = Cycles::new(&ordered_cfg(function, &is_much_shorter));
-    let order = line(function, &cycles);
+    let order = wave_order(function, &cycles);
     debug_assert_eq!(order.len(), function.layout.len(), "the line holds each block once");
 
     if trace.wants(Level::Step) {

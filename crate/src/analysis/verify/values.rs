@@ -139,7 +139,7 @@ impl Verifier<'_> {
             }
         }
 
-        for block in self.blocks().filter(|block| divergence.is_join[block.index()]) {
+        for block in self.blocks().filter(|&block| divergence.is_join(block)) {
             if let Some(phi) = function[block].phis.iter().find(|phi| self.is_uniform(phi.def[0])) {
                 let name = self.name(&phi.def);
                 let message = format!("`{name}` is a scalar, but lanes come to this phi by different edges");
@@ -155,8 +155,8 @@ impl Verifier<'_> {
             }
             // Which cycles nest in an irreducible one depends on the choice of its header, so there every other block
             // counts as outside.
-            let lanes_may_differ = divergence.is_tangled[definition.block.index()]
-                || cycles.left_between(definition.block, user).any(|cycle| divergence.is_split[cycle.index()]);
+            let lanes_may_differ = divergence.is_in_divergent_irreducible_cycle(definition.block)
+                || cycles.left_between(definition.block, user).any(|cycle| divergence.has_divergent_exit(cycle));
             if !lanes_may_differ || self.defines_constant(definition) {
                 return Ok(());
             }

@@ -8,7 +8,9 @@ use super::linking::{write_properties, write_symbol_info};
 use super::print::write_list;
 use super::statement::{Source, split_list, split_word};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{ArgumentKind, Binding, Budget, Function, Global, InitialMode, Kernel, KernelArgument, Limit, Stage};
+use crate::ir::{
+    ArgumentKind, Binding, Budget, Function, Global, InitialMode, Kernel, KernelArgument, Limit, LimitOrigin, Stage,
+};
 use crate::limits;
 use crate::target::abi::Input;
 use crate::target::syntax::{parse_integer, parse_register};
@@ -203,7 +205,7 @@ impl<'a> Directive<'a> {
 
     fn limit(&self, most: u16) -> Result<Limit, Diagnostic> {
         let set_by = self.items.get(1).map_or(Ok(self.name.to_owned()), |text| parse_symbol(self.source, text))?;
-        Ok(Limit { count: self.number(0, 0..=most.into())? as u16, set_by, is_directive: true })
+        Ok(Limit { count: self.number(0, 0..=most.into())? as u16, set_by, origin: LimitOrigin::Directive })
     }
 
     pub fn unknown(&self, text: &str, known: &str) -> Diagnostic {

@@ -188,7 +188,7 @@ impl<'a> Masks<'a> {
     /// own result; the repair of SSA turns that into a phi. Returns the merged masks, in ascending order.
     pub fn carry_out_of_loops(&mut self, function: &mut Function, trace: &mut Trace) -> Vec<Carried> {
         let frontiers = self.routes.frontiers;
-        if !frontiers.splits.contains(&true) {
+        if frontiers.divergent_exits.is_empty() {
             return Vec::new();
         }
         let mut carried = Vec::new();
@@ -259,7 +259,7 @@ impl<'a> Masks<'a> {
         let frontiers = self.routes.frontiers;
         let cycles = &frontiers.cycles;
         let left = cycles.around(mask.def_block).take_while(|&cycle| !cycles.contains(cycle, use_block));
-        left.filter(|cycle| frontiers.splits[cycle.index()]).last()
+        left.filter(|&cycle| frontiers.divergent_exits.contains(cycle)).last()
     }
 }
 

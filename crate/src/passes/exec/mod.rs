@@ -67,6 +67,6 @@ fn lower(function: &mut Function, trace: &mut Trace) -> Result<Counts, Diagnosti
     variables::resolve(function, &mut inserter, built.variables, trace);
     masks.remove_folded(function, trace);
     repair::repair(function, &mut inserter, &frontiers, &carried, trace);
-    let loops = frontiers.splits.iter().filter(|&&splits| splits).count();
+    let loops = frontiers.divergent_exits.iter().count();
     Ok(Counts { guards: built.guards, loops, phis: inserter.inserted })
 }

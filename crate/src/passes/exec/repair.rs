@@ -156,7 +156,7 @@ fn header_of_loop_left(
     let last_use = uses.iter().map(|broken| position(broken.needed_in)).max()?;
     let ends_before_use = |cycle| cycles.blocks(cycle).last().is_some_and(|&last| position(last) < last_use);
     let left = cycles.around(def_block).take_while(|&cycle| ends_before_use(cycle));
-    left.filter(|cycle| frontiers.splits[cycle.index()]).last().map(|cycle| cycles.header(cycle))
+    left.filter(|&cycle| frontiers.divergent_exits.contains(cycle)).last().map(|cycle| cycles.header(cycle))
 }
 
 /// Makes each use read what the variable holds there. The variable's units are in ascending order.

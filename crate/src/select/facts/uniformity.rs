@@ -91,11 +91,11 @@ pub fn divergent_values(
                         analysis.mark(phi, Cause::Join(branch));
                     }
                 }
-                Finding::Tangled(block) => {
+                Finding::Irreducible(block) => {
                     control.tangled.insert(block);
                     analysis.mark_users_outside(&[block], |other| other == block, Cause::Irreducible(branch));
                 }
-                Finding::Split(cycle) => {
+                Finding::DivergentExit(cycle) => {
                     let is_inside = |block| cycles.contains(cycle, block);
                     analysis.mark_users_outside(cycles.blocks(cycle), is_inside, Cause::CycleExit(branch));
                 }
@@ -103,7 +103,7 @@ pub fn divergent_values(
         }
     }
     for &block in cycles.order() {
-        control.divergent_cycle[block] = cycles.around(block).find(|cycle| paths.is_split[cycle.index()]);
+        control.divergent_cycle[block] = cycles.around(block).find(|&cycle| paths.has_divergent_exit(cycle));
     }
     analysis.found
 }

@@ -66,15 +66,15 @@ fn write_function(text: &mut String, nodes: &[Node], mut coder: Coder) {
         // A uniform test of the fuel asks other lanes, and which lanes are together in a tangle is not defined.
         let goes_back = |block: BlockId| nodes[block.index()].counts || cfg.succs(block).iter().any(|&to| to <= block);
         chosen = branches()
-            .filter(|&b| divergence.is_tangled[b.index()] && !is_divergent[b.index()] && goes_back(b))
+            .filter(|&b| divergence.is_in_divergent_irreducible_cycle(b) && !is_divergent[b.index()] && goes_back(b))
             .collect();
     }
     let needs_fuel =
         branches().any(|from| cfg.succs(from).iter().any(|&to| to <= from && !dominators.dominates(to, from)));
 
     let has_left = |home: usize, now| {
-        divergence.is_tangled[home]
-            || cycles.around(id(home)).any(|c| divergence.is_split[c.index()] && !cycles.contains(c, now))
+        divergence.is_in_divergent_irreducible_cycle(id(home))
+            || cycles.around(id(home)).any(|c| divergence.has_divergent_exit(c) && !cycles.contains(c, now))
     };
     let mut blocks: Vec<Written> = nodes.iter().map(|_| Written::default()).collect();
     for &block in cfg.order() {
@@ -82,8 +82,8 @@ fn write_function(text: &mut String, nodes: &[Node], mut coder: Coder) {
         let mut written = Written::default();
         coder.start_block(index, dominators.idom(block).map(|idom| blocks[idom.index()].pool.clone()));
         coder.pool.forget_scalars(|home| has_left(home, block));
-        coder.may_cross_lanes = !divergence.is_tangled[index];
-        let scalar_fits = !divergence.is_join[index];
+        coder.may_cross_lanes = !divergence.is_in_divergent_irreducible_cycle(id(index));
+        let scalar_fits = !divergence.is_join(id(index));
         if preds.len() > 1 || (preds.len() == 1 && coder.rng.u8(..8) == 0) {
             for _ in 0..coder.rng.usize(..coder.style.phis) {
                 let kinds = [Kind::Vector, Kind::Vector, Kind::Pair, Kind::Mask, Kind::Scalar];
