@@ -25,7 +25,7 @@ export type {
   Spills,
   TraceEvent,
 } from "../generated/regatta.js";
-export type { Argument, DataType, Launch, Scalar } from "./launch.ts";
+export type { Argument, DataType, Field, Launch, Scalar } from "./launch.ts";
 export { load };
 
 export type Options = Omit<wasm.Options, "snapshots">;

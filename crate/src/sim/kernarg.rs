@@ -85,7 +85,8 @@ fn preloaded_words(kernel: &Kernel, segment: &[u8]) -> Option<Vec<u32>> {
 fn entries_by_parameter(parameters: &[&Parameter], args: &[Argument]) -> Option<Vec<Range<usize>>> {
     let (mut runs, mut end) = (Vec::new(), 0);
     for parameter in parameters {
-        let (start, mut filled) = (end, Shape::of(args.get(end)?));
+        let (start, mut filled) = (end, Shape::EMPTY);
+        filled.append(Shape::of(args.get(end)?), None);
         end += 1;
         while args.len() > parameters.len() && parameter.kind == "by_value" && filled.used < parameter.size as usize {
             filled.append(Shape::of(args.get(end)?), None);

@@ -178,7 +178,7 @@ fn a_number_out_of_range_gets_the_range() {
     for (option, range) in [
         ("--max-vgprs 0", "from 1 to 512"),
         ("--max-vgprs 99999", "from 1 to 512"),
-        ("--max-sgprs 103", "from 1 to 102"),
+        ("--max-sgprs 128", "from 1 to 108"),
         ("--waves-per-simd -1", "from 1 to 8"),
         ("--workgroup-size 2048", "from 1 to 1024"),
         ("--min-occupancy 2.5", "from 1 to 8"),

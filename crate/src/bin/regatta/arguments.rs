@@ -81,7 +81,7 @@ struct Tuning {
     #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.registers.vector_total())))]
     max_vgprs: Option<u16>,
     /// Use at most N SGPRs
-    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.registers.sgprs)))]
+    #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.registers.sgprs + gpu.registers.reserved_sgprs)))]
     max_sgprs: Option<u16>,
     /// Use few enough VGPRs for N waves to fit on a SIMD
     #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.unit.max_waves as u16)))]

@@ -85,6 +85,7 @@ fn fields_must_fit_their_struct() {
         (json!([{"struct": [length, data]}]), "outside field 1 of argument 0"),
         (json!([wide, wide]), "takes 1 arguments, and the launch gives 2"),
         (json!([data, length]), "takes 1 arguments"),
+        (json!([{"struct": [data, length]}, length, length, length]), "takes 1 arguments"),
     ] {
         assert_stops(&code, &launch(args), &[phrase]);
     }
