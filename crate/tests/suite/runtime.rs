@@ -260,3 +260,31 @@ fn the_wave_goes_on_after_a_breakpoint() {
         [1]
     );
 }
+
+#[test]
+fn dot_products_in_different_encodings_are_no_chain() {
+    let chain = |second: &str| {
+        text_of(&format!(
+            "kernel k(%out: u32*)
+               %zero = v_mov_b32 0
+               %a = v_dot4c_i32_i8 %tid, %tid, %zero
+               %b = v_dot4c_i32_i8 %tid, {second}, %a
+               global_store_dword %tid, %b, %out"
+        ))
+    };
+    let has_nop = |text: String| text.split("v_dot4c").nth(1).unwrap().contains("s_nop");
+    assert!(!has_nop(chain("%tid")));
+    // The constant needs the long encoding.
+    assert!(has_nop(chain("7")));
+}
+
+#[test]
+fn code_runs_in_a_section_of_any_name() {
+    let source = r#"@five = addrspace(4) constant i32 5, section "table"
+        define i32 @f() section "code" { %x = load i32, ptr addrspace(4) @five
+          ret i32 %x }
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) comdat { %x = call i32 @f()
+          store i32 %x, ptr addrspace(1) %out
+          ret void }"#;
+    assert_eq!(words(&run(source, &Options::default(), &Launch::new("k", 1, 1, vec![buffer([0])])), 0), [5]);
+}

@@ -5,6 +5,7 @@
 
 use super::exposure::{self, Exposure};
 use super::{Hazard, Rigor, Rule};
+use crate::target::legal::Encoding;
 use crate::target::{Arg, Class, Element, Errata, Flags, Format, Instruction, Matrix, Op, RegRange, Sdwa, Target};
 
 /// The place of C among an MFMA's operands: after the result, A and B.
@@ -157,8 +158,10 @@ impl Pair<'_> {
         }
         if first.op.has(Flags::DOT) {
             // A chain of one kind of dot product hands its accumulator on at once.
+            // To LLVM, each encoding is a kind of its own.
+            let is_chain = op == first.op && (!self.strict || Encoding::of(first) == Encoding::of(second));
             let is_early =
-                if op == first.op { self.second_reads_as_factor(written) } else { reads || is_valu || self.strict };
+                if is_chain { self.second_reads_as_factor(written) } else { reads || is_valu || self.strict };
             if is_early {
                 self.require(Rule::DotResult, 3);
             }

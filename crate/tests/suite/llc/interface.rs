@@ -44,6 +44,7 @@ fn reason_for_absence(pair: &Pair, subject: &Subject) -> Option<&'static str> {
         Subject::Symbol(name) if !is_ours && given("section") == "Undefined" && !pair.assembly.contains(name) => {
             "it is built in, or unused"
         }
+        Subject::Symbol(name) if name.starts_with("llvm.amdgcn.") => "llc's tables of offsets in LDS",
         Subject::Argument(_, kind) if is_ours && kind == "hidden_dynamic_lds_size" => "llc goes by LDS, we by reads",
         Subject::Argument(kernel, kind) if !is_ours && kind.starts_with("hidden_") => {
             let is_read = pair.reads.iter().any(|read| read.0 == *kernel && read.1 == kind);
@@ -58,6 +59,10 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
     let (ours, theirs) = (fact(&pair.ours, subject, key), fact(&pair.theirs, subject, key));
     let [our_number, their_number] = [ours, theirs].map(|text| text.parse::<u64>().unwrap_or(0));
     let lacks_hidden = |kernel| has_hidden_arguments(&pair.theirs, kernel) && !has_hidden_arguments(&pair.ours, kernel);
+    let calls_a_built_in = || {
+        let is_undefined = |subject| fact(&pair.theirs, subject, "section") == "Undefined";
+        pair.theirs.keys().any(|subject| is_undefined(subject) && !pair.ours.contains_key(subject))
+    };
     Some(match (subject, key) {
         (Subject::File, "abi_version") if !pair.source.contains("_code_object_version") => "our default is version 5",
 
@@ -106,7 +111,9 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
         (Subject::Descriptor(_), "kernarg_preload") if our_number == 0 => "we load the arguments",
         (Subject::Descriptor(_) | Subject::Kernel(_), "uses_dynamic_stack")
             if matches!(ours, "0" | "false")
-                && (!pair.assembly.contains("s_swappc") || !pair.source.contains("norecurse")) =>
+                && (!pair.assembly.contains("s_swappc")
+                    || !pair.source.contains("norecurse")
+                    || calls_a_built_in()) =>
         {
             "llc calls what we have built in, and suspects recursion in any callee without `norecurse`"
         }
@@ -127,6 +134,13 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
             if ours == "1" && !pair.source.contains("\"uniform-work-group-size\"=") =>
         {
             "newer LLVMs write the attribute without a value"
+        }
+        (Subject::Argument(..), "value_kind" | "address_space")
+            if fact(&pair.theirs, subject, "value_kind") == "global_buffer"
+                && fact(&pair.ours, subject, "value_kind") == "by_value"
+                && fact(&pair.theirs, subject, "size") != "8" =>
+        {
+            "the runtime would take it for a pointer of 8 bytes"
         }
         (Subject::Kernel(_), "cluster_dims") => "the GPU has no clusters",
         _ => return None,

@@ -36,7 +36,8 @@ const VALUE_TYPES: [&str; 30] = [
     "{ ptr addrspace(1), i32 }",
     "<2 x ptr addrspace(1)>",
 ];
-const POINTER_TYPES: [&str; 4] = ["ptr", "ptr addrspace(1)", "ptr addrspace(3)", "ptr addrspace(4)"];
+const POINTER_TYPES: [&str; 5] =
+    ["ptr", "ptr addrspace(5)", "ptr addrspace(1)", "ptr addrspace(3)", "ptr addrspace(4)"];
 
 /// The hidden arguments that are listed only on demand, with their offsets and the attributes that rule them out.
 const SERVICES: [(&str, u32, &str); 7] = [
