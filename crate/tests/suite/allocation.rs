@@ -322,3 +322,19 @@ fn nothing_is_computed_again_under_another_float_mode() {
     assert!(!reloads("sched_barrier"));
     assert!(reloads("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 3"));
 }
+
+/// Nothing else keeps the return address in its registers: here `%clobber` takes one, and the wave would jump astray.
+#[test]
+fn a_function_with_its_own_entry_must_end_in_ret() {
+    let body = "
+        function f
+          %address:s2@s[30:31], %a:v@v0 = entry
+          %clobber@s30 = s_mov_b32 0
+          keep %clobber@s30, %a";
+    for ending in ["", "\nend"] {
+        let faults = regatta::compile(&format!("{body}{ending}"), &Options::default()).unwrap_err();
+        assert_eq!(faults[0].message, "the function ends here without a `ret`");
+        assert!(faults[0].remedy.contains("`ret %address@s[30:31]`"), "{:?}", faults[0]);
+    }
+    compile(&format!("{body}\nret %address@s[30:31]"), &Options::default());
+}

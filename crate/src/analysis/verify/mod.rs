@@ -3,7 +3,7 @@
 //! It runs on all Regatta IR that a user writes, so each error has a place and a remedy. In a debug build it also runs
 //! after every pass. It stops at the first error, and each check may rely on those before it:
 //!
-//! - [`shape`]: the two CFGs, mask blocks, and the inputs of phis;
+//! - [`shape`]: the two CFGs, mask blocks, returns, and the inputs of phis;
 //! - [`insts`]: where each instruction may stand, and scc and vcc within their block;
 //! - [`operands`]: files, fixed registers and ties;
 //! - [`forms`]: that the operands suit the opcode;
@@ -52,7 +52,8 @@ pub fn verify(function: &Function) -> Verdict {
         }
         verifier.check_insts(block)?;
     }
-    verifier.check_values()
+    verifier.check_values()?;
+    verifier.check_returns()
 }
 
 impl Verifier<'_> {

@@ -1,7 +1,8 @@
-//! Edges and phis.
+//! Edges, returns and phis.
 
 use super::{Verdict, Verifier, fail};
 use crate::ir::{Block, BlockId, Condition, Exit, File, Lanes, Phi};
+use crate::target::Op;
 
 /// The remedy for mask code that is wrong.
 const LEAVE_LOWERING_TO_US: &str = "write plain branches without `.lowered`, and Regatta will add the mask code";
@@ -47,6 +48,27 @@ impl Verifier<'_> {
             return Ok(());
         };
         fail(block.span, problem, LEAVE_LOWERING_TO_US)
+    }
+
+    /// Only a `ret` keeps the return address alive and gets an epilogue, so a function cannot end without one.
+    pub(super) fn check_returns(&self) -> Verdict {
+        if self.function.kernel.is_some() {
+            return Ok(());
+        }
+        let blocks = || self.blocks().map(|block| &self.function[block]);
+        let has_ret = |block: &Block| block.insts.last().is_some_and(|last| last.op == Op::ret);
+        let Some(bare_end) = blocks().find(|block| block.exit == Exit::Return && !has_ret(block)) else {
+            return Ok(());
+        };
+        // Where lanes can part, structurization leads every end to one `ret`, if there is any.
+        let parts_lanes = |block: &Block| matches!(block.exit, Exit::Branch { condition: Condition::Mask(_), taken, otherwise } if taken != otherwise);
+        if blocks().any(parts_lanes) && blocks().any(has_ret) {
+            return Ok(());
+        }
+        let address = self.target.abi.return_address;
+        let remedy = format!("end it with `ret %address@{address}`, where `entry` defines `%address@{address}`");
+        let span = if bare_end.span.is_empty() { self.function.span } else { bare_end.span };
+        fail(span, "the function ends here without a `ret`", remedy)
     }
 
     pub(super) fn check_phi(&self, block: BlockId, phi: &Phi) -> Verdict {
