@@ -100,8 +100,14 @@ impl Subject<'_> {
         let kernel = self.kernel()?;
         let launch = self.read_launch(text)?;
         if launch.kernel != self.function.name || launch.args.len() != visible(kernel).count() {
-            // The simulator refuses such a launch before its first step, in the command line's words.
-            self.simulate(&Launch { max_steps: 0, ..launch.clone() })?;
+            // The simulator refuses a launch that does not fit before its first step, in the command line's words.
+            let tried = sim::run(&self.explanation.compilation.assembly.text, &Launch { max_steps: 0, ..launch });
+            return Err(match tried {
+                Err(fault) if fault.span.is_empty() => describe(&fault),
+                _ => {
+                    "This launch has a struct's fields among its arguments, so it has no form. It runs as it is.".into()
+                }
+            });
         }
         let mut members = members(text).ok_or("a launch is a JSON object, in braces")?;
         let args = members.remove("args").unwrap_or_default();

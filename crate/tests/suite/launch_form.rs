@@ -74,3 +74,13 @@ fn a_launch_that_does_not_fit_has_no_form() {
     assert!(error(r#""k""#, r#""other""#).contains("`other`"));
     assert!(error("[1, 2]", "[1, 2.5]").starts_with("`out`: element 1"));
 }
+
+#[test]
+fn a_launch_with_a_struct_in_pieces_is_not_called_faulty() {
+    let explanation = explain("define amdgpu_kernel void @k({ ptr addrspace(1), i64 } %box) {\nret void\n}");
+    let launch = r#"{"groups": [1, 1, 1], "block": [1, 1, 1],
+        "args": [{"type": "u32", "data": [1]}, {"type": "u64", "value": 3}]}"#;
+    let subject = explanation.function(0).unwrap();
+    assert!(subject.launch_form(launch).unwrap_err().ends_with("It runs as it is."));
+    assert_eq!(subject.run(launch).unwrap().buffers[0].elements, ["1"]);
+}
