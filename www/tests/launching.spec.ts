@@ -47,6 +47,25 @@ test("keys that the form has no field for hold, also once it is edited", async (
   await expect(run.getByRole("status")).toContainText("max_steps");
 });
 
+test("a struct that holds a buffer outlasts an edit of the form, and a warning shows", async ({ playground }) => {
+  const source = `@shared = addrspace(3) global i32 poison
+define amdgpu_kernel void @nested({ ptr addrspace(1) } %box, i32 %n) {
+  %at = getelementptr i32, ptr addrspace(3) @shared, i32 %n
+  %past = load volatile i32, ptr addrspace(3) %at
+  %out = extractvalue { ptr addrspace(1) } %box, 0
+  store i32 %n, ptr addrspace(1) %out
+  ret void
+}`;
+  const run = await start(playground, source);
+  const args = [{ struct: [{ type: "i32", data: [5] }] }, { type: "i32", value: 1 }];
+  await openLaunch(playground, { groups: [1, 1, 1], block: [1, 1, 1], args });
+  await expect(field(run, "box")).toHaveValue(/struct/);
+  await field(run, "n").fill("1000");
+  await playground.button("Run").click();
+  await expect(run.getByRole("listitem")).toHaveText(["1000"]);
+  await expect(run.getByRole("status")).toContainText(/Warning\. Assembly line \d+/);
+});
+
 test("a launch that does not fit gets the command line's error", async ({ playground }) => {
   await playground.openExample("saxpy.ll");
   await playground.show("Live ranges");
@@ -145,6 +164,14 @@ test("every element of a buffer can be seen and saved, and all of it as a pictur
   expect(JSON.parse(readFileSync(await saved.path(), "utf8"))).toEqual(numbers);
   await playground.button("Show out as a picture").click();
   await expect.poll(async () => (await playground.picture("Run")).colours).toBeGreaterThan(100);
+});
+
+test("Mandelbrot's picture has a row for each of the grid's", async ({ playground }) => {
+  await playground.openExample("mandelbrot.ll");
+  const run = await playground.show("Run");
+  await playground.button("Run").click();
+  await run.getByRole("button", { name: /as a picture$/ }).click();
+  await expect(run.locator("canvas")).toHaveAttribute("width", await field(run, "width").inputValue());
 });
 
 test("a run that was cancelled is forgotten once the user goes on", async ({ playground }) => {

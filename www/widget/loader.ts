@@ -1,4 +1,5 @@
 /** `widget/v1/regatta.js`: all that a host downloads until a widget nears the viewport. At most 5 kB gzipped. */
+import { orElse } from "../src/model/storage.ts";
 import { TAG } from "./attributes.ts";
 import { adoptBlocks } from "./blocks.ts";
 import { RegattaPlayground } from "./element.ts";
@@ -15,9 +16,10 @@ function start(): void {
   new MutationObserver(adoptBlocks).observe(document.documentElement, { childList: true, subtree: true });
 }
 
-/** The browser went to the address's anchor before the widgets above it took their room, which they do in the next frame. */
+/** The browser goes to the address's anchor before the widgets above it take their room, which they do in the next frame. */
 function returnToAnchor(): void {
-  const target = document.querySelector(":target");
+  // A deferred script runs before `:target` is set.
+  const target = document.getElementById(orElse("", () => decodeURIComponent(location.hash.slice(1))));
   const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   // A reload or Back restores the reader's own place, and a reader who has scrolled away is left there.
   if (!target || arrival?.type !== "navigate" || !document.querySelector(TAG)) return;

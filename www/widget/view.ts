@@ -177,7 +177,7 @@ export class WidgetView extends View {
   #renderFigures(): unknown {
     const report = this.playground.function;
     if (!report) return nothing;
-    const { vgprs, sgprs, occupancy, spills } = report;
+    const { vgprs, sgprs, occupancy, spillsWithCallees: spills } = report;
     return html`
       <span>${counted(vgprs.used, "VGPR")}</span>
       <span>${counted(sgprs.used, "SGPR")}</span>

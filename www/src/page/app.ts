@@ -35,6 +35,7 @@ export class App extends View {
       :host { display: flex; flex-direction: column; height: 100dvh; min-height: 620px; background: var(--rg-page); }
       header { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 20px; padding: 7px 12px; border-bottom: 1px solid var(--rg-line); }
       h1 { display: flex; align-items: center; gap: 7px; font-size: 16px; font-weight: 650; letter-spacing: -0.01em; }
+      rg-settings { flex: 1; }
       nav { display: flex; flex-wrap: wrap; justify-content: end; align-items: center; gap: 5px; margin-left: auto; }
       nav a { padding: 4px 6px; color: var(--rg-text); text-decoration: none; }
       nav a:hover { text-decoration: underline; }
@@ -49,7 +50,7 @@ export class App extends View {
       .notice { display: flex; align-items: center; justify-content: space-between; padding: 4px 12px; background: var(--rg-warn-fill); }
       :host([dropping]) main { outline: 3px dashed var(--rg-accent); outline-offset: -3px; opacity: 0.6; }
       @media (width < 1180px) {
-        rg-settings { order: 1; width: 100%; }
+        rg-settings { flex: none; order: 1; width: 100%; }
       }
       /* A short window scrolls, so that every pane keeps room for its content. */
       @media (height < 620px) {

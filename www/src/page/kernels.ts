@@ -9,7 +9,7 @@ import { Dialog } from "./dialog.ts";
 const FIGURES = {
   VGPRs: ({ vgprs }) => vgprs.used,
   SGPRs: ({ sgprs }) => sgprs.used,
-  Spills: ({ spills }) => spills.stores + spills.reloads,
+  Spills: ({ spillsWithCallees: { stores, reloads } }) => stores + reloads,
   Waves: ({ occupancy }) => occupancy?.waves,
   Instructions: ({ instructions }) => instructions,
 } satisfies Record<string, (report: FunctionReport) => number | undefined>;

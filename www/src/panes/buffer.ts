@@ -1,4 +1,4 @@
-import { css, html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
+import { css, html, LitElement, nothing, type TemplateResult } from "lit";
 import { property, query, state } from "lit/decorators.js";
 import type { BufferView } from "../compiler/types.ts";
 import { counted, download, iconButton, inputText } from "../ui/controls.ts";
@@ -33,8 +33,8 @@ export class Buffer extends LitElement {
   ];
 
   @property({ attribute: false }) buffer!: BufferView;
-  /** The launch's work-items along x, if it has several rows of them. */
-  @property({ attribute: false }) gridWidth?: number;
+  /** The launch's work-items along y. A buffer that has as many rows is most likely their picture. */
+  @property({ attribute: false }) gridHeight = 1;
   /** The page of elements on show, once more than the first few are. */
   @state() private page?: number;
   @state() private showsPicture = false;
@@ -43,7 +43,8 @@ export class Buffer extends LitElement {
 
   get #width(): number {
     const { length } = this.buffer.elements;
-    const width = this.chosenWidth ?? this.gridWidth ?? Math.ceil(Math.sqrt(length));
+    const hasRows = this.gridHeight > 1 && length % this.gridHeight === 0;
+    const width = this.chosenWidth ?? (hasRows ? length / this.gridHeight : Math.ceil(Math.sqrt(length)));
     return Math.max(Math.min(width, length, MAX_SIDE), Math.ceil(length / MAX_SIDE), 1);
   }
 
@@ -105,9 +106,9 @@ export class Buffer extends LitElement {
       <canvas role="img" aria-label="Buffer ${this.buffer.name} as a picture"></canvas>`;
   }
 
-  protected override updated(changes: PropertyValues): void {
+  protected override updated(): void {
     const { canvas } = this;
-    if (!canvas || changes.size === 0) return;
+    if (!canvas) return;
     const values = this.buffer.elements.map(Number);
     const finite = values.filter(Number.isFinite);
     const least = finite.reduce((a, b) => Math.min(a, b), Infinity);

@@ -184,6 +184,7 @@ export class Editor extends View {
         view.dispatch({ changes, annotations: [fromPlayground.of(true), isolateHistory.of("full")] });
       } else view.setState(this.#newState(document.source));
       view.scrollDOM.scrollTo(0, 0);
+      this.isFinding = false;
     }
     if (view.state.readOnly !== isReadonly) {
       view.dispatch({ effects: writability.reconfigure(EditorState.readOnly.of(isReadonly)) });

@@ -29,12 +29,12 @@ interface Outcome {
   key: string;
   result?: RunResult;
   failure?: string;
-  gridWidth?: number;
+  gridHeight?: number;
 }
 
-function gridWidth(launch: string): number | undefined {
+function gridHeight(launch: string): number {
   const { groups, block } = JSON.parse(launch.trimStart());
-  return groups[1] * block[1] > 1 ? groups[0] * block[0] : undefined;
+  return groups[1] * block[1];
 }
 
 @element("rg-run")
@@ -95,7 +95,7 @@ export class Run extends View {
     const last = this.#sheet.ask([revision, functionIndex, this.#asked], () => this.#fetchSheet());
     const sheet = this.#fittingSheet;
     const showsJson = this.showsJson || !!last?.error;
-    const { result, gridWidth } = this.outcome ?? {};
+    const { result, gridHeight } = this.outcome ?? {};
     return html`<form @submit=${this.#run}>
       <div class="toolbar">
         <button class="primary">Run</button>
@@ -108,7 +108,7 @@ export class Run extends View {
       <div class="scroller">
         ${showsJson ? this.#renderJson(sheet) : sheet?.form ? this.#renderForm(sheet, sheet.form) : nothing}
         <div role="status">${this.#renderOutcome()}</div>
-        ${result?.buffers.map((buffer) => html`<rg-buffer .buffer=${buffer} .gridWidth=${gridWidth}></rg-buffer>`)}
+        ${result?.buffers.map((buffer) => html`<rg-buffer .buffer=${buffer} .gridHeight=${gridHeight}></rg-buffer>`)}
       </div>
     </form>`;
   }
@@ -188,7 +188,11 @@ export class Run extends View {
       const fault = typed && faultIn(typed);
       if (fault) throw new Error(fault);
       const launch = document.launch ?? launchText(await playground.ask("launchForm", functionIndex));
-      this.outcome = { key, result: await playground.ask("run", functionIndex, launch), gridWidth: gridWidth(launch) };
+      this.outcome = {
+        key,
+        result: await playground.ask("run", functionIndex, launch),
+        gridHeight: gridHeight(launch),
+      };
     } catch (error) {
       this.outcome = { key, failure: (error as Error).message };
     }

@@ -38,7 +38,7 @@ export function countField(
   hasCaption = true,
 ): TemplateResult {
   const set = ({ detail }: CustomEvent<number | null>) => change({ [name]: detail ?? undefined });
-  return html`<rg-count .name=${name} .count=${options[name]} .hasCaption=${hasCaption} @count=${set}></rg-count>`;
+  return html`<rg-count .name=${name} .options=${options} .hasCaption=${hasCaption} @count=${set}></rg-count>`;
 }
 
 /**
@@ -58,15 +58,20 @@ export class CountField extends LitElement {
   ];
 
   @property({ attribute: false }) name: Count = "maxVgprs";
-  @property({ attribute: false }) count?: number;
+  @property({ attribute: false }) options: Options = {};
   @property({ attribute: false }) hasCaption = true;
-  /** What the field holds, from the first key until the count is set from elsewhere. */
+  /** What the field holds, from the first key until the options are set from elsewhere. */
   @state() private typed?: { text: string; isValid: boolean; count?: number };
 
   #before?: number;
 
+  private get count(): number | undefined {
+    return this.options[this.name];
+  }
+
   protected override willUpdate(changes: PropertyValues): void {
-    if (changes.has("name") || (changes.has("count") && this.count !== this.typed?.count)) this.typed = undefined;
+    const isOwnChange = this.matches(":focus-within") && this.count === this.typed?.count;
+    if (changes.has("name") || (changes.has("options") && !isOwnChange)) this.typed = undefined;
     if (!this.typed) this.#before = this.count;
   }
 

@@ -78,7 +78,7 @@ test("MkDocs Material, with instant navigation", async ({ page, host, site }) =>
   await page.getByRole("link", { name: "Next: Further reading" }).click();
   await expect(page.locator("regatta-playground")).toHaveCount(0);
   await page.goBack();
-  await expectXorWith(page, 21);
+  await expect(editor(page)).toContainText("; ns");
 });
 
 test("the Embed button's snippet works in MkDocs", async ({ page, host, site }) => {

@@ -87,7 +87,7 @@ test("the editor grows with its text, and an error takes none of its room", asyn
   await editor(page).press("ControlOrMeta+End");
   await page.keyboard.insertText(`${"\n; more".repeat(10)}\nnonsense`);
   await expect(page.getByRole("log", { name: "Problems" })).toContainText("Error");
-  for (const text of ["mix", "nonsense"]) await expect(editor(page).getByText(text)).toBeInViewport({ ratio: 1 });
+  for (const text of ["kernel", "nonsense"]) await expect(editor(page).getByText(text)).toBeInViewport({ ratio: 1 });
 });
 
 test("on a phone every tab is in sight, and a block's comment gives Run its launch", async ({ page, host, script }) => {

@@ -218,7 +218,7 @@ for (const [what, pattern] of Object.entries({ compiler: "**/*.wasm", worker: "*
     await page.locator("rg-editor").waitFor({ state: "attached" });
     await page.clock.fastForward(what === "worker" ? 15_000 : 20_000);
     if (what === "worker") await expectXorWith(page, 21);
-    else await expect(page.getByText("nothing came for 20 seconds")).toBeVisible();
+    else await expect(page.getByText("This example is not live")).toContainText("nothing came for 20 seconds");
   });
 }
 
