@@ -28,6 +28,7 @@ pub mod analysis;
 pub mod check;
 pub mod diagnostic;
 pub mod emit;
+pub mod inspect;
 pub mod ir;
 #[doc(hidden)]
 pub mod limits;

@@ -2,7 +2,7 @@
 
 use crate::analysis::verify::verify;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::emit::{self, Assembly};
+use crate::emit::{self, Assembly, FunctionCode};
 use crate::ir::{self, Function, Program, Stage};
 use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, schedule, structurize, waits};
 use crate::trace::{Level, Trace};
@@ -20,22 +20,20 @@ pub struct Compilation {
     pub notices: Vec<Diagnostic>,
 }
 
-/// Compiles LLVM IR or Regatta IR. The assembly has passed the checker.
+/// Compiles LLVM IR or Regatta IR. The allocation and the final code have each passed their check.
 pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagnostic>> {
     let (mut program, mut notices) = read(source)?;
     notices.extend(options.set_budgets(&mut program)?);
     let mut trace = Trace::new(options.trace);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
     let mut snapshots: Vec<_> = wanted.map(|pass| (pass, program.without_functions())).collect();
+    let mut code = Vec::with_capacity(program.functions.len());
     for (index, function) in program.functions.iter_mut().enumerate() {
         trace.enter_function(index);
-        run_passes(function, options, &mut trace, &mut |pass, function| {
-            if let Some((_, snapshot)) = snapshots.iter_mut().find(|(after, _)| *after == pass) {
-                snapshot.functions.push(function.clone());
-            }
-        })?;
+        let mut pipeline = Pipeline { function, options, trace: &mut trace, snapshots: &mut snapshots };
+        code.push(pipeline.run(index, &program.symbols)?);
     }
-    Ok(Compilation { assembly: emit::emit(&program)?, program, trace, snapshots, notices })
+    Ok(Compilation { assembly: emit::assemble(&program, code)?, program, trace, snapshots, notices })
 }
 
 /// Machine IR from either kind of input, with the notices that reading it gave.
@@ -54,52 +52,82 @@ pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>>
     Ok((select::select(&module)?, module.notices))
 }
 
-fn run_passes(
-    function: &mut Function,
-    options: &Options,
-    trace: &mut Trace,
-    after: &mut dyn FnMut(Pass, &Function),
-) -> Result<(), Diagnostic> {
-    let mut reference = None;
-    for pass in Pass::ALL {
-        match pass {
-            Pass::Structurize if function.stage == Stage::Selected => {
-                lane_reads::run(function);
-                structurize::run(function, trace)?;
-            }
-            Pass::Exec => {
-                if function.stage == Stage::Selected {
-                    exec::run(function, trace)?;
-                }
-                // Later events quote instructions.
-                if trace.wants(Level::Summary) {
-                    ir::text::settle_names(function);
-                }
-            }
-            Pass::Dpp if options.dpp_combine => dpp::run(function, trace),
-            Pass::Schedule => schedule::before_allocation(function)?,
-            Pass::Allocate => {
-                reference = Some(check::Reference::capture(function));
-                alloc::run(function, options.allocator, trace)?;
-            }
-            Pass::Antidep => {
-                if options.anti_dep {
-                    antidep::run(function, options.anti_dep_bisect, trace);
-                } else {
-                    schedule::after_allocation(function);
-                }
-                reference.take().expect("allocation comes first").check(function)?;
-            }
-            Pass::Branches => branches::run(function),
-            Pass::Waits => waits::run(function),
-            Pass::Hazards => hazards::run(function),
-            Pass::Select | Pass::Structurize | Pass::Dpp => {}
+/// One function on its way through the passes.
+struct Pipeline<'a> {
+    function: &'a mut Function,
+    options: &'a Options,
+    trace: &'a mut Trace,
+    snapshots: &'a mut [(Pass, Program)],
+}
+
+impl Pipeline<'_> {
+    /// `index` is the function's in its program, and `symbols` are that program's.
+    fn run(&mut self, index: usize, symbols: &[String]) -> Result<FunctionCode, Diagnostic> {
+        self.finished(Pass::Select)?;
+        self.lower_control_flow()?;
+        if self.options.dpp_combine {
+            dpp::run(self.function, self.trace);
         }
-        if cfg!(debug_assertions) && function.stage < Stage::Allocated {
-            verify(function)
+        self.finished(Pass::Dpp)?;
+        schedule::before_allocation(self.function)?;
+        self.finished(Pass::Schedule)?;
+
+        let reference = check::Reference::capture(self.function);
+        let skips = check::Skips::prove(self.function);
+        alloc::run(self.function, self.options.allocator, self.trace)?;
+        self.finished(Pass::Allocate)?;
+        self.rename_and_schedule();
+        reference.check(self.function)?;
+        self.finished(Pass::Antidep)?;
+
+        let checked = check::Checked::capture(self.function, skips);
+        branches::run(self.function, &|guard| checked.may_drop_skip(guard));
+        self.finished(Pass::Branches)?;
+        waits::run(self.function);
+        self.finished(Pass::Waits)?;
+        hazards::run(self.function);
+        self.finished(Pass::Hazards)?;
+        let code = emit::function_code(self.function, index, symbols)?;
+        checked.check(self.function, symbols, &code)?;
+        Ok(code)
+    }
+
+    /// Regatta IR may come in with its exec masks already made.
+    fn lower_control_flow(&mut self) -> Result<(), Diagnostic> {
+        let is_lowered = self.function.stage != Stage::Selected;
+        if !is_lowered {
+            lane_reads::run(self.function);
+            structurize::run(self.function, self.trace)?;
+        }
+        self.finished(Pass::Structurize)?;
+        if !is_lowered {
+            exec::run(self.function, self.trace)?;
+        }
+        // Later events quote instructions.
+        if self.trace.wants(Level::Summary) {
+            ir::text::settle_names(self.function);
+        }
+        self.finished(Pass::Exec)
+    }
+
+    /// A rename is kept only if it lets the block be scheduled better, so the renamer runs the scheduler itself.
+    fn rename_and_schedule(&mut self) {
+        if self.options.anti_dep {
+            antidep::run(self.function, self.options.anti_dep_bisect, self.trace);
+        } else {
+            schedule::after_allocation(self.function);
+        }
+    }
+
+    /// Keeps the snapshot that was asked for. Debug builds also verify the function for as long as it is in SSA form.
+    fn finished(&mut self, pass: Pass) -> Result<(), Diagnostic> {
+        if cfg!(debug_assertions) && self.function.stage < Stage::Allocated {
+            verify(self.function)
                 .map_err(|fault| Diagnostic::internal(fault.span, format!("after {pass:?}: {}", fault.message)))?;
         }
-        after(pass, function);
+        if let Some((_, snapshot)) = self.snapshots.iter_mut().find(|(after, _)| *after == pass) {
+            snapshot.functions.push(self.function.clone());
+        }
+        Ok(())
     }
-    Ok(())
 }

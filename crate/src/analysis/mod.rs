@@ -14,5 +14,6 @@ pub mod ssa_updater;
 pub mod tables;
 pub mod verify;
 
+pub use crate::ir::BlockId;
 pub use cfg::Cfg;
 pub use liveness::Liveness;

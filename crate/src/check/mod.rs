@@ -12,8 +12,9 @@
 //! vector code is refused in mask blocks, and exec must be untouched wherever else it stands.
 //!
 //! It knows nothing of how the allocation was made. It says nothing about selection, masks, the order of memory
-//! accesses, waits or hazards.
+//! accesses, waits or hazards. What happens to the function afterwards is covered by `final_code`.
 
+mod final_code;
 mod machine;
 mod reference;
 mod shape;
@@ -21,6 +22,7 @@ mod solve;
 mod state;
 mod variables;
 
+pub use final_code::{Checked, Skips};
 pub use reference::Reference;
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -29,13 +31,18 @@ use crate::ir::{File, Function};
 /// What the checker objects to, and where.
 struct Objection(Span, String);
 
+impl Objection {
+    fn diagnostic(self, subject: &str, function: &Function) -> Diagnostic {
+        let Objection(span, problem) = self;
+        let span = if span.is_empty() { function.span } else { span };
+        Diagnostic::internal(span, format!("the checker refused the {subject} of {}: {problem}", function.name))
+    }
+}
+
 impl Reference {
     /// Checks the allocated function. As it knows where every value is, it also fills in the debug markers.
     pub fn check(&self, function: &mut Function) -> Result<(), Diagnostic> {
-        self.prove(function).map_err(|Objection(span, problem)| {
-            let span = if span.is_empty() { function.span } else { span };
-            Diagnostic::internal(span, format!("the checker refused the allocation of {}: {problem}", function.name))
-        })
+        self.prove(function).map_err(|objection| objection.diagnostic("allocation", function))
     }
 
     fn prove(&self, function: &mut Function) -> Result<(), Objection> {

@@ -1,37 +1,77 @@
 //! The labels, instructions and branches of one function.
 
-use std::fmt::{Arguments, Write};
+use std::fmt::Write;
 
+use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::Line;
 use super::relays::{Relays, STATION_CAPACITY};
-use super::{Assembly, Line};
-use crate::analysis::registers::machine_form;
-use crate::diagnostic::Diagnostic;
-use crate::ir::{
-    BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Program, Relocation, Value,
-};
-use crate::target::syntax::{self, Quoted, push_number};
-use crate::target::{Arg, Format, Op, abi, legal};
+use crate::analysis::registers::{machine_form, needed_units};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{self, BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Value};
+use crate::mc::{self, Expr, Handover, Kind, Relocation, RelocationKind, Statement, Symbol};
+use crate::target::syntax::{self, push_number};
+use crate::target::{Arg, Format, Instruction, Modifiers, Op, RegSet, SourceModifiers};
 
-pub fn write_function(out: &mut Assembly, program: &Program, index: usize, name: &str) -> Result<(), Diagnostic> {
-    let function = &program.functions[index];
-    let (labels, relays) = (format!(".LBB{index}_"), plan_relays(function));
-    let mut writer =
-        Writer { out, program, function, name, index: index as u32, labels, relays, position: 0, station: 1 };
-    (0..function.layout.len()).try_for_each(|place| writer.block(place))?;
-    let labels = writer.labels;
-    out.directives(|text| writeln!(text, "{labels}end:\n\t.size {name}, {labels}end-{name}"));
-    Ok(())
+/// Two branches take the room of one long instruction.
+const EXIT_LENGTH: usize = 1;
+/// The instructions that make a symbol's address.
+const ADDRESS_LENGTH: usize = 3;
+
+/// A function's machine code, from its label to its last instruction. Each statement is one line.
+pub struct FunctionCode {
+    pub statements: Vec<Statement>,
+    /// By statement.
+    pub lines: Vec<Line>,
+}
+
+/// `index` is the function's in its program, and `symbols` are that program's.
+pub fn function_code(function: &Function, index: usize, symbols: &[String]) -> Result<FunctionCode, Diagnostic> {
+    let length = function.layout.iter().map(|&block| function[block].insts.len() + 2).sum();
+    let mut labels = SecondaryMap::with_capacity(function.blocks.len());
+    for &block in &function.layout[1..] {
+        let mut name = label_prefix(index);
+        push_number(&mut name, block.0);
+        labels[block] = Some(Symbol::from(&*name));
+    }
+    labels[function.entry()] = Some(Symbol::from(&*function.name));
+    let mut emitter = Emitter {
+        code: FunctionCode { statements: Vec::with_capacity(length), lines: Vec::with_capacity(length) },
+        function,
+        index: index as u32,
+        symbols,
+        labels,
+        relays: plan_relays(function),
+        position: 0,
+        next_station: 1,
+    };
+    for place in 0..function.layout.len() {
+        emitter.block(place)?;
+    }
+    Ok(emitter.code)
+}
+
+/// What the labels of the function with this index start with.
+pub fn label_prefix(index: usize) -> String {
+    let mut prefix = String::with_capacity(16) + ".LBB";
+    push_number(&mut prefix, index as u32);
+    prefix + "_"
+}
+
+struct Branch {
+    op: Op,
+    target: BlockId,
 }
 
 /// The branches that end the block at this place in the layout.
-fn branches(function: &Function, place: usize) -> SmallVec<[(Op, BlockId); 2]> {
+fn branches(function: &Function, place: usize) -> SmallVec<[Branch; 2]> {
     let next = function.layout.get(place + 1).copied();
+    let jump = |target| Branch { op: Op::s_branch, target };
     let (condition, taken, otherwise) = match &function[function.layout[place]].exit {
         Exit::Return => return smallvec![],
         &Exit::Jump(target) if Some(target) == next => return smallvec![],
-        &Exit::Jump(target) => return smallvec![(Op::s_branch, target)],
+        &Exit::Jump(target) => return smallvec![jump(target)],
         Exit::Branch { condition, taken, otherwise } => (condition, *taken, *otherwise),
     };
     let (if_set, if_clear) = match condition {
@@ -40,9 +80,9 @@ fn branches(function: &Function, place: usize) -> SmallVec<[(Op, BlockId); 2]> {
         Condition::Exec | Condition::Mask(_) => (Op::s_cbranch_execnz, Op::s_cbranch_execz),
     };
     match next {
-        Some(next) if next == otherwise => smallvec![(if_set, taken)],
-        Some(next) if next == taken => smallvec![(if_clear, otherwise)],
-        _ => smallvec![(if_set, taken), (Op::s_branch, otherwise)],
+        Some(next) if next == otherwise => smallvec![Branch { op: if_set, target: taken }],
+        Some(next) if next == taken => smallvec![Branch { op: if_clear, target: otherwise }],
+        _ => smallvec![Branch { op: if_set, target: taken }, jump(otherwise)],
     }
 }
 
@@ -50,115 +90,100 @@ fn branches(function: &Function, place: usize) -> SmallVec<[(Op, BlockId); 2]> {
 fn length(inst: &Inst) -> usize {
     match inst.operands.last().map(|operand| operand.kind) {
         _ if inst.op.format() == Format::Pseudo => usize::from(inst.op == Op::call),
-        Some(OperandKind::Symbol(..)) => 3,
+        Some(OperandKind::Symbol(..)) => ADDRESS_LENGTH,
         _ => 1,
     }
 }
 
 fn plan_relays(function: &Function) -> Relays {
-    let at_most = function.layout.iter().map(|&block| 3 * function[block].insts.len() + EXIT_LENGTH).sum();
+    let at_most = function.layout.iter().map(|&block| ADDRESS_LENGTH * function[block].insts.len() + EXIT_LENGTH).sum();
     if !Relays::may_be_needed(at_most) {
         return Relays::default();
     }
-    let (mut starts, mut all, mut position) = (vec![0; function.blocks.len()], Vec::new(), 0);
+    let mut starts = vec![0; function.blocks.len()];
+    let mut all = Vec::new();
+    let mut position = 0;
     for (place, &block) in function.layout.iter().enumerate() {
         starts[block.index()] = position;
         position += function[block].insts.iter().map(length).sum::<usize>();
-        all.extend(branches(function, place).into_iter().map(|(_, target)| (position, target)));
+        all.extend(branches(function, place).into_iter().map(|branch| (position, branch.target)));
         position += EXIT_LENGTH;
     }
     Relays::new(starts, position, &all)
 }
 
-/// Two branches take the room of one long instruction.
-const EXIT_LENGTH: usize = 1;
-
-struct Writer<'a> {
-    out: &'a mut Assembly,
-    program: &'a Program,
+struct Emitter<'a> {
+    code: FunctionCode,
     function: &'a Function,
-    /// Quoted.
-    name: &'a str,
     index: u32,
-    labels: String,
+    symbols: &'a [String],
+    labels: SecondaryMap<BlockId, Option<Symbol>>,
     relays: Relays,
     /// As [`Relays`] counts.
     position: usize,
-    /// The next one to write.
-    station: usize,
+    next_station: usize,
 }
 
-impl Writer<'_> {
+impl Emitter<'_> {
+    fn push(&mut self, kind: Kind, comment: Option<String>, span: Span, line: Line) {
+        self.code.statements.push(Statement { kind, comment: comment.map(Into::into), span });
+        self.code.lines.push(line);
+    }
+
     fn block(&mut self, place: usize) -> Result<(), Diagnostic> {
         let (function, id) = (self.index, self.function.layout[place]);
         let block = &self.function[id];
-        match place {
-            0 => self.out.text.push_str(self.name),
-            _ => self.label(id, None),
-        }
-        self.out.text.push(':');
-        if let Some(name) = block.name.as_deref().filter(|_| place > 0) {
-            self.out.text.push_str(" ; ");
-            self.name_in_comment(name);
-        }
-        self.out.end_line(Line::Label { function, block: id });
+        let name = block.name.as_deref().filter(|_| place > 0).map(|name| with_name(String::new(), name));
+        self.push(Kind::Label(self.label(id, None)), name, Span::default(), Line::Label { function, block: id });
         for (index, inst) in block.insts.iter().enumerate() {
             self.station_if_due(id)?;
             self.inst(inst, Line::Inst { function, block: id, index: index as u32 })?;
             self.position += length(inst);
         }
         self.station_if_due(id)?;
+        let line = Line::Branch { function, block: id };
         match &block.exit {
             Exit::Branch { condition: Condition::Mask(_), .. } => {
                 return Err(Diagnostic::internal(block.span, "a branch on a lane mask was left for emission"));
             }
-            Exit::Return if self.function.kernel.is_some() => {
-                self.out.text.push_str("\ts_endpgm");
-                self.out.end_line(Line::Branch { function, block: id, op: Op::s_endpgm });
-            }
-            Exit::Return => {
-                let ret = block.insts.iter().rfind(|inst| inst.op == Op::ret);
-                let address = ret.and_then(|ret| ret.uses().first()?.regs()).unwrap_or(abi::RETURN_ADDRESS);
-                self.write(format_args!("\ts_setpc_b64 {address}"));
-                self.out.end_line(Line::Branch { function, block: id, op: Op::s_setpc_b64 });
-            }
+            Exit::Return => self.push(Kind::Inst(self.leave(id)), None, block.span, line),
             _ => {}
         }
-        for (op, target) in branches(self.function, place) {
-            self.branch(op, id, self.position, target);
+        for Branch { op, target } in branches(self.function, place) {
+            let label = self.label(target, self.relays.next_hop(self.position, target));
+            self.push(branch(op, label), None, block.span, line);
         }
         self.position += EXIT_LENGTH;
         Ok(())
     }
 
-    fn write(&mut self, text: Arguments) {
-        self.out.text.write_fmt(text).expect("a string takes any text");
+    /// The end of a kernel, or the return from a function.
+    fn leave(&self, block: BlockId) -> mc::Inst {
+        if self.function.kernel.is_some() {
+            return plain(Op::s_endpgm, []);
+        }
+        let sources = self.function[block].insts.iter().rfind(|inst| inst.op == Op::ret).map_or(&[][..], Inst::uses);
+        let address = sources.first().and_then(Operand::regs).unwrap_or(self.function.target.abi.return_address);
+        let handover =
+            Handover { passed: sources.iter().flat_map(needed_units).collect(), received: RegSet::default() };
+        mc::Inst { handover: Some(Box::new(handover)), ..plain(Op::s_setpc_b64, [Arg::Regs(address)]) }
     }
 
     /// The label of a block, or of a station's branch towards it.
-    fn label(&mut self, block: BlockId, station: Option<usize>) {
-        self.out.text.push_str(&self.labels);
-        push_number(&mut self.out.text, block.0);
-        if let Some(station) = station {
-            self.write(format_args!("_via{station}"));
-        }
+    fn label(&self, block: BlockId, station: Option<usize>) -> Symbol {
+        let own = self.labels[block].as_ref().expect("a branch's target is in the layout");
+        station.map_or_else(|| own.clone(), |station| Symbol::from(&*format!("{}_via{station}", own.name())))
     }
 
-    fn branch(&mut self, op: Op, block: BlockId, position: usize, target: BlockId) {
-        self.out.text.extend(["\t", op.name(), " "]);
-        self.label(target, self.relays.next_hop(position, target));
-        self.out.end_line(Line::Branch { function: self.index, block, op });
-    }
-
-    #[inline]
     fn station_if_due(&mut self, block: BlockId) -> Result<(), Diagnostic> {
-        if self.position < Relays::position(self.station) { Ok(()) } else { self.station(block) }
+        if self.position < Relays::position(self.next_station) { Ok(()) } else { self.station(block) }
     }
 
+    /// A jump for each long branch that passes here, and one over them all.
     #[cold]
     fn station(&mut self, block: BlockId) -> Result<(), Diagnostic> {
-        let station = self.station;
-        self.station += 1;
+        let station = self.next_station;
+        self.next_station += 1;
         let Some(targets) = self.relays.station(station).filter(|targets| !targets.is_empty()).cloned() else {
             return Ok(());
         };
@@ -166,104 +191,122 @@ impl Writer<'_> {
             let message = format!("more than {STATION_CAPACITY} long branches cross one point of the code");
             return Err(Diagnostic::error(self.function.span, message, "split the function"));
         }
-        let past = format!("{}past{station}", self.labels);
-        self.write(format_args!("\ts_branch {past}"));
-        self.out.end_line(Line::Branch { function: self.index, block, op: Op::s_branch });
+        let (span, line) = (self.function[block].span, Line::Relay { function: self.index, block });
+        let past = Symbol::from(&*format!("{}past{station}", label_prefix(self.index as usize)));
+        self.push(branch(Op::s_branch, past.clone()), None, span, line);
         for target in targets {
-            self.label(target, Some(station));
-            self.out.text.push(':');
-            self.out.end_line(Line::Other);
-            self.branch(Op::s_branch, block, Relays::position(station), target);
+            self.push(Kind::Label(self.label(target, Some(station))), None, Span::default(), line);
+            let onwards = self.label(target, self.relays.next_hop(Relays::position(station), target));
+            self.push(branch(Op::s_branch, onwards), None, span, line);
         }
-        self.out.directives(|text| writeln!(text, "{past}:"));
+        self.push(Kind::Label(past), None, Span::default(), line);
         Ok(())
     }
 
     fn inst(&mut self, inst: &Inst, line: Line) -> Result<(), Diagnostic> {
-        let Some(machine) = machine_form(inst) else {
+        let Some(instruction) = machine_form(inst) else {
             match inst.op {
-                Op::debug_value => self.debug_value(inst, line),
+                Op::debug_value => self.push(Kind::Blank, Some(self.debug_value(inst)), inst.span, line),
                 Op::entry | Op::ret | Op::keep | Op::sched_barrier => {}
                 op => return Err(Diagnostic::internal(inst.span, format!("a {} was left for emission", op.name()))),
             }
             return Ok(());
         };
-        if machine.args.contains(&Arg::Symbol) {
+        if instruction.args.contains(&Arg::Symbol) {
             return self.address(inst, line);
         }
-        legal::encoding(&machine).map_err(|problem| match inst.cause {
+        let encoding = self.function.target.encoding(&instruction).map_err(|problem| match inst.cause {
             Cause::Source => Diagnostic::error(inst.span, problem, "move the operand to a register that fits first"),
             _ => Diagnostic::internal(inst.span, problem),
         })?;
-        self.out.text.push('\t');
-        let spelling = syntax::Spelling {
-            target: self.function.target,
-            encoding: legal::Encoding::of(&machine),
-            forces_literal: false,
-        };
-        syntax::write_instruction(&mut self.out.text, &machine, spelling, &|_| {});
-        match inst.cause {
-            Cause::Spill(value, _) => self.comment(" ; spill", value),
-            Cause::Reload(value, _) => self.comment(" ; reload", value),
-            _ => {}
+        let mut handover = None;
+        if inst.op == Op::call {
+            let passed = inst.uses().iter().flat_map(needed_units).collect();
+            let received = inst.defs().iter().filter_map(Operand::regs).flat_map(|regs| regs.iter()).collect();
+            handover = Some(Box::new(Handover { passed, received }));
         }
-        self.out.end_line(line);
+        let comment = match inst.cause {
+            Cause::Spill(value, _) => Some(self.about("spill", value)),
+            Cause::Reload(value, _) => Some(self.about("reload", value)),
+            _ => None,
+        };
+        let machine = mc::Inst { instruction, encoding, forces_literal: false, symbolic: None, handover };
+        self.push(Kind::Inst(machine), comment, inst.span, line);
         Ok(())
     }
 
-    fn comment(&mut self, what: &str, value: Value) {
-        self.out.text.push_str(what);
-        if let Some(name) = &self.function.group(self.function.origin(value)).name {
-            self.out.text.push_str(" %");
-            self.name_in_comment(name);
+    /// `spill %sum`, or only the verb for a value without a name.
+    fn about(&self, verb: &str, value: Value) -> String {
+        match &self.function.group(self.function.origin(value)).name {
+            Some(name) => with_name(format!("{verb} %"), name),
+            None => verb.into(),
         }
     }
 
-    /// Tracing settles names, which must not show: what follows an apostrophe only tells namesakes apart.
-    fn name_in_comment(&mut self, name: &str) {
-        let stem = name.chars().take_while(|&c| c != '\'');
-        self.out.text.extend(stem.map(|c| if c.is_alphanumeric() || c == '.' { c } else { '_' }));
-    }
-
-    /// A symbol's address, relative to the program counter. The addends are the distances to the two literals.
+    /// A symbol's address, relative to the program counter.
     fn address(&mut self, inst: &Inst, line: Line) -> Result<(), Diagnostic> {
         let (Op::s_mov_b64, [Operand { reg: Some(low), .. }, Operand { kind: OperandKind::Symbol(symbol, how), .. }]) =
             (inst.op, &inst.operands[..])
         else {
             return Err(Diagnostic::error(inst.span, "only s_mov_b64 takes a symbol", "move the address first"));
         };
-        let (name, high) = (Quoted(&self.program.symbols[symbol.index()]).to_string(), low.offset(1));
-        let variant = if *how == Relocation::GotEntry { "gotpcrel32" } else { "rel32" };
-        self.write(format_args!("\ts_getpc_b64 {}", low.range(2)));
-        self.out.end_line(line);
-        self.write(format_args!("\ts_add_u32 {low}, {low}, {name}@{variant}@lo+4"));
-        self.out.end_line(line);
-        self.write(format_args!("\ts_addc_u32 {high}, {high}, {name}@{variant}@hi+12"));
-        self.out.end_line(line);
+        let symbol = Symbol::from(&*self.symbols[symbol.index()]);
+        let kind =
+            if *how == ir::Relocation::GotEntry { RelocationKind::GotRelative } else { RelocationKind::Relative };
+        self.push(Kind::Inst(plain(Op::s_getpc_b64, [Arg::Regs(low.range(2))])), None, inst.span, line);
+        // Each relocation counts from its own literal, so its addend is that literal's distance from the counter.
+        for (op, reg, distance) in [(Op::s_add_u32, *low, 4), (Op::s_addc_u32, low.offset(1), 12)] {
+            let literal = Expr::Symbol(symbol.clone(), Some(Relocation { kind, is_high: reg != *low })).plus(distance);
+            let addition = plain(op, [Arg::Regs(reg.range(1)), Arg::Regs(reg.range(1)), Arg::Symbol]);
+            self.push(Kind::Inst(mc::Inst { symbolic: Some(Box::new(literal)), ..addition }), None, inst.span, line);
+        }
         Ok(())
     }
 
-    fn debug_value(&mut self, inst: &Inst, line: Line) {
-        let [Operand { kind: OperandKind::Variable(variable), .. }, places @ ..] = inst.uses() else { return };
-        match &*self.function.variables[variable.index()].name {
-            name if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
-                self.out.text.extend(["\t; ", name, " ="]);
-            }
-            name => self.write(format_args!("\t; {} =", name.escape_debug())),
+    /// `sum = v3`.
+    fn debug_value(&self, inst: &Inst) -> String {
+        let [Operand { kind: OperandKind::Variable(variable), .. }, places @ ..] = inst.uses() else {
+            unreachable!("a debug marker starts with its variable")
+        };
+        let name = &self.function.variables[variable.index()].name;
+        let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let mut text = String::with_capacity(name.len() + 16);
+        if is_word {
+            text.push_str(name);
+        } else {
+            text.extend(name.escape_debug());
         }
+        text.push_str(" =");
         for place in places {
-            self.out.text.push(' ');
+            text.push(' ');
             match (place.kind, place.regs()) {
-                (_, Some(regs)) => syntax::write_register(&mut self.out.text, regs),
-                (OperandKind::Place(Place::Reg(reg)), _) => syntax::write_register(&mut self.out.text, reg.range(1)),
-                (OperandKind::Imm(bits), _) => self.write(format_args!("{bits}")),
-                (OperandKind::Place(place), _) => self.write(format_args!("{place}")),
-                _ => self.out.text.push_str("(unavailable)"),
+                (_, Some(regs)) => syntax::write_register(&mut text, regs),
+                (OperandKind::Place(Place::Reg(reg)), _) => syntax::write_register(&mut text, reg.range(1)),
+                (OperandKind::Imm(bits), _) => _ = write!(text, "{bits}"),
+                (OperandKind::Place(place), _) => _ = write!(text, "{place}"),
+                _ => text.push_str("(unavailable)"),
             }
         }
         if places.is_empty() {
-            self.out.text.push_str(" (unavailable)");
+            text.push_str(" (unavailable)");
         }
-        self.out.end_line(line);
+        text
     }
+}
+
+/// An instruction without modifiers.
+fn plain<const N: usize>(op: Op, args: [Arg; N]) -> mc::Inst {
+    mc::Inst::new(Instruction::new(op, args.map(|arg| (arg, SourceModifiers::empty())), Modifiers::default()))
+}
+
+fn branch(op: Op, label: Symbol) -> Kind {
+    Kind::Inst(mc::Inst { symbolic: Some(Box::new(Expr::symbol(label))), ..plain(op, [Arg::Symbol]) })
+}
+
+/// Appends a name to a comment. Tracing settles names, which must not show: what follows an apostrophe only tells
+/// namesakes apart.
+fn with_name(mut comment: String, name: &str) -> String {
+    let stem = name.chars().take_while(|&character| character != '\'');
+    comment.extend(stem.map(|character| if character.is_alphanumeric() || character == '.' { character } else { '_' }));
+    comment
 }

@@ -1,39 +1,38 @@
-//! Global variables and constants.
+//! The content of global variables and constants.
 
-use std::fmt::{Result, Write};
+use std::ops::Range;
 
+use super::Output;
 use crate::ir::{Global, Program};
-use crate::target::syntax::Quoted;
+use crate::mc::{Expr, Kind, Symbol};
 
-pub fn write_content(out: &mut String, program: &Program, global: &Global) -> Result {
+const ADDRESS_BYTES: u8 = 8;
+const WORD_BYTES: u8 = 4;
+
+pub fn add_content(out: &mut Output, program: &Program, global: &Global) {
     let mut at = 0;
     for &(offset, symbol, addend) in &global.relocations {
-        write_bytes(out, global, at, offset)?;
-        write!(out, "\t.quad {}", Quoted(&program.symbols[symbol.index()]))?;
-        if addend == 0 { writeln!(out) } else { writeln!(out, "{addend:+}") }?;
-        at = offset + 8;
+        add_bytes(out, global, at..offset);
+        let address = Expr::symbol(Symbol::from(&*program.symbols[symbol.index()])).plus(addend);
+        out.push(Kind::Value { width: ADDRESS_BYTES, value: address });
+        at = offset + u64::from(ADDRESS_BYTES);
     }
-    write_bytes(out, global, at, global.size)?;
-    writeln!(out, "\t.size {}, {}", Quoted(&global.name), global.size)
+    add_bytes(out, global, at..global.size);
+    out.push(Kind::Size(Symbol::from(&*global.name), Expr::Number(global.size as i64)));
 }
 
-fn write_bytes(out: &mut String, global: &Global, start: u64, end: u64) -> Result {
+/// Whole words, then the bytes that are left, then the zeros that are not stored.
+fn add_bytes(out: &mut Output, global: &Global, part: Range<u64>) {
     let stored = if global.is_zeroed() { 0 } else { global.bytes.len() as u64 };
-    let bytes = &global.bytes[start.min(stored) as usize..end.min(stored) as usize];
-    let (words, rest) = bytes.as_chunks::<4>();
-    for line in words.chunks(8) {
-        for (index, word) in line.iter().enumerate() {
-            // Tables are large, and `write!` is several times slower than this.
-            out.push_str(if index == 0 { "\t.long 0x" } else { ", 0x" });
-            for nibble in word.iter().rev().flat_map(|byte| [byte >> 4, byte & 15]) {
-                out.push(char::from(b"0123456789abcdef"[usize::from(nibble)]));
-            }
+    let bytes = &global.bytes[part.start.min(stored) as usize..part.end.min(stored) as usize];
+    let (words, rest) = bytes.split_at(bytes.len() - bytes.len() % usize::from(WORD_BYTES));
+    for (width, bytes) in [(WORD_BYTES, words), (1, rest)] {
+        if !bytes.is_empty() {
+            out.push(Kind::Bytes { width, bytes: bytes.into() });
         }
-        out.push('\n');
     }
-    rest.iter().try_for_each(|byte| writeln!(out, "\t.byte {byte:#x}"))?;
-    match end.saturating_sub(start + bytes.len() as u64) {
-        0 => Ok(()),
-        zeros => writeln!(out, "\t.zero {zeros}"),
+    let zeros = part.end.saturating_sub(part.start + bytes.len() as u64);
+    if zeros > 0 {
+        out.push(Kind::Fill { count: zeros, width: 1, value: 0 });
     }
 }

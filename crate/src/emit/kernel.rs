@@ -1,178 +1,156 @@
 //! What the hardware and the runtime are told about a kernel: its descriptor and its metadata.
 
-use std::fmt::{self, Display, Result, Write};
-
-use super::{TARGET, Usage};
+use super::{Output, Usage};
+use crate::diagnostic::Span;
 use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program, Properties, PropertyValue};
+use crate::mc::{Descriptor, Expr, Field, Kind, Metadata, Section, Setting, Symbol, Text};
 use crate::target::abi::Input;
-use crate::target::occupancy::RESERVED_SGPRS;
-use crate::target::syntax::push_number;
 use crate::target::{Format, Op};
 
-/// A line that ends in a number.
-fn entry(out: &mut String, parts: &[&str], number: u32) {
-    parts.iter().for_each(|part| out.push_str(part));
-    push_number(out, number);
-    out.push('\n');
-}
+/// The version of the metadata in code objects 5 and 6.
+const METADATA_VERSION: [u32; 2] = [1, 2];
 
-/// `name` is quoted.
-pub fn write_descriptor(out: &mut String, name: &str, kernel: &Kernel, usage: Usage) -> Result {
+type Entries = Vec<(Text, Metadata)>;
+
+pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Usage) {
     let has = |input| u32::from(kernel.inputs.has(input));
-    let user_inputs = [Input::DispatchPtr, Input::QueuePtr, Input::KernargPtr, Input::DispatchId];
-    let directives = [
-        ("group_segment_fixed_size", kernel.lds_bytes),
-        ("private_segment_fixed_size", usage.scratch_bytes),
-        ("kernarg_size", kernel.kernarg_bytes),
-        ("user_sgpr_count", user_inputs.into_iter().map(|input| has(input) * input.size() as u32).sum()),
-        ("user_sgpr_dispatch_ptr", has(Input::DispatchPtr)),
-        ("user_sgpr_queue_ptr", has(Input::QueuePtr)),
-        ("user_sgpr_kernarg_segment_ptr", has(Input::KernargPtr)),
-        ("user_sgpr_dispatch_id", has(Input::DispatchId)),
-        ("uses_dynamic_stack", usage.dynamic_stack.into()),
-        ("enable_private_segment", (usage.scratch_bytes > 0 || usage.dynamic_stack).into()),
-        ("system_sgpr_workgroup_id_x", has(Input::GroupIdX)),
-        ("system_sgpr_workgroup_id_y", has(Input::GroupIdY)),
-        ("system_sgpr_workgroup_id_z", has(Input::GroupIdZ)),
-        ("system_vgpr_workitem_id", kernel.inputs.last_workitem_id.into()),
-        ("next_free_vgpr", usage.registers.vector_total().into()),
-        ("next_free_sgpr", usage.registers.sgprs.into()),
-        ("accum_offset", usage.registers.accum_offset().into()),
-        ("float_denorm_mode_32", kernel.mode.f32_denormals),
-        ("float_denorm_mode_16_64", kernel.mode.f16_f64_denormals),
-        ("dx10_clamp", kernel.mode.dx10_clamp.into()),
-        ("ieee_mode", kernel.mode.ieee.into()),
+    let user_inputs = Input::ALL.into_iter().filter(|input| input.is_user_sgpr());
+    let values = [
+        (Field::LdsBytes, kernel.lds_bytes),
+        (Field::ScratchBytes, usage.scratch_bytes),
+        (Field::KernargBytes, kernel.kernarg_bytes),
+        (Field::UserSgprCount, user_inputs.map(|input| has(input) * input.size() as u32).sum()),
+        (Field::DispatchPtr, has(Input::DispatchPtr)),
+        (Field::QueuePtr, has(Input::QueuePtr)),
+        (Field::KernargPtr, has(Input::KernargPtr)),
+        (Field::DispatchId, has(Input::DispatchId)),
+        (Field::UsesDynamicStack, usage.dynamic_stack.into()),
+        (Field::EnableScratch, (usage.scratch_bytes > 0 || usage.dynamic_stack).into()),
+        (Field::GroupIdX, has(Input::GroupIdX)),
+        (Field::GroupIdY, has(Input::GroupIdY)),
+        (Field::GroupIdZ, has(Input::GroupIdZ)),
+        (Field::LastWorkItemId, kernel.inputs.last_workitem_id.into()),
+        (Field::NextFreeVgpr, usage.registers.vector_total().into()),
+        (Field::NextFreeSgpr, usage.registers.sgprs.into()),
+        (Field::AccumOffset, usage.registers.accum_offset().into()),
+        (Field::DenormMode32, kernel.mode.f32_denormals),
+        (Field::DenormMode16And64, kernel.mode.f16_f64_denormals),
+        (Field::Dx10Clamp, kernel.mode.dx10_clamp.into()),
+        (Field::IeeeMode, kernel.mode.ieee.into()),
     ];
-    writeln!(out, "\n\t.section .rodata,\"a\",@progbits\n\t.p2align 6\n\t.amdhsa_kernel {name}")?;
-    directives.into_iter().for_each(|(name, value)| entry(out, &["\t\t.amdhsa_", name, " "], value));
-    writeln!(out, "\t.end_amdhsa_kernel")
+    let setting =
+        |(field, value): (Field, u32)| Setting { field, value: Expr::Number(value.into()), span: Span::default() };
+    out.enter(Section::new(".rodata", "\"a\",@progbits"));
+    out.push(Kind::Align { power: Descriptor::BYTES.ilog2() as u8, word: None });
+    out.push(Kind::Descriptor(Descriptor { kernel: name, settings: values.into_iter().map(setting).collect() }));
 }
 
-pub fn write_metadata(out: &mut String, program: &Program, usages: &[Usage]) -> Result {
-    let none = program.functions.iter().all(|function| function.kernel.is_none());
-    writeln!(out, "\n\t.amdgpu_metadata\n---\namdhsa.kernels:{}", if none { " []" } else { "" })?;
+pub fn metadata(program: &Program, usages: &[Usage]) -> Metadata {
+    let mut kernels = Vec::new();
     for (function, &usage) in program.functions.iter().zip(usages) {
         if let Some(kernel) = &function.kernel {
-            write_kernel(out, function, kernel, usage)?;
+            kernels.push(describe_kernel(function, kernel, usage));
         }
     }
-    if !program.object.printf_formats.is_empty() {
-        writeln!(out, "amdhsa.printf:")?;
-        for format in &program.object.printf_formats {
-            writeln!(out, "  - {}", Yaml(format))?;
-        }
+    let mut entries: Entries = vec![("amdhsa.kernels".into(), Metadata::List(kernels))];
+    let formats = &program.object.printf_formats;
+    if !formats.is_empty() {
+        entries.push(("amdhsa.printf".into(), formats.iter().map(|format| Metadata::string(format)).collect()));
     }
-    writeln!(out, "amdhsa.target: {TARGET}\namdhsa.version:\n  - 1\n  - 2\n...\n\t.end_amdgpu_metadata")
+    entries.push(("amdhsa.target".into(), Metadata::Word(program.target.id().into())));
+    entries.push(("amdhsa.version".into(), METADATA_VERSION.into_iter().collect()));
+    Metadata::Map(entries)
 }
 
-fn write_kernel(out: &mut String, function: &Function, kernel: &Kernel, usage: Usage) -> Result {
-    writeln!(out, "  - .agpr_count: {}", usage.registers.agprs)?;
-    writeln!(out, "    .args:{}", if kernel.arguments.is_empty() { " []" } else { "" })?;
-    kernel.arguments.iter().try_for_each(|argument| write_argument(out, argument))?;
-    writeln!(out, "    .name: {}", Yaml(&function.name))?;
-    writeln!(out, "    .symbol: {}", Yaml(&format!("{}.kd", function.name)))?;
-    if let Some([x, y, z]) = kernel.required_workgroup_size {
-        writeln!(out, "    .reqd_workgroup_size:\n      - {x}\n      - {y}\n      - {z}")?;
+fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Metadata {
+    let (target, registers) = (function.target, usage.registers);
+    let mut entries = Entries::with_capacity(24);
+    entries.extend([
+        (".agpr_count".into(), u32::from(registers.agprs).into()),
+        (".args".into(), kernel.arguments.iter().map(describe_argument).collect()),
+        (".name".into(), Metadata::string(&function.name)),
+        (".symbol".into(), Metadata::string(&format!("{}.kd", function.name))),
+    ]);
+    if let Some(size) = kernel.required_workgroup_size {
+        entries.push((".reqd_workgroup_size".into(), size.into_iter().collect()));
     }
-    write_properties(out, "    ", &kernel.properties)?;
-    let (sgpr_spills, vgpr_spills) = spilled_dwords(function);
+    add_properties(&mut entries, &kernel.properties);
+    let spilled = SpilledDwords::of(function);
     let numbers = [
-        ("group_segment_fixed_size", kernel.lds_bytes),
-        ("kernarg_segment_align", kernel.kernarg_align),
-        ("kernarg_segment_size", kernel.kernarg_bytes),
-        ("max_flat_workgroup_size", kernel.max_workgroup_size),
-        ("private_segment_fixed_size", usage.scratch_bytes),
-        ("sgpr_count", u32::from(usage.registers.sgprs) + RESERVED_SGPRS),
-        ("sgpr_spill_count", sgpr_spills),
-        ("vgpr_count", usage.registers.vector_total().into()),
-        ("vgpr_spill_count", vgpr_spills),
-        ("wavefront_size", 64),
+        (".group_segment_fixed_size", kernel.lds_bytes),
+        (".kernarg_segment_align", kernel.kernarg_align),
+        (".kernarg_segment_size", kernel.kernarg_bytes),
+        (".max_flat_workgroup_size", kernel.max_workgroup_size),
+        (".private_segment_fixed_size", usage.scratch_bytes),
+        (".sgpr_count", (registers.sgprs + target.registers.reserved_sgprs).into()),
+        (".sgpr_spill_count", spilled.scalar),
+        (".vgpr_count", registers.vector_total().into()),
+        (".vgpr_spill_count", spilled.vector),
+        (".wavefront_size", target.wave_size() as u32),
     ];
-    numbers.into_iter().for_each(|(key, value)| entry(out, &["    .", key, ": "], value));
-    writeln!(out, "    .uses_dynamic_stack: {}", usage.dynamic_stack)
+    entries.extend(numbers.map(|(key, number)| (key.into(), number.into())));
+    entries.push((".uses_dynamic_stack".into(), Metadata::Boolean(usage.dynamic_stack)));
+    Metadata::Map(entries)
 }
 
 /// The dwords that the code stores from SGPRs and from VGPRs.
-fn spilled_dwords(function: &Function) -> (u32, u32) {
-    let (mut scalar, mut vector) = (0, 0);
-    for inst in function.insts().filter(|inst| matches!(inst.cause, Cause::Spill(..))) {
-        match inst.op {
-            Op::v_writelane_b32 => scalar += 1,
-            Op::v_accvgpr_write_b32 => vector += 1,
-            op if op.format() == Format::Scratch => vector += inst.uses().get(1).map_or(0, Operand::size) as u32,
-            _ => {}
-        }
-    }
-    (scalar, vector)
+#[derive(Default)]
+struct SpilledDwords {
+    scalar: u32,
+    vector: u32,
 }
 
-fn write_argument(out: &mut String, argument: &KernelArgument) -> Result {
-    entry(out, &["      - .offset: "], argument.offset);
-    entry(out, &["        .size: "], argument.size);
+impl SpilledDwords {
+    fn of(function: &Function) -> Self {
+        let mut dwords = Self::default();
+        for inst in function.insts().filter(|inst| matches!(inst.cause, Cause::Spill(..))) {
+            match inst.op {
+                Op::v_writelane_b32 => dwords.scalar += 1,
+                Op::v_accvgpr_write_b32 => dwords.vector += 1,
+                op if op.format() == Format::Scratch => {
+                    dwords.vector += inst.uses().get(1).map_or(0, Operand::size) as u32
+                }
+                _ => {}
+            }
+        }
+        dwords
+    }
+}
+
+fn describe_argument(argument: &KernelArgument) -> Metadata {
+    const SPACES: [&str; 6] = ["generic", "global", "region", "local", "constant", "private"];
+    let word = |word: &'static str| Metadata::Word(word.into());
+    let mut entries = Entries::with_capacity(6);
+    entries.extend([(".offset".into(), argument.offset.into()), (".size".into(), argument.size.into())]);
     // A number is how LLVM IR writes an argument that has no name.
     if !argument.name.bytes().all(|byte| byte.is_ascii_digit()) && !matches!(argument.kind, ArgumentKind::Hidden(_)) {
-        writeln!(out, "        .name: {}", Yaml(&argument.name))?;
+        entries.push((".name".into(), Metadata::string(&argument.name)));
     }
     let kind = match argument.kind {
         ArgumentKind::ByValue => "by_value",
         ArgumentKind::Handle(kind) | ArgumentKind::Hidden(kind) => kind,
         ArgumentKind::Buffer(space) => {
-            let names = ["generic", "global", "region", "local", "constant", "private"];
-            out.extend(["        .address_space: ", names.get(space as usize).unwrap_or(&"global"), "\n"]);
+            entries.push((".address_space".into(), word(SPACES.get(space as usize).unwrap_or(&"global"))));
             "global_buffer"
         }
         ArgumentKind::DynamicLds(align) => {
-            writeln!(out, "        .address_space: local\n        .pointee_align: {align}")?;
+            entries.extend([(".address_space".into(), word("local")), (".pointee_align".into(), align.into())]);
             "dynamic_shared_pointer"
         }
     };
-    out.extend(["        .value_kind: ", kind, "\n"]);
-    write_properties(out, "        ", &argument.properties)
+    entries.push((".value_kind".into(), word(kind)));
+    add_properties(&mut entries, &argument.properties);
+    Metadata::Map(entries)
 }
 
-fn write_properties(out: &mut String, indent: &str, properties: &Properties) -> Result {
+fn add_properties(entries: &mut Entries, properties: &Properties) {
     for property in properties.iter() {
-        write!(out, "{indent}.{}:", property.key.name())?;
-        match &property.value {
-            PropertyValue::True => write!(out, " true")?,
-            PropertyValue::Number(number) => write!(out, " {number}")?,
-            PropertyValue::Text(text) => write!(out, " {}", Yaml(text))?,
-            PropertyValue::Numbers(numbers) => {
-                for number in numbers {
-                    write!(out, "\n{indent}  - {number}")?;
-                }
-            }
-        }
-        out.push('\n');
-    }
-    Ok(())
-}
-
-/// A string that stays one, unchanged, through both the assembler's lexer and its YAML reader.
-struct Yaml<'a>(&'a str);
-
-impl Display for Yaml<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> Result {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';
-        let is_word = self.0.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && self.0.chars().all(is_plain);
-        let keywords = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"];
-        if is_word && !keywords.iter().any(|keyword| self.0.eq_ignore_ascii_case(keyword)) {
-            return f.write_str(self.0);
-        }
-        // Words with spaces and stars, such as `unsigned int*`, need only quotes.
-        let is_phrase = self.0.contains([' ', '*']) && self.0.chars().all(|c| is_plain(c) || c == ' ' || c == '*');
-        if is_phrase && self.0.starts_with(|c: char| c.is_ascii_alphabetic()) && !self.0.ends_with(' ') {
-            return write!(f, "\"{}\"", self.0);
-        }
-        // Quotes alone would not keep the reader from seeing a number or a boolean.
-        f.write_str("!str \"")?;
-        for c in self.0.chars() {
-            match u32::from(c) {
-                _ if is_plain(c) => f.write_char(c),
-                code @ ..0x100 => write!(f, "\\x{code:02x}"),
-                code => write!(f, "\\U{code:08x}"),
-            }?;
-        }
-        f.write_char('"')
+        let value = match &property.value {
+            PropertyValue::True => Metadata::Boolean(true),
+            &PropertyValue::Number(number) => number.into(),
+            PropertyValue::Text(text) => Metadata::string(text),
+            PropertyValue::Numbers(numbers) => numbers.iter().copied().collect(),
+        };
+        entries.push(([".", property.key.name()].concat().into(), value));
     }
 }

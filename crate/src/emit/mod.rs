@@ -1,4 +1,7 @@
-//! A whole assembly file: code, data, kernel descriptors and metadata.
+//! Emission: the allocated program becomes machine code, with its data, kernel descriptors and metadata.
+//!
+//! Everything that is left to decide is decided here: which branches end a block, where long ones need relays, how a
+//! symbol's address is made, and what each kernel asks of the hardware. Printing the result decides nothing.
 
 mod code;
 mod data;
@@ -7,22 +10,26 @@ mod relays;
 mod symbols;
 mod usage;
 
-use std::fmt::{self, Write};
-
+pub use code::{FunctionCode, function_code};
 pub use usage::{Callee, Usage, call_targets};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Program};
-use crate::target::Op;
-use crate::target::syntax::Quoted;
+use crate::mc::{self, Expr, Kind, Operator, Section, Statement, Symbol};
 
-const TARGET: &str = "amdgcn-amd-amdhsa--gfx942";
+/// The instruction prefetcher reads past the last instruction: to the end of its cache line, and this many words on.
+const PREFETCHED_WORDS: u64 = 256;
+const CACHE_LINE_POWER: u8 = 6;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Assembly {
+    pub code: mc::Module,
+    /// The code, printed.
     pub text: String,
     /// One for each line of the text.
     pub lines: Vec<Line>,
+    /// By statement of the code: the line of the text on which it starts, counted from 0.
+    pub statement_lines: Vec<u32>,
     /// One for each function: what it takes together with its callees, as a kernel's descriptor says.
     pub usage: Vec<Usage>,
 }
@@ -41,55 +48,78 @@ pub enum Line {
         block: BlockId,
         index: u32,
     },
+    /// The block's exit.
     Branch {
         function: u32,
         block: BlockId,
-        op: Op,
+    },
+    /// A label or a jump that passes on a long branch, in the middle of this block.
+    Relay {
+        function: u32,
+        block: BlockId,
     },
 }
 
-impl Assembly {
-    /// Ends the line that is being written.
-    fn end_line(&mut self, line: Line) {
-        self.text.push('\n');
-        self.lines.push(line);
+/// The statements of the file so far.
+struct Output(Vec<Statement>);
+
+impl Output {
+    fn push(&mut self, kind: Kind) {
+        self.0.push(kind.into());
     }
 
-    /// Appends whole lines that stand for no code.
-    fn directives(&mut self, write: impl FnOnce(&mut String) -> fmt::Result) {
-        let start = self.text.len();
-        write(&mut self.text).expect("a string takes any text");
-        let count = memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..]).count();
-        self.lines.resize(self.lines.len() + count, Line::Other);
+    /// With an empty line before it.
+    fn enter(&mut self, section: Section) {
+        self.push(Kind::Blank);
+        self.push(Kind::Section(section));
     }
 }
 
-pub fn emit(program: &Program) -> Result<Assembly, Diagnostic> {
+/// Puts the file together. `functions` has the code of each of the program's.
+pub fn assemble(program: &Program, functions: Vec<FunctionCode>) -> Result<Assembly, Diagnostic> {
+    /// The statements that go round a function, and at the file's two ends.
+    const OVERHEAD: usize = 16;
     symbols::check(program)?;
     let usage = usage::usages(program)?;
-    let length: usize = program.functions.iter().flat_map(|function| &function.blocks).map(|b| b.insts.len() + 2).sum();
-    let (text, lines) = (String::with_capacity(length * 36 + 4096), Vec::with_capacity(length + 160));
-    let mut out = Assembly { text, lines, usage: Vec::new() };
-    let (mut symbols, version) = (symbols::Symbols::new(program), program.object.version);
-    out.directives(|text| writeln!(text, "\t.amdgcn_target \"{TARGET}\"\n\t.amdhsa_code_object_version {version}"));
-    for (index, function) in program.functions.iter().enumerate() {
-        let name = Quoted(&function.name).to_string();
-        out.directives(|text| symbols.begin_function(text, function));
-        code::write_function(&mut out, program, index, &name)?;
+    let length: usize = functions.iter().map(|code| code.statements.len() + OVERHEAD).sum();
+    let mut out = Output(Vec::with_capacity(length + OVERHEAD));
+    let mut symbols = symbols::Symbols::new(program);
+    out.push(Kind::TargetId(program.target.id().into()));
+    out.push(Kind::CodeObjectVersion(program.object.version.into()));
+
+    // The first statement of each function, and what its lines stand for.
+    let mut origins = Vec::with_capacity(functions.len());
+    for (index, (function, code)) in program.functions.iter().zip(functions).enumerate() {
+        let (name, end) = (Symbol::from(&*function.name), Symbol::from(&*(code::label_prefix(index) + "end")));
+        symbols.begin_function(&mut out, function);
+        origins.push((out.0.len(), code.lines));
+        out.0.extend(code.statements);
+        out.push(Kind::Label(end.clone()));
+        let size = Expr::binary(Expr::symbol(end), Operator::Subtract, Expr::symbol(name.clone()));
+        out.push(Kind::Size(name.clone(), size));
         if let Some(kernel) = &function.kernel {
-            out.directives(|text| kernel::write_descriptor(text, &name, kernel, usage[index]));
+            kernel::add_descriptor(&mut out, name, kernel, usage[index]);
         }
     }
-    out.directives(|text| {
-        // The instruction prefetcher reads past the last instruction, so s_nop follows it.
-        writeln!(text, "\n\t.text\n\t.p2alignl 6, 0xbf800000\n\t.fill 256, 4, 0xbf800000")?;
-        for global in &program.globals {
-            if symbols.begin_global(text, global)? {
-                data::write_content(text, program, global)?;
-            }
+
+    let nop = program.target.nop_word();
+    out.enter(Section::TEXT);
+    out.push(Kind::Align { power: CACHE_LINE_POWER, word: Some(nop) });
+    out.push(Kind::Fill { count: PREFETCHED_WORDS, width: 4, value: nop.into() });
+    for global in &program.globals {
+        if symbols.begin_global(&mut out, global) {
+            data::add_content(&mut out, program, global);
         }
-        symbols.write_other_names(text)?;
-        kernel::write_metadata(text, program, &usage)
-    });
-    Ok(Assembly { usage, ..out })
+    }
+    symbols.add_other_names(&mut out);
+    out.push(Kind::Blank);
+    out.push(Kind::Metadata(kernel::metadata(program, &usage)));
+
+    let code = mc::Module { target: program.target, statements: out.0 };
+    let listing = mc::print(&code);
+    let mut lines = vec![Line::Other; listing.line_count as usize];
+    for (first, own) in origins {
+        lines[listing.lines[first] as usize..][..own.len()].copy_from_slice(&own);
+    }
+    Ok(Assembly { code, text: listing.text, lines, statement_lines: listing.lines, usage })
 }

@@ -1,11 +1,11 @@
 //! Symbols and sections: what the linker is told about each function and variable.
 
-use std::fmt::{Result, Write};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Output;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binding, Function, Global, OperandKind, Program, Relocation, SymbolInfo, Visibility};
+use crate::mc::{Attribute, Expr, Kind, Section, Symbol};
 use crate::target::syntax::Quoted;
 
 /// The hardware starts a kernel at a multiple of this.
@@ -112,53 +112,55 @@ impl<'a> Symbols<'a> {
     }
 
     /// All that comes before a function's label.
-    pub fn begin_function(&mut self, out: &mut String, function: &Function) -> Result {
-        let mut symbol = function.symbol.clone();
+    pub fn begin_function(&mut self, out: &mut Output, function: &Function) {
+        let (name, mut symbol) = (Symbol::from(&*function.name), function.symbol.clone());
         if function.kernel.is_some() && symbol.binding == Binding::Local {
             // The runtime must find a kernel.
             (symbol.binding, symbol.visibility) = (Binding::Global, Visibility::Protected);
         }
         let least = if function.kernel.is_some() { KERNEL_ALIGNMENT } else { INSTRUCTION_ALIGNMENT };
-        self.enter_section(out, &function.name, &symbol, Content::Code)?;
-        self.bind(out, &function.name, &symbol)?;
-        let log_align = symbol.align.unwrap_or(least).max(least).ilog2();
-        writeln!(out, "\t.p2align {log_align}\n\t.type {},@function", Quoted(&function.name))
+        out.enter(self.section(&function.name, &symbol, Content::Code));
+        self.bind(out, &name, &symbol);
+        out.push(Kind::Align { power: symbol.align.unwrap_or(least).max(least).ilog2() as u8, word: None });
+        out.push(Kind::Attribute(name, Attribute::Function));
     }
 
     /// All that comes before a variable's content. A common symbol has none, and for it this gives false.
-    pub fn begin_global(&mut self, out: &mut String, global: &Global) -> std::result::Result<bool, std::fmt::Error> {
-        let (name, log_align) = (Quoted(&global.name), global.align.max(1).ilog2());
+    pub fn begin_global(&mut self, out: &mut Output, global: &Global) -> bool {
+        let (name, align) = (Symbol::from(&*global.name), global.align.max(1));
         if global.symbol.binding == Binding::Common {
-            out.push('\n');
-            self.bind(out, &global.name, &global.symbol)?;
-            // On this target `.comm` takes the alignment as a power of two.
-            writeln!(out, "\t.type {name},@object\n\t.comm {name}, {}, {log_align}", global.size.max(1))?;
-            return Ok(false);
+            out.push(Kind::Blank);
+            self.bind(out, &name, &global.symbol);
+            out.push(Kind::Attribute(name.clone(), Attribute::Object));
+            out.push(Kind::Common { symbol: name, size: global.size.max(1), align: align.into() });
+            return false;
         }
-        self.enter_section(out, &global.name, &global.symbol, Content::of(global))?;
-        self.bind(out, &global.name, &global.symbol)?;
-        writeln!(out, "\t.p2align {log_align}\n\t.type {name},@object\n{name}:")?;
-        Ok(true)
+        out.enter(self.section(&global.name, &global.symbol, Content::of(global)));
+        self.bind(out, &name, &global.symbol);
+        out.push(Kind::Align { power: align.ilog2() as u8, word: None });
+        out.push(Kind::Attribute(name.clone(), Attribute::Object));
+        out.push(Kind::Label(name));
+        true
     }
 
     /// Aliases, which take their type and size from their targets, and the symbols of other files that are in use.
-    pub fn write_other_names(&self, out: &mut String) -> Result {
+    pub fn add_other_names(&self, out: &mut Output) {
         for alias in &self.program.object.aliases {
-            out.push('\n');
-            self.bind(out, &alias.name, &alias.symbol)?;
-            write!(out, "\t.set {}, {}", Quoted(&alias.name), Quoted(&self.program.symbols[alias.target.index()]))?;
-            if alias.offset == 0 { writeln!(out) } else { writeln!(out, "{:+}", alias.offset) }?;
+            let (name, target) =
+                (Symbol::from(&*alias.name), Symbol::from(&*self.program.symbols[alias.target.index()]));
+            out.push(Kind::Blank);
+            self.bind(out, &name, &alias.symbol);
+            out.push(Kind::Set(name, Expr::symbol(target).plus(alias.offset)));
         }
         for external in &self.program.object.externals {
             if self.referenced.contains(external.name.as_str()) {
-                out.push('\n');
-                self.bind(out, &external.name, &external.symbol)?;
+                out.push(Kind::Blank);
+                self.bind(out, &Symbol::from(&*external.name), &external.symbol);
             }
         }
-        Ok(())
     }
 
-    fn enter_section(&mut self, out: &mut String, name: &str, symbol: &SymbolInfo, content: Content) -> Result {
+    fn section(&mut self, name: &str, symbol: &SymbolInfo, content: Content) -> Section {
         let section = section_name(name, symbol, content);
         let mut flags = if section.starts_with(".AMDGPU.comment.") { "" } else { content.flags() }.to_owned();
         if symbol.comdat.is_some() {
@@ -170,36 +172,40 @@ impl<'a> Symbols<'a> {
         if number == kinds.len() {
             kinds.push(kind);
         }
-        if section == ".text" && number == 0 {
-            return writeln!(out, "\n\t.text");
+        if section == Section::TEXT.name && number == 0 {
+            return Section::TEXT;
         }
         let (flags, section_type) = &kinds[number];
-        write!(out, "\n\t.section {},\"{flags}\",@{section_type}", Quoted(&section))?;
+        let mut attributes = format!("\"{flags}\",@{section_type}");
         if let Some(comdat) = &symbol.comdat {
-            write!(out, ",{},comdat", Quoted(comdat))?;
+            attributes += &format!(",{},comdat", Quoted(comdat));
         }
-        if number == 0 { writeln!(out) } else { writeln!(out, ",unique,{number}") }
+        if number > 0 {
+            attributes += &format!(",unique,{number}");
+        }
+        Section::new(section, attributes)
     }
 
-    fn bind(&self, out: &mut String, name: &str, symbol: &SymbolInfo) -> Result {
-        if symbol.binding == Binding::Local {
-            return Ok(());
-        }
-        match symbol.visibility {
-            Visibility::Preemptible if !self.reached_directly.contains(name) => {}
-            Visibility::Preemptible | Visibility::Protected => writeln!(out, "\t.protected {}", Quoted(name))?,
-            Visibility::Hidden => writeln!(out, "\t.hidden {}", Quoted(name))?,
-        }
-        match symbol.binding {
-            Binding::Global => writeln!(out, "\t.globl {}", Quoted(name)),
-            Binding::Weak => writeln!(out, "\t.weak {}", Quoted(name)),
-            Binding::Common | Binding::Local => Ok(()),
+    fn bind(&self, out: &mut Output, name: &Symbol, symbol: &SymbolInfo) {
+        let visibility = match symbol.visibility {
+            Visibility::Preemptible if !self.reached_directly.contains(name.name()) => None,
+            Visibility::Preemptible | Visibility::Protected => Some(Attribute::Protected),
+            Visibility::Hidden => Some(Attribute::Hidden),
+        };
+        let binding = match symbol.binding {
+            Binding::Local => return,
+            Binding::Global => Some(Attribute::Global),
+            Binding::Weak => Some(Attribute::Weak),
+            Binding::Common => None,
+        };
+        for attribute in visibility.into_iter().chain(binding) {
+            out.push(Kind::Attribute(name.clone(), attribute));
         }
     }
 }
 
 /// Refuses what the assembler or the linker would refuse, or would read as something else.
-pub fn check(program: &Program) -> std::result::Result<(), Diagnostic> {
+pub fn check(program: &Program) -> Result<(), Diagnostic> {
     let error = |name: &str, message: String, remedy: &str| {
         let function = program.functions.iter().find(|function| function.name == name).or(program.functions.first());
         Err(Diagnostic::error(function.map(|function| function.span).unwrap_or_default(), message, remedy))

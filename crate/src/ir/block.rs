@@ -134,6 +134,8 @@ pub struct Block {
     pub phis: Vec<Phi>,
     pub insts: Vec<Inst>,
     pub exit: Exit,
+    /// Once blocks have been merged into this one: the last of them, whose exit it has taken over.
+    pub exit_of: Option<BlockId>,
     pub lanes: Lanes,
     /// The place of the branch in the source.
     pub span: Span,
@@ -146,6 +148,7 @@ impl Default for Block {
             phis: Vec::new(),
             insts: Vec::new(),
             exit: Exit::Return,
+            exit_of: None,
             lanes: Lanes::WithWave,
             span: Span::default(),
         }

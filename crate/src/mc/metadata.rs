@@ -56,6 +56,12 @@ impl From<u32> for Metadata {
     }
 }
 
+impl<T: Into<Metadata>> FromIterator<T> for Metadata {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
 /// Whether the character passes through both the assembler's lexer and its YAML reader unchanged.
 pub(super) fn is_plain(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || character == '.'

@@ -25,7 +25,7 @@ pub use descriptor::{Descriptor, Field, Setting};
 pub use expression::{Builtin, Expr, Operator, Relocation, RelocationKind, Symbol};
 pub use kernel::{KernelSetup, Preload};
 pub use layout::{Layout, Place};
-pub use metadata::Metadata;
+pub use metadata::{Metadata, Text};
 pub use parse::{is_assembly, parse, parse_fragment};
 pub use print::{Listing, print};
 pub use section::{Contents, Section};

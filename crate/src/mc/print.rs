@@ -15,6 +15,7 @@ pub struct Listing {
     pub text: String,
     /// By statement: the line on which it starts, counted from 0.
     pub lines: Vec<u32>,
+    pub line_count: u32,
 }
 
 pub fn print(module: &Module) -> Listing {
@@ -29,7 +30,7 @@ pub fn print(module: &Module) -> Listing {
         }
         printer.end_line();
     }
-    Listing { text: printer.text, lines }
+    Listing { text: printer.text, lines, line_count: printer.line }
 }
 
 struct Printer {
@@ -100,12 +101,7 @@ impl Printer {
         if *section == Section::TEXT {
             return self.text.push_str("\t.text");
         }
-        self.text.push_str("\t.section ");
-        if section.name.chars().all(is_plain) {
-            self.text.push_str(&section.name);
-        } else {
-            self.write(format_args!("{}", Quoted(&section.name)));
-        }
+        self.write(format_args!("\t.section {}", Quoted(&section.name)));
         if let Some(attributes) = &section.attributes {
             self.text.extend([",", attributes]);
         }
@@ -216,8 +212,13 @@ impl Printer {
         self.end_line();
     }
 
-    /// Quotes alone would not keep the reader from seeing a number or a boolean.
     fn yaml_string(&mut self, text: &str) {
+        // Words with spaces and stars, such as `unsigned int*`, need only quotes.
+        let is_phrase = text.contains([' ', '*']) && text.chars().all(|c| is_plain(c) || c == ' ' || c == '*');
+        if is_phrase && text.starts_with(|first: char| first.is_ascii_alphabetic()) && !text.ends_with(' ') {
+            return self.text.extend(["\"", text, "\""]);
+        }
+        // Quotes alone would not keep the reader from seeing a number or a boolean.
         self.text.push_str("!str \"");
         for character in text.chars() {
             match u32::from(character) {

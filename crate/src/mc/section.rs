@@ -22,7 +22,7 @@ pub enum Contents {
 impl Section {
     pub const TEXT: Section = Section { name: Cow::Borrowed(".text"), attributes: None };
 
-    pub fn new(name: impl Into<Cow<'static, str>>, attributes: &'static str) -> Self {
+    pub fn new(name: impl Into<Cow<'static, str>>, attributes: impl Into<Cow<'static, str>>) -> Self {
         Self { name: name.into(), attributes: Some(attributes.into()) }
     }
 

@@ -39,20 +39,25 @@ pub struct Code {
 impl Code {
     /// The function's code is the first from line `from` on.
     pub fn new(
-        assembly: &[Line],
+        emitted: &crate::emit::Assembly,
         from: usize,
         function: &Function,
         [before, allocated]: [&Function; 2],
         source: &LineIndex,
     ) -> Self {
+        let assembly = &emitted.lines;
         let first = from + assembly[from..].iter().take_while(|&&line| line == Line::Other).count();
         let mut index_of = vec![None; function.inst_id_count()];
         let mut lines: Vec<CodeLine> = Vec::new();
-        for &line in &assembly[first..] {
+        for (at, &line) in assembly.iter().enumerate().skip(first) {
             let (block, index, op, span) = match line {
                 Line::Other => break,
                 Line::Label { block, .. } => (block, None, None, Default::default()),
-                Line::Branch { block, op, .. } => (block, None, Some(op), function[block].span),
+                Line::Branch { block, .. } | Line::Relay { block, .. } => {
+                    let statement = &emitted.code.statements
+                        [emitted.statement_lines.partition_point(|&start| (start as usize) < at)];
+                    (block, None, statement.inst().map(|inst| inst.instruction.op), statement.span)
+                }
                 Line::Inst { block, index, .. } => {
                     let inst = &function[block].insts[index as usize];
                     index_of[inst.id.index()].get_or_insert(lines.len() as u32);

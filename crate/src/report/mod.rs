@@ -106,7 +106,7 @@ impl Explanation {
         let mut first_line = 0;
         for (index, function) in this.compilation.program.functions.iter().enumerate() {
             let (before, allocated) = (this.after(BEFORE_ALLOCATION, index), this.after(AFTER_ALLOCATION, index));
-            let code = Code::new(&this.compilation.assembly.lines, first_line, function, [before, allocated], &lines);
+            let code = Code::new(&this.compilation.assembly, first_line, function, [before, allocated], &lines);
             first_line = code.end();
             let events = &this.compilation.trace.events[this.event_numbers(index)];
             let values = values::Values::new(before, allocated, events, &lines);

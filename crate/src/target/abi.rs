@@ -1,6 +1,6 @@
 //! Where a kernel's inputs arrive, and the calling convention.
 
-use super::{Bank, Reg, RegRange, Target, Wave};
+use super::{Bank, Reg, RegRange, RegSet, Target, Wave};
 
 pub const ARGUMENT_VGPRS: usize = Target::DEFAULT.abi.argument_vgprs;
 
@@ -117,6 +117,13 @@ impl Abi {
             Bank::Agpr => self.saved_agprs.contains(reg.index()),
             Bank::Special => Reg::EXEC.range(Wave::MAX_MASK_SIZE).contains(reg),
         }
+    }
+
+    /// Every register that can carry an argument or a result, the hidden arguments included.
+    pub fn argument_registers(&self) -> RegSet {
+        let sgprs = (0..self.return_address.first.index()).map(Reg::sgpr);
+        // The work-item ids follow the arguments.
+        sgprs.chain((0..=self.argument_vgprs as u16).map(Reg::vgpr)).collect()
     }
 
     /// Whether the register is the stack pointer or the frame pointer.

@@ -5,6 +5,7 @@
 //! the GPU is a method of [`Target`].
 
 pub mod abi;
+mod bitwise;
 mod gpu;
 mod gpus;
 pub mod hazard;
@@ -25,6 +26,7 @@ pub mod timing;
 pub mod wait;
 mod wave;
 
+pub use bitwise::{Bitwise, Logic};
 pub use gpu::{Errata, Family, Features, RegisterFiles, Target};
 pub use instruction::{Arg, Instruction};
 pub use matrix::{Element, Matrix};

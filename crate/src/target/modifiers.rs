@@ -144,6 +144,7 @@ impl Sdwa {
         Self { dst_sel: Self::DWORD, dst_unused: 0, src_sel: [byte, Self::DWORD] }
     }
 
+    pub const WORD_0: u8 = 4;
     pub const DWORD: u8 = 6;
     /// What the assembler assumes for the fields that are left out.
     pub const WHOLE: Sdwa = Sdwa { dst_sel: Self::DWORD, dst_unused: 2, src_sel: [Self::DWORD; 2] };

@@ -29,6 +29,11 @@ impl Reg {
     pub const PRIVATE_BASE: Reg = Reg(237);
     pub const SCC: Reg = Reg(253);
 
+    /// Every number, whether or not a register has it.
+    pub fn all() -> impl Iterator<Item = Reg> {
+        (0..Self::COUNT as u16).map(Reg)
+    }
+
     pub const fn sgpr(index: u16) -> Reg {
         Reg(index)
     }
@@ -189,6 +194,12 @@ impl RegSet {
     pub fn subtract(&mut self, other: &RegSet) {
         for (word, less) in self.0.iter_mut().zip(other.0) {
             *word &= !less;
+        }
+    }
+
+    pub fn intersect_with(&mut self, other: &RegSet) {
+        for (word, kept) in self.0.iter_mut().zip(other.0) {
+            *word &= kept;
         }
     }
 

@@ -448,7 +448,10 @@ fn each_line_leads_back_to_its_instruction() {
                 };
                 assert!(text.trim().starts_with(expansion), "{text}");
             }
-            Line::Branch { op, .. } => assert!(text.trim().starts_with(op.name()), "{text}"),
+            Line::Branch { .. } => {
+                assert!(text.contains("branch") || text.contains("s_endpgm") || text.contains("s_setpc"), "{text}")
+            }
+            Line::Relay { .. } => panic!("{text}"),
             Line::Label { .. } => assert!(text.contains(':'), "{text}"),
             Line::Other => assert!(!text.starts_with("\ts_") && !text.starts_with("\tv_"), "{text}"),
         }

@@ -19,7 +19,7 @@ fn join_blocks(function: &mut Function) {
         while let Exit::Jump(next) = function[block].exit
             && cfg.preds(next).len() == 1
         {
-            let Block { name, mut insts, exit, span, .. } = std::mem::take(&mut function[next]);
+            let Block { name, mut insts, exit, exit_of, span, .. } = std::mem::take(&mut function[next]);
             appended.insert(next);
             let block = &mut function[block];
             if block.insts.is_empty() {
@@ -27,7 +27,7 @@ fn join_blocks(function: &mut Function) {
             } else {
                 block.insts.append(&mut insts);
             }
-            (block.exit, block.span) = (exit, span);
+            (block.exit, block.exit_of, block.span) = (exit, exit_of.or(Some(next)), span);
             block.name = block.name.take().or_else(|| name.clone());
             // The trace still speaks of it.
             function[next].name = name;

@@ -11,13 +11,14 @@ mod skips;
 mod vccz;
 
 use crate::analysis::Cfg;
-use crate::ir::{Cause, Function, Lanes};
+use crate::ir::{BlockId, Cause, Function, Lanes};
 
-pub fn run(function: &mut Function) {
+/// `may_drop_skip` says of a guard whether the check of final code can prove its skip needless.
+pub fn run(function: &mut Function, may_drop_skip: &dyn Fn(BlockId) -> bool) {
     if function.layout.len() == 1 {
         return;
     }
-    skips::drop_short(function);
+    skips::drop_short(function, may_drop_skip);
     for block in &mut function.blocks {
         block.phis.clear();
         block.lanes = Lanes::WithWave;

@@ -37,14 +37,15 @@ pub fn cost_without_lanes(inst: &Inst) -> Option<u32> {
 }
 
 /// Inner regions go first, since a region that still has a skip inside keeps its own.
-pub fn drop_short(function: &mut Function) {
+pub fn drop_short(function: &mut Function, is_provable: &dyn Fn(BlockId) -> bool) {
     for position in (0..function.layout.len()).rev() {
         let guard = function.layout[position];
         let Exit::Branch { condition: Condition::Exec, taken: region, otherwise: skip } = function[guard].exit else {
             continue;
         };
         let Exit::Jump(merge) = function[skip].exit else { continue };
-        if is_short_and_safe(function, region, merge)
+        if is_provable(guard)
+            && is_short_and_safe(function, region, merge)
             && function[merge].phis.iter().all(|phi| is_unaffected(function, phi, skip))
         {
             function[guard].exit = Exit::Jump(region);

@@ -25,7 +25,7 @@ pub use program::random_program;
 /// A program, its inputs and what it should leave in `out`.
 pub struct Trial<'a> {
     source: &'a str,
-    launch: Launch,
+    pub launch: Launch,
     pub expected: Vec<u32>,
 }
 
