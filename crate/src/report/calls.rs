@@ -76,7 +76,7 @@ impl Subject<'_> {
     fn share(&self, callees: Vec<Callee>, defined: &FxHashSet<&str>) -> Share {
         let (function, code) = (self.function, &self.facts.code);
         let sites = function.insts().filter(|inst| inst.op == Op::call);
-        let is_in_loop = |id| code.index_of(id).is_some_and(|index| code.loop_depth(code.lines[index].block) > 0);
+        let is_in_loop = |id| code.index_of(id).is_some_and(|index| code.loop_depth(index) > 0);
         let calls = sites.zip(callees).map(|(site, callee)| Call { callee, is_in_loop: is_in_loop(site.id) }).collect();
         let mut share = Share {
             calls,

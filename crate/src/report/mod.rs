@@ -20,13 +20,13 @@ mod calls;
 mod causes;
 mod code;
 mod events;
+mod holders;
 mod interference;
 mod occupancy;
 pub mod ranges;
 mod summary;
 pub mod sweep;
 mod text;
-mod undefined;
 mod values;
 
 use std::cell::OnceCell;
@@ -40,6 +40,7 @@ pub use summary::{DppMove, FileReport, FunctionReport, Inserted, LiveValue, Nop,
 pub use values::{Node, NodeId};
 
 use crate::diagnostic::{Diagnostic, LineIndex, Severity, Span};
+use crate::inspect::inspect;
 use crate::ir::Function;
 use crate::ir::text::Namer;
 use crate::trace::{Level, Names};
@@ -103,11 +104,10 @@ impl Explanation {
         let assembly_starts = std::iter::once(0).chain(line_ends).collect();
         let mut this = Self { compilation, options, assembly_starts, facts: Vec::new(), shares: OnceCell::new() };
 
-        let mut first_line = 0;
-        for (index, function) in this.compilation.program.functions.iter().enumerate() {
+        let inspections = inspect(&this.compilation.assembly.code)?;
+        for (index, (function, inspection)) in this.compilation.program.functions.iter().zip(inspections).enumerate() {
             let (before, allocated) = (this.after(BEFORE_ALLOCATION, index), this.after(AFTER_ALLOCATION, index));
-            let code = Code::new(&this.compilation.assembly, first_line, function, [before, allocated], &lines);
-            first_line = code.end();
+            let code = Code::new(&this.compilation.assembly, inspection, function, &lines);
             let events = &this.compilation.trace.events[this.event_numbers(index)];
             let values = values::Values::new(before, allocated, events, &lines);
             this.facts.push(Facts { line: lines.line(function.span.start), values, code, segments: OnceCell::new() });

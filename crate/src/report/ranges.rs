@@ -1,11 +1,16 @@
-//! Live ranges after allocation: which value each register holds, from which line of assembly to which.
+//! Live ranges in the final code, with names: which value each register holds, from which line to which.
+//!
+//! `inspect` says where a register is in use. Its ranges are cut further wherever the value changes its name without a
+//! write, as at a phi.
 
 use std::ops::Range;
 
-use super::code::is_allocatable;
+use cranelift_entity::SecondaryMap;
+
+use super::holders::{Holders, Holding, at_block_starts, named};
 use super::{NodeId, Subject};
-use crate::ir::{Cause, Operand, Place};
-use crate::target::{Reg, RegSet};
+use crate::ir::{BlockId, File, Function, Inst, InstId};
+use crate::target::Reg;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -15,23 +20,55 @@ pub struct Segment {
     pub node: Option<NodeId>,
 }
 
-/// The segments so far, and for each register the latest of them.
-struct Sweep {
+/// Goes down the lines, with what each register holds.
+struct Sweep<'a> {
+    allocated: &'a Function,
+    /// By [`File`].
+    block_starts: [SecondaryMap<BlockId, Box<[Holding]>>; 2],
+    holders: Holders,
     segments: Vec<Segment>,
-    latest: Vec<Option<usize>>,
+    /// Those that reach the current line.
+    open: Vec<usize>,
 }
 
-impl Sweep {
-    fn current(&mut self, reg: Reg) -> Option<&mut Segment> {
-        Some(&mut self.segments[self.latest[usize::from(reg.0)]?])
+impl Sweep<'_> {
+    /// Takes over what the registers hold at the top of a block of the allocated function.
+    fn enter(&mut self, block: BlockId) {
+        self.holders.reset(File::Scalar, &self.block_starts[File::Scalar as usize][block]);
+        if self.allocated[block].is_logical() {
+            self.enter_with_lanes(block);
+        }
     }
 
-    fn start(&mut self, reg: Reg, line: usize, node: Option<NodeId>) {
-        if let Some(previous) = self.current(reg) {
-            previous.lines.end = previous.lines.end.min(line);
+    /// The lanes that are active now are on their way to this block, or past mask blocks to the next that they run.
+    fn enter_with_lanes(&mut self, block: BlockId) {
+        let onwards =
+            std::iter::successors(Some(block), |&block| self.allocated[block].exit.targets().first().copied());
+        if let Some(next) = onwards.take(self.allocated.blocks.len()).find(|&block| self.allocated[block].is_logical())
+        {
+            self.holders.reset(File::Vector, &self.block_starts[File::Vector as usize][next]);
         }
-        self.latest[usize::from(reg.0)] = Some(self.segments.len());
-        self.segments.push(Segment { reg, lines: line..line, node });
+    }
+
+    /// Cuts each open segment whose register now goes by another name. The new name holds from `line` on, or if that
+    /// line is the last to read it, from the one before.
+    fn rename(&mut self, line: usize) {
+        for index in &mut self.open {
+            let segment = &mut self.segments[*index];
+            let (reg, node, end) = (segment.reg, self.holders.get(segment.reg), segment.lines.end);
+            if node.is_none() || node == segment.node {
+                continue;
+            }
+            if segment.node.is_none() {
+                segment.node = node;
+                continue;
+            }
+            let start = line.min(end - 1);
+            // Two names for one line share it, so that each has a range.
+            segment.lines.end = start.max(segment.lines.start + 1);
+            *index = self.segments.len();
+            self.segments.push(Segment { reg, lines: start..end, node });
+        }
     }
 }
 
@@ -40,62 +77,58 @@ impl<'a> Subject<'a> {
         self.facts.segments.get_or_init(|| self.find_segments())
     }
 
+    /// Of a register that a line both reads and writes, the segment that it starts.
     pub fn segment_at(&self, reg: Reg, line: usize) -> Option<&'a Segment> {
-        self.segments()
-            .iter()
-            .rfind(|segment| segment.reg == reg && (segment.lines.start..=segment.lines.end).contains(&line))
-    }
-
-    /// Each register of an operand, with the node that the operand says it holds.
-    fn holders(&self, operand: &'a Operand) -> impl Iterator<Item = (Reg, Option<NodeId>)> {
-        let regs = operand.regs().into_iter().flat_map(|regs| regs.iter()).enumerate();
-        let node = |unit: usize| self.facts.values.node(*operand.values.get(unit)?);
-        regs.filter(|&(_, reg)| is_allocatable(reg)).map(move |(unit, reg)| (reg, node(unit)))
+        let touches =
+            |segment: &&Segment| segment.reg == reg && (segment.lines.start..=segment.lines.end).contains(&line);
+        self.segments().iter().rfind(touches)
     }
 
     fn find_segments(&self) -> Vec<Segment> {
-        let (code, values) = (&self.facts.code, &self.facts.values);
-        let allocated = self.allocated();
-        let mut live = vec![RegSet::default(); code.lines.len()];
-        code.visit_live(allocated, &mut |index, regs| live[index] = *regs);
-
-        let mut sweep = Sweep { segments: Vec::new(), latest: vec![None; Reg::COUNT] };
-        for (index, line) in code.lines.iter().enumerate() {
-            if index == 0 || code.lines[index - 1].block != line.block {
-                let phis = allocated.blocks.get(line.block.index()).into_iter().flat_map(|block| &block.phis);
-                for (&value, place) in phis.flat_map(|phi| phi.def.iter().zip(&phi.places)) {
-                    if let Some(Place::Reg(reg)) = *place {
-                        sweep.start(reg, index, values.node(value));
-                    }
-                }
-            }
-            let entry = allocated.insts().next().filter(|inst| index == 0 && inst.op == crate::target::Op::entry);
-            if let Some(inst) = code.inst(self.function, index).or(entry) {
-                // A move that allocation made names no values: it passes on what its source holds.
-                let mut moved = None;
-                for (reg, node) in inst.real_uses().iter().flat_map(|source| self.holders(source)) {
-                    if let Some(segment) = sweep.current(reg).filter(|segment| segment.lines.end == index) {
-                        segment.node = segment.node.or(node);
-                        moved = moved.or(segment.node);
-                    }
-                }
-                if let Cause::Spill(value, _) | Cause::Reload(value, _) = inst.cause {
-                    moved = values.node(value);
-                }
-                for (reg, node) in inst.defs().iter().flat_map(|def| self.holders(def)) {
-                    sweep.start(reg, index, node.or(moved));
-                }
-            }
-            for reg in live[index].iter().filter(|&reg| is_allocatable(reg)) {
-                // After a stretch of other lanes' code, a register still holds what it did.
-                let previous = sweep.current(reg).map(|segment| (segment.lines.end, segment.node));
-                if previous.is_none_or(|(end, _)| end != index) {
-                    sweep.start(reg, index, previous.and_then(|(_, node)| node));
-                }
-                sweep.current(reg).into_iter().for_each(|segment| segment.lines.end = index + 1);
+        let (code, values, allocated) = (&self.facts.code, &self.facts.values, self.allocated());
+        // Tidying has merged blocks, but an instruction's id still leads to the one that it was in.
+        let mut home = SecondaryMap::<InstId, Option<BlockId>>::new();
+        for &block in &allocated.layout {
+            for inst in &allocated[block].insts {
+                home[inst.id] = Some(block);
             }
         }
-        sweep.segments.retain(|segment| !segment.lines.is_empty());
+        let block_starts = File::BOTH.map(|file| at_block_starts(allocated, file, values));
+        let mut sweep =
+            Sweep { allocated, block_starts, holders: Holders::new(), segments: Vec::new(), open: Vec::new() };
+        let mut ranges =
+            code.inspection.live_ranges(&self.explanation.compilation.assembly.code).into_iter().peekable();
+        let mut current = None;
+        for (index, line) in code.lines.iter().enumerate() {
+            let inst = code.inst(self.function, index);
+            let is_label = index == 0 || code.lines[index - 1].block != line.block;
+            let block = if is_label { Some(line.block) } else { inst.and_then(|inst| home[inst.id]) };
+            if let Some(block) = block.filter(|&block| current.replace(block) != Some(block)) {
+                sweep.enter(block);
+                if is_label {
+                    sweep.enter_with_lanes(block);
+                }
+            }
+            sweep.open.retain(|&open| sweep.segments[open].lines.end >= index + usize::from(is_label));
+            sweep.holders.set(inst.map_or(&[][..], Inst::real_uses).iter().flat_map(|source| named(source, values)));
+            sweep.rename(index);
+
+            if let Some(inst) = inst {
+                sweep.holders.step(inst, values);
+                if let Some(block) = current.filter(|&block| inst.writes_exec() && !allocated[block].is_logical()) {
+                    sweep.enter_with_lanes(block);
+                }
+            }
+            sweep.open.retain(|&open| sweep.segments[open].lines.end > index);
+            while let Some(range) = ranges.next_if(|range| range.statements.start == index) {
+                sweep.open.push(sweep.segments.len());
+                sweep.segments.push(Segment {
+                    reg: range.reg,
+                    lines: range.statements,
+                    node: sweep.holders.get(range.reg),
+                });
+            }
+        }
         sweep.segments
     }
 }

@@ -4,8 +4,10 @@ use super::calls::Reach;
 use super::causes::{Mark, spill_place};
 use super::{Explanation, NodeId, Occupancy, SpillsWithCallees, Subject, counted, known};
 use crate::Allocator;
+use crate::analysis::Cfg;
+use crate::analysis::cycles::Cycles;
 use crate::analysis::registers::RegisterCounts;
-use crate::ir::{BlockId, Budget, Cause, File, SpillReason, Value};
+use crate::ir::{Budget, Cause, File, SpillReason, Value};
 use crate::sort;
 use crate::trace::{Field, dpp};
 
@@ -207,19 +209,11 @@ impl Subject<'_> {
             registers: crest.live.iter().map(|(_, registers)| registers).sum(),
             line: known(crest.line),
             block: self.block_name(crest.block),
-            loop_depth: self.loop_depth_before_tidying(crest.block),
+            loop_depth: Cycles::new(&Cfg::linear(self.allocated())).depth(crest.block),
             values: order.into_iter().map(|at| value(crest.live[at])).collect(),
         };
-        let lost_to_alignment = used_alone.saturating_sub(self.facts.code.most_live[file as usize]);
+        let lost_to_alignment = used_alone.saturating_sub(self.facts.code.most_in_use(file));
         FileReport { used, budget: budget.count, budget_set_by: budget.set_by.clone(), peak, lost_to_alignment }
-    }
-
-    /// Tidying may have merged the block into another, which its instructions lead to.
-    fn loop_depth_before_tidying(&self, block: BlockId) -> u32 {
-        let code = &self.facts.code;
-        let insts = &self.allocated()[block].insts;
-        let line = insts.iter().find_map(|inst| code.index_of(inst.id));
-        code.loop_depth(line.map_or(block, |index| code.lines[index].block))
     }
 
     pub(crate) fn variable(&self, node: NodeId) -> Option<String> {
@@ -231,8 +225,7 @@ impl Subject<'_> {
         self.insts().filter_map(|(index, inst)| {
             let (Cause::Spill(value, reason) | Cause::Reload(value, reason)) = inst.cause else { return None };
             let (place, registers) = spill_place(inst)?;
-            let (is_store, loop_depth) =
-                (matches!(inst.cause, Cause::Spill(..)), code.loop_depth(code.lines[index].block));
+            let (is_store, loop_depth) = (matches!(inst.cause, Cause::Spill(..)), code.loop_depth(index));
             Some(SpillTransfer { index, is_store, value, reason, place, registers, loop_depth })
         })
     }

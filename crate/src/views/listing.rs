@@ -35,7 +35,7 @@ impl Explanation {
             }
             let Some(subject) = &subject else { return row };
             let (code, index) = (&subject.facts.code, line - subject.facts.code.first);
-            let live = |file: File| code.lines[index].op.map(|_| code.lines[index].live[file as usize]);
+            let live = |file: File| code.lines[index].op.map(|_| code.in_use(index, file));
             (row.vgprs, row.sgprs) = (live(File::Vector), live(File::Scalar));
             if let Some(inst) = code.inst(subject.function, index) {
                 row.mark = Mark::of(inst);

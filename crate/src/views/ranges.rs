@@ -19,7 +19,7 @@ impl Subject<'_> {
         let code = &self.facts.code;
         let column = |index: usize| Column {
             number: code.number(index),
-            loop_depth: code.loop_depth(code.lines[index].block),
+            loop_depth: code.loop_depth(index),
             mark: code.inst(self.function, index).and_then(Mark::of),
         };
         (0..code.lines.len()).map(column).collect()
@@ -33,7 +33,7 @@ impl Subject<'_> {
             let Some(Segment { reg, lines, node }) = row.checked_sub(1).map(|at| &segments[order[at]]) else {
                 return TableRow::headings(&["Register", "Value", "From line", "To line", "Loop depth", "Spilled"]);
             };
-            let depth = code.lines[lines.clone()].iter().map(|line| code.loop_depth(line.block)).max().unwrap_or(0);
+            let depth = lines.clone().map(|index| code.loop_depth(index)).max().unwrap_or(0);
             let cells = vec![
                 reg.to_string(),
                 node.map_or("-".into(), |node| self.name(node)),

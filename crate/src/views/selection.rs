@@ -1,7 +1,7 @@
 //! One selection for every view: from whatever was pointed at to all that is the same thing elsewhere.
 
 use super::replay;
-use crate::ir::{BlockId, Cause, Inst};
+use crate::ir::{BlockId, Cause, File, Inst};
 use crate::report::{Explanation, Mark, NodeId, Subject, counted, known, outputs};
 use crate::sort;
 use crate::target::syntax::parse_register;
@@ -179,8 +179,8 @@ impl Subject<'_> {
             details.extend(self.why_not_fused(inst));
         }
         details.push(format!("{}.", op.info().help.trim_end_matches('.')));
-        let [sgprs, vgprs] = line.live;
-        details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(line.block))));
+        let (sgprs, vgprs) = (code.in_use(index, File::Scalar), code.in_use(index, File::Vector));
+        details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))));
         Selection { details, ..self.with_lines(self.function.target.mnemonic(op).into(), &indices, nodes) }
     }
 
@@ -195,7 +195,7 @@ impl Subject<'_> {
         let length = indices.iter().filter(|&&index| code.lines[index].op.is_some()).count();
         let details = vec![match indices.first() {
             Some(&first) => {
-                let depth = code.loop_depth(code.lines[first].block);
+                let depth = code.loop_depth(first);
                 format!("A block of {}{}.", counted(length, "instruction"), in_loops(depth))
             }
             None => "A block that needed no code.".into(),

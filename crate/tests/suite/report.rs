@@ -83,7 +83,10 @@ fn a_register_for_an_undefined_value_is_not_live_before_it_is_needed() {
     for allocator in [Allocator::Ssa, Allocator::Color] {
         let rows = explain(source, &options(allocator, None)).assembly_rows(0, 100).rows;
         let live_at = |opcode| rows.iter().find(|row| row.text.contains(opcode)).unwrap().vgprs;
-        assert_eq!([live_at("v_lshlrev_b32"), live_at("v_and_b32")], [Some(1), Some(2)], "{allocator:?}");
+        // The store's three undefined words are never in use. %last is, if its register still holds the work-item id.
+        let reads_stale_id = rows.iter().any(|row| row.text.contains("v_and_b32_e32 v0,"));
+        let before_loop = 1 + u16::from(reads_stale_id);
+        assert_eq!([live_at("v_lshlrev_b32"), live_at("v_and_b32")], [Some(before_loop), Some(2)], "{allocator:?}");
         for pair in rows.windows(2).filter(|pair| pair[1].text.contains("s_waitcnt")) {
             assert_eq!(pair[0].vgprs, pair[1].vgprs, "{allocator:?}");
         }
