@@ -145,6 +145,7 @@ impl Sdwa {
     }
 
     pub const WORD_0: u8 = 4;
+    pub const UNUSED_PAD: u8 = 0;
     pub const DWORD: u8 = 6;
     /// What the assembler assumes for the fields that are left out.
     pub const WHOLE: Sdwa = Sdwa { dst_sel: Self::DWORD, dst_unused: 2, src_sel: [Self::DWORD; 2] };

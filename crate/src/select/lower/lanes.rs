@@ -19,6 +19,17 @@ const FIRST_INT_PREDICATE: u32 = 32;
 const ALL_FOUR: u8 = 0b1111;
 
 impl Selector<'_, '_> {
+    /// By a select, since `v_writelane_b32` would also write a lane that is waiting on another path, and may share the
+    /// register.
+    pub(super) fn write_lane(&mut self, value: Src, lane: Src, old: Src) -> Src {
+        let (value, lane) = (self.first_lane(value), self.first_lane(lane));
+        let is_that_lane = match self.target.mask_size() {
+            1 => self.graph.binary(Binary::Shl, imm(1), lane),
+            _ => self.graph.binary64(Binary::Shl, imm64(1), lane).expect("a shift has a 64-bit form"),
+        };
+        self.graph.select(is_that_lane, value, old)
+    }
+
     /// `None` if the operands are not what the intrinsic takes.
     pub(super) fn across_lanes(&mut self, inst: &Inst, kind: Lanes, args: &[Src]) -> Option<Src> {
         let single_units = match kind {
@@ -39,15 +50,7 @@ impl Selector<'_, '_> {
                 let lane = self.first_lane(lane);
                 self.graph.op(Op::v_readlane_b32, &[value, lane])
             }
-            // `v_writelane_b32` would also write a lane that is waiting on another path, and may share the register.
-            (Lanes::Write, &[value, lane, old]) => {
-                let (value, lane) = (self.first_lane(value), self.first_lane(lane));
-                let is_that_lane = match self.target.mask_size() {
-                    1 => self.graph.binary(Binary::Shl, imm(1), lane),
-                    _ => self.graph.binary64(Binary::Shl, imm64(1), lane)?,
-                };
-                self.graph.select(is_that_lane, value, old)
-            }
+            (Lanes::Write, &[value, lane, old]) => self.write_lane(value, lane, old),
             (Lanes::UpdateDpp, &[old, value, ref control @ ..]) => self.move_by_dpp(old, value, control)?,
             (Lanes::MoveDpp, &[value, ref control @ ..]) => self.move_by_dpp(value, value, control)?,
             (Lanes::Swizzle, &[value, pattern]) => {

@@ -37,3 +37,52 @@ fn a_constant_for_inline_assembly_keeps_all_its_bits() {
     }
     check(r#"%r = call i32 asm "v_add_u32 $0, $2, $1", "=v,v,n"(i32 %x, i16 -1)"#, "", |_, x| x.wrapping_sub(1));
 }
+
+#[test]
+fn inline_assembly_is_spelled_as_for_the_assembler() {
+    let swap = |text: &str| format!(r#"%r = call i32 asm sideeffect "{text}\0As_waitcnt 0", "=v,v,n"(i32 %id, i32 4)"#);
+    for text in [
+        "ds_swizzle_b32 $0, $1, offset:0x41f",
+        "DS_SWIZZLE_B32 ${0} ${1} offset : ${2:c} * 256 + 037 /* and */ // so on",
+        ".set pattern, (1 << 10) | 31\\0A.if $2 > 3\\0Ads_swizzle_b32 $0, $1 offset:pattern\\0A.endif",
+        "here${:uid}: ds_swizzle_b32 $0, $1 offset:swizzle(SWAP, $2 / 4) ${:comment} neighbours",
+    ] {
+        check(&swap(text), "ds_swizzle_b32", |id, _| id ^ 1);
+    }
+    let body = r#"%r = call i32 asm ".rept 3\0Av_add_u32 $0, ${2:n}, $0\0A.endr", "=v,0,n"(i32 %x, i32 2)"#;
+    check(body, "", |_, x| x.wrapping_sub(6));
+    let body = r#"%r = call i32 asm "v_cmp_lt_u32 $1, $2\0Av_cndmask_b32 $0, 1, $1", "=v,v,v,~{vcc}"(i32 %x, i32 %n)"#;
+    check(body, "", |_, x| if x < N { x } else { 1 });
+}
+
+#[test]
+fn an_operand_is_never_taken_for_a_register_that_the_text_names() {
+    let body = r#"%r = call i32 asm "v_mov_b32 v0, 1\0Av_accvgpr_write a[0], 2\0Av_accvgpr_write a[1], 4\0Av_accvgpr_read v1, a1\0Av_add3_u32 $0, $1, v0, v1", "=v,v"(i32 %x)"#;
+    check(body, "", |_, x| x.wrapping_add(5));
+}
+
+#[test]
+fn inline_assembly_may_write_lanes_and_parts_of_registers() {
+    let tied = |text: &str| format!(r#"%r = call i32 asm "{text}", "=v,0,v,s"(i32 %x, i32 %id, i32 %n)"#);
+    check(&tied("v_writelane_b32 $0, $3, 7"), "", |id, x| if id == 7 { N } else { x });
+    check(&tied("v_swap_b32 $0, $2\\0Av_sub_u32 $0, $0, $2"), "", |id, x| id.wrapping_sub(x));
+    let sdwa = "v_mov_b32_sdwa $0, $2 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0";
+    check(&tied(sdwa), "", |id, x| x & 0xff00_ffff | id << 16);
+    check(&tied("v_mad_u16 $0, $2, 2, 1"), "", |id, x| x & 0xffff_0000 | (2 * id + 1));
+    check(&tied("v_mad_u16 $0, $2, 2, 1 op_sel:[0,0,0,1]"), "", |id, x| x & 0xffff | (2 * id + 1) << 16);
+}
+
+#[test]
+fn what_inline_assembly_cannot_hold_is_refused_with_its_line() {
+    for (text, cause) in [
+        ("s_nop 0\\0As_branch 1f\\0A1:", "in `s_branch 1f`, the instruction changes control flow"),
+        ("s_mov_b64 exec, 1", "in `s_mov_b64 exec, 1`, the instruction writes exec"),
+        ("v_add_u32 $0, $0", "in `v_add_u32 $0, $0`, v_add_u32 takes 3 operands, not 2"),
+        ("v_mov_b32 $0, $1", "`$1` is not one of its operands"),
+        (".long 0xbf800000", "the directive makes data"),
+    ] {
+        let source = super::kernel(&format!(r#"%r = call i32 asm "{text}", "=v"()"#), "");
+        let fault = regatta::compile(&source, &Default::default()).unwrap_err().swap_remove(0);
+        assert!(fault.message.contains(cause), "{}", fault.message);
+    }
+}
