@@ -1,4 +1,9 @@
-//! Facts about a function, computed on demand and never kept up to date.
+//! Facts about a function, computed on demand and never kept up to date: a pass that changes what one of them describes
+//! computes it again.
+//!
+//! [`Cfg`], [`dominators`], [`cycles`] and [`divergence`] need only numbered blocks and their edges, so they serve LLVM
+//! IR and final machine code too. The rest is about machine IR. [`edit`] and [`ssa_updater`] are the two that change
+//! it, and are here because passes may not import each other.
 
 mod cfg;
 pub mod cycles;
@@ -7,7 +12,6 @@ pub mod divergence;
 pub mod dominators;
 pub mod edit;
 pub mod frontiers;
-pub mod lists;
 mod liveness;
 pub mod registers;
 pub mod ssa_updater;

@@ -1,105 +1,142 @@
 //! Physical registers: those that an instruction touches, those that are live, and how many a function takes.
+//!
+//! An instruction touches the registers of its operands, and some *implicit* ones that its opcode implies: scc, vcc,
+//! exec, m0, and for a call those of the calling convention. The visitors here are the one place that lists both.
 
-use std::sync::LazyLock;
+use cranelift_entity::SecondaryMap;
 
 use super::Cfg;
+use super::tables::side_table;
 use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand, OperandKind};
-use crate::target::{
-    Arg, Bank, Flags, Format, Instruction, Op, Reg, RegRange, RegSet, SourceModifiers, abi, occupancy,
-};
-
-/// The registers that a call may overwrite, beyond those of [`for_each_write`].
-pub static LOST_IN_CALL: LazyLock<RegSet> =
-    LazyLock::new(|| (0..Reg::COUNT as u16).map(Reg).filter(|&reg| !abi::survives_call(reg)).collect());
+use crate::target::abi::Input;
+use crate::target::{Arg, Bank, Flags, Format, Instruction, Op, Reg, RegRange, RegSet, SourceModifiers, Target};
 
 /// Visits the registers that the instruction reads, named or not. Before allocation, these are only the fixed ones.
 #[inline]
-pub fn for_each_read(inst: &Inst, mut visit: impl FnMut(RegRange)) {
-    inst.real_uses().iter().filter_map(Operand::regs).for_each(&mut visit);
-    for_each_implicit_read(inst, visit);
+pub fn for_each_read(target: &Target, inst: &Inst, mut visit: impl FnMut(RegRange)) {
+    for source in inst.real_uses() {
+        if let Some(regs) = source.regs() {
+            visit(regs);
+        }
+    }
+    for_each_implicit_read(target, inst, visit);
 }
 
 #[inline]
-pub fn for_each_implicit_read(inst: &Inst, mut visit: impl FnMut(RegRange)) {
+pub fn for_each_implicit_read(target: &Target, inst: &Inst, mut visit: impl FnMut(RegRange)) {
     if inst.op.reads_exec() {
-        visit(Reg::EXEC.range(2));
+        visit(target.exec());
     }
     if inst.op.has(Flags::READS_SCC) {
         visit(Reg::SCC.range(1));
     }
     if inst.op.has(Flags::READS_VCC) {
-        visit(Reg::VCC.range(2));
+        visit(target.vcc());
     }
     if inst.op.has(Flags::READS_M0) {
         visit(Reg::M0.range(1));
     }
     match inst.op {
-        Op::call => [Reg::EXEC.range(2), abi::STACK_POINTER.range(1)].into_iter().for_each(visit),
-        Op::v_swap_b32 => inst.defs().iter().filter_map(Operand::regs).for_each(visit),
+        Op::call => {
+            visit(target.exec());
+            visit(target.abi.stack_pointer.range(1));
+        }
+        // Its two operands stand as results, and each is also the other's source.
+        Op::v_swap_b32 => {
+            for regs in inst.defs().iter().filter_map(Operand::regs) {
+                visit(regs);
+            }
+        }
         _ => {}
     }
 }
 
-/// Visits the registers that the instruction writes, named or not. See also [`LOST_IN_CALL`].
+/// Visits the registers that the instruction writes, named or not. For a call, that leaves out what the callee may
+/// overwrite, which is every register that does not [survive it](crate::target::abi::Abi::survives_call).
 #[inline]
-pub fn for_each_write(inst: &Inst, mut visit: impl FnMut(RegRange)) {
-    inst.defs().iter().filter_map(Operand::regs).for_each(&mut visit);
-    for_each_implicit_write(inst, visit);
+pub fn for_each_write(target: &Target, inst: &Inst, mut visit: impl FnMut(RegRange)) {
+    for result in inst.defs() {
+        if let Some(regs) = result.regs() {
+            visit(regs);
+        }
+    }
+    for_each_implicit_write(target, inst, visit);
 }
 
 #[inline]
-pub fn for_each_implicit_write(inst: &Inst, mut visit: impl FnMut(RegRange)) {
+pub fn for_each_implicit_write(target: &Target, inst: &Inst, mut visit: impl FnMut(RegRange)) {
     if inst.writes_scc() {
         visit(Reg::SCC.range(1));
     }
     if inst.op.has(Flags::WRITES_EXEC) {
-        visit(Reg::EXEC.range(2));
+        visit(target.exec());
     }
     if inst.op == Op::call {
-        [abi::RETURN_ADDRESS, Reg::VCC.range(2), Reg::M0.range(1)].into_iter().for_each(visit);
+        visit(target.abi.return_address);
+        visit(target.vcc());
+        visit(Reg::M0.range(1));
+    }
+}
+
+/// The register that a block's branch tests.
+pub fn read_by_exit(target: &Target, exit: &Exit) -> Option<RegRange> {
+    let Exit::Branch { condition, .. } = exit else { return None };
+    match condition {
+        Condition::Scc => Some(Reg::SCC.range(1)),
+        Condition::Vcc => Some(target.vcc()),
+        Condition::Exec => Some(target.exec()),
+        Condition::Mask(_) => None,
     }
 }
 
 /// An allocated instruction as the hardware sees it, or `None` for a pseudo-instruction that makes no code.
-pub fn machine_form(inst: &Inst) -> Option<Instruction> {
-    let argument = |operand: &Operand| match (operand.kind, operand.regs()) {
-        (_, Some(regs)) => (Arg::Regs(regs), operand.modifiers),
-        (OperandKind::Imm(bits), _) => (Arg::Imm(bits), operand.modifiers),
-        (OperandKind::Symbol(..), _) => (Arg::Symbol, operand.modifiers),
-        _ => (Arg::Off, operand.modifiers),
-    };
+pub fn machine_form(target: &Target, inst: &Inst) -> Option<Instruction> {
     if inst.op == Op::call {
-        let link = (Arg::Regs(abi::RETURN_ADDRESS), SourceModifiers::empty());
-        return Some(Instruction::new(Op::s_swappc_b64, [link, argument(&inst.uses()[0])], inst.modifiers));
+        let link = (Arg::Regs(target.abi.return_address), SourceModifiers::empty());
+        let callee = machine_argument(&inst.uses()[0]);
+        return Some(Instruction::new(Op::s_swappc_b64, [link, callee], inst.modifiers));
     }
-    (inst.op.format() != Format::Pseudo)
-        .then(|| Instruction::new(inst.op, inst.operands.iter().map(argument), inst.modifiers))
+    if inst.op.format() == Format::Pseudo {
+        return None;
+    }
+    Some(Instruction::new(inst.op, inst.operands.iter().map(machine_argument), inst.modifiers))
 }
 
-/// The register that a block's branch tests.
-pub fn read_by_exit(exit: &Exit) -> Option<RegRange> {
-    match exit {
-        Exit::Branch { condition: Condition::Scc, .. } => Some(Reg::SCC.range(1)),
-        Exit::Branch { condition: Condition::Vcc, .. } => Some(Reg::VCC.range(2)),
-        Exit::Branch { condition: Condition::Exec, .. } => Some(Reg::EXEC.range(2)),
-        _ => None,
-    }
+fn machine_argument(operand: &Operand) -> (Arg, SourceModifiers) {
+    let arg = match (operand.regs(), operand.kind) {
+        (Some(regs), _) => Arg::Regs(regs),
+        (None, OperandKind::Imm(bits)) => Arg::Imm(bits),
+        (None, OperandKind::Symbol(..)) => Arg::Symbol,
+        (None, _) => Arg::Off,
+    };
+    (arg, operand.modifiers)
 }
 
-/// The units of a source whose content matters.
+/// The registers of a source whose content matters: all but those of its undefined units.
 pub fn needed_units(source: &Operand) -> impl Iterator<Item = Reg> + '_ {
+    let is_undefined = |unit: usize| source.values.get(unit).is_some_and(|value| value.is_undef());
     let units = source.regs().into_iter().flat_map(RegRange::iter).enumerate();
-    units.filter(|(unit, _)| !source.values.get(*unit).is_some_and(|value| value.is_undef())).map(|(_, reg)| reg)
+    units.filter(move |&(unit, _)| !is_undefined(unit)).map(|(_, reg)| reg)
 }
 
 /// Turns the registers that are live after an instruction into those that are live before it.
-pub fn step_back(live: &mut RegSet, inst: &Inst) {
+pub fn step_back(target: &Target, live: &mut RegSet, inst: &Inst) {
     if inst.op == Op::call {
-        live.subtract(&LOST_IN_CALL);
+        *live = surviving_call(target, live.iter());
     }
-    for_each_write(inst, |regs| regs.iter().for_each(|reg| live.remove(reg)));
-    inst.real_uses().iter().for_each(|source| live.extend(needed_units(source)));
-    for_each_implicit_read(inst, |regs| live.extend(regs.iter()));
+    for_each_write(target, inst, |regs| {
+        for reg in regs.iter() {
+            live.remove(reg);
+        }
+    });
+    for source in inst.real_uses() {
+        live.extend(needed_units(source));
+    }
+    for_each_implicit_read(target, inst, |regs| live.extend(regs.iter()));
+}
+
+fn surviving_call(target: &Target, regs: impl Iterator<Item = Reg>) -> RegSet {
+    regs.filter(|&reg| target.abi.survives_call(reg)).collect()
 }
 
 /// The VGPRs whose lanes hold spilled scalars. Their inactive lanes matter, so they are never free.
@@ -110,84 +147,125 @@ pub fn whole_wave_vgprs(function: &Function) -> RegSet {
 
 /// Which registers are live between the blocks of an allocated function: scalar ones along the linear CFG, vector ones
 /// along the logical CFG. What a caller expects to survive is live at the return.
+///
+/// Registers are written many times, so unlike the [`Liveness`](super::Liveness) of values this is the classic backward
+/// data-flow problem. Each block is summed up once, by what it reads before writing and what it writes. A worklist then
+/// carries live registers up the edges, once for each file.
 #[derive(Clone, Debug)]
 pub struct RegisterLiveness {
-    live_in: Vec<RegSet>,
-    live_out: Vec<RegSet>,
+    blocks: SecondaryMap<BlockId, BlockRegisters>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct BlockRegisters {
+    live_in: RegSet,
+    live_out: RegSet,
+    written: RegSet,
+    makes_call: bool,
 }
 
 impl RegisterLiveness {
     pub fn new(function: &Function) -> Self {
-        let empty = vec![RegSet::default(); function.blocks.len()];
-        let (mut live_in, mut live_out, mut written) = (empty.clone(), empty.clone(), empty);
-        let mut ever_live = RegSet::default();
-        for &id in &function.layout {
-            let (block, live) = (&function[id], &mut live_out[id.index()]);
-            if block.exit == Exit::Return && function.kernel.is_none() {
-                live.extend((0..Reg::COUNT as u16).map(Reg).filter(|&reg| abi::survives_call(reg)));
-            }
-            live.extend(read_by_exit(&block.exit).into_iter().flat_map(RegRange::iter));
-            let (mut live, written) = (*live, &mut written[id.index()]);
-            for inst in block.insts.iter().rev() {
-                step_back(&mut live, inst);
-                for_each_write(inst, |regs| written.extend(regs.iter()));
-                if inst.op == Op::call {
-                    written.union_with(&LOST_IN_CALL);
-                }
-            }
-            live_in[id.index()] = live;
-            ever_live.union_with(&live);
+        let mut liveness = Self { blocks: side_table(function.blocks.len(), BlockRegisters::default()) };
+        // Only a register that is live into some block on its own account can become live anywhere else.
+        let mut candidates = RegSet::default();
+        for &block in &function.layout {
+            liveness.blocks[block] = BlockRegisters::alone(function, block);
+            candidates.union_with(&liveness.blocks[block].live_in);
         }
-        for file in File::BOTH.into_iter().filter(|_| function.layout.len() > 1) {
-            let cfg = Cfg::of(function, file);
-            let foreign: RegSet = ever_live.iter().filter(|&reg| File::of(reg) != file).collect();
-            let mut work = cfg.order().to_vec();
-            while let Some(block) = work.pop() {
-                let mut needed = live_in[block.index()];
-                needed.subtract(&foreign);
-                for &pred in cfg.preds(block) {
-                    if live_out[pred.index()].union_with(&needed) {
-                        let mut through = needed;
-                        through.subtract(&written[pred.index()]);
-                        work.extend(live_in[pred.index()].union_with(&through).then_some(pred));
-                    }
-                }
+        if function.layout.len() > 1 {
+            for file in File::BOTH {
+                let of_other_file: RegSet = candidates.iter().filter(|&reg| File::of(reg) != file).collect();
+                liveness.propagate(function.target, &Cfg::of(function, file), &of_other_file);
             }
         }
-        Self { live_in, live_out }
+        liveness
     }
 
-    pub fn live_in(&self, block: BlockId) -> &RegSet {
-        &self.live_in[block.index()]
+    fn propagate(&mut self, target: &Target, cfg: &Cfg, ignored: &RegSet) {
+        // It is popped from the end, so the first round goes from the last block up.
+        let mut worklist = cfg.order().to_vec();
+        while let Some(block) = worklist.pop() {
+            let mut needed = self.blocks[block].live_in;
+            needed.subtract(ignored);
+            for &pred in cfg.preds(block) {
+                let BlockRegisters { live_in, live_out, written, makes_call } = &mut self.blocks[pred];
+                if !live_out.union_with(&needed) {
+                    continue;
+                }
+                let mut live_through = needed;
+                live_through.subtract(written);
+                if *makes_call {
+                    live_through = surviving_call(target, live_through.iter());
+                }
+                if live_in.union_with(&live_through) {
+                    worklist.push(pred);
+                }
+            }
+        }
     }
 
     pub fn live_out(&self, block: BlockId) -> &RegSet {
-        &self.live_out[block.index()]
+        &self.blocks[block].live_out
+    }
+}
+
+impl BlockRegisters {
+    /// As if the block's successors needed nothing.
+    fn alone(function: &Function, id: BlockId) -> Self {
+        let (target, block) = (function.target, &function[id]);
+        let mut live_out = RegSet::default();
+        if block.exit == Exit::Return && function.kernel.is_none() {
+            live_out = surviving_call(target, (0..Reg::COUNT as u16).map(Reg));
+        }
+        if let Some(tested) = read_by_exit(target, &block.exit) {
+            live_out.extend(tested.iter());
+        }
+
+        let mut live = live_out;
+        let mut written = RegSet::default();
+        for inst in block.insts.iter().rev() {
+            step_back(target, &mut live, inst);
+            for_each_write(target, inst, |regs| written.extend(regs.iter()));
+        }
+        let makes_call = block.insts.iter().any(|inst| inst.op == Op::call);
+        Self { live_in: live, live_out, written, makes_call }
     }
 }
 
 /// For each bank, one more than the highest register in use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegisterCounts {
+    /// It decides how the two vector banks add up.
+    pub target: &'static Target,
     pub vgprs: u16,
     pub agprs: u16,
-    /// Without the six that the hardware adds.
+    /// Without those that the hardware reserves.
     pub sgprs: u16,
 }
 
 impl RegisterCounts {
+    pub fn none(target: &'static Target) -> Self {
+        Self { target, vgprs: 0, agprs: 0, sgprs: 0 }
+    }
+
     /// Of an allocated function alone, without its callees. What the hardware writes at a kernel's start counts.
     pub fn of(function: &Function) -> Self {
-        let mut counts = Self::default();
+        let mut counts = Self::none(function.target);
         if let Some(kernel) = &function.kernel {
             counts.cover(Reg::vgpr(0).range(1));
-            let inputs = abi::Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input));
-            inputs.for_each(|input| counts.cover(kernel.inputs.regs(input)));
+            for input in Input::ALL {
+                if kernel.inputs.has(input) {
+                    counts.cover(kernel.inputs.regs(input));
+                }
+            }
         }
         for inst in function.insts().filter(|inst| inst.op != Op::debug_value) {
-            inst.operands.iter().filter_map(Operand::regs).for_each(|regs| counts.cover(regs));
+            for regs in inst.operands.iter().filter_map(Operand::regs) {
+                counts.cover(regs);
+            }
             if inst.op == Op::call {
-                counts.cover(abi::STACK_POINTER.range(1));
+                counts.cover(function.target.abi.stack_pointer.range(1));
             }
         }
         counts
@@ -205,7 +283,9 @@ impl RegisterCounts {
 
     /// Enough for both.
     pub fn max(self, other: Self) -> Self {
+        debug_assert_eq!(self.target, other.target);
         Self {
+            target: self.target,
             vgprs: self.vgprs.max(other.vgprs),
             agprs: self.agprs.max(other.agprs),
             sgprs: self.sgprs.max(other.sgprs),
@@ -214,11 +294,11 @@ impl RegisterCounts {
 
     /// Where a0 lies in the file that VGPRs and AGPRs share.
     pub fn accum_offset(self) -> u16 {
-        occupancy::accum_offset(self.vgprs.into()) as u16
+        self.target.accum_offset(self.vgprs.into()) as u16
     }
 
     /// VGPRs and AGPRs together, as the descriptor and the budget count them.
     pub fn vector_total(self) -> u16 {
-        occupancy::total_vgprs(self.vgprs.into(), self.agprs.into()) as u16
+        self.target.total_vgprs(self.vgprs.into(), self.agprs.into()) as u16
     }
 }

@@ -11,10 +11,19 @@
 //! Scalar places are solved along the linear CFG and vector places along the logical one. That is a true model because
 //! vector code is refused in mask blocks, and exec must be untouched wherever else it stands.
 //!
-//! It knows nothing of how the allocation was made. It says nothing about selection, masks, the order of memory
-//! accesses, waits or hazards. What happens to the function afterwards is covered by `final_code`.
+//! regalloc2 keeps a set of names for each place, and at each definition strikes the name from all others, lest a copy
+//! from an earlier iteration pass for the new value. Here a place has one name, since the input's copies are resolved
+//! beforehand. And no stale copy reaches a definition: in SSA there is a path from the entry to it on which the value
+//! does not exist yet, and where that path meets the back edge, the name is lost.
+//!
+//! The checker knows nothing of how the allocation was made. It says nothing about selection, masks, the order of
+//! memory accesses, waits or hazards. What happens to the function afterwards is covered by [`final_code`].
+//!
+//! [`shape`] makes the checks that need no data flow. [`solve`] then finds the names, with [`machine`] to say what each
+//! instruction does to them. Last, [`variables`] uses the names to say where the source's variables are.
 
 mod final_code;
+mod locations;
 mod machine;
 mod reference;
 mod shape;
@@ -23,19 +32,34 @@ mod state;
 mod variables;
 
 pub use final_code::{Checked, Skips};
+use machine::Machine;
 pub use reference::Reference;
+use state::PerFile;
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{File, Function};
+use crate::ir::{File, Function, Inst};
 
 /// What the checker objects to, and where.
-struct Objection(Span, String);
+struct Objection {
+    span: Span,
+    problem: String,
+}
 
 impl Objection {
+    fn new(span: Span, problem: impl Into<String>) -> Self {
+        Self { span, problem: problem.into() }
+    }
+
+    /// `problem` completes a sentence that starts with the opcode.
+    #[cold]
+    fn to(inst: &Inst, problem: &str) -> Self {
+        Self::new(inst.span, format!("{} {problem}", inst.op.name()))
+    }
+
+    /// `subject` is what was being checked, such as "allocation".
     fn diagnostic(self, subject: &str, function: &Function) -> Diagnostic {
-        let Objection(span, problem) = self;
-        let span = if span.is_empty() { function.span } else { span };
-        Diagnostic::internal(span, format!("the checker refused the {subject} of {}: {problem}", function.name))
+        let span = if self.span.is_empty() { function.span } else { self.span };
+        Diagnostic::internal(span, format!("the checker refused the {subject} of {}: {}", function.name, self.problem))
     }
 }
 
@@ -46,12 +70,13 @@ impl Reference {
     }
 
     fn prove(&self, function: &mut Function) -> Result<(), Objection> {
-        let facts = shape::check(self, function)?;
-        let mut machine = machine::Machine::new(self, function, facts);
+        let usage = shape::check(self, function)?;
+        let mut machine = Machine::new(self, function, usage);
+        // The scalars go first: they hold the addresses of the vector spills.
         let scalar = solve::solve(&mut machine, File::Scalar)?;
         let vector = solve::solve(&mut machine, File::Vector)?;
         if !function.variables.is_empty() {
-            let markers = variables::locate(&mut machine, [scalar, vector])?;
+            let markers = variables::locate(&mut machine, PerFile { scalar, vector })?;
             variables::install(function, markers);
         }
         Ok(())

@@ -1,14 +1,19 @@
 //! What each place holds at one point of the program.
 
-use crate::ir::{InstId, Value};
+use std::ops::Index;
 
-/// All that it carries is 32 bits wide, so that a comparison needs no branch.
+use super::locations::Location;
+use crate::ir::{File, InstId, Value};
+
+/// What 32 bits are known to be. Every variant carries 32 bits or none, which keeps comparing two of them cheap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
+    /// Nothing is known. It satisfies no reader that cares.
     Unknown,
     /// Only ever asked for: any content will do.
     Any,
     Value(Value),
+    /// Constants go by their bits, so that one may be made again by any move.
     Constant(i32),
     /// The frame's address plus this many bytes.
     Frame(i32),
@@ -16,61 +21,87 @@ pub enum Name {
     Callers(u32),
     /// What this instruction wrote to a flag.
     Written(InstId),
-    /// Half of exec, as the mask code left it.
+    /// This register of exec, as the mask code left it.
     ActiveLanes(u32),
 }
 
-/// Names by location number; the numbering is [`Machine`](super::machine::Machine)'s.
+impl Name {
+    /// One 32-bit unit of a constant that may be 64 bits wide.
+    pub fn constant_unit(bits: i64, unit: usize) -> Self {
+        Name::Constant((bits >> (32 * unit)) as i32)
+    }
+}
+
+/// The name at each location of one file. It grows when written, and locations past its end are `Unknown`. So the
+/// blocks before the first spill do not pay for the slots.
 #[derive(Clone, Debug, Default)]
-pub struct State(Vec<Name>);
+pub struct State {
+    names: Vec<Name>,
+}
 
 impl State {
-    /// It grows past `size` as needed.
-    pub fn new(size: usize) -> Self {
-        Self(vec![Name::Unknown; size])
+    pub fn all_unknown(size: usize) -> Self {
+        Self { names: vec![Name::Unknown; size] }
     }
 
-    pub fn copy_from(&mut self, other: &State) -> &mut Self {
-        self.0.clone_from(&other.0);
-        self
+    /// Reuses this state's memory.
+    pub fn copy_from(&mut self, other: &State) {
+        self.names.clone_from(&other.names);
     }
 
-    pub fn get(&self, location: usize) -> Name {
-        self.0.get(location).copied().unwrap_or(Name::Unknown)
+    pub fn get(&self, location: Location) -> Name {
+        self.names.get(location.index()).copied().unwrap_or(Name::Unknown)
     }
 
     #[inline]
-    pub fn set(&mut self, location: usize, name: Name) {
-        let name = if name == Name::Any { Name::Unknown } else { name };
-        match self.0.get_mut(location) {
-            Some(place) => *place = name,
-            None => self.grow(location, name),
+    pub fn set(&mut self, location: Location, name: Name) {
+        if location.index() >= self.names.len() {
+            self.names.resize(location.index() + 1, Name::Unknown);
         }
+        self.names[location.index()] = if name == Name::Any { Name::Unknown } else { name };
     }
 
-    #[cold]
-    fn grow(&mut self, location: usize, name: Name) {
-        self.0.resize(location, Name::Unknown);
-        self.0.push(name);
+    pub fn copy(&mut self, to: Location, from: Location) {
+        self.set(to, self.get(from));
     }
 
-    pub fn holds(&self, location: usize, name: Name) -> bool {
+    /// Whether a reader that needs this name would find it.
+    pub fn holds(&self, location: Location, name: Name) -> bool {
         name == Name::Any || (name != Name::Unknown && self.get(location) == name)
     }
 
-    /// The locations that hold a name.
-    pub fn find(&self, name: Name) -> impl DoubleEndedIterator<Item = usize> + '_ {
-        (0..self.0.len()).filter(move |&location| self.0[location] == name && name != Name::Unknown)
+    /// The locations that hold a value, in ascending order.
+    pub fn locations_of(&self, value: Value) -> impl DoubleEndedIterator<Item = Location> + '_ {
+        let holders = self.names.iter().enumerate().filter(move |(_, name)| **name == Name::Value(value));
+        holders.map(|(index, _)| Location::new(index))
     }
 
-    /// Forgets what the other path disagrees on, and says whether there was any.
+    /// Forgets whatever another path disagrees on, and says whether anything was forgotten.
     pub fn meet(&mut self, other: &State) -> bool {
-        let mut changed = false;
-        for (name, _) in self.0.iter_mut().zip(&other.0).filter(|(name, theirs)| *name != *theirs) {
-            changed |= std::mem::replace(name, Name::Unknown) != Name::Unknown;
+        let mut changed = self.names.iter().skip(other.names.len()).any(|&name| name != Name::Unknown);
+        self.names.truncate(other.names.len());
+        for (ours, theirs) in self.names.iter_mut().zip(&other.names) {
+            if ours != theirs && *ours != Name::Unknown {
+                *ours = Name::Unknown;
+                changed = true;
+            }
         }
-        changed |= self.0.iter().skip(other.0.len()).any(|&name| name != Name::Unknown);
-        self.0.truncate(other.0.len());
         changed
+    }
+}
+
+pub struct PerFile<T> {
+    pub scalar: T,
+    pub vector: T,
+}
+
+impl<T> Index<File> for PerFile<T> {
+    type Output = T;
+
+    fn index(&self, file: File) -> &T {
+        match file {
+            File::Scalar => &self.scalar,
+            File::Vector => &self.vector,
+        }
     }
 }

@@ -1,165 +1,259 @@
 //! Follows source variables through registers and slots, by the names that the checker has proved.
+//!
+//! A `debug_value` marker says that a variable has some values from there on. This replays each block from its solved
+//! state, and looks those values up among the names. It writes a marker with their places there, and another whenever
+//! one of them is overwritten and is then somewhere else, or nowhere. So no allocator has to keep markers true, and
+//! they also hold after renaming and scheduling.
 
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::Objection;
+use super::locations::{Location, Locations};
 use super::machine::Machine;
-use super::state::{Name, State};
+use super::solve::BlockStates;
+use super::state::{Name, PerFile, State};
 use crate::analysis::Cfg;
-use crate::ir::{BlockId, File, Function, Inst, Operand, OperandKind, Place, Value};
+use crate::analysis::tables::side_table;
+use crate::ir::{BlockId, File, Function, Inst, Operand, OperandKind, Place};
 use crate::limits;
 use crate::target::{Op, RegSet};
 
-/// A marker, and where each of its values was last said to be.
+/// A marker that has places for its values.
+pub struct PlacedMarker {
+    block: BlockId,
+    /// It stands before the instruction with this index, among those of the block that are not markers.
+    before: usize,
+    marker: Inst,
+}
+
+/// A variable that is being followed.
 #[derive(Clone)]
-struct Tracked<'a> {
+struct Variable<'a> {
+    /// Its latest marker in the allocated code.
     marker: &'a Inst,
-    units: SmallVec<[Unit; 2]>,
+    units: SmallVec<[VariableUnit; 2]>,
 }
 
 #[derive(Clone, Copy)]
-struct Unit {
+struct VariableUnit {
     name: Name,
     file: File,
-    location: Option<usize>,
+    /// Where it was last said to be. A constant is said to be its bits, and has no location.
+    location: Option<Location>,
 }
 
-/// A marker to stand before the instruction with this index, among those of its block that are not markers.
-pub struct Located(BlockId, usize, Inst);
-
-/// Says where each marker's values are, and again whenever one of them is only to be found elsewhere.
-pub fn locate(machine: &mut Machine, mut tops: [Vec<Option<State>>; 2]) -> Result<Vec<Located>, Objection> {
-    let function = machine.function;
-    let cfg = Cfg::logical(function);
-    let mut located = Vec::new();
-    let mut at_bottom: Vec<Vec<Tracked>> = vec![Vec::new(); cfg.block_count()];
+/// Returns the new markers, block by block.
+pub fn locate(machine: &mut Machine, mut tops: PerFile<BlockStates>) -> Result<Vec<PlacedMarker>, Objection> {
+    let cfg = Cfg::logical(machine.function);
+    let mut placed = Vec::new();
+    let mut at_bottom: SecondaryMap<BlockId, Vec<Variable>> = side_table(cfg.block_count(), Vec::new());
     for &block in cfg.order() {
-        let mut states = [0, 1].map(|file| tops[file][block.index()].take().unwrap_or_default());
-        let mut tracked = inherited(&cfg, block, &at_bottom);
-        let (insts, mut position) = (&function[block].insts, 0);
+        let mut walk = BlockWalk {
+            machine,
+            placed: &mut placed,
+            block,
+            position: 0,
+            states: PerFile {
+                scalar: tops.scalar[block].take().unwrap_or_default(),
+                vector: tops.vector[block].take().unwrap_or_default(),
+            },
+            variables: inherited_variables(&cfg, block, &at_bottom),
+            watched_regs: None,
+        };
+        walk.run()?;
+        at_bottom[block] = walk.variables;
+    }
+    Ok(placed)
+}
+
+/// The variables that have the same marker at the end of every predecessor. A loop's header inherits none, since one
+/// of its predecessors is yet to be visited.
+fn inherited_variables<'a>(
+    cfg: &Cfg,
+    block: BlockId,
+    at_bottom: &SecondaryMap<BlockId, Vec<Variable<'a>>>,
+) -> Vec<Variable<'a>> {
+    let Some((&first, others)) = cfg.preds(block).split_first() else { return Vec::new() };
+    let mut variables = at_bottom[first].clone();
+    for &pred in others {
+        variables.retain(|variable| at_bottom[pred].iter().any(|other| other.marker.id == variable.marker.id));
+    }
+    variables
+}
+
+struct BlockWalk<'w, 'a> {
+    machine: &'w mut Machine<'a>,
+    placed: &'w mut Vec<PlacedMarker>,
+    block: BlockId,
+    /// How many instructions have been passed, not counting markers.
+    position: usize,
+    states: PerFile<State>,
+    /// The oldest first.
+    variables: Vec<Variable<'a>>,
+    /// The registers that hold the variables, if that has been worked out since they last changed.
+    watched_regs: Option<RegSet>,
+}
+
+impl<'a> BlockWalk<'_, 'a> {
+    fn run(&mut self) -> Result<(), Objection> {
+        let insts = &self.machine.function[self.block].insts;
         let mut markers_left = insts.iter().filter(|inst| inst.op == Op::debug_value).count();
-        // The registers that hold a variable, unless that is yet to be worked out.
-        let mut holders: Option<RegSet> = None;
-        for inst in std::iter::once(None).chain(insts.iter().map(Some)) {
-            if tracked.is_empty() && markers_left == 0 {
+        // The edges into the block may have moved what it inherits.
+        self.update_variables();
+        for inst in insts {
+            if self.variables.is_empty() && markers_left == 0 {
                 break;
             }
-            match inst {
-                Some(marker) if marker.op == Op::debug_value => {
-                    let earlier = tracked.iter().position(|other| other.marker.operands[0] == marker.operands[0]);
-                    let earlier = earlier.map(|position| tracked.remove(position));
-                    let values = marker.operands.iter().flat_map(|operand| &operand.values);
-                    let unit = |&value: &Value| Unit {
-                        name: machine.reference.name(value),
-                        file: function.file(value),
-                        location: None,
-                    };
-                    let mut fresh = Tracked { marker, units: values.map(unit).collect() };
-                    fresh.refresh(machine, &states);
-                    let described = fresh.describe(machine);
-                    if earlier.is_none_or(|earlier| earlier.describe(machine).operands != described.operands) {
-                        located.push(Located(block, position, described));
-                    }
-                    if tracked.len() == limits::FOLLOWED_VARIABLES {
-                        let mut oldest = tracked.remove(0);
-                        oldest.units.iter_mut().for_each(|unit| unit.location = None);
-                        located.push(Located(block, position, oldest.describe(machine)));
-                    }
-                    tracked.push(fresh);
-                    (markers_left, holders) = (markers_left - 1, None);
-                    continue;
-                }
-                Some(inst) => {
-                    machine.replay(&mut states, inst)?;
-                    position += 1;
-                    // An instruction of the input carries no value elsewhere, so it matters only where it overwrites one.
-                    if inst.op != Op::call && machine.reference.original(inst.id).is_some() {
-                        let holders = holders.get_or_insert_with(|| registers_of(&tracked, machine));
-                        let mut written = inst.defs().iter().filter_map(Operand::regs);
-                        if !written.any(|regs| regs.iter().any(|reg| holders.contains(reg))) {
-                            continue;
-                        }
-                    }
-                }
-                None => {}
+            if inst.op == Op::debug_value {
+                self.start_variable(inst);
+                markers_left -= 1;
+                continue;
             }
-            if inst.is_none_or(|inst| inst.op != Op::ret) {
-                holders = None;
-                tracked.retain_mut(|variable| {
-                    if variable.refresh(machine, &states) {
-                        located.push(Located(block, position, variable.describe(machine)));
-                    }
-                    variable.units.iter().any(|unit| unit.location.is_some())
+            self.machine.replay(&mut self.states, inst)?;
+            self.position += 1;
+            // Nothing may follow a `ret`.
+            if inst.op != Op::ret && self.may_disturb_variables(inst) {
+                self.update_variables();
+            }
+        }
+        Ok(())
+    }
+
+    fn start_variable(&mut self, marker: &'a Inst) {
+        let Machine { reference, function, locations, .. } = &*self.machine;
+        let values = marker.operands.iter().flat_map(|operand| &operand.values);
+        let units = values.map(|&value| VariableUnit {
+            name: reference.name(value),
+            file: function.file(value),
+            location: None,
+        });
+        let mut variable = Variable { marker, units: units.collect() };
+        variable.find_units(locations, &self.states);
+        let described = variable.describe(locations);
+
+        // The new marker is left out if it would only repeat the last one for this variable.
+        let earlier = self.variables.iter().position(|other| other.marker.operands[0] == marker.operands[0]);
+        let earlier = earlier.map(|index| self.variables.remove(index));
+        if earlier.is_none_or(|earlier| earlier.describe(locations).operands != described.operands) {
+            self.placed.push(PlacedMarker { block: self.block, before: self.position, marker: described });
+        }
+
+        if self.variables.len() == limits::FOLLOWED_VARIABLES {
+            // The oldest is said to be lost, or its last place would be believed after that is overwritten.
+            let mut oldest = self.variables.remove(0);
+            for unit in &mut oldest.units {
+                unit.location = None;
+            }
+            self.placed.push(PlacedMarker {
+                block: self.block,
+                before: self.position,
+                marker: oldest.describe(locations),
+            });
+        }
+        self.variables.push(variable);
+        self.watched_regs = None;
+    }
+
+    /// An instruction of the input carries no value elsewhere, so it matters only if it overwrites a variable. This
+    /// spares most instructions a look at every variable.
+    fn may_disturb_variables(&mut self, inst: &Inst) -> bool {
+        if inst.op == Op::call || self.machine.reference.original(inst.id).is_none() {
+            return true;
+        }
+        let watched = self.watched_regs.get_or_insert_with(|| registers_of(&self.variables, &self.machine.locations));
+        inst.defs().iter().filter_map(Operand::regs).any(|regs| regs.iter().any(|reg| watched.contains(reg)))
+    }
+
+    /// Adds a marker for each variable that has moved or is lost, and stops following those that are in no place.
+    fn update_variables(&mut self) {
+        let locations = &self.machine.locations;
+        for variable in &mut self.variables {
+            if variable.find_units(locations, &self.states) {
+                self.placed.push(PlacedMarker {
+                    block: self.block,
+                    before: self.position,
+                    marker: variable.describe(locations),
                 });
             }
         }
-        at_bottom[block.index()] = tracked;
+        self.variables.retain(|variable| variable.units.iter().any(|unit| unit.location.is_some()));
+        self.watched_regs = None;
     }
-    Ok(located)
 }
 
-fn registers_of(tracked: &[Tracked], machine: &Machine) -> RegSet {
-    let register = |unit: &Unit| match machine.place(unit.location?, unit.file)? {
-        Place::Reg(reg) | Place::Lane(reg, _) => Some(reg),
-        _ => None,
-    };
-    tracked.iter().flat_map(|variable| &variable.units).filter_map(register).collect()
+fn registers_of(variables: &[Variable], locations: &Locations) -> RegSet {
+    let mut regs = RegSet::default();
+    for unit in variables.iter().flat_map(|variable| &variable.units) {
+        if let Some(Place::Reg(reg) | Place::Lane(reg, _)) = unit.place(locations) {
+            regs.insert(reg);
+        }
+    }
+    regs
 }
 
-/// The variables on which all the predecessors agree. At a loop's header, one is yet to be visited, so there are none.
-fn inherited<'a>(cfg: &Cfg, block: BlockId, at_bottom: &[Vec<Tracked<'a>>]) -> Vec<Tracked<'a>> {
-    let Some((first, others)) = cfg.preds(block).split_first() else { return Vec::new() };
-    let mut tracked = at_bottom[first.index()].clone();
-    let agrees = |pred: &BlockId, variable: &Tracked| {
-        at_bottom[pred.index()].iter().any(|other| other.marker.id == variable.marker.id)
-    };
-    tracked.retain(|variable| others.iter().all(|pred| agrees(pred, variable)));
-    tracked
+impl VariableUnit {
+    fn place(&self, locations: &Locations) -> Option<Place> {
+        locations.place_at(self.location?, self.file)
+    }
 }
 
-impl Tracked<'_> {
-    /// Says whether any unit has moved or is lost.
+impl Variable<'_> {
+    /// Looks for each unit that is not where it was last said to be. Says whether any has moved or is lost.
     #[inline]
-    fn refresh(&mut self, machine: &Machine, states: &[State; 2]) -> bool {
-        let mut moved = false;
-        for Unit { name, file, location } in &mut self.units {
-            let state = &states[*file as usize];
-            if matches!(name, Name::Value(_)) && location.is_none_or(|location| state.get(location) != *name) {
-                // A marker that names a slot asks for the spilled copy.
-                let in_memory = self.marker.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Slot(_)));
-                let mut places = state.find(*name).filter(|&location| machine.place(location, *file).is_some());
-                let found = if in_memory { places.next_back() } else { places.next() };
-                moved |= std::mem::replace(location, found) != found;
+    fn find_units(&mut self, locations: &Locations, states: &PerFile<State>) -> bool {
+        let mut has_changed = false;
+        for unit in &mut self.units {
+            let state = &states[unit.file];
+            let Name::Value(value) = unit.name else { continue };
+            if unit.location.is_some_and(|location| state.get(location) == unit.name) {
+                continue;
+            }
+            // Registers have the lowest locations. A marker that names a slot asks for the spilled copy instead.
+            let prefers_memory =
+                self.marker.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Slot(_)));
+            let mut copies =
+                state.locations_of(value).filter(|&location| locations.place_at(location, unit.file).is_some());
+            let found = if prefers_memory { copies.next_back() } else { copies.next() };
+            has_changed |= found != unit.location;
+            unit.location = found;
+        }
+        has_changed
+    }
+
+    /// Its marker, with a place in the stead of each value. `off` stands for a unit that is lost.
+    fn describe(&self, locations: &Locations) -> Inst {
+        let mut operands = Vec::with_capacity(1 + self.units.len());
+        for operand in &self.marker.operands {
+            if matches!(operand.kind, OperandKind::Variable(_) | OperandKind::Imm(_)) {
+                operands.push(operand.clone());
             }
         }
-        moved
-    }
-
-    fn describe(&self, machine: &Machine) -> Inst {
-        let is_kept = |operand: &&Operand| matches!(operand.kind, OperandKind::Variable(_) | OperandKind::Imm(_));
-        let mut operands = Vec::with_capacity(1 + self.units.len());
-        operands.extend(self.marker.operands.iter().filter(is_kept).cloned());
-        operands.extend(self.units.iter().map(|unit| {
-            match (unit.name, unit.location.and_then(|location| machine.place(location, unit.file))) {
+        for unit in &self.units {
+            operands.push(match (unit.name, unit.place(locations)) {
                 (Name::Constant(bits), _) => Operand::imm(bits.into()),
-                (_, place) => Operand::new(place.map_or(OperandKind::Off, OperandKind::Place)),
-            }
-        }));
+                (_, Some(place)) => Operand::new(OperandKind::Place(place)),
+                (_, None) => Operand::off(),
+            });
+        }
         Inst { operands, ..*self.marker }
     }
 }
 
-/// Replaces the function's markers by the located ones.
-pub fn install(function: &mut Function, located: Vec<Located>) {
-    function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| inst.op != Op::debug_value));
-    let mut located = located.into_iter().peekable();
-    while let Some(&Located(block, ..)) = located.peek() {
+/// Replaces the function's markers by those of [`locate`].
+pub fn install(function: &mut Function, placed: Vec<PlacedMarker>) {
+    for block in &mut function.blocks {
+        block.insts.retain(|inst| inst.op != Op::debug_value);
+    }
+    let mut placed = placed.into_iter().peekable();
+    while let Some(block) = placed.peek().map(|next| next.block) {
         let mut insts = std::mem::take(&mut function[block].insts).into_iter();
-        let (mut out, mut position) = (Vec::with_capacity(insts.len() + 8), 0);
-        while let Some(Located(_, before, marker)) = located.next_if(|next| next.0 == block) {
-            out.extend(insts.by_ref().take(before - position));
+        let mut out = Vec::with_capacity(insts.len());
+        let mut copied = 0;
+        while let Some(PlacedMarker { before, marker, .. }) = placed.next_if(|next| next.block == block) {
+            out.extend(insts.by_ref().take(before - copied));
+            copied = before;
             out.push(Inst { id: function.new_inst_id(), ..marker });
-            position = before;
         }
         out.extend(insts);
         function[block].insts = out;

@@ -204,7 +204,7 @@ impl Emitter<'_> {
     }
 
     fn inst(&mut self, inst: &Inst, line: Line) -> Result<(), Diagnostic> {
-        let Some(instruction) = machine_form(inst) else {
+        let Some(instruction) = machine_form(self.function.target, inst) else {
             match inst.op {
                 Op::debug_value => self.push(Kind::Blank, Some(self.debug_value(inst)), inst.span, line),
                 Op::entry | Op::ret | Op::keep | Op::sched_barrier => {}

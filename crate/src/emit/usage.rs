@@ -49,7 +49,7 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
 
     // One more node stands for the target of an indirect call, which may be any function.
     let (any, mut usages) = (functions.len(), own.clone());
-    usages.push(Usage { dynamic_stack: true, ..Usage::default() });
+    usages.push(Usage { registers: RegisterCounts::none(program.target), scratch_bytes: 0, dynamic_stack: true });
     let targets = call_targets(program);
     let (mut callers, mut calls) = (vec![Vec::new(); any + 1], vec![Vec::new(); any + 1]);
     let mut calls_external = vec![false; any + 1];
@@ -178,7 +178,7 @@ fn whole_budget(function: &Function, known: RegisterCounts) -> RegisterCounts {
     let total = function.budget.vgprs.count;
     let vgprs = if known.agprs == 0 { total } else { (total - known.agprs) / 4 * 4 }.min(Reg::VGPRS);
     let agprs = total.saturating_sub(vgprs.next_multiple_of(4));
-    known.max(RegisterCounts { vgprs, agprs, sgprs: function.budget.sgprs.count })
+    known.max(RegisterCounts { vgprs, agprs, sgprs: function.budget.sgprs.count, ..known })
 }
 
 fn check_budget(kernel: &Function, counts: RegisterCounts) -> Result<(), Diagnostic> {

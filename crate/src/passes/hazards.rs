@@ -38,7 +38,7 @@ pub fn run(function: &mut Function) {
 fn pad_within(function: &mut Function, block: BlockId, clauses: &mut Clauses) -> Window {
     let (mut window, mut nops) = (Window::default(), Vec::new());
     for (index, inst) in function[block].insts.iter().enumerate() {
-        let Some(machine) = machine_form(inst) else { continue };
+        let Some(machine) = machine_form(function.target, inst) else { continue };
         let mut debt = window.debt_of(function.target, &machine);
         if debt.is_some() {
             clauses.current.end();
@@ -63,7 +63,7 @@ fn pad_for_predecessor(function: &mut Function, block: BlockId, mut window: Wind
         if window.recent.is_empty() {
             break;
         }
-        let Some(machine) = machine_form(inst) else { continue };
+        let Some(machine) = machine_form(function.target, inst) else { continue };
         let debt = window.debt_of(function.target, &machine);
         if let Some(debt) = debt {
             nops.push(Nop { before: index, debt });
@@ -253,7 +253,7 @@ fn insert(function: &mut Function, block: BlockId, nops: &[Nop]) {
         insts.extend(old.by_ref().take(before - copied));
         copied = before;
         if let Some(earlier) = insts.pop_if(|last| matches!(last.cause, Cause::Hazard(..))) {
-            wait_states += machine_form(&earlier).map_or(0, |nop| hazard::wait_states(&nop));
+            wait_states += machine_form(function.target, &earlier).map_or(0, |nop| hazard::wait_states(&nop));
         }
         let span = old.as_slice().first().map_or(function[block].span, |inst| inst.span);
         while wait_states > 0 {

@@ -188,7 +188,8 @@ impl Reach<'_> {
 
     /// The registers that the code in this file takes.
     pub fn known_registers(&self) -> RegisterCounts {
-        self.functions.iter().fold(RegisterCounts::default(), |most, function| most.max(function.share.registers))
+        let counts = self.functions.iter().map(|function| function.share.registers);
+        counts.reduce(RegisterCounts::max).expect("a function reaches itself")
     }
 
     /// The call for which a kernel has to reserve registers that no code in this file uses.

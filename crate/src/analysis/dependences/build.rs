@@ -262,7 +262,7 @@ impl Builder {
             }
         }
         if inst.op.has(Flags::READS_M0) || inst.op == Op::v_swap_b32 {
-            registers::for_each_implicit_read(inst, |regs| self.read_regs(regs, inst));
+            registers::for_each_implicit_read(self.target, inst, |regs| self.read_regs(regs, inst));
         }
     }
 

@@ -44,14 +44,14 @@ pub struct ConditionUse {
 
 /// Fills `uses` with an entry for each instruction of the block.
 pub fn find_uses(target: &'static Target, block: &Block, uses: &mut Vec<ConditionUse>) {
-    let tested = registers::read_by_exit(&block.exit);
+    let tested = registers::read_by_exit(target, &block.exit);
     let mut live = tested.map_or(Conditions::empty(), |regs| Conditions::of(target, regs));
     uses.clear();
     uses.reserve(block.insts.len());
     for inst in block.insts.iter().rev() {
         let mut used = ConditionUse { live_after: live, ..ConditionUse::default() };
-        registers::for_each_read(inst, |regs| used.reads |= Conditions::of(target, regs));
-        registers::for_each_write(inst, |regs| {
+        registers::for_each_read(target, inst, |regs| used.reads |= Conditions::of(target, regs));
+        registers::for_each_write(target, inst, |regs| {
             let written = Conditions::of(target, regs);
             used.writes |= written;
             // A write of half of vcc keeps the other half.

@@ -23,7 +23,7 @@ impl Verifier<'_> {
             self.check_constraints(inst)?;
             self.track_conditions(inst, &mut written)?;
         }
-        if let Some(tested) = read_by_exit(&block.exit)
+        if let Some(tested) = read_by_exit(self.target, &block.exit)
             && reads_unwritten_condition(tested, &written)
         {
             return fail_unwritten(block.span, tested);
@@ -56,7 +56,7 @@ impl Verifier<'_> {
     /// `written` holds those of [`CONDITION_REGS`] that the block has written so far.
     fn track_conditions(&self, inst: &Inst, written: &mut RegSet) -> Verdict {
         let mut unwritten = None;
-        for_each_read(inst, |regs| {
+        for_each_read(self.target, inst, |regs| {
             if unwritten.is_none() && reads_unwritten_condition(regs, written) {
                 unwritten = Some(regs);
             }
@@ -64,7 +64,7 @@ impl Verifier<'_> {
         if let Some(regs) = unwritten {
             return fail_unwritten(inst.span, regs);
         }
-        for_each_write(inst, |regs| {
+        for_each_write(self.target, inst, |regs| {
             for reg in CONDITION_REGS.into_iter().filter(|&reg| regs.contains(reg)) {
                 // What a call leaves there is of no use.
                 if inst.op == Op::call {

@@ -104,7 +104,7 @@ impl Stretch {
 }
 
 fn objection(reg: Reg, span: Span) -> Objection {
-    Objection(span, format!("{reg} is read, but an instruction that wrote it is gone or has changed"))
+    Objection::new(span, format!("{reg} is read, but an instruction that wrote it is gone or has changed"))
 }
 
 /// Carries the registers that differ along the edges, until that changes nothing.

@@ -130,7 +130,7 @@ impl<'a> Walk<'a> {
         let Arrival { block, position } = arrival;
         if *self.starts[block].get_or_insert(position) != position {
             let span = self.checked.blocks[block.index()].span;
-            return Err(Objection(span, "two ways into one block lead to different code".into()));
+            return Err(Objection::new(span, "two ways into one block lead to different code"));
         }
         if let Some(same) = self.visits[block].iter().find(|visit| visit.rewrite.as_deref() == rewrite) {
             return Ok(same.stretch);
@@ -149,8 +149,8 @@ impl<'a> Walk<'a> {
     ) -> Checking<Position> {
         let target = self.function.target;
         let (mut reads, mut writes) = (Scalars::default(), Scalars::default());
-        for_each_write(inst, |regs| writes |= Scalars::of(regs));
-        let expected = machine_form(inst);
+        for_each_write(self.function.target, inst, |regs| writes |= Scalars::of(regs));
+        let expected = machine_form(self.function.target, inst);
         if expected.is_some_and(|expected| is_ignored(&expected, self.function)) || inst.op == Op::debug_value {
             return Ok(position);
         }
@@ -162,7 +162,7 @@ impl<'a> Walk<'a> {
         };
         if let (Some(expected), None) = (&expected, found) {
             if !inst.op.format().is_salu() || inst.op.has(Flags::SIDE_EFFECT) {
-                return Err(Objection(inst.span, format!("{} is missing, or out of its place", inst.op.name())));
+                return Err(Objection::new(inst.span, format!("{} is missing, or out of its place", inst.op.name())));
             }
             match rewrite {
                 Some(rewrite) => rewrite.stands_for(expected, target),
@@ -175,7 +175,7 @@ impl<'a> Walk<'a> {
             rewrite.finish(stretch);
         }
         let (Some(expected), Some((statement, passed_test))) = (expected, found) else {
-            for_each_read(inst, |regs| reads |= Scalars::of(regs));
+            for_each_read(self.function.target, inst, |regs| reads |= Scalars::of(regs));
             stretch.read(reads, inst.span)?;
             stretch.write(writes);
             return Ok(position);
@@ -195,7 +195,7 @@ impl<'a> Walk<'a> {
             stretch.read(reads, inst.span)?;
             return self.settle(statement + 1, passed_test);
         }
-        for_each_read(inst, |regs| reads |= Scalars::of(regs));
+        for_each_read(self.function.target, inst, |regs| reads |= Scalars::of(regs));
         stretch.read(reads, inst.span)?;
         stretch.write(writes);
         self.settle(statement + length, passed_test)
@@ -243,9 +243,12 @@ impl<'a> Walk<'a> {
         };
         let is_next = statement == first;
         if test.condition != *condition || !(is_next || (*condition == Condition::Exec && passed_test.is_none())) {
-            return Err(Objection(block.span, "a branch tests something else, or at another point".into()));
+            return Err(Objection::new(block.span, "a branch tests something else, or at another point"));
         }
-        stretch.read(read_by_exit(&block.exit).map_or(Scalars::default(), Scalars::of), block.span)?;
+        stretch.read(
+            read_by_exit(self.function.target, &block.exit).map_or(Scalars::default(), Scalars::of),
+            block.span,
+        )?;
         let with_hoisted = Position::At { statement: first, passed_test: Some(statement) };
         let holds = if is_next { self.settle(test.holds, None)? } else { with_hoisted };
         let fails = self.settle(test.fails, None)?;
@@ -268,7 +271,7 @@ impl<'a> Walk<'a> {
             }
             _ => false,
         };
-        if returns { Ok(()) } else { Err(Objection(block.span, "the code goes on where the function ends".into())) }
+        if returns { Ok(()) } else { Err(Objection::new(block.span, "the code goes on where the function ends")) }
     }
 
     /// The branch that is meant as the exit of this block. Only vector instructions that do nothing without lanes may
@@ -323,12 +326,12 @@ impl<'a> Walk<'a> {
     fn settle(&self, mut statement: usize, mut passed_test: Option<usize>) -> Checking<Position> {
         for _ in 0..=self.code.statements.len() {
             let Some(next) = self.code.statements.get(statement) else {
-                return Err(Objection(Span::default(), "the code runs past its end".into()));
+                return Err(Objection::new(Span::default(), "the code runs past its end"));
             };
             statement = match next.inst() {
                 Some(inst) if inst.instruction.op == Op::s_branch => {
                     let label = inst.target().and_then(|label| self.labels.get(label));
-                    *label.ok_or_else(|| Objection(next.span, "a jump leaves the function".into()))?
+                    *label.ok_or_else(|| Objection::new(next.span, "a jump leaves the function"))?
                 }
                 Some(_) if passed_test.take_if(|test| *test == statement).is_some() => {
                     self.test(statement).expect("it was found as a test").holds
@@ -355,7 +358,7 @@ impl<'a> Walk<'a> {
 
     fn inst(&self, statement: usize) -> Checking<&'a mc::Inst> {
         let inst = self.code.statements.get(statement).and_then(mc::Statement::inst);
-        inst.ok_or_else(|| Objection(Span::default(), "an instruction is missing".into()))
+        inst.ok_or_else(|| Objection::new(Span::default(), "an instruction is missing"))
     }
 }
 
@@ -366,5 +369,5 @@ fn is_ignored(inst: &Instruction, function: &Function) -> bool {
 }
 
 fn changed(inst: &Inst) -> Objection {
-    Objection(inst.span, format!("{} has changed", inst.op.name()))
+    Objection::new(inst.span, format!("{} has changed", inst.op.name()))
 }

@@ -81,7 +81,7 @@ impl Renamer<'_> {
         }
         // No range that is renamed above it can reach past it, so only what it reads matters.
         let mut live_above = std::mem::take(&mut self.groups.live);
-        registers::step_back(&mut live_above, inst);
+        registers::step_back(self.target, &mut live_above, inst);
         for reg in live_above.iter() {
             self.groups.open(reg, node, Some(GroupId::PINNED));
         }

@@ -63,8 +63,8 @@ impl Effect {
             // These stand for work on the active lanes.
             read = Scalars::of(target.exec());
         }
-        for_each_write(inst, |regs| written = written.union(Scalars::of(regs)));
-        for_each_read(inst, |regs| read = read.union(Scalars::of(regs)));
+        for_each_write(target, inst, |regs| written = written.union(Scalars::of(regs)));
+        for_each_read(target, inst, |regs| read = read.union(Scalars::of(regs)));
         // Only what lowering and allocation made is deleted; the input's own instructions stay.
         let is_made = !matches!(inst.cause, Cause::Source | Cause::Frame);
         let is_optional = is_made && inst.op.format().is_salu() && !inst.op.has(Flags::SIDE_EFFECT);
@@ -114,7 +114,7 @@ impl<'a> Liveness<'a> {
         if *exit == Exit::Return && function.kernel.is_none() {
             return Scalars::ALL_BUT_SCC;
         }
-        let tested = read_by_exit(exit).map(Scalars::of).unwrap_or_default();
+        let tested = read_by_exit(function.target, exit).map(Scalars::of).unwrap_or_default();
         self.cfg.succs(block).iter().fold(tested, |live, &successor| live.union(self.live_in[successor]))
     }
 

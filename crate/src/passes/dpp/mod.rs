@@ -60,10 +60,11 @@ fn wave_states(target: &'static Target, block: &Block) -> Vec<WaveState> {
         states.push(WaveState { exec_version, vcc_live_after: false });
         exec_version += u32::from(inst.writes_exec());
     }
-    let mut live: RegSet = registers::read_by_exit(&block.exit).into_iter().flat_map(|regs| regs.iter()).collect();
+    let mut live: RegSet =
+        registers::read_by_exit(target, &block.exit).into_iter().flat_map(|regs| regs.iter()).collect();
     for (inst, state) in block.insts.iter().zip(&mut states).rev() {
         state.vcc_live_after = target.vcc().iter().any(|reg| live.contains(reg));
-        registers::step_back(&mut live, inst);
+        registers::step_back(target, &mut live, inst);
     }
     states
 }

@@ -188,7 +188,7 @@ impl Scoreboard {
             }
             self.issue(inst);
         }
-        if let Some(tested) = registers::read_by_exit(&block.exit) {
+        if let Some(tested) = registers::read_by_exit(self.target, &block.exit) {
             let needs = self.queues.each_ref().map(|queue| queue.last_to_fill(tested));
             self.wait(block.insts.len(), needs, Reason::Dependence);
         }
@@ -257,14 +257,14 @@ impl Scoreboard {
         }
         let mut need =
             |counter: usize, regs| needs[counter] = needs[counter].max(self.queues[counter].last_to_fill(regs));
-        registers::for_each_read(inst, |regs| {
+        registers::for_each_read(self.target, inst, |regs| {
             need(VM, regs);
             need(LGKM, regs);
         });
         // Vector memory returns in order, so one load may overwrite the result of another.
         let counted = self.counted(inst.op);
         let follows_in_order = counted[VM] && !counted[LGKM] && !self.queues[VM].is_unordered;
-        registers::for_each_write(inst, |regs| {
+        registers::for_each_write(self.target, inst, |regs| {
             if !follows_in_order {
                 need(VM, regs);
             }
