@@ -12,6 +12,7 @@ mod final_code;
 mod fuzz;
 mod gallery;
 mod generated;
+mod golden;
 mod inspect;
 mod known_cases;
 mod launch_form;

@@ -1,0 +1,96 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+	.amdhsa_code_object_version 5
+
+	.text
+	.protected full
+	.globl full
+	.p2align 8
+	.type full,@function
+full:
+	s_load_dword s4, s[0:1], 0
+	s_load_dword s5, s[0:1], 4
+	s_load_dword s6, s[0:1], 8
+	s_load_dwordx2 s[2:3], s[0:1], 16
+	v_lshlrev_b32_e32 v0, 4, v0
+	s_waitcnt lgkmcnt(0)
+	v_sqrt_f32_e32 v1, s4
+	global_store_dword v0, v1, s[2:3]
+	v_sqrt_f32_e32 v1, s5
+	global_store_dword v0, v1, s[2:3] offset:4
+	v_sqrt_f32_e32 v1, s6
+	global_store_dword v0, v1, s[2:3] offset:8
+	s_endpgm
+.LBB0_end:
+	.size full, .LBB0_end-full
+
+	.section .rodata,"a",@progbits
+	.p2align 6
+	.amdhsa_kernel full
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 24
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 0
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 2
+		.amdhsa_next_free_sgpr 7
+		.amdhsa_accum_offset 4
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+	.end_amdhsa_kernel
+
+	.text
+	.p2alignl 6, 0xbf800000
+	.fill 256, 4, 0xbf800000
+
+	.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .agpr_count: 0
+    .args:
+      - .offset: 0
+        .size: 4
+        .name: x
+        .value_kind: by_value
+      - .offset: 4
+        .size: 4
+        .name: !str "y"
+        .value_kind: by_value
+      - .offset: 8
+        .size: 4
+        .name: z
+        .value_kind: by_value
+      - .offset: 16
+        .size: 8
+        .name: out
+        .address_space: global
+        .value_kind: global_buffer
+    .name: full
+    .symbol: full.kd
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 24
+    .max_flat_workgroup_size: 1024
+    .private_segment_fixed_size: 0
+    .sgpr_count: 13
+    .sgpr_spill_count: 0
+    .vgpr_count: 2
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+    .uses_dynamic_stack: false
+amdhsa.target: amdgcn-amd-amdhsa--gfx942
+amdhsa.version:
+  - 1
+  - 2
+...
+	.end_amdgpu_metadata

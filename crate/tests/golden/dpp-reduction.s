@@ -1,0 +1,96 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+	.amdhsa_code_object_version 5
+
+	.text
+	.protected wave_sum
+	.globl wave_sum
+	.p2align 8
+	.type wave_sum,@function
+wave_sum:
+	s_load_dwordx2 s[2:3], s[0:1], 0
+	s_load_dwordx2 s[4:5], s[0:1], 8
+	v_lshlrev_b32_e32 v0, 2, v0
+	s_waitcnt lgkmcnt(0)
+	global_load_dword v1, v0, s[2:3]
+	s_waitcnt vmcnt(0)
+	s_nop 0
+	v_add_u32_dpp v2, v1, v1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_u32_dpp v1, v2, v2 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_u32_dpp v2, v1, v1 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_u32_dpp v1, v2, v2 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_u32_dpp v1, v1, v1 row_bcast:15 row_mask:0xa bank_mask:0xf
+	s_nop 1
+	v_add_u32_dpp v1, v1, v1 row_bcast:31 row_mask:0xc bank_mask:0xf
+	global_store_dword v0, v1, s[4:5]
+	s_endpgm
+.LBB0_end:
+	.size wave_sum, .LBB0_end-wave_sum
+
+	.section .rodata,"a",@progbits
+	.p2align 6
+	.amdhsa_kernel wave_sum
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 16
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 0
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 3
+		.amdhsa_next_free_sgpr 6
+		.amdhsa_accum_offset 4
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+	.end_amdhsa_kernel
+
+	.text
+	.p2alignl 6, 0xbf800000
+	.fill 256, 4, 0xbf800000
+
+	.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .agpr_count: 0
+    .args:
+      - .offset: 0
+        .size: 8
+        .name: in
+        .address_space: global
+        .value_kind: global_buffer
+      - .offset: 8
+        .size: 8
+        .name: out
+        .address_space: global
+        .value_kind: global_buffer
+    .name: wave_sum
+    .symbol: wave_sum.kd
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 16
+    .max_flat_workgroup_size: 1024
+    .private_segment_fixed_size: 0
+    .sgpr_count: 12
+    .sgpr_spill_count: 0
+    .vgpr_count: 3
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+    .uses_dynamic_stack: false
+amdhsa.target: amdgcn-amd-amdhsa--gfx942
+amdhsa.version:
+  - 1
+  - 2
+...
+	.end_amdgpu_metadata

@@ -1,0 +1,374 @@
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+	.amdhsa_code_object_version 5
+
+	.text
+	.globl mat_mul
+	.p2align 8
+	.type mat_mul,@function
+mat_mul:
+	v_mov_b32_e32 v1, 0x80000000
+	s_load_dwordx8 s[4:11], s[0:1], 0
+	v_lshlrev_b32_e32 v5, 3, v0
+	v_and_b32_e32 v2, 24, v5
+	v_and_b32_e32 v5, 56, v5
+	s_mov_b32 s2, 0x7ffffffe
+	s_mov_b32 s3, 0x27000
+	s_waitcnt lgkmcnt(0)
+	v_readfirstlane_b32 s11, v0
+	s_and_b32 s0, s11, 0xc0
+	v_and_or_b32 v3, 63, v0, s0
+	v_lshrrev_b32_e32 v4, 2, v3
+	v_lshlrev_b32_e32 v6, 3, v3
+	s_mov_b32 s0, 0x7c0
+	v_lshlrev_b32_e32 v41, 4, v3
+	v_and_or_b32 v5, s0, v6, v5
+	v_and_b32_e32 v3, 56, v0
+	v_mad_u64_u32 v[26:27], s[0:1], s10, v4, v[2:3]
+	v_cmp_gt_i32_e64 s[16:17], s10, 0
+	v_lshlrev_b32_e32 v10, 1, v26
+	v_lshlrev_b32_e32 v40, 1, v5
+	v_xor_b32_e32 v42, v41, v3
+	s_and_b32 s1, s7, 0xffff
+	v_cndmask_b32_e64 v2, v1, v10, s[16:17]
+	s_mov_b32 s0, s6
+	buffer_load_dwordx4 v[2:5], v2, s[0:3], 0 offen
+	s_mov_b32 s14, 0x7ffffffe
+	s_mov_b32 s15, 0x27000
+	s_and_b32 s13, s9, 0xffff
+	v_cndmask_b32_e64 v1, v1, v40, s[16:17]
+	s_mov_b32 s12, s8
+	buffer_load_dwordx4 v[6:9], v1, s[12:15], 0 offen
+	v_xor_b32_e32 v43, 8, v42
+	s_add_i32 s7, s10, 0xffffffe0
+	v_and_b32_e32 v27, 31, v0
+	s_cmp_gt_i32 s7, 0
+	s_waitcnt vmcnt(1)
+	ds_write_b64 v42, v[2:3]
+	ds_write_b64 v43, v[4:5]
+	s_waitcnt vmcnt(0)
+	ds_write_b128 v41, v[6:9] offset:4096
+	s_cbranch_scc0 .LBB0_4
+.LBB0_1: ; .lr.ph
+	v_lshlrev_b32_e32 v1, 2, v0
+	v_and_b32_e32 v1, 56, v1
+	v_and_b32_e32 v44, 32, v0
+	v_lshrrev_b32_e32 v2, 2, v44
+	s_lshl_b32 s0, s11, 4
+	s_and_b32 s0, s0, 0x800
+	v_lshl_or_b32 v3, v27, 6, s0
+	v_xor_b32_e32 v1, v1, v2
+	v_or_b32_e32 v1, v3, v1
+	v_xor_b32_e32 v45, 16, v1
+	v_xor_b32_e32 v46, 32, v1
+	v_xor_b32_e32 v47, 48, v1
+	s_and_b32 s9, s11, 64
+	s_waitcnt lgkmcnt(0)
+	s_barrier
+	ds_read_b64 v[28:29], v1
+	ds_read_b64 v[30:31], v45
+	ds_read_b64 v[32:33], v46
+	ds_read_b64 v[34:35], v47
+	s_setprio 1
+	s_mov_b32 s0, s6
+	buffer_load_dwordx4 v[18:21], v10, s[0:3], 0 offen offset:64
+	v_lshl_add_u32 v2, v44, 4, s9
+	v_lshl_add_u32 v48, v27, 1, v2
+	ds_read_u16 v2, v48 offset:4096
+	ds_read_u16 v3, v48 offset:4224
+	ds_read_u16 v4, v48 offset:4352
+	ds_read_u16 v5, v48 offset:4480
+	ds_read_u16 v38, v48 offset:5120
+	ds_read_u16 v39, v48 offset:5248
+	ds_read_u16 v49, v48 offset:5376
+	ds_read_u16 v50, v48 offset:5504
+	ds_read_u16 v51, v48 offset:6144
+	ds_read_u16 v52, v48 offset:6272
+	ds_read_u16 v53, v48 offset:6400
+	ds_read_u16 v54, v48 offset:6528
+	ds_read_u16 v55, v48 offset:7168
+	ds_read_u16 v56, v48 offset:7296
+	ds_read_u16 v57, v48 offset:7424
+	ds_read_u16 v58, v48 offset:7552
+	s_setprio 0
+	v_add_u32_e32 v6, 0x1000, v40
+	s_mov_b32 s12, s8
+	buffer_load_dwordx4 v[22:25], v6, s[12:15], 0 offen
+	s_mov_b32 s16, 0x5040100
+	s_waitcnt lgkmcnt(0)
+	v_perm_b32 v36, v3, v2, s16
+	v_perm_b32 v37, v5, v4, s16
+	s_nop 1
+	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[28:29], 0
+	s_setprio 1
+	v_perm_b32 v28, v39, v38, s16
+	v_perm_b32 v29, v50, v49, s16
+	v_perm_b32 v36, v52, v51, s16
+	v_perm_b32 v37, v54, v53, s16
+	v_perm_b32 v38, v56, v55, s16
+	v_perm_b32 v39, v58, v57, s16
+	v_mfma_f32_32x32x8_f16 v[2:17], v[28:29], v[30:31], v[2:17]
+	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[32:33], v[2:17]
+	v_mfma_f32_32x32x8_f16 v[2:17], v[38:39], v[34:35], v[2:17]
+	s_setprio 0
+	s_barrier
+	s_cmp_gt_u32 s7, 32
+	s_waitcnt vmcnt(1)
+	ds_write_b64 v42, v[18:19]
+	ds_write_b64 v43, v[20:21]
+	s_waitcnt vmcnt(0)
+	ds_write_b128 v41, v[22:25] offset:4096
+	s_cbranch_scc0 .LBB0_5
+.LBB0_2: ; .peel.next
+	s_mov_b32 s0, s6
+	s_mov_b32 s1, s1
+	s_mov_b32 s2, 0x7ffffffe
+	s_mov_b32 s3, 0x27000
+	s_mov_b32 s12, s8
+	s_mov_b32 s13, s13
+	s_mov_b32 s14, 0x7ffffffe
+	s_mov_b32 s15, 0x27000
+	s_mov_b32 s6, 32
+.LBB0_3: ; 168
+	s_add_i32 s6, s6, 32
+	s_waitcnt lgkmcnt(0)
+	s_barrier
+	ds_read_b64 v[28:29], v1
+	ds_read_b64 v[30:31], v45
+	ds_read_b64 v[32:33], v46
+	ds_read_b64 v[34:35], v47
+	s_setprio 1
+	v_add_lshl_u32 v18, s6, v26, 1
+	buffer_load_dwordx4 v[18:21], v18, s[0:3], 0 offen
+	ds_read_u16 v36, v48 offset:4096
+	ds_read_u16 v37, v48 offset:4224
+	ds_read_u16 v38, v48 offset:4352
+	ds_read_u16 v39, v48 offset:4480
+	ds_read_u16 v49, v48 offset:5120
+	ds_read_u16 v50, v48 offset:5248
+	ds_read_u16 v51, v48 offset:5376
+	ds_read_u16 v52, v48 offset:5504
+	ds_read_u16 v53, v48 offset:6144
+	ds_read_u16 v54, v48 offset:6272
+	ds_read_u16 v55, v48 offset:6400
+	ds_read_u16 v56, v48 offset:6528
+	ds_read_u16 v57, v48 offset:7168
+	ds_read_u16 v58, v48 offset:7296
+	ds_read_u16 v59, v48 offset:7424
+	ds_read_u16 v60, v48 offset:7552
+	s_setprio 0
+	v_lshl_or_b32 v22, s6, 7, v40
+	buffer_load_dwordx4 v[22:25], v22, s[12:15], 0 offen
+	s_waitcnt lgkmcnt(0)
+	v_perm_b32 v36, v37, v36, s16
+	v_perm_b32 v37, v39, v38, s16
+	s_nop 1
+	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[28:29], v[2:17]
+	s_setprio 1
+	v_perm_b32 v28, v50, v49, s16
+	v_perm_b32 v29, v52, v51, s16
+	v_perm_b32 v36, v54, v53, s16
+	v_perm_b32 v37, v56, v55, s16
+	v_perm_b32 v38, v58, v57, s16
+	v_perm_b32 v39, v60, v59, s16
+	v_mfma_f32_32x32x8_f16 v[2:17], v[28:29], v[30:31], v[2:17]
+	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[32:33], v[2:17]
+	v_mfma_f32_32x32x8_f16 v[2:17], v[38:39], v[34:35], v[2:17]
+	s_setprio 0
+	s_barrier
+	s_cmp_lt_i32 s6, s7
+	s_waitcnt vmcnt(1)
+	ds_write_b64 v42, v[18:19]
+	ds_write_b64 v43, v[20:21]
+	s_waitcnt vmcnt(0)
+	ds_write_b128 v41, v[22:25] offset:4096
+	s_cbranch_scc1 .LBB0_3
+	s_branch .LBB0_5
+.LBB0_4: ; .._crit_edge_crit_edge
+	v_and_b32_e32 v44, 32, v0
+	s_and_b32 s9, s11, 64
+	v_mov_b32_e32 v2, 0
+	v_mov_b32_e32 v3, 0
+	v_mov_b32_e32 v4, 0
+	v_mov_b32_e32 v5, 0
+	v_mov_b32_e32 v6, 0
+	v_mov_b32_e32 v7, 0
+	v_mov_b32_e32 v8, 0
+	v_mov_b32_e32 v9, 0
+	v_mov_b32_e32 v10, 0
+	v_mov_b32_e32 v11, 0
+	v_mov_b32_e32 v12, 0
+	v_mov_b32_e32 v13, 0
+	v_mov_b32_e32 v14, 0
+	v_mov_b32_e32 v15, 0
+	v_mov_b32_e32 v16, 0
+	v_mov_b32_e32 v17, 0
+.LBB0_5: ; ._crit_edge
+	s_add_i32 s0, s10, 31
+	s_waitcnt lgkmcnt(0)
+	s_barrier
+	s_and_b32 s1, s11, 0x80
+	s_cmp_gt_i32 s0, 31
+	s_cbranch_scc0 .LBB0_7
+.LBB0_6: ; 292
+	v_lshlrev_b32_e32 v1, 1, v27
+	v_lshl_add_u32 v1, v44, 4, v1
+	v_add_u32_e32 v20, s9, v1
+	ds_read_u16 v21, v20 offset:7552
+	ds_read_u16 v22, v20 offset:6528
+	ds_read_u16 v23, v20 offset:5504
+	ds_read_u16 v24, v20 offset:5248
+	ds_read_u16 v19, v20 offset:4480
+	ds_read_u16 v25, v20 offset:4352
+	ds_read_u16 v18, v20 offset:4224
+	ds_read_u16 v26, v20 offset:4096
+	v_lshlrev_b32_e32 v1, 6, v27
+	v_lshl_or_b32 v1, s1, 4, v1
+	v_lshlrev_b32_e32 v0, 2, v0
+	v_and_b32_e32 v0, 56, v0
+	v_lshrrev_b32_e32 v28, 2, v44
+	v_xor_b32_e32 v0, v0, v28
+	v_or_b32_e32 v28, v1, v0
+	ds_read_b64 v[0:1], v28
+	s_mov_b32 s0, 0x5040100
+	s_waitcnt lgkmcnt(1)
+	v_perm_b32 v18, v18, v26, s0
+	v_perm_b32 v19, v19, v25, s0
+	ds_read_u16 v25, v20 offset:5120
+	ds_read_u16 v26, v20 offset:5376
+	s_waitcnt lgkmcnt(2)
+	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	v_xor_b32_e32 v0, 16, v28
+	ds_read_b64 v[0:1], v0
+	ds_read_u16 v29, v20 offset:6272
+	s_waitcnt lgkmcnt(2)
+	v_perm_b32 v18, v24, v25, s0
+	v_perm_b32 v19, v23, v26, s0
+	ds_read_u16 v23, v20 offset:6144
+	ds_read_u16 v24, v20 offset:6400
+	s_waitcnt lgkmcnt(3)
+	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	v_xor_b32_e32 v0, 32, v28
+	ds_read_b64 v[0:1], v0
+	ds_read_u16 v25, v20 offset:7296
+	s_waitcnt lgkmcnt(2)
+	v_perm_b32 v18, v29, v23, s0
+	v_perm_b32 v19, v22, v24, s0
+	ds_read_u16 v22, v20 offset:7168
+	ds_read_u16 v20, v20 offset:7424
+	s_waitcnt lgkmcnt(3)
+	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	v_xor_b32_e32 v0, 48, v28
+	ds_read_b64 v[0:1], v0
+	s_waitcnt lgkmcnt(1)
+	v_perm_b32 v18, v25, v22, s0
+	v_perm_b32 v19, v21, v20, s0
+	s_waitcnt lgkmcnt(0)
+	s_nop 0
+	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+.LBB0_7: ; ._crit_edge._crit_edge
+	s_lshr_b32 s0, s1, 2
+	v_or_b32_e32 v0, s0, v27
+	v_lshrrev_b32_e32 v1, 3, v44
+	s_lshr_b32 s0, s9, 1
+	v_or_b32_e32 v1, s0, v1
+	v_add_u32_e32 v18, 8, v1
+	v_add_u32_e32 v19, 16, v1
+	v_add_u32_e32 v20, 24, v1
+	v_lshlrev_b32_e32 v0, 6, v0
+	v_or_b32_e32 v1, v0, v1
+	v_or_b32_e32 v18, v0, v18
+	v_or_b32_e32 v19, v0, v19
+	v_or_b32_e32 v0, v0, v20
+	s_and_b32 s5, s5, 0xffff
+	v_lshlrev_b32_e32 v1, 2, v1
+	s_mov_b32 s6, 0x7ffffffe
+	s_mov_b32 s7, 0x27000
+	buffer_store_dwordx4 v[2:5], v1, s[4:7], 0 offen
+	v_lshlrev_b32_e32 v1, 2, v18
+	buffer_store_dwordx4 v[6:9], v1, s[4:7], 0 offen
+	v_lshlrev_b32_e32 v1, 2, v19
+	buffer_store_dwordx4 v[10:13], v1, s[4:7], 0 offen
+	v_lshlrev_b32_e32 v0, 2, v0
+	buffer_store_dwordx4 v[14:17], v0, s[4:7], 0 offen
+	s_endpgm
+.LBB0_end:
+	.size mat_mul, .LBB0_end-mat_mul
+
+	.section .rodata,"a",@progbits
+	.p2align 6
+	.amdhsa_kernel mat_mul
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 48
+		.amdhsa_user_sgpr_count 2
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 0
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 61
+		.amdhsa_next_free_sgpr 18
+		.amdhsa_accum_offset 64
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+	.end_amdhsa_kernel
+
+	.text
+	.p2alignl 6, 0xbf800000
+	.fill 256, 4, 0xbf800000
+
+	.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .agpr_count: 0
+    .args:
+      - .offset: 0
+        .size: 8
+        .address_space: global
+        .value_kind: global_buffer
+      - .offset: 8
+        .size: 8
+        .address_space: global
+        .value_kind: global_buffer
+      - .offset: 16
+        .size: 8
+        .address_space: global
+        .value_kind: global_buffer
+      - .offset: 24
+        .size: 4
+        .value_kind: by_value
+      - .offset: 32
+        .size: 8
+        .address_space: global
+        .value_kind: global_buffer
+      - .offset: 40
+        .size: 8
+        .address_space: global
+        .value_kind: global_buffer
+    .name: mat_mul
+    .symbol: mat_mul.kd
+    .uniform_work_group_size: 1
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 48
+    .max_flat_workgroup_size: 256
+    .private_segment_fixed_size: 0
+    .sgpr_count: 24
+    .sgpr_spill_count: 0
+    .vgpr_count: 61
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+    .uses_dynamic_stack: false
+amdhsa.target: amdgcn-amd-amdhsa--gfx942
+amdhsa.version:
+  - 1
+  - 2
+...
+	.end_amdgpu_metadata
