@@ -8,7 +8,7 @@ const PRIVATE: Type = Type::Ptr(Space::Private);
 
 /// Whether it is `byval`, and asks for more alignment than the stack pointer has.
 pub fn is_overaligned(target: &Target, types: &Types, param: &Param) -> bool {
-    param.copy(types).is_some_and(|(_, align)| align > target.abi.frame_alignment.into())
+    param.copy(types).is_some_and(|(_, align)| align > u64::from(target.abi.frame_alignment))
 }
 
 impl Expander<'_> {

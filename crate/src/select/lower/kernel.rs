@@ -24,7 +24,7 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
     }
     let usage = linkage.usage(id);
     let (lds_bytes, limit) = (linkage.lds.static_bytes(id), module.target.unit.max_workgroup_lds_bytes);
-    if lds_bytes > limit.into() {
+    if lds_bytes > u64::from(limit) {
         let message = format!("`{}` needs {lds_bytes} bytes of LDS, but a compute unit has {limit}", source.name);
         let remedy = "make its shared arrays smaller, or keep some in global memory";
         errors.push(Diagnostic::error(source.span, message, remedy));
