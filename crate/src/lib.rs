@@ -37,6 +37,7 @@ pub mod llvm;
 pub mod mc;
 mod options;
 mod passes;
+mod paste;
 mod pipeline;
 mod prepare;
 pub mod report;

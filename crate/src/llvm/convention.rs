@@ -2,12 +2,7 @@
 
 use super::{Param, ParamFlags, Space, Type, Types};
 use crate::limits;
-use crate::target::Reg;
-use crate::target::abi::ARGUMENT_VGPRS;
-/// `inreg` arguments take s0 to s3, and s16 to s29 beyond the implicit inputs.
-const ARGUMENT_SGPRS: u16 = 18;
-/// A result takes v0 to v31 at most.
-const RESULT_VGPRS: u32 = 32;
+use crate::target::{Reg, Target};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Passed {
@@ -27,10 +22,13 @@ pub struct Convention {
 }
 
 impl Convention {
-    pub fn new(types: &Types, params: &[Param], result: Type) -> Self {
-        let (mut convention, mut sgprs, mut vgprs) = (Self::default(), 0, 0u16);
-        let hidden =
-            types.is_returned_in_memory(result).then(|| Param { ty: Type::Ptr(Space::Private), ..Param::default() });
+    pub fn new(target: &Target, types: &Types, params: &[Param], result: Type) -> Self {
+        let mut convention = Self::default();
+        let mut sgprs = target.abi.argument_sgprs.iter().cloned().flatten().map(Reg::sgpr);
+        let mut vgprs = (0..).take(target.abi.argument_vgprs).map(Reg::vgpr);
+        let hidden = types
+            .is_returned_in_memory(result, target)
+            .then(|| Param { ty: Type::Ptr(Space::Private), ..Param::default() });
         for param in hidden.iter().chain(params) {
             if let Some((size, align)) = param.copy(types) {
                 let offset = convention.reserve(size, align);
@@ -38,14 +36,10 @@ impl Convention {
                 continue;
             }
             for _ in 0..types.passed_count(param.ty) {
-                let place = if param.flags.contains(ParamFlags::INREG) && sgprs < ARGUMENT_SGPRS {
-                    sgprs += 1;
-                    Passed::In(Reg::sgpr(if sgprs <= 4 { sgprs - 1 } else { sgprs + 11 }))
-                } else if usize::from(vgprs) < ARGUMENT_VGPRS {
-                    vgprs += 1;
-                    Passed::In(Reg::vgpr(vgprs - 1))
-                } else {
-                    Passed::OnStack(convention.reserve(4, 4))
+                let sgpr = if param.flags.contains(ParamFlags::INREG) { sgprs.next() } else { None };
+                let place = match sgpr.or_else(|| vgprs.next()) {
+                    Some(reg) => Passed::In(reg),
+                    None => Passed::OnStack(convention.reserve(4, 4)),
                 };
                 convention.units.push(place);
             }
@@ -81,8 +75,8 @@ impl Types {
     }
 
     /// Whether the callee stores a result at a private address that the caller passes, laid out as in any memory.
-    pub fn is_returned_in_memory(&self, ty: Type) -> bool {
-        self.passed_count(ty) > RESULT_VGPRS
+    pub fn is_returned_in_memory(&self, ty: Type, target: &Target) -> bool {
+        self.passed_count(ty) as usize > target.abi.result_vgprs
     }
 
     pub fn passed_count(&self, ty: Type) -> u32 {

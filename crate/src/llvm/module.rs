@@ -147,7 +147,6 @@ pub struct Block {
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
-    /// The module's, from preparation on.
     pub target: &'static Target,
     pub name: String,
     /// The name where it is defined or declared.
@@ -261,7 +260,7 @@ pub struct Attributes {
     pub reserved_lds: u64,
     /// `amdgpu-unsafe-fp-atomics`.
     pub unsafe_fp_atomics: bool,
-    /// Its features include instructions that came after gfx9.
+    /// Its features include instructions that came after the target's generation.
     pub needs_newer_gpu: bool,
     /// The linker may put a function that does something else in its place.
     pub is_interposable: bool,

@@ -93,7 +93,6 @@ pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
             continue;
         }
         let mut function = std::mem::take(&mut module.functions[index]);
-        function.target = module.target;
         // Lowering asks this of a callee, which may be the function itself.
         module.functions[index].is_kernel = function.is_kernel;
         if let Some(block) = cycles::too_deep(function.blocks.len(), || function.cfg()) {

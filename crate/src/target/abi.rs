@@ -80,6 +80,10 @@ pub struct Abi {
     pub frame_alignment: u32,
     /// No more arguments than fill these are passed in registers.
     pub argument_vgprs: usize,
+    /// The numbers of those that `inreg` arguments take, in order. The implicit inputs lie between them.
+    pub argument_sgprs: &'static [std::ops::Range<u16>],
+    /// A larger result goes through memory.
+    pub result_vgprs: usize,
     pub saved_sgprs: CalleeSaved,
     pub saved_vgprs: CalleeSaved,
     pub saved_agprs: CalleeSaved,

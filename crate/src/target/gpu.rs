@@ -248,3 +248,30 @@ impl fmt::Debug for Target {
         fmt::Display::fmt(self, f)
     }
 }
+
+/// From here on, waves have 32 lanes unless 64 are asked for.
+const FIRST_RDNA_GENERATION: u32 = 10;
+
+/// The major version in a name such as `gfx90a` or `gfx1100`, or in a feature such as `gfx10-3-insts`.
+fn generation(name: &str) -> Option<u32> {
+    let version = name.strip_prefix("gfx")?;
+    version.get(..if version.starts_with('1') { 2 } else { 1 })?.parse().ok()
+}
+
+/// What the name of any AMD GPU says, also of one that Regatta has no description for.
+impl Target {
+    /// Whether a GPU, or a feature that is named after one, is of a later generation.
+    pub fn is_older_than(&self, name: &str) -> bool {
+        generation(self.name) < generation(name)
+    }
+
+    pub fn usual_wave_size(name: &str) -> Option<usize> {
+        generation(name).map(|generation| if generation < FIRST_RDNA_GENERATION { 64 } else { 32 })
+    }
+
+    /// The GPU that a newer triple, such as `amdgpu9.42-amd-amdhsa`, names.
+    pub fn name_in_triple(triple: &str) -> Option<String> {
+        let version = triple.strip_prefix("amdgpu")?.split('-').next()?;
+        (!version.is_empty()).then(|| format!("gfx{}", version.replace('.', "")))
+    }
+}

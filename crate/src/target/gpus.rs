@@ -85,6 +85,8 @@ const LLVM_ABI: Abi = Abi {
     frame_pointer: Reg::sgpr(33),
     frame_alignment: 16,
     argument_vgprs: 31,
+    argument_sgprs: &[0..4, 16..30],
+    result_vgprs: 32,
     saved_sgprs: CalleeSaved::Striped { first: 32 },
     saved_vgprs: CalleeSaved::Striped { first: 40 },
     saved_agprs: CalleeSaved::From { first: 32 },

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, LineIndex};
 use crate::ir::{ArgumentKind, Kernel, KernelArgument};
 use crate::report::{Subject, outputs};
 use crate::sim::{self, Argument, DataType, Launch, Values};
-use crate::{llvm, select};
+use crate::{llvm, paste, select};
 
 outputs! {
     /// Lists are numbers with commas between.
@@ -127,8 +127,8 @@ impl Subject<'_> {
     pub fn suggest_launch(&self, source: &str) -> Result<LaunchForm, String> {
         let (name, kernel) = (&self.function.name, self.kernel()?);
         // Regatta IR does not parse as LLVM's, and has its types in its signatures.
-        let module = llvm::parse(source, select::knows_intrinsic);
-        let inferred = module.map_or(Vec::new(), |module| element_types::of_parameters(&module, name));
+        let infer = |text: &str| Ok(element_types::of_parameters(&llvm::parse(text, select::knows_intrinsic)?, name));
+        let inferred = paste::read(source, infer).unwrap_or_default();
         let block =
             kernel.required_workgroup_size.unwrap_or([SUGGESTED_WORK_ITEMS.min(kernel.max_workgroup_size), 1, 1]);
         let mut args = Vec::new();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::directives::parse_symbol;
 use super::names::{is_name, is_name_char};
 use super::shapes::Shape;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, nearest_name};
 use crate::ir::Relocation;
 use crate::target::syntax::{parse_modifiers, parse_register, parse_source, split_operands};
 use crate::target::{Modifiers, Op, RegRange, SourceModifiers, Target};
@@ -182,7 +182,12 @@ impl<'a> Source<'a> {
                 let op = find_op(word).ok_or_else(|| {
                     let target = self.target;
                     let remedy =
-                        format!("write a {target} mnemonic such as `v_add_u32`, or `phi`, `br`, `call` or `ret`");
+                        match nearest_name(word, Op::ALL.iter().map(|op| op.name()).chain(["br", "phi", "end"])) {
+                            Some(nearest) => format!("did you mean `{nearest}`?"),
+                            None => format!(
+                                "write a {target} mnemonic such as `v_add_u32`, or `phi`, `br`, `call` or `ret`"
+                            ),
+                        };
                     self.error(if word.is_empty() { text } else { word }, format!("unknown opcode `{word}`"), remedy)
                 })?;
                 let (rest, marks) = split_marks(rest);

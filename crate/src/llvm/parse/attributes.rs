@@ -18,15 +18,6 @@ pub struct Groups<'a> {
     uses: Vec<(usize, &'a str)>,
 }
 
-/// What the module says about the size of its waves. Newer GPUs have 32 lanes unless asked for 64.
-#[derive(Clone, Copy)]
-pub enum Waves {
-    Unstated,
-    Of64,
-    Of32ByDefault(Span),
-    Of32(Span),
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum CallingConvention {
     Kernel,
@@ -65,7 +56,12 @@ impl<'a> Parser<'a> {
     pub(super) fn add_function(&mut self, name: Token<'a>) -> Parsed<Symbol> {
         let id = FunctionId(self.module.functions.len() as u32);
         let function = std::mem::take(&mut self.function);
-        self.module.functions.push(Function { name: name.symbol(), span: name.span, ..function });
+        self.module.functions.push(Function {
+            name: name.symbol(),
+            span: name.span,
+            target: self.module.target,
+            ..function
+        });
         self.define_symbol(name, Meaning::Defined(Symbol::Function(id))).map(|()| Symbol::Function(id))
     }
 
@@ -90,8 +86,10 @@ impl<'a> Parser<'a> {
         let name = self.take(Kind::Global, "the name of the function")?;
         self.expect(b'(')?;
         while self.next_item(self.function.params.is_empty(), b')')? {
-            if self.word() == "..." {
-                return self.refuse_variadic(self.token.span);
+            // Only `va_start` could reach the further arguments, and that is refused.
+            if self.eat_word("...") {
+                self.expect(b')')?;
+                break;
             }
             let start = self.token.span.start;
             let mut param = Param { ty: self.value_type()?, ..Param::default() };
@@ -146,7 +144,7 @@ impl<'a> Parser<'a> {
             "amdgpu_kernel" | "spir_kernel" | "91" | "76" => CallingConvention::Kernel,
             "ccc" | "fastcc" | "coldcc" | "spir_func" | "0" | "8" | "9" | "75" => CallingConvention::Function,
             "ptx_kernel" | "ptx_device" => {
-                return self.malformed(span, "this IR is for an NVIDIA GPU", foreign::FROM_HIP);
+                return self.malformed(span, "this IR is for an NVIDIA GPU", &foreign::from_hip(self.module.target));
             }
             _ if name.strip_prefix("amdgpu_").is_some_and(|stage| SHADERS.contains(&stage)) => {
                 let remedy = "Regatta compiles compute kernels, from HIP, OpenCL or Triton";
@@ -180,11 +178,6 @@ impl<'a> Parser<'a> {
         let message =
             "parameters with `amdgpu-hidden-argument` must end a kernel's, with the types of its hidden arguments";
         self.unsupported(span, message, "take the IR from before the pass amdgpu-preload-kernel-arguments")
-    }
-
-    pub(super) fn refuse_variadic<T>(&mut self, span: Span) -> Parsed<T> {
-        let remedy = "remove the calls to printf and its like, or give the function fixed arguments";
-        self.unsupported(span, "functions with variable arguments are not supported", remedy)
     }
 
     pub(super) fn parameter_attribute(&mut self, param: &mut Param) -> Parsed<()> {
@@ -273,11 +266,7 @@ impl<'a> Parser<'a> {
                 }
             }
         }
-        if let Waves::Of32(span) | Waves::Of32ByDefault(span) = self.waves {
-            let target = self.module.target;
-            let message = format!("this IR is for waves of 32 lanes, and {target} has {}", target.wave_size());
-            self.report(span, &message, &format!("compile with `--offload-arch={target}` or `-mcpu={target}`"));
-        }
+        self.check_waves();
         Ok(())
     }
 
@@ -387,32 +376,9 @@ impl<'a> Parser<'a> {
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
             "target-features" => {
-                attributes.needs_newer_gpu = value.contains("+gfx1");
-                if value.contains("+wavefrontsize32") {
-                    self.waves = Waves::Of32(self.since(start));
-                } else if value.contains("+wavefrontsize64") && !matches!(self.waves, Waves::Of32(_)) {
-                    self.waves = Waves::Of64;
-                }
+                self.attributes(index).needs_newer_gpu = self.check_features(value, self.since(start));
             }
             _ => {}
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_processor(&mut self, name: &str, span: Span) -> Parsed<()> {
-        if name.starts_with("sm_") || name.starts_with("x86") {
-            return self.malformed(span, &format!("this IR is for {name}, not for an AMD GPU"), foreign::FROM_HIP);
-        }
-        self.is_for_newer_gpu |= name.starts_with("gfx1");
-        if name.starts_with("gfx1") && matches!(self.waves, Waves::Unstated) {
-            self.waves = Waves::Of32ByDefault(span);
-        }
-        let (target, product) = (self.module.target, self.module.target.product);
-        if name != target.name {
-            let remedy = format!(
-                "compile with `--offload-arch={target}` or `-mcpu={target}` to see what an {product} would run"
-            );
-            self.notice(span, format!("this IR was made for {name}, and is compiled for {target}"), &remedy);
         }
         Ok(())
     }

@@ -6,8 +6,7 @@ use super::signature::Signature;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
-use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Type};
-use crate::sort;
+use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Symbol, Type};
 use crate::target::abi;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
@@ -33,15 +32,25 @@ impl<'a> Parser<'a> {
         if self.token.kind == Kind::Global && self.token.text.starts_with("llvm.") {
             let name = self.advance();
             self.intrinsic_call(Token { text: intrinsics::synonym(name.text), ..name }, &mut inst)?;
-        } else if self.module.text(signature).contains("...") {
-            return self.refuse_variadic(signature);
         } else if self.eat_word("asm") {
             inst.op = self.inline_asm()?;
             self.arguments(&mut inst.args)?;
         } else {
             self.require(space.pointer_bits() == 64, self.token.span, "the address of a function has 64 bits")?;
             let callee = self.value(Type::Ptr(space))?;
-            let params = self.arguments(&mut inst.args)?;
+            let mut params = self.arguments(&mut inst.args)?;
+            if self.module.text(signature).contains("...")
+                && let Some(fixed) = self.visit(signature.start, Self::count_fixed_parameters)?
+            {
+                let symbol = if let Op::Source(SourceOp::Symbol(number)) = self.function[callee].op {
+                    Some(number)
+                } else {
+                    None
+                };
+                self.variadic_calls.push((symbol, signature));
+                inst.args.truncate(fixed);
+                params.truncate(fixed);
+            }
             let matter = ParamFlags::PLACING | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND;
             let mut site = 0;
             if params.iter().any(|param| param.flags.intersects(matter)) {
@@ -53,6 +62,20 @@ impl<'a> Parser<'a> {
         }
         self.skip_call_attributes(!matches!(inst.op, Op::Source(SourceOp::Call(_))))?;
         Ok(inst)
+    }
+
+    /// Reads the parameters of a function type, and gives how many come before `...`, if that is among them.
+    fn count_fixed_parameters(&mut self) -> Parsed<Option<usize>> {
+        self.expect(b'(')?;
+        let mut count = 0;
+        while self.next_item(count == 0, b')')? {
+            if self.word() == "..." {
+                return Ok(Some(count));
+            }
+            self.value_type()?;
+            count += 1;
+        }
+        Ok(None)
     }
 
     /// As in LLVM, a direct call may leave `inreg` and `byval` to the definition of its callee.
@@ -133,9 +156,9 @@ impl<'a> Parser<'a> {
         if let Some(known) = self.symbols.entries[number].intrinsic {
             return Ok(known);
         }
-        let found = match intrinsics::lookup(name.text) {
+        let found = match intrinsics::lookup(name.text, self.module.target) {
             Ok(found) => found,
-            Err(remedy) => return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy),
+            Err(remedy) => return self.unsupported(name.span, &format!("`{}` is not supported", name.text), &remedy),
         };
         self.symbols.entries[number].intrinsic = Some(found);
         Ok(found)
@@ -173,8 +196,10 @@ impl<'a> Parser<'a> {
         self.check_signature(inst, signature, span)?;
         let is_library = matches!(op, Op::Math(_) | Op::Source(SourceOp::Pow | SourceOp::SinCos));
         if is_library && self.module.types.element(self.function[inst.args[0]].ty) == Type::F64 {
-            let remedy =
-                "gfx942 has no such instruction for doubles: call the device library, such as `__ocml_exp_f64`";
+            let remedy = &format!(
+                "{} has no such instruction for doubles: call the device library, such as `__ocml_exp_f64`",
+                self.module.target
+            );
             return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy);
         }
         let align_log2 = align.trailing_zeros() as u8;
@@ -211,6 +236,17 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// C++ libraries choose among overloads with functions that ignore their variable arguments. One that is defined here
+    /// is of that kind, since `va_start` is refused, so calls leave those arguments out. Other callees may need them.
+    pub(super) fn report_variadic_calls(&mut self) {
+        for (callee, span) in std::mem::take(&mut self.variadic_calls) {
+            let callee = callee.and_then(|number| self.symbols.resolve(number));
+            if !matches!(callee, Some(Symbol::Function(id)) if !self.module.functions[id.index()].is_declaration()) {
+                self.report(span, "calls with variable arguments are not supported", intrinsics::WITHOUT_VARIADICS);
+            }
+        }
+    }
+
     /// Unoptimised code from the device library keeps functions for newer GPUs, behind tests that fail on this one.
     /// Their unknown intrinsics stay traps; all others are errors.
     pub(super) fn report_unknown_calls(&mut self) {
@@ -224,7 +260,7 @@ impl<'a> Parser<'a> {
                 self.report(name.span, &format!("`{}` is not supported", name.text), remedy);
             }
         }
-        sort::by_key(&mut self.errors, |error| error.span.start);
+        self.errors.sort_by_key(|error| error.span.start);
     }
 
     /// Target intrinsics are counted apart until the module is complete, since the current function has no number yet.

@@ -124,9 +124,11 @@ impl Parser<'_> {
                 &format!("`{opcode}` is not supported"),
                 "use plain branches and fixed arguments",
             ),
-            _ if EXCEPTIONS.contains(&opcode) => {
-                self.malformed(span, "exceptions are not supported on the GPU", super::foreign::FROM_HIP)
-            }
+            _ if EXCEPTIONS.contains(&opcode) => self.malformed(
+                span,
+                "exceptions are not supported on the GPU",
+                &super::foreign::from_hip(self.module.target),
+            ),
             _ => self.malformed(span, &format!("`{opcode}` is not an instruction"), &remedy_for_opcode(opcode)),
         }?;
         inst.flags |= flags;

@@ -8,6 +8,7 @@ use crate::llvm::{
     Access, Arithmetic, AtomicOp, Effect, FixedPoint, FunctionId, Math, Op, Query, Reduction, SourceOp, Space, Type,
     VectorOp,
 };
+use crate::target::Target;
 use crate::target::abi;
 
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub struct Intrinsic {
     pub op: Op,
     pub signature: Signature,
 }
+
+pub const WITHOUT_VARIADICS: &str = "remove the calls to printf and its like, or give the function fixed arguments";
 
 const VOID: Slot = Exactly(Type::Void);
 const I1: Slot = Exactly(Type::I1);
@@ -52,30 +55,34 @@ fn without_types(name: &str) -> &str {
 }
 
 /// The operation, or the remedy for an intrinsic that has none.
-pub fn lookup(name: &str) -> Result<Intrinsic, &'static str> {
+pub fn lookup(name: &str, target: &Target) -> Result<Intrinsic, String> {
     let base = without_types(name.trim_start_matches("llvm."));
-    if let Some((op, signature)) = base.strip_prefix("amdgcn.").map_or_else(|| generic(base), amdgcn) {
+    if let Some((op, signature)) =
+        base.strip_prefix("amdgcn.").map_or_else(|| generic(base), |base| amdgcn(base, target))
+    {
         return Ok(Intrinsic { op, signature });
     }
     let base = name.trim_start_matches("llvm.");
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| base.starts_with(prefix));
     if starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm", "amdgcn.ps."]) {
-        Err("gfx942 has no image or graphics instructions: use buffers, in a compute kernel")
+        Err(format!("{target} has no image or graphics instructions: use buffers, in a compute kernel"))
     } else if starts(&["amdgcn."]) {
         Ok(Intrinsic {
             op: Op::Target(FunctionId::NONE, effect(base.trim_start_matches("amdgcn."))),
             signature: Signature::UNCHECKED,
         })
     } else if starts(&["nvvm.", "x86.", "aarch64.", "spv."]) {
-        Err(super::foreign::FROM_HIP)
+        Err(super::foreign::from_hip(target))
     } else if starts(&["experimental.constrained"]) {
-        Err("compile without `-frounding-math` and `-ffp-exception-behavior`")
+        Err("compile without `-frounding-math` and `-ffp-exception-behavior`".into())
     } else if starts(&["vp.", "experimental.vp.", "vscale", "loop.dependence", "experimental.vector.histogram"]) {
-        Err("it comes from vectorising for a CPU with scalable vectors: optimise the IR for an AMD GPU")
+        Err("it comes from vectorising for a CPU with scalable vectors: optimise the IR for an AMD GPU".into())
+    } else if starts(&["va_"]) {
+        Err(WITHOUT_VARIADICS.into())
     } else if starts(&["matrix."]) {
-        Err("run `opt -passes=lower-matrix-intrinsics -S` on the file")
+        Err("run `opt -passes=lower-matrix-intrinsics -S` on the file".into())
     } else {
-        Err("gfx942 has no instruction for it: call the device library's function instead, or write it out")
+        Err(format!("{target} has no instruction for it: call the device library's function instead, or write it out"))
     }
 }
 
@@ -96,7 +103,7 @@ fn effect(name: &str) -> Effect {
     }
 }
 
-fn amdgcn(base: &str) -> Option<(Op, Signature)> {
+fn amdgcn(base: &str, target: &Target) -> Option<(Op, Signature)> {
     const WORD_ATOMIC: Signature = takes(Word, Subject, &[Pointer, Subject]).and_more(Any);
     const FLOAT_ATOMIC: Signature = takes(AtomicFloats, Subject, &[Pointer, Subject]).and_more(Any);
     let atomic = |op| Op::Atomic(op, Access::plain(Space::Flat, 1));
@@ -114,7 +121,7 @@ fn amdgcn(base: &str) -> Option<(Op, Signature)> {
         "queue.ptr" => (Op::Query(Query::QueuePtr), gives(Type::Ptr(Space::Constant))),
         "dispatch.id" => (Op::Query(Query::DispatchId), gives(Type::I64)),
         "groupstaticsize" => (Op::Query(Query::StaticLdsSize), gives(Type::I32)),
-        "wavefrontsize" => (Op::Const(64), gives(Type::I32)),
+        "wavefrontsize" => (Op::Const(target.wave_size() as u64), gives(Type::I32)),
         "s.barrier" => (Op::Barrier, gives(Type::Void)),
         "endpgm" => (Op::EndWave, gives(Type::Void)),
         "unreachable" => (Op::Source(SourceOp::Nothing), Signature::UNCHECKED),

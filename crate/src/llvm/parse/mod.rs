@@ -17,6 +17,7 @@ mod lexer;
 mod linkage;
 mod memory;
 mod metadata;
+mod processor;
 mod runtime;
 mod signature;
 mod switch;
@@ -29,6 +30,7 @@ pub use self::lexer::unescape_text;
 use self::lexer::{Kind, Token};
 use super::{Function, Module, Origin, Type};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::target::Target;
 
 /// Why a construct was abandoned. The diagnostic is already in `Parser::errors`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,18 +61,22 @@ struct Parser<'a> {
     /// The target intrinsics that are called.
     targets: Vec<Function>,
     is_selectable: fn(&str) -> bool,
-    waves: attributes::Waves,
+    waves: Option<processor::Waves>,
     is_for_newer_gpu: bool,
     /// Calls of target intrinsics that cannot be selected, with the functions that make them.
     unknown_calls: Vec<(usize, Token<'a>)>,
+    /// Calls with variable arguments, and the symbol that each names, if any.
+    variadic_calls: Vec<(Option<u32>, Span)>,
     initialised_bytes: u64,
 }
 
 /// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
 /// whatever else is unsupported.
 pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
-    let range = foreign::device_module(source)?;
-    let module = Module { source, origins: vec![Origin::default()], call_sites: vec![Vec::new()], ..Module::default() };
+    let target = Target::DEFAULT;
+    let range = foreign::device_module(source, target)?;
+    let module =
+        Module { source, target, origins: vec![Origin::default()], call_sites: vec![Vec::new()], ..Module::default() };
     let mut parser = Parser {
         source: &source[..range.end],
         token: lexer::token_at(&source[..range.end], range.start),
@@ -88,13 +94,14 @@ pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>
         linking: Default::default(),
         targets: Vec::new(),
         is_selectable,
-        waves: attributes::Waves::Unstated,
+        waves: None,
         is_for_newer_gpu: false,
         unknown_calls: Vec::new(),
+        variadic_calls: Vec::new(),
         initialised_bytes: 0,
     };
     if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
-        parser.errors = foreign::recognise(source).map_or(parser.errors, Vec::from);
+        parser.errors = foreign::recognise(source, target).map_or(parser.errors, Vec::from);
     }
     if parser.errors.is_empty() { Ok(parser.module) } else { Err(parser.errors) }
 }
@@ -113,6 +120,7 @@ impl Parser<'_> {
         }
         self.resolve_attributes()?;
         self.resolve_metadata()?;
+        self.report_variadic_calls();
         self.report_unknown_calls();
         if self.errors.is_empty() && self.module.functions.iter().all(Function::is_declaration) {
             let remedy = "paste a module with a `define`; unused static functions and templates leave none behind";
@@ -155,7 +163,7 @@ impl Parser<'_> {
             self.module.types.aligns_i128 = value.text.contains("-i128:128");
             return Ok(());
         }
-        foreign::check_triple(value.text, value.span).map_err(|refusal| {
+        foreign::check_triple(value.text, value.span, self.module.target).map_err(|refusal| {
             self.errors = refusal.into();
             Stop::Malformed
         })?;
@@ -163,10 +171,8 @@ impl Parser<'_> {
             let remedy = "compile with `-target amdgcn-amd-amdhsa`; without it, llc lays out arguments in another way";
             self.notice(value.span, "this IR names no runtime, and is compiled for HSA".into(), remedy);
         }
-        // A newer triple, such as `amdgpu9.42-amd-amdhsa`, names the processor.
-        let version = value.text.strip_prefix("amdgpu").and_then(|rest| rest.split('-').next());
-        match version.filter(|version| !version.is_empty()) {
-            Some(version) => self.check_processor(&format!("gfx{}", version.replace('.', "")), value.span),
+        match Target::name_in_triple(value.text) {
+            Some(name) => self.check_processor(&name, value.span),
             None => Ok(()),
         }
     }

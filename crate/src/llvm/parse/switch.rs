@@ -2,7 +2,6 @@
 
 use super::{Parsed, Parser};
 use crate::llvm::{BlockId, Inst, IntPredicate, Op, OriginId, Type, Value};
-use crate::sort;
 
 /// The values from `first` to `last` lead to one block.
 struct Run {
@@ -82,7 +81,7 @@ impl Parser<'_> {
             let first = self.constant_bits(case).expect("a case is a constant");
             runs.push(Run { first, last: first, target });
         }
-        sort::by_key(&mut runs, |run| run.first);
+        runs.sort_by_key(|run| run.first);
         let differ = runs.windows(2).all(|pair| pair[0].first != pair[1].first);
         self.require(differ, self.since(start), "two cases have the same value")?;
         runs.retain(|run| run.target != default);

@@ -22,7 +22,9 @@ impl Expander<'_> {
         let Op::Source(SourceOp::Call(site)) = call.op else { return None };
         let (types, params) = (self.types, &self.call_sites[site as usize]);
         let copied = params.iter().zip(&call.args).filter_map(|(param, &arg)| Some((param.copy(types)?.0, param, arg)));
-        for ((size, param, arg), offset) in copied.zip(Convention::new(types, params, call.ty).copies) {
+        for ((size, param, arg), offset) in
+            copied.zip(Convention::new(self.function.target, types, params, call.ty).copies)
+        {
             let copy = self.op(Op::OutgoingAddress(offset), PRIVATE, &[]);
             let transfer = self.transfer(copy, arg, size, [4, param.pointee_align.into()]);
             if self.block_operation(&transfer).is_none() {

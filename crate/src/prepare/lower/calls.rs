@@ -23,9 +23,10 @@ impl Lower<'_, '_> {
     pub(super) fn arguments(&mut self) -> Result<(), Diagnostic> {
         let result = self.builder.function.result.ty;
         if !self.builder.function.is_kernel {
-            self.builder.function.convention = Convention::new(self.types, &self.builder.function.params, result);
+            self.builder.function.convention =
+                Convention::new(self.module.target, self.types, &self.builder.function.params, result);
         }
-        let first_unit = u32::from(self.types.is_returned_in_memory(result));
+        let first_unit = u32::from(self.types.is_returned_in_memory(result, self.module.target));
         let (mut units, mut copies) = (first_unit.., self.builder.function.convention.copies.clone().into_iter());
         for index in 0..self.builder.function.params.len() {
             let (value, param) = (Value(index as u32), self.builder.function.params[index]);
@@ -93,7 +94,7 @@ impl Lower<'_, '_> {
     /// The operands of a `Return`: none if the result goes where the caller's hidden argument points.
     pub(super) fn result(&mut self, ret: &Inst) -> Values {
         let Some(&value) = ret.args.first() else { return Values::new() };
-        if !self.types.is_returned_in_memory(self.old[value].ty) {
+        if !self.types.is_returned_in_memory(self.old[value].ty, self.module.target) {
             return self.passed_units(value, self.builder.function.result.flags);
         }
         let address = self.builder.op(Op::Argument(0), Type::I32, &[]);
@@ -187,7 +188,7 @@ impl Lower<'_, '_> {
         }
         let mut params = self.module.call_sites[site as usize].clone();
         params.extend(operands[params.len()..].iter().map(|&arg| Param { ty: self.old[arg].ty, ..Param::default() }));
-        let convention = Convention::new(self.types, &params, inst.ty);
+        let convention = Convention::new(self.module.target, self.types, &params, inst.ty);
         if u64::from(convention.stack_bytes) > limits::SCRATCH_BYTES {
             let message =
                 format!("these arguments take more than a lane's {} bytes of private memory", limits::SCRATCH_BYTES);
@@ -200,7 +201,7 @@ impl Lower<'_, '_> {
             let message = "a `byval` argument of an external function is aligned to more than 16 bytes";
             return self.refuse(inst, message, "lower the alignment, or pass a pointer to a copy");
         }
-        let room = self.types.is_returned_in_memory(inst.ty).then(|| self.result_room(inst.ty));
+        let room = self.types.is_returned_in_memory(inst.ty, self.module.target).then(|| self.result_room(inst.ty));
         let mut args = Values::from_iter(room.map(|room| self.builder.integer(room.pointer.low)));
         for (param, &operand) in params.iter().zip(operands).filter(|pair| pair.0.copy(self.types).is_none()) {
             args.extend(self.passed_units(operand, param.flags));

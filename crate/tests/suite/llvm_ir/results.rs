@@ -59,3 +59,15 @@ fn the_address_of_a_large_result_is_a_hidden_first_argument() {
         %field = getelementptr i8, ptr addrspace(5) %room, i32 36\n%r = load i32, ptr addrspace(5) %field";
     assert_eq!(run_everywhere(&kernel(callee, by_hand), 3, &[9; 3]), [0, 1, 2]);
 }
+
+#[test]
+fn a_function_may_have_variable_arguments_that_it_never_reads() {
+    let callee = "define i32 @f(i32 %x, ...) {\n%r = add i32 %x, 5\nret i32 %r\n}";
+    let body = "%r = call i32 (i32, ...) @f(i32 %id, double 1.0, [40 x i32] zeroinitializer)";
+    assert_eq!(run_everywhere(&kernel(callee, body), 2, &[0; 2]), [5, 6]);
+    let reading = callee.replace("%r =", "call void @llvm.va_start.p0(ptr null)\n%r =");
+    for callee in [&reading, "declare i32 @f(i32, ...)"] {
+        let errors = regatta::compile(&kernel(callee, body), &Options::default()).unwrap_err();
+        assert!(errors[0].remedy.contains("fixed arguments"), "{errors:?}");
+    }
+}
