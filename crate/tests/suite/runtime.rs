@@ -87,6 +87,7 @@ fn preloaded_hidden_arguments_come_from_the_runtime() {
 fn arguments_lie_where_llc_puts_them() {
     let source = "define amdgpu_kernel void @k(i8 %a, ptr addrspace(4) byref(i64) align 1 %b, i8 %c) { ret void }";
     has(source, &[".offset: 1 .size: 8", ".offset: 9 .size: 1", ".kernarg_segment_size: 12"]);
+    has(&source.replace("align 1", "align(512)"), &[".offset: 512 .size: 8", ".kernarg_segment_align: 512"]);
     has("define cc 91 void @k() { ret void }", &[".amdhsa_kernel k"]);
 }
 

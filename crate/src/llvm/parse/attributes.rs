@@ -201,9 +201,13 @@ impl<'a> Parser<'a> {
                     "pass a plain pointer",
                 );
             }
-            "align" if self.peek().kind == Kind::Number => {
+            "align" if matches!(self.peek().kind, Kind::Number | Kind::Mark(b'(')) => {
                 self.advance();
+                let has_brackets = self.eat(b'(');
                 param.pointee_align = self.alignment()? as u32;
+                if has_brackets {
+                    self.expect(b')')?;
+                }
                 param.flags |= ParamFlags::ALIGNED;
                 param.stack_align.get_or_insert(param.pointee_align);
                 return Ok(());

@@ -92,7 +92,9 @@ impl Parser<'_> {
             "i16" => "short",
             "i32" => "int",
             "i64" => "long",
-            other => other,
+            "half" | "float" | "double" => element,
+            _ if element.starts_with('i') => element,
+            _ => return Some("unknown".into()),
         };
         Some(format!("{}{name}{lanes}", if element.starts_with('i') && !is_signed { "u" } else { "" }))
     }

@@ -179,7 +179,7 @@ impl Generator {
         match self.random.u8(..4) {
             0 => {
                 let ty = if self.random.u8(..8) == 0 { "ptr addrspace(1)" } else { self.pick(&VALUE_TYPES) };
-                let align = self.pick(&["", "align 1", "align 2", "align 8", "align 64"]);
+                let align = self.pick(&["", "align 1", "align 2", "align(8)", "align 64"]);
                 format!("ptr addrspace(4) byref({ty}) {align} {name}")
             }
             1 => {
