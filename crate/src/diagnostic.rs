@@ -99,6 +99,12 @@ impl<'a> LineIndex<'a> {
         self.starts.partition_point(|&start| start <= offset) as u32
     }
 
+    /// The text of a line, counted from 1, with its line break.
+    pub fn text(&self, line: u32) -> &'a str {
+        let end = self.starts.get(line as usize).map_or(self.source.len(), |&start| start as usize);
+        &self.source[self.starts[line as usize - 1] as usize..end]
+    }
+
     /// The line and the column of a byte, both counted from 1; columns count characters.
     pub fn position(&self, offset: u32) -> (u32, u32) {
         let line = self.line(offset);

@@ -40,7 +40,7 @@ pub struct Inspection {
     pub flow: Flow,
     /// By statement: the registers that are live after it, or that it writes.
     pub pressure: Vec<Pressure>,
-    /// The most in each file, which need not be at one place.
+    /// The most in each file at the entry or at an instruction, which need not be at one place.
     pub peak: Pressure,
     liveness: Liveness,
 }
@@ -75,6 +75,10 @@ impl Inspection {
         liveness.visit(code, &mut |statement, in_use| {
             let here = Pressure::of(in_use);
             pressure[statement] = here;
+            // A later label has no more than the code that leads to it, or else is between two regions' lanes.
+            if statement > 0 && code.statements[statement].inst().is_none() {
+                return;
+            }
             peak = Pressure { sgprs: peak.sgprs.max(here.sgprs), vgprs: peak.vgprs.max(here.vgprs) };
         });
         Self { statements: function.statements.clone(), flow, pressure, peak, liveness }

@@ -16,9 +16,11 @@ macro_rules! outputs {
 
 pub(crate) use outputs;
 
+mod blocks;
 mod calls;
 mod causes;
 mod code;
+mod dpp;
 mod events;
 mod holders;
 mod interference;
@@ -35,8 +37,9 @@ use std::ops::Range;
 pub use calls::SpillsWithCallees;
 pub use causes::Mark;
 use code::Code;
+pub use dpp::{Culprit, DppMove};
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
-pub use summary::{DppMove, FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
+pub use summary::{FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
 pub use values::{Node, NodeId};
 
 use crate::diagnostic::{Diagnostic, LineIndex, Severity, Span};
@@ -90,6 +93,7 @@ pub(crate) struct Facts {
     pub line: u32,
     pub values: values::Values,
     pub code: Code,
+    pub blocks: blocks::Blocks,
     segments: OnceCell<Vec<ranges::Segment>>,
 }
 
@@ -108,9 +112,17 @@ impl Explanation {
         for (index, (function, inspection)) in this.compilation.program.functions.iter().zip(inspections).enumerate() {
             let (before, allocated) = (this.after(BEFORE_ALLOCATION, index), this.after(AFTER_ALLOCATION, index));
             let code = Code::new(&this.compilation.assembly, inspection, function, &lines);
+            let stages = blocks::Stages { written: this.after(Pass::Select, index), allocated, emitted: function };
+            let blocks = blocks::Blocks::new(&stages, &code, &lines);
             let events = &this.compilation.trace.events[this.event_numbers(index)];
             let values = values::Values::new(before, allocated, events, &lines);
-            this.facts.push(Facts { line: lines.line(function.span.start), values, code, segments: OnceCell::new() });
+            this.facts.push(Facts {
+                line: lines.line(function.span.start),
+                values,
+                code,
+                blocks,
+                segments: OnceCell::new(),
+            });
         }
         Ok(this)
     }

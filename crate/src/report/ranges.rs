@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::holders::{Holders, Holding, at_block_starts, named};
 use super::{NodeId, Subject};
-use crate::ir::{BlockId, File, Function, Inst, InstId};
+use crate::ir::{BlockId, File, Function, Inst};
 use crate::target::Reg;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,9 +50,8 @@ impl Sweep<'_> {
         }
     }
 
-    /// Cuts each open segment whose register now goes by another name. The new name holds from `line` on, or if that
-    /// line is the last to read it, from the one before.
-    fn rename(&mut self, line: usize) {
+    /// Cuts each open segment whose register now goes by another name, which holds after the line `start`.
+    fn rename(&mut self, start: usize) {
         for index in &mut self.open {
             let segment = &mut self.segments[*index];
             let (reg, node, end) = (segment.reg, self.holders.get(segment.reg), segment.lines.end);
@@ -63,7 +62,6 @@ impl Sweep<'_> {
                 segment.node = node;
                 continue;
             }
-            let start = line.min(end - 1);
             // Two names for one line share it, so that each has a range.
             segment.lines.end = start.max(segment.lines.start + 1);
             *index = self.segments.len();
@@ -86,13 +84,6 @@ impl<'a> Subject<'a> {
 
     fn find_segments(&self) -> Vec<Segment> {
         let (code, values, allocated) = (&self.facts.code, &self.facts.values, self.allocated());
-        // Tidying has merged blocks, but an instruction's id still leads to the one that it was in.
-        let mut home = SecondaryMap::<InstId, Option<BlockId>>::new();
-        for &block in &allocated.layout {
-            for inst in &allocated[block].insts {
-                home[inst.id] = Some(block);
-            }
-        }
         let block_starts = File::BOTH.map(|file| at_block_starts(allocated, file, values));
         let mut sweep =
             Sweep { allocated, block_starts, holders: Holders::new(), segments: Vec::new(), open: Vec::new() };
@@ -102,8 +93,8 @@ impl<'a> Subject<'a> {
         for (index, line) in code.lines.iter().enumerate() {
             let inst = code.inst(self.function, index);
             let is_label = index == 0 || code.lines[index - 1].block != line.block;
-            let block = if is_label { Some(line.block) } else { inst.and_then(|inst| home[inst.id]) };
-            if let Some(block) = block.filter(|&block| current.replace(block) != Some(block)) {
+            let block = self.facts.blocks.of_code_line(index);
+            if current.replace(block) != Some(block) {
                 sweep.enter(block);
                 if is_label {
                     sweep.enter_with_lanes(block);
@@ -111,11 +102,12 @@ impl<'a> Subject<'a> {
             }
             sweep.open.retain(|&open| sweep.segments[open].lines.end >= index + usize::from(is_label));
             sweep.holders.set(inst.map_or(&[][..], Inst::real_uses).iter().flat_map(|source| named(source, values)));
-            sweep.rename(index);
+            // What an instruction reads is there from the line before.
+            sweep.rename(index - usize::from(!is_label));
 
             if let Some(inst) = inst {
                 sweep.holders.step(inst, values);
-                if let Some(block) = current.filter(|&block| inst.writes_exec() && !allocated[block].is_logical()) {
+                if inst.writes_exec() && !allocated[block].is_logical() {
                     sweep.enter_with_lanes(block);
                 }
             }

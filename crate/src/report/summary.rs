@@ -2,14 +2,12 @@
 
 use super::calls::Reach;
 use super::causes::{Mark, spill_place};
-use super::{Explanation, NodeId, Occupancy, SpillsWithCallees, Subject, counted, known};
+use super::{DppMove, Explanation, NodeId, Occupancy, SpillsWithCallees, Subject, counted, known};
 use crate::Allocator;
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::registers::RegisterCounts;
 use crate::ir::{Budget, Cause, File, SpillReason, Value};
-use crate::sort;
-use crate::trace::{Field, dpp};
 
 /// Fields may be added within a version, but none is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -60,6 +58,8 @@ outputs! {
         pub budget: u16,
         pub budget_set_by: String,
         pub peak: Peak,
+        /// The most that the final code has in use at once.
+        pub final_peak: u16,
         /// Registers that the function takes beyond the most it ever has live: gaps that aligned tuples and fixed
         /// registers leave.
         pub lost_to_alignment: u16,
@@ -120,13 +120,6 @@ outputs! {
         pub assembly_line: u32,
         pub reason: String,
     }
-
-    pub struct DppMove {
-        pub instruction: String,
-        pub line: Option<u32>,
-        pub fused: bool,
-        pub reason: Option<String>,
-    }
 }
 
 /// An instruction that moves a spilled value to its place or back.
@@ -167,7 +160,7 @@ impl Subject<'_> {
             spills,
             stack_object_bytes: function.object_bytes,
             inserted: self.inserted(),
-            dpp: self.dpp_moves(),
+            dpp: self.dpp_moves().into_iter().map(|(_, outcome)| outcome).collect(),
             external_calls: self.external_calls(),
             registers_reserved_for: reach.unknown_call(),
             notes: Vec::new(),
@@ -200,7 +193,7 @@ impl Subject<'_> {
         let budget = self.limit(file);
         let crest = &self.facts.values.crests[file as usize];
         let mut order: Vec<usize> = (0..crest.live.len()).collect();
-        sort::by_key(&mut order, |&at| !crest.live[at].1);
+        order.sort_by_key(|&at| std::cmp::Reverse(crest.live[at].1));
         let value = |(id, registers): (NodeId, u32)| {
             let node = &self.nodes()[id];
             LiveValue { id, name: self.name(id), registers, line: known(node.line), variable: self.variable(id) }
@@ -212,8 +205,16 @@ impl Subject<'_> {
             loop_depth: Cycles::new(&Cfg::linear(self.allocated())).depth(crest.block),
             values: order.into_iter().map(|at| value(crest.live[at])).collect(),
         };
-        let lost_to_alignment = used_alone.saturating_sub(self.facts.code.most_in_use(file));
-        FileReport { used, budget: budget.count, budget_set_by: budget.set_by.clone(), peak, lost_to_alignment }
+        let final_peak = self.facts.code.most_in_use(file);
+        let lost_to_alignment = used_alone.saturating_sub(final_peak);
+        FileReport {
+            used,
+            budget: budget.count,
+            budget_set_by: budget.set_by.clone(),
+            peak,
+            final_peak,
+            lost_to_alignment,
+        }
     }
 
     pub(crate) fn variable(&self, node: NodeId) -> Option<String> {
@@ -271,20 +272,6 @@ impl Subject<'_> {
             .map(|(index, inst)| Nop { assembly_line: self.facts.code.number(index), reason: self.cause(inst) })
             .collect();
         Inserted { copies: self.count(Mark::Copy), waits: self.count(Mark::Wait), nops: hazards.len(), hazards }
-    }
-
-    fn dpp_moves(&self) -> Vec<DppMove> {
-        let mut moves = Vec::new();
-        let mut last_refusal = None;
-        for (_, event) in self.events() {
-            if let Some(dpp::Failed { why, .. }) = event.read() {
-                last_refusal = Some(why);
-            } else if let Some(dpp::Done { mov: Field::Inst(_, text), committed: fused, .. }) = event.read() {
-                let reason = last_refusal.take().filter(|_| !fused).map(String::from);
-                moves.push(DppMove { instruction: text.into(), line: self.source_line(event), fused, reason });
-            }
-        }
-        moves
     }
 
     fn notes(&self, report: &FunctionReport, used_alone: u16, used_in_file: u16) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! The control-flow graph before and after structurization, over one list of blocks.
 
+use cranelift_entity::EntitySet;
+
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::ir::{BlockId, Condition, Exit, Function};
@@ -34,20 +36,35 @@ outputs! {
     }
 }
 
+/// Where a block leads that only splits an edge. Those would double the picture and add nothing to it.
+fn passes_to(lowered: &Function, is_written: &EntitySet<BlockId>, id: BlockId) -> Option<BlockId> {
+    match lowered[id].exit {
+        Exit::Jump(next) if !is_written.contains(id) && lowered[id].insts.is_empty() && id != lowered.entry() => {
+            Some(next)
+        }
+        _ => None,
+    }
+}
+
 impl Subject<'_> {
+    /// The block that stands for this one in the picture.
+    pub(super) fn shown_block(&self, block: BlockId) -> BlockId {
+        let (lowered, is_written) = (self.explanation.after(BEFORE_ALLOCATION, self.index), self.written_blocks());
+        let chain = std::iter::successors(Some(block), |&block| passes_to(lowered, &is_written, block));
+        chain.take(lowered.blocks.len()).last().unwrap_or(block)
+    }
+
+    fn written_blocks(&self) -> EntitySet<BlockId> {
+        let mut blocks = EntitySet::new();
+        blocks.extend(self.written().layout.iter().copied());
+        blocks
+    }
+
     pub fn flow(&self) -> Flow {
         let written = self.written();
         let lowered = self.explanation.after(BEFORE_ALLOCATION, self.index);
-        let mut is_written = vec![false; lowered.blocks.len()];
-        written.layout.iter().for_each(|block| is_written[block.index()] = true);
-
-        // Blocks that only split an edge would double the picture and add nothing to it.
-        let passes_to = |id: BlockId| match lowered[id].exit {
-            Exit::Jump(next) if !is_written[id.index()] && lowered[id].insts.is_empty() && id != lowered.entry() => {
-                Some(next)
-            }
-            _ => None,
-        };
+        let is_written = self.written_blocks();
+        let passes_to = |id: BlockId| passes_to(lowered, &is_written, id);
         let shown: Vec<BlockId> = lowered.layout.iter().copied().filter(|&id| passes_to(id).is_none()).collect();
         let mut rows = vec![None; lowered.blocks.len()];
         shown.iter().enumerate().for_each(|(row, block)| rows[block.index()] = Some(row));
@@ -73,7 +90,7 @@ impl Subject<'_> {
         };
         Flow {
             blocks: shown.iter().map(block).collect(),
-            before: graph(written, &|id| is_written[id.index()]),
+            before: graph(written, &|id| is_written.contains(id)),
             after: graph(lowered, &|_| true),
         }
     }

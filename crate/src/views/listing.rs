@@ -10,7 +10,7 @@ outputs! {
     pub struct AssemblyRow {
         pub text: String,
         pub function: Option<usize>,
-        /// How many are in use after an instruction.
+        /// How many are in use after an instruction, or at the entry.
         pub vgprs: Option<u16>,
         pub sgprs: Option<u16>,
         pub mark: Option<Mark>,
@@ -35,7 +35,7 @@ impl Explanation {
             }
             let Some(subject) = &subject else { return row };
             let (code, index) = (&subject.facts.code, line - subject.facts.code.first);
-            let live = |file: File| code.lines[index].op.map(|_| code.in_use(index, file));
+            let live = |file: File| (index == 0 || code.lines[index].op.is_some()).then(|| code.in_use(index, file));
             (row.vgprs, row.sgprs) = (live(File::Vector), live(File::Scalar));
             if let Some(inst) = code.inst(subject.function, index) {
                 row.mark = Mark::of(inst);

@@ -21,6 +21,7 @@ pub mod flow;
 pub mod graph;
 pub mod launch;
 pub mod listing;
+mod operands;
 pub mod ranges;
 pub mod replay;
 pub mod selection;

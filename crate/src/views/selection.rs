@@ -3,17 +3,33 @@
 use super::replay;
 use crate::ir::{BlockId, Cause, File, Inst};
 use crate::report::{Explanation, Mark, NodeId, Subject, counted, known, outputs};
-use crate::sort;
 use crate::target::syntax::parse_register;
-use crate::trace::{Field, dpp};
+use crate::trace::Field;
 
 /// Lines count from 1. A name is the word under the pointer, which narrows the choice if it is a register or a value.
 pub enum Target {
-    Source { line: u32, name: Option<String> },
-    Assembly { line: u32, name: Option<String> },
-    Event { index: usize, name: Option<String> },
-    Value { function: usize, id: NodeId },
-    Block { function: usize, id: u32 },
+    Source {
+        line: u32,
+        name: Option<String>,
+    },
+    /// `occurrence` counts the earlier words of the line that are the same.
+    Assembly {
+        line: u32,
+        name: Option<String>,
+        occurrence: usize,
+    },
+    Event {
+        index: usize,
+        name: Option<String>,
+    },
+    Value {
+        function: usize,
+        id: NodeId,
+    },
+    Block {
+        function: usize,
+        id: u32,
+    },
 }
 
 outputs! {
@@ -43,12 +59,13 @@ impl Explanation {
                 let subject = self.functions().filter(|s| s.facts.line <= line).max_by_key(|s| s.facts.line)?;
                 subject.select_name(name).or_else(|| subject.select_source_line(line))
             }
-            Target::Assembly { line, ref name } => {
+            Target::Assembly { line, ref name, occurrence } => {
                 let line = (line as usize).checked_sub(1)?;
                 let subject = self.function(self.function_at(line)?)?;
                 let index = line - subject.facts.code.first;
-                let by_register = name.as_deref().and_then(|name| subject.node_in(index, name));
-                Some(by_register.map_or_else(|| subject.select_code(index), |node| subject.select_nodes(vec![node])))
+                let regs = name.as_deref().and_then(parse_register);
+                let nodes = regs.map(|regs| subject.nodes_in_operand(index, regs, occurrence)).unwrap_or_default();
+                Some(if nodes.is_empty() { subject.select_code(index) } else { subject.select_nodes(nodes) })
             }
             Target::Event { index, ref name } => {
                 let subject = self.function(self.compilation.trace.events.get(index)?.function as usize)?;
@@ -72,7 +89,7 @@ impl Subject<'_> {
         let definitions = values.iter().map(|&node| self.nodes()[node].line);
         let mut source: Vec<u32> =
             indices.iter().map(|&index| code.lines[index].source_line).chain(definitions).collect();
-        sort::by_key(&mut source, |&line| line);
+        source.sort_unstable();
         source.dedup();
         Selection {
             function: self.index,
@@ -80,7 +97,7 @@ impl Subject<'_> {
             source_lines: source.into_iter().filter_map(known).collect(),
             assembly_lines: indices.iter().map(|&index| code.number(index)).collect(),
             values,
-            block: indices.first().map(|&index| code.lines[index].block.0),
+            block: indices.first().map(|&index| self.shown_block(self.facts.blocks.of_code_line(index)).0),
             ..Selection::default()
         }
     }
@@ -88,15 +105,6 @@ impl Subject<'_> {
     fn spilled_node(&self, inst: &Inst) -> Option<NodeId> {
         let (Cause::Spill(value, _) | Cause::Reload(value, _)) = inst.cause else { return None };
         self.facts.values.node(value)
-    }
-
-    fn node_in(&self, index: usize, register: &str) -> Option<NodeId> {
-        let regs = parse_register(register)?;
-        let inst = self.facts.code.inst(self.function, index)?;
-        // A register that is both read and written is taken for the result.
-        let named = inst.operands.iter().filter(|operand| operand.regs() == Some(regs));
-        let node = named.flat_map(|operand| operand.defined_values()).find_map(|value| self.facts.values.node(value));
-        node.or_else(|| self.segment_at(regs.first, index)?.node)
     }
 
     fn select_name(&self, name: &Option<String>) -> Option<Selection> {
@@ -132,7 +140,8 @@ impl Subject<'_> {
         let mut details = vec![what + "."];
         details.extend(spill.map(|inst| format!("Spilled {}.", self.cause(inst))));
         details.extend(known(node.line).map(|line| format!("Defined on line {line}.")));
-        details.push(format!("Live together with {}.", counted(self.neighbours(id).count(), "other value")));
+        let neighbours = counted(self.neighbours(id).count(), "other value");
+        details.push(format!("Before allocation, it is live together with {neighbours}."));
         let shares = |&other: &NodeId| other != id && self.nodes()[other].leader == node.leader;
         let partners: Vec<_> = (0..self.nodes().len()).filter(shares).take(8).map(|other| self.name(other)).collect();
         details.extend((!partners.is_empty()).then(|| format!("Coalesced with {}.", partners.join(" "))));
@@ -143,22 +152,32 @@ impl Subject<'_> {
         let code = &self.facts.code.lines;
         let indices: Vec<usize> = (0..code.len()).filter(|&index| code[index].source_line == line).collect();
         let nodes: Vec<NodeId> = (0..self.nodes().len()).filter(|&node| self.nodes()[node].line == line).collect();
+        let block = self.facts.blocks.of_source_line(line);
         if indices.is_empty() && nodes.is_empty() {
-            return None;
+            return block.map(|block| self.select_block(block));
         }
-        let mut details = vec![format!("Becomes {}.", counted(indices.len(), "instruction"))];
-        details
-            .extend(indices.iter().find_map(|&index| self.why_not_fused(self.facts.code.inst(self.function, index)?)));
-        Some(Selection { details, ..self.with_lines(format!("line {line}"), &indices, nodes) })
+        let details = vec![format!("Becomes {}.", counted(indices.len(), "instruction"))];
+        let mut selection = Selection { details, ..self.with_lines(format!("line {line}"), &indices, nodes) };
+        selection.block = block.map(|block| block.0).or(selection.block);
+        for inst in indices.iter().filter_map(|&index| self.facts.code.inst(self.function, index)) {
+            self.add_dpp_refusal(inst, &mut selection);
+        }
+        Some(selection)
     }
 
-    fn why_not_fused(&self, inst: &Inst) -> Option<String> {
-        inst.modifiers.dpp?;
-        let why = self.events().find_map(|(_, event)| match event.read()? {
-            dpp::Failed { mov: Field::Inst(id, _), why, .. } if id == inst.id => Some(why),
-            _ => None,
-        })?;
-        Some(format!("This DPP move was not fused: {why}."))
+    /// If the instruction is a DPP move that was not fused: says why, and lights the user that is at fault.
+    fn add_dpp_refusal(&self, inst: &Inst, selection: &mut Selection) {
+        if inst.modifiers.dpp.is_none() {
+            return;
+        }
+        let Some((_, outcome)) = self.dpp_moves().into_iter().find(|(id, _)| *id == inst.id) else { return };
+        selection.details.extend(outcome.explanation());
+        if let Some(culprit) = outcome.culprit {
+            selection.assembly_lines.extend(culprit.assembly_line);
+            selection.source_lines.extend(culprit.line);
+            selection.source_lines.sort_unstable();
+            selection.source_lines.dedup();
+        }
     }
 
     fn select_code(&self, index: usize) -> Selection {
@@ -176,22 +195,24 @@ impl Subject<'_> {
                 indices.extend(code.index_of(other));
             }
             details.extend((inst.cause != Cause::Source).then(|| format!("Why: {}.", self.cause(inst))));
-            details.extend(self.why_not_fused(inst));
         }
-        details.push(format!("{}.", op.info().help.trim_end_matches('.')));
+        let mnemonic = self.function.target.mnemonic(op);
+        let mut selection = Selection { details, ..self.with_lines(mnemonic.into(), &indices, nodes) };
+        if let Some(inst) = inst {
+            self.add_dpp_refusal(inst, &mut selection);
+        }
         let (sgprs, vgprs) = (code.in_use(index, File::Scalar), code.in_use(index, File::Vector));
-        details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))));
-        Selection { details, ..self.with_lines(self.function.target.mnemonic(op).into(), &indices, nodes) }
+        selection.details.extend([
+            format!("{}.", op.info().help.trim_end_matches('.')),
+            format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))),
+        ]);
+        selection
     }
 
     fn select_block(&self, block: BlockId) -> Selection {
         let code = &self.facts.code;
-        let allocated = &self.allocated().blocks;
-        let insts = allocated.get(block.index()).into_iter().flat_map(|block| &block.insts);
-        let mut indices: Vec<usize> = (0..code.lines.len()).filter(|&index| code.lines[index].block == block).collect();
-        if indices.is_empty() {
-            indices.extend(insts.filter_map(|inst| code.index_of(inst.id)));
-        }
+        let is_own = |&index: &usize| self.facts.blocks.of_code_line(index) == block;
+        let indices: Vec<usize> = (0..code.lines.len()).filter(is_own).collect();
         let length = indices.iter().filter(|&&index| code.lines[index].op.is_some()).count();
         let details = vec![match indices.first() {
             Some(&first) => {
@@ -200,7 +221,11 @@ impl Subject<'_> {
             }
             None => "A block that needed no code.".into(),
         }];
-        Selection { details, block: Some(block.0), ..self.with_lines(self.block_name(block), &indices, Vec::new()) }
+        Selection {
+            details,
+            block: Some(self.shown_block(block).0),
+            ..self.with_lines(self.block_name(block), &indices, Vec::new())
+        }
     }
 
     fn select_event(&self, number: usize) -> Selection {

@@ -292,7 +292,7 @@ fn a_selection_is_the_same_from_every_view() {
     let line = line_of(&explanation.compilation.assembly.text, "v_lshrrev");
     assert!(by_node.assembly_lines.contains(&line) && by_node.source_lines.contains(&line_of(DIAMOND, "%half =")));
     let by_name = Target::Source { line: line_of(DIAMOND, "phi"), name: Some("%half".into()) };
-    let by_register = Target::Assembly { line, name: Some(subject.home_name(id)) };
+    let by_register = Target::Assembly { line, name: Some(subject.home_name(id)), occurrence: 0 };
     assert!([by_name, by_register].iter().all(|target| explanation.select(target).as_ref() == Some(&by_node)));
 
     let segment =

@@ -4,7 +4,7 @@ import type { AssemblyRow, FileName, Mark, Report, Selection, Target } from "../
 import { choice, copy, download, iconButton } from "../ui/controls.ts";
 import { type Find, type Findable, isFindKey } from "../ui/find.ts";
 import { ListView } from "../ui/list.ts";
-import { highlight, nameAt } from "../ui/syntax.ts";
+import { highlight, nameAt, occurrenceAt } from "../ui/syntax.ts";
 import { element } from "../ui/view.ts";
 import "../ui/find.ts";
 
@@ -104,7 +104,12 @@ export class Assembly extends ListView<AssemblyRow> {
   }
 
   protected targetOf(_: AssemblyRow, index: number, event?: Event): Target {
-    return { kind: "assembly", line: index + 1, name: event && nameAt(event) };
+    return {
+      kind: "assembly",
+      line: index + 1,
+      name: event && nameAt(event),
+      occurrence: event && occurrenceAt(event),
+    };
   }
 
   protected isLit(_: AssemblyRow, index: number, selection: Selection): boolean {

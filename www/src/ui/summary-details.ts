@@ -58,11 +58,12 @@ export class SummaryDetails extends View {
   #registers({ vgprs, sgprs, agprs, externalCalls: calls, notes }: FunctionReport): TemplateResult {
     const row = (name: string, file: FileReport) => html`<tr>
       <th scope="row">${name}</th><td class="figure">${file.used}</td><td class="figure">${file.peak.registers}</td>
+      <td class="figure">${file.finalPeak}</td>
       <td class="figure">${file.lostToAlignment}</td><td class="figure">${file.budget}</td><td>${file.budgetSetBy}</td>
     </tr>`;
     return html`
       <table>
-        <tr><td></td>${["Used", "Peak live", "Lost to alignment", "Budget"].map((name) => html`<th class="figure">${name}</th>`)}<th>Set by</th></tr>
+        <tr><td></td>${["Used", "Peak before allocation", "Final peak", "Lost to alignment", "Budget"].map((name) => html`<th class="figure">${name}</th>`)}<th>Set by</th></tr>
         ${row(agprs ? `VGPRs, with ${counted(agprs, "AGPR")}` : "VGPRs", vgprs)}${row("SGPRs", sgprs)}
       </table>
       <div>${notes.map((note) => html`<p>${note}</p>`)}${calls.length ? html`<p>Calls <code>${calls.join(", ")}</code></p>` : nothing}</div>`;
@@ -152,9 +153,9 @@ export class SummaryDetails extends View {
               <tr><th>IR</th><th>DPP move</th><th>Outcome</th></tr>
               ${this.#some(
                 refusedFirst,
-                ({ line, instruction, fused, reason }) => html`<tr>
+                ({ line, instruction, fused, reason, culprit, remedy }) => html`<tr>
                 <td>${line ? this.#link(`line ${line}`, { kind: "source", line }) : nothing}</td><td><code>${highlight(instruction)}</code></td>
-                <td>${fused ? "fused" : html`<span class="warn">not fused:</span> ${reason}`}</td>
+                <td>${fused ? "fused" : html`<span class="warn">not fused:</span> ${reason}. ${this.#culprit(culprit)} To fuse it, ${remedy}.`}</td>
               </tr>`,
               )}
             </table>`
@@ -174,6 +175,13 @@ export class SummaryDetails extends View {
           : nothing
       }
       <div><p>The Assembly pane marks each copy, wait and nop with its cause.</p></div>`;
+  }
+
+  #culprit(culprit: FunctionReport["dpp"][number]["culprit"]): TemplateResult | typeof nothing {
+    if (!culprit) return nothing;
+    const { instruction, line } = culprit;
+    const place = line ? html` on ${this.#link(`line ${line}`, { kind: "source", line })}` : nothing;
+    return html`The user is <code>${highlight(instruction)}</code>${place}.`;
   }
 
   /** The first of a long list, and a button for more. */

@@ -36,7 +36,7 @@ const CARDS: Record<Topic, Card> = {
   pressure: {
     title: "Peak pressure",
     figure: ({ vgprs: { peak } }) =>
-      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at line ${peak.line}` : ""}</small>`,
+      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at line ${peak.line}` : ""}, before allocation</small>`,
     note: ({ vgprs: { peak } }) =>
       peak.values
         .slice(0, 12)

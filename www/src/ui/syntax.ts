@@ -55,3 +55,10 @@ function colour(line: string, pattern: RegExp): DocumentFragment {
 export function nameAt(event: Event): string | undefined {
   return (event.target as Element).closest(".t-register, .t-value")?.textContent ?? undefined;
 }
+
+/** How many earlier words of the line are the same as the one under the pointer. */
+export function occurrenceAt(event: Event): number {
+  const word = (event.target as Element).closest(".t-register, .t-value");
+  const same = [...(word?.parentElement?.children ?? [])].filter((other) => other.textContent === word?.textContent);
+  return word ? same.indexOf(word) : 0;
+}
