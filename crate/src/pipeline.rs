@@ -22,9 +22,9 @@ pub struct Compilation {
 
 /// Compiles LLVM IR or Regatta IR. The allocation and the final code have each passed their check.
 pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagnostic>> {
-    let (mut program, mut notices) = read(source)?;
-    notices.extend(options.set_budgets(&mut program)?);
     let mut trace = Trace::new(options.trace);
+    let (mut program, mut notices) = read_traced(source, &mut trace)?;
+    notices.extend(options.set_budgets(&mut program)?);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
     let mut snapshots: Vec<_> = wanted.map(|pass| (pass, program.without_functions())).collect();
     let mut code = Vec::with_capacity(program.functions.len());
@@ -33,11 +33,16 @@ pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagn
         let mut pipeline = Pipeline { function, options, trace: &mut trace, snapshots: &mut snapshots };
         code.push(pipeline.run(index, &program.symbols)?);
     }
+    trace.group_by_function();
     Ok(Compilation { assembly: emit::assemble(&program, code)?, program, trace, snapshots, notices })
 }
 
 /// Machine IR from either kind of input, with the notices that reading it gave.
 pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+    read_traced(source, &mut Trace::default())
+}
+
+fn read_traced(source: &str, trace: &mut Trace) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     if source.len() > limits::TEXT_BYTES {
         let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
         return Err(Diagnostic::error(Span::default(), message, "split it, for instance with llvm-extract").into());
@@ -49,7 +54,7 @@ pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>>
     }
     let mut module = llvm::parse(source, select::knows_intrinsic)?;
     prepare::prepare(&mut module)?;
-    Ok((select::select(&module)?, module.notices))
+    Ok((select::select(&module, trace)?, module.notices))
 }
 
 /// One function on its way through the passes.

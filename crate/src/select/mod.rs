@@ -8,6 +8,8 @@
 //! 4. [`graph::legalize`] moves operands to where their instructions can read them.
 //! 5. [`graph::finish`] writes the nodes that are still used as machine IR.
 //!
+//! [`explain`] puts the decisions of the first step into the trace.
+//!
 //! # What is left to preparation
 //!
 //! Preparation owns every simplification of the program's own values: folding, known bits, sharing, hoisting, sinking
@@ -24,13 +26,16 @@
 //! with a remedy, and a form that an earlier step should have removed is an internal error. Only LLVM's `undef` and
 //! `poison`, and bits that nothing reads, become `undef`.
 
+mod explain;
 mod facts;
 mod graph;
 mod lower;
 mod peephole;
 
 use crate::diagnostic::Diagnostic;
+use crate::trace::Trace;
 use crate::{ir, limits, llvm};
+use explain::Explainer;
 use facts::Facts;
 use facts::intrinsics::Intrinsics;
 pub use facts::intrinsics::knows_intrinsic;
@@ -39,17 +44,22 @@ use graph::finish::finish;
 use lower::{Context, Selector, kernel, symbols, waterfall};
 
 /// Reports every operation that cannot be selected, not just the first.
-pub fn select(module: &llvm::Module) -> Result<ir::Program, Vec<Diagnostic>> {
+pub fn select(module: &llvm::Module, trace: &mut Trace) -> Result<ir::Program, Vec<Diagnostic>> {
     let intrinsics = Intrinsics::new(module);
     let linkage = Linkage::new(module);
     let context = Context { module, linkage: &linkage, intrinsics: &intrinsics };
     let mut program = symbols::empty_program(module);
+    let mut explainer = Explainer::new(module, trace);
     let mut errors = Vec::new();
     let mut allowance = limits::INSTRUCTIONS;
     for (index, mut source) in module.functions.iter().enumerate().filter(|(_, source)| !source.is_declaration()) {
         let id = llvm::FunctionId(index as u32);
         let mut function = kernel::describe(module, &linkage, id, &mut errors);
         let mut facts = Facts::new(source, &intrinsics);
+        // Before the loops, which make their operands uniform, and are divergent in ways that the input is not.
+        if let Some(explainer) = &mut explainer {
+            explainer.explain(program.functions.len(), source, &facts, &intrinsics);
+        }
         let with_loops = waterfall::with_loops(source, &facts, &intrinsics);
         if let Some(with_loops) = &with_loops {
             source = with_loops;

@@ -83,6 +83,12 @@ impl Trace {
         self.function = index as u32;
     }
 
+    /// Brings each function's events together, in the order in which they happened. Selection goes through the whole
+    /// program before any later pass starts.
+    pub fn group_by_function(&mut self) {
+        self.events.sort_by_key(|event| event.function);
+    }
+
     /// For work that only feeds the trace.
     pub fn wants(&self, level: Level) -> bool {
         self.level >= level
@@ -182,12 +188,13 @@ pub mod antidep;
 pub mod color;
 pub mod dpp;
 pub mod fast;
+pub mod select;
 pub mod ssa;
 pub mod structurize;
 
 /// Every kind of event, in the order of the passes.
 pub fn kinds() -> impl Iterator<Item = &'static Kind> {
-    [structurize::KINDS, dpp::KINDS, color::KINDS, fast::KINDS, ssa::KINDS, antidep::KINDS]
+    [select::KINDS, structurize::KINDS, dpp::KINDS, color::KINDS, fast::KINDS, ssa::KINDS, antidep::KINDS]
         .into_iter()
         .flatten()
         .copied()

@@ -1,6 +1,7 @@
 //! Instruction selection: each case runs its kernel, and names the instructions that it must, or must not, become.
 
 mod addresses;
+mod events;
 mod inline_asm;
 mod intrinsics;
 mod memory;

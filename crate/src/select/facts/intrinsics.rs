@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::uniformity::Uniformity;
 use crate::llvm::{AtomicOp, FunctionId, Module, Space};
 use crate::target::{Element, Op, Op::*, Target};
+use crate::trace::select::Divergence;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lanes {
@@ -306,7 +307,7 @@ impl Intrinsics {
             }
             Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
             | Some(ScalarBufferLoad | SchedulingFence | Hint) => Uniformity::AsOperands,
-            Some(Lanes(_) | Matrix(_) | Buffer(_)) | None => Uniformity::Never,
+            Some(Lanes(_) | Matrix(_) | Buffer(_)) | None => Uniformity::Never(Divergence::Intrinsic),
         }
     }
 

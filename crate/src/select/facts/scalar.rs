@@ -11,33 +11,20 @@ use super::intrinsics::Intrinsics;
 use super::uniformity::Uniformity;
 use super::users::Users;
 use crate::llvm::{Access, Flags, Function, Inst, Op, Ordering, Space, Value};
+use crate::trace::select::VectorLoadReason;
 
-/// Why the scalar unit cannot do a load, even at a uniform address.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Obstacle {
-    /// It reaches global and constant memory alone.
-    Space,
-    /// The load is atomic or volatile.
-    Ordered,
-    /// The scalar cache does not see what vector stores write.
-    MayBeWritten,
-    /// It loads whole dwords.
-    Size,
-    Alignment,
-}
-
-/// `None` if the scalar unit can do the load.
-pub fn scalar_load_obstacle(access: Access, flags: Flags) -> Option<Obstacle> {
+/// `None` if the scalar unit can do the load, given a uniform address.
+pub fn scalar_load_obstacle(access: Access, flags: Flags) -> Option<VectorLoadReason> {
     if !matches!(access.space, Space::Global | Space::Constant) {
-        Some(Obstacle::Space)
+        Some(VectorLoadReason::Space)
     } else if access.ordering != Ordering::NotAtomic || flags.contains(Flags::VOLATILE) {
-        Some(Obstacle::Ordered)
+        Some(VectorLoadReason::Ordered)
     } else if access.space == Space::Global && !flags.contains(Flags::INVARIANT) {
-        Some(Obstacle::MayBeWritten)
+        Some(VectorLoadReason::MayBeWritten)
     } else if !access.bytes.is_multiple_of(4) {
-        Some(Obstacle::Size)
+        Some(VectorLoadReason::Size)
     } else if access.align() < 4 {
-        Some(Obstacle::Alignment)
+        Some(VectorLoadReason::Alignment)
     } else {
         None
     }

@@ -15,6 +15,7 @@ use super::intrinsics::Intrinsics;
 use super::users::Users;
 use crate::analysis::divergence::{Divergence, Finding};
 use crate::llvm::{BlockId, Function, Op, Passed, Query, Space, Type, Value};
+use crate::trace::select::Divergence as Reason;
 
 /// How an operation's result varies among lanes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,14 +23,14 @@ pub enum Uniformity {
     Always,
     /// It is uniform if its operands are.
     AsOperands,
-    Never,
+    Never(Reason),
 }
 
 /// The first reason found for a value to be divergent.
 #[derive(Clone, Copy)]
 pub enum Cause {
     /// Its operation is [`Uniformity::Never`].
-    Nature,
+    Nature(Reason),
     Operand(Value),
     /// It is a phi where the paths from this branch meet.
     Join(Value),
@@ -63,8 +64,8 @@ pub fn divergent_values(
     let found = DivergentValues { set: EntitySet::with_capacity(function.values.len()), in_order: Vec::new() };
     let mut analysis = Analysis { function, users, intrinsics, found };
     for value in function.insts() {
-        if analysis.uniformity(value) == Uniformity::Never {
-            analysis.mark(value, Cause::Nature);
+        if let Uniformity::Never(reason) = analysis.uniformity(value) {
+            analysis.mark(value, Cause::Nature(reason));
         }
     }
     // The list of values is its own worklist. Branches wait in a heap, since the last one is the quickest to follow.
@@ -120,16 +121,18 @@ impl Analysis<'_> {
         match self.function[value].op {
             Op::Argument(unit) => match self.function.convention.units[unit as usize] {
                 Passed::In(reg) if !reg.is_vector() => Uniformity::Always,
-                Passed::In(_) | Passed::OnStack(_) => Uniformity::Never,
+                Passed::In(_) | Passed::OnStack(_) => Uniformity::Never(Reason::Argument),
             },
-            Op::Query(Query::WorkitemId(_)) => Uniformity::Never,
-            // One private address is another place in each lane, and a flat address may be a private one.
-            Op::Load(access) if matches!(access.space, Space::Private | Space::Flat) => Uniformity::Never,
+            Op::Query(Query::WorkitemId(_)) => Uniformity::Never(Reason::WorkitemId),
+            Op::Load(access) if access.space == Space::Private => Uniformity::Never(Reason::PrivateLoad),
+            Op::Load(access) if access.space == Space::Flat => Uniformity::Never(Reason::FlatLoad),
             Op::Target(id, _) => self.intrinsics.uniformity(id),
             Op::Query(_) | Op::Load(_) | Op::Phi | Op::Branch => Uniformity::AsOperands,
             op if op.is_pure() || self.function[value].ty == Type::Void => Uniformity::AsOperands,
-            // Atomics, calls, inline assembly, and anything else that is not a function of its operands.
-            _ => Uniformity::Never,
+            Op::Atomic(..) | Op::CompareSwap(_) => Uniformity::Never(Reason::Atomic),
+            Op::InlineAsm(_) => Uniformity::Never(Reason::InlineAssembly),
+            // Whatever else is not a function of its operands is a call, or stands for one.
+            _ => Uniformity::Never(Reason::Call),
         }
     }
 
