@@ -1,6 +1,6 @@
 //! The ways in which a program can pass an address on, each with its effect on the model.
 
-use super::objects::Pointer;
+use super::objects::{Pointer, Space};
 use super::program::{LANES, Tracked, Writer};
 
 /// A way moves a pointer by at most three words, so that a route of this length stays within its object.
@@ -30,6 +30,10 @@ ways! {
     /// A loop steps the pointer until it is no longer below an end pointer.
     UniformWalk,
     DivergentWalk,
+    /// The pointer leaves its object downwards, perhaps past address 0, and a constant offset brings it back.
+    OutAndBack,
+    /// A cast to flat and back, or to the pointer's own space and back.
+    SpaceCast,
     /// A comparison with the partner decides between the two.
     Compare,
     Integer,
@@ -38,6 +42,10 @@ ways! {
     StackMemory,
     GlobalMemory,
     LocalMemory,
+    AtomicExchange,
+    /// Within a `byval` argument.
+    ByValue,
+    IndirectCall,
     Argument,
     ScalarArgument,
     StackArgument,
@@ -47,6 +55,8 @@ ways! {
     VectorAssembly,
     ScalarAssembly,
     FirstLane,
+    /// Each lane takes the pointer of its neighbour, by DPP.
+    NeighbourLane,
 }
 
 /// A condition or a count: its text, and its value in each lane.
@@ -88,10 +98,32 @@ impl Writer {
                 either(self.swaps(&count.text, p, q), count.lanes.map(|count| count % 2 == 1))
             }
             IrreducibleSwaps => either(self.irreducible_swaps(p, q), std::array::from_fn(|lane| lane % 2 == 0)),
-            UniformWalk | DivergentWalk if !self.case.kind.is_data() => pointer.clone(),
+            UniformWalk | DivergentWalk | OutAndBack if !self.case.kind.is_data() => pointer.clone(),
             UniformWalk | DivergentWalk => {
                 let count = self.count(is_divergent);
                 moved(self.walk(&count.text, p), count.lanes)
+            }
+            OutAndBack => {
+                let is_divergent = self.rng.bool();
+                let words = if is_divergent {
+                    self.value("lshr i32 %lane, 6".into())
+                } else {
+                    self.value("sub i32 %one, 1".into())
+                };
+                let words = self.value(format!("sub i32 {words}, 100"));
+                let outside = self.value(format!("getelementptr i32, {ty} {p}, i32 {words}"));
+                let outside = if self.rng.bool() { self.phi(&ty, "%yes", &outside, q) } else { outside };
+                same(self.value(format!("getelementptr i32, {ty} {outside}, i32 100")))
+            }
+            SpaceCast => {
+                let own = pointer.lanes[0].object.kind.space();
+                if own == Space::Flat || pointer.lanes.iter().any(|lane| lane.object.kind.space() != own) {
+                    return pointer.clone();
+                }
+                let other = if self.space == Space::Flat { own } else { Space::Flat }.pointer();
+                let cast = self.value(format!("addrspacecast {ty} {p} to {other}"));
+                let cast = self.carry(&format!("cast{}", own as u8), &other, &cast);
+                same(self.value(format!("addrspacecast {other} {cast} to {ty}")))
             }
             Compare => {
                 let differs = self.value(format!("icmp ne {ty} {q}, {p}"));
@@ -103,6 +135,13 @@ impl Writer {
             }
             Halves => same(self.halves(p)),
             StackMemory | GlobalMemory | LocalMemory => same(self.store_and_reload(way, p)),
+            AtomicExchange => {
+                let exchange = |new| format!("atomicrmw xchg ptr addrspace(1) %spare, {ty} {new} monotonic");
+                self.value(exchange(p));
+                same(self.value(exchange(q)))
+            }
+            ByValue => same(self.by_value(p)),
+            IndirectCall => same(self.indirect_call(p)),
             ScalarArgument | ScalarAssembly if !is_uniform => pointer.clone(),
             Argument => same(self.call_identity("argument", &ty, "", p)),
             ScalarArgument => same(self.call_identity("scalar", &ty, "inreg", p)),
@@ -126,6 +165,18 @@ impl Writer {
                 self.module_items.insert(format!("declare {ty} {intrinsic}({ty})\n"));
                 let name = self.value(format!("call {ty} {intrinsic}({ty} {p})"));
                 Tracked { name, lanes: [pointer.lanes[0]; LANES] }
+            }
+            NeighbourLane => {
+                /// `quad_perm:[1,0,3,2]`.
+                const SWAP_NEIGHBOURS: u32 = 0xb1;
+                let int = format!("i{}", self.space.bits());
+                let intrinsic = format!("{int} @llvm.amdgcn.update.dpp.{int}");
+                self.module_items.insert(format!("declare {intrinsic}({int}, {int}, i32, i32, i32, i1)\n"));
+                let bits = self.value(format!("ptrtoint {ty} {p} to {int}"));
+                let control = format!("i32 {SWAP_NEIGHBOURS}, i32 15, i32 15, i1 false");
+                let bits = self.value(format!("call {intrinsic}({int} {bits}, {int} {bits}, {control})"));
+                let name = self.value(format!("inttoptr {int} {bits} to {ty}"));
+                Tracked { name, lanes: std::array::from_fn(|lane| pointer.lanes[lane ^ 1]) }
             }
         }
     }
@@ -285,11 +336,37 @@ impl Writer {
         self.value(format!("load {volatile} {ty}, {place}"))
     }
 
-    /// Passes a value to a function, which returns it.
-    fn call_identity(&mut self, name: &str, ty: &str, attribute: &str, value: &str) -> String {
+    fn define_identity(&mut self, name: &str, ty: &str, attribute: &str) {
         let function = format!("define internal {ty} @{name}({ty} {attribute} %x) noinline {{\n  ret {ty} %x\n}}\n");
         self.module_items.insert(function);
+    }
+
+    /// Passes a value to a function, which returns it.
+    fn call_identity(&mut self, name: &str, ty: &str, attribute: &str, value: &str) -> String {
+        self.define_identity(name, ty, attribute);
         self.value(format!("call {ty} @{name}({ty} {attribute} {value})"))
+    }
+
+    fn by_value(&mut self, pointer: &str) -> String {
+        let (ty, cell) = (self.space.pointer(), format!("%cell{}", self.unique()));
+        let parameter = format!("ptr addrspace(5) byval({ty})");
+        self.module_items.insert(format!(
+            "define internal {ty} @unbox({parameter} %box) noinline {{\n  \
+             %x = load {ty}, ptr addrspace(5) %box\n  ret {ty} %x\n}}\n"
+        ));
+        self.allocas += &format!("  {cell} = alloca {ty}, addrspace(5)\n");
+        self.lines(&format!("store {ty} {pointer}, ptr addrspace(5) {cell}"));
+        self.value(format!("call {ty} @unbox({parameter} {cell})"))
+    }
+
+    /// Odd and even lanes call different functions, which each return their argument.
+    fn indirect_call(&mut self, pointer: &str) -> String {
+        let ty = self.space.pointer();
+        for name in ["odd", "even"] {
+            self.define_identity(name, &ty, "");
+        }
+        let callee = self.value("select i1 %odd, ptr @odd, ptr @even".into());
+        self.value(format!("call {ty} {callee}({ty} {pointer})"))
     }
 
     /// Behind 30 other words, a 64-bit pointer is half in a register; behind 31, any pointer is on the stack.
