@@ -331,3 +331,30 @@ fn a_packed_operand_may_hold_a_constant_beside_a_value() {
         %low = extractelement <2 x float> %products, i32 0\n%r = fptoui float %low to i32";
     check(body, "v_pk_mul_f32", |id, _| id * (id + 3));
 }
+
+/// Lanes go round out of step, so the wave may run `%top` again before a lane takes its ballot round by `%bottom`.
+/// Whatever the ballot was, the phi must get the one that the lane stored.
+#[test]
+fn a_scalar_reaches_its_own_blocks_phi_round_an_irreducible_cycle() {
+    let body = "%own = getelementptr i32, ptr addrspace(1) %out, i32 %id\n%rounds = and i32 %id, 3
+        %late = icmp ugt i32 %id, 40\nstore volatile i32 0, ptr addrspace(1) %own\nbr i1 %late, label %side, label %top
+        top:\n%previous = phi i32 [0, %start], [%seen, %bottom], [0, %side]
+        %faults = phi i32 [0, %start], [%r, %bottom], [%carried, %side]
+        %i = phi i32 [0, %start], [%next, %bottom], [%j, %side]
+        %stored = load volatile i32, ptr addrspace(1) %own\n%wrong = xor i32 %stored, %previous\n%r = or i32 %faults, %wrong
+        %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 true)\n%seen = trunc i64 %lanes to i32
+        store volatile i32 %seen, ptr addrspace(1) %own\n%next = add i32 %i, 1\n%more = icmp ult i32 %i, 5
+        br i1 %more, label %bottom, label %done
+        bottom:\n%aside = icmp eq i32 %i, %rounds\nbr i1 %aside, label %side, label %top
+        side:\n%j = phi i32 [0, %start], [%next, %bottom]\n%carried = phi i32 [0, %start], [%r, %bottom]
+        store volatile i32 0, ptr addrspace(1) %own\nbr label %top
+        done:";
+    check_with(body, "declare i64 @llvm.amdgcn.ballot.i64(i1)", "", |_, _| 0);
+}
+
+#[test]
+fn a_tuple_too_wide_for_any_register_file_is_refused() {
+    let body = r#"%wide = call <256 x i32> asm "", "=v"()
+        %r = extractelement <256 x i32> %wide, i32 200"#;
+    assert!(errors(&kernel(body, ""))[0].contains("more than 255 registers"));
+}

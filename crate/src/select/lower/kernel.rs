@@ -63,7 +63,7 @@ fn max_workgroup_size(target: &Target, attributes: &Attributes) -> u32 {
 fn budget(target: &'static Target, attributes: &Attributes) -> Budget {
     let mut budget = Budget::whole(target);
     if let Some((waves, _)) = attributes.waves_per_eu
-        && (1..=target.unit.max_waves.into()).contains(&waves)
+        && (1..=target.unit.max_waves).contains(&waves)
     {
         budget.fit_waves(waves as u16, format!("the attribute amdgpu-waves-per-eu, which asks for {waves} waves"));
     }
