@@ -38,8 +38,18 @@ export async function inParallel<Item>(items: Item[], work: (item: Item) => Prom
 /** Downloads Python packages, given as `name==version`, for their files. Nothing in them is installed. */
 export async function unpackWheels(wheels: string[], into: string): Promise<void> {
   say(`downloading ${wheels.join(", ")}`);
-  const downloads = temporaryFolder();
-  await tool("python3", ["-m", "pip", "download", "--no-deps", "--only-binary", ":all:", "-d", downloads, ...wheels]);
+  // The system's Python may have no pip, but a new environment has.
+  const [environment, downloads] = [temporaryFolder(), temporaryFolder()];
+  await tool("python3", ["-m", "venv", environment]);
+  await tool(join(environment, "bin/pip"), [
+    "download",
+    "--no-deps",
+    "--only-binary",
+    ":all:",
+    "-d",
+    downloads,
+    ...wheels,
+  ]);
   for (const wheel of readdirSync(downloads))
     await tool("python3", ["-m", "zipfile", "-e", join(downloads, wheel), into]);
 }
