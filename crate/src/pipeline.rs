@@ -6,7 +6,7 @@ use crate::emit::{self, Assembly, FunctionCode};
 use crate::ir::{self, Function, Program, Stage};
 use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, schedule, structurize, waits};
 use crate::trace::{Level, Trace};
-use crate::{Options, Pass, alloc, check, limits, llvm, prepare, select};
+use crate::{Options, Pass, alloc, check, limits, llvm, paste, prepare, select};
 
 /// All that a compile produced.
 #[derive(Clone, Debug)]
@@ -47,6 +47,10 @@ fn read_traced(source: &str, trace: &mut Trace) -> Result<(Program, Vec<Diagnost
         let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
         return Err(Diagnostic::error(Span::default(), message, "split it, for instance with llvm-extract").into());
     }
+    paste::read(source, |text| read_clean(text, trace))
+}
+
+fn read_clean(source: &str, trace: &mut Trace) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     if ir::text::is_regatta_ir(source) {
         let program = ir::text::parse(source)?;
         program.functions.iter().try_for_each(verify)?;

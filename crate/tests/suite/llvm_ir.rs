@@ -5,6 +5,7 @@ mod calls;
 mod ending;
 mod generic;
 mod language;
+mod pastes;
 mod refusals;
 mod results;
 mod spellings;
