@@ -21,7 +21,7 @@ const SECOND_TABS = {
   "a new tab": ({ page }: PlaygroundPage) => newTab(page.context()),
   "a tab that opened it from Examples": async ({ page }: PlaygroundPage) => {
     const tab = await newTab(page.context());
-    await openDraft(tab, /^mandelbrot \d+ lines/);
+    await openDraft(tab, /^brighten \d+ lines/);
     return tab;
   },
 };

@@ -80,7 +80,7 @@ test("a text too long for a link gets none", async ({ playground, page }) => {
       .toString("base64")
       .replace(/.{100}/g, "; $&\n"),
   );
-  await expect(playground.editor).not.toContainText("mandelbrot");
+  await expect(playground.editor).not.toContainText("brighten");
   await playground.button("Share").click();
   await expect(page.getByRole("dialog")).toContainText("too long for a link");
 });
@@ -164,7 +164,7 @@ test("a draft survives a reload, a second tab, a link and an example", async ({ 
 });
 
 test("a slow example takes the place of nothing that was typed or opened meanwhile", async ({ playground, page }) => {
-  const deliverFirst = await holdScript(page, "**/mandelbrot-*.js");
+  const deliverFirst = await holdScript(page, "**/brighten-*.js");
   await page.goto("./");
   await playground.paste(LLVM_KERNEL);
   await deliverFirst();

@@ -18,7 +18,7 @@ const THREE = kernel("_Z4fillILi1EEvPi", 40) + kernel("_Z4fillILi2EEvPi", 60) + 
 async function start(playground: PlaygroundPage, source: string): Promise<void> {
   await playground.open();
   await playground.openFile("kernel.ll", source);
-  await expect(playground.region("Assembly")).not.toContainText("mandelbrot");
+  await expect(playground.region("Assembly")).not.toContainText("brighten");
 }
 
 const lit = (pane: Locator) => pane.getByRole("row", { selected: true }).first();

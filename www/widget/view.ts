@@ -18,6 +18,7 @@ import { isDark, watchTheme } from "./theme.ts";
 import "../src/panes/editor.ts";
 import "../src/ui/status.ts";
 import "../src/ui/tabs.ts";
+import "../src/ui/tour.ts";
 
 const USUAL_PANES: PaneName[] = ["assembly", "trace", "graph", "ranges", "flow", "passes", "run"];
 
@@ -111,7 +112,7 @@ export class WidgetView extends View {
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.setAttribute("exportparts", "frame, toolbar, editor, figures, pane, status");
+    this.setAttribute("exportparts", "frame, toolbar, editor, tour, figures, pane, status");
     this.#stopWatchingTheme = watchTheme(() => this.requestUpdate());
   }
 
@@ -134,6 +135,7 @@ export class WidgetView extends View {
     return html`<div class="frame" part="frame" role="group" tabindex="-1" aria-label="Regatta example">
       ${this.#renderToolbar(original)}
       <rg-editor part="editor" .style=${`--editor-height: ${Math.max(editorHeight(original.source), editorHeight(playground.document.source))}px`} .playground=${playground} undoesOpening></rg-editor>
+      <rg-tour part="tour" .playground=${playground}></rg-tour>
       <p class="figures" part="figures" role="status" aria-label="Figures">${this.#renderFigures()}</p>
       <div class="panes">
         ${this.#groups().map((panes) => html`<rg-tabs part="pane" .playground=${playground} .panes=${panes}></rg-tabs>`)}

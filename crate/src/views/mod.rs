@@ -25,6 +25,7 @@ mod operands;
 pub mod ranges;
 pub mod replay;
 pub mod selection;
+pub mod tour;
 pub mod trace;
 
 use crate::ir::File;

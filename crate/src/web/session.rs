@@ -124,6 +124,12 @@ impl Session {
         to_js(&self.explanation()?.select(&target::read(&target)?))
     }
 
+    #[wasm_bindgen(unchecked_return_type = "TourStep[]")]
+    pub fn tour(&mut self) -> Fallible {
+        let current = self.current()?;
+        to_js(&current.explanation.tour(&current.source))
+    }
+
     pub fn assembly(&self) -> Fallible<String> {
         Ok(self.explanation()?.compilation.assembly.text.clone())
     }

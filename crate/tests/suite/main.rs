@@ -32,3 +32,4 @@ mod scheduling;
 mod selection;
 mod simulator;
 mod support;
+mod tours;

@@ -45,6 +45,8 @@ export class Playground extends EventTarget {
   /** The text and the options are not the user's to change. */
   isReadonly = false;
   pinned?: Pin;
+  /** The pane that was last asked to come to the front. Each request is a new object. */
+  wantedPane?: { name: string };
 
   #client: CompilerClient;
   #owner: number;
@@ -157,6 +159,11 @@ export class Playground extends EventTarget {
   showTable(pane: string, isOn: boolean): void {
     const others = this.view.tables?.filter((name) => name !== pane) ?? [];
     this.setView({ tables: isOn ? [...others, pane] : others });
+  }
+
+  showPane(name: string): void {
+    this.wantedPane = { name };
+    this.#changed();
   }
 
   showKernel(kernel?: string): void {

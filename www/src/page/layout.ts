@@ -8,6 +8,7 @@ import { element, View } from "../ui/view.ts";
 import { frontOf, GROUPS, type Group, withInFront } from "./groups.ts";
 import "../panes/editor.ts";
 import "../ui/tabs.ts";
+import "../ui/tour.ts";
 import "./splitter.ts";
 
 /** On a phone the panes are stacked, and the page scrolls. */
@@ -23,7 +24,7 @@ export class Layout extends View {
       .split { grid-template: minmax(0, 1fr) / var(--share) 1px minmax(0, 1fr); }
       .split.horizontal { grid-template: var(--share) 1px minmax(0, 1fr) / minmax(0, 1fr); }
       .split.single { grid-template: minmax(0, 1fr) / minmax(0, 1fr); }
-      .source { display: grid; grid-template: 33px minmax(0, 1fr) / minmax(0, 1fr); background: var(--rg-surface); }
+      .source { display: grid; grid-template: 33px minmax(0, 1fr) auto / minmax(0, 1fr); background: var(--rg-surface); }
       .head { display: flex; align-items: center; justify-content: space-between; padding: 0 4px 0 12px; border-bottom: 1px solid var(--rg-line); }
       h2 { font-size: 13px; font-weight: 600; }
       @media (width < 860px) {
@@ -38,7 +39,7 @@ export class Layout extends View {
   @state() private shares = { source: 32, code: 53, pictures: 60 };
   @query("rg-editor") private editor!: Editor;
   protected override render(): TemplateResult {
-    const source = html`<div class="source"><div class="head"><h2>IR</h2>${iconButton("find", "Find in the IR", () => this.editor.find())}</div><rg-editor .playground=${this.playground}></rg-editor></div>`;
+    const source = html`<div class="source"><div class="head"><h2>IR</h2>${iconButton("find", "Find in the IR", () => this.editor.find())}</div><rg-editor .playground=${this.playground}></rg-editor><rg-tour .playground=${this.playground}></rg-tour></div>`;
     const widened = this.#widened;
     const isShown = (...groups: Group[]) => !widened || phone.matches || groups.includes(widened);
     const [code, pictures, trace] = (["code", "pictures", "trace"] as const).map(

@@ -7,7 +7,7 @@ import { type Draft, Drafts } from "./drafts.ts";
 import { withInFront } from "./groups.ts";
 import { type Shown, TabMemory } from "./history.ts";
 
-const FIRST_EXAMPLE = "mandelbrot.ll";
+const FIRST_EXAMPLE = "brighten.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
 /** A longer text is not compressed after each edit, to see whether it fits the address. */

@@ -30,6 +30,15 @@ export class Tabs extends View {
   @state() private failed?: PaneName;
 
   #elements = new Map<PaneName, View | undefined>();
+  #wanted?: unknown;
+
+  protected override willUpdate(): void {
+    const { wantedPane } = this.playground;
+    if (wantedPane === this.#wanted) return;
+    this.#wanted = wantedPane;
+    const own = this.panes.find((name) => name === wantedPane?.name);
+    if (own) this.#bringForward(own);
+  }
 
   protected override render(): unknown {
     const front = this.panes.find((name) => name === this.front) ?? this.panes[0];
