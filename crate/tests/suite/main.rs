@@ -32,4 +32,5 @@ mod scheduling;
 mod selection;
 mod simulator;
 mod support;
+mod target;
 mod tours;
