@@ -6,7 +6,7 @@ use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, OperandKind, Program};
 use crate::limits;
-use crate::target::{Op, Reg};
+use crate::target::Op;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -175,9 +175,10 @@ fn callees(program: &Program, function: &Function, by_name: &FxHashMap<&str, usi
 
 /// Code in another file may use any register that the kernel's budget allows.
 fn whole_budget(function: &Function, known: RegisterCounts) -> RegisterCounts {
-    let total = function.budget.vgprs.count;
-    let vgprs = if known.agprs == 0 { total } else { (total - known.agprs) / 4 * 4 }.min(Reg::VGPRS);
-    let agprs = total.saturating_sub(vgprs.next_multiple_of(4));
+    let (total, files) = (function.budget.vgprs.count, &function.target.registers);
+    let granule = files.accum_granule;
+    let vgprs = if known.agprs == 0 { total } else { (total - known.agprs) / granule * granule }.min(files.vgprs);
+    let agprs = total.saturating_sub(vgprs.next_multiple_of(granule));
     known.max(RegisterCounts { vgprs, agprs, sgprs: function.budget.sgprs.count, ..known })
 }
 

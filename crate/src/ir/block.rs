@@ -4,7 +4,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{BlockId, Inst, SlotId, Value, Values};
 use crate::diagnostic::Span;
-use crate::sort;
 use crate::target::Reg;
 
 /// Where one unit is kept.
@@ -42,6 +41,7 @@ pub struct Phi {
     pub span: Span,
 }
 
+/// Up to this many, a search through all inputs is as quick as any.
 const FEW_INPUTS: usize = 16;
 
 impl Phi {
@@ -51,22 +51,30 @@ impl Phi {
 
     /// Leaves the chosen units of the result without inputs.
     pub fn drop_inputs(&mut self, chosen: impl Fn(Value) -> bool) {
-        for (unit, _) in self.def.iter().enumerate().filter(|(_, result)| chosen(**result)) {
-            self.inputs.iter_mut().for_each(|(_, inputs)| inputs[unit] = Value::UNDEF);
+        for (unit, &result) in self.def.iter().enumerate() {
+            if chosen(result) {
+                for (_, values) in &mut self.inputs {
+                    values[unit] = Value::UNDEF;
+                }
+            }
         }
     }
 
     /// Makes [`Self::input_from`] quick at the end of a wide switch.
     pub fn sort_inputs(&mut self) {
         if self.inputs.len() > FEW_INPUTS {
-            sort::by_key(&mut self.inputs, |input| input.0);
+            crate::sort::by_key(&mut self.inputs, |&(pred, _)| pred);
         }
     }
 
     pub fn input_from(&self, pred: BlockId) -> Option<&Values> {
-        let halved = (self.inputs.len() > FEW_INPUTS).then(|| self.inputs.binary_search_by_key(&pred, |input| input.0));
-        let index = halved.and_then(Result::ok).or_else(|| self.inputs.iter().position(|input| input.0 == pred))?;
-        Some(&self.inputs[index].1)
+        // A hit is right whether or not the inputs are sorted. Only a miss proves nothing.
+        if self.inputs.len() > FEW_INPUTS
+            && let Ok(index) = self.inputs.binary_search_by_key(&pred, |&(from, _)| from)
+        {
+            return Some(&self.inputs[index].1);
+        }
+        self.inputs.iter().find(|&&(from, _)| from == pred).map(|(_, values)| values)
     }
 }
 

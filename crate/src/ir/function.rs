@@ -6,7 +6,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable};
 use crate::diagnostic::Span;
-use crate::target::{Op, Reg, RegRange, Target};
+use crate::target::{Op, Reg, Target};
 
 /// The register file of a value. Only spills use AGPRs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,10 +27,6 @@ impl File {
             File::Scalar => Reg::sgpr(index as u16),
             File::Vector => Reg::vgpr(index as u16),
         }
-    }
-
-    pub fn alignment(self, size: usize) -> usize {
-        RegRange::alignment(self == File::Vector, size)
     }
 
     /// `SGPR` or `VGPR`.

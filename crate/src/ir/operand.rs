@@ -71,14 +71,6 @@ impl Operand {
         Self::new(OperandKind::Off)
     }
 
-    pub fn exec() -> Self {
-        Reg::EXEC.range(2).into()
-    }
-
-    pub fn vcc() -> Self {
-        Reg::VCC.range(2).into()
-    }
-
     /// Fixes the values to the registers from `reg` up.
     pub fn at(self, reg: Reg) -> Self {
         Self { reg: Some(reg), ..self }

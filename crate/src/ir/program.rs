@@ -225,9 +225,3 @@ impl Budget {
         self.fit_waves(waves as u16, format!("a workgroup of up to {work_items} work-items"));
     }
 }
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self::whole(Target::DEFAULT)
-    }
-}

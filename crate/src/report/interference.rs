@@ -4,7 +4,6 @@
 use std::fmt::Write;
 
 use super::{Explanation, NodeId, Subject};
-use crate::sort;
 
 impl Subject<'_> {
     pub fn neighbours(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
@@ -16,7 +15,7 @@ impl Subject<'_> {
     pub fn visit_edges(&self, chosen: &[NodeId], visit: &mut dyn FnMut(usize, usize)) {
         let node = |at: usize| &self.nodes()[chosen[at]];
         let mut order: Vec<usize> = (0..chosen.len()).collect();
-        sort::by_key(&mut order, |&at| node(at).hull().start);
+        order.sort_by_key(|&at| node(at).hull().start);
         let mut active: Vec<usize> = Vec::new();
         for at in order {
             active.retain(|&earlier| node(earlier).hull().end > node(at).hull().start);

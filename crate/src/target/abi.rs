@@ -1,8 +1,6 @@
 //! Where a kernel's inputs arrive, and the calling convention.
 
-use super::{Bank, Reg, RegRange, RegSet, Target, Wave};
-
-pub const ARGUMENT_VGPRS: usize = Target::DEFAULT.abi.argument_vgprs;
+use super::{Bank, Reg, RegRange, RegSet, Wave};
 
 /// What `s_trap` asks of the runtime's trap handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -134,13 +132,4 @@ impl Abi {
     pub fn points_into_stack(&self, reg: Reg) -> bool {
         reg == self.stack_pointer || reg == self.frame_pointer
     }
-}
-
-pub const RETURN_ADDRESS: RegRange = Target::DEFAULT.abi.return_address;
-pub const STACK_POINTER: Reg = Target::DEFAULT.abi.stack_pointer;
-pub const FRAME_POINTER: Reg = Target::DEFAULT.abi.frame_pointer;
-pub const FRAME_ALIGNMENT: u32 = Target::DEFAULT.abi.frame_alignment;
-
-pub fn survives_call(reg: Reg) -> bool {
-    Target::DEFAULT.abi.survives_call(reg)
 }

@@ -78,35 +78,3 @@ impl Target {
         self.waves_in_whole_workgroups(by_registers, lds_bytes, workgroup_size)
     }
 }
-
-pub const WAVE_SIZE: usize = Target::DEFAULT.wave_size();
-pub const MAX_WAVES: u32 = Target::DEFAULT.unit.max_waves;
-pub const MAX_WORKGROUP_SIZE: u32 = Target::DEFAULT.unit.max_workgroup_size;
-pub const LDS_BYTES: u32 = Target::DEFAULT.unit.max_workgroup_lds_bytes;
-pub const VECTOR_REGISTERS: u32 = Target::DEFAULT.unit.vector_registers;
-pub const VGPR_GRANULE: u32 = Target::DEFAULT.registers.vgpr_granule as u32;
-pub const RESERVED_SGPRS: u32 = Target::DEFAULT.registers.reserved_sgprs as u32;
-
-pub fn accum_offset(vgprs: u32) -> u32 {
-    Target::DEFAULT.accum_offset(vgprs)
-}
-
-pub fn total_vgprs(vgprs: u32, agprs: u32) -> u32 {
-    Target::DEFAULT.total_vgprs(vgprs, agprs)
-}
-
-pub fn waves_by_vgprs(total_vgprs: u32) -> u32 {
-    Target::DEFAULT.waves_by_vgprs(total_vgprs)
-}
-
-pub fn waves_by_sgprs(sgprs: u32) -> u32 {
-    Target::DEFAULT.waves_by_sgprs(sgprs)
-}
-
-pub fn waves_by_workgroups(lds_bytes: u32, workgroup_size: u32) -> u32 {
-    Target::DEFAULT.waves_by_workgroups(lds_bytes, workgroup_size)
-}
-
-pub fn waves_per_simd(total_vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
-    Target::DEFAULT.waves_per_simd(total_vgprs, sgprs, lds_bytes, workgroup_size)
-}

@@ -99,23 +99,8 @@ impl RegRange {
         Some(RegRange { size: self.size.checked_add(next.size)?, ..self }).filter(|_| is_next)
     }
 
-    /// What the first register of a tuple must be a multiple of.
-    pub const fn alignment(vector: bool, size: usize) -> usize {
-        match size {
-            0 | 1 => 1,
-            2 => 2,
-            _ if vector => 2,
-            _ => 4,
-        }
-    }
-
     pub fn special_name(self) -> &'static str {
         SPECIAL_NAMES.iter().find(|(_, range)| *range == self).map_or("?", |(name, _)| name)
-    }
-
-    pub fn is_aligned(self) -> bool {
-        self.first.bank() == Bank::Special
-            || usize::from(self.first.index()).is_multiple_of(Self::alignment(self.first.is_vector(), self.size.into()))
     }
 }
 

@@ -29,15 +29,3 @@ impl Target {
         Matrix::of(op).map_or(1, |matrix| matrix.passes().into())
     }
 }
-
-pub const TAKEN_BRANCH: u32 = Target::DEFAULT.timing.taken_branch;
-pub const VMEM_LATENCY: u32 = Target::DEFAULT.timing.vector_memory;
-pub const NEAR_MEMORY_LATENCY: u32 = Target::DEFAULT.timing.near_memory;
-
-pub fn latency(op: Op) -> u32 {
-    Target::DEFAULT.latency(op)
-}
-
-pub fn issue(op: Op) -> u32 {
-    Target::DEFAULT.issue_slots(op)
-}

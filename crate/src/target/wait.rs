@@ -1,6 +1,6 @@
 //! The counters of outstanding memory accesses, and the operand of `s_waitcnt`.
 
-use super::{Flags, Format, Op, Target};
+use super::{Flags, Format, Op};
 
 bitflags::bitflags! {
     /// The kinds of access that some GPU counts apart.
@@ -86,6 +86,11 @@ pub struct Counters {
 }
 
 impl Counters {
+    /// In the order in which assembly names them.
+    pub fn all(&self) -> [&Counter; 3] {
+        [&self.vm, &self.export, &self.lgkm]
+    }
+
     /// The wait for nothing.
     pub const fn none(&self) -> Waitcnt {
         Waitcnt { vm: self.vm.max(), lgkm: self.lgkm.max() }
@@ -110,23 +115,4 @@ pub struct Waitcnt {
 
 impl Waitcnt {
     pub const ALL: Waitcnt = Waitcnt { vm: 0, lgkm: 0 };
-
-    pub const NONE: Waitcnt = Target::DEFAULT.counters.none();
-    pub const EXP_BITS: i64 = 0x70;
-
-    pub fn encode(self) -> i64 {
-        Target::DEFAULT.counters.encode(self)
-    }
-
-    pub fn decode(bits: i64) -> Self {
-        Target::DEFAULT.counters.decode(bits)
-    }
-}
-
-pub fn counts_as_vm(op: Op) -> bool {
-    Target::DEFAULT.counters.vm.counts(op)
-}
-
-pub fn counts_as_lgkm(op: Op) -> bool {
-    Target::DEFAULT.counters.lgkm.counts(op)
 }

@@ -4,7 +4,6 @@ use std::f32::consts::TAU;
 
 use super::{FileName, Rows, TableRow};
 use crate::report::{Node, NodeId, Subject};
-use crate::sort;
 
 inputs! {
     pub struct GraphFilter {
@@ -68,8 +67,8 @@ impl Subject<'_> {
             *group = group.start.min(own.start)..group.end.max(own.end);
         }
         let hull = |node: NodeId| &group_hulls[leader(node)];
-        sort::by_key(&mut chosen, |&node| leader(node));
-        sort::by_key(&mut chosen, |&node| !(hull(node).len() as u32));
+        chosen.sort_by_key(|&node| leader(node));
+        chosen.sort_by_key(|&node| std::cmp::Reverse(hull(node).len()));
 
         let mut radii = vec![(chosen.len() as f32 / TAU).max(RING_GAP)];
         if chosen.len() > SINGLE_RING {
@@ -95,7 +94,7 @@ impl Subject<'_> {
                 !is_taken
             });
             radius = planned.max(ring.len() as f32 / TAU);
-            sort::by_key(&mut ring, |&node| hull(node).start + hull(node).end);
+            ring.sort_by_key(|&node| hull(node).start + hull(node).end);
             for (at, &node) in ring.iter().enumerate() {
                 let (sin, cos) = libm::sincosf(TAU * (at as f32 + 0.5) / ring.len() as f32);
                 nodes.push(Placed { node, x: radius * sin, y: -radius * cos });

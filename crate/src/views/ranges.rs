@@ -4,7 +4,6 @@ use super::{Rows, TableRow};
 use crate::ir::File;
 use crate::report::ranges::Segment;
 use crate::report::{Mark, Subject};
-use crate::sort;
 
 /// A line of a function's assembly, as the picture of its ranges needs it.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +27,7 @@ impl Subject<'_> {
     pub fn range_rows(&self, file: File, start: usize, count: usize) -> Rows<TableRow> {
         let (segments, code) = (self.segments(), &self.facts.code);
         let mut order: Vec<usize> = (0..segments.len()).filter(|&at| File::of(segments[at].reg) == file).collect();
-        sort::by_key(&mut order, |&at| segments[at].reg.0);
+        order.sort_by_key(|&at| segments[at].reg.0);
         Rows::window(order.len() + 1, start, count, |row| {
             let Some(Segment { reg, lines, node }) = row.checked_sub(1).map(|at| &segments[order[at]]) else {
                 return TableRow::headings(&["Register", "Value", "From line", "To line", "Loop depth", "Spilled"]);

@@ -402,7 +402,7 @@ impl<'a> Builder<'a> {
             Form::Symbol(name, relocation) => Operand::new(OperandKind::Symbol(self.symbols.intern(name), *relocation)),
             Form::Off => Operand::off(),
             Form::Word(text) => {
-                let bits = parse_constant(text, op, slot.unwrap_or(Op::s_mov_b64.info().uses[0]));
+                let bits = parse_constant(self.source.target, text, op, slot.unwrap_or(Op::s_mov_b64.info().uses[0]));
                 let remedy = "write a number that fits the operand, or a value with its `%`";
                 Operand::imm(bits.map_err(|problem| self.source.error(written.text, problem, remedy))?)
             }

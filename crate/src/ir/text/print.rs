@@ -132,7 +132,7 @@ impl Printer<'_> {
                 self.write_source(out, inst.op, slot, def);
             }
             if def.early_clobber && self.exact {
-                out.push_str("!");
+                out.push('!');
             }
         });
         if inst.def_count > 0 {
@@ -140,7 +140,7 @@ impl Printer<'_> {
         }
         out.push_str(info.name);
         if !inst.uses().is_empty() {
-            out.push_str(" ");
+            out.push(' ');
         }
         write_list(out, inst.uses().iter().enumerate(), |out, (index, source)| {
             let slot = info.uses.get(index).copied();
@@ -177,7 +177,7 @@ impl Printer<'_> {
                 write_fixed(out, source);
             }
             (OperandKind::Physical { .. }, _) => write_register(out, source.regs().expect("it is a register")),
-            (OperandKind::Imm(bits), Some(slot)) => write_constant(out, op, slot, bits),
+            (OperandKind::Imm(bits), Some(slot)) => write_constant(out, self.names.function().target, op, slot, bits),
             (OperandKind::Imm(bits), None) => _ = write!(out, "{bits}"),
             (OperandKind::Symbol(symbol, relocation), _) => {
                 out.push_str(if relocation == Relocation::GotEntry { "got@" } else { "@" });

@@ -8,7 +8,7 @@ use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::mc::{Contents, Inst, Kind};
 use crate::target::legal::Encoding;
-use crate::target::{Arg, Cache, Class, Format, Instruction, Op, Sdwa, Slot, syntax};
+use crate::target::{Arg, Cache, Class, Format, Instruction, Op, Sdwa, Slot, Target, syntax};
 
 type Operands<'t> = SmallVec<[Operand<'t>; Instruction::MAX_ARGS]>;
 
@@ -75,7 +75,7 @@ impl Parser<'_> {
             } else if let Some(operand) = operands.next() {
                 inst.instruction.source_modifiers[index] = operand.modifiers;
                 inst.forces_literal |= operand.forces_literal;
-                fit(inst, slot, operand)?
+                fit(self.target, inst, slot, operand)?
             } else {
                 Arg::Imm(0)
             };
@@ -131,7 +131,7 @@ fn is_at_modifier(mut cursor: Cursor) -> bool {
     !name.is_empty() && (cursor.is_at(":") || (syntax::is_flag(name) && !cursor.is_at("@")))
 }
 
-fn fit(inst: &mut Inst, slot: Slot, operand: Operand) -> Parsed<Arg> {
+fn fit(target: &Target, inst: &mut Inst, slot: Slot, operand: Operand) -> Parsed<Arg> {
     let error = |message: String, remedy| Diagnostic::error(operand.span, message, remedy);
     match operand.value {
         Value::Regs(regs) => Ok(Arg::Regs(regs)),
@@ -139,7 +139,7 @@ fn fit(inst: &mut Inst, slot: Slot, operand: Operand) -> Parsed<Arg> {
         Value::Constant(_) if slot.class == Class::Label => {
             Err(error("a branch by a number of words is not supported".into(), "branch to a label"))
         }
-        Value::Constant(text) => syntax::assemble_constant(&text, inst.instruction.op, slot)
+        Value::Constant(text) => syntax::assemble_constant(target, &text, inst.instruction.op, slot)
             .map(Arg::Imm)
             .map_err(|message| error(message, "write a register, an integer or a float")),
         Value::Symbolic(expr) => {

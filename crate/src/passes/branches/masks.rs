@@ -85,7 +85,7 @@ fn drop_unread_save(target: &Target, inst: &mut Inst, live_after: Scalars) {
     if inst.defs()[0].regs().is_some_and(|saved| !live_after.intersects(Scalars::of(saved))) {
         inst.op = plain;
         // The result, and a new first source.
-        inst.operands.splice(..1, [Operand::exec(), Operand::exec()]);
+        inst.operands.splice(..1, [target.exec().into(), target.exec().into()]);
     }
 }
 

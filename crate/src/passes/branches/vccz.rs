@@ -14,7 +14,7 @@ pub fn refresh(function: &mut Function) {
         let mut written = function[block].insts.iter().rev().flat_map(|inst| inst.defs()).filter_map(Operand::regs);
         if written.find(|regs| regs.overlaps(vcc)).is_some_and(|last| last.size < vcc.size) {
             let span = function[block].span;
-            let copy = function.new_inst(mov, [Operand::vcc()], [Operand::vcc()]);
+            let copy = function.new_inst(mov, [vcc.into()], [vcc.into()]);
             function[block].insts.push(copy.because(Cause::OperandCopy, span));
         }
     }

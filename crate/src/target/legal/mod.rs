@@ -65,14 +65,6 @@ impl Target {
     }
 }
 
-pub fn offset_range(op: Op) -> RangeInclusive<i32> {
-    Target::DEFAULT.offset_range(op)
-}
-
-pub fn encoding(inst: &Instruction) -> Result<Encoding, String> {
-    Target::DEFAULT.encoding(inst)
-}
-
 /// Whether the opcode comes in a short and a long encoding, which assembly tells apart by `_e32` and `_e64`.
 pub fn has_two_encodings(op: Op) -> bool {
     matches!(op.format(), Format::Vop1 | Format::Vop2 | Format::Vopc)
@@ -83,14 +75,6 @@ pub fn has_two_encodings(op: Op) -> bool {
 fn is_wide(op: Op) -> bool {
     let info = op.info();
     info.defs.iter().chain(info.uses).any(|slot| slot.size > 1 && slot.class != Class::Mask)
-}
-
-pub fn has_dpp(op: Op, control: u16) -> bool {
-    Target::DEFAULT.has_dpp(op, control)
-}
-
-pub fn has_sdwa(op: Op) -> bool {
-    Target::DEFAULT.has_sdwa(op)
 }
 
 /// Whether its SDWA form has `dst_sel` and `dst_unused`.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::parse_integer;
-use crate::target::wait::Waitcnt;
+use crate::target::wait::Counters;
 
 const HARDWARE_REGISTERS: [&str; 7] = ["MODE", "STATUS", "TRAPSTS", "HW_ID", "GPR_ALLOC", "LDS_ALLOC", "IB_STS"];
 const INDEXED_OPERANDS: [&str; 4] = ["SRC0", "SRC1", "SRC2", "DST"];
@@ -17,37 +17,33 @@ fn bounded(text: &str, max: i64) -> Option<i64> {
     parse_integer(text).filter(|number| (0..=max).contains(number))
 }
 
-pub fn write_waitcnt(out: &mut String, bits: i64) {
-    let wait = Waitcnt::decode(bits);
-    let (vm, exp) = (wait.vm < Waitcnt::NONE.vm, bits & Waitcnt::EXP_BITS != Waitcnt::EXP_BITS);
-    let counters = [
-        ("vmcnt", wait.vm, vm),
-        ("expcnt", (bits >> 4 & 7) as u8, exp),
-        ("lgkmcnt", wait.lgkm, wait.lgkm < Waitcnt::NONE.lgkm || !(vm || exp)),
-    ];
-    for (index, (name, count, _)) in counters.into_iter().filter(|counter| counter.2).enumerate() {
-        _ = write!(out, "{}{name}({count})", if index == 0 { "" } else { " " });
+/// Names the counters that it waits for. A wait for nothing still has to name one.
+pub fn write_waitcnt(out: &mut String, counters: &Counters, bits: i64) {
+    let mut separator = "";
+    for counter in counters.all() {
+        let count = counter.decode(bits);
+        if count < counter.max() {
+            _ = write!(out, "{separator}{}({count})", counter.name);
+            separator = " ";
+        }
+    }
+    if separator.is_empty() {
+        _ = write!(out, "{}({})", counters.lgkm.name, counters.lgkm.max());
     }
 }
 
-pub fn parse_waitcnt(text: &str) -> Option<i64> {
-    let (mut wait, mut exp) = (Waitcnt::NONE, 7);
-    for counter in text.strip_suffix(')')?.split(')') {
-        let (name, count) = counter.split_once('(')?;
+pub fn parse_waitcnt(counters: &Counters, text: &str) -> Option<i64> {
+    let mut bits = counters.encode(counters.none());
+    for item in text.strip_suffix(')')?.split(')') {
+        let (name, count) = item.split_once('(')?;
         let name = name.trim_matches([' ', '\t', '&', ',']);
+        let counter = counters.all().into_iter().find(|counter| counter.name == name.trim_end_matches("_sat"))?;
+        let max = i64::from(counter.max());
         // With `_sat`, a count that is too large stands for the largest.
-        let up_to = |max: i64| match name.ends_with("_sat") {
-            true => bounded(count.trim(), i64::MAX).map(|count| count.min(max)),
-            false => bounded(count.trim(), max),
-        };
-        match name.trim_end_matches("_sat") {
-            "vmcnt" => wait.vm = up_to(Waitcnt::NONE.vm.into())? as u8,
-            "lgkmcnt" => wait.lgkm = up_to(Waitcnt::NONE.lgkm.into())? as u8,
-            "expcnt" => exp = up_to(7)?,
-            _ => return None,
-        }
+        let count = bounded(count.trim(), if name.ends_with("_sat") { i64::MAX } else { max })?.min(max);
+        bits = bits & !counter.encode(counter.max()) | counter.encode(count as u8);
     }
-    Some(wait.encode() & !Waitcnt::EXP_BITS | exp << 4)
+    Some(bits)
 }
 
 pub fn write_hwreg(out: &mut String, bits: i64) {

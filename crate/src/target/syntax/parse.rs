@@ -3,7 +3,7 @@
 use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
 use crate::target::reg::SPECIAL_NAMES;
 use crate::target::{
-    Bank, Cache, Class, Dpp, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Type, legal,
+    Bank, Cache, Class, Dpp, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type, legal,
 };
 
 /// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
@@ -63,18 +63,18 @@ pub fn register_range(bank: Bank, first: i64, last: i64) -> Option<RegRange> {
 }
 
 /// A constant as the assembler encodes it, which is not always the number that was written.
-pub fn assemble_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
+pub fn assemble_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result<i64, String> {
     if op.is_mix() {
         // The assembler reads these as f16 operands. An inline float is kept as an f32, the type of the slot.
-        let half = parse_constant(text, op, Slot { ty: Type::F16, ..slot })?;
+        let half = parse_constant(target, text, op, Slot { ty: Type::F16, ..slot })?;
         return match legal::inline_float(half, Type::F16) {
-            Some(spelling) => parse_constant(spelling, op, slot),
+            Some(spelling) => parse_constant(target, spelling, op, slot),
             None => Ok(legal::sign_extend(half, Type::F16)),
         };
     }
     // To the assembler, this instruction's power is an f16 too.
     let spelled = if op == Op::v_ldexp_f16 { Slot { ty: Type::F16, ..slot } } else { slot };
-    let bits = parse_constant(text, op, spelled)?;
+    let bits = parse_constant(target, text, op, spelled)?;
     let is_inline = legal::is_inline(bits, slot.ty);
     Ok(match slot.ty {
         // `0xffff` is the inline -1, which also fills the high half.
@@ -87,7 +87,7 @@ pub fn assemble_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> 
 }
 
 /// A constant's bits as the slot reads them. As in the assembler, a short integer for an f64 is its high word.
-pub fn parse_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
+pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result<i64, String> {
     let wrong = || format!("`{text}` is not a constant that {} can take here", op.name());
     if let Some(value) = parse_integer(text) {
         let is_short = text.len() < 18 && (-(1 << 31)..1 << 32).contains(&value);
@@ -100,7 +100,11 @@ pub fn parse_constant(text: &str, op: Op, slot: Slot) -> Result<i64, String> {
         };
     }
     if slot.class == Class::Immediate && slot.ty == Type::Bits {
-        let call = if op == Op::s_waitcnt { immediates::parse_waitcnt(text) } else { immediates::parse_hwreg(text) };
+        let call = if op == Op::s_waitcnt {
+            immediates::parse_waitcnt(&target.counters, text)
+        } else {
+            immediates::parse_hwreg(text)
+        };
         return call.or_else(|| immediates::parse_gpr_idx(text)).ok_or_else(wrong);
     }
     let is_number = text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());

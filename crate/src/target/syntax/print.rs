@@ -64,11 +64,11 @@ pub fn write_register(out: &mut String, regs: RegRange) {
     out.push(']');
 }
 
-pub fn write_constant(out: &mut String, op: Op, slot: Slot, bits: i64) {
+pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bits: i64) {
     let value = legal::sign_extend(bits, slot.ty);
     let is_field = slot.class == Class::Immediate && slot.ty == Type::Bits;
     match op {
-        Op::s_waitcnt => return immediates::write_waitcnt(out, bits),
+        Op::s_waitcnt => return immediates::write_waitcnt(out, &target.counters, bits),
         Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 if is_field => {
             return immediates::write_hwreg(out, bits);
         }
@@ -126,10 +126,10 @@ pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spellin
             Arg::Regs(regs) => write_register(out, regs),
             Arg::Imm(bits) if std::mem::take(&mut forces_literal) => {
                 out.push_str("lit(");
-                write_constant(out, op, slot, bits);
+                write_constant(out, spelling.target, op, slot, bits);
                 out.push(')');
             }
-            Arg::Imm(bits) => write_constant(out, op, slot, bits),
+            Arg::Imm(bits) => write_constant(out, spelling.target, op, slot, bits),
             Arg::Off => out.push_str("off"),
             Arg::Symbol => write_symbol(out),
         }

@@ -6,7 +6,7 @@
 use regatta::analysis::Cfg;
 use regatta::analysis::cycles::Cycles;
 use regatta::ir::{BlockId, Condition, Exit, Function, Inst, Operand, OperandKind, Phi, Program, Value};
-use regatta::target::{Op, Reg};
+use regatta::target::{Op, Reg, Target};
 use smallvec::{SmallVec, smallvec};
 
 type Words = SmallVec<[u32; 4]>;
@@ -137,7 +137,7 @@ impl Interpreter<'_> {
                 return Some(());
             }
             (Op::v_readfirstlane_b32, _) => same_for_all(first(group[0])),
-            (Op::s_and_b64, _) if inst.uses()[1] == Operand::exec() => {
+            (Op::s_and_b64, _) if inst.uses()[1] == Target::DEFAULT.exec().into() => {
                 same_for_all(pair(group.iter().map(|lane| u64::from(first(lane)[0] & 1) << lane.id).sum()))
             }
             (Op::v_mov_b32, Some(dpp)) => {

@@ -6,8 +6,8 @@ use regatta::Options;
 use regatta::sim::{self, Launch};
 use regatta::target::legal::{self, Encoding};
 use regatta::target::{
-    Arg, Cache, Class, Condition, Dpp, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, SourceModifiers, Type,
-    syntax,
+    Arg, Cache, Class, Condition, Dpp, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, SourceModifiers, Target,
+    Type, syntax,
 };
 
 use super::{assert_stops, file, launch};
@@ -30,7 +30,7 @@ fn plain(op: Op) -> Instruction {
             Class::Agpr => Arg::Regs(Reg::agpr(place).range(size)),
             Class::Vgpr | Class::Data | Class::Source | Class::VectorAddress => Arg::Regs(Reg::vgpr(place).range(size)),
             Class::Sgpr | Class::ScalarSource => Arg::Regs(Reg::sgpr(if size > 4 { 16 } else { 8 }).range(size)),
-            Class::Mask => Arg::Regs(Reg::VCC.range(2)),
+            Class::Mask => Arg::Regs(Target::DEFAULT.vcc()),
             Class::ScalarAddress => Arg::Off,
             Class::Immediate => Arg::Imm(1),
             Class::Label => Arg::Symbol,
@@ -82,8 +82,8 @@ fn variations(base: Instruction) -> Vec<Instruction> {
     vary(&|inst| inst.modifiers.neg_hi = 1);
     vary(&|inst| inst.modifiers.blgp = 1);
     Cache::all().iter().for_each(|cache| vary(&|inst| inst.modifiers.cache = cache));
-    vary(&|inst| inst.modifiers.offset = *legal::offset_range(op).end());
-    vary(&|inst| inst.modifiers.offset = *legal::offset_range(op).start());
+    vary(&|inst| inst.modifiers.offset = *Target::DEFAULT.offset_range(op).end());
+    vary(&|inst| inst.modifiers.offset = *Target::DEFAULT.offset_range(op).start());
     all.dedup();
     all
 }
@@ -100,7 +100,7 @@ pub fn text(inst: &Instruction) -> String {
 }
 
 pub fn legal_forms() -> impl Iterator<Item = Instruction> {
-    opcodes().flat_map(bases).flat_map(variations).filter(|inst| legal::encoding(inst).is_ok())
+    opcodes().flat_map(bases).flat_map(variations).filter(|inst| Target::DEFAULT.encoding(inst).is_ok())
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn valid_address(inst: &Instruction) -> String {
 fn every_opcode_runs() {
     for op in opcodes() {
         let mut inst = plain(op);
-        assert_eq!((Op::from_name(op.name()), legal::encoding(&inst)), (Some(op), Ok(Encoding::of(&inst))));
+        assert_eq!((Op::from_name(op.name()), Target::DEFAULT.encoding(&inst)), (Some(op), Ok(Encoding::of(&inst))));
         let mut before = String::new();
         if op.access().is_some() {
             if matches!(op.format(), Format::Smem | Format::Buffer) {
