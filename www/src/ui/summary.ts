@@ -34,9 +34,9 @@ const CARDS: Record<Topic, Card> = {
     note: ({ occupancy }) => occupancy?.advice ?? "Its callers decide",
   },
   pressure: {
-    title: "Peak pressure",
+    title: "Peak pressure before allocation",
     figure: ({ vgprs: { peak } }) =>
-      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at line ${peak.line}` : ""}, before allocation</small>`,
+      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at line ${peak.line}` : ""}</small>`,
     note: ({ vgprs: { peak } }) =>
       peak.values
         .slice(0, 12)
