@@ -1,8 +1,17 @@
 //! Moves pure values out of the loops that do not change them, and into the branches that alone need them.
+//!
+//! These are the two halves of Click's global code motion (1995), but a value that gains nothing stays where the input
+//! had it. Hoisting goes forwards, so a value's operands have left a loop before it tries to. Sinking goes backwards, so
+//! all users have settled first; it stays within the same loop, where a value is computed no more often than before, and
+//! is the same in the lanes that leave at different times. No pure operation traps, so either move is safe. Neither counts
+//! registers: the scheduler sinks hoisted work again where it costs too many.
 
 use crate::analysis::cycles::Cycles;
 use crate::analysis::dominators::Dominators;
 use crate::llvm::{BlockId, Function, Op, Value, rules};
+
+/// How far up the dominator tree a search goes, so that long chains of blocks take linear time.
+const SEARCHED_DOMINATORS: usize = 32;
 
 /// The function must have no dead code.
 pub fn run(function: &mut Function) {
@@ -30,6 +39,7 @@ fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
                 .take_while(|&cycle| inst.op.is_pure() && inst.args.iter().all(|arg| is_outside(cycle, arg)));
             let before = invariant_in.map_while(|cycle| rules::invariant_home(cycles, dominators, cycle)).last();
             let target = before.filter(|&before| cycles.depth(before) < cycles.depth(block)).unwrap_or(block);
+            // Another block is complete, and ends in its terminator.
             let end = function[target].insts.len() - usize::from(target != block);
             function[target].insts.insert(end, value);
             function[value].block = target;
@@ -37,9 +47,11 @@ fn hoist(function: &mut Function, dominators: &Dominators, cycles: &Cycles) {
     }
 }
 
-/// The nearest dominator that passes a test. The search is short, so that long chains of blocks take linear time.
+/// The nearest dominator that passes a test.
 fn climb(dominators: &Dominators, from: BlockId, passes: &dyn Fn(BlockId) -> bool) -> Option<BlockId> {
-    std::iter::successors(Some(from), |&block| dominators.idom(block)).take(32).find(|&block| passes(block))
+    std::iter::successors(Some(from), |&block| dominators.idom(block))
+        .take(SEARCHED_DOMINATORS)
+        .find(|&block| passes(block))
 }
 
 fn sink(function: &mut Function, dominators: &Dominators, cycles: Option<&Cycles>) {
@@ -55,11 +67,9 @@ fn sink(function: &mut Function, dominators: &Dominators, cycles: Option<&Cycles
     };
     for block in function.block_ids() {
         for &phi in function.phis(block) {
-            function[phi]
-                .args
-                .iter()
-                .zip(&function[block].preds)
-                .for_each(|(&arg, &pred)| note(function, &mut needed_in, arg, pred));
+            for (&arg, &pred) in function[phi].args.iter().zip(&function[block].preds) {
+                note(function, &mut needed_in, arg, pred);
+            }
         }
     }
     let mut arrivals = vec![Vec::new(); function.blocks.len()];
@@ -67,8 +77,11 @@ fn sink(function: &mut Function, dominators: &Dominators, cycles: Option<&Cycles
         for index in (function.phis(block).len()..function[block].insts.len()).rev() {
             let value = function[block].insts[index];
             let is_as_cold = |target| cycles.is_none_or(|cycles| cycles.innermost(target) == cycles.innermost(block));
-            let lowest = is_worth_sinking(function, value).then(|| needed_in[value.index()]);
-            let target = lowest.and_then(|lowest| climb(dominators, lowest, &is_as_cold)).unwrap_or(block);
+            let target = if is_worth_sinking(function, value) {
+                climb(dominators, needed_in[value.index()], &is_as_cold).unwrap_or(block)
+            } else {
+                block
+            };
             if target != block {
                 arrivals[target.index()].push(value);
             }
