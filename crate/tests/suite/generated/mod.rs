@@ -6,6 +6,7 @@
 mod amount;
 mod code;
 mod graph;
+mod host;
 mod interpreter;
 mod program;
 

@@ -1,0 +1,151 @@
+//! From a source file to its IR and the host's results, by way of a cache.
+
+use std::hash::BuildHasher;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use fastrand::Rng;
+
+/// As in `lanes.h`.
+const LANES: usize = 48;
+pub const GLOBAL_BYTES: usize = 4096;
+pub const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    C,
+    Cpp,
+}
+
+impl Language {
+    /// By name, with their text.
+    fn headers(self) -> [(&'static str, &'static str); 2] {
+        let own = match self {
+            Self::C => ("csmith.h", include_str!("../../../host/csmith.h")),
+            Self::Cpp => ("library.h", include_str!("../../../host/library.h")),
+        };
+        [("lanes.h", include_str!("../../../host/lanes.h")), own]
+    }
+}
+
+pub struct Source<'a> {
+    pub text: String,
+    /// For clang alone.
+    pub flags: &'a [&'a str],
+    pub inputs: Vec<u64>,
+}
+
+pub struct Lane {
+    /// Zero if the lane is off, because the host found that it runs too long.
+    pub input: u64,
+    pub result: u64,
+}
+
+pub struct Program {
+    /// Of the IR. The source lies beside it.
+    pub path: PathBuf,
+    pub ir: String,
+    pub lanes: Vec<Lane>,
+}
+
+/// One for each lane, and never zero.
+pub fn inputs(seed: u64) -> Vec<u64> {
+    let mut rng = Rng::with_seed(seed);
+    (0..LANES).map(|_| rng.u64(1..)).collect()
+}
+
+impl Program {
+    /// `recipe` is whatever else the source depends on than its name. `None` if there is no source, or too few lanes end.
+    pub fn cached<'a>(
+        name: &str,
+        language: Language,
+        recipe: &str,
+        source: impl FnOnce() -> Option<Source<'a>>,
+    ) -> Option<Self> {
+        let cache = std::env::var_os("REGATTA_CACHE").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
+        let folder = Path::new(&cache)
+            .join(format!("host-{:016x}", rustc_hash::FxBuildHasher.hash_one((language.headers(), recipe))));
+        let [path, results] = ["ll", "results"].map(|extension| folder.join(name).with_extension(extension));
+        if !results.exists() {
+            std::fs::create_dir_all(&folder).unwrap();
+            // Written last and whole, so that an interrupted run leaves nothing that counts.
+            let mut file = tempfile::NamedTempFile::new_in(&folder).unwrap();
+            file.write_all(source().and_then(|source| source.build(language, &path)).unwrap_or_default().as_bytes())
+                .unwrap();
+            file.persist(&results).unwrap();
+        }
+        let lanes = parse_lanes(&std::fs::read_to_string(results).unwrap());
+        (!lanes.is_empty()).then(|| Self { ir: std::fs::read_to_string(&path).unwrap(), path, lanes })
+    }
+}
+
+fn parse_lanes(results: &str) -> Vec<Lane> {
+    let lane = |line: &str| {
+        let (input, result) = line.split_once(' ').expect("the host prints two numbers on a line");
+        Lane { input: input.parse().unwrap(), result: result.parse().unwrap() }
+    };
+    results.lines().map(lane).collect()
+}
+
+impl Source<'_> {
+    /// Writes the IR, and gives what the host printed.
+    fn build(&self, language: Language, ir: &Path) -> Option<String> {
+        let work = tempfile::tempdir().unwrap();
+        for (name, text) in language.headers() {
+            std::fs::write(work.path().join(name), text).unwrap();
+        }
+        let (extension, host_compiler, language_flags): (_, _, &[&str]) = match language {
+            Language::C => ("c", "gcc", &["-ffreestanding", "-idirafter", "/usr/include/csmith"]),
+            Language::Cpp => ("cpp", "g++", &["-std=c++20", "-fno-exceptions", "-fno-rtti"]),
+        };
+        let (source, executable) = (ir.with_extension(extension), work.path().join("host"));
+        std::fs::write(&source, &self.text).unwrap();
+        let compiler = |name: &str| {
+            let mut command = Command::new(name);
+            command.args(["-w", "-fno-strict-aliasing", "-ffp-contract=off"]).args(language_flags);
+            command.arg("-I").arg(work.path()).arg(&source);
+            command
+        };
+
+        output(compiler(host_compiler).args(["-pipe", "-o"]).arg(&executable), "");
+        let inputs: String = self.inputs.iter().map(|input| format!("{input}\n")).collect();
+        let results = output(&mut Command::new(&executable), &inputs);
+        if 4 * parse_lanes(&results).iter().filter(|lane| lane.input != 0).count() < self.inputs.len() {
+            return None;
+        }
+
+        let mut clang = compiler("clang-22");
+        clang.args(["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-S", "-emit-llvm"]);
+        if language == Language::Cpp {
+            clang.args(host_library_flags());
+        }
+        output(clang.args(self.flags).arg("-o").arg(ir), "");
+        Some(results)
+    }
+}
+
+/// Lets clang read the host's libstdc++ and C library when it compiles for the GPU.
+fn host_library_flags() -> Vec<String> {
+    let [version, machine] = ["-dumpversion", "-dumpmachine"].map(|query| output(Command::new("g++").arg(query), ""));
+    let (version, machine) = (version.trim(), machine.trim());
+    let processor = machine.split('-').next().unwrap_or_default();
+    vec![
+        format!("-D__{processor}__"),
+        "-D_GNU_SOURCE".into(),
+        format!("-isystem/usr/include/c++/{version}"),
+        format!("-isystem/usr/include/{machine}/c++/{version}"),
+        format!("-idirafter/usr/include/{machine}"),
+        "-idirafter/usr/include".into(),
+    ]
+}
+
+/// What a command prints, which must succeed.
+pub fn output(command: &mut Command, input: &str) -> String {
+    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child = spawned.unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", output.status);
+    String::from_utf8(output.stdout).unwrap()
+}
