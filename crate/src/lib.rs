@@ -39,7 +39,8 @@ mod options;
 mod passes;
 mod paste;
 mod pipeline;
-mod prepare;
+#[doc(hidden)]
+pub mod prepare;
 pub mod report;
 mod select;
 pub mod sim;
@@ -52,4 +53,4 @@ pub mod views;
 pub mod web;
 
 pub use options::{Allocator, Options, Pass};
-pub use pipeline::{Compilation, compile, read};
+pub use pipeline::{Compilation, compile, prepared_text, read};

@@ -61,6 +61,21 @@ fn read_clean(source: &str, trace: &mut Trace) -> Result<(Program, Vec<Diagnosti
     Ok((select::select(&module, trace)?, module.notices))
 }
 
+/// A listing of the simplified LLVM IR that selection starts from. It is for people to read, and may change in any release.
+pub fn prepared_text(source: &str) -> Result<String, Vec<Diagnostic>> {
+    // An input that cannot be read gets the errors that a compile gives.
+    read(source)?;
+    paste::read(source, |text| {
+        if ir::text::is_regatta_ir(text) {
+            let remedy = "give LLVM IR, or print after `select` or a later pass";
+            return Err(Diagnostic::error(Span::default(), "Regatta IR does not go through preparation", remedy).into());
+        }
+        let mut module = llvm::parse(text, select::knows_intrinsic)?;
+        prepare::prepare(&mut module)?;
+        Ok(module.to_string())
+    })
+}
+
 /// One function on its way through the passes.
 struct Pipeline<'a> {
     function: &'a mut Function,

@@ -6,6 +6,7 @@ mod ending;
 mod generic;
 mod language;
 mod pastes;
+mod prepared;
 mod refusals;
 mod results;
 mod spellings;

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
+use clap::builder::PossibleValue;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, CommandFactory, Parser, Subcommand, ValueEnum};
@@ -150,9 +152,32 @@ pub struct Explanations {
     /// How much the trace holds
     #[arg(long, value_name = "LEVEL", value_enum, default_value = "detail", requires = "trace")]
     trace_level: TraceLevel,
-    /// Print the program as Regatta IR after this pass; the assembly is then written only with -o
+    /// Print the program after this pass; the assembly is then written only with -o
     #[arg(long, value_name = "PASS", value_enum)]
-    pub print_after: Option<Pass>,
+    pub print_after: Option<Step>,
+}
+
+/// What `--print-after` takes. Preparation gives no Regatta IR, so it is not a [`Pass`].
+#[derive(Clone, Copy)]
+pub enum Step {
+    Prepare,
+    Pass(Pass),
+}
+
+impl ValueEnum for Step {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Step>> = LazyLock::new(|| [&[Step::Prepare][..], &Pass::ALL.map(Step::Pass)].concat());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Prepare => {
+                Some(PossibleValue::new("prepare").help("The simplified LLVM IR that selection starts from"))
+            }
+            Self::Pass(pass) => pass.to_possible_value(),
+        }
+    }
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -209,7 +234,10 @@ impl CompileOptions {
                 TraceLevel::Step => Level::Step,
                 TraceLevel::Detail => Level::Detail,
             },
-            snapshots: explanations.print_after.into_iter().collect(),
+            snapshots: match explanations.print_after {
+                Some(Step::Pass(pass)) => vec![pass],
+                Some(Step::Prepare) | None => Vec::new(),
+            },
         }
     }
 }

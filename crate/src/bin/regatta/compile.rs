@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use regatta::Compilation;
 use regatta::report::Explanation;
-use regatta::{Compilation, Pass};
 
-use crate::arguments::{Compile, CompileOptions};
+use crate::arguments::{Compile, CompileOptions, Step};
 use crate::explain;
 use crate::failure::{self, Failure};
 use crate::files::{self, Source};
@@ -14,7 +14,7 @@ use crate::outputs::Outputs;
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
     let (source, mut outputs) = (files::read(&arguments.file)?, Outputs::new(&[(&arguments.file, "the input")]));
     let compilation = compile(&source, &arguments.options, &mut outputs)?;
-    let (printed_ir, stdout) = (printed_ir(&compilation, arguments.options.explanations.print_after), Path::new("-"));
+    let (printed_ir, stdout) = (printed_ir(&source, &compilation, &arguments.options)?, Path::new("-"));
     if let Some(path) = arguments.output.as_deref().or(printed_ir.is_none().then_some(stdout)) {
         outputs.add(path, &compilation.assembly.text)?;
     }
@@ -26,9 +26,22 @@ pub fn command(arguments: &Compile) -> Result<(), Failure> {
     outputs.commit()
 }
 
-pub fn printed_ir(compilation: &Compilation, pass: Option<Pass>) -> Option<String> {
-    let snapshot = compilation.snapshots.iter().find(|(after, _)| Some(*after) == pass);
-    snapshot.map(|(_, program)| regatta::ir::text::print(program))
+/// What `--print-after` asks for.
+pub fn printed_ir(
+    source: &Source,
+    compilation: &Compilation,
+    wanted: &CompileOptions,
+) -> Result<Option<String>, Failure> {
+    match wanted.explanations.print_after {
+        None => Ok(None),
+        Some(Step::Prepare) => {
+            regatta::prepared_text(&source.text).map(Some).map_err(|faults| Failure::in_source(source, &faults))
+        }
+        Some(Step::Pass(pass)) => {
+            let snapshot = compilation.snapshots.iter().find(|(after, _)| *after == pass);
+            Ok(snapshot.map(|(_, program)| regatta::ir::text::print(program)))
+        }
+    }
 }
 
 /// Compiles, shows the notices, applies the thresholds, and adds the explanations that were asked for to the outputs.

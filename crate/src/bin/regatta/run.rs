@@ -31,8 +31,9 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     let mut outputs = Outputs::new(&[(&arguments.file, "the input"), (&arguments.launch, "the launch")]);
     let compilation =
         (!is_assembly).then(|| compile::compile(&source, &arguments.options, &mut outputs)).transpose()?;
-    let print_after = arguments.options.explanations.print_after;
-    if let Some(ir) = compilation.as_ref().and_then(|compilation| compile::printed_ir(compilation, print_after)) {
+    if let Some(compilation) = &compilation
+        && let Some(ir) = compile::printed_ir(&source, compilation, &arguments.options)?
+    {
         failure::tell(&ir);
     }
     let assembly = compilation.as_ref().map_or(&source.text, |compilation| &compilation.assembly.text);
