@@ -204,7 +204,7 @@ impl<'a> Parser<'a> {
             "align" if matches!(self.peek().kind, Kind::Number | Kind::Mark(b'(')) => {
                 self.advance();
                 let has_brackets = self.eat(b'(');
-                param.pointee_align = self.alignment()? as u32;
+                param.pointee_align = self.promised_alignment()? as u32;
                 if has_brackets {
                     self.expect(b')')?;
                 }

@@ -82,6 +82,15 @@ impl<'a> Parser<'a> {
         Ok(number)
     }
 
+    /// The alignment that a pointer is said to have, so a smaller one is true too. LLVM gives null its largest, 2^32.
+    pub(super) fn promised_alignment(&mut self) -> Parsed<u64> {
+        if self.token.text.parse() == Ok(1u64 << 32) {
+            self.advance();
+            return Ok(1 << 31);
+        }
+        self.alignment()
+    }
+
     pub(super) fn alignment(&mut self) -> Parsed<u64> {
         let (span, align) = (self.token.span, self.number()?);
         self.require(align.is_power_of_two() && align <= 1 << 31, span, "an alignment must be a power of two")?;

@@ -189,7 +189,7 @@ impl Parser<'_> {
         }
         if self.eat_operand_comma() {
             self.expect_word("align")?;
-            access.align_log2 = self.alignment()?.trailing_zeros() as u8;
+            access.align_log2 = self.promised_alignment()?.trailing_zeros() as u8;
         }
         let bits = self.module.types.bits(ty);
         if orderings > 0 && (!matches!(bits, 8 | 16 | 32 | 64) || access.align() * 8 < u64::from(bits)) {

@@ -359,3 +359,20 @@ fn the_last_bytes_of_constant_data_are_read_with_their_dword() {
         }";
     assert_eq!(result(source, &one_lane(vec![buffer([0])])), [5]);
 }
+
+#[test]
+fn null_may_be_said_to_have_the_largest_alignment() {
+    let source = "define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
+        entry:
+          %is_zero = icmp eq i32 %n, 0
+          br i1 %is_zero, label %crash, label %done
+        crash:
+          %v = load volatile i32, ptr null, align 4294967296
+          call void @llvm.memset.p0.i64(ptr align 4294967296 null, i8 0, i64 8, i1 true)
+          br label %done
+        done:
+          store i32 %n, ptr addrspace(1) %out
+          ret void
+        }";
+    assert_eq!(result(source, &one_lane(vec![buffer([0]), value(7)])), [7]);
+}
