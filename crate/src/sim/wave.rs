@@ -16,6 +16,8 @@ pub enum State {
 
 pub struct Wave {
     pub target: &'static Target,
+    /// The target's, kept at hand because nearly every instruction reads exec.
+    all_lanes: u64,
     pub state: State,
     /// The index of the statement to run, or of the one at fault.
     pub pc: usize,
@@ -35,6 +37,7 @@ impl Wave {
         let count = if kernel.agprs > 0 { Reg::VGPRS + kernel.agprs } else { kernel.vgprs.max(1) };
         Self {
             target,
+            all_lanes: target.all_lanes(),
             state: State::Ended,
             pc: 0,
             mode: kernel.mode,
@@ -93,11 +96,11 @@ impl Wave {
     }
 
     pub fn exec(&self) -> u64 {
-        self.pair(Reg::EXEC) & self.target.all_lanes()
+        self.pair(Reg::EXEC) & self.all_lanes
     }
 
     pub fn vcc(&self) -> u64 {
-        self.pair(Reg::VCC) & self.target.all_lanes()
+        self.pair(Reg::VCC) & self.all_lanes
     }
 
     pub fn set_exec(&mut self, mask: u64) {

@@ -2,7 +2,7 @@
 
 use super::batch::holds;
 use super::integer::{add_with_carry, position, sub_with_borrow};
-use crate::target::{Condition, Format, Meaning, Number, Op};
+use crate::target::{Meaning, Number, Op};
 
 /// An SALU instruction's result and, if it writes it, the new scc. `a` and `b` are its sources as the opcode table lists
 /// them, tied ones included. For the `saveexec` family, `b` is exec and the result is the new exec.
@@ -109,26 +109,28 @@ pub fn scalar(op: Op, a: u64, b: u64, scc: bool) -> (u64, Option<bool>) {
         Op::s_wqm_b64 => tested64(((a | a >> 1 | a >> 2 | a >> 3) & 0x1111_1111_1111_1111) * 15),
         Op::s_bitreplicate_b64_b32 => ((0..32).map(|bit| (u64::from(x >> bit & 1) * 3) << (2 * bit)).sum(), None),
 
+        Op::s_cmp_eq_i32 | Op::s_cmp_eq_u32 => compared(x == y),
+        Op::s_cmp_lg_i32 | Op::s_cmp_lg_u32 => compared(x != y),
+        Op::s_cmp_lt_i32 => compared(signed_x < signed_y),
+        Op::s_cmp_le_i32 => compared(signed_x <= signed_y),
+        Op::s_cmp_gt_i32 => compared(signed_x > signed_y),
+        Op::s_cmp_ge_i32 => compared(signed_x >= signed_y),
+        Op::s_cmp_lt_u32 => compared(x < y),
+        Op::s_cmp_le_u32 => compared(x <= y),
+        Op::s_cmp_gt_u32 => compared(x > y),
+        Op::s_cmp_ge_u32 => compared(x >= y),
+        Op::s_cmp_eq_u64 => compared(a == b),
+        Op::s_cmp_lg_u64 => compared(a != b),
         Op::s_bitcmp0_b32 => compared(x.wrapping_shr(y) & 1 == 0),
         Op::s_bitcmp1_b32 => compared(x.wrapping_shr(y) & 1 == 1),
         Op::s_bitcmp0_b64 => compared(a.wrapping_shr(y) & 1 == 0),
         Op::s_bitcmp1_b64 => compared(a.wrapping_shr(y) & 1 == 1),
+        // The comparisons that are left have a constant of 16 bits.
         _ => match op.info().meaning {
-            Meaning::Comparison(condition, number) => compared(compare(op.format(), condition, number, a, b)),
+            Meaning::Comparison(test, Number::I32) => compared(holds(test.bits().into(), signed_x, (b as i16).into())),
+            Meaning::Comparison(test, _) => compared(holds(test.bits().into(), x, (b as u16).into())),
             _ => (a, None),
         },
-    }
-}
-
-fn compare(format: Format, condition: Condition, number: Number, a: u64, b: u64) -> bool {
-    let condition = condition.bits().into();
-    match (number, format) {
-        // This format has a constant of 16 bits.
-        (Number::I32, Format::Sopk) => holds(condition, a as i32, (b as i16).into()),
-        (Number::U32, Format::Sopk) => holds(condition, a as u32, (b as u16).into()),
-        (Number::I32, _) => holds(condition, a as i32, b as i32),
-        (Number::U32, _) => holds(condition, a as u32, b as u32),
-        _ => holds(condition, a, b),
     }
 }
 

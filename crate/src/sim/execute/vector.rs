@@ -113,7 +113,7 @@ fn shuffle(dpp: Dpp, exec: u64, source: Source, low: &mut Lanes, high: &mut Lane
 /// The lanes that each word of a mask stands for, with that word.
 #[inline(always)]
 fn mask_words(mask: u64) -> [(Range<usize>, u32); MAX_LANES / WORD_LANES] {
-    std::array::from_fn(|word| (word * WORD_LANES..(word + 1) * WORD_LANES, (mask >> (word * WORD_LANES)) as u32))
+    [(0..WORD_LANES, mask as u32), (WORD_LANES..MAX_LANES, (mask >> WORD_LANES) as u32)]
 }
 
 #[inline(always)]
@@ -125,20 +125,23 @@ fn spread(mask: u64, lanes: &mut Lanes) {
 
 #[inline(always)]
 fn gather(flags: &Lanes) -> u64 {
-    let mut mask = 0;
-    for (range, _) in mask_words(0) {
-        let bits = range.clone().fold(0, |bits, lane| bits | flags[lane].wrapping_neg() & LANE_BITS[lane]);
-        mask |= u64::from(bits) << range.start;
-    }
-    mask
+    let [low, high] =
+        mask_words(0).map(|(range, _)| range.fold(0, |bits, lane| bits | flags[lane].wrapping_neg() & LANE_BITS[lane]));
+    u64::from(low) | u64::from(high) << WORD_LANES
 }
 
 #[inline(always)]
 pub fn write(register: &mut Lanes, values: &Lanes, active: u64) {
     if active == u64::MAX {
         *register = *values;
-        return;
+    } else {
+        write_some(register, values, active);
     }
+}
+
+/// Inlined, its masks would be worked out for every instruction, also those with all lanes active.
+#[inline(never)]
+fn write_some(register: &mut Lanes, values: &Lanes, active: u64) {
     for (range, bits) in mask_words(active) {
         for lane in range {
             let keep = u32::from(bits & LANE_BITS[lane] == 0).wrapping_neg();
