@@ -4,10 +4,10 @@
 //! register and every phi its places, and inserts `copy`, `spill` and `reload` of single units. Around that, the same
 //! steps run whichever allocator is chosen:
 //!
-//! 1. [`normalize`] removes undefined operands and wide copies.
-//! 2. [`ssa`], [`color`] or [`fast`] allocates the scalars, and then the vectors. Each is handed a [`Task`].
-//! 3. [`slots`] lets spill slots share storage, and [`frame`] decides where that storage is.
-//! 4. [`lower`] turns copies, spills and reloads into machine instructions, and adds the prologue and epilogue.
+//! 1. `normalize` removes undefined operands and wide copies.
+//! 2. `ssa`, `color` or `fast` allocates the scalars, and then the vectors. Each is handed a `Task`.
+//! 3. `slots` lets spill slots share storage, and `frame` decides where that storage is.
+//! 4. `lower` turns copies, spills and reloads into machine instructions, and adds the prologue and epilogue.
 //!
 //! These words mean the same in every file here:
 //!
@@ -19,8 +19,8 @@
 //! | constrained | Of a source: a tuple, or tied to a result, or fixed to a register. |
 //! | resident | Of a value: in a register at this point. |
 //! | slot | Storage for one spilled unit. It ends up as a lane of a VGPR, an AGPR or a dword of scratch. |
-//! | group, column | Values that are coalesced at fixed offsets, and one such offset. See [`groups`]. |
-//! | recipe | How to rematerialise a value instead of reloading it. See [`remat`]. |
+//! | group, column | Values that are coalesced at fixed offsets, and one such offset. See `groups`. |
+//! | recipe | How to rematerialise a value instead of reloading it. See `remat`. |
 
 mod color;
 mod demand;

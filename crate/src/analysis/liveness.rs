@@ -12,6 +12,7 @@
 use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 
 use super::Cfg;
 use super::tables::{Lists, side_table};
@@ -169,20 +170,20 @@ struct GlobalUse {
 }
 
 struct GlobalUses {
-    defining_block: SecondaryMap<Value, Option<BlockId>>,
+    defining_block: SecondaryMap<Value, PackedOption<BlockId>>,
     of_value: Lists<Value, GlobalUse>,
 }
 
 impl GlobalUses {
     fn find(function: &Function, cfg: &Cfg, file: File) -> Self {
-        let mut defining_block = side_table(function.value_count(), None);
+        let mut defining_block = side_table(function.value_count(), PackedOption::default());
         let mut of_value = Lists::new(function.value_count());
         let is_in_file = |value: Value| !value.is_undef() && function.file(value) == file;
         for &id in cfg.order() {
             let block = &function[id];
             for phi in block.phis.iter().filter(|phi| is_in_file(phi.def[0])) {
                 for &result in &phi.def {
-                    defining_block[result] = Some(id);
+                    defining_block[result] = id.into();
                 }
                 for (pred, inputs) in phi.inputs.iter().filter(|(pred, _)| cfg.contains(*pred)) {
                     for &input in inputs.iter().filter(|&&input| is_in_file(input)) {
@@ -193,14 +194,14 @@ impl GlobalUses {
             for inst in &block.insts {
                 for source in inst.real_uses() {
                     for &value in &source.values {
-                        if defining_block[value] != Some(id) && is_in_file(value) {
+                        if defining_block[value] != id.into() && is_in_file(value) {
                             of_value.push(value, GlobalUse { block: id, is_at_bottom: false });
                         }
                     }
                 }
                 for result in inst.defs() {
                     for &value in &result.values {
-                        defining_block[value] = Some(id);
+                        defining_block[value] = id.into();
                     }
                 }
             }
@@ -247,7 +248,7 @@ impl<'a> Walk<'a> {
     fn run<'b>(&mut self, batch: &'b [Value], uses: &GlobalUses, found: &mut Vec<BatchSets<'b>>) {
         for (index, &value) in batch.iter().enumerate() {
             let bit = 1 << index;
-            if let Some(block) = uses.defining_block[value] {
+            if let Some(block) = uses.defining_block[value].expand() {
                 self.visit(block).defined |= bit;
             }
             for GlobalUse { block, is_at_bottom } in uses.of_value.of(value) {

@@ -17,10 +17,10 @@
 //! does not exist yet, and where that path meets the back edge, the name is lost.
 //!
 //! The checker knows nothing of how the allocation was made. It says nothing about selection, masks, the order of
-//! memory accesses, waits or hazards. What happens to the function afterwards is covered by [`final_code`].
+//! memory accesses, waits or hazards. What happens to the function afterwards is covered by `final_code`.
 //!
-//! [`shape`] makes the checks that need no data flow. [`solve`] then finds the names, with [`machine`] to say what each
-//! instruction does to them. Last, [`variables`] uses the names to say where the source's variables are.
+//! `shape` makes the checks that need no data flow. `solve` then finds the names, with `machine` to say what each
+//! instruction does to them. Last, `variables` uses the names to say where the source's variables are.
 
 mod final_code;
 mod locations;

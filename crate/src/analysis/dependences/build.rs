@@ -10,7 +10,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use super::conditions::{self, ConditionState, ConditionUse, Conditions};
 use super::delay::Producer;
 use super::memory::{self, Access, Memory};
-use super::{Dependence, Dependences, Edge, Node, NodeId};
+use super::{Dependence, DependenceNode, Dependences, Edge, NodeId};
 use crate::analysis::registers;
 use crate::ir::{BlockId, Cause, File, Function, Inst, OperandKind, Stage, Value};
 use crate::target::{Flags, Format, Op, Reg, RegRange, Target};
@@ -178,7 +178,7 @@ impl Builder {
     }
 
     /// Makes the node that starts at this instruction, with its edges from earlier ones.
-    fn add_node(&mut self, function: &Function, insts: &[Inst], start: usize) -> Node {
+    fn add_node(&mut self, function: &Function, insts: &[Inst], start: usize) -> DependenceNode {
         let first = &insts[start];
         let chain_end =
             if self.is_allocated { None } else { conditions::end_of_scc_chain(insts, &self.condition_uses, start) };
@@ -200,7 +200,7 @@ impl Builder {
         self.order_by_boundaries(first);
 
         let has_result = first.def_count > 0;
-        Node {
+        DependenceNode {
             insts: start as u32..end as u32,
             slots,
             exit_latency: if has_result && producer.latency > 1 { producer.latency } else { 0 },

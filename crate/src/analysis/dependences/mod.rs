@@ -60,7 +60,7 @@ impl Edge {
 /// One instruction. Before allocation, a write of scc and the readers right after it are one node, which leaves scc
 /// free for all the others.
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct DependenceNode {
     /// Indices into the block.
     insts: Range<u32>,
     /// The issue slots that it takes.
@@ -74,7 +74,7 @@ pub struct Node {
     succs: Range<u32>,
 }
 
-impl Node {
+impl DependenceNode {
     /// Indices into the block. After allocation there is only one.
     #[inline]
     pub fn insts(&self) -> Range<usize> {
@@ -89,7 +89,7 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 /// One value serves for block after block, to spare allocations.
 #[derive(Default)]
 pub struct Dependences {
-    nodes: PrimaryMap<NodeId, Node>,
+    nodes: PrimaryMap<NodeId, DependenceNode>,
     preds: Vec<Edge>,
     succs: Vec<Edge>,
     builder: build::Builder,
@@ -159,10 +159,10 @@ impl Dependences {
 }
 
 impl Index<NodeId> for Dependences {
-    type Output = Node;
+    type Output = DependenceNode;
 
     #[inline]
-    fn index(&self, node: NodeId) -> &Node {
+    fn index(&self, node: NodeId) -> &DependenceNode {
         &self.nodes[node]
     }
 }

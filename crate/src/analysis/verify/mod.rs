@@ -3,11 +3,11 @@
 //! It runs on all Regatta IR that a user writes, so each error has a place and a remedy. In a debug build it also runs
 //! after every pass. It stops at the first error, and each check may rely on those before it:
 //!
-//! - [`shape`]: the two CFGs, mask blocks, returns, and the inputs of phis;
-//! - [`insts`]: where each instruction may stand, and scc and vcc within their block;
-//! - [`operands`]: files, fixed registers and ties;
-//! - [`forms`]: that the operands suit the opcode;
-//! - [`values`]: one definition that dominates every use, and no scalar that differs between lanes.
+//! - `shape`: the two CFGs, mask blocks, returns, and the inputs of phis;
+//! - `insts`: where each instruction may stand, and scc and vcc within their block;
+//! - `operands`: files, fixed registers and ties;
+//! - `forms`: that the operands suit the opcode;
+//! - `values`: one definition that dominates every use, and no scalar that differs between lanes.
 //!
 //! It does not check that the exec masks of a lowered function do what its logical CFG says.
 
