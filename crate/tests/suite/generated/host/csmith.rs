@@ -27,7 +27,9 @@ pub fn program(seed: u64) -> Option<Program> {
 /// The program with its global variables as they are, for a single lane.
 pub fn program_with_globals(seed: u64) -> Option<Program> {
     adapted("globals", seed, vec![1], |original| {
-        let callable = original.replace("int main (void)", "static uint64_t run(void)");
+        // Csmith points plain pointers at packed fields. That is undefined, and a scalar load does need its alignment.
+        let unpacked = original.replace("#pragma pack(1)", "");
+        let callable = unpacked.replace("int main (void)", "static uint64_t run(void)");
         callable + "static uint64_t lane(uint64_t input, void *global, void *shared) { return run(); }\n"
     })
 }
