@@ -93,7 +93,7 @@ impl Pipeline<'_> {
             dpp::run(self.function, self.trace);
         }
         self.finished(Pass::Dpp)?;
-        schedule::before_allocation(self.function)?;
+        schedule::before_allocation(self.function, self.trace)?;
         self.finished(Pass::Schedule)?;
 
         let reference = check::Reference::capture(self.function);

@@ -67,6 +67,7 @@ to_field! {
     Field: field => field;
     bool: flag => Field::Bool(flag);
     u32: number => Field::Int(number.into());
+    i32: number => Field::Int(number.into());
     i64: number => Field::Int(number);
     usize: number => Field::Int(number as i64);
     f32: number => Field::Float(number.into());

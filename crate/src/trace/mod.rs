@@ -15,7 +15,7 @@ pub use render::Names;
 pub enum Level {
     #[default]
     Off,
-    /// Outcomes: what was spilled, folded or renamed.
+    /// Outcomes: what was spilled, folded, sunk or renamed.
     Summary,
     /// Every step of every algorithm.
     Step,
@@ -188,14 +188,24 @@ pub mod antidep;
 pub mod color;
 pub mod dpp;
 pub mod fast;
+pub mod schedule;
 pub mod select;
 pub mod ssa;
 pub mod structurize;
 
 /// Every kind of event, in the order of the passes.
 pub fn kinds() -> impl Iterator<Item = &'static Kind> {
-    [select::KINDS, structurize::KINDS, dpp::KINDS, color::KINDS, fast::KINDS, ssa::KINDS, antidep::KINDS]
-        .into_iter()
-        .flatten()
-        .copied()
+    [
+        select::KINDS,
+        structurize::KINDS,
+        dpp::KINDS,
+        schedule::KINDS,
+        color::KINDS,
+        fast::KINDS,
+        ssa::KINDS,
+        antidep::KINDS,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }

@@ -314,7 +314,7 @@ fn the_trace_can_be_searched_and_folded() {
     let found = rows("ASSIGN %half", &[]);
     assert_eq!((found.len(), found[0].pass, found[0].count), (2, "ssa", 1));
     assert_eq!(found[1].values, [node(&subject, "%half")]);
-    let headings = rows("", &["structurize", "ssa", "antidep"]);
+    let headings = rows("", &["structurize", "schedule", "ssa", "antidep"]);
     assert_eq!(
         headings.iter().map(|row| row.count as usize).sum::<usize>(),
         explanation.compilation.trace.events.len()

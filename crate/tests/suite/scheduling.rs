@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use regatta::ir::text::{self, Namer};
 use regatta::sim::Launch;
+use regatta::target::Op;
 use regatta::trace::antidep::{KINDS, SkipReason};
-use regatta::trace::{Field, Level};
+use regatta::trace::{Event, Field, Level};
 use regatta::{Allocator, Compilation, Options, Pass};
 
 use crate::support::{ALLOCATORS, assembly, buffer, compile, options, run, simulate, words};
@@ -13,6 +15,7 @@ use crate::support::{ALLOCATORS, assembly, buffer, compile, options, run, simula
 const LATENCY: &str = include_str!("../../../examples/antidep-latency.rir");
 const TUPLES: &str = include_str!("../../../examples/antidep-tuples.rir");
 const REFUSED: &str = include_str!("../../../examples/antidep-refused.rir");
+const SINK: &str = include_str!("../samples/schedule-sink.rir");
 
 fn kernel(body: &str) -> String {
     format!("kernel k(%in: u32*, %out: u32*)\n%at = v_lshlrev_b32 2, %tid\n{body}")
@@ -122,6 +125,60 @@ fn loop_invariants_sink_back_to_gain_a_wave_or_spare_a_spill() {
     let outcome = run(&source, &options(Allocator::Color, 8), &launch());
     let expected = (0..3 * 70).fold(5u32, |sum, n| (sum ^ 20).wrapping_add(!(105 + n % 70)));
     assert_eq!((words(&outcome, 1)[5], outcome.executed.scratch_dwords), (expected, 0));
+}
+
+/// The scheduler's events of one kind, as sentences.
+fn told(source: &str, kind: &str) -> Vec<String> {
+    let compilation = compile(source, &Options { trace: Level::Step, ..Options::default() });
+    let names = Namer::new(&compilation.program.functions[0]);
+    let sentence = |event: &Event| {
+        let mut sentence = String::new();
+        event.write_sentence(&mut sentence, &names);
+        sentence
+    };
+    compilation.trace.events.iter().filter(|event| event.kind.name == kind).map(sentence).collect()
+}
+
+#[test]
+fn the_trace_names_just_the_instructions_that_were_sunk() {
+    let options = Options { snapshots: vec![Pass::Schedule], ..Options::default() };
+    let function = &compile(SINK, &options).snapshots[0].1.functions[0];
+    let in_loop = function[function.layout[1]].insts.iter().filter(|inst| inst.op == Op::v_add_u32);
+    let expected: BTreeSet<_> = in_loop.map(|inst| format!("sunk into loop: {}", text::inst(function, inst))).collect();
+    assert_eq!(told(SINK, "schedule.sunk").into_iter().collect::<BTreeSet<_>>(), expected);
+    assert_eq!(
+        told(SINK, "schedule.sink"),
+        ["loop has 10 VGPRs live, with room for 6; sinking frees 4 (instructions moved: 4)"]
+    );
+    assert_eq!(
+        told(&hoisted_invariants("v_readfirstlane_b32"), "schedule.no-sink"),
+        [
+            "loop has 72 VGPRs live, with room for 62; no sinking would free any",
+            "entry has 72 VGPRs live, with room for 70; no sinking would free any"
+        ]
+    );
+}
+
+#[test]
+fn the_trace_says_what_sets_the_register_target() {
+    assert_eq!(
+        told(SINK, "schedule.target"),
+        ["register target from entry on: 8 VGPRs, since the function may use no more \
+         (live in entry: 10; waves by VGPRs alone: 8)"]
+    );
+    assert_eq!(
+        told(&hoisted_invariants("v_readfirstlane_b32"), "schedule.target"),
+        ["register target from loop on: 72 VGPRs, since with one more, the register file would hold a wave fewer \
+         (live in loop: 72; waves by VGPRs alone: 7)"]
+    );
+}
+
+#[test]
+fn the_trace_gives_the_figures_of_both_orders() {
+    assert_eq!(
+        told(&sum(4, false), "schedule.order"),
+        ["entry: 3 VGPRs live and 350 cycles as it stood; reordered for 6 and 107"]
+    );
 }
 
 #[test]

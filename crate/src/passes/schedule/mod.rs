@@ -21,14 +21,15 @@ use std::ops::Index;
 use self::front::Schedule;
 use self::pressure::{Demand, Direction, Pressure};
 use self::register_target::{RegisterTarget, excess};
-use self::sink::Candidates;
+use self::sink::{Candidates, Gain};
 use self::spread::Room;
 use crate::analysis::dependences::{Dependences, Opportunity, may_stall};
 use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BlockId, File, Function};
+use crate::ir::{BlockId, File, Function, text};
 use crate::limits;
 use crate::target::Op;
+use crate::trace::{Field, Trace, schedule as event};
 
 /// A block is tightened until it is this many VGPRs below its limit, which leaves room for loads in flight.
 const HEADROOM: i32 = 8;
@@ -48,8 +49,9 @@ const ATTEMPTS: usize = 3;
 /// Each sinking needs the function's liveness anew, so only this many blocks get one.
 const MOST_SINKINGS: usize = 4;
 
-pub fn before_allocation(function: &mut Function) -> Result<(), Diagnostic> {
+pub fn before_allocation(function: &mut Function, trace: &mut Trace) -> Result<(), Diagnostic> {
     let mut scheduler = Scheduler {
+        trace,
         graph: Dependences::default(),
         demand: Demand::new(function),
         liveness: LiveSets::new(function)?,
@@ -116,7 +118,8 @@ impl Index<File> for LiveSets {
     }
 }
 
-struct Scheduler {
+struct Scheduler<'a> {
+    trace: &'a mut Trace,
     /// Both are of the block at hand.
     graph: Dependences,
     demand: Demand,
@@ -132,7 +135,7 @@ struct Timed {
     cycles: u32,
 }
 
-impl Scheduler {
+impl Scheduler<'_> {
     /// Whether nothing in the block can stall, and no order of it needs more registers than the function does already.
     fn has_nothing_to_gain(&self, function: &Function, block: BlockId) -> bool {
         let body = &function[block];
@@ -156,6 +159,7 @@ impl Scheduler {
             tight = self.tighten(&present);
         }
 
+        self.target.record(block, tight.peak.vgprs, self.trace);
         let limit = self.target.limit_for(tight.peak.vgprs);
         // Loads of several widths leave gaps between them, and an allocator that closes a gap must wait for the load.
         let spare = (limit.vgprs - tight.peak.vgprs).max(0);
@@ -165,6 +169,14 @@ impl Scheduler {
         let is_better = fast.schedule.order != present.order
             && self.target.cost(fast.schedule.peak, fast.cycles, limit)
                 < self.target.cost(present.peak, self.graph.cycles(self.graph.nodes()), limit);
+        self.trace.record(|| event::Order {
+            block,
+            old_vgprs: present.peak.vgprs,
+            old_cycles: self.graph.cycles(self.graph.nodes()),
+            new_vgprs: fast.schedule.peak.vgprs,
+            new_cycles: fast.cycles,
+            changed: is_better,
+        });
         if is_better {
             self.graph.reorder(&mut function[block].insts, &fast.schedule.order);
         }
@@ -187,10 +199,18 @@ impl Scheduler {
         }
         self.sinkings += 1;
         let candidates = Candidates::find(function, block, self.liveness[File::Vector].live_in(block));
-        let Some(gain) = self.target.worthwhile_gain(&candidates.gains, tight.peak.vgprs, tight.order.len()) else {
+        let (peak, limit) = (tight.peak.vgprs, self.target.limit().vgprs);
+        let Some(Gain { moves, freed }) = self.target.worthwhile_gain(&candidates.gains, peak, tight.order.len())
+        else {
+            let Gain { moves, freed } = candidates.gains.last().copied().unwrap_or_default();
+            self.trace.record(|| event::NoSink { block, peak, limit, freed, moves });
             return Ok(false);
         };
-        candidates.apply(function, gain.moves);
+        candidates.apply(function, moves);
+        self.trace.record(|| event::Sink { block, peak, limit, freed, moves });
+        for inst in &function[block].insts[..moves] {
+            self.trace.record(|| event::Sunk { block, inst: Field::Inst(inst.id, text::inst(function, inst).into()) });
+        }
         self.liveness = LiveSets::new(function)?;
         self.demand = Demand::new(function);
         Ok(true)

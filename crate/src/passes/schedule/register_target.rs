@@ -6,8 +6,10 @@
 
 use super::pressure::Pressure;
 use super::sink::Gain;
-use crate::ir::Function;
+use crate::ir::{BlockId, Function};
 use crate::target::Target;
+use crate::trace::Trace;
+use crate::trace::schedule::{self as event, Bound};
 
 /// Alignment and the code made by allocation take a few more registers than there are live values. The last eight
 /// SGPRs would cost a wave, too.
@@ -27,6 +29,8 @@ pub struct RegisterTarget {
     budget: Pressure,
     /// The VGPRs that the function is already known to need.
     pub needed_vgprs: i32,
+    /// The target that the trace last told of.
+    reported_vgprs: Option<i32>,
 }
 
 /// The lesser is the better. Staying within the limit comes before any gain in time.
@@ -46,7 +50,7 @@ impl RegisterTarget {
         // The rest of the vector budget is AGPRs, which only take spills.
         let vgprs = function.budget.vgprs.count.min(function.target.registers.vgprs);
         let budget = Pressure { sgprs: function.budget.sgprs.count.into(), vgprs: vgprs.into() };
-        Self { gpu: function.target, budget, needed_vgprs: 0 }
+        Self { gpu: function.target, budget, needed_vgprs: 0, reported_vgprs: None }
     }
 
     /// The pressure that spills nothing, and loses no wave that the function could still have.
@@ -56,10 +60,25 @@ impl RegisterTarget {
 
     /// The same for a block that needs this many VGPRs in any order.
     pub fn limit_for(&self, least_vgprs: i32) -> Pressure {
-        let vgprs = self.budget.vgprs.min(self.occupancy_step(least_vgprs.max(self.needed_vgprs)));
+        let vgprs = self.vgprs_for(least_vgprs);
         // The slack may take no more than a quarter of a small budget.
         let sgprs = (self.budget.sgprs - ALLOCATION_SLACK.sgprs).max(self.budget.sgprs * 3 / 4);
         Pressure { sgprs, vgprs: vgprs - ALLOCATION_SLACK.vgprs }
+    }
+
+    /// The VGPRs to aim for, slack included.
+    fn vgprs_for(&self, least_vgprs: i32) -> i32 {
+        self.budget.vgprs.min(self.occupancy_step(least_vgprs.max(self.needed_vgprs)))
+    }
+
+    /// Reports the target for a block, unless it is that of the block before.
+    pub fn record(&mut self, block: BlockId, least: i32, trace: &mut Trace) {
+        let vgprs = self.vgprs_for(least);
+        if self.reported_vgprs.replace(vgprs) != Some(vgprs) {
+            let bound = if vgprs == self.budget.vgprs { Bound::Budget } else { Bound::Occupancy };
+            let waves = self.gpu.waves_by_vgprs(vgprs as u32);
+            trace.record(|| event::Target { block, live: least, vgprs, waves, bound, why: bound.meaning() });
+        }
     }
 
     /// The most VGPRs that allow as many waves as this many do.

@@ -22,7 +22,7 @@ const LARGEST_EXPRESSION: usize = 16;
 type Expression = SmallVec<[Position; LARGEST_EXPRESSION]>;
 
 /// So many of the first moves leave so many fewer VGPRs live into the block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Gain {
     pub moves: usize,
     pub freed: i32,
