@@ -44,7 +44,6 @@ pub mod prepare;
 pub mod report;
 mod select;
 pub mod sim;
-mod sort;
 pub mod target;
 pub mod trace;
 #[doc(hidden)]

@@ -63,7 +63,7 @@ impl Phi {
     /// Makes [`Self::input_from`] quick at the end of a wide switch.
     pub fn sort_inputs(&mut self) {
         if self.inputs.len() > FEW_INPUTS {
-            crate::sort::by_key(&mut self.inputs, |&(pred, _)| pred);
+            self.inputs.sort_by_key(|&(pred, _)| pred);
         }
     }
 
