@@ -3,6 +3,7 @@
 
 mod agreement;
 mod allocation;
+mod architecture;
 mod checker;
 mod cli;
 mod control_flow;
