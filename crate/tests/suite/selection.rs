@@ -307,7 +307,7 @@ fn everything_that_cannot_be_selected_is_listed_at_once() {
     let rest = "declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)";
     let found = errors(&kernel(body, rest));
     assert_eq!(found.len(), 3, "{found:?}");
-    for (message, subject) in found.iter().zip(["number of operands", "`exec` cannot be written", "update.dpp"]) {
+    for (message, subject) in found.iter().zip(["takes 3 operands", "writes exec", "update.dpp"]) {
         assert!(message.contains(subject), "{message}");
     }
     let body = "%r = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";

@@ -86,3 +86,18 @@ fn what_inline_assembly_cannot_hold_is_refused_with_its_line() {
         assert!(fault.message.contains(cause), "{}", fault.message);
     }
 }
+
+#[test]
+fn an_output_in_exec_is_the_mask_at_the_statement() {
+    let body = r#"%mask = call i64 asm sideeffect "", "={exec}"()
+        %few = icmp ult i32 %id, 3
+        br i1 %few, label %inside, label %join
+        inside:
+        %lanes = trunc i64 %mask to i32
+        %mixed = xor i32 %lanes, %id
+        store volatile i32 %x, ptr addrspace(1) %from
+        br label %join
+        join:
+        %r = phi i32 [%mixed, %inside], [0, %start]"#;
+    check(body, "", |id, _| if id < 3 { !id } else { 0 });
+}

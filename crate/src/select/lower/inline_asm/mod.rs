@@ -12,7 +12,8 @@ use super::Selector;
 use crate::ir::File;
 use crate::llvm::{InlineAsm, Inst, Type, Value};
 use crate::mc::Kind;
-use crate::select::graph::source::{Src, imm};
+use crate::select::graph::node::{Node, Role};
+use crate::select::graph::source::{Src, Unit, imm};
 use crate::target::Op;
 use crate::target::syntax::parse_register;
 
@@ -68,7 +69,7 @@ impl Selector<'_, '_> {
         let mut units = Vec::new();
         for (output, regs) in constrained.iter().zip(&template.registers).filter(|(each, _)| each.input.is_none()) {
             for reg in regs.iter().flat_map(|regs| regs.iter()) {
-                let value = Src::one(variables.read(reg));
+                let value = self.output_value(variables.read(reg));
                 units.push(if output.file == Some(File::Scalar) { self.first_lane(value) } else { value }.units[0]);
             }
         }
@@ -76,6 +77,16 @@ impl Selector<'_, '_> {
             return Err("its outputs are not whole registers; use a 64-bit integer for a lane mask".into());
         }
         Ok(self.graph.tuple(&units))
+    }
+
+    /// An output in a register such as exec is copied here, since the register may have changed where it is used.
+    fn output_value(&mut self, unit: Unit) -> Src {
+        if !matches!(unit, Unit::Physical(_)) {
+            return Src::one(unit);
+        }
+        let mut copy = Node::new(Op::s_mov_b32, &[Src::one(unit)]);
+        copy.role = Role::Pinned;
+        Src::one(Unit::Of(self.graph.push(copy), 0))
     }
 
     /// The operands in the order of their constraints, outputs first.
