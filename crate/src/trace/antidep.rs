@@ -86,6 +86,6 @@ events! {
         "{performed?performing|leaving out} rename {count}, of {reg}, for bisection";
     Break "antidep.break" Summary { inst: InstId, reg: Reg, renames: Vec<(RegRange, RegRange, usize)> }
         "breaking anti-dependence edge on {reg} (from, to, references): {renames}";
-    Done "antidep.done" Summary { block: BlockId, before: u32, after: u32, kept: bool }
-        "{block}: {before} cycles without renames, {after} with; {kept?they stay|not worth it, so any are undone}";
+    Done "antidep.done" Summary { block: BlockId, before: u32, after: u32, kept: bool, shown_only: bool }
+        "{block}: {before} cycles without renames, {after} with; {kept?they stay|{shown_only?the pass leaves such a block alone|not worth it}, so any are undone}";
 }

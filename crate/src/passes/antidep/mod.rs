@@ -207,7 +207,8 @@ impl<'a> Renamer<'a> {
             self.graph.fastest_order()
         };
         let kept = matches!(keep, Keep::IfGaining(gain) if renamed.cycles + gain <= best.cycles);
-        self.trace.record(|| event::Done { block, before: best.cycles, after: renamed.cycles, kept });
+        let shown_only = keep == Keep::Never;
+        self.trace.record(|| event::Done { block, before: best.cycles, after: renamed.cycles, kept, shown_only });
         if kept {
             *best = renamed;
             return;
