@@ -21,7 +21,7 @@ fn the_allocators_agree_on_every_example() {
         let Some(launch) = &sample.launch else { continue };
         let roomy = run(&sample.source, &Options::default(), launch);
         for allocator in ALLOCATORS {
-            let outcome = run(&sample.source, &Options { allocator, ..sample.options.clone() }, launch);
+            let outcome = run(&sample.source, &sample.options_under(allocator), launch);
             assert!(outcome.buffers == roomy.buffers, "{} under {allocator:?}", sample.name);
         }
     }

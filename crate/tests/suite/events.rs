@@ -59,7 +59,7 @@ fn events_read_as_sentences_and_as_json() {
 fn tracing_never_changes_the_assembly() {
     for sample in samples("examples").into_iter().filter(|sample| sample.source.lines().count() < 200) {
         for allocator in ALLOCATORS {
-            let plain = Options { allocator, ..sample.options.clone() };
+            let plain = sample.options_under(allocator);
             let traced = Options { trace: Level::Detail, ..plain.clone() };
             assert_eq!(assembly(&sample.source, &traced), assembly(&sample.source, &plain), "{}", sample.name);
         }

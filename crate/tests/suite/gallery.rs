@@ -15,6 +15,14 @@ pub struct Sample {
     pub launch: Option<Launch>,
 }
 
+impl Sample {
+    /// `fast` parks SGPRs in a VGPR between blocks, so it gets one more than a cap that was chosen for another.
+    pub fn options_under(&self, allocator: Allocator) -> Options {
+        let spare = u16::from(allocator == Allocator::Fast && self.options.allocator != Allocator::Fast);
+        Options { allocator, max_vgprs: self.options.max_vgprs.map(|cap| cap + spare), ..self.options.clone() }
+    }
+}
+
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
