@@ -46,7 +46,8 @@ use crate::diagnostic::{Diagnostic, LineIndex, Severity, Span};
 use crate::inspect::inspect;
 use crate::ir::Function;
 use crate::ir::text::Namer;
-use crate::trace::{Level, Names};
+use crate::ir::text::Names;
+use crate::trace::Level;
 use crate::{Compilation, Options, Pass, compile};
 
 pub(crate) const BEFORE_ALLOCATION: Pass = Pass::Schedule;

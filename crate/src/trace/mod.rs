@@ -6,7 +6,6 @@ mod render;
 
 pub use field::{Field, ToField};
 pub use read::{FromField, ReadEvent};
-pub use render::Names;
 
 /// How much to record. Each level includes the ones before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]

@@ -3,14 +3,8 @@
 use std::fmt::Write;
 
 use super::{Event, Field};
-use crate::ir::{BlockId, Value};
+use crate::ir::text::Names;
 use crate::target::syntax::write_register;
-
-/// How the values and blocks of one function are spelled.
-pub trait Names {
-    fn write_values(&self, out: &mut String, values: &[Value]);
-    fn write_block(&self, out: &mut String, block: BlockId);
-}
 
 impl Event {
     pub fn write_sentence(&self, out: &mut String, names: &dyn Names) {

@@ -20,10 +20,10 @@ mod values;
 use super::{Cfg, cycles};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::text::Namer;
+use crate::ir::text::Names;
 use crate::ir::{BlockId, File, Function, Stage, Value};
 use crate::limits;
 use crate::target::Target;
-use crate::trace::Names;
 
 type Verdict = Result<(), Diagnostic>;
 

@@ -11,7 +11,7 @@ mod signature;
 mod statement;
 
 pub use file::{is_regatta_ir, parse};
-pub use names::{Namer, settle_names};
+pub use names::{Namer, Names, settle_names};
 pub use print::{inst, print};
 
 /// The newest version of the format. A file that names none is version 1.

@@ -5,7 +5,12 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{BlockId, Function, Value, ValueGroup};
-use crate::trace::Names;
+
+/// How the values and blocks of one function are spelled.
+pub trait Names {
+    fn write_values(&self, out: &mut String, values: &[Value]);
+    fn write_block(&self, out: &mut String, block: BlockId);
+}
 
 pub(super) fn is_name_char(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$' | '\'') } else { !c.is_whitespace() }

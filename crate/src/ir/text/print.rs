@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::Names;
 use super::directives::{write_data, write_directives, write_symbol};
 use super::linking::write_object;
 use super::names::Namer;
@@ -11,7 +12,6 @@ use crate::ir::{
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
 use crate::target::{Op, Slot, SourceModifiers};
-use crate::trace::Names;
 
 /// What is printed before allocation parses to the same program.
 pub fn print(program: &Program) -> String {
