@@ -22,7 +22,7 @@ events! {
     Interval "color.interval" Step { value: Value, ranges: Vec<Range<u32>> } "{value} is live over {ranges}";
     Node "color.node" Step {
         value: Value, file: File, size: usize, weight: f32, degree: usize, limit: usize, fixed: Option<Reg>,
-        neighbours: Vec<Value>, members: Vec<Value>,
+        neighbours: Vec<Value>, members: Vec<Value>, offsets: Vec<usize>,
     } "node {value}: size {size}, weight {weight}, degree {degree}/{limit}{fixed?, fixed to {fixed}}, meets {neighbours}";
     SimplifyEdge "color.simplify-edge" Detail {
         value: Value, degree: usize, limit: usize, neighbour: Value, neighbour_degree: usize, neighbour_limit: usize,

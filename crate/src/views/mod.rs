@@ -24,6 +24,7 @@ pub mod listing;
 mod operands;
 pub mod ranges;
 pub mod replay;
+pub mod scope;
 pub mod selection;
 pub mod tour;
 pub mod trace;

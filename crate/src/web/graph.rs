@@ -3,10 +3,11 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use super::canvas::{Context, Drawn, ON_PALETTE, PALETTE, Viewport, line, set_type, shorten, stroke};
-use crate::report::{Node, NodeId, Subject};
-use crate::views::graph::{GraphFilter, Layout};
+use crate::report::{NodeId, Subject};
+use crate::views::graph::Layout;
 use crate::views::inputs;
-use crate::views::replay::NodeState;
+use crate::views::replay::{Lot, NodeState};
+use crate::views::scope::GraphFilter;
 
 inputs! {
     pub struct GraphView {
@@ -24,13 +25,18 @@ const LARGEST_FIT: f64 = 64.0;
 const SMALLEST_LABELLED: f64 = 28.0;
 /// Rings become ellipses, up to this ratio, to fill the canvas.
 const MOST_STRETCH: f64 = 1.9;
+/// Of a picture too small for every name.
+const MOST_NAMED: usize = 16;
 const CAPTION_HEIGHT: f64 = 20.0;
 
 struct Disc {
     node: NodeId,
     at: (f64, f64),
     radius: f64,
-    state: NodeState,
+    lot: Lot,
+    /// It is, or a value that is folded into it.
+    is_spilled: bool,
+    is_lit: bool,
     /// It is not selected, nor a neighbour of what is, nor coalesced with it.
     is_faint: bool,
 }
@@ -53,14 +59,17 @@ impl<'a> GraphPicture<'a> {
         let fit = (width.min(height) / extent).clamp(0.01, LARGEST_FIT);
         let along = |length: f64| (length / extent).clamp(fit, fit * MOST_STRETCH) * zoom;
         let scale = (along(width), along(height));
-        let replayed = view.event.map(|event| subject.replay(event));
-        let lit: Vec<usize> = (0..layout.nodes.len()).filter(|&at| view.lit.contains(&layout.nodes[at].node)).collect();
+        let lots = subject.lots(view.event);
+        let members = |shown: NodeId| layout.folds.members(shown).iter();
+        let is_lit = |shown: NodeId| members(shown).any(|member| view.lit.contains(member));
+        let lit: Vec<usize> = (0..layout.nodes.len()).filter(|&at| is_lit(layout.nodes[at].node)).collect();
 
         let nodes = subject.nodes();
         let is_near = |node: NodeId| {
             let mut chosen = lit.iter().map(|&at| layout.nodes[at].node);
-            let is_close = |other: &Node| other.leader == nodes[node].leader || other.interferes_with(&nodes[node]);
-            lit.is_empty() || chosen.any(|other| is_close(&nodes[other]))
+            let is_close =
+                |other: NodeId| nodes[other].leader == nodes[node].leader || layout.folds.interfere(nodes, node, other);
+            lit.is_empty() || chosen.any(is_close)
         };
         let discs = layout.nodes.iter().map(|placed| {
             let node = &nodes[placed.node];
@@ -69,8 +78,10 @@ impl<'a> GraphPicture<'a> {
                 node: placed.node,
                 at: (width / 2.0 + x + f64::from(placed.x) * scale.0, height / 2.0 + y + f64::from(placed.y) * scale.1),
                 radius: radius.clamp(1.0, 34.0),
-                state: replayed.as_ref().map_or(NodeState::Assigned(node.home), |states| states[placed.node]),
-                is_faint: replayed.is_none() && !is_near(placed.node),
+                lot: lots[placed.node].clone(),
+                is_spilled: members(placed.node).any(|&member| lots[member].state == NodeState::Spilled),
+                is_lit: is_lit(placed.node),
+                is_faint: view.event.is_none() && !is_near(placed.node),
             }
         });
         Self { discs: discs.collect(), subject, view, layout, lit, scale }
@@ -95,7 +106,14 @@ impl<'a> GraphPicture<'a> {
                 self.discs.iter().filter(is_in_sight).filter(|disc| disc.is_faint == is_faint).collect();
             self.draw_discs(context, &discs, if is_faint { 0.3 } else { 1.0 })?;
         }
+        if !self.is_labelled() {
+            self.draw_notable_names(context)?;
+        }
         self.draw_caption(context)
+    }
+
+    fn is_labelled(&self) -> bool {
+        self.scale.1.min(self.scale.0) >= SMALLEST_LABELLED
     }
 
     /// A coalesced group is a band behind its members.
@@ -121,7 +139,7 @@ impl<'a> GraphPicture<'a> {
         let hairlines = |colour: &str, alpha: f64, edges: &mut dyn Iterator<Item = (&Disc, &Disc)>| {
             stroke(context, colour, 0.99 / self.view.viewport.density.max(1.0), alpha, &mut || {
                 let present =
-                    (&mut *edges).filter(|(a, b)| a.state != NodeState::Pushed && b.state != NodeState::Pushed);
+                    (&mut *edges).filter(|(a, b)| a.lot.state != NodeState::Pushed && b.lot.state != NodeState::Pushed);
                 present.for_each(|(a, b)| line(context, a.at, b.at));
             });
         };
@@ -130,7 +148,7 @@ impl<'a> GraphPicture<'a> {
 
         let mut own = Vec::new();
         for lit in self.lit.iter().take(MOST_LIT_WITH_EDGES).map(|&at| &discs[at]) {
-            let neighbours = discs.iter().filter(|other| nodes[lit.node].interferes_with(&nodes[other.node]));
+            let neighbours = discs.iter().filter(|other| self.layout.folds.interfere(nodes, lit.node, other.node));
             own.extend(neighbours.map(|other| (lit, other)));
         }
         // They all meet at one point, so they fade sooner.
@@ -138,7 +156,7 @@ impl<'a> GraphPicture<'a> {
     }
 
     fn draw_discs(&self, context: &Context, discs: &[&Disc], alpha: f64) -> Drawn {
-        let (theme, nodes) = (self.view.viewport.theme(), self.subject.nodes());
+        let theme = self.view.viewport.theme();
         // An arc round a disc, from and to these fractions of a turn.
         let arc = |disc: &Disc, radius: f64, from: f64, to: f64| {
             context.arc(disc.at.0, disc.at.1, radius, from * TAU - FRAC_PI_2, to * TAU - FRAC_PI_2)
@@ -154,9 +172,11 @@ impl<'a> GraphPicture<'a> {
         for (index, colour) in PALETTE.iter().enumerate() {
             context.set_fill_style_str(colour);
             for &disc in discs {
-                let NodeState::Assigned(Some(first)) = disc.state else { continue };
-                let slices = if disc.radius < 4.0 { 1 } else { usize::from(nodes[disc.node].size) };
-                for slice in (0..slices).filter(|slice| (usize::from(first.0) + slice) % PALETTE.len() == index) {
+                let regs = &disc.lot.regs;
+                let slices = if disc.radius < 4.0 { 1 } else { regs.len() };
+                let has_colour =
+                    |&slice: &usize| regs[slice].is_some_and(|reg| usize::from(reg.0) % PALETTE.len() == index);
+                for slice in (0..slices).filter(has_colour) {
                     context.begin_path();
                     if slices > 1 {
                         context.move_to(disc.at.0, disc.at.1);
@@ -169,20 +189,22 @@ impl<'a> GraphPicture<'a> {
         context.set_fill_style_str(theme.surface);
         for &disc in discs {
             let weight = (disc.radius / 5.0).clamp(0.7, 2.0);
-            if !matches!(disc.state, NodeState::Assigned(Some(_))) {
-                ring(disc, if disc.state == NodeState::Pushed { theme.line } else { theme.muted }, weight, 0.0)?;
-                context.fill();
+            if disc.lot.regs.contains(&None) {
+                ring(disc, if disc.lot.state == NodeState::Pushed { theme.line } else { theme.muted }, weight, 0.0)?;
+                if disc.lot.regs.iter().all(Option::is_none) {
+                    context.fill();
+                }
             }
-            if disc.state == NodeState::Spilled || (self.view.event.is_none() && nodes[disc.node].is_spilled) {
+            if disc.is_spilled {
                 context.set_line_dash(&js_sys::Array::of1(&(2.0 * weight).into()))?;
                 ring(disc, theme.warn, weight, weight)?;
                 context.set_line_dash(&js_sys::Array::new())?;
             }
-            if self.view.lit.contains(&disc.node) {
+            if disc.is_lit {
                 ring(disc, theme.accent, 2.0, 2.0 * weight + 1.0)?;
             }
         }
-        if self.scale.1.min(self.scale.0) >= SMALLEST_LABELLED {
+        if self.is_labelled() {
             self.draw_labels(context, discs)?;
         }
         context.set_global_alpha(1.0);
@@ -193,22 +215,52 @@ impl<'a> GraphPicture<'a> {
         let size = (self.scale.1.min(self.scale.0) * 0.25).clamp(8.0, 12.0) as u32;
         set_type(context, size, ON_PALETTE, "center");
         for disc in discs {
-            if let NodeState::Assigned(Some(reg)) = disc.state {
+            if let Some(reg) = disc.lot.regs.iter().flatten().next() {
                 context.fill_text_with_max_width(&reg.to_string(), disc.at.0, disc.at.1 + 0.5, 1.9 * disc.radius)?;
             }
         }
+        for disc in discs {
+            let name = self.layout.folds.name(&self.subject, disc.node);
+            if let Some(name) = shorten(name, size.max(9), self.scale.0 * 0.98) {
+                self.draw_name(context, disc, &name, size.max(9))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Names the selected values, the spilled ones and the widest, as far as the names do not cover each other.
+    fn draw_notable_names(&self, context: &Context) -> Drawn {
+        const SIZE: u32 = 10;
+        const ROOM: (f64, f64) = (84.0, 16.0);
+        let Viewport { width, height, .. } = self.view.viewport;
+        let is_in_sight = |disc: &&Disc| (0.0..width).contains(&disc.at.0) && (0.0..height).contains(&disc.at.1);
+        let mut notable: Vec<&Disc> = self.discs.iter().filter(is_in_sight).collect();
+        notable.retain(|disc| disc.is_lit || disc.is_spilled || disc.lot.regs.len() > 1);
+        notable.sort_by_key(|disc| std::cmp::Reverse((disc.is_lit, disc.is_spilled, disc.lot.regs.len())));
+        let mut named: Vec<&Disc> = Vec::new();
+        for disc in notable {
+            let covers =
+                |other: &&Disc| (other.at.0 - disc.at.0).abs() < ROOM.0 && (other.at.1 - disc.at.1).abs() < ROOM.1;
+            // Where many are spilled, half of the names are left for the widest of the others.
+            let most = if disc.is_spilled { MOST_NAMED / 2 } else { MOST_NAMED };
+            if named.len() < most && !named.iter().any(covers) {
+                let name = shorten(self.layout.folds.name(&self.subject, disc.node), SIZE, ROOM.0);
+                self.draw_name(context, disc, &name.unwrap_or_default(), SIZE)?;
+                named.push(disc);
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_name(&self, context: &Context, disc: &Disc, name: &str, size: u32) -> Drawn {
         let theme = self.view.viewport.theme();
-        set_type(context, size.max(9), theme.text, "center");
+        set_type(context, size, theme.text, "center");
         context.set_stroke_style_str(theme.surface);
         context.set_line_width(3.0);
         context.set_line_join("round");
-        for disc in discs {
-            let Some(name) = shorten(self.subject.name(disc.node), size.max(9), self.scale.0 * 0.98) else { continue };
-            let below = disc.at.1 + disc.radius + 0.6 * f64::from(size) + 2.0;
-            context.stroke_text(&name, disc.at.0, below)?;
-            context.fill_text(&name, disc.at.0, below)?;
-        }
-        Ok(())
+        let below = disc.at.1 + disc.radius + 0.6 * f64::from(size) + 2.0;
+        context.stroke_text(name, disc.at.0, below)?;
+        context.fill_text(name, disc.at.0, below)
     }
 
     fn draw_caption(&self, context: &Context) -> Drawn {
@@ -216,8 +268,8 @@ impl<'a> GraphPicture<'a> {
         let (theme, nodes) = (self.view.viewport.theme(), self.subject.nodes());
         let (drawn, all) = (self.layout.edges.len(), self.layout.edge_count);
         let sample = if drawn < all { format!(" ({drawn} drawn)") } else { String::new() };
-        let mut caption = format!("{} values, {all} edges{sample}", self.discs.len());
-        if self.discs.iter().any(|disc| nodes[disc.node].is_spilled) {
+        let mut caption = format!("{} nodes, {all} edges{sample}", self.discs.len());
+        if self.discs.iter().any(|disc| disc.is_spilled) {
             caption.push_str(" · dashed: spilled");
         }
         if self.discs.windows(2).any(|pair| nodes[pair[0].node].leader == nodes[pair[1].node].leader) {

@@ -9,7 +9,8 @@ use super::{Fallible, error, from_js, target, to_js};
 use crate::ir::Program;
 use crate::report::{Explanation, Problem, Report, Subject, outputs, sweep};
 use crate::trace::Level;
-use crate::views::graph::{GraphFilter, Layout};
+use crate::views::graph::Layout;
+use crate::views::scope::GraphFilter;
 use crate::views::trace::{TraceFilter, TraceIndex};
 use crate::views::{FileName, Rows, listing};
 use crate::{Options, Pass};
@@ -193,7 +194,30 @@ impl Session {
     /// The events that the replay of a graph steps through.
     pub fn steps(&self, #[wasm_bindgen(unchecked_param_type = "GraphFilter")] filter: JsValue) -> Fallible<Vec<usize>> {
         let filter: GraphFilter = from_js(filter)?;
-        Ok(self.subject(filter.function)?.steps(filter.file.map(FileName::into)))
+        let subject = self.subject(filter.function)?;
+        Ok(subject.steps(&subject.excerpt(&filter).nodes))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Excerpt")]
+    pub fn excerpt(&self, #[wasm_bindgen(unchecked_param_type = "GraphFilter")] filter: JsValue) -> Fallible {
+        let filter: GraphFilter = from_js(filter)?;
+        to_js(&self.subject(filter.function)?.excerpt(&filter))
+    }
+
+    /// The values that `antidep` moved to other registers than the allocator's.
+    pub fn renamed(&self, index: usize) -> Fallible<Vec<usize>> {
+        Ok(self.subject(index)?.renamed().into_keys().collect())
+    }
+
+    /// The first row of the graph's table that has one of the values, or -1.
+    #[wasm_bindgen(js_name = graphRowOf)]
+    pub fn graph_row_of(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "GraphFilter")] filter: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "NodeId[]")] values: JsValue,
+    ) -> Fallible<i32> {
+        let (filter, values): (GraphFilter, Vec<usize>) = (from_js(filter)?, from_js(values)?);
+        Ok(self.subject(filter.function)?.graph_row_of(&filter, &values).map_or(-1, |row| row as i32))
     }
 
     #[wasm_bindgen(js_name = drawGraph)]
@@ -221,9 +245,10 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "GraphFilter")] filter: JsValue,
         start: usize,
         count: usize,
+        event: Option<usize>,
     ) -> Fallible {
         let filter: GraphFilter = from_js(filter)?;
-        to_js(&self.subject(filter.function)?.graph_rows(&filter, start, count))
+        to_js(&self.subject(filter.function)?.graph_rows(&filter, event, start, count))
     }
 
     #[wasm_bindgen(js_name = drawRanges)]

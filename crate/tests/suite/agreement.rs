@@ -1,8 +1,11 @@
 //! The views of one compile agree with the code and with each other, for the examples and for random programs.
 
+mod interference;
+
 use regatta::Options;
 use regatta::report::{Explanation, Subject};
 use regatta::target::syntax::parse_register;
+use regatta::trace::Level;
 use regatta::views::selection::{Selection, Target};
 
 use crate::gallery::{example, samples};
@@ -17,9 +20,11 @@ fn for_each_compile(check: impl Fn(&Explanation, &str)) {
     let random = random.map(|seed| (format!("seed {seed}"), random_program(seed), Options::default()));
     for (name, source, own) in examples.chain(random) {
         for allocator in ALLOCATORS {
-            let explanation = Explanation::new(&source, &Options { allocator, ..own.clone() });
+            let explanation = Explanation::new(&source, &Options { allocator, trace: Level::Step, ..own.clone() });
             // A cap that suits one allocator may be too tight for another.
-            let explanation = explanation.or_else(|_| Explanation::new(&source, &options(allocator, None))).unwrap();
+            let explanation = explanation
+                .or_else(|_| Explanation::new(&source, &Options { trace: Level::Step, ..options(allocator, None) }))
+                .unwrap();
             check(&explanation, &format!("{name} under {allocator:?}"));
         }
     }

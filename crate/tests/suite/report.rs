@@ -2,12 +2,11 @@
 
 use std::fmt::Write;
 
-use regatta::ir::File;
 use regatta::report::{Explanation, FunctionReport, Mark, Subject, sweep};
 use regatta::trace::Level;
-use regatta::views::graph::GraphFilter;
 use regatta::views::listing::program_lines;
 use regatta::views::replay::NodeState;
+use regatta::views::scope::GraphFilter;
 use regatta::views::selection::Target;
 use regatta::views::trace::{TraceFilter, TraceIndex};
 use regatta::{Allocator, Options, Pass};
@@ -238,7 +237,7 @@ fn the_groups_that_color_coalesced_lie_side_by_side() {
     let subject = explanation.function(0).unwrap();
     let [low, other, high] = ["%low", "%other", "%high"].map(|name| node(&subject, name));
     assert_eq!([low, other, high].map(|node| subject.nodes()[node].leader), [low, other, low]);
-    let placed = subject.lay_out(GraphFilter { function: 0, file: None, around: None }).nodes;
+    let placed = subject.lay_out(GraphFilter::default()).nodes;
     assert!(placed.windows(2).any(|pair| [pair[0].node, pair[1].node] == [low, high]));
 }
 
@@ -262,7 +261,7 @@ fn nodes_are_laid_out_apart() {
     for count in [1, 9, 40, 100] {
         let explanation = explain(&accumulators(count, ""), &Options::default());
         let subject = explanation.function(0).unwrap();
-        let placed = subject.lay_out(GraphFilter { function: 0, file: None, around: None }).nodes;
+        let placed = subject.lay_out(GraphFilter::default()).nodes;
         assert_eq!(placed.len(), subject.nodes().len());
         for (at, a) in placed.iter().enumerate() {
             assert!(placed[..at].iter().all(|b| (a.x - b.x).hypot(a.y - b.y) > 0.9), "{count}");
@@ -275,10 +274,10 @@ fn a_replay_colours_the_graph_step_by_step() {
     for allocator in ALLOCATORS {
         let explanation = explain(DIAMOND, &Options { trace: Level::Step, ..options(allocator, None) });
         let subject = explanation.function(0).unwrap();
-        let state = |step| subject.replay(step)[node(&subject, "%twice")];
-        let steps = subject.steps(Some(File::Vector));
+        let state = |step| subject.lots(Some(step))[node(&subject, "%twice")].state;
+        let steps = subject.steps(&Vec::from_iter(0..subject.nodes().len()));
         assert_eq!(state(steps[0] - 1), NodeState::Waiting, "{allocator:?}");
-        assert!(steps.iter().any(|&step| matches!(state(step), NodeState::Assigned(Some(_)))), "{allocator:?}");
+        assert!(steps.iter().any(|&step| state(step) == NodeState::Assigned), "{allocator:?}");
         assert!(explanation.select(&Target::Event { index: steps[1], name: None }).unwrap().is_replayable);
     }
 }

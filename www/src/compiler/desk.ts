@@ -4,17 +4,7 @@ import { findAll, type Match } from "../model/search.ts";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
 import { picture } from "./picture.ts";
 import type { Question } from "./protocol.ts";
-import type {
-  FileName,
-  GraphFilter,
-  GraphView,
-  NodeId,
-  Options,
-  Outcome,
-  RangesView,
-  Rows,
-  TableRow,
-} from "./types.ts";
+import type { FileName, GraphView, NodeId, Options, Outcome, RangesView, Rows, TableRow } from "./types.ts";
 
 /** An outcome that has taken this long is sent without waiting for more answers. */
 const FOLLOW_UP_MS = 30;
@@ -68,11 +58,6 @@ export class Desk extends Session {
 
   findInAssembly(query: string): Match[] {
     return findAll(this.assembly(), query);
-  }
-
-  /** The first row of the graph's table that has one of the values, or -1. */
-  graphRowOf(filter: GraphFilter, values: NodeId[]): number {
-    return rowOf(this.graphRows(filter, 0, ALL).rows, values);
   }
 
   rangeRowOf(index: number, file: FileName, values: NodeId[]): number {

@@ -1,5 +1,5 @@
 import { ALLOCATORS, MOST } from "../../api/options.ts";
-import type { FileName, Level, Options, Target } from "../compiler/types.ts";
+import type { FileName, Level, Options, Scope, Target } from "../compiler/types.ts";
 
 /** All that a share link or a draft holds. Stored, so fields may be added but never changed. */
 export interface PlaygroundDocument {
@@ -33,6 +33,10 @@ export interface ViewState {
   pass?: number;
   graphFile?: FileName | "both";
   neighbourhood?: boolean;
+  graphScope?: Scope;
+  /** The line of the source at which the graph's scope lies, if that is the cursor or a loop. */
+  graphLine?: number;
+  graphFolded?: boolean;
   rangesFile?: FileName;
   traceLevel?: Level;
   tracePass?: string;
@@ -78,6 +82,9 @@ function readView(value: unknown): ViewState {
     pass: count(stored.pass, 99),
     graphFile: oneOf(stored.graphFile, [...files, "both"]),
     neighbourhood: oneOf(stored.neighbourhood, [true]),
+    graphScope: oneOf(stored.graphScope, ["auto", "peak", "cursor", "loop", "all"]),
+    graphLine: count(stored.graphLine, 2 ** 31),
+    graphFolded: oneOf(stored.graphFolded, [true]),
     rangesFile: oneOf(stored.rangesFile, files),
     traceLevel: oneOf(stored.traceLevel, ["summary", "step", "detail"]),
     tracePass: text(stored.tracePass),

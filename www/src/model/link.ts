@@ -10,8 +10,15 @@ export const MAX_LINK_LENGTH = 2_090_000;
 
 export const isLink = (fragment: string): boolean => /^#v\d+\./.test(fragment);
 
+/** A link that names no scope shows the whole graph, so each new link names one. */
+const withScope = (document: PlaygroundDocument, otherwise: "auto" | "all"): PlaygroundDocument => ({
+  ...document,
+  view: { ...document.view, graphScope: document.view?.graphScope ?? otherwise },
+});
+
 export async function encodeLink(document: PlaygroundDocument): Promise<string> {
-  const compressed = new Response(JSON.stringify(document)).body?.pipeThrough(new CompressionStream("deflate"));
+  const json = JSON.stringify(withScope(document, "auto"));
+  const compressed = new Response(json).body?.pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(compressed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return PREFIX + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
@@ -32,7 +39,7 @@ export async function decodeLink(fragment: string): Promise<PlaygroundDocument> 
     const binary = atob(fragment.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/"));
     const bytes = Uint8Array.from(binary, (character) => character.charCodeAt(0));
     const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit);
-    return readDocument(await new Response(inflated).json());
+    return withScope(readDocument(await new Response(inflated).json()), "all");
   } catch {
     throw new Error(
       size > MAX_BYTES

@@ -1,7 +1,7 @@
-import { css, html, type TemplateResult } from "lit";
+import { css, html, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
-import type { GraphFilter, GraphView, Target, Viewport } from "../compiler/types.ts";
+import type { Excerpt, GraphFilter, GraphView, Scope, Target, Viewport } from "../compiler/types.ts";
 import { CanvasView } from "../ui/canvas.ts";
 import { choice, counted, iconButton, iconToggle, inputText } from "../ui/controls.ts";
 import { element, Query } from "../ui/view.ts";
@@ -11,6 +11,13 @@ const FILES: [GraphFilter["file"], string][] = [
   ["vgprs", "VGPRs"],
   ["sgprs", "SGPRs"],
   [undefined, "Both files"],
+];
+
+const SCOPES: [Scope, string][] = [
+  ["peak", "At the peak"],
+  ["cursor", "At the cursor"],
+  ["loop", "In a loop"],
+  ["all", "Everything"],
 ];
 
 /** A replay takes about this long, within the bounds of a step's time. */
@@ -23,6 +30,8 @@ export class Graph extends CanvasView {
     CanvasView.styles,
     css`
       .replay { flex-wrap: nowrap; gap: 2px; padding-block: 2px; border-top: 1px solid var(--rg-line); border-bottom: 0; }
+      .note { margin: 0; padding: 2px 8px; font-size: 12px; }
+      .note button { min-height: 0; padding-block: 0; font-size: inherit; }
       .replay input { flex: 1; margin-inline: 6px; }
       .replay span { font-variant-numeric: tabular-nums; white-space: nowrap; }
     `,
@@ -35,6 +44,8 @@ export class Graph extends CanvasView {
   protected readonly isRigid = true;
 
   #steps = new Query<Uint32Array>(this);
+  #excerpt = new Query<Excerpt>(this);
+  #renamed = new Query<Uint32Array>(this);
   /** The value at the centre of the neighbourhood, which stays through a replay. */
   #centre?: { id?: number; key: string };
 
@@ -52,7 +63,44 @@ export class Graph extends CanvasView {
     const chosen = view.graphFile ?? (shown?.vgprs.peak.registers ? "vgprs" : "sgprs");
     const file = chosen === "both" ? undefined : chosen;
     this.#centre = { key, id: pinnedValue ?? kept ?? shown?.[file ?? "vgprs"].peak.values[0]?.id };
-    return { function: functionIndex, file, around: view.neighbourhood ? this.#centre.id : undefined };
+    const scope = view.graphScope ?? "auto";
+    return {
+      function: functionIndex,
+      file,
+      around: view.neighbourhood ? this.#centre.id : undefined,
+      scope,
+      line: scope === "cursor" || scope === "loop" ? (this.#cursorLine ?? view.graphLine) : undefined,
+      isFolded: !!view.graphFolded,
+    };
+  }
+
+  /** Only a place in the code moves the cursor, so that the scope holds still while a node or a step is chosen. */
+  get #cursorLine(): number | undefined {
+    const { target, selection } = this.playground.pinned ?? {};
+    if (target?.kind === "source") return target.line;
+    return target?.kind === "assembly" || target?.kind === "block" ? selection?.sourceLines[0] : undefined;
+  }
+
+  get #shown(): Excerpt | undefined {
+    const { function: shown, revision } = this.playground;
+    const filter = this.#filter;
+    return shown && this.#excerpt.ask([revision, filter], () => this.playground.ask("excerpt", filter));
+  }
+
+  protected override updated(changes: PropertyValues): void {
+    super.updated(changes);
+    const { line } = this.#filter;
+    if (line !== undefined && line !== this.playground.view.graphLine) this.playground.setView({ graphLine: line });
+  }
+
+  get #scope(): Scope {
+    const { graphScope = "auto" } = this.playground.view;
+    return graphScope === "auto" ? (this.#shown?.scope ?? "all") : graphScope;
+  }
+
+  #setScope(graphScope: Scope): void {
+    this.playground.setView({ graphScope, neighbourhood: false });
+    this.fit();
   }
 
   /** The moment of the allocation on show, if not its result. */
@@ -80,6 +128,10 @@ export class Graph extends CanvasView {
         this.playground.setView({ graphFile: file ?? "both" });
         this.fit();
       })}
+      ${choice("Scope", SCOPES, this.#scope, (scope) => this.#setScope(scope))}
+      ${iconToggle("fold", "Fold coalesced groups", !!this.playground.view.graphFolded, (graphFolded) =>
+        this.playground.setView({ graphFolded }),
+      )}
       ${iconToggle(
         "focus",
         "Show only the selected value and its neighbours",
@@ -98,7 +150,7 @@ export class Graph extends CanvasView {
   }
 
   protected renderTable(): TemplateResult {
-    return html`<rg-graph-table .playground=${this.playground} .filter=${this.#filter}></rg-graph-table>`;
+    return html`<rg-graph-table .playground=${this.playground} .filter=${this.#filter} .event=${this.#event}></rg-graph-table>`;
   }
 
   protected override renderFooter(): unknown {
@@ -108,7 +160,8 @@ export class Graph extends CanvasView {
     const total = steps?.length ?? 0;
     const event = this.#event;
     const step = steps && event !== undefined ? steps.findLastIndex((number) => number <= event) : undefined;
-    return html`<div class="toolbar replay" role="group" aria-label="Replay of the allocation">
+    return html`${this.#renderExcerpt()}${this.#renderRenames()}
+    <div class="toolbar replay" role="group" aria-label="Replay of the allocation">
       ${iconButton("back", "Step back", () => this.#goTo(Math.max(0, (step ?? total) - 1)))}
       ${this.player ? iconButton("pause", "Pause", () => this.#pause()) : iconButton("play", "Play", () => this.#play((step ?? -1) + 1, total))}
       ${iconButton("forward", "Step forward", () => this.#goTo((step ?? -1) + 1))}
@@ -116,6 +169,27 @@ export class Graph extends CanvasView {
         @input=${(event: Event) => this.#goTo(Number(inputText(event)))} />
       <span class="muted">${step === undefined ? counted(total, "step") : `${step + 1} of ${total}`}</span>
     </div>`;
+  }
+
+  #renderExcerpt(): unknown {
+    const shown = this.#shown;
+    if (!shown || (shown.scope === "all" && this.#filter.around === undefined)) return nothing;
+    const selected = this.playground.pinned?.selection.values ?? [];
+    const isOutside = selected.length > 0 && !selected.some((value) => shown.nodes.includes(value));
+    return html`<p class="note muted">
+      ${shown.place}: ${shown.nodes.length} of ${counted(shown.total, "value")}${isOutside ? ", without the selection" : ""}.
+      <button @click=${() => this.#setScope("all")}>Show all</button>
+    </p>`;
+  }
+
+  #renderRenames(): unknown {
+    const { functionIndex, revision } = this.playground;
+    const nodes = this.#shown?.nodes;
+    if (!nodes) return nothing;
+    const renamed = this.#renamed.ask([revision, functionIndex], () => this.playground.ask("renamed", functionIndex));
+    const count = renamed?.filter((node) => nodes.includes(node)).length;
+    if (!count) return nothing;
+    return html`<p class="note muted">After the last step, antidep renames ${counted(count, "value")}.</p>`;
   }
 
   /** A step is an event selected like any other, which is how the trace keeps time. Past the last lies the result. */

@@ -39,16 +39,18 @@ abstract class TableView extends ListView<TableRow> {
 @element("rg-graph-table")
 export class GraphTable extends TableView {
   @property({ attribute: false }) filter!: GraphFilter;
+  /** The moment of the allocation on show, if not its result. */
+  @property({ attribute: false }) event?: number;
 
   protected readonly listLabel = "Values and their neighbours";
   protected readonly nameColumns = [0, 4];
 
-  protected override rowsKey(): GraphFilter {
-    return this.filter;
+  protected override rowsKey(): unknown {
+    return [this.filter, this.event];
   }
 
   protected fetchRows(start: number, count: number): Promise<Rows<TableRow>> {
-    return this.playground.ask("graphRows", this.filter, start, count);
+    return this.playground.ask("graphRows", this.filter, start, count, this.event);
   }
 
   protected override reveal({ values }: Selection): void {

@@ -91,6 +91,7 @@ pub fn graph(task: &mut Task, groups: &Groups, graph: &InterferenceGraph) {
             fixed: group.fixed_start().map(|start| file.reg(start)),
             neighbours: node.neighbors.iter().map(|&neighbor| groups[neighbor].leader()).collect(),
             members: group.members.to_vec(),
+            offsets: group.members.iter().map(|&member| groups.column_of(member).offset).collect(),
         });
     }
 }
