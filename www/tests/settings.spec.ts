@@ -64,3 +64,12 @@ test("an example's options do not carry over to a text that takes its place", as
   await playground.paste(LLVM_KERNEL);
   expect(await playground.options()).toEqual({ maxSgprs: 40 });
 });
+
+test("a cap that is too low names the kernel and the page's own setting", async ({ playground, page }) => {
+  await playground.open();
+  await playground.setBudget("VGPR cap", 3);
+  const problems = page.getByRole("log", { name: "Problems" });
+  await expect(problems).toContainText("the budget of brighten is 3, set by the VGPR cap");
+  await expect(problems).toContainText("raise the VGPR cap to at least");
+  await expect(problems).not.toContainText("--max");
+});

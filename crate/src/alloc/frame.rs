@@ -127,7 +127,7 @@ impl Frame {
         if set_aside > 0 {
             message += &format!(" and {set_aside} more must hold spilled SGPRs");
         }
-        message += &format!(", but the budget is {}, set by {}", limit.count, limit.set_by);
+        message += &format!(", but the budget of `{}` is {}, set by {}", function.name, limit.count, limit.set_by);
         let setting = match limit.origin {
             LimitOrigin::Directive => directive,
             LimitOrigin::Cap => option,

@@ -56,10 +56,17 @@ fn by_source_line(written: &Function, lines: &LineIndex) -> FxHashMap<u32, Block
     let by_name: FxHashMap<&str, BlockId> =
         written.layout.iter().filter_map(|&id| Some((written[id].name.as_deref()?, id))).collect();
     let heading = lines.line(written.span.start);
+    let mut enclosing = written.layout.first().copied();
     for line in heading + 1..=blocks.keys().copied().max().unwrap_or(0) {
-        let label = lines.text(line).split_once(':').map(|(label, _)| label.trim().trim_matches('"'));
-        if let Some(&id) = label.and_then(|label| by_name.get(label)) {
-            blocks.insert(line, id);
+        let text = lines.text(line).trim_start();
+        if text.starts_with('%') {
+            // A definition that left no code goes with the label above it.
+            if let Some(id) = enclosing {
+                blocks.entry(line).or_insert(id);
+            }
+        } else if let Some((label, _)) = text.split_once(':').filter(|(label, _)| !label.contains([';', ','])) {
+            enclosing = by_name.get(label.trim().trim_matches('"')).copied();
+            blocks.extend(enclosing.map(|id| (line, id)));
         }
     }
     blocks

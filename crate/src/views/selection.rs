@@ -57,7 +57,7 @@ impl Explanation {
         match *target {
             Target::Source { line, ref name } => {
                 let subject = self.functions().filter(|s| s.facts.line <= line).max_by_key(|s| s.facts.line)?;
-                subject.select_name(name).or_else(|| subject.select_source_line(line))
+                subject.select_name(name).or_else(|| subject.select_source_line(line, name.as_deref()))
             }
             Target::Assembly { line, ref name, occurrence } => {
                 let line = (line as usize).checked_sub(1)?;
@@ -148,13 +148,19 @@ impl Subject<'_> {
         Selection { details, ..self.with_lines(self.name(id), &lines, nodes) }
     }
 
-    fn select_source_line(&self, line: u32) -> Option<Selection> {
+    fn select_source_line(&self, line: u32, name: Option<&str>) -> Option<Selection> {
         let code = &self.facts.code.lines;
         let indices: Vec<usize> = (0..code.len()).filter(|&index| code[index].source_line == line).collect();
         let nodes: Vec<NodeId> = (0..self.nodes().len()).filter(|&node| self.nodes()[node].line == line).collect();
         let block = self.facts.blocks.of_source_line(line);
         if indices.is_empty() && nodes.is_empty() {
-            return block.map(|block| self.select_block(block));
+            let mut selection = self.select_block(block?);
+            if name.is_some_and(|name| name.starts_with('%')) {
+                selection.details.push(format!(
+                    "Line {line} has no instruction of its own: what it does is folded into other lines, or is not needed."
+                ));
+            }
+            return Some(selection);
         }
         let details = vec![format!("Becomes {}.", counted(indices.len(), "instruction"))];
         let mut selection = Selection { details, ..self.with_lines(format!("line {line}"), &indices, nodes) };

@@ -154,6 +154,16 @@ fn the_same_register_twice_in_a_line_leads_to_two_values() {
 }
 
 #[test]
+fn a_folded_value_says_that_it_has_no_code() {
+    let (source, explanation) = explain("brighten");
+    let says_so = |name: &str| {
+        let target = Target::Source { line: line_of(&source, &format!("{name} =")), name: Some(name.into()) };
+        explanation.select(&target).unwrap().details.concat().contains("has no instruction of its own")
+    };
+    assert_eq!(["%green", "%warm"].map(says_so), [true, false]);
+}
+
+#[test]
 fn a_phi_has_a_range_under_its_own_name() {
     let (source, explanation) = explain("mandelbrot");
     let name = Some("%steps.0.lcssa".into());

@@ -186,6 +186,7 @@ fn a_budget_too_small_for_one_instruction_names_it_and_the_remedy() {
         let fault = regatta::compile(source, &options(allocator, 4)).unwrap_err().remove(0);
         assert_eq!(LineIndex::new(source).position(fault.span.start), (4, 9));
         assert!(fault.message.starts_with("`global_store_dwordx4` needs 5 VGPRs"), "{}", fault.message);
+        assert!(fault.message.contains("the budget of `k` is 4"), "{}", fault.message);
         assert_eq!(fault.remedy, "raise --max-vgprs to at least 5");
         compile(source, &options(allocator, 5));
         for cap in 0..4 {

@@ -8,7 +8,7 @@ import { replacesMost } from "../model/document.ts";
 import { findAll } from "../model/search.ts";
 import { type Find, type Findable, isFindKey } from "../ui/find.ts";
 import { base, pane } from "../ui/styles.ts";
-import { prose, TOKEN } from "../ui/syntax.ts";
+import { advice, TOKEN } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
 import {
   foundMark,
@@ -154,8 +154,8 @@ export class Editor extends View {
       <div class="problems" role="log" aria-label="Problems">
         ${this.playground.diagnostics.map(
           (problem) => html`<button class=${problem.severity} @click=${() => this.#goTo(problem)}
-            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${prose(problem.message)}${
-              problem.remedy ? html`<p>${prose(problem.remedy)}</p>` : nothing
+            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${advice(problem.message)}${
+              problem.remedy ? html`<p>${advice(problem.remedy)}</p>` : nothing
             }</button>`,
         )}
       </div>

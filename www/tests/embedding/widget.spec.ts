@@ -43,6 +43,13 @@ test("a widget shows its panes, follows edits, resets and opens in the playgroun
   await expect(page.getByRole("combobox", { name: "Allocator" })).toHaveValue("color");
 });
 
+test("a widget gives the tour that its text holds", async ({ page, host, script }) => {
+  await host.show(page, script + widgetHtml("", `${KERNEL}\n; Tour (%mixed): The constant goes in here.`));
+  await page.getByRole("button", { name: "Start the tour" }).click();
+  await expect(page.getByRole("navigation", { name: "Tour" })).toContainText("The constant goes in here.");
+  await expect(page.getByRole("status", { name: "Selection" })).toContainText("%mixed");
+});
+
 test("nothing loads early, and 20 widgets share one download and one worker", async ({ page, host, script, site }) => {
   const requests: string[] = [];
   page.on("request", (request) => request.url().startsWith(site) && requests.push(request.url()));
