@@ -1,4 +1,5 @@
 //! The views of one compile agree with the code and with each other, for the examples and for random programs.
+//! `REGATTA_SUITES` may name a folder, whose kernels of up to 20 kB are then checked too.
 
 mod interference;
 
@@ -15,6 +16,9 @@ use crate::support::{ALLOCATORS, options};
 /// Calls `check` with a name for the case, under each allocator.
 fn for_each_compile(check: impl Fn(&Explanation, &str)) {
     let examples = samples("examples").into_iter().filter(|sample| sample.source.len() < 8000);
+    let suites = std::env::var("REGATTA_SUITES").map(|folder| samples(&folder));
+    assert!(!suites.as_ref().is_ok_and(Vec::is_empty), "REGATTA_SUITES holds no kernel");
+    let examples = examples.chain(suites.into_iter().flatten().filter(|sample| sample.source.len() < 20_000));
     let examples = examples.map(|sample| (sample.name, sample.source, sample.options));
     let random = Amount::wanted("4").seeds.take(10_000);
     let random = random.map(|seed| (format!("seed {seed}"), random_program(seed), Options::default()));
