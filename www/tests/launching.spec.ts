@@ -147,7 +147,8 @@ test("numbers may be written as in C, and a fault names its field", async ({ pla
   ] as const) {
     await field(run, name).fill(text);
     await playground.button("Run").click();
-    await expect(run.getByRole("status").getByRole("paragraph")).toHaveText(error);
+    // A list, since the earlier outcome has two paragraphs and stays until this one comes.
+    await expect(run.getByRole("status").getByRole("paragraph")).toHaveText([error]);
   }
 });
 
