@@ -25,6 +25,6 @@ done:
   ret void
 }
 
-; Tour (%light, graph): A dot is a value. Values that are live at the same time are joined, and cannot share a register.
+; Tour (%light, graph): A dot is a value. Values that are live at the same time are joined, and share no register unless one is spilled.
 ; Tour (%pixel, ranges): Inside the branch six registers are needed, so the address, whose next use is furthest away, is spilled.
 ; Tour (boost:, flow): Only the dark pixels' lanes run this block. The others wait, masked off. Raise the VGPR cap to 6, and the spill goes.

@@ -69,13 +69,15 @@ export class Summary extends View {
     base,
     css`
       :host { display: block; container-type: inline-size; contain: paint; }
-      .cards { display: grid; grid-template-columns: minmax(0, 1.3fr) repeat(4, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
+      .cards { display: grid; grid-template-columns: minmax(0, 1.2fr) minmax(0, 1fr) minmax(0, 1.15fr) repeat(2, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
       .cards:not(:has(button)) { background: var(--rg-surface); }
       .card { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; padding: 7px 12px; border: 0; border-radius: 0; text-align: left; }
       .card > span { overflow: hidden; text-overflow: ellipsis; }
       .card:hover:enabled { background: var(--rg-raised); }
       .card[aria-expanded="true"] { background: var(--rg-raised); box-shadow: inset 0 -2px var(--rg-accent); }
       .title { display: flex; justify-content: space-between; color: var(--rg-muted); font-size: 11px; font-weight: 600; letter-spacing: 0.04em; text-transform: uppercase; }
+      .title > span { overflow: hidden; text-overflow: ellipsis; }
+      .title > svg { flex: none; }
       .note { color: var(--rg-muted); font-size: 12px; }
       b { font-size: 19px; font-weight: 600; font-variant-numeric: tabular-nums; }
       small { font-size: 12px; }
@@ -125,7 +127,7 @@ export class Summary extends View {
     const isOpen = topic === this.playground.view.card;
     const toggle = () => this.playground.setView({ card: isOpen ? undefined : topic });
     return html`<button class="card" aria-expanded=${isOpen} @click=${toggle}>
-      <span class="title">${title}${glyph(isOpen ? "up" : "down")}</span>
+      <span class="title"><span>${title}</span>${glyph(isOpen ? "up" : "down")}</span>
       <span>${figure(report)}</span>
       <span class="note">${note(report)}</span>
     </button>`;
