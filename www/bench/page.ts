@@ -149,6 +149,8 @@ async function measureViews(): Promise<void> {
 async function measureGraph(): Promise<void> {
   await load(generateKernel(2700));
   const graph = playground.region("Interference graph");
+  await playground.button("Show all").click();
+  await settle();
   const { frames, fresh } = await graph.locator("canvas").evaluate(shake);
   await playground.button("Show as a table").click();
   await settle();

@@ -107,8 +107,13 @@ export async function scroll(list: Element, pixels?: number): Promise<{ frames: 
 export async function timeProgress(pane: Element): Promise<{ steps: number; milliseconds: number }> {
   const bar = () => pane.shadowRoot?.querySelector("progress");
   while (!bar()) await new Promise(requestAnimationFrame);
-  const [start, steps] = [performance.now(), bar()?.max ?? 0];
-  while (bar()) await new Promise(requestAnimationFrame);
+  const start = performance.now();
+  let steps = 0;
+  while (bar()) {
+    // The number of steps is known only after the first.
+    steps = bar()?.max ?? steps;
+    await new Promise(requestAnimationFrame);
+  }
   return { steps, milliseconds: performance.now() - start };
 }
 
