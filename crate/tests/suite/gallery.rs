@@ -24,8 +24,17 @@ impl Sample {
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let paths = entries.map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// The `.ll` and `.rir` files at any depth, sorted. A relative folder starts at the repository's root.
+pub fn ir_files(folder: &str) -> Vec<PathBuf> {
+    let mut paths = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll" || extension == "rir"));
+    paths.sort();
+    paths
 }
 
 pub fn options_of(source: &str) -> Options {
@@ -51,9 +60,6 @@ pub fn options_of(source: &str) -> Options {
 
 /// Every `.ll` and `.rir` file under a folder of the repository, in the order of their names.
 pub fn samples(folder: &str) -> Vec<Sample> {
-    let mut paths = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder));
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll" || extension == "rir"));
-    paths.sort();
     let sample = |path: PathBuf| {
         let source = fs::read_to_string(&path).unwrap();
         let launch =
@@ -65,7 +71,7 @@ pub fn samples(folder: &str) -> Vec<Sample> {
             launch,
         }
     };
-    paths.into_iter().map(sample).collect()
+    ir_files(folder).into_iter().map(sample).collect()
 }
 
 pub fn example(name: &str) -> Sample {

@@ -16,31 +16,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
+use crate::gallery::ir_files;
+
 struct Input {
     name: String,
     source: String,
 }
 
-fn files_in(folder: &Path, found: &mut Vec<PathBuf>) {
-    for entry in std::fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display())) {
-        let path = entry.unwrap().path();
-        if path.is_dir() {
-            files_in(&path, found);
-        } else if path.extension().is_some_and(|extension| extension == "ll" || extension == "rir") {
-            found.push(path);
-        }
-    }
-}
-
 /// The examples, and the suites if there are any.
 fn stored_inputs() -> Vec<Input> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut paths = Vec::new();
-    files_in(&root.join("examples"), &mut paths);
-    if let Some(suites) = std::env::var_os("REGATTA_SUITES") {
-        let examples = paths.len();
-        files_in(&root.join(suites), &mut paths);
-        assert!(paths.len() > examples, "REGATTA_SUITES holds no kernel");
+    let mut paths = ir_files("examples");
+    if let Ok(folder) = std::env::var("REGATTA_SUITES") {
+        let suites = ir_files(&folder);
+        assert!(!suites.is_empty(), "REGATTA_SUITES holds no kernel");
+        paths.extend(suites);
     }
     paths.sort();
     let read =
