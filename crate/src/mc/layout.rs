@@ -61,6 +61,7 @@ impl<'a> Layout<'a> {
             let address = layout.end(contents);
             let size = match &statement.kind {
                 Kind::Inst(inst) => inst.size().into(),
+                Kind::Word(_) => 4,
                 Kind::Align { power, .. } => layout.padding(contents, 1 << power),
                 Kind::Fill { count, width, .. } => count.saturating_mul((*width).into()),
                 Kind::Bytes { bytes, .. } => bytes.len() as u64,

@@ -8,6 +8,7 @@
 //! The simulator, `inspect` and the final check read this form alone, so what they say of Regatta's code they would
 //! say of the same code from llc.
 
+pub mod binary;
 mod descriptor;
 mod expression;
 mod kernel;
@@ -16,6 +17,7 @@ mod metadata;
 mod parse;
 mod print;
 mod section;
+mod source;
 
 use std::ops::Range;
 
@@ -26,13 +28,20 @@ pub use expression::{Builtin, Expr, Operator, Relocation, RelocationKind, Symbol
 pub use kernel::{KernelSetup, Preload};
 pub use layout::{Layout, Place};
 pub use metadata::{Metadata, Text};
-pub use parse::{is_assembly, parse, parse_fragment};
+pub use parse::{is_assembly, parse, parse_fragment, read};
 pub use print::{Listing, print};
 pub use section::{Contents, Section};
+pub use source::{Loc, LocFlags, SourceFile, SourceMap, SourcePosition};
 
 use crate::diagnostic::Span;
 use crate::target::legal::{self, Encoding};
 use crate::target::{Features, Instruction, RegSet, Target};
+
+/// Whether a file is no text, and so is one for [`binary::read`], which also names those that it cannot take.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    const MAGIC_NUMBERS: [&[u8]; 5] = [b"\x7fELF", b"CCOB", b"__CLANG_OFFLOAD_BUNDLE__", b"!<arch>\n", b"!<thin>\n"];
+    MAGIC_NUMBERS.iter().any(|magic| bytes.starts_with(magic)) || bytes[..bytes.len().min(64)].contains(&0)
+}
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -55,6 +64,10 @@ pub enum Kind {
     Blank,
     Label(Symbol),
     Inst(Inst),
+    /// Four bytes among the instructions that are none that Regatta knows.
+    Word(u32),
+    File(Box<SourceFile>),
+    Loc(Loc),
     /// `.amdgcn_target`: the triple, the GPU and its settings, such as `:xnack-`.
     TargetId(Box<str>),
     CodeObjectVersion(u32),
@@ -215,7 +228,7 @@ impl Module {
                     let descriptor = descriptors.get(name).copied();
                     functions.push(Function { name, statements: index..index + 1, descriptor });
                 }
-                (Kind::Inst(_), Some(function)) => function.statements.end = index + 1,
+                (Kind::Inst(_) | Kind::Word(_), Some(function)) => function.statements.end = index + 1,
                 _ => {}
             }
         }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::metadata::is_plain;
-use super::{Attribute, Descriptor, Expr, Inst, Kind, Metadata, Module, Section, Symbol};
+use super::{Attribute, Descriptor, Expr, Inst, Kind, Loc, LocFlags, Metadata, Module, Section, SourceFile, Symbol};
 use crate::target::Target;
 use crate::target::syntax::{self, Quoted, push_number};
 
@@ -58,6 +58,9 @@ impl Printer {
                 self.text.push(':');
             }
             Kind::Inst(inst) => self.instruction(inst),
+            Kind::Word(word) => self.bytes(4, &word.to_le_bytes()),
+            Kind::File(file) => self.source_file(file),
+            Kind::Loc(loc) => self.loc(loc),
             Kind::TargetId(id) => self.text.extend(["\t.amdgcn_target \"", id, "\""]),
             Kind::CodeObjectVersion(version) => {
                 self.text.push_str("\t.amdhsa_code_object_version ");
@@ -95,6 +98,51 @@ impl Printer {
         syntax::write_instruction(&mut self.text, &inst.instruction, spelling, &|text| {
             write_expr(text, inst.symbolic.as_deref().expect("a symbol operand has its expression"));
         });
+    }
+
+    fn source_file(&mut self, file: &SourceFile) {
+        self.write(format_args!("\t.file {}", file.number));
+        if !file.directory.is_empty() {
+            self.string(&file.directory);
+        }
+        self.string(&file.name);
+        if let Some(checksum) = file.checksum {
+            self.write(format_args!(" md5 {:#034x}", u128::from_be_bytes(checksum)));
+        }
+        if let Some(text) = &file.text {
+            self.text.push_str(" source");
+            self.string(text);
+        }
+    }
+
+    /// After a space.
+    fn string(&mut self, text: &str) {
+        self.text.push_str(" \"");
+        for byte in text.bytes() {
+            match byte {
+                b'"' | b'\\' => self.text.extend(['\\', byte.into()]),
+                b'\n' => self.text.push_str("\\n"),
+                b' '..=b'~' => self.text.push(byte.into()),
+                _ => self.write(format_args!("\\{byte:03o}")),
+            }
+        }
+        self.text.push('"');
+    }
+
+    fn loc(&mut self, loc: &Loc) {
+        self.text.push_str("\t.loc");
+        for number in [loc.file, loc.line, loc.column] {
+            self.text.push(' ');
+            push_number(&mut self.text, number);
+        }
+        for (flag, spelling) in LocFlags::SPELLINGS {
+            if loc.flags.contains(flag) {
+                self.text.extend([" ", spelling]);
+            }
+        }
+        if loc.discriminator != 0 {
+            self.write(format_args!(" discriminator {}", loc.discriminator));
+        }
     }
 
     fn section(&mut self, section: &Section) {

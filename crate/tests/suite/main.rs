@@ -4,6 +4,7 @@
 mod agreement;
 mod allocation;
 mod architecture;
+mod builds;
 mod checker;
 mod cli;
 mod control_flow;

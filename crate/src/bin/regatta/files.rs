@@ -14,11 +14,30 @@ pub struct Source {
     pub text: String,
 }
 
+pub struct Binary {
+    /// As messages show it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+pub enum Input {
+    Text(Source),
+    Binary(Binary),
+}
+
 pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Binary files get through, so that the parser can say what they are.
 pub fn read(path: &Path) -> Result<Source, Failure> {
+    Ok(match read_input(path)? {
+        Input::Text(source) => source,
+        Input::Binary(Binary { name, bytes }) => Source::new(name, bytes),
+    })
+}
+
+pub fn read_input(path: &Path) -> Result<Input, Failure> {
     let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
     let bytes =
         read_bytes(path).map_err(|error| Failure::plain(&format!("cannot read {name}: {error}"), "check the path"))?;
@@ -26,9 +45,15 @@ pub fn read(path: &Path) -> Result<Source, Failure> {
         let message = format!("{name} is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20);
         return Err(Failure::plain(&message, "split it, for instance with llvm-extract"));
     }
-    // Binary files get through, so that the parser can say what they are.
-    let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
-    Ok(Source { name, text })
+    let is_binary = regatta::mc::is_binary(&bytes);
+    Ok(if is_binary { Input::Binary(Binary { name, bytes }) } else { Input::Text(Source::new(name, bytes)) })
+}
+
+impl Source {
+    fn new(name: String, bytes: Vec<u8>) -> Self {
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+        Self { name, text }
+    }
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::{Parsed, Parser};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::mc::{Expr, Kind};
+use crate::mc::{Contents, Expr, Kind};
 
 /// The largest alignment that the assembler takes is 2 to this power.
 const MAX_ALIGNMENT_POWER: i64 = 31;
@@ -64,6 +64,9 @@ impl Parser<'_> {
         while !cursor.is_at_end() {
             let start = *cursor;
             match self.expression(cursor)? {
+                Expr::Number(word) if width == 4 && self.contents == Contents::Code => {
+                    self.push(Kind::Word(word as u32), cursor.span_from(start));
+                }
                 Expr::Number(number) => known.extend(&number.to_le_bytes()[..width.into()]),
                 value => {
                     self.push_bytes(width, std::mem::take(&mut known), span);

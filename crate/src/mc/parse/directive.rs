@@ -7,7 +7,7 @@ use crate::mc::{Attribute, Contents, Descriptor, Field, Kind, Section, Setting, 
 use crate::target::Target;
 
 /// Directives for debuggers and the linker. So are all that start with `.cfi_`.
-const NOTES: [&str; 6] = [".ident", ".file", ".loc", ".addrsig", ".addrsig_sym", ".cg_profile"];
+const NOTES: [&str; 5] = [".ident", ".file", ".addrsig", ".addrsig_sym", ".cg_profile"];
 
 impl Parser<'_> {
     /// `start` is before the directive's name, and `cursor` after it.
@@ -57,6 +57,8 @@ impl Parser<'_> {
                 return Ok(());
             }
             ".amdgpu_metadata" => self.metadata(span)?,
+            ".file" if !cursor.is_at("\"") => self.source_file(cursor)?,
+            ".loc" => self.loc(cursor)?,
             ".macro" => return self.define_macro(cursor),
             ".purgem" => {
                 self.forget_macro(cursor);

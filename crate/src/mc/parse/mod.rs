@@ -12,6 +12,7 @@ mod instruction;
 mod lines;
 mod macros;
 mod operand;
+mod source;
 mod yaml;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,6 +40,11 @@ pub fn is_assembly(text: &str) -> bool {
 /// Reads a whole file, and checks that each instruction can be encoded.
 pub fn parse(source: &str) -> Result<Module, Diagnostic> {
     Parser::new(source, Target::DEFAULT, true).module()
+}
+
+/// Reads machine code in any text that people have it in. `target` is for a text that names no GPU.
+pub fn read(source: &str, target: Option<&'static Target>) -> Result<Module, Diagnostic> {
+    Parser::new(source, target.unwrap_or(Target::DEFAULT), true).module()
 }
 
 /// Reads code whose registers are yet to be chosen, as that of inline assembly is. Whether the operands suit an

@@ -165,7 +165,7 @@ impl<'a> Loader<'a> {
         let data = match (&statement.kind, segment) {
             (Kind::Fill { value: 0, .. }, _) | (Kind::Align { .. }, Segment::Code) => return Ok(()),
             (&Kind::Fill { width: 4, value, .. }, Segment::Code) if value == nop => return Ok(()),
-            (Kind::Fill { .. } | Kind::Bytes { .. } | Kind::Value { .. }, Segment::Code) => {
+            (Kind::Word(_) | Kind::Fill { .. } | Kind::Bytes { .. } | Kind::Value { .. }, Segment::Code) => {
                 let message = "the simulator does not model data in the code section";
                 let remedy = "write the instruction, or move the data to `.rodata`";
                 return Err(Diagnostic::error(statement.span, message, remedy));

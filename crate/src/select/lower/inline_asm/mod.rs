@@ -58,6 +58,7 @@ impl Selector<'_, '_> {
                 Kind::Inst(inst) => self.lift(inst, asm.has_side_effects, &mut variables),
                 // No branch can lead to a label, and alignment changes nothing that the code does.
                 Kind::Blank | Kind::Label(_) | Kind::Set(..) | Kind::Note(_) | Kind::Align { .. } => Ok(()),
+                Kind::File(_) | Kind::Loc(_) => Ok(()),
                 _ => Err("the directive makes data or symbols".into()),
             };
             lifted.map_err(|cause| template.about(statement, &cause))?;
