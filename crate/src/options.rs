@@ -68,6 +68,9 @@ pub struct Options {
     /// Lowers the largest workgroup size that the input allows for, and so may raise the budget that follows from it.
     /// It cannot raise that size, since whatever optimised the input has relied on it.
     pub workgroup_size: Option<u32>,
+    /// The bytes of LDS that a launch adds to each kernel's static LDS. No register is given up for waves that this
+    /// leaves no room for.
+    pub dynamic_lds: Option<u32>,
     pub dpp_combine: bool,
     pub anti_dep: bool,
     /// For bisecting: `(n, k)` performs only the renames whose number leaves `k` when divided by `n`.
@@ -85,6 +88,7 @@ impl Default for Options {
             max_sgprs: None,
             waves_per_simd: None,
             workgroup_size: None,
+            dynamic_lds: None,
             dpp_combine: true,
             anti_dep: true,
             anti_dep_bisect: None,
@@ -104,6 +108,7 @@ impl Options {
         };
         for function in &mut program.functions {
             self.apply_caps(function);
+            self.apply_dynamic_lds(function)?;
         }
         let (kernels, mut callees): (Vec<_>, Vec<_>) =
             program.functions.iter_mut().partition(|function| function.kernel.is_some());
@@ -118,6 +123,21 @@ impl Options {
             }
         }
         Ok(notices)
+    }
+
+    fn apply_dynamic_lds(&self, function: &mut Function) -> Result<(), Diagnostic> {
+        let (Some(kernel), Some(bytes)) = (&mut function.kernel, self.dynamic_lds) else { return Ok(()) };
+        let limit = function.target.unit.max_workgroup_lds_bytes;
+        let room = limit.saturating_sub(kernel.lds_bytes);
+        if bytes > room {
+            let message = format!(
+                "`{}` has {} bytes of static LDS, and {bytes} more are over the {limit} that a workgroup can have",
+                function.name, kernel.lds_bytes
+            );
+            return Err(Diagnostic::error(function.span, message, format!("give --dynamic-lds at most {room}")));
+        }
+        kernel.dynamic_lds_bytes = Some(bytes);
+        Ok(())
     }
 
     fn apply_caps(&self, function: &mut Function) {

@@ -1,7 +1,7 @@
 /** The npm package: the compiler and the simulator, on the caller's own thread. */
 import * as wasm from "../generated/regatta.js";
 import { type Launch, launchText } from "./launch.ts";
-import { ALLOCATORS, MOST } from "./options.ts";
+import { ALLOCATORS, MOST, MOST_LDS_BYTES } from "./options.ts";
 import { guarded, load } from "./wasm.ts";
 
 export type {
@@ -97,6 +97,10 @@ const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): 
   maxSgprs: upTo(MOST.maxSgprs),
   wavesPerSimd: upTo(MOST.wavesPerSimd),
   workgroupSize: upTo(MOST.workgroupSize),
+  dynamicLds: {
+    wanted: `a whole number from 0 to ${MOST_LDS_BYTES}`,
+    accepts: (value) => value === 0 || upTo(MOST_LDS_BYTES).accepts(value),
+  },
   dppCombine: flag,
   antiDep: flag,
   antiDepBisect: {

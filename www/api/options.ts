@@ -3,3 +3,6 @@ export const ALLOCATORS = ["ssa", "color", "fast"] as const;
 
 /** Each count is from 1 to this. */
 export const MOST = { maxVgprs: 512, maxSgprs: 108, wavesPerSimd: 8, workgroupSize: 1024 };
+
+/** `dynamicLds` is from 0 to this. */
+export const MOST_LDS_BYTES = 65536;

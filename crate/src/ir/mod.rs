@@ -12,6 +12,7 @@ mod block;
 mod function;
 mod id;
 mod inst;
+mod occupancy;
 mod operand;
 mod position;
 mod program;

@@ -74,6 +74,12 @@ pub struct Kernel {
     pub kernarg_align: u32,
     /// Static LDS.
     pub lds_bytes: u32,
+    /// Whether its code names LDS whose size the launch chooses.
+    pub uses_dynamic_lds: bool,
+    /// What each launch adds to the static LDS, if the user has said.
+    pub dynamic_lds_bytes: Option<u32>,
+    /// More waves than this on a SIMD are not wanted, so no register is given up for them.
+    pub max_waves: Option<u32>,
     pub max_workgroup_size: u32,
     pub required_workgroup_size: Option<[u32; 3]>,
     pub mode: InitialMode,
@@ -116,6 +122,9 @@ impl Default for Kernel {
             kernarg_bytes: 0,
             kernarg_align: 4,
             lds_bytes: 0,
+            uses_dynamic_lds: false,
+            dynamic_lds_bytes: None,
+            max_waves: None,
             max_workgroup_size: 1024,
             required_workgroup_size: None,
             mode: InitialMode::default(),

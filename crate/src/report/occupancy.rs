@@ -36,7 +36,7 @@ outputs! {
 impl Occupancy {
     pub(super) fn of(target: &Target, kernel: &Kernel, registers: RegisterCounts) -> Self {
         let (vgprs, sgprs) = (u32::from(registers.vector_total()), u32::from(registers.sgprs));
-        let (lds, work_items, max_waves) = (kernel.lds_bytes, kernel.max_workgroup_size, target.unit.max_waves);
+        let (lds, work_items, max_waves) = (kernel.known_lds_bytes(), kernel.max_workgroup_size, target.unit.max_waves);
         let waves = target.waves_per_simd(vgprs, sgprs, lds, work_items);
         // What each resource would allow if the others were free.
         let by_vgprs = |vgprs| target.waves_per_simd(vgprs, 0, 0, work_items);

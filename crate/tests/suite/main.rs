@@ -26,6 +26,7 @@ mod machine_code;
 mod manual;
 mod operations;
 mod outputs;
+mod register_target;
 mod report;
 mod report_totals;
 mod rir;

@@ -91,6 +91,9 @@ struct Tuning {
     /// Compile for workgroups of at most N work-items; the input must allow that many
     #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.unit.max_workgroup_size)))]
     workgroup_size: Option<u32>,
+    /// The LDS that a launch adds to each kernel's own; it limits the waves that registers are saved for
+    #[arg(long, value_name = "BYTES", value_parser = between(0, most(|gpu| gpu.unit.max_workgroup_lds_bytes)))]
+    dynamic_lds: Option<u32>,
     /// Do not fold DPP moves into the instructions that use them
     #[arg(long)]
     no_dpp_combine: bool,
@@ -225,6 +228,7 @@ impl CompileOptions {
             max_sgprs: tuning.max_sgprs,
             waves_per_simd: tuning.waves_per_simd,
             workgroup_size: tuning.workgroup_size,
+            dynamic_lds: tuning.dynamic_lds,
             dpp_combine: !tuning.no_dpp_combine,
             anti_dep: !tuning.no_anti_dep,
             anti_dep_bisect: tuning.anti_dep_bisect,

@@ -84,6 +84,14 @@ fn write_kernel(out: &mut String, kernel: &Kernel) {
     if let Some([x, y, z]) = kernel.required_workgroup_size {
         _ = writeln!(out, "  .workgroup {x}, {y}, {z}");
     }
+    match kernel.dynamic_lds_bytes {
+        Some(bytes) => _ = writeln!(out, "  .dynamic_lds {bytes}"),
+        None if kernel.uses_dynamic_lds => out.push_str("  .dynamic_lds\n"),
+        None => {}
+    }
+    if let Some(waves) = kernel.max_waves {
+        _ = writeln!(out, "  .max_waves {waves}");
+    }
     write_mode(out, kernel.mode);
     write_properties(out, &kernel.properties);
     out.push_str("  .inputs ");
@@ -166,7 +174,7 @@ impl<'a> Directive<'a> {
             ".local" | ".lowered" | ".constant" | ".flush_f32" | ".flush_f16_f64" => 0,
             ".weak" | ".common" | ".hidden" | ".preemptible" => 0,
             ".section" | ".comdat" | ".version" | ".printf" => 1,
-            ".lds" | ".stack" | ".max_workgroup" | ".size" | ".align" => 1,
+            ".lds" | ".dynamic_lds" | ".max_waves" | ".stack" | ".max_workgroup" | ".size" | ".align" => 1,
             ".max_vgprs" | ".max_sgprs" | ".kernarg" | ".target" => 2,
             ".workgroup" | ".address" => 3,
             ".float_mode" => 4,
@@ -240,6 +248,13 @@ impl<'a> Directive<'a> {
         let unit = &self.source.target.unit;
         match self.name {
             ".lds" => kernel.lds_bytes = self.number(0, 0..=unit.max_workgroup_lds_bytes.into())? as u32,
+            ".dynamic_lds" => {
+                kernel.uses_dynamic_lds = true;
+                if !self.items.is_empty() {
+                    kernel.dynamic_lds_bytes = Some(self.number(0, 0..=unit.max_workgroup_lds_bytes.into())? as u32);
+                }
+            }
+            ".max_waves" => kernel.max_waves = Some(self.number(0, 1..=unit.max_waves.into())? as u32),
             ".max_workgroup" => {
                 let least: u32 = kernel.required_workgroup_size.iter().flatten().product();
                 kernel.max_workgroup_size = self.number(0, least.into()..=unit.max_workgroup_size.into())? as u32;
@@ -270,6 +285,7 @@ impl<'a> Directive<'a> {
             ".argument" => {
                 let argument = self.argument()?;
                 kernel.kernarg_bytes = kernel.kernarg_bytes.max(argument.offset + argument.size);
+                kernel.uses_dynamic_lds |= matches!(argument.kind, ArgumentKind::DynamicLds(_));
                 kernel.arguments.push(argument);
             }
             ".inputs" => {

@@ -322,7 +322,9 @@ impl<'a> Parser<'a> {
                 attributes.waves_per_eu = Some((least, most.first().copied()));
                 if most.first().is_some_and(|most| (1..most_waves).contains(most)) {
                     let remedy = "llc would claim unused registers to keep further waves out; to the same end, launch with more dynamic LDS";
-                    self.notice(span, "the upper limit of `amdgpu-waves-per-eu` is ignored".into(), remedy);
+                    let message =
+                        "the upper limit of `amdgpu-waves-per-eu` sets the register target, but is not enforced";
+                    self.notice(span, message.into(), remedy);
                 }
             }
             ("waves-per-eu", _) => return Some(format!("the least waves and perhaps the most, up to {most_waves}")),

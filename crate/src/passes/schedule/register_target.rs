@@ -1,8 +1,11 @@
 //! The register target: how many registers an order may use, and what they are worth in cycles.
 //!
-//! Registers cost nothing up to the next step at which a wave is lost, or up to the budget, where spilling starts. The
+//! Registers cost nothing up to the next step at which a wave is lost, or up to the budget, where spilling starts. A
+//! wave that LDS, whole workgroups or the kernel's own maximum rule out cannot be lost, so it makes no step. The
 //! function's count is that of its worst block. So what one block is known to need is free for all the others, and the
 //! target rises as blocks are scheduled.
+
+use smallvec::SmallVec;
 
 use super::pressure::Pressure;
 use super::sink::Gain;
@@ -27,6 +30,8 @@ const GROWTH_FOR_A_SPILL: usize = 6;
 pub struct RegisterTarget {
     gpu: &'static Target,
     budget: Pressure,
+    /// The counts of VGPRs above which a wave is lost, in ascending order. The last is the whole file.
+    steps: SmallVec<[i32; 8]>,
     /// The VGPRs that the function is already known to need.
     pub needed_vgprs: i32,
     /// The target that the trace last told of.
@@ -50,7 +55,13 @@ impl RegisterTarget {
         // The rest of the vector budget is AGPRs, which only take spills.
         let vgprs = function.budget.vgprs.count.min(function.target.registers.vgprs);
         let budget = Pressure { sgprs: function.budget.sgprs.count.into(), vgprs: vgprs.into() };
-        Self { gpu: function.target, budget, needed_vgprs: 0, reported_vgprs: None }
+        let mut steps = SmallVec::new();
+        let mut step = 0;
+        while step < function.target.vgprs_for_waves(1) {
+            step = function.vgprs_at_same_occupancy(step + 1).max(step + 1);
+            steps.push(step as i32);
+        }
+        Self { gpu: function.target, budget, steps, needed_vgprs: 0, reported_vgprs: None }
     }
 
     /// The pressure that spills nothing, and loses no wave that the function could still have.
@@ -83,7 +94,8 @@ impl RegisterTarget {
 
     /// The most VGPRs that allow as many waves as this many do.
     fn occupancy_step(&self, vgprs: i32) -> i32 {
-        self.gpu.vgprs_for_waves(self.gpu.waves_by_vgprs(vgprs as u32)) as i32
+        let step = self.steps.iter().find(|&&step| step >= vgprs).or(self.steps.last());
+        *step.expect("there is a step")
     }
 
     /// Weighs cycles against registers that cost no wave.

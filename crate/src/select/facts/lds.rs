@@ -19,6 +19,8 @@ const LARGEST_END: u64 = 1 << 40;
 struct Segment {
     offsets: BTreeMap<GlobalId, u64>,
     end: u64,
+    /// Whether dynamic LDS follows it.
+    is_open: bool,
 }
 
 pub struct LdsLayout {
@@ -56,6 +58,7 @@ impl LdsLayout {
                 place(module, variables.iter().copied(), function(id).attributes.reserved_lds)
             };
             let globals = variables.iter().map(|id| &module.globals[id.index()]);
+            segment.is_open = globals.clone().any(is_dynamic);
             segment.end = segment.end.next_multiple_of(dynamic_alignment(globals));
             own.push(segment);
         }
@@ -63,7 +66,7 @@ impl LdsLayout {
             let largest = own.iter().filter(|&(id, _)| uses_common(id)).map(|(_, segment)| segment.end).max();
             let end = largest.unwrap_or(0).next_multiple_of(dynamic_alignment(module.globals.iter()));
             for (_, segment) in own.iter_mut().filter(|&(id, _)| uses_common(id)) {
-                segment.end = end;
+                (segment.end, segment.is_open) = (end, true);
             }
         }
         Self { common, own }
@@ -72,6 +75,11 @@ impl LdsLayout {
     /// Dynamic LDS starts here.
     pub fn static_bytes(&self, function: FunctionId) -> u64 {
         self.own[function].end
+    }
+
+    /// Whether a kernel, or a function that it may call, names a variable whose size the launch chooses.
+    pub fn has_dynamic_variable(&self, kernel: FunctionId) -> bool {
+        self.own[kernel].is_open
     }
 
     /// The address of a variable that the function names.
@@ -113,7 +121,7 @@ fn place(module: &Module, variables: impl Iterator<Item = GlobalId>, start: u64)
     let global = |id: GlobalId| &module.globals[id.index()];
     let mut variables: Vec<GlobalId> = variables.filter(|&id| !is_dynamic(global(id))).collect();
     variables.sort_by_key(|&id| Reverse(alignment(global(id))));
-    let mut segment = Segment { offsets: BTreeMap::new(), end: start };
+    let mut segment = Segment { offsets: BTreeMap::new(), end: start, is_open: false };
     for id in variables {
         let offset = segment.end.next_multiple_of(alignment(global(id)));
         segment.offsets.insert(id, offset);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::arguments;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{self, Budget, InitialMode, Kernel, PropertyKey, PropertyValue};
+use crate::ir::{self, ArgumentKind, Budget, InitialMode, Kernel, PropertyKey, PropertyValue};
 use crate::llvm::{self, Attributes, FunctionId, Module, Op, Query};
 use crate::select::facts::linkage::{Linkage, Needs};
 use crate::target::Target;
@@ -33,6 +33,9 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
     let mut kernel = Kernel {
         inputs: inputs(source, usage.needs),
         lds_bytes: lds_bytes as u32,
+        max_waves: attributes
+            .waves_per_eu
+            .and_then(|(least, most)| most.filter(|most| (least.max(1)..module.target.unit.max_waves).contains(most))),
         max_workgroup_size: max_workgroup_size(module.target, attributes),
         required_workgroup_size: attributes.required_workgroup_size,
         mode: InitialMode {
@@ -49,6 +52,8 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
         kernel.properties.set(PropertyKey::UniformWorkgroupSize, PropertyValue::Number(1));
     }
     arguments::describe(module, source, usage, &mut kernel);
+    kernel.uses_dynamic_lds = linkage.lds.has_dynamic_variable(id)
+        || kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::DynamicLds(_)));
     function.kernel = Some(kernel);
     function
 }
