@@ -35,6 +35,8 @@ pub mod limits;
 #[doc(hidden)]
 pub mod llvm;
 pub mod mc;
+#[doc(hidden)]
+pub mod names;
 mod options;
 mod passes;
 mod paste;
@@ -51,5 +53,5 @@ pub mod views;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
 
-pub use options::{Allocator, Options, Pass};
+pub use options::{Allocator, FpContract, Options, Pass};
 pub use pipeline::{Compilation, compile, prepared_text, read};

@@ -20,6 +20,21 @@ pub enum Allocator {
     Fast,
 }
 
+/// When a multiplication and an addition may become one instruction, which rounds once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[cfg_attr(not(target_arch = "wasm32"), derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum FpContract {
+    /// Never, unless the IR demands it with `llvm.fma`.
+    Off,
+    /// Where the IR allows it: with `contract` flags, or `llvm.fmuladd`.
+    #[default]
+    On,
+    /// Also without the flags, as Triton tells LLVM to.
+    Fast,
+}
+
 /// The steps of the pipeline whose output can be printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -59,6 +74,10 @@ impl Pass {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
+    /// Compiles just this kernel, with what it calls. It is a symbol or a demangled name.
+    pub kernel: Option<String>,
+    /// Regatta IR names its instructions itself, so this applies to LLVM IR alone.
+    pub fp_contract: FpContract,
     pub allocator: Allocator,
     /// A cap on VGPRs and AGPRs together. It can only tighten the budget that the input sets.
     pub max_vgprs: Option<u16>,
@@ -83,6 +102,8 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            kernel: None,
+            fp_contract: FpContract::default(),
             allocator: Allocator::default(),
             max_vgprs: None,
             max_sgprs: None,

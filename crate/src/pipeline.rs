@@ -23,7 +23,7 @@ pub struct Compilation {
 /// Compiles LLVM IR or Regatta IR. The allocation and the final code have each passed their check.
 pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagnostic>> {
     let mut trace = Trace::new(options.trace);
-    let (mut program, mut notices) = read_traced(source, &mut trace)?;
+    let (mut program, mut notices) = read_traced(source, options, &mut trace)?;
     notices.extend(options.set_budgets(&mut program)?);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
     let mut snapshots: Vec<_> = wanted.map(|pass| (pass, program.without_functions())).collect();
@@ -39,40 +39,54 @@ pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagn
 
 /// Machine IR from either kind of input, with the notices that reading it gave.
 pub fn read(source: &str) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
-    read_traced(source, &mut Trace::default())
+    read_traced(source, &Options::default(), &mut Trace::default())
 }
 
-fn read_traced(source: &str, trace: &mut Trace) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+fn read_traced(
+    source: &str,
+    options: &Options,
+    trace: &mut Trace,
+) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     if source.len() > limits::TEXT_BYTES {
         let message = format!("the input is larger than {} MiB", limits::TEXT_BYTES >> 20);
         return Err(Diagnostic::error(Span::default(), message, "split it, for instance with llvm-extract").into());
     }
-    paste::read(source, |text| read_clean(text, trace))
+    paste::read(source, |text| read_clean(text, options, trace))
 }
 
-fn read_clean(source: &str, trace: &mut Trace) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+fn read_clean(
+    source: &str,
+    options: &Options,
+    trace: &mut Trace,
+) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     if ir::text::is_regatta_ir(source) {
-        let program = ir::text::parse(source)?;
+        let mut program = ir::text::parse(source)?;
+        if let Some(kernel) = &options.kernel {
+            program.keep_only(kernel)?;
+        }
         program.functions.iter().try_for_each(verify)?;
         return Ok((program, Vec::new()));
     }
-    let mut module = llvm::parse(source, select::knows_intrinsic)?;
-    prepare::prepare(&mut module)?;
+    let module = prepared(source, options)?;
     Ok((select::select(&module, trace)?, module.notices))
 }
 
+fn prepared<'a>(source: &'a str, options: &Options) -> Result<llvm::Module<'a>, Vec<Diagnostic>> {
+    let mut module = llvm::parse_kernel(source, options.kernel.as_deref(), select::knows_intrinsic)?;
+    prepare::prepare(&mut module, options.fp_contract)?;
+    Ok(module)
+}
+
 /// A listing of the simplified LLVM IR that selection starts from. It is for people to read, and may change in any release.
-pub fn prepared_text(source: &str) -> Result<String, Vec<Diagnostic>> {
+pub fn prepared_text(source: &str, options: &Options) -> Result<String, Vec<Diagnostic>> {
     // An input that cannot be read gets the errors that a compile gives.
-    read(source)?;
+    read_traced(source, options, &mut Trace::default())?;
     paste::read(source, |text| {
         if ir::text::is_regatta_ir(text) {
             let remedy = "give LLVM IR, or print after `select` or a later pass";
             return Err(Diagnostic::error(Span::default(), "Regatta IR does not go through preparation", remedy).into());
         }
-        let mut module = llvm::parse(text, select::knows_intrinsic)?;
-        prepare::prepare(&mut module)?;
-        Ok(module.to_string())
+        Ok(prepared(text, options)?.to_string())
     })
 }
 

@@ -92,6 +92,8 @@ const isRemainder = (n: number, k: number) => upTo(2 ** 32 - 1).accepts(n) && Nu
 const flag = { wanted: "true or false", accepts: (value: unknown) => typeof value === "boolean" };
 
 const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): boolean }> = {
+  kernel: { wanted: "a symbol or a demangled name", accepts: (value) => typeof value === "string" },
+  fpContract: oneOf("off", "on", "fast"),
   allocator: oneOf(...ALLOCATORS),
   maxVgprs: upTo(MOST.maxVgprs),
   maxSgprs: upTo(MOST.maxSgprs),

@@ -9,6 +9,7 @@
 //! - Allocation fills in [`Operand::reg`] and [`Phi::places`].
 
 mod block;
+mod extract;
 mod function;
 mod id;
 mod inst;

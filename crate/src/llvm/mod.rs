@@ -17,6 +17,6 @@ pub use float_mode::{Denormals, FloatMode};
 pub use known_bits::{KnownBits, low_bits, sign_extend};
 pub use module::*;
 pub use op::*;
-pub use parse::{parse, unescape_text};
+pub use parse::{parse, parse_kernel, unescape_text};
 pub use source_op::*;
 pub use types::*;

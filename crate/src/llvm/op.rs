@@ -455,6 +455,8 @@ bitflags::bitflags! {
         const NEAR_MEMORY = 1 << 23;
         /// The flat pointer of an atomic is known not to point to private memory.
         const NOT_PRIVATE = 1 << 24;
+        /// It came from a constrained intrinsic, so it must be rounded by itself.
+        const CONSTRAINED = 1 << 25;
 
         /// What is promised of an integer result, and no longer holds when an operand changes in unused bits.
         const PROMISES = 0x3f;

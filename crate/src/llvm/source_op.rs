@@ -72,6 +72,8 @@ pub enum SourceOp {
     PtrMask,
     /// The first operand.
     Identity,
+    /// Likewise, but nothing is fused across it.
+    ArithmeticFence,
     /// A hint, whose result is undefined if it has one.
     Nothing,
     ObjectSize,

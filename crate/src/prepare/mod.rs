@@ -7,6 +7,7 @@
 //!
 //! | Step | Does |
 //! |---|---|
+//! | `contract` | Settles which multiplications and additions may be fused |
 //! | `expand` | Makes branches and loops of the operations that need them, while types are still general |
 //! | `lower` | Takes values apart into the few types below, and applies the calling convention |
 //! | `spaces`, `promote` | In turns: give flat pointers their real space, and turn stack slots into values |
@@ -48,6 +49,7 @@ mod alias;
 mod bodies;
 mod builder;
 mod combine;
+mod contract;
 mod control;
 mod demanded;
 mod divide;
@@ -70,6 +72,7 @@ use crate::analysis::cycles;
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::llvm::{Function, Module, Space};
+use crate::options::FpContract;
 
 pub use verify::verify;
 
@@ -77,7 +80,7 @@ pub use verify::verify;
 const PROMOTION_ROUNDS: usize = 6;
 
 /// Rewrites every function that the module defines.
-pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<Diagnostic>> {
     bodies::drop_unused(module);
     let mut context = lower::Context::new(module);
     for global in module.globals.iter_mut().filter(|global| global.space == Space::Local) {
@@ -98,6 +101,7 @@ pub fn prepare(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
         if let Some(block) = cycles::too_deep(function.blocks.len(), || function.cfg()) {
             return Err(limits::too_deep(module.origin(&function[function.terminator(block)]).span).into());
         }
+        contract::apply(&mut function, fp_contract);
         expand::run(&mut function, module)?;
         control::unify_exits(&mut function);
         let function = lower::run(function, module, &mut context)?;

@@ -6,6 +6,7 @@ mod allocation;
 mod architecture;
 mod builds;
 mod checker;
+mod choices;
 mod cli;
 mod control_flow;
 mod dpp;

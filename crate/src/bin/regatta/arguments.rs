@@ -11,7 +11,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use regatta::target::Target;
 use regatta::trace::Level;
-use regatta::{Allocator, Options, Pass};
+use regatta::{Allocator, FpContract, Options, Pass};
 
 use crate::failure::Failure;
 
@@ -76,6 +76,12 @@ pub struct CompileOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Code generation")]
 struct Tuning {
+    /// Compile just this kernel, with what it calls: a symbol or a demangled name
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// When to fuse a multiplication and an addition
+    #[arg(long, value_name = "WHEN", value_enum, default_value_t)]
+    fp_contract: FpContract,
     /// The register allocator
     #[arg(long, value_enum, default_value_t)]
     allocator: Allocator,
@@ -223,6 +229,8 @@ impl CompileOptions {
     pub fn options(&self) -> Options {
         let Self { tuning, explanations, .. } = self;
         Options {
+            kernel: tuning.kernel.clone(),
+            fp_contract: tuning.fp_contract,
             allocator: tuning.allocator,
             max_vgprs: tuning.max_vgprs,
             max_sgprs: tuning.max_sgprs,

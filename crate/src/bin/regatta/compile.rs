@@ -34,9 +34,9 @@ pub fn printed_ir(
 ) -> Result<Option<String>, Failure> {
     match wanted.explanations.print_after {
         None => Ok(None),
-        Some(Step::Prepare) => {
-            regatta::prepared_text(&source.text).map(Some).map_err(|faults| Failure::in_source(source, &faults))
-        }
+        Some(Step::Prepare) => regatta::prepared_text(&source.text, &wanted.options())
+            .map(Some)
+            .map_err(|faults| Failure::in_source(source, &faults)),
         Some(Step::Pass(pass)) => {
             let snapshot = compilation.snapshots.iter().find(|(after, _)| *after == pass);
             Ok(snapshot.map(|(_, program)| regatta::ir::text::print(program)))

@@ -189,6 +189,7 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         "trunc" => (FTrunc, UNARY),
         "rint" | "nearbyint" | "roundeven" => (RoundEven, UNARY),
         "round" => (Source(Round), UNARY),
+        "arithmetic.fence" => (Source(ArithmeticFence), UNARY),
         "canonicalize" => (Canonicalize, UNARY),
         "exp" => (Math(self::Math::Exp), UNARY),
         "exp2" => (Math(self::Math::Exp2), UNARY),
@@ -248,7 +249,6 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         | "ssa.copy"
         | "threadlocal.address"
         | "preserve.static.offset"
-        | "arithmetic.fence"
         | "annotation"
         | "ptr.annotation" => (Source(Identity), takes(Anything, Subject, &[Subject]).and_more(Any)),
         "assume"

@@ -8,6 +8,7 @@ mod body;
 mod calls;
 mod constants;
 mod cursor;
+mod extract;
 mod foreign;
 mod globals;
 mod ignored;
@@ -68,13 +69,26 @@ struct Parser<'a> {
     /// Calls with variable arguments, and the symbol that each names, if any.
     variadic_calls: Vec<(Option<u32>, Span)>,
     initialised_bytes: u64,
+    /// If one kernel was asked for: the ends of the functions and globals to pass over, by their starts.
+    unneeded: Option<FxHashMap<u32, u32>>,
 }
 
 /// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
 /// whatever else is unsupported.
 pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
+    parse_kernel(source, None, is_selectable)
+}
+
+/// Given the name of a kernel, reads only the functions and globals that it leads to.
+pub fn parse_kernel<'a>(
+    source: &'a str,
+    kernel: Option<&str>,
+    is_selectable: fn(&str) -> bool,
+) -> Result<Module<'a>, Vec<Diagnostic>> {
     let target = Target::DEFAULT;
     let range = foreign::device_module(source, target)?;
+    let unneeded = kernel.map(|kernel| extract::unneeded(&source[..range.end], range.start, kernel)).transpose();
+    let unneeded = unneeded.map_err(|missing| foreign::recognise(source, target).unwrap_or(missing))?;
     let module =
         Module { source, target, origins: vec![Origin::default()], call_sites: vec![Vec::new()], ..Module::default() };
     let mut parser = Parser {
@@ -99,6 +113,7 @@ pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>
         unknown_calls: Vec::new(),
         variadic_calls: Vec::new(),
         initialised_bytes: 0,
+        unneeded,
     };
     if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
         parser.errors = foreign::recognise(source, target).map_or(parser.errors, Vec::from);
@@ -110,6 +125,10 @@ impl Parser<'_> {
     fn entities(&mut self) -> Parsed<()> {
         while self.token.kind != Kind::End {
             let start = self.token.span.start;
+            if let Some(&end) = self.unneeded.as_ref().and_then(|unneeded| unneeded.get(&start)) {
+                self.seek(end as usize);
+                continue;
+            }
             let result = self.entity();
             self.recover(result, start)?;
         }
@@ -138,6 +157,11 @@ impl Parser<'_> {
             (Kind::Word, "declare") => self.declaration(),
             (Kind::Word, "attributes") => self.attribute_group(),
             (Kind::Word, "target") => self.target(),
+            (Kind::Word, "module") if self.unneeded.is_some() => {
+                self.notice_ignored(self.token.span, "module-level assembly");
+                self.skip_line();
+                Ok(())
+            }
             (Kind::Word, "module") => {
                 self.unsupported(self.token.span, "module-level assembly is not supported", "remove it")
             }

@@ -22,7 +22,7 @@ done:
 #[test]
 fn the_manual_shows_what_is_printed() {
     let manual = include_str!("../../../../docs/preparation.md");
-    let text = regatta::prepared_text(SOURCE).unwrap();
+    let text = regatta::prepared_text(SOURCE, &Default::default()).unwrap();
     assert!(manual.contains(SOURCE) && manual.contains(&format!("```text\n{text}```")), "{text}");
 }
 
@@ -36,7 +36,7 @@ fn calls_slots_and_atomics_are_printed_by_name() {
           %old = atomicrmw umax ptr addrspace(1) @count, i32 65535 syncscope(\"agent\") acquire
           ret i32 %old
         }";
-    let text = regatta::prepared_text(source).unwrap();
+    let text = regatta::prepared_text(source, &Default::default()).unwrap();
     let expected = [
         "slot0: 12 bytes, align 4",
         "call @use",
@@ -47,7 +47,9 @@ fn calls_slots_and_atomics_are_printed_by_name() {
 
 #[test]
 fn regatta_ir_has_no_prepared_form() {
-    assert!(regatta::prepared_text(crate::cli::KERNEL).unwrap_err()[0].message.contains("Regatta IR"));
+    assert!(
+        regatta::prepared_text(crate::cli::KERNEL, &Default::default()).unwrap_err()[0].message.contains("Regatta IR")
+    );
 }
 
 fn find(function: &Function, wanted: fn(Op) -> bool) -> Value {
@@ -113,7 +115,7 @@ fn the_verifier_notices_each_kind_of_damage() {
         ("cannot be invariant", |function| store(function).flags |= Flags::INVARIANT),
     ];
     let mut module = llvm::parse(SOURCE, |_| true).unwrap();
-    prepare(&mut module).unwrap();
+    prepare(&mut module, Default::default()).unwrap();
     let sound = module.functions.iter().find(|function| function.is_kernel).unwrap();
     verify(&module, sound).unwrap();
     for (rule, damage) in cases {
@@ -130,5 +132,5 @@ fn the_command_prints_it() {
     std::fs::write(&file, SOURCE).unwrap();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_regatta"));
     let output = command.arg("compile").arg(file.path()).args(["--print-after", "prepare"]).output().unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), regatta::prepared_text(SOURCE).unwrap());
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), regatta::prepared_text(SOURCE, &Default::default()).unwrap());
 }
