@@ -1,5 +1,5 @@
-; Start here: a pixel's colours must outlast a branch, and five VGPRs are one too few.
-; Options: --max-vgprs 5
+; Start here: a pixel's colours must outlast a branch, and six VGPRs are one too few.
+; Options: --max-vgprs 6
 define amdgpu_kernel void @brighten(ptr addrspace(1) %pixels, float %gain) {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
@@ -16,7 +16,8 @@ boost:
   %room = fsub float 3.0, %light
   %root = call afn float @llvm.sqrt.f32(float %light)
   %curve = fmul float %room, %root
-  %lifted = fmul float %curve, %gain
+  %lift = fmul float %curve, %gain
+  %lifted = fadd float %light, %lift
   br label %done
 done:
   %glow = phi float [ %lifted, %boost ], [ %light, %entry ]
@@ -26,5 +27,5 @@ done:
 }
 
 ; Tour (%light, graph): A dot is a value. Values that are live at the same time are joined, and share no register unless one is spilled.
-; Tour (%pixel, ranges): Inside the branch six registers are needed, so the address, whose next use is furthest away, is spilled.
-; Tour (boost:, flow): Only the dark pixels' lanes run this block. The others wait, masked off. Raise the VGPR cap to 6, and the spill goes.
+; Tour (%pixel, ranges): Inside the branch seven registers are needed, so the address, whose next use is furthest away, is spilled.
+; Tour (boost:, flow): Only the dark pixels' lanes run this block. The others wait, masked off. Raise the VGPR cap to 7, and the spill goes.

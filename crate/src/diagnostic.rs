@@ -40,11 +40,34 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub remedy: String,
+    /// The option that the remedy speaks of. Sentences call it by no name that only the command or the page has.
+    pub setting: Option<Setting>,
+}
+
+/// An option, and the value that would cure a fault. Without a value, the cure is to leave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+pub struct Setting {
+    pub option: OptionName,
+    pub value: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub enum OptionName {
+    MaxVgprs,
+    MaxSgprs,
+    WorkgroupSize,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), remedy: remedy.into() }
+        Self { severity: Severity::Error, span, message: message.into(), remedy: remedy.into(), setting: None }
+    }
+
+    pub fn with_setting(self, option: OptionName, value: Option<u16>) -> Self {
+        Self { setting: Some(Setting { option, value }), ..self }
     }
 
     pub fn warning(span: Span, message: impl Into<String>, remedy: impl Into<String>) -> Self {

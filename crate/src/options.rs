@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, OptionName};
 use crate::ir::{Function, Limit, Program};
 use crate::trace::Level;
 
@@ -165,8 +165,8 @@ impl Options {
         if let Some(waves) = self.waves_per_simd {
             function.budget.fit_waves(waves, format!("the choice of {waves} waves per SIMD"));
         }
-        function.budget.vgprs.apply_cap(self.max_vgprs, "the VGPR cap (--max-vgprs)");
-        function.budget.sgprs.apply_cap(self.max_sgprs, "the SGPR cap (--max-sgprs)");
+        function.budget.vgprs.apply_cap(self.max_vgprs, "the VGPR cap");
+        function.budget.sgprs.apply_cap(self.max_sgprs, "the SGPR cap");
     }
 }
 
@@ -189,23 +189,22 @@ fn lower_workgroup_size(program: &mut Program, size: u32) -> Result<Vec<Diagnost
             kernel.max_workgroup_size = size;
         }
     }
-    let remedy = "change the size in the source and compile that again, or leave --workgroup-size out";
+    let remedy = "change the size in the source and compile that again, or do not set the workgroup size";
     if let Some((span, message)) = conflicts.first().filter(|_| !is_taken) {
-        return Err(Diagnostic::error(*span, message, remedy));
+        return Err(Diagnostic::error(*span, message, remedy).with_setting(OptionName::WorkgroupSize, None));
     }
-    Ok(conflicts.into_iter().map(|(span, message)| Diagnostic::notice(span, message, remedy)).collect())
+    let notices = conflicts.into_iter().map(|(span, message)| Diagnostic::notice(span, message, remedy));
+    Ok(notices.map(|notice| notice.with_setting(OptionName::WorkgroupSize, None)).collect())
 }
 
 fn workgroup_conflict(function: &Function, size: u32) -> Option<String> {
     let (name, limit) = (&function.name, function.budget.work_items);
     let is_required = function.kernel.as_ref().is_some_and(|kernel| kernel.required_workgroup_size.is_some());
     if is_required && size != limit {
-        Some(format!(
-            "`{name}` requires workgroups of {limit} work-items, which --workgroup-size cannot change to {size}"
-        ))
+        Some(format!("`{name}` requires workgroups of {limit} work-items, which a setting cannot change to {size}"))
     } else if size > limit {
         Some(format!(
-            "`{name}` was made for workgroups of at most {limit} work-items, which --workgroup-size cannot raise to {size}"
+            "`{name}` was made for workgroups of at most {limit} work-items, which a setting cannot raise to {size}"
         ))
     } else {
         None

@@ -194,7 +194,8 @@ test("a sideways phone has room for every pane, and a narrow one no sideways scr
     playground.region("Interference graph").locator("canvas"),
     playground.region("Trace").getByRole("grid"),
   ]) {
-    await expect.poll(async () => (await room.boundingBox())?.height).toBeGreaterThan(60);
+    await expect.poll(async () => (await room.boundingBox())?.height).toBeGreaterThan(160);
+    expect((await room.boundingBox())?.width).toBeGreaterThan(800);
   }
   await page.setViewportSize({ width: 320, height: 640 });
   await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(320);

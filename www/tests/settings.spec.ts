@@ -72,4 +72,6 @@ test("a cap that is too low names the kernel and the page's own setting", async 
   await expect(problems).toContainText("the budget of brighten is 3, set by the VGPR cap");
   await expect(problems).toContainText("raise the VGPR cap to at least");
   await expect(problems).not.toContainText("--max");
+  await playground.button("VGPR cap: set it to 5").click();
+  await expect(playground.card("Registers")).toContainText(/5 VGPRs.*Budget: the VGPR cap\s*$/s);
 });

@@ -17,7 +17,7 @@ use super::reg_mask::RegMask;
 use super::slots;
 use super::task::index_in_file;
 use crate::analysis::Cfg;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, OptionName, Span};
 use crate::ir::{File, Function, LimitOrigin, Operand, Place, SlotId};
 use crate::limits;
 use crate::target::{Bank, Reg, RegRange, RegSet, Target};
@@ -120,20 +120,21 @@ impl Frame {
     /// "the return needs".
     pub fn shortage(&self, function: &Function, file: File, span: Span, subject: &str, needed: usize) -> Diagnostic {
         let (limit, option, directive, set_aside) = match file {
-            File::Scalar => (&function.budget.sgprs, "--max-sgprs", ".max_sgprs", 0),
-            File::Vector => (&function.budget.vgprs, "--max-vgprs", ".max_vgprs", self.lane_vgpr_count()),
+            File::Scalar => (&function.budget.sgprs, OptionName::MaxSgprs, ".max_sgprs", 0),
+            File::Vector => (&function.budget.vgprs, OptionName::MaxVgprs, ".max_vgprs", self.lane_vgpr_count()),
         };
         let mut message = format!("{subject} {needed} {}s", file.name());
         if set_aside > 0 {
             message += &format!(" and {set_aside} more must hold spilled SGPRs");
         }
         message += &format!(", but the budget of `{}` is {}, set by {}", function.name, limit.count, limit.set_by);
-        let setting = match limit.origin {
-            LimitOrigin::Directive => directive,
-            LimitOrigin::Cap => option,
-            LimitOrigin::Other => "that budget",
-        };
-        Diagnostic::error(span, message, format!("raise {setting} to at least {}", needed + set_aside))
+        let least = needed + set_aside;
+        let raise = |setting: &str| Diagnostic::error(span, &message, format!("raise {setting} to at least {least}"));
+        match limit.origin {
+            LimitOrigin::Directive => raise(directive),
+            LimitOrigin::Cap => raise(&format!("the {} cap", file.name())).with_setting(option, Some(least as u16)),
+            LimitOrigin::Other => raise("that budget"),
+        }
     }
 
     /// Packs the slots of a file that has just been allocated. For the scalars, that settles the number of lane VGPRs.

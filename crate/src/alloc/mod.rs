@@ -49,6 +49,7 @@ use crate::ir::{File, Function, Lanes, Stage};
 use crate::trace::Trace;
 
 pub fn run(function: &mut Function, allocator: Allocator, trace: &mut Trace) -> Result<(), Diagnostic> {
+    function.begin_allocation();
     normalize::run(function);
     if allocator == Allocator::Ssa {
         // It places its own copies, wherever a constraint needs one.

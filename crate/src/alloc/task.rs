@@ -192,12 +192,12 @@ impl Task<'_> {
     }
 
     pub fn new_spill(&mut self, slot: SlotId, from: Operand, reason: SpillReason, span: Span) -> Inst {
-        let cause = Cause::Spill(self.function.origin(from.values[0]), reason);
+        let cause = Cause::Spill(self.function.given(from.values[0]), reason);
         self.function.new_inst(Op::spill, [], [Operand::new(OperandKind::Slot(slot)), from]).because(cause, span)
     }
 
     pub fn new_reload(&mut self, to: Operand, slot: SlotId, reason: SpillReason, span: Span) -> Inst {
-        let cause = Cause::Reload(self.function.origin(to.values[0]), reason);
+        let cause = Cause::Reload(self.function.given(to.values[0]), reason);
         self.function.new_inst(Op::reload, [to], [Operand::new(OperandKind::Slot(slot))]).because(cause, span)
     }
 

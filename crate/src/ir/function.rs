@@ -50,6 +50,9 @@ pub struct ValueGroup {
     pub name: Option<Box<str>>,
     /// For a copy, reload or phi that a pass made: the input's value that `first` stands for.
     pub origin: Option<Value>,
+    /// The same, but going back only as far as the start of allocation. A phi that structurization made has an
+    /// origin, yet is a value of its own to an allocator.
+    given: Option<Value>,
 }
 
 impl ValueGroup {
@@ -145,7 +148,8 @@ impl Function {
     pub fn new_group(&mut self, file: File, size: usize) -> &mut ValueGroup {
         debug_assert!(size <= u8::MAX.into());
         let first = self.files.next_key();
-        let group = self.groups.push(ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None });
+        let group = ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None, given: None };
+        let group = self.groups.push(group);
         for _ in 0..size {
             self.files.push(file);
             self.group_of.push(group);
@@ -169,9 +173,9 @@ impl Function {
     /// Fresh values that stand for `like`, which starts with a defined value.
     pub fn new_values_like(&mut self, like: &[Value]) -> Values {
         let values = self.new_values(self.file(like[0]), like.len());
-        let (is_mask, origin) = (self.is_whole_mask(like), Some(self.origin(like[0])));
+        let (is_mask, origin, given) = (self.is_whole_mask(like), self.origin(like[0]), self.given(like[0]));
         let group = self.group_mut(values[0]);
-        (group.is_mask, group.origin) = (is_mask, origin);
+        (group.is_mask, group.origin, group.given) = (is_mask, Some(origin), Some(given));
         values
     }
 
@@ -207,9 +211,25 @@ impl Function {
 
     /// The input's value that this one stands for: itself, unless a pass made it.
     pub fn origin(&self, value: Value) -> Value {
-        let group = self.group(value);
-        let Some(origin) = group.origin else { return value };
-        let unit = Value(origin.0 + value.0 - group.first.0);
+        self.unit_of(value, self.group(value).origin)
+    }
+
+    /// The value that allocation was given for which this one stands: itself, unless allocation made it.
+    pub fn given(&self, value: Value) -> Value {
+        self.unit_of(value, self.group(value).given)
+    }
+
+    /// From here on, each value that exists is its own [`Self::given`].
+    pub fn begin_allocation(&mut self) {
+        for group in self.groups.values_mut() {
+            group.given = None;
+        }
+    }
+
+    /// The unit that corresponds to `value`, where the first of its group stands for `origin`.
+    fn unit_of(&self, value: Value, origin: Option<Value>) -> Value {
+        let Some(origin) = origin else { return value };
+        let unit = Value(origin.0 + value.0 - self.group(value).first.0);
         // A tuple that gathers values of several groups only knows the origin of its first.
         if self.group_of.get(unit) == Some(&self.group_of[origin]) { unit } else { origin }
     }

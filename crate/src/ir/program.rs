@@ -180,7 +180,7 @@ pub struct Budget {
 #[derive(Clone, Debug)]
 pub struct Limit {
     pub count: u16,
-    /// What set it, to follow "set by": `--max-vgprs`, `a workgroup of up to 1024 work-items`.
+    /// What set it, to follow "set by": `the VGPR cap`, `a workgroup of up to 1024 work-items`.
     pub set_by: String,
     pub origin: LimitOrigin,
 }

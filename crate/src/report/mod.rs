@@ -42,7 +42,7 @@ pub use occupancy::{NextStep, Occupancy, ResourceLimit};
 pub use summary::{FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
 pub use values::{Node, NodeId};
 
-use crate::diagnostic::{Diagnostic, LineIndex, Severity, Span};
+use crate::diagnostic::{Diagnostic, LineIndex, Setting, Severity, Span};
 use crate::inspect::inspect;
 use crate::ir::Function;
 use crate::ir::text::Namer;
@@ -59,6 +59,7 @@ outputs! {
         pub severity: Severity,
         pub message: String,
         pub remedy: String,
+        pub setting: Option<Setting>,
         pub line: u32,
         pub column: u32,
         pub end_line: u32,
@@ -69,10 +70,10 @@ outputs! {
 impl Problem {
     pub fn list(source: &str, diagnostics: &[Diagnostic]) -> Vec<Problem> {
         let lines = OnceCell::new();
-        let problem = |Diagnostic { severity, span, message, remedy }: Diagnostic| {
+        let problem = |Diagnostic { severity, span, message, remedy, setting }: Diagnostic| {
             let lines = lines.get_or_init(|| LineIndex::new(source));
             let ((line, column), (end_line, end_column)) = (lines.position(span.start), lines.position(span.end));
-            Problem { severity, message, remedy, line, column, end_line, end_column }
+            Problem { severity, message, remedy, setting, line, column, end_line, end_column }
         };
         diagnostics.iter().cloned().map(problem).collect()
     }

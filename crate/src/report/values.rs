@@ -73,7 +73,7 @@ impl Values {
         let mut this = Self { nodes: Vec::new(), node_of, crests: [crest.clone(), crest] };
         this.add_nodes(before, lines);
         for value in (before.value_count()..allocated.value_count()).map(Value::new) {
-            this.node_of[value.index()] = this.node_of[allocated.origin(value).index()];
+            this.node_of[value.index()] = this.node_of[allocated.given(value).index()];
         }
         File::BOTH.into_iter().for_each(|file| this.find_ranges(before, file, lines));
         this.find_homes(allocated);
@@ -185,7 +185,7 @@ impl Values {
 
     fn settle(&mut self, function: &Function, value: Value, reg: Reg) {
         let Some(node) = self.node(value).map(|node| &mut self.nodes[node]) else { return };
-        if node.home.is_none() && (value == node.first || function.origin(value) == node.first) {
+        if node.home.is_none() && (value == node.first || function.given(value) == node.first) {
             node.home = Some(reg);
         }
     }

@@ -19,10 +19,10 @@ outputs! {
         pub dynamic_lds: String,
         pub args: Vec<ArgumentForm>,
         /// The launch's other keys, each with its value as JSON. They must go back into it.
-        pub others: Vec<Setting>,
+        pub others: Vec<LaunchKey>,
     }
 
-    pub struct Setting {
+    pub struct LaunchKey {
         pub key: String,
         pub json: String,
     }
@@ -119,7 +119,7 @@ impl Subject<'_> {
             block: list(launch.block),
             dynamic_lds: launch.dynamic_lds.to_string(),
             args: args.map(|(index, json)| argument_form(argument_name(kernel, index), json)).collect(),
-            others: members.into_iter().map(|(key, json)| Setting { key, json: json.to_string() }).collect(),
+            others: members.into_iter().map(|(key, json)| LaunchKey { key, json: json.to_string() }).collect(),
         })
     }
 

@@ -35,7 +35,7 @@ impl Lot {
         Self { state: NodeState::Waiting, regs: smallvec![None; node.size.into()] }
     }
 
-    /// As the final code has it: a spilled value, too, is defined in a register.
+    /// The registers in which it is defined. A spilled value has some too.
     fn result(node: &Node) -> Self {
         let regs = (0..node.size.into()).map(|unit: u16| node.home.map(|home| Reg(home.0 + unit))).collect();
         Self { state: if node.is_spilled { NodeState::Spilled } else { NodeState::Assigned }, regs }
@@ -49,9 +49,40 @@ impl Lot {
             Some(first) if is_whole => first.range(held.len()).to_string(),
             Some(_) => held.iter().map(Reg::to_string).collect::<Vec<_>>().join(" "),
             None if self.state == NodeState::Pushed => "pushed".into(),
+            None if self.state == NodeState::Assigned => "moved".into(),
             None => "-".into(),
         }
     }
+}
+
+/// Each node shows the registers in which it is defined, but for those that it leaves to a neighbour. Of two neighbours
+/// in one register, the one that leaves is the spilled one, or a tuple that has outlived that unit, or the earlier.
+fn final_lots(nodes: &[Node]) -> Vec<Lot> {
+    let mut lots: Vec<Lot> = nodes.iter().map(Lot::result).collect();
+    let mut order: Vec<NodeId> = (0..nodes.len()).collect();
+    order.sort_by_key(|&node| nodes[node].hull().start);
+    let mut holders: Vec<Vec<Unit>> = vec![Vec::new(); Reg::COUNT];
+    for id in order {
+        let node = &nodes[id];
+        for index in 0..node.size.into() {
+            let Some(reg) = lots[id].regs[index] else { continue };
+            let holders = &mut holders[usize::from(reg.0)];
+            holders.retain(|held| {
+                lots[held.node].regs[held.index].is_some() && nodes[held.node].hull().end > node.hull().start
+            });
+            let earlier = || holders.iter().filter(|held| nodes[held.node].interferes_with(node));
+            let readiness = |node: &Node| (node.is_spilled, node.size);
+            if earlier().any(|held| readiness(&nodes[held.node]) < readiness(node)) {
+                lots[id].regs[index] = None;
+                continue;
+            }
+            for held in earlier() {
+                lots[held.node].regs[held.index] = None;
+            }
+            holders.push(Unit { node: id, index });
+        }
+    }
+    lots
 }
 
 pub(super) fn is_from_an_allocator(event: &Event) -> bool {
@@ -218,7 +249,7 @@ impl Subject<'_> {
 
     /// The lot of each node after the event with this number, or without one in the final code.
     pub fn lots(&self, last: Option<usize>) -> Vec<Lot> {
-        let Some(last) = last else { return self.nodes().iter().map(Lot::result).collect() };
+        let Some(last) = last else { return final_lots(self.nodes()) };
         let mut player = Player::new(self);
         self.events().take_while(|&(number, _)| number <= last).for_each(|(_, event)| player.play(event));
         player.lots

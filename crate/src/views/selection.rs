@@ -133,7 +133,9 @@ impl Subject<'_> {
         let (id, lines) = (nodes[0], self.lines_with(&nodes));
         let node = &self.nodes()[id];
         let mut what = counted(node.size.into(), node.file.name());
-        what.extend(node.home.map(|home| format!(", in {}", home.range(node.size.into()))));
+        let keeps_home = !self.lots(None)[id].regs.contains(&None);
+        let extent = if keeps_home { "" } else { " for part of its life" };
+        what.extend(node.home.map(|home| format!(", in {}{extent}", home.range(node.size.into()))));
         what.extend(self.variable(id).map(|variable| format!(", holding {variable}")));
         let mut insts = lines.iter().filter_map(|&index| self.facts.code.inst(self.function, index));
         let spill = insts.find(|inst| Mark::of(inst) == Some(Mark::Spill));

@@ -19,12 +19,13 @@ brighten:
 	s_and_saveexec_b64 s[0:1], s[0:1]
 	s_cbranch_execz .LBB0_7
 .LBB0_1: ; boost
+	v_sqrt_f32_e32 v5, v3
 	scratch_store_dword off, v4, off ; spill %pixel
-	v_sqrt_f32_e32 v4, v3
-	v_sub_f32_e32 v3, 0x40400000, v3
-	v_mul_f32_e32 v3, v3, v4
+	v_sub_f32_e32 v4, 0x40400000, v3
+	v_mul_f32_e32 v4, v4, v5
+	v_mul_f32_e64 v4, v4, s5
+	v_add_f32_e32 v3, v3, v4
 	scratch_load_dword v4, off, off ; reload %pixel
-	v_mul_f32_e64 v3, v3, s5
 .LBB0_7: ; done
 	s_mov_b64 exec, s[0:1]
 	s_waitcnt vmcnt(0)
@@ -50,7 +51,7 @@ brighten:
 		.amdhsa_system_sgpr_workgroup_id_y 0
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
-		.amdhsa_next_free_vgpr 5
+		.amdhsa_next_free_vgpr 6
 		.amdhsa_next_free_sgpr 6
 		.amdhsa_accum_offset 8
 		.amdhsa_float_denorm_mode_32 3
@@ -86,7 +87,7 @@ amdhsa.kernels:
     .private_segment_fixed_size: 4
     .sgpr_count: 12
     .sgpr_spill_count: 0
-    .vgpr_count: 5
+    .vgpr_count: 6
     .vgpr_spill_count: 1
     .wavefront_size: 64
     .uses_dynamic_stack: false

@@ -187,7 +187,8 @@ fn a_budget_too_small_for_one_instruction_names_it_and_the_remedy() {
         assert_eq!(LineIndex::new(source).position(fault.span.start), (4, 9));
         assert!(fault.message.starts_with("`global_store_dwordx4` needs 5 VGPRs"), "{}", fault.message);
         assert!(fault.message.contains("the budget of `k` is 4"), "{}", fault.message);
-        assert_eq!(fault.remedy, "raise --max-vgprs to at least 5");
+        assert_eq!(fault.remedy, "raise the VGPR cap to at least 5");
+        assert_eq!(fault.setting.and_then(|setting| setting.value), Some(5));
         compile(source, &options(allocator, 5));
         for cap in 0..4 {
             let tiny = Options { max_sgprs: Some(cap), ..options(allocator, cap) };
@@ -265,7 +266,7 @@ fn an_early_clobber_tuple_fits_the_tightest_budget_beside_a_source_that_lives_on
 #[test]
 fn a_budget_that_stands_in_the_text_is_to_be_raised_there() {
     let source = "kernel k(%data: u32*)
-        .max_vgprs 2, \"the VGPR cap (--max-vgprs)\"
+        .max_vgprs 2, \"the VGPR cap\"
         %at = v_lshlrev_b32 4, %tid
         %q = global_load_dwordx4 %at, %data
         global_store_dwordx4 %at, %q, %data offset:16";

@@ -56,7 +56,7 @@ export class App extends View {
       @media (height < 620px) {
         footer { position: sticky; bottom: 0; z-index: 2; }
       }
-      @media (width < 860px) {
+      @media (width < 860px), (height < 480px) {
         :host { height: auto; }
         header { column-gap: 4px; font-size: 12px; }
         h1 { gap: 0; font-size: 0; }

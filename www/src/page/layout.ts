@@ -11,8 +11,8 @@ import "../ui/tabs.ts";
 import "../ui/tour.ts";
 import "./splitter.ts";
 
-/** On a phone the panes are stacked, and the page scrolls. */
-const phone = matchMedia("(width < 860px)");
+/** On a phone, upright or sideways, the panes are stacked, and the page scrolls. */
+const phone = matchMedia("(width < 860px), (height < 480px)");
 
 /** The editor and the panes, with the lines between them. */
 @element("rg-layout")
@@ -27,7 +27,7 @@ export class Layout extends View {
       .source { display: grid; grid-template: 33px minmax(0, 1fr) auto / minmax(0, 1fr); background: var(--rg-surface); }
       .head { display: flex; align-items: center; justify-content: space-between; padding: 0 4px 0 12px; border-bottom: 1px solid var(--rg-line); }
       h2 { font-size: 13px; font-weight: 600; }
-      @media (width < 860px) {
+      @media (width < 860px), (height < 480px) {
         .split, .split.horizontal { grid-template: none / minmax(0, 1fr); gap: 8px; }
         .source { height: max(44dvh, 220px); }
         rg-tabs { height: max(62dvh, 300px); }

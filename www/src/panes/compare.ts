@@ -2,7 +2,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import type { DiffRow } from "../compiler/diff.ts";
 import type { FunctionReport, Line, Options, Outcome, Selection } from "../compiler/types.ts";
 import { DiffView } from "../ui/diff-list.ts";
-import { advice, highlight } from "../ui/syntax.ts";
+import { highlight, prose } from "../ui/syntax.ts";
 import { element, Query } from "../ui/view.ts";
 import "../ui/settings.ts";
 
@@ -63,7 +63,7 @@ export class Compare extends DiffView {
         <b>B</b>
         <rg-settings .options=${options} @options=${({ detail }: CustomEvent<Options>) => this.playground.edit({ rival: detail })}></rg-settings>
       </div>
-      ${problem ? html`<p class="empty warn">B does not compile: ${advice(`${problem.message}; ${problem.remedy}`)}</p>` : nothing}
+      ${problem ? html`<p class="empty warn">B does not compile: ${prose(`${problem.message}; ${problem.remedy}`)}</p>` : nothing}
       ${own && rival ? this.#renderFigures(own, rival) : nothing}
       <div class="toolbar sides"><b>A: the page's settings</b><span class="rival"><b>B</b>${rival ? this.renderChanges() : nothing}</span></div>
     `;

@@ -4,11 +4,12 @@ import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, query, state } from "lit/decorators.js";
 import type { Problem, Selection, Target } from "../compiler/types.ts";
-import { replacesMost } from "../model/document.ts";
+import { readOptions, replacesMost } from "../model/document.ts";
 import { findAll } from "../model/search.ts";
 import { type Find, type Findable, isFindKey } from "../ui/find.ts";
+import { CAPTIONS } from "../ui/option-fields.ts";
 import { base, pane } from "../ui/styles.ts";
-import { advice, TOKEN } from "../ui/syntax.ts";
+import { prose, TOKEN } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
 import {
   foundMark,
@@ -82,6 +83,7 @@ export class Editor extends View {
         white-space: pre-wrap;
         overflow-wrap: anywhere;
       }
+      .problems .cure { color: var(--rg-accent); }
       .problems .error { background: var(--rg-warn-fill); }
       .problems p::first-letter { text-transform: uppercase; }
       .problems p { color: var(--rg-muted); }
@@ -154,12 +156,20 @@ export class Editor extends View {
       <div class="problems" role="log" aria-label="Problems">
         ${this.playground.diagnostics.map(
           (problem) => html`<button class=${problem.severity} @click=${() => this.#goTo(problem)}
-            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${advice(problem.message)}${
-              problem.remedy ? html`<p>${advice(problem.remedy)}</p>` : nothing
-            }</button>`,
+            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${prose(problem.message)}${
+              problem.remedy ? html`<p>${prose(problem.remedy)}</p>` : nothing
+            }</button>${this.#renderCure(problem)}`,
         )}
       </div>
     `;
+  }
+
+  #renderCure({ setting }: Problem): unknown {
+    const { playground } = this;
+    if (!setting || playground.isReadonly) return nothing;
+    const { option, value } = setting;
+    const cure = () => playground.edit({ options: readOptions({ ...playground.document.options, [option]: value }) });
+    return html`<button class="cure" @click=${cure}>${CAPTIONS[option]}: set it to ${value ?? "none"}</button>`;
   }
 
   protected override updated(): void {

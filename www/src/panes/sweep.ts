@@ -12,7 +12,7 @@ const SERIES: [string, (point: SweepPoint) => number][] = [
   ["Waves per SIMD", (point) => point.waves],
 ];
 
-/** Typing comes first: a sweep starts only once the text has been still for this long. */
+/** Typing comes first: after an edit, a sweep starts only once the text has been still for this long. */
 const SETTLE_MS = 200;
 const PLOT_HEIGHT = 104;
 
@@ -68,12 +68,13 @@ export class Sweep extends View {
       JSON.stringify(readOptions({ ...document.options, maxVgprs: 0 })),
     ];
     if (!shown || isStale || key.every((part, at) => part === this.#key?.[at])) return;
+    const isTyping = !!this.#key && key[0] !== this.#key[0];
     this.#key = key;
     this.#interruptedAt = Infinity;
-    this.#sweep();
+    this.#sweep(isTyping ? SETTLE_MS : 0);
   }
 
-  async #sweep(): Promise<void> {
+  async #sweep(delay = 0): Promise<void> {
     const current = Symbol();
     this.#current = current;
     const { functionIndex, document } = this.playground;
@@ -83,7 +84,7 @@ export class Sweep extends View {
     this.shortfall = undefined;
     this.#isCutShort = false;
     this.progress = { done: 0, total: 1 };
-    await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+    await new Promise((resolve) => setTimeout(resolve, delay));
     try {
       if (!isCurrent()) return;
       const caps = await this.playground.ask("sweepCaps", functionIndex, document.options);

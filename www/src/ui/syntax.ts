@@ -36,18 +36,6 @@ export const highlightNames = (sentence: string): unknown =>
 export const prose = (text: string): unknown[] =>
   text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html`<code class="inline">${part}</code>` : part));
 
-const SETTINGS: Record<string, string> = {
-  "--max-vgprs": "the VGPR cap",
-  "--max-sgprs": "the SGPR cap",
-  "--workgroup-size": "the workgroup size",
-};
-/** Quoted code is matched too, so that it can be left as it is. */
-const OPTION = new RegExp(`\`[^\`]+\`| \\(--[a-z-]+\\)|${Object.keys(SETTINGS).join("|")}`, "g");
-
-/** A diagnostic's message or remedy, with the page's settings in place of the command's options. */
-export const advice = (text: string): unknown[] =>
-  prose(text.replace(OPTION, (found) => (found.startsWith("`") ? found : (SETTINGS[found] ?? ""))));
-
 /** Plain nodes, which take a fraction of the time of a template for each token. */
 function colour(line: string, pattern: RegExp): DocumentFragment {
   const parts = new DocumentFragment();

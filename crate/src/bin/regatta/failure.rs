@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use regatta::diagnostic::{Diagnostic, LineIndex, Severity, Span};
+use regatta::diagnostic::{Diagnostic, LineIndex, OptionName, Setting, Severity, Span};
 
 use crate::files::Source;
 
@@ -70,8 +70,22 @@ fn render_one(source: &Source, lines: &LineIndex, diagnostic: &Diagnostic) -> St
         let snippet = Snippet::source(line).line_start(lines.line(diagnostic.span.start) as usize).path(&source.name);
         group.element(snippet.annotation(AnnotationKind::Primary.span(marked)))
     };
-    let help = Some(&diagnostic.remedy).filter(|remedy| !remedy.is_empty()).map(|remedy| Level::HELP.message(remedy));
+    let help = Some(remedy(diagnostic)).filter(|remedy| !remedy.is_empty()).map(|remedy| Level::HELP.message(remedy));
     Renderer::styled().render(&[group.elements(help)])
+}
+
+/// With the option that it speaks of, as the command spells it.
+fn remedy(diagnostic: &Diagnostic) -> String {
+    let Some(Setting { option, value }) = diagnostic.setting else { return diagnostic.remedy.clone() };
+    let flag = match option {
+        OptionName::MaxVgprs => "--max-vgprs",
+        OptionName::MaxSgprs => "--max-sgprs",
+        OptionName::WorkgroupSize => "--workgroup-size",
+    };
+    match value {
+        Some(value) => format!("{}: {flag} {value}", diagnostic.remedy),
+        None => format!("{}: leave {flag} out", diagnostic.remedy),
+    }
 }
 
 /// The line on which a span starts, and the span's part of it.

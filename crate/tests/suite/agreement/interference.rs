@@ -64,14 +64,11 @@ fn the_last_step_is_the_result_but_for_the_renames_that_are_announced() {
     for_each_compile(|explanation, name| {
         let events = &explanation.compilation.trace.events;
         let mut faults = Vec::new();
-        for (subject, function) in explanation.functions().zip(&explanation.compilation.program.functions) {
+        for subject in explanation.functions() {
             let (lots, renamed) = (subject.lots(Some(usize::MAX)), subject.renamed());
             assert!(renamed.is_empty() || events.iter().any(|event| event.is::<antidep::Break>()), "{name}");
             for (id, (node, lot)) in subject.nodes().iter().zip(&lots).enumerate() {
-                // The code puts the spill of a phi that structurization made for a value down to that value.
-                let mut spilled = subject.nodes().iter().zip(&lots).filter(|(_, lot)| lot.state == NodeState::Spilled);
-                let is_ringed = !node.is_spilled
-                    || spilled.any(|(other, _)| [other.first, function.origin(other.first)].contains(&node.first));
+                let is_ringed = !node.is_spilled || lot.state == NodeState::Spilled;
                 // A value that arrives in a fixed register is copied to the allocator's, and an idle copy has no code.
                 let is_copied_to =
                     |reg| subject.segments().iter().any(|range| range.node == Some(id) && range.reg == reg);
@@ -90,6 +87,31 @@ fn the_last_step_is_the_result_but_for_the_renames_that_are_announced() {
         }
         assert!(faults.is_empty(), "{name}: {faults:#?}");
     });
+}
+
+#[test]
+fn no_neighbours_share_a_register_in_the_result() {
+    for_each_compile(|explanation, name| {
+        for subject in explanation.functions() {
+            let lots = subject.lots(None);
+            subject.visit_edges(&all(&subject), &mut |a, b| {
+                let shared = lots[a].regs.iter().find(|reg| reg.is_some() && lots[b].regs.contains(reg));
+                assert_eq!(shared, None, "{name}: {} and {}", subject.name(a), subject.name(b));
+            });
+            for (node, lot) in subject.nodes().iter().zip(&lots) {
+                assert!(lot.regs[0].is_none() || lot.regs[0] == node.home, "{name}");
+            }
+        }
+    });
+}
+
+#[test]
+fn the_spill_of_a_phi_that_structurization_made_is_its_own() {
+    let options = Options { allocator: regatta::Allocator::Fast, ..Options::default() };
+    let report = Explanation::new(&example("structurize-search").source, &options).unwrap().report();
+    // The comparison dies in its block. What leaves the loop is the phi that gathers its bits.
+    let spilled: Vec<&str> = report.functions[0].spills.list.iter().map(|spill| &*spill.value).collect();
+    assert!(spilled.iter().any(|name| name.starts_with("%smaller'")) && !spilled.contains(&"%smaller"), "{spilled:?}");
 }
 
 #[test]

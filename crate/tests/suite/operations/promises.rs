@@ -235,7 +235,7 @@ fn the_workgroup_size_cannot_be_raised() {
     ];
     for source in sources {
         let faults = regatta::compile(&source, &sized(128)).unwrap_err();
-        assert!(faults[0].message.contains("64 work-items, which --workgroup-size cannot"), "{faults:?}");
+        assert!(faults[0].message.contains("64 work-items, which a setting cannot"), "{faults:?}");
         assert!(compile(&source, &sized(64)).notices.is_empty());
     }
     assert!(regatta::compile(&required, &sized(32)).unwrap_err()[0].message.contains("requires workgroups of 64"));

@@ -251,7 +251,7 @@ fn record_spill_code(task: &mut Task, watermark: Watermark, definition_stores: &
                 task.trace.record(|| event::Reload { inst: inst.id, value, slot });
             }
             _ => {
-                let value = task.function.origin(inst.defs()[0].values[0]);
+                let value = task.function.given(inst.defs()[0].values[0]);
                 task.trace.record(|| event::Remat { inst: inst.id, value });
             }
         }
