@@ -1,5 +1,6 @@
 //! The order of the passes.
 
+use crate::analysis::variables::held_variables;
 use crate::analysis::verify::verify;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::{self, Assembly, FunctionCode};
@@ -101,6 +102,7 @@ struct Pipeline<'a> {
 impl Pipeline<'_> {
     /// `index` is the function's in its program, and `symbols` are that program's.
     fn run(&mut self, index: usize, symbols: &[String]) -> Result<FunctionCode, Diagnostic> {
+        self.function.held = held_variables(self.function);
         self.finished(Pass::Select)?;
         self.lower_control_flow()?;
         if self.options.dpp_combine {

@@ -16,6 +16,7 @@ mod liveness;
 pub mod registers;
 pub mod ssa_updater;
 pub mod tables;
+pub mod variables;
 pub mod verify;
 
 pub use crate::ir::BlockId;

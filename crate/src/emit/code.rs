@@ -235,9 +235,12 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    /// `spill %sum`, or only the verb for a value without a name.
+    /// `spill acc[3]`, `spill %sum`, or only the verb for a value without a name.
     fn about(&self, verb: &str, value: Value) -> String {
-        match &self.function.group(self.function.origin(value)).name {
+        if let Some(variable) = self.function.variable(value) {
+            return format!("{verb} {}", variable.name.escape_debug());
+        }
+        match self.function.group(self.function.origin(value)).label() {
             Some(name) => with_name(format!("{verb} %"), name),
             None => verb.into(),
         }

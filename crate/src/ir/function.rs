@@ -2,9 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable};
+use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable, VariableId};
 use crate::diagnostic::Span;
 use crate::target::{Op, Reg, Target};
 
@@ -48,6 +48,7 @@ pub struct ValueGroup {
     pub is_mask: bool,
     /// The name in the input, without its `%`. Several groups may share one; the printer tells them apart.
     pub name: Option<Box<str>>,
+    pub purpose: Purpose,
     /// For a copy, reload or phi that a pass made: the input's value that `first` stands for.
     pub origin: Option<Value>,
     /// The same, but going back only as far as the start of allocation. A phi that structurization made has an
@@ -55,7 +56,25 @@ pub struct ValueGroup {
     given: Option<Value>,
 }
 
+/// What values are, which stands in for a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Unknown,
+    ResultOf(Op),
+    /// `phi`, `kernarg`, `carry`.
+    Role(&'static str),
+}
+
 impl ValueGroup {
+    /// Its name, or else a word for its purpose.
+    pub fn label(&self) -> Option<&str> {
+        self.name.as_deref().or_else(|| match self.purpose {
+            Purpose::Unknown => None,
+            Purpose::ResultOf(op) => Some(op.noun()),
+            Purpose::Role(role) => Some(role),
+        })
+    }
+
     pub fn values(&self) -> Values {
         self.first.run(self.size.into())
     }
@@ -95,6 +114,8 @@ pub struct Function {
     /// Bytes per lane of the whole frame, spills included; set by allocation.
     pub frame_bytes: u32,
     pub variables: Vec<Variable>,
+    /// The variable that each of the input's values holds.
+    pub held: SecondaryMap<Value, Option<VariableId>>,
     files: PrimaryMap<Value, File>,
     group_of: PrimaryMap<Value, GroupId>,
     /// The first is that of [`Value::UNDEF`].
@@ -117,6 +138,7 @@ impl Function {
             object_bytes: 0,
             frame_bytes: 0,
             variables: Vec::new(),
+            held: SecondaryMap::new(),
             files: PrimaryMap::new(),
             group_of: PrimaryMap::new(),
             groups: PrimaryMap::new(),
@@ -148,7 +170,9 @@ impl Function {
     pub fn new_group(&mut self, file: File, size: usize) -> &mut ValueGroup {
         debug_assert!(size <= u8::MAX.into());
         let first = self.files.next_key();
-        let group = ValueGroup { first, size: size as u8, is_mask: false, name: None, origin: None, given: None };
+        let (size_in_units, purpose) = (size as u8, Purpose::Unknown);
+        let group =
+            ValueGroup { first, size: size_in_units, is_mask: false, name: None, purpose, origin: None, given: None };
         let group = self.groups.push(group);
         for _ in 0..size {
             self.files.push(file);
@@ -166,7 +190,8 @@ impl Function {
 
     pub fn new_mask(&mut self) -> Values {
         let values = self.new_values(File::Scalar, self.target.mask_size());
-        self.group_mut(values[0]).is_mask = true;
+        let group = self.group_mut(values[0]);
+        (group.is_mask, group.purpose) = (true, Purpose::Role("mask"));
         values
     }
 
@@ -232,6 +257,11 @@ impl Function {
         let unit = Value(origin.0 + value.0 - self.group(value).first.0);
         // A tuple that gathers values of several groups only knows the origin of its first.
         if self.group_of.get(unit) == Some(&self.group_of[origin]) { unit } else { origin }
+    }
+
+    /// The source variable that it holds, or that the value holds which it stands for.
+    pub fn variable(&self, value: Value) -> Option<&Variable> {
+        self.held[value].or(self.held[self.origin(value)]).map(|id| &self.variables[id.index()])
     }
 
     pub fn new_inst_id(&mut self) -> InstId {

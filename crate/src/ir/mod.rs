@@ -18,11 +18,12 @@ mod operand;
 mod position;
 mod program;
 mod property;
+mod source;
 mod symbol;
 pub mod text;
 
 pub use block::{Block, Condition, Exit, Lanes, Phi, Place};
-pub use function::{File, Function, Stage, ValueGroup};
+pub use function::{File, Function, Purpose, Stage, ValueGroup};
 pub use id::{BlockId, InstId, SlotId, SymbolId, Value, Values, VariableId};
 pub use inst::{Cause, Inst, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};
@@ -32,4 +33,5 @@ pub use program::{
     Variable,
 };
 pub use property::{Properties, Property, PropertyKey, PropertyType, PropertyValue};
+pub use source::{SourceFile, SourceMap, SourcePlace};
 pub use symbol::{Alias, Binding, External, SymbolInfo, Visibility};

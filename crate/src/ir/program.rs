@@ -1,6 +1,8 @@
 //! A whole file: functions, data, and what the runtime must know of each kernel.
 
-use super::{Alias, External, Function, Properties, SymbolId, SymbolInfo};
+use std::sync::Arc;
+
+use super::{Alias, External, Function, Properties, SourceMap, SymbolId, SymbolInfo};
 use crate::target::Target;
 use crate::target::abi::Inputs;
 
@@ -13,17 +15,20 @@ pub struct Program {
     /// The names that operands and relocations refer to. One that no function or global has is external.
     pub symbols: Vec<String>,
     pub object: CodeObject,
+    /// Snapshots share it.
+    pub sources: Arc<SourceMap>,
 }
 
 impl Program {
     pub fn without_functions(&self) -> Self {
-        let Self { target, functions: _, globals, symbols, object } = self;
+        let Self { target, functions: _, globals, symbols, object, sources } = self;
         Self {
             target,
             functions: Vec::new(),
             globals: globals.clone(),
             symbols: symbols.clone(),
             object: object.clone(),
+            sources: sources.clone(),
         }
     }
 }
@@ -160,7 +165,15 @@ pub enum ArgumentKind {
 /// A source variable that `debug_value` instructions speak of.
 #[derive(Clone, Debug)]
 pub struct Variable {
+    /// With the subscripts and members that lead to a part: `acc[3]`.
     pub name: String,
+}
+
+impl Variable {
+    /// The variable that it is a part of: `acc`.
+    pub fn whole(&self) -> &str {
+        self.name.split(['[', '.']).next().filter(|stem| !stem.is_empty()).unwrap_or(&self.name)
+    }
 }
 
 /// How many registers a function may use.

@@ -11,6 +11,7 @@ mod parse;
 pub mod rules;
 mod source_op;
 mod types;
+mod variables;
 
 pub use convention::{Convention, Passed};
 pub use float_mode::{Denormals, FloatMode};
@@ -20,3 +21,4 @@ pub use op::*;
 pub use parse::{parse, parse_kernel, unescape_text};
 pub use source_op::*;
 pub use types::*;
+pub use variables::{Extent, SourceMember, SourceType, VariablePart};

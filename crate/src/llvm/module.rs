@@ -5,11 +5,11 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
-use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space, Type, Types};
+use super::{Access, Convention, Flags, FloatMode, KnownBits, Op, Ordering, Space, Type, Types, VariablePart};
 use crate::analysis::dominators::Dominators;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::Properties;
 pub use crate::ir::{Binding, BlockId, SymbolInfo, Visibility};
+use crate::ir::{Properties, SourceFile, SourcePlace};
 use crate::target::Target;
 
 macro_rules! index_types {
@@ -37,7 +37,7 @@ macro_rules! index_types {
     )*};
 }
 
-index_types!(Value, FunctionId, GlobalId, OriginId);
+index_types!(Value, FunctionId, GlobalId, OriginId, VariablePartId);
 
 impl BlockId {
     pub const NONE: Self = Self(u32::MAX);
@@ -63,8 +63,9 @@ pub struct Module<'a> {
     pub conventions: Vec<Convention>,
     /// Entry 0 stands for nothing in the source.
     pub origins: Vec<Origin>,
-    /// The files that `Origin::file` counts.
-    pub files: Vec<String>,
+    /// The files that places count.
+    pub files: Vec<SourceFile>,
+    pub variables: Vec<VariablePart>,
     pub notices: Vec<Diagnostic>,
 }
 
@@ -84,12 +85,9 @@ pub struct Origin {
     pub span: Span,
     /// The name of its result, without `%` and quotes, or empty.
     pub name: Span,
-    /// The source variable that it holds according to debug information, or empty.
-    pub variable: Span,
-    /// Its place according to debug information; line 0 if there is none.
-    pub line: u32,
-    pub column: u16,
-    pub file: u16,
+    /// These two are from debug information.
+    pub variable: Option<VariablePartId>,
+    pub place: SourcePlace,
 }
 
 pub type Operands = SmallVec<[Value; 4]>;
@@ -151,6 +149,8 @@ pub struct Function {
     pub name: String,
     /// The name where it is defined or declared.
     pub span: Span,
+    /// According to debug information.
+    pub place: SourcePlace,
     pub is_kernel: bool,
     pub symbol: SymbolInfo,
     pub attributes: Attributes,

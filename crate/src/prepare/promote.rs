@@ -338,7 +338,7 @@ impl Rewrite for Promote<'_> {
         };
         // The stored value inherits the name of the source variable.
         let (slot, stored) = (self.origins[self.cells[cells.start].origin.index()], builder.inst(value));
-        if stored.block != BlockId::NONE && self.origins[stored.origin.index()].variable.is_empty() {
+        if stored.block != BlockId::NONE && self.origins[stored.origin.index()].variable.is_none() {
             self.origins[stored.origin.index()].variable = slot.variable;
         }
         self.store(builder, cells, value);

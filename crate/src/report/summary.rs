@@ -7,6 +7,7 @@ use crate::Allocator;
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::registers::RegisterCounts;
+use crate::ir::text::Names;
 use crate::ir::{Budget, Cause, File, SpillReason, Value};
 
 /// Fields may be added within a version, but none is removed or changes its meaning.
@@ -218,7 +219,7 @@ impl Subject<'_> {
     }
 
     pub(crate) fn variable(&self, node: NodeId) -> Option<String> {
-        Some(self.function.variables[self.nodes()[node].variable?.index()].name.clone())
+        self.namer().variable(&self.function.group(self.nodes()[node].first).values())
     }
 
     pub(super) fn spill_transfers(&self) -> impl Iterator<Item = SpillTransfer> {

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::line_of;
 use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::LineIndex;
-use crate::ir::{BlockId, Cause, File, Function, OperandKind, Place, Value, VariableId};
-use crate::target::{Op, Reg};
+use crate::ir::{BlockId, Cause, File, Function, Place, Value};
+use crate::target::Reg;
 use crate::trace::{Event, color};
 
 /// An index into a function's nodes.
@@ -30,8 +30,6 @@ pub struct Node {
     pub is_spilled: bool,
     /// The first node of its coalesced group.
     pub leader: NodeId,
-    /// The source variable that a debug marker gives it.
-    pub variable: Option<VariableId>,
 }
 
 impl Node {
@@ -107,18 +105,11 @@ impl Values {
                 home: None,
                 is_spilled: false,
                 leader: id,
-                variable: None,
             });
         };
         for block in function.layout.iter().map(|&block| &function[block]) {
             block.phis.iter().for_each(|phi| phi.def.iter().for_each(|&value| add(value, phi.span)));
             block.insts.iter().for_each(|inst| inst.defined().for_each(|value| add(value, inst.span)));
-        }
-        for marker in function.insts().filter(|inst| inst.op == Op::debug_value) {
-            let OperandKind::Variable(variable) = marker.uses()[0].kind else { continue };
-            for value in marker.uses().iter().flat_map(|source| source.defined_values()) {
-                self.node(value).into_iter().for_each(|node| self.nodes[node].variable = Some(variable));
-            }
         }
     }
 

@@ -14,6 +14,7 @@ pub mod legal;
 mod matrix;
 mod meaning;
 mod modifiers;
+mod noun;
 pub mod occupancy;
 mod opcode;
 mod query;

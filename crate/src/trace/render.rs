@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Event, Field};
+use crate::ir::Value;
 use crate::ir::text::Names;
 use crate::target::syntax::write_register;
 
@@ -79,6 +80,15 @@ fn write_json_string(out: &mut String, write: impl FnOnce(&mut String)) {
     }
 }
 
+/// `%139 (acc[3])`.
+fn write_with_variable(out: &mut String, values: &[Value], names: &dyn Names) {
+    let start = out.len();
+    names.write_values(out, values);
+    if let Some(variable) = names.variable(values).filter(|variable| out[start..].trim_start_matches('%') != variable) {
+        _ = write!(out, " ({})", variable.escape_debug());
+    }
+}
+
 impl Field {
     /// Which side of a `{field?yes|no}` it takes.
     fn is_set(&self) -> bool {
@@ -101,8 +111,8 @@ impl Field {
             Field::Regs(regs) => write_register(out, *regs),
             Field::Slot(slot) => _ = write!(out, "{slot:?}"),
             Field::Range(start, end) => _ = write!(out, "[{start}, {end})"),
-            Field::Value(value) => names.write_values(out, &[*value]),
-            Field::Tuple(values) => names.write_values(out, values),
+            Field::Value(value) => write_with_variable(out, &[*value], names),
+            Field::Tuple(values) => write_with_variable(out, values, names),
             Field::Block(block) => names.write_block(out, *block),
             Field::List(items) if items.is_empty() => out.push_str("none"),
             Field::List(items) | Field::Pair(items) => {
@@ -136,6 +146,8 @@ impl Field {
                 }
                 out.push(']');
             }
+            Field::Value(value) => write_json_string(out, |out| names.write_values(out, &[*value])),
+            Field::Tuple(values) => write_json_string(out, |out| names.write_values(out, values)),
             _ => write_json_string(out, |out| self.write(out, names)),
         }
     }

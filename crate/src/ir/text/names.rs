@@ -10,6 +10,10 @@ use crate::ir::{BlockId, Function, Value, ValueGroup};
 pub trait Names {
     fn write_values(&self, out: &mut String, values: &[Value]);
     fn write_block(&self, out: &mut String, block: BlockId);
+    /// The source variable that the values hold, as in `acc[3]`.
+    fn variable(&self, _values: &[Value]) -> Option<String> {
+        None
+    }
 }
 
 pub(super) fn is_name_char(c: char) -> bool {
@@ -81,7 +85,7 @@ impl<'a> Namer<'a> {
             write_name(out, name);
             return;
         }
-        let name = own.or_else(|| self.function.group(group.origin?).name.as_deref()).unwrap_or("t");
+        let name = own.or_else(|| self.function.group(group.origin?).label()).or(group.label()).unwrap_or("t");
         write_name(out, without_number(name));
         _ = write!(out, "'{}", group.first.0);
     }
@@ -121,6 +125,17 @@ impl<'a> Namer<'a> {
 impl Names for Namer<'_> {
     fn write_values(&self, out: &mut String, values: &[Value]) {
         self.write_runs(out, values, &|_, _| {});
+    }
+
+    fn variable(&self, values: &[Value]) -> Option<String> {
+        let held = |value: &Value| self.function.variable(*value).filter(|_| !value.is_undef());
+        let (first, last) = (held(values.first()?)?, held(values.last()?)?);
+        let is_one = values.iter().all(|value| held(value).is_some_and(|each| each.whole() == first.whole()));
+        match () {
+            _ if first.name == last.name => Some(first.name.clone()),
+            _ if is_one => Some(format!("{} to {}", first.name, last.name)),
+            _ => Some(format!("{} and {}", first.name, last.name)).filter(|_| values.len() == 2),
+        }
     }
 
     fn write_block(&self, out: &mut String, block: BlockId) {

@@ -128,8 +128,8 @@ impl<'a> Parser<'a> {
 
     fn statement(&mut self, block: BlockId) -> Parsed<()> {
         if self.token.kind == Kind::Hash {
-            self.advance();
-            return self.debug_record();
+            let name = self.advance();
+            return self.debug_record(name.text);
         }
         let start = self.token.span.start;
         let name = (self.token.kind == Kind::Local).then(|| self.advance());

@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
         }
         inst.op = op;
         if op == NOTHING {
-            return if name.text.starts_with("llvm.dbg.") { self.debug_record() } else { self.skip_group() };
+            return if name.text.starts_with("llvm.dbg.") { self.debug_record(name.text) } else { self.skip_group() };
         }
         if let Op::Source(SourceOp::ActiveLanes(_)) = op {
             self.register_name()?;

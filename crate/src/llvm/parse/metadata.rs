@@ -6,15 +6,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{self, Kind, Token};
 use super::runtime::KernelFact;
 use super::{Parsed, Parser};
-use crate::limits;
 use crate::llvm::{Flags, Inst, Op, OriginId, SourceOp, Space, Value};
-
-#[derive(Clone, Copy, Default)]
-struct Place {
-    line: u32,
-    column: u16,
-    file: u16,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -25,8 +17,6 @@ pub enum Node {
 
 #[derive(Clone, Copy)]
 enum Use {
-    Location(OriginId),
-    Variable(OriginId),
     /// These name a function by its index, and a value in it.
     Accuracy(usize, Value),
     FencedSpaces(usize, Value),
@@ -48,9 +38,6 @@ enum Use {
 pub struct Metadata {
     starts: FxHashMap<u32, u32>,
     uses: Vec<(Node, Use)>,
-    places: FxHashMap<Node, Place>,
-    /// The file of each scope that has been asked for.
-    files: FxHashMap<u32, u16>,
 }
 
 impl<'a> Parser<'a> {
@@ -115,11 +102,13 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn function_attachment(&mut self, index: usize) -> Parsed<()> {
-        let usage = match self.advance().text {
+        let kind = self.advance().text;
+        let usage = match kind {
             "reqd_work_group_size" => Some(Use::WorkgroupSize(index)),
             name => KernelFact::named(name).map(|fact| Use::Kernel(index, fact)),
         };
         let id = self.metadata_operand()?;
+        self.debug.subprograms.extend(id.filter(|_| kind == "dbg").map(|id| (index, id)));
         self.metadata.uses.extend(id.zip(usage));
         Ok(())
     }
@@ -132,7 +121,7 @@ impl<'a> Parser<'a> {
             let id = self.metadata_operand()?;
             let Inst { flags, origin, .. } = &mut self.function[value];
             match kind {
-                "dbg" => self.metadata.uses.extend(id.map(|id| (id, Use::Location(*origin)))),
+                "dbg" => self.debug.locations.extend(id.map(|id| (*origin, id))),
                 "fpmath" => self.metadata.uses.extend(id.map(|id| (id, Use::Accuracy(function, value)))),
                 "mmra" => self.metadata.uses.extend(id.map(|id| (id, Use::FencedSpaces(function, value)))),
                 "noalias.addrspace" => {
@@ -142,25 +131,6 @@ impl<'a> Parser<'a> {
                 // Not `amdgpu.noclobber`, which overlooks what other waves write before a barrier.
                 "invariant.load" => *flags |= Flags::INVARIANT,
                 "amdgpu.no.remote.memory" | "amdgpu.no.fine.grained.memory" => *flags |= Flags::NEAR_MEMORY,
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads the arguments of `#dbg_value` or `llvm.dbg.value` and their kin: a value, then the variable it holds.
-    pub(super) fn debug_record(&mut self) -> Parsed<()> {
-        let start = self.token.span.start;
-        self.skip_group()?;
-        let mut holder = None;
-        for token in self.tokens_of_node(start) {
-            match (token.kind, token.text.parse(), holder) {
-                (Kind::Local, ..) => holder = self.body.lookup(token.text),
-                (Kind::Metadata, Ok(id), Some(value)) => {
-                    self.metadata.uses.push((Node::Numbered(id), Use::Variable(self.function[value].origin)));
-                    break;
-                }
-                (Kind::Metadata, ..) => break,
                 _ => {}
             }
         }
@@ -192,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The tokens from an offset to the end of the first brackets after it.
-    fn tokens_of_node(&self, start: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
+    pub(super) fn tokens_of_node(&self, start: u32) -> impl Iterator<Item = Token<'a>> + use<'a> {
         let (source, mut at, mut depth) = (self.source, Some(start), 0);
         std::iter::from_fn(move || {
             let token = lexer::token_at(source, at? as usize);
@@ -215,7 +185,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The first token after each of these labels.
-    fn node_fields<const N: usize>(&self, id: Node, labels: [&str; N]) -> [Option<Token<'a>>; N] {
+    pub(super) fn node_fields<const N: usize>(&self, id: Node, labels: [&str; N]) -> [Option<Token<'a>>; N] {
         let (mut found, mut tokens) = ([None; N], self.node(id));
         while let Some(token) = tokens.next() {
             if let Some(index) = labels.iter().position(|&label| token.kind == Kind::Label && label == token.text) {
@@ -232,22 +202,12 @@ impl<'a> Parser<'a> {
     pub(super) fn resolve_metadata(&mut self) -> Parsed<()> {
         // After an error, the uses may name functions that were dropped.
         let uses = if self.errors.is_empty() { std::mem::take(&mut self.metadata.uses) } else { Vec::new() };
+        if self.errors.is_empty() {
+            self.resolve_debug_info();
+        }
         let (mut flags, mut producers) = (Vec::new(), Vec::new());
         for (id, usage) in uses {
             match usage {
-                Use::Location(origin) => {
-                    let Place { line, column, file } = self.place(id, 0);
-                    let origin = &mut self.module.origins[origin.index()];
-                    (origin.line, origin.column, origin.file) = (line, column, file);
-                }
-                Use::Variable(origin) => {
-                    if origin.0 != 0
-                        && self.module.origins[origin.index()].variable.is_empty()
-                        && let [Some(name @ Token { kind: Kind::String, .. })] = self.node_fields(id, ["name"])
-                    {
-                        self.module.origins[origin.index()].variable = self.text_span(name);
-                    }
-                }
                 Use::Accuracy(function, value) => {
                     let number = self.operands_of(id, Kind::Number).first().and_then(|token| token.text.parse().ok());
                     let steps = [(1.0, Flags::ULP_1), (2.0, Flags::ULP_2), (2.5, Flags::ULP_2_5)];
@@ -306,39 +266,5 @@ impl<'a> Parser<'a> {
                 self.notice(first.span, message.into(), &format!("give three sizes whose product is 1 to {largest}"));
             }
         }
-    }
-
-    /// Code that was inlined from another file is put at its call, which is what the author of the kernel wrote.
-    fn place(&mut self, id: Node, depth: usize) -> Place {
-        if let Some(&place) = self.metadata.places.get(&id) {
-            return place;
-        }
-        let fields = self.node_fields(id, ["line", "column", "scope", "inlinedAt"]);
-        let [line, column, scope, caller] = fields.map(|token| token?.text.parse::<u32>().ok());
-        let mut place = Place::default();
-        if let (Some(line), Some(file)) = (line, scope.and_then(|scope| self.file_of(scope))) {
-            place = Place { line, column: column.unwrap_or(0).min(0xffff) as u16, file };
-        }
-        if let Some(caller) = caller.filter(|_| depth < limits::NESTING) {
-            let caller = self.place(Node::Numbered(caller), depth + 1);
-            place = if caller.file == place.file && place.line != 0 { place } else { caller };
-        }
-        self.metadata.places.insert(id, place);
-        place
-    }
-
-    fn file_of(&mut self, scope: u32) -> Option<u16> {
-        if let Some(&file) = self.metadata.files.get(&scope) {
-            return Some(file);
-        }
-        let [file] = self.node_fields(Node::Numbered(scope), ["file"]);
-        let [name] = self.node_fields(Node::Numbered(file?.text.parse().ok()?), ["filename"]);
-        let (name, files) = (lexer::unescape_text(name?.text), &mut self.module.files);
-        let file = u16::try_from(files.iter().position(|known| *known == name).unwrap_or(files.len())).ok()?;
-        if usize::from(file) == files.len() {
-            files.push(name);
-        }
-        self.metadata.files.insert(scope, file);
-        Some(file)
     }
 }

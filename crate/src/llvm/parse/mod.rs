@@ -8,6 +8,7 @@ mod body;
 mod calls;
 mod constants;
 mod cursor;
+mod debug;
 mod extract;
 mod foreign;
 mod globals;
@@ -58,6 +59,7 @@ struct Parser<'a> {
     symbols: symbols::Symbols<'a>,
     groups: attributes::Groups<'a>,
     metadata: metadata::Metadata,
+    debug: debug::DebugInfo,
     linking: linkage::Linking,
     /// The target intrinsics that are called.
     targets: Vec<Function>,
@@ -105,6 +107,7 @@ pub fn parse_kernel<'a>(
         symbols: Default::default(),
         groups: Default::default(),
         metadata: Default::default(),
+        debug: Default::default(),
         linking: Default::default(),
         targets: Vec::new(),
         is_selectable,

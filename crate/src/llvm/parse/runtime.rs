@@ -4,7 +4,7 @@ use super::Parser;
 use super::lexer::{self, Kind, Token};
 use super::metadata::Node;
 use crate::ir::{PropertyKey, PropertyValue};
-use crate::llvm::{ArgumentInfo, Op, Query, Symbol};
+use crate::llvm::{ArgumentInfo, Extent, Op, Query, Symbol, VariablePart};
 
 /// An attachment of a kernel.
 #[derive(Clone, Copy)]
@@ -69,7 +69,8 @@ impl Parser<'_> {
             if matches!(fact, KernelFact::ArgumentNames) {
                 // OpenCL keeps these names even without debug information.
                 let origin = self.module.functions[function].values[index].origin;
-                self.module.origins[origin.index()].variable = self.text_span(token);
+                let name = lexer::unescape_text(token.text);
+                self.name_value(origin, VariablePart { name, ty: None, extent: Extent::Whole });
             }
             let is_image = token.text.starts_with("image") && token.text.contains("d_") && token.text.ends_with("_t");
             if matches!(fact, KernelFact::ArgumentBaseTypes) && is_image {

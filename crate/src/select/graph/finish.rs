@@ -16,7 +16,9 @@ use super::legalize::immediate;
 use super::node::{Node, Role};
 use super::source::{NodeId, Src, Unit};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Value, Values, VariableId};
+use crate::ir::{
+    self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Purpose, Value, Values, VariableId,
+};
 use crate::llvm;
 use crate::target::{Flags, Format, Op, Reg};
 
@@ -107,16 +109,31 @@ impl Writer<'_> {
             return Value::UNDEF;
         }
         let name = self.module.origins[node.origin.index()].name;
+        let purpose = self.purpose(node);
         let group = self.function.new_group(if node.vector { File::Vector } else { File::Scalar }, node.width.into());
         let first = group.first;
-        group.is_mask = node.is_mask;
+        (group.is_mask, group.purpose) = (node.is_mask, purpose);
         if node.named && !name.is_empty() {
             group.name = Some(self.module.text(name).into());
         }
         if has_carry(node) && !node.to_vcc {
-            self.function.new_mask();
+            let carry = self.function.new_mask();
+            self.function.group_mut(carry[0]).purpose = Purpose::Role("carry");
         }
         first
+    }
+
+    fn purpose(&self, node: &Node) -> Purpose {
+        match (node.role, &self.function.kernel) {
+            (Role::Phi, _) => Purpose::Role("phi"),
+            (Role::Input(reg), Some(kernel)) => Purpose::Role(kernel.inputs.noun_for(reg)),
+            (Role::Input(reg), None) if reg == self.graph.target.abi.return_address.first => {
+                Purpose::Role("return_address")
+            }
+            (Role::Input(_), None) => Purpose::Role("argument"),
+            _ if matches!(&node.srcs[..], [only] if only.constant().is_some()) => Purpose::Role("constant"),
+            _ => Purpose::ResultOf(node.op),
+        }
     }
 
     fn results(&self, id: NodeId) -> Values {

@@ -20,6 +20,7 @@ mod lanes;
 mod math;
 mod memory;
 pub mod symbols;
+mod variables;
 pub mod waterfall;
 
 use cranelift_entity::SecondaryMap;
@@ -37,7 +38,7 @@ use super::graph::source::{NodeId, Src, Unit, imm, imm64};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, VariableId};
 use crate::limits;
-use crate::llvm::{self, BlockId, FunctionId, Inst, Op, Query, Type, Value};
+use crate::llvm::{self, BlockId, FunctionId, Inst, Op, Type, Value};
 use crate::target::{Op as Machine, Reg, Target};
 
 /// What all the functions of a module share.
@@ -73,7 +74,7 @@ pub struct Selector<'a, 'o> {
     /// The copies, in VGPRs or lane masks, of values that are used after lanes have left their loop.
     per_lane: FxHashMap<Value, Src>,
     open_phis: Vec<OpenPhi>,
-    variables: FxHashMap<&'a str, VariableId>,
+    variables: FxHashMap<String, VariableId>,
 }
 
 impl<'a, 'o> Selector<'a, 'o> {
@@ -114,12 +115,11 @@ impl<'a, 'o> Selector<'a, 'o> {
         self.lay_out_frame();
         for block in source.block_ids() {
             self.graph.block = block;
-            // Of the values that one instruction of the input became, the last is its result.
             for run in source[block].insts.chunk_by(|&a, &b| source[a].origin == source[b].origin) {
                 for &value in run {
                     self.lower_value(value)?;
                 }
-                self.note_variable(run[run.len() - 1]);
+                self.note_variables(run);
                 if self.graph.node_count() > allowance {
                     return Err(limits::too_many_instructions(self.span(&source[run[0]])));
                 }
@@ -247,22 +247,6 @@ impl<'a, 'o> Selector<'a, 'o> {
             }
         }
         self.graph.tuple(&units)
-    }
-
-    /// Marks the value as that of its source variable, if debug information gives it one.
-    fn note_variable(&mut self, value: Value) {
-        let inst = &self.source[value];
-        let name = self.module.origin(inst).variable;
-        if name.is_empty() || inst.op == Op::Query(Query::KernargPtr) || inst.ty == Type::I1 {
-            return;
-        }
-        let Some(content) = self.lowered[value] else { return };
-        let (name, variables) = (self.module.text(name), &mut self.function.variables);
-        let variable = *self.variables.entry(name).or_insert_with(|| {
-            variables.push(ir::Variable { name: name.into() });
-            VariableId::new(variables.len() - 1)
-        });
-        self.graph.push(Node::new(Machine::debug_value, &[content]).with_role(Role::Debug(variable)));
     }
 
     /// `None`, here and in the families, for an operation or a type that the prepared form does not have.

@@ -41,6 +41,11 @@ pub fn empty_program(module: &Module) -> ir::Program {
     }
     object.version = module.code_object_version.unwrap_or(object.version);
     object.printf_formats = module.printf_formats.clone();
+    if !module.files.is_empty() {
+        let headings = module.functions.iter().map(|function| (function.span, function.place));
+        let places = module.origins.iter().map(|origin| (origin.span, origin.place)).chain(headings);
+        program.sources = ir::SourceMap::new(module.files.clone(), places).into();
+    }
     program
 }
 
