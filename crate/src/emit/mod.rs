@@ -7,6 +7,7 @@ mod code;
 mod data;
 mod kernel;
 mod relays;
+mod source;
 mod symbols;
 mod usage;
 
@@ -53,6 +54,11 @@ pub enum Line {
         function: u32,
         block: BlockId,
     },
+    /// A `.loc` in this block.
+    Place {
+        function: u32,
+        block: BlockId,
+    },
     /// A label or a jump that passes on a long branch, in the middle of this block.
     Relay {
         function: u32,
@@ -86,12 +92,14 @@ pub fn assemble(program: &Program, functions: Vec<FunctionCode>) -> Result<Assem
     let mut symbols = symbols::Symbols::new(program);
     out.push(Kind::TargetId(program.target.id().into()));
     out.push(Kind::CodeObjectVersion(program.object.version.into()));
+    source::files(&program.sources).for_each(|file| out.push(file));
 
     // The first statement of each function, and what its lines stand for.
     let mut origins = Vec::with_capacity(functions.len());
     for (index, (function, code)) in program.functions.iter().zip(functions).enumerate() {
         let (name, end) = (Symbol::from(&*function.name), Symbol::from(&*(code::label_prefix(index) + "end")));
         symbols.begin_function(&mut out, function);
+        let code = source::with_places(code, &program.sources);
         origins.push((out.0.len(), code.lines));
         out.0.extend(code.statements);
         out.push(Kind::Label(end.clone()));

@@ -88,6 +88,8 @@ fn by_code_line(stages: &Stages, code: &Code) -> Vec<BlockId> {
         let block = match code.inst(stages.emitted, index) {
             _ if is_label => line.block,
             Some(inst) => home[inst.id].or(blocks.last().copied().filter(|_| !is_last)).unwrap_or(exit),
+            // So does a `.loc`.
+            None if line.op.is_none() && !is_last => blocks.last().copied().unwrap_or(exit),
             None => exit,
         };
         blocks.push(block);

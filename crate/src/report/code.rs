@@ -42,7 +42,10 @@ impl Code {
                     index_of[function[block].insts[index as usize].id].get_or_insert(lines.len() as u32);
                     (block, Some(index))
                 }
-                Line::Label { block, .. } | Line::Branch { block, .. } | Line::Relay { block, .. } => (block, None),
+                Line::Label { block, .. }
+                | Line::Branch { block, .. }
+                | Line::Relay { block, .. }
+                | Line::Place { block, .. } => (block, None),
                 Line::Other => unreachable!("every line of a function belongs to a block"),
             };
             let op = statement.inst().map(|inst| inst.instruction.op);

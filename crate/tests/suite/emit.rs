@@ -451,7 +451,7 @@ fn each_line_leads_back_to_its_instruction() {
             Line::Branch { .. } => {
                 assert!(text.contains("branch") || text.contains("s_endpgm") || text.contains("s_setpc"), "{text}")
             }
-            Line::Relay { .. } => panic!("{text}"),
+            Line::Relay { .. } | Line::Place { .. } => panic!("{text}"),
             Line::Label { .. } => assert!(text.contains(':'), "{text}"),
             Line::Other => assert!(!text.starts_with("\ts_") && !text.starts_with("\tv_"), "{text}"),
         }

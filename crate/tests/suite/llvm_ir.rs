@@ -112,8 +112,11 @@ fn debug_information_gives_variables_and_the_lines_of_the_kernel() {
     for source in [KERNEL.to_owned(), KERNEL.replace("#dbg_value(i32 %4, !4, !DIExpression(), !6)", older)] {
         let module = regatta::llvm::parse(&source, |_| true).unwrap();
         let origin = module.origins.iter().find(|origin| module.text(origin.span).contains("mul nsw")).unwrap();
-        assert_eq!((module.text(origin.variable), origin.line, origin.column), ("product", 5, 17));
-        assert_eq!(module.files[usize::from(origin.file)], "scale.hip");
+        assert_eq!(
+            (&*module.variables[origin.variable.unwrap().index()].name, origin.place.line, origin.place.column),
+            ("product", 5, 17)
+        );
+        assert_eq!(module.files[usize::from(origin.place.file)].name, "scale.hip");
     }
 }
 

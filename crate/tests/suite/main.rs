@@ -35,6 +35,7 @@ mod runtime;
 mod scheduling;
 mod selection;
 mod simulator;
+mod source_lines;
 mod support;
 mod target;
 mod tours;
