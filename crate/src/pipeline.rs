@@ -5,7 +5,7 @@ use crate::analysis::verify::verify;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::{self, Assembly, FunctionCode};
 use crate::ir::{self, Function, Program, Stage};
-use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, schedule, structurize, waits};
+use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, markers, schedule, structurize, waits};
 use crate::trace::{Level, Trace};
 use crate::{Options, Pass, alloc, check, limits, llvm, paste, prepare, select};
 
@@ -28,10 +28,11 @@ pub fn compile(source: &str, options: &Options) -> Result<Compilation, Vec<Diagn
     notices.extend(options.set_budgets(&mut program)?);
     let wanted = Pass::ALL.into_iter().filter(|pass| options.snapshots.contains(pass));
     let mut snapshots: Vec<_> = wanted.map(|pass| (pass, program.without_functions())).collect();
+    let keeps_markers = program.is_from_text;
     let mut code = Vec::with_capacity(program.functions.len());
     for (index, function) in program.functions.iter_mut().enumerate() {
         trace.enter_function(index);
-        let mut pipeline = Pipeline { function, options, trace: &mut trace, snapshots: &mut snapshots };
+        let mut pipeline = Pipeline { function, options, trace: &mut trace, snapshots: &mut snapshots, keeps_markers };
         code.push(pipeline.run(index, &program.symbols)?);
     }
     trace.group_by_function();
@@ -97,6 +98,8 @@ struct Pipeline<'a> {
     options: &'a Options,
     trace: &'a mut Trace,
     snapshots: &'a mut [(Pass, Program)],
+    /// Regatta IR puts its debug markers where it wants the passes to meet them.
+    keeps_markers: bool,
 }
 
 impl Pipeline<'_> {
@@ -104,6 +107,7 @@ impl Pipeline<'_> {
     fn run(&mut self, index: usize, symbols: &[String]) -> Result<FunctionCode, Diagnostic> {
         self.function.held = held_variables(self.function);
         self.finished(Pass::Select)?;
+        let markers = if self.keeps_markers { markers::Lifted::default() } else { markers::lift(self.function) };
         self.lower_control_flow()?;
         if self.options.dpp_combine {
             dpp::run(self.function, self.trace);
@@ -112,12 +116,17 @@ impl Pipeline<'_> {
         schedule::before_allocation(self.function, self.trace)?;
         self.finished(Pass::Schedule)?;
 
+        let markers = markers.anchor(self.function);
         let reference = check::Reference::capture(self.function);
         let skips = check::Skips::prove(self.function);
         alloc::run(self.function, self.options.allocator, self.trace)?;
         self.finished(Pass::Allocate)?;
         self.rename_and_schedule();
+        markers.restore(self.function);
         reference.check(self.function)?;
+        if !self.keeps_markers {
+            markers::drop_lost(self.function);
+        }
         self.finished(Pass::Antidep)?;
 
         let checked = check::Checked::capture(self.function, skips);

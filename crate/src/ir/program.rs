@@ -17,11 +17,13 @@ pub struct Program {
     pub object: CodeObject,
     /// Snapshots share it.
     pub sources: Arc<SourceMap>,
+    /// It was read as Regatta IR, and not selected from LLVM IR.
+    pub is_from_text: bool,
 }
 
 impl Program {
     pub fn without_functions(&self) -> Self {
-        let Self { target, functions: _, globals, symbols, object, sources } = self;
+        let Self { target, functions: _, globals, symbols, object, sources, is_from_text } = self;
         Self {
             target,
             functions: Vec::new(),
@@ -29,6 +31,7 @@ impl Program {
             symbols: symbols.clone(),
             object: object.clone(),
             sources: sources.clone(),
+            is_from_text: *is_from_text,
         }
     }
 }

@@ -26,7 +26,7 @@ caller:
 	v_add_u32_e32 v0, 10, v0
 	; x = v0
 	v_add_u32_e32 v2, v0, v0
-	scratch_store_dword off, v0, off ; spill %x
+	scratch_store_dword off, v0, off ; spill x
 	s_getpc_b64 s[0:1]
 	s_add_u32 s0, s0, triple@rel32@lo+4
 	s_addc_u32 s1, s1, triple@rel32@hi+12
@@ -45,7 +45,7 @@ caller:
 	s_or_saveexec_b64 vcc, -1
 	scratch_load_dword v3, off, off offset:8
 	s_mov_b64 exec, vcc
-	scratch_load_dword v1, off, off ; reload %x
+	scratch_load_dword v1, off, off ; reload x
 	scratch_load_dword v2, off, off offset:4 ; reload %at
 	s_waitcnt vmcnt(2)
 	v_readlane_b32 s0, v3, 0 ; reload %out

@@ -145,17 +145,17 @@ spill_at_128:
 	v_mov_b32_e32 v118, 0
 	v_mov_b32_e32 v127, v119
 	v_mov_b32_e32 v119, 0
-	scratch_store_dword off, v1, off offset:72 ; spill
-	scratch_store_dword off, v108, off offset:76 ; spill
-	scratch_store_dwordx3 off, v[110:112], off offset:80 ; spill
-	scratch_store_dword off, v113, off offset:4 ; spill
-	scratch_store_dwordx4 off, v[114:117], off offset:8 ; spill
-	scratch_store_dwordx2 off, v[120:121], off offset:24 ; spill
-	scratch_store_dword off, v122, off offset:92 ; spill
-	scratch_store_dword off, v123, off offset:32 ; spill
-	scratch_store_dwordx3 off, v[124:126], off offset:36 ; spill
+	scratch_store_dword off, v1, off offset:72 ; spill %constant
+	scratch_store_dword off, v108, off offset:76 ; spill %constant
+	scratch_store_dwordx3 off, v[110:112], off offset:80 ; spill %constant
+	scratch_store_dword off, v113, off offset:4 ; spill %constant
+	scratch_store_dwordx4 off, v[114:117], off offset:8 ; spill %constant
+	scratch_store_dwordx2 off, v[120:121], off offset:24 ; spill %constant
+	scratch_store_dword off, v122, off offset:92 ; spill %constant
+	scratch_store_dword off, v123, off offset:32 ; spill %constant
+	scratch_store_dwordx3 off, v[124:126], off offset:36 ; spill %constant
 	v_mov_b32_e32 v1, 0
-	scratch_store_dword off, v1, off offset:56 ; spill
+	scratch_store_dword off, v1, off offset:56 ; spill %constant
 	v_mov_b32_e32 v108, 0
 	v_mov_b32_e32 v120, 0
 	v_mov_b32_e32 v121, 0
@@ -307,19 +307,19 @@ spill_at_128:
 	v_mov_b32_e32 v126, 0
 	v_mov_b32_e32 v127, 0
 	v_mov_b32_e32 v119, 0
-	scratch_store_dword off, v1, off offset:4 ; spill
-	scratch_store_dword off, v114, off offset:8 ; spill
-	scratch_store_dwordx3 off, v[116:118], off offset:12 ; spill
-	scratch_store_dwordx4 off, v[120:123], off offset:24 ; spill
-	scratch_store_dwordx4 off, v[124:127], off offset:40 ; spill
+	scratch_store_dword off, v1, off offset:4 ; spill %constant
+	scratch_store_dword off, v114, off offset:8 ; spill %constant
+	scratch_store_dwordx3 off, v[116:118], off offset:12 ; spill %constant
+	scratch_store_dwordx4 off, v[120:123], off offset:24 ; spill %constant
+	scratch_store_dwordx4 off, v[124:127], off offset:40 ; spill %constant
 	v_mov_b32_e32 v1, 0
-	scratch_store_dword off, v1, off offset:56 ; spill
+	scratch_store_dword off, v1, off offset:56 ; spill %constant
 	v_mov_b32_e32 v1, 0
-	scratch_store_dword off, v1, off offset:60 ; spill
+	scratch_store_dword off, v1, off offset:60 ; spill %constant
 	v_mov_b32_e32 v1, 0
-	scratch_store_dword off, v1, off offset:64 ; spill
+	scratch_store_dword off, v1, off offset:64 ; spill %constant
 	v_mov_b32_e32 v1, 0
-	scratch_store_dword off, v1, off offset:68 ; spill
+	scratch_store_dword off, v1, off offset:68 ; spill %constant
 	v_mov_b32_e32 v122, 0
 	v_mov_b32_e32 v123, 0
 	v_mov_b32_e32 v124, 0

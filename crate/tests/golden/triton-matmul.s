@@ -1,54 +1,77 @@
 	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
 	.amdhsa_code_object_version 5
+	.file 1 "." "triton-matmul.py"
 
 	.text
 	.globl mat_mul
 	.p2align 8
 	.type mat_mul,@function
 mat_mul:
+	.loc 1 13 0
 	v_mov_b32_e32 v1, 0x80000000
+	.loc 1 8 0
 	s_load_dwordx8 s[4:11], s[0:1], 0
+	.loc 1 13 0
 	v_lshlrev_b32_e32 v5, 3, v0
 	v_and_b32_e32 v2, 24, v5
+	.loc 1 14 0
 	v_and_b32_e32 v5, 56, v5
+	.loc 1 13 0
 	s_mov_b32 s2, 0x7ffffffe
 	s_mov_b32 s3, 0x27000
+	.loc 1 16 0
 	s_waitcnt lgkmcnt(0)
 	v_readfirstlane_b32 s11, v0
 	s_and_b32 s0, s11, 0xc0
+	.loc 1 13 0
 	v_and_or_b32 v3, 63, v0, s0
 	v_lshrrev_b32_e32 v4, 2, v3
+	.loc 1 14 0
 	v_lshlrev_b32_e32 v6, 3, v3
 	s_mov_b32 s0, 0x7c0
+	.loc 1 13 0
 	v_lshlrev_b32_e32 v41, 4, v3
+	.loc 1 14 0
 	v_and_or_b32 v5, s0, v6, v5
+	.loc 1 13 0
 	v_and_b32_e32 v3, 56, v0
 	v_mad_u64_u32 v[26:27], s[0:1], s10, v4, v[2:3]
 	v_cmp_gt_i32_e64 s[16:17], s10, 0
 	v_lshlrev_b32_e32 v10, 1, v26
+	.loc 1 14 0
 	v_lshlrev_b32_e32 v40, 1, v5
+	.loc 1 13 0
 	v_xor_b32_e32 v42, v41, v3
 	s_and_b32 s1, s7, 0xffff
 	v_cndmask_b32_e64 v2, v1, v10, s[16:17]
 	s_mov_b32 s0, s6
 	buffer_load_dwordx4 v[2:5], v2, s[0:3], 0 offen
+	.loc 1 14 0
 	s_mov_b32 s14, 0x7ffffffe
 	s_mov_b32 s15, 0x27000
 	s_and_b32 s13, s9, 0xffff
 	v_cndmask_b32_e64 v1, v1, v40, s[16:17]
 	s_mov_b32 s12, s8
 	buffer_load_dwordx4 v[6:9], v1, s[12:15], 0 offen
+	.loc 1 13 0
 	v_xor_b32_e32 v43, 8, v42
+	.loc 1 12 0
 	s_add_i32 s7, s10, 0xffffffe0
+	.loc 1 0 0
 	v_and_b32_e32 v27, 31, v0
+	.loc 1 12 0
 	s_cmp_gt_i32 s7, 0
+	.loc 1 13 0
 	s_waitcnt vmcnt(1)
 	ds_write_b64 v42, v[2:3]
 	ds_write_b64 v43, v[4:5]
+	.loc 1 14 0
 	s_waitcnt vmcnt(0)
 	ds_write_b128 v41, v[6:9] offset:4096
+	.loc 1 12 0
 	s_cbranch_scc0 .LBB0_4
 .LBB0_1: ; .lr.ph
+	.loc 1 0 0
 	v_lshlrev_b32_e32 v1, 2, v0
 	v_and_b32_e32 v1, 56, v1
 	v_and_b32_e32 v44, 32, v0
@@ -62,15 +85,19 @@ mat_mul:
 	v_xor_b32_e32 v46, 32, v1
 	v_xor_b32_e32 v47, 48, v1
 	s_and_b32 s9, s11, 64
+	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	ds_read_b64 v[28:29], v1
 	ds_read_b64 v[30:31], v45
 	ds_read_b64 v[32:33], v46
 	ds_read_b64 v[34:35], v47
+	.loc 1 12 0
 	s_setprio 1
+	.loc 1 13 0
 	s_mov_b32 s0, s6
 	buffer_load_dwordx4 v[18:21], v10, s[0:3], 0 offen offset:64
+	.loc 1 14 0
 	v_lshl_add_u32 v2, v44, 4, s9
 	v_lshl_add_u32 v48, v27, 1, v2
 	ds_read_u16 v2, v48 offset:4096
@@ -89,17 +116,22 @@ mat_mul:
 	ds_read_u16 v56, v48 offset:7296
 	ds_read_u16 v57, v48 offset:7424
 	ds_read_u16 v58, v48 offset:7552
+	.loc 1 12 0
 	s_setprio 0
+	.loc 1 14 0
 	v_add_u32_e32 v6, 0x1000, v40
 	s_mov_b32 s12, s8
 	buffer_load_dwordx4 v[22:25], v6, s[12:15], 0 offen
+	.loc 1 15 0
 	s_mov_b32 s16, 0x5040100
 	s_waitcnt lgkmcnt(0)
 	v_perm_b32 v36, v3, v2, s16
 	v_perm_b32 v37, v5, v4, s16
 	s_nop 1
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[28:29], 0
+	.loc 1 12 0
 	s_setprio 1
+	.loc 1 15 0
 	v_perm_b32 v28, v39, v38, s16
 	v_perm_b32 v29, v50, v49, s16
 	v_perm_b32 v36, v52, v51, s16
@@ -109,36 +141,50 @@ mat_mul:
 	v_mfma_f32_32x32x8_f16 v[2:17], v[28:29], v[30:31], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[32:33], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[38:39], v[34:35], v[2:17]
+	.loc 1 12 0
 	s_setprio 0
+	.loc 1 13 0
 	s_barrier
+	.loc 1 12 0
 	s_cmp_gt_u32 s7, 32
+	.loc 1 13 0
 	s_waitcnt vmcnt(1)
 	ds_write_b64 v42, v[18:19]
 	ds_write_b64 v43, v[20:21]
+	.loc 1 14 0
 	s_waitcnt vmcnt(0)
 	ds_write_b128 v41, v[22:25] offset:4096
+	.loc 1 12 0
 	s_cbranch_scc0 .LBB0_5
 .LBB0_2: ; .peel.next
+	.loc 1 13 0
 	s_mov_b32 s0, s6
 	s_mov_b32 s1, s1
 	s_mov_b32 s2, 0x7ffffffe
 	s_mov_b32 s3, 0x27000
+	.loc 1 14 0
 	s_mov_b32 s12, s8
 	s_mov_b32 s13, s13
 	s_mov_b32 s14, 0x7ffffffe
 	s_mov_b32 s15, 0x27000
+	.loc 1 0 0
 	s_mov_b32 s6, 32
 .LBB0_3: ; 168
+	.loc 1 12 0
 	s_add_i32 s6, s6, 32
+	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	ds_read_b64 v[28:29], v1
 	ds_read_b64 v[30:31], v45
 	ds_read_b64 v[32:33], v46
 	ds_read_b64 v[34:35], v47
+	.loc 1 12 0
 	s_setprio 1
+	.loc 1 13 0
 	v_add_lshl_u32 v18, s6, v26, 1
 	buffer_load_dwordx4 v[18:21], v18, s[0:3], 0 offen
+	.loc 1 14 0
 	ds_read_u16 v36, v48 offset:4096
 	ds_read_u16 v37, v48 offset:4224
 	ds_read_u16 v38, v48 offset:4352
@@ -155,15 +201,20 @@ mat_mul:
 	ds_read_u16 v58, v48 offset:7296
 	ds_read_u16 v59, v48 offset:7424
 	ds_read_u16 v60, v48 offset:7552
+	.loc 1 12 0
 	s_setprio 0
+	.loc 1 14 0
 	v_lshl_or_b32 v22, s6, 7, v40
 	buffer_load_dwordx4 v[22:25], v22, s[12:15], 0 offen
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(0)
 	v_perm_b32 v36, v37, v36, s16
 	v_perm_b32 v37, v39, v38, s16
 	s_nop 1
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[28:29], v[2:17]
+	.loc 1 12 0
 	s_setprio 1
+	.loc 1 15 0
 	v_perm_b32 v28, v50, v49, s16
 	v_perm_b32 v29, v52, v51, s16
 	v_perm_b32 v36, v54, v53, s16
@@ -173,19 +224,28 @@ mat_mul:
 	v_mfma_f32_32x32x8_f16 v[2:17], v[28:29], v[30:31], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[32:33], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[38:39], v[34:35], v[2:17]
+	.loc 1 12 0
 	s_setprio 0
+	.loc 1 13 0
 	s_barrier
+	.loc 1 12 0
 	s_cmp_lt_i32 s6, s7
+	.loc 1 13 0
 	s_waitcnt vmcnt(1)
 	ds_write_b64 v42, v[18:19]
 	ds_write_b64 v43, v[20:21]
+	.loc 1 14 0
 	s_waitcnt vmcnt(0)
 	ds_write_b128 v41, v[22:25] offset:4096
+	.loc 1 12 0
 	s_cbranch_scc1 .LBB0_3
 	s_branch .LBB0_5
 .LBB0_4: ; .._crit_edge_crit_edge
+	.loc 1 13 0
 	v_and_b32_e32 v44, 32, v0
+	.loc 1 14 0
 	s_and_b32 s9, s11, 64
+	.loc 1 11 0
 	v_mov_b32_e32 v2, 0
 	v_mov_b32_e32 v3, 0
 	v_mov_b32_e32 v4, 0
@@ -203,13 +263,18 @@ mat_mul:
 	v_mov_b32_e32 v16, 0
 	v_mov_b32_e32 v17, 0
 .LBB0_5: ; ._crit_edge
+	.loc 1 12 0
 	s_add_i32 s0, s10, 31
+	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	s_and_b32 s1, s11, 0x80
+	.loc 1 12 0
 	s_cmp_gt_i32 s0, 31
+	.loc 1 15 0
 	s_cbranch_scc0 .LBB0_7
 .LBB0_6: ; 292
+	.loc 1 14 0
 	v_lshlrev_b32_e32 v1, 1, v27
 	v_lshl_add_u32 v1, v44, 4, v1
 	v_add_u32_e32 v20, s9, v1
@@ -221,6 +286,7 @@ mat_mul:
 	ds_read_u16 v25, v20 offset:4352
 	ds_read_u16 v18, v20 offset:4224
 	ds_read_u16 v26, v20 offset:4096
+	.loc 1 13 0
 	v_lshlrev_b32_e32 v1, 6, v27
 	v_lshl_or_b32 v1, s1, 4, v1
 	v_lshlrev_b32_e32 v0, 2, v0
@@ -229,36 +295,51 @@ mat_mul:
 	v_xor_b32_e32 v0, v0, v28
 	v_or_b32_e32 v28, v1, v0
 	ds_read_b64 v[0:1], v28
+	.loc 1 15 0
 	s_mov_b32 s0, 0x5040100
 	s_waitcnt lgkmcnt(1)
 	v_perm_b32 v18, v18, v26, s0
 	v_perm_b32 v19, v19, v25, s0
+	.loc 1 14 0
 	ds_read_u16 v25, v20 offset:5120
 	ds_read_u16 v26, v20 offset:5376
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(2)
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	.loc 1 13 0
 	v_xor_b32_e32 v0, 16, v28
 	ds_read_b64 v[0:1], v0
+	.loc 1 14 0
 	ds_read_u16 v29, v20 offset:6272
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(2)
 	v_perm_b32 v18, v24, v25, s0
 	v_perm_b32 v19, v23, v26, s0
+	.loc 1 14 0
 	ds_read_u16 v23, v20 offset:6144
 	ds_read_u16 v24, v20 offset:6400
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(3)
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	.loc 1 13 0
 	v_xor_b32_e32 v0, 32, v28
 	ds_read_b64 v[0:1], v0
+	.loc 1 14 0
 	ds_read_u16 v25, v20 offset:7296
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(2)
 	v_perm_b32 v18, v29, v23, s0
 	v_perm_b32 v19, v22, v24, s0
+	.loc 1 14 0
 	ds_read_u16 v22, v20 offset:7168
 	ds_read_u16 v20, v20 offset:7424
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(3)
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	.loc 1 13 0
 	v_xor_b32_e32 v0, 48, v28
 	ds_read_b64 v[0:1], v0
+	.loc 1 15 0
 	s_waitcnt lgkmcnt(1)
 	v_perm_b32 v18, v25, v22, s0
 	v_perm_b32 v19, v21, v20, s0
@@ -266,6 +347,7 @@ mat_mul:
 	s_nop 0
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
 .LBB0_7: ; ._crit_edge._crit_edge
+	.loc 1 16 0
 	s_lshr_b32 s0, s1, 2
 	v_or_b32_e32 v0, s0, v27
 	v_lshrrev_b32_e32 v1, 3, v44
@@ -290,6 +372,7 @@ mat_mul:
 	buffer_store_dwordx4 v[10:13], v1, s[4:7], 0 offen
 	v_lshlrev_b32_e32 v0, 2, v0
 	buffer_store_dwordx4 v[14:17], v0, s[4:7], 0 offen
+	.loc 1 8 0
 	s_endpgm
 .LBB0_end:
 	.size mat_mul, .LBB0_end-mat_mul

@@ -1,40 +1,61 @@
 	.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
 	.amdhsa_code_object_version 5
+	.file 1 "." "triton-softmax.py"
+	.file 2 "." "standard.py"
 
 	.text
 	.globl softmax
 	.p2align 8
 	.type softmax,@function
 softmax:
+	.loc 1 11 0
 	v_mov_b32_e32 v12, 0x80000000
+	.loc 1 8 0
 	s_load_dwordx8 s[4:11], s[0:1], 0
+	.loc 1 13 0
 	v_readfirstlane_b32 s0, v0
 	s_and_b32 s0, s0, 0xc0
+	.loc 1 11 0
 	s_mov_b32 s14, 0x7ffffffe
+	.loc 1 9 0
 	v_and_or_b32 v1, 63, v0, s0
 	v_lshlrev_b32_e32 v1, 2, v1
+	.loc 1 12 0
 	v_lshlrev_b32_e32 v0, 2, v0
+	.loc 1 10 0
 	s_waitcnt lgkmcnt(0)
 	v_cmp_lt_i32_e64 s[10:11], v1, s8
+	.loc 1 9 0
 	v_add_u32_e32 v4, 0x400, v1
+	.loc 1 12 0
 	v_and_b32_e32 v23, 12, v0
+	.loc 1 9 0
 	s_mul_i32 s1, s8, s2
+	.loc 1 11 0
 	v_add_lshl_u32 v0, s1, v1, 2
+	.loc 1 10 0
 	v_cmp_lt_i32_e64 s[2:3], v4, s8
+	.loc 1 11 0
 	s_mov_b32 s15, 0x27000
+	.loc 1 9 0
 	v_add_u32_e32 v8, 0x800, v1
 	v_add_u32_e32 v13, 0xc00, v1
+	.loc 1 11 0
 	v_cndmask_b32_e64 v24, v12, v0, s[10:11]
 	s_and_b32 s13, s7, 0xffff
 	s_mov_b32 s12, s6
 	buffer_load_dwordx4 v[0:3], v24, s[12:15], 0 offen
 	v_add_lshl_u32 v4, s1, v4, 2
+	.loc 1 10 0
 	v_cmp_lt_i32_e64 s[16:17], v8, s8
+	.loc 1 11 0
 	v_cndmask_b32_e64 v25, v12, v4, s[2:3]
 	s_mov_b32 s12, s6
 	buffer_load_dwordx4 v[4:7], v25, s[12:15], 0 offen
 	v_add_lshl_u32 v8, s1, v8, 2
+	.loc 1 10 0
 	v_cmp_lt_i32_e64 s[8:9], v13, s8
+	.loc 1 11 0
 	v_cndmask_b32_e64 v26, v12, v8, s[16:17]
 	s_mov_b32 s12, s6
 	buffer_load_dwordx4 v[8:11], v26, s[12:15], 0 offen
@@ -43,16 +64,19 @@ softmax:
 	s_mov_b32 s12, s6
 	buffer_load_dwordx4 v[12:15], v27, s[12:15], 0 offen
 	v_mov_b32_e32 v16, 0xff800000
+	.loc 1 12 0
 	s_lshr_b32 s0, s0, 4
 	v_mov_b32_e32 v22, s0
 	s_mov_b32 s0, 0x3fb8aa3b
 	s_mov_b32 s18, 0xc2fc0000
 	v_mov_b32_e32 v18, 0x42800000
 	v_mov_b32_e32 v19, 0xffffffc0
+	.loc 1 13 0
 	s_mov_b32 s19, 0x7ffffffe
 	s_and_b32 s5, s5, 0xffff
 	s_mov_b32 s7, 0x27000
 	s_mov_b32 s6, s19
+	.loc 1 11 0
 	s_waitcnt vmcnt(3)
 	v_cndmask_b32_e64 v3, v16, v3, s[10:11]
 	v_cndmask_b32_e64 v2, v16, v2, s[10:11]
@@ -63,7 +87,9 @@ softmax:
 	v_cndmask_b32_e64 v5, v16, v5, s[2:3]
 	v_cndmask_b32_e64 v4, v16, v4, s[2:3]
 	v_cndmask_b32_e64 v7, v16, v7, s[2:3]
+	.loc 1 12 0
 	v_max_f32_e32 v17, v4, v4
+	.loc 1 11 0
 	s_waitcnt vmcnt(1)
 	v_cndmask_b32_e64 v10, v16, v10, s[16:17]
 	v_cndmask_b32_e64 v9, v16, v9, s[16:17]
@@ -74,6 +100,7 @@ softmax:
 	v_cndmask_b32_e64 v13, v16, v13, s[8:9]
 	v_cndmask_b32_e64 v12, v16, v12, s[8:9]
 	v_cndmask_b32_e64 v15, v16, v15, s[8:9]
+	.loc 1 12 0
 	v_max_f32_e32 v16, v1, v1
 	v_max_f32_e32 v20, v7, v7
 	v_max3_f32 v16, v0, v0, v16
@@ -112,8 +139,10 @@ softmax:
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	ds_read_b32 v16, v23
+	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
+	.loc 1 12 0
 	v_mov_b32_dpp v17, v16 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
 	v_max_f32_e32 v17, v17, v17
 	v_max3_f32 v16, v16, v16, v17
@@ -233,9 +262,12 @@ softmax:
 	v_add_f32_e32 v15, v15, v16
 	v_exp_f32_e32 v15, v15
 	v_cndmask_b32_e64 v20, 0, v19, s[2:3]
+	.loc 1 13 0
 	v_pk_add_f32 v[16:17], v[0:1], v[2:3]
 	v_pk_add_f32 v[18:19], v[4:5], v[6:7]
+	.loc 1 12 0
 	v_ldexp_f32 v15, v15, v20
+	.loc 1 13 0
 	v_pk_add_f32 v[16:17], v[16:17], v[18:19]
 	v_pk_add_f32 v[18:19], v[8:9], v[10:11]
 	v_pk_add_f32 v[20:21], v[12:13], v[14:15]
@@ -455,6 +487,7 @@ softmax:
 	v_div_fixup_f32 v15, v17, v16, v15
 	s_mov_b32 s6, s19
 	buffer_store_dwordx4 v[12:15], v27, s[4:7], 0 offen
+	.loc 1 8 0
 	s_endpgm
 .LBB0_end:
 	.size softmax, .LBB0_end-softmax

@@ -21,7 +21,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %0, i32 %1) !dbg !3 {
   %9 = phi i32 [ 0, %2 ], [ %13, %7 ]
   %10 = insertelement <8 x float> poison, float %6, i32 0, !dbg !22
   %11 = shufflevector <8 x float> %10, <8 x float> poison, <8 x i32> zeroinitializer, !dbg !22
-  %12 = call <8 x float> @llvm.maxnum.v8f32(<8 x float> %8, <8 x float> %11), !dbg !22
+  %12 = fadd <8 x float> %8, %11, !dbg !22
   %13 = add i32 %9, 1, !dbg !22
   %14 = icmp ult i32 %13, %1, !dbg !22
   br i1 %14, label %7, label %15, !dbg !22

@@ -82,7 +82,8 @@ pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
         }
         rest = &rest[1..];
     }
-    let (mut program, mut symbols) = (Program { target: source.target, ..Program::default() }, Symbols::default());
+    let (mut program, mut symbols) =
+        (Program { target: source.target, is_from_text: true, ..Program::default() }, Symbols::default());
     let (mut defined, mut errors) = (FxHashSet::default(), Vec::new());
     for item in rest.chunk_by(|_, next| !is_heading(next)) {
         if item[0] == "object" {

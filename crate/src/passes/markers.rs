@@ -1,0 +1,90 @@
+//! Keeps the markers of source variables out of the passes that shape the code.
+//!
+//! Asking for debug information must not change the code, and every heuristic that counts instructions or looks at a
+//! neighbour would have to know that. So the markers that selection wrote are lifted out, and each is put back behind
+//! the definition of its value once registers and order are settled.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{BlockId, Function, Inst, InstId, OperandKind, Value};
+use crate::target::Op;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Anchor {
+    Phis(BlockId),
+    After(InstId),
+}
+
+#[derive(Default)]
+pub struct Lifted(Vec<Inst>);
+
+#[derive(Default)]
+pub struct Anchored(FxHashMap<Anchor, Vec<Inst>>);
+
+pub fn lift(function: &mut Function) -> Lifted {
+    let mut markers = Vec::new();
+    if !function.variables.is_empty() {
+        for block in &mut function.blocks {
+            markers.extend(block.insts.extract_if(.., |inst| inst.op == Op::debug_value));
+        }
+    }
+    Lifted(markers)
+}
+
+impl Lifted {
+    /// `function` is about to be allocated. A marker whose value a pass has done away with is dropped.
+    pub fn anchor(self, function: &Function) -> Anchored {
+        let mut anchored = Anchored::default();
+        if self.0.is_empty() {
+            return anchored;
+        }
+        let (mut anchors, mut definitions) = (Vec::new(), SecondaryMap::<Value, Option<usize>>::new());
+        for &id in &function.layout {
+            anchors.push(Anchor::Phis(id));
+            for &value in function[id].phis.iter().flat_map(|phi| &phi.def) {
+                definitions[value] = Some(anchors.len() - 1);
+            }
+            for inst in &function[id].insts {
+                anchors.push(Anchor::After(inst.id));
+                inst.defined().for_each(|value| definitions[value] = Some(anchors.len() - 1));
+            }
+        }
+        for marker in self.0 {
+            let values = marker.uses().iter().flat_map(|source| source.defined_values());
+            let places: Option<Vec<usize>> = values.map(|value| definitions[value]).collect();
+            if let Some(last) = places.and_then(|places| places.into_iter().max()) {
+                anchored.0.entry(anchors[last]).or_default().push(marker);
+            }
+        }
+        anchored
+    }
+}
+
+impl Anchored {
+    pub fn restore(mut self, function: &mut Function) {
+        if self.0.is_empty() {
+            return;
+        }
+        for id in function.layout.clone() {
+            let mut insts = self.0.remove(&Anchor::Phis(id)).unwrap_or_default();
+            for inst in std::mem::take(&mut function[id].insts) {
+                let markers = self.0.remove(&Anchor::After(inst.id));
+                insts.push(inst);
+                insts.extend(markers.into_iter().flatten());
+            }
+            function[id].insts = insts;
+        }
+    }
+}
+
+/// The checker marks where a variable's value is overwritten. After most instructions of a loop that would be noise.
+pub fn drop_lost(function: &mut Function) {
+    let is_lost =
+        |inst: &Inst| inst.op == Op::debug_value && inst.uses()[1..].iter().all(|place| place.kind == OperandKind::Off);
+    if !function.variables.is_empty() {
+        for block in &mut function.blocks {
+            block.insts.retain(|inst| !is_lost(inst));
+        }
+    }
+}
