@@ -23,6 +23,10 @@ async function testWasm(driver: string[], capabilities: object): Promise<void> {
   });
 }
 
+function testPage(browser: string): void {
+  run("playwright", ["test", "--config", "www/playwright.config.ts", "--project", browser]);
+}
+
 if (!chromium && !firefox) fail("the tests need Chromium, Chrome or Firefox; install one, or set CHROMIUM to its path");
 
 setUpRust();
@@ -48,5 +52,8 @@ if (chromium) {
     setUpPythonTools();
   else skip("the Sphinx and MkDocs hosts, which need Python 3.11 or later with venv");
   run("tsx", ["scripts/package.ts"]);
-  run("playwright", ["test", "--config", "www/playwright.config.ts"]);
-} else skip("the page's tests, which need Chromium or Chrome");
+  testPage("chromium");
+} else skip("the page's tests in Chromium, which is not installed");
+
+if (firefox) testPage("firefox");
+else skip("the page's main tests in Firefox, which is not installed");

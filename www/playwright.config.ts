@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "../scripts/lib/browsers.ts";
+import { firefox, launchOptions } from "../scripts/lib/browsers.ts";
 
 export default defineConfig({
   testDir: "tests",
@@ -10,5 +10,15 @@ export default defineConfig({
   // A test that passes only on its second try is listed as flaky.
   retries: process.env.CI ? 1 : 0,
   forbidOnly: Boolean(process.env.CI),
-  use: { launchOptions, viewport: { width: 1440, height: 900 }, serviceWorkers: "block" },
+  use: { viewport: { width: 1440, height: 900 }, serviceWorkers: "block" },
+  projects: [
+    { name: "chromium", use: { launchOptions } },
+    // This channel drives an ordinary Firefox, through WebDriver BiDi. Playwright is held at 1.64, since later
+    // versions need the command `emulation.setMediaFeaturesOverride`, which Firefox ESR 153 lacks.
+    {
+      name: "firefox",
+      grep: /@main/,
+      use: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: firefox } },
+    },
+  ],
 });

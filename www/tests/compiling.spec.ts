@@ -4,7 +4,7 @@ import type { Page } from "@playwright/test";
 import { readExamples } from "../build/examples.ts";
 import { expect, LLVM_KERNEL, test } from "./fixtures.ts";
 
-test("the page opens compiled, and a pasted kernel fills all three panes", async ({ playground }) => {
+test("the page opens compiled, and a pasted kernel fills all three panes @main", async ({ playground }) => {
   await playground.open();
   await expect(playground.region("Assembly")).toContainText("s_endpgm");
   await expect.poll(async () => (await playground.picture("Interference graph")).colours).toBeGreaterThan(20);
@@ -16,7 +16,7 @@ test("the page opens compiled, and a pasted kernel fills all three panes", async
   await expect.poll(() => playground.picture("Interference graph")).not.toEqual(before);
 });
 
-test("a fault shows in place, and the last good result stays, marked as stale", async ({ playground, page }) => {
+test("a fault shows in place, and the last good result stays, marked as stale @main", async ({ playground, page }) => {
   await playground.open();
   await playground.paste(LLVM_KERNEL);
   await expect(playground.region("Assembly")).toContainText("pasted:");

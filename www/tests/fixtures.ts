@@ -35,7 +35,8 @@ export class PlaygroundPage {
     await this.editor.evaluate((editor, text) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", text);
-      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+      // Firefox empties the data that a script gives to a ClipboardEvent.
+      editor.dispatchEvent(Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData }));
     }, text);
   }
 
@@ -81,7 +82,10 @@ export class PlaygroundPage {
 
   async setBudget(kind: string, count: number): Promise<void> {
     await this.page.getByRole("combobox", { name: "Budget" }).first().selectOption(kind);
-    await this.page.getByRole("spinbutton", { name: kind }).first().fill(String(count));
+    const field = this.page.getByRole("spinbutton", { name: kind }).first();
+    // In Firefox, `fill` appends to a number.
+    await field.clear();
+    await field.fill(String(count));
   }
 
   /** How many colours a pane's canvas has, and a checksum of its pixels. */

@@ -16,7 +16,7 @@ const STORED_V1 = {
   draft: String.raw`{"savedAt":1798761600000,"document":{"source":"kernel drafted(%out: u32*)\n  global_store_dword %tid, %tid, %out\n","options":{"allocator":"fast"}}}`,
 };
 
-test("a share link holds the whole state", async ({ playground, page, browser }) => {
+test("a share link holds the whole state @main", async ({ playground, page, browser }) => {
   await playground.open();
   await playground.paste(`; déjà vu 🚤\n${LLVM_KERNEL}`);
   await playground.setBudget("VGPR cap", 9);
@@ -137,7 +137,7 @@ test("a bad link says what is wrong with it", async ({ playground, page }) => {
   }
 });
 
-test("a draft survives a reload, a second tab, a link and an example", async ({ playground, page, context }) => {
+test("a draft survives a reload, a second tab, a link and an example @main", async ({ playground, page, context }) => {
   await playground.open();
   await playground.paste(LLVM_KERNEL);
   await page.reload();

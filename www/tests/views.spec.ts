@@ -35,7 +35,7 @@ async function tour(playground: PlaygroundPage, visit: (part: string) => Promise
   await visit("Examples");
 }
 
-test("one selection lights the same thing in every view", async ({ playground, page }) => {
+test("one selection lights the same thing in every view @main", async ({ playground, page }) => {
   await openKernel(playground);
   const graph = playground.region("Interference graph");
   await graph.getByRole("button", { name: "Show as a table" }).click();
@@ -121,7 +121,7 @@ test("a pass shows as a diff, and control flow as two graphs", async ({ playgrou
   );
 });
 
-test("a kernel runs from its signature, with edited inputs", async ({ playground }) => {
+test("a kernel runs from its signature, with edited inputs @main", async ({ playground }) => {
   await openKernel(playground);
   const run = await playground.show("Run");
   await run.getByRole("textbox", { name: "out", exact: true }).fill("7, 7, 7, 7");

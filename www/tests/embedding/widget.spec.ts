@@ -21,7 +21,11 @@ test("the loader is at most 5 kB gzipped", () => {
   expect(gzipSync(readFileSync(join(dist, "widget/v1/regatta.js"))).length).toBeLessThanOrEqual(5000);
 });
 
-test("a widget shows its panes, follows edits, resets and opens in the playground", async ({ page, host, script }) => {
+test("a widget shows its panes, follows edits, resets and opens in the playground @main", async ({
+  page,
+  host,
+  script,
+}) => {
   await host.show(page, script + widgetHtml('allocator="color" max-vgprs="8" panes="assembly trace graph"'));
   await editConstant(page);
   await expect(page.locator("regatta-playground > pre")).toBeHidden();
