@@ -1,7 +1,7 @@
 /** The npm package: the compiler and the simulator, on the caller's own thread. */
 import * as wasm from "../generated/regatta.js";
 import { type Launch, launchText } from "./launch.ts";
-import { ALLOCATORS, MOST, MOST_LDS_BYTES } from "./options.ts";
+import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "./options.ts";
 import { guarded, load } from "./wasm.ts";
 
 export type {
@@ -93,7 +93,7 @@ const flag = { wanted: "true or false", accepts: (value: unknown) => typeof valu
 
 const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): boolean }> = {
   kernel: { wanted: "a symbol or a demangled name", accepts: (value) => typeof value === "string" },
-  fpContract: oneOf("off", "on", "fast"),
+  fpContract: oneOf(...FP_CONTRACTS),
   allocator: oneOf(...ALLOCATORS),
   maxVgprs: upTo(MOST.maxVgprs),
   maxSgprs: upTo(MOST.maxSgprs),

@@ -1,6 +1,8 @@
 /** The values that options may take. The package refuses others, and the page brings them into range. */
 export const ALLOCATORS = ["ssa", "color", "fast"] as const;
 
+export const FP_CONTRACTS = ["off", "on", "fast"] as const;
+
 /** Each count is from 1 to this. */
 export const MOST = { maxVgprs: 512, maxSgprs: 108, wavesPerSimd: 8, workgroupSize: 1024 };
 

@@ -75,3 +75,17 @@ test("a cap that is too low names the kernel and the page's own setting", async 
   await playground.button("VGPR cap: set it to 5").click();
   await expect(playground.card("Registers")).toContainText(/5 VGPRs.*Budget: the VGPR cap\s*$/s);
 });
+
+test("dynamic LDS and contraction take effect, and a link keeps them", async ({ playground, page }) => {
+  await playground.open();
+  await page.getByRole("spinbutton", { name: "Dynamic LDS bytes" }).fill("65536");
+  await page.getByRole("combobox", { name: "FP contract" }).selectOption("fast");
+  await playground.button("Share").click();
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  await page.goto("about:blank");
+  await playground.open(link);
+  await expect(playground.card("Occupancy")).toContainText("4 / 8");
+  await expect(playground.region("Assembly")).toContainText("v_fma");
+  await page.getByRole("spinbutton", { name: "Dynamic LDS bytes" }).fill("0");
+  expect(await playground.options()).toEqual({ maxVgprs: 6, dynamicLds: 0, fpContract: "fast" });
+});

@@ -9,19 +9,21 @@ const COUNTS = {
   "max-sgprs": "maxSgprs",
   "waves-per-simd": "wavesPerSimd",
   "workgroup-size": "workgroupSize",
+  "dynamic-lds": "dynamicLds",
 } as const;
+const CHOICES = { allocator: "allocator", "fp-contract": "fpContract" } as const;
 const OFF_SWITCHES = { "no-dpp-combine": "dppCombine", "no-anti-dep": "antiDep" } as const;
 
 /** The option that each attribute sets. */
-export const OPTION_OF: Record<string, keyof Options> = { allocator: "allocator", ...COUNTS, ...OFF_SWITCHES };
+export const OPTION_OF: Record<string, keyof Options> = { ...CHOICES, ...COUNTS, ...OFF_SWITCHES };
 export const OPTION_ATTRIBUTES = Object.keys(OPTION_OF);
 export const LOOK_ATTRIBUTES = ["panes", "theme", "readonly"];
 
 export function optionsOf(element: Element): Options {
   return readOptions(
     Object.fromEntries([
-      ["allocator", element.getAttribute("allocator")],
-      ...Object.entries(COUNTS).map(([name, option]) => [option, Number(element.getAttribute(name))]),
+      ...Object.entries(CHOICES).map(([name, option]) => [option, element.getAttribute(name)]),
+      ...Object.entries(COUNTS).map(([name, option]) => [option, Number(element.getAttribute(name) || Number.NaN)]),
       ...Object.entries(OFF_SWITCHES).map(([name, option]) => [option, !element.hasAttribute(name)]),
     ]),
   );
@@ -30,8 +32,9 @@ export function optionsOf(element: Element): Options {
 /** The attributes that `optionsOf` turns back into these options. */
 export function attributesOf(options: Options): Map<string, string> {
   const attributes = new Map<string, string>();
-  if (options.allocator) attributes.set("allocator", options.allocator);
-  for (const [name, option] of Object.entries(COUNTS)) if (options[option]) attributes.set(name, `${options[option]}`);
+  for (const [name, option] of Object.entries({ ...CHOICES, ...COUNTS })) {
+    if (options[option] !== undefined) attributes.set(name, `${options[option]}`);
+  }
   for (const [name, option] of Object.entries(OFF_SWITCHES)) if (options[option] === false) attributes.set(name, "");
   return attributes;
 }

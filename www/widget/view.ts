@@ -7,7 +7,14 @@ import { encodeLink } from "../src/model/link.ts";
 import { Playground } from "../src/model/playground.ts";
 import { isPaneName, type PaneName } from "../src/panes/registry.ts";
 import { counted } from "../src/ui/controls.ts";
-import { allocatorField, CAPTIONS, type Count, countField, kernelField } from "../src/ui/option-fields.ts";
+import {
+  allocatorField,
+  CAPTIONS,
+  type Count,
+  contractionField,
+  countField,
+  kernelField,
+} from "../src/ui/option-fields.ts";
 import { base, tokens } from "../src/ui/styles.ts";
 import { element, Query, View } from "../src/ui/view.ts";
 import { paneGroups } from "./attributes.ts";
@@ -61,6 +68,7 @@ export class WidgetView extends View {
   #kept?: Kept;
   /** The counts that have been in force. Each keeps its field, also while that is empty. */
   #counts = new Set<Count>(["maxVgprs"]);
+  #hasContraction = false;
   #stopWatchingTheme?: () => void;
 
   constructor() {
@@ -167,10 +175,12 @@ export class WidgetView extends View {
 
   #renderOptions(options: Options): TemplateResult {
     const change = (changed: Options) => this.#changeOptions(changed);
-    for (const name of Object.keys(CAPTIONS) as Count[]) if (options[name]) this.#counts.add(name);
+    for (const name of Object.keys(CAPTIONS) as Count[]) if (options[name] !== undefined) this.#counts.add(name);
+    this.#hasContraction ||= !!options.fpContract;
     return html`
       ${allocatorField(options, change)}
       ${[...this.#counts].map((name) => countField(options, name, change))}
+      ${this.#hasContraction ? contractionField(options, change) : nothing}
       ${options.dppCombine === false ? html`<span class="muted">DPP combine off</span>` : nothing}
       ${options.antiDep === false ? html`<span class="muted">Anti-dependences off</span>` : nothing}
     `;

@@ -48,6 +48,8 @@ fn options(words: &[&str]) -> Options {
             ("max-sgprs", count) => options.max_sgprs = Some(count.parse().unwrap()),
             ("waves-per-simd", count) => options.waves_per_simd = Some(count.parse().unwrap()),
             ("workgroup-size", count) => options.workgroup_size = Some(count.parse().unwrap()),
+            ("dynamic-lds", bytes) => options.dynamic_lds = Some(bytes.parse().unwrap()),
+            ("fp-contract", name) => options.fp_contract = ValueEnum::from_str(name, false).unwrap(),
             ("no-dpp-combine", "") => options.dpp_combine = false,
             ("no-anti-dep", "") => options.anti_dep = false,
             ("panes", names) => assert!(names.split(['+', '/']).all(|name| PANES.contains(&name)), "{word}"),

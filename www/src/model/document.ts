@@ -1,4 +1,4 @@
-import { ALLOCATORS, MOST } from "../../api/options.ts";
+import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
 import type { FileName, Level, Options, Scope, Target } from "../compiler/types.ts";
 
 /** All that a share link or a draft holds. Stored, so fields may be added but never changed. */
@@ -67,6 +67,8 @@ export function readOptions(value: unknown): Options {
     maxSgprs: count(stored.maxSgprs, MOST.maxSgprs),
     wavesPerSimd: count(stored.wavesPerSimd, MOST.wavesPerSimd),
     workgroupSize: count(stored.workgroupSize, MOST.workgroupSize),
+    dynamicLds: stored.dynamicLds === 0 ? 0 : count(stored.dynamicLds, MOST_LDS_BYTES),
+    fpContract: stored.fpContract === "on" ? undefined : oneOf(stored.fpContract, FP_CONTRACTS),
     dppCombine: offSwitch(stored.dppCombine),
     antiDep: offSwitch(stored.antiDep),
   };

@@ -2,21 +2,25 @@
 import { css, html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
-import { ALLOCATORS, MOST } from "../../api/options.ts";
+import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
 import type { Options } from "../compiler/types.ts";
 import type { Playground } from "../model/playground.ts";
 import { choice } from "./controls.ts";
 import { base } from "./styles.ts";
 import { element } from "./view.ts";
 
-export type Count = keyof typeof MOST;
+export type Count = keyof typeof MOST | "dynamicLds";
 
 export const CAPTIONS: Record<Count, string> = {
   maxVgprs: "VGPR cap",
   wavesPerSimd: "Waves per SIMD",
   workgroupSize: "Workgroup size",
   maxSgprs: "SGPR cap",
+  dynamicLds: "Dynamic LDS bytes",
 };
+
+const rangeOf = (name: Count) =>
+  name === "dynamicLds" ? { least: 0, most: MOST_LDS_BYTES } : { least: 1, most: MOST[name] };
 
 export function kernelField(playground: Playground): TemplateResult | undefined {
   const entries = playground.report?.functions.map(({ name }) => [name, playground.titleOf(name)] as const) ?? [];
@@ -28,6 +32,13 @@ export function allocatorField({ allocator = "ssa" }: Options, change: (change: 
   const entries = ALLOCATORS.map((name) => [name, name] as const);
   return html`<label>
     <span class="muted">Allocator</span>${choice("Allocator", entries, allocator, (allocator) => change({ allocator }))}
+  </label>`;
+}
+
+export function contractionField({ fpContract = "on" }: Options, change: (change: Options) => void): TemplateResult {
+  const entries = FP_CONTRACTS.map((name) => [name, name] as const);
+  return html`<label title="Whether a multiplication and an addition may fuse: never, where the IR allows, or always">
+    <span class="muted">FP contract</span>${choice("FP contract", entries, fpContract, (fpContract) => change({ fpContract }))}
   </label>`;
 }
 
@@ -77,10 +88,11 @@ export class CountField extends LitElement {
 
   protected override render(): TemplateResult {
     const { name, count, typed } = this;
-    const range = `Must be a whole number from 1 to ${MOST[name]}. In force: ${count ?? "none"}.`;
+    const { least, most } = rangeOf(name);
+    const range = `Must be a whole number from ${least} to ${most}. In force: ${count ?? "none"}.`;
     return html`<label>
         ${this.hasCaption ? html`<span class="muted">${CAPTIONS[name]}</span>` : nothing}
-        <input type="number" aria-label=${CAPTIONS[name]} placeholder="none" min="1" max=${MOST[name]}
+        <input type="number" aria-label=${CAPTIONS[name]} placeholder="none" min=${least} max=${most}
           .value=${live(typed?.text ?? String(count ?? ""))} @input=${this.#input} @change=${this.#commit} />
       </label>
       ${typed && !typed.isValid ? html`<span class="warn" role="alert">${range}</span>` : nothing}`;
@@ -88,7 +100,8 @@ export class CountField extends LitElement {
 
   #input(event: Event): void {
     const { value: text, validity } = event.target as HTMLInputElement;
-    const count = validity.valid ? Number(text) || undefined : this.#before;
+    const typed = text === "" ? undefined : Number(text);
+    const count = validity.valid ? typed : this.#before;
     this.typed = { text, isValid: validity.valid, count };
     if (count !== this.count) this.dispatchEvent(new CustomEvent("count", { detail: count }));
   }

@@ -4,7 +4,7 @@ import { repeat } from "lit/directives/repeat.js";
 import type { Options } from "../compiler/types.ts";
 import { readOptions } from "../model/document.ts";
 import { choice } from "./controls.ts";
-import { allocatorField, CAPTIONS, countField } from "./option-fields.ts";
+import { allocatorField, CAPTIONS, contractionField, countField } from "./option-fields.ts";
 import { base } from "./styles.ts";
 import { element } from "./view.ts";
 
@@ -28,6 +28,8 @@ export class Settings extends LitElement {
   ];
 
   @property({ attribute: false }) options: Options = {};
+  /** A build is compiled already, so only what its launch adds can be set. */
+  @property({ attribute: false }) isForBuild = false;
   /** The kind of budget whose field is being retyped, and so is empty. */
   @state() private emptyBudget?: Budget;
 
@@ -42,6 +44,8 @@ export class Settings extends LitElement {
   protected override render(): TemplateResult {
     const { options } = this;
     const change = (change: Options) => this.#change(change);
+    const dynamicLds = countField(options, "dynamicLds", change);
+    if (this.isForBuild) return html`<slot></slot>${dynamicLds}`;
     const kinds = BUDGETS.map((name) => [name, CAPTIONS[name]] as const);
     const budgetField = (name: Budget, at: number) =>
       countField(
@@ -62,6 +66,8 @@ export class Settings extends LitElement {
         ${repeat(this.#shown, (name) => name, budgetField)}
       </span>
       ${countField(options, "maxSgprs", change)}
+      ${dynamicLds}
+      ${contractionField(options, change)}
       ${this.#switch("DPP combine", "dppCombine")}
       ${this.#switch("Anti-dependences", "antiDep")}
     `;
