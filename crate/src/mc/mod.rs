@@ -9,6 +9,7 @@
 //! say of the same code from llc.
 
 pub mod binary;
+mod code;
 mod descriptor;
 mod expression;
 mod kernel;
@@ -23,6 +24,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+pub use code::{Decoded, decode, encode};
 pub use descriptor::{Descriptor, Field, Setting};
 pub use expression::{Builtin, Expr, Operator, Relocation, RelocationKind, Symbol};
 pub use kernel::{KernelSetup, Preload};

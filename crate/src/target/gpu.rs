@@ -8,7 +8,7 @@ use super::legal::OperandRules;
 use super::occupancy::ComputeUnit;
 use super::timing::Timing;
 use super::wait::Counters;
-use super::{Bank, Class, MaskOps, Op, Reg, RegRange, Slot, Wave};
+use super::{Class, MaskOps, Op, Reg, RegRange, Slot, Wave};
 
 /// A GPU. Each is a constant in `target/gpus.rs`, and is passed around as `&'static Target`.
 ///
@@ -98,6 +98,8 @@ bitflags::bitflags! {
         const PACKED_WORK_ITEM_IDS = 1 << 14;
         /// `sc0`, `sc1` and `nt` give an access's scope, and `buffer_inv` invalidates caches by scope.
         const SCOPE_BITS = 1 << 15;
+        /// The `v_smfmac` instructions.
+        const SPARSE_MFMA = 1 << 16;
     }
 
     /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.
@@ -219,7 +221,7 @@ impl Target {
 
     pub fn is_aligned(&self, regs: RegRange) -> bool {
         let alignment = self.alignment(regs.first.is_vector(), regs.size.into());
-        regs.first.bank() == Bank::Special || usize::from(regs.first.index()).is_multiple_of(alignment)
+        regs.first.is_hardware_constant() || usize::from(regs.first.index()).is_multiple_of(alignment)
     }
 }
 

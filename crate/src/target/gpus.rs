@@ -7,7 +7,7 @@ use super::timing::Timing;
 use super::wait::{Accesses, BitField, Counter, Counters};
 use super::{Errata, Family, Features, Reg, RegisterFiles, Target, Wave};
 
-pub static ALL: &[&Target] = &[&GFX942];
+pub const ALL: &[&Target] = &[&GFX942];
 
 pub const GFX942: Target = Target {
     name: "gfx942",
@@ -58,6 +58,7 @@ pub const GFX942: Target = Target {
     timing: Timing { taken_branch: 8, vector_memory: 80, near_memory: 5, transcendental: 4 },
     features: Features::MFMA
         .union(Features::XF32)
+        .union(Features::SPARSE_MFMA)
         .union(Features::FLOAT8)
         .union(Features::FLOAT8_FNUZ)
         .union(Features::PACKED_F32)

@@ -1,6 +1,6 @@
 //! An instruction on physical registers: what the emitter prints, the simulator runs and the hazard rules judge.
 
-use super::{Flags, Modifiers, Op, Reg, RegRange, Slot, SourceModifiers, Wave};
+use super::{Cache, Flags, Format, Modifiers, Op, Reg, RegRange, Slot, SourceModifiers, Wave};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Arg {
@@ -79,8 +79,33 @@ impl Instruction {
     /// The registers that it names as sources, and a result that keeps some of its old content.
     pub fn read(&self) -> impl Iterator<Item = RegRange> + '_ {
         let merges = self.modifiers.dpp.is_some() || self.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
-        let results = if self.op == Op::v_swap_b32 { 2 } else { usize::from(merges) };
+        let results = if self.op == Op::v_swap_b32 { 2 } else { usize::from(merges).min(self.defs().len()) };
         self.args[..results].iter().chain(self.uses()).filter_map(|arg| arg.regs())
+    }
+
+    /// The same instruction as text and bytes have it: an atomic's cache bit says whether it returns, and a scalar
+    /// access has one constant offset.
+    pub fn as_assembled(&self) -> Self {
+        let mut inst = *self;
+        if self.op.format() == Format::Smem
+            && let Some(Arg::Imm(offset)) = inst.args.get_mut(self.scalar_offset_index())
+        {
+            *offset += i64::from(std::mem::take(&mut inst.modifiers.offset));
+        }
+        if self.op.is_atomic() {
+            inst.modifiers.cache.set(Cache::SC0, self.op.returns_by_cache_bit());
+        }
+        inst
+    }
+
+    /// Where in `args` a scalar or a buffer access has its scalar offset, which assembly names last.
+    pub fn scalar_offset_index(&self) -> usize {
+        (self.op.info().defs.len() + self.op.written_sources()).saturating_sub(1)
+    }
+
+    /// What an MFMA or a dot product adds to.
+    pub fn accumulator(&self) -> Arg {
+        self.uses().last().copied().unwrap_or_default()
     }
 
     pub fn writes(&self, regs: RegRange) -> bool {
@@ -93,6 +118,17 @@ impl Instruction {
 
     /// For each source, whether the high result takes its high half (or, in the mix family, whether it is an f16).
     pub fn op_sel_hi(&self) -> u8 {
-        self.modifiers.op_sel_hi.unwrap_or(if self.op.is_mix() { 0 } else { 7 })
+        self.modifiers.op_sel_hi.unwrap_or_else(|| self.default_op_sel_hi())
+    }
+
+    fn default_op_sel_hi(&self) -> u8 {
+        if self.op.is_mix() { 0 } else { 7 }
+    }
+
+    /// Leaves `op_sel_hi` out if it says what is so anyway, and otherwise keeps just the sources' bits.
+    pub fn drop_default_selects(&mut self) {
+        let Some(bits) = self.modifiers.op_sel_hi else { return };
+        let sources = (1 << self.op.written_sources()) - 1;
+        self.modifiers.op_sel_hi = Some(bits & sources).filter(|&bits| bits != self.default_op_sel_hi() & sources);
     }
 }

@@ -35,6 +35,8 @@ pub struct Matrix {
     pub blocks: usize,
     pub a: Element,
     pub b: Element,
+    /// Of every four elements of a row of A, two are zeros and are not stored. `depth` counts them too.
+    pub is_sparse: bool,
 }
 
 impl Matrix {

@@ -125,6 +125,10 @@ pub struct Access {
 pub enum Transfer {
     /// Less than a register is extended, with its sign or with zeros.
     Load { is_signed: bool },
+    /// A byte is extended to 16 bits. Whether the other half of the register is kept depends on the GPU.
+    LoadHalf { is_signed: bool, to_high_half: bool },
+    /// The data goes to LDS at m0, plus the instruction's offset, plus a stride for each lane.
+    LoadToLds { is_signed: bool },
     /// Less than a register comes from the start of its low half, or of its high half.
     Store { from_high_half: bool },
     /// It returns the old value if its row has a result.

@@ -6,6 +6,7 @@
 
 pub mod abi;
 mod bitwise;
+pub mod encoding;
 mod gpu;
 mod gpus;
 pub mod hazard;

@@ -59,13 +59,18 @@ pub struct Modifiers {
     pub neg_hi: u8,
     pub dpp: Option<Dpp>,
     pub sdwa: Option<Sdwa>,
-    /// MFMA broadcasts.
+    /// MFMA broadcasts. With f64 elements, `blgp` has a bit for each source that is negated.
     pub cbsz: u8,
     pub abid: u8,
     pub blgp: u8,
+    /// A typed buffer access's data format, then from bit 4 its number format. `None` is [`Self::DEFAULT_FORMAT`].
+    pub format: Option<u8>,
 }
 
 impl Modifiers {
+    /// Normalised unsigned bytes.
+    pub const DEFAULT_FORMAT: u8 = 1;
+
     /// Whether all are at their defaults. Every pass asks this of every instruction, so it takes no branch.
     #[inline]
     pub fn is_empty(&self) -> bool {
@@ -86,9 +91,10 @@ impl Modifiers {
             cbsz,
             abid,
             blgp,
+            format,
         } = *self;
         let numbers = offset1 | cache.bits() | omod | op_sel | neg_lo | neg_hi | cbsz | abid | blgp;
-        let switches = offen | idxen | clamp | op_sel_hi.is_some() | dpp.is_some() | sdwa.is_some();
+        let switches = offen | idxen | clamp | op_sel_hi.is_some() | dpp.is_some() | sdwa.is_some() | format.is_some();
         (offset == 0) & (numbers == 0) & !switches
     }
 }
@@ -146,12 +152,13 @@ impl Sdwa {
 
     pub const WORD_0: u8 = 4;
     pub const UNUSED_PAD: u8 = 0;
+    pub const UNUSED_PRESERVE: u8 = 2;
     pub const DWORD: u8 = 6;
     /// What the assembler assumes for the fields that are left out.
-    pub const WHOLE: Sdwa = Sdwa { dst_sel: Self::DWORD, dst_unused: 2, src_sel: [Self::DWORD; 2] };
+    pub const WHOLE: Sdwa = Sdwa { dst_sel: Self::DWORD, dst_unused: Self::UNUSED_PRESERVE, src_sel: [Self::DWORD; 2] };
 
     /// Whether the rest of the destination keeps its content.
     pub fn preserves(self) -> bool {
-        self.dst_sel != Self::DWORD && self.dst_unused == 2
+        self.dst_sel != Self::DWORD && self.dst_unused == Self::UNUSED_PRESERVE
     }
 }

@@ -94,7 +94,7 @@ pub struct Slot {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Flags: u32 {
+    pub struct Flags: u64 {
         /// The first two sources may be swapped.
         const COMMUTES = 1;
         const READS_SCC = 1 << 1;
@@ -136,6 +136,22 @@ bitflags::bitflags! {
         const OP_SEL = 1 << 22;
         /// A vector instruction that does the same whatever exec holds.
         const IGNORES_EXEC = 1 << 23;
+        /// Without naming it as an operand.
+        const WRITES_M0 = 1 << 24;
+        /// It reaches registers that it does not name, or makes later instructions do so.
+        const INDEXES = 1 << 25;
+        /// It goes to an address that registers hold. See also `Op::is_branch`.
+        const JUMPS = 1 << 26;
+        /// It ends the wave.
+        const ENDS = 1 << 27;
+        /// A load whose data goes to LDS, so that it has no result.
+        const TO_LDS = 1 << 28;
+        /// A buffer access that carries its own data format.
+        const TYPED = 1 << 29;
+        /// An operation of the unit that synchronises all of the GPU's waves. Assembly adds `gds` to it.
+        const GWS = 1 << 30;
+        /// Its `op_sel` has four entries however many sources it has, and uses the spare ones to pick a byte.
+        const FOUR_SELECTS = 1 << 31;
     }
 }
 
@@ -162,9 +178,8 @@ pub struct Form {
     pub family: Family,
     /// `None` where it is the row's.
     pub mnemonic: Option<&'static str>,
-    /// The smallest encoding, and the number in its opcode field.
+    /// The smallest encoding.
     pub format: Format,
-    pub code: u16,
 }
 
 impl OpInfo {

@@ -18,21 +18,21 @@ const REVERSALS: [(Op, Op); 6] = [
 /// Several for each row, so that a search seldom looks at a second.
 const BUCKETS: usize = 4096;
 
-/// FNV-1a's step.
-const fn bucket(name: &[u8]) -> usize {
-    let (mut hash, mut at) = (0u32, 0);
+/// FNV-1a's step, from the hash of what came before.
+const fn hash(mut hash: u32, name: &[u8]) -> u32 {
+    let mut at = 0;
     while at < name.len() {
         hash = (hash ^ name[at] as u32).wrapping_mul(0x0100_0193);
         at += 1;
     }
-    hash as usize % BUCKETS
+    hash
 }
 
 /// An open-addressed index of the names, built at compile time so that start-up pays nothing.
 static BY_NAME: [Option<Op>; BUCKETS] = {
     let (mut index, mut row) = ([None; BUCKETS], 0);
     while row < TABLE.len() {
-        let mut at = bucket(TABLE[row].name.as_bytes());
+        let mut at = hash(0, TABLE[row].name.as_bytes()) as usize % BUCKETS;
         while index[at].is_some() {
             at = (at + 1) % BUCKETS;
         }
@@ -80,7 +80,12 @@ impl Op {
     }
 
     pub fn from_name(name: &str) -> Option<Op> {
-        (bucket(name.as_bytes())..).map_while(|at| BY_NAME[at % BUCKETS]).find(|op| op.name() == name)
+        Self::from_parts(name, "")
+    }
+
+    fn from_parts(stem: &str, suffix: &str) -> Option<Op> {
+        let first = hash(hash(0, stem.as_bytes()), suffix.as_bytes()) as usize % BUCKETS;
+        (first..).map_while(|at| BY_NAME[at % BUCKETS]).find(|op| op.name().strip_prefix(stem) == Some(suffix))
     }
 
     /// The row that a family knows by a mnemonic of its own.
@@ -95,7 +100,11 @@ impl Op {
 
     /// The row's name as [`Family::Gfx9`] spells it. Other code asks [`Target::mnemonic`].
     pub fn mnemonic(self) -> &'static str {
-        if self.is_returning_vmem_atomic() { self.name().trim_end_matches("_rtn") } else { self.name() }
+        match self.name() {
+            name if self.returns_by_cache_bit() => name.trim_end_matches("_rtn"),
+            name if self.has(Flags::TO_LDS) => name.trim_end_matches("_lds"),
+            name => name,
+        }
     }
 
     /// What a load, a store or an atomic moves.
@@ -107,20 +116,39 @@ impl Op {
         self.access().is_some_and(|access| matches!(access.transfer, Transfer::Atomic(..)))
     }
 
-    /// The row of the same atomic that returns the old value.
+    /// The row that an atomic's mnemonic stands for with `sc0`, which returns the old value.
     pub fn returning(self) -> Option<Op> {
-        let Transfer::Atomic(operation, number) = self.access()?.transfer else { return None };
-        atomic_row(self.format(), operation, number, true)
+        if self.is_atomic() { Self::from_parts(self.name(), "_rtn") } else { None }
     }
 
-    /// Assembly tells these from their plain forms by `sc0`.
-    pub fn is_returning_vmem_atomic(self) -> bool {
-        self.format().is_vmem() && self.is_atomic() && !self.info().defs.is_empty()
+    /// The row that a buffer load's mnemonic stands for with `lds`.
+    pub fn into_lds(self) -> Option<Op> {
+        if self.format() == Format::Buffer { Self::from_parts(self.name(), "_lds") } else { None }
+    }
+
+    /// Whether it is an atomic that assembly tells from its plain form by `sc0`, or in scalar memory by `glc`.
+    pub fn returns_by_cache_bit(self) -> bool {
+        self.format() != Format::Ds && self.is_atomic() && !self.info().defs.is_empty()
     }
 
     /// Whether it goes to a label, always or under a condition.
     pub fn is_branch(self) -> bool {
-        self.info().uses.first().is_some_and(|slot| slot.class == super::Class::Label)
+        self.info().uses.last().is_some_and(|slot| slot.class == super::Class::Label)
+    }
+
+    /// Whether the wave may go anywhere but to the next instruction.
+    pub fn changes_flow(self) -> bool {
+        self.is_branch() || self.has(Flags::JUMPS | Flags::ENDS)
+    }
+
+    /// How many sources assembly spells.
+    pub fn written_sources(self) -> usize {
+        self.info().uses.iter().filter(|slot| !slot.tied).count()
+    }
+
+    /// How many entries of `op_sel` come before the result's.
+    pub fn source_selects(self) -> usize {
+        if self.has(Flags::FOUR_SELECTS) { 3 } else { self.written_sources() }
     }
 
     /// Whether exec decides what it does.
@@ -145,16 +173,25 @@ impl Op {
         self.has(Flags::WIDENS_FLOAT8)
     }
 
+    /// The MFMAs on f64, which have no lane patterns for B and use that field for signs.
+    pub fn negates_by_blgp(self) -> bool {
+        Matrix::of(self).is_some_and(|matrix| matrix.a == Element::F64)
+    }
+
     /// What a comparison tests.
     pub fn condition(self) -> Option<Condition> {
         if let Meaning::Comparison(condition, _) = self.info().meaning { Some(condition) } else { None }
     }
 
-    /// The comparison of the same unit and type that tests another condition, if there is one.
+    /// The comparison of the same unit and type that tests another condition, if there is one. Those that always or
+    /// never hold do not count.
     pub fn with_condition(self, condition: Condition) -> Option<Op> {
         let own = self.info();
         let Meaning::Comparison(_, number) = own.meaning else { return None };
-        // The comparisons of one unit and type are adjacent rows, and there are fewer of them than conditions.
+        if condition.is_empty() || condition == self.outcomes() {
+            return None;
+        }
+        // The comparisons of one unit and type are adjacent rows, at most one for each condition.
         let reach = usize::from(Condition::all().bits());
         let nearby = &Op::ALL[(self as usize).saturating_sub(reach)..=self as usize + reach];
         nearby.iter().copied().find(|op| {
@@ -166,8 +203,12 @@ impl Op {
     /// The comparison that holds exactly when this one does not.
     pub fn negated(self) -> Option<Op> {
         let condition = self.condition()?;
-        let outcomes = if self.info().uses[0].ty.is_float() { Condition::all() } else { Condition::ORDERED };
-        self.with_condition(outcomes.difference(condition))
+        self.with_condition(self.outcomes().difference(condition))
+    }
+
+    /// How a comparison of its type can come out.
+    fn outcomes(self) -> Condition {
+        if self.info().uses[0].ty.is_float() { Condition::all() } else { Condition::ORDERED }
     }
 
     /// The opcode that gives the same results with the first two sources exchanged.
@@ -200,7 +241,7 @@ impl Target {
 
     /// The instruction that multiplies `size` x `depth` matrices by `depth` x `size` ones, in any number of blocks.
     pub fn matrix_product(&self, size: usize, depth: usize, a: Element, b: Element) -> Option<Op> {
-        let has_shape = |matrix: Matrix| matrix == Matrix { size, depth, a, b, blocks: matrix.blocks };
+        let has_shape = |matrix: Matrix| matrix == Matrix { size, depth, a, b, is_sparse: false, ..matrix };
         Op::ALL.iter().copied().find(|&op| Matrix::of(op).is_some_and(has_shape) && self.has(op))
     }
 }

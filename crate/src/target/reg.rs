@@ -22,7 +22,12 @@ impl Reg {
     pub const SGPRS: u16 = 102;
     /// Likewise for VGPRs, and for AGPRs.
     pub const VGPRS: u16 = 256;
+    pub const FLAT_SCRATCH: Reg = Reg(102);
+    pub const XNACK_MASK: Reg = Reg(104);
     pub const VCC: Reg = Reg(106);
+    /// The first of the trap handler's registers.
+    pub const TTMP: Reg = Reg(108);
+    pub const TTMPS: u16 = 16;
     pub const M0: Reg = Reg(124);
     pub const EXEC: Reg = Reg(126);
     pub const SHARED_BASE: Reg = Reg(235);
@@ -64,6 +69,11 @@ impl Reg {
         self.0 >= 256
     }
 
+    /// scc, the apertures and their like, which cannot be written and are read at either width.
+    pub const fn is_hardware_constant(self) -> bool {
+        self.0 >= Self::SHARED_BASE.0 && self.0 <= Self::SCC.0
+    }
+
     pub const fn offset(self, units: usize) -> Reg {
         Reg(self.0 + units as u16)
     }
@@ -99,8 +109,31 @@ impl RegRange {
         Some(RegRange { size: self.size.checked_add(next.size)?, ..self }).filter(|_| is_next)
     }
 
-    pub fn special_name(self) -> &'static str {
-        SPECIAL_NAMES.iter().find(|(_, range)| *range == self).map_or("?", |(name, _)| name)
+    /// The widest named register that starts here.
+    pub fn named_at(first: Reg) -> Option<RegRange> {
+        SPECIAL_NAMES.iter().chain(&SYSTEM_NAMES).map(|entry| entry.1).find(|regs| regs.first == first)
+    }
+
+    /// Whether assembly has a name for it.
+    pub fn exists(self) -> bool {
+        let last = self.first.offset(usize::from(self.size).saturating_sub(1));
+        match self.first.bank() {
+            Bank::Special => self.is_trap_temporary() || self.special_name().is_some(),
+            bank => last.bank() == bank && usize::from(last.0) < Reg::COUNT,
+        }
+    }
+
+    /// Whether it belongs to the trap handler or the hardware, so that compiled code has no use for it.
+    pub fn is_system(self) -> bool {
+        self.first.bank() == Bank::Special && SPECIAL_NAMES.iter().all(|&(_, regs)| regs != self)
+    }
+
+    fn is_trap_temporary(self) -> bool {
+        self.first >= Reg::TTMP && self.first.0 + u16::from(self.size) <= Reg::TTMP.0 + Reg::TTMPS
+    }
+
+    fn special_name(self) -> Option<&'static str> {
+        SPECIAL_NAMES.iter().chain(&SYSTEM_NAMES).find(|(_, range)| *range == self).map(|entry| entry.0)
     }
 }
 
@@ -118,15 +151,31 @@ pub const SPECIAL_NAMES: [(&str, RegRange); 10] = [
     ("src_private_base", Reg::PRIVATE_BASE.range(2)),
 ];
 
+/// Those that only hand-written code names. So are the trap handler's, which are numbered.
+pub const SYSTEM_NAMES: [(&str, RegRange); 11] = [
+    ("flat_scratch", Reg::FLAT_SCRATCH.range(2)),
+    ("flat_scratch_lo", Reg::FLAT_SCRATCH.range(1)),
+    ("flat_scratch_hi", Reg::FLAT_SCRATCH.offset(1).range(1)),
+    ("xnack_mask", Reg::XNACK_MASK.range(2)),
+    ("xnack_mask_lo", Reg::XNACK_MASK.range(1)),
+    ("xnack_mask_hi", Reg::XNACK_MASK.offset(1).range(1)),
+    ("src_shared_limit", Reg(236).range(1)),
+    ("src_private_limit", Reg(238).range(1)),
+    ("src_pops_exiting_wave_id", Reg(239).range(1)),
+    ("src_vccz", Reg(251).range(1)),
+    ("src_execz", Reg(252).range(1)),
+];
+
 impl fmt::Display for RegRange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let letter = match self.first.bank() {
-            Bank::Sgpr => 's',
-            Bank::Vgpr => 'v',
-            Bank::Agpr => 'a',
-            Bank::Special => return f.write_str(self.special_name()),
+        let (letter, index) = match self.first.bank() {
+            Bank::Sgpr => ("s", self.first.index()),
+            Bank::Vgpr => ("v", self.first.index()),
+            Bank::Agpr => ("a", self.first.index()),
+            Bank::Special if self.is_trap_temporary() => ("ttmp", self.first.0 - Reg::TTMP.0),
+            Bank::Special => return f.write_str(self.special_name().unwrap_or("?")),
         };
-        match (self.first.index(), u16::from(self.size)) {
+        match (index, u16::from(self.size)) {
             (index, 1) => write!(f, "{letter}{index}"),
             (index, size) => write!(f, "{letter}[{index}:{}]", index + size - 1),
         }

@@ -8,6 +8,8 @@ use super::{
 pub mod conditions {
     use super::Condition;
 
+    pub const F: Condition = Condition::empty();
+    pub const TRU: Condition = Condition::all();
     pub const LT: Condition = Condition::LESS;
     pub const EQ: Condition = Condition::EQUAL;
     pub const GT: Condition = Condition::GREATER;
@@ -58,6 +60,11 @@ impl OpInfo {
 
     pub(super) const fn multiplying(self, matrix: Matrix) -> Self {
         Self { meaning: Meaning::Matrix(matrix), ..self }
+    }
+
+    pub(super) const fn sparse(self) -> Self {
+        let Meaning::Matrix(matrix) = self.meaning else { panic!("`sparse` follows `multiplies`") };
+        self.multiplying(Matrix { is_sparse: true, ..matrix })
     }
 
     pub(super) const fn moving(self, bytes: u8, transfer: Transfer) -> Self {

@@ -9,7 +9,7 @@ macro_rules! slots {
 }
 
 slots! {
-    Vgpr: V Int32 1, V2 Int64 2, V16 Int16 1, VF16 F16 1, VF32 F32 1, VF64 F64 2;
+    Vgpr: V Int32 1, V2 Int64 2, V4 Bits 4, V16 Int16 1, VF16 F16 1, VF32 F32 1, VF64 F64 2;
     Vgpr: VP16 PackedInt16 1, VPF16 PackedF16 1, VPF32 PackedF32 2;
     Agpr: A Int32 1;
     Data: D Bits 1, D2 Bits 2, D3 Bits 3, D4 Bits 4, D8 Bits 8, D16 Bits 16, D32 Bits 32;
@@ -34,8 +34,11 @@ pub const OLD: Slot = tied(V);
 pub const OLDF16: Slot = tied(VF16);
 pub const OLDF32: Slot = tied(VF32);
 pub const OLDF64: Slot = tied(VF64);
+pub const OLDPF16: Slot = tied(VPF16);
 pub const OLDD: Slot = tied(D);
 pub const OLDD2: Slot = tied(D2);
 pub const OLDD4: Slot = tied(D4);
+pub const OLDD16: Slot = tied(D16);
 pub const SOLD: Slot = tied(S);
 pub const SOLD2: Slot = tied(S2);
+pub const SOLD4: Slot = tied(S4);

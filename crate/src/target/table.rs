@@ -9,11 +9,16 @@
 //! | `.tests(LT, I32)` | What it compares for, in the words of the float mnemonics |
 //! | `.packs(v_add_f16)` | What it does to each half |
 //! | `.multiplies(16, 4, 4, F16, F16)` | A [`Matrix`]: its size, depth and blocks, and the elements of A and B |
+//! | `.sparse()` | Half of A's elements are zeros that are not stored |
 //! | `.loads(4)`, `.loads_signed(1)`, `.stores(4)`, `.stores_high(2)` | How many bytes it moves |
+//! | `.loads_half(1, signed, high)` | It loads into one half of a register: so many bytes, extended so, to that half |
+//! | `.loads_lds(4, unsigned)` | It loads into LDS, and not into registers |
 //! | `.twice(64)` | It does so at two offsets, which count that many elements |
 //! | `.atomic(Add, U32)` | Its [`Atomic`], and on which [`Number`] |
 //! | `.with(REVERSED)`, `.needs(FLOAT8)` | Flags and features beyond its group's |
-//! | `.forms(Gfx9 Vop2 0x34 "v_add_u32", ...)` | For each family: its [`Form`](super::Form), with a mnemonic if that differs |
+//! | `.forms(Gfx9 Vop2 "v_add_u32", ...)` | For each family: its [`Form`](super::Form), with a mnemonic if that differs |
+//!
+//! The opcodes' numbers are in `encoding`, so that a program that never handles bytes does not carry them.
 
 use super::row::conditions;
 use super::slots::*;
@@ -44,17 +49,31 @@ macro_rules! slots {
     ([$($slot:ident)*]) => { &[$($slot),*] };
 }
 
+macro_rules! choice {
+    (signed) => {
+        true
+    };
+    (unsigned) => {
+        false
+    };
+    (high) => {
+        true
+    };
+    (low) => {
+        false
+    };
+}
+
 macro_rules! fact {
     ($row:ident.group [$($flag:ident)* $(; $($feature:ident)+)?]) => {
         $row$(.with(Flags::$flag))*$($(.needing(Features::$feature))+)?
     };
     ($row:ident.with($($flag:ident)+)) => { $row$(.with(Flags::$flag))+ };
     ($row:ident.needs($($feature:ident)+)) => { $row$(.needing(Features::$feature))+ };
-    ($row:ident.forms($($family:ident $format:ident $code:literal $($mnemonic:literal)?),+)) => {{
+    ($row:ident.forms($($family:ident $format:ident $($mnemonic:literal)?),+)) => {{
         const FORMS: &[super::Form] = &[$(super::Form {
             family: super::Family::$family,
             format: Format::$format,
-            code: $code,
             mnemonic: [$(Some($mnemonic),)? None][0],
         }),+];
         OpInfo { forms: FORMS, ..$row }
@@ -62,8 +81,16 @@ macro_rules! fact {
     ($row:ident.is($operation:ident, $number:ident)) => { $row.computing(Arithmetic::$operation, Number::$number) };
     ($row:ident.tests($condition:ident, $number:ident)) => { $row.testing(conditions::$condition, Number::$number) };
     ($row:ident.packs($element:ident)) => { $row.packing(Op::$element) };
-    ($row:ident.multiplies($size:literal, $depth:literal, $blocks:literal, $a:ident, $b:ident)) => {
-        $row.multiplying(Matrix { size: $size, depth: $depth, blocks: $blocks, a: Element::$a, b: Element::$b })
+    ($row:ident.multiplies($size:literal, $depth:literal, $blocks:literal, $a:ident, $b:ident)) => {{
+        let (a, b) = (Element::$a, Element::$b);
+        $row.multiplying(Matrix { size: $size, depth: $depth, blocks: $blocks, a, b, is_sparse: false })
+    }};
+    ($row:ident.sparse()) => { $row.sparse() };
+    ($row:ident.loads_half($bytes:literal, $sign:ident, $half:ident)) => {
+        $row.moving($bytes, Transfer::LoadHalf { is_signed: choice!($sign), to_high_half: choice!($half) })
+    };
+    ($row:ident.loads_lds($bytes:literal, $sign:ident)) => {
+        $row.moving($bytes, Transfer::LoadToLds { is_signed: choice!($sign) })
     };
     ($row:ident.loads($bytes:literal)) => { $row.moving($bytes, Transfer::Load { is_signed: false }) };
     ($row:ident.loads_signed($bytes:literal)) => { $row.moving($bytes, Transfer::Load { is_signed: true }) };
@@ -105,6 +132,8 @@ opcodes! {
     Sop1 [S] [SS] [WRITES_SCC] {
         s_not_b32 "Inverts every bit; scc says whether the result is non-zero.";
         s_abs_i32 "The absolute value.";
+        s_wqm_b32 "Fills each group of four bits that has any bit set.";
+        s_quadmask_b32 "One bit for each group of four bits that has any bit set.";
         s_bcnt0_i32_b32 "Counts clear bits.";
         s_bcnt1_i32_b32 "Counts set bits.";
     }
@@ -115,6 +144,7 @@ opcodes! {
     Sop1 [S2] [SS2] [WRITES_SCC] {
         s_not_b64 "Inverts every bit; scc says whether the result is non-zero.";
         s_wqm_b64 "Fills each group of four bits that has any bit set.";
+        s_quadmask_b64 "One bit for each group of four bits that has any bit set.";
     }
     Sop1 [S] [SS2] [WRITES_SCC] {
         s_bcnt0_i32_b64 "Counts clear bits.";
@@ -138,13 +168,17 @@ opcodes! {
         s_andn2_saveexec_b64 "Saves exec, then activates just the source's inactive lanes.";
         s_andn1_saveexec_b64 "Saves exec, then deactivates the source's lanes.";
         s_orn2_saveexec_b64 "Saves exec, then sets it to source | !exec.";
+        s_orn1_saveexec_b64 "Saves exec, then sets it to !source | exec.";
+        s_nand_saveexec_b64 s_nor_saveexec_b64 s_xnor_saveexec_b64 "Saves exec, then combines it with the source.";
+        s_andn1_wrexec_b64 "Sets exec and the result to !source & exec.";
+        s_andn2_wrexec_b64 "Sets exec and the result to source & !exec.";
     }
-    Sop1 [S] [S] [READS_M0 SIDE_EFFECT] {
-        s_movrels_b32 "Reads the SGPR that is m0 places past the source.";
+    Sop1 [S] [S] [READS_M0 INDEXES SIDE_EFFECT] { s_movrels_b32 "Reads the SGPR that is m0 places past the source."; }
+    Sop1 [S] [SS] [READS_M0 INDEXES SIDE_EFFECT] {
         s_movreld_b32 "Writes the SGPR that is m0 places past the destination.";
     }
-    Sop1 [S2] [S2] [READS_M0 SIDE_EFFECT] {
-        s_movrels_b64 "Reads the pair that is m0 places past the source.";
+    Sop1 [S2] [S2] [READS_M0 INDEXES SIDE_EFFECT] { s_movrels_b64 "Reads the pair that is m0 places past the source."; }
+    Sop1 [S2] [SS2] [READS_M0 INDEXES SIDE_EFFECT] {
         s_movreld_b64 "Writes the pair that is m0 places past the destination.";
     }
     Sop2 [S] [SS SS] [COMMUTES WRITES_SCC] {
@@ -217,63 +251,122 @@ opcodes! {
             "Compares with an unsigned 16-bit constant into scc.";
     }
     Vopc [MASK] [I16 I16] [] {
-        v_cmp_lt_i16.tests(LT, I16) v_cmp_eq_i16.tests(EQ, I16) v_cmp_le_i16.tests(LE, I16) v_cmp_gt_i16.tests(GT, I16)
-            v_cmp_ne_i16.tests(LG, I16) v_cmp_ge_i16.tests(GE, I16) "Compares signed integers into a lane mask.";
-        v_cmp_lt_u16.tests(LT, U16) v_cmp_eq_u16.tests(EQ, U16) v_cmp_le_u16.tests(LE, U16) v_cmp_gt_u16.tests(GT, U16)
-            v_cmp_ne_u16.tests(LG, U16) v_cmp_ge_u16.tests(GE, U16) "Compares unsigned integers into a lane mask.";
+        v_cmp_f_i16.tests(F, I16) v_cmp_lt_i16.tests(LT, I16) v_cmp_eq_i16.tests(EQ, I16) v_cmp_le_i16.tests(LE, I16)
+            v_cmp_gt_i16.tests(GT, I16) v_cmp_ne_i16.tests(LG, I16) v_cmp_ge_i16.tests(GE, I16)
+            v_cmp_t_i16.tests(O, I16) "Compares signed integers into a lane mask.";
+        v_cmp_f_u16.tests(F, U16) v_cmp_lt_u16.tests(LT, U16) v_cmp_eq_u16.tests(EQ, U16) v_cmp_le_u16.tests(LE, U16)
+            v_cmp_gt_u16.tests(GT, U16) v_cmp_ne_u16.tests(LG, U16) v_cmp_ge_u16.tests(GE, U16)
+            v_cmp_t_u16.tests(O, U16) "Compares unsigned integers into a lane mask.";
     }
     Vopc [MASK] [F16 F16] [] {
-        v_cmp_lt_f16.tests(LT, F16) v_cmp_eq_f16.tests(EQ, F16) v_cmp_le_f16.tests(LE, F16) v_cmp_gt_f16.tests(GT, F16)
-            v_cmp_lg_f16.tests(LG, F16) v_cmp_ge_f16.tests(GE, F16) v_cmp_o_f16.tests(O, F16) v_cmp_u_f16.tests(U, F16)
-            v_cmp_nge_f16.tests(NGE, F16) v_cmp_nlg_f16.tests(NLG, F16) v_cmp_ngt_f16.tests(NGT, F16)
-            v_cmp_nle_f16.tests(NLE, F16) v_cmp_neq_f16.tests(NEQ, F16) v_cmp_nlt_f16.tests(NLT, F16)
+        v_cmp_f_f16.tests(F, F16) v_cmp_lt_f16.tests(LT, F16) v_cmp_eq_f16.tests(EQ, F16) v_cmp_le_f16.tests(LE, F16)
+            v_cmp_gt_f16.tests(GT, F16) v_cmp_lg_f16.tests(LG, F16) v_cmp_ge_f16.tests(GE, F16)
+            v_cmp_o_f16.tests(O, F16) v_cmp_u_f16.tests(U, F16) v_cmp_nge_f16.tests(NGE, F16)
+            v_cmp_nlg_f16.tests(NLG, F16) v_cmp_ngt_f16.tests(NGT, F16) v_cmp_nle_f16.tests(NLE, F16)
+            v_cmp_neq_f16.tests(NEQ, F16) v_cmp_nlt_f16.tests(NLT, F16) v_cmp_tru_f16.tests(TRU, F16)
             "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
     }
     Vopc [MASK] [F16 I32] [] { v_cmp_class_f16.is(Class, F16) "Tests a float against a set of classes."; }
     Vopc [MASK] [I32 I32] [] {
-        v_cmp_lt_i32.tests(LT, I32) v_cmp_eq_i32.tests(EQ, I32) v_cmp_le_i32.tests(LE, I32) v_cmp_gt_i32.tests(GT, I32)
-            v_cmp_ne_i32.tests(LG, I32) v_cmp_ge_i32.tests(GE, I32) "Compares signed integers into a lane mask.";
-        v_cmp_lt_u32.tests(LT, U32) v_cmp_eq_u32.tests(EQ, U32) v_cmp_le_u32.tests(LE, U32) v_cmp_gt_u32.tests(GT, U32)
-            v_cmp_ne_u32.tests(LG, U32) v_cmp_ge_u32.tests(GE, U32) "Compares unsigned integers into a lane mask.";
+        v_cmp_f_i32.tests(F, I32) v_cmp_lt_i32.tests(LT, I32) v_cmp_eq_i32.tests(EQ, I32) v_cmp_le_i32.tests(LE, I32)
+            v_cmp_gt_i32.tests(GT, I32) v_cmp_ne_i32.tests(LG, I32) v_cmp_ge_i32.tests(GE, I32)
+            v_cmp_t_i32.tests(O, I32) "Compares signed integers into a lane mask.";
+        v_cmp_f_u32.tests(F, U32) v_cmp_lt_u32.tests(LT, U32) v_cmp_eq_u32.tests(EQ, U32) v_cmp_le_u32.tests(LE, U32)
+            v_cmp_gt_u32.tests(GT, U32) v_cmp_ne_u32.tests(LG, U32) v_cmp_ge_u32.tests(GE, U32)
+            v_cmp_t_u32.tests(O, U32) "Compares unsigned integers into a lane mask.";
     }
     Vopc [MASK] [F32 F32] [] {
-        v_cmp_lt_f32.tests(LT, F32) v_cmp_eq_f32.tests(EQ, F32) v_cmp_le_f32.tests(LE, F32) v_cmp_gt_f32.tests(GT, F32)
-            v_cmp_lg_f32.tests(LG, F32) v_cmp_ge_f32.tests(GE, F32) v_cmp_o_f32.tests(O, F32) v_cmp_u_f32.tests(U, F32)
-            v_cmp_nge_f32.tests(NGE, F32) v_cmp_nlg_f32.tests(NLG, F32) v_cmp_ngt_f32.tests(NGT, F32)
-            v_cmp_nle_f32.tests(NLE, F32) v_cmp_neq_f32.tests(NEQ, F32) v_cmp_nlt_f32.tests(NLT, F32)
+        v_cmp_f_f32.tests(F, F32) v_cmp_lt_f32.tests(LT, F32) v_cmp_eq_f32.tests(EQ, F32) v_cmp_le_f32.tests(LE, F32)
+            v_cmp_gt_f32.tests(GT, F32) v_cmp_lg_f32.tests(LG, F32) v_cmp_ge_f32.tests(GE, F32)
+            v_cmp_o_f32.tests(O, F32) v_cmp_u_f32.tests(U, F32) v_cmp_nge_f32.tests(NGE, F32)
+            v_cmp_nlg_f32.tests(NLG, F32) v_cmp_ngt_f32.tests(NGT, F32) v_cmp_nle_f32.tests(NLE, F32)
+            v_cmp_neq_f32.tests(NEQ, F32) v_cmp_nlt_f32.tests(NLT, F32) v_cmp_tru_f32.tests(TRU, F32)
             "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
     }
     Vopc [MASK] [F32 I32] [] { v_cmp_class_f32.is(Class, F32) "Tests a float against a set of classes."; }
+    Vopc [MASK] [I64 I64] [SIGNED_LITERAL] {
+        v_cmp_f_i64.tests(F, I64) v_cmp_lt_i64.tests(LT, I64) v_cmp_eq_i64.tests(EQ, I64) v_cmp_le_i64.tests(LE, I64)
+            v_cmp_gt_i64.tests(GT, I64) v_cmp_ne_i64.tests(LG, I64) v_cmp_ge_i64.tests(GE, I64)
+            v_cmp_t_i64.tests(O, I64) "Compares signed integers into a lane mask.";
+    }
     Vopc [MASK] [I64 I64] [] {
-        v_cmp_lt_i64.tests(LT, I64).with(SIGNED_LITERAL) v_cmp_eq_i64.tests(EQ, I64).with(SIGNED_LITERAL)
-            v_cmp_le_i64.tests(LE, I64).with(SIGNED_LITERAL) v_cmp_gt_i64.tests(GT, I64).with(SIGNED_LITERAL)
-            v_cmp_ne_i64.tests(LG, I64).with(SIGNED_LITERAL) v_cmp_ge_i64.tests(GE, I64).with(SIGNED_LITERAL)
-            "Compares signed integers into a lane mask.";
-        v_cmp_lt_u64.tests(LT, U64) v_cmp_eq_u64.tests(EQ, U64) v_cmp_le_u64.tests(LE, U64) v_cmp_gt_u64.tests(GT, U64)
-            v_cmp_ne_u64.tests(LG, U64) v_cmp_ge_u64.tests(GE, U64) "Compares unsigned integers into a lane mask.";
+        v_cmp_f_u64.tests(F, U64) v_cmp_lt_u64.tests(LT, U64) v_cmp_eq_u64.tests(EQ, U64) v_cmp_le_u64.tests(LE, U64)
+            v_cmp_gt_u64.tests(GT, U64) v_cmp_ne_u64.tests(LG, U64) v_cmp_ge_u64.tests(GE, U64)
+            v_cmp_t_u64.tests(O, U64) "Compares unsigned integers into a lane mask.";
     }
     Vopc [MASK] [F64 F64] [] {
-        v_cmp_lt_f64.tests(LT, F64) v_cmp_eq_f64.tests(EQ, F64) v_cmp_le_f64.tests(LE, F64) v_cmp_gt_f64.tests(GT, F64)
-            v_cmp_lg_f64.tests(LG, F64) v_cmp_ge_f64.tests(GE, F64) v_cmp_o_f64.tests(O, F64) v_cmp_u_f64.tests(U, F64)
-            v_cmp_nge_f64.tests(NGE, F64) v_cmp_nlg_f64.tests(NLG, F64) v_cmp_ngt_f64.tests(NGT, F64)
-            v_cmp_nle_f64.tests(NLE, F64) v_cmp_neq_f64.tests(NEQ, F64) v_cmp_nlt_f64.tests(NLT, F64)
+        v_cmp_f_f64.tests(F, F64) v_cmp_lt_f64.tests(LT, F64) v_cmp_eq_f64.tests(EQ, F64) v_cmp_le_f64.tests(LE, F64)
+            v_cmp_gt_f64.tests(GT, F64) v_cmp_lg_f64.tests(LG, F64) v_cmp_ge_f64.tests(GE, F64)
+            v_cmp_o_f64.tests(O, F64) v_cmp_u_f64.tests(U, F64) v_cmp_nge_f64.tests(NGE, F64)
+            v_cmp_nlg_f64.tests(NLG, F64) v_cmp_ngt_f64.tests(NGT, F64) v_cmp_nle_f64.tests(NLE, F64)
+            v_cmp_neq_f64.tests(NEQ, F64) v_cmp_nlt_f64.tests(NLT, F64) v_cmp_tru_f64.tests(TRU, F64)
             "Compares floats into a lane mask; u and the conditions with n hold for NaN.";
     }
     Vopc [MASK] [F64 I32] [] { v_cmp_class_f64.is(Class, F64) "Tests a float against a set of classes."; }
-    Vopc [MASK] [I32 I32] [WRITES_EXEC] {
-        v_cmpx_lt_i32.tests(LT, I32) v_cmpx_eq_i32.tests(EQ, I32) v_cmpx_le_i32.tests(LE, I32)
-            v_cmpx_gt_i32.tests(GT, I32) v_cmpx_ne_i32.tests(LG, I32) v_cmpx_ge_i32.tests(GE, I32)
+    Vopc [MASK] [I16 I16] [WRITES_EXEC] {
+        v_cmpx_f_i16.tests(F, I16) v_cmpx_lt_i16.tests(LT, I16) v_cmpx_eq_i16.tests(EQ, I16)
+            v_cmpx_le_i16.tests(LE, I16) v_cmpx_gt_i16.tests(GT, I16) v_cmpx_ne_i16.tests(LG, I16)
+            v_cmpx_ge_i16.tests(GE, I16) v_cmpx_t_i16.tests(O, I16)
             "Compares signed integers into a lane mask and exec.";
-        v_cmpx_lt_u32.tests(LT, U32) v_cmpx_eq_u32.tests(EQ, U32) v_cmpx_le_u32.tests(LE, U32)
-            v_cmpx_gt_u32.tests(GT, U32) v_cmpx_ne_u32.tests(LG, U32) v_cmpx_ge_u32.tests(GE, U32)
+        v_cmpx_f_u16.tests(F, U16) v_cmpx_lt_u16.tests(LT, U16) v_cmpx_eq_u16.tests(EQ, U16)
+            v_cmpx_le_u16.tests(LE, U16) v_cmpx_gt_u16.tests(GT, U16) v_cmpx_ne_u16.tests(LG, U16)
+            v_cmpx_ge_u16.tests(GE, U16) v_cmpx_t_u16.tests(O, U16)
+            "Compares unsigned integers into a lane mask and exec.";
+    }
+    Vopc [MASK] [F16 F16] [WRITES_EXEC] {
+        v_cmpx_f_f16.tests(F, F16) v_cmpx_lt_f16.tests(LT, F16) v_cmpx_eq_f16.tests(EQ, F16)
+            v_cmpx_le_f16.tests(LE, F16) v_cmpx_gt_f16.tests(GT, F16) v_cmpx_lg_f16.tests(LG, F16)
+            v_cmpx_ge_f16.tests(GE, F16) v_cmpx_o_f16.tests(O, F16) v_cmpx_u_f16.tests(U, F16)
+            v_cmpx_nge_f16.tests(NGE, F16) v_cmpx_nlg_f16.tests(NLG, F16) v_cmpx_ngt_f16.tests(NGT, F16)
+            v_cmpx_nle_f16.tests(NLE, F16) v_cmpx_neq_f16.tests(NEQ, F16) v_cmpx_nlt_f16.tests(NLT, F16)
+            v_cmpx_tru_f16.tests(TRU, F16) "Compares floats into a lane mask and exec.";
+    }
+    Vopc [MASK] [F16 I32] [WRITES_EXEC] {
+        v_cmpx_class_f16.is(Class, F16) "Tests a float against a set of classes, into a lane mask and exec.";
+    }
+    Vopc [MASK] [I32 I32] [WRITES_EXEC] {
+        v_cmpx_f_i32.tests(F, I32) v_cmpx_lt_i32.tests(LT, I32) v_cmpx_eq_i32.tests(EQ, I32)
+            v_cmpx_le_i32.tests(LE, I32) v_cmpx_gt_i32.tests(GT, I32) v_cmpx_ne_i32.tests(LG, I32)
+            v_cmpx_ge_i32.tests(GE, I32) v_cmpx_t_i32.tests(O, I32)
+            "Compares signed integers into a lane mask and exec.";
+        v_cmpx_f_u32.tests(F, U32) v_cmpx_lt_u32.tests(LT, U32) v_cmpx_eq_u32.tests(EQ, U32)
+            v_cmpx_le_u32.tests(LE, U32) v_cmpx_gt_u32.tests(GT, U32) v_cmpx_ne_u32.tests(LG, U32)
+            v_cmpx_ge_u32.tests(GE, U32) v_cmpx_t_u32.tests(O, U32)
             "Compares unsigned integers into a lane mask and exec.";
     }
     Vopc [MASK] [F32 F32] [WRITES_EXEC] {
-        v_cmpx_lt_f32.tests(LT, F32) v_cmpx_eq_f32.tests(EQ, F32) v_cmpx_le_f32.tests(LE, F32)
-            v_cmpx_gt_f32.tests(GT, F32) v_cmpx_lg_f32.tests(LG, F32) v_cmpx_ge_f32.tests(GE, F32)
-            v_cmpx_o_f32.tests(O, F32) v_cmpx_u_f32.tests(U, F32) v_cmpx_nge_f32.tests(NGE, F32)
-            v_cmpx_nlg_f32.tests(NLG, F32) v_cmpx_ngt_f32.tests(NGT, F32) v_cmpx_nle_f32.tests(NLE, F32)
-            v_cmpx_neq_f32.tests(NEQ, F32) v_cmpx_nlt_f32.tests(NLT, F32) "Compares floats into a lane mask and exec.";
+        v_cmpx_f_f32.tests(F, F32) v_cmpx_lt_f32.tests(LT, F32) v_cmpx_eq_f32.tests(EQ, F32)
+            v_cmpx_le_f32.tests(LE, F32) v_cmpx_gt_f32.tests(GT, F32) v_cmpx_lg_f32.tests(LG, F32)
+            v_cmpx_ge_f32.tests(GE, F32) v_cmpx_o_f32.tests(O, F32) v_cmpx_u_f32.tests(U, F32)
+            v_cmpx_nge_f32.tests(NGE, F32) v_cmpx_nlg_f32.tests(NLG, F32) v_cmpx_ngt_f32.tests(NGT, F32)
+            v_cmpx_nle_f32.tests(NLE, F32) v_cmpx_neq_f32.tests(NEQ, F32) v_cmpx_nlt_f32.tests(NLT, F32)
+            v_cmpx_tru_f32.tests(TRU, F32) "Compares floats into a lane mask and exec.";
+    }
+    Vopc [MASK] [F32 I32] [WRITES_EXEC] {
+        v_cmpx_class_f32.is(Class, F32) "Tests a float against a set of classes, into a lane mask and exec.";
+    }
+    Vopc [MASK] [I64 I64] [WRITES_EXEC SIGNED_LITERAL] {
+        v_cmpx_f_i64.tests(F, I64) v_cmpx_lt_i64.tests(LT, I64) v_cmpx_eq_i64.tests(EQ, I64)
+            v_cmpx_le_i64.tests(LE, I64) v_cmpx_gt_i64.tests(GT, I64) v_cmpx_ne_i64.tests(LG, I64)
+            v_cmpx_ge_i64.tests(GE, I64) v_cmpx_t_i64.tests(O, I64)
+            "Compares signed integers into a lane mask and exec.";
+    }
+    Vopc [MASK] [I64 I64] [WRITES_EXEC] {
+        v_cmpx_f_u64.tests(F, U64) v_cmpx_lt_u64.tests(LT, U64) v_cmpx_eq_u64.tests(EQ, U64)
+            v_cmpx_le_u64.tests(LE, U64) v_cmpx_gt_u64.tests(GT, U64) v_cmpx_ne_u64.tests(LG, U64)
+            v_cmpx_ge_u64.tests(GE, U64) v_cmpx_t_u64.tests(O, U64)
+            "Compares unsigned integers into a lane mask and exec.";
+    }
+    Vopc [MASK] [F64 F64] [WRITES_EXEC] {
+        v_cmpx_f_f64.tests(F, F64) v_cmpx_lt_f64.tests(LT, F64) v_cmpx_eq_f64.tests(EQ, F64)
+            v_cmpx_le_f64.tests(LE, F64) v_cmpx_gt_f64.tests(GT, F64) v_cmpx_lg_f64.tests(LG, F64)
+            v_cmpx_ge_f64.tests(GE, F64) v_cmpx_o_f64.tests(O, F64) v_cmpx_u_f64.tests(U, F64)
+            v_cmpx_nge_f64.tests(NGE, F64) v_cmpx_nlg_f64.tests(NLG, F64) v_cmpx_ngt_f64.tests(NGT, F64)
+            v_cmpx_nle_f64.tests(NLE, F64) v_cmpx_neq_f64.tests(NEQ, F64) v_cmpx_nlt_f64.tests(NLT, F64)
+            v_cmpx_tru_f64.tests(TRU, F64) "Compares floats into a lane mask and exec.";
+    }
+    Vopc [MASK] [F64 I32] [WRITES_EXEC] {
+        v_cmpx_class_f64.is(Class, F64) "Tests a float against a set of classes, into a lane mask and exec.";
     }
 
     // Control.
@@ -287,14 +380,34 @@ opcodes! {
         s_cbranch_execz "Jumps if no lane is active.";
         s_cbranch_execnz "Jumps if any lane is active.";
     }
+    Sopp [] [LABEL] [SIDE_EFFECT] {
+        s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user
+            "Jumps if a debugger has set that status bit.";
+    }
+    Sopk [S2] [LABEL] [SIDE_EFFECT] { s_call_b64 "Calls a label and saves the return address."; }
+    Sopk [] [S2 LABEL] [SIDE_EFFECT READS_EXEC WRITES_EXEC] {
+        s_cbranch_i_fork "Splits the lanes by a mask, and keeps one side on the branch stack.";
+    }
+    Sop2 [] [SS2 SS2] [SIDE_EFFECT JUMPS READS_EXEC WRITES_EXEC] {
+        s_cbranch_g_fork "Splits the lanes by a mask, and keeps one side on the branch stack.";
+    }
+    Sop1 [] [S] [SIDE_EFFECT JUMPS WRITES_EXEC] { s_cbranch_join "Resumes the lanes on top of the branch stack."; }
+    Sop1 [] [S2] [SIDE_EFFECT JUMPS] { s_rfe_b64 "Returns from the trap handler."; }
+    Sop2 [] [SS2 SS] [SIDE_EFFECT JUMPS] { s_rfe_restore_b64 "Returns from the trap handler after a context switch."; }
     Sop1 [S2] [] [] { s_getpc_b64 "The address of the next instruction."; }
-    Sop1 [] [S2] [SIDE_EFFECT] { s_setpc_b64 "Jumps to an address; this is how a function returns."; }
-    Sop1 [S2] [S2] [SIDE_EFFECT] { s_swappc_b64 "Calls an address and saves the return address."; }
-    Sopp [] [] [SIDE_EFFECT] {
+    Sop1 [] [S2] [SIDE_EFFECT JUMPS] { s_setpc_b64 "Jumps to an address; this is how a function returns."; }
+    Sop1 [S2] [SS2] [SIDE_EFFECT JUMPS] { s_swappc_b64 "Calls an address and saves the return address."; }
+    Sopp [] [] [SIDE_EFFECT ENDS] {
         s_endpgm "Ends the wave.";
+        s_endpgm_saved "Ends a wave whose context has been saved.";
+        s_endpgm_ordered_ps_done "Ends the wave and its ordered section.";
+    }
+    Sopp [] [] [SIDE_EFFECT] {
+        s_wakeup "Wakes the workgroup's sleeping waves.";
+        s_ttracedata.with(READS_M0) "Sends m0 to the thread trace.";
         s_barrier "Waits for every wave of the workgroup, but for no memory access.";
         s_icache_inv "Invalidates the instruction cache.";
-        s_set_gpr_idx_off.needs(GPR_INDEX_MODE) "Ends VGPR indexing.";
+        s_set_gpr_idx_off.with(INDEXES).needs(GPR_INDEX_MODE) "Ends VGPR indexing.";
     }
     Sopp [] [IMM] [SIDE_EFFECT] {
         s_nop "Idles for N + 1 wait states.";
@@ -302,10 +415,23 @@ opcodes! {
         s_sleep "Sleeps for about 64 N clocks.";
         s_setprio "Sets the wave's priority.";
         s_sethalt "Halts the wave.";
+        s_setkill "Marks the wave to be ended.";
+        s_incperflevel s_decperflevel "Steps a performance counter.";
+        s_sendmsg.with(READS_M0) s_sendmsghalt.with(READS_M0)
+            "Sends a message, with m0, to the host or the dispatcher.";
         s_trap "Enters the trap handler, which ends the kernel with an error; 3 is a breakpoint.";
     }
-    Sopc [] [SS IMM] [SIDE_EFFECT; GPR_INDEX_MODE] {
+    Sopc [] [SS IMM] [SIDE_EFFECT INDEXES WRITES_M0; GPR_INDEX_MODE] {
         s_set_gpr_idx_on "Starts adding an index, kept in m0, to the chosen VGPR operands.";
+    }
+    Sop1 [] [SS] [SIDE_EFFECT INDEXES READS_M0 WRITES_M0; GPR_INDEX_MODE] {
+        s_set_gpr_idx_idx "Sets the index for VGPR indexing.";
+    }
+    Sopp [] [IMM] [SIDE_EFFECT INDEXES READS_M0 WRITES_M0; GPR_INDEX_MODE] {
+        s_set_gpr_idx_mode "Chooses the operands for VGPR indexing.";
+    }
+    Sopc [] [SS SS] [SIDE_EFFECT] {
+        s_setvskip "Skips vector instructions from here on, if one bit of the first source is set.";
     }
     Sopk [S] [IMM] [SIDE_EFFECT] { s_getreg_b32 "Reads a field of a hardware register."; }
     Sopk [] [IMM S] [SIDE_EFFECT] { s_setreg_b32 "Writes a field of a hardware register."; }
@@ -328,14 +454,133 @@ opcodes! {
     Smem [S16] [S4 SS] [LOADS EARLY_CLOBBER] {
         s_buffer_load_dwordx16.loads(64) "Loads 64 bytes of a buffer into SGPRs.";
     }
+    Smem [S] [S2 SS] [LOADS] { s_scratch_load_dword "Loads from private memory into SGPRs."; }
+    Smem [S2] [S2 SS] [LOADS EARLY_CLOBBER] { s_scratch_load_dwordx2 "Loads from private memory into SGPRs."; }
+    Smem [S4] [S2 SS] [LOADS EARLY_CLOBBER] { s_scratch_load_dwordx4 "Loads from private memory into SGPRs."; }
+    Smem [] [S S2 SS] [STORES] {
+        s_store_dword.stores(4) "Stores SGPRs through the scalar cache.";
+        s_scratch_store_dword "Stores SGPRs in private memory.";
+    }
+    Smem [] [S S4 SS] [STORES] { s_buffer_store_dword.stores(4) "Stores SGPRs in a buffer."; }
+    Smem [] [S2 S2 SS] [STORES] {
+        s_store_dwordx2.stores(8) "Stores SGPRs through the scalar cache.";
+        s_scratch_store_dwordx2 "Stores SGPRs in private memory.";
+    }
+    Smem [] [S2 S4 SS] [STORES] { s_buffer_store_dwordx2.stores(8) "Stores SGPRs in a buffer."; }
+    Smem [] [S4 S2 SS] [STORES] {
+        s_store_dwordx4.stores(16) "Stores SGPRs through the scalar cache.";
+        s_scratch_store_dwordx4 "Stores SGPRs in private memory.";
+    }
+    Smem [] [S4 S4 SS] [STORES] { s_buffer_store_dwordx4.stores(16) "Stores SGPRs in a buffer."; }
+    Smem [] [S S2 SS] [LOADS STORES] {
+        s_atomic_swap.atomic(Swap, U32) s_atomic_add.atomic(Add, U32) s_atomic_sub.atomic(Sub, U32)
+            s_atomic_smin.atomic(Min, I32) s_atomic_umin.atomic(Min, U32) s_atomic_smax.atomic(Max, I32)
+            s_atomic_umax.atomic(Max, U32) s_atomic_and.atomic(And, U32) s_atomic_or.atomic(Or, U32)
+            s_atomic_xor.atomic(Xor, U32) s_atomic_inc.atomic(Increment, U32) s_atomic_dec.atomic(Decrement, U32)
+            "Updates memory atomically, once for the wave.";
+    }
+    Smem [S] [S2 SS SOLD] [LOADS STORES] {
+        s_atomic_swap_rtn.atomic(Swap, U32) s_atomic_add_rtn.atomic(Add, U32) s_atomic_sub_rtn.atomic(Sub, U32)
+            s_atomic_smin_rtn.atomic(Min, I32) s_atomic_umin_rtn.atomic(Min, U32) s_atomic_smax_rtn.atomic(Max, I32)
+            s_atomic_umax_rtn.atomic(Max, U32) s_atomic_and_rtn.atomic(And, U32) s_atomic_or_rtn.atomic(Or, U32)
+            s_atomic_xor_rtn.atomic(Xor, U32) s_atomic_inc_rtn.atomic(Increment, U32)
+            s_atomic_dec_rtn.atomic(Decrement, U32)
+            "Updates memory atomically, once for the wave. Returns the old value.";
+    }
+    Smem [] [S2 S2 SS] [LOADS STORES] {
+        s_atomic_cmpswap.atomic(CompareSwap, U32) "Compare-and-swap; the data is {new, expected}.";
+    }
+    Smem [S2] [S2 SS SOLD2] [LOADS STORES] {
+        s_atomic_cmpswap_rtn.atomic(CompareSwap, U32)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Smem [] [S2 S2 SS] [LOADS STORES] {
+        s_atomic_swap_x2.atomic(Swap, U64) s_atomic_add_x2.atomic(Add, U64) s_atomic_sub_x2.atomic(Sub, U64)
+            s_atomic_smin_x2.atomic(Min, I64) s_atomic_umin_x2.atomic(Min, U64) s_atomic_smax_x2.atomic(Max, I64)
+            s_atomic_umax_x2.atomic(Max, U64) s_atomic_and_x2.atomic(And, U64) s_atomic_or_x2.atomic(Or, U64)
+            s_atomic_xor_x2.atomic(Xor, U64) s_atomic_inc_x2.atomic(Increment, U64)
+            s_atomic_dec_x2.atomic(Decrement, U64) "Updates memory atomically, once for the wave.";
+    }
+    Smem [S2] [S2 SS SOLD2] [LOADS STORES] {
+        s_atomic_swap_x2_rtn.atomic(Swap, U64) s_atomic_add_x2_rtn.atomic(Add, U64) s_atomic_sub_x2_rtn.atomic(Sub, U64)
+            s_atomic_smin_x2_rtn.atomic(Min, I64) s_atomic_umin_x2_rtn.atomic(Min, U64)
+            s_atomic_smax_x2_rtn.atomic(Max, I64) s_atomic_umax_x2_rtn.atomic(Max, U64)
+            s_atomic_and_x2_rtn.atomic(And, U64) s_atomic_or_x2_rtn.atomic(Or, U64) s_atomic_xor_x2_rtn.atomic(Xor, U64)
+            s_atomic_inc_x2_rtn.atomic(Increment, U64) s_atomic_dec_x2_rtn.atomic(Decrement, U64)
+            "Updates memory atomically, once for the wave. Returns the old value.";
+    }
+    Smem [] [S4 S2 SS] [LOADS STORES] {
+        s_atomic_cmpswap_x2.atomic(CompareSwap, U64) "Compare-and-swap; the data is {new, expected}.";
+    }
+    Smem [S4] [S2 SS SOLD4] [LOADS STORES] {
+        s_atomic_cmpswap_x2_rtn.atomic(CompareSwap, U64)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Smem [] [S S4 SS] [LOADS STORES] {
+        s_buffer_atomic_swap.atomic(Swap, U32) s_buffer_atomic_add.atomic(Add, U32) s_buffer_atomic_sub.atomic(Sub, U32)
+            s_buffer_atomic_smin.atomic(Min, I32) s_buffer_atomic_umin.atomic(Min, U32)
+            s_buffer_atomic_smax.atomic(Max, I32) s_buffer_atomic_umax.atomic(Max, U32)
+            s_buffer_atomic_and.atomic(And, U32) s_buffer_atomic_or.atomic(Or, U32) s_buffer_atomic_xor.atomic(Xor, U32)
+            s_buffer_atomic_inc.atomic(Increment, U32) s_buffer_atomic_dec.atomic(Decrement, U32)
+            "Updates a buffer atomically, once for the wave.";
+    }
+    Smem [S] [S4 SS SOLD] [LOADS STORES] {
+        s_buffer_atomic_swap_rtn.atomic(Swap, U32) s_buffer_atomic_add_rtn.atomic(Add, U32)
+            s_buffer_atomic_sub_rtn.atomic(Sub, U32) s_buffer_atomic_smin_rtn.atomic(Min, I32)
+            s_buffer_atomic_umin_rtn.atomic(Min, U32) s_buffer_atomic_smax_rtn.atomic(Max, I32)
+            s_buffer_atomic_umax_rtn.atomic(Max, U32) s_buffer_atomic_and_rtn.atomic(And, U32)
+            s_buffer_atomic_or_rtn.atomic(Or, U32) s_buffer_atomic_xor_rtn.atomic(Xor, U32)
+            s_buffer_atomic_inc_rtn.atomic(Increment, U32) s_buffer_atomic_dec_rtn.atomic(Decrement, U32)
+            "Updates a buffer atomically, once for the wave. Returns the old value.";
+    }
+    Smem [] [S2 S4 SS] [LOADS STORES] {
+        s_buffer_atomic_cmpswap.atomic(CompareSwap, U32) "Compare-and-swap; the data is {new, expected}.";
+    }
+    Smem [S2] [S4 SS SOLD2] [LOADS STORES] {
+        s_buffer_atomic_cmpswap_rtn.atomic(CompareSwap, U32)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Smem [] [S2 S4 SS] [LOADS STORES] {
+        s_buffer_atomic_swap_x2.atomic(Swap, U64) s_buffer_atomic_add_x2.atomic(Add, U64)
+            s_buffer_atomic_sub_x2.atomic(Sub, U64) s_buffer_atomic_smin_x2.atomic(Min, I64)
+            s_buffer_atomic_umin_x2.atomic(Min, U64) s_buffer_atomic_smax_x2.atomic(Max, I64)
+            s_buffer_atomic_umax_x2.atomic(Max, U64) s_buffer_atomic_and_x2.atomic(And, U64)
+            s_buffer_atomic_or_x2.atomic(Or, U64) s_buffer_atomic_xor_x2.atomic(Xor, U64)
+            s_buffer_atomic_inc_x2.atomic(Increment, U64) s_buffer_atomic_dec_x2.atomic(Decrement, U64)
+            "Updates a buffer atomically, once for the wave.";
+    }
+    Smem [S2] [S4 SS SOLD2] [LOADS STORES] {
+        s_buffer_atomic_swap_x2_rtn.atomic(Swap, U64) s_buffer_atomic_add_x2_rtn.atomic(Add, U64)
+            s_buffer_atomic_sub_x2_rtn.atomic(Sub, U64) s_buffer_atomic_smin_x2_rtn.atomic(Min, I64)
+            s_buffer_atomic_umin_x2_rtn.atomic(Min, U64) s_buffer_atomic_smax_x2_rtn.atomic(Max, I64)
+            s_buffer_atomic_umax_x2_rtn.atomic(Max, U64) s_buffer_atomic_and_x2_rtn.atomic(And, U64)
+            s_buffer_atomic_or_x2_rtn.atomic(Or, U64) s_buffer_atomic_xor_x2_rtn.atomic(Xor, U64)
+            s_buffer_atomic_inc_x2_rtn.atomic(Increment, U64) s_buffer_atomic_dec_x2_rtn.atomic(Decrement, U64)
+            "Updates a buffer atomically, once for the wave. Returns the old value.";
+    }
+    Smem [] [S4 S4 SS] [LOADS STORES] {
+        s_buffer_atomic_cmpswap_x2.atomic(CompareSwap, U64) "Compare-and-swap; the data is {new, expected}.";
+    }
+    Smem [S4] [S4 SS SOLD4] [LOADS STORES] {
+        s_buffer_atomic_cmpswap_x2_rtn.atomic(CompareSwap, U64)
+            "Compare-and-swap; the data is {new, expected}. Returns the old value.";
+    }
+    Smem [] [IMM S2 SS] [SIDE_EFFECT] { s_atc_probe "Fetches an address's translation ahead of its use."; }
+    Smem [] [IMM S4 SS] [SIDE_EFFECT] { s_atc_probe_buffer "Fetches an address's translation ahead of its use."; }
+    Smem [] [S2 SS] [SIDE_EFFECT] {
+        s_dcache_discard s_dcache_discard_x2 "Drops lines of the scalar cache without writing them back.";
+    }
     Smem [S2] [] [SIDE_EFFECT] { s_memtime s_memrealtime "Reads a clock."; }
     Smem [] [] [SIDE_EFFECT] {
-        s_dcache_inv "Invalidates the scalar cache.";
-        s_dcache_wb "Writes the scalar cache back.";
+        s_dcache_inv s_dcache_inv_vol "Invalidates the scalar cache.";
+        s_dcache_wb s_dcache_wb_vol "Writes the scalar cache back.";
     }
 
     // Vector moves and lanes.
-    Vop1 [] [] [SIDE_EFFECT SHORT_ONLY] { v_nop "Does nothing."; }
+    Vop1 [] [] [SIDE_EFFECT] {
+        v_nop "Does nothing.";
+        v_clrexcp "Clears the wave's floating-point exceptions.";
+    }
     Vop1 [V] [I32] [] {
         v_mov_b32 "Copies 32 bits in each active lane.";
         v_not_b32 "Inverts every bit.";
@@ -344,6 +589,7 @@ opcodes! {
         v_ffbh_i32 "Counts leading copies of the sign bit; -1 if all bits are equal.";
         v_ffbl_b32 "The position of the lowest set bit, or -1.";
         v_sat_pk_u8_i16 "Saturates two signed halves to unsigned bytes.";
+        v_screen_partition_4se_b32 "Looks up the shader engines that a rectangle of the screen touches.";
     }
     Vop1 [V2] [I64] [; VECTOR_INT64] { v_mov_b64 "Copies 64 bits in each active lane."; }
     Vop1 [V V] [] [SHORT_ONLY] { v_swap_b32 "Exchanges two VGPRs."; }
@@ -420,6 +666,12 @@ opcodes! {
         v_perm_b32 "Picks four bytes from the pair a:b.";
         v_msad_u8.with(INT_CLAMP) "Adds absolute differences of bytes, skipping zero bytes of the second source.";
     }
+    Vop3 [V2] [I64 I32 I64] [INT_CLAMP EARLY_CLOBBER] {
+        v_qsad_pk_u16_u8 v_mqsad_pk_u16_u8 "Four sums of absolute differences of bytes, a byte apart, in 16 bits each.";
+    }
+    Vop3 [V4] [I64 I32 V4] [INT_CLAMP EARLY_CLOBBER] {
+        v_mqsad_u32_u8 "Four masked sums of absolute differences of bytes, a byte apart.";
+    }
     Vop3 [V2] [I32 I64] [REVERSED] {
         v_lshlrev_b64 "Shifts the second source left by the first.";
         v_lshrrev_b64 "Shifts the second source right by the first, filling with zeros.";
@@ -480,8 +732,8 @@ opcodes! {
         v_rcp_f32.is(Rcp, F32) v_rcp_iflag_f32.is(Rcp, F32) "Approximates 1 / x.";
         v_rsq_f32.is(Rsq, F32) "Approximates 1 / sqrt(x).";
         v_sqrt_f32.is(Sqrt, F32) "Approximates the square root.";
-        v_exp_f32.is(Exp, F32) "Approximates 2 to the power x.";
-        v_log_f32.is(Log, F32) "Approximates the base-2 logarithm.";
+        v_exp_f32.is(Exp, F32) v_exp_legacy_f32.is(Exp, F32) "Approximates 2 to the power x.";
+        v_log_f32.is(Log, F32) v_log_legacy_f32.is(Log, F32) "Approximates the base-2 logarithm.";
         v_sin_f32.is(Sin, F32) v_cos_f32.is(Cos, F32) "Approximates the sine or cosine of an angle in turns.";
     }
     Vop1 [V] [F32] [] { v_frexp_exp_i32_f32.is(FrexpExp, F32) "The exponent that goes with the significand."; }
@@ -569,6 +821,10 @@ opcodes! {
     Vop2 [VF32] [F32 F32 KF32] [COMMUTES] { v_fmaak_f32.is(Fma, F32) "a * b + constant."; }
     Vop2 [VF32] [F32 KF32 F32] [] { v_fmamk_f32.is(Fma, F32) "a * constant + c."; }
     Vop3 [VF32] [F32 F32] [COMMUTES] { v_mul_legacy_f32.is(MulLegacy, F32) "Multiplies; zero times anything is zero."; }
+    Vop3 [VF32] [F32 F32 F32] [] {
+        v_cubeid_f32 v_cubesc_f32 v_cubetc_f32 v_cubema_f32
+            "The face of a cube that a direction meets, a coordinate on it, or the major axis.";
+    }
     Vop3 [VF64] [F64 I32] [] { v_trig_preop_f64 "53 bits of 2 / pi, for reducing an angle."; }
     Vop2 [VF16] [F16 F16 OLDF16] [COMMUTES] { v_mac_f16.is(Mad, F16) "Adds a * b to the destination, rounded twice."; }
     Vop2 [VF16] [F16 F16 KF16] [COMMUTES] { v_madak_f16.is(Mad, F16) "a * b + constant, rounded twice."; }
@@ -595,6 +851,9 @@ opcodes! {
     Vop3 [V] [F32 F32 OLD] [OP_SEL; FLOAT8] {
         v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32 "Converts two f32 to 8-bit floats, in the half that op_sel picks.";
     }
+    Vop3 [V] [F32 I32 OLD] [OP_SEL FOUR_SELECTS; FLOAT8] {
+        v_cvt_sr_fp8_f32 v_cvt_sr_bf8_f32 "Rounds f32 stochastically to an 8-bit float, in the byte that op_sel picks.";
+    }
     Vop1 [V] [F32] [SLOW_CONVERSION] {
         v_cvt_i32_f32 v_cvt_u32_f32 "Converts f32 to an integer.";
         v_cvt_flr_i32_f32 "Converts f32 to an integer, rounding down.";
@@ -607,13 +866,20 @@ opcodes! {
     Vop1 [VF32] [F64] [] { v_cvt_f32_f64 "Rounds f64 to f32."; }
     Vop1 [VF64] [F32] [] { v_cvt_f64_f32 "Widens f32 to f64."; }
     Vop1 [VF16] [I16] [] { v_cvt_f16_i16 v_cvt_f16_u16 "Converts a 16-bit integer to f16."; }
-    Vop1 [V16] [F16] [] { v_cvt_i16_f16 v_cvt_u16_f16 "Converts f16 to a 16-bit integer."; }
+    Vop1 [V16] [F16] [] {
+        v_cvt_i16_f16 v_cvt_u16_f16 "Converts f16 to a 16-bit integer.";
+        v_cvt_norm_i16_f16 v_cvt_norm_u16_f16 "Converts f16 to a normalised integer.";
+    }
     Vop3 [V] [F32 F32] [] {
         v_cvt_pkrtz_f16_f32 "Converts two f32 to packed f16, towards zero.";
         v_cvt_pknorm_i16_f32 v_cvt_pknorm_u16_f32 "Converts two f32 to packed normalised integers.";
     }
     Vop3 [V] [F32 I32 I32] [] { v_cvt_pk_u8_f32 "Converts f32 to a byte and inserts it in the third source."; }
-    Vop3 [V] [F16 F16] [OP_SEL] { v_pack_b32_f16 "Packs two f16."; }
+    Vop3 [V] [F32 I32 OLD] [] { v_cvt_pkaccum_u8_f32 "Converts f32 to a byte and inserts it in the destination."; }
+    Vop3 [V] [F16 F16] [OP_SEL] {
+        v_pack_b32_f16 "Packs two f16.";
+        v_cvt_pknorm_i16_f16 v_cvt_pknorm_u16_f16 "Converts two f16 to packed normalised integers.";
+    }
 
     // Packed and mixed precision.
     Vop3p [VP16] [P16 P16] [COMMUTES INT_CLAMP] {
@@ -636,6 +902,9 @@ opcodes! {
         v_pk_min_f16.packs(v_min_f16) v_pk_max_f16.packs(v_max_f16) "The smaller or larger f16 in each half.";
     }
     Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES] { v_pk_fma_f16.packs(v_fma_f16) "a * b + c in each half."; }
+    Vop2 [VPF16] [PF16 PF16 OLDPF16] [COMMUTES] {
+        v_pk_fmac_f16.packs(v_fma_f16) "Adds a * b to each half of the destination.";
+    }
     Vop3p [VPF32] [PF32 PF32] [COMMUTES; PACKED_F32] {
         v_pk_add_f32.packs(v_add_f32) "Adds two pairs of f32.";
         v_pk_mul_f32.packs(v_mul_f32) "Multiplies two pairs of f32.";
@@ -710,6 +979,28 @@ opcodes! {
             "Multiplies matrices spread over the wave, and adds.";
     }
 
+    // Sparse products. A holds two of every four elements, and the third source says which.
+    Mfma [D4] [D2 D4 V OLDD4] [CROSS_LANE; SPARSE_MFMA] {
+        v_smfmac_f32_16x16x32_f16.multiplies(16, 32, 1, F16, F16).sparse()
+            v_smfmac_f32_16x16x32_bf16.multiplies(16, 32, 1, Bf16, Bf16).sparse()
+            v_smfmac_i32_16x16x64_i8.multiplies(16, 64, 1, I8, I8).sparse()
+            v_smfmac_f32_16x16x64_bf8_bf8.multiplies(16, 64, 1, Bf8, Bf8).sparse()
+            v_smfmac_f32_16x16x64_bf8_fp8.multiplies(16, 64, 1, Bf8, Fp8).sparse()
+            v_smfmac_f32_16x16x64_fp8_bf8.multiplies(16, 64, 1, Fp8, Bf8).sparse()
+            v_smfmac_f32_16x16x64_fp8_fp8.multiplies(16, 64, 1, Fp8, Fp8).sparse()
+            "Multiplies a sparse matrix by a dense one, and adds to the destination.";
+    }
+    Mfma [D16] [D2 D4 V OLDD16] [CROSS_LANE; SPARSE_MFMA] {
+        v_smfmac_f32_32x32x16_f16.multiplies(32, 16, 1, F16, F16).sparse()
+            v_smfmac_f32_32x32x16_bf16.multiplies(32, 16, 1, Bf16, Bf16).sparse()
+            v_smfmac_i32_32x32x32_i8.multiplies(32, 32, 1, I8, I8).sparse()
+            v_smfmac_f32_32x32x32_bf8_bf8.multiplies(32, 32, 1, Bf8, Bf8).sparse()
+            v_smfmac_f32_32x32x32_bf8_fp8.multiplies(32, 32, 1, Bf8, Fp8).sparse()
+            v_smfmac_f32_32x32x32_fp8_bf8.multiplies(32, 32, 1, Fp8, Bf8).sparse()
+            v_smfmac_f32_32x32x32_fp8_fp8.multiplies(32, 32, 1, Fp8, Fp8).sparse()
+            "Multiplies a sparse matrix by a dense one, and adds to the destination.";
+    }
+
     // Local memory.
     Ds [D] [V] [LOADS] {
         ds_read_u8.loads(1) ds_read_i8.loads_signed(1) "Loads and extends a byte of LDS.";
@@ -727,6 +1018,14 @@ opcodes! {
         ds_read2_b64.loads(8).twice(1) ds_read2st64_b64.loads(8).twice(64)
             "Loads 8 bytes of LDS at each of two offsets.";
     }
+    Ds [D] [V OLDD] [LOADS] {
+        ds_read_u8_d16.loads_half(1, unsigned, low) ds_read_u8_d16_hi.loads_half(1, unsigned, high)
+            ds_read_i8_d16.loads_half(1, signed, low) ds_read_i8_d16_hi.loads_half(1, signed, high)
+            ds_read_u16_d16.loads_half(2, unsigned, low) ds_read_u16_d16_hi.loads_half(2, unsigned, high)
+            "Loads into one half of a register.";
+    }
+    Ds [D] [] [LOADS READS_M0] { ds_read_addtid_b32.loads(4) "Loads from LDS at m0 plus 4 bytes for each lane."; }
+    Ds [] [D] [STORES READS_M0] { ds_write_addtid_b32.stores(4) "Stores in LDS at m0 plus 4 bytes for each lane."; }
     Ds [] [V D] [STORES] {
         ds_write_b8.stores(1) ds_write_b16.stores(2) ds_write_b32.stores(4)
             "Stores a register's low 1, 2 or 4 bytes in LDS.";
@@ -796,6 +1095,42 @@ opcodes! {
         ds_cmpst_rtn_b64.atomic(CompareSwap, U64)
             "Stores the last operand if LDS holds the one before, and returns the old value.";
     }
+    Ds [] [V D D] [LOADS STORES] {
+        ds_cmpst_f32.atomic(CompareSwap, F32) "Stores the last operand if LDS holds a float equal to the one before.";
+        ds_mskor_b32 "Clears the bits of one operand in LDS, and sets those of the other.";
+    }
+    Ds [D] [V D D] [LOADS STORES] {
+        ds_cmpst_rtn_f32.atomic(CompareSwap, F32) ds_mskor_rtn_b32 ds_wrap_rtn_b32
+            "Updates LDS atomically and returns the old value.";
+    }
+    Ds [D2] [V D D] [LOADS STORES] {
+        ds_wrxchg2_rtn_b32.atomic(Swap, U32).twice(1) ds_wrxchg2st64_rtn_b32.atomic(Swap, U32).twice(64)
+            "Swaps with LDS at each of two offsets.";
+    }
+    Ds [] [V D2 D2] [LOADS STORES] {
+        ds_cmpst_f64.atomic(CompareSwap, F64) "Stores the last operand if LDS holds a float equal to the one before.";
+        ds_mskor_b64 "Clears the bits of one operand in LDS, and sets those of the other.";
+    }
+    Ds [D2] [V D2 D2] [LOADS STORES] {
+        ds_cmpst_rtn_f64.atomic(CompareSwap, F64) ds_mskor_rtn_b64 "Updates LDS atomically and returns the old value.";
+    }
+    Ds [D4] [V D2 D2] [LOADS STORES] {
+        ds_wrxchg2_rtn_b64.atomic(Swap, U64).twice(1) ds_wrxchg2st64_rtn_b64.atomic(Swap, U64).twice(64)
+            "Swaps with LDS at each of two offsets.";
+    }
+    Ds [D2] [V D2] [LOADS STORES] { ds_condxchg32_rtn_b64 "Swaps each word whose top bit is set with LDS."; }
+    Ds [D] [] [LOADS STORES READS_M0 CROSS_LANE] {
+        ds_append ds_consume "Moves a counter in LDS by the number of active lanes, and returns its old value.";
+    }
+    Ds [] [] [SIDE_EFFECT] { ds_nop "Does nothing."; }
+    Ds [] [D] [SIDE_EFFECT GWS READS_M0] {
+        ds_gws_init "Sets up a barrier or a semaphore for the whole GPU.";
+        ds_gws_barrier "Waits at a barrier for the whole GPU.";
+        ds_gws_sema_br "Releases several waves from a semaphore.";
+    }
+    Ds [] [] [SIDE_EFFECT GWS READS_M0] {
+        ds_gws_sema_v ds_gws_sema_p ds_gws_sema_release_all "Signals, takes or opens a semaphore for the whole GPU.";
+    }
 
     // Global memory. An atomic's `_rtn` row shares the mnemonic of the plain one, and adds `sc0`.
     Global [D] [VADDR2 SADDR2] [LOADS] {
@@ -806,6 +1141,17 @@ opcodes! {
     Global [D2] [VADDR2 SADDR2] [LOADS] { global_load_dwordx2.loads(8) "Loads 8 bytes of global memory."; }
     Global [D3] [VADDR2 SADDR2] [LOADS] { global_load_dwordx3.loads(12) "Loads 12 bytes of global memory."; }
     Global [D4] [VADDR2 SADDR2] [LOADS] { global_load_dwordx4.loads(16) "Loads 16 bytes of global memory."; }
+    Global [D] [VADDR2 SADDR2 OLDD] [LOADS] {
+        global_load_ubyte_d16.loads_half(1, unsigned, low) global_load_ubyte_d16_hi.loads_half(1, unsigned, high)
+            global_load_sbyte_d16.loads_half(1, signed, low) global_load_sbyte_d16_hi.loads_half(1, signed, high)
+            global_load_short_d16.loads_half(2, unsigned, low) global_load_short_d16_hi.loads_half(2, unsigned, high)
+            "Loads into one half of a register.";
+    }
+    Global [] [VADDR2 SADDR2] [LOADS TO_LDS READS_M0] {
+        global_load_lds_ubyte.loads_lds(1, unsigned) global_load_lds_sbyte.loads_lds(1, signed)
+            global_load_lds_ushort.loads_lds(2, unsigned) global_load_lds_sshort.loads_lds(2, signed)
+            global_load_lds_dword.loads_lds(4, unsigned) "Loads into LDS, at m0 plus 4 bytes for each lane.";
+    }
     Global [] [VADDR2 D SADDR2] [STORES] {
         global_store_byte.stores(1) global_store_short.stores(2) global_store_dword.stores(4)
             "Stores 1, 2 or 4 bytes in global memory.";
@@ -879,6 +1225,12 @@ opcodes! {
     Flat [D2] [V2] [LOADS] { flat_load_dwordx2.loads(8) "Loads 8 bytes of any memory."; }
     Flat [D3] [V2] [LOADS] { flat_load_dwordx3.loads(12) "Loads 12 bytes of any memory."; }
     Flat [D4] [V2] [LOADS] { flat_load_dwordx4.loads(16) "Loads 16 bytes of any memory."; }
+    Flat [D] [V2 OLDD] [LOADS] {
+        flat_load_ubyte_d16.loads_half(1, unsigned, low) flat_load_ubyte_d16_hi.loads_half(1, unsigned, high)
+            flat_load_sbyte_d16.loads_half(1, signed, low) flat_load_sbyte_d16_hi.loads_half(1, signed, high)
+            flat_load_short_d16.loads_half(2, unsigned, low) flat_load_short_d16_hi.loads_half(2, unsigned, high)
+            "Loads into one half of a register.";
+    }
     Flat [] [V2 D] [STORES] {
         flat_store_byte.stores(1) flat_store_short.stores(2) flat_store_dword.stores(4)
             "Stores 1, 2 or 4 bytes in any memory.";
@@ -949,6 +1301,17 @@ opcodes! {
     Scratch [D2] [VADDR SADDR] [LOADS] { scratch_load_dwordx2.loads(8) "Loads 8 bytes of private memory."; }
     Scratch [D3] [VADDR SADDR] [LOADS] { scratch_load_dwordx3.loads(12) "Loads 12 bytes of private memory."; }
     Scratch [D4] [VADDR SADDR] [LOADS] { scratch_load_dwordx4.loads(16) "Loads 16 bytes of private memory."; }
+    Scratch [D] [VADDR SADDR OLDD] [LOADS] {
+        scratch_load_ubyte_d16.loads_half(1, unsigned, low) scratch_load_ubyte_d16_hi.loads_half(1, unsigned, high)
+            scratch_load_sbyte_d16.loads_half(1, signed, low) scratch_load_sbyte_d16_hi.loads_half(1, signed, high)
+            scratch_load_short_d16.loads_half(2, unsigned, low) scratch_load_short_d16_hi.loads_half(2, unsigned, high)
+            "Loads into one half of a register.";
+    }
+    Scratch [] [VADDR SADDR] [LOADS TO_LDS READS_M0] {
+        scratch_load_lds_ubyte.loads_lds(1, unsigned) scratch_load_lds_sbyte.loads_lds(1, signed)
+            scratch_load_lds_ushort.loads_lds(2, unsigned) scratch_load_lds_sshort.loads_lds(2, signed)
+            scratch_load_lds_dword.loads_lds(4, unsigned) "Loads into LDS, at m0 plus 4 bytes for each lane.";
+    }
     Scratch [] [VADDR D SADDR] [STORES] {
         scratch_store_byte.stores(1) scratch_store_short.stores(2) scratch_store_dword.stores(4)
             "Stores 1, 2 or 4 bytes in private memory.";
@@ -959,7 +1322,7 @@ opcodes! {
     Scratch [] [VADDR D3 SADDR] [STORES] { scratch_store_dwordx3.stores(12) "Stores 12 bytes in private memory."; }
     Scratch [] [VADDR D4 SADDR] [STORES] { scratch_store_dwordx4.stores(16) "Stores 16 bytes in private memory."; }
 
-    // Buffers: an offset, a resource and a scalar offset.
+    // Buffers: an offset, a resource and a scalar offset. An `_lds` row shares the plain one's mnemonic, and adds `lds`.
     Buffer [D] [VADDR S4 SS] [LOADS] {
         buffer_load_ubyte.loads(1) buffer_load_sbyte.loads_signed(1) "Loads and extends a byte of a buffer.";
         buffer_load_ushort.loads(2) buffer_load_sshort.loads_signed(2) "Loads and extends 2 bytes of a buffer.";
@@ -968,6 +1331,18 @@ opcodes! {
     Buffer [D2] [VADDR S4 SS] [LOADS] { buffer_load_dwordx2.loads(8) "Loads 8 bytes of a buffer."; }
     Buffer [D3] [VADDR S4 SS] [LOADS] { buffer_load_dwordx3.loads(12) "Loads 12 bytes of a buffer."; }
     Buffer [D4] [VADDR S4 SS] [LOADS] { buffer_load_dwordx4.loads(16) "Loads 16 bytes of a buffer."; }
+    Buffer [D] [VADDR S4 SS OLDD] [LOADS] {
+        buffer_load_ubyte_d16.loads_half(1, unsigned, low) buffer_load_ubyte_d16_hi.loads_half(1, unsigned, high)
+            buffer_load_sbyte_d16.loads_half(1, signed, low) buffer_load_sbyte_d16_hi.loads_half(1, signed, high)
+            buffer_load_short_d16.loads_half(2, unsigned, low) buffer_load_short_d16_hi.loads_half(2, unsigned, high)
+            "Loads into one half of a register.";
+    }
+    Buffer [] [VADDR S4 SS] [LOADS TO_LDS READS_M0] {
+        buffer_load_ubyte_lds.loads_lds(1, unsigned) buffer_load_sbyte_lds.loads_lds(1, signed)
+            buffer_load_ushort_lds.loads_lds(2, unsigned) buffer_load_sshort_lds.loads_lds(2, signed)
+            buffer_load_dword_lds.loads_lds(4, unsigned) buffer_load_format_x_lds
+            "Loads into LDS, at m0 plus 4 bytes for each lane.";
+    }
     Buffer [] [D VADDR S4 SS] [STORES] {
         buffer_store_byte.stores(1) buffer_store_short.stores(2) buffer_store_dword.stores(4)
             "Stores 1, 2 or 4 bytes in a buffer.";
@@ -1032,5 +1407,42 @@ opcodes! {
     Buffer [] [] [SIDE_EFFECT] {
         buffer_wbl2 "Writes the L2 cache back, for a release.";
         buffer_inv.needs(SCOPE_BITS) "Invalidates caches, for an acquire.";
+    }
+
+    // Buffers whose elements are converted: by the resource's format, or in a `tbuffer` access by the instruction's.
+    Buffer [D] [VADDR S4 SS] [LOADS] {
+        buffer_load_format_x buffer_load_format_d16_x buffer_load_format_d16_xy tbuffer_load_format_x.with(TYPED)
+            tbuffer_load_format_d16_x.with(TYPED) tbuffer_load_format_d16_xy.with(TYPED)
+            "Loads and converts an element of a buffer.";
+    }
+    Buffer [] [D VADDR S4 SS] [STORES] {
+        buffer_store_format_x buffer_store_format_d16_x buffer_store_format_d16_xy tbuffer_store_format_x.with(TYPED)
+            tbuffer_store_format_d16_x.with(TYPED) tbuffer_store_format_d16_xy.with(TYPED) buffer_store_format_d16_hi_x
+            "Converts and stores an element of a buffer.";
+    }
+    Buffer [D2] [VADDR S4 SS] [LOADS] {
+        buffer_load_format_xy buffer_load_format_d16_xyz buffer_load_format_d16_xyzw tbuffer_load_format_xy.with(TYPED)
+            tbuffer_load_format_d16_xyz.with(TYPED) tbuffer_load_format_d16_xyzw.with(TYPED)
+            "Loads and converts an element of a buffer.";
+    }
+    Buffer [] [D2 VADDR S4 SS] [STORES] {
+        buffer_store_format_xy buffer_store_format_d16_xyz buffer_store_format_d16_xyzw
+            tbuffer_store_format_xy.with(TYPED) tbuffer_store_format_d16_xyz.with(TYPED)
+            tbuffer_store_format_d16_xyzw.with(TYPED) "Converts and stores an element of a buffer.";
+    }
+    Buffer [D3] [VADDR S4 SS] [LOADS] {
+        buffer_load_format_xyz tbuffer_load_format_xyz.with(TYPED) "Loads and converts an element of a buffer.";
+    }
+    Buffer [] [D3 VADDR S4 SS] [STORES] {
+        buffer_store_format_xyz tbuffer_store_format_xyz.with(TYPED) "Converts and stores an element of a buffer.";
+    }
+    Buffer [D4] [VADDR S4 SS] [LOADS] {
+        buffer_load_format_xyzw tbuffer_load_format_xyzw.with(TYPED) "Loads and converts an element of a buffer.";
+    }
+    Buffer [] [D4 VADDR S4 SS] [STORES] {
+        buffer_store_format_xyzw tbuffer_store_format_xyzw.with(TYPED) "Converts and stores an element of a buffer.";
+    }
+    Buffer [D] [VADDR S4 SS OLDD] [LOADS] {
+        buffer_load_format_d16_hi_x "Loads and converts an element into a register's high half.";
     }
 }

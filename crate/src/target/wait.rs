@@ -18,10 +18,12 @@ bitflags::bitflags! {
 impl Accesses {
     /// What an instruction counts as. A flat access counts twice, since its address may be in LDS.
     pub fn of(op: Op) -> Accesses {
-        let is_load = op.has(Flags::LOADS) && !op.info().defs.is_empty();
+        let is_load = op.has(Flags::LOADS) && (op.has(Flags::TO_LDS) || !op.info().defs.is_empty());
         let vector = if is_load { Accesses::VECTOR_LOADS } else { Accesses::VECTOR_STORES };
         match op.format() {
             Format::Smem => Accesses::SCALAR,
+            // A message is counted as a scalar access is, in no order.
+            Format::Sopp if matches!(op, Op::s_sendmsg | Op::s_sendmsghalt) => Accesses::SCALAR,
             Format::Ds => Accesses::LDS,
             Format::Flat => vector | Accesses::LDS,
             Format::Global | Format::Scratch | Format::Buffer if op != Op::buffer_inv => vector,

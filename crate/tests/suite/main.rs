@@ -11,6 +11,7 @@ mod cli;
 mod control_flow;
 mod dpp;
 mod emit;
+mod encoding;
 mod events;
 mod final_code;
 mod fuzz;

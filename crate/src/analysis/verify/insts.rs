@@ -95,12 +95,14 @@ fn remedy_if_forbidden(inst: &Inst) -> Option<&'static str> {
         _ if has_slot(Class::Label) => Some("write `br label`, `br scc, yes, no` or `br %mask, yes, no`"),
         // Selection marks the one that stands for `llvm.amdgcn.endpgm`.
         Op::s_endpgm if inst.ordered => None,
-        Op::s_endpgm | Op::s_setpc_b64 | Op::s_swappc_b64 => Some("write `ret` or `call`"),
+        _ if op.has(Flags::JUMPS | Flags::ENDS) => Some("write `ret` or `call`"),
         Op::spill | Op::reload | Op::v_swap_b32 => Some("remove it: the allocator inserts these"),
         _ if has_slot(Class::Agpr) => Some("use VGPRs: the allocator keeps AGPRs for spills"),
-        _ if op.has(Flags::READS_M0) || matches!(op, Op::s_set_gpr_idx_on | Op::s_set_gpr_idx_off) => {
+        _ if op.has(Flags::INDEXES) => {
             Some("select with `v_cndmask_b32` or `s_cselect_b32`: values have no register numbers to index")
         }
+        _ if op.has(Flags::READS_M0) => Some("remove it: m0 is the allocator's"),
+        Op::s_setvskip => Some("branch round the code instead"),
         _ => None,
     }
 }

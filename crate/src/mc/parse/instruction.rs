@@ -8,7 +8,7 @@ use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::mc::{Contents, Inst, Kind};
 use crate::target::legal::Encoding;
-use crate::target::{Arg, Cache, Class, Format, Instruction, Op, Sdwa, Slot, Target, syntax};
+use crate::target::{Arg, Cache, Class, Flags, Format, Instruction, Op, Sdwa, Slot, Target, syntax};
 
 type Operands<'t> = SmallVec<[Operand<'t>; Instruction::MAX_ARGS]>;
 
@@ -25,15 +25,28 @@ impl Parser<'_> {
 
         // Commas may stand between any two operands or modifiers, and may be left out.
         let mut operands = Operands::new();
-        while !cursor.is_at_end() && (op.is_branch() || !is_at_modifier(*cursor)) {
-            operands.push(self.operand(op, cursor)?);
+        let mut words = String::new();
+        let label_index = op.is_branch().then(|| op.info().defs.len() + op.info().uses.len() - 1);
+        let mut before_modifiers = None;
+        while !cursor.is_at_end() {
+            let is_label = label_index == Some(operands.len());
+            // A typed access may have its format before its last operand.
+            let may_be_operand = before_modifiers.is_none() || op.has(Flags::TYPED);
+            if may_be_operand && (is_label || !is_at_modifier(*cursor)) {
+                operands.push(self.operand(op, is_label, cursor)?);
+            } else {
+                before_modifiers.get_or_insert(*cursor);
+                self.modifier(&mut words, cursor)?;
+            }
             cursor.eat(",");
         }
-        let before_modifiers = *cursor;
-        let mut words = String::new();
-        while !cursor.is_at_end() {
-            self.modifier(&mut words, cursor)?;
-            cursor.eat(",");
+        let before_modifiers = before_modifiers.unwrap_or(*cursor);
+        if let Some(into_lds) = op.into_lds().filter(|_| words.split(' ').any(|word| word == "lds")) {
+            // Older assemblers name a result, which is not written.
+            if operands.len() > into_lds.written_sources() {
+                operands.remove(0);
+            }
+            op = into_lds;
         }
         let mut modifiers = syntax::parse_modifiers(&words, op)
             .map_err(|message| before_modifiers.error(message, "remove or correct it"))?;
@@ -58,7 +71,7 @@ impl Parser<'_> {
         // The short encodings have no field for their mask, and a scalar load needs no offset.
         let omits_vcc =
             matches!(op.format(), Format::Vopc | Format::Vop2) && masks == 1 && operands.len() + 1 == wanted;
-        let omits_offset = op.format() == Format::Smem && wanted == 3 && operands.len() == 2;
+        let omits_offset = op.format() == Format::Smem && wanted > 1 && operands.len() + 1 == wanted;
         // `s_endpgm` may carry a number, which the hardware ignores.
         let has_code = op == Op::s_endpgm && operands.len() == 1;
         if operands.len() != wanted && !omits_vcc && !omits_offset && !has_code {
@@ -136,9 +149,10 @@ fn fit(target: &Target, inst: &mut Inst, slot: Slot, operand: Operand) -> Parsed
     match operand.value {
         Value::Regs(regs) => Ok(Arg::Regs(regs)),
         Value::Off => Ok(Arg::Off),
-        Value::Constant(_) if slot.class == Class::Label => {
-            Err(error("a branch by a number of words is not supported".into(), "branch to a label"))
-        }
+        Value::Constant(text) if slot.class == Class::Label => match syntax::parse_integer(&text) {
+            Some(words @ -0x8000..=0xffff) => Ok(Arg::Imm((words as i16).into())),
+            _ => Err(error("a branch's offset has 16 bits".into(), "branch to a label")),
+        },
         Value::Constant(text) => syntax::assemble_constant(target, &text, inst.instruction.op, slot)
             .map(Arg::Imm)
             .map_err(|message| error(message, "write a register, an integer or a float")),

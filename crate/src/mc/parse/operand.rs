@@ -7,10 +7,11 @@ use super::cursor::Cursor;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::mc::Expr;
-use crate::target::{Op, RegRange, SourceModifiers, syntax};
+use crate::target::{Bank, Op, RegRange, SourceModifiers, syntax};
 
 /// Immediates that are spelled as calls.
-const NAMED_IMMEDIATES: [&str; 2] = ["hwreg", "gpr_idx"];
+const NAMED_IMMEDIATES: [&str; 3] = ["hwreg", "gpr_idx", "sendmsg"];
+const TRAP_FILE: &str = "ttmp";
 
 pub struct Operand<'t> {
     pub value: Value<'t>,
@@ -28,7 +29,8 @@ pub enum Value<'t> {
 }
 
 impl Parser<'_> {
-    pub(super) fn operand<'t>(&self, op: Op, cursor: &mut Cursor<'t>) -> Parsed<Operand<'t>> {
+    /// `is_label` says that a name here is a label's, even if a register has it too.
+    pub(super) fn operand<'t>(&self, op: Op, is_label: bool, cursor: &mut Cursor<'t>) -> Parsed<Operand<'t>> {
         let start = *cursor;
         let mut modifiers = SourceModifiers::empty();
         // What closes each wrapper around the value, the outermost first.
@@ -58,15 +60,15 @@ impl Parser<'_> {
         if forces_literal {
             closers.push(")");
         }
-        let value = self.value(op, is_between_bars, cursor)?;
+        let value = self.value(op, is_label, is_between_bars, cursor)?;
         for closer in closers.into_iter().rev() {
             cursor.expect(closer)?;
         }
         Ok(Operand { value, modifiers, forces_literal, span: cursor.span_from(start) })
     }
 
-    fn value<'t>(&self, op: Op, is_between_bars: bool, cursor: &mut Cursor<'t>) -> Parsed<Value<'t>> {
-        if !op.is_branch() && self.is_at_register(*cursor) {
+    fn value<'t>(&self, op: Op, is_label: bool, is_between_bars: bool, cursor: &mut Cursor<'t>) -> Parsed<Value<'t>> {
+        if !is_label && self.is_at_register(*cursor) {
             return self.registers(cursor).map(Value::Regs);
         }
         if cursor.peek_word() == "off" {
@@ -101,7 +103,8 @@ impl Parser<'_> {
             Some((_, "")) => cursor.is_at("["),
             Some((_, number)) => number.bytes().all(|byte| byte.is_ascii_digit()),
             None if word.is_empty() => cursor.is_at("["),
-            None => syntax::parse_register(word).is_some(),
+            None if word == TRAP_FILE => cursor.is_at("["),
+            None => named_register(word).is_some(),
         }
     }
 
@@ -128,7 +131,11 @@ impl Parser<'_> {
 
     fn register_range(&self, cursor: &mut Cursor) -> Parsed<Option<RegRange>> {
         let word = cursor.word();
-        let Some((bank, "")) = syntax::split_register_file(word) else { return Ok(syntax::parse_register(word)) };
+        let bank = match syntax::split_register_file(word) {
+            Some((bank, "")) => bank,
+            None if word == TRAP_FILE => Bank::Special,
+            _ => return Ok(named_register(word)),
+        };
         cursor.expect("[")?;
         let first = self.integer(cursor)?;
         let last = if cursor.eat(":") { self.integer(cursor)? } else { first };
@@ -178,6 +185,10 @@ impl Parser<'_> {
         }
         Ok(())
     }
+}
+
+fn named_register(word: &str) -> Option<RegRange> {
+    syntax::parse_register(word).or_else(|| syntax::parse_system_register(word))
 }
 
 /// Passes a float, and gives it in decimal.

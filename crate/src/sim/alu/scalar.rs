@@ -63,12 +63,13 @@ pub fn scalar(op: Op, a: u64, b: u64, scc: bool) -> (u64, Option<bool>) {
         Op::s_and_b64 | Op::s_and_saveexec_b64 => tested64(a & b),
         Op::s_or_b64 | Op::s_or_saveexec_b64 => tested64(a | b),
         Op::s_xor_b64 | Op::s_xor_saveexec_b64 => tested64(a ^ b),
-        Op::s_andn2_b64 | Op::s_andn2_saveexec_b64 => tested64(a & !b),
+        Op::s_andn2_b64 | Op::s_andn2_saveexec_b64 | Op::s_andn2_wrexec_b64 => tested64(a & !b),
         Op::s_orn2_b64 | Op::s_orn2_saveexec_b64 => tested64(a | !b),
-        Op::s_andn1_saveexec_b64 => tested64(!a & b),
-        Op::s_nand_b64 => tested64(!(a & b)),
-        Op::s_nor_b64 => tested64(!(a | b)),
-        Op::s_xnor_b64 => tested64(!(a ^ b)),
+        Op::s_andn1_saveexec_b64 | Op::s_andn1_wrexec_b64 => tested64(!a & b),
+        Op::s_orn1_saveexec_b64 => tested64(!a | b),
+        Op::s_nand_b64 | Op::s_nand_saveexec_b64 => tested64(!(a & b)),
+        Op::s_nor_b64 | Op::s_nor_saveexec_b64 => tested64(!(a | b)),
+        Op::s_xnor_b64 | Op::s_xnor_saveexec_b64 => tested64(!(a ^ b)),
 
         Op::s_lshl_b32 => tested(x.wrapping_shl(y)),
         Op::s_lshr_b32 => tested(x.wrapping_shr(y)),
@@ -106,7 +107,10 @@ pub fn scalar(op: Op, a: u64, b: u64, scc: bool) -> (u64, Option<bool>) {
         Op::s_bitset1_b32 => plain(y | 1u32.wrapping_shl(x)),
         Op::s_bitset0_b64 => (b & !1u64.wrapping_shl(x), None),
         Op::s_bitset1_b64 => (b | 1u64.wrapping_shl(x), None),
-        Op::s_wqm_b64 => tested64(((a | a >> 1 | a >> 2 | a >> 3) & 0x1111_1111_1111_1111) * 15),
+        Op::s_wqm_b32 => tested64(occupied_quads(x.into()) * 15),
+        Op::s_wqm_b64 => tested64(occupied_quads(a) * 15),
+        Op::s_quadmask_b32 => tested64(quad_mask(x.into())),
+        Op::s_quadmask_b64 => tested64(quad_mask(a)),
         Op::s_bitreplicate_b64_b32 => ((0..32).map(|bit| (u64::from(x >> bit & 1) * 3) << (2 * bit)).sum(), None),
 
         Op::s_cmp_eq_i32 | Op::s_cmp_eq_u32 => compared(x == y),
@@ -132,6 +136,15 @@ pub fn scalar(op: Op, a: u64, b: u64, scc: bool) -> (u64, Option<bool>) {
             _ => (a, None),
         },
     }
+}
+
+/// The lowest bit of each group of four says whether any of the four is set.
+fn occupied_quads(bits: u64) -> u64 {
+    (bits | bits >> 1 | bits >> 2 | bits >> 3) & 0x1111_1111_1111_1111
+}
+
+fn quad_mask(bits: u64) -> u64 {
+    (0..16).map(|quad| (occupied_quads(bits) >> (4 * quad) & 1) << quad).sum()
 }
 
 /// The low bits of `shifted`, as many as bits 16 to 22 of `control` say.

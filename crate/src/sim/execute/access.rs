@@ -56,6 +56,7 @@ impl Access {
         let mut regs = data.last().copied().or(result).unwrap_or(Reg::vgpr(0).range(1));
         let direction = match facts.transfer {
             Transfer::Load { is_signed } => Direction::Load { is_signed },
+            Transfer::LoadHalf { .. } | Transfer::LoadToLds { .. } => unreachable!("`support` refuses these"),
             Transfer::Store { from_high_half } => Direction::Store { skip: if from_high_half { 2 } else { 0 } },
             Transfer::Atomic(operation, number) => {
                 let expected = match (operation, &data[..]) {

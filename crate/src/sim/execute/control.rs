@@ -27,6 +27,10 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
             set_result(wave, next_address(wave));
             Some(statement_at(program, second)?)
         }
+        Op::s_call_b64 => {
+            set_result(wave, next_address(wave));
+            Some(second as usize)
+        }
         _ => None,
     };
     if let Some(target) = target {
@@ -51,6 +55,8 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
             wave.is_indexing = true;
             wave.set_word(Reg::M0, wave.word(Reg::M0) & !0xf0ff | (first & 0xff | (second & 15) << 12) as u32);
         }
+        Op::s_set_gpr_idx_idx => wave.set_word(Reg::M0, wave.word(Reg::M0) & !0xff | first as u32 & 0xff),
+        Op::s_set_gpr_idx_mode => wave.set_word(Reg::M0, wave.word(Reg::M0) & !0xf000 | (first as u32) << 12),
         Op::s_set_gpr_idx_off => wave.is_indexing = false,
         Op::s_getreg_b32 => {
             let (offset, mask) = hardware_field(second);

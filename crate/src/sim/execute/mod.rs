@@ -5,6 +5,7 @@ mod atomic;
 mod control;
 mod lanes;
 mod matrix;
+mod support;
 mod transfer;
 mod vector;
 
@@ -108,7 +109,7 @@ impl<'a> Machine<'a> {
             None => slot.insert(decode(self.program.code[wave.pc].inst, self.program.target, self.kernel)?.into()),
         };
         let mut indexed;
-        if (wave.is_indexing && step.inst.op.format().is_valu()) || step.inst.op.has(Flags::READS_M0) {
+        if (wave.is_indexing && step.inst.op.format().is_valu()) || moves_relative(step.inst.op) {
             indexed = decode(
                 with_index(step.inst, wave.word(Reg::M0), wave.target, self.kernel),
                 self.program.target,
@@ -139,13 +140,20 @@ impl<'a> Machine<'a> {
     }
 }
 
+fn moves_relative(op: Op) -> bool {
+    matches!(op, Op::s_movrels_b32 | Op::s_movrels_b64 | Op::s_movreld_b32 | Op::s_movreld_b64)
+}
+
 fn scalar(inst: &Instruction, wave: &mut Wave) {
     let (info, exec) = (inst.op.info(), wave.exec());
     let saves_exec = info.flags.contains(Flags::WRITES_EXEC);
     let (a, b) = (wave.scalar(inst.args[info.defs.len()]), wave.scalar(inst.args[info.defs.len() + 1]));
     let (mut result, scc) = alu::scalar(inst.op, a, if saves_exec { exec } else { b }, wave.scc());
     if saves_exec {
-        wave.set_exec(std::mem::replace(&mut result, exec));
+        wave.set_exec(result);
+        if !matches!(inst.op, Op::s_andn1_wrexec_b64 | Op::s_andn2_wrexec_b64) {
+            result = exec;
+        }
     }
     if let [Arg::Regs(regs)] = *inst.defs() {
         wave.set_scalar(regs, result);
@@ -182,6 +190,7 @@ fn with_index(mut inst: Instruction, m0: u32, target: &Target, kernel: &Kernel) 
 
 #[cold]
 fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<Step> {
+    support::check(&inst)?;
     check_registers(&inst, kernel)?;
     let op = inst.op;
     if op.has(Flags::SIGNED_LITERAL) {
@@ -196,14 +205,14 @@ fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<S
     }
     let action = match op.format() {
         _ if matches!(op, Op::s_getpc_b64 | Op::s_memtime | Op::s_memrealtime) => Action::Control,
-        format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !op.has(Flags::READS_M0) => Action::Control,
+        format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !moves_relative(op) => Action::Control,
         format if format.is_salu() => Action::Scalar,
         _ if let Some(shape) = Matrix::of(op) => Action::Matrix(shape),
         _ if op.has(Flags::CROSS_LANE) || op == Op::v_swap_b32 => Action::CrossLane,
         _ if op.has(Flags::SIDE_EFFECT) => Action::Nothing,
         _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts)),
         _ => Action::Vector(
-            Operation::new(&inst).ok_or_else(|| Fault::unsupported("this modifier on this instruction"))?,
+            Operation::new(&inst).ok_or_else(|| Fault::unsupported(&format!("{} in this form", op.name())))?,
         ),
     };
     Ok(Step { footprint: Footprint::of(&inst, target), inst, action, has_warned: false })

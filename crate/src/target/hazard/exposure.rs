@@ -34,7 +34,7 @@ pub fn sets_hardware_register(op: Op) -> bool {
 pub fn for_each(inst: &Instruction, mut visit: impl FnMut(Exposure)) {
     let format = inst.op.format();
     if format.is_salu() {
-        if inst.writes(Reg::M0.range(1)) {
+        if inst.writes(Reg::M0.range(1)) || inst.op.has(Flags::WRITES_M0) {
             visit(Exposure::M0);
         }
         if sets_hardware_register(inst.op) {

@@ -105,6 +105,7 @@ pub fn reach(op: Op) -> u8 {
         Format::Sopk => 2,
         // `M0ToIndex`
         Format::Sop1 | Format::Sop2 => 1,
+        _ if op.has(Flags::WRITES_M0) => 1,
         _ => 0,
     }
 }

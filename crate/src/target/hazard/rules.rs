@@ -8,8 +8,6 @@ use super::{Hazard, Rigor, Rule};
 use crate::target::legal::Encoding;
 use crate::target::{Arg, Class, Element, Errata, Flags, Format, Instruction, Matrix, Op, RegRange, Sdwa, Target};
 
-/// The place of C among an MFMA's operands: after the result, A and B.
-const ACCUMULATOR: usize = 3;
 /// The place of the scalar offset among a buffer access's operands.
 const BUFFER_SCALAR_OFFSET: usize = 3;
 
@@ -83,13 +81,16 @@ impl Pair<'_> {
         self.second.read().any(|read| read.overlaps(regs))
     }
 
-    /// For a dot product or an MFMA: as A or B, and not only as the accumulator.
+    /// For a dot product or an MFMA: as A, as B or as a sparse product's indices, and not only as the accumulator.
     fn second_reads_as_factor(&self, regs: RegRange) -> bool {
-        self.second.uses()[..2].iter().any(|&arg| overlaps(arg, regs))
+        let sources = self.second.uses();
+        sources[..sources.len() - 1].iter().any(|&arg| overlaps(arg, regs))
     }
 
     fn after_m0_write(&mut self) {
-        if self.second.op.has(Flags::READS_M0) {
+        let op = self.second.op;
+        let is_interlocked = op.has(Flags::WRITES_M0) || matches!(op, Op::ds_append | Op::ds_consume);
+        if op.has(Flags::READS_M0) && !is_interlocked {
             self.require(Rule::M0ToIndex, 1);
         }
     }
@@ -176,13 +177,16 @@ impl Pair<'_> {
         match first.op {
             Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 => false,
             Op::v_fma_mixhi_f16 => self.strict,
-            Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32 if self.strict => true,
+            Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32 | Op::v_cvt_sr_fp8_f32 | Op::v_cvt_sr_bf8_f32
+                if self.strict =>
+            {
+                true
+            }
             // LLVM keeps the first source's `op_sel_hi` in the bit that elsewhere selects the result's high half.
             op if op.format() == Format::Vop3p => self.strict && first.op_sel_hi() & 1 != 0,
             op => {
                 // The result's bit of `op_sel` follows those of the sources.
-                let sources = op.info().uses.iter().filter(|slot| !slot.tied).count();
-                let writes_high_half = first.modifiers.op_sel >> sources & 1 != 0;
+                let writes_high_half = first.modifiers.op_sel >> op.written_sources() != 0;
                 writes_high_half || first.modifiers.sdwa.is_some_and(|sdwa| sdwa.dst_sel != Sdwa::DWORD)
             }
         }
@@ -216,7 +220,7 @@ impl Pair<'_> {
             if self.second_reads_as_factor(result) {
                 self.require(Rule::MfmaResult, latency.to_valu);
             }
-            if overlaps(second.args[ACCUMULATOR], result) {
+            if overlaps(second.accumulator(), result) {
                 self.require(Rule::MfmaToAccumulator, self.accumulator_latency(matrix, next));
             }
             return;
@@ -228,7 +232,7 @@ impl Pair<'_> {
         if reads && !is_valu {
             self.require(Rule::MfmaToMemory, latency.to_memory);
         }
-        let overwrites_accumulator = first.args[ACCUMULATOR].regs().is_some_and(|regs| second.writes(regs));
+        let overwrites_accumulator = first.accumulator().regs().is_some_and(|regs| second.writes(regs));
         if matrix.is_xdl() && overwrites_accumulator && (is_valu || self.strict) {
             self.require(Rule::AccumulatorOverwritten, matrix.passes() - 1);
         }
@@ -241,7 +245,7 @@ impl Pair<'_> {
     fn accumulator_latency(&self, matrix: Matrix, next: Matrix) -> u8 {
         let is_same_opcode = self.second.op == self.first.op;
         // The matrix pipe hands a whole result straight on, except in its shortest shapes.
-        if self.second.args[ACCUMULATOR] == self.first.args[0] && (is_same_opcode || !self.strict) {
+        if self.second.accumulator() == self.first.args[0] && (is_same_opcode || !self.strict) {
             return match matrix.a {
                 Element::F64 if matrix.size == 4 && is_same_opcode => 4,
                 Element::F64 => 0,

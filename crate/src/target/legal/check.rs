@@ -76,9 +76,9 @@ impl Target {
 }
 
 /// How many VGPRs the address has, which the other operands and the modifiers decide.
-fn address_size(inst: &Instruction) -> u8 {
+pub fn address_size(inst: &Instruction) -> u8 {
     match inst.op.format() {
-        Format::Global => 1 + u8::from(inst.uses().last() == Some(&Arg::Off)),
+        Format::Global => 1 + u8::from(inst.uses().contains(&Arg::Off)),
         Format::Buffer => u8::from(inst.modifiers.offen) + u8::from(inst.modifiers.idxen),
         _ => 1,
     }
@@ -102,11 +102,11 @@ fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> V
         Class::VectorAddress => (bank == Some(Bank::Vgpr) || (arg == Arg::Off && format == Format::Scratch), "a VGPR"),
         Class::ScalarAddress => (is_scalar || arg == Arg::Off, "an SGPR or `off`"),
         Class::Immediate => (is_constant, "a constant"),
-        Class::Label => (arg == Arg::Symbol, "a label"),
+        Class::Label => (is_constant, "a label"),
     };
     match arg {
         _ if !fits => Err(Violation::new(ViolationKind::Other, format!("must be {wanted}"))),
-        Arg::Regs(regs) if regs.size != size && !is_hardware_constant(regs) => {
+        Arg::Regs(regs) if regs.size != size && !regs.first.is_hardware_constant() => {
             let rule = format!("must be {size} register{} wide", if size == 1 { "" } else { "s" });
             Err(Violation::new(ViolationKind::Width { found: regs }, rule))
         }
@@ -114,10 +114,16 @@ fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> V
             let alignment = target.alignment(regs.first.is_vector(), size.into());
             Err(Violation::new(ViolationKind::Other, format!("must start at a multiple of {alignment}")))
         }
-        Arg::Imm(..0 | 16..) if inst.op == Op::s_set_gpr_idx_on && slot.class == Class::Immediate => {
+        Arg::Regs(regs) if inst.op.has(Flags::GWS) => {
+            require(target.is_aligned(regs.first.range(2)), "must be an even register")
+        }
+        Arg::Imm(..0 | 16..) if inst.op.has(Flags::INDEXES) && slot.class == Class::Immediate => {
             Err(Violation::new(ViolationKind::Other, "must fit in 4 bits"))
         }
-        Arg::Imm(bits) if slot.class == Class::Immediate && slot.ty == Type::Bits => {
+        Arg::Imm(bits) if format == Format::Smem && slot.class == Class::Immediate => {
+            require((0..128).contains(&bits), "must fit in 7 bits")
+        }
+        Arg::Imm(bits) if matches!(slot.class, Class::Immediate | Class::Label) && slot.ty == Type::Bits => {
             require((-0x8000..=0xffff).contains(&bits), "must fit in 16 bits")
         }
         Arg::Imm(bits) if !is_inline(bits, slot.ty) && !is_literal(bits, slot.ty) => {
@@ -126,11 +132,6 @@ fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> V
         }
         _ => Ok(()),
     }
-}
-
-/// scc and the apertures, which read at either width.
-fn is_hardware_constant(regs: RegRange) -> bool {
-    (Reg::SHARED_BASE..=Reg::SCC).contains(&regs.first)
 }
 
 fn require(condition: bool, problem: &'static str) -> Verdict {
@@ -208,7 +209,7 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
         };
         require(is_taken, "does not take that modifier on that source")?;
     }
-    let scalar_offset = inst.uses().get(1).and_then(|arg| arg.imm()).filter(|_| op.format() == Format::Smem);
+    let scalar_offset = if op.format() == Format::Smem { inst.args[inst.scalar_offset_index()].imm() } else { None };
     let offset = i32::try_from(i64::from(modifiers.offset).saturating_add(scalar_offset.unwrap_or(0)));
     require(offset.is_ok_and(|offset| target.offset_range(op).contains(&offset)), "cannot encode this offset")?;
     if let Some(dpp) = modifiers.dpp {
@@ -228,12 +229,12 @@ fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
         inst.op.format() != Format::Smem || !fixed.iter().any(|&regs| inst.writes(regs)),
         "cannot load m0 or exec",
     )?;
-    require(!inst.written().any(is_hardware_constant), "cannot write that register")?;
+    require(!inst.written().any(|regs| regs.first.is_hardware_constant()), "cannot write that register")?;
     if inst.op.format().is_memory() {
         let data = inst.slots().zip(inst.args).filter(|(slot, _)| slot.class == Class::Data);
         require(all_equal(data.map(|(_, arg)| arg.regs().map(|regs| regs.first.bank()))), "mixes VGPR and AGPR data")?;
     }
-    if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.args[3]) {
+    if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.accumulator()) {
         require(result.first.bank() == addend.first.bank(), "needs its result and its accumulator in one file")?;
         require(result.size <= 4 || result == addend || !result.overlaps(addend), "partly overlaps its accumulator")?;
     }

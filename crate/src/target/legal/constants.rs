@@ -26,20 +26,62 @@ pub fn sign_extend(bits: i64, ty: Type) -> i64 {
 
 /// The spelling of an inline float constant.
 pub fn inline_float(bits: i64, ty: Type) -> Option<&'static str> {
-    let found = INLINE_FLOATS.iter().find(|&&(_, half, single, double)| match ty {
+    inline_float_index(bits, ty).map(|index| INLINE_FLOATS[index].0)
+}
+
+fn inline_float_index(bits: i64, ty: Type) -> Option<usize> {
+    INLINE_FLOATS.iter().position(|&(_, half, single, double)| match ty {
         // It reads the low half of the f32. All but one are 0 there, and count as that integer.
         Type::Int16 => bits as u32 == single && single as u16 != 0,
         Type::F16 => bits as u16 == half,
         Type::PackedF16 => bits as u32 == u32::from(half),
         Type::Int64 | Type::F64 => bits as u64 == double,
         _ => bits as u32 == single,
-    });
-    found.map(|entry| entry.0)
+    })
+}
+
+/// The operand codes of 0, of -1 and of the first float. The others follow each.
+const ZERO_CODE: i64 = 128;
+const MINUS_ONE_CODE: i64 = 193;
+const FLOAT_CODE: usize = 240;
+
+/// What an operand field holds for an inline constant.
+pub fn inline_code(bits: i64, ty: Type) -> Option<u32> {
+    match sign_extend(bits, ty) {
+        value @ 0..=64 => Some((ZERO_CODE + value) as u32),
+        value @ -16..0 => Some((MINUS_ONE_CODE - 1 - value) as u32),
+        _ => inline_float_index(bits, ty).map(|index| (FLOAT_CODE + index) as u32),
+    }
+}
+
+/// The inverse of [`inline_code`].
+pub fn inline_value(code: u32, ty: Type) -> Option<i64> {
+    match i64::from(code) {
+        code @ ZERO_CODE..MINUS_ONE_CODE => Some(code - ZERO_CODE),
+        code if (MINUS_ONE_CODE..MINUS_ONE_CODE + 16).contains(&code) => Some(MINUS_ONE_CODE - 1 - code),
+        _ => {
+            let &(_, half, single, double) = INLINE_FLOATS.get((code as usize).checked_sub(FLOAT_CODE)?)?;
+            Some(match ty {
+                Type::F16 | Type::PackedF16 => half.into(),
+                Type::Int64 | Type::F64 => double as i64,
+                _ => (single as i32).into(),
+            })
+        }
+    }
 }
 
 /// Whether the constant fits in the operand field itself, which uses neither a literal nor the constant bus.
 pub fn is_inline(bits: i64, ty: Type) -> bool {
     (-16..=64).contains(&sign_extend(bits, ty)) || inline_float(bits, ty).is_some()
+}
+
+/// What the word after an instruction holds for a constant.
+pub fn literal_word(bits: i64, ty: Type) -> u32 {
+    match ty {
+        Type::F64 => (bits >> 32) as u32,
+        Type::Int16 | Type::F16 => (bits as u16).into(),
+        _ => bits as u32,
+    }
 }
 
 /// Whether a 32-bit literal gives this constant, however the instruction widens it.

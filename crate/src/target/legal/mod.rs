@@ -5,11 +5,14 @@ mod constants;
 
 use std::ops::RangeInclusive;
 
+pub(super) use check::address_size;
 pub use check::{Violation, ViolationKind};
-pub use constants::{inline_float, is_inline, is_literal, sign_extend};
+pub(super) use constants::{inline_code, inline_value};
+pub use constants::{inline_float, is_inline, is_literal, literal_word, sign_extend};
 
 use super::{
-    Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, Slot, Target, Type,
+    Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Instruction, Matrix, Modifiers, Op, Reg, Sdwa, Slot,
+    Target, Type,
 };
 
 /// The limits on operands that differ between GPUs.
@@ -29,7 +32,13 @@ impl Target {
     /// The immediate offsets of a memory instruction; for the `read2` and `write2` families, each of the two.
     pub fn offset_range(&self, op: Op) -> RangeInclusive<i32> {
         let rules = &self.operands;
-        let has_resource = || op.info().uses.first().is_some_and(|base| base.size == 4);
+        let has_resource = || {
+            op.info()
+                .uses
+                .iter()
+                .rfind(|slot| slot.class == Class::Sgpr && !slot.tied)
+                .is_some_and(|base| base.size == 4)
+        };
         match op.format() {
             Format::Smem if has_resource() => rules.scalar_buffer_offsets.clone(),
             Format::Smem => rules.scalar_offsets.clone(),
@@ -79,7 +88,7 @@ fn is_wide(op: Op) -> bool {
 
 /// Whether its SDWA form has `dst_sel` and `dst_unused`.
 pub fn selects_destination(op: Op) -> bool {
-    op.format() != Format::Vopc && !op.widens_float8()
+    op.format() != Format::Vopc && !op.widens_float8() && !op.info().defs.is_empty()
 }
 
 /// Whether the source, counted from 0, can be negated. All that can also take an absolute value, except in `v_div_scale`.
@@ -95,7 +104,7 @@ pub fn takes_modifiers(op: Op, source: usize) -> bool {
 /// Whether `clamp` keeps a float result within 0 and 1, or makes an integer one saturate.
 pub fn takes_clamp(op: Op) -> bool {
     let has_long_form = has_two_encodings(op) || matches!(op.format(), Format::Vop3 | Format::Vop3p);
-    has_long_form && (op.info().defs[0].ty.is_float() || op.has(Flags::INT_CLAMP))
+    has_long_form && op.info().defs.first().is_some_and(|result| result.ty.is_float() || op.has(Flags::INT_CLAMP))
 }
 
 /// Whether some encoding of the opcode has a field for each modifier that is set.
@@ -107,7 +116,8 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
     let is_packed = format == Format::Vop3p && op.info().uses.len() > 1;
     let selects_halves = op.has(Flags::OP_SEL | Flags::KEEPS_HALF) || (is_packed && !op.has(Flags::DOT));
     let is_scalar_bypass = format == Format::Smem && has_address && modifiers.cache == Cache::SC0;
-    (modifiers.offset == 0 || has_address)
+    (modifiers.offset == 0 || has_address || (format == Format::Ds && op != Op::ds_nop))
+        && (modifiers.format.is_none() || op.has(Flags::TYPED))
         && (modifiers.offset1 == 0 || op.has_two_offsets())
         && (modifiers.cache.is_empty() || format.is_vmem() || is_scalar_bypass)
         && (!modifiers.cache.contains(Cache::NT) || has_address)
@@ -120,8 +130,8 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
         && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix()))
         && ((modifiers.dpp.is_none() && modifiers.sdwa.is_none()) || has_two_encodings(op))
         && modifiers.sdwa.is_none_or(|sdwa| sdwa.dst_sel == Sdwa::DWORD || selects_destination(op))
-        && (modifiers.cbsz | modifiers.abid | modifiers.blgp == 0
-            || (format == Format::Mfma && op.info().uses[2].ty != Type::F64))
+        && (modifiers.cbsz | modifiers.abid == 0 || format == Format::Mfma)
+        && (modifiers.blgp == 0 || Matrix::of(op).is_some_and(|matrix| !matrix.is_sparse))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,13 +175,13 @@ fn masks_are_vcc(inst: &Instruction) -> bool {
 }
 
 /// What the word after the instruction would hold for this operand, if it needs one.
-fn literal(op: Op, slot: Slot, arg: Arg) -> Option<Arg> {
+pub fn literal(op: Op, slot: Slot, arg: Arg) -> Option<Arg> {
     match (slot.class, arg) {
         (Class::Label, _) => None,
         (_, Arg::Symbol) => Some(arg),
         (Class::Immediate, _) if slot.ty == Type::Bits => None,
         (_, Arg::Imm(bits)) if op.format() != Format::Smem => {
-            let word = if slot.ty == Type::F64 { bits >> 32 } else { sign_extend(bits, slot.ty) };
+            let word = literal_word(bits, slot.ty);
             (slot.class == Class::Immediate || !is_inline(bits, slot.ty)).then_some(Arg::Imm((word as i32).into()))
         }
         _ => None,

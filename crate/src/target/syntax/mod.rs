@@ -8,7 +8,7 @@ mod print;
 pub use mnemonic::parse_mnemonic;
 pub use parse::{
     assemble_constant, is_cleared_flag, is_flag, parse_constant, parse_integer, parse_modifiers, parse_register,
-    parse_source, register_range, split_operands, split_outside_brackets, split_register_file,
+    parse_source, parse_system_register, register_range, split_operands, split_outside_brackets, split_register_file,
 };
 pub use print::{
     Quoted, Spelling, push_number, write_constant, write_dpp_control, write_instruction, write_modifiers,

@@ -1,9 +1,10 @@
 //! Parsing. An error says what is wrong; the caller knows where.
 
 use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
-use crate::target::reg::SPECIAL_NAMES;
+use crate::target::reg::{SPECIAL_NAMES, SYSTEM_NAMES};
 use crate::target::{
-    Bank, Cache, Class, Dpp, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type, legal,
+    Bank, Cache, Class, Dpp, Flags, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type,
+    legal,
 };
 
 /// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
@@ -21,9 +22,7 @@ pub fn parse_integer(text: &str) -> Option<i64> {
 /// `v7`, `s[4:7]`, `a[2]`, `vcc` and the like. `None` also for a number beyond the register file.
 pub fn parse_register(text: &str) -> Option<RegRange> {
     let Some((bank, numbers)) = split_register_file(text) else {
-        // The registers that can only be read have a name with `src_` and one without.
-        let is_named = |name: &str| name.trim_start_matches("src_") == text.strip_prefix("src_").unwrap_or(text);
-        return SPECIAL_NAMES.iter().find(|special| is_named(special.0)).map(|special| special.1);
+        return find_name(&SPECIAL_NAMES, text);
     };
     let (first, last) = match numbers.strip_prefix('[') {
         Some(rest) => {
@@ -33,6 +32,20 @@ pub fn parse_register(text: &str) -> Option<RegRange> {
         None => (numbers, numbers),
     };
     register_range(bank, first.trim().parse().ok()?, last.trim().parse().ok()?)
+}
+
+/// `ttmp3`, `flat_scratch` and the like, which Regatta IR does not have.
+pub fn parse_system_register(text: &str) -> Option<RegRange> {
+    match text.strip_prefix("ttmp") {
+        Some(number) => number.parse().ok().and_then(|number| register_range(Bank::Special, number, number)),
+        None => find_name(&SYSTEM_NAMES, text),
+    }
+}
+
+fn find_name(names: &[(&str, RegRange)], text: &str) -> Option<RegRange> {
+    // The registers that can only be read have a name with `src_` and one without.
+    let is_named = |name: &str| name.trim_start_matches("src_") == text.strip_prefix("src_").unwrap_or(text);
+    names.iter().find(|entry| is_named(entry.0)).map(|entry| entry.1)
 }
 
 /// The file that a name such as `v7`, `acc[0:3]` or a lone `s` is in, and what follows its letters.
@@ -47,14 +60,14 @@ pub fn split_register_file(text: &str) -> Option<(Bank, &str)> {
     Some((bank, rest)).filter(|_| matches!(rest.as_bytes(), [] | [b'0'..=b'9' | b'[', ..]))
 }
 
-/// The registers from `first` to `last` of a numbered file, if there are such.
+/// The registers from `first` to `last` of a numbered file, if there are such. The special file is the trap handler's.
 pub fn register_range(bank: Bank, first: i64, last: i64) -> Option<RegRange> {
     const MAX_TUPLE: i64 = 32;
     let (base, count) = match bank {
         Bank::Sgpr => (Reg::sgpr(0), Reg::SGPRS),
         Bank::Vgpr => (Reg::vgpr(0), Reg::VGPRS),
         Bank::Agpr => (Reg::agpr(0), Reg::VGPRS),
-        Bank::Special => return None,
+        Bank::Special => (Reg::TTMP, Reg::TTMPS),
     };
     if first < 0 || last < first || last >= i64::from(count) || last - first >= MAX_TUPLE {
         return None;
@@ -100,12 +113,13 @@ pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result
         };
     }
     if slot.class == Class::Immediate && slot.ty == Type::Bits {
-        let call = if op == Op::s_waitcnt {
-            immediates::parse_waitcnt(&target.counters, text)
-        } else {
-            immediates::parse_hwreg(text)
+        let call = match op {
+            Op::s_waitcnt => immediates::parse_waitcnt(&target.counters, text),
+            Op::s_sendmsg | Op::s_sendmsghalt => immediates::parse_sendmsg(text),
+            _ if op.has(Flags::INDEXES) => immediates::parse_gpr_idx(text),
+            _ => immediates::parse_hwreg(text),
         };
-        return call.or_else(|| immediates::parse_gpr_idx(text)).ok_or_else(wrong);
+        return call.ok_or_else(wrong);
     }
     let is_number = text.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
     // Digits alone are an integer, however many there are.
@@ -169,7 +183,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 const MODIFIER_NAMES: &str = "offset offset0 offset1 offen idxen sc0 sc1 nt glc clamp mul div op_sel op_sel_hi neg_lo \
-    neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg";
+    neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg format";
 
 /// The modifiers that have no value.
 const FLAGS: [&str; 11] =
@@ -244,9 +258,22 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
         "sc0" => modifiers.cache |= Cache::SC0,
         "sc1" => modifiers.cache |= Cache::SC1,
         "nt" => modifiers.cache |= Cache::NT,
-        "cbsz" => modifiers.cbsz = small(4)?,
+        "cbsz" => modifiers.cbsz = small(7)?,
         "abid" => modifiers.abid = small(15)?,
-        "blgp" => modifiers.blgp = small(7)?,
+        "blgp" if !op.negates_by_blgp() => modifiers.blgp = small(7)?,
+        "neg" if op.negates_by_blgp() => modifiers.blgp = parse_list(value, 1).filter(|&signs| signs < 8)?,
+        // These two are part of their rows.
+        "lds" if word == name && op.has(Flags::TO_LDS) && op.format() == Format::Buffer => {}
+        "gds" if word == name && op.has(Flags::GWS) => {}
+        "format" | "dfmt" | "nfmt" if op.has(Flags::TYPED) => {
+            let before = modifiers.format.unwrap_or(Modifiers::DEFAULT_FORMAT);
+            let format = match name {
+                "dfmt" => before & !15 | small(15)?,
+                "nfmt" => before & 15 | small(7)? << 4,
+                _ => immediates::parse_buffer_format(value)?,
+            };
+            modifiers.format = Some(format).filter(|&format| format != Modifiers::DEFAULT_FORMAT);
+        }
         "clamp" => modifiers.clamp = true,
         "mul" | "div" => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8,
         "op_sel" => modifiers.op_sel = parse_list(value, 1)?,

@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
 use crate::target::legal::{self, Encoding};
 use crate::target::{
-    Arg, Bank, Cache, Class, Dpp, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers, Target,
-    Type,
+    Arg, Bank, Cache, Class, Dpp, Flags, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers,
+    Target, Type,
 };
 
 /// A symbol's name, in quotes if the assembler needs them.
@@ -51,7 +51,10 @@ pub fn write_register(out: &mut String, regs: RegRange) {
         Bank::Sgpr => 's',
         Bank::Vgpr => 'v',
         Bank::Agpr => 'a',
-        Bank::Special => return out.push_str(regs.special_name()),
+        Bank::Special => {
+            _ = write!(out, "{regs}");
+            return;
+        }
     });
     let first = regs.first.index();
     if regs.size == 1 {
@@ -71,6 +74,9 @@ pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bit
         Op::s_waitcnt => return immediates::write_waitcnt(out, &target.counters, bits),
         Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 if is_field => {
             return immediates::write_hwreg(out, bits);
+        }
+        Op::s_sendmsg | Op::s_sendmsghalt if let Some(name) = immediates::message_name(bits) => {
+            return out.extend(["sendmsg(MSG_", name, ")"]);
         }
         _ => {}
     }
@@ -103,15 +109,11 @@ pub struct Spelling {
 
 /// Writes the mnemonic, the operands and the modifiers. `write_symbol` writes what a symbol operand stands for.
 pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spelling, write_symbol: &dyn Fn(&mut String)) {
-    let (op, mut modifiers, mut args) = (inst.op, inst.modifiers, inst.args);
-    if let (Format::Smem, Arg::Imm(offset)) = (op.format(), &mut args[2]) {
-        *offset += i64::from(std::mem::take(&mut modifiers.offset));
-    }
-    if op.is_atomic() {
-        modifiers.cache.set(Cache::SC0, op.is_returning_vmem_atomic());
-    }
+    let Instruction { op, args, modifiers, .. } = inst.as_assembled();
     out.push_str(spelling.target.mnemonic(op));
-    out.push_str(spelling.encoding.suffix());
+    if spelling.encoding != Encoding::E32 || !op.info().defs.is_empty() {
+        out.push_str(spelling.encoding.suffix());
+    }
     let mut forces_literal = spelling.forces_literal;
     for (index, slot) in inst.slots().enumerate().filter(|(_, slot)| !slot.tied) {
         if index > 0 {
@@ -138,6 +140,11 @@ pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spellin
         }
     }
     write_modifiers(out, op, &modifiers);
+    if op.has(Flags::GWS) {
+        out.push_str(" gds");
+    } else if op.has(Flags::TO_LDS) && op.format() == Format::Buffer {
+        out.push_str(" lds");
+    }
 }
 
 /// What stands before and after a source with these modifiers.
@@ -167,6 +174,9 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
             _ = write!(out, " {name}:{value}");
         }
     };
+    if let Some(format) = modifiers.format {
+        immediates::write_buffer_format(out, format);
+    }
     flag(out, "idxen", modifiers.idxen);
     flag(out, "offen", modifiers.offen);
     number(out, if op.has_two_offsets() { "offset0" } else { "offset" }, modifiers.offset);
@@ -174,7 +184,7 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     flag(out, if op.format() == Format::Smem { "glc" } else { "sc0" }, modifiers.cache.contains(Cache::SC0));
     flag(out, "nt", modifiers.cache.contains(Cache::NT));
     flag(out, "sc1", modifiers.cache.contains(Cache::SC1));
-    let sources = op.info().uses.iter().filter(|slot| !slot.tied).count();
+    let sources = op.source_selects();
     let bit_list = |out: &mut String, name: &str, bits: u8, count: usize| {
         _ = write!(out, " {name}:[{}", bits & 1);
         for index in 1..count {
@@ -196,7 +206,7 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     }
     flag(out, "clamp", modifiers.clamp);
     flag(out, OUTPUT_SCALES[usize::from(modifiers.omod & 3)], modifiers.omod != 0);
-    if let Some(sdwa) = modifiers.sdwa {
+    if let Some(sdwa) = modifiers.sdwa.filter(|_| sources > 0) {
         write_sdwa(out, op, sdwa);
     }
     if let Some(dpp) = modifiers.dpp {
@@ -204,7 +214,11 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     }
     number(out, "cbsz", modifiers.cbsz.into());
     number(out, "abid", modifiers.abid.into());
-    number(out, "blgp", modifiers.blgp.into());
+    if modifiers.blgp != 0 && op.negates_by_blgp() {
+        bit_list(out, "neg", modifiers.blgp, sources);
+    } else {
+        number(out, "blgp", modifiers.blgp.into());
+    }
 }
 
 fn write_sdwa(out: &mut String, op: Op, sdwa: Sdwa) {

@@ -39,12 +39,14 @@ fn is_read_only(reg: Reg) -> bool {
 /// Why the instruction cannot become ordinary nodes, if it cannot.
 fn obstacle(inst: &mc::Inst) -> Option<&'static str> {
     let (instruction, op) = (&inst.instruction, inst.instruction.op);
-    if op.is_branch() || matches!(op, Op::s_setpc_b64 | Op::s_swappc_b64 | Op::s_endpgm) {
+    if op.changes_flow() || op == Op::s_setvskip {
         Some("the instruction changes control flow")
     } else if instruction.writes_exec() {
         Some("the instruction writes exec")
-    } else if op.has(Flags::READS_M0) || matches!(op, Op::s_set_gpr_idx_on | Op::s_set_gpr_idx_off) {
+    } else if op.has(Flags::READS_M0 | Flags::INDEXES) {
         Some("the instruction reaches registers that are not its operands")
+    } else if instruction.args.iter().any(|arg| arg.regs().is_some_and(RegRange::is_system)) {
+        Some("the register belongs to the hardware or the trap handler")
     } else if inst.symbolic.is_some() {
         Some("an operand is a symbol that has no value here")
     } else if instruction.written().any(|regs| is_read_only(regs.first)) {
@@ -119,7 +121,7 @@ impl Selector<'_, '_> {
         let op = inst.op;
         let old = results.first().map(|&regs| self.read_registers(regs, variables));
         let mut node = Node::new(op, sources).with_modifiers(inst.modifiers);
-        if op.is_returning_vmem_atomic() {
+        if op.returns_by_cache_bit() {
             node.modifiers.cache.remove(Cache::SC0);
         }
         if inst.modifiers.dpp.is_some() && !op.info().uses.iter().any(|slot| slot.tied) {

@@ -1,0 +1,34 @@
+//! What the opcode table has and the simulator does not model. It stops there with an error, and never guesses.
+
+use crate::sim::{Fallible, Fault};
+use crate::target::{Flags, Format, Instruction, Matrix, Op, Transfer};
+
+pub fn check(inst: &Instruction) -> Fallible {
+    if let Some(regs) = inst.args.iter().filter_map(|arg| arg.regs()).find(|regs| regs.is_system()) {
+        return Err(Fault::unsupported(&format!("the register {regs}")));
+    }
+    if is_modelled(inst.op) { Ok(()) } else { Err(Fault::unsupported(inst.op.name())) }
+}
+
+/// Arithmetic on lanes is not listed here: it is modelled if `alu` has a kernel for it.
+fn is_modelled(op: Op) -> bool {
+    use Op::*;
+    match op {
+        // These belong to the trap handler, a debugger, graphics or the host.
+        s_rfe_b64 | s_rfe_restore_b64 | s_setkill | s_endpgm_saved | s_endpgm_ordered_ps_done => false,
+        s_cbranch_cdbgsys | s_cbranch_cdbguser | s_cbranch_cdbgsys_or_user | s_cbranch_cdbgsys_and_user => false,
+        s_sendmsg | s_sendmsghalt => false,
+        s_cbranch_g_fork | s_cbranch_i_fork | s_cbranch_join => false,
+        s_dcache_discard | s_dcache_discard_x2 | s_setvskip => false,
+        ds_read_addtid_b32 | ds_write_addtid_b32 | ds_cmpst_f32 | ds_cmpst_f64 | ds_cmpst_rtn_f32
+        | ds_cmpst_rtn_f64 => false,
+        _ if op.has(Flags::GWS) || Matrix::of(op).is_some_and(|matrix| matrix.is_sparse) => false,
+        _ => match op.access().map(|access| access.transfer) {
+            None => !op.has(Flags::LOADS | Flags::STORES),
+            Some(Transfer::Load { .. }) => true,
+            Some(Transfer::LoadHalf { .. } | Transfer::LoadToLds { .. }) => false,
+            Some(Transfer::Store { .. }) => op.format() != Format::Smem,
+            Some(Transfer::Atomic(..)) => op.format() != Format::Smem && !op.has_two_offsets(),
+        },
+    }
+}

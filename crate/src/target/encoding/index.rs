@@ -1,0 +1,118 @@
+//! One GPU's tables, joined so that a row or a word leads straight to its fields. It is built when first needed.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::fields::Field;
+use super::layout::{Layout, Role, Word, bits};
+use super::{gfx9, gfx9_numbers};
+use crate::target::gpus::ALL;
+use crate::target::legal::{Encoding, has_two_encodings};
+use crate::target::{Family, Instruction, Op, Target};
+
+/// These bits narrow a word down to a few layouts.
+const PREFIX: super::layout::Bits = bits(31, 23);
+
+/// A row in one layout.
+pub struct Entry {
+    pub op: Op,
+    pub layout: &'static Layout,
+    /// What the opcode field holds.
+    pub number: u16,
+    /// By operand.
+    pub fields: [Field; Instruction::MAX_ARGS],
+    /// The bits that neither the layout's pattern, the opcode nor an operand takes up.
+    pub spare: Word,
+}
+
+/// The entries of one layout.
+struct Page {
+    layout: &'static Layout,
+    /// By the opcode field, and below that by the bit that says whether an atomic returns.
+    entries: Vec<Option<u16>>,
+}
+
+pub struct Index {
+    entries: Vec<Entry>,
+    /// By row.
+    rows: Vec<Range<usize>>,
+    /// In the order of the family's layouts.
+    pages: Vec<Page>,
+    /// By [`PREFIX`].
+    candidates: Vec<Vec<u8>>,
+}
+
+impl Index {
+    pub fn of(target: &Target) -> &'static Index {
+        static INDEXES: [OnceLock<Index>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
+        let position = ALL.iter().position(|known| known.isa_version == target.isa_version);
+        INDEXES[position.expect("every GPU is in the list")].get_or_init(|| Index::new(target))
+    }
+
+    fn new(target: &Target) -> Self {
+        let (layouts, runs) = match target.family {
+            Family::Gfx9 => (gfx9::LAYOUTS, gfx9_numbers::NUMBERS),
+        };
+        let page = |layout: &'static Layout| Page { layout, entries: vec![None; 2 << layout.opcode.width()] };
+        let starts_with =
+            |layout: &Layout, prefix| (layout.pattern ^ PREFIX.put(prefix)) & layout.mask & PREFIX.mask() == 0;
+        let candidates = |prefix| (0..).zip(layouts).filter(move |(_, layout)| starts_with(layout, prefix));
+        let mut index = Index {
+            entries: Vec::new(),
+            rows: vec![0..0; Op::ALL.len()],
+            pages: layouts.iter().map(page).collect(),
+            candidates: (0..=PREFIX.max()).map(|prefix| candidates(prefix).map(|(page, _)| page).collect()).collect(),
+        };
+        for &(first, ops) in runs {
+            for (number, &plain) in (first..).zip(ops) {
+                let returning = plain.returning().filter(|op| op.returns_by_cache_bit());
+                for op in [Some(plain), returning, plain.into_lds()].into_iter().flatten().filter(|&op| target.has(op))
+                {
+                    index.add(op, number);
+                }
+            }
+        }
+        index
+    }
+
+    fn add(&mut self, op: Op, number: u16) {
+        let (start, roles) = (self.entries.len(), Role::of_operands(op));
+        for page in self.pages.iter_mut().filter(|page| page.layout.format == op.format()) {
+            let layout = page.layout;
+            if (layout.encoding == Encoding::Plain) == has_two_encodings(op) || !(layout.holds)(op) {
+                continue;
+            }
+            let field = |role| layout.operands.iter().find(|operand| operand.0 == role).map(|operand| operand.1);
+            let fields =
+                roles.map(|role| role.map_or(Field::Absent, |role| field(role).expect("a role has its field")));
+            let slots = op.info().defs.iter().chain(op.info().uses);
+            let operands = slots.zip(fields).fold(0, |mask, (&slot, field)| mask | field.mask(op, slot));
+            let whole = Word::MAX >> (Word::BITS as usize - 8 * layout.bytes());
+            let (number, spare) =
+                (number + layout.first_opcode, whole & !(layout.mask | layout.opcode.mask() | operands));
+            for returns in [false, true] {
+                if !op.is_atomic() || returns == op.returns_by_cache_bit() {
+                    page.entries[2 * usize::from(number) + usize::from(returns)] = Some(self.entries.len() as u16);
+                }
+            }
+            self.entries.push(Entry { op, layout, number, fields, spare });
+        }
+        self.rows[op as usize] = start..self.entries.len();
+    }
+
+    pub fn entries_of(&self, op: Op) -> impl Iterator<Item = &Entry> {
+        self.entries[self.rows[op as usize].clone()].iter()
+    }
+
+    #[inline]
+    pub fn entry_at(&self, word: Word) -> Option<&Entry> {
+        self.candidates[PREFIX.get(word) as usize].iter().find_map(|&page| {
+            let Page { layout, entries } = &self.pages[usize::from(page)];
+            if word & layout.mask != layout.pattern {
+                return None;
+            }
+            let entry = entries[(2 * layout.opcode.get(word) + layout.returns.get(word)) as usize]?;
+            Some(&self.entries[usize::from(entry)])
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! Instructions as bits, in both directions.
+//!
+//! A family of GPUs is two tables. One gives each row of the opcode table its number. The other lists [`Layout`]s,
+//! which say where one encoding of some rows keeps its opcode, each operand and each modifier. `fields` knows how one
+//! field is read and written, and this file walks a layout with it, so no bit position is stated twice.
+//!
+//! Both directions use things up. The encoder takes each modifier out of the instruction, and a layout fits only if
+//! none is left. The decoder clears each field that it reads, and knows a word only if no bit is left. So neither can
+//! lose a modifier without saying so.
+//!
+//! Nothing else in the crate refers to these tables, so a program that never handles bytes does not carry them.
+
+mod fields;
+mod gfx9;
+mod gfx9_numbers;
+mod index;
+mod layout;
+
+use self::fields::Literal;
+use self::index::{Entry, Index};
+use self::layout::{Layout, Word};
+use super::legal::{self, Encoding};
+use super::syntax::Spelling;
+use super::{Arg, Class, Dpp, Instruction, Modifiers, Sdwa, Target};
+
+/// The bits of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bytes {
+    bytes: [u8; size_of::<Word>()],
+    length: usize,
+}
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Decoded {
+    /// A branch has its offset as a constant, in words from the next instruction.
+    pub instruction: Instruction,
+    pub encoding: Encoding,
+    /// It has a literal where an inline constant would do.
+    pub forces_literal: bool,
+    /// In bytes.
+    pub size: u32,
+}
+
+/// `symbol` is the value of an [`Arg::Symbol`] operand: a literal, or a branch's offset in words. `None` if the
+/// operands do not fit the encoding.
+pub fn encode(inst: &Instruction, spelling: Spelling, symbol: u32) -> Option<Bytes> {
+    let (inst, index) = (inst.as_assembled(), Index::of(spelling.target));
+    let mut entries = index.entries_of(inst.op).filter(|entry| entry.layout.encoding == spelling.encoding);
+    entries.find_map(|entry| encode_as(inst, entry, Literal::new(symbol, spelling.forces_literal)))
+}
+
+fn encode_as(mut inst: Instruction, entry: &Entry, mut literal: Literal) -> Option<Bytes> {
+    let layout = entry.layout;
+    let mut word = layout.pattern | layout.opcode.put(entry.number.into());
+    for (index, (slot, field)) in inst.slots().zip(entry.fields).enumerate() {
+        word |= field.write(inst.op, slot, inst.args[index], &mut literal)?;
+    }
+    for &(modifier, bits) in layout.modifiers {
+        word |= bits.put_all(modifier.swap(&mut inst, 0).unwrap_or(modifier.when_absent()), modifier.is_signed())?;
+    }
+    // The encoding says whether it has DPP or SDWA. The other two are left as zeros, which are not their defaults.
+    let rest = Modifiers { dpp: None, sdwa: None, op_sel_hi: None, format: None, ..inst.modifiers };
+    if !rest.is_empty() || inst.source_modifiers.iter().any(|modifiers| !modifiers.is_empty()) {
+        return None;
+    }
+    let mut length = layout.bytes();
+    if let Some(value) = literal.word {
+        word |= Word::from(value).checked_shl(8 * length as u32)?;
+        length += size_of::<u32>();
+    }
+    Some(Bytes { bytes: word.to_le_bytes(), length })
+}
+
+/// The instruction that the bytes start with, if it is whole and is one that the assembler would take.
+pub fn decode(target: &Target, bytes: &[u8]) -> Option<Decoded> {
+    let word = match bytes.first_chunk() {
+        Some(&chunk) => Word::from_le_bytes(chunk),
+        None => bytes.iter().rev().fold(0, |word, &byte| word << 8 | Word::from(byte)),
+    };
+    let decoded = decode_as(word, Index::of(target).entry_at(word)?)?;
+    let is_legal = target.check_rules(&decoded.instruction).is_ok();
+    (is_legal && decoded.size as usize <= bytes.len()).then_some(decoded)
+}
+
+fn decode_as(word: Word, entry: &Entry) -> Option<Decoded> {
+    let layout = entry.layout;
+    let mut inst = Instruction::new(entry.op, [], blank_modifiers(layout));
+    let mut size = layout.bytes();
+    let mut literal = Literal::new(word.unbounded_shr(8 * size as u32) as u32, false);
+    for (index, (slot, field)) in inst.slots().zip(entry.fields).enumerate() {
+        inst.args[index] = if slot.tied { inst.args[0] } else { field.read(inst.op, slot, word, &mut literal)? };
+    }
+    let mut rest = word & entry.spare;
+    // Most instructions have no modifier, and zeros are the defaults of all but SDWA's and the typed accesses'.
+    if rest != 0 || layout.has_nonzero_defaults {
+        for &(modifier, bits) in layout.modifiers {
+            let value = if modifier.is_signed() { bits.get_signed(rest) } else { bits.get(rest) };
+            if modifier.swap(&mut inst, value).is_some() || modifier.when_absent() != 0 {
+                rest &= !bits.mask();
+            }
+        }
+        if rest & !layout.ignored != 0 {
+            return None;
+        }
+        inst.drop_default_selects();
+    }
+    if inst.op.format().is_vmem() {
+        fit_address(&mut inst)?;
+    }
+    if literal.word.is_some() {
+        size += size_of::<u32>();
+    }
+    Some(Decoded { instruction: inst, encoding: layout.encoding, forces_literal: literal.is_forced, size: size as u32 })
+}
+
+fn blank_modifiers(layout: &Layout) -> Modifiers {
+    let dpp = Dpp { control: 0, row_mask: 0, bank_mask: 0, bound_ctrl: false };
+    Modifiers {
+        dpp: (layout.encoding == Encoding::Dpp).then_some(dpp),
+        sdwa: (layout.encoding == Encoding::Sdwa).then_some(Sdwa::WHOLE),
+        ..Modifiers::default()
+    }
+}
+
+/// An address field has only its first register. The rest of the instruction says how many there are.
+fn fit_address(inst: &mut Instruction) -> Option<()> {
+    let size = legal::address_size(inst).into();
+    if let Some(index) = inst.slots().position(|slot| slot.class == Class::VectorAddress)
+        && let Arg::Regs(regs) = inst.args[index]
+    {
+        let whole = Some(regs.first.range(size)).filter(|regs| regs.exists())?;
+        inst.args[index] = if size == 0 { Arg::Off } else { Arg::Regs(whole) };
+    }
+    Some(())
+}

@@ -1,0 +1,308 @@
+//! Instructions as bytes, held to LLVM's assembler and disassembler.
+//!
+//! `REGATTA_ENCODINGS=N` tries one in N of the words that are a bit away from each form; 1 takes half a minute.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::process::Command;
+
+use regatta::mc::{self, Expr, Inst};
+use regatta::target::legal::{self, Encoding};
+use regatta::target::{Arg, Instruction, Op, Target, syntax};
+
+use crate::simulator::opcodes;
+
+fn encode(target: &'static Target, inst: &Inst) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    mc::encode(target, inst, 0, &mut bytes).unwrap_or_else(|message| panic!("{}: {message}", text(target, inst)));
+    bytes
+}
+
+/// A branch keeps its offset as a number.
+fn decode(target: &Target, bytes: &[u8]) -> Option<Inst> {
+    let mc::Decoded { mut inst, size, branch } = mc::decode(target, bytes)?;
+    if let Some(distance) = branch {
+        *inst.instruction.args.iter_mut().find(|arg| **arg == Arg::Symbol).unwrap() =
+            Arg::Imm((distance / 4 - 1).into());
+    }
+    assert_eq!(inst.size(), size, "{bytes:02x?}");
+    Some(inst)
+}
+
+fn text(target: &'static Target, inst: &Inst) -> String {
+    let mut text = String::new();
+    let spelling = syntax::Spelling { target, encoding: inst.encoding, forces_literal: inst.forces_literal };
+    syntax::write_instruction(&mut text, &inst.instruction, spelling, &|text| text.push('k'));
+    text
+}
+
+fn parse(target: &Target, line: &str) -> Result<Inst, String> {
+    let module = mc::parse(&format!(".amdgcn_target \"{}\"\n{line}", target.id())).map_err(|error| error.message)?;
+    let inst = module.statements.iter().find_map(mc::Statement::inst).unwrap();
+    Ok(inst.clone())
+}
+
+/// With the long encoding too where the short one would do.
+fn with_encodings(mut inst: Instruction) -> Vec<Inst> {
+    inst.args.iter_mut().filter(|arg| **arg == Arg::Symbol).for_each(|arg| *arg = Arg::Imm(-3));
+    let short = Inst::new(inst);
+    let has_long_form = short.encoding == Encoding::E32 && short.size() == 4;
+    [Some(short.clone()), has_long_form.then_some(Inst { encoding: Encoding::E64, ..short })]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+#[test]
+fn every_legal_form_is_decoded_again() {
+    for &target in Target::all() {
+        for inst in opcodes::legal_forms_of(target).step_by(3).flat_map(with_encodings) {
+            let bytes = encode(target, &inst);
+            let back = decode(target, &bytes).unwrap_or_else(|| panic!("{}", text(target, &inst)));
+            assert_eq!((back.instruction.op, encode(target, &back)), (inst.instruction.op, bytes.clone()));
+            assert!(decode(target, &bytes[..bytes.len() - 1]).is_none());
+        }
+    }
+}
+
+#[test]
+fn whatever_is_decoded_encodes_back() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for &target in Target::all() {
+        let mut known = 0;
+        for _ in 0..60_000 {
+            // Few bits below the opcode, since most words with many are no instruction.
+            let sparse = (0..random.u32(1..5)).fold(u128::MAX, |bits, _| bits & random.u128(..));
+            let bytes = (sparse ^ u128::from(random.u16(..)) << 16).to_le_bytes();
+            let Some(inst) = decode(target, &bytes) else { continue };
+            let again = encode(target, &inst);
+            assert_eq!(decode(target, &again).map(|inst| encode(target, &inst)), Some(again), "{bytes:02x?}");
+            known += 1;
+        }
+        assert!(known > 10_000, "{known}");
+    }
+}
+
+#[test]
+fn a_symbol_goes_in_the_literal_or_the_offset() {
+    let target = Target::DEFAULT;
+    let bytes_of = |inst: &Inst, value| {
+        let mut bytes = Vec::new();
+        mc::encode(target, inst, value, &mut bytes).map(|()| bytes)
+    };
+    // s_add_u32 s0, s0, with a literal of 0 for the linker to fill.
+    let mut add = mc::decode(target, &[0, 0xff, 0, 0x80, 0, 0, 0, 0]).unwrap().inst;
+    assert_eq!((add.literal(), add.size()), (Some(0), 8));
+    assert!(add.relocate_literal(Expr::symbol("k".into())));
+    assert_eq!(text(target, &add), "s_add_u32 s0, s0, k");
+    assert_eq!(bytes_of(&add, 5), Ok(vec![0, 0xff, 0, 0x80, 5, 0, 0, 0]));
+
+    let branch = mc::decode(target, &[0xfe, 0xff, 0x82, 0xbf]).unwrap();
+    assert_eq!((branch.inst.instruction.op, branch.branch, branch.inst.literal()), (Op::s_branch, Some(-4), None));
+    assert_eq!(bytes_of(&branch.inst, 0x20000), Ok(vec![0xff, 0x7f, 0x82, 0xbf]));
+    assert!(bytes_of(&branch.inst, 0x20004).is_err() && bytes_of(&branch.inst, 6).is_err());
+}
+
+fn llvm_mc(target: &Target, source: &str, arguments: &[&str]) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, source).unwrap();
+    let mut command = Command::new("llvm-mc-22");
+    command.args([format!("-triple={}", target.triple), format!("-mcpu={target}")]).args(arguments).arg(file.path());
+    command.stderr(std::process::Stdio::null()).output().unwrap().stdout
+}
+
+/// The bytes that llvm-mc makes of each line that it takes.
+fn assemble<'a>(target: &Target, lines: impl IntoIterator<Item = &'a String>) -> BTreeMap<&'a str, Vec<u8>> {
+    let lines: BTreeSet<&str> = lines.into_iter().map(String::as_str).collect();
+    let source: String = lines.iter().enumerate().map(|(index, line)| format!("line{index}: {line}\n")).collect();
+    let listing = String::from_utf8(llvm_mc(target, &source, &["-show-encoding"])).unwrap();
+    let bytes = |entry: &str| {
+        let list = entry.split_once("encoding: [")?.1.split_once(']')?.0;
+        list.split(',').map(|byte| u8::from_str_radix(byte.strip_prefix("0x")?, 16).ok()).collect()
+    };
+    lines
+        .into_iter()
+        .zip(listing.split("\nline").skip(1))
+        .filter_map(|(line, entry)| Some((line, bytes(entry)?)))
+        .collect()
+}
+
+/// What llvm-objdump reads at the start of each sample.
+fn disassemble(target: &Target, samples: &[Vec<u8>]) -> Vec<Option<String>> {
+    let (mut code, mut starts) = (Vec::new(), Vec::new());
+    for sample in samples {
+        starts.push(code.len());
+        // The nop keeps whatever the sample's last word begins from reaching into the next sample.
+        code.extend(sample.iter().copied().chain(target.nop_word().to_le_bytes()));
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, code).unwrap();
+    let object = llvm_mc(target, &format!(".text\n.incbin {:?}\n", file.path()), &["-filetype=obj"]);
+    std::fs::write(&file, object).unwrap();
+    let listing = Command::new("llvm-objdump-22").args(["-d", "-z"]).arg(file.path()).output().unwrap().stdout;
+    let mut texts = vec![None; samples.len()];
+    for (code, comment) in std::str::from_utf8(&listing).unwrap().lines().filter_map(|line| line.split_once("// ")) {
+        let address = usize::from_str_radix(&comment[..12], 16).unwrap();
+        if let Ok(index) = starts.binary_search(&address) {
+            texts[index] = Some(code.trim().to_string()).filter(|code| !code.starts_with('.') && !code.contains("/*"));
+        }
+    }
+    texts
+}
+
+/// A few examples of each kind of fault.
+#[derive(Default)]
+struct Faults(BTreeMap<String, Vec<String>>);
+
+impl Faults {
+    fn add(&mut self, kind: &str, example: String) {
+        self.0.entry(kind.into()).or_default().push(example);
+    }
+
+    fn assert_none(self) {
+        let mut report = String::new();
+        for (kind, examples) in self.0 {
+            _ = writeln!(report, "{kind}: {}", examples.len());
+            examples.iter().for_each(|example| _ = writeln!(report, "    {example}"));
+        }
+        assert!(report.is_empty(), "{report}");
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn llvm_assembles_every_legal_form_to_the_same_bytes() {
+    let mut faults = Faults::default();
+    for &target in Target::all() {
+        let forms: Vec<Inst> = opcodes::legal_forms_of(target).flat_map(with_encodings).collect();
+        let lines: Vec<String> = forms.iter().map(|inst| text(target, inst)).collect();
+        let assembled = assemble(target, &lines);
+        for (inst, line) in forms.iter().zip(&lines) {
+            match assembled.get(line.as_str()) {
+                None => faults.add("LLVM refuses", format!("{target} {line}")),
+                Some(bytes) if *bytes != encode(target, inst) => faults.add("other bytes", format!("{target} {line}")),
+                Some(_) => {}
+            }
+        }
+    }
+    faults.assert_none();
+}
+
+/// Every value of the opcode field of every encoding, under enough choices of the other fields that one is valid.
+fn every_opcode() -> Vec<Vec<u8>> {
+    let mut samples = Vec::new();
+    for top in 0..=u32::from(u16::MAX) {
+        let is_long = top >= 0xc000;
+        // In SOP1 and VOP1 the opcode lies below the top half.
+        let lows = if top == 0xbe80 || top >> 1 == 0x3f00 { 0..256 } else { 0..1 };
+        // Below the opcode, the short encodings have only operands.
+        if !is_long
+            && top >> 7 != 0x17e
+            && top >> 7 != 0x17f
+            && top & if top < 0x8000 && top >> 9 == 0x3e { 1 } else { 0x7e } != 0
+        {
+            continue;
+        }
+        let (lows, seconds): (Vec<u32>, &[u32]) = match top >> 10 {
+            0x34 => (vec![0, 0x4000], &[0, 0x100, 0x0002_0100, 0x0402_0100, 0x0402_0000, 0x1800_0100, 0x1800_0000]),
+            0x37 | 0x3a => (vec![0, 0x4000, 0x8000], &[0]),
+            _ => (lows.map(|low| low << 8).flat_map(|low| [low, low | 0x100]).collect(), &[0]),
+        };
+        for (low, second) in lows.iter().flat_map(|low| seconds.iter().map(move |second| (low, second))) {
+            samples.push([top << 16 | low, *second].into_iter().flat_map(u32::to_le_bytes).collect());
+        }
+    }
+    samples
+}
+
+#[test]
+#[ignore = "needs llvm-objdump-22"]
+fn llvm_disassembles_no_opcode_that_the_table_lacks() {
+    for &target in Target::all() {
+        let texts = disassemble(target, &every_opcode());
+        let mnemonics: BTreeSet<&str> = texts.iter().flatten().filter_map(|text| text.split(' ').next()).collect();
+        let is_graphics = |name: &str| name.starts_with("image_") || name.starts_with("v_interp") || name == "exp";
+        let row = |name: &str| syntax::parse_mnemonic(target, name).map(|(op, _)| op);
+        let lacking: Vec<_> = mnemonics.iter().filter(|name| !is_graphics(name) && row(name).is_none()).collect();
+        assert!(lacking.is_empty(), "{target}: {lacking:?}");
+        // That the sweep meets every row shows that it is wide enough to meet a missing one.
+        let met: BTreeSet<&str> = mnemonics.iter().filter_map(|name| row(name)).map(|op| target.mnemonic(op)).collect();
+        let rows = Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo());
+        let unmet: Vec<_> = rows.filter(|&&op| !met.contains(target.mnemonic(op))).collect();
+        assert!(unmet.is_empty(), "{target}: {unmet:?}");
+    }
+}
+
+/// Each encoding of each row, with each bit changed in turn; and with each code in each byte of some.
+fn neighbours(target: &'static Target, one_in: usize) -> Vec<Vec<u8>> {
+    let (mut samples, mut random) = (Vec::new(), fastrand::Rng::with_seed(2));
+    let mut shapes = BTreeSet::new();
+    for inst in opcodes::base_forms_of(target).flat_map(with_encodings) {
+        let mut base = encode(target, &inst);
+        let bits = 8 * base.len();
+        if bits == 32 {
+            base.extend(0x1234_u32.to_le_bytes());
+        }
+        let changed = |byte: usize, value: u8| [&base[..byte], &[value], &base[byte + 1..]].concat();
+        samples.push(base.clone());
+        samples.extend((0..bits).map(|bit| changed(bit / 8, base[bit / 8] ^ 1 << (bit % 8))));
+        let info = inst.instruction.op.info();
+        if shapes.insert(format!("{:?}", (info.format, info.uses.first(), inst.encoding))) {
+            let first_source = if legal::size(&inst.instruction) == 4 && bits == 32 { 0 } else { 4 };
+            samples.extend((0..=255).map(|code| changed(first_source, code)));
+            // The same codes as scalars and constants, where the field has a ninth bit.
+            let mut scalar = changed(first_source + 1, base[first_source + 1] & !1);
+            samples.extend((0..=255).map(|code| {
+                scalar[first_source] = code;
+                scalar.clone()
+            }));
+        }
+    }
+    samples.retain(|_| random.usize(..one_in) == 0);
+    samples
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22 and llvm-objdump-22"]
+fn llvm_reads_and_writes_the_words_near_every_form_alike() {
+    let one_in = std::env::var("REGATTA_ENCODINGS").map_or(8, |number| number.parse().unwrap());
+    let mut faults = Faults::default();
+    for &target in Target::all() {
+        let samples = neighbours(target, one_in);
+        let theirs = disassemble(target, &samples);
+        let decoded: Vec<Option<Inst>> = samples.iter().map(|sample| decode(target, sample)).collect();
+        let ours: Vec<Option<String>> = decoded.iter().map(|inst| Some(text(target, inst.as_ref()?))).collect();
+        let assembled = assemble(target, theirs.iter().chain(&ours).flatten());
+        let bytes_of = |line: &Option<String>| assembled.get(line.as_deref()?);
+        let mut agreed = 0;
+        for (((sample, theirs), ours), decoded) in samples.iter().zip(&theirs).zip(&ours).zip(&decoded) {
+            let mut fault = |kind: &str| faults.add(kind, format!("{target} {theirs:?} {ours:?} {sample:02x?}"));
+            let is_graphics =
+                theirs.as_ref().is_some_and(|line| line.starts_with("image_") || line.starts_with("exp "));
+            match (decoded, bytes_of(theirs)) {
+                _ if is_graphics => continue,
+                (Some(_), _) if bytes_of(ours).is_none() => fault("LLVM refuses our text"),
+                (Some(inst), _) if bytes_of(ours) != Some(&encode(target, inst)) => fault("our text has other bytes"),
+                (Some(_), Some(bytes)) if bytes_of(ours) != Some(bytes) => fault("LLVM reads another instruction"),
+                (Some(_), None) => fault("LLVM reads no instruction"),
+                // Its disassembler passes over some bits, so only words that its assembler makes must be known.
+                (None, Some(bytes)) if sample.starts_with(bytes) => fault("not decoded"),
+                (Some(_), _) => agreed += 1,
+                (None, _) => {}
+            }
+            if let (Some(line), Some(bytes)) = (theirs, bytes_of(theirs)) {
+                match parse(target, line) {
+                    Err(message) => {
+                        fault(&format!("not parsed: {}", message.replace(line.split([' ', '\t']).next().unwrap(), "")))
+                    }
+                    Ok(inst) if !inst.instruction.op.is_branch() && encode(target, &inst) != *bytes => {
+                        fault("parsed to other bytes")
+                    }
+                    Ok(_) => {}
+                }
+            }
+        }
+        assert!(agreed > samples.len() / 3, "{agreed} of {}", samples.len());
+    }
+    faults.assert_none();
+}
