@@ -118,7 +118,7 @@ fn assemble<'a>(target: &Target, lines: impl IntoIterator<Item = &'a String>) ->
     let listing = String::from_utf8(llvm_mc(target, &source, &["-show-encoding"])).unwrap();
     let bytes = |entry: &str| {
         let list = entry.split_once("encoding: [")?.1.split_once(']')?.0;
-        list.split(',').map(|byte| u8::from_str_radix(byte.strip_prefix("0x")?, 16).ok()).collect()
+        list.split(',').map(|byte| u8::from_str_radix(byte.strip_prefix("0x")?, 16).ok()).collect::<Option<_>>()
     };
     lines
         .into_iter()
