@@ -1,0 +1,1 @@
+#include <regatta/hip/groups.h>
