@@ -1,5 +1,6 @@
 //! The command line. The doc comments are the help text.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -25,7 +26,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Compile LLVM IR or Regatta IR to assembly
+    /// Compile HIP, CUDA, OpenCL, LLVM IR or Regatta IR to assembly
     Compile(Compile),
     /// Run a kernel in the simulator, and print its buffers and counts as JSON
     Run(Run),
@@ -36,19 +37,21 @@ pub enum Command {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Compile {
-    /// LLVM IR or Regatta IR; `-` is standard input
+    /// HIP, CUDA, OpenCL, LLVM IR or Regatta IR; `-` is standard input
     pub file: PathBuf,
     /// Write the assembly here instead of to standard output
     #[arg(short, long, value_name = "OUT.s")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub options: CompileOptions,
+    #[command(flatten)]
+    pub clang: ClangOptions,
 }
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Run {
-    /// LLVM IR, Regatta IR or assembly; `-` is standard input
+    /// Source, IR or assembly; `-` is standard input
     pub file: PathBuf,
     /// The grid and the arguments
     #[arg(long, value_name = "LAUNCH.json")]
@@ -61,6 +64,16 @@ pub struct Run {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub options: CompileOptions,
+    #[command(flatten)]
+    pub clang: ClangOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Source")]
+pub struct ClangOptions {
+    /// Options for clang, such as -DTILE=32 or -ffast-math
+    #[arg(last = true, value_name = "CLANG OPTIONS")]
+    pub options: Vec<OsString>,
 }
 
 #[derive(Args)]

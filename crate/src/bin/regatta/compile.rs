@@ -6,13 +6,15 @@ use regatta::Compilation;
 use regatta::report::Explanation;
 
 use crate::arguments::{Compile, CompileOptions, Step};
+use crate::clang;
 use crate::explain;
 use crate::failure::{self, Failure};
 use crate::files::{self, Source};
 use crate::outputs::Outputs;
 
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
-    let (source, mut outputs) = (files::read(&arguments.file)?, Outputs::new(&[(&arguments.file, "the input")]));
+    let source = clang::lowered(files::read(&arguments.file)?, &arguments.file, &arguments.clang.options)?;
+    let mut outputs = Outputs::new(&[(&arguments.file, "the input")]);
     let compilation = compile(&source, &arguments.options, &mut outputs)?;
     let (printed_ir, stdout) = (printed_ir(&source, &compilation, &arguments.options)?, Path::new("-"));
     if let Some(path) = arguments.output.as_deref().or(printed_ir.is_none().then_some(stdout)) {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use regatta::diagnostic::{Diagnostic, LineIndex, OptionName, Setting, Severity, Span};
+use regatta::llvm::Locator;
 
 use crate::files::Source;
 
@@ -48,8 +49,14 @@ pub fn tell(text: &str) {
 
 pub fn render(source: &Source, diagnostics: &[Diagnostic]) -> String {
     let lines = LineIndex::new(&source.text);
-    let mut text: String =
-        diagnostics.iter().take(MAX_SHOWN).map(|one| render_one(source, &lines, one) + "\n").collect();
+    let original = source.compiled_from.as_deref().map(|original| (original, Locator::new(&source.text)));
+    let in_original = |one: &Diagnostic| {
+        let (original, locator) = original.as_ref()?;
+        let span = if one.span == Span::default() { one.span } else { locator.span_in(&original.text, one.span)? };
+        Some(render_one(original, &LineIndex::new(&original.text), &Diagnostic { span, ..one.clone() }))
+    };
+    let shown = |one| in_original(one).unwrap_or_else(|| render_one(source, &lines, one)) + "\n";
+    let mut text: String = diagnostics.iter().take(MAX_SHOWN).map(shown).collect();
     if diagnostics.len() > MAX_SHOWN {
         text += &format!("... and {} more\n", diagnostics.len() - MAX_SHOWN);
     }

@@ -12,6 +12,8 @@ pub struct Source {
     /// As messages show it.
     pub name: String,
     pub text: String,
+    /// What clang made this text of. Messages point there.
+    pub compiled_from: Option<Box<Source>>,
 }
 
 pub struct Binary {
@@ -50,9 +52,14 @@ pub fn read_input(path: &Path) -> Result<Input, Failure> {
 }
 
 impl Source {
-    fn new(name: String, bytes: Vec<u8>) -> Self {
+    /// The name of what the user gave.
+    pub fn file_name(&self) -> &str {
+        &self.compiled_from.as_deref().unwrap_or(self).name
+    }
+
+    pub fn new(name: String, bytes: Vec<u8>) -> Self {
         let text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
-        Self { name, text }
+        Self { name, text, compiled_from: None }
     }
 }
 

@@ -3,10 +3,12 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod arguments;
+mod clang;
 mod compile;
 mod explain;
 mod failure;
 mod files;
+mod language;
 mod outputs;
 mod platform;
 mod run;

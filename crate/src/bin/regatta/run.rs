@@ -8,6 +8,7 @@ use regatta::emit::Line;
 use regatta::sim::{self, Launch};
 
 use crate::arguments::Run;
+use crate::clang;
 use crate::compile;
 use crate::failure::{self, Failure};
 use crate::files::{self, Source};
@@ -19,6 +20,7 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
         return Err(Run::wrong_usage("the input and the launch cannot both be standard input"));
     }
     let (source, launch_file) = (files::read(&arguments.file)?, files::read(&arguments.launch)?);
+    let source = clang::lowered(source, &arguments.file, &arguments.clang.options)?;
     let is_assembly = sim::is_assembly(&source.text);
     if is_assembly && !compile_options.is_empty() {
         let (name, options) = (&source.name, compile_options.join(", "));
@@ -55,7 +57,8 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
 
 /// Shows the line of the input that the faulting instruction came from, and then the instruction.
 fn render_in_compiled_code(source: &Source, compilation: &Compilation, fault: Diagnostic) -> String {
-    let assembly = Source { name: format!("the assembly of {}", source.name), text: compilation.assembly.text.clone() };
+    let assembly =
+        Source::new(format!("the assembly of {}", source.file_name()), compilation.assembly.text.clone().into());
     let line = LineIndex::new(&assembly.text).line(fault.span.start) as usize - 1;
     let span = match compilation.assembly.lines.get(line) {
         Some(&Line::Inst { function, block, index }) => {
