@@ -26,6 +26,11 @@ impl KnownBits {
         Self { zeros: 0, ones: 0, sign_bits: 1, width: width.clamp(1, 64) as u8 }
     }
 
+    /// Only that so many low bits are zero.
+    pub fn multiple_of_power(width: u32, trailing_zeros: u32) -> Self {
+        Self::unknown(width).bounded(None, trailing_zeros)
+    }
+
     fn width(self) -> u32 {
         self.width.into()
     }

@@ -4,9 +4,11 @@
 //! that is plain algebra. Under an extension to 64 bits it holds only for operations whose flags say that they do not wrap.
 
 use super::builder::Builder;
-use crate::llvm::{Flags, Function, Op, Type, Value, sign_extend};
+use crate::llvm::{Flags, Function, Op, Type, Value, low_bits, sign_extend};
 
 const SEARCH_DEPTH: u32 = 6;
+/// In bytes. Lower bits stay in a swizzle, since as offsets they would keep the accesses to two rows from pairing.
+const SHORTEST_ROW: u32 = 512;
 
 /// An address without its constant offset, and that offset.
 pub fn base_and_offset(function: &Function, address: Value) -> (Value, i64) {
@@ -42,7 +44,13 @@ impl Builder {
 
 /// A value as the sum of another and a constant. Under an extension the sum is exact, and the constant is extended.
 fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32) -> Option<Sum> {
-    let is_sum = matches!(builder.inst(value).op, Op::ZExt | Op::SExt | Op::Add | Op::Or | Op::Shl | Op::Mul);
+    if let Some((inner, flipped)) = builder.with_constant(Op::Xor, value).filter(|_| extension.is_none()) {
+        // A swizzled tile has its row among the bits that are flipped. Those that were zero are merely added.
+        let constant = flipped & builder.known(inner).zeros & !low_bits(SHORTEST_ROW.ilog2());
+        return (constant != 0).then(|| Sum { variable: builder.with(Op::Xor, inner, flipped ^ constant), constant });
+    }
+    let is_sum =
+        matches!(builder.inst(value).op, Op::ZExt | Op::SExt | Op::Build | Op::Add | Op::Or | Op::Shl | Op::Mul);
     if !is_sum || depth == 0 {
         return None;
     }
@@ -64,6 +72,11 @@ fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32)
             let inner = split(builder, inst.args[0], Some(inst.op), depth)?;
             Some(Sum { variable: builder.op(inst.op, inst.ty, &[inner.variable]), ..inner })
         }
+        // An exact sum in the low half carries nothing into the high one. A 64-bit `or` has become this.
+        (Op::Build, _) if inst.ty == Type::I64 && builder.ty(inst.args[0]) == Type::I32 => {
+            let low = split(builder, inst.args[0], Some(Op::ZExt), depth)?;
+            Some(Sum { variable: builder.pair(low.variable, inst.args[1]), ..low })
+        }
         _ if !is_exact || (inst.op == Op::Or && !inst.flags.contains(Flags::DISJOINT)) => None,
         (Op::Add | Op::Or, Some(constant)) => {
             let inner = split(builder, inst.args[0], extension, depth).unwrap_or(Sum::whole(inst.args[0]));
@@ -75,7 +88,13 @@ fn split(builder: &mut Builder, value: Value, extension: Option<Op>, depth: u32)
                 return None;
             }
             let [left, right] = [0, 1].map(|side| sides[side].unwrap_or(Sum::whole(inst.args[side])));
-            let variable = builder.emit(Op::Add, inst.ty, &[left.variable, right.variable], flags);
+            // An `or` that merely loses bits stays one, and so is shared with the neighbour that has no constant.
+            let keeps_bits = [left, right].iter().zip(&inst.args).all(|(side, &whole)| {
+                side.variable == whole || builder.with_constant(Op::Or, whole) == Some((side.variable, side.constant))
+            });
+            let (op, flags) =
+                if inst.op == Op::Or && keeps_bits { (Op::Or, Flags::DISJOINT) } else { (Op::Add, flags) };
+            let variable = builder.emit(op, inst.ty, &[left.variable, right.variable], flags);
             Some(Sum { variable, constant: left.constant.wrapping_add(right.constant) })
         }
         (Op::Shl | Op::Mul, Some(scale)) if is_unsigned => {

@@ -276,6 +276,20 @@ impl Promote<'_> {
         }
     }
 
+    /// A load from any byte offset: each unit is cut out of the two cells that it may straddle.
+    fn load_straddling(&self, builder: &mut Builder, cells: Range<usize>, start: Value, bytes: u32, ty: Type) -> Value {
+        let all: Vec<_> = cells.map(|cell| self.get(builder, cell)).collect();
+        let (index, shift) = (builder.with(Op::LShr, start, 2), builder.with(Op::Shl, start, 3));
+        let from = |skipped: u32| &all[(skipped as usize).min(all.len() - 1)..];
+        let chosen: Values = (0..=ty.units()).map(|skipped| builder.choose(index, from(skipped))).collect();
+        let mut units = vec![builder.word(0); ty.units() as usize];
+        for (pair, unit) in chosen.windows(2).zip(0..) {
+            let piece = builder.apply(Op::FunnelRight, &[pair[1], pair[0], shift]);
+            builder.insert_bits(&mut units, 32 * unit, piece, 8 * bytes.min(4));
+        }
+        builder.op(Op::Build, ty, &units)
+    }
+
     /// Works in pieces that cannot straddle two cells.
     fn access_indexed(&mut self, builder: &mut Builder, cells: Range<usize>, inst: &Inst, access: Access) -> Value {
         let (mut address, mut start) = (inst.args[0], builder.word(0));
@@ -287,6 +301,9 @@ impl Promote<'_> {
         let promised = builder.function.slots[slot as usize].align.ilog2().min(access.align_log2.into());
         let step = u32::from(access.bytes).min(1 << promised.max(builder.known(start).trailing_zeros()).min(2));
         let stored = inst.args.get(1).map(|&value| builder.units(value));
+        if stored.is_none() && step < u32::from(access.bytes).min(4) {
+            return self.load_straddling(builder, cells, start, access.bytes.into(), inst.ty);
+        }
         let mut loaded = vec![builder.word(0); inst.ty.units() as usize];
         for skipped in (0..access.bytes.into()).step_by(step as usize) {
             let offset = builder.with(Op::Add, start, skipped.into());

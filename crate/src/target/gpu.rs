@@ -100,6 +100,8 @@ bitflags::bitflags! {
         const SCOPE_BITS = 1 << 15;
         /// The `v_smfmac` instructions.
         const SPARSE_MFMA = 1 << 16;
+        /// Arithmetic and conversions in f64 are as fast as in f32.
+        const FAST_F64 = 1 << 17;
     }
 
     /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.

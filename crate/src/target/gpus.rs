@@ -62,6 +62,7 @@ pub const GFX942: Target = Target {
         .union(Features::FLOAT8)
         .union(Features::FLOAT8_FNUZ)
         .union(Features::PACKED_F32)
+        .union(Features::FAST_F64)
         .union(Features::VECTOR_INT64)
         .union(Features::SDWA)
         .union(Features::DPP_ACROSS_ROWS)

@@ -15,157 +15,97 @@ spill_at_128:
 	s_cbranch_scc1 .LBB0_1
 .LBB0_2: ; for.body.lr.ph
 	s_and_b32 s2, s0, 0xffff
+	v_mov_b64_e32 v[2:3], 0
+	v_mov_b64_e32 v[4:5], 0
+	v_mov_b64_e32 v[6:7], 0
+	v_mov_b64_e32 v[8:9], 0
+	v_mov_b64_e32 v[10:11], 0
+	v_mov_b64_e32 v[12:13], 0
+	v_mov_b64_e32 v[14:15], 0
+	v_mov_b64_e32 v[16:17], 0
+	v_mov_b64_e32 v[18:19], 0
+	v_mov_b64_e32 v[20:21], 0
+	v_mov_b64_e32 v[22:23], 0
+	v_mov_b64_e32 v[24:25], 0
+	v_mov_b64_e32 v[26:27], 0
+	v_mov_b64_e32 v[28:29], 0
+	v_mov_b64_e32 v[30:31], 0
+	v_mov_b64_e32 v[32:33], 0
+	v_mov_b64_e32 v[34:35], 0
+	v_mov_b64_e32 v[36:37], 0
+	v_mov_b64_e32 v[38:39], 0
+	v_mov_b64_e32 v[40:41], 0
+	v_mov_b64_e32 v[42:43], 0
+	v_mov_b64_e32 v[44:45], 0
+	v_mov_b64_e32 v[46:47], 0
+	v_mov_b64_e32 v[48:49], 0
+	v_mov_b64_e32 v[50:51], 0
+	v_mov_b64_e32 v[52:53], 0
+	v_mov_b64_e32 v[54:55], 0
+	v_mov_b64_e32 v[56:57], 0
+	v_mov_b64_e32 v[58:59], 0
+	v_mov_b64_e32 v[60:61], 0
+	v_mov_b64_e32 v[62:63], 0
+	v_mov_b64_e32 v[64:65], 0
+	v_mov_b64_e32 v[66:67], 0
+	v_mov_b64_e32 v[68:69], 0
+	v_mov_b64_e32 v[70:71], 0
+	v_mov_b64_e32 v[72:73], 0
+	v_mov_b64_e32 v[74:75], 0
+	v_mov_b64_e32 v[76:77], 0
+	v_mov_b64_e32 v[78:79], 0
+	v_mov_b64_e32 v[80:81], 0
+	v_mov_b64_e32 v[82:83], 0
+	v_mov_b64_e32 v[84:85], 0
+	v_mov_b64_e32 v[86:87], 0
+	v_mov_b64_e32 v[88:89], 0
+	v_mov_b64_e32 v[90:91], 0
+	v_mov_b64_e32 v[92:93], 0
+	v_mov_b64_e32 v[94:95], 0
+	v_mov_b64_e32 v[96:97], 0
+	v_mov_b64_e32 v[98:99], 0
+	v_mov_b64_e32 v[100:101], 0
+	v_mov_b64_e32 v[102:103], 0
+	v_mov_b64_e32 v[104:105], 0
+	v_mov_b64_e32 v[106:107], 0
+	v_mov_b64_e32 v[108:109], 0
+	v_mov_b64_e32 v[110:111], 0
+	v_mov_b64_e32 v[112:113], 0
+	v_mov_b64_e32 v[114:115], 0
+	v_mov_b64_e32 v[116:117], 0
+	v_mov_b64_e32 v[120:121], 0
+	v_mov_b64_e32 v[122:123], 0
+	v_mov_b64_e32 v[124:125], 0
+	v_mov_b64_e32 v[126:127], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b32_e32 v1, v119
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
 	s_mov_b32 s3, 0
-	v_mov_b32_e32 v2, 0
-	v_mov_b32_e32 v3, 0
-	v_mov_b32_e32 v4, 0
-	v_mov_b32_e32 v5, 0
-	v_mov_b32_e32 v6, 0
-	v_mov_b32_e32 v7, 0
-	v_mov_b32_e32 v8, 0
-	v_mov_b32_e32 v9, 0
-	v_mov_b32_e32 v10, 0
-	v_mov_b32_e32 v11, 0
-	v_mov_b32_e32 v12, 0
-	v_mov_b32_e32 v13, 0
-	v_mov_b32_e32 v14, 0
-	v_mov_b32_e32 v15, 0
-	v_mov_b32_e32 v16, 0
-	v_mov_b32_e32 v17, 0
-	v_mov_b32_e32 v18, 0
-	v_mov_b32_e32 v19, 0
-	v_mov_b32_e32 v20, 0
-	v_mov_b32_e32 v21, 0
-	v_mov_b32_e32 v22, 0
-	v_mov_b32_e32 v23, 0
-	v_mov_b32_e32 v24, 0
-	v_mov_b32_e32 v25, 0
-	v_mov_b32_e32 v26, 0
-	v_mov_b32_e32 v27, 0
-	v_mov_b32_e32 v28, 0
-	v_mov_b32_e32 v29, 0
-	v_mov_b32_e32 v30, 0
-	v_mov_b32_e32 v31, 0
-	v_mov_b32_e32 v32, 0
-	v_mov_b32_e32 v33, 0
-	v_mov_b32_e32 v34, 0
-	v_mov_b32_e32 v35, 0
-	v_mov_b32_e32 v36, 0
-	v_mov_b32_e32 v37, 0
-	v_mov_b32_e32 v38, 0
-	v_mov_b32_e32 v39, 0
-	v_mov_b32_e32 v40, 0
-	v_mov_b32_e32 v41, 0
-	v_mov_b32_e32 v42, 0
-	v_mov_b32_e32 v43, 0
-	v_mov_b32_e32 v44, 0
-	v_mov_b32_e32 v45, 0
-	v_mov_b32_e32 v46, 0
-	v_mov_b32_e32 v47, 0
-	v_mov_b32_e32 v48, 0
-	v_mov_b32_e32 v49, 0
-	v_mov_b32_e32 v50, 0
-	v_mov_b32_e32 v51, 0
-	v_mov_b32_e32 v52, 0
-	v_mov_b32_e32 v53, 0
-	v_mov_b32_e32 v54, 0
-	v_mov_b32_e32 v55, 0
-	v_mov_b32_e32 v56, 0
-	v_mov_b32_e32 v57, 0
-	v_mov_b32_e32 v58, 0
-	v_mov_b32_e32 v59, 0
-	v_mov_b32_e32 v60, 0
-	v_mov_b32_e32 v61, 0
-	v_mov_b32_e32 v62, 0
-	v_mov_b32_e32 v63, 0
-	v_mov_b32_e32 v64, 0
-	v_mov_b32_e32 v65, 0
-	v_mov_b32_e32 v66, 0
-	v_mov_b32_e32 v67, 0
-	v_mov_b32_e32 v68, 0
-	v_mov_b32_e32 v69, 0
-	v_mov_b32_e32 v70, 0
-	v_mov_b32_e32 v71, 0
-	v_mov_b32_e32 v72, 0
-	v_mov_b32_e32 v73, 0
-	v_mov_b32_e32 v74, 0
-	v_mov_b32_e32 v75, 0
-	v_mov_b32_e32 v76, 0
-	v_mov_b32_e32 v77, 0
-	v_mov_b32_e32 v78, 0
-	v_mov_b32_e32 v79, 0
-	v_mov_b32_e32 v80, 0
-	v_mov_b32_e32 v81, 0
-	v_mov_b32_e32 v82, 0
-	v_mov_b32_e32 v83, 0
-	v_mov_b32_e32 v84, 0
-	v_mov_b32_e32 v85, 0
-	v_mov_b32_e32 v86, 0
-	v_mov_b32_e32 v87, 0
-	v_mov_b32_e32 v88, 0
-	v_mov_b32_e32 v89, 0
-	v_mov_b32_e32 v90, 0
-	v_mov_b32_e32 v91, 0
-	v_mov_b32_e32 v92, 0
-	v_mov_b32_e32 v93, 0
-	v_mov_b32_e32 v94, 0
-	v_mov_b32_e32 v95, 0
-	v_mov_b32_e32 v96, 0
-	v_mov_b32_e32 v97, 0
-	v_mov_b32_e32 v98, 0
-	v_mov_b32_e32 v99, 0
-	v_mov_b32_e32 v100, 0
-	v_mov_b32_e32 v101, 0
-	v_mov_b32_e32 v102, 0
-	v_mov_b32_e32 v103, 0
-	v_mov_b32_e32 v104, 0
-	v_mov_b32_e32 v105, 0
-	v_mov_b32_e32 v106, 0
-	v_mov_b32_e32 v107, 0
-	v_mov_b32_e32 v1, 0
-	v_mov_b32_e32 v109, 0
+	scratch_store_dword off, v108, off offset:72 ; spill %constant
+	scratch_store_dwordx4 off, v[110:113], off offset:76 ; spill %constant
+	scratch_store_dwordx4 off, v[114:117], off offset:4 ; spill %constant
+	scratch_store_dwordx3 off, v[120:122], off offset:20 ; spill %constant
+	scratch_store_dword off, v123, off offset:92 ; spill %constant
+	scratch_store_dwordx4 off, v[124:127], off offset:32 ; spill %constant
 	v_mov_b32_e32 v108, 0
+	scratch_store_dword off, v108, off offset:52 ; spill %constant
+	v_mov_b32_e32 v108, 0
+	v_mov_b32_e32 v120, 0
+	v_mov_b32_e32 v121, 0
 	v_mov_b32_e32 v110, 0
-	v_mov_b32_e32 v111, 0
-	v_mov_b32_e32 v112, 0
-	v_mov_b32_e32 v113, 0
-	v_mov_b32_e32 v114, 0
-	v_mov_b32_e32 v115, 0
-	v_mov_b32_e32 v116, 0
-	v_mov_b32_e32 v117, 0
-	v_mov_b32_e32 v120, 0
-	v_mov_b32_e32 v121, 0
 	v_mov_b32_e32 v122, 0
 	v_mov_b32_e32 v123, 0
 	v_mov_b32_e32 v124, 0
 	v_mov_b32_e32 v125, 0
 	v_mov_b32_e32 v126, 0
-	v_mov_b32_e32 v118, 0
-	v_mov_b32_e32 v119, v118
-	v_mov_b32_e32 v118, 0
-	v_mov_b32_e32 v127, v119
-	v_mov_b32_e32 v119, 0
-	scratch_store_dword off, v1, off offset:72 ; spill %constant
-	scratch_store_dword off, v108, off offset:76 ; spill %constant
-	scratch_store_dwordx3 off, v[110:112], off offset:80 ; spill %constant
-	scratch_store_dword off, v113, off offset:4 ; spill %constant
-	scratch_store_dwordx4 off, v[114:117], off offset:8 ; spill %constant
-	scratch_store_dwordx2 off, v[120:121], off offset:24 ; spill %constant
-	scratch_store_dword off, v122, off offset:92 ; spill %constant
-	scratch_store_dword off, v123, off offset:32 ; spill %constant
-	scratch_store_dwordx3 off, v[124:126], off offset:36 ; spill %constant
-	v_mov_b32_e32 v1, 0
-	scratch_store_dword off, v1, off offset:56 ; spill %constant
-	v_mov_b32_e32 v108, 0
-	v_mov_b32_e32 v120, 0
-	v_mov_b32_e32 v121, 0
-	v_mov_b32_e32 v1, 0
-	v_mov_b32_e32 v122, 0
-	v_mov_b32_e32 v123, 0
-	v_mov_b32_e32 v124, 0
-	v_mov_b32_e32 v125, 0
-	v_mov_b32_e32 v126, 0
-	v_mov_b32_e32 v110, v127
 	v_mov_b32_e32 v127, 0
 	v_mov_b32_e32 v114, 0
 	v_mov_b32_e32 v115, 0
@@ -175,143 +115,93 @@ spill_at_128:
 	v_mov_b32_e32 v116, 0
 	v_mov_b32_e32 v112, v117
 	v_mov_b32_e32 v117, 0
-	v_swap_b32 v110, v118
-	v_swap_b32 v111, v116
-	v_swap_b32 v112, v117
+	v_swap_b32 v1, v116
+	v_swap_b32 v116, v111
+	v_swap_b32 v111, v117
+	v_swap_b32 v117, v112
+	v_swap_b32 v112, v119
 	s_branch .LBB0_3
 .LBB0_1: ; entry.for.cond.cleanup_crit_edge
-	v_mov_b32_e32 v2, 0
-	v_mov_b32_e32 v3, 0
-	v_mov_b32_e32 v4, 0
-	v_mov_b32_e32 v5, 0
-	v_mov_b32_e32 v6, 0
-	v_mov_b32_e32 v7, 0
-	v_mov_b32_e32 v8, 0
-	v_mov_b32_e32 v9, 0
-	v_mov_b32_e32 v10, 0
-	v_mov_b32_e32 v11, 0
-	v_mov_b32_e32 v12, 0
-	v_mov_b32_e32 v13, 0
-	v_mov_b32_e32 v14, 0
-	v_mov_b32_e32 v15, 0
-	v_mov_b32_e32 v16, 0
-	v_mov_b32_e32 v17, 0
-	v_mov_b32_e32 v18, 0
-	v_mov_b32_e32 v19, 0
-	v_mov_b32_e32 v20, 0
-	v_mov_b32_e32 v21, 0
-	v_mov_b32_e32 v22, 0
-	v_mov_b32_e32 v23, 0
-	v_mov_b32_e32 v24, 0
-	v_mov_b32_e32 v25, 0
-	v_mov_b32_e32 v26, 0
-	v_mov_b32_e32 v27, 0
-	v_mov_b32_e32 v28, 0
-	v_mov_b32_e32 v29, 0
-	v_mov_b32_e32 v30, 0
-	v_mov_b32_e32 v31, 0
-	v_mov_b32_e32 v32, 0
-	v_mov_b32_e32 v33, 0
-	v_mov_b32_e32 v34, 0
-	v_mov_b32_e32 v35, 0
-	v_mov_b32_e32 v36, 0
-	v_mov_b32_e32 v37, 0
-	v_mov_b32_e32 v38, 0
-	v_mov_b32_e32 v39, 0
-	v_mov_b32_e32 v40, 0
-	v_mov_b32_e32 v41, 0
-	v_mov_b32_e32 v42, 0
-	v_mov_b32_e32 v43, 0
-	v_mov_b32_e32 v44, 0
-	v_mov_b32_e32 v45, 0
-	v_mov_b32_e32 v46, 0
-	v_mov_b32_e32 v47, 0
-	v_mov_b32_e32 v48, 0
-	v_mov_b32_e32 v49, 0
-	v_mov_b32_e32 v50, 0
-	v_mov_b32_e32 v51, 0
-	v_mov_b32_e32 v52, 0
-	v_mov_b32_e32 v53, 0
-	v_mov_b32_e32 v54, 0
-	v_mov_b32_e32 v55, 0
-	v_mov_b32_e32 v56, 0
-	v_mov_b32_e32 v57, 0
-	v_mov_b32_e32 v58, 0
-	v_mov_b32_e32 v59, 0
-	v_mov_b32_e32 v60, 0
-	v_mov_b32_e32 v61, 0
-	v_mov_b32_e32 v62, 0
-	v_mov_b32_e32 v63, 0
-	v_mov_b32_e32 v64, 0
-	v_mov_b32_e32 v65, 0
-	v_mov_b32_e32 v66, 0
-	v_mov_b32_e32 v67, 0
-	v_mov_b32_e32 v68, 0
-	v_mov_b32_e32 v69, 0
-	v_mov_b32_e32 v70, 0
-	v_mov_b32_e32 v71, 0
-	v_mov_b32_e32 v72, 0
-	v_mov_b32_e32 v73, 0
-	v_mov_b32_e32 v74, 0
-	v_mov_b32_e32 v75, 0
-	v_mov_b32_e32 v76, 0
-	v_mov_b32_e32 v77, 0
-	v_mov_b32_e32 v78, 0
-	v_mov_b32_e32 v79, 0
-	v_mov_b32_e32 v80, 0
-	v_mov_b32_e32 v81, 0
-	v_mov_b32_e32 v82, 0
-	v_mov_b32_e32 v83, 0
-	v_mov_b32_e32 v84, 0
-	v_mov_b32_e32 v85, 0
-	v_mov_b32_e32 v86, 0
-	v_mov_b32_e32 v87, 0
-	v_mov_b32_e32 v88, 0
-	v_mov_b32_e32 v89, 0
-	v_mov_b32_e32 v90, 0
-	v_mov_b32_e32 v91, 0
-	v_mov_b32_e32 v92, 0
-	v_mov_b32_e32 v93, 0
-	v_mov_b32_e32 v94, 0
-	v_mov_b32_e32 v95, 0
-	v_mov_b32_e32 v96, 0
-	v_mov_b32_e32 v97, 0
-	v_mov_b32_e32 v98, 0
-	v_mov_b32_e32 v99, 0
-	v_mov_b32_e32 v100, 0
-	v_mov_b32_e32 v101, 0
-	v_mov_b32_e32 v102, 0
-	v_mov_b32_e32 v103, 0
-	v_mov_b32_e32 v104, 0
-	v_mov_b32_e32 v105, 0
-	v_mov_b32_e32 v106, 0
-	v_mov_b32_e32 v107, 0
-	v_mov_b32_e32 v108, 0
-	v_mov_b32_e32 v109, 0
-	v_mov_b32_e32 v110, 0
-	v_mov_b32_e32 v111, 0
-	v_mov_b32_e32 v112, 0
-	v_mov_b32_e32 v113, 0
+	v_mov_b64_e32 v[2:3], 0
+	v_mov_b64_e32 v[4:5], 0
+	v_mov_b64_e32 v[6:7], 0
+	v_mov_b64_e32 v[8:9], 0
+	v_mov_b64_e32 v[10:11], 0
+	v_mov_b64_e32 v[12:13], 0
+	v_mov_b64_e32 v[14:15], 0
+	v_mov_b64_e32 v[16:17], 0
+	v_mov_b64_e32 v[18:19], 0
+	v_mov_b64_e32 v[20:21], 0
+	v_mov_b64_e32 v[22:23], 0
+	v_mov_b64_e32 v[24:25], 0
+	v_mov_b64_e32 v[26:27], 0
+	v_mov_b64_e32 v[28:29], 0
+	v_mov_b64_e32 v[30:31], 0
+	v_mov_b64_e32 v[32:33], 0
+	v_mov_b64_e32 v[34:35], 0
+	v_mov_b64_e32 v[36:37], 0
+	v_mov_b64_e32 v[38:39], 0
+	v_mov_b64_e32 v[40:41], 0
+	v_mov_b64_e32 v[42:43], 0
+	v_mov_b64_e32 v[44:45], 0
+	v_mov_b64_e32 v[46:47], 0
+	v_mov_b64_e32 v[48:49], 0
+	v_mov_b64_e32 v[50:51], 0
+	v_mov_b64_e32 v[52:53], 0
+	v_mov_b64_e32 v[54:55], 0
+	v_mov_b64_e32 v[56:57], 0
+	v_mov_b64_e32 v[58:59], 0
+	v_mov_b64_e32 v[60:61], 0
+	v_mov_b64_e32 v[62:63], 0
+	v_mov_b64_e32 v[64:65], 0
+	v_mov_b64_e32 v[66:67], 0
+	v_mov_b64_e32 v[68:69], 0
+	v_mov_b64_e32 v[70:71], 0
+	v_mov_b64_e32 v[72:73], 0
+	v_mov_b64_e32 v[74:75], 0
+	v_mov_b64_e32 v[76:77], 0
+	v_mov_b64_e32 v[78:79], 0
+	v_mov_b64_e32 v[80:81], 0
+	v_mov_b64_e32 v[82:83], 0
+	v_mov_b64_e32 v[84:85], 0
+	v_mov_b64_e32 v[86:87], 0
+	v_mov_b64_e32 v[88:89], 0
+	v_mov_b64_e32 v[90:91], 0
+	v_mov_b64_e32 v[92:93], 0
+	v_mov_b64_e32 v[94:95], 0
+	v_mov_b64_e32 v[96:97], 0
+	v_mov_b64_e32 v[98:99], 0
+	v_mov_b64_e32 v[100:101], 0
+	v_mov_b64_e32 v[102:103], 0
+	v_mov_b64_e32 v[104:105], 0
+	v_mov_b64_e32 v[106:107], 0
+	v_mov_b64_e32 v[108:109], 0
+	v_mov_b64_e32 v[110:111], 0
+	v_mov_b64_e32 v[112:113], 0
+	v_mov_b64_e32 v[116:117], 0
+	v_mov_b64_e32 v[120:121], 0
+	v_mov_b64_e32 v[122:123], 0
+	v_mov_b64_e32 v[114:115], 0
+	v_mov_b64_e32 v[124:125], 0
+	v_mov_b64_e32 v[126:127], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b32_e32 v1, v119
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	v_mov_b64_e32 v[118:119], 0
+	scratch_store_dwordx2 off, v[116:117], off offset:4 ; spill %constant
+	scratch_store_dwordx4 off, v[120:123], off offset:12 ; spill %constant
+	scratch_store_dword off, v114, off offset:28 ; spill %constant
+	scratch_store_dwordx4 off, v[124:127], off offset:32 ; spill %constant
+	scratch_store_dword off, v1, off offset:48 ; spill %constant
 	v_mov_b32_e32 v1, 0
-	v_mov_b32_e32 v114, 0
-	v_mov_b32_e32 v116, 0
-	v_mov_b32_e32 v117, 0
-	v_mov_b32_e32 v118, 0
-	v_mov_b32_e32 v120, 0
-	v_mov_b32_e32 v121, 0
-	v_mov_b32_e32 v115, 0
-	v_mov_b32_e32 v122, 0
-	v_mov_b32_e32 v123, 0
-	v_mov_b32_e32 v124, 0
-	v_mov_b32_e32 v125, 0
-	v_mov_b32_e32 v126, 0
-	v_mov_b32_e32 v127, 0
-	v_mov_b32_e32 v119, 0
-	scratch_store_dword off, v1, off offset:4 ; spill %constant
-	scratch_store_dword off, v114, off offset:8 ; spill %constant
-	scratch_store_dwordx3 off, v[116:118], off offset:12 ; spill %constant
-	scratch_store_dwordx4 off, v[120:123], off offset:24 ; spill %constant
-	scratch_store_dwordx4 off, v[124:127], off offset:40 ; spill %constant
+	scratch_store_dword off, v1, off offset:52 ; spill %constant
 	v_mov_b32_e32 v1, 0
 	scratch_store_dword off, v1, off offset:56 ; spill %constant
 	v_mov_b32_e32 v1, 0
@@ -335,102 +225,101 @@ spill_at_128:
 	v_mov_b32_e32 v116, 0
 	v_mov_b32_e32 v121, v117
 	v_mov_b32_e32 v117, 0
-	v_mov_b32_e32 v118, 0
 	v_swap_b32 v1, v115
 	v_swap_b32 v116, v120
 	v_swap_b32 v117, v121
 	s_branch .LBB0_4
 .LBB0_6:
 	scratch_store_dword off, v108, off offset:72 ; spill %300
-	scratch_store_dword off, v111, off offset:92 ; spill %315
+	v_mov_b32_e32 v2, v0
+	v_mov_b32_e32 v3, v119
+	v_mov_b32_e32 v4, v120
+	v_mov_b32_e32 v5, v110
 	scratch_load_dword v0, off, off ; reload %.pre
-	v_mov_b32_e32 v1, v118
-	scratch_load_dword v118, off, off offset:60 ; reload %324
-	scratch_load_dword v108, off, off offset:48 ; reload %326
-	v_mov_b32_e32 v5, v120
-	scratch_load_dword v120, off, off offset:52 ; reload %326
-	v_mov_b32_e32 v111, v121
+	scratch_load_dword v119, off, off offset:56 ; reload %324
+	scratch_load_dword v108, off, off offset:60 ; reload %326
+	scratch_load_dword v120, off, off offset:48 ; reload %326
 	scratch_load_dword v121, off, off offset:64 ; reload %328
-	v_mov_b32_e32 v112, v1
-	scratch_load_dword v1, off, off offset:68 ; reload %328
-	v_swap_b32 v3, v110
-	v_swap_b32 v110, v112
-	v_swap_b32 v112, v117
-	v_swap_b32 v117, v4
-	v_swap_b32 v4, v114
-	v_swap_b32 v114, v122
-	v_swap_b32 v122, v5
-	v_swap_b32 v5, v115
+	scratch_load_dword v110, off, off offset:68 ; reload %328
+	s_nop 0
+	scratch_store_dword off, v111, off offset:92 ; spill %315
+	v_mov_b32_e32 v111, v1
+	v_mov_b32_e32 v1, v2
+	v_mov_b32_e32 v2, v112
+	v_mov_b32_e32 v112, v3
+	v_mov_b32_e32 v3, v5
+	v_mov_b32_e32 v5, v116
+	v_mov_b32_e32 v116, v114
+	v_mov_b32_e32 v114, v122
+	v_mov_b32_e32 v122, v113
+	v_swap_b32 v4, v117
 	v_swap_b32 v115, v123
-	v_swap_b32 v123, v111
-	v_swap_b32 v111, v116
 .LBB0_3: ; for.body
 	s_mul_i32 s0, s3, s2
-	s_waitcnt vmcnt(5)
+	s_waitcnt vmcnt(6)
 	v_add_u32_e32 v0, s0, v0
-	scratch_store_dword off, v111, off offset:96 ; spill %146
 	v_mul_lo_u32 v113, 12, v0
-	s_waitcnt vmcnt(1)
-	v_mov_b32_e32 v111, v1
+	scratch_store_dword off, v1, off offset:96 ; spill %146
 	v_mad_u64_u32 v[0:1], s[0:1], v113, 4, s[4:5]
-	scratch_store_dword off, v112, off offset:100 ; spill %146
-	v_mov_b32_e32 v112, v0
-	scratch_store_dwordx2 off, v[114:115], off offset:112 ; spill %144
+	scratch_store_dword off, v111, off offset:100 ; spill %146
+	v_mov_b32_e32 v111, v0
 	v_mov_b32_e32 v0, v113
-	v_mov_b64_e32 v[114:115], v[110:111]
-	v_mov_b32_e32 v113, v1
 	scratch_store_dwordx2 off, v[116:117], off offset:104 ; spill %145
-	scratch_store_dword off, v115, off offset:68 ; spill %140
-	v_mov_b64_e32 v[116:117], v[112:113]
-	v_mov_b32_e32 v115, v120
+	v_mov_b32_e32 v113, v1
+	s_waitcnt vmcnt(4)
+	v_mov_b32_e32 v116, v110
 	v_mad_u64_u32 v[0:1], s[0:1], v0, 4, s[6:7]
-	global_load_dwordx4 v[110:113], v[112:113], off
+	scratch_store_dwordx2 off, v[114:115], off offset:112 ; spill %144
+	scratch_store_dword off, v116, off offset:68 ; spill %140
+	v_mov_b64_e32 v[114:115], v[0:1]
+	v_mov_b32_e32 v116, v120
+	v_mov_b32_e32 v117, v112
+	v_mov_b32_e32 v0, v111
+	v_mov_b32_e32 v1, v113
+	scratch_store_dword off, v108, off offset:60 ; spill %139
+	scratch_store_dword off, v116, off offset:48 ; spill %139
+	global_load_dwordx4 v[110:113], v[0:1], off
 	s_nop 0
 	scratch_store_dwordx2 off, v[126:127], off offset:120 ; spill %143
 	scratch_store_dwordx2 off, v[124:125], off offset:128 ; spill %142
 	scratch_store_dwordx2 off, v[122:123], off offset:136 ; spill %141
 	scratch_store_dword off, v121, off offset:64 ; spill %140
-	scratch_store_dword off, v108, off offset:48 ; spill %139
-	scratch_store_dword off, v115, off offset:52 ; spill %139
-	global_load_dwordx4 v[124:127], v[0:1], off
-	s_nop 0
-	global_load_dwordx4 v[120:123], v[0:1], off offset:16
-	v_mov_b32_e32 v108, v2
-	v_mov_b32_e32 v115, v3
+	v_mov_b32_e32 v108, v1
+	v_mov_b32_e32 v116, v0
+	global_load_dwordx4 v[124:127], v[114:115], off
+	global_load_dwordx4 v[120:123], v[114:115], off offset:16
+	v_mov_b64_e32 v[0:1], v[114:115]
+	v_mov_b64_e32 v[114:115], v[2:3]
 	global_load_dwordx4 v[0:3], v[0:1], off offset:32
 	s_nop 0
-	scratch_store_dword off, v118, off offset:60 ; spill %138
-	v_mov_b32_e32 v118, v114
+	scratch_store_dword off, v119, off offset:56 ; spill %138
+	v_mov_b32_e32 v119, v114
 	s_add_i32 s3, s3, 1
 	s_cmp_eq_u32 s3, s10
-	s_waitcnt vmcnt(10)
+	s_waitcnt vmcnt(8)
 	v_swap_b32 v113, v115
 	s_waitcnt vmcnt(3)
 	v_pk_fma_f32 v[40:41], v[114:115], v[126:127], v[40:41] op_sel:[1,0,0]
 	v_mov_b32_e32 v114, v115
 	s_waitcnt vmcnt(1)
-	v_swap_b32 v3, v113
-	v_swap_b32 v113, v114
+	v_swap_b32 v2, v119
+	v_swap_b32 v119, v114
 	v_swap_b32 v114, v110
-	v_swap_b32 v2, v108
+	v_swap_b32 v3, v113
 	v_pk_fma_f32 v[8:9], v[114:115], v[122:123], v[8:9] op_sel_hi:[0,1,1]
-	v_swap_b32 v108, v122
-	v_swap_b32 v110, v123
+	v_swap_b32 v110, v122
+	v_swap_b32 v113, v123
 	v_pk_fma_f32 v[2:3], v[114:115], v[124:125], v[2:3] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[4:5], v[114:115], v[126:127], v[4:5] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[6:7], v[114:115], v[120:121], v[6:7] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[10:11], v[114:115], v[0:1], v[10:11] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[12:13], v[114:115], v[122:123], v[12:13] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v114, v110
-	v_mov_b32_e32 v115, v123
-	v_mov_b32_e32 v123, v114
-	v_swap_b32 v108, v122
-	v_pk_fma_f32 v[20:21], v[110:111], v[122:123], v[20:21] op_sel:[1,0,0]
-	v_mov_b32_e32 v123, v115
-	v_swap_b32 v108, v122
+	v_mov_b32_e32 v115, v113
 	v_pk_fma_f32 v[14:15], v[110:111], v[124:125], v[14:15] op_sel:[1,0,0]
 	v_pk_fma_f32 v[16:17], v[110:111], v[126:127], v[16:17] op_sel:[1,0,0]
 	v_pk_fma_f32 v[18:19], v[110:111], v[120:121], v[18:19] op_sel:[1,0,0]
+	v_pk_fma_f32 v[20:21], v[110:111], v[114:115], v[20:21] op_sel:[1,0,0]
 	v_pk_fma_f32 v[22:23], v[110:111], v[0:1], v[22:23] op_sel:[1,0,0]
 	v_pk_fma_f32 v[24:25], v[110:111], v[122:123], v[24:25] op_sel:[1,0,0]
 	v_mov_b32_e32 v110, v112
@@ -440,121 +329,153 @@ spill_at_128:
 	v_mov_b32_e32 v110, v112
 	v_pk_fma_f32 v[30:31], v[110:111], v[120:121], v[30:31] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v110, v112
-	v_mov_b32_e32 v112, v122
-	v_mov_b32_e32 v123, v114
-	v_mov_b32_e32 v122, v108
-	v_pk_fma_f32 v[32:33], v[110:111], v[122:123], v[32:33] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v122, v112
-	v_mov_b32_e32 v123, v115
-	v_pk_fma_f32 v[36:37], v[110:111], v[122:123], v[36:37] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v115, v113
+	v_pk_fma_f32 v[32:33], v[110:111], v[114:115], v[32:33] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v110, v112
 	v_pk_fma_f32 v[34:35], v[110:111], v[0:1], v[34:35] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v122, v112
-	v_mov_b32_e32 v110, v122
-	v_mov_b32_e32 v123, v114
-	v_mov_b32_e32 v122, v108
-	v_pk_fma_f32 v[44:45], v[112:113], v[122:123], v[44:45] op_sel:[1,0,0]
-	v_mov_b32_e32 v122, v110
-	v_mov_b32_e32 v123, v115
-	v_pk_fma_f32 v[48:49], v[112:113], v[122:123], v[48:49] op_sel:[1,0,0]
+	v_mov_b32_e32 v110, v112
+	v_pk_fma_f32 v[36:37], v[110:111], v[122:123], v[36:37] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v110, v113
+	v_mov_b32_e32 v113, v119
 	v_pk_fma_f32 v[38:39], v[112:113], v[124:125], v[38:39] op_sel:[1,0,0]
+	v_mov_b32_e32 v113, v119
 	v_pk_fma_f32 v[42:43], v[112:113], v[120:121], v[42:43] op_sel:[1,0,0]
+	v_mov_b32_e32 v113, v119
+	v_mov_b32_e32 v115, v110
+	v_pk_fma_f32 v[44:45], v[112:113], v[114:115], v[44:45] op_sel:[1,0,0]
+	v_mov_b32_e32 v113, v119
 	v_pk_fma_f32 v[46:47], v[112:113], v[0:1], v[46:47] op_sel:[1,0,0]
-	v_mov_b32_e32 v122, v110
-	global_load_dwordx4 v[110:113], v[116:117], off offset:16
-	v_mov_b32_e32 v123, v114
+	v_mov_b32_e32 v113, v119
+	v_mov_b32_e32 v115, v1
+	v_pk_fma_f32 v[48:49], v[112:113], v[122:123], v[48:49] op_sel:[1,0,0]
+	v_mov_b32_e32 v119, v110
+	v_mov_b32_e32 v1, v108
+	v_swap_b32 v0, v116
+	global_load_dwordx4 v[110:113], v[0:1], off offset:16
+	v_mov_b32_e32 v1, v114
 	s_waitcnt vmcnt(0)
-	v_swap_b32 v113, v123
-	v_swap_b32 v123, v115
+	v_swap_b32 v113, v115
 	v_pk_fma_f32 v[96:97], v[114:115], v[122:123], v[96:97] op_sel:[1,0,0]
 	v_mov_b32_e32 v114, v115
 	v_swap_b32 v110, v114
-	v_swap_b32 v108, v122
-	v_swap_b32 v113, v123
+	v_swap_b32 v1, v122
+	v_swap_b32 v119, v123
+	v_pk_fma_f32 v[54:55], v[114:115], v[120:121], v[54:55] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[56:57], v[114:115], v[122:123], v[56:57] op_sel_hi:[0,1,1]
-	v_swap_b32 v108, v122
-	v_swap_b32 v113, v123
+	v_swap_b32 v113, v121
+	v_swap_b32 v116, v120
+	v_swap_b32 v1, v122
+	v_swap_b32 v119, v123
 	v_pk_fma_f32 v[50:51], v[114:115], v[124:125], v[50:51] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[52:53], v[114:115], v[126:127], v[52:53] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[54:55], v[114:115], v[120:121], v[54:55] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[58:59], v[114:115], v[0:1], v[58:59] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[58:59], v[114:115], v[120:121], v[58:59] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[60:61], v[114:115], v[122:123], v[60:61] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v115, v123
-	v_mov_b32_e32 v123, v113
-	v_swap_b32 v108, v122
+	v_mov_b32_e32 v115, v121
+	v_mov_b32_e32 v121, v113
+	v_swap_b32 v116, v120
+	v_pk_fma_f32 v[66:67], v[110:111], v[120:121], v[66:67] op_sel:[1,0,0]
+	v_mov_b32_e32 v121, v123
+	v_mov_b32_e32 v123, v119
+	v_swap_b32 v1, v122
 	v_pk_fma_f32 v[68:69], v[110:111], v[122:123], v[68:69] op_sel:[1,0,0]
-	v_mov_b32_e32 v123, v115
-	v_swap_b32 v108, v122
+	v_mov_b32_e32 v123, v121
+	v_mov_b32_e32 v121, v115
+	v_swap_b32 v116, v120
+	v_pk_fma_f32 v[70:71], v[110:111], v[120:121], v[70:71] op_sel:[1,0,0]
+	v_mov_b32_e32 v121, v122
+	v_mov_b32_e32 v122, v1
 	v_mov_b32_e32 v114, v110
 	v_pk_fma_f32 v[62:63], v[110:111], v[124:125], v[62:63] op_sel:[1,0,0]
 	v_pk_fma_f32 v[64:65], v[110:111], v[126:127], v[64:65] op_sel:[1,0,0]
-	v_pk_fma_f32 v[66:67], v[110:111], v[120:121], v[66:67] op_sel:[1,0,0]
-	v_pk_fma_f32 v[70:71], v[110:111], v[0:1], v[70:71] op_sel:[1,0,0]
 	v_pk_fma_f32 v[72:73], v[110:111], v[122:123], v[72:73] op_sel:[1,0,0]
 	v_mov_b32_e32 v110, v112
 	v_pk_fma_f32 v[74:75], v[110:111], v[124:125], v[74:75] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v110, v112
 	v_pk_fma_f32 v[76:77], v[110:111], v[126:127], v[76:77] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v110, v112
+	v_mov_b32_e32 v122, v121
+	v_mov_b32_e32 v112, v120
+	v_mov_b32_e32 v121, v113
+	v_mov_b32_e32 v120, v116
 	v_pk_fma_f32 v[78:79], v[110:111], v[120:121], v[78:79] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_mov_b32_e32 v112, v122
-	v_mov_b32_e32 v123, v113
-	v_mov_b32_e32 v122, v108
+	v_mov_b32_e32 v120, v123
+	v_mov_b32_e32 v123, v119
 	v_pk_fma_f32 v[80:81], v[110:111], v[122:123], v[80:81] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v122, v112
-	v_mov_b32_e32 v123, v115
-	v_pk_fma_f32 v[84:85], v[110:111], v[122:123], v[84:85] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v123, v113
+	v_mov_b32_e32 v123, v120
+	v_mov_b32_e32 v121, v115
+	v_mov_b32_e32 v120, v112
+	v_pk_fma_f32 v[82:83], v[110:111], v[120:121], v[82:83] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v121, v113
+	v_mov_b32_e32 v120, v122
 	v_mov_b32_e32 v113, v114
+	v_mov_b32_e32 v122, v1
 	v_pk_fma_f32 v[86:87], v[112:113], v[124:125], v[86:87] op_sel:[1,0,0]
+	v_pk_fma_f32 v[84:85], v[110:111], v[122:123], v[84:85] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v113, v114
 	v_pk_fma_f32 v[88:89], v[112:113], v[126:127], v[88:89] op_sel:[1,0,0]
-	v_pk_fma_f32 v[82:83], v[110:111], v[0:1], v[82:83] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v122, v112
+	v_mov_b32_e32 v122, v120
 	v_mov_b32_e32 v113, v114
+	v_mov_b32_e32 v120, v116
 	v_pk_fma_f32 v[90:91], v[112:113], v[120:121], v[90:91] op_sel:[1,0,0]
-	v_mov_b32_e32 v110, v122
+	v_mov_b32_e32 v111, v123
 	v_mov_b32_e32 v113, v114
-	v_mov_b32_e32 v122, v108
+	v_mov_b32_e32 v123, v119
 	v_pk_fma_f32 v[92:93], v[112:113], v[122:123], v[92:93] op_sel:[1,0,0]
 	v_mov_b32_e32 v113, v114
-	v_pk_fma_f32 v[94:95], v[112:113], v[0:1], v[94:95] op_sel:[1,0,0]
-	v_mov_b32_e32 v122, v110
-	global_load_dwordx4 v[110:113], v[116:117], off offset:32
-	v_mov_b32_e32 v114, v123
-	v_mov_b32_e32 v117, v1
-	v_mov_b32_e32 v123, v115
-	v_mov_b32_e32 v116, v0
+	v_mov_b32_e32 v110, v112
+	v_mov_b32_e32 v114, v121
+	v_mov_b32_e32 v120, v110
+	v_mov_b32_e32 v121, v115
+	v_pk_fma_f32 v[94:95], v[112:113], v[120:121], v[94:95] op_sel:[1,0,0]
+	v_mov_b32_e32 v120, v110
+	v_mov_b32_e32 v123, v111
+	v_swap_b32 v1, v108
+	global_load_dwordx4 v[110:113], v[0:1], off offset:32
+	v_swap_b32 v117, v119
 	s_waitcnt vmcnt(0)
 	v_mov_b32_e32 v1, v113
+	v_mov_b32_e32 v113, v122
+	v_mov_b32_e32 v122, v108
 	v_pk_fma_f32 v[118:119], v[0:1], v[122:123], v[118:119] op_sel:[1,0,0]
+	v_mov_b32_e32 v0, v1
+	v_mov_b32_e32 v121, v0
 	v_mov_b32_e32 v0, v110
 	v_pk_fma_f32 v[98:99], v[0:1], v[124:125], v[98:99] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v0, v110
 	v_pk_fma_f32 v[100:101], v[0:1], v[126:127], v[100:101] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v0, v110
+	v_mov_b32_e32 v122, v121
+	v_mov_b32_e32 v110, v120
+	v_mov_b32_e32 v121, v114
+	v_mov_b32_e32 v120, v116
 	v_pk_fma_f32 v[102:103], v[0:1], v[120:121], v[102:103] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v0, v110
-	v_mov_b32_e32 v110, v122
-	v_mov_b32_e32 v123, v114
-	v_mov_b32_e32 v122, v108
+	v_mov_b64_e32 v[120:121], v[122:123]
+	v_mov_b32_e32 v122, v113
+	v_mov_b32_e32 v123, v117
 	v_pk_fma_f32 v[104:105], v[0:1], v[122:123], v[104:105] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v122, v108
+	v_mov_b64_e32 v[122:123], v[120:121]
+	v_mov_b32_e32 v120, v110
+	v_mov_b32_e32 v121, v115
+	v_pk_fma_f32 v[106:107], v[0:1], v[120:121], v[106:107] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v120, v108
 	scratch_load_dword v108, off, off offset:72 ; reload %129
-	v_mov_b32_e32 v123, v115
-	v_swap_b32 v110, v122
-	v_pk_fma_f32 v[106:107], v[0:1], v[116:117], v[106:107] op_sel_hi:[0,1,1]
-	v_swap_b32 v5, v115
+	v_mov_b32_e32 v121, v122
+	v_mov_b32_e32 v122, v120
+	v_swap_b32 v114, v121
+	v_swap_b32 v116, v120
+	v_swap_b32 v4, v116
+	v_swap_b32 v116, v5
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[108:109], v[0:1], v[122:123], v[108:109] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v0, v110
 	v_mov_b32_e32 v1, v0
-	v_mov_b32_e32 v123, v1
+	v_mov_b32_e32 v122, v1
 	scratch_load_dword v0, off, off offset:76 ; reload %130
 	scratch_load_dword v1, off, off offset:80 ; reload %130
-	v_swap_b32 v114, v122
-	v_swap_b32 v122, v123
-	v_swap_b32 v4, v114
+	v_swap_b32 v113, v123
+	v_swap_b32 v123, v117
+	v_swap_b32 v117, v122
+	v_swap_b32 v5, v113
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[124:125], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:76 ; spill %305
@@ -576,6 +497,8 @@ spill_at_128:
 	scratch_load_dword v0, off, off offset:12 ; reload %133
 	s_nop 0
 	scratch_load_dword v1, off, off offset:16 ; reload %133
+	v_swap_b32 v115, v121
+	v_swap_b32 v117, v120
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[122:123], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:12 ; spill %311
@@ -584,12 +507,14 @@ spill_at_128:
 	s_nop 0
 	scratch_load_dword v1, off, off offset:24 ; reload %134
 	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[0:1], v[110:111], v[116:117], v[0:1] op_sel:[1,0,0]
+	v_pk_fma_f32 v[0:1], v[110:111], v[120:121], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:20 ; spill %313
 	scratch_store_dword off, v1, off offset:24 ; spill %313
 	scratch_load_dword v0, off, off offset:28 ; reload %135
 	s_nop 0
 	scratch_load_dword v1, off, off offset:92 ; reload %135
+	v_swap_b32 v115, v121
+	v_swap_b32 v117, v120
 	s_waitcnt vmcnt(0)
 	v_swap_b32 v0, v110
 	v_swap_b32 v1, v111
@@ -623,25 +548,27 @@ spill_at_128:
 	v_pk_fma_f32 v[0:1], v[110:111], v[126:127], v[0:1] op_sel_hi:[0,1,1]
 	scratch_store_dword off, v0, off offset:40 ; spill %322
 	scratch_store_dword off, v1, off offset:44 ; spill %322
-	scratch_load_dword v0, off, off offset:56 ; reload %138
+	scratch_load_dword v0, off, off offset:52 ; reload %138
 	s_nop 0
-	scratch_load_dword v1, off, off offset:60 ; reload %138
+	scratch_load_dword v1, off, off offset:56 ; reload %138
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[120:121], v[0:1] op_sel_hi:[0,1,1]
-	scratch_store_dword off, v0, off offset:56 ; spill %324
-	scratch_store_dword off, v1, off offset:60 ; spill %324
-	scratch_load_dword v0, off, off offset:48 ; reload %139
+	scratch_store_dword off, v0, off offset:52 ; spill %324
+	scratch_store_dword off, v1, off offset:56 ; spill %324
+	scratch_load_dword v0, off, off offset:60 ; reload %139
 	s_nop 0
-	scratch_load_dword v1, off, off offset:52 ; reload %139
+	scratch_load_dword v1, off, off offset:48 ; reload %139
+	v_swap_b32 v115, v121
+	v_swap_b32 v117, v120
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[122:123], v[0:1] op_sel_hi:[0,1,1]
-	scratch_store_dword off, v0, off offset:48 ; spill %326
-	scratch_store_dword off, v1, off offset:52 ; spill %326
+	scratch_store_dword off, v0, off offset:60 ; spill %326
+	scratch_store_dword off, v1, off offset:48 ; spill %326
 	scratch_load_dword v0, off, off offset:64 ; reload %140
 	s_nop 0
 	scratch_load_dword v1, off, off offset:68 ; reload %140
 	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[0:1], v[110:111], v[116:117], v[0:1] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[0:1], v[110:111], v[120:121], v[0:1] op_sel_hi:[0,1,1]
 	scratch_store_dword off, v0, off offset:64 ; spill %328
 	scratch_store_dword off, v1, off offset:68 ; spill %328
 	scratch_load_dword v0, off, off offset:136 ; reload %141
@@ -661,29 +588,34 @@ spill_at_128:
 	v_mov_b32_e32 v4, v1
 	scratch_load_dword v0, off, off offset:128 ; reload %142
 	scratch_load_dword v1, off, off offset:132 ; reload %142
-	v_mov_b32_e32 v2, v112
 	v_mov_b32_e32 v5, v113
+	v_mov_b32_e32 v113, v114
+	v_mov_b32_e32 v2, v112
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[124:125], v[112:113], v[124:125], v[0:1] op_sel:[1,0,0]
 	scratch_load_dwordx2 v[0:1], off, off offset:120 ; reload %143
+	v_mov_b32_e32 v113, v114
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[126:127], v[112:113], v[126:127], v[0:1] op_sel:[1,0,0]
 	scratch_load_dwordx2 v[0:1], off, off offset:112 ; reload %144
+	v_mov_b32_e32 v113, v3
 	s_waitcnt vmcnt(0)
-	v_swap_b32 v0, v120
-	v_swap_b32 v120, v3
-	v_swap_b32 v3, v1
-	v_swap_b32 v1, v121
-	v_swap_b32 v121, v4
-	v_swap_b32 v4, v112
-	v_swap_b32 v112, v2
+	v_mov_b32_e32 v3, v1
+	v_mov_b32_e32 v1, v115
+	v_mov_b32_e32 v115, v4
+	v_mov_b32_e32 v4, v112
+	v_mov_b32_e32 v112, v2
+	v_mov_b32_e32 v2, v0
+	v_mov_b32_e32 v0, v117
+	v_mov_b32_e32 v117, v5
+	v_mov_b32_e32 v5, v114
 	v_pk_fma_f32 v[0:1], v[4:5], v[0:1], v[2:3] op_sel:[1,0,0]
 	v_mov_b32_e32 v2, v112
 	v_mov_b32_e32 v3, v0
 	scratch_load_dword v0, off, off offset:104 ; reload %145
 	v_mov_b32_e32 v4, v1
 	scratch_load_dword v1, off, off offset:108 ; reload %145
-	v_mov_b32_e32 v5, v113
+	v_mov_b32_e32 v5, v114
 	s_waitcnt vmcnt(1)
 	v_swap_b32 v0, v122
 	v_swap_b32 v122, v3
@@ -700,27 +632,40 @@ spill_at_128:
 	scratch_load_dword v0, off, off offset:96 ; reload %146
 	scratch_load_dword v1, off, off offset:100 ; reload %146
 	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[116:117], v[112:113], v[116:117], v[0:1] op_sel:[1,0,0]
+	v_swap_b32 v0, v112
+	v_mov_b32_e32 v5, v1
+	v_mov_b32_e32 v1, v114
+	v_swap_b32 v112, v2
+	v_mov_b32_e32 v114, v3
+	v_swap_b32 v2, v120
+	v_mov_b32_e32 v3, v121
+	v_swap_b32 v120, v4
+	v_pk_fma_f32 v[0:1], v[0:1], v[2:3], v[4:5] op_sel:[1,0,0]
 	s_cbranch_scc0 .LBB0_6
 .LBB0_5:
+	v_mov_b32_e32 v2, v0
 	scratch_load_dword v0, off, off ; reload %.pre
-	v_mov_b32_e32 v1, v110
+	v_mov_b32_e32 v3, v110
 	scratch_load_dword v110, off, off offset:76 ; reload %305
-	v_mov_b32_e32 v5, v111
+	v_mov_b32_e32 v4, v111
 	scratch_load_dword v111, off, off offset:80 ; reload %305
-	scratch_load_dwordx2 v[112:113], off, off offset:84 ; reload %307
+	v_mov_b32_e32 v5, v112
+	scratch_load_dword v112, off, off offset:84 ; reload %307
+	v_mov_b32_e32 v121, v113
+	scratch_load_dword v113, off, off offset:88 ; reload %307
 	v_swap_b32 v1, v123
-	v_swap_b32 v123, v121
-	v_swap_b32 v121, v117
-	v_swap_b32 v117, v4
-	v_swap_b32 v4, v114
+	v_swap_b32 v123, v115
+	v_swap_b32 v115, v4
+	v_swap_b32 v4, v117
+	v_swap_b32 v117, v120
+	v_swap_b32 v120, v2
+	v_swap_b32 v2, v5
+	v_swap_b32 v5, v116
+	v_swap_b32 v116, v114
 	v_swap_b32 v114, v122
-	v_swap_b32 v122, v120
-	v_swap_b32 v120, v116
-	v_swap_b32 v116, v3
-	v_swap_b32 v5, v115
+	v_swap_b32 v122, v121
 .LBB0_4: ; for.cond.cleanup
-	s_waitcnt vmcnt(3)
+	s_waitcnt vmcnt(4)
 	v_mul_u32_u24_e32 v0, 0x240, v0
 	global_store_dwordx4 v0, v[2:5], s[8:9]
 	global_store_dwordx4 v0, v[6:9], s[8:9] offset:16
@@ -759,8 +704,8 @@ spill_at_128:
 	scratch_load_dwordx2 v[112:113], off, off offset:20 ; reload %62
 	scratch_load_dword v114, off, off offset:28 ; reload %63
 	scratch_load_dwordx4 v[12:15], off, off offset:32 ; reload %64
-	scratch_load_dwordx2 v[8:9], off, off offset:56 ; reload %66
-	scratch_load_dwordx2 v[10:11], off, off offset:48 ; reload %67
+	scratch_load_dwordx3 v[8:10], off, off offset:52 ; reload %66
+	scratch_load_dword v11, off, off offset:48 ; reload %67
 	v_mov_b32_e32 v6, v120
 	v_mov_b32_e32 v7, v121
 	scratch_load_dword v120, off, off offset:64 ; reload %68

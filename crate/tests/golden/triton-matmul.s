@@ -43,8 +43,8 @@ mat_mul:
 	.loc 1 13 0
 	v_xor_b32_e32 v42, v41, v3
 	s_and_b32 s1, s7, 0xffff
-	v_cndmask_b32_e64 v2, v1, v10, s[16:17]
 	s_mov_b32 s0, s6
+	v_cndmask_b32_e64 v2, v1, v10, s[16:17]
 	buffer_load_dwordx4 v[2:5], v2, s[0:3], 0 offen
 	.loc 1 14 0
 	s_mov_b32 s14, 0x7ffffffe
@@ -56,11 +56,11 @@ mat_mul:
 	.loc 1 13 0
 	v_xor_b32_e32 v43, 8, v42
 	.loc 1 12 0
-	s_add_i32 s7, s10, 0xffffffe0
+	s_add_i32 s6, s10, 0xffffffe0
 	.loc 1 0 0
 	v_and_b32_e32 v27, 31, v0
 	.loc 1 12 0
-	s_cmp_gt_i32 s7, 0
+	s_cmp_gt_i32 s6, 0
 	.loc 1 13 0
 	s_waitcnt vmcnt(1)
 	ds_write_b64 v42, v[2:3]
@@ -76,15 +76,15 @@ mat_mul:
 	v_and_b32_e32 v1, 56, v1
 	v_and_b32_e32 v44, 32, v0
 	v_lshrrev_b32_e32 v2, 2, v44
-	s_lshl_b32 s0, s11, 4
-	s_and_b32 s0, s0, 0x800
-	v_lshl_or_b32 v3, v27, 6, s0
+	s_lshl_b32 s7, s11, 4
+	s_and_b32 s7, s7, 0x800
+	v_lshl_or_b32 v3, v27, 6, s7
 	v_xor_b32_e32 v1, v1, v2
 	v_or_b32_e32 v1, v3, v1
 	v_xor_b32_e32 v45, 16, v1
 	v_xor_b32_e32 v46, 32, v1
 	v_xor_b32_e32 v47, 48, v1
-	s_and_b32 s9, s11, 64
+	s_and_b32 s7, s11, 64
 	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
@@ -95,10 +95,9 @@ mat_mul:
 	.loc 1 12 0
 	s_setprio 1
 	.loc 1 13 0
-	s_mov_b32 s0, s6
 	buffer_load_dwordx4 v[18:21], v10, s[0:3], 0 offen offset:64
 	.loc 1 14 0
-	v_lshl_add_u32 v2, v44, 4, s9
+	v_lshl_add_u32 v2, v44, 4, s7
 	v_lshl_add_u32 v48, v27, 1, v2
 	ds_read_u16 v2, v48 offset:4096
 	ds_read_u16 v3, v48 offset:4224
@@ -120,24 +119,23 @@ mat_mul:
 	s_setprio 0
 	.loc 1 14 0
 	v_add_u32_e32 v6, 0x1000, v40
-	s_mov_b32 s12, s8
 	buffer_load_dwordx4 v[22:25], v6, s[12:15], 0 offen
 	.loc 1 15 0
-	s_mov_b32 s16, 0x5040100
+	s_mov_b32 s8, 0x5040100
 	s_waitcnt lgkmcnt(0)
-	v_perm_b32 v36, v3, v2, s16
-	v_perm_b32 v37, v5, v4, s16
+	v_perm_b32 v36, v3, v2, s8
+	v_perm_b32 v37, v5, v4, s8
 	s_nop 1
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[28:29], 0
 	.loc 1 12 0
 	s_setprio 1
 	.loc 1 15 0
-	v_perm_b32 v28, v39, v38, s16
-	v_perm_b32 v29, v50, v49, s16
-	v_perm_b32 v36, v52, v51, s16
-	v_perm_b32 v37, v54, v53, s16
-	v_perm_b32 v38, v56, v55, s16
-	v_perm_b32 v39, v58, v57, s16
+	v_perm_b32 v28, v39, v38, s8
+	v_perm_b32 v29, v50, v49, s8
+	v_perm_b32 v36, v52, v51, s8
+	v_perm_b32 v37, v54, v53, s8
+	v_perm_b32 v38, v56, v55, s8
+	v_perm_b32 v39, v58, v57, s8
 	v_mfma_f32_32x32x8_f16 v[2:17], v[28:29], v[30:31], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[32:33], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[38:39], v[34:35], v[2:17]
@@ -146,7 +144,7 @@ mat_mul:
 	.loc 1 13 0
 	s_barrier
 	.loc 1 12 0
-	s_cmp_gt_u32 s7, 32
+	s_cmp_gt_u32 s6, 32
 	.loc 1 13 0
 	s_waitcnt vmcnt(1)
 	ds_write_b64 v42, v[18:19]
@@ -157,21 +155,11 @@ mat_mul:
 	.loc 1 12 0
 	s_cbranch_scc0 .LBB0_5
 .LBB0_2: ; .peel.next
-	.loc 1 13 0
-	s_mov_b32 s0, s6
-	s_mov_b32 s1, s1
-	s_mov_b32 s2, 0x7ffffffe
-	s_mov_b32 s3, 0x27000
-	.loc 1 14 0
-	s_mov_b32 s12, s8
-	s_mov_b32 s13, s13
-	s_mov_b32 s14, 0x7ffffffe
-	s_mov_b32 s15, 0x27000
 	.loc 1 0 0
-	s_mov_b32 s6, 32
+	s_mov_b32 s9, 32
 .LBB0_3: ; 168
 	.loc 1 12 0
-	s_add_i32 s6, s6, 32
+	s_add_i32 s9, s9, 32
 	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
@@ -182,7 +170,7 @@ mat_mul:
 	.loc 1 12 0
 	s_setprio 1
 	.loc 1 13 0
-	v_add_lshl_u32 v18, s6, v26, 1
+	v_add_lshl_u32 v18, s9, v26, 1
 	buffer_load_dwordx4 v[18:21], v18, s[0:3], 0 offen
 	.loc 1 14 0
 	ds_read_u16 v36, v48 offset:4096
@@ -204,23 +192,23 @@ mat_mul:
 	.loc 1 12 0
 	s_setprio 0
 	.loc 1 14 0
-	v_lshl_or_b32 v22, s6, 7, v40
+	v_lshl_add_u32 v22, s9, 7, v40
 	buffer_load_dwordx4 v[22:25], v22, s[12:15], 0 offen
 	.loc 1 15 0
 	s_waitcnt lgkmcnt(0)
-	v_perm_b32 v36, v37, v36, s16
-	v_perm_b32 v37, v39, v38, s16
+	v_perm_b32 v36, v37, v36, s8
+	v_perm_b32 v37, v39, v38, s8
 	s_nop 1
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[28:29], v[2:17]
 	.loc 1 12 0
 	s_setprio 1
 	.loc 1 15 0
-	v_perm_b32 v28, v50, v49, s16
-	v_perm_b32 v29, v52, v51, s16
-	v_perm_b32 v36, v54, v53, s16
-	v_perm_b32 v37, v56, v55, s16
-	v_perm_b32 v38, v58, v57, s16
-	v_perm_b32 v39, v60, v59, s16
+	v_perm_b32 v28, v50, v49, s8
+	v_perm_b32 v29, v52, v51, s8
+	v_perm_b32 v36, v54, v53, s8
+	v_perm_b32 v37, v56, v55, s8
+	v_perm_b32 v38, v58, v57, s8
+	v_perm_b32 v39, v60, v59, s8
 	v_mfma_f32_32x32x8_f16 v[2:17], v[28:29], v[30:31], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[36:37], v[32:33], v[2:17]
 	v_mfma_f32_32x32x8_f16 v[2:17], v[38:39], v[34:35], v[2:17]
@@ -229,7 +217,7 @@ mat_mul:
 	.loc 1 13 0
 	s_barrier
 	.loc 1 12 0
-	s_cmp_lt_i32 s6, s7
+	s_cmp_lt_i32 s9, s6
 	.loc 1 13 0
 	s_waitcnt vmcnt(1)
 	ds_write_b64 v42, v[18:19]
@@ -244,24 +232,16 @@ mat_mul:
 	.loc 1 13 0
 	v_and_b32_e32 v44, 32, v0
 	.loc 1 14 0
-	s_and_b32 s9, s11, 64
+	s_and_b32 s7, s11, 64
 	.loc 1 11 0
-	v_mov_b32_e32 v2, 0
-	v_mov_b32_e32 v3, 0
-	v_mov_b32_e32 v4, 0
-	v_mov_b32_e32 v5, 0
-	v_mov_b32_e32 v6, 0
-	v_mov_b32_e32 v7, 0
-	v_mov_b32_e32 v8, 0
-	v_mov_b32_e32 v9, 0
-	v_mov_b32_e32 v10, 0
-	v_mov_b32_e32 v11, 0
-	v_mov_b32_e32 v12, 0
-	v_mov_b32_e32 v13, 0
-	v_mov_b32_e32 v14, 0
-	v_mov_b32_e32 v15, 0
-	v_mov_b32_e32 v16, 0
-	v_mov_b32_e32 v17, 0
+	v_mov_b64_e32 v[2:3], 0
+	v_mov_b64_e32 v[4:5], 0
+	v_mov_b64_e32 v[6:7], 0
+	v_mov_b64_e32 v[8:9], 0
+	v_mov_b64_e32 v[10:11], 0
+	v_mov_b64_e32 v[12:13], 0
+	v_mov_b64_e32 v[14:15], 0
+	v_mov_b64_e32 v[16:17], 0
 .LBB0_5: ; ._crit_edge
 	.loc 1 12 0
 	s_add_i32 s0, s10, 31
@@ -277,7 +257,7 @@ mat_mul:
 	.loc 1 14 0
 	v_lshlrev_b32_e32 v1, 1, v27
 	v_lshl_add_u32 v1, v44, 4, v1
-	v_add_u32_e32 v20, s9, v1
+	v_add_u32_e32 v20, s7, v1
 	ds_read_u16 v21, v20 offset:7552
 	ds_read_u16 v22, v20 offset:6528
 	ds_read_u16 v23, v20 offset:5504
@@ -351,27 +331,20 @@ mat_mul:
 	s_lshr_b32 s0, s1, 2
 	v_or_b32_e32 v0, s0, v27
 	v_lshrrev_b32_e32 v1, 3, v44
-	s_lshr_b32 s0, s9, 1
+	s_lshr_b32 s0, s7, 1
 	v_or_b32_e32 v1, s0, v1
-	v_add_u32_e32 v18, 8, v1
-	v_add_u32_e32 v19, 16, v1
-	v_add_u32_e32 v20, 24, v1
 	v_lshlrev_b32_e32 v0, 6, v0
-	v_or_b32_e32 v1, v0, v1
-	v_or_b32_e32 v18, v0, v18
-	v_or_b32_e32 v19, v0, v19
-	v_or_b32_e32 v0, v0, v20
-	s_and_b32 s5, s5, 0xffff
-	v_lshlrev_b32_e32 v1, 2, v1
-	s_mov_b32 s6, 0x7ffffffe
-	s_mov_b32 s7, 0x27000
-	buffer_store_dwordx4 v[2:5], v1, s[4:7], 0 offen
-	v_lshlrev_b32_e32 v1, 2, v18
-	buffer_store_dwordx4 v[6:9], v1, s[4:7], 0 offen
-	v_lshlrev_b32_e32 v1, 2, v19
-	buffer_store_dwordx4 v[10:13], v1, s[4:7], 0 offen
-	v_lshlrev_b32_e32 v0, 2, v0
-	buffer_store_dwordx4 v[14:17], v0, s[4:7], 0 offen
+	v_or_b32_e32 v18, v0, v1
+	s_and_b32 s1, s5, 0xffff
+	v_lshlrev_b32_e32 v18, 2, v18
+	s_mov_b32 s0, s4
+	s_mov_b32 s2, 0x7ffffffe
+	s_mov_b32 s3, 0x27000
+	buffer_store_dwordx4 v[2:5], v18, s[0:3], 0 offen
+	v_add_lshl_u32 v0, v0, v1, 2
+	buffer_store_dwordx4 v[6:9], v0, s[0:3], 0 offen offset:32
+	buffer_store_dwordx4 v[10:13], v0, s[0:3], 0 offen offset:64
+	buffer_store_dwordx4 v[14:17], v0, s[0:3], 0 offen offset:96
 	.loc 1 8 0
 	s_endpgm
 .LBB0_end:

@@ -9,484 +9,330 @@
 	.type softmax,@function
 softmax:
 	.loc 1 11 0
-	v_mov_b32_e32 v12, 0x80000000
+	v_mov_b32_e32 v14, 0x80000000
 	.loc 1 8 0
 	s_load_dwordx8 s[4:11], s[0:1], 0
 	.loc 1 13 0
 	v_readfirstlane_b32 s0, v0
-	s_and_b32 s0, s0, 0xc0
-	.loc 1 11 0
-	s_mov_b32 s14, 0x7ffffffe
+	s_and_b32 s16, s0, 0xc0
 	.loc 1 9 0
-	v_and_or_b32 v1, 63, v0, s0
+	v_and_or_b32 v1, 63, v0, s16
 	v_lshlrev_b32_e32 v1, 2, v1
+	v_add_u32_e32 v2, 0xc00, v1
+	.loc 1 10 0
+	s_waitcnt lgkmcnt(0)
+	v_cmp_lt_i32_e64 s[10:11], v2, s8
+	.loc 1 9 0
+	v_add_u32_e32 v2, 0x800, v1
+	.loc 1 10 0
+	v_cmp_lt_i32_e64 s[12:13], v2, s8
+	.loc 1 9 0
+	v_add_u32_e32 v2, 0x400, v1
+	.loc 1 10 0
+	v_cmp_lt_i32_e64 s[14:15], v2, s8
+	.loc 1 9 0
+	s_mul_i32 s0, s8, s2
+	.loc 1 10 0
+	v_cmp_lt_i32_e64 s[8:9], v1, s8
+	.loc 1 11 0
+	v_add_u32_e32 v1, s0, v1
+	s_mov_b32 s0, s6
+	s_mov_b32 s6, 0x400
+	v_add_lshl_u32 v6, s6, v1, 2
+	s_mov_b32 s6, 0x800
+	v_add_lshl_u32 v10, s6, v1, 2
+	v_lshlrev_b32_e32 v2, 2, v1
+	s_mov_b32 s6, 0xc00
+	v_add_lshl_u32 v1, s6, v1, 2
+	v_cndmask_b32_e64 v24, v14, v2, s[8:9]
+	s_and_b32 s1, s7, 0xffff
+	s_mov_b32 s2, 0x7ffffffe
+	s_mov_b32 s3, 0x27000
+	v_cndmask_b32_e64 v25, v14, v6, s[14:15]
+	v_cndmask_b32_e64 v26, v14, v10, s[12:13]
+	v_cndmask_b32_e64 v27, v14, v1, s[10:11]
+	buffer_load_dwordx4 v[2:5], v24, s[0:3], 0 offen
+	buffer_load_dwordx4 v[6:9], v25, s[0:3], 0 offen
+	buffer_load_dwordx4 v[10:13], v26, s[0:3], 0 offen
+	buffer_load_dwordx4 v[14:17], v27, s[0:3], 0 offen
+	v_mov_b32_e32 v1, 0xff800000
 	.loc 1 12 0
+	s_lshr_b32 s1, s16, 4
+	v_mov_b32_e32 v22, s1
 	v_lshlrev_b32_e32 v0, 2, v0
-	.loc 1 10 0
-	s_waitcnt lgkmcnt(0)
-	v_cmp_lt_i32_e64 s[10:11], v1, s8
-	.loc 1 9 0
-	v_add_u32_e32 v4, 0x400, v1
-	.loc 1 12 0
 	v_and_b32_e32 v23, 12, v0
-	.loc 1 9 0
-	s_mul_i32 s1, s8, s2
+	v_mov_b32_e32 v28, 0xbf7fffff
 	.loc 1 11 0
-	v_add_lshl_u32 v0, s1, v1, 2
-	.loc 1 10 0
-	v_cmp_lt_i32_e64 s[2:3], v4, s8
-	.loc 1 11 0
-	s_mov_b32 s15, 0x27000
-	.loc 1 9 0
-	v_add_u32_e32 v8, 0x800, v1
-	v_add_u32_e32 v13, 0xc00, v1
-	.loc 1 11 0
-	v_cndmask_b32_e64 v24, v12, v0, s[10:11]
-	s_and_b32 s13, s7, 0xffff
-	s_mov_b32 s12, s6
-	buffer_load_dwordx4 v[0:3], v24, s[12:15], 0 offen
-	v_add_lshl_u32 v4, s1, v4, 2
-	.loc 1 10 0
-	v_cmp_lt_i32_e64 s[16:17], v8, s8
-	.loc 1 11 0
-	v_cndmask_b32_e64 v25, v12, v4, s[2:3]
-	s_mov_b32 s12, s6
-	buffer_load_dwordx4 v[4:7], v25, s[12:15], 0 offen
-	v_add_lshl_u32 v8, s1, v8, 2
-	.loc 1 10 0
-	v_cmp_lt_i32_e64 s[8:9], v13, s8
-	.loc 1 11 0
-	v_cndmask_b32_e64 v26, v12, v8, s[16:17]
-	s_mov_b32 s12, s6
-	buffer_load_dwordx4 v[8:11], v26, s[12:15], 0 offen
-	v_add_lshl_u32 v13, s1, v13, 2
-	v_cndmask_b32_e64 v27, v12, v13, s[8:9]
-	s_mov_b32 s12, s6
-	buffer_load_dwordx4 v[12:15], v27, s[12:15], 0 offen
-	v_mov_b32_e32 v16, 0xff800000
-	.loc 1 12 0
-	s_lshr_b32 s0, s0, 4
-	v_mov_b32_e32 v22, s0
-	s_mov_b32 s0, 0x3fb8aa3b
-	s_mov_b32 s18, 0xc2fc0000
-	v_mov_b32_e32 v18, 0x42800000
-	v_mov_b32_e32 v19, 0xffffffc0
-	.loc 1 13 0
-	s_mov_b32 s19, 0x7ffffffe
-	s_and_b32 s5, s5, 0xffff
-	s_mov_b32 s7, 0x27000
-	s_mov_b32 s6, s19
-	.loc 1 11 0
-	s_waitcnt vmcnt(3)
-	v_cndmask_b32_e64 v3, v16, v3, s[10:11]
-	v_cndmask_b32_e64 v2, v16, v2, s[10:11]
-	v_cndmask_b32_e64 v1, v16, v1, s[10:11]
-	v_cndmask_b32_e64 v0, v16, v0, s[10:11]
-	s_waitcnt vmcnt(2)
-	v_cndmask_b32_e64 v6, v16, v6, s[2:3]
-	v_cndmask_b32_e64 v5, v16, v5, s[2:3]
-	v_cndmask_b32_e64 v4, v16, v4, s[2:3]
-	v_cndmask_b32_e64 v7, v16, v7, s[2:3]
-	.loc 1 12 0
-	v_max_f32_e32 v17, v4, v4
-	.loc 1 11 0
-	s_waitcnt vmcnt(1)
-	v_cndmask_b32_e64 v10, v16, v10, s[16:17]
-	v_cndmask_b32_e64 v9, v16, v9, s[16:17]
-	v_cndmask_b32_e64 v8, v16, v8, s[16:17]
-	v_cndmask_b32_e64 v11, v16, v11, s[16:17]
 	s_waitcnt vmcnt(0)
-	v_cndmask_b32_e64 v14, v16, v14, s[8:9]
-	v_cndmask_b32_e64 v13, v16, v13, s[8:9]
-	v_cndmask_b32_e64 v12, v16, v12, s[8:9]
-	v_cndmask_b32_e64 v15, v16, v15, s[8:9]
+	v_cndmask_b32_e64 v4, v1, v4, s[8:9]
+	v_cndmask_b32_e64 v3, v1, v3, s[8:9]
+	v_cndmask_b32_e64 v2, v1, v2, s[8:9]
+	v_cndmask_b32_e64 v5, v1, v5, s[8:9]
+	v_cndmask_b32_e64 v8, v1, v8, s[14:15]
+	v_cndmask_b32_e64 v7, v1, v7, s[14:15]
+	v_cndmask_b32_e64 v6, v1, v6, s[14:15]
+	v_cndmask_b32_e64 v9, v1, v9, s[14:15]
+	v_cndmask_b32_e64 v12, v1, v12, s[12:13]
+	v_cndmask_b32_e64 v11, v1, v11, s[12:13]
+	v_cndmask_b32_e64 v10, v1, v10, s[12:13]
+	v_cndmask_b32_e64 v13, v1, v13, s[12:13]
+	v_cndmask_b32_e64 v16, v1, v16, s[10:11]
+	v_cndmask_b32_e64 v15, v1, v15, s[10:11]
+	v_cndmask_b32_e64 v14, v1, v14, s[10:11]
+	v_cndmask_b32_e64 v17, v1, v17, s[10:11]
 	.loc 1 12 0
-	v_max_f32_e32 v16, v1, v1
-	v_max_f32_e32 v20, v7, v7
-	v_max3_f32 v16, v0, v0, v16
-	v_max3_f32 v17, v3, v3, v17
-	v_max3_f32 v20, v6, v6, v20
-	v_max3_f32 v16, v2, v2, v16
-	v_max3_f32 v17, v5, v5, v17
-	v_max3_f32 v20, v8, v8, v20
-	v_max3_f32 v16, v16, v17, v20
-	v_max_f32_e32 v17, v10, v10
-	v_max_f32_e32 v20, v13, v13
-	v_max3_f32 v17, v9, v9, v17
-	v_max3_f32 v20, v12, v12, v20
-	v_max3_f32 v17, v11, v11, v17
-	v_max3_f32 v20, v14, v14, v20
-	v_max_f32_e32 v21, v15, v15
-	v_max3_f32 v17, v17, v20, v21
-	v_max_f32_e32 v16, v16, v17
-	s_nop 1
-	v_max_f32_dpp v17, v16, v16 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_max_f32_dpp v16, v17, v17 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_max_f32_dpp v17, v16, v16 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_max_f32_dpp v16, v17, v17 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_max_f32_dpp v16, v16, v16 row_bcast:15 row_mask:0xa bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_max_f32_dpp v17, v16, v16 row_bcast:31 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_max_f32_e32 v1, v3, v3
+	v_max_f32_e32 v18, v6, v6
+	v_max_f32_e32 v19, v9, v9
+	v_max3_f32 v1, v2, v2, v1
+	v_max3_f32 v18, v5, v5, v18
+	v_max3_f32 v19, v8, v8, v19
+	v_max3_f32 v1, v4, v4, v1
+	v_max3_f32 v18, v7, v7, v18
+	v_max3_f32 v19, v10, v10, v19
+	v_max3_f32 v1, v1, v18, v19
+	v_max_f32_e32 v18, v12, v12
+	v_max_f32_e32 v19, v15, v15
+	v_max3_f32 v18, v11, v11, v18
+	v_max3_f32 v19, v14, v14, v19
+	v_max3_f32 v18, v13, v13, v18
+	v_max3_f32 v19, v16, v16, v19
+	v_max_f32_e32 v20, v17, v17
+	v_max3_f32 v18, v18, v19, v20
+	v_max_f32_e32 v1, v1, v18
+	s_mov_b32 s10, 0xc2fc0000
 	s_nop 0
-	v_readlane_b32 s1, v17, 63
+	v_max_f32_dpp v18, v1, v1 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
-	v_mov_b32_e32 v16, s1
-	ds_write_b32 v22, v16
+	v_max_f32_dpp v1, v18, v18 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_max_f32_dpp v18, v1, v1 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_max_f32_dpp v1, v18, v18 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_max_f32_dpp v1, v1, v1 row_bcast:15 row_mask:0xa bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_max_f32_dpp v18, v1, v1 row_bcast:31 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 0
+	v_readlane_b32 s0, v18, 63
+	s_nop 1
+	v_mov_b32_e32 v1, s0
+	ds_write_b32 v22, v1
 	s_waitcnt lgkmcnt(0)
 	s_barrier
-	ds_read_b32 v16, v23
+	ds_read_b32 v0, v23
+	s_mov_b32 s0, 0x3fb8aa3b
 	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	.loc 1 12 0
-	v_mov_b32_dpp v17, v16 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_max_f32_e32 v17, v17, v17
-	v_max3_f32 v16, v16, v16, v17
+	v_mov_b32_dpp v1, v0 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_max_f32_e32 v1, v1, v1
+	v_max3_f32 v0, v0, v0, v1
 	s_nop 1
-	v_mov_b32_dpp v17, v16 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_max3_f32 v16, v17, v17, v16
-	v_pk_add_f32 v[0:1], v[0:1], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_add_f32 v[2:3], v[2:3], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_mul_f32 v[0:1], v[0:1], s[0:1] op_sel_hi:[1,0]
+	v_mov_b32_dpp v1, v0 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_max3_f32 v0, v1, v1, v0
+	v_pk_add_f32 v[2:3], v[2:3], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_pk_add_f32 v[4:5], v[4:5], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
 	v_pk_mul_f32 v[2:3], v[2:3], s[0:1] op_sel_hi:[1,0]
-	v_cmp_lt_f32_e64 s[2:3], v0, s18
-	v_cmp_lt_f32_e64 s[8:9], v1, s18
-	v_cmp_lt_f32_e64 s[10:11], v2, s18
-	v_cndmask_b32_e64 v17, 0, v18, s[2:3]
-	v_add_f32_e32 v0, v0, v17
-	v_exp_f32_e32 v0, v0
-	v_cndmask_b32_e64 v20, 0, v18, s[8:9]
-	v_add_f32_e32 v1, v1, v20
-	v_exp_f32_e32 v1, v1
-	v_cndmask_b32_e64 v20, 0, v18, s[10:11]
-	v_cndmask_b32_e64 v17, 0, v19, s[2:3]
-	v_add_f32_e32 v2, v2, v20
-	v_ldexp_f32 v0, v0, v17
-	v_exp_f32_e32 v2, v2
-	v_cndmask_b32_e64 v17, 0, v19, s[8:9]
-	v_ldexp_f32 v1, v1, v17
-	v_cmp_lt_f32_e64 s[2:3], v3, s18
-	v_cndmask_b32_e64 v17, 0, v19, s[10:11]
-	v_ldexp_f32 v2, v2, v17
-	v_pk_add_f32 v[4:5], v[4:5], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_cndmask_b32_e64 v17, 0, v18, s[2:3]
 	v_pk_mul_f32 v[4:5], v[4:5], s[0:1] op_sel_hi:[1,0]
-	v_add_f32_e32 v3, v3, v17
+	v_cmp_lt_f32_e64 s[2:3], v2, s10
+	v_cmp_lt_f32_e64 s[6:7], v3, s10
+	v_cmp_lt_f32_e64 s[8:9], v5, s10
+	v_cndmask_b32_e64 v18, 1, v28, s[2:3]
+	v_cndmask_b32_e64 v19, 1, v28, s[6:7]
+	s_mov_b32 s2, 0xc1c00000
+	v_pk_fma_f32 v[2:3], v[18:19], s[2:3], v[2:3] op_sel_hi:[1,0,1]
+	v_cmp_lt_f32_e64 s[6:7], v4, s10
+	v_exp_f32_e32 v2, v2
 	v_exp_f32_e32 v3, v3
-	v_cmp_lt_f32_e64 s[8:9], v4, s18
-	v_cndmask_b32_e64 v17, 0, v19, s[2:3]
-	v_cmp_lt_f32_e64 s[2:3], v5, s18
-	v_cndmask_b32_e64 v20, 0, v18, s[8:9]
-	v_ldexp_f32 v3, v3, v17
-	v_add_f32_e32 v4, v4, v20
-	v_cndmask_b32_e64 v17, 0, v19, s[8:9]
-	v_exp_f32_e32 v4, v4
-	v_pk_add_f32 v[6:7], v[6:7], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	s_nop 0
+	v_pk_add_f32 v[6:7], v[6:7], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_pk_add_f32 v[8:9], v[8:9], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
 	v_pk_mul_f32 v[6:7], v[6:7], s[0:1] op_sel_hi:[1,0]
-	v_ldexp_f32 v4, v4, v17
-	v_cmp_lt_f32_e64 s[8:9], v6, s18
-	v_cndmask_b32_e64 v17, 0, v18, s[2:3]
-	v_add_f32_e32 v5, v5, v17
+	v_pk_fma_f32 v[2:3], v[2:3], v[18:19], v[2:3]
+	v_cndmask_b32_e64 v18, 1, v28, s[6:7]
+	v_cndmask_b32_e64 v19, 1, v28, s[8:9]
+	v_pk_fma_f32 v[4:5], v[18:19], s[2:3], v[4:5] op_sel_hi:[1,0,1]
+	v_cmp_lt_f32_e64 s[6:7], v6, s10
+	v_cmp_lt_f32_e64 s[8:9], v7, s10
+	v_exp_f32_e32 v4, v4
 	v_exp_f32_e32 v5, v5
-	v_cndmask_b32_e64 v20, 0, v18, s[8:9]
-	v_add_f32_e32 v6, v6, v20
-	v_exp_f32_e32 v6, v6
-	v_cndmask_b32_e64 v17, 0, v19, s[2:3]
-	v_ldexp_f32 v5, v5, v17
-	v_cmp_lt_f32_e64 s[2:3], v7, s18
-	v_cndmask_b32_e64 v17, 0, v19, s[8:9]
-	v_ldexp_f32 v6, v6, v17
-	v_pk_add_f32 v[8:9], v[8:9], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_cndmask_b32_e64 v17, 0, v18, s[2:3]
 	v_pk_mul_f32 v[8:9], v[8:9], s[0:1] op_sel_hi:[1,0]
-	v_add_f32_e32 v7, v7, v17
+	v_cndmask_b32_e64 v20, 1, v28, s[6:7]
+	v_cndmask_b32_e64 v21, 1, v28, s[8:9]
+	v_pk_fma_f32 v[6:7], v[20:21], s[2:3], v[6:7] op_sel_hi:[1,0,1]
+	v_cmp_lt_f32_e64 s[6:7], v8, s10
+	v_cmp_lt_f32_e64 s[8:9], v9, s10
+	v_pk_add_f32 v[10:11], v[10:11], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_exp_f32_e32 v6, v6
 	v_exp_f32_e32 v7, v7
-	v_cmp_lt_f32_e64 s[8:9], v8, s18
-	v_cndmask_b32_e64 v17, 0, v19, s[2:3]
-	v_cmp_lt_f32_e64 s[2:3], v9, s18
-	v_cndmask_b32_e64 v20, 0, v18, s[8:9]
-	v_ldexp_f32 v7, v7, v17
-	v_add_f32_e32 v8, v8, v20
-	v_cndmask_b32_e64 v17, 0, v19, s[8:9]
-	v_exp_f32_e32 v8, v8
-	v_pk_add_f32 v[10:11], v[10:11], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	s_nop 0
+	v_pk_fma_f32 v[4:5], v[4:5], v[18:19], v[4:5]
 	v_pk_mul_f32 v[10:11], v[10:11], s[0:1] op_sel_hi:[1,0]
-	v_ldexp_f32 v8, v8, v17
-	v_cmp_lt_f32_e64 s[8:9], v10, s18
-	v_cndmask_b32_e64 v17, 0, v18, s[2:3]
-	v_add_f32_e32 v9, v9, v17
+	v_cndmask_b32_e64 v18, 1, v28, s[6:7]
+	v_cndmask_b32_e64 v19, 1, v28, s[8:9]
+	v_pk_fma_f32 v[8:9], v[18:19], s[2:3], v[8:9] op_sel_hi:[1,0,1]
+	v_cmp_lt_f32_e64 s[6:7], v10, s10
+	v_cmp_lt_f32_e64 s[8:9], v11, s10
+	v_pk_add_f32 v[12:13], v[12:13], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_pk_fma_f32 v[6:7], v[6:7], v[20:21], v[6:7]
+	v_exp_f32_e32 v8, v8
 	v_exp_f32_e32 v9, v9
-	v_cndmask_b32_e64 v20, 0, v18, s[8:9]
-	v_add_f32_e32 v10, v10, v20
-	v_exp_f32_e32 v10, v10
-	v_cndmask_b32_e64 v17, 0, v19, s[2:3]
-	v_ldexp_f32 v9, v9, v17
-	v_cmp_lt_f32_e64 s[2:3], v11, s18
-	v_cndmask_b32_e64 v17, 0, v19, s[8:9]
-	v_ldexp_f32 v10, v10, v17
-	v_pk_add_f32 v[12:13], v[12:13], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_cndmask_b32_e64 v17, 0, v18, s[2:3]
-	v_add_f32_e32 v11, v11, v17
 	v_pk_mul_f32 v[12:13], v[12:13], s[0:1] op_sel_hi:[1,0]
+	v_cndmask_b32_e64 v20, 1, v28, s[6:7]
+	v_cndmask_b32_e64 v21, 1, v28, s[8:9]
+	v_pk_fma_f32 v[10:11], v[20:21], s[2:3], v[10:11] op_sel_hi:[1,0,1]
+	v_cmp_lt_f32_e64 s[6:7], v12, s10
+	v_pk_add_f32 v[14:15], v[14:15], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_exp_f32_e32 v10, v10
 	v_exp_f32_e32 v11, v11
-	v_cmp_lt_f32_e64 s[8:9], v12, s18
-	v_cndmask_b32_e64 v17, 0, v19, s[2:3]
-	v_cmp_lt_f32_e64 s[2:3], v13, s18
-	v_ldexp_f32 v11, v11, v17
-	v_cndmask_b32_e64 v17, 0, v19, s[8:9]
-	v_cndmask_b32_e64 v20, 0, v18, s[8:9]
-	v_pk_add_f32 v[14:15], v[14:15], v[16:17] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_add_f32_e32 v12, v12, v20
-	v_exp_f32_e32 v12, v12
+	v_pk_fma_f32 v[8:9], v[8:9], v[18:19], v[8:9]
+	v_cmp_lt_f32_e64 s[8:9], v13, s10
 	v_pk_mul_f32 v[14:15], v[14:15], s[0:1] op_sel_hi:[1,0]
-	v_cndmask_b32_e64 v16, 0, v18, s[2:3]
-	v_cmp_lt_f32_e64 s[0:1], v14, s18
-	v_ldexp_f32 v12, v12, v17
-	v_add_f32_e32 v13, v13, v16
+	v_cndmask_b32_e64 v18, 1, v28, s[6:7]
+	v_cmp_lt_f32_e64 s[6:7], v14, s10
+	v_pk_add_f32 v[0:1], v[16:17], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_cndmask_b32_e64 v19, 1, v28, s[8:9]
+	v_pk_fma_f32 v[10:11], v[10:11], v[20:21], v[10:11]
+	v_cmp_lt_f32_e64 s[8:9], v15, s10
+	v_pk_mul_f32 v[0:1], v[0:1], s[0:1] op_sel_hi:[1,0]
+	v_cndmask_b32_e64 v20, 1, v28, s[6:7]
+	v_cmp_lt_f32_e64 s[0:1], v0, s10
+	v_cmp_lt_f32_e64 s[6:7], v1, s10
+	v_cndmask_b32_e64 v21, 1, v28, s[8:9]
+	v_pk_fma_f32 v[12:13], v[18:19], s[2:3], v[12:13] op_sel_hi:[1,0,1]
+	v_pk_fma_f32 v[14:15], v[20:21], s[2:3], v[14:15] op_sel_hi:[1,0,1]
+	v_cndmask_b32_e64 v16, 1, v28, s[0:1]
+	v_cndmask_b32_e64 v17, 1, v28, s[6:7]
+	v_exp_f32_e32 v12, v12
 	v_exp_f32_e32 v13, v13
-	v_cndmask_b32_e64 v17, 0, v18, s[0:1]
-	v_add_f32_e32 v14, v14, v17
 	v_exp_f32_e32 v14, v14
-	v_cndmask_b32_e64 v16, 0, v19, s[2:3]
-	v_ldexp_f32 v13, v13, v16
-	v_cmp_lt_f32_e64 s[2:3], v15, s18
-	v_cndmask_b32_e64 v16, 0, v19, s[0:1]
-	v_ldexp_f32 v14, v14, v16
-	v_cndmask_b32_e64 v16, 0, v18, s[2:3]
-	v_add_f32_e32 v15, v15, v16
 	v_exp_f32_e32 v15, v15
-	v_cndmask_b32_e64 v20, 0, v19, s[2:3]
+	v_pk_fma_f32 v[0:1], v[16:17], s[2:3], v[0:1] op_sel_hi:[1,0,1]
+	v_pk_fma_f32 v[12:13], v[12:13], v[18:19], v[12:13]
+	v_exp_f32_e32 v0, v0
+	v_exp_f32_e32 v1, v1
+	v_pk_fma_f32 v[14:15], v[14:15], v[20:21], v[14:15]
 	.loc 1 13 0
-	v_pk_add_f32 v[16:17], v[0:1], v[2:3]
-	v_pk_add_f32 v[18:19], v[4:5], v[6:7]
+	v_pk_add_f32 v[18:19], v[2:3], v[4:5]
+	v_pk_add_f32 v[20:21], v[6:7], v[8:9]
 	.loc 1 12 0
-	v_ldexp_f32 v15, v15, v20
+	v_pk_fma_f32 v[16:17], v[0:1], v[16:17], v[0:1]
 	.loc 1 13 0
-	v_pk_add_f32 v[16:17], v[16:17], v[18:19]
-	v_pk_add_f32 v[18:19], v[8:9], v[10:11]
-	v_pk_add_f32 v[20:21], v[12:13], v[14:15]
-	s_nop 0
+	v_pk_add_f32 v[0:1], v[18:19], v[20:21]
+	v_pk_add_f32 v[18:19], v[10:11], v[12:13]
+	v_pk_add_f32 v[20:21], v[14:15], v[16:17]
+	s_mov_b32 s1, 0x3feffff8
 	v_pk_add_f32 v[18:19], v[18:19], v[20:21]
+	s_mov_b32 s2, 0x7ffffffe
+	v_pk_add_f32 v[0:1], v[0:1], v[18:19]
+	s_mov_b32 s3, 0x27000
+	v_add_f32_e32 v0, v0, v1
+	s_nop 1
+	v_add_f32_dpp v1, v0, v0 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_f32_dpp v0, v1, v1 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_f32_dpp v1, v0, v0 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	s_nop 1
+	v_add_f32_dpp v0, v1, v1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_mov_b32_e32 v1, v0
+	s_nop 1
+	v_mov_b32_dpp v1, v1 row_bcast:15 row_mask:0xa bank_mask:0xf bound_ctrl:1
+	v_add_f32_e32 v0, v1, v0
+	s_nop 1
+	v_add_f32_dpp v1, v0, v0 row_bcast:31 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 0
-	v_pk_add_f32 v[16:17], v[16:17], v[18:19]
-	s_nop 0
-	v_add_f32_e32 v16, v16, v17
+	v_readlane_b32 s0, v1, 63
 	s_nop 1
-	v_add_f32_dpp v17, v16, v16 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_add_f32_dpp v16, v17, v17 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_add_f32_dpp v17, v16, v16 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 1
-	v_add_f32_dpp v16, v17, v17 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_mov_b32_e32 v17, v16
-	s_nop 1
-	v_mov_b32_dpp v17, v17 row_bcast:15 row_mask:0xa bank_mask:0xf bound_ctrl:1
-	v_add_f32_e32 v16, v17, v16
-	s_nop 1
-	v_add_f32_dpp v17, v16, v16 row_bcast:31 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 0
-	v_readlane_b32 s0, v17, 63
-	s_nop 1
-	v_mov_b32_e32 v16, s0
-	ds_write_b32 v22, v16
+	v_mov_b32_e32 v0, s0
+	ds_write_b32 v22, v0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
-	ds_read_b32 v16, v23
+	ds_read_b32 v0, v23
+	s_mov_b32 s0, 0
 	s_waitcnt lgkmcnt(0)
-	s_nop 0
-	v_add_f32_dpp v17, v16, v16 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_add_f32_dpp v1, v0, v0 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
-	v_add_f32_dpp v16, v17, v17 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_div_scale_f32 v17, s[0:1], v16, v16, v0
-	v_rcp_f32_e32 v18, v17
-	v_div_scale_f32 v19, vcc, v0, v16, v0
-	v_div_scale_f32 v20, s[0:1], v16, v16, v1
-	v_rcp_f32_e32 v21, v20
-	v_fma_f32 v22, -v17, v18, 1.0
-	v_fma_f32 v18, v22, v18, v18
-	v_mul_f32_e32 v22, v19, v18
-	v_fma_f32 v23, -v17, v22, v19
-	v_fma_f32 v22, v23, v18, v22
-	v_fma_f32 v17, -v17, v22, v19
-	v_div_fmas_f32 v17, v17, v18, v22
-	v_div_fixup_f32 v0, v17, v16, v0
-	v_fma_f32 v17, -v20, v21, 1.0
-	v_fma_f32 v17, v17, v21, v21
-	v_div_scale_f32 v18, vcc, v1, v16, v1
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v2
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v1, v17, v16, v1
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v2, v16, v2
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v3
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v2, v17, v16, v2
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v3, v16, v3
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v4
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v3, v17, v16, v3
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v4, v16, v4
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v5
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v4, v17, v16, v4
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v5, v16, v5
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v6
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v5, v17, v16, v5
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v6, v16, v6
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v7
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v6, v17, v16, v6
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v7, v16, v7
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v8
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v7, v17, v16, v7
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v8, v16, v8
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v9
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v8, v17, v16, v8
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v9, v16, v9
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v10
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v9, v17, v16, v9
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v10, v16, v10
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v11
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v10, v17, v16, v10
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v11, v16, v11
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v12
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v11, v17, v16, v11
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v12, v16, v12
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v13
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v12, v17, v16, v12
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v13, v16, v13
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v21, -v20, v19, v18
-	v_fma_f32 v19, v21, v17, v19
-	v_div_scale_f32 v21, s[0:1], v16, v16, v14
-	v_rcp_f32_e32 v22, v21
-	v_fma_f32 v18, -v20, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v13, v17, v16, v13
-	v_fma_f32 v17, -v21, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v14, v16, v14
-	v_mul_f32_e32 v19, v18, v17
-	v_fma_f32 v20, -v21, v19, v18
-	v_fma_f32 v19, v20, v17, v19
-	v_div_scale_f32 v20, s[0:1], v16, v16, v15
-	v_rcp_f32_e32 v22, v20
-	v_fma_f32 v18, -v21, v19, v18
-	v_div_fmas_f32 v17, v18, v17, v19
-	v_div_fixup_f32 v14, v17, v16, v14
-	v_fma_f32 v17, -v20, v22, 1.0
-	v_fma_f32 v17, v17, v22, v22
-	v_div_scale_f32 v18, vcc, v15, v16, v15
-	v_mul_f32_e32 v19, v18, v17
-	buffer_store_dwordx4 v[0:3], v24, s[4:7], 0 offen
-	v_fma_f32 v21, -v20, v19, v18
-	s_mov_b32 s6, s19
-	v_fma_f32 v19, v21, v17, v19
-	buffer_store_dwordx4 v[4:7], v25, s[4:7], 0 offen
-	v_fma_f32 v18, -v20, v19, v18
-	s_mov_b32 s6, s19
-	v_div_fmas_f32 v17, v18, v17, v19
-	buffer_store_dwordx4 v[8:11], v26, s[4:7], 0 offen
-	v_div_fixup_f32 v15, v17, v16, v15
-	s_mov_b32 s6, s19
-	buffer_store_dwordx4 v[12:15], v27, s[4:7], 0 offen
+	v_add_f32_dpp v0, v1, v1 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_cvt_f64_f32_e32 v[0:1], v0
+	v_rcp_f64_e32 v[18:19], v[0:1]
+	s_nop 0
+	v_mul_f64 v[18:19], v[18:19], s[0:1]
+	v_fma_f64 v[0:1], -v[0:1], v[18:19], 1.0
+	v_fma_f64 v[20:21], v[0:1], v[0:1], v[0:1]
+	v_fma_f64 v[0:1], v[20:21], v[0:1], v[0:1]
+	v_min_f64 v[0:1], v[0:1], 1.0
+	v_cvt_f64_f32_e32 v[20:21], v2
+	v_mul_f64 v[22:23], v[18:19], v[0:1]
+	v_mul_f64 v[0:1], v[20:21], v[22:23]
+	v_fma_f64 v[0:1], v[20:21], v[18:19], v[0:1]
+	v_cvt_f64_f32_e32 v[2:3], v3
+	v_mul_f64 v[20:21], v[2:3], v[22:23]
+	v_cvt_f32_f64_e32 v0, v[0:1]
+	v_fma_f64 v[2:3], v[2:3], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v1, v[2:3]
+	v_cvt_f64_f32_e32 v[2:3], v4
+	v_mul_f64 v[20:21], v[2:3], v[22:23]
+	v_fma_f64 v[2:3], v[2:3], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[4:5], v5
+	v_mul_f64 v[20:21], v[4:5], v[22:23]
+	v_cvt_f32_f64_e32 v2, v[2:3]
+	v_fma_f64 v[4:5], v[4:5], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v3, v[4:5]
+	v_cvt_f64_f32_e32 v[4:5], v6
+	v_mul_f64 v[20:21], v[4:5], v[22:23]
+	v_fma_f64 v[4:5], v[4:5], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[6:7], v7
+	v_mul_f64 v[20:21], v[6:7], v[22:23]
+	v_cvt_f32_f64_e32 v4, v[4:5]
+	v_fma_f64 v[6:7], v[6:7], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v5, v[6:7]
+	v_cvt_f64_f32_e32 v[6:7], v8
+	v_mul_f64 v[20:21], v[6:7], v[22:23]
+	v_fma_f64 v[6:7], v[6:7], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[8:9], v9
+	v_mul_f64 v[20:21], v[8:9], v[22:23]
+	v_cvt_f32_f64_e32 v6, v[6:7]
+	v_fma_f64 v[8:9], v[8:9], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v7, v[8:9]
+	v_cvt_f64_f32_e32 v[8:9], v10
+	v_mul_f64 v[20:21], v[8:9], v[22:23]
+	v_fma_f64 v[8:9], v[8:9], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[10:11], v11
+	v_mul_f64 v[20:21], v[10:11], v[22:23]
+	v_cvt_f32_f64_e32 v8, v[8:9]
+	v_fma_f64 v[10:11], v[10:11], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v9, v[10:11]
+	v_cvt_f64_f32_e32 v[10:11], v12
+	v_mul_f64 v[20:21], v[10:11], v[22:23]
+	v_fma_f64 v[10:11], v[10:11], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[12:13], v13
+	v_mul_f64 v[20:21], v[12:13], v[22:23]
+	v_cvt_f32_f64_e32 v10, v[10:11]
+	v_fma_f64 v[12:13], v[12:13], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v11, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v14
+	v_mul_f64 v[20:21], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[14:15], v15
+	v_mul_f64 v[20:21], v[14:15], v[22:23]
+	v_cvt_f32_f64_e32 v12, v[12:13]
+	v_fma_f64 v[14:15], v[14:15], v[18:19], v[20:21]
+	v_cvt_f32_f64_e32 v13, v[14:15]
+	v_cvt_f64_f32_e32 v[14:15], v16
+	v_mul_f64 v[20:21], v[14:15], v[22:23]
+	v_fma_f64 v[14:15], v[14:15], v[18:19], v[20:21]
+	v_cvt_f64_f32_e32 v[16:17], v17
+	s_mov_b32 s0, s4
+	s_and_b32 s1, s5, 0xffff
+	v_mul_f64 v[20:21], v[16:17], v[22:23]
+	buffer_store_dwordx4 v[0:3], v24, s[0:3], 0 offen
+	v_cvt_f32_f64_e32 v14, v[14:15]
+	v_fma_f64 v[16:17], v[16:17], v[18:19], v[20:21]
+	buffer_store_dwordx4 v[4:7], v25, s[0:3], 0 offen
+	v_cvt_f32_f64_e32 v15, v[16:17]
+	buffer_store_dwordx4 v[8:11], v26, s[0:3], 0 offen
+	buffer_store_dwordx4 v[12:15], v27, s[0:3], 0 offen
 	.loc 1 8 0
 	s_endpgm
 .LBB0_end:
@@ -509,9 +355,9 @@ softmax:
 		.amdhsa_system_sgpr_workgroup_id_y 0
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
-		.amdhsa_next_free_vgpr 28
-		.amdhsa_next_free_sgpr 20
-		.amdhsa_accum_offset 28
+		.amdhsa_next_free_vgpr 29
+		.amdhsa_next_free_sgpr 17
+		.amdhsa_accum_offset 32
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
 		.amdhsa_dx10_clamp 1
@@ -554,9 +400,9 @@ amdhsa.kernels:
     .kernarg_segment_size: 40
     .max_flat_workgroup_size: 256
     .private_segment_fixed_size: 0
-    .sgpr_count: 26
+    .sgpr_count: 23
     .sgpr_spill_count: 0
-    .vgpr_count: 28
+    .vgpr_count: 29
     .vgpr_spill_count: 0
     .wavefront_size: 64
     .uses_dynamic_stack: false

@@ -92,7 +92,8 @@ impl Producer {
             _ => target.latency(op) as u8,
         };
         let is_packed = format == Format::Vop3p && op.info().uses[0].ty.is_packed();
-        let writes_in_parts = is_packed && inst.modifiers.op_sel_hi.is_none_or(|bits| bits & 1 != 0);
+        let writes_in_parts =
+            op == Op::v_fma_mixhi_f16 || (is_packed && inst.modifiers.op_sel_hi.is_none_or(|bits| bits & 1 != 0));
         Self { latency, format, writes_in_parts, is_allocated }
     }
 

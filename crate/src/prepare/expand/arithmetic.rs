@@ -56,8 +56,8 @@ impl Expander<'_> {
                 (self.compare(IntPredicate::Slt, sign, zero), self.apply(Op::Sub, &[zero, result]));
             return self.apply(Op::Select, &[is_negative, negated, result]);
         }
-        let (steps, one) = (self.constant(Type::I32, ty.bits().into()), self.constant(ty, 1));
-        let results = self.repeat(&[dividend, zero, steps], &mut |this, state| {
+        let (start, one) = (self.first_useful_step(dividend, divisor), self.constant(ty, 1));
+        let results = self.repeat(&start, &mut |this, state| {
             let overflows = this.compare(IntPredicate::Slt, state[1], zero);
             let rest = this.apply(Op::Source(SourceOp::FunnelLeft), &[state[1], state[0], one]);
             let reaches = this.compare(IntPredicate::Uge, rest, divisor);
@@ -68,6 +68,31 @@ impl Expander<'_> {
             (next, this.compare_with(IntPredicate::Ne, steps, 0))
         });
         results[usize::from(op == Op::URem)]
+    }
+
+    /// The state of a division after the steps whose rest is shorter than the divisor: the dividend's other bits, the
+    /// rest, and how many steps remain. One always does.
+    fn first_useful_step(&mut self, dividend: Value, divisor: Value) -> [Value; 3] {
+        /// Beyond this, a shift by a variable is more code than it is worth.
+        const WIDEST_SHIFTED: u32 = 256;
+        let ty = self.ty(dividend);
+        let width = self.constant(Type::I32, ty.bits().into());
+        if ty.bits() > WIDEST_SHIFTED {
+            return [dividend, self.constant(ty, 0), width];
+        }
+        let zero_is_poison = self.constant(Type::I1, 0);
+        let [above, below] = [dividend, divisor].map(|value| {
+            let zeros = self.op(Op::LeadingZeros, ty, &[value, zero_is_poison]);
+            self.resize(zeros, Type::I32)
+        });
+        let excess = self.apply(Op::Sub, &[below, above]);
+        let excess = self.with(Op::SMax, excess, 0);
+        let last = self.with(Op::UMin, excess, (ty.bits() - 1).into());
+        let steps = self.with(Op::Add, last, 1);
+        let skipped = self.apply(Op::Sub, &[width, steps]);
+        let [skipped, last] = [skipped, last].map(|amount| self.resize(amount, ty));
+        let halved = self.with(Op::LShr, dividend, 1);
+        [self.apply(Op::Shl, &[dividend, skipped]), self.apply(Op::LShr, &[halved, last]), steps]
     }
 
     fn rough_remainder(&mut self, dividend: Value, divisor: Value) -> Value {

@@ -105,6 +105,20 @@ impl Builder {
             let are_casts = self.inst(if_true).op == cast && self.inst(if_false).op == cast;
             return Some(if are_casts { self.op(cast, inst.ty, &[chosen]) } else { self.flat_pointer(inst, chosen) });
         }
+        // A rounding to bfloat ends in a choice between a NaN and a high half. With the shift last, it is left to the
+        // instruction that packs, stores or widens the result.
+        for (side, constant, other) in [(0, if_true, if_false), (1, if_false, if_true)] {
+            if matches!(self.inst(condition).op, Op::FCmp(_))
+                && inst.ty == Type::I32
+                && let (Some(bits @ 0..=0xffff), Some((whole, 16))) =
+                    (self.bits(constant), self.with_constant(Op::LShr, other))
+            {
+                let mut choices = [whole; 2];
+                choices[side] = self.word((bits as u32) << 16);
+                let chosen = self.select(condition, choices[0], choices[1]);
+                return Some(self.with(Op::LShr, chosen, 16));
+            }
+        }
         if inst.ty == Type::I64 && self.is_split(if_true) && self.is_split(if_false) {
             let [low, high] = [0, 1].map(|half| {
                 let (a, b) = (self.unit(if_true, half), self.unit(if_false, half));

@@ -83,6 +83,9 @@ impl Builder {
             (LShr, _) if let Some((inner, _)) = self.with_constant(Shl, value).filter(|shift| shift.1 == constant) => {
                 self.with(And, inner, low_bits(width) >> constant)
             }
+            (Shl, 16) if let Some((inner, 16)) = self.with_constant(LShr, value).filter(|_| width == 32) => {
+                self.with(And, inner, 0xffff_0000)
+            }
             (AShr, _) if let Some((inner, _)) = self.with_constant(Shl, value).filter(|shift| shift.1 == constant) => {
                 return self.extend_in_place(inner, width - constant as u32);
             }

@@ -37,6 +37,7 @@ impl Builder {
             Load(_) | Store(_) | Atomic(..) | CompareSwap(_) => self.fold_access(inst),
             Source(SourceOp::SpaceCast) => self.fold_space_cast(inst.args[0], inst.ty),
             Source(SourceOp::Freeze) => self.fold_freeze(inst.args[0]),
+            FMul => self.fold_product(inst),
             FNeg | FAbs | CopySign | FpConvert | SignedToFp | UnsignedToFp | Ldexp => self.fold_float(inst),
             _ => None,
         }
@@ -61,6 +62,11 @@ impl Builder {
             Op::Load(_) | Op::Const(_) | Op::Argument(_) | Op::Query(_) | Op::Source(SourceOp::Freeze) => Some(value),
             _ => None,
         }
+    }
+
+    /// A vectoriser pads with factors of 1. LLVM does not promise that a product flushes or quiets its operand.
+    fn fold_product(&self, inst: &Inst) -> Option<Value> {
+        (inst.ty == Type::F32 && self.bits(inst.args[1]) == Some(1f32.to_bits().into())).then_some(inst.args[0])
     }
 
     /// Only what neither rounding modes nor denormal modes can change.

@@ -199,10 +199,23 @@ impl Lower<'_, '_> {
         self.types.lanes(ty).is_some_and(|lanes| lanes > 1) && matches!(self.types.element(ty).bits(), 8 | 16)
     }
 
+    /// Of a phi that only starts at constants and steps by constants. They make an `or` with it a sum, in time for
+    /// neighbouring accesses to be found.
+    fn trailing_zeros_of_counter(&self, phi: Value) -> u32 {
+        let old = self.old;
+        let of_input = |&input: &Value| match (old[input].op, &old[input].args[..]) {
+            (Op::Add, &[counter, step]) if counter == phi => old.constant(step).map_or(0, u64::trailing_zeros),
+            _ => old.constant(input).map_or(0, u64::trailing_zeros),
+        };
+        let is_counter = matches!(old[phi].ty, Type::I32 | Type::I64);
+        if is_counter { old[phi].args.iter().map(of_input).min().unwrap_or(0) } else { 0 }
+    }
+
     fn phi(&mut self, value: Value) -> Values {
         let ty = self.old[value].ty;
         let is_packed = self.has_small_lanes(ty);
-        let phi = |builder: &mut Builder, ty: Type| builder.phi(ty, KnownBits::unknown(ty.bits()));
+        let zeros = self.trailing_zeros_of_counter(value);
+        let phi = |builder: &mut Builder, ty: Type| builder.phi(ty, KnownBits::multiple_of_power(ty.bits(), zeros));
         let phis = if is_packed {
             (0..self.types.bits(ty).div_ceil(32)).map(|_| phi(&mut self.builder, Type::I32)).collect()
         } else {

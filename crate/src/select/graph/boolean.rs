@@ -153,6 +153,11 @@ impl Graph<'_> {
                 self.scc(Op::s_subb_u32, &[a.high(), b.high(), borrow]).neg_if(predicate == Uge)
             }
             Ugt | Ule if is_scalar => self.compare64(predicate.swapped(), b, a),
+            // With their signs flipped, signed integers are in the order of unsigned ones.
+            _ if is_scalar => {
+                let [a, b] = [a, b].map(|src| src.with_top(self.binary(Binary::Xor, src.high(), imm(1 << 31))));
+                self.compare64(predicate.unsigned(), a, b)
+            }
             _ => self.op(comparisons(predicate).wide_vector, &[a, b]),
         }
     }

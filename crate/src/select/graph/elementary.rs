@@ -64,10 +64,23 @@ impl Graph<'_> {
             return self.op(v_exp_f32, &[x]);
         }
         let is_tiny = self.op(v_cmp_lt_f32, &[x, single((f32::MIN_EXP - 1) as f32)]);
+        if self.mode.single().are_kept() {
+            return self.exp2_with_denormals(x, is_tiny);
+        }
         let shift = self.select(is_tiny, single(SHIFT as f32), Src::ZERO);
         let shifted = self.op(v_add_f32, &[x, shift]);
         let power = self.op(v_exp_f32, &[shifted]);
         self.scale_if(is_tiny, power, -SHIFT)
+    }
+
+    /// One select serves both scalings, as a factor in two multiply-adds. For a tiny power it is `2^-24 - 1`: the first
+    /// then rounds to exactly `x + 24`, and the second is `power * 2^-24`, rounded once. Otherwise it is the smallest
+    /// denormal, which changes nothing, and unlike zero makes no NaN of an infinite power.
+    fn exp2_with_denormals(&mut self, x: Src, is_tiny: Src) -> Src {
+        let factor = self.select(is_tiny, single(f32::EPSILON / 2.0 - 1.0), imm(1));
+        let shifted = self.fma(factor, single(-(f32::MANTISSA_DIGITS as f32)), x);
+        let power = self.op(v_exp_f32, &[shifted]);
+        self.fma(power, factor, power)
     }
 
     fn long_product(&mut self, x: Src, constant: LongConstant) -> LongProduct {

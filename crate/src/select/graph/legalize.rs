@@ -9,6 +9,7 @@
 //! Afterwards an operand is a constant, a symbol, `off`, a [fixed register](Graph::fixed_registers), or a tuple of
 //! values of one file in which some units may be undefined.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Graph;
@@ -57,8 +58,8 @@ fn fold_modifiers(src: Src, ty: Type) -> Src {
 }
 
 /// A 24-bit hash of a tuple, from which the positions of its units count.
-fn first_position(units: &[Unit], is_private_copy: bool) -> u32 {
-    (mix(is_private_copy.into(), units).wrapping_mul(0x9e37_79b9) >> 40) as u32
+fn first_position(units: &[Unit]) -> u32 {
+    (mix(0, units).wrapping_mul(0x9e37_79b9) >> 40) as u32
 }
 
 impl Graph<'_> {
@@ -86,6 +87,7 @@ impl Graph<'_> {
                 self.blocks[block].nodes.push(id);
             }
         }
+        self.clear_in_pairs(function, &phis);
         for phi in phis {
             self.origin = self[phi].origin;
             for (index, &pred) in function[self[phi].block].preds.iter().enumerate() {
@@ -96,6 +98,34 @@ impl Graph<'_> {
         // A move is only made for a user, and leaves its source in use.
         for node in self.nodes.values_mut().skip(first_move) {
             node.uses = 1;
+        }
+    }
+
+    /// Two phis that get neighbouring units of a tuple on one path will be neighbours. Where both get zero, as
+    /// accumulators do, one move clears them.
+    fn clear_in_pairs(&mut self, function: &llvm::Function, phis: &[NodeId]) {
+        let mut by_input = FxHashMap::default();
+        let mut candidates = Vec::new();
+        for &phi in phis.iter().filter(|&&phi| self[phi].vector && self[phi].srcs.contains(&Src::ZERO)) {
+            if let Some(unit) = self[phi].srcs.iter().map(|src| src.units[0]).find(|&unit| self.is_vector_unit(unit)) {
+                by_input.insert((self[phi].block, unit), phi);
+                candidates.push((phi, unit));
+            }
+        }
+        for (low, unit) in candidates {
+            let Unit::Of(tuple, index) = unit else { continue };
+            let is_even = index % 2 == 0 && self.target.has(Op::v_mov_b64);
+            let Some(&high) = by_input.get(&(self[low].block, Unit::Of(tuple, index + 1))).filter(|_| is_even) else {
+                continue;
+            };
+            self.origin = self[low].origin;
+            for (slot, &pred) in function[self[low].block].preds.iter().enumerate() {
+                if [low, high].iter().all(|&phi| self[phi].srcs[slot] == Src::ZERO) {
+                    self.block = pred;
+                    let zeros = self.phi_input(low, imm64(0));
+                    (self[low].srcs[slot], self[high].srcs[slot]) = (zeros.low(), zeros.high());
+                }
+            }
         }
     }
 
@@ -126,13 +156,16 @@ impl Graph<'_> {
 
     /// The operand with every unit in a value of one file, or undefined. The frame pointer is copied like a constant.
     fn move_to(&mut self, file: File, src: Src, role: Role) -> Src {
-        // A loop gets its own copy of a descriptor, which it would otherwise gather in every iteration.
-        let copies_all = file == File::Scalar
-            && src.len == DESCRIPTOR_UNITS
-            && self.outside_loops(&[src]) != self.block
-            && !self.is_whole_descriptor(src);
+        // A descriptor gets its own copy of each unit that lies elsewhere, or it would be gathered at every access.
+        let is_gathered = file == File::Scalar && src.len == DESCRIPTOR_UNITS && !self.is_whole_descriptor(src);
+        let is_in_loop = is_gathered && self.outside_loops(&[src]) != self.block;
         let must_move = |graph: &Self, unit: Unit| match unit {
-            Unit::Of(..) => copies_all || graph.is_vector_unit(unit) != (file == File::Vector),
+            Unit::Of(node, _) => {
+                let Node { op, role, width, .. } = graph[node];
+                // A size may be in another descriptor too, which matters in a loop. The masked base is this one's own.
+                let lies_elsewhere = width > 1 || role != Role::Pure || is_in_loop && op != Op::s_and_b32;
+                is_gathered && lies_elsewhere || graph.is_vector_unit(unit) != (file == File::Vector)
+            }
             Unit::Imm(_) | Unit::Physical(_) => true,
             Unit::Undef | Unit::Off | Unit::Scc(_) | Unit::Symbol(..) => false,
             Unit::Pool(_) => unreachable!("the pool holds no tuples within tuples"),
@@ -143,7 +176,7 @@ impl Graph<'_> {
         let mut units = SmallVec::<[Unit; 8]>::from_slice(self.units(&src));
         // Tuples that may be live together must not share a constant, which can only be in one of them.
         let is_long_lived = units.len() > 1 && !self.is_vector(src);
-        let start = if is_long_lived { first_position(&units, copies_all) } else { 0 };
+        let start = if is_long_lived { first_position(&units) } else { 0 };
         let move_pair = if file == File::Vector { Op::v_mov_b64 } else { Op::s_mov_b64 };
         for (position, chunk) in (start..).step_by(2).zip(units.chunks_mut(2)) {
             if let [low, high] = *chunk

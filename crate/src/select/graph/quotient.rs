@@ -118,6 +118,37 @@ impl Graph<'_> {
         self.op(fix_up, &[quotient, bottom, top])
     }
 
+    /// Of f32 with denormals, correctly rounded, in four instructions beyond those that depend on the denominator alone.
+    ///
+    /// The reciprocal is the sum of two f64, good to about 2^-68. The product with it, rounded to f64, is then exact
+    /// if the quotient lies halfway between two f32, as a denormal one can. Any other quotient is at least 2^-49 from
+    /// such a point, so rounding twice is harmless. No f32 overflows in f64. The head is a little too small, so that
+    /// the tail has the same sign, and zeros and infinities come out right by themselves.
+    pub fn divide_by_long_reciprocal(&mut self, numerator: Src, denominator: Src) -> Src {
+        /// It takes off more than the error of `v_rcp_f64`, which is below 2^-22.
+        const SHORTFALL: f64 = 1.0 - 1.0 / (1 << 18) as f64;
+        let constant = denominator.imm().filter(|_| denominator.modifiers.is_empty()).map(f32::from_bits);
+        let [head, tail] = if let Some(d) = constant.filter(|d| d.is_normal()).map(f64::from) {
+            let head = SHORTFALL / d;
+            [double(head), double(libm::fma(-d, head, 1.0) / d)]
+        } else {
+            let d = self.op(v_cvt_f64_f32, &[denominator]);
+            let estimate = self.op(v_rcp_f64, &[d]);
+            let head = self.op(v_mul_f64, &[estimate, double(SHORTFALL)]);
+            // The reciprocal is `head * (1 + e + e^2 + e^3 + ...)`.
+            let e = self.fma(d.neg(), head, double(1.0));
+            let series = self.fma(e, e, e);
+            let series = self.fma(series, e, e);
+            // For a zero or an infinity that is NaN, and the tail becomes the head.
+            let series = self.op(v_min_f64, &[series, double(1.0)]);
+            [head, self.op(v_mul_f64, &[head, series])]
+        };
+        let n = self.op(v_cvt_f64_f32, &[numerator]);
+        let small_part = self.op(v_mul_f64, &[n, tail]);
+        let quotient = self.fma(n, head, small_part);
+        self.op(v_cvt_f32_f64, &[quotient])
+    }
+
     /// Switches f32 denormals on, and gives the mode to go back to.
     fn keep_denormals(&mut self) -> Src {
         let usual = self.mode.single();

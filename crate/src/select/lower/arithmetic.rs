@@ -20,6 +20,9 @@ impl Selector<'_, '_> {
         if !matches!(self.operand_type(inst, 0).bits(), 32 | 64) {
             return None;
         }
+        if let Some(outcome) = self.compare_in_row(inst) {
+            return Some(outcome);
+        }
         let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
         let stepped = if is_equality { self.stepped_operands(inst) } else { None };
         let [a, b] = stepped.unwrap_or_else(|| self.args(inst));
@@ -83,6 +86,11 @@ impl Selector<'_, '_> {
             Binary::Xor => Logic::Xor,
             _ => return None,
         };
+        if kind == Logic::And
+            && let Some(both) = self.restrict_row(inst, operands)
+        {
+            return Some(both);
+        }
         // The two additions of a sum with a carry in never both carry, so either `or` or `xor` joins their carries.
         if kind != Logic::And {
             for second in [1, 0] {

@@ -22,7 +22,8 @@ impl Selector<'_, '_> {
         {
             return None;
         }
-        let offset = self.wrapping_address(offset, Op::buffer_load_dword);
+        let is_plain = index.is_empty() && scalar_offset == Src::ZERO;
+        let offset = self.buffer_offset(self.source[value].args[args.len() - 3], resource, is_plain);
         let mut modifiers = Modifiers {
             offset: offset.offset,
             offen: offset.vector != Src::ZERO,

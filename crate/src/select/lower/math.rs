@@ -8,7 +8,7 @@ use crate::select::graph::Graph;
 use crate::select::graph::elementary::{BASE_10, BASE_E, Latitude};
 use crate::select::graph::float::{MULTIPLY, Precision, Precision::*};
 use crate::select::graph::source::{Src, single};
-use crate::target::Op::*;
+use crate::target::{Features, Op::*};
 
 impl Selector<'_, '_> {
     fn flushes_singles(&self) -> bool {
@@ -22,6 +22,7 @@ impl Selector<'_, '_> {
         if is_reciprocal && let Some(root) = self.reciprocal_root(inst, precision) {
             return root;
         }
+        let is_shared = precision == Single && self.shares_denominator(inst);
         let graph = &mut self.graph;
         let times_numerator = |graph: &mut Graph, reciprocal| {
             if is_reciprocal { reciprocal } else { graph.op(precision.pick(MULTIPLY), &[numerator, reciprocal]) }
@@ -50,8 +51,30 @@ impl Selector<'_, '_> {
                 let estimate = times_numerator(graph, reciprocal);
                 graph.refine(estimate, numerator, denominator, reciprocal)
             }
+            Single if is_shared => graph.divide_by_long_reciprocal(numerator, denominator),
             Half | Single | Double => graph.divide_exactly(precision, numerator, denominator),
         }
+    }
+
+    /// Whether a long reciprocal of the denominator would be there to use, or be used again.
+    fn shares_denominator(&self, division: &Inst) -> bool {
+        /// So that the search takes linear time in all.
+        const SEARCHED_USERS: usize = 16;
+        if !self.target.supports(Features::FAST_F64) || !self.graph.mode.single().are_kept() {
+            return false;
+        }
+        let (control, denominator) = (&self.facts.control, division.args[1]);
+        // Each one that is kept throughout a loop takes four VGPRs, and divergent ones may be many.
+        let is_hoisted = !self.facts.is_divergent(denominator)
+            && control.loop_around(division.block).is_some()
+            && !self.varies(denominator);
+        let users = self.facts.users.of(denominator).iter().take(SEARCHED_USERS).map(|&user| &self.source[user]);
+        let mut divisions = users.filter(|user| {
+            let on_one_path = control.dominators.dominates(user.block, division.block)
+                || control.dominators.dominates(division.block, user.block);
+            user.op == Op::FDiv && user.args[1] == denominator && user.flags == division.flags && on_one_path
+        });
+        self.source.constant(denominator).is_some() || is_hoisted || divisions.nth(1).is_some()
     }
 
     /// `1 / sqrt(x)` by one approximation, if both operations allow it.

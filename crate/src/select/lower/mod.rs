@@ -12,6 +12,7 @@ mod amdgcn;
 mod arguments;
 mod arithmetic;
 mod atomic;
+mod bounds;
 mod buffer;
 mod float;
 mod inline_asm;
@@ -19,6 +20,7 @@ pub mod kernel;
 mod lanes;
 mod math;
 mod memory;
+mod offset;
 pub mod symbols;
 mod variables;
 pub mod waterfall;
@@ -75,6 +77,9 @@ pub struct Selector<'a, 'o> {
     per_lane: FxHashMap<Value, Src>,
     open_phis: Vec<OpenPhi>,
     variables: FxHashMap<String, VariableId>,
+    counters: Vec<offset::Counter>,
+    /// Counted when the first comparison asks.
+    row_lengths: bounds::RowLengths,
 }
 
 impl<'a, 'o> Selector<'a, 'o> {
@@ -105,6 +110,8 @@ impl<'a, 'o> Selector<'a, 'o> {
             lowered,
             per_lane: FxHashMap::default(),
             open_phis: Vec::new(),
+            counters: Vec::new(),
+            row_lengths: FxHashMap::default(),
             variables: FxHashMap::default(),
         }
     }
@@ -128,6 +135,7 @@ impl<'a, 'o> Selector<'a, 'o> {
         for phi in std::mem::take(&mut self.open_phis) {
             self.close_phi(phi);
         }
+        self.close_counters();
         Ok(self.graph)
     }
 

@@ -20,7 +20,12 @@ pub fn run(graph: &mut Graph) {
     graph.count_uses();
     // An instruction with SDWA selects cannot be fused any more, so those come second.
     graph.apply_pattern(|graph, node| graph.fused(node));
-    graph.apply_pattern(|graph, node| graph.with_selects(node).or_else(|| graph.with_mixed_precision(node)));
+    graph.apply_pattern(|graph, node| {
+        graph
+            .with_selects(node)
+            .or_else(|| graph.with_mixed_precision(node))
+            .or_else(|| graph.rounded_into_high_half(node))
+    });
     pairs::run(graph);
 }
 

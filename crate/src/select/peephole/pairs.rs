@@ -1,9 +1,9 @@
 //! Does two instructions as one: packed f32 arithmetic, and LDS accesses with two offsets.
 //!
 //! One walk over each block keeps a short window of instructions that have no partner yet, and tries each new one
-//! against them, latest first. Arithmetic and reads move up to the earlier of the two, so the later one's operands must
-//! exist by then, and no write to LDS may lie between two reads. Writes move down to the later one, with no access to
-//! LDS between.
+//! against them, latest first. Arithmetic and reads move up to the earlier of the two. The few pure instructions that
+//! the later one still needs move up with it, and no write to LDS may lie between two reads. Writes move down to the
+//! later one, with no access to LDS between.
 //!
 //! The operands and results are aligned pairs of registers. A pair is only formed of units that no other operand wants
 //! beside a different unit, since that would cost the copy that the pairing saves.
@@ -19,6 +19,12 @@ use crate::target::{Flags, Format, Modifiers, Op, Op::*, Type};
 
 /// How many earlier instructions wait for a partner. The later one moves up, which lengthens its result's life.
 const WINDOW: usize = 8;
+/// The same for reads. A tile is read a row at a time, and a read's partner is often in the next row.
+const READ_WINDOW: usize = 32;
+/// How many instructions may move up with a later one.
+const MOST_LIFTED: usize = 6;
+
+type Lifted = SmallVec<[NodeId; MOST_LIFTED]>;
 
 /// The contents of an aligned pair of registers.
 type RegisterPair = [Unit; 2];
@@ -44,6 +50,9 @@ struct Pairing<'g, 'a> {
     /// The pair that some operand wants a node's result in, for nodes with a single result.
     wanted_in: SecondaryMap<NodeId, Option<RegisterPair>>,
     merged: SecondaryMap<NodeId, Option<Merged>>,
+    /// Where each node stands. One that was lifted has the place of the node that it must now precede.
+    places: SecondaryMap<NodeId, u32>,
+    has_lifted: bool,
 }
 
 fn packed_form(op: Op) -> Option<Op> {
@@ -74,8 +83,10 @@ pub fn run(graph: &mut Graph) {
         return;
     }
     let live: Vec<NodeId> = live().collect();
-    let mut pairing = Pairing { wanted_in: graph.node_table(None), merged: SecondaryMap::new(), graph };
-    for &id in &live {
+    let (wanted_in, places) = (graph.node_table(None), graph.node_table(0));
+    let mut pairing = Pairing { wanted_in, merged: SecondaryMap::new(), places, has_lifted: false, graph };
+    for (&id, place) in live.iter().zip(0..) {
+        pairing.places[id] = place;
         pairing.note_tuples(id);
     }
     let (mut unpaired, mut block) = (Unpaired::default(), None);
@@ -85,9 +96,39 @@ pub fn run(graph: &mut Graph) {
         }
         pairing.visit(id, &mut unpaired);
     }
-    let merged = pairing.merged;
+    let Pairing { merged, has_lifted, .. } = pairing;
     if !merged.is_empty() {
         graph.map_units(|unit| forwarded(&merged, unit));
+    }
+    if has_lifted {
+        put_operands_first(graph);
+    }
+}
+
+/// Keeps the order of each block, but for operands that come after their user.
+fn put_operands_first(graph: &mut Graph) {
+    let (mut is_placed, mut stack) = (graph.node_table(false), Vec::new());
+    for block in graph.blocks.keys() {
+        let mut nodes = Vec::with_capacity(graph.blocks[block].nodes.len());
+        stack.extend(graph.blocks[block].nodes.iter().rev());
+        while let Some(&id) = stack.last() {
+            let node: &Node = &graph[id];
+            let mut operands = node.srcs.iter().flat_map(|src| graph.units(src)).filter_map(|unit| unit.node());
+            let is_missing = |&operand: &NodeId| {
+                !is_placed[operand] && graph[operand].block == block && graph[operand].role == Role::Pure
+            };
+            if node.role == Role::Pure
+                && let Some(operand) = operands.find(is_missing)
+            {
+                stack.push(operand);
+                continue;
+            }
+            stack.pop();
+            if !std::mem::replace(&mut is_placed[id], true) {
+                nodes.push(id);
+            }
+        }
+        graph.blocks[block].nodes = nodes;
     }
 }
 
@@ -140,7 +181,7 @@ impl Pairing<'_, '_> {
         match node.op {
             ds_read_b32 | ds_read_b64 if !node.ordered => {
                 unpaired.write = None;
-                self.pair_or_wait(id, &mut unpaired.reads, Self::double_read);
+                self.pair_or_wait(id, &mut unpaired.reads, READ_WINDOW, Self::double_read);
             }
             ds_write_b32 | ds_write_b64 if !node.ordered => {
                 unpaired.reads.clear();
@@ -152,7 +193,7 @@ impl Pairing<'_, '_> {
                 }
             }
             op if packed_form(op).is_some() && node.role == Role::Pure && node.modifiers.is_empty() => {
-                self.pair_or_wait(id, &mut unpaired.arithmetic, Self::packed_arithmetic);
+                self.pair_or_wait(id, &mut unpaired.arithmetic, WINDOW, Self::packed_arithmetic);
             }
             op if op.has(Flags::SIDE_EFFECT) => *unpaired = Unpaired::default(),
             op if node.ordered || matches!(op.format(), Format::Ds | Format::Flat) => {
@@ -170,17 +211,44 @@ impl Pairing<'_, '_> {
         &mut self,
         id: NodeId,
         window: &mut Vec<NodeId>,
+        length: usize,
         combine: fn(&Self, NodeId, NodeId) -> Option<Node>,
     ) {
         for index in (0..window.len()).rev() {
-            if let Some(both) = combine(self, window[index], id) {
+            if let Some(both) = combine(self, window[index], id)
+                && let Some(lifted) = self.needed_between(window[index], id)
+            {
+                for node in lifted {
+                    self.places[node] = self.places[window[index]];
+                    self.has_lifted = true;
+                }
                 return self.merge(window.remove(index), id, both);
             }
         }
-        if window.len() == WINDOW {
+        if window.len() == length {
             window.remove(0);
         }
         window.push(id);
+    }
+
+    /// What the second node depends on, and does not yet exist at the first. `None` if it cannot all move up there.
+    fn needed_between(&self, first: NodeId, second: NodeId) -> Option<Lifted> {
+        let (graph, mut lifted) = (&*self.graph, Lifted::new());
+        let (mut user, mut visited) = (second, 0);
+        loop {
+            for &unit in graph[user].srcs.iter().flat_map(|src| graph.units(src)) {
+                let Some(node) = forwarded(&self.merged, unit).node() else { continue };
+                let is_late = graph[node].block == graph[first].block && self.places[node] >= self.places[first];
+                if is_late && !lifted.contains(&node) {
+                    if node == first || graph[node].role != Role::Pure || lifted.len() == MOST_LIFTED {
+                        return None;
+                    }
+                    lifted.push(node);
+                }
+            }
+            let Some(&next) = lifted.get(visited) else { return Some(lifted) };
+            (user, visited) = (next, visited + 1);
+        }
     }
 
     /// Makes the first node do the work of both.
@@ -208,9 +276,9 @@ impl Pairing<'_, '_> {
         let (mut both, mut on_bus) = (Node::new(op, &[]), 0);
         for (index, (a, b)) in low.srcs.iter().zip(&high.srcs).enumerate() {
             let units = [a, b].map(|src| forwarded(&self.merged, src.units[0]));
-            let comes_too_late =
-                matches!(units[1], Unit::Of(node, _) if node >= first && self.graph[node].block == low.block);
-            if comes_too_late || a.is_abs() || b.is_abs() {
+            // A DPP move merges into an instruction of its own lane's, but not into a packed one.
+            let is_shuffled = |unit: &Unit| unit.node().is_some_and(|node| self.graph[node].modifiers.dpp.is_some());
+            if units.iter().any(is_shuffled) || a.is_abs() || b.is_abs() {
                 return None;
             }
             let pair = match units.map(|unit| self.pair_of(unit)) {

@@ -6,7 +6,7 @@
 use crate::select::graph::Graph;
 use crate::select::graph::legalize::needs_literal;
 use crate::select::graph::node::Node;
-use crate::select::graph::source::{Src, imm};
+use crate::select::graph::source::{Src, imm, single};
 use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa, SourceModifiers, Type};
 
 /// What SDWA reads of a register. Bytes and halves count from the lowest.
@@ -112,6 +112,21 @@ impl Graph<'_> {
             _ => return None,
         };
         self.sdwa_node(v_lshlrev_b32, &[imm(left), inner.srcs[1]], [Select::Whole, Select::of_field(offset, width)?])
+    }
+
+    /// The packing of a half that has just been rounded, as a multiply-add that rounds into the high half itself. It
+    /// adds the product -0, which changes no number.
+    pub(super) fn rounded_into_high_half(&self, node: &Node) -> Option<Node> {
+        /// The selectors that take the low halves of both sources.
+        const LOW_HALVES: Src = imm(0x0504_0100);
+        let (v_perm_b32, &[high, low, LOW_HALVES]) = (node.op, node.srcs.as_slice()) else { return None };
+        let rounding = self.absorbable(high).filter(|rounding| rounding.op == v_cvt_f16_f32)?;
+        // The result overwrites the low half's register.
+        let is_last_use = self.absorbable(low).is_some() && self.is_vector(low);
+        (is_last_use && self.is_vector(rounding.srcs[0])).then(|| {
+            let modifiers = Modifiers { op_sel_hi: Some(0), ..Default::default() };
+            Node::new(v_fma_mixhi_f16, &[single(-0.0), Src::ZERO, rounding.srcs[0], low]).with_modifiers(modifiers)
+        })
     }
 
     /// A multiply-add in f32 that widens its f16 operands itself. Its `op_sel_hi` says which operands those are, and
