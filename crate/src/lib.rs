@@ -43,6 +43,7 @@ mod paste;
 mod pipeline;
 #[doc(hidden)]
 pub mod prepare;
+pub mod profile;
 pub mod report;
 mod select;
 pub mod sim;

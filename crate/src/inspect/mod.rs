@@ -10,6 +10,7 @@
 mod flow;
 mod lanes;
 mod liveness;
+mod loop_blocks;
 mod masks;
 mod ranges;
 mod reads;
@@ -17,6 +18,7 @@ mod reads;
 use std::ops::Range;
 
 pub use flow::Flow;
+pub use loop_blocks::{LoopBlocks, loops_of};
 pub use ranges::LiveRange;
 
 use self::liveness::Liveness;

@@ -26,6 +26,7 @@ mod holders;
 mod interference;
 mod occupancy;
 pub mod ranges;
+mod source;
 mod summary;
 pub mod sweep;
 mod text;
@@ -39,6 +40,7 @@ pub use causes::Mark;
 use code::Code;
 pub use dpp::{Culprit, DppMove};
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
+pub use source::Source;
 pub use summary::{FileReport, FunctionReport, Inserted, LiveValue, Nop, Peak, Report, Spill, Spills};
 pub use values::{Node, NodeId};
 

@@ -16,6 +16,8 @@ pub const LDS_ALIGNMENT: u32 = 16;
 const MAX_BUFFERS: usize = MAX_REGIONS / 2;
 /// Offsets cost nothing to write, so the padding that they ask for needs a limit.
 const MAX_PADDING_BYTES: usize = 256 << 20;
+/// The same holds for generated buffers.
+const MAX_GENERATED_BYTES: usize = 512 << 20;
 
 /// What an argument or a field takes in the struct that holds it.
 #[derive(Clone, Copy)]
@@ -28,7 +30,9 @@ pub struct Shape {
 impl Shape {
     pub fn of(argument: &Argument) -> Shape {
         match argument {
-            Argument::Buffer(_) | Argument::StructBuffer(_) => Shape { used: POINTER_BYTES, alignment: POINTER_BYTES },
+            Argument::Buffer(_) | Argument::Generated(_) | Argument::File { .. } | Argument::StructBuffer(_) => {
+                Shape { used: POINTER_BYTES, alignment: POINTER_BYTES }
+            }
             Argument::Lds(_) => Shape { used: LDS_POINTER_BYTES, alignment: LDS_POINTER_BYTES },
             Argument::Value(values) => Shape { used: values.bytes.len(), alignment: values.ty.size() },
             Argument::Struct(fields) => Shape::of_struct(fields),
@@ -88,6 +92,7 @@ pub struct Allocations {
     places: Vec<Place>,
     buffer_count: usize,
     padding_bytes: usize,
+    generated_bytes: usize,
 }
 
 /// Which argument or field is being laid out.
@@ -137,10 +142,18 @@ impl Allocations {
                 self.lds_bytes = address + u64::from(*bytes);
             }
             Argument::Struct(fields) => self.append_fields(fields, origin, image, memory)?,
-            Argument::Buffer(values) => {
-                let whole = (origin.path.clone(), values.ty, 0..values.bytes.len());
-                let content = Image { bytes: values.bytes.clone(), values: vec![whole] };
-                image.bytes.extend(self.allocate(content, origin, memory)?.to_le_bytes());
+            Argument::Buffer(values) => self.append_buffer(values.clone(), origin, image, memory)?,
+            Argument::Generated(generated) => {
+                self.generated_bytes += generated.count * generated.ty.size();
+                if self.generated_bytes > MAX_GENERATED_BYTES {
+                    let message = format!("the launch generates more than {} MiB", MAX_GENERATED_BYTES >> 20);
+                    return Err(launch_error(message, format!("lower the `count` of {}", origin.name)));
+                }
+                self.append_buffer(generated.values(&origin.path), origin, image, memory)?;
+            }
+            Argument::File { name, .. } => {
+                let message = format!("{} is the file {name:?}, and only `regatta run` reads files", origin.name);
+                return Err(launch_error(message, "give its elements as `data`, or a `count` and a `fill`"));
             }
             Argument::StructBuffer(fields) => {
                 let mut content = Image { bytes: Vec::new(), values: Vec::new() };
@@ -148,6 +161,19 @@ impl Allocations {
                 image.bytes.extend(self.allocate(content, origin, memory)?.to_le_bytes());
             }
         }
+        Ok(())
+    }
+
+    fn append_buffer(
+        &mut self,
+        values: Values,
+        origin: &Origin,
+        image: &mut Image,
+        memory: &mut Memory,
+    ) -> Result<(), Diagnostic> {
+        let whole = (origin.path.clone(), values.ty, 0..values.bytes.len());
+        let content = Image { bytes: values.bytes, values: vec![whole] };
+        image.bytes.extend(self.allocate(content, origin, memory)?.to_le_bytes());
         Ok(())
     }
 

@@ -5,25 +5,36 @@ use super::kernarg::{self, Prepared, launch_error};
 use super::launch::Launch;
 use super::load::{Kernel, Program};
 use super::memory::{Garbage, Memory};
+use super::recorder::{Recorder, Recording};
 use super::wave::{State, Wave, lanes_of};
-use super::{Fault, Outcome, Warning};
+use super::{Fault, Observer, Outcome, Progress, Warning};
 use crate::diagnostic::Diagnostic;
 use crate::target::abi::Input;
 use crate::target::{Reg, Target};
 
 const MAX_WAVES: u128 = 1 << 20;
+const PROGRESS_INTERVAL: u64 = 100_000;
 
-pub fn run(mut program: Program, launch: &Launch) -> Result<Outcome, Diagnostic> {
+pub fn run(
+    mut program: Program,
+    launch: &Launch,
+    mut observer: Observer,
+) -> Result<(Outcome, Option<Recording>), Diagnostic> {
     let mut memory = Memory { regions: std::mem::take(&mut program.regions) };
     let program = &program;
     let kernel = find_kernel(program, &launch.kernel)?;
     let wave_count = check_grid(program.target, kernel, launch)?;
     let prepared = kernarg::prepare(program.target, kernel, launch, &mut memory)?;
     let mut machine = Machine::new(program, kernel, memory, launch.max_steps);
+    if observer.records {
+        let recorder = Recorder::new(program, wave_count, prepared.lds_bytes, launch.zero_lds, &machine.memory);
+        machine.recorder = Some(Box::new(recorder));
+    }
     let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(program.target, kernel)).collect();
     let mut garbage = Garbage(launch.seed.wrapping_mul(0x85eb_ca6b));
     let mut warnings = Vec::new();
-    for index in 0..launch.groups.iter().product() {
+    let (groups, mut reported) = (launch.groups.iter().product(), 0);
+    for index in 0..groups {
         let group = coordinates(index, launch.groups);
         machine.lds.clear();
         machine.lds.resize(if launch.zero_lds { prepared.lds_bytes } else { 0 }, 0);
@@ -33,10 +44,19 @@ pub fn run(mut program: Program, launch: &Launch) -> Result<Outcome, Diagnostic>
             set_inputs(wave, kernel, &prepared, group);
             set_work_items(wave, kernel, launch.block, number);
         }
-        run_group(&mut machine, &mut waves, group, &mut warnings)?;
+        machine.recorder.iter_mut().for_each(|recorder| recorder.start_group());
+        let mut after_turn = |instructions| {
+            if let Some(progress) = observer.progress.as_mut().filter(|_| instructions - reported >= PROGRESS_INTERVAL)
+            {
+                reported = instructions;
+                progress(Progress { finished_groups: index, groups, instructions });
+            }
+        };
+        run_group(&mut machine, &mut waves, group, &mut warnings, &mut after_turn)?;
     }
     let (buffers, nested) = prepared.allocations.read_back(launch.args.len(), &machine.memory);
-    Ok(Outcome { buffers, nested, executed: machine.executed, warnings })
+    let recording = machine.recorder.map(|recorder| recorder.finish(kernel.name.to_string()));
+    Ok((Outcome { buffers, nested, executed: machine.executed, warnings }, recording))
 }
 
 fn find_kernel<'a>(program: &'a Program, name: &str) -> Result<&'a Kernel, Diagnostic> {
@@ -126,13 +146,17 @@ fn run_group(
     waves: &mut [Wave],
     group: [u32; 3],
     warnings: &mut Vec<Warning>,
+    after_turn: &mut dyn FnMut(u64),
 ) -> Result<(), Diagnostic> {
     while waves.iter().any(|wave| wave.state != State::Ended) {
         if waves.iter().all(|wave| wave.state != State::Running) {
             waves.iter_mut().filter(|wave| wave.state == State::AtBarrier).for_each(|wave| wave.state = State::Running);
+            machine.recorder.iter_mut().for_each(|recorder| recorder.pass_barrier());
         }
         for (number, wave) in waves.iter_mut().enumerate().filter(|(_, wave)| wave.state == State::Running) {
+            machine.recorder.iter_mut().for_each(|recorder| recorder.wave = number);
             machine.take_turn(wave).map_err(|fault| locate(machine.program, wave, wave.pc, number, group, *fault))?;
+            after_turn(machine.executed.total);
             for (pc, fault) in machine.warnings.drain(..) {
                 let Diagnostic { span, message, remedy, .. } = locate(machine.program, wave, pc, number, group, fault);
                 warnings.push(Warning { span, line: 0, message, remedy });

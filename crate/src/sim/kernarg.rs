@@ -124,7 +124,9 @@ fn natural_parameters(launch: &Launch) -> Vec<Parameter> {
         let shape = Shape::of(argument);
         let (mut size, mut alignment) = (shape.size().min(1 << 30) as u32, shape.alignment as u32);
         let kind = match argument {
-            Argument::Buffer(_) | Argument::StructBuffer(_) => "global_buffer",
+            Argument::Buffer(_) | Argument::Generated(_) | Argument::File { .. } | Argument::StructBuffer(_) => {
+                "global_buffer"
+            }
             Argument::Lds(_) => "dynamic_shared_pointer",
             Argument::Struct(_) => "by_value",
             Argument::Value(_) => {
@@ -144,7 +146,7 @@ fn natural_parameters(launch: &Launch) -> Vec<Parameter> {
 fn check_argument(name: &str, parameter: &Parameter, argument: &Argument) -> Result<(), Diagnostic> {
     let size = parameter.size as usize;
     let fits = match argument {
-        Argument::Buffer(_) | Argument::StructBuffer(_) => size == 8,
+        Argument::Buffer(_) | Argument::Generated(_) | Argument::File { .. } | Argument::StructBuffer(_) => size == 8,
         Argument::Struct(_) => (Shape::of(argument).used..=Shape::of(argument).size()).contains(&size),
         Argument::Lds(_) => size == 4 && parameter.kind == "dynamic_shared_pointer",
         // A vector of three is padded to four.

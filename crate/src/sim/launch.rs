@@ -1,7 +1,10 @@
 //! What to run: a kernel, a grid and the arguments.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
+use super::generate::{Fill, Generated, Recipe};
 use super::values::{DataType, Numbers, Values};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -40,6 +43,13 @@ fn default_max_steps() -> u64 {
 pub enum Argument {
     /// Global memory with this content; the kernel gets its address.
     Buffer(Values),
+    /// Likewise, with content that is made when the launch runs.
+    Generated(Generated),
+    /// Likewise, with the content of a `.npy` file. Whoever has the files makes it a `Buffer` before the launch runs.
+    File {
+        name: String,
+        ty: Option<DataType>,
+    },
     Value(Values),
     /// This many bytes of LDS; the kernel gets their address.
     Lds(u32),
@@ -70,23 +80,44 @@ struct Keys {
     fields: Option<Vec<Field>>,
     buffer: Option<Vec<Field>>,
     offset: Option<u32>,
+    count: Option<u64>,
+    fill: Option<Fill>,
+    seed: Option<u64>,
+    min: Option<Numbers>,
+    max: Option<Numbers>,
+    npy: Option<String>,
 }
 
 impl TryFrom<Keys> for Field {
     type Error = String;
 
     fn try_from(keys: Keys) -> Result<Self, String> {
-        let content = match (keys.ty, keys.data, keys.value, keys.lds, keys.fields, keys.buffer) {
-            (Some(ty), Some(data), None, None, None, None) => Argument::Buffer(Values::from_numbers(ty, &data.0)?),
-            (Some(ty), None, Some(value), None, None, None) => Argument::Value(Values::from_numbers(ty, &value.0)?),
-            (None, None, None, Some(bytes), None, None) => Argument::Lds(bytes),
-            (None, None, None, None, Some(fields), None) => Argument::Struct(fields),
-            (None, None, None, None, None, Some(fields)) => Argument::StructBuffer(fields),
-            _ => {
-                return Err("an argument has `type` and `data`, or `type` and `value`, or one of `lds`, `struct` and \
-                            `buffer`"
-                    .into());
+        const FORMS: &str = "an argument has `type` and `data`, or `type` and `value`, or `type` and `count`, or one of \
+                             `npy`, `lds`, `struct` and `buffer`";
+        let Keys { ty, data, value, lds, fields, buffer, count, npy, fill, seed, min, max, .. } = keys;
+        let recipe = Recipe { fill, seed, min, max };
+        let forms = [
+            data.is_some(),
+            value.is_some(),
+            count.is_some(),
+            npy.is_some(),
+            lds.is_some(),
+            fields.is_some(),
+            buffer.is_some(),
+        ];
+        let content = match ty {
+            _ if count.is_none() && !recipe.is_empty() => {
+                return Err("`fill`, `seed`, `min` and `max` need a `count`".into());
             }
+            _ if forms.into_iter().filter(|&is_given| is_given).count() != 1 => return Err(FORMS.into()),
+            _ if let Some(name) = npy => Argument::File { name, ty },
+            Some(ty) if let Some(data) = data => Argument::Buffer(Values::from_numbers(ty, &data.0)?),
+            Some(ty) if let Some(value) = value => Argument::Value(Values::from_numbers(ty, &value.0)?),
+            Some(ty) if let Some(count) = count => Argument::Generated(Generated::new(ty, count, recipe)?),
+            None if let Some(bytes) = lds => Argument::Lds(bytes),
+            None if let Some(fields) = fields => Argument::Struct(fields),
+            None if let Some(fields) = buffer => Argument::StructBuffer(fields),
+            _ => return Err(FORMS.into()),
         };
         Ok(Field { offset: keys.offset, content })
     }
@@ -112,14 +143,37 @@ impl Launch {
     }
 
     /// The numbers of an argument or a field, by a path as in [`Nested`](super::Nested).
-    pub fn numbers_at(&self, path: &[usize]) -> Option<&Values> {
+    pub fn numbers_at(&self, path: &[usize]) -> Option<Cow<'_, Values>> {
         let mut argument = self.args.get(*path.first()?)?;
         for &index in &path[1..] {
             let (Argument::Struct(fields) | Argument::StructBuffer(fields)) = argument else { return None };
             argument = &fields.get(index)?.content;
         }
-        let (Argument::Buffer(values) | Argument::Value(values)) = argument else { return None };
-        Some(values)
+        match argument {
+            Argument::Buffer(values) | Argument::Value(values) => Some(Cow::Borrowed(values)),
+            Argument::Generated(generated) => Some(Cow::Owned(generated.values(path))),
+            _ => None,
+        }
+    }
+
+    /// Makes a buffer of each argument and field that names a file. `read` gets its path, the name and the type.
+    pub fn read_files<E>(
+        &mut self,
+        mut read: impl FnMut(&[usize], &str, Option<DataType>) -> Result<Values, E>,
+    ) -> Result<(), E> {
+        let mut pending: Vec<_> =
+            self.args.iter_mut().enumerate().map(|(index, each)| (vec![index], each)).rev().collect();
+        while let Some((path, argument)) = pending.pop() {
+            match argument {
+                Argument::File { name, ty } => *argument = Argument::Buffer(read(&path, name, *ty)?),
+                Argument::Struct(fields) | Argument::StructBuffer(fields) => {
+                    let fields = fields.iter_mut().enumerate().rev();
+                    pending.extend(fields.map(|(index, field)| ([&path[..], &[index]].concat(), &mut field.content)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// A diagnostic's span is in the JSON text.

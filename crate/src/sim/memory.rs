@@ -53,6 +53,13 @@ impl Memory {
         Ok(&mut region.bytes[offset as usize..][..size])
     }
 
+    /// The region of an address that has been accessed, and the offset in it.
+    #[inline]
+    pub fn locate(&self, address: u64) -> (usize, u64) {
+        let index = Self::index(address);
+        (index, address - self.regions[index].base)
+    }
+
     /// How many bytes lie between the address and the end of its region.
     pub fn room(&self, address: u64) -> usize {
         let end = self.regions.get(Self::index(address)).map_or(0, |region| region.base + region.bytes.len() as u64);

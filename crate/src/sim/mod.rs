@@ -4,19 +4,23 @@ pub mod alu;
 mod arguments;
 mod dispatch;
 mod execute;
+mod generate;
 mod kernarg;
 mod launch;
 mod load;
 mod memory;
+pub mod recorder;
 mod values;
 mod watch;
 mod wave;
 
 use serde::Serialize;
 
+pub use generate::Generated;
 pub use launch::{Argument, Field, Launch};
 pub use values::{DataType, Values};
 
+use self::recorder::Recording;
 use crate::diagnostic::{Diagnostic, LineIndex, Span};
 use crate::mc;
 pub use crate::mc::is_assembly;
@@ -71,16 +75,49 @@ pub struct Executed {
     pub cycles: u64,
 }
 
+/// How far a launch has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub finished_groups: u32,
+    pub groups: u32,
+    pub instructions: u64,
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (group, millions) = (self.finished_groups + 1, self.instructions as f64 / 1e6);
+        write!(f, "workgroup {group} of {}, {millions:.1} million instructions", self.groups)
+    }
+}
+
+/// What is wanted of a run besides its outcome.
+#[derive(Default)]
+pub struct Observer<'a> {
+    pub records: bool,
+    /// Called about every hundred thousand instructions.
+    pub progress: Option<&'a mut dyn FnMut(Progress)>,
+}
+
 /// Runs one kernel of a whole assembly file. A diagnostic's span is in the assembly, or empty if the launch is at fault.
 pub fn run(assembly: &str, launch: &Launch) -> Result<Outcome, Diagnostic> {
-    let mut outcome = dispatch::run(load::load(&mc::parse(assembly)?)?, launch)?;
+    Ok(observe(&mc::parse(assembly)?, assembly, launch, Observer::default())?.0)
+}
+
+/// As [`run`], for the module that was read from `assembly`.
+pub fn observe(
+    module: &mc::Module,
+    assembly: &str,
+    launch: &Launch,
+    observer: Observer,
+) -> Result<(Outcome, Option<Recording>), Diagnostic> {
+    let (mut outcome, recording) = dispatch::run(load::load(module)?, launch, observer)?;
     if !outcome.warnings.is_empty() {
         let lines = LineIndex::new(assembly);
         for warning in &mut outcome.warnings {
             warning.line = lines.line(warning.span.start);
         }
     }
-    Ok(outcome)
+    Ok((outcome, recording))
 }
 
 /// Why a wave cannot go on, or what it is warned of. The dispatcher adds the place.

@@ -1,13 +1,14 @@
 //! Typed lists of numbers, as launches and outcomes spell them.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::alu::Float;
+use super::alu::{Float, Minifloat, round_to_bf16, widen_bf16};
 
-const MAX_ELEMENTS: usize = 1 << 24;
+pub(super) const MAX_ELEMENTS: usize = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,31 +24,65 @@ pub enum DataType {
     F16,
     F32,
     F64,
+    Bf16,
+    /// E4M3, of the FNUZ kind.
+    Fp8,
+    /// E5M2, of the FNUZ kind.
+    Bf8,
 }
 
 impl DataType {
+    pub const ALL: [DataType; 14] = {
+        use DataType::*;
+        [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Bf16, Fp8, Bf8]
+    };
+
     pub fn name(self) -> &'static str {
-        ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"][self as usize]
+        ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64", "bf16", "fp8", "bf8"][self as usize]
     }
 
     /// In bytes.
     pub fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8][self as usize]
+        [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2, 1, 1][self as usize]
     }
 
-    fn is_signed(self) -> bool {
-        self.name().starts_with('i')
+    /// Of an integer.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
-    fn encode(self, number: Number) -> Option<u64> {
-        let float = match number {
-            Number::Integer(integer) => integer as f64,
-            Number::Float(float) => float,
+    pub fn is_float(self) -> bool {
+        self as u8 >= Self::F16 as u8
+    }
+
+    /// The run of integers that it holds exactly.
+    pub(super) fn whole_numbers(self) -> RangeInclusive<i128> {
+        let span = 1i128 << (8 * self.size());
+        let precision = match self {
+            Self::F16 => 11,
+            Self::F32 => 24,
+            Self::F64 => 53,
+            Self::Bf16 => 8,
+            Self::Fp8 => 4,
+            Self::Bf8 => 3,
+            _ if self.is_signed() => return -span / 2..=span / 2 - 1,
+            _ => return 0..=span - 1,
         };
+        -(1 << precision)..=1 << precision
+    }
+
+    pub(super) fn encode(self, number: Number) -> Option<u64> {
+        let float = number.to_f64();
+        // These have no infinity, and a number that is too large should not quietly become NaN.
+        let small =
+            |format: Minifloat| Some(format.narrow(float)).filter(|&bits| bits != Minifloat::NAN || float.is_nan());
         match self {
             DataType::F16 => return Some(Float::<16>::round(float).0),
             DataType::F32 => return Some(Float::<32>::round(float).0),
             DataType::F64 => return Some(float.to_bits()),
+            DataType::Bf16 => return Some(round_to_bf16(float).into()),
+            DataType::Fp8 => return small(Minifloat::Fp8).map(u64::from),
+            DataType::Bf8 => return small(Minifloat::Bf8).map(u64::from),
             _ => {}
         }
         let integer = match number {
@@ -55,9 +90,7 @@ impl DataType {
             Number::Float(_) if float.fract() == 0.0 && float.abs() <= (1u64 << 53) as f64 => (float as i64).into(),
             Number::Float(_) => return None,
         };
-        let span = 1i128 << (8 * self.size());
-        let lowest = if self.is_signed() { -span / 2 } else { 0 };
-        (lowest..lowest + span).contains(&integer).then_some(integer as u64)
+        self.whole_numbers().contains(&integer).then_some(integer as u64)
     }
 }
 
@@ -105,6 +138,9 @@ impl Serialize for Element {
             DataType::F16 => Float::<16>(bits).get(),
             DataType::F32 => Float::<32>(bits).get(),
             DataType::F64 => f64::from_bits(bits),
+            DataType::Bf16 => widen_bf16(bits as u32),
+            DataType::Fp8 => Minifloat::Fp8.widen(bits as u32),
+            DataType::Bf8 => Minifloat::Bf8.widen(bits as u32),
             DataType::I64 => return serializer.serialize_i64(bits as i64),
             DataType::U64 => return serializer.serialize_u64(bits),
             _ if ty.is_signed() => return serializer.serialize_i32(((bits << unused) as i64 >> unused) as i32),
@@ -120,10 +156,26 @@ impl Serialize for Element {
 }
 
 /// A number whose type is not known yet, since `type` may come after `data`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Number {
     Integer(i128),
     Float(f64),
+}
+
+impl Number {
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Number::Integer(integer) => integer as f64,
+            Number::Float(float) => float,
+        }
+    }
+
+    pub fn to_integer(self) -> i128 {
+        match self {
+            Number::Integer(integer) => integer,
+            Number::Float(float) => float as i128,
+        }
+    }
 }
 
 impl fmt::Display for Number {

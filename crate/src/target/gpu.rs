@@ -5,6 +5,7 @@ use std::fmt;
 use super::abi::Abi;
 use super::gpus::{ALL, GFX942};
 use super::legal::OperandRules;
+use super::memory::MemorySystem;
 use super::occupancy::ComputeUnit;
 use super::timing::Timing;
 use super::wait::Counters;
@@ -26,6 +27,7 @@ pub struct Target {
     pub wave: Wave,
     pub registers: RegisterFiles,
     pub unit: ComputeUnit,
+    pub memory: MemorySystem,
     pub abi: Abi,
     pub counters: Counters,
     pub operands: OperandRules,

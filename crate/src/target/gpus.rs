@@ -33,6 +33,7 @@ pub const GFX942: Target = Target {
         max_workgroup_lds_bytes: 64 << 10,
         max_workgroup_size: 1024,
     },
+    memory: super::memory::CDNA3,
     abi: LLVM_ABI,
     counters: Counters {
         vm: Counter {

@@ -14,6 +14,7 @@ mod instruction;
 pub mod legal;
 mod matrix;
 mod meaning;
+pub mod memory;
 mod modifiers;
 mod noun;
 pub mod occupancy;

@@ -28,6 +28,7 @@ mod machine_code;
 mod manual;
 mod operations;
 mod outputs;
+mod profile;
 mod register_target;
 mod report;
 mod report_totals;

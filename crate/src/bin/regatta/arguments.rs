@@ -59,6 +59,12 @@ pub struct Run {
     /// Stop after this many instructions, whatever the launch says
     #[arg(long, value_name = "N", value_parser = between(1, u64::MAX))]
     pub max_steps: Option<u64>,
+    /// Write where the launch loses its time, and its races, as JSON; and print a summary on standard error
+    #[arg(long, value_name = "FILE.json")]
+    pub profile: Option<PathBuf>,
+    /// Write the final content of the buffer that is argument N, counted from 0; the outcome then lists no buffer
+    #[arg(long, value_name = "N=FILE.npy", value_parser = parse_saving)]
+    pub save: Vec<(usize, PathBuf)>,
     /// Also write the assembly that was run
     #[arg(short, long, value_name = "OUT.s")]
     pub output: Option<PathBuf>,
@@ -138,6 +144,11 @@ where
         let number = text.parse().ok().filter(|number| (least..=most).contains(number));
         number.ok_or_else(|| format!("expected a whole number from {least} to {most}"))
     }
+}
+
+fn parse_saving(text: &str) -> Result<(usize, PathBuf), &'static str> {
+    let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+    parts.and_then(|(index, path)| Some((index.parse().ok()?, path.into()))).ok_or("expected N=FILE, such as 2=out.npy")
 }
 
 fn parse_bisection(text: &str) -> Result<(u32, u32), &'static str> {

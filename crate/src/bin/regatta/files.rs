@@ -40,6 +40,12 @@ pub fn read(path: &Path) -> Result<Source, Failure> {
 }
 
 pub fn read_input(path: &Path) -> Result<Input, Failure> {
+    let Binary { name, bytes } = read_binary(path)?;
+    let is_binary = regatta::mc::is_binary(&bytes);
+    Ok(if is_binary { Input::Binary(Binary { name, bytes }) } else { Input::Text(Source::new(name, bytes)) })
+}
+
+pub fn read_binary(path: &Path) -> Result<Binary, Failure> {
     let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
     let bytes =
         read_bytes(path).map_err(|error| Failure::plain(&format!("cannot read {name}: {error}"), "check the path"))?;
@@ -47,8 +53,7 @@ pub fn read_input(path: &Path) -> Result<Input, Failure> {
         let message = format!("{name} is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20);
         return Err(Failure::plain(&message, "split it, for instance with llvm-extract"));
     }
-    let is_binary = regatta::mc::is_binary(&bytes);
-    Ok(if is_binary { Input::Binary(Binary { name, bytes }) } else { Input::Text(Source::new(name, bytes)) })
+    Ok(Binary { name, bytes })
 }
 
 impl Source {

@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod arguments;
+mod arrays;
 mod clang;
 mod compile;
 mod explain;
@@ -11,6 +12,7 @@ mod files;
 mod language;
 mod outputs;
 mod platform;
+mod progress;
 mod run;
 
 use std::path::Path;
@@ -34,7 +36,7 @@ fn main() -> ExitCode {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "regatta", &mut script);
             let mut outputs = Outputs::new(&[]);
-            outputs.add(Path::new("-"), &String::from_utf8_lossy(&script)).and_then(|()| outputs.commit())
+            outputs.add(Path::new("-"), &script).and_then(|()| outputs.commit())
         }
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

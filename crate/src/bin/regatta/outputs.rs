@@ -44,14 +44,19 @@ pub struct Outputs {
 impl Outputs {
     /// Each input comes with what messages call it.
     pub fn new(inputs: &[(&Path, &'static str)]) -> Self {
-        let identify = |&(path, role): &(&Path, &'static str)| {
-            let id = if is_standard_stream(path) { FileId::of_stream(io::stdin()) } else { FileId::of_path(path) };
-            Some((id.filter(|id| id.is_regular)?, role))
-        };
-        Self { inputs: inputs.iter().filter_map(identify).collect(), outputs: Vec::new() }
+        let mut outputs = Self { inputs: Vec::new(), outputs: Vec::new() };
+        inputs.iter().for_each(|&(path, role)| outputs.protect(path, role));
+        outputs
     }
 
-    pub fn add(&mut self, path: &Path, content: &str) -> Result<(), Failure> {
+    /// Adds an input, which no later output may replace.
+    pub fn protect(&mut self, path: &Path, role: &'static str) {
+        let id = if is_standard_stream(path) { FileId::of_stream(io::stdin()) } else { FileId::of_path(path) };
+        self.inputs.extend(id.filter(|id| id.is_regular).map(|id| (id, role)));
+    }
+
+    pub fn add(&mut self, path: &Path, content: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Failure> {
+        let content = content.as_ref();
         let name = if is_standard_stream(path) { "standard output".into() } else { path.display().to_string() };
         let destination = destination(path).map_err(|error| write_failure(&name, error))?;
         let id = match &destination {
@@ -73,7 +78,7 @@ impl Outputs {
                 return clash(&format!("another output, {}", other.name));
             }
             // One stream is opened once, or the reader of a pipe would see it end early.
-            Some(other) => other.content.extend(content.as_bytes()),
+            Some(other) => other.content.extend(content),
             None => self.outputs.push(Output { name, destination, id, content: content.into() }),
         }
         Ok(())

@@ -5,14 +5,18 @@ use std::path::Path;
 use regatta::Compilation;
 use regatta::diagnostic::{Diagnostic, LineIndex, Severity, Span};
 use regatta::emit::Line;
-use regatta::sim::{self, Launch};
+use regatta::mc;
+use regatta::profile::{Code, Profile};
+use regatta::sim::{self, Launch, Observer};
 
 use crate::arguments::Run;
+use crate::arrays::Arrays;
 use crate::clang;
 use crate::compile;
 use crate::failure::{self, Failure};
 use crate::files::{self, Source};
 use crate::outputs::Outputs;
+use crate::progress::ProgressLine;
 
 /// `compile_options` names those that the command line gives.
 pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failure> {
@@ -31,6 +35,8 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     let mut launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]))?;
     launch.max_steps = arguments.max_steps.unwrap_or(launch.max_steps);
     let mut outputs = Outputs::new(&[(&arguments.file, "the input"), (&arguments.launch, "the launch")]);
+    let arrays = Arrays::read(&mut launch, &arguments.launch, &mut outputs)?;
+    Arrays::check_saves(&arguments.save, &launch)?;
     let compilation =
         (!is_assembly).then(|| compile::compile(&source, &arguments.options, &mut outputs)).transpose()?;
     if let Some(compilation) = &compilation
@@ -44,10 +50,23 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
         None => failure::render(&source, &[diagnostic]),
         Some(compilation) => render_in_compiled_code(&source, compilation, diagnostic),
     };
-    let outcome = sim::run(assembly, &launch).map_err(|fault| Failure::Fault(render(fault)))?;
+    let module = mc::parse(assembly).map_err(|fault| Failure::Fault(render(fault)))?;
+    let mut line = ProgressLine::new();
+    let observer =
+        Observer { records: arguments.profile.is_some(), progress: Some(&mut |progress| line.show(progress)) };
+    let result = sim::observe(&module, assembly, &launch, observer);
+    drop(line);
+    let (mut outcome, recording) = result.map_err(|fault| Failure::Fault(render(fault)))?;
     for warning in outcome.warnings.iter().take(failure::MAX_SHOWN) {
         failure::tell(&render(warning.diagnostic()));
     }
+    if let Some((path, recording)) = arguments.profile.as_ref().zip(recording) {
+        let compiled = compilation.as_ref().map(|compilation| (&compilation.assembly, &*source.text));
+        let profile = Profile::new(Code { module: &module, text: assembly, compiled }, &recording);
+        outputs.add(path, &(serde_json::to_string(&profile).expect("a profile is valid JSON") + "\n"))?;
+        failure::tell(&profile.to_string());
+    }
+    arrays.save(&arguments.save, &mut outcome, &mut outputs)?;
     if let Some(path) = &arguments.output {
         outputs.add(path, assembly)?;
     }

@@ -10,7 +10,7 @@ mod overflow;
 mod scalar;
 
 pub(super) use batch::{Batch, Lanes, MAX_LANES, Results, Source, ZEROS};
-pub(super) use number::{Float, Minifloat, widen_bf16};
+pub(super) use number::{Float, Minifloat, round_to_bf16, widen_bf16};
 pub(super) use operation::{Operation, Workspace};
 pub(super) use overflow::saturate_sum;
 pub use scalar::scalar;

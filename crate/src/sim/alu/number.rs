@@ -146,14 +146,21 @@ impl Minifloat {
 
     /// To nearest, ties to even; NaN past the largest value.
     pub fn narrow(self, value: f64) -> u32 {
-        let is_nearest = |&code: &u32| {
+        let is_above = |code: u32| {
             let midpoint = (self.magnitude(code) + self.magnitude(code + 1)) / 2.0;
-            value.abs() < midpoint || (value.abs() == midpoint && code.is_multiple_of(2))
+            !(value.abs() < midpoint || (value.abs() == midpoint && code.is_multiple_of(2)))
         };
-        (0..Self::NAN).find(is_nearest).map_or(Self::NAN, |code| code | u32::from(value < 0.0 && code != 0) << 7)
+        // Codes ascend with their values, so each bit is settled in turn.
+        let code =
+            (0..7).rev().fold(0, |code, bit| if is_above(code + (1 << bit) - 1) { code | 1 << bit } else { code });
+        if is_above(code) { Self::NAN } else { code | u32::from(value < 0.0 && code != 0) << 7 }
     }
 }
 
 pub fn widen_bf16(bits: u32) -> f64 {
     f32::from_bits(bits << 16).into()
+}
+
+pub fn round_to_bf16(value: f64) -> u16 {
+    half::bf16::from_f32(round_to_odd(value)).to_bits()
 }

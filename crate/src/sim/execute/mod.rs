@@ -5,6 +5,7 @@ mod atomic;
 mod control;
 mod lanes;
 mod matrix;
+mod record;
 mod support;
 mod transfer;
 mod vector;
@@ -14,6 +15,7 @@ use self::vector::VectorUnit;
 use super::alu::{self, Float, Operation};
 use super::load::{Kernel, Program};
 use super::memory::Memory;
+use super::recorder::{Moment, Recorder};
 use super::watch::Footprint;
 use super::wave::{State, Wave};
 use super::{Executed, Fallible, Fault};
@@ -56,6 +58,7 @@ pub struct Machine<'a> {
     /// Each with the index of its statement. The dispatcher takes them after each turn.
     pub warnings: Vec<(usize, Fault)>,
     pub program: &'a Program,
+    pub recorder: Option<Box<Recorder>>,
     kernel: &'a Kernel,
     steps: Vec<Option<Box<Step>>>,
     vector_unit: Box<VectorUnit>,
@@ -66,8 +69,20 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, kernel: &'a Kernel, memory: Memory, max_steps: u64) -> Self {
         let (steps, vector_unit) = (program.code.iter().map(|_| None).collect(), Box::default());
-        let (lds, executed, warnings) = Default::default();
-        Self { memory, lds, executed, warnings, program, kernel, steps, vector_unit, max_steps, steps_left: max_steps }
+        let (lds, executed, warnings, recorder) = Default::default();
+        Self {
+            memory,
+            lds,
+            executed,
+            warnings,
+            program,
+            recorder,
+            kernel,
+            steps,
+            vector_unit,
+            max_steps,
+            steps_left: max_steps,
+        }
     }
 
     /// Runs a wave until it ends, reaches a barrier or has had its share.
@@ -79,7 +94,12 @@ impl<'a> Machine<'a> {
         control::check_mode(wave.mode)?;
         let (mut steps, before) = (std::mem::take(&mut self.steps), self.executed.total);
         for _ in 0..TURN.min(self.steps_left) {
-            match self.step(wave, &mut steps)? {
+            let before = Moment { pc: wave.pc, exec: wave.exec(), cycle: wave.watch.cycle };
+            let next = self.step(wave, &mut steps)?;
+            if let Some(recorder) = &mut self.recorder {
+                recorder.step(before, wave.watch.cycle, &self.memory);
+            }
+            match next {
                 Next::Follow => wave.pc += 1,
                 Next::Jump(target) => wave.pc = target,
                 Next::Yield => {
@@ -128,7 +148,8 @@ impl<'a> Machine<'a> {
             Action::Matrix(shape) => matrix::run(inst, *shape, wave),
             Action::Memory(access) => {
                 self.executed.scratch_dwords += access.scratch_dwords();
-                let over_read = transfer::run(inst, access, wave, &mut self.memory, &mut self.lds)?;
+                let touches = self.recorder.as_mut().map(|recorder| &mut recorder.touches);
+                let over_read = transfer::run(inst, access, wave, &mut self.memory, &mut self.lds, touches)?;
                 if let Some(over_read) = over_read.filter(|_| !step.has_warned) {
                     step.has_warned = true;
                     self.warnings.push((wave.pc, over_read.warning(self.lds.len())));

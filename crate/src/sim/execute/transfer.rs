@@ -1,8 +1,10 @@
 //! Runs a memory instruction. It takes effect at once; the watch sees to it that nothing uses a result too early.
 
 use super::access::{Access, Direction, Piece};
+use super::record;
 use crate::sim::alu::{Lanes, MAX_LANES, ZEROS};
 use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little_endian};
+use crate::sim::recorder::{Space, Touch, Verb};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
 use crate::sim::{Fallible, Fault};
 use crate::target::{Format, Instruction, Reg};
@@ -105,6 +107,7 @@ pub fn run(
     wave: &mut Wave,
     memory: &mut Memory,
     lds: &mut [u8],
+    mut touches: Option<&mut Vec<Touch>>,
 ) -> Fallible<Option<OverRead>> {
     let resource = Resource::read(wave, access)?;
     let scalar_offset = if access.scalar_offset.imm().is_some() && access.format == Format::Smem {
@@ -113,7 +116,7 @@ pub fn run(
         wave.scalar(access.scalar_offset) & 0xffff_ffff
     };
     if access.format == Format::Smem {
-        return scalar_load(access, resource, scalar_offset, wave, memory).map(|()| None);
+        return scalar_load(access, resource, scalar_offset, wave, memory, touches).map(|()| None);
     }
     // A load may overwrite its own address.
     let word = |index: u8| {
@@ -143,9 +146,41 @@ pub fn run(
                 check_aperture(access, high[lane], addresses[lane]).map_err(|fault| fault.in_lane(lane))?;
             }
         }
+        if let Some(touches) = &mut touches {
+            let (verb, unchanged) = match access.direction {
+                Direction::Load { .. } => (Verb::Read, 0),
+                Direction::Store { skip } => {
+                    (Verb::Write, unchanged_lanes(piece, skip, &addresses, in_range, wave, &mut spaces))
+                }
+                Direction::Atomic { result, .. } => (Verb::Update { returns: result.is_some() }, 0),
+            };
+            let (space, lanes, bytes) = (Space::Global, in_range, piece.bytes as u32);
+            record::add(touches, access.format, Touch { space, verb, lanes, bytes, addresses, unchanged });
+        }
         move_piece(access.direction, piece, &addresses, in_range, wave, &mut spaces)?;
     }
     Ok(spaces.over_read)
+}
+
+/// The lanes of a store that would leave memory as it is.
+fn unchanged_lanes(
+    piece: &Piece,
+    skip: usize,
+    addresses: &[u64; MAX_LANES],
+    lanes: u64,
+    wave: &mut Wave,
+    spaces: &mut Spaces,
+) -> u64 {
+    if spaces.format == Format::Scratch {
+        return 0;
+    }
+    let (registers, scratch) = wave.tuple_and_scratch(piece.regs);
+    let mut is_unchanged = |lane: usize| {
+        let stored = registers.iter().flat_map(|lanes| lanes[lane].to_le_bytes()).skip(skip);
+        let old = spaces.bytes(scratch, lane, addresses[lane], piece.bytes, true);
+        old.is_ok_and(|old| old.iter().zip(stored).all(|(old, new)| *old == new))
+    };
+    lanes_of(lanes).filter(|&lane| is_unchanged(lane)).fold(0, |mask, lane| mask | 1 << lane)
 }
 
 /// A flat access picks its memory by the high word in its register, before the offset is added.
@@ -237,6 +272,7 @@ fn scalar_load(
     offset: u64,
     wave: &mut Wave,
     memory: &mut Memory,
+    touches: Option<&mut Vec<Touch>>,
 ) -> Fallible {
     let piece = access.pieces[0];
     let offset = offset.wrapping_add_signed(piece.offset.into());
@@ -253,6 +289,7 @@ fn scalar_load(
     let (mut bytes, size) = ([0; 64], if is_widened { wanted.min(room) } else { wanted });
     if size > 0 {
         bytes[..size].copy_from_slice(memory.bytes(address, size, false)?);
+        touches.into_iter().for_each(|touches| record::add_scalar_load(touches, address, size));
     }
     piece.regs.iter().zip(bytes.as_chunks().0).for_each(|(reg, word)| wave.set_word(reg, u32::from_le_bytes(*word)));
     Ok(())

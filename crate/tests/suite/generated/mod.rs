@@ -88,7 +88,7 @@ pub fn compile_within(source: &str, options: &Options) -> Result<Compilation, St
             }
         }
         let says = |text| fault.message.contains(text) || fault.remedy.contains(text);
-        let cap = if says("--max-sgprs") { &mut options.max_sgprs } else { &mut options.max_vgprs };
+        let cap = if says("the SGPR cap") { &mut options.max_sgprs } else { &mut options.max_vgprs };
         let needed = fault.remedy.split_once("at least ").and_then(|(_, count)| count.parse().ok());
         match cap.filter(|&cap| cap < 128).zip(needed) {
             Some((old, needed)) => *cap = Some(u16::max(needed, old + 1)),

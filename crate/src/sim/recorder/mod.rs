@@ -1,0 +1,185 @@
+//! Records what each instruction does in a run, for the profiler.
+//!
+//! The machine tells the recorder of each step after it has run, with the addresses of a memory access. So recording
+//! changes nothing in a run, and a run without it pays for one test in each step.
+
+mod order;
+mod races;
+mod stalls;
+mod touch;
+
+use smallvec::SmallVec;
+
+use self::races::{Accessor, Checker};
+pub use self::races::{Party, Race, RaceKind};
+use self::stalls::{Arrivals, Latency};
+pub use self::touch::{CacheLines, Conflicts, Space, Touch, Verb, cache_lines};
+use super::load::Program;
+use super::memory::Memory;
+use crate::diagnostic::Span;
+use crate::target::{Cache, Instruction, Op, Target};
+
+/// Besides the worst, the executions whose number is a power of two are kept, up to so many.
+const MOST_SAMPLES: usize = 12;
+
+/// All that was recorded of a launch.
+pub struct Recording {
+    pub kernel: String,
+    /// One for each instruction of the file, in its order.
+    pub records: Vec<Record>,
+    pub races: Vec<Race>,
+}
+
+pub struct Record {
+    pub inst: Instruction,
+    pub span: Span,
+    /// By waves.
+    pub executed: u64,
+    pub active_lanes: u64,
+    /// The modelled time that it took beyond its one issue slot.
+    pub stall_cycles: u64,
+    /// The instructions that it waited for, each with the cycles.
+    pub awaited: SmallVec<[(usize, u64); 1]>,
+    pub traffic: Option<Box<Traffic>>,
+    latency: Latency,
+}
+
+/// What a memory instruction moved, over all its executions.
+#[derive(Default)]
+pub struct Traffic {
+    pub bank_conflicts: u64,
+    /// The worst conflict.
+    pub ways: u32,
+    pub cache_lines: u64,
+    pub fewest_cache_lines: u64,
+    pub global_bytes_read: u64,
+    pub global_bytes_written: u64,
+    pub lds_bytes: u64,
+    pub scratch_bytes: u64,
+    /// The addresses of its costliest execution.
+    pub worst: Vec<Touch>,
+    worst_cost: u32,
+    /// Those of some others, from all over the run.
+    pub samples: Vec<Vec<Touch>>,
+}
+
+/// A wave just before a step.
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    pub pc: usize,
+    pub exec: u64,
+    pub cycle: u64,
+}
+
+pub(super) struct Recorder {
+    target: &'static Target,
+    records: Vec<Record>,
+    checker: Checker,
+    /// By wave of the workgroup.
+    arrivals: Vec<Arrivals>,
+    /// The number of the wave whose turn it is.
+    pub wave: usize,
+    /// What the current instruction has touched.
+    pub touches: Vec<Touch>,
+    runs: Vec<(u64, u64)>,
+}
+
+impl Recorder {
+    pub fn new(program: &Program, waves: usize, lds_bytes: usize, is_lds_zeroed: bool, memory: &Memory) -> Self {
+        let records = program.code.iter().map(|statement| Record {
+            inst: statement.inst,
+            span: statement.span,
+            executed: 0,
+            active_lanes: 0,
+            stall_cycles: 0,
+            awaited: SmallVec::new(),
+            traffic: None,
+            latency: Latency::of(&statement.inst, program.target),
+        });
+        Self {
+            target: program.target,
+            records: records.collect(),
+            checker: Checker::new(waves, lds_bytes, is_lds_zeroed, memory),
+            arrivals: vec![Arrivals::new(); waves],
+            wave: 0,
+            touches: Vec::new(),
+            runs: Vec::new(),
+        }
+    }
+
+    pub fn start_group(&mut self) {
+        self.checker.start_group();
+        self.arrivals.iter_mut().for_each(Arrivals::clear);
+    }
+
+    pub fn pass_barrier(&mut self) {
+        self.checker.order.pass_barrier();
+    }
+
+    /// `cycle` is when the wave can issue its next instruction.
+    pub fn step(&mut self, before: Moment, cycle: u64, memory: &Memory) {
+        let (record, arrivals) = (&mut self.records[before.pc], &mut self.arrivals[self.wave]);
+        record.executed += 1;
+        record.active_lanes += u64::from(before.exec.count_ones());
+        let start = cycle - 1;
+        if start > before.cycle {
+            let stall = start - before.cycle;
+            record.stall_cycles += stall;
+            if let Some(pc) = arrivals.awaited(record.latency, start) {
+                match record.awaited.iter_mut().find(|(awaited, _)| *awaited == pc) {
+                    Some((_, cycles)) => *cycles += stall,
+                    None => record.awaited.push((pc, stall)),
+                }
+            }
+        }
+        arrivals.issue(before.pc, record.latency, start);
+        if !self.touches.is_empty() {
+            self.access(before.pc, memory);
+        } else if record.inst.op == Op::s_dcache_inv {
+            self.checker.empty_scalar_cache();
+        }
+    }
+
+    fn access(&mut self, pc: usize, memory: &Memory) {
+        let record = &mut self.records[pc];
+        let traffic = record.traffic.get_or_insert_default();
+        let has_scope = record.inst.modifiers.cache.intersects(Cache::SC0 | Cache::SC1);
+        let lines = cache_lines(&self.touches, self.target, &mut self.runs);
+        traffic.cache_lines += u64::from(lines.touched);
+        traffic.fewest_cache_lines += u64::from(lines.fewest);
+        let mut cost = lines.touched - lines.fewest;
+        for touch in &self.touches {
+            let bytes = u64::from(touch.lanes.count_ones() * touch.bytes);
+            match touch.space {
+                Space::Global => {
+                    traffic.global_bytes_read += if touch.verb == Verb::Write { 0 } else { bytes };
+                    traffic.global_bytes_written += if touch.verb == Verb::Read { 0 } else { bytes };
+                }
+                Space::Scalar => {}
+                Space::Scratch => traffic.scratch_bytes += bytes,
+                Space::Lds => {
+                    let Conflicts { extra_cycles, ways } = touch.conflicts(self.target);
+                    traffic.lds_bytes += bytes;
+                    traffic.bank_conflicts += u64::from(extra_cycles);
+                    traffic.ways = traffic.ways.max(ways);
+                    cost += extra_cycles;
+                }
+            }
+            let is_atomic = matches!(touch.verb, Verb::Update { .. }) || (has_scope && touch.space != Space::Lds);
+            self.checker.check(touch, Accessor { pc, wave: self.wave, is_atomic }, memory);
+        }
+        if cost > traffic.worst_cost || traffic.worst.is_empty() {
+            traffic.worst.clone_from(&self.touches);
+            traffic.worst_cost = cost;
+        }
+        let is_banked = self.touches.iter().any(|touch| touch.space == Space::Lds);
+        if is_banked && record.executed.is_power_of_two() && traffic.samples.len() < MOST_SAMPLES {
+            traffic.samples.push(self.touches.clone());
+        }
+        self.touches.clear();
+    }
+
+    pub fn finish(self, kernel: String) -> Recording {
+        Recording { kernel, records: self.records, races: self.checker.finish() }
+    }
+}
