@@ -41,7 +41,7 @@ pub struct Sdwa {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Modifiers {
-    /// A memory instruction's immediate offset; `offset0` where there are two.
+    /// A memory instruction's immediate offset; `offset0` where there are two. Also the number that `s_endpgm` may carry.
     pub offset: i32,
     pub offset1: u8,
     pub cache: Cache,

@@ -152,6 +152,8 @@ bitflags::bitflags! {
         const GWS = 1 << 30;
         /// Its `op_sel` has four entries however many sources it has, and uses the spare ones to pick a byte.
         const FOUR_SELECTS = 1 << 31;
+        /// It takes an output scale although its result is not one float.
+        const OMOD = 1 << 32;
     }
 }
 

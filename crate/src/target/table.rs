@@ -661,8 +661,8 @@ opcodes! {
         v_lshl_or_b32 "(a << b) | c.";
         v_bfe_u32 v_bfe_i32 "Extracts a bit field at an offset, of a width.";
         v_bfi_b32 "(a & b) | (!a & c).";
-        v_alignbit_b32 "Shifts the pair a:b right by c bits; with a = b, a rotation.";
-        v_alignbyte_b32 "Shifts the pair a:b right by c bytes.";
+        v_alignbit_b32.with(OP_SEL INT_CLAMP) "Shifts the pair a:b right by c bits; with a = b, a rotation.";
+        v_alignbyte_b32.with(OP_SEL INT_CLAMP) "Shifts the pair a:b right by c bytes.";
         v_perm_b32 "Picks four bytes from the pair a:b.";
         v_msad_u8.with(INT_CLAMP) "Adds absolute differences of bytes, skipping zero bytes of the second source.";
     }
@@ -699,8 +699,8 @@ opcodes! {
     Vop3 [V16] [I16 I16 I16] [COMMUTES INT_CLAMP] {
         v_mad_legacy_u16 v_mad_legacy_i16 "Multiplies and adds, clearing the high half.";
     }
-    Vop3 [V16] [I16 I16 I16] [COMMUTES KEEPS_HALF] {
-        v_mad_u16.with(INT_CLAMP) v_mad_i16.with(INT_CLAMP) "Multiplies and adds 16-bit integers.";
+    Vop3 [V16] [I16 I16 I16] [COMMUTES KEEPS_HALF INT_CLAMP] {
+        v_mad_u16 v_mad_i16 "Multiplies and adds 16-bit integers.";
         v_min3_i16.is(Min3, I16) v_min3_u16.is(Min3, U16) "The smallest of three integers.";
         v_max3_i16.is(Max3, I16) v_max3_u16.is(Max3, U16) "The largest of three integers.";
         v_med3_i16.is(Med3, I16) v_med3_u16.is(Med3, U16) "The median of three integers.";
@@ -770,7 +770,7 @@ opcodes! {
         v_rsq_f64.is(Rsq, F64) "Approximates 1 / sqrt(x).";
         v_sqrt_f64.is(Sqrt, F64) "Approximates the square root.";
     }
-    Vop1 [V] [F64] [] { v_frexp_exp_i32_f64.is(FrexpExp, F64) "The exponent that goes with the significand."; }
+    Vop1 [V] [F64] [OMOD] { v_frexp_exp_i32_f64.is(FrexpExp, F64) "The exponent that goes with the significand."; }
     Vop3 [VF64] [F64 I32] [] { v_ldexp_f64.is(Ldexp, F64) "Multiplies by a power of two."; }
     Vop3 [VF64] [F64 F64 F64] [COMMUTES] { v_fma_f64.is(Fma, F64) "a * b + c, rounded once."; }
     Vop3 [VF64] [F64 F64 F64] [] { v_div_fixup_f64.is(DivFixup, F64) "Ends a division: puts the special cases right."; }
@@ -807,7 +807,7 @@ opcodes! {
         v_log_f16.is(Log, F16) "Approximates the base-2 logarithm.";
         v_sin_f16.is(Sin, F16) v_cos_f16.is(Cos, F16) "Approximates the sine or cosine of an angle in turns.";
     }
-    Vop1 [V16] [F16] [] { v_frexp_exp_i16_f16.is(FrexpExp, F16) "The exponent that goes with the significand."; }
+    Vop1 [V16] [F16] [OMOD] { v_frexp_exp_i16_f16.is(FrexpExp, F16) "The exponent that goes with the significand."; }
     Vop2 [VF16] [F16 I16] [] { v_ldexp_f16.is(Ldexp, F16) "Multiplies by a power of two."; }
     Vop3 [VF16] [F16 F16 F16] [COMMUTES KEEPS_HALF] {
         v_fma_f16.is(Fma, F16) "a * b + c, rounded once.";
@@ -845,7 +845,7 @@ opcodes! {
         v_cvt_f32_fp8.with(WIDENS_FLOAT8).needs(FLOAT8) v_cvt_f32_bf8.with(WIDENS_FLOAT8).needs(FLOAT8)
             "Converts an 8-bit float to f32.";
     }
-    Vop1 [VPF32] [I32] [SLOW_CONVERSION WIDENS_FLOAT8; FLOAT8] {
+    Vop1 [VPF32] [I32] [SLOW_CONVERSION WIDENS_FLOAT8 OMOD; FLOAT8] {
         v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8 "Converts two 8-bit floats to f32.";
     }
     Vop3 [V] [F32 F32 OLD] [OP_SEL; FLOAT8] {
@@ -855,23 +855,23 @@ opcodes! {
         v_cvt_sr_fp8_f32 v_cvt_sr_bf8_f32 "Rounds f32 stochastically to an 8-bit float, in the byte that op_sel picks.";
     }
     Vop1 [V] [F32] [SLOW_CONVERSION] {
-        v_cvt_i32_f32 v_cvt_u32_f32 "Converts f32 to an integer.";
+        v_cvt_i32_f32.with(OMOD) v_cvt_u32_f32.with(OMOD) "Converts f32 to an integer.";
         v_cvt_flr_i32_f32 "Converts f32 to an integer, rounding down.";
         v_cvt_rpi_i32_f32 "Converts f32 to the nearest integer, ties upwards.";
     }
     Vop1 [VF16] [F32] [SLOW_CONVERSION] { v_cvt_f16_f32 "Rounds f32 to f16."; }
     Vop1 [VF32] [F16] [SLOW_CONVERSION] { v_cvt_f32_f16 "Widens f16 to f32."; }
     Vop1 [VF64] [I32] [] { v_cvt_f64_i32 v_cvt_f64_u32 "Converts an integer to f64."; }
-    Vop1 [V] [F64] [] { v_cvt_i32_f64 v_cvt_u32_f64 "Converts f64 to an integer."; }
+    Vop1 [V] [F64] [OMOD] { v_cvt_i32_f64 v_cvt_u32_f64 "Converts f64 to an integer."; }
     Vop1 [VF32] [F64] [] { v_cvt_f32_f64 "Rounds f64 to f32."; }
     Vop1 [VF64] [F32] [] { v_cvt_f64_f32 "Widens f32 to f64."; }
     Vop1 [VF16] [I16] [] { v_cvt_f16_i16 v_cvt_f16_u16 "Converts a 16-bit integer to f16."; }
-    Vop1 [V16] [F16] [] {
+    Vop1 [V16] [F16] [OMOD] {
         v_cvt_i16_f16 v_cvt_u16_f16 "Converts f16 to a 16-bit integer.";
         v_cvt_norm_i16_f16 v_cvt_norm_u16_f16 "Converts f16 to a normalised integer.";
     }
     Vop3 [V] [F32 F32] [] {
-        v_cvt_pkrtz_f16_f32 "Converts two f32 to packed f16, towards zero.";
+        v_cvt_pkrtz_f16_f32.with(OMOD) "Converts two f32 to packed f16, towards zero.";
         v_cvt_pknorm_i16_f32 v_cvt_pknorm_u16_f32 "Converts two f32 to packed normalised integers.";
     }
     Vop3 [V] [F32 I32 I32] [] { v_cvt_pk_u8_f32 "Converts f32 to a byte and inserts it in the third source."; }
@@ -902,7 +902,7 @@ opcodes! {
         v_pk_min_f16.packs(v_min_f16) v_pk_max_f16.packs(v_max_f16) "The smaller or larger f16 in each half.";
     }
     Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES] { v_pk_fma_f16.packs(v_fma_f16) "a * b + c in each half."; }
-    Vop2 [VPF16] [PF16 PF16 OLDPF16] [COMMUTES] {
+    Vop2 [VPF16] [PF16 PF16 OLDPF16] [COMMUTES OMOD] {
         v_pk_fmac_f16.packs(v_fma_f16) "Adds a * b to each half of the destination.";
     }
     Vop3p [VPF32] [PF32 PF32] [COMMUTES; PACKED_F32] {

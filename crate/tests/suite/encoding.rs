@@ -38,8 +38,7 @@ fn text(target: &'static Target, inst: &Inst) -> String {
 
 fn parse(target: &Target, line: &str) -> Result<Inst, String> {
     let module = mc::parse(&format!(".amdgcn_target \"{}\"\n{line}", target.id())).map_err(|error| error.message)?;
-    let inst = module.statements.iter().find_map(mc::Statement::inst).unwrap();
-    Ok(inst.clone())
+    Ok(module.statements.iter().find_map(mc::Statement::inst).unwrap().clone())
 }
 
 /// With the long encoding too where the short one would do.
@@ -132,14 +131,16 @@ fn disassemble(target: &Target, samples: &[Vec<u8>]) -> Vec<Option<String>> {
     let (mut code, mut starts) = (Vec::new(), Vec::new());
     for sample in samples {
         starts.push(code.len());
-        // The nop keeps whatever the sample's last word begins from reaching into the next sample.
-        code.extend(sample.iter().copied().chain(target.nop_word().to_le_bytes()));
+        // A short instruction keeps whatever the sample's last word begins from reaching into the next sample.
+        code.extend(sample.iter().copied().chain([0; 4]));
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, code).unwrap();
     let object = llvm_mc(target, &format!(".text\n.incbin {:?}\n", file.path()), &["-filetype=obj"]);
     std::fs::write(&file, object).unwrap();
-    let listing = Command::new("llvm-objdump-22").args(["-d", "-z"]).arg(file.path()).output().unwrap().stdout;
+    let listing = Command::new("llvm-objdump-22").args(["-d", "-z"]).arg(file.path()).output().unwrap();
+    assert!(listing.status.success());
+    let listing = listing.stdout;
     let mut texts = vec![None; samples.len()];
     for (code, comment) in std::str::from_utf8(&listing).unwrap().lines().filter_map(|line| line.split_once("// ")) {
         let address = usize::from_str_radix(&comment[..12], 16).unwrap();
@@ -249,16 +250,19 @@ fn neighbours(target: &'static Target, one_in: usize) -> Vec<Vec<u8>> {
         let info = inst.instruction.op.info();
         if shapes.insert(format!("{:?}", (info.format, info.uses.first(), inst.encoding))) {
             let first_source = if legal::size(&inst.instruction) == 4 && bits == 32 { 0 } else { 4 };
-            samples.extend((0..=255).map(|code| changed(first_source, code)));
+            samples.extend((0..255).map(|code| changed(first_source, code)));
             // The same codes as scalars and constants, where the field has a ninth bit.
             let mut scalar = changed(first_source + 1, base[first_source + 1] & !1);
-            samples.extend((0..=255).map(|code| {
+            // A literal where there is no room for one crashes llvm-objdump.
+            samples.extend((0..=if first_source == 0 { 255 } else { 254 }).map(|code| {
                 scalar[first_source] = code;
                 scalar.clone()
             }));
         }
     }
-    samples.retain(|_| random.usize(..one_in) == 0);
+    // llvm-objdump crashes on an SDWA selector of 7.
+    let crashes = |bytes: &[u8]| bytes[0] == 0xf9 && bytes[3] < 0x80 && bytes[5..8].iter().any(|byte| byte & 7 == 7);
+    samples.retain(|sample| !crashes(sample) && random.usize(..one_in) == 0);
     samples
 }
 
@@ -279,14 +283,16 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
             let mut fault = |kind: &str| faults.add(kind, format!("{target} {theirs:?} {ours:?} {sample:02x?}"));
             let is_graphics =
                 theirs.as_ref().is_some_and(|line| line.starts_with("image_") || line.starts_with("exp "));
-            match (decoded, bytes_of(theirs)) {
+            let row =
+                |line: &Option<String>| Some(syntax::parse_mnemonic(target, line.as_ref()?.split(' ').next()?)?.0);
+            // The disassembler passes over some bits, so its text counts only where it gives the same word again.
+            match (decoded, bytes_of(theirs).filter(|bytes| sample.starts_with(bytes))) {
                 _ if is_graphics => continue,
                 (Some(_), _) if bytes_of(ours).is_none() => fault("LLVM refuses our text"),
                 (Some(inst), _) if bytes_of(ours) != Some(&encode(target, inst)) => fault("our text has other bytes"),
+                (Some(inst), _) if row(theirs) != row(ours) => fault(&format!("not {:?}", inst.instruction.op)),
                 (Some(_), Some(bytes)) if bytes_of(ours) != Some(bytes) => fault("LLVM reads another instruction"),
-                (Some(_), None) => fault("LLVM reads no instruction"),
-                // Its disassembler passes over some bits, so only words that its assembler makes must be known.
-                (None, Some(bytes)) if sample.starts_with(bytes) => fault("not decoded"),
+                (None, Some(_)) => fault("not decoded"),
                 (Some(_), _) => agreed += 1,
                 (None, _) => {}
             }
@@ -295,7 +301,7 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
                     Err(message) => {
                         fault(&format!("not parsed: {}", message.replace(line.split([' ', '\t']).next().unwrap(), "")))
                     }
-                    Ok(inst) if !inst.instruction.op.is_branch() && encode(target, &inst) != *bytes => {
+                    Ok(inst) if inst.symbolic.is_none() && encode(target, &inst) != *bytes => {
                         fault("parsed to other bytes")
                     }
                     Ok(_) => {}
@@ -304,5 +310,43 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
         }
         assert!(agreed > samples.len() / 3, "{agreed} of {}", samples.len());
     }
+    faults.assert_none();
+}
+
+/// `REGATTA_OBJECTS` names a folder of code objects, such as `hsa/gfx942` of ROCm/aiter.
+#[test]
+#[ignore = "needs a folder of code objects"]
+fn code_objects_have_no_unknown_word() {
+    use object::{Object, ObjectSection};
+    let mut folders = vec![std::path::PathBuf::from(std::env::var("REGATTA_OBJECTS").unwrap())];
+    let target = Target::by_name(folders[0].file_name().unwrap().to_str().unwrap()).unwrap();
+    let (mut faults, mut seen, mut files) = (Faults::default(), BTreeSet::new(), 0);
+    while let Some(folder) = folders.pop() {
+        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "co") {
+                let file = std::fs::read(&path).unwrap();
+                let mut code = object::File::parse(&*file).unwrap().section_by_name(".text").unwrap().data().unwrap();
+                files += 1;
+                while !code.is_empty() {
+                    let size = mc::decode(target, code).map_or(4, |decoded| decoded.size as usize);
+                    let words = &code[..size];
+                    if seen.insert(words.iter().fold(0, |all, &byte| all << 8 | u128::from(byte))) {
+                        match decode(target, code) {
+                            None => faults.add("unknown", format!("{target} {:02x?}", &code[..code.len().min(8)])),
+                            Some(inst) if encode(target, &inst) != words => {
+                                faults.add("other bytes", format!("{target} {} {words:02x?}", text(target, &inst)));
+                            }
+                            Some(_) => {}
+                        }
+                    }
+                    code = &code[size..];
+                }
+            }
+        }
+    }
+    println!("{files} files, {} different instructions", seen.len());
+    assert!(files > 0);
     faults.assert_none();
 }

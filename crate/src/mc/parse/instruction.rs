@@ -7,8 +7,8 @@ use super::operand::{Operand, Value};
 use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::mc::{Contents, Inst, Kind};
-use crate::target::legal::Encoding;
-use crate::target::{Arg, Cache, Class, Flags, Format, Instruction, Op, Sdwa, Slot, Target, syntax};
+use crate::target::legal::{self, Encoding};
+use crate::target::{Arg, Cache, Class, Flags, Format, Instruction, Op, Slot, Target, syntax};
 
 type Operands<'t> = SmallVec<[Operand<'t>; Instruction::MAX_ARGS]>;
 
@@ -48,11 +48,11 @@ impl Parser<'_> {
             }
             op = into_lds;
         }
-        let mut modifiers = syntax::parse_modifiers(&words, op)
-            .map_err(|message| before_modifiers.error(message, "remove or correct it"))?;
-        if asked == Some(Encoding::Sdwa) {
-            modifiers.sdwa.get_or_insert(Sdwa::WHOLE);
+        if asked == Some(Encoding::Sdwa) && !words.contains("src0_sel") && legal::has_two_encodings(op) {
+            words.push_str(" src0_sel:DWORD");
         }
+        let modifiers = syntax::parse_modifiers(&words, op)
+            .map_err(|message| before_modifiers.error(message, "remove or correct it"))?;
         if modifiers.cache.contains(Cache::SC0) {
             op = op.returning().unwrap_or(op);
         }
@@ -73,8 +73,13 @@ impl Parser<'_> {
             matches!(op.format(), Format::Vopc | Format::Vop2) && masks == 1 && operands.len() + 1 == wanted;
         let omits_offset = op.format() == Format::Smem && wanted > 1 && operands.len() + 1 == wanted;
         // `s_endpgm` may carry a number, which the hardware ignores.
-        let has_code = op == Op::s_endpgm && operands.len() == 1;
-        if operands.len() != wanted && !omits_vcc && !omits_offset && !has_code {
+        if let (Op::s_endpgm, [Operand { value: Value::Constant(text), .. }]) = (op, &operands[..])
+            && let Some(code @ 0..=0xffff) = syntax::parse_integer(text)
+        {
+            inst.instruction.modifiers.offset = code as i32;
+            return Ok(());
+        }
+        if operands.len() != wanted && !omits_vcc && !omits_offset {
             let message = format!("{} takes {wanted} operands, not {}", self.target.mnemonic(op), operands.len());
             return Err(line.error(message, "give results first, then sources, with commas between them"));
         }

@@ -7,7 +7,21 @@ pub fn check(inst: &Instruction) -> Fallible {
     if let Some(regs) = inst.args.iter().filter_map(|arg| arg.regs()).find(|regs| regs.is_system()) {
         return Err(Fault::unsupported(&format!("the register {regs}")));
     }
+    if has_unmodelled_modifier(inst) {
+        return Err(Fault::unsupported(&format!("{} with these modifiers", inst.op.name())));
+    }
     if is_modelled(inst.op) { Ok(()) } else { Err(Fault::unsupported(inst.op.name())) }
+}
+
+/// The assembler takes these, and AMD does not say what they do.
+fn has_unmodelled_modifier(inst: &Instruction) -> bool {
+    let modifiers = &inst.modifiers;
+    match inst.op {
+        Op::v_alignbit_b32 | Op::v_alignbyte_b32 => modifiers.op_sel != 0,
+        Op::v_pk_fmac_f16 => modifiers.sdwa.is_some() || modifiers.omod != 0,
+        op if op.negates_by_blgp() => modifiers.cbsz | modifiers.abid | modifiers.blgp != 0,
+        op => op.has(Flags::OMOD) && modifiers.omod != 0,
+    }
 }
 
 /// Arithmetic on lanes is not listed here: it is modelled if `alu` has a kernel for it.

@@ -278,7 +278,7 @@ impl Modifier {
             Modifier::RowMask => byte(&mut modifiers.dpp.as_mut()?.row_mask),
             Modifier::BankMask => byte(&mut modifiers.dpp.as_mut()?.bank_mask),
             Modifier::BoundCtrl => switch(&mut modifiers.dpp.as_mut()?.bound_ctrl),
-            Modifier::DstSel if value <= Sdwa::DWORD.into() && legal::selects_destination(op) => {
+            Modifier::DstSel if value <= Sdwa::DWORD.into() && is_source(0) => {
                 byte(&mut modifiers.sdwa.as_mut()?.dst_sel)
             }
             Modifier::DstUnused if value <= Sdwa::UNUSED_PRESERVE.into() && legal::selects_destination(op) => {

@@ -10,7 +10,7 @@ use crate::target::{Cache, Flags, Format, Op, SourceModifiers};
 /// Where two match a word and both have its opcode, the first counts. The encoder takes the first that fits.
 #[rustfmt::skip]
 pub const LAYOUTS: &[Layout] = &[
-    SOP1, SOPC, SOPP, SOPK, SOP2,
+    SOP1, SOPC, SOPP, END_PROGRAM, SOPK, SOP2,
     SMEM_REGISTER, SMEM_NUMBER, SMEM_BOTH, SMEM_SECOND_REGISTER,
     VOP1_DPP, VOP1_SDWA, e32(VOP1), VOP1,
     VOPC_SDWA_VCC, VOPC_SDWA, e32(VOPC),
@@ -52,7 +52,11 @@ const SOPC: Layout = Layout::new(Format::Sopc, 1, bits(22, 16)).when(bits(31, 23
     SSRC1,
     (Immediate, Number(bits(15, 8))),
 ]);
-const SOPP: Layout = Layout::new(Format::Sopp, 1, bits(22, 16)).when(bits(31, 23), 0x17f).operands(&[SIMM16]);
+const SOPP: Layout = Layout::new(Format::Sopp, 1, bits(22, 16))
+    .when(bits(31, 23), 0x17f)
+    .holding(|op| op != Op::s_endpgm)
+    .operands(&[SIMM16]);
+const END_PROGRAM: Layout = SOPP.holding(|op| op == Op::s_endpgm).modifiers(&[(Offset, bits(15, 0))]);
 
 // Scalar memory. Two bits say whether the offset is a register, a number or both.
 
@@ -66,6 +70,7 @@ macro_rules! smem {
             .when(bits(31, 26), 0x30)
             .when(bit(17), $has_number)
             .when(bit(14), $has_soffset)
+            .holding(|op| $has_number + $has_soffset == 0 || op.written_sources() > 0)
             .operands(&[
                 (Result, Operand(SDATA)),
                 (Data(0), Operand(SDATA)),

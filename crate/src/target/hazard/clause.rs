@@ -33,7 +33,8 @@ impl Clause {
     /// Takes the next instruction, and says whether a wait state must come before it. If so, it starts a new run.
     pub fn push(&mut self, inst: &Instruction) -> bool {
         // A replayed load would see what the store wrote.
-        let stores_after_load = self.has_load && self.unit == Unit::of(inst.op) && inst.op.has(Flags::STORES);
+        let stores_after_load =
+            self.has_load && self.unit == Unit::of(inst.op) && inst.op.has(Flags::STORES | Flags::TO_LDS);
         let must_split = self.overwrites_a_source(inst) || stores_after_load;
         if must_split {
             self.end();

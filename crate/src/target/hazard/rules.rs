@@ -142,7 +142,8 @@ impl Pair<'_> {
         if !reads && !second.writes(written) {
             return;
         }
-        let (op, is_valu) = (second.op, second.op.format().is_valu());
+        // LLVM counts a load into LDS among the VALU's instructions.
+        let (op, is_valu) = (second.op, second.op.format().is_valu() || (self.strict && second.op.has(Flags::TO_LDS)));
         if second.modifiers.dpp.is_some() {
             self.require(Rule::VgprToDpp, 2);
         }

@@ -89,24 +89,30 @@ fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> V
     let size = if slot.class == Class::VectorAddress { address_size(inst) } else { target.slot_size(slot) as u8 };
     let bank = arg.regs().map(|regs| regs.first.bank());
     let is_scalar = matches!(bank, Some(Bank::Sgpr | Bank::Special));
+    let is_hardware_constant = arg.regs().is_some_and(|regs| regs.first.is_hardware_constant());
     let is_constant = matches!(arg, Arg::Imm(_) | Arg::Symbol);
     let (fits, wanted) = match slot.class {
         Class::Vgpr => (bank == Some(Bank::Vgpr), "a VGPR"),
         Class::Agpr => (bank == Some(Bank::Agpr), "an AGPR"),
         Class::Data => (arg.is_vector(), "a VGPR or an AGPR"),
+        Class::Sgpr if inst.op.has(Flags::INDEXES) && is_hardware_constant => {
+            // The apertures have 64 bits, and the others 32.
+            (size == 1 && arg.regs().is_some_and(|regs| regs.first > Reg::PRIVATE_BASE.offset(1)), "an SGPR")
+        }
         Class::Sgpr | Class::Mask => (is_scalar, "an SGPR"),
         Class::ScalarSource => (is_scalar || is_constant, "an SGPR or a constant"),
         Class::Source if format == Format::Mfma => (arg.is_vector() || is_constant, "vector registers or a constant"),
         Class::Source => (bank == Some(Bank::Vgpr) || is_scalar || is_constant, "a VGPR, an SGPR or a constant"),
         Class::VectorAddress if size == 0 => (arg == Arg::Off, "`off`, unless `offen` or `idxen` is given"),
         Class::VectorAddress => (bank == Some(Bank::Vgpr) || (arg == Arg::Off && format == Format::Scratch), "a VGPR"),
-        Class::ScalarAddress => (is_scalar || arg == Arg::Off, "an SGPR or `off`"),
+        Class::ScalarAddress if inst.op.has(Flags::TO_LDS) && size == 2 => (is_scalar || arg == Arg::Off, "an SGPR"),
+        Class::ScalarAddress => ((is_scalar && arg != Arg::Regs(target.exec())) || arg == Arg::Off, "an SGPR or `off`"),
         Class::Immediate => (is_constant, "a constant"),
         Class::Label => (is_constant, "a label"),
     };
     match arg {
         _ if !fits => Err(Violation::new(ViolationKind::Other, format!("must be {wanted}"))),
-        Arg::Regs(regs) if regs.size != size && !regs.first.is_hardware_constant() => {
+        Arg::Regs(regs) if regs.size != size && !is_hardware_constant => {
             let rule = format!("must be {size} register{} wide", if size == 1 { "" } else { "s" });
             Err(Violation::new(ViolationKind::Width { found: regs }, rule))
         }
@@ -155,10 +161,10 @@ fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> V
     if op.has(Flags::READS_VCC) {
         on_bus.push(Arg::Regs(target.vcc()));
     }
-    for (&slot, &arg) in op.info().uses.iter().zip(inst.uses()) {
+    for (source, (&slot, &arg)) in op.info().uses.iter().zip(inst.uses()).enumerate() {
         let scalar = match arg {
             Arg::Regs(regs) if regs.first.is_vector() => continue,
-            Arg::Regs(regs) if op == Op::v_writelane_b32 && regs == Reg::M0.range(1) => continue,
+            Arg::Regs(regs) if op == Op::v_writelane_b32 && source == 1 && regs == Reg::M0.range(1) => continue,
             Arg::Regs(_) => arg,
             _ => {
                 let Some(word) = literal(op, slot, arg) else { continue };
@@ -173,6 +179,7 @@ fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> V
         }
     }
     let takes_literal = match encoding {
+        _ if op == Op::s_cbranch_g_fork => false,
         Encoding::Plain if format.is_salu() || format == Format::Vop2 => true,
         Encoding::E32 => true,
         Encoding::Plain | Encoding::E64 => format.is_valu() && target.supports(Features::VOP3_LITERAL),
@@ -213,27 +220,32 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
     let offset = i32::try_from(i64::from(modifiers.offset).saturating_add(scalar_offset.unwrap_or(0)));
     require(offset.is_ok_and(|offset| target.offset_range(op).contains(&offset)), "cannot encode this offset")?;
     if let Some(dpp) = modifiers.dpp {
-        require(dpp.is_valid() && target.has_dpp(op, dpp.control), "has no form with this DPP control")?;
+        require(dpp.is_valid() && target.encodes_dpp(op, dpp.control), "has no form with this DPP control")?;
         let mut sources = op.info().uses.iter().zip(inst.uses()).filter(|(slot, _)| slot.class != Class::Mask);
         require_room(sources.all(|(_, arg)| arg.is_vector()), "takes only VGPR sources with DPP")?;
         require(!modifiers.clamp && modifiers.omod == 0 && modifiers.sdwa.is_none(), "cannot combine DPP with that")?;
     }
-    require(encoding != Encoding::Sdwa || target.has_sdwa(op) || op.widens_float8(), "has no SDWA form")?;
+    let has_sdwa = || target.has_sdwa(op) || op.widens_float8() || op == Op::v_pk_fmac_f16;
+    require(encoding != Encoding::Sdwa || has_sdwa(), "has no SDWA form")?;
     let implies_vcc = matches!(encoding, Encoding::Dpp | Encoding::Sdwa) && op.format() != Format::Vopc;
     require(!implies_vcc || masks_are_vcc(inst), "needs its mask in vcc with DPP or SDWA")
 }
 
 fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
-    let fixed = [Reg::M0.range(1), target.exec()];
-    require(
-        inst.op.format() != Format::Smem || !fixed.iter().any(|&regs| inst.writes(regs)),
-        "cannot load m0 or exec",
-    )?;
+    if inst.op.format() == Format::Smem && inst.op.has(Flags::LOADS | Flags::STORES) {
+        let is_fixed = |regs: RegRange| regs.contains(Reg::M0) || regs.overlaps(target.exec());
+        require(!inst.args[0].regs().is_some_and(is_fixed), "cannot load or store m0 or exec")?;
+    } else if inst.op.format() == Format::Smem {
+        require(!inst.writes_exec(), "cannot write exec")?;
+    }
     require(!inst.written().any(|regs| regs.first.is_hardware_constant()), "cannot write that register")?;
     if inst.op.format().is_memory() {
         let data = inst.slots().zip(inst.args).filter(|(slot, _)| slot.class == Class::Data);
         require(all_equal(data.map(|(_, arg)| arg.regs().map(|regs| regs.first.bank()))), "mixes VGPR and AGPR data")?;
     }
+    // LLVM's assembler lacks these two forms.
+    let is_vgpr_only = matches!(inst.op, Op::global_atomic_add_f32_rtn | Op::global_atomic_pk_add_f16_rtn);
+    require(!is_vgpr_only || inst.written().all(|regs| regs.first.bank() == Bank::Vgpr), "cannot return in an AGPR")?;
     if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.accumulator()) {
         require(result.first.bank() == addend.first.bank(), "needs its result and its accumulator in one file")?;
         require(result.size <= 4 || result == addend || !result.overlaps(addend), "partly overlaps its accumulator")?;

@@ -47,19 +47,20 @@ impl Target {
             Format::Buffer => rules.buffer_offsets.clone(),
             Format::Ds if op.has_two_offsets() => 0..=u8::MAX.into(),
             Format::Ds => 0..=u16::MAX.into(),
+            _ if op == Op::s_endpgm => 0..=u16::MAX.into(),
             _ => 0..=0,
         }
     }
 
-    /// Whether the instruction has a DPP form with this control.
+    /// Whether the instruction has a DPP form with this control, and that form works.
     pub fn has_dpp(&self, op: Op, control: u16) -> bool {
+        self.encodes_dpp(op, control) && !self.needs_sdwa(op)
+    }
+
+    fn encodes_dpp(&self, op: Op, control: u16) -> bool {
         let takes_wide_operands = self.supports(Features::DPP_64_BIT) && Dpp::ROW_BROADCASTS.contains(&control);
         let has_control = self.supports(Features::DPP_ACROSS_ROWS) || !Dpp::crosses_rows(control);
-        has_two_encodings(op)
-            && op.format() != Format::Vopc
-            && !self.needs_sdwa(op)
-            && has_control
-            && (!is_wide(op) || takes_wide_operands)
+        has_two_encodings(op) && op.format() != Format::Vopc && has_control && (!is_wide(op) || takes_wide_operands)
     }
 
     /// Whether the opcode gives wrong results unless it has SDWA selects.
@@ -101,10 +102,22 @@ pub fn takes_modifiers(op: Op, source: usize) -> bool {
     }
 }
 
-/// Whether `clamp` keeps a float result within 0 and 1, or makes an integer one saturate.
+/// Whether its long form has `clamp`, which keeps a float result within 0 and 1 and makes an integer one saturate.
 pub fn takes_clamp(op: Op) -> bool {
-    let has_long_form = has_two_encodings(op) || matches!(op.format(), Format::Vop3 | Format::Vop3p);
-    has_long_form && op.info().defs.first().is_some_and(|result| result.ty.is_float() || op.has(Flags::INT_CLAMP))
+    let info = op.info();
+    let has_long_form = has_two_encodings(op) || matches!(info.format, Format::Vop3 | Format::Vop3p);
+    let is_class_test = info.format == Format::Vopc && op.condition().is_none();
+    let has_float = [info.defs, info.uses].iter().any(|slots| slots.first().is_some_and(|slot| slot.ty.is_float()));
+    let makes_float8 = info.needs.contains(Features::FLOAT8) && !op.widens_float8();
+    has_long_form && !is_class_test && !makes_float8 && (has_float || op.has(Flags::INT_CLAMP))
+}
+
+fn takes_omod(op: Op, is_sdwa: bool) -> bool {
+    let Some(result) = op.info().defs.first().filter(|_| op.format() != Format::Vop3p && takes_clamp(op)) else {
+        return false;
+    };
+    let is_one_float = result.ty.is_float() && !result.ty.is_packed();
+    is_one_float || (op.has(Flags::OMOD) && (!is_sdwa || result.ty.is_float()))
 }
 
 /// Whether some encoding of the opcode has a field for each modifier that is set.
@@ -114,21 +127,22 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
     }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
     let is_packed = format == Format::Vop3p && op.info().uses.len() > 1;
+    let is_sdwa = modifiers.sdwa.is_some();
     let selects_halves = op.has(Flags::OP_SEL | Flags::KEEPS_HALF) || (is_packed && !op.has(Flags::DOT));
-    let is_scalar_bypass = format == Format::Smem && has_address && modifiers.cache == Cache::SC0;
-    (modifiers.offset == 0 || has_address || (format == Format::Ds && op != Op::ds_nop))
+    let is_scalar_bypass =
+        || format == Format::Smem && op.has(Flags::LOADS | Flags::STORES) && modifiers.cache == Cache::SC0;
+    (modifiers.offset == 0 || has_address || (format == Format::Ds && op != Op::ds_nop) || op == Op::s_endpgm)
         && (modifiers.format.is_none() || op.has(Flags::TYPED))
         && (modifiers.offset1 == 0 || op.has_two_offsets())
-        && (modifiers.cache.is_empty() || format.is_vmem() || is_scalar_bypass)
+        && (modifiers.cache.is_empty() || format.is_vmem() || is_scalar_bypass())
         && (!modifiers.cache.contains(Cache::NT) || has_address)
         && (!(modifiers.offen || modifiers.idxen) || (format == Format::Buffer && has_address))
-        && (!modifiers.clamp || takes_clamp(op))
-        && (modifiers.omod == 0
-            || (!is_packed && takes_clamp(op) && op.info().defs[0].ty.is_float() && !op.info().defs[0].ty.is_packed()))
+        && (!modifiers.clamp || if is_sdwa { format != Format::Vopc && op != Op::v_nop } else { takes_clamp(op) })
+        && (modifiers.omod == 0 || takes_omod(op, is_sdwa))
         && (modifiers.op_sel == 0 || selects_halves)
         && (modifiers.op_sel_hi.is_none() || (is_packed && selects_halves))
         && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix()))
-        && ((modifiers.dpp.is_none() && modifiers.sdwa.is_none()) || has_two_encodings(op))
+        && ((modifiers.dpp.is_none() && !is_sdwa) || (has_two_encodings(op) && op != Op::v_clrexcp))
         && modifiers.sdwa.is_none_or(|sdwa| sdwa.dst_sel == Sdwa::DWORD || selects_destination(op))
         && (modifiers.cbsz | modifiers.abid == 0 || format == Format::Mfma)
         && (modifiers.blgp == 0 || Matrix::of(op).is_some_and(|matrix| !matrix.is_sparse))

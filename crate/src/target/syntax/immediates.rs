@@ -47,8 +47,13 @@ fn bounded(text: &str, max: i64) -> Option<i64> {
     parse_integer(text).filter(|number| (0..=max).contains(number))
 }
 
-/// Names the counters that it waits for. A wait for nothing still has to name one.
+/// Names the counters that it waits for. A wait for nothing still has to name one, and bits that belong
+/// to no counter have no name.
 pub fn write_waitcnt(out: &mut String, counters: &Counters, bits: i64) {
+    if bits & !counters.encode(counters.none()) != 0 {
+        _ = write!(out, "{:#x}", bits as u16);
+        return;
+    }
     let mut separator = "";
     for counter in counters.all() {
         let count = counter.decode(bits);

@@ -223,6 +223,10 @@ pub fn split_operands(text: &str) -> (Vec<&str>, &str) {
 
 pub fn parse_modifiers(text: &str, op: Op) -> Result<Modifiers, String> {
     let mut modifiers = Modifiers::default();
+    // `clamp` stands before the selects, and is one of the things that they allow.
+    if text.contains("src0_sel") || text.contains("dst_sel") {
+        modifiers.sdwa = Some(Sdwa::WHOLE).filter(|_| legal::has_two_encodings(op));
+    }
     for word in words(text) {
         parse_modifier(word, op, &mut modifiers)
             .filter(|()| legal::has_fields_for(op, &modifiers))
@@ -248,7 +252,7 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
     let small = |max: i64| parse_integer(value).filter(|number| (0..=max).contains(number)).map(|number| number as u8);
     let offset = || i32::try_from(parse_integer(value).or_else(|| immediates::parse_swizzle(value))?).ok();
     match name {
-        "offset" if !op.has_two_offsets() => modifiers.offset = offset()?,
+        "offset" if op.format().is_memory() && !op.has_two_offsets() => modifiers.offset = offset()?,
         "offset0" if op.has_two_offsets() => modifiers.offset = offset()?,
         "offset1" => modifiers.offset1 = small(255)?,
         "offen" | "idxen" | "glc" | "sc0" | "sc1" | "nt" | "clamp" if word != name => return None,

@@ -86,6 +86,10 @@ pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bit
     _ = match (slot.ty, legal::inline_float(bits, slot.ty)) {
         // The unsigned comparisons refuse a minus sign.
         _ if is_field => write!(out, "{:#x}", bits as u16),
+        // Where there is always a literal, the assembler takes an integer as a whole word and a float as a float.
+        (Type::F16, None) if slot.class == Class::Immediate => write!(out, "{:#x}", bits as u16),
+        (Type::Int32, Some(_)) if slot.class == Class::Immediate => write!(out, "{:#x}", bits as u32),
+        _ if slot.class == Class::Label => write!(out, "{value}"),
         _ if (-16..0).contains(&value) || (value < 0 && op.format() == Format::Smem) => write!(out, "{value}"),
         (ty, Some(float)) if op.format() != Format::Smem => {
             out.write_str(if ty.bits() == 64 { float } else { &float[..float.len().min(10)] })
@@ -179,6 +183,10 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     }
     flag(out, "idxen", modifiers.idxen);
     flag(out, "offen", modifiers.offen);
+    if op == Op::s_endpgm {
+        _ = write!(out, " {}", modifiers.offset);
+        return;
+    }
     number(out, if op.has_two_offsets() { "offset0" } else { "offset" }, modifiers.offset);
     number(out, "offset1", modifiers.offset1.into());
     flag(out, if op.format() == Format::Smem { "glc" } else { "sc0" }, modifiers.cache.contains(Cache::SC0));

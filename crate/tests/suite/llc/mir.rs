@@ -47,6 +47,7 @@ impl Inst {
         let (mnemonic, has) = (self.mnemonic(), |part| self.opcode.contains(part));
         let is_long = has("_e64") || has("_sdwa");
         match self.opcode.split('_').next().unwrap() {
+            "S" if has("_ATOMIC") => usize::from(has("_RTN")),
             "S" => {
                 let without =
                     ["s_cmp", "s_bitcmp", "s_cbranch", "s_branch", "s_waitcnt", "s_nop", "s_endpgm", "s_barrier"];
@@ -61,15 +62,22 @@ impl Inst {
                     "s_sendmsg",
                     "s_incperf",
                     "s_decperf",
+                    "s_store",
+                    "s_buffer_store",
+                    "s_scratch_store",
+                    "s_atc",
+                    "s_ttrace",
                 ];
                 usize::from(!self.is_one_of(&without) && !self.is_one_of(&also))
             }
-            "DS" => usize::from(["read", "rtn", "permute", "swizzle"].iter().any(|part| mnemonic.contains(part))),
+            "DS" => usize::from(
+                ["read", "rtn", "permute", "swizzle", "append", "consume"].iter().any(|part| mnemonic.contains(part)),
+            ),
             "V" if has("V_CMP") => usize::from(is_long),
-            "V" if has("V_NOP") => 0,
+            "V" if has("V_NOP") || has("V_CLREXCP") => 0,
             "V" if self.is_one_of(&["v_swap", "v_div_scale", "v_mad_u64", "v_mad_i64"]) => 2,
             "V" => 1 + usize::from(mnemonic.contains("_co_") && has("_e64")),
-            _ => usize::from(has("_LOAD") || has("_RTN")),
+            _ => usize::from((has("_LOAD") && !has("_LDS")) || has("_RTN")),
         }
     }
 }
@@ -212,6 +220,14 @@ fn write_inst(out: &mut String, inst: &Inst, target: usize, spelling: &Spelling)
             if !operands[source].starts_with('$') {
                 operands[source] = if reads_vcc { "$vgpr255" } else { "$ttmp0" }.into();
             }
+        }
+    }
+    if results == 1 && name.contains("_D16") && !name.contains("FORMAT") {
+        // The half that is kept is an operand, which the assembler leaves out or makes up.
+        if name.starts_with("BUFFER") {
+            operands.push(operands[0].clone());
+        } else {
+            *operands.last_mut().unwrap() = operands[0].clone();
         }
     }
     if name.starts_with("BUFFER_ATOMIC") {

@@ -5,7 +5,7 @@ use std::path::Path;
 use fastrand::Rng;
 use regatta::Options;
 use regatta::target::hazard::{Clause, Rigor};
-use regatta::target::{Arg, Bank, Class, Format, Instruction, Op, Reg, Target};
+use regatta::target::{Arg, Bank, Class, Flags, Format, Instruction, Op, Reg, Target};
 
 use super::{judge_all, mir, seeds, stored_inputs};
 use crate::gallery;
@@ -171,9 +171,8 @@ fn pairs_of_opcodes(forms: &[Instruction], seed: u64, withheld: u8) -> String {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llc_adds_nothing_between_any_two_opcodes() {
-    let is_excluded = |op: Op| {
-        op.is_branch() || matches!(op, Op::s_endpgm | Op::s_setpc_b64 | Op::s_swappc_b64 | Op::s_nop | Op::s_waitcnt)
-    };
+    // Machine IR takes a pair of registers where a GWS instruction names one.
+    let is_excluded = |op: Op| op.changes_flow() || op.has(Flags::GWS) || matches!(op, Op::s_nop | Op::s_waitcnt);
     let forms: Vec<_> = opcodes::legal_forms().filter(|form| !is_excluded(form.op)).collect();
     judge_all(&seeds(0..4).collect::<Vec<_>>(), |folder, &seed| {
         judge(folder, &format!("seed {seed}"), &pairs_of_opcodes(&forms, seed, 0), HAZARDS)

@@ -261,7 +261,8 @@ fn llvm_assembles_each_constant_to_what_the_simulator_reads() {
         let (ours, theirs) = (result(line), result(&printed));
         // The table gives this power its true type, an integer, so the bits of an f16 are refused there.
         let may_refuse = printed.starts_with("v_ldexp_f16_e64") && printed.contains('.');
-        if (ours.is_err() && !may_refuse) || ours != theirs {
+        let is_unmodelled = theirs.as_ref().is_err_and(|message| message.contains("does not model"));
+        if (ours.is_err() && !may_refuse && !is_unmodelled) || ours != theirs {
             wrong.push(format!("{line}  is  {printed}: {:?}", ours.and(theirs).err()));
         }
     }
