@@ -47,6 +47,10 @@ impl FlowGraph {
 
     /// How often a block is taken to run, for each run of the function.
     pub fn frequency(&self, block: BlockId) -> f32 {
-        ASSUMED_TRIP_COUNT.pow(self.loop_depth(block).min(MAX_WEIGHED_DEPTH)) as f32
+        frequency_at(self.loop_depth(block))
     }
+}
+
+pub fn frequency_at(loop_depth: u32) -> f32 {
+    ASSUMED_TRIP_COUNT.pow(loop_depth.min(MAX_WEIGHED_DEPTH)) as f32
 }

@@ -2,8 +2,8 @@
 //!
 //! A spilled scalar goes to one lane of a *lane VGPR*. Writing a lane ignores exec, so it would trample the value of
 //! any inactive lane that shared the register. Lane VGPRs are therefore kept from the allocator for the whole function,
-//! and lie just above the highest VGPR that it used. A spilled vector value goes to an AGPR if the budget has any, and
-//! otherwise to scratch. From its base, the frame in scratch holds:
+//! and lie just above the highest VGPR that it used. A spilled vector value goes to an AGPR if the budget has any above
+//! those of the AGPR class, and otherwise to scratch. From its base, the frame in scratch holds:
 //!
 //! 1. the input's stack objects;
 //! 2. the vector spills;
@@ -17,8 +17,9 @@ use super::reg_mask::RegMask;
 use super::slots;
 use super::task::index_in_file;
 use crate::analysis::Cfg;
+use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::{Diagnostic, OptionName, Span};
-use crate::ir::{File, Function, LimitOrigin, Operand, Place, SlotId};
+use crate::ir::{File, Function, LimitOrigin, Operand, Place, RegClass, SlotId};
 use crate::limits;
 use crate::target::{Bank, Reg, RegRange, RegSet, Target};
 
@@ -35,6 +36,8 @@ pub struct Frame {
     cells: PrimaryMap<SlotId, u32>,
     scalar_cells: u32,
     vector_cells: u32,
+    /// How many AGPRs their class may use until it has been allocated, and how many it uses from then on.
+    class_agprs: u16,
     /// The callee-saved SGPRs that the function overwrites. They are kept in the lanes after the scalar cells.
     saved_sgprs: Vec<Reg>,
 }
@@ -43,7 +46,7 @@ pub struct Frame {
 pub struct Layout<'a> {
     frame: &'a Frame,
     first_lane_vgpr: Reg,
-    /// The first so many vector cells are AGPRs.
+    /// The first so many vector cells are AGPRs, above those of the class.
     agpr_cells: u32,
     /// Where the other vector cells start in scratch.
     spill_offset: u32,
@@ -77,6 +80,7 @@ impl Frame {
             cells: PrimaryMap::new(),
             scalar_cells: 0,
             vector_cells: 0,
+            class_agprs: 0,
             saved_sgprs: Vec::new(),
         }
     }
@@ -98,14 +102,46 @@ impl Frame {
         (self.scalar_cells as usize + self.saved_sgprs.len()).div_ceil(self.target.wave_size())
     }
 
+    /// Whether AGPRs can be used at all. Around calls they would have to be saved in their turn.
+    pub fn allows_agprs(&self) -> bool {
+        !self.has_stack && self.target.registers.agprs > 0
+    }
+
+    /// The AGPRs that the budget has beyond all the VGPRs.
+    pub fn spare_agprs(&self, function: &Function) -> u16 {
+        if self.allows_agprs() { function.budget.vgprs.count.saturating_sub(self.target.registers.vgprs) } else { 0 }
+    }
+
+    /// Gives the AGPR class so many registers, which the VGPRs must leave in the budget.
+    pub fn set_class_agprs(&mut self, count: u16) {
+        self.class_agprs = count;
+    }
+
+    pub fn class_agprs(&self) -> u16 {
+        self.class_agprs
+    }
+
+    /// Takes back the AGPRs that their class, which has just been allocated, left unused.
+    pub fn finish_agprs(&mut self, function: &Function) {
+        self.class_agprs = RegisterCounts::of(function).agprs;
+    }
+
+    /// The VGPRs, lane VGPRs included, that fit below the class's AGPRs in `total` registers.
+    pub fn vgprs_within(&self, total: u16) -> u16 {
+        let files = &self.target.registers;
+        let granule = if self.class_agprs == 0 { 1 } else { files.accum_granule };
+        (total.saturating_sub(self.class_agprs) / granule * granule).min(files.vgprs)
+    }
+
     /// The registers that an allocator may hand out.
-    pub fn usable(&self, function: &Function, file: File) -> RegMask {
-        match file {
-            File::Vector => {
-                let vgprs = usize::from(function.budget.vgprs.count.min(self.target.registers.vgprs));
+    pub fn usable(&self, function: &Function, class: RegClass) -> RegMask {
+        match class {
+            RegClass::Agpr => RegMask::below(self.class_agprs.into()),
+            RegClass::Vgpr => {
+                let vgprs = usize::from(self.vgprs_within(function.budget.vgprs.count));
                 RegMask::below(vgprs.saturating_sub(self.lane_vgpr_count()))
             }
-            File::Scalar => {
+            RegClass::Sgpr => {
                 let mut usable = RegMask::below(function.budget.sgprs.count.min(self.target.registers.sgprs).into());
                 if self.has_stack {
                     usable.remove(index_in_file(self.target.abi.stack_pointer));
@@ -118,12 +154,20 @@ impl Frame {
 
     /// The error for something that needs more usable registers than there are. `subject` ends in its verb, as in
     /// "the return needs".
-    pub fn shortage(&self, function: &Function, file: File, span: Span, subject: &str, needed: usize) -> Diagnostic {
+    pub fn shortage(
+        &self,
+        function: &Function,
+        class: RegClass,
+        span: Span,
+        subject: &str,
+        needed: usize,
+    ) -> Diagnostic {
+        let file = class.file();
         let (limit, option, directive, set_aside) = match file {
             File::Scalar => (&function.budget.sgprs, OptionName::MaxSgprs, ".max_sgprs", 0),
             File::Vector => (&function.budget.vgprs, OptionName::MaxVgprs, ".max_vgprs", self.lane_vgpr_count()),
         };
-        let mut message = format!("{subject} {needed} {}s", file.name());
+        let mut message = format!("{subject} {needed} {}s", class.name());
         if set_aside > 0 {
             message += &format!(" and {set_aside} more must hold spilled SGPRs");
         }
@@ -161,9 +205,7 @@ impl Frame {
         let first_lane_vgpr = Reg::vgpr(used.vgprs);
         let lane_vgprs = (0..self.lane_vgpr_count()).map(|index| first_lane_vgpr.offset(index));
 
-        // The budget reaches AGPRs only after all the VGPRs. Around calls they would have to be saved in their turn.
-        let agpr_budget =
-            if self.has_stack { 0 } else { function.budget.vgprs.count.saturating_sub(self.target.registers.vgprs) };
+        let agpr_budget = self.spare_agprs(function).saturating_sub(self.class_agprs);
         let agpr_cells = self.vector_cells.min(agpr_budget.into());
         let spill_offset = function.object_bytes.next_multiple_of(UNIT_BYTES);
         let has_spare_sgpr = !self.has_stack && used.sgprs < function.budget.sgprs.count;
@@ -205,14 +247,14 @@ impl Frame {
 
     /// Checks that the budget also holds the registers that no allocator handed out.
     fn check_budget(&self, function: &Function, used_vgprs: usize) -> Result<(), Diagnostic> {
-        if used_vgprs + self.lane_vgpr_count() > function.budget.vgprs.count.into() {
-            return Err(self.shortage(function, File::Vector, function.span, "the function needs", used_vgprs));
+        if used_vgprs + self.lane_vgpr_count() > self.vgprs_within(function.budget.vgprs.count).into() {
+            return Err(self.shortage(function, RegClass::Vgpr, function.span, "the function needs", used_vgprs));
         }
         let stack_sgprs = index_in_file(self.target.abi.frame_pointer) + 1;
         if self.has_stack && stack_sgprs > function.budget.sgprs.count.into() {
             return Err(self.shortage(
                 function,
-                File::Scalar,
+                RegClass::Sgpr,
                 function.span,
                 "the calling convention needs",
                 stack_sgprs,
@@ -228,7 +270,7 @@ impl Layout<'_> {
         let cell = self.frame.cells[slot];
         match file {
             File::Scalar => self.lane(cell),
-            File::Vector if cell < self.agpr_cells => Place::Reg(Reg::agpr(cell as u16)),
+            File::Vector if cell < self.agpr_cells => Place::Reg(Reg::agpr(self.frame.class_agprs + cell as u16)),
             File::Vector => Place::Stack(self.spill_offset + UNIT_BYTES * (cell - self.agpr_cells)),
         }
     }
@@ -262,7 +304,7 @@ impl UsedRegisters {
         for inst in function.insts() {
             for regs in inst.operands.iter().filter_map(Operand::regs) {
                 let end = regs.first.index() + u16::from(regs.size);
-                if regs.first.is_vector() {
+                if regs.first.bank() == Bank::Vgpr {
                     used.vgprs = used.vgprs.max(end);
                 } else if regs.first.bank() == Bank::Sgpr {
                     used.sgprs = used.sgprs.max(end);

@@ -25,7 +25,7 @@ use super::intervals::{Intervals, Ranges};
 use super::reg_mask::RegMask;
 use super::task::Task;
 use crate::analysis::tables::side_table;
-use crate::ir::{File, Value};
+use crate::ir::{RegClass, Value};
 use crate::target::Target;
 
 /// Tuples that overlap in part make a group that is wider than either. A sliding window over an array would go on
@@ -147,7 +147,7 @@ pub struct Groups {
     /// A group that was joined to another stays here, without members.
     groups: PrimaryMap<GroupId, Group>,
     target: &'static Target,
-    file: File,
+    class: RegClass,
     /// The number of registers: no group grows wider.
     capacity: usize,
     /// Anchors are numbered after the function's values.
@@ -162,7 +162,7 @@ impl Groups {
             memberships: side_table(value_count, Membership::default()),
             groups: PrimaryMap::with_capacity(value_count / 2),
             target: task.function.target,
-            file: task.file,
+            class: task.class,
             capacity,
             first_anchor: Value::new(value_count),
             next_anchor: Value::new(value_count),
@@ -170,7 +170,7 @@ impl Groups {
     }
 
     fn tuple_alignment(&self, size: usize) -> Alignment {
-        Alignment { modulus: self.target.alignment(self.file == File::Vector, size) as u8, residue: 0 }
+        Alignment { modulus: self.target.alignment(self.class != RegClass::Sgpr, size) as u8, residue: 0 }
     }
 
     /// Starts a group for the units of one result.

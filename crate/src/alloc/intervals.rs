@@ -40,6 +40,12 @@ pub fn write_position(read_position: Position) -> Position {
 #[derive(Clone, Debug, Default)]
 pub struct Ranges(SmallVec<[Range<Position>; 2]>);
 
+impl From<Range<Position>> for Ranges {
+    fn from(range: Range<Position>) -> Self {
+        Self(SmallVec::from_iter([range]))
+    }
+}
+
 impl Ranges {
     pub fn as_slice(&self) -> &[Range<Position>] {
         &self.0
@@ -81,6 +87,18 @@ impl Ranges {
     /// Whether each range of `other` lies within one of these.
     pub fn covers(&self, other: &Ranges) -> bool {
         other.0.iter().all(|range| self.range_at(range.start).is_some_and(|found| found.end >= range.end))
+    }
+
+    /// The positions that are in both.
+    pub fn intersection(&self, other: &Ranges) -> Ranges {
+        let mut both = Ranges::default();
+        for range in &self.0 {
+            let first = other.0.partition_point(|found| found.end <= range.start);
+            for found in other.0[first..].iter().take_while(|found| found.start < range.end) {
+                both.0.push(range.start.max(found.start)..range.end.min(found.end));
+            }
+        }
+        both
     }
 
     /// Adds a range, and merges it with those that it touches or overlaps.

@@ -1,19 +1,20 @@
 //! Register allocation: three allocators, and what they share.
 //!
-//! An allocator works on one register file at a time, along the CFG that the file follows. It gives every operand a
+//! An allocator works on one register class at a time, along the CFG that its file follows. It gives every operand a
 //! register and every phi its places, and inserts `copy`, `spill` and `reload` of single units. Around that, the same
 //! steps run whichever allocator is chosen:
 //!
 //! 1. `normalize` removes undefined operands and wide copies.
-//! 2. `ssa`, `color` or `fast` allocates the scalars, and then the vectors. Each is handed a `Task`.
-//! 3. `slots` lets spill slots share storage, and `frame` decides where that storage is.
-//! 4. `lower` turns copies, spills and reloads into machine instructions, and adds the prologue and epilogue.
+//! 2. `agprs` decides which vector values are kept in AGPRs, if any.
+//! 3. `ssa`, `color` or `fast` allocates the AGPRs, the SGPRs and then the VGPRs. For each it is handed a `Task`.
+//! 4. `slots` lets spill slots share storage, and `frame` decides where that storage is.
+//! 5. `lower` turns copies, spills and reloads into machine instructions, and adds the prologue and epilogue.
 //!
 //! These words mean the same in every file here:
 //!
 //! | Word | Meaning |
 //! |---|---|
-//! | register | Where it is a `usize`, the index within the file being allocated: 7 for s7 or v7. |
+//! | register | Where it is a `usize`, the index within the class being allocated: 7 for s7, v7 or a7. |
 //! | unit | One 32-bit value of an operand. A *tuple* has several, which must be in adjacent, aligned registers. |
 //! | window | The adjacent registers of an operand, or of a group. Its *start* is the lowest of them. |
 //! | constrained | Of a source: a tuple, or tied to a result, or fixed to a register. |
@@ -22,6 +23,7 @@
 //! | group, column | Values that are coalesced at fixed offsets, and one such offset. See `groups`. |
 //! | recipe | How to rematerialise a value instead of reloading it. See `remat`. |
 
+mod agprs;
 mod color;
 mod demand;
 mod fast;
@@ -33,6 +35,7 @@ mod local_uses;
 mod lower;
 mod moves;
 mod normalize;
+mod pressure;
 mod reg_mask;
 mod remat;
 mod slots;
@@ -41,11 +44,12 @@ mod task;
 
 use flow_graph::FlowGraph;
 use frame::Frame;
+use pressure::Pressure;
 use task::Task;
 
 use crate::Allocator;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{File, Function, Lanes, Stage};
+use crate::ir::{File, Function, Lanes, RegClass, Stage};
 use crate::trace::Trace;
 
 pub fn run(function: &mut Function, allocator: Allocator, trace: &mut Trace) -> Result<(), Diagnostic> {
@@ -63,22 +67,30 @@ pub fn run(function: &mut Function, allocator: Allocator, trace: &mut Trace) -> 
     let logical = logical.as_ref().unwrap_or(&linear);
     let mut frame = Frame::new(function);
 
-    // Rematerialising a vector value may read scalars in new places, so `ssa` spills vectors before all else.
+    let allocate = |task: &mut Task, pressure| match allocator {
+        Allocator::Ssa => ssa::run(task, pressure),
+        Allocator::Color => color::run(task),
+        Allocator::Fast => fast::run(task),
+    };
+
+    // AGPRs go first. They read no scalars, and their moves may need VGPRs.
     let mut vector_pressure = None;
-    if allocator == Allocator::Ssa {
-        let task = &mut Task::new(function, trace, logical, &mut frame, File::Vector);
-        vector_pressure = Some(ssa::spill_vectors_first(task, &linear)?);
+    if agprs::prepare(&mut Task::new(function, trace, logical, &mut frame, RegClass::Vgpr), &mut vector_pressure) {
+        allocate(&mut Task::new(function, trace, logical, &mut frame, RegClass::Agpr), None)?;
+        frame.finish_agprs(function);
     }
 
-    // Scalars get their registers first, because their spills take VGPRs away.
-    for (file, graph, pressure) in [(File::Scalar, &linear, None), (File::Vector, logical, vector_pressure)] {
-        let task = &mut Task::new(function, trace, graph, &mut frame, file);
-        match allocator {
-            Allocator::Ssa => ssa::run(task, pressure)?,
-            Allocator::Color => color::run(task)?,
-            Allocator::Fast => fast::run(task)?,
-        }
-        frame.finish_file(function, &graph.cfg, file);
+    // Rematerialising a vector value may read scalars in new places, so `ssa` spills VGPRs before it allocates SGPRs.
+    if allocator == Allocator::Ssa {
+        let task = &mut Task::new(function, trace, logical, &mut frame, RegClass::Vgpr);
+        let pressure = vector_pressure.unwrap_or_else(|| Pressure::measure(task));
+        vector_pressure = Some(ssa::spill_vectors_first(task, pressure, &linear)?);
+    }
+
+    // Scalars get their registers before the VGPRs, because their spills take VGPRs away.
+    for (class, graph, pressure) in [(RegClass::Sgpr, &linear, None), (RegClass::Vgpr, logical, vector_pressure)] {
+        allocate(&mut Task::new(function, trace, graph, &mut frame, class), pressure)?;
+        frame.finish_file(function, &graph.cfg, class.file());
     }
 
     lower::run(function, &frame.layout(function)?);

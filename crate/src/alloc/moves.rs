@@ -7,7 +7,7 @@
 use super::reg_mask::RegMask;
 use super::task::Task;
 use crate::diagnostic::Span;
-use crate::ir::{Cause, File, Inst, Operand, Value};
+use crate::ir::{Cause, File, Inst, Operand, RegClass, Value};
 use crate::target::{Op, Reg};
 
 /// One unit of a parallel copy.
@@ -61,16 +61,28 @@ fn take_cycle(moves: &mut Vec<Move>) -> Vec<Move> {
 
 fn push_cycle(task: &mut Task, cycle: &[Move], span: Span, code: &mut Vec<Inst>) {
     let (last, others) = cycle.split_last().expect("a cycle has a move");
-    match task.file {
+    match task.class {
         // Each swap finishes one move, and hands the last move's value on to the register that it has just freed.
-        File::Vector => {
+        RegClass::Vgpr => {
             for mov in others {
                 let pair = [task.operand_at(mov.value, mov.to), task.operand_at(last.value, mov.from)];
                 code.push(task.function.new_inst(Op::v_swap_b32, pair, []).because(mov.cause, span));
             }
         }
+        // AGPRs cannot be swapped either. The temporary is a new value for the VGPRs, which are allocated later.
+        RegClass::Agpr => {
+            let temporary = task.function.new_value(File::Vector);
+            let (from, to) = (task.operand_at(last.value, last.from), task.operand_at(last.value, last.to));
+            let read = task.function.new_inst(Op::v_accvgpr_read_b32, [temporary.into()], [from]);
+            code.push(read.because(last.cause, span));
+            for mov in others {
+                code.push(mov.to_copy(task, span));
+            }
+            let write = task.function.new_inst(Op::v_accvgpr_write_b32, [to], [temporary.into()]);
+            code.push(write.because(last.cause, span));
+        }
         // There is no scalar swap, and the usual three exclusive-ors would overwrite scc. So m0 is the temporary.
-        File::Scalar => {
+        RegClass::Sgpr => {
             let in_m0 = Operand::from(last.value).at(Reg::M0);
             code.push(task.new_copy(in_m0.clone(), task.operand_at(last.value, last.from), last.cause, span));
             for mov in others {

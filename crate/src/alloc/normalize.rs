@@ -3,7 +3,10 @@
 //! Afterwards no instruction but a `debug_value` reads an undefined unit, and every `copy` moves one unit between
 //! registers of the allocator's choice. [`Operand::fixed`] records which operands came with a register.
 
+use cranelift_entity::SecondaryMap;
+
 use crate::analysis::edit::Substitution;
+use crate::analysis::tables::side_table;
 use crate::diagnostic::Span;
 use crate::ir::{Cause, File, Function, Inst, Operand, Value};
 use crate::target::{Class, Op};
@@ -47,6 +50,21 @@ pub fn propagate_copies(function: &mut Function) {
     substitution.apply(function);
 }
 
+/// Which values some instruction or phi reads.
+pub fn used_values(function: &Function) -> SecondaryMap<Value, bool> {
+    let mut is_used = side_table(function.value_count(), false);
+    for block in function.layout.iter().map(|&block| &function[block]) {
+        let inputs = block.phis.iter().flat_map(|phi| &phi.inputs).map(|(_, inputs)| inputs);
+        let sources = block.insts.iter().flat_map(Inst::real_uses).map(|source| &source.values);
+        for values in inputs.chain(sources) {
+            for &value in values {
+                is_used[value] = true;
+            }
+        }
+    }
+    is_used
+}
+
 fn reads_undefined(inst: &Inst) -> bool {
     inst.real_uses().iter().any(|source| source.values.contains(&Value::UNDEF))
 }
@@ -54,6 +72,12 @@ fn reads_undefined(inst: &Inst) -> bool {
 /// A `keep` that only defines or reads a value, so that the value has a register at this point. Lowering drops it.
 fn placeholder(function: &mut Function, result: Option<Operand>, source: Option<Operand>, span: Span) -> Inst {
     function.new_inst(Op::keep, result, source).because(Cause::OperandCopy, span)
+}
+
+/// The value that stands for an undefined unit, if this is its placeholder.
+pub fn undefined_unit(inst: &Inst) -> Option<Value> {
+    let is_placeholder = inst.op == Op::keep && inst.cause == Cause::OperandCopy;
+    if is_placeholder { inst.defined().next() } else { None }
 }
 
 /// An undefined unit still takes a register, so it becomes a value that a placeholder defines just before.

@@ -5,7 +5,7 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
-use crate::ir::File;
+use crate::ir::RegClass;
 use crate::target::RegSet;
 
 const WORD_BITS: usize = RegMask::WORD_BITS;
@@ -103,8 +103,8 @@ impl RegMask {
         })
     }
 
-    pub fn regs(self, file: File) -> RegSet {
-        self.iter().map(|register| file.reg(register)).collect()
+    pub fn regs(self, class: RegClass) -> RegSet {
+        self.iter().map(|register| class.reg(register)).collect()
     }
 }
 

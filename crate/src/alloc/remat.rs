@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::task::Task;
 use crate::diagnostic::Span;
-use crate::ir::{Cause, File, Inst, InstId, Operand, Value};
+use crate::ir::{Cause, Function, Inst, InstId, Operand, RegClass, Value};
 use crate::target::{Op, Type, legal};
 
 /// How to compute one value again.
@@ -33,12 +33,7 @@ impl Recipe {
         debug_assert_eq!(self.input().is_some(), new_input.is_some());
         match self {
             &Recipe::Constant { bits, definition } => {
-                let op = match task.file {
-                    File::Scalar => Op::s_mov_b32,
-                    File::Vector => Op::v_mov_b32,
-                };
-                let bits = Operand::imm(legal::sign_extend(bits.into(), Type::Int32));
-                task.function.new_inst(op, [result], [bits]).because(Cause::Remat(definition), span)
+                constant_move(task.function, result, bits).because(Cause::Remat(definition), span)
             }
             Recipe::Repeat { definition, input } => {
                 let mut inst = Inst { id: task.function.new_inst_id(), ..Inst::clone(definition) };
@@ -58,18 +53,38 @@ impl Recipe {
     }
 }
 
+/// The move of a constant into one unit. An AGPR takes only those for which [`fits_agpr`] holds.
+pub fn constant_move(function: &mut Function, result: Operand, bits: i32) -> Inst {
+    let op = match function.class(result.values[0]) {
+        RegClass::Sgpr => Op::s_mov_b32,
+        RegClass::Vgpr => Op::v_mov_b32,
+        RegClass::Agpr => Op::v_accvgpr_write_b32,
+    };
+    function.new_inst(op, [result], [Operand::imm(bits.into())])
+}
+
+/// Whether one instruction can put these bits in an AGPR, having no room for a literal.
+pub fn fits_agpr(bits: i32) -> bool {
+    legal::is_inline(bits.into(), Type::Int32)
+}
+
 /// The recipe of each value that has one.
 pub struct Recipes {
     by_value: SecondaryMap<Value, Option<Recipe>>,
 }
 
 impl Recipes {
-    /// A recipe for each constant of the task's file, and for nothing else.
+    /// A recipe for each constant of the task's class, and for nothing else.
     pub fn for_constants(task: &Task) -> Self {
-        let mut recipes = Self { by_value: SecondaryMap::with_capacity(task.function.value_count()) };
-        for inst in task.function.insts() {
+        Self::for_constants_in(task.function, |result| task.owns_operand(result))
+    }
+
+    /// The same for the constants whose results are chosen.
+    pub fn for_constants_in(function: &Function, is_chosen: impl Fn(&Operand) -> bool) -> Self {
+        let mut recipes = Self { by_value: SecondaryMap::with_capacity(function.value_count()) };
+        for inst in function.insts() {
             if let Some(bits) = inst.constant()
-                && task.owns_operand(&inst.defs()[0])
+                && is_chosen(&inst.defs()[0])
             {
                 for (unit, &value) in inst.defs()[0].values.iter().enumerate() {
                     recipes.insert(value, Recipe::Constant { bits: (bits >> (32 * unit)) as i32, definition: inst.id });
@@ -85,6 +100,11 @@ impl Recipes {
 
     pub fn of(&self, value: Value) -> Option<&Recipe> {
         self.by_value[value].as_ref()
+    }
+
+    /// Those of a constant.
+    pub fn bits(&self, value: Value) -> Option<i32> {
+        if let Some(&Recipe::Constant { bits, .. }) = self.of(value) { Some(bits) } else { None }
     }
 
     pub fn has(&self, value: Value) -> bool {

@@ -1,4 +1,4 @@
-//! What an allocator is given: one file of one function, its CFG and the registers that it may use.
+//! What an allocator is given: one register class of one function, its CFG and the registers that it may use.
 
 use std::cmp::Reverse;
 
@@ -8,18 +8,20 @@ use super::frame::Frame;
 use super::intervals::{Intervals, Ranges};
 use super::reg_mask::RegMask;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, OperandKind, Phi, Place, SlotId, SpillReason, Value};
+use crate::ir::{
+    BlockId, Cause, Function, Inst, Operand, OperandKind, Phi, Place, RegClass, SlotId, SpillReason, Value,
+};
 use crate::target::{Op, Reg, RegRange};
 use crate::trace::Trace;
 
-/// The allocation of one register file. The function holds values of both files, and the queries here show only those
+/// The allocation of one register class. The function holds values of all classes, and the queries here show only those
 /// that the task *owns*.
 pub struct Task<'a> {
     pub function: &'a mut Function,
     pub trace: &'a mut Trace,
     pub graph: &'a FlowGraph,
     pub frame: &'a mut Frame,
-    pub file: File,
+    pub class: RegClass,
     /// The registers that the budget allows and the frame has not set aside.
     pub usable: RegMask,
     /// The usable registers that survive a call; all of them, if the function makes none.
@@ -40,15 +42,15 @@ impl<'a> Task<'a> {
         trace: &'a mut Trace,
         graph: &'a FlowGraph,
         frame: &'a mut Frame,
-        file: File,
+        class: RegClass,
     ) -> Self {
-        let usable = frame.usable(function, file);
+        let usable = frame.usable(function, class);
         let call_safe = if frame.makes_calls {
-            usable.iter().filter(|&register| function.target.abi.survives_call(file.reg(register))).collect()
+            usable.iter().filter(|&register| function.target.abi.survives_call(class.reg(register))).collect()
         } else {
             usable
         };
-        Self { function, trace, graph, frame, file, usable, call_safe }
+        Self { function, trace, graph, frame, class, usable, call_safe }
     }
 
     /// Lends out the trace, for work that records events while it reads the whole task.
@@ -60,21 +62,21 @@ impl<'a> Task<'a> {
     }
 }
 
-/// The file's values and operands.
+/// The class's values and operands.
 impl Task<'_> {
     #[inline]
     pub fn owns(&self, value: Value) -> bool {
-        !value.is_undef() && self.function.file(value) == self.file
+        !value.is_undef() && self.function.class(value) == self.class
     }
 
-    /// Whether the operand is made of this file's values. Its first unit decides: an operand never mixes files, and
+    /// Whether the operand is made of this class's values. Its first unit decides: an operand never mixes classes, and
     /// after normalisation none of its units is undefined.
     #[inline]
     pub fn owns_operand(&self, operand: &Operand) -> bool {
         operand.values.first().is_some_and(|&value| self.owns(value))
     }
 
-    /// This file's results and then its sources, each with its index in [`Inst::operands`]. A `debug_value` has none,
+    /// This class's results and then its sources, each with its index in [`Inst::operands`]. A `debug_value` has none,
     /// since it must not affect allocation.
     #[inline]
     pub fn operands<'i>(&self, inst: &'i Inst) -> impl Iterator<Item = (usize, &'i Operand)> {
@@ -94,7 +96,7 @@ impl Task<'_> {
         (usize::from(inst.def_count)..).zip(inst.real_uses()).filter(|(_, source)| self.owns_operand(source))
     }
 
-    /// Whether the instruction has an operand in this file, or is a call, which overwrites registers in both.
+    /// Whether the instruction has an operand in this class, or is a call, which overwrites registers in all.
     #[inline]
     pub fn is_affected_by(&self, inst: &Inst) -> bool {
         inst.op == Op::call || self.operands(inst).next().is_some()
@@ -130,7 +132,7 @@ impl Task<'_> {
     }
 }
 
-/// The file's registers.
+/// The class's registers.
 impl Task<'_> {
     /// How many registers are usable.
     pub fn capacity(&self) -> usize {
@@ -144,7 +146,7 @@ impl Task<'_> {
 
     /// What the start of a tuple must be a multiple of.
     pub fn alignment(&self, size: usize) -> usize {
-        self.function.target.alignment(self.file == File::Vector, size)
+        self.function.target.alignment(self.class != RegClass::Sgpr, size)
     }
 
     /// The aligned starts from which a tuple lies wholly within these registers.
@@ -176,7 +178,7 @@ impl Task<'_> {
             op => format!("`{}` needs", op.name()),
         };
         let span = if inst.span.is_empty() { self.function.span } else { inst.span };
-        self.frame.shortage(self.function, self.file, span, &subject, needed)
+        self.frame.shortage(self.function, self.class, span, &subject, needed)
     }
 }
 
@@ -184,7 +186,7 @@ impl Task<'_> {
 impl Task<'_> {
     /// An operand for one value in one register.
     pub fn operand_at(&self, value: Value, register: usize) -> Operand {
-        Operand::from(value).at(self.file.reg(register))
+        Operand::from(value).at(self.class.reg(register))
     }
 
     pub fn new_copy(&mut self, to: Operand, from: Operand, cause: Cause, span: Span) -> Inst {
@@ -244,6 +246,6 @@ pub fn index_in_file(reg: Reg) -> usize {
 }
 
 /// The physical registers of a window.
-pub fn window_regs(file: File, start: usize, size: usize) -> RegRange {
-    file.reg(start).range(size)
+pub fn window_regs(class: RegClass, start: usize, size: usize) -> RegRange {
+    class.reg(start).range(size)
 }

@@ -16,7 +16,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::Cfg;
 use super::tables::{Lists, side_table};
-use crate::ir::{BlockId, Condition, Exit, File, Function, Value};
+use crate::ir::{BlockId, Condition, Exit, File, Function, RegClass, Value};
 
 /// A bit for each value of a batch.
 type BatchBits = u64;
@@ -57,12 +57,22 @@ impl Liveness {
         Self::within(usize::MAX, function, cfg, file).expect("there is no limit")
     }
 
+    /// Of one class alone, where the others of its file do not matter.
+    pub fn of_class(function: &Function, cfg: &Cfg, class: RegClass) -> Self {
+        Self::of_classes(usize::MAX, function, cfg, [class; 2]).expect("there is no limit")
+    }
+
     /// `None` if the sets would hold more than `limit` values together.
     pub fn within(limit: usize, function: &Function, cfg: &Cfg, file: File) -> Option<Self> {
+        let classes = if file == File::Vector { [RegClass::Vgpr, RegClass::Agpr] } else { [RegClass::Sgpr; 2] };
+        Self::of_classes(limit, function, cfg, classes)
+    }
+
+    fn of_classes(limit: usize, function: &Function, cfg: &Cfg, classes: [RegClass; 2]) -> Option<Self> {
         if cfg.succs(cfg.entry()).is_empty() {
             return Some(Self { values: Vec::new(), sets: SecondaryMap::new() });
         }
-        let uses = GlobalUses::find(function, cfg, file);
+        let uses = GlobalUses::find(function, cfg, classes);
         let mut global_values = Vec::with_capacity(uses.of_value.item_count());
         global_values.extend(uses.of_value.keys());
 
@@ -175,10 +185,10 @@ struct GlobalUses {
 }
 
 impl GlobalUses {
-    fn find(function: &Function, cfg: &Cfg, file: File) -> Self {
+    fn find(function: &Function, cfg: &Cfg, classes: [RegClass; 2]) -> Self {
         let mut defining_block = side_table(function.value_count(), PackedOption::default());
         let mut of_value = Lists::new(function.value_count());
-        let is_in_file = |value: Value| !value.is_undef() && function.file(value) == file;
+        let is_in_file = |value: Value| !value.is_undef() && classes.contains(&function.class(value));
         for &id in cfg.order() {
             let block = &function[id];
             for phi in block.phis.iter().filter(|phi| is_in_file(phi.def[0])) {

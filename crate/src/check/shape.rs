@@ -6,6 +6,7 @@ use super::Objection;
 use super::reference::{Freedom, Original, Reference, fingerprint};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
+use crate::analysis::registers::machine_form;
 use crate::analysis::tables::side_table;
 use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, OperandKind, Place, Value};
 use crate::target::{Bank, Op, RegSet, Target};
@@ -118,6 +119,7 @@ impl ShapeChecker<'_> {
             return Err("stands in a mask block, where exec does not hold the lanes that need it");
         }
         check_tuples(self.function.target, inst)?;
+        check_agprs(self.function.target, inst)?;
         check_overlaps(inst)
     }
 
@@ -178,6 +180,15 @@ fn check_tuples(target: &Target, inst: &Inst) -> Verdict {
                 return Err("has a tuple that is not aligned");
             }
         }
+    }
+    Ok(())
+}
+
+/// Few operands can be AGPRs, and some only together with others. The names cannot tell, since both banks hold them.
+fn check_agprs(target: &Target, inst: &Inst) -> Verdict {
+    let names_agpr = inst.operands.iter().any(|operand| operand.reg.is_some_and(|reg| reg.bank() == Bank::Agpr));
+    if names_agpr && machine_form(target, inst).is_some_and(|form| target.check_rules(&form).is_err()) {
+        return Err("has an AGPR where it cannot take one");
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, V
 use crate::diagnostic::Span;
 use crate::target::{Op, Reg, Target};
 
-/// The register file of a value. Only spills use AGPRs.
+/// The register file of a value, which decides the CFG that it follows. The vector file has VGPRs and AGPRs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum File {
     Scalar,
@@ -35,6 +35,39 @@ impl File {
             File::Scalar => "SGPR",
             File::Vector => "VGPR",
         }
+    }
+}
+
+/// The registers among which an allocator chooses for a value.
+///
+/// Until allocation, `Agpr` is only a wish that Regatta IR may state: any instruction may use such a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RegClass {
+    Sgpr,
+    Vgpr,
+    Agpr,
+}
+
+impl RegClass {
+    pub const ALL: [RegClass; 3] = [RegClass::Sgpr, RegClass::Vgpr, RegClass::Agpr];
+
+    pub fn file(self) -> File {
+        if self == RegClass::Sgpr { File::Scalar } else { File::Vector }
+    }
+
+    pub fn reg(self, index: usize) -> Reg {
+        if self == RegClass::Agpr { Reg::agpr(index as u16) } else { self.file().reg(index) }
+    }
+
+    /// `SGPR`, `VGPR` or `AGPR`.
+    pub fn name(self) -> &'static str {
+        if self == RegClass::Agpr { "AGPR" } else { self.file().name() }
+    }
+}
+
+impl From<File> for RegClass {
+    fn from(file: File) -> Self {
+        if file == File::Scalar { RegClass::Sgpr } else { RegClass::Vgpr }
     }
 }
 
@@ -116,7 +149,7 @@ pub struct Function {
     pub variables: Vec<Variable>,
     /// The variable that each of the input's values holds.
     pub held: SecondaryMap<Value, Option<VariableId>>,
-    files: PrimaryMap<Value, File>,
+    classes: PrimaryMap<Value, RegClass>,
     group_of: PrimaryMap<Value, GroupId>,
     /// The first is that of [`Value::UNDEF`].
     groups: PrimaryMap<GroupId, ValueGroup>,
@@ -139,7 +172,7 @@ impl Function {
             frame_bytes: 0,
             variables: Vec::new(),
             held: SecondaryMap::new(),
-            files: PrimaryMap::new(),
+            classes: PrimaryMap::new(),
             group_of: PrimaryMap::new(),
             groups: PrimaryMap::new(),
             inst_count: 0,
@@ -169,13 +202,13 @@ impl Function {
 
     pub fn new_group(&mut self, file: File, size: usize) -> &mut ValueGroup {
         debug_assert!(size <= u8::MAX.into());
-        let first = self.files.next_key();
+        let first = self.classes.next_key();
         let (size_in_units, purpose) = (size as u8, Purpose::Unknown);
         let group =
             ValueGroup { first, size: size_in_units, is_mask: false, name: None, purpose, origin: None, given: None };
         let group = self.groups.push(group);
         for _ in 0..size {
-            self.files.push(file);
+            self.classes.push(file.into());
             self.group_of.push(group);
         }
         &mut self.groups[group]
@@ -183,7 +216,7 @@ impl Function {
 
     /// Makes room for so many more groups, of two units on average.
     pub fn reserve_values(&mut self, count: usize) {
-        self.files.reserve(2 * count);
+        self.classes.reserve(2 * count);
         self.group_of.reserve(2 * count);
         self.groups.reserve(count);
     }
@@ -198,6 +231,9 @@ impl Function {
     /// Fresh values that stand for `like`, which starts with a defined value.
     pub fn new_values_like(&mut self, like: &[Value]) -> Values {
         let values = self.new_values(self.file(like[0]), like.len());
+        for &value in &values {
+            self.classes[value] = self.classes[like[0]];
+        }
         let (is_mask, origin, given) = (self.is_whole_mask(like), self.origin(like[0]), self.given(like[0]));
         let group = self.group_mut(values[0]);
         (group.is_mask, group.origin, group.given) = (is_mask, Some(origin), Some(given));
@@ -206,12 +242,22 @@ impl Function {
 
     /// One more than the largest value number.
     pub fn value_count(&self) -> usize {
-        self.files.len()
+        self.classes.len()
     }
 
     /// Meaningless for [`Value::UNDEF`].
     pub fn file(&self, value: Value) -> File {
-        self.files[value]
+        self.classes[value].file()
+    }
+
+    pub fn class(&self, value: Value) -> RegClass {
+        self.classes[value]
+    }
+
+    /// Moves a vector value between the VGPRs and the AGPRs.
+    pub fn set_class(&mut self, value: Value, class: RegClass) {
+        debug_assert_eq!(self.file(value), class.file());
+        self.classes[value] = class;
     }
 
     pub fn is_mask(&self, value: Value) -> bool {

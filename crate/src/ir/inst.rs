@@ -29,6 +29,8 @@ pub enum Cause {
     PhiCopy,
     /// A move that gathers a tuple, or meets a tied or fixed operand.
     OperandCopy,
+    /// A move between a VGPR and an AGPR, for an instruction that cannot use the value where it is kept.
+    ClassCopy,
     /// A move that takes a live value out of the way.
     SplitCopy,
     /// A store of this value (the first, if there are several) to a lane, an AGPR or scratch.
@@ -197,7 +199,8 @@ impl Inst {
 
     /// The bits that a plain move of a constant writes.
     pub fn constant(&self) -> Option<i64> {
-        let is_move = matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64);
+        let is_move =
+            matches!(self.op, Op::s_mov_b32 | Op::s_mov_b64 | Op::v_mov_b32 | Op::v_mov_b64 | Op::v_accvgpr_write_b32);
         match self.uses() {
             [source] if is_move && source.modifiers.is_empty() && self.modifiers.is_empty() => source.as_imm(),
             _ => None,

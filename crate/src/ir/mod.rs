@@ -23,7 +23,7 @@ mod symbol;
 pub mod text;
 
 pub use block::{Block, Condition, Exit, Lanes, Phi, Place};
-pub use function::{File, Function, Purpose, Stage, ValueGroup};
+pub use function::{File, Function, Purpose, RegClass, Stage, ValueGroup};
 pub use id::{BlockId, InstId, SlotId, SymbolId, Value, Values, VariableId};
 pub use inst::{Cause, Inst, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};

@@ -1,7 +1,7 @@
 //! Why each instruction that the input did not ask for is there, in a word and in a sentence.
 
 use super::Subject;
-use crate::ir::{Cause, File, Inst, InstId, Limit, SpillReason, Value};
+use crate::ir::{Cause, File, Inst, InstId, Limit, RegClass, SpillReason, Value};
 use crate::target::{Format, Op};
 
 outputs! {
@@ -22,7 +22,7 @@ impl Mark {
     pub(crate) fn of(inst: &Inst) -> Option<Mark> {
         Some(match inst.cause {
             Cause::Source | Cause::Mask => return None,
-            Cause::PhiCopy | Cause::OperandCopy | Cause::SplitCopy => Mark::Copy,
+            Cause::PhiCopy | Cause::OperandCopy | Cause::ClassCopy | Cause::SplitCopy => Mark::Copy,
             Cause::Spill(..) => Mark::Spill,
             Cause::Reload(..) => Mark::Reload,
             Cause::Remat(_) => Mark::Remat,
@@ -58,6 +58,9 @@ impl<'a> Subject<'a> {
             Cause::Mask => "keeps track of which lanes are active".into(),
             Cause::PhiCopy => "paths that meet must agree on where a value is".into(),
             Cause::OperandCopy => "an operand must be in adjacent, tied or fixed registers".into(),
+            Cause::ClassCopy => {
+                "the value is kept in an AGPR, which only matrix and memory instructions can use".into()
+            }
             Cause::SplitCopy => "moves a live value out of the way".into(),
             Cause::Spill(value, reason) => {
                 format!("{} to {place}: {}", self.value_name(value), self.spill_reason(value, reason))
@@ -91,13 +94,20 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn spill_reason(&self, value: Value, reason: SpillReason) -> String {
-        let file = self.function.file(value);
-        // Beyond the VGPRs, a budget's registers are AGPRs, which only spills use.
-        let (count, name) = (self.limit(file).count.min(self.function.target.registers.vgprs), file.name());
+        let class = self.function.class(value);
+        let registers = match class {
+            // Their share of the budget depends on what else needs it.
+            RegClass::Agpr => "the AGPRs".into(),
+            _ => format!(
+                "{} {}s",
+                self.limit(class.file()).count.min(self.function.target.registers.vgprs),
+                class.name()
+            ),
+        };
         match reason {
-            SpillReason::Pressure => format!("more is live than {count} {name}s hold"),
+            SpillReason::Pressure => format!("more is live than {registers} hold"),
             SpillReason::Call => "it is live across a call".into(),
-            SpillReason::NoColor => format!("none of {count} {name}s is free for its whole life"),
+            SpillReason::NoColor => format!("none of {registers} is free for its whole life"),
             SpillReason::BlockEnd => "the fast allocator keeps nothing in registers between blocks".into(),
         }
     }

@@ -59,7 +59,9 @@ impl Holders {
             // A VGPR whose lanes hold scalars stands for none of them.
             _ if inst.op == Op::v_writelane_b32 => SmallVec::new(),
             Cause::Spill(value, _) | Cause::Reload(value, _) => results().map(|_| values.node(value)).collect(),
-            Cause::PhiCopy | Cause::OperandCopy | Cause::SplitCopy => sources.map(|reg| self.get(reg)).collect(),
+            Cause::PhiCopy | Cause::OperandCopy | Cause::ClassCopy | Cause::SplitCopy => {
+                sources.map(|reg| self.get(reg)).collect()
+            }
             _ => SmallVec::new(),
         };
         if inst.op == Op::v_swap_b32 {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::ir::{BlockId, File, InstId, SlotId, Value, Values};
+use crate::ir::{BlockId, InstId, RegClass, SlotId, Value, Values};
 use crate::target::{Reg, RegRange, RegSet};
 
 events! {
-    Begin "color.begin" Summary { round: u32, instructions: usize, limits: (usize, File) }
+    Begin "color.begin" Summary { round: u32, instructions: usize, limits: (usize, RegClass) }
         "allocating registers for {instructions} instructions (limit: {limits}s)";
     LiveSet "color.live-set" Step { block: BlockId, iteration: u32, live_out: Vec<Value>, live_in: Vec<Value> }
         "{block}: live out {live_out}; after propagation {live_in}";
@@ -21,7 +21,7 @@ events! {
         "compound: {tuple} <- {part} at offset {offset}, mask {mask}";
     Interval "color.interval" Step { value: Value, ranges: Vec<Range<u32>> } "{value} is live over {ranges}";
     Node "color.node" Step {
-        value: Value, file: File, size: usize, weight: f32, degree: usize, limit: usize, fixed: Option<Reg>,
+        value: Value, file: RegClass, size: usize, weight: f32, degree: usize, limit: usize, fixed: Option<Reg>,
         neighbours: Vec<Value>, members: Vec<Value>, offsets: Vec<usize>,
     } "node {value}: size {size}, weight {weight}, degree {degree}/{limit}{fixed?, fixed to {fixed}}, meets {neighbours}";
     SimplifyEdge "color.simplify-edge" Detail {
@@ -39,7 +39,7 @@ events! {
     } "{member} ({mask}) x {neighbour_member} ({neighbour_mask}) in {reg}{blocked?: blocks {blocked}}";
     NoOverlap "color.no-overlap" Detail { member: Value, neighbour_member: Value }
         "{member} x {neighbour_member}: no overlap";
-    Occupied "color.occupied" Step { value: Value, file: File, regs: RegSet } "taken for {value}: {regs}";
+    Occupied "color.occupied" Step { value: Value, file: RegClass, regs: RegSet } "taken for {value}: {regs}";
     Assign "color.assign" Step { value: Value, reg: RegRange, preferred: bool }
         "assigned {reg} to {value}{preferred?, which it prefers}";
     MustSpill "color.must-spill" Summary { value: Value, size: usize, slot: Option<SlotId> }
@@ -47,6 +47,6 @@ events! {
     InsertSpills "color.insert-spills" Summary { values: Vec<Value>, stores: usize, reloads: usize }
         "selection failed, inserting spill code for {values}: {stores} stores, {reloads} reloads";
     Retry "color.retry" Summary { round: u32 } "retry {round}";
-    Done "color.done" Summary { success: bool, rounds: u32, vgprs: Option<usize>, sgprs: Option<usize> }
-        "allocation {success?done|failed} in round {rounds}{vgprs?: {vgprs} VGPRs}{sgprs?: {sgprs} SGPRs}";
+    Done "color.done" Summary { success: bool, rounds: u32, vgprs: Option<usize>, sgprs: Option<usize>, agprs: Option<usize> }
+        "allocation {success?done|failed} in round {rounds}{vgprs?: {vgprs} VGPRs}{sgprs?: {sgprs} SGPRs}{agprs?: {agprs} AGPRs}";
 }

@@ -1,11 +1,11 @@
 //! The events of the `fast` allocator.
 
 use super::Field;
-use crate::ir::{BlockId, File, InstId, SlotId, Value, Values};
+use crate::ir::{BlockId, InstId, RegClass, SlotId, Value, Values};
 use crate::target::{Reg, RegRange};
 
 events! {
-    Begin "fast.begin" Summary { function: String, file: File } "fast register allocation: {function}, {file}s";
+    Begin "fast.begin" Summary { function: String, file: RegClass } "fast register allocation: {function}, {file}s";
     Block "fast.block" Step { block: BlockId } "allocating {block}";
     Inst "fast.inst" Step { inst: Field, regs: Vec<(Reg, Value, Option<&'static str>)> } ">> {inst}{regs? ; regs: {regs}}";
     Through "fast.through" Step { inst: InstId, values: Vec<Value> } "through registers: {values}";

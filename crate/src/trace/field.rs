@@ -1,6 +1,6 @@
 //! The data in an event.
 
-use crate::ir::{BlockId, File, InstId, Place, SlotId, Value, Values};
+use crate::ir::{BlockId, InstId, Place, RegClass, SlotId, Value, Values};
 use crate::target::{Reg, RegRange, RegSet};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +81,7 @@ to_field! {
     RegRange: regs => Field::Regs(regs);
     RegSet: regs => runs(&regs).to_field();
     SlotId: slot => Field::Slot(slot);
-    File: file => Field::Word(file.name());
+    RegClass: file => Field::Word(file.name());
     std::ops::Range<u32>: range => Field::Range(range.start, range.end);
     Place: place => match place {
         Place::Reg(reg) => reg.to_field(),

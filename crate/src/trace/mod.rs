@@ -183,6 +183,7 @@ macro_rules! words {
     };
 }
 
+pub mod agprs;
 pub mod antidep;
 pub mod color;
 pub mod dpp;
@@ -199,6 +200,7 @@ pub fn kinds() -> impl Iterator<Item = &'static Kind> {
         structurize::KINDS,
         dpp::KINDS,
         schedule::KINDS,
+        agprs::KINDS,
         color::KINDS,
         fast::KINDS,
         ssa::KINDS,

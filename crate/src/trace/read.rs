@@ -1,7 +1,7 @@
 //! Events read back as the structs that they were recorded from, so that a renamed event or field fails to compile.
 
 use super::{Event, Field, ToField, TypedEvent};
-use crate::ir::{File, InstId, SlotId, Value, Values};
+use crate::ir::{InstId, RegClass, SlotId, Value, Values};
 use crate::target::{Reg, RegRange};
 
 /// An event whose fields all implement [`FromField`].
@@ -55,9 +55,9 @@ impl FromField for Field {
     }
 }
 
-impl FromField for File {
+impl FromField for RegClass {
     fn from_field(field: &Field) -> Option<Self> {
-        File::BOTH.into_iter().find(|file| file.to_field() == *field)
+        RegClass::ALL.into_iter().find(|file| file.to_field() == *field)
     }
 }
 

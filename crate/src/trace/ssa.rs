@@ -1,10 +1,10 @@
 //! The events of the `ssa` allocator.
 
-use crate::ir::{BlockId, File, InstId, SlotId, Value, Values};
+use crate::ir::{BlockId, InstId, RegClass, SlotId, Value, Values};
 use crate::target::{Reg, RegRange};
 
 events! {
-    Begin "ssa.begin" Summary { file: File, pressure: usize, limit: usize }
+    Begin "ssa.begin" Summary { file: RegClass, pressure: usize, limit: usize }
         "{file}s: the pressure peaks at {pressure}, and {limit} may be used";
     BlockEntry "ssa.block-entry" Step { block: BlockId, resident: Vec<Value>, absent: Vec<Value>, loop_header: bool }
         "{block}{loop_header? heads a loop and} starts with {resident} in registers{absent?, and without {absent}}";
@@ -28,6 +28,6 @@ events! {
         "copying {value} from {from} to {to}, where an operand needs it";
     EdgeCopy "ssa.edge-copy" Step { pred: BlockId, block: BlockId, value: Value, from: Reg, to: Reg }
         "on the way from {pred} to {block}, {value} moves from {from} to {to}";
-    Done "ssa.done" Summary { file: File, registers: usize, moves: usize }
+    Done "ssa.done" Summary { file: RegClass, registers: usize, moves: usize }
         "assignment done: {registers} {file}s, {moves} moves";
 }

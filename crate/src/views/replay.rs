@@ -7,10 +7,10 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{File, Value};
+use crate::ir::{File, RegClass, Value};
 use crate::report::{BEFORE_ALLOCATION, Node, NodeId, Subject};
 use crate::target::{Reg, RegRange};
-use crate::trace::{Event, Field, ToField, antidep, color, fast, ssa};
+use crate::trace::{Event, Field, FromField, antidep, color, fast, ssa};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeState {
@@ -143,8 +143,7 @@ impl<'s, 'a> Player<'s, 'a> {
                 self.unit(member).into_iter().for_each(|unit| self.reset(unit.node, NodeState::Waiting));
             }
         } else if event.is::<fast::Begin>() {
-            self.fast_file =
-                event.fields.iter().find_map(|field| File::BOTH.into_iter().find(|file| file.to_field() == *field));
+            self.fast_file = event.fields.iter().find_map(RegClass::from_field).map(RegClass::file);
         } else if event.is::<color::Done>() {
             self.groups.clear();
         } else if let (true, [Field::Block(block)]) = (event.is::<fast::Block>(), &event.fields[..]) {

@@ -9,46 +9,45 @@ mandelbrot:
 	s_load_dword s12, s[0:1], 44
 	s_load_dwordx8 s[4:11], s[0:1], 0
 	v_and_b32_e32 v1, 0x3ff, v0
-	v_bfe_u32 v2, v0, 10, 10
+	v_bfe_u32 v0, v0, 10, 10
 	s_waitcnt lgkmcnt(0)
 	s_and_b32 s0, s12, 0xffff
 	s_mul_i32 s0, s2, s0
-	v_add_u32_e32 v0, s0, v1
-	v_cmp_lt_u32_e64 s[0:1], v0, s9
+	v_add_u32_e32 v4, s0, v1
+	v_cmp_lt_u32_e64 s[0:1], v4, s9
 	s_and_b64 exec, exec, s[0:1]
 	s_cbranch_execz .LBB0_12
 .LBB0_1: ; if.end
 	s_lshr_b32 s0, s12, 16
 	s_mul_i32 s0, s3, s0
-	v_add_u32_e32 v6, s0, v2
-	v_mov_b32_e32 v7, 0
+	v_add_u32_e32 v5, s0, v0
+	v_mov_b32_e32 v6, 0
 	s_cmp_eq_u32 s10, 0
 	s_mov_b64 s[0:1], exec
 	s_cbranch_scc1 .LBB0_18
 .LBB0_2: ; land.rhs.preheader
-	v_cvt_f32_u32_e32 v1, v0
-	v_cvt_f32_u32_e32 v2, v6
-	v_mov_b32_e32 v3, s6
-	v_mov_b32_e32 v4, s7
-	v_fma_f32 v1, s8, v1, v3
-	v_fma_f32 v8, -s8, v2, v4
+	v_cvt_f32_u32_e32 v0, v4
+	v_cvt_f32_u32_e32 v1, v5
+	v_mov_b32_e32 v2, s6
+	v_mov_b32_e32 v3, s7
+	v_fma_f32 v7, s8, v0, v2
+	v_fma_f32 v8, -s8, v1, v3
 	s_mov_b32 s8, 0
-	v_mov_b32_e32 v2, 0
-	v_mov_b32_e32 v3, 0
+	v_mov_b64_e32 v[0:1], 0
 	v_mov_b32_e32 v9, s10
 .LBB0_3: ; land.rhs
-	v_pk_mul_f32 v[4:5], v[2:3], v[2:3]
-	v_mov_b32_e32 v7, s8
-	v_add_f32_e32 v10, v5, v4
+	v_pk_mul_f32 v[2:3], v[0:1], v[0:1]
+	v_mov_b32_e32 v6, s8
+	v_add_f32_e32 v10, v3, v2
 	v_cmp_nle_f32_e64 s[6:7], v10, 4.0
 	s_andn2_b64 exec, exec, s[6:7]
 	s_mov_b64 s[6:7], 0
 	s_cbranch_execz .LBB0_16
 .LBB0_4: ; while.body
-	v_sub_f32_e32 v4, v5, v4
-	v_mul_f32_e64 v3, v3, 2.0
-	v_fma_f32 v2, v3, v2, v8
-	v_add_f32_e32 v3, v1, v4
+	v_sub_f32_e32 v2, v3, v2
+	v_mul_f32_e64 v1, v1, 2.0
+	v_fma_f32 v0, v1, v0, v8
+	v_add_f32_e32 v1, v7, v2
 	s_add_i32 s8, s8, 1
 	s_cmp_eq_u32 s8, s10
 	s_cbranch_scc0 .LBB0_3
@@ -56,13 +55,13 @@ mandelbrot:
 	s_mov_b64 s[6:7], exec
 .LBB0_16:
 	s_mov_b64 exec, s[6:7]
-	v_mov_b32_e32 v7, v9
+	v_mov_b32_e32 v6, v9
 .LBB0_18: ; while.end
 	s_mov_b64 exec, s[0:1]
-	v_cmp_eq_u32_e64 s[0:1], v7, s10
-	v_mad_u64_u32 v[0:1], s[2:3], s9, v6, v[0:1]
+	v_cmp_eq_u32_e64 s[0:1], v6, s10
+	v_mad_u64_u32 v[0:1], s[2:3], s9, v5, v[4:5]
 	v_mad_u64_u32 v[0:1], s[2:3], v0, 4, s[4:5]
-	v_cndmask_b32_e64 v2, v7, 0, s[0:1]
+	v_cndmask_b32_e64 v2, v6, 0, s[0:1]
 	global_store_dword v[0:1], v2, off
 .LBB0_12:
 	s_endpgm

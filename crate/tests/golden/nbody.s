@@ -34,48 +34,48 @@ nbody:
 	ds_read_b96 v[6:8], v6
 	s_waitcnt lgkmcnt(0)
 	v_pk_add_f32 v[6:7], v[6:7], v[2:3] neg_lo:[0,1] neg_hi:[0,1]
-	v_sub_f32_e32 v14, v8, v4
+	v_sub_f32_e32 v9, v8, v4
 	v_mul_f32_e32 v8, v7, v7
 	v_fma_f32 v8, v6, v6, v8
-	v_fma_f32 v8, v14, v14, v8
+	v_fma_f32 v8, v9, v9, v8
 	v_cmp_lt_f32_e64 s[0:1], v8, s3
 	s_and_saveexec_b64 s[0:1], s[0:1]
 	s_cbranch_execz .LBB0_19
 .LBB0_4: ; if.then
-	v_mov_b32_e32 v9, s11
-	ds_read_b32 v9, v9 offset:12
+	v_mov_b32_e32 v14, s11
+	ds_read_b32 v14, v14 offset:12
 	v_add_f32_e32 v8, s9, v8
 	v_rsq_f32_e32 v8, v8
 	s_waitcnt lgkmcnt(0)
-	v_mul_f32_e32 v9, v8, v9
-	v_mul_f32_e32 v9, v8, v9
-	v_mul_f32_e32 v8, v8, v9
+	v_mul_f32_e32 v14, v8, v14
+	v_mul_f32_e32 v14, v8, v14
+	v_mul_f32_e32 v8, v8, v14
 	v_pk_fma_f32 v[10:11], v[6:7], v[8:9], v[10:11] op_sel_hi:[1,0,1]
-	v_fma_f32 v12, v14, v8, v12
+	v_fma_f32 v12, v9, v8, v12
 .LBB0_19: ; if.end
 	s_mov_b64 exec, s[0:1]
 	v_mov_b32_e32 v6, s11
 	ds_read_b96 v[6:8], v6 offset:16
 	s_waitcnt lgkmcnt(0)
 	v_pk_add_f32 v[6:7], v[6:7], v[2:3] neg_lo:[0,1] neg_hi:[0,1]
-	v_sub_f32_e32 v14, v8, v4
+	v_sub_f32_e32 v9, v8, v4
 	v_mul_f32_e32 v8, v7, v7
 	v_fma_f32 v8, v6, v6, v8
-	v_fma_f32 v8, v14, v14, v8
+	v_fma_f32 v8, v9, v9, v8
 	v_cmp_lt_f32_e64 s[0:1], v8, s3
 	s_and_saveexec_b64 s[0:1], s[0:1]
 	s_cbranch_execz .LBB0_22
 .LBB0_6: ; if.then.1
-	v_mov_b32_e32 v9, s11
-	ds_read_b32 v9, v9 offset:28
+	v_mov_b32_e32 v14, s11
+	ds_read_b32 v14, v14 offset:28
 	v_add_f32_e32 v8, s9, v8
 	v_rsq_f32_e32 v8, v8
 	s_waitcnt lgkmcnt(0)
-	v_mul_f32_e32 v9, v8, v9
-	v_mul_f32_e32 v9, v8, v9
-	v_mul_f32_e32 v8, v8, v9
+	v_mul_f32_e32 v14, v8, v14
+	v_mul_f32_e32 v14, v8, v14
+	v_mul_f32_e32 v8, v8, v14
 	v_pk_fma_f32 v[10:11], v[6:7], v[8:9], v[10:11] op_sel_hi:[1,0,1]
-	v_fma_f32 v12, v14, v8, v12
+	v_fma_f32 v12, v9, v8, v12
 .LBB0_22: ; if.end.1
 	s_mov_b64 exec, s[0:1]
 	s_add_i32 s10, s10, 2
@@ -101,8 +101,7 @@ nbody:
 	global_store_dword v[0:1], v2, off
 	s_endpgm
 .LBB0_10:
-	v_mov_b32_e32 v10, 0
-	v_mov_b32_e32 v11, 0
+	v_mov_b64_e32 v[10:11], 0
 	v_mov_b32_e32 v12, 0
 	s_branch .LBB0_9
 .LBB0_end:

@@ -98,19 +98,14 @@ spill_at_128:
 	v_mov_b32_e32 v108, 0
 	scratch_store_dword off, v108, off offset:52 ; spill %constant
 	v_mov_b32_e32 v108, 0
+	v_mov_b32_e32 v110, 0
+	v_mov_b64_e32 v[114:115], 0
+	v_mov_b64_e32 v[116:117], 0
 	v_mov_b32_e32 v120, 0
 	v_mov_b32_e32 v121, 0
-	v_mov_b32_e32 v110, 0
-	v_mov_b32_e32 v122, 0
-	v_mov_b32_e32 v123, 0
-	v_mov_b32_e32 v124, 0
-	v_mov_b32_e32 v125, 0
-	v_mov_b32_e32 v126, 0
-	v_mov_b32_e32 v127, 0
-	v_mov_b32_e32 v114, 0
-	v_mov_b32_e32 v115, 0
-	v_mov_b32_e32 v116, 0
-	v_mov_b32_e32 v117, 0
+	v_mov_b64_e32 v[122:123], 0
+	v_mov_b64_e32 v[124:125], 0
+	v_mov_b64_e32 v[126:127], 0
 	v_mov_b32_e32 v111, v116
 	v_mov_b32_e32 v116, 0
 	v_mov_b32_e32 v112, v117
@@ -210,53 +205,47 @@ spill_at_128:
 	scratch_store_dword off, v1, off offset:64 ; spill %constant
 	v_mov_b32_e32 v1, 0
 	scratch_store_dword off, v1, off offset:68 ; spill %constant
-	v_mov_b32_e32 v122, 0
-	v_mov_b32_e32 v123, 0
-	v_mov_b32_e32 v124, 0
-	v_mov_b32_e32 v125, 0
-	v_mov_b32_e32 v126, 0
-	v_mov_b32_e32 v127, 0
 	v_mov_b32_e32 v114, 0
+	v_mov_b64_e32 v[122:123], 0
+	v_mov_b64_e32 v[124:125], 0
+	v_mov_b64_e32 v[126:127], 0
 	v_mov_b32_e32 v1, v115
 	v_mov_b32_e32 v115, 0
-	v_mov_b32_e32 v116, 0
-	v_mov_b32_e32 v117, 0
+	v_mov_b64_e32 v[116:117], 0
 	v_mov_b32_e32 v120, v116
 	v_mov_b32_e32 v116, 0
 	v_mov_b32_e32 v121, v117
 	v_mov_b32_e32 v117, 0
-	v_swap_b32 v1, v115
-	v_swap_b32 v116, v120
+	v_swap_b32 v1, v117
 	v_swap_b32 v117, v121
+	v_swap_b32 v121, v116
+	v_swap_b32 v116, v120
+	v_swap_b32 v120, v115
 	s_branch .LBB0_4
 .LBB0_6:
 	scratch_store_dword off, v108, off offset:72 ; spill %300
-	v_mov_b32_e32 v2, v0
-	v_mov_b32_e32 v3, v119
-	v_mov_b32_e32 v4, v120
-	v_mov_b32_e32 v5, v110
+	scratch_store_dword off, v111, off offset:92 ; spill %315
+	v_mov_b32_e32 v111, v0
 	scratch_load_dword v0, off, off ; reload %.pre
+	v_mov_b32_e32 v115, v119
 	scratch_load_dword v119, off, off offset:56 ; reload %324
 	scratch_load_dword v108, off, off offset:60 ; reload %326
+	v_mov_b32_e32 v2, v120
 	scratch_load_dword v120, off, off offset:48 ; reload %326
+	v_mov_b32_e32 v4, v121
 	scratch_load_dword v121, off, off offset:64 ; reload %328
+	v_mov_b32_e32 v5, v110
 	scratch_load_dword v110, off, off offset:68 ; reload %328
-	s_nop 0
-	scratch_store_dword off, v111, off offset:92 ; spill %315
-	v_mov_b32_e32 v111, v1
-	v_mov_b32_e32 v1, v2
-	v_mov_b32_e32 v2, v112
-	v_mov_b32_e32 v112, v3
-	v_mov_b32_e32 v3, v5
-	v_mov_b32_e32 v5, v116
-	v_mov_b32_e32 v116, v114
-	v_mov_b32_e32 v114, v122
-	v_mov_b32_e32 v122, v113
-	v_swap_b32 v4, v117
+	v_mov_b32_e32 v3, v117
+	v_mov_b32_e32 v117, v113
+	v_swap_b32 v1, v111
+	v_swap_b32 v2, v116
+	v_swap_b32 v116, v112
+	v_swap_b32 v112, v115
 	v_swap_b32 v115, v123
 .LBB0_3: ; for.body
 	s_mul_i32 s0, s3, s2
-	s_waitcnt vmcnt(6)
+	s_waitcnt vmcnt(5)
 	v_add_u32_e32 v0, s0, v0
 	v_mul_lo_u32 v113, 12, v0
 	scratch_store_dword off, v1, off offset:96 ; spill %146
@@ -266,7 +255,7 @@ spill_at_128:
 	v_mov_b32_e32 v0, v113
 	scratch_store_dwordx2 off, v[116:117], off offset:104 ; spill %145
 	v_mov_b32_e32 v113, v1
-	s_waitcnt vmcnt(4)
+	s_waitcnt vmcnt(3)
 	v_mov_b32_e32 v116, v110
 	v_mad_u64_u32 v[0:1], s[0:1], v0, 4, s[6:7]
 	scratch_store_dwordx2 off, v[114:115], off offset:112 ; spill %144
@@ -293,189 +282,119 @@ spill_at_128:
 	global_load_dwordx4 v[0:3], v[0:1], off offset:32
 	s_nop 0
 	scratch_store_dword off, v119, off offset:56 ; spill %138
-	v_mov_b32_e32 v119, v114
+	v_mov_b32_e32 v119, v4
 	s_add_i32 s3, s3, 1
 	s_cmp_eq_u32 s3, s10
-	s_waitcnt vmcnt(8)
-	v_swap_b32 v113, v115
 	s_waitcnt vmcnt(3)
-	v_pk_fma_f32 v[40:41], v[114:115], v[126:127], v[40:41] op_sel:[1,0,0]
-	v_mov_b32_e32 v114, v115
+	v_mov_b32_e32 v4, v124
+	v_mov_b32_e32 v124, v5
+	v_mov_b32_e32 v5, v125
+	v_pk_fma_f32 v[40:41], v[112:113], v[126:127], v[40:41] op_sel:[1,0,0]
 	s_waitcnt vmcnt(1)
-	v_swap_b32 v2, v119
-	v_swap_b32 v119, v114
-	v_swap_b32 v114, v110
-	v_swap_b32 v3, v113
-	v_pk_fma_f32 v[8:9], v[114:115], v[122:123], v[8:9] op_sel_hi:[0,1,1]
-	v_swap_b32 v110, v122
-	v_swap_b32 v113, v123
-	v_pk_fma_f32 v[2:3], v[114:115], v[124:125], v[2:3] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[4:5], v[114:115], v[126:127], v[4:5] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[6:7], v[114:115], v[120:121], v[6:7] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[10:11], v[114:115], v[0:1], v[10:11] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[12:13], v[114:115], v[122:123], v[12:13] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v114, v110
-	v_mov_b32_e32 v115, v113
+	v_swap_b32 v0, v114
+	v_swap_b32 v1, v115
+	v_swap_b32 v2, v110
+	v_pk_fma_f32 v[0:1], v[2:3], v[4:5], v[0:1] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v5, v124
+	v_mov_b32_e32 v124, v4
+	v_mov_b32_e32 v4, v119
+	v_mov_b32_e32 v119, v110
+	v_mov_b32_e32 v110, v2
+	v_pk_fma_f32 v[4:5], v[110:111], v[126:127], v[4:5] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[6:7], v[2:3], v[120:121], v[6:7] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[8:9], v[2:3], v[122:123], v[8:9] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[10:11], v[2:3], v[114:115], v[10:11] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v110, v2
+	v_mov_b32_e32 v2, v122
+	v_mov_b32_e32 v122, v119
+	v_mov_b32_e32 v119, v123
+	v_mov_b32_e32 v123, v3
+	v_pk_fma_f32 v[12:13], v[110:111], v[122:123], v[12:13] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[14:15], v[110:111], v[124:125], v[14:15] op_sel:[1,0,0]
 	v_pk_fma_f32 v[16:17], v[110:111], v[126:127], v[16:17] op_sel:[1,0,0]
 	v_pk_fma_f32 v[18:19], v[110:111], v[120:121], v[18:19] op_sel:[1,0,0]
-	v_pk_fma_f32 v[20:21], v[110:111], v[114:115], v[20:21] op_sel:[1,0,0]
-	v_pk_fma_f32 v[22:23], v[110:111], v[0:1], v[22:23] op_sel:[1,0,0]
+	v_mov_b32_e32 v110, v122
+	v_mov_b32_e32 v123, v119
+	v_mov_b32_e32 v122, v2
+	v_pk_fma_f32 v[20:21], v[110:111], v[122:123], v[20:21] op_sel:[1,0,0]
+	v_mov_b32_e32 v122, v110
+	v_mov_b32_e32 v123, v3
 	v_pk_fma_f32 v[24:25], v[110:111], v[122:123], v[24:25] op_sel:[1,0,0]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[26:27], v[110:111], v[124:125], v[26:27] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[28:29], v[110:111], v[126:127], v[28:29] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[30:31], v[110:111], v[120:121], v[30:31] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_mov_b32_e32 v115, v113
-	v_pk_fma_f32 v[32:33], v[110:111], v[114:115], v[32:33] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[34:35], v[110:111], v[0:1], v[34:35] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[36:37], v[110:111], v[122:123], v[36:37] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v113
-	v_mov_b32_e32 v113, v119
-	v_pk_fma_f32 v[38:39], v[112:113], v[124:125], v[38:39] op_sel:[1,0,0]
-	v_mov_b32_e32 v113, v119
-	v_pk_fma_f32 v[42:43], v[112:113], v[120:121], v[42:43] op_sel:[1,0,0]
-	v_mov_b32_e32 v113, v119
-	v_mov_b32_e32 v115, v110
-	v_pk_fma_f32 v[44:45], v[112:113], v[114:115], v[44:45] op_sel:[1,0,0]
-	v_mov_b32_e32 v113, v119
-	v_pk_fma_f32 v[46:47], v[112:113], v[0:1], v[46:47] op_sel:[1,0,0]
-	v_mov_b32_e32 v113, v119
-	v_mov_b32_e32 v115, v1
+	v_mov_b32_e32 v122, v2
+	v_mov_b32_e32 v123, v119
+	v_pk_fma_f32 v[32:33], v[112:113], v[122:123], v[32:33] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v122, v110
+	v_mov_b32_e32 v123, v3
+	v_pk_fma_f32 v[36:37], v[112:113], v[122:123], v[36:37] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v122, v2
+	v_mov_b32_e32 v123, v119
+	v_pk_fma_f32 v[44:45], v[112:113], v[122:123], v[44:45] op_sel:[1,0,0]
+	v_mov_b32_e32 v122, v110
+	v_mov_b32_e32 v123, v3
 	v_pk_fma_f32 v[48:49], v[112:113], v[122:123], v[48:49] op_sel:[1,0,0]
-	v_mov_b32_e32 v119, v110
+	v_mov_b32_e32 v122, v1
+	v_pk_fma_f32 v[22:23], v[110:111], v[114:115], v[22:23] op_sel:[1,0,0]
+	v_pk_fma_f32 v[26:27], v[112:113], v[124:125], v[26:27] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[28:29], v[112:113], v[126:127], v[28:29] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[30:31], v[112:113], v[120:121], v[30:31] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[34:35], v[112:113], v[114:115], v[34:35] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[38:39], v[112:113], v[124:125], v[38:39] op_sel:[1,0,0]
+	v_pk_fma_f32 v[42:43], v[112:113], v[120:121], v[42:43] op_sel:[1,0,0]
+	v_pk_fma_f32 v[46:47], v[112:113], v[114:115], v[46:47] op_sel:[1,0,0]
+	v_mov_b32_e32 v123, v110
 	v_mov_b32_e32 v1, v108
 	v_swap_b32 v0, v116
 	global_load_dwordx4 v[110:113], v[0:1], off offset:16
-	v_mov_b32_e32 v1, v114
+	v_mov_b32_e32 v1, v122
+	v_mov_b32_e32 v122, v123
+	v_mov_b32_e32 v123, v3
+	v_swap_b32 v1, v108
 	s_waitcnt vmcnt(0)
-	v_swap_b32 v113, v115
-	v_pk_fma_f32 v[96:97], v[114:115], v[122:123], v[96:97] op_sel:[1,0,0]
-	v_mov_b32_e32 v114, v115
-	v_swap_b32 v110, v114
-	v_swap_b32 v1, v122
-	v_swap_b32 v119, v123
-	v_pk_fma_f32 v[54:55], v[114:115], v[120:121], v[54:55] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[56:57], v[114:115], v[122:123], v[56:57] op_sel_hi:[0,1,1]
-	v_swap_b32 v113, v121
-	v_swap_b32 v116, v120
-	v_swap_b32 v1, v122
-	v_swap_b32 v119, v123
-	v_pk_fma_f32 v[50:51], v[114:115], v[124:125], v[50:51] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[52:53], v[114:115], v[126:127], v[52:53] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[58:59], v[114:115], v[120:121], v[58:59] op_sel_hi:[0,1,1]
-	v_pk_fma_f32 v[60:61], v[114:115], v[122:123], v[60:61] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v115, v121
-	v_mov_b32_e32 v121, v113
-	v_swap_b32 v116, v120
-	v_pk_fma_f32 v[66:67], v[110:111], v[120:121], v[66:67] op_sel:[1,0,0]
-	v_mov_b32_e32 v121, v123
+	v_pk_fma_f32 v[96:97], v[112:113], v[122:123], v[96:97] op_sel:[1,0,0]
 	v_mov_b32_e32 v123, v119
-	v_swap_b32 v1, v122
+	v_swap_b32 v2, v122
+	v_pk_fma_f32 v[56:57], v[110:111], v[122:123], v[56:57] op_sel_hi:[0,1,1]
+	v_mov_b32_e32 v123, v119
 	v_pk_fma_f32 v[68:69], v[110:111], v[122:123], v[68:69] op_sel:[1,0,0]
-	v_mov_b32_e32 v123, v121
-	v_mov_b32_e32 v121, v115
-	v_swap_b32 v116, v120
-	v_pk_fma_f32 v[70:71], v[110:111], v[120:121], v[70:71] op_sel:[1,0,0]
-	v_mov_b32_e32 v121, v122
-	v_mov_b32_e32 v122, v1
-	v_mov_b32_e32 v114, v110
-	v_pk_fma_f32 v[62:63], v[110:111], v[124:125], v[62:63] op_sel:[1,0,0]
-	v_pk_fma_f32 v[64:65], v[110:111], v[126:127], v[64:65] op_sel:[1,0,0]
-	v_pk_fma_f32 v[72:73], v[110:111], v[122:123], v[72:73] op_sel:[1,0,0]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[74:75], v[110:111], v[124:125], v[74:75] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_pk_fma_f32 v[76:77], v[110:111], v[126:127], v[76:77] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v110, v112
-	v_mov_b32_e32 v122, v121
-	v_mov_b32_e32 v112, v120
-	v_mov_b32_e32 v121, v113
-	v_mov_b32_e32 v120, v116
-	v_pk_fma_f32 v[78:79], v[110:111], v[120:121], v[78:79] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v120, v123
 	v_mov_b32_e32 v123, v119
-	v_pk_fma_f32 v[80:81], v[110:111], v[122:123], v[80:81] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v123, v120
-	v_mov_b32_e32 v121, v115
-	v_mov_b32_e32 v120, v112
-	v_pk_fma_f32 v[82:83], v[110:111], v[120:121], v[82:83] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v121, v113
-	v_mov_b32_e32 v120, v122
-	v_mov_b32_e32 v113, v114
-	v_mov_b32_e32 v122, v1
-	v_pk_fma_f32 v[86:87], v[112:113], v[124:125], v[86:87] op_sel:[1,0,0]
-	v_pk_fma_f32 v[84:85], v[110:111], v[122:123], v[84:85] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v113, v114
-	v_pk_fma_f32 v[88:89], v[112:113], v[126:127], v[88:89] op_sel:[1,0,0]
-	v_mov_b32_e32 v122, v120
-	v_mov_b32_e32 v113, v114
-	v_mov_b32_e32 v120, v116
-	v_pk_fma_f32 v[90:91], v[112:113], v[120:121], v[90:91] op_sel:[1,0,0]
-	v_mov_b32_e32 v111, v123
-	v_mov_b32_e32 v113, v114
+	v_pk_fma_f32 v[80:81], v[112:113], v[122:123], v[80:81] op_sel_hi:[0,1,1]
 	v_mov_b32_e32 v123, v119
 	v_pk_fma_f32 v[92:93], v[112:113], v[122:123], v[92:93] op_sel:[1,0,0]
-	v_mov_b32_e32 v113, v114
-	v_mov_b32_e32 v110, v112
-	v_mov_b32_e32 v114, v121
-	v_mov_b32_e32 v120, v110
-	v_mov_b32_e32 v121, v115
-	v_pk_fma_f32 v[94:95], v[112:113], v[120:121], v[94:95] op_sel:[1,0,0]
-	v_mov_b32_e32 v120, v110
-	v_mov_b32_e32 v123, v111
-	v_swap_b32 v1, v108
+	v_mov_b32_e32 v123, v119
+	v_pk_fma_f32 v[50:51], v[110:111], v[124:125], v[50:51] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[52:53], v[110:111], v[126:127], v[52:53] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[54:55], v[110:111], v[120:121], v[54:55] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[58:59], v[110:111], v[114:115], v[58:59] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[60:61], v[110:111], v[2:3], v[60:61] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[62:63], v[110:111], v[124:125], v[62:63] op_sel:[1,0,0]
+	v_pk_fma_f32 v[64:65], v[110:111], v[126:127], v[64:65] op_sel:[1,0,0]
+	v_pk_fma_f32 v[66:67], v[110:111], v[120:121], v[66:67] op_sel:[1,0,0]
+	v_pk_fma_f32 v[70:71], v[110:111], v[114:115], v[70:71] op_sel:[1,0,0]
+	v_pk_fma_f32 v[72:73], v[110:111], v[2:3], v[72:73] op_sel:[1,0,0]
+	v_pk_fma_f32 v[74:75], v[112:113], v[124:125], v[74:75] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[76:77], v[112:113], v[126:127], v[76:77] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[78:79], v[112:113], v[120:121], v[78:79] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[82:83], v[112:113], v[114:115], v[82:83] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[84:85], v[112:113], v[2:3], v[84:85] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[86:87], v[112:113], v[124:125], v[86:87] op_sel:[1,0,0]
+	v_pk_fma_f32 v[88:89], v[112:113], v[126:127], v[88:89] op_sel:[1,0,0]
+	v_pk_fma_f32 v[90:91], v[112:113], v[120:121], v[90:91] op_sel:[1,0,0]
+	v_pk_fma_f32 v[94:95], v[112:113], v[114:115], v[94:95] op_sel:[1,0,0]
+	v_mov_b32_e32 v119, v117
 	global_load_dwordx4 v[110:113], v[0:1], off offset:32
-	v_swap_b32 v117, v119
-	s_waitcnt vmcnt(0)
-	v_mov_b32_e32 v1, v113
-	v_mov_b32_e32 v113, v122
-	v_mov_b32_e32 v122, v108
-	v_pk_fma_f32 v[118:119], v[0:1], v[122:123], v[118:119] op_sel:[1,0,0]
-	v_mov_b32_e32 v0, v1
-	v_mov_b32_e32 v121, v0
-	v_mov_b32_e32 v0, v110
-	v_pk_fma_f32 v[98:99], v[0:1], v[124:125], v[98:99] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v0, v110
-	v_pk_fma_f32 v[100:101], v[0:1], v[126:127], v[100:101] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v0, v110
-	v_mov_b32_e32 v122, v121
-	v_mov_b32_e32 v110, v120
-	v_mov_b32_e32 v121, v114
-	v_mov_b32_e32 v120, v116
-	v_pk_fma_f32 v[102:103], v[0:1], v[120:121], v[102:103] op_sel_hi:[0,1,1]
-	v_mov_b64_e32 v[120:121], v[122:123]
-	v_mov_b32_e32 v122, v113
-	v_mov_b32_e32 v123, v117
-	v_pk_fma_f32 v[104:105], v[0:1], v[122:123], v[104:105] op_sel_hi:[0,1,1]
-	v_mov_b64_e32 v[122:123], v[120:121]
-	v_mov_b32_e32 v120, v110
-	v_mov_b32_e32 v121, v115
-	v_pk_fma_f32 v[106:107], v[0:1], v[120:121], v[106:107] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v120, v108
+	v_mov_b32_e32 v117, v108
 	scratch_load_dword v108, off, off offset:72 ; reload %129
-	v_mov_b32_e32 v121, v122
-	v_mov_b32_e32 v122, v120
-	v_swap_b32 v114, v121
-	v_swap_b32 v116, v120
-	v_swap_b32 v4, v116
-	v_swap_b32 v116, v5
-	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[108:109], v[0:1], v[122:123], v[108:109] op_sel_hi:[0,1,1]
+	s_waitcnt vmcnt(1)
 	v_mov_b32_e32 v0, v110
-	v_mov_b32_e32 v1, v0
-	v_mov_b32_e32 v122, v1
-	scratch_load_dword v0, off, off offset:76 ; reload %130
-	scratch_load_dword v1, off, off offset:80 ; reload %130
-	v_swap_b32 v113, v123
-	v_swap_b32 v123, v117
-	v_swap_b32 v117, v122
-	v_swap_b32 v5, v113
+	v_pk_fma_f32 v[98:99], v[110:111], v[124:125], v[98:99] op_sel_hi:[0,1,1]
+	s_waitcnt vmcnt(0)
+	v_pk_fma_f32 v[108:109], v[0:1], v[2:3], v[108:109] op_sel_hi:[0,1,1]
+	scratch_load_dwordx2 v[0:1], off, off offset:76 ; reload %130
+	v_pk_fma_f32 v[100:101], v[110:111], v[126:127], v[100:101] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[102:103], v[110:111], v[120:121], v[102:103] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[104:105], v[110:111], v[122:123], v[104:105] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[106:107], v[110:111], v[114:115], v[106:107] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[118:119], v[112:113], v[2:3], v[118:119] op_sel:[1,0,0]
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[124:125], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:76 ; spill %305
@@ -497,8 +416,6 @@ spill_at_128:
 	scratch_load_dword v0, off, off offset:12 ; reload %133
 	s_nop 0
 	scratch_load_dword v1, off, off offset:16 ; reload %133
-	v_swap_b32 v115, v121
-	v_swap_b32 v117, v120
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[122:123], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:12 ; spill %311
@@ -507,19 +424,19 @@ spill_at_128:
 	s_nop 0
 	scratch_load_dword v1, off, off offset:24 ; reload %134
 	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[0:1], v[110:111], v[120:121], v[0:1] op_sel:[1,0,0]
+	v_pk_fma_f32 v[0:1], v[110:111], v[114:115], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:20 ; spill %313
 	scratch_store_dword off, v1, off offset:24 ; spill %313
 	scratch_load_dword v0, off, off offset:28 ; reload %135
 	s_nop 0
 	scratch_load_dword v1, off, off offset:92 ; reload %135
-	v_swap_b32 v115, v121
-	v_swap_b32 v117, v120
 	s_waitcnt vmcnt(0)
 	v_swap_b32 v0, v110
 	v_swap_b32 v1, v111
-	v_swap_b32 v110, v2
-	v_swap_b32 v111, v3
+	v_swap_b32 v110, v4
+	v_swap_b32 v111, v5
+	v_swap_b32 v4, v2
+	v_swap_b32 v5, v3
 	v_pk_fma_f32 v[0:1], v[0:1], v[4:5], v[2:3] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:28 ; spill %315
 	v_mov_b32_e32 v0, v111
@@ -558,8 +475,6 @@ spill_at_128:
 	scratch_load_dword v0, off, off offset:60 ; reload %139
 	s_nop 0
 	scratch_load_dword v1, off, off offset:48 ; reload %139
-	v_swap_b32 v115, v121
-	v_swap_b32 v117, v120
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[0:1], v[110:111], v[122:123], v[0:1] op_sel_hi:[0,1,1]
 	scratch_store_dword off, v0, off offset:60 ; spill %326
@@ -568,7 +483,7 @@ spill_at_128:
 	s_nop 0
 	scratch_load_dword v1, off, off offset:68 ; reload %140
 	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[0:1], v[110:111], v[120:121], v[0:1] op_sel_hi:[0,1,1]
+	v_pk_fma_f32 v[0:1], v[110:111], v[114:115], v[0:1] op_sel_hi:[0,1,1]
 	scratch_store_dword off, v0, off offset:64 ; spill %328
 	scratch_store_dword off, v1, off offset:68 ; spill %328
 	scratch_load_dword v0, off, off offset:136 ; reload %141
@@ -584,86 +499,76 @@ spill_at_128:
 	v_swap_b32 v124, v4
 	v_swap_b32 v125, v5
 	v_pk_fma_f32 v[0:1], v[0:1], v[2:3], v[4:5] op_sel_hi:[0,1,1]
-	v_mov_b32_e32 v3, v0
-	v_mov_b32_e32 v4, v1
+	v_mov_b32_e32 v2, v0
+	v_mov_b32_e32 v3, v1
 	scratch_load_dword v0, off, off offset:128 ; reload %142
 	scratch_load_dword v1, off, off offset:132 ; reload %142
+	v_mov_b32_e32 v4, v112
 	v_mov_b32_e32 v5, v113
-	v_mov_b32_e32 v113, v114
-	v_mov_b32_e32 v2, v112
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[124:125], v[112:113], v[124:125], v[0:1] op_sel:[1,0,0]
 	scratch_load_dwordx2 v[0:1], off, off offset:120 ; reload %143
-	v_mov_b32_e32 v113, v114
 	s_waitcnt vmcnt(0)
 	v_pk_fma_f32 v[126:127], v[112:113], v[126:127], v[0:1] op_sel:[1,0,0]
 	scratch_load_dwordx2 v[0:1], off, off offset:112 ; reload %144
-	v_mov_b32_e32 v113, v3
 	s_waitcnt vmcnt(0)
-	v_mov_b32_e32 v3, v1
-	v_mov_b32_e32 v1, v115
-	v_mov_b32_e32 v115, v4
-	v_mov_b32_e32 v4, v112
-	v_mov_b32_e32 v112, v2
-	v_mov_b32_e32 v2, v0
-	v_mov_b32_e32 v0, v117
-	v_mov_b32_e32 v117, v5
-	v_mov_b32_e32 v5, v114
-	v_pk_fma_f32 v[0:1], v[4:5], v[0:1], v[2:3] op_sel:[1,0,0]
-	v_mov_b32_e32 v2, v112
-	v_mov_b32_e32 v3, v0
-	scratch_load_dword v0, off, off offset:104 ; reload %145
-	v_mov_b32_e32 v4, v1
-	scratch_load_dword v1, off, off offset:108 ; reload %145
-	v_mov_b32_e32 v5, v114
-	s_waitcnt vmcnt(1)
-	v_swap_b32 v0, v122
-	v_swap_b32 v122, v3
-	s_waitcnt vmcnt(0)
+	v_swap_b32 v0, v120
+	v_swap_b32 v120, v3
 	v_swap_b32 v3, v1
-	v_swap_b32 v1, v123
-	v_swap_b32 v123, v4
+	v_swap_b32 v1, v121
+	v_swap_b32 v121, v4
 	v_swap_b32 v4, v112
 	v_swap_b32 v112, v2
 	v_pk_fma_f32 v[0:1], v[4:5], v[0:1], v[2:3] op_sel:[1,0,0]
 	v_mov_b32_e32 v2, v112
-	v_mov_b32_e32 v3, v0
 	v_mov_b32_e32 v4, v1
-	scratch_load_dword v0, off, off offset:96 ; reload %146
-	scratch_load_dword v1, off, off offset:100 ; reload %146
+	scratch_load_dword v1, off, off offset:108 ; reload %145
+	v_mov_b32_e32 v3, v0
+	scratch_load_dword v0, off, off offset:104 ; reload %145
+	v_mov_b32_e32 v5, v113
+	s_waitcnt vmcnt(1)
+	v_swap_b32 v1, v123
+	v_swap_b32 v123, v4
 	s_waitcnt vmcnt(0)
-	v_swap_b32 v0, v112
+	v_swap_b32 v0, v122
+	v_swap_b32 v4, v112
+	v_swap_b32 v122, v2
+	v_swap_b32 v112, v3
+	v_pk_fma_f32 v[0:1], v[4:5], v[0:1], v[2:3] op_sel:[1,0,0]
+	v_mov_b32_e32 v2, v112
+	v_mov_b32_e32 v4, v1
+	scratch_load_dword v1, off, off offset:100 ; reload %146
+	v_mov_b32_e32 v3, v0
+	scratch_load_dword v0, off, off offset:96 ; reload %146
+	v_swap_b32 v2, v114
+	s_waitcnt vmcnt(1)
 	v_mov_b32_e32 v5, v1
-	v_mov_b32_e32 v1, v114
-	v_swap_b32 v112, v2
-	v_mov_b32_e32 v114, v3
-	v_swap_b32 v2, v120
-	v_mov_b32_e32 v3, v121
-	v_swap_b32 v120, v4
+	v_mov_b32_e32 v1, v113
+	v_mov_b32_e32 v113, v4
+	s_waitcnt vmcnt(0)
+	v_mov_b32_e32 v4, v0
+	v_mov_b32_e32 v0, v112
+	v_mov_b32_e32 v112, v3
+	v_mov_b32_e32 v3, v115
 	v_pk_fma_f32 v[0:1], v[0:1], v[2:3], v[4:5] op_sel:[1,0,0]
 	s_cbranch_scc0 .LBB0_6
 .LBB0_5:
 	v_mov_b32_e32 v2, v0
 	scratch_load_dword v0, off, off ; reload %.pre
-	v_mov_b32_e32 v3, v110
+	v_mov_b32_e32 v5, v110
 	scratch_load_dword v110, off, off offset:76 ; reload %305
-	v_mov_b32_e32 v4, v111
+	v_mov_b32_e32 v115, v111
 	scratch_load_dword v111, off, off offset:80 ; reload %305
-	v_mov_b32_e32 v5, v112
+	v_mov_b32_e32 v3, v112
 	scratch_load_dword v112, off, off offset:84 ; reload %307
-	v_mov_b32_e32 v121, v113
+	v_mov_b32_e32 v4, v113
 	scratch_load_dword v113, off, off offset:88 ; reload %307
-	v_swap_b32 v1, v123
-	v_swap_b32 v123, v115
-	v_swap_b32 v115, v4
-	v_swap_b32 v4, v117
-	v_swap_b32 v117, v120
-	v_swap_b32 v120, v2
-	v_swap_b32 v2, v5
-	v_swap_b32 v5, v116
-	v_swap_b32 v116, v114
-	v_swap_b32 v114, v122
-	v_swap_b32 v122, v121
+	v_swap_b32 v2, v116
+	v_swap_b32 v116, v3
+	v_swap_b32 v3, v117
+	v_swap_b32 v117, v4
+	v_swap_b32 v4, v121
+	v_swap_b32 v120, v123
 .LBB0_4: ; for.cond.cleanup
 	s_waitcnt vmcnt(4)
 	v_mul_u32_u24_e32 v0, 0x240, v0
@@ -696,40 +601,37 @@ spill_at_128:
 	global_store_dwordx4 v0, v[106:109], s[8:9] offset:416
 	s_waitcnt vmcnt(27)
 	global_store_dwordx4 v0, v[110:113], s[8:9] offset:432
-	scratch_load_dword v18, off, off offset:4 ; reload %60
-	scratch_load_dword v19, off, off offset:8 ; reload %60
-	scratch_load_dword v20, off, off offset:12 ; reload %61
-	scratch_load_dword v21, off, off offset:16 ; reload %61
-	v_mov_b32_e32 v16, v114
+	scratch_load_dword v16, off, off offset:4 ; reload %60
+	scratch_load_dword v17, off, off offset:8 ; reload %60
+	scratch_load_dwordx2 v[18:19], off, off offset:12 ; reload %61
+	v_mov_b32_e32 v6, v114
 	scratch_load_dwordx2 v[112:113], off, off offset:20 ; reload %62
 	scratch_load_dword v114, off, off offset:28 ; reload %63
+	v_mov_b32_e32 v4, v0
 	scratch_load_dwordx4 v[12:15], off, off offset:32 ; reload %64
 	scratch_load_dwordx3 v[8:10], off, off offset:52 ; reload %66
 	scratch_load_dword v11, off, off offset:48 ; reload %67
-	v_mov_b32_e32 v6, v120
 	v_mov_b32_e32 v7, v121
-	scratch_load_dword v120, off, off offset:64 ; reload %68
 	scratch_load_dword v121, off, off offset:68 ; reload %68
-	v_mov_b32_e32 v2, v0
-	v_mov_b32_e32 v4, v2
-	v_mov_b32_e32 v3, v1
-	v_mov_b32_e32 v5, v3
-	s_waitcnt vmcnt(7)
-	global_store_dwordx4 v4, v[18:21], s[8:9] offset:448
+	v_mov_b32_e32 v5, v1
+	s_waitcnt vmcnt(6)
+	global_store_dwordx4 v4, v[16:19], s[8:9] offset:448
 	s_waitcnt vmcnt(5)
 	global_store_dwordx4 v4, v[112:115], s[8:9] offset:464
-	global_store_dwordx4 v4, v[12:15], s[8:9] offset:480
-	s_nop 0
-	v_mov_b32_e32 v114, v16
-	s_waitcnt vmcnt(5)
-	global_store_dwordx4 v4, v[8:11], s[8:9] offset:496
-	v_mov_b32_e32 v115, v5
+	s_nop 1
+	v_mov_b32_e32 v115, v120
+	scratch_load_dword v120, off, off offset:64 ; reload %68
 	s_waitcnt vmcnt(4)
+	global_store_dwordx4 v4, v[12:15], s[8:9] offset:480
+	global_store_dwordx4 v4, v[8:11], s[8:9] offset:496
+	v_mov_b32_e32 v114, v6
+	s_waitcnt vmcnt(2)
 	global_store_dwordx4 v4, v[120:123], s[8:9] offset:512
 	global_store_dwordx4 v4, v[124:127], s[8:9] offset:528
 	global_store_dwordx4 v4, v[114:117], s[8:9] offset:544
 	s_nop 1
-	v_mov_b64_e32 v[116:117], v[6:7]
+	v_mov_b32_e32 v116, v7
+	v_mov_b32_e32 v117, v5
 	global_store_dwordx4 v4, v[116:119], s[8:9] offset:560
 	s_endpgm
 .LBB0_end:

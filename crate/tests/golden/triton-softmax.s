@@ -61,7 +61,7 @@ softmax:
 	v_mov_b32_e32 v22, s1
 	v_lshlrev_b32_e32 v0, 2, v0
 	v_and_b32_e32 v23, 12, v0
-	v_mov_b32_e32 v28, 0xbf7fffff
+	s_mov_b32 s6, 0x3fb8aa3b
 	.loc 1 11 0
 	s_waitcnt vmcnt(0)
 	v_cndmask_b32_e64 v4, v1, v4, s[8:9]
@@ -100,7 +100,7 @@ softmax:
 	v_max_f32_e32 v20, v17, v17
 	v_max3_f32 v18, v18, v19, v20
 	v_max_f32_e32 v1, v1, v18
-	s_mov_b32 s10, 0xc2fc0000
+	s_mov_b32 s8, 0xc1c00000
 	s_nop 0
 	v_max_f32_dpp v18, v1, v1 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
@@ -121,7 +121,6 @@ softmax:
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	ds_read_b32 v0, v23
-	s_mov_b32 s0, 0x3fb8aa3b
 	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
@@ -131,204 +130,205 @@ softmax:
 	v_max3_f32 v0, v0, v0, v1
 	s_nop 1
 	v_mov_b32_dpp v1, v0 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_max3_f32 v0, v1, v1, v0
-	v_pk_add_f32 v[2:3], v[2:3], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_add_f32 v[4:5], v[4:5], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_mul_f32 v[2:3], v[2:3], s[0:1] op_sel_hi:[1,0]
-	v_pk_mul_f32 v[4:5], v[4:5], s[0:1] op_sel_hi:[1,0]
-	v_cmp_lt_f32_e64 s[2:3], v2, s10
-	v_cmp_lt_f32_e64 s[6:7], v3, s10
-	v_cmp_lt_f32_e64 s[8:9], v5, s10
-	v_cndmask_b32_e64 v18, 1, v28, s[2:3]
-	v_cndmask_b32_e64 v19, 1, v28, s[6:7]
-	s_mov_b32 s2, 0xc1c00000
-	v_pk_fma_f32 v[2:3], v[18:19], s[2:3], v[2:3] op_sel_hi:[1,0,1]
-	v_cmp_lt_f32_e64 s[6:7], v4, s10
-	v_exp_f32_e32 v2, v2
-	v_exp_f32_e32 v3, v3
-	v_pk_add_f32 v[6:7], v[6:7], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_add_f32 v[8:9], v[8:9], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_mul_f32 v[6:7], v[6:7], s[0:1] op_sel_hi:[1,0]
-	v_pk_fma_f32 v[2:3], v[2:3], v[18:19], v[2:3]
-	v_cndmask_b32_e64 v18, 1, v28, s[6:7]
-	v_cndmask_b32_e64 v19, 1, v28, s[8:9]
-	v_pk_fma_f32 v[4:5], v[18:19], s[2:3], v[4:5] op_sel_hi:[1,0,1]
-	v_cmp_lt_f32_e64 s[6:7], v6, s10
-	v_cmp_lt_f32_e64 s[8:9], v7, s10
-	v_exp_f32_e32 v4, v4
-	v_exp_f32_e32 v5, v5
-	v_pk_mul_f32 v[8:9], v[8:9], s[0:1] op_sel_hi:[1,0]
-	v_cndmask_b32_e64 v20, 1, v28, s[6:7]
-	v_cndmask_b32_e64 v21, 1, v28, s[8:9]
-	v_pk_fma_f32 v[6:7], v[20:21], s[2:3], v[6:7] op_sel_hi:[1,0,1]
-	v_cmp_lt_f32_e64 s[6:7], v8, s10
-	v_cmp_lt_f32_e64 s[8:9], v9, s10
-	v_pk_add_f32 v[10:11], v[10:11], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_exp_f32_e32 v6, v6
-	v_exp_f32_e32 v7, v7
-	v_pk_fma_f32 v[4:5], v[4:5], v[18:19], v[4:5]
-	v_pk_mul_f32 v[10:11], v[10:11], s[0:1] op_sel_hi:[1,0]
-	v_cndmask_b32_e64 v18, 1, v28, s[6:7]
-	v_cndmask_b32_e64 v19, 1, v28, s[8:9]
-	v_pk_fma_f32 v[8:9], v[18:19], s[2:3], v[8:9] op_sel_hi:[1,0,1]
-	v_cmp_lt_f32_e64 s[6:7], v10, s10
-	v_cmp_lt_f32_e64 s[8:9], v11, s10
-	v_pk_add_f32 v[12:13], v[12:13], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_pk_fma_f32 v[6:7], v[6:7], v[20:21], v[6:7]
-	v_exp_f32_e32 v8, v8
-	v_exp_f32_e32 v9, v9
-	v_pk_mul_f32 v[12:13], v[12:13], s[0:1] op_sel_hi:[1,0]
-	v_cndmask_b32_e64 v20, 1, v28, s[6:7]
-	v_cndmask_b32_e64 v21, 1, v28, s[8:9]
-	v_pk_fma_f32 v[10:11], v[20:21], s[2:3], v[10:11] op_sel_hi:[1,0,1]
-	v_cmp_lt_f32_e64 s[6:7], v12, s10
-	v_pk_add_f32 v[14:15], v[14:15], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_exp_f32_e32 v10, v10
-	v_exp_f32_e32 v11, v11
-	v_pk_fma_f32 v[8:9], v[8:9], v[18:19], v[8:9]
-	v_cmp_lt_f32_e64 s[8:9], v13, s10
-	v_pk_mul_f32 v[14:15], v[14:15], s[0:1] op_sel_hi:[1,0]
-	v_cndmask_b32_e64 v18, 1, v28, s[6:7]
-	v_cmp_lt_f32_e64 s[6:7], v14, s10
-	v_pk_add_f32 v[0:1], v[16:17], v[0:1] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
-	v_cndmask_b32_e64 v19, 1, v28, s[8:9]
-	v_pk_fma_f32 v[10:11], v[10:11], v[20:21], v[10:11]
-	v_cmp_lt_f32_e64 s[8:9], v15, s10
-	v_pk_mul_f32 v[0:1], v[0:1], s[0:1] op_sel_hi:[1,0]
-	v_cndmask_b32_e64 v20, 1, v28, s[6:7]
-	v_cmp_lt_f32_e64 s[0:1], v0, s10
-	v_cmp_lt_f32_e64 s[6:7], v1, s10
-	v_cndmask_b32_e64 v21, 1, v28, s[8:9]
-	v_pk_fma_f32 v[12:13], v[18:19], s[2:3], v[12:13] op_sel_hi:[1,0,1]
-	v_pk_fma_f32 v[14:15], v[20:21], s[2:3], v[14:15] op_sel_hi:[1,0,1]
-	v_cndmask_b32_e64 v16, 1, v28, s[0:1]
-	v_cndmask_b32_e64 v17, 1, v28, s[6:7]
-	v_exp_f32_e32 v12, v12
-	v_exp_f32_e32 v13, v13
-	v_exp_f32_e32 v14, v14
-	v_exp_f32_e32 v15, v15
-	v_pk_fma_f32 v[0:1], v[16:17], s[2:3], v[0:1] op_sel_hi:[1,0,1]
-	v_pk_fma_f32 v[12:13], v[12:13], v[18:19], v[12:13]
+	v_max3_f32 v20, v1, v1, v0
+	v_pk_add_f32 v[0:1], v[2:3], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_mov_b32_e32 v21, 0xbf7fffff
+	v_pk_mul_f32 v[0:1], v[0:1], s[6:7] op_sel_hi:[1,0]
+	s_mov_b32 s7, 0xc2fc0000
+	v_cmp_lt_f32_e64 s[0:1], v0, s7
+	v_cmp_lt_f32_e64 s[2:3], v1, s7
+	v_pk_add_f32 v[4:5], v[4:5], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_cndmask_b32_e64 v2, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v3, 1, v21, s[2:3]
+	v_pk_fma_f32 v[0:1], v[2:3], s[8:9], v[0:1] op_sel_hi:[1,0,1]
+	v_pk_mul_f32 v[4:5], v[4:5], s[6:7] op_sel_hi:[1,0]
 	v_exp_f32_e32 v0, v0
 	v_exp_f32_e32 v1, v1
-	v_pk_fma_f32 v[14:15], v[14:15], v[20:21], v[14:15]
+	v_cmp_lt_f32_e64 s[0:1], v4, s7
+	v_cmp_lt_f32_e64 s[2:3], v5, s7
+	v_pk_add_f32 v[6:7], v[6:7], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_pk_fma_f32 v[0:1], v[0:1], v[2:3], v[0:1]
+	v_pk_mul_f32 v[6:7], v[6:7], s[6:7] op_sel_hi:[1,0]
+	v_cndmask_b32_e64 v2, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v3, 1, v21, s[2:3]
+	v_cmp_lt_f32_e64 s[0:1], v6, s7
+	v_cmp_lt_f32_e64 s[2:3], v7, s7
+	v_pk_fma_f32 v[4:5], v[2:3], s[8:9], v[4:5] op_sel_hi:[1,0,1]
+	v_cndmask_b32_e64 v18, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v19, 1, v21, s[2:3]
+	v_pk_fma_f32 v[6:7], v[18:19], s[8:9], v[6:7] op_sel_hi:[1,0,1]
+	v_pk_add_f32 v[8:9], v[8:9], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_exp_f32_e32 v4, v4
+	v_exp_f32_e32 v5, v5
+	v_exp_f32_e32 v6, v6
+	v_exp_f32_e32 v7, v7
+	v_pk_mul_f32 v[8:9], v[8:9], s[6:7] op_sel_hi:[1,0]
+	v_pk_add_f32 v[10:11], v[10:11], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_cmp_lt_f32_e64 s[0:1], v8, s7
+	v_cmp_lt_f32_e64 s[2:3], v9, s7
+	v_pk_fma_f32 v[2:3], v[4:5], v[2:3], v[4:5]
+	v_pk_fma_f32 v[4:5], v[6:7], v[18:19], v[6:7]
+	v_pk_mul_f32 v[10:11], v[10:11], s[6:7] op_sel_hi:[1,0]
+	v_cndmask_b32_e64 v6, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v7, 1, v21, s[2:3]
+	v_cmp_lt_f32_e64 s[0:1], v10, s7
+	v_cmp_lt_f32_e64 s[2:3], v11, s7
+	v_pk_fma_f32 v[8:9], v[6:7], s[8:9], v[8:9] op_sel_hi:[1,0,1]
+	v_cndmask_b32_e64 v18, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v19, 1, v21, s[2:3]
+	v_pk_fma_f32 v[10:11], v[18:19], s[8:9], v[10:11] op_sel_hi:[1,0,1]
+	v_pk_add_f32 v[12:13], v[12:13], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_exp_f32_e32 v8, v8
+	v_exp_f32_e32 v9, v9
+	v_exp_f32_e32 v10, v10
+	v_exp_f32_e32 v11, v11
+	v_pk_mul_f32 v[12:13], v[12:13], s[6:7] op_sel_hi:[1,0]
+	v_pk_add_f32 v[14:15], v[14:15], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_cmp_lt_f32_e64 s[0:1], v12, s7
+	v_pk_fma_f32 v[6:7], v[8:9], v[6:7], v[8:9]
+	v_cmp_lt_f32_e64 s[2:3], v13, s7
+	v_pk_fma_f32 v[8:9], v[10:11], v[18:19], v[10:11]
+	v_pk_mul_f32 v[14:15], v[14:15], s[6:7] op_sel_hi:[1,0]
+	v_cndmask_b32_e64 v10, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v11, 1, v21, s[2:3]
+	v_cmp_lt_f32_e64 s[0:1], v14, s7
+	v_pk_add_f32 v[16:17], v[16:17], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
+	v_cmp_lt_f32_e64 s[2:3], v15, s7
+	v_pk_mul_f32 v[16:17], v[16:17], s[6:7] op_sel_hi:[1,0]
+	v_cndmask_b32_e64 v18, 1, v21, s[0:1]
+	v_pk_fma_f32 v[12:13], v[10:11], s[8:9], v[12:13] op_sel_hi:[1,0,1]
+	v_cndmask_b32_e64 v19, 1, v21, s[2:3]
+	v_cmp_lt_f32_e64 s[0:1], v16, s7
+	v_cmp_lt_f32_e64 s[2:3], v17, s7
+	v_exp_f32_e32 v12, v12
+	v_exp_f32_e32 v13, v13
+	v_pk_fma_f32 v[14:15], v[18:19], s[8:9], v[14:15] op_sel_hi:[1,0,1]
+	v_cndmask_b32_e64 v20, 1, v21, s[0:1]
+	v_cndmask_b32_e64 v21, 1, v21, s[2:3]
+	v_exp_f32_e32 v14, v14
+	v_exp_f32_e32 v15, v15
+	v_pk_fma_f32 v[16:17], v[20:21], s[8:9], v[16:17] op_sel_hi:[1,0,1]
+	v_pk_fma_f32 v[10:11], v[12:13], v[10:11], v[12:13]
+	v_exp_f32_e32 v12, v16
+	v_exp_f32_e32 v13, v17
+	v_pk_fma_f32 v[14:15], v[14:15], v[18:19], v[14:15]
 	.loc 1 13 0
-	v_pk_add_f32 v[18:19], v[2:3], v[4:5]
-	v_pk_add_f32 v[20:21], v[6:7], v[8:9]
+	v_pk_add_f32 v[16:17], v[0:1], v[2:3]
+	v_pk_add_f32 v[18:19], v[4:5], v[6:7]
 	.loc 1 12 0
-	v_pk_fma_f32 v[16:17], v[0:1], v[16:17], v[0:1]
+	v_pk_fma_f32 v[20:21], v[12:13], v[20:21], v[12:13]
 	.loc 1 13 0
-	v_pk_add_f32 v[0:1], v[18:19], v[20:21]
-	v_pk_add_f32 v[18:19], v[10:11], v[12:13]
-	v_pk_add_f32 v[20:21], v[14:15], v[16:17]
+	v_pk_add_f32 v[12:13], v[16:17], v[18:19]
+	v_pk_add_f32 v[16:17], v[8:9], v[10:11]
+	v_pk_add_f32 v[18:19], v[14:15], v[20:21]
 	s_mov_b32 s1, 0x3feffff8
-	v_pk_add_f32 v[18:19], v[18:19], v[20:21]
+	v_pk_add_f32 v[16:17], v[16:17], v[18:19]
 	s_mov_b32 s2, 0x7ffffffe
-	v_pk_add_f32 v[0:1], v[0:1], v[18:19]
+	v_pk_add_f32 v[12:13], v[12:13], v[16:17]
 	s_mov_b32 s3, 0x27000
-	v_add_f32_e32 v0, v0, v1
+	v_add_f32_e32 v12, v12, v13
 	s_nop 1
-	v_add_f32_dpp v1, v0, v0 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_add_f32_dpp v13, v12, v12 row_shr:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
-	v_add_f32_dpp v0, v1, v1 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_add_f32_dpp v12, v13, v13 row_shr:4 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
-	v_add_f32_dpp v1, v0, v0 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_add_f32_dpp v13, v12, v12 row_shr:2 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
-	v_add_f32_dpp v0, v1, v1 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_mov_b32_e32 v1, v0
+	v_add_f32_dpp v12, v13, v13 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_mov_b32_e32 v13, v12
 	s_nop 1
-	v_mov_b32_dpp v1, v1 row_bcast:15 row_mask:0xa bank_mask:0xf bound_ctrl:1
-	v_add_f32_e32 v0, v1, v0
+	v_mov_b32_dpp v13, v13 row_bcast:15 row_mask:0xa bank_mask:0xf bound_ctrl:1
+	v_add_f32_e32 v12, v13, v12
 	s_nop 1
-	v_add_f32_dpp v1, v0, v0 row_bcast:31 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_add_f32_dpp v13, v12, v12 row_bcast:31 row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 0
-	v_readlane_b32 s0, v1, 63
+	v_readlane_b32 s0, v13, 63
 	s_nop 1
-	v_mov_b32_e32 v0, s0
-	ds_write_b32 v22, v0
+	v_mov_b32_e32 v12, s0
+	ds_write_b32 v22, v12
 	s_waitcnt lgkmcnt(0)
 	s_barrier
-	ds_read_b32 v0, v23
+	ds_read_b32 v12, v23
 	s_mov_b32 s0, 0
 	s_waitcnt lgkmcnt(0)
-	v_add_f32_dpp v1, v0, v0 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_add_f32_dpp v13, v12, v12 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
-	v_add_f32_dpp v0, v1, v1 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_cvt_f64_f32_e32 v[0:1], v0
-	v_rcp_f64_e32 v[18:19], v[0:1]
+	v_add_f32_dpp v12, v13, v13 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_cvt_f64_f32_e32 v[12:13], v12
+	v_rcp_f64_e32 v[16:17], v[12:13]
 	s_nop 0
-	v_mul_f64 v[18:19], v[18:19], s[0:1]
-	v_fma_f64 v[0:1], -v[0:1], v[18:19], 1.0
-	v_fma_f64 v[20:21], v[0:1], v[0:1], v[0:1]
-	v_fma_f64 v[0:1], v[20:21], v[0:1], v[0:1]
-	v_min_f64 v[0:1], v[0:1], 1.0
-	v_cvt_f64_f32_e32 v[20:21], v2
-	v_mul_f64 v[22:23], v[18:19], v[0:1]
-	v_mul_f64 v[0:1], v[20:21], v[22:23]
-	v_fma_f64 v[0:1], v[20:21], v[18:19], v[0:1]
-	v_cvt_f64_f32_e32 v[2:3], v3
-	v_mul_f64 v[20:21], v[2:3], v[22:23]
-	v_cvt_f32_f64_e32 v0, v[0:1]
-	v_fma_f64 v[2:3], v[2:3], v[18:19], v[20:21]
-	v_cvt_f32_f64_e32 v1, v[2:3]
-	v_cvt_f64_f32_e32 v[2:3], v4
-	v_mul_f64 v[20:21], v[2:3], v[22:23]
-	v_fma_f64 v[2:3], v[2:3], v[18:19], v[20:21]
-	v_cvt_f64_f32_e32 v[4:5], v5
-	v_mul_f64 v[20:21], v[4:5], v[22:23]
-	v_cvt_f32_f64_e32 v2, v[2:3]
-	v_fma_f64 v[4:5], v[4:5], v[18:19], v[20:21]
-	v_cvt_f32_f64_e32 v3, v[4:5]
-	v_cvt_f64_f32_e32 v[4:5], v6
-	v_mul_f64 v[20:21], v[4:5], v[22:23]
-	v_fma_f64 v[4:5], v[4:5], v[18:19], v[20:21]
-	v_cvt_f64_f32_e32 v[6:7], v7
-	v_mul_f64 v[20:21], v[6:7], v[22:23]
-	v_cvt_f32_f64_e32 v4, v[4:5]
-	v_fma_f64 v[6:7], v[6:7], v[18:19], v[20:21]
-	v_cvt_f32_f64_e32 v5, v[6:7]
-	v_cvt_f64_f32_e32 v[6:7], v8
-	v_mul_f64 v[20:21], v[6:7], v[22:23]
-	v_fma_f64 v[6:7], v[6:7], v[18:19], v[20:21]
-	v_cvt_f64_f32_e32 v[8:9], v9
-	v_mul_f64 v[20:21], v[8:9], v[22:23]
-	v_cvt_f32_f64_e32 v6, v[6:7]
-	v_fma_f64 v[8:9], v[8:9], v[18:19], v[20:21]
-	v_cvt_f32_f64_e32 v7, v[8:9]
-	v_cvt_f64_f32_e32 v[8:9], v10
-	v_mul_f64 v[20:21], v[8:9], v[22:23]
-	v_fma_f64 v[8:9], v[8:9], v[18:19], v[20:21]
-	v_cvt_f64_f32_e32 v[10:11], v11
-	v_mul_f64 v[20:21], v[10:11], v[22:23]
-	v_cvt_f32_f64_e32 v8, v[8:9]
-	v_fma_f64 v[10:11], v[10:11], v[18:19], v[20:21]
-	v_cvt_f32_f64_e32 v9, v[10:11]
-	v_cvt_f64_f32_e32 v[10:11], v12
-	v_mul_f64 v[20:21], v[10:11], v[22:23]
-	v_fma_f64 v[10:11], v[10:11], v[18:19], v[20:21]
-	v_cvt_f64_f32_e32 v[12:13], v13
-	v_mul_f64 v[20:21], v[12:13], v[22:23]
-	v_cvt_f32_f64_e32 v10, v[10:11]
-	v_fma_f64 v[12:13], v[12:13], v[18:19], v[20:21]
+	v_mul_f64 v[16:17], v[16:17], s[0:1]
+	v_fma_f64 v[12:13], -v[12:13], v[16:17], 1.0
+	v_fma_f64 v[18:19], v[12:13], v[12:13], v[12:13]
+	v_fma_f64 v[12:13], v[18:19], v[12:13], v[12:13]
+	v_min_f64 v[12:13], v[12:13], 1.0
+	v_cvt_f64_f32_e32 v[18:19], v0
+	v_mul_f64 v[22:23], v[16:17], v[12:13]
+	v_mul_f64 v[12:13], v[18:19], v[22:23]
+	v_fma_f64 v[12:13], v[18:19], v[16:17], v[12:13]
+	v_cvt_f32_f64_e32 v0, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v1
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v1, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v2
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v2, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v3
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v3, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v4
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v4, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v5
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v5, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v6
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v6, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v7
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v7, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v8
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v8, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v9
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v9, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v10
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
+	v_cvt_f32_f64_e32 v10, v[12:13]
+	v_cvt_f64_f32_e32 v[12:13], v11
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
 	v_cvt_f32_f64_e32 v11, v[12:13]
 	v_cvt_f64_f32_e32 v[12:13], v14
-	v_mul_f64 v[20:21], v[12:13], v[22:23]
-	v_fma_f64 v[12:13], v[12:13], v[18:19], v[20:21]
+	v_mul_f64 v[18:19], v[12:13], v[22:23]
+	v_fma_f64 v[12:13], v[12:13], v[16:17], v[18:19]
 	v_cvt_f64_f32_e32 v[14:15], v15
-	v_mul_f64 v[20:21], v[14:15], v[22:23]
+	v_mul_f64 v[18:19], v[14:15], v[22:23]
 	v_cvt_f32_f64_e32 v12, v[12:13]
-	v_fma_f64 v[14:15], v[14:15], v[18:19], v[20:21]
+	v_fma_f64 v[14:15], v[14:15], v[16:17], v[18:19]
 	v_cvt_f32_f64_e32 v13, v[14:15]
-	v_cvt_f64_f32_e32 v[14:15], v16
-	v_mul_f64 v[20:21], v[14:15], v[22:23]
-	v_fma_f64 v[14:15], v[14:15], v[18:19], v[20:21]
-	v_cvt_f64_f32_e32 v[16:17], v17
+	v_cvt_f64_f32_e32 v[14:15], v20
+	v_mul_f64 v[18:19], v[14:15], v[22:23]
+	v_fma_f64 v[14:15], v[14:15], v[16:17], v[18:19]
+	v_cvt_f64_f32_e32 v[18:19], v21
 	s_mov_b32 s0, s4
 	s_and_b32 s1, s5, 0xffff
-	v_mul_f64 v[20:21], v[16:17], v[22:23]
+	v_mul_f64 v[20:21], v[18:19], v[22:23]
 	buffer_store_dwordx4 v[0:3], v24, s[0:3], 0 offen
 	v_cvt_f32_f64_e32 v14, v[14:15]
-	v_fma_f64 v[16:17], v[16:17], v[18:19], v[20:21]
+	v_fma_f64 v[16:17], v[18:19], v[16:17], v[20:21]
 	buffer_store_dwordx4 v[4:7], v25, s[0:3], 0 offen
 	v_cvt_f32_f64_e32 v15, v[16:17]
 	buffer_store_dwordx4 v[8:11], v26, s[0:3], 0 offen
@@ -355,9 +355,9 @@ softmax:
 		.amdhsa_system_sgpr_workgroup_id_y 0
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
-		.amdhsa_next_free_vgpr 29
+		.amdhsa_next_free_vgpr 28
 		.amdhsa_next_free_sgpr 17
-		.amdhsa_accum_offset 32
+		.amdhsa_accum_offset 28
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
 		.amdhsa_dx10_clamp 1
@@ -402,7 +402,7 @@ amdhsa.kernels:
     .private_segment_fixed_size: 0
     .sgpr_count: 23
     .sgpr_spill_count: 0
-    .vgpr_count: 29
+    .vgpr_count: 28
     .vgpr_spill_count: 0
     .wavefront_size: 64
     .uses_dynamic_stack: false

@@ -92,14 +92,16 @@ fn crowd_launch() -> Launch {
 }
 
 #[test]
-fn past_256_vgprs_spills_go_to_agprs_before_scratch() {
+fn past_256_vgprs_values_go_to_agprs_before_scratch() {
     let source = crowd_kernel(300, ".max_workgroup 256", "");
     for allocator in ALLOCATORS {
-        for (cap, uses_scratch) in [(512, false), (280, true)] {
+        for (cap, uses_scratch) in [(512, false), (260, true)] {
             let compilation = compile(&source, &options(allocator, cap));
             let outcome = simulate(&compilation.assembly.text, &crowd_launch());
             assert_eq!(words(&outcome, 1), crowd_sums(300));
-            assert!(compilation.assembly.text.contains("v_accvgpr_write_b32"));
+            // With enough AGPRs for a class, the loads write them. The few of a small budget only take spills.
+            let writer = if uses_scratch { "v_accvgpr_write_b32" } else { "global_load_dword a" };
+            assert!(compilation.assembly.text.contains(writer), "{allocator:?} at {cap}");
             assert_eq!(outcome.executed.scratch_dwords > 0, uses_scratch, "{allocator:?} at {cap}");
         }
     }

@@ -1,6 +1,7 @@
 //! The integration tests, in one binary so that they link once.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod agprs;
 mod agreement;
 mod allocation;
 mod architecture;

@@ -55,7 +55,7 @@ pub fn run(
         }
         match groups.propose(copy.source, 0, copy.result) {
             Some(join) if join_if_safe(groups, &mut graph, &old_leaders, &join) => {
-                events::join(task.trace, task.file, groups, copy.source, copy.result, "copy");
+                events::join(task.trace, task.class, groups, copy.source, copy.result, "copy");
             }
             _ => remaining.push(copy),
         }

@@ -23,7 +23,7 @@ pub fn satisfy(task: &mut Task, marks: &mut Marks) -> (Intervals, Groups) {
     let mut attempt = 1;
     loop {
         isolate::drop_unused(task);
-        let liveness = Liveness::new(task.function, &task.graph.cfg, task.file);
+        let liveness = Liveness::of_class(task.function, &task.graph.cfg, task.class);
         let intervals = Intervals::new(task, &liveness);
         let (groups, failures) = Joiner::run(task, marks, &intervals, &mut Trace::default());
         if failures.is_empty() {
@@ -124,7 +124,7 @@ impl Joiner<'_> {
         }
         let joined = self.groups.try_coalesce(first, second);
         if joined {
-            events::join(self.trace, self.task.file, &self.groups, first, second, cause);
+            events::join(self.trace, self.task.class, &self.groups, first, second, cause);
         }
         joined
     }
@@ -194,7 +194,7 @@ impl Joiner<'_> {
         for (unit, &value) in tuple.iter().enumerate() {
             if let Some(join) = self.groups.propose(anchor, unit, value) {
                 self.groups.join(&join);
-                events::join(self.trace, self.task.file, &self.groups, tuple[0], value, "tuple");
+                events::join(self.trace, self.task.class, &self.groups, tuple[0], value, "tuple");
             }
         }
         self.groups.remove_anchor(anchor);

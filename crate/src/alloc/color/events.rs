@@ -5,7 +5,7 @@ use crate::alloc::groups::{GroupId, Groups};
 use crate::alloc::intervals::{Intervals, Position, write_position};
 use crate::alloc::task::{Task, window_regs};
 use crate::analysis::Liveness;
-use crate::ir::{File, Inst, Value};
+use crate::ir::{Inst, RegClass, Value};
 use crate::trace::{Level, Trace, color as event};
 
 /// The unit that a part covers in its tuple, as a bit in hexadecimal. That is how nouveau's log shows it.
@@ -62,16 +62,16 @@ pub fn compound(trace: &mut Trace, inst: &Inst, tuple: &[Value], op: &'static st
 }
 
 /// `value` has just joined the group of `rep`.
-pub fn join(trace: &mut Trace, file: File, groups: &Groups, rep: Value, value: Value, cause: &'static str) {
+pub fn join(trace: &mut Trace, class: RegClass, groups: &Groups, rep: Value, value: Value, cause: &'static str) {
     if rep != value {
         let column = groups.column_of(value);
-        let fixed = groups[column.group].fixed_start().map(|start| file.reg(start + column.offset));
+        let fixed = groups[column.group].fixed_start().map(|start| class.reg(start + column.offset));
         trace.record(|| event::Join { rep, value, cause, fixed });
     }
 }
 
 pub fn graph(task: &mut Task, groups: &Groups, graph: &InterferenceGraph) {
-    let file = task.file;
+    let class = task.class;
     for id in groups.ids() {
         task.trace.record(|| event::Interval {
             value: groups[id].leader(),
@@ -82,13 +82,13 @@ pub fn graph(task: &mut Task, groups: &Groups, graph: &InterferenceGraph) {
         let (group, node) = (&groups[id], &graph.nodes[id]);
         task.trace.record(|| event::Node {
             value: group.leader(),
-            file,
+            file: class,
             size: group.width(),
             // The largest float would only puzzle a reader.
             weight: if node.weight == LAST_RESORT { f32::INFINITY } else { node.weight },
             degree: node.degree,
             limit: node.limit(),
-            fixed: group.fixed_start().map(|start| file.reg(start)),
+            fixed: group.fixed_start().map(|start| class.reg(start)),
             neighbours: node.neighbors.iter().map(|&neighbor| groups[neighbor].leader()).collect(),
             members: group.members.to_vec(),
             offsets: group.members.iter().map(|&member| groups.column_of(member).offset).collect(),
@@ -105,9 +105,9 @@ pub fn interference(
     neighbor: GroupId,
     neighbor_start: usize,
 ) {
-    let (ours, theirs, file) = (&groups[node], &groups[neighbor], task.file);
+    let (ours, theirs, class) = (&groups[node], &groups[neighbor], task.class);
     if ours.width() == 1 && theirs.width() == 1 {
-        let reg = file.reg(neighbor_start);
+        let reg = class.reg(neighbor_start);
         task.trace.record(|| event::Interfere { value: ours.leader(), neighbour: theirs.leader(), reg, size: 1 });
         return;
     }
@@ -124,8 +124,8 @@ pub fn interference(
                 neighbour_member,
                 mask: unit_mask(offset),
                 neighbour_mask: unit_mask(their_offset),
-                reg: file.reg(register),
-                blocked: register.checked_sub(offset).map(|start| window_regs(file, start, ours.width())),
+                reg: class.reg(register),
+                blocked: register.checked_sub(offset).map(|start| window_regs(class, start, ours.width())),
             });
         }
     }

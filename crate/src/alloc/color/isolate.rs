@@ -6,8 +6,9 @@
 
 use super::marks::Marks;
 use crate::alloc::flow_graph::Edge;
+use crate::alloc::normalize::used_values;
 use crate::alloc::task::{Task, is_result, register_of};
-use crate::analysis::tables::{identity_table, side_table};
+use crate::analysis::tables::identity_table;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{BlockId, Cause, Inst, Value};
 use crate::target::Op;
@@ -125,21 +126,7 @@ pub fn phi_results(task: &mut Task, sites: &[PhiSite]) {
 
 /// Drops the constants and copies that nothing reads any more, and the inputs of such phis.
 pub fn drop_unused(task: &mut Task) {
-    let mut is_used = side_table(task.function.value_count(), false);
-    for block in task.function.layout.iter().map(|&block| &task.function[block]) {
-        for (_, inputs) in block.phis.iter().flat_map(|phi| &phi.inputs) {
-            for &input in inputs {
-                is_used[input] = true;
-            }
-        }
-        for inst in &block.insts {
-            for source in inst.real_uses() {
-                for &value in &source.values {
-                    is_used[value] = true;
-                }
-            }
-        }
-    }
+    let is_used = used_values(task.function);
     for &block in task.graph.order() {
         for phi in &mut task.function[block].phis {
             phi.drop_inputs(|result| !is_used[result]);

@@ -33,7 +33,7 @@ use select::Colors;
 use super::groups::{GroupId, Groups};
 use super::task::Task;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{File, Place, Value};
+use crate::ir::{Place, RegClass, Value};
 use crate::target::Op;
 use crate::trace::color as event;
 
@@ -42,7 +42,7 @@ pub fn run(task: &mut Task) -> Result<(), Diagnostic> {
     isolate::fixed_operands(task, &mut marks)?;
     let mut round = 1;
     loop {
-        let limits = (task.capacity(), task.file);
+        let limits = (task.capacity(), task.class);
         task.trace.record(|| event::Begin { round, instructions: task.function.insts().count(), limits });
         let (intervals, mut groups) = constraints::satisfy(task, &mut marks);
         let copies = coalesce::run(task, &marks, &intervals, &mut groups)?;
@@ -68,7 +68,7 @@ pub fn run(task: &mut Task) -> Result<(), Diagnostic> {
 
 /// Gives each value its node's start plus its offset. Returns one more than the highest register that this takes.
 fn apply_colors(task: &mut Task, groups: &Groups, colors: &Colors) -> usize {
-    let file = task.file;
+    let class = task.class;
     let mut registers_used = 0;
     // `None` for a value of the other file, and for a phi that is dead or in memory.
     let mut reg_of = |value: Value| {
@@ -78,7 +78,7 @@ fn apply_colors(task: &mut Task, groups: &Groups, colors: &Colors) -> usize {
         let column = groups.column_of(value);
         let start = colors[column.group].expect("every node has a colour");
         registers_used = registers_used.max(start + groups[column.group].width());
-        Some(file.reg(start + column.offset))
+        Some(class.reg(start + column.offset))
     };
     for block in &mut task.function.blocks {
         for phi in &mut block.phis {
@@ -102,9 +102,7 @@ fn apply_colors(task: &mut Task, groups: &Groups, colors: &Colors) -> usize {
 
 /// `registers_used` is `None` for a failure.
 fn record_done(task: &mut Task, rounds: u32, registers_used: Option<usize>) {
-    let (vgprs, sgprs) = match task.file {
-        File::Vector => (registers_used, None),
-        File::Scalar => (None, registers_used),
-    };
-    task.trace.record(|| event::Done { success: registers_used.is_some(), rounds, vgprs, sgprs });
+    let used_of = |class| registers_used.filter(|_| task.class == class);
+    let (vgprs, sgprs, agprs) = (used_of(RegClass::Vgpr), used_of(RegClass::Sgpr), used_of(RegClass::Agpr));
+    task.trace.record(|| event::Done { success: registers_used.is_some(), rounds, vgprs, sgprs, agprs });
 }

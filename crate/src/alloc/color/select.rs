@@ -40,14 +40,14 @@ pub fn run(
     stack: Vec<GroupId>,
     copies: &[CopyPair],
 ) -> Colors {
-    let file = task.file;
+    let class = task.class;
     let preferences = find_preferences(groups, copies);
     let mut colors: Colors = side_table(groups.id_count(), None);
     for id in groups.ids() {
         let group = &groups[id];
         if let Some(start) = group.fixed_start() {
             colors[id] = Some(start);
-            let reg = window_regs(file, start, group.width());
+            let reg = window_regs(class, start, group.width());
             task.trace.record(|| event::Assign { value: group.leader(), reg, preferred: true });
         }
     }
@@ -66,13 +66,13 @@ pub fn run(
             }
             choices.avoid(group, &groups[neighbor], neighbor_start);
         }
-        task.trace.record(|| event::Occupied { value, file, regs: choices.taken.regs(file) });
+        task.trace.record(|| event::Occupied { value, file: class, regs: choices.taken.regs(class) });
 
         let mut preferred_starts = preferences[id].iter().filter_map(|preference| preference.start(&colors));
         let preferred = preferred_starts.find(|&start| choices.starts.contains(start));
         if let Some(start) = preferred.or(choices.starts.first()) {
             colors[id] = Some(start);
-            let reg = window_regs(file, start, size);
+            let reg = window_regs(class, start, size);
             task.trace.record(|| event::Assign { value, reg, preferred: preferred.is_some() });
         }
     }

@@ -159,7 +159,7 @@ impl FastAllocator<'_, '_> {
         let registers = RegMask::window(window.start, operand.size());
         self.task.trace.record(|| event::MarkUsed {
             inst: inst.id,
-            reg: window_regs(self.task.file, window.start, operand.size()),
+            reg: window_regs(self.task.class, window.start, operand.size()),
         });
 
         claims.windows[index] = window;
@@ -218,7 +218,7 @@ impl FastAllocator<'_, '_> {
         let size = request.values.len();
         self.task.trace.record(|| event::Search {
             value: request.values.into(),
-            class: format!("{}{}", self.task.file.name().to_lowercase(), 32 * size),
+            class: format!("{}{}", self.task.class.name().to_lowercase(), 32 * size),
         });
         let mut best_start = None;
         let mut best_cost: Option<Cost> = None;
@@ -251,7 +251,7 @@ impl FastAllocator<'_, '_> {
 
     fn record_candidate(&mut self, request: &Request, start: usize, cost: Cost, best: Option<Cost>) {
         let size = request.values.len();
-        let reg = window_regs(self.task.file, start, size);
+        let reg = window_regs(self.task.class, start, size);
         let blocked = RegMask::window(start, size) & request.blocked;
         let trace = &mut *self.task.trace;
         if !(blocked & request.reserved).is_empty() {
@@ -271,7 +271,7 @@ impl FastAllocator<'_, '_> {
     /// Frees the cheapest register for a phi or its input, between instructions.
     pub fn free_one_register(&mut self, value: Value) -> Result<usize, Diagnostic> {
         let Some(window) = self.search(&Request { values: &[value], ..Request::default() }) else {
-            return Err(self.task.frame.shortage(self.task.function, self.task.file, self.span, "a phi needs", 1));
+            return Err(self.task.frame.shortage(self.task.function, self.task.class, self.span, "a phi needs", 1));
         };
         self.evict(window.start, SpillReason::Pressure);
         Ok(window.start)

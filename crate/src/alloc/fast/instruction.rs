@@ -68,7 +68,7 @@ impl FastAllocator<'_, '_> {
         let reason = if inst.op == Op::call { SpillReason::Call } else { SpillReason::Pressure };
         for register in (registers & !self.free).iter() {
             if claims.reserved.contains(register) {
-                let (reg, evicted) = (self.task.file.reg(register), self.occupants[register]);
+                let (reg, evicted) = (self.task.class.reg(register), self.occupants[register]);
                 self.task.trace.record(|| event::FixedCollision { inst: inst.id, reg, evicted });
             }
             self.evict(register, reason);
@@ -134,7 +134,7 @@ impl FastAllocator<'_, '_> {
             if !self.task.owns_operand(operand) {
                 continue;
             }
-            let reg = window_regs(self.task.file, window.start, operand.size());
+            let reg = window_regs(self.task.class, window.start, operand.size());
             if is_result(inst, index) {
                 for (register, &value) in (window.start..).zip(&operand.values) {
                     self.define(value, register);
@@ -157,7 +157,7 @@ impl FastAllocator<'_, '_> {
         let mut regs = Vec::new();
         for register in self.occupied().iter() {
             let value = self.occupants[register];
-            regs.push((self.task.file.reg(register), value, self.values[value].is_dirty.then_some("dirty")));
+            regs.push((self.task.class.reg(register), value, self.values[value].is_dirty.then_some("dirty")));
         }
         let inst = Field::Inst(inst.id, text::inst(self.task.function, inst).into());
         self.task.trace.record(|| event::Inst { inst, regs });
@@ -176,7 +176,7 @@ impl FastAllocator<'_, '_> {
             if let Some(result) = operand.tied {
                 self.task.trace.record(|| event::Tied { inst, use_index: index, def_index: result.into(), value });
             } else {
-                let reg = window_regs(self.task.file, claims.windows[index].start, operand.size());
+                let reg = window_regs(self.task.class, claims.windows[index].start, operand.size());
                 self.task.trace.record(|| event::EarlyClobber { inst, value, reg });
             }
         }

@@ -27,7 +27,7 @@ use crate::ir::{BlockId, SpillReason, Value};
 use crate::trace::fast as event;
 
 pub fn run(task: &mut Task) -> Result<(), Diagnostic> {
-    task.trace.record(|| event::Begin { function: task.function.name.clone(), file: task.file });
+    task.trace.record(|| event::Begin { function: task.function.name.clone(), file: task.class });
     let graph = task.graph;
     let mut allocator = FastAllocator::new(task);
     let phi_slots = allocator.give_phis_slots();

@@ -107,7 +107,7 @@ impl<'a, 't> FastAllocator<'a, 't> {
             SpillReason::BlockEnd => "block-end",
             SpillReason::Pressure | SpillReason::NoColor => "evict",
         };
-        self.task.trace.record(|| event::Spill { value, reg: self.task.file.reg(register), slot, cause });
+        self.task.trace.record(|| event::Spill { value, reg: self.task.class.reg(register), slot, cause });
     }
 
     /// Stores a value in its home if it is dirty. It stays resident.
@@ -135,7 +135,7 @@ impl<'a, 't> FastAllocator<'a, 't> {
     pub fn reload(&mut self, value: Value, register: usize, slot: SlotId) {
         let result = self.task.operand_at(value, register);
         self.out.push(self.task.new_reload(result, slot, self.values[value].reason, self.span));
-        self.task.trace.record(|| event::Reload { value, reg: self.task.file.reg(register), slot: Some(slot) });
+        self.task.trace.record(|| event::Reload { value, reg: self.task.class.reg(register), slot: Some(slot) });
     }
 
     /// Puts a value in a free register. If it is resident elsewhere, it stays there: the register gets a copy for the
@@ -149,7 +149,7 @@ impl<'a, 't> FastAllocator<'a, 't> {
         }
         if let Some(recipe) = self.constants.of(value) {
             self.out.push(recipe.build(self.task, result, None, self.span));
-            self.task.trace.record(|| event::Reload { value, reg: self.task.file.reg(register), slot: None });
+            self.task.trace.record(|| event::Reload { value, reg: self.task.class.reg(register), slot: None });
         } else {
             let home = self.values[value].home.expect("a live value that is not resident is in its home");
             self.reload(value, register, home);

@@ -2,8 +2,9 @@
 //!
 //! Allocators move one unit at a time. Where neighbouring instructions move neighbouring registers, they become one
 //! wide move or one wide scratch access here. [`spill_code`] has the instructions for each kind of place, and
-//! [`convention`] adds the code around calls, at the entry and at the return.
+//! [`convention`] adds the code around calls, at the entry and at the return. [`constants`] pairs the moves of constants.
 
+mod constants;
 mod convention;
 mod spill_code;
 
@@ -11,7 +12,7 @@ use super::frame::{Layout, UNIT_BYTES};
 use super::slots::{SlotAccess, WIDEST_ACCESS};
 use crate::diagnostic::Span;
 use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, Place};
-use crate::target::{Features, Format, Op, Reg, Target};
+use crate::target::{Bank, Features, Format, Op, Reg, Target};
 
 pub fn run(function: &mut Function, layout: &Layout) {
     function.frame_bytes = layout.bytes;
@@ -30,6 +31,7 @@ pub fn run(function: &mut Function, layout: &Layout) {
     for block in blocks {
         lowering.place_memory_phis(block);
         lowering.lower_block(block);
+        lowering.pair_constants(block);
     }
 }
 
@@ -132,6 +134,10 @@ impl Lowering<'_> {
         }
         let mut result = copy.defs()[0].clone();
         let mut source = copy.uses()[0].clone();
+        if to.bank() == Bank::Agpr {
+            self.push(Op::v_accvgpr_mov_b32, [result], [source]);
+            return 0;
+        }
         if let Some(upper) = following.first()
             && upper.op == Op::copy
             && regs_of(upper) == (to.offset(1), from.offset(1))

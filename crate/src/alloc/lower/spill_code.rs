@@ -6,7 +6,7 @@
 use super::{Direction, Lowering};
 use crate::alloc::slots::WIDEST_ACCESS;
 use crate::ir::{Operand, Place};
-use crate::target::{Op, Reg};
+use crate::target::{Bank, Op, Reg};
 
 /// By the number of dwords, less one.
 const LOADS: [Op; WIDEST_ACCESS] =
@@ -16,6 +16,7 @@ const STORES: [Op; WIDEST_ACCESS] =
 
 impl Lowering<'_> {
     pub(super) fn transfer(&mut self, direction: Direction, data: Operand, place: Place) {
+        let is_agpr = data.reg.is_some_and(|reg| reg.bank() == Bank::Agpr);
         match (direction, place) {
             (Direction::Store, Place::Lane(vgpr, lane)) => {
                 self.push(Op::v_writelane_b32, [vgpr.into()], [data, Operand::imm(lane.into()), vgpr.into()]);
@@ -24,10 +25,12 @@ impl Lowering<'_> {
                 self.push(Op::v_readlane_b32, [data], [vgpr.into(), Operand::imm(lane.into())]);
             }
             (Direction::Store, Place::Reg(agpr)) => {
-                self.push(Op::v_accvgpr_write_b32, [agpr.into()], [data]);
+                let op = if is_agpr { Op::v_accvgpr_mov_b32 } else { Op::v_accvgpr_write_b32 };
+                self.push(op, [agpr.into()], [data]);
             }
             (Direction::Load, Place::Reg(agpr)) => {
-                self.push(Op::v_accvgpr_read_b32, [data], [agpr.into()]);
+                let op = if is_agpr { Op::v_accvgpr_mov_b32 } else { Op::v_accvgpr_read_b32 };
+                self.push(op, [data], [agpr.into()]);
             }
             (_, Place::Stack(offset)) => self.transfer_in_scratch(direction, data, offset),
             (_, Place::Slot(_)) => unreachable!("the layout has placed every slot"),

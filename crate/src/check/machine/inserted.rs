@@ -113,9 +113,8 @@ impl Machine<'_> {
 
     fn step_vector(&mut self, state: &mut State, inst: &Inst) -> Verdict {
         match inst.op {
-            Op::v_mov_b32 | Op::v_mov_b64 | Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 => {
-                self.step_move(state, inst)
-            }
+            Op::v_mov_b32 | Op::v_mov_b64 => self.step_move(state, inst),
+            Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 | Op::v_accvgpr_mov_b32 => self.step_move(state, inst),
             Op::v_swap_b32 => {
                 let (first, second) = (&inst.operands[0], &inst.operands[1]);
                 let (first_name, second_name) = (self.read(state, first, 0), self.read(state, second, 0));

@@ -202,6 +202,7 @@ impl Printer<'_> {
             Cause::Mask => " !mask",
             Cause::PhiCopy => " ; copy for a phi",
             Cause::OperandCopy => " ; copy for an operand",
+            Cause::ClassCopy => " ; copy between VGPR and AGPR",
             Cause::SplitCopy => " ; moved out of the way",
             Cause::Spill(..) => " ; spill of ",
             Cause::Reload(..) => " ; reload of ",

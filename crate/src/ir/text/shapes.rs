@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::names::without_number;
 use super::statement::{Action, Form, Piece, Source, Statement, Written};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{File, Function, Value, Values};
+use crate::ir::{File, Function, RegClass, Value, Values};
 use crate::target::{Class, Op, Slot, Target};
 
 /// In registers: that of the largest MFMA result.
@@ -23,6 +23,8 @@ pub enum Shape {
     Scalar(u8),
     Mask,
     Vector(u8),
+    /// Vector values that are to be kept in AGPRs.
+    Accumulator(u8),
 }
 
 impl Shape {
@@ -32,13 +34,18 @@ impl Shape {
         match (letter, size.filter(|size| (1..=MAX_WIDTH as u8).contains(size))) {
             ("s", Some(size)) => Some(Shape::Scalar(size)),
             ("v", Some(size)) => Some(Shape::Vector(size)),
+            ("a", Some(size)) => Some(Shape::Accumulator(size)),
             _ => (text == "mask").then_some(Shape::Mask),
         }
     }
 
     pub fn of(function: &Function, value: Value) -> Shape {
         let group = function.group(value);
-        if group.is_mask { Shape::Mask } else { Shape::new(function.file(value), group.size.into()) }
+        match function.class(value) {
+            _ if group.is_mask => Shape::Mask,
+            RegClass::Agpr => Shape::Accumulator(group.size),
+            class => Shape::new(class.file(), group.size.into()),
+        }
     }
 
     fn new(file: File, size: usize) -> Shape {
@@ -47,22 +54,27 @@ impl Shape {
     }
 
     pub fn file(self) -> File {
-        if matches!(self, Shape::Vector(_)) { File::Vector } else { File::Scalar }
+        if matches!(self, Shape::Vector(_) | Shape::Accumulator(_)) { File::Vector } else { File::Scalar }
     }
 
     pub fn size(self, target: &Target) -> usize {
         match self {
-            Shape::Scalar(size) | Shape::Vector(size) => size.into(),
+            Shape::Scalar(size) | Shape::Vector(size) | Shape::Accumulator(size) => size.into(),
             Shape::Mask => target.mask_size(),
         }
     }
 
     pub fn new_values(self, function: &mut Function) -> Values {
         if self == Shape::Mask {
-            function.new_mask()
-        } else {
-            function.new_values(self.file(), self.size(function.target))
+            return function.new_mask();
         }
+        let values = function.new_values(self.file(), self.size(function.target));
+        if matches!(self, Shape::Accumulator(_)) {
+            for &value in &values {
+                function.set_class(value, RegClass::Agpr);
+            }
+        }
+        values
     }
 }
 
@@ -72,6 +84,8 @@ impl fmt::Display for Shape {
             Shape::Mask => f.write_str("mask"),
             Shape::Scalar(1) => f.write_str("s"),
             Shape::Vector(1) => f.write_str("v"),
+            Shape::Accumulator(1) => f.write_str("a"),
+            Shape::Accumulator(size) => write!(f, "a{size}"),
             Shape::Scalar(size) => write!(f, "s{size}"),
             Shape::Vector(size) => write!(f, "v{size}"),
         }

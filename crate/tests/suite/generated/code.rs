@@ -14,11 +14,19 @@ pub enum Kind {
     Pair,
     Scalar,
     Mask,
+    /// The accumulators of the two matrix products.
+    Quad,
+    Tile,
 }
 
 impl Kind {
     pub fn shape(self) -> &'static str {
-        ["v", "v2", "s", "mask"][self as usize]
+        ["v", "v2", "s", "mask", "v4", "v16"][self as usize]
+    }
+
+    /// In VGPRs.
+    fn size(self) -> usize {
+        [1, 2, 0, 0, 4, 16][self as usize]
     }
 }
 
@@ -28,6 +36,7 @@ pub struct Pool {
     /// Each with the block that defines it.
     scalars: Vec<(String, usize)>,
     masks: Vec<String>,
+    accumulators: Vec<(String, Kind)>,
 }
 
 impl Pool {
@@ -47,6 +56,32 @@ pub struct Style {
     /// Sources come from this many of the newest values.
     reach: usize,
     pub phis: usize,
+    pub matrices: Option<Matrices>,
+}
+
+/// For a kernel with matrix products and AGPRs.
+#[derive(Clone, Copy)]
+pub struct Matrices {
+    /// Of ten vector values, so many ask for AGPRs.
+    agpr_odds: u8,
+    /// The widest accumulator.
+    pub widest: Kind,
+    /// How many products the entry makes for the end to read.
+    held_products: usize,
+}
+
+impl Matrices {
+    pub fn random(rng: &mut Rng) -> Self {
+        match rng.u8(..16) {
+            // More than the VGPRs hold, so that the compiler turns to AGPRs unasked.
+            0 => Self { agpr_odds: 0, widest: Kind::Tile, held_products: rng.usize(15..22) },
+            _ => Self {
+                agpr_odds: [0, 2, 5, 9][rng.usize(..4)],
+                widest: if rng.bool() { Kind::Quad } else { Kind::Tile },
+                held_products: rng.usize(..3),
+            },
+        }
+    }
 }
 
 impl Style {
@@ -60,6 +95,7 @@ impl Style {
             held_scalars: one_of(&[0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 6, 6, 12, 24, 110]),
             reach: one_of(&[3, 8, 1000]),
             phis: one_of(&[2, 4, 7]),
+            matrices: None,
         }
     }
 }
@@ -70,6 +106,8 @@ pub struct Coder {
     pub text: String,
     pub pool: Pool,
     pub may_cross_lanes: bool,
+    /// A matrix product reads and writes every lane.
+    pub has_all_lanes: bool,
     block: usize,
     names: usize,
     held: Vec<String>,
@@ -92,7 +130,7 @@ const DPP_CONTROLS: [&str; 7] =
 impl Coder {
     pub fn new(rng: Rng, style: Style) -> Self {
         let (text, pool, held) = Default::default();
-        Self { rng, style, text, pool, may_cross_lanes: true, block: 0, names: 0, held }
+        Self { rng, style, text, pool, may_cross_lanes: true, has_all_lanes: true, block: 0, names: 0, held }
     }
 
     pub fn line(&mut self, line: String) {
@@ -109,7 +147,12 @@ impl Coder {
         let name = self.name(&kind.shape()[..1]);
         match kind {
             Kind::Vector => self.pool.vectors.push(name.clone()),
-            Kind::Pair => self.pool.vectors.extend([format!("{name}[0]"), format!("{name}[1]")]),
+            Kind::Pair | Kind::Quad | Kind::Tile => {
+                self.pool.vectors.extend((0..kind.size()).map(|unit| format!("{name}[{unit}]")));
+                if kind != Kind::Pair {
+                    self.pool.accumulators.push((name.clone(), kind));
+                }
+            }
             Kind::Scalar => self.pool.scalars.push((name.clone(), self.block)),
             Kind::Mask => self.pool.masks.push(name.clone()),
         }
@@ -118,8 +161,20 @@ impl Coder {
 
     pub fn emit(&mut self, kind: Kind, operation: String) -> String {
         let name = self.define(kind);
-        self.line(format!("{name}{} = {operation}", if kind == Kind::Mask { ":mask" } else { "" }));
+        let shape = if kind == Kind::Mask { ":mask".into() } else { self.agpr_wish(kind.size()).unwrap_or_default() };
+        self.line(format!("{name}{shape} = {operation}"));
         name
+    }
+
+    /// Now and then, the shape that asks for so many AGPRs.
+    pub fn agpr_wish(&mut self, size: usize) -> Option<String> {
+        let odds = self.style.matrices?.agpr_odds;
+        (size > 0 && self.rng.u8(..10) < odds).then(|| format!(":a{size}"))
+    }
+
+    /// A new phi, with its shape.
+    pub fn define_phi(&mut self, kind: Kind) -> String {
+        self.define(kind) + &self.agpr_wish(kind.size()).unwrap_or(format!(":{}", kind.shape()))
     }
 
     /// A value that stays out of the pool.
@@ -170,10 +225,43 @@ impl Coder {
         format!("{{{}}}", (0..size).map(unit).collect::<Vec<_>>().join(", "))
     }
 
+    /// Mostly a whole one from earlier, as in real code.
+    fn accumulator(&mut self, kind: Kind) -> String {
+        let earlier = self.pool.accumulators.iter().rev().filter(|(_, other)| *other == kind).nth(self.rng.usize(..2));
+        match earlier {
+            Some((name, _)) if self.rng.u8(..4) > 0 => name.clone(),
+            _ => self.tuple(kind.size()),
+        }
+    }
+
+    fn product(&mut self, kind: Kind) -> String {
+        let op = if kind == Kind::Quad { "v_mfma_i32_16x16x32_i8" } else { "v_mfma_i32_32x32x16_i8" };
+        let addend = match self.rng.u8(..6) {
+            0 => "0".into(),
+            1 => self.accumulator(kind),
+            _ => self.accumulator(kind) + "^0",
+        };
+        let operation = format!("{op} {}, {}, {addend}", self.tuple(2), self.tuple(2));
+        self.emit(kind, operation)
+    }
+
+    fn matrix_instruction(&mut self, matrices: Matrices) {
+        if self.has_all_lanes && self.rng.u8(..4) > 0 {
+            let kind = if self.rng.bool() { matrices.widest } else { Kind::Quad };
+            self.product(kind);
+        } else {
+            // The low half of the result does not depend on the undefined unit.
+            let (sum, sources) = (self.name("v"), [self.vector(), self.vector(), self.vector()]);
+            self.line(format!("{sum}, _ = v_mad_u64_u32 {}, {}, {{{}, undef}}", sources[0], sources[1], sources[2]));
+            self.pool.vectors.push(format!("{sum}[0]"));
+        }
+    }
+
     pub fn phi_input(&mut self, kind: Kind) -> String {
         match (kind, self.rng.u8(..5)) {
             (Kind::Mask, 0 | 1) => self.one_of(&["0", "-1"]).into(),
             (Kind::Mask, _) => self.mask(),
+            (Kind::Quad | Kind::Tile, _) => self.accumulator(kind),
             (_, 0) => self.rng.u8(..60).to_string(),
             (Kind::Vector, _) => self.vector(),
             (Kind::Pair, _) => self.tuple(2),
@@ -204,6 +292,12 @@ impl Coder {
             let operation = format!("v_add_u32 {}, {}", self.rng.u32(..), self.vector());
             let value = self.emit(Kind::Vector, operation);
             self.held.push(value);
+        }
+        if let Some(Matrices { widest, held_products, .. }) = self.style.matrices {
+            for _ in 0..held_products {
+                let product = self.product(widest);
+                self.held.extend((0..widest.size()).map(|unit| format!("{product}[{unit}]")));
+            }
         }
         for _ in 0..self.style.held_scalars {
             let operation = format!("s_add_u32 {}, {}", self.rng.u32(..), self.scalar());
@@ -242,11 +336,17 @@ impl Coder {
         let wrapped = self.compute(&format!("v_and_b32 127, {index}"));
         let (offset, name) = (self.compute(&format!("v_lshlrev_b32 2, {wrapped}")), self.name("v"));
         let suffix = ["", "x2", "x3", "x4"][size - 1];
-        self.line(format!("{name} = global_load_dword{suffix} {offset}, %table"));
+        let shape = self.agpr_wish(size).unwrap_or_default();
+        self.line(format!("{name}{shape} = global_load_dword{suffix} {offset}, %table"));
         self.pool.vectors.extend((0..size).map(|unit| format!("{name}[{unit}]")));
     }
 
     fn instruction(&mut self) {
+        if let Some(matrices) = self.style.matrices
+            && self.rng.u8(..4) == 0
+        {
+            return self.matrix_instruction(matrices);
+        }
         let (kind, operation) = match self.rng.u8(..30) {
             0..5 => (Kind::Vector, format!("{} {}, {}", self.one_of(&VECTOR_OPS), self.any(), self.vector())),
             5 => (Kind::Vector, format!("v_mov_b32 {}", self.any())),

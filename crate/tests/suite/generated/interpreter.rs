@@ -136,6 +136,8 @@ impl Interpreter<'_> {
                 group.iter_mut().zip(returned).for_each(|(lane, done)| lane.receive(inst.defs(), &done.registers));
                 return Some(());
             }
+            (Op::v_mfma_i32_16x16x32_i8, _) => matrix_product(16, inst, group),
+            (Op::v_mfma_i32_32x32x16_i8, _) => matrix_product(32, inst, group),
             (Op::v_readfirstlane_b32, _) => same_for_all(first(group[0])),
             (Op::s_and_b64, _) if inst.uses()[1] == Target::DEFAULT.exec().into() => {
                 same_for_all(pair(group.iter().map(|lane| u64::from(first(lane)[0] & 1) << lane.id).sum()))
@@ -189,10 +191,8 @@ impl Interpreter<'_> {
             Op::v_lshl_add_u32 => one((a << (b % 32)).wrapping_add(c)),
             Op::v_alignbit_b32 => one(((u64::from(a) << 32 | u64::from(b)) >> (c % 32)) as u32),
             Op::v_lshl_add_u64 => pair((wide(0) << b).wrapping_add(wide(2))),
-            Op::v_dot4c_i32_i8 => {
-                let product = |(x, y): (u8, u8)| (i32::from(x as i8) * i32::from(y as i8)) as u32;
-                one(a.to_le_bytes().into_iter().zip(b.to_le_bytes()).map(product).fold(c, u32::wrapping_add))
-            }
+            Op::v_mad_u64_u32 => pair((u64::from(a) * u64::from(b)).wrapping_add(wide(2))),
+            Op::v_dot4c_i32_i8 => one(dot_product(a, b).wrapping_add(c)),
             Op::v_add_co_u32 | Op::v_addc_co_u32 => {
                 let sum = u64::from(a) + u64::from(b) + u64::from(c & 1);
                 lane.write(&inst.defs()[1], &mask(sum >> 32 != 0));
@@ -239,6 +239,34 @@ impl Interpreter<'_> {
         }
         Some(Words::new())
     }
+}
+
+/// Of four signed bytes each.
+fn dot_product(a: u32, b: u32) -> u32 {
+    let product = |(x, y): (u8, u8)| i32::from(x as i8) * i32::from(y as i8);
+    a.to_le_bytes().into_iter().zip(b.to_le_bytes()).map(product).sum::<i32>() as u32
+}
+
+/// Each lane's part of a `size` x `size` product of bytes. A row of A, or a column of B, is spread over the lanes whose
+/// numbers leave that remainder. A lane has one column of the result, and of its rows every so many groups of four.
+fn matrix_product(size: usize, inst: &Inst, wave: &[&mut Lane]) -> Vec<Words> {
+    assert_eq!(wave.len(), 64, "a matrix product needs every lane");
+    let read = |source: usize| -> Vec<Words> { wave.iter().map(|lane| lane.read(&inst.uses()[source])).collect() };
+    let (a, b, mut sums) = (read(0), read(1), read(2));
+    let parts = wave.len() / size;
+    for (lane, sums) in sums.iter_mut().enumerate() {
+        // The only constant that the programs add is 0.
+        sums.resize(size / parts, 0);
+        for (unit, sum) in sums.iter_mut().enumerate() {
+            let (row, column) = (4 * (unit / 4 * parts + lane / size) + unit % 4, lane % size);
+            for first in (0..wave.len()).step_by(size) {
+                for (&x, &y) in a[first + row].iter().zip(&b[first + column]) {
+                    *sum = sum.wrapping_add(dot_product(x, y));
+                }
+            }
+        }
+    }
+    sums
 }
 
 fn take_edge(function: &Function, cycles: &Cycles, lane: &mut Lane, from: BlockId, to: BlockId) {

@@ -35,7 +35,8 @@ impl<'a> Trial<'a> {
     pub fn new(source: &'a str, seed: u64) -> Result<Option<Self>, String> {
         let (program, _) = regatta::read(source).map_err(|faults| describe(source, &faults[0]))?;
         let mut rng = Rng::with_seed(!seed);
-        let lanes = [64, 64, 37, 70][rng.usize(..4)];
+        // A matrix product needs whole waves.
+        let lanes = if source.contains("v_mfma") { 64 } else { [64, 64, 37, 70][rng.usize(..4)] };
         let buffers = [vec![0; lanes * LANE_WORDS], (0..TABLE_WORDS).map(|_| rng.u32(..)).collect()];
         let scalar = rng.u32(..);
         let expected = interpreter::interpret(&program, lanes, &buffers, &[scalar]);
@@ -104,8 +105,9 @@ fn configurations(seed: u64, allocators: &[Allocator]) -> Vec<Options> {
     for &allocator in allocators {
         let (dpp_combine, anti_dep) = (rng.bool(), rng.bool());
         let roomy = Options { allocator, dpp_combine, anti_dep, ..Options::default() };
-        let (max_vgprs, max_sgprs) =
-            (Some([2, 2, 10, 16][rng.usize(..4)]), [Some(6), Some(6), Some(20), None][rng.usize(..4)]);
+        // A budget is divided between VGPRs and AGPRs only if each half holds the widest instruction.
+        let caps = if program::has_matrices(seed) { [2, 36, 52, 64] } else { [2, 2, 10, 16] };
+        let (max_vgprs, max_sgprs) = (Some(caps[rng.usize(..4)]), [Some(6), Some(6), Some(20), None][rng.usize(..4)]);
         all.push(Options { max_vgprs, max_sgprs, dpp_combine: !dpp_combine, anti_dep: !anti_dep, ..roomy.clone() });
         all.push(roomy);
     }

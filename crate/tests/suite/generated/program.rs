@@ -9,16 +9,18 @@ use regatta::analysis::divergence::Divergence;
 use regatta::analysis::dominators::Dominators;
 use regatta::ir::BlockId;
 
-use super::code::{Coder, Kind, Pool, Style};
+use super::code::{Coder, Kind, Matrices, Pool, Style};
 use super::graph::{Node, random_graph};
 
 /// The kernel `main(out, table, seed)`, and the functions that it calls.
 pub fn random_program(seed: u64) -> String {
     let rng = &mut Rng::with_seed(seed);
-    let functions = [0, 0, 0, 1, 2][rng.usize(..5)];
+    // A kernel that makes calls gets no AGPRs.
+    let functions = if has_matrices(seed) { 0 } else { [0, 0, 0, 1, 2][rng.usize(..5)] };
     let mut text = String::new();
     for index in 0..=functions {
-        let style = Style::random(rng, index == 0, index + 1..functions + 1);
+        let mut style = Style::random(rng, index == 0, index + 1..functions + 1);
+        style.matrices = has_matrices(seed).then(|| Matrices::random(rng));
         let most = [3, 6, 12, 20][rng.usize(..if index == 0 { 4 } else { 2 })];
         let statements = rng.usize(..most);
         let nodes = random_graph(rng, statements);
@@ -29,6 +31,11 @@ pub fn random_program(seed: u64) -> String {
         write_function(&mut text, &nodes, Coder::new(rng.fork(), style));
     }
     text
+}
+
+/// Whether the program has matrix products and AGPRs.
+pub fn has_matrices(seed: u64) -> bool {
+    seed % 4 == 3
 }
 
 /// A phi whose inputs are chosen once every block has its values.
@@ -56,7 +63,8 @@ fn write_function(text: &mut String, nodes: &[Node], mut coder: Coder) {
     let mut divergence = Divergence::new(&cfg, &cycles);
     let mut is_divergent = vec![false; nodes.len()];
     let branches = || cfg.order().iter().copied().filter(|&block| cfg.succs(block).len() > 1);
-    let odds = [0, 3, 6, 10][coder.rng.usize(..4)];
+    let is_uniform = coder.style.matrices.is_some() && coder.rng.bool();
+    let odds = if is_uniform { 0 } else { [0, 3, 6, 10][coder.rng.usize(..4)] };
     let mut chosen: Vec<BlockId> = branches().filter(|_| coder.rng.u8(..10) < odds).collect();
     while !chosen.is_empty() {
         for &block in chosen.iter().rev() {
@@ -83,12 +91,16 @@ fn write_function(text: &mut String, nodes: &[Node], mut coder: Coder) {
         coder.start_block(index, dominators.idom(block).map(|idom| blocks[idom.index()].pool.clone()));
         coder.pool.forget_scalars(|home| has_left(home, block));
         coder.may_cross_lanes = !divergence.is_in_divergent_irreducible_cycle(id(index));
+        coder.has_all_lanes = preds.is_empty() || !is_divergent.contains(&true);
         let scalar_fits = !divergence.is_join(id(index));
         if preds.len() > 1 || (preds.len() == 1 && coder.rng.u8(..8) == 0) {
             for _ in 0..coder.rng.usize(..coder.style.phis) {
                 let kinds = [Kind::Vector, Kind::Vector, Kind::Pair, Kind::Mask, Kind::Scalar];
-                let kind = kinds[coder.rng.usize(..4 + usize::from(scalar_fits))];
-                written.phis.push((format!("{}:{}", coder.define(kind), kind.shape()), Merge::Any(kind)));
+                let mut kind = kinds[coder.rng.usize(..4 + usize::from(scalar_fits))];
+                if let Some(matrices) = coder.style.matrices.filter(|_| kind == Kind::Pair) {
+                    kind = [kind, Kind::Quad, matrices.widest][coder.rng.usize(..3)];
+                }
+                written.phis.push((coder.define_phi(kind), Merge::Any(kind)));
             }
         }
         if needs_fuel {

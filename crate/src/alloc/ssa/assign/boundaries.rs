@@ -124,6 +124,7 @@ impl Assigner<'_, '_> {
     fn choose_registers(&mut self, block: BlockId, boundaries: &Boundaries) {
         let graph = self.task.graph;
         let top = self.intervals.top(block);
+        self.now = top;
         let is_header = graph.cycles.headed_by(block).is_some();
         let mut unplaced = Vec::new();
 
@@ -185,7 +186,7 @@ impl Assigner<'_, '_> {
                     continue;
                 }
                 let register = self.register(value);
-                let reg = self.task.file.reg(register);
+                let reg = self.task.class.reg(register);
                 *place = Some(Place::Reg(reg));
                 self.task.trace.record(|| event::Assign {
                     inst: None,
@@ -225,14 +226,14 @@ impl Assigner<'_, '_> {
             return;
         }
 
-        let file = self.task.file;
+        let class = self.task.class;
         for mov in &moves {
             self.task.trace.record(|| event::EdgeCopy {
                 pred: edge.from,
                 block: edge.to,
                 value: mov.value,
-                from: file.reg(mov.from),
-                to: file.reg(mov.to),
+                from: class.reg(mov.from),
+                to: class.reg(mov.to),
             });
         }
         self.move_count += moves.len();

@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 
 use super::plan::Plan;
 use crate::alloc::intervals::{Intervals, Position, write_position};
+use crate::alloc::normalize::undefined_unit;
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::{Task, is_result, register_of, window_regs};
 use crate::analysis::Liveness;
@@ -43,7 +44,7 @@ pub fn run(task: &mut Task, liveness: &Liveness, intervals: &Intervals, plan: Pl
         }
     }
     let Assigner { task, registers_used, move_count, .. } = assigner;
-    task.trace.record(|| event::Done { file: task.file, registers: registers_used, moves: move_count });
+    task.trace.record(|| event::Done { file: task.class, registers: registers_used, moves: move_count });
     Ok(())
 }
 
@@ -126,7 +127,7 @@ impl<'a, 't> Assigner<'a, 't> {
     }
 
     fn choose_fallback(&mut self, values: &[Value], starts: RegMask) -> Option<usize> {
-        self.plan.choose_fallback(self.task, self.intervals, values, starts)
+        self.plan.choose_fallback(self.task, self.intervals, values, starts, self.now)
     }
 
     fn assign_block(&mut self, block: BlockId) -> Result<(), Diagnostic> {
@@ -135,7 +136,7 @@ impl<'a, 't> Assigner<'a, 't> {
         let mut insertions = Vec::new();
         let mut starts = Starts::new();
         for (index, inst) in insts.iter_mut().enumerate() {
-            if !self.task.is_affected_by(inst) {
+            if !self.task.is_affected_by(inst) || undefined_unit(inst).is_some_and(|unit| self.plan.is_filler(unit)) {
                 continue;
             }
             self.now = self.intervals.read_position(block, index);
@@ -160,7 +161,7 @@ impl<'a, 't> Assigner<'a, 't> {
             let Some(start) = self.window_in_place(source) else { return false };
             starts[index] = start;
             for (register, &value) in (start..).zip(&source.values) {
-                if self.dies(value) {
+                if self.dies(value) && self.occupants[register] == value {
                     free_after.insert(register);
                 }
             }
@@ -193,13 +194,19 @@ impl<'a, 't> Assigner<'a, 't> {
 
     /// The start of a source whose units are adjacent, aligned and in the register that it is fixed to, if any.
     fn window_in_place(&self, source: &Operand) -> Option<usize> {
-        let start = self.register(source.values[0]);
-        let is_tuple_in_place = || {
-            start.is_multiple_of(self.task.alignment(source.values.len()))
-                && (start..).zip(&source.values).all(|(register, &value)| self.register(value) == register)
+        let start = match source.values[..] {
+            [value] => self.register(value),
+            _ => self.tuple_in_place(&source.values)?,
         };
-        let is_in_place =
-            register_of(source).is_none_or(|fixed| fixed == start) && (source.values.len() == 1 || is_tuple_in_place());
+        register_of(source).is_none_or(|fixed| fixed == start).then_some(start)
+    }
+
+    fn tuple_in_place(&self, tuple: &[Value]) -> Option<usize> {
+        let mut units = tuple.iter().enumerate().filter(|&(_, &value)| !self.plan.is_filler(value));
+        let start = units.next().map_or(Some(0), |(unit, &value)| self.register(value).checked_sub(unit))?;
+        let is_in_place = start.is_multiple_of(self.task.alignment(tuple.len()))
+            && units.all(|(unit, &value)| self.register(value) == start + unit)
+            && self.plan.usable.contains_window(start, tuple.len());
         is_in_place.then_some(start)
     }
 
@@ -238,7 +245,7 @@ impl<'a, 't> Assigner<'a, 't> {
                 self.task.trace.record(|| event::Assign {
                     inst: Some(inst.id),
                     value: operand.values.clone(),
-                    reg: window_regs(self.task.file, start, operand.size()),
+                    reg: window_regs(self.task.class, start, operand.size()),
                     preferred: self.plan.register(operand.values[0]) == Some(start),
                 });
             } else {
@@ -248,7 +255,7 @@ impl<'a, 't> Assigner<'a, 't> {
                     }
                 }
             }
-            inst.operands[index].reg = Some(self.task.file.reg(start));
+            inst.operands[index].reg = Some(self.task.class.reg(start));
         }
     }
 }

@@ -117,7 +117,7 @@ impl Assigner<'_, '_> {
 
         self.move_count += moves.len();
         for &Move { value, from, to, cause } in &moves {
-            let (inst, from, to) = (inst.id, self.task.file.reg(from), self.task.file.reg(to));
+            let (inst, from, to) = (inst.id, self.task.class.reg(from), self.task.class.reg(to));
             if cause == Cause::SplitCopy {
                 self.task.trace.record(|| event::Split { inst, value, from, to });
             } else {
@@ -164,8 +164,12 @@ impl Assigner<'_, '_> {
             let window = RegMask::window(start, operand.size());
             starts[index] = start;
             if is_source {
-                claims.sources[start..][..operand.size()].copy_from_slice(&operand.values);
-                claims.read |= window;
+                for (register, &value) in (start..).zip(&operand.values) {
+                    if !self.plan.is_filler(value) {
+                        claims.sources[register] = value;
+                        claims.read.insert(register);
+                    }
+                }
             }
             let result = if is_source { operand.tied.map(usize::from) } else { Some(index) };
             if let Some(result) = result {
@@ -292,6 +296,9 @@ impl Assigner<'_, '_> {
         let mut moves = 0;
         for (register, &value) in (start..).zip(request.values) {
             let occupant = self.occupants[register];
+            if self.plan.is_filler(value) {
+                continue;
+            }
             if occupant == value {
                 // It is in place, but must be copied away if it is overwritten and lives on.
                 moves += usize::from(request.is_written && !self.dies(value));

@@ -7,13 +7,15 @@
 
 use std::cmp::Reverse;
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use crate::alloc::flow_graph::Edge;
 use crate::alloc::groups::{Column, Groups};
-use crate::alloc::intervals::{Intervals, Position, write_position};
+use crate::alloc::intervals::{Intervals, Position, Ranges, write_position};
+use crate::alloc::normalize::undefined_unit;
 use crate::alloc::task::{PhiMove, Task, is_result, register_of};
-use crate::ir::{BlockId, InstId, Value};
+use crate::ir::{BlockId, Inst, InstId, Operand, Value};
 use crate::trace::{Trace, ssa as event};
 
 pub struct Coalescing {
@@ -21,6 +23,8 @@ pub struct Coalescing {
     /// The sources that have some unit which could not join, and must be copied into place. Each has a value whose
     /// column is where its window starts.
     pub copied_sources: FxHashMap<OperandId, Value>,
+    /// The undefined units of tuples that may lie over any other value, and so need no register of their own.
+    pub fillers: EntitySet<Value>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,7 +44,8 @@ struct ConstrainedSource {
 /// No group grows wider than `capacity`.
 pub fn run(task: &Task, intervals: &Intervals, capacity: usize, trace: &mut Trace) -> Coalescing {
     let groups = Groups::new(task, capacity);
-    let mut coalescer = Coalescer { task, intervals, trace, groups, copied_sources: FxHashMap::default() };
+    let mut coalescer =
+        Coalescer { task, intervals, trace, groups, copied_sources: FxHashMap::default(), fillers: EntitySet::new() };
     let mut sources = coalescer.start_groups();
 
     // Within one depth the phis go first, since a copy on an edge may also cost a branch.
@@ -56,7 +61,7 @@ pub fn run(task: &Task, intervals: &Intervals, capacity: usize, trace: &mut Trac
     for edge in edges {
         coalescer.join_phis(edge);
     }
-    Coalescing { groups: coalescer.groups, copied_sources: coalescer.copied_sources }
+    Coalescing { groups: coalescer.groups, copied_sources: coalescer.copied_sources, fillers: coalescer.fillers }
 }
 
 struct Coalescer<'a> {
@@ -65,6 +70,7 @@ struct Coalescer<'a> {
     trace: &'a mut Trace,
     groups: Groups,
     copied_sources: FxHashMap<OperandId, Value>,
+    fillers: EntitySet<Value>,
 }
 
 impl Coalescer<'_> {
@@ -89,6 +95,7 @@ impl Coalescer<'_> {
                     if is_result(inst, index) {
                         self.groups.add(&operand.values, intervals);
                     } else if operand.values.len() > 1 || operand.tied.is_some() {
+                        self.find_fillers(&task.function[block].insts[..inst_index], inst, operand);
                         constrained.push(ConstrainedSource {
                             block,
                             inst_index: inst_index as u32,
@@ -102,6 +109,19 @@ impl Coalescer<'_> {
             }
         }
         constrained
+    }
+
+    /// A packed instruction that applies one value to both halves names a pair, and ignores its other register.
+    fn find_fillers(&mut self, earlier: &[Inst], inst: &Inst, source: &Operand) {
+        let placeholders = earlier.iter().rev().map_while(undefined_unit);
+        for unit in placeholders.filter(|unit| source.values.contains(unit)) {
+            let is_free = source.tied.is_none() && source.reg.is_none();
+            if is_free && inst.op.format().is_valu() && !inst.defs().iter().any(|result| result.early_clobber) {
+                let column = self.groups.column_of(unit);
+                self.groups[column] = Ranges::default();
+                self.fillers.insert(unit);
+            }
+        }
     }
 
     fn join_phis(&mut self, edge: Edge) {
@@ -150,7 +170,7 @@ impl Coalescer<'_> {
 
         // The other units will be copied in just before the instruction, so their columns must be free at that moment.
         for (unit, &value) in values.iter().enumerate() {
-            if !self.is_at(anchor, unit, value) {
+            if !self.is_at(anchor, unit, value) && !self.fillers.contains(value) {
                 let column = self.groups.column_of(anchor).plus(unit);
                 self.groups[column].insert(reads..reads + 1);
                 self.copied_sources.insert(OperandId { inst: inst.id, index: operand_index as usize }, anchor);
@@ -170,7 +190,9 @@ impl Coalescer<'_> {
         tuple.iter().enumerate().all(|(unit, &value)| match (joining.offset + unit).checked_sub(joining_unit) {
             Some(offset) if offset < width => {
                 let column = Column { group: joining.group, offset };
-                self.groups.column_of(value) == column || !self.groups[column].contains(reads)
+                self.groups.column_of(value) == column
+                    || self.fillers.contains(value)
+                    || !self.groups[column].contains(reads)
             }
             _ => true,
         })

@@ -3,36 +3,39 @@
 //! A walk that takes any free register is correct, but needs a move wherever a later tuple, tie or phi wants the value
 //! elsewhere. The plan looks ahead for it. It has the role of the preferences in Braun, Mallon and Hack,
 //! "Preference-Guided Register Assignment" (2010), but is itself a trial allocation: [`coalesce`] forms the groups, and
-//! each then reserves the lowest registers that are free throughout its ranges.
+//! [`place`] has each reserve the lowest registers that are free throughout its ranges.
 //!
 //! Nothing here has to succeed. Whatever is left open, the assignment settles with moves.
 
 mod coalesce;
+mod place;
 mod reservations;
-
-use std::cmp::Reverse;
+mod search;
 
 use coalesce::{Coalescing, OperandId};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use place::{Limits, Placement};
 use reservations::Reservations;
 use rustc_hash::FxHashMap;
 
-use super::Pressure;
 use crate::alloc::groups::{GroupId, Groups};
-use crate::alloc::intervals::{Intervals, Position};
+use crate::alloc::intervals::{Intervals, Position, Ranges};
+use crate::alloc::pressure::Pressure;
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::{Task, window_regs};
-use crate::analysis::tables::side_table;
-use crate::ir::{File, Inst, Value};
+use crate::ir::{Inst, RegClass, Value};
 use crate::trace::{Level, ssa as event};
 
 /// A kernel that is short of full occupancy anyway gets its pressure in VGPRs, rounded up to a multiple of this. That
 /// leaves a little slack for alignment, and keeps the count close to what the code needs.
-const VGPR_ROUNDING: u32 = 4;
+const VGPR_ROUNDING: usize = 4;
+/// In positions.
+const FIRST_LOOK_AHEAD: Position = 4;
 
 pub struct Plan {
     groups: Groups,
     copied_sources: FxHashMap<OperandId, Value>,
+    fillers: EntitySet<Value>,
     /// The register of each group's first column.
     starts: SecondaryMap<GroupId, Option<u16>>,
     reservations: Reservations,
@@ -40,68 +43,36 @@ pub struct Plan {
     pub usable: RegMask,
 }
 
-/// The order in which groups choose their registers.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct PlacementOrder {
-    /// Fixed groups go first, having one place only.
-    is_movable: bool,
-    /// Then the wide ones, which narrow ones would leave no room for.
-    width: Reverse<u8>,
-    /// Among equals this is the order of linear scan, in which first fit wastes nothing on ranges without holes.
-    first_position: Position,
-    id: GroupId,
-}
-
 impl Plan {
     pub fn new(task: &mut Task, intervals: &Intervals, pressure: &Pressure) -> Self {
-        let usable = task.usable & RegMask::below(register_limit(task, pressure));
-        let Coalescing { groups, copied_sources } =
-            task.with_trace(|task, trace| coalesce::run(task, intervals, usable.count(), trace));
-        let starts = side_table(groups.id_count(), None);
-        let mut plan = Self { groups, copied_sources, starts, reservations: Reservations::new(intervals.end), usable };
-
-        let mut order = Vec::with_capacity(plan.groups.id_count());
-        for id in plan.groups.ids() {
-            let group = &plan.groups[id];
-            order.push(PlacementOrder {
-                is_movable: group.fixed_start().is_none(),
-                width: Reverse(group.width() as u8),
-                first_position: group.first_position(),
-                id,
-            });
-        }
-        order.sort_unstable();
-        for PlacementOrder { id, .. } in order {
-            plan.place_group(task, intervals, id);
-        }
-        plan
-    }
-
-    fn place_group(&mut self, task: &mut Task, intervals: &Intervals, id: GroupId) {
-        let group = &self.groups[id];
-        let starts = group
-            .starts(|ranges| task.registers_for(intervals, ranges) & self.usable & !self.reservations.during(ranges));
-        let start = group.fixed_start().filter(|&fixed| starts.contains(fixed)).or(starts.first());
-        if let Some(start) = start {
-            self.starts[id] = Some(start as u16);
-            for (register, ranges) in (start..).zip(&group.columns) {
-                self.reservations.reserve(register, ranges);
-            }
-        }
-
+        let limits = register_limits(task, pressure);
+        let capacity = (task.usable & RegMask::below(limits.usual)).count();
+        let Coalescing { groups, copied_sources, fillers } =
+            task.with_trace(|task, trace| coalesce::run(task, intervals, capacity, trace));
+        let Placement { order, starts, reservations, end, .. } = place::run(task, intervals, &groups, limits);
         if task.trace.wants(Level::Step) {
-            let values: Vec<Value> =
-                group.members.iter().copied().filter(|&member| !self.groups.is_anchor(member)).collect();
-            if !values.is_empty() {
-                let reg = start.map(|start| window_regs(task.file, start, group.width()));
-                task.trace.record(|| event::Plan { values, size: group.width(), reg });
+            for id in order {
+                let group = &groups[id];
+                let values: Vec<Value> =
+                    group.members.iter().copied().filter(|&member| !groups.is_anchor(member)).collect();
+                if !values.is_empty() {
+                    let reg = starts[id].map(|start| window_regs(task.class, start.into(), group.width()));
+                    task.trace.record(|| event::Plan { values, size: group.width(), reg });
+                }
             }
         }
+        let usable = task.usable & RegMask::below(limits.usual.max(end));
+        Self { groups, copied_sources, fillers, starts, reservations, usable }
     }
 
     /// False for a dead phi, or one in memory.
     pub fn needs_register(&self, value: Value) -> bool {
         self.groups.contains(value)
+    }
+
+    /// Whether it is an undefined unit of a source, which may lie over any other value.
+    pub fn is_filler(&self, value: Value) -> bool {
+        self.fillers.contains(value)
     }
 
     /// `None` if its group found no registers.
@@ -123,7 +94,7 @@ impl Plan {
 
     /// Chooses one of `starts` for values that cannot go where the plan has them, or that it has no place for.
     ///
-    /// It prefers a window that is reserved for nothing while they live, so that one departure from the plan does not
+    /// It prefers the window that stays unreserved for longest after `now`, so that one departure from the plan does not
     /// cause the next. If their group has no place yet, it gets one now, so that its later members follow them.
     pub fn choose_fallback(
         &mut self,
@@ -131,12 +102,16 @@ impl Plan {
         intervals: &Intervals,
         values: &[Value],
         starts: RegMask,
+        now: Position,
     ) -> Option<usize> {
         let mut unreserved = starts;
         for (unit, &value) in values.iter().enumerate() {
             let ranges = intervals.of(value);
             unreserved &=
                 (task.registers_for(intervals, ranges) & !self.reservations.during(ranges)).shifted_down(unit);
+        }
+        if unreserved.is_empty() {
+            unreserved = self.longest_unreserved(intervals, values, starts, now);
         }
 
         let column = self.groups.column_of(values[0]);
@@ -151,28 +126,61 @@ impl Plan {
                 }
             }
         }
-        unreserved.first().or(starts.first())
+        unreserved.first()
+    }
+
+    /// Narrows `starts` down, looking twice as far ahead each time, for as long as any is left and the values live.
+    fn longest_unreserved(
+        &self,
+        intervals: &Intervals,
+        values: &[Value],
+        mut starts: RegMask,
+        now: Position,
+    ) -> RegMask {
+        let end = values.iter().filter_map(|&value| intervals.of(value).hull()).map(|hull| hull.end).max().unwrap_or(0);
+        let mut ahead = now + 1..now + 1 + FIRST_LOOK_AHEAD;
+        while ahead.start < end && starts.count() > 1 {
+            let mut narrowed = starts;
+            for (unit, &value) in values.iter().enumerate() {
+                let ranges = Ranges::from(ahead.clone()).intersection(intervals.of(value));
+                narrowed &= (!self.reservations.during(&ranges)).shifted_down(unit);
+            }
+            if narrowed.is_empty() {
+                break;
+            }
+            starts = narrowed;
+            ahead = ahead.end..ahead.end + (ahead.end - now);
+        }
+        starts
     }
 }
 
 /// How far up the file to go. More registers mean fewer moves, but a few moves cost less than a wave. So a kernel may
 /// have as many as leave it the occupancy that its pressure allows.
-fn register_limit(task: &Task, pressure: &Pressure) -> usize {
+fn register_limits(task: &Task, pressure: &Pressure) -> Limits {
+    let (function, frame) = (&*task.function, &*task.frame);
     // With calls, the occupancy depends on other functions too, and the call-safe registers lie all over the file.
-    if task.frame.makes_calls || task.function.kernel.is_none() {
-        return RegMask::CAPACITY;
+    if frame.makes_calls || function.kernel.is_none() {
+        return Limits { usual: RegMask::CAPACITY, for_loops: RegMask::CAPACITY };
     }
-    let target = task.function.target;
-    let needed = pressure.peak.max(pressure.fixed_end) as u32;
-    if task.file == File::Vector && needed > target.vgprs_for_waves(target.unit.max_waves) {
-        return needed.next_multiple_of(VGPR_ROUNDING) as usize;
+    let target = function.target;
+    let needed = pressure.peak.max(pressure.fixed_end);
+    let rounded = needed.next_multiple_of(VGPR_ROUNDING);
+    match task.class {
+        RegClass::Sgpr => {
+            let waves_with = |count: usize| target.waves_by_sgprs(count as u32);
+            let last = (needed..RegMask::CAPACITY).find(|&count| waves_with(count + 1) < waves_with(needed));
+            let limit = last.unwrap_or(RegMask::CAPACITY);
+            Limits { usual: limit, for_loops: limit }
+        }
+        RegClass::Agpr => Limits { usual: rounded, for_loops: RegMask::CAPACITY },
+        RegClass::Vgpr => {
+            let lanes = frame.lane_vgpr_count();
+            let total = target.total_vgprs((needed + lanes) as u32, frame.class_agprs().into());
+            let within = |total: u32| usize::from(frame.vgprs_within(total as u16)).saturating_sub(lanes).max(needed);
+            let for_loops = within(function.vgprs_at_same_occupancy(total));
+            let at_full_occupancy = within(target.vgprs_for_waves(target.unit.max_waves));
+            Limits { usual: rounded.max(at_full_occupancy).min(for_loops), for_loops }
+        }
     }
-    let waves_with = |count: u32| match task.file {
-        File::Scalar => target.waves_by_sgprs(count),
-        File::Vector => target.waves_by_vgprs(count + task.frame.lane_vgpr_count() as u32),
-    };
-    let best_waves = waves_with(needed);
-    (needed as usize..RegMask::CAPACITY)
-        .find(|&count| waves_with(count as u32 + 1) < best_waves)
-        .unwrap_or(RegMask::CAPACITY)
 }

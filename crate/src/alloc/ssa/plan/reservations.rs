@@ -50,6 +50,10 @@ impl Reservations {
         Self { tables: Vec::new(), position_count: position_count as usize }
     }
 
+    pub fn clear(&mut self) {
+        self.tables.clear();
+    }
+
     /// The registers that are reserved at any position of the ranges.
     pub fn during(&self, ranges: &Ranges) -> RegMask {
         let mut reserved = RegMask::EMPTY;

@@ -22,7 +22,7 @@ pub struct Pressure {
 impl Pressure {
     pub fn measure(task: &Task) -> Self {
         let mut pressure = Self {
-            liveness: Liveness::new(task.function, &task.graph.cfg, task.file),
+            liveness: Liveness::of_class(task.function, &task.graph.cfg, task.class),
             block_peaks: side_table(task.function.blocks.len(), 0),
             peak: 0,
             fixed_end: 0,
