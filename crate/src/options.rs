@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::{Diagnostic, OptionName};
+use crate::diagnostic::{Diagnostic, OptionName, Span};
 use crate::ir::{Function, Limit, Program};
+use crate::target::Target;
 use crate::trace::Level;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,15 +149,7 @@ impl Options {
 
     fn apply_dynamic_lds(&self, function: &mut Function) -> Result<(), Diagnostic> {
         let (Some(kernel), Some(bytes)) = (&mut function.kernel, self.dynamic_lds) else { return Ok(()) };
-        let limit = function.target.unit.max_workgroup_lds_bytes;
-        let room = limit.saturating_sub(kernel.lds_bytes);
-        if bytes > room {
-            let message = format!(
-                "`{}` has {} bytes of static LDS, and {bytes} more are over the {limit} that a workgroup can have",
-                function.name, kernel.lds_bytes
-            );
-            return Err(Diagnostic::error(function.span, message, format!("give --dynamic-lds at most {room}")));
-        }
+        check_dynamic_lds(function.target, &function.name, function.span, kernel.lds_bytes, bytes)?;
         kernel.dynamic_lds_bytes = Some(bytes);
         Ok(())
     }
@@ -195,6 +188,19 @@ fn lower_workgroup_size(program: &mut Program, size: u32) -> Result<Vec<Diagnost
     }
     let notices = conflicts.into_iter().map(|(span, message)| Diagnostic::notice(span, message, remedy));
     Ok(notices.map(|notice| notice.with_setting(OptionName::WorkgroupSize, None)).collect())
+}
+
+/// Fails unless a workgroup of the kernel can have both kinds of LDS.
+pub fn check_dynamic_lds(target: &Target, kernel: &str, span: Span, fixed: u32, added: u32) -> Result<(), Diagnostic> {
+    let limit = target.unit.max_workgroup_lds_bytes;
+    let room = limit.saturating_sub(fixed);
+    if added <= room {
+        return Ok(());
+    }
+    let message = format!(
+        "`{kernel}` has {fixed} bytes of static LDS, and {added} more are over the {limit} that a workgroup can have"
+    );
+    Err(Diagnostic::error(span, message, format!("give --dynamic-lds at most {room}")))
 }
 
 fn workgroup_conflict(function: &Function, size: u32) -> Option<String> {

@@ -13,7 +13,6 @@ export type {
   Level,
   LiveValue,
   NextStep,
-  Nop,
   Occupancy,
   Peak,
   Problem,
@@ -23,6 +22,7 @@ export type {
   Severity,
   Spill,
   Spills,
+  Stall as Nop,
   TraceEvent,
 } from "../generated/regatta.js";
 export type { Argument, DataType, Field, Launch, Scalar } from "./launch.ts";

@@ -271,7 +271,8 @@ impl RegisterCounts {
         counts
     }
 
-    fn cover(&mut self, regs: RegRange) {
+    /// Makes room for these registers.
+    pub fn cover(&mut self, regs: RegRange) {
         let count = match regs.first.bank() {
             Bank::Sgpr => &mut self.sgprs,
             Bank::Vgpr => &mut self.vgprs,
@@ -279,6 +280,12 @@ impl RegisterCounts {
             Bank::Special => return,
         };
         *count = (regs.first.index() + u16::from(regs.size)).max(*count);
+    }
+
+    pub fn covers(self, reg: Reg) -> bool {
+        let mut wider = self;
+        wider.cover(reg.range(1));
+        wider == self
     }
 
     /// Enough for both.

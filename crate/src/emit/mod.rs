@@ -12,7 +12,7 @@ mod symbols;
 mod usage;
 
 pub use code::{FunctionCode, function_code};
-pub use usage::{Callee, Usage, call_targets};
+pub use usage::{Callee, Usage, call_targets, deepest_chain};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Program};

@@ -117,7 +117,7 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
 
 /// The stack that `root` takes if no function is entered twice. The runtime's default for a dynamic stack is small, and
 /// need not hold even one frame.
-fn deepest_chain(root: usize, calls: &[Vec<usize>], frame: impl Fn(usize) -> u32) -> u32 {
+pub fn deepest_chain(root: usize, calls: &[Vec<usize>], frame: impl Fn(usize) -> u32) -> u32 {
     // A function that is still on the path counts as 0.
     let mut depths = FxHashMap::from_iter([(root, 0)]);
     let mut path = vec![(root, calls[root].iter())];

@@ -10,7 +10,7 @@ use super::Code;
 use crate::analysis::cycles::Cycles;
 use crate::analysis::{BlockId, Cfg};
 use crate::mc::{Kind, Symbol};
-use crate::target::Op;
+use crate::target::{Flags, Op};
 
 pub struct Flow {
     /// In the order of the code. They cover every statement.
@@ -70,7 +70,7 @@ impl Flow {
 }
 
 impl Block {
-    fn successors(&self) -> SmallVec<[BlockId; 2]> {
+    pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
         let other = self.next.filter(|&next| Some(next) != self.taken);
         self.taken.into_iter().chain(other).collect()
     }
@@ -81,7 +81,7 @@ fn ends_block(op: Op) -> bool {
 }
 
 fn never_runs_on(op: Op) -> bool {
-    matches!(op, Op::s_branch | Op::s_setpc_b64 | Op::s_endpgm)
+    matches!(op, Op::s_branch | Op::s_setpc_b64 | Op::s_rfe_b64 | Op::s_rfe_restore_b64) || op.has(Flags::ENDS)
 }
 
 /// The label of this function that a statement jumps to.

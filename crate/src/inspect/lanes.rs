@@ -168,6 +168,10 @@ impl LaneGraph {
         }
         search.graph
     }
+
+    pub fn run_of(&self, statement: usize) -> RunId {
+        RunId(self.runs.values().as_slice().partition_point(|run| run.statements.end <= statement) as u32)
+    }
 }
 
 struct Search {

@@ -19,7 +19,10 @@ use crate::mc::Inst;
 use crate::target::{Op, Reg, RegSet};
 
 pub struct Liveness {
-    graph: LaneGraph,
+    pub graph: LaneGraph,
+    /// By statement: the registers that are live after it, or that it writes.
+    pub in_use: Vec<RegSet>,
+    live_in: SecondaryMap<NodeId, RegSet>,
     live_out: SecondaryMap<NodeId, Live>,
     defined_in: SecondaryMap<NodeId, RegSet>,
     /// The caller's registers that the function writes, and so must have put back when it returns.
@@ -29,14 +32,28 @@ pub struct Liveness {
 impl Liveness {
     /// `inputs` may hold something at the start.
     pub fn new(code: Code, flow: &Flow, inputs: &RegSet) -> Self {
-        let written =
-            code.statements.iter().filter_map(|statement| statement.inst()).flat_map(|inst| inst.instruction.written());
-        let restored = written.flat_map(|regs| regs.iter()).filter(|&reg| code.target.abi.survives_call(reg)).collect();
+        let written: RegSet = code.insts().flat_map(|(_, inst)| inst.written()).flat_map(|regs| regs.iter()).collect();
+        let restored = written.iter().filter(|&reg| code.target.abi.survives_call(reg)).collect();
         let graph = LaneGraph::new(code, flow);
-        let mut liveness = Self { graph, live_out: SecondaryMap::new(), defined_in: SecondaryMap::new(), restored };
+        let mut liveness = Self {
+            graph,
+            in_use: Vec::new(),
+            live_in: SecondaryMap::new(),
+            live_out: SecondaryMap::new(),
+            defined_in: SecondaryMap::new(),
+            restored,
+        };
         liveness.solve_defined(code, inputs);
         liveness.solve_live(code);
+        liveness.in_use = liveness.find_in_use(code);
         liveness
+    }
+
+    /// The registers that are in use when a lane comes to a node.
+    pub fn in_use_before(&self, node: NodeId) -> RegSet {
+        let mut in_use = self.live_in[node];
+        in_use.intersect_with(&self.defined_in[node]);
+        in_use
     }
 
     fn solve_defined(&mut self, code: Code, inputs: &RegSet) {
@@ -70,6 +87,7 @@ impl Liveness {
                     self.step_back(&mut live, code, inst, id);
                 }
             }
+            self.live_in[id] = live.regs();
             for &pred in &node.preds {
                 if self.live_out[pred].union_with(&live) {
                     work.insert(self.rank(pred));
@@ -101,13 +119,10 @@ impl Liveness {
         live.step_back(&inst.instruction, node.is_active);
     }
 
-    /// Calls `visit` for each statement in order, with the registers that are live after it or that it writes.
-    pub fn visit(&self, code: Code, visit: &mut dyn FnMut(usize, &RegSet)) {
+    fn find_in_use(&self, code: Code) -> Vec<RegSet> {
         let scalars: RegSet = Reg::all().filter(|reg| !reg.is_vector()).collect();
-        let (mut in_use, mut defined) = (Vec::new(), Vec::new());
+        let (mut in_use, mut defined) = (vec![RegSet::default(); code.statements.len()], Vec::new());
         for run in self.graph.runs.values() {
-            in_use.clear();
-            in_use.resize(run.statements.len(), RegSet::default());
             // After a loop has run out of lanes, nothing is active until they are brought back.
             let has_active = run.nodes.iter().any(|&node| self.graph.nodes[node].is_active);
             for &node in &run.nodes {
@@ -116,13 +131,11 @@ impl Liveness {
                     if !counts_vectors {
                         regs.intersect_with(&scalars);
                     }
-                    in_use[offset].union_with(&regs);
+                    in_use[run.statements.start + offset].union_with(&regs);
                 });
             }
-            for (statement, regs) in run.statements.clone().zip(&in_use) {
-                visit(statement, regs);
-            }
         }
+        in_use
     }
 
     /// Statements are counted from the start of the run. `defined` is scratch space.

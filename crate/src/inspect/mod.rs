@@ -1,30 +1,52 @@
-//! What final machine code says of itself: its blocks and loops, and which registers are in use where.
+//! What final machine code says of itself: its loops, values, spills and waits, and what is wrong with it.
 //!
 //! It reads `mc` and knows nothing of the compiler, so it holds for llc's code as for Regatta's. Every figure and
-//! picture of final code comes from here, which is why they agree.
+//! picture of final code comes from here, which is why they agree. All is data; `report` puts it into words.
 //!
 //! `flow` finds the wave's blocks. `lanes` finds the paths that one lane can take through them, active or masked off,
-//! and `liveness` is solved along those paths, with `reads` saying what each instruction needs. `ranges` cuts the
-//! result into stretches of one register.
+//! and `liveness` is solved along those paths, with `reads` saying what each instruction needs. That much is in every
+//! [`Inspection`]. The rest is worked out when it is asked for:
+//!
+//! - `ranges` cuts what is in use into stretches of one register, and `loops` counts what each loop holds.
+//! - `values` joins each read to the writes that reach it, and `roles` says what a value is for.
+//! - `spills` finds the values that are put aside and fetched again.
+//! - `audit` says what each wait and nop is owed to, and which are missing.
+//!
+//! `resources` and `calls` need no inspection: they read what a function takes, and whom it calls.
 
+mod audit;
+mod calls;
 mod flow;
 mod lanes;
 mod liveness;
 mod loop_blocks;
+mod loops;
 mod masks;
+mod partition;
 mod ranges;
 mod reads;
+mod resources;
+mod roles;
+mod spills;
+mod values;
 
 use std::ops::Range;
 
+pub use audit::{Audit, Fault, Finding, Stall};
+pub use calls::{Call, calls};
 pub use flow::Flow;
 pub use loop_blocks::{LoopBlocks, loops_of};
+pub use loops::{Loop, Mix, is_vector_move};
 pub use ranges::LiveRange;
+pub use resources::{KernelResources, Resources, resources};
+pub use roles::Role;
+pub use spills::{Slot, Spills, Transfer};
+pub use values::{Stretch, Value, ValueId, Values};
 
 use self::liveness::Liveness;
 use crate::diagnostic::Diagnostic;
-use crate::mc::{self, KernelSetup, Layout, Module, Statement};
-use crate::target::{Bank, Reg, RegSet, Target};
+use crate::mc::{Module, Statement};
+use crate::target::{Bank, Instruction, Reg, RegSet, Target};
 
 /// How many registers are in use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,9 +58,12 @@ pub struct Pressure {
 }
 
 /// One function of a module. Statements are counted from its label.
+///
+/// Its methods take the module that was inspected.
 pub struct Inspection {
     /// Its place among the module's statements.
     pub statements: Range<usize>,
+    pub resources: Resources,
     pub flow: Flow,
     /// By statement: the registers that are live after it, or that it writes.
     pub pressure: Vec<Pressure>,
@@ -54,68 +79,82 @@ struct Code<'a> {
     statements: &'a [Statement],
 }
 
+impl<'a> Code<'a> {
+    fn new(module: &'a Module, statements: &Range<usize>) -> Self {
+        Self { target: module.target, statements: &module.statements[statements.clone()] }
+    }
+
+    fn inst(self, index: usize) -> Option<&'a Instruction> {
+        self.statements[index].inst().map(|inst| &inst.instruction)
+    }
+
+    /// The instructions among these statements, each with its index.
+    fn insts_in(self, indices: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, &'a Instruction)> {
+        indices.filter_map(move |index| Some((index, self.inst(index)?)))
+    }
+
+    fn insts(self) -> impl DoubleEndedIterator<Item = (usize, &'a Instruction)> {
+        self.insts_in(0..self.statements.len())
+    }
+}
+
 /// Every function, in the order of the code. It fails if a descriptor cannot be evaluated.
 pub fn inspect(module: &Module) -> Result<Vec<Inspection>, Diagnostic> {
-    let mut layout = Layout::new(module, |_| 0)?;
-    let mut inspections = Vec::new();
-    for function in module.functions() {
-        let span = module.statements[function.statements.start].span;
-        let setup =
-            function.descriptor.map(|descriptor| KernelSetup::new(descriptor, span, &mut layout)).transpose()?;
-        inspections.push(Inspection::new(module, &function, setup.as_ref()));
-    }
-    Ok(inspections)
+    Ok(resources(module)?.into_iter().map(|resources| Inspection::new(module, resources)).collect())
 }
 
 impl Inspection {
-    fn new(module: &Module, function: &mc::Function, setup: Option<&KernelSetup>) -> Self {
-        let code = Code { target: module.target, statements: &module.statements[function.statements.clone()] };
+    pub fn new(module: &Module, resources: Resources) -> Self {
+        let statements = resources.statements.clone();
+        let code = Code::new(module, &statements);
         let flow = Flow::new(code);
-        let liveness = Liveness::new(code, &flow, &inputs(module.target, setup));
-        let mut pressure = vec![Pressure::default(); code.statements.len()];
-        let mut peak = Pressure::default();
-        liveness.visit(code, &mut |statement, in_use| {
-            let here = Pressure::of(in_use);
-            pressure[statement] = here;
-            // A later label has no more than the code that leads to it, or else is between two regions' lanes.
-            if statement > 0 && code.statements[statement].inst().is_none() {
-                return;
-            }
-            peak = Pressure { sgprs: peak.sgprs.max(here.sgprs), vgprs: peak.vgprs.max(here.vgprs) };
-        });
-        Self { statements: function.statements.clone(), flow, pressure, peak, liveness }
+        let liveness = Liveness::new(code, &flow, &resources.inputs);
+        let sgprs: RegSet = Reg::all().filter(|reg| reg.bank() == Bank::Sgpr).collect();
+        let vgprs: RegSet = Reg::all().filter(|reg| reg.is_vector()).collect();
+        let count = |regs: &RegSet| Pressure { sgprs: regs.count_among(&sgprs), vgprs: regs.count_among(&vgprs) };
+        let pressure: Vec<Pressure> = liveness.in_use.iter().map(count).collect();
+        // A later label has no more than the code that leads to it, or else is between two regions' lanes.
+        let peak = code.insts().fold(pressure[0], |peak, (index, _)| peak.max_each(pressure[index]));
+        Self { statements, resources, flow, pressure, peak, liveness }
     }
 
-    /// By first statement. `module` is the one that was inspected.
+    /// By first statement.
     pub fn live_ranges(&self, module: &Module) -> Vec<LiveRange> {
-        let code = Code { target: module.target, statements: &module.statements[self.statements.clone()] };
-        ranges::find(code, &self.liveness)
+        ranges::find(self.code(module), &self.liveness)
+    }
+
+    /// In the order of their headers.
+    pub fn loops(&self, module: &Module) -> Vec<Loop> {
+        loops::find(self.code(module), self)
+    }
+
+    pub fn values(&self, module: &Module) -> Values {
+        Values::new(self.code(module), &self.liveness)
+    }
+
+    pub fn spills(&self, module: &Module, values: &Values) -> Spills {
+        Spills::new(self.code(module), self, values)
+    }
+
+    /// `allows_xnack` is the module's answer, which takes a search of it.
+    pub fn audit(&self, module: &Module, allows_xnack: bool) -> Audit {
+        Audit::new(self.code(module), self, allows_xnack)
+    }
+
+    /// Where one file has its peak: of the statements that reach it, the first that is deepest in loops.
+    pub fn peak_statement(&self, module: &Module, count: fn(Pressure) -> u16) -> usize {
+        let candidates = std::iter::once(0).chain(self.code(module).insts().map(|(index, _)| index));
+        let highest = candidates.filter(|&index| count(self.pressure[index]) == count(self.peak));
+        highest.min_by_key(|&index| std::cmp::Reverse(self.flow.loop_depth(index))).unwrap_or(0)
+    }
+
+    fn code<'a>(&self, module: &'a Module) -> Code<'a> {
+        Code::new(module, &self.statements)
     }
 }
 
 impl Pressure {
-    fn of(regs: &RegSet) -> Self {
-        let mut pressure = Self::default();
-        for reg in regs.iter() {
-            match reg.bank() {
-                Bank::Sgpr => pressure.sgprs += 1,
-                Bank::Vgpr | Bank::Agpr => pressure.vgprs += 1,
-                Bank::Special => {}
-            }
-        }
-        pressure
-    }
-}
-
-/// The registers that may hold something at the start: what the hardware gives a kernel, or a caller a function.
-fn inputs(target: &Target, setup: Option<&KernelSetup>) -> RegSet {
-    match setup {
-        Some(setup) => (0..setup.initial_sgprs()).map(Reg::sgpr).chain([Reg::vgpr(0)]).collect(),
-        None => {
-            let mut inputs = target.abi.argument_registers();
-            inputs.extend(target.abi.return_address.iter());
-            inputs.extend(Reg::all().filter(|&reg| target.abi.survives_call(reg)));
-            inputs
-        }
+    fn max_each(self, other: Self) -> Self {
+        Self { sgprs: self.sgprs.max(other.sgprs), vgprs: self.vgprs.max(other.vgprs) }
     }
 }

@@ -1,6 +1,6 @@
 //! Why each instruction that the input did not ask for is there, in a word and in a sentence.
 
-use super::Subject;
+use super::Compiled;
 use crate::ir::{Cause, File, Inst, InstId, Limit, RegClass, SpillReason, Value};
 use crate::target::{Format, Op};
 
@@ -15,6 +15,8 @@ outputs! {
         Frame,
         Wait,
         Nop,
+        /// Not a kind of instruction: something is wrong at this one.
+        Finding,
     }
 }
 
@@ -43,7 +45,7 @@ pub(super) fn spill_place(inst: &Inst) -> Option<(&'static str, usize)> {
     }
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Compiled<'a> {
     /// The instructions in the assembly, each with the index of its line.
     pub(crate) fn insts(&self) -> impl Iterator<Item = (usize, &'a Inst)> + use<'a> {
         let (code, function) = (&self.facts.code, self.function);
@@ -79,10 +81,13 @@ impl<'a> Subject<'a> {
 
     fn refer_to(&self, inst: InstId) -> String {
         let code = &self.facts.code;
-        let found = code.index_of(inst).and_then(|index| Some((code.lines[index].op?, code.number(index))));
-        found.map_or("an earlier instruction".into(), |(op, line)| {
-            format!("the {} on line {line}", self.function.target.mnemonic(op))
-        })
+        code.index_of(inst).map_or("an earlier instruction".into(), |index| code.refer_to(index))
+    }
+
+    /// The index of the line that a wait, a nop or a repeated computation is there for.
+    pub(crate) fn owed_to(&self, inst: &Inst) -> Option<usize> {
+        let (Cause::Wait(other) | Cause::Hazard(other, _) | Cause::Remat(other)) = inst.cause else { return None };
+        self.facts.code.index_of(other)
     }
 
     pub(super) fn value_name(&self, value: Value) -> String {

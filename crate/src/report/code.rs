@@ -1,43 +1,77 @@
 //! What each line of a function's assembly stands for. What holds at a line comes from `inspect`.
 
-use cranelift_entity::SecondaryMap;
+use std::cell::OnceCell;
+use std::sync::Arc;
 
-use super::line_of;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{Source, line_of};
 use crate::diagnostic::LineIndex;
 use crate::emit::{Assembly, Line};
-use crate::inspect::{Inspection, Pressure};
+use crate::inspect::{Audit, Inspection, Pressure};
 use crate::ir::{BlockId, File, Function, Inst, InstId};
+use crate::mc::{Module, SourceMap};
 use crate::target::Op;
 
 #[derive(Clone, Debug)]
 pub struct CodeLine {
+    /// Counted from 1 in the whole file. In a build, several statements may stand on one line, or come from one macro.
+    pub number: u32,
+    /// The compiler's block, or in a build that of the inspection.
     pub block: BlockId,
-    /// Of the instruction in its block.
+    /// Of the compiler's instruction in its block.
     index: Option<u32>,
     /// `None` for a label or a comment.
     pub op: Option<Op>,
-    /// In the source, or 0.
+    /// In the input, or 0. For a build, that is the assembly itself.
     pub source_line: u32,
+    /// The name of a file and a line of it, from debug information.
+    position: Option<(Arc<str>, u32)>,
 }
 
 /// A line's index is also that of its statement in the inspection.
 pub struct Code {
-    /// The line of the function's label, counted from 0.
-    pub first: usize,
     pub lines: Vec<CodeLine>,
-    /// By instruction: its index in `lines`.
+    /// By the compiler's instruction: its index in `lines`.
     index_of: SecondaryMap<InstId, Option<u32>>,
     pub inspection: Inspection,
+    pub audit: OnceCell<Audit>,
+}
+
+/// The debug information of a module, for one function after another.
+pub struct Positions<'a> {
+    map: SourceMap<'a>,
+    /// By the number of a file.
+    names: FxHashMap<u32, Arc<str>>,
+}
+
+impl<'a> Positions<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let names = module.source_files().map(|file| (file.number, file.name.as_str().into())).collect();
+        Self { map: module.source_map(), names }
+    }
+
+    fn at(&self, statement: usize) -> Option<(Arc<str>, u32)> {
+        let position = self.map.at(statement)?;
+        Some((self.names.get(&position.file.number)?.clone(), position.line))
+    }
 }
 
 impl Code {
-    pub fn new(assembly: &Assembly, inspection: Inspection, function: &Function, source: &LineIndex) -> Self {
-        let first = assembly.statement_lines[inspection.statements.start] as usize;
-        let statements = &assembly.code.statements[inspection.statements.clone()];
+    /// `input` has the lines of the IR.
+    pub fn of_compile(
+        assembly: &Assembly,
+        inspection: Inspection,
+        function: &Function,
+        positions: &Positions,
+        input: &LineIndex,
+    ) -> Self {
         let mut index_of = SecondaryMap::<InstId, Option<u32>>::with_capacity(function.inst_id_count());
-        let mut lines = Vec::with_capacity(statements.len());
-        for (statement, &line) in statements.iter().zip(&assembly.lines[first..]) {
-            let (block, index) = match line {
+        let mut lines = Vec::with_capacity(inspection.statements.len());
+        for at in inspection.statements.clone() {
+            let (statement, line) = (&assembly.code.statements[at], assembly.statement_lines[at]);
+            let (block, index) = match assembly.lines[line as usize] {
                 Line::Inst { block, index, .. } => {
                     index_of[function[block].insts[index as usize].id].get_or_insert(lines.len() as u32);
                     (block, Some(index))
@@ -48,20 +82,58 @@ impl Code {
                 | Line::Place { block, .. } => (block, None),
                 Line::Other => unreachable!("every line of a function belongs to a block"),
             };
-            let op = statement.inst().map(|inst| inst.instruction.op);
-            lines.push(CodeLine { block, index, op, source_line: line_of(source, statement.span) });
+            let (op, source_line) = (statement.inst().map(|inst| inst.instruction.op), line_of(input, statement.span));
+            lines.push(CodeLine { number: line + 1, block, index, op, source_line, position: positions.at(at) });
         }
-        Self { first, lines, index_of, inspection }
+        Self { lines, index_of, inspection, audit: OnceCell::new() }
     }
 
-    /// One more than the last line.
-    pub fn end(&self) -> usize {
-        self.first + self.lines.len()
+    /// `line_at` gives the line of an offset in the assembly.
+    pub fn of_build(
+        module: &Module,
+        inspection: Inspection,
+        positions: &Positions,
+        line_at: &dyn Fn(u32) -> u32,
+    ) -> Self {
+        let mut lines = Vec::with_capacity(inspection.statements.len());
+        for (block, contents) in inspection.flow.blocks.iter() {
+            for at in contents.statements.clone().map(|index| inspection.statements.start + index) {
+                let statement = &module.statements[at];
+                let (number, op) = (line_at(statement.span.start), statement.inst().map(|inst| inst.instruction.op));
+                lines.push(CodeLine {
+                    number,
+                    block,
+                    index: None,
+                    op,
+                    source_line: number,
+                    position: positions.at(at),
+                });
+            }
+        }
+        Self { lines, index_of: SecondaryMap::new(), inspection, audit: OnceCell::new() }
     }
 
-    /// The number, counted from 1 in the whole file, of the line with this index.
     pub fn number(&self, index: usize) -> u32 {
-        (self.first + index + 1) as u32
+        self.lines[index].number
+    }
+
+    /// Where debug information puts an instruction. A label goes with the first after it that has a place.
+    pub fn source(&self, index: usize) -> Option<Source> {
+        let block_end = || self.inspection.flow.blocks[self.inspection.flow.block_of(index)].statements.end;
+        let end = if self.lines[index].op.is_some() { index + 1 } else { block_end() };
+        let mut instructions = self.lines[index..end].iter().filter(|line| line.op.is_some());
+        let (file, line) = instructions.find_map(|line| line.position.as_ref())?;
+        Some(Source { file: file.to_string(), line: *line })
+    }
+
+    /// `the v_add_u32 on line 12`.
+    pub fn refer_to(&self, index: usize) -> String {
+        let mnemonic = |op| self.inspection.resources.registers.target.mnemonic(op);
+        format!("the {} on line {}", self.lines[index].op.map_or("code", mnemonic), self.number(index))
+    }
+
+    pub fn instruction_count(&self) -> usize {
+        self.lines.iter().filter(|line| line.op.is_some()).count()
     }
 
     pub fn index_of(&self, inst: InstId) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! What became of each DPP move, and for one that stays, which instruction is at fault and what would cure it.
 
-use super::{Subject, known};
+use super::{Compiled, Source, known};
 use crate::ir::{self, InstId};
 use crate::target::Op;
 use crate::trace::Field;
@@ -10,6 +10,7 @@ outputs! {
     pub struct DppMove {
         pub instruction: String,
         pub line: Option<u32>,
+        pub source: Option<Source>,
         pub fused: bool,
         pub reason: Option<String>,
         /// The user that cannot take the shuffle, unless the move itself is at fault.
@@ -20,6 +21,7 @@ outputs! {
     pub struct Culprit {
         pub instruction: String,
         pub line: Option<u32>,
+        pub source: Option<Source>,
         pub assembly_line: Option<u32>,
     }
 }
@@ -36,10 +38,10 @@ impl DppMove {
     }
 }
 
-impl Subject<'_> {
+impl Compiled<'_> {
     /// Each with the id of its move.
     pub(crate) fn dpp_moves(&self) -> Vec<(InstId, DppMove)> {
-        if !self.explanation.options.dpp_combine {
+        if !self.compile.options.dpp_combine {
             return self.untried_moves();
         }
         let mut moves = Vec::new();
@@ -52,6 +54,7 @@ impl Subject<'_> {
                 let outcome = DppMove {
                     instruction: text.into(),
                     line: self.source_line(event),
+                    source: self.source_of(self.source_line(event)),
                     fused,
                     reason: refusal.map(|refusal| refusal.meaning().into()),
                     culprit: user.flatten().and_then(|user| self.culprit(user)),
@@ -70,6 +73,7 @@ impl Subject<'_> {
                 let outcome = DppMove {
                     instruction: ir::text::inst(self.written(), inst),
                     line: self.place_of(inst.id).0,
+                    source: self.source_of(self.place_of(inst.id).0),
                     fused: false,
                     reason: Some("DPP combine is off".into()),
                     culprit: None,
@@ -84,7 +88,7 @@ impl Subject<'_> {
     fn culprit(&self, user: Field) -> Option<Culprit> {
         let Field::Inst(id, text) = user else { return None };
         let (line, assembly_line) = self.place_of(id);
-        Some(Culprit { instruction: text.into(), line, assembly_line })
+        Some(Culprit { instruction: text.into(), line, source: self.source_of(line), assembly_line })
     }
 
     /// An instruction's lines in the input and in the assembly.

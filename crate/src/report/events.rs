@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use super::{NodeId, Subject, known};
+use super::{Compiled, NodeId, known};
 use crate::trace::{Event, Field};
 
-impl<'a> Subject<'a> {
+impl<'a> Compiled<'a> {
     pub(crate) fn event_numbers(&self) -> Range<usize> {
-        self.explanation.event_numbers(self.index)
+        self.compile.event_numbers(self.index)
     }
 
     /// The function's events, each with its number in the whole trace.
     pub(crate) fn events(&self) -> impl Iterator<Item = (usize, &'a Event)> + use<'a> {
         let numbers = self.event_numbers();
-        numbers.clone().zip(&self.explanation.compilation.trace.events[numbers])
+        numbers.clone().zip(&self.compile.compilation.trace.events[numbers])
     }
 
     pub(crate) fn sentence(&self, event: &Event) -> String {

@@ -1,5 +1,5 @@
-//! The interference graph. It is made from the live ranges that allocation was given, so it is the same under every
-//! allocator, and only its colours and its coalesced groups differ.
+//! The interference graph. For a compile it is made from the live ranges that allocation was given, so it is the same
+//! under every allocator, and only its colours and its coalesced groups differ. For a build it is that of the final code.
 
 use std::fmt::Write;
 
@@ -40,8 +40,8 @@ impl Explanation {
         let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"");
         let mut out = String::from("graph interference {\n");
         for subject in self.functions() {
-            let (f, all) = (subject.index, Vec::from_iter(0..subject.nodes().len()));
-            _ = writeln!(out, "  subgraph cluster_{f} {{\n    label=\"{}\";", quoted(&subject.function.name));
+            let (f, all) = (subject.index(), Vec::from_iter(0..subject.nodes().len()));
+            _ = writeln!(out, "  subgraph cluster_{f} {{\n    label=\"{}\";", quoted(subject.symbol()));
             for (id, node) in subject.nodes().iter().enumerate() {
                 let (name, home) = (quoted(&subject.name(id)), subject.home_name(id));
                 let style = if node.is_spilled { ", style=dashed" } else { "" };

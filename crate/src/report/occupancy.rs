@@ -1,14 +1,20 @@
 //! What limits the number of waves, and what the next one would cost.
 
+use super::calls::Reach;
 use super::counted;
 use crate::analysis::registers::RegisterCounts;
-use crate::ir::Kernel;
 use crate::target::Target;
+
+const LDS: &str = "LDS bytes";
 
 outputs! {
     pub struct Occupancy {
         /// On the fullest SIMD, when the compute unit holds as many whole workgroups as fit.
         pub waves: u32,
+        /// The kernel has LDS whose size the file does not give, so `waves` may be too high.
+        pub is_ceiling: bool,
+        /// The bytes that a launch adds, if they were given. They count among the LDS bytes.
+        pub dynamic_lds: Option<u32>,
         pub limits: Vec<ResourceLimit>,
         /// The resources that allow no more than `waves`; none, if every wave slot is taken.
         pub limited_by: Vec<&'static str>,
@@ -33,10 +39,20 @@ outputs! {
     }
 }
 
+/// What a kernel's workgroup takes, apart from registers.
+#[derive(Clone, Copy)]
+pub(super) struct Workgroup {
+    pub work_items: u32,
+    pub static_lds: u32,
+    pub dynamic_lds: Option<u32>,
+    pub has_unknown_lds: bool,
+}
+
 impl Occupancy {
-    pub(super) fn of(target: &Target, kernel: &Kernel, registers: RegisterCounts) -> Self {
+    fn of(target: &Target, workgroup: Workgroup, registers: RegisterCounts) -> Self {
+        let Workgroup { work_items, static_lds, dynamic_lds, has_unknown_lds } = workgroup;
         let (vgprs, sgprs) = (u32::from(registers.vector_total()), u32::from(registers.sgprs));
-        let (lds, work_items, max_waves) = (kernel.known_lds_bytes(), kernel.max_workgroup_size, target.unit.max_waves);
+        let (lds, max_waves) = (static_lds.saturating_add(dynamic_lds.unwrap_or(0)), target.unit.max_waves);
         let waves = target.waves_per_simd(vgprs, sgprs, lds, work_items);
         // What each resource would allow if the others were free.
         let by_vgprs = |vgprs| target.waves_per_simd(vgprs, 0, 0, work_items);
@@ -52,7 +68,7 @@ impl Occupancy {
         let limits = vec![
             limit("VGPRs", vgprs, by_vgprs(vgprs)),
             limit("SGPRs", sgprs, by_sgprs(sgprs)),
-            limit("LDS bytes", lds, by_lds(lds)),
+            limit(LDS, lds, by_lds(lds)),
             ResourceLimit { resource: "Work-items per group", taken: work_items, waves: by_size },
         ];
         let binding = limits.iter().filter(|limit| limit.waves == waves && waves < max_waves);
@@ -85,11 +101,39 @@ impl Occupancy {
             None if waves < max_waves => format!("Whole workgroups of {work_items} work-items allow no more"),
             None => "The most that a SIMD holds".into(),
         };
-        Self { waves, limits, limited_by, next, advice }
+        Self { waves, is_ceiling: has_unknown_lds, dynamic_lds, limits, limited_by, next, advice }
+    }
+
+    /// As [`Self::of`], but the advice says so if the registers to free are not the kernel's own.
+    pub(super) fn with_callees(target: &Target, workgroup: Workgroup, taken: RegisterCounts, reach: &Reach) -> Self {
+        let mut occupancy = Self::of(target, workgroup, taken);
+        if occupancy.is_limited_by_registers()
+            && let Some(call) = reach.unknown_call(taken)
+        {
+            let known = counted(Self::of(target, workgroup, reach.known_registers()).waves as usize, "wave");
+            occupancy.advice = format!(
+                "The whole register budget is reserved for {call}. Link the callee in, or inline it: the code in this \
+                 file allows {known}"
+            );
+        } else if occupancy.next.as_ref().is_some_and(|next| next.vgprs_to_free > 0)
+            && let Some(callee) = reach.widest_callee()
+        {
+            occupancy.advice += &format!(". Its callee {} takes the most VGPRs", callee.escape_debug());
+        }
+        if occupancy.is_ceiling {
+            occupancy.advice +=
+                ". This is a ceiling, since the size of its dynamic LDS is not known: give it with --dynamic-lds";
+        }
+        occupancy
+    }
+
+    /// Static and dynamic.
+    pub(super) fn lds_bytes(&self) -> u32 {
+        self.limits.iter().find(|limit| limit.resource == LDS).map_or(0, |limit| limit.taken)
     }
 
     /// Whether the next step needs registers to be freed.
-    pub(super) fn is_limited_by_registers(&self) -> bool {
+    fn is_limited_by_registers(&self) -> bool {
         self.next.as_ref().is_some_and(|next| next.vgprs_to_free + next.sgprs_to_free > 0)
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 
 use super::holders::{Holders, Holding, at_block_starts, named};
-use super::{NodeId, Subject};
+use super::{Compiled, NodeId, Subject};
 use crate::ir::{BlockId, File, Function, Inst};
 use crate::target::Reg;
 
@@ -71,8 +71,12 @@ impl Sweep<'_> {
 }
 
 impl<'a> Subject<'a> {
+    /// By first line.
     pub fn segments(&self) -> &'a [Segment] {
-        self.facts.segments.get_or_init(|| self.find_segments())
+        match self {
+            Self::Compiled(compiled) => compiled.segments(),
+            Self::Built(built) => built.segments(),
+        }
     }
 
     /// Of a register that a line both reads and writes, the segment that it starts.
@@ -81,14 +85,19 @@ impl<'a> Subject<'a> {
             |segment: &&Segment| segment.reg == reg && (segment.lines.start..=segment.lines.end).contains(&line);
         self.segments().iter().rfind(touches)
     }
+}
+
+impl<'a> Compiled<'a> {
+    pub(crate) fn segments(&self) -> &'a [Segment] {
+        self.facts.segments.get_or_init(|| self.find_segments())
+    }
 
     fn find_segments(&self) -> Vec<Segment> {
         let (code, values, allocated) = (&self.facts.code, &self.facts.values, self.allocated());
         let block_starts = File::BOTH.map(|file| at_block_starts(allocated, file, values));
         let mut sweep =
             Sweep { allocated, block_starts, holders: Holders::new(), segments: Vec::new(), open: Vec::new() };
-        let mut ranges =
-            code.inspection.live_ranges(&self.explanation.compilation.assembly.code).into_iter().peekable();
+        let mut ranges = code.inspection.live_ranges(&self.compile.compilation.assembly.code).into_iter().peekable();
         let mut current = None;
         for (index, line) in code.lines.iter().enumerate() {
             let inst = code.inst(self.function, index);

@@ -69,8 +69,6 @@ const QUEUE_SHIFT: u32 = 60;
 /// More than any counter can count.
 const REMEMBERED: usize = 64;
 const WINDOW: usize = MAX_REACH as usize;
-/// LLVM looks no further back for the start of a clause, and its code must pass.
-const CLAUSE_REACH: usize = 5;
 const PATH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy)]
@@ -239,14 +237,11 @@ impl Watch {
                 break;
             }
         }
-        let is_in_run = |inst: &&Instruction| inst.op.format().is_memory();
-        if program.xnack && is_in_run(&second) {
-            let (run, mut clause) =
-                (self.history(program).take(CLAUSE_REACH).take_while(is_in_run).collect::<Vec<_>>(), Clause::default());
-            run.iter().rev().for_each(|inst| _ = clause.overwrites_a_source(inst));
-            if clause.overwrites_a_source(second) {
-                return Err(missing_wait_states(program.target.mnemonic(run[0].op), Rule::ReplayedClause, 1));
-            }
+        if program.xnack
+            && let Some(previous) = self.history(program).next()
+            && Clause::is_spoiled_by(self.history(program), second)
+        {
+            return Err(missing_wait_states(program.target.mnemonic(previous.op), Rule::ReplayedClause, 1));
         }
         Ok(())
     }

@@ -200,7 +200,7 @@ impl fmt::Debug for Reg {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RegSet([u64; Reg::COUNT / 64]);
 
 impl RegSet {
@@ -239,6 +239,15 @@ impl RegSet {
 
     pub fn intersects(&self, other: &RegSet) -> bool {
         self.0.iter().zip(other.0).any(|(a, b)| a & b != 0)
+    }
+
+    pub fn overlaps(&self, regs: RegRange) -> bool {
+        regs.iter().any(|reg| self.contains(reg))
+    }
+
+    /// How many of its registers are also in the other set.
+    pub fn count_among(&self, other: &RegSet) -> u16 {
+        self.0.iter().zip(other.0).map(|(a, b)| (a & b).count_ones() as u16).sum()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Reg> + use<> {

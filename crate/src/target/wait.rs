@@ -30,6 +30,12 @@ impl Accesses {
             _ => Accesses::empty(),
         }
     }
+
+    /// Whether it completes after the earlier accesses on its counter that do so too. If not, only a count of 0 shows
+    /// that it is complete.
+    pub fn completes_in_order(op: Op) -> bool {
+        op.format() != Format::Flat && Accesses::of(op) != Accesses::SCALAR
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -5,12 +5,13 @@ use cranelift_entity::EntitySet;
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::ir::{BlockId, Condition, Exit, Function};
-use crate::report::{BEFORE_ALLOCATION, Subject, outputs};
+use crate::report::{BEFORE_ALLOCATION, Compiled, Subject, outputs};
 
 outputs! {
     pub struct Flow {
         /// In the order of the code; an index here is a row.
         pub blocks: Vec<FlowBlock>,
+        /// A build has none: it is then without nodes.
         pub before: FlowGraph,
         /// The path of the wave.
         pub after: FlowGraph,
@@ -47,9 +48,18 @@ fn passes_to(lowered: &Function, is_written: &EntitySet<BlockId>, id: BlockId) -
 }
 
 impl Subject<'_> {
+    pub fn flow(&self) -> Flow {
+        match self {
+            Self::Compiled(compiled) => compiled.flow(),
+            Self::Built(built) => built.flow(),
+        }
+    }
+}
+
+impl Compiled<'_> {
     /// The block that stands for this one in the picture.
     pub(super) fn shown_block(&self, block: BlockId) -> BlockId {
-        let (lowered, is_written) = (self.explanation.after(BEFORE_ALLOCATION, self.index), self.written_blocks());
+        let (lowered, is_written) = (self.compile.after(BEFORE_ALLOCATION, self.index), self.written_blocks());
         let chain = std::iter::successors(Some(block), |&block| passes_to(lowered, &is_written, block));
         chain.take(lowered.blocks.len()).last().unwrap_or(block)
     }
@@ -60,9 +70,9 @@ impl Subject<'_> {
         blocks
     }
 
-    pub fn flow(&self) -> Flow {
+    fn flow(&self) -> Flow {
         let written = self.written();
-        let lowered = self.explanation.after(BEFORE_ALLOCATION, self.index);
+        let lowered = self.compile.after(BEFORE_ALLOCATION, self.index);
         let is_written = self.written_blocks();
         let passes_to = |id: BlockId| passes_to(lowered, &is_written, id);
         let shown: Vec<BlockId> = lowered.layout.iter().copied().filter(|&id| passes_to(id).is_none()).collect();

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 use super::element_types;
 use crate::diagnostic::{Diagnostic, LineIndex};
 use crate::ir::{ArgumentKind, Kernel, KernelArgument};
-use crate::report::{Subject, outputs};
+use crate::report::{Compiled, outputs};
 use crate::sim::{self, Argument, DataType, Launch, Values};
 use crate::{llvm, paste, select};
 
@@ -92,7 +92,7 @@ fn members(launch: &str) -> Option<Map<String, Json>> {
     serde_json::from_str(launch.trim_start_matches('\u{feff}')).ok()
 }
 
-impl Subject<'_> {
+impl Compiled<'_> {
     /// The form of a launch. The error is a sentence for the user.
     ///
     /// It is made from the JSON and not from the simulator's reading of it, so that it can leave nothing out.
@@ -101,7 +101,7 @@ impl Subject<'_> {
         let launch = self.read_launch(text)?;
         if launch.kernel != self.function.name || launch.args.len() != visible(kernel).count() {
             // The simulator refuses a launch that does not fit before its first step, in the command line's words.
-            let tried = sim::run(&self.explanation.compilation.assembly.text, &Launch { max_steps: 0, ..launch });
+            let tried = sim::run(&self.compile.compilation.assembly.text, &Launch { max_steps: 0, ..launch });
             return Err(match tried {
                 Err(fault) if fault.span.is_empty() => describe(&fault),
                 _ => {
@@ -184,8 +184,8 @@ impl Subject<'_> {
         if launch.kernel.is_empty() {
             launch.kernel.clone_from(&self.function.name);
         }
-        let is_named = |other: Subject| other.index != self.index && other.function.name == launch.kernel;
-        if self.explanation.functions().any(is_named) {
+        let is_named = |other: Compiled| other.index != self.index && other.function.name == launch.kernel;
+        if self.explanation.compiled_functions().any(is_named) {
             let (named, shown) = (&launch.kernel, &self.function.name);
             return Err(format!("this launch is for `{named}`, and `{shown}` is on show; choose it under Kernel"));
         }
@@ -193,14 +193,14 @@ impl Subject<'_> {
     }
 
     fn simulate(&self, launch: &Launch) -> Result<sim::Outcome, String> {
-        sim::run(&self.explanation.compilation.assembly.text, launch).map_err(|fault| self.describe_in_assembly(&fault))
+        sim::run(&self.compile.compilation.assembly.text, launch).map_err(|fault| self.describe_in_assembly(&fault))
     }
 
     fn describe_in_assembly(&self, fault: &Diagnostic) -> String {
         if fault.span.is_empty() {
             return describe(fault);
         }
-        let line = LineIndex::new(&self.explanation.compilation.assembly.text).line(fault.span.start);
+        let line = LineIndex::new(&self.compile.compilation.assembly.text).line(fault.span.start);
         format!("Assembly line {line}: {}", describe(fault))
     }
 }

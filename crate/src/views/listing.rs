@@ -25,22 +25,21 @@ outputs! {
 
 impl Explanation {
     pub fn assembly_rows(&self, start: usize, count: usize) -> Rows<AssemblyRow> {
-        let mut subject: Option<Subject> = None;
-        Rows::window(self.compilation.assembly.lines.len(), start, count, |line| {
-            let function = self.function_at(line);
-            let text = self.assembly_line(line).into();
+        let (mut subject, numbers): (Option<Subject>, _) = (None, self.line_numbers());
+        Rows::window(numbers.len(), start, count, |line| {
+            let number = numbers.start + line as u32;
+            let (function, index) = self.code_at(number).unzip();
+            let text = self.assembly_line(number).into();
             let mut row = AssemblyRow { text, function, vgprs: None, sgprs: None, mark: None, cause: None };
-            if subject.as_ref().map(|subject| subject.index) != function {
+            if subject.as_ref().map(Subject::index) != function {
                 subject = function.and_then(|index| self.function(index));
             }
-            let Some(subject) = &subject else { return row };
-            let (code, index) = (&subject.facts.code, line - subject.facts.code.first);
+            let (Some(subject), Some(index)) = (&subject, index) else { return row };
+            let code = subject.code();
             let live = |file: File| (index == 0 || code.lines[index].op.is_some()).then(|| code.in_use(index, file));
             (row.vgprs, row.sgprs) = (live(File::Vector), live(File::Scalar));
-            if let Some(inst) = code.inst(subject.function, index) {
-                row.mark = Mark::of(inst);
-                row.cause = row.mark.map(|_| subject.cause(inst));
-            }
+            row.mark = subject.shown_mark(index);
+            row.cause = row.mark.map(|_| subject.remark(index));
             row
         })
     }
@@ -49,8 +48,8 @@ impl Explanation {
     pub fn next_mark(&self, mark: Mark, after: u32) -> Option<u32> {
         let mut lines = Vec::new();
         for subject in self.functions() {
-            let marked = subject.insts().filter(|(_, inst)| Mark::of(inst) == Some(mark));
-            lines.extend(marked.map(|(index, _)| subject.facts.code.number(index)));
+            let marked = (0..subject.code().lines.len()).filter(|&index| subject.shown_mark(index) == Some(mark));
+            lines.extend(marked.map(|index| subject.code().number(index)));
         }
         lines.iter().find(|&&line| line > after).or(lines.first()).copied()
     }
@@ -58,10 +57,12 @@ impl Explanation {
 
 impl Subject<'_> {
     pub fn code_lines(&self) -> Vec<Line> {
-        let code = &self.facts.code;
-        let text = |index| self.explanation.assembly_line(code.first + index).into();
-        let lines = code.lines.iter().enumerate();
-        lines.map(|(index, line)| Line { text: text(index), source_line: known(line.source_line) }).collect()
+        let text = |number| self.explanation().assembly_line(number).into();
+        self.code()
+            .lines
+            .iter()
+            .map(|line| Line { text: text(line.number), source_line: known(line.source_line) })
+            .collect()
     }
 }
 

@@ -16,6 +16,7 @@ macro_rules! inputs {
 #[cfg(target_arch = "wasm32")]
 pub(crate) use inputs;
 
+mod build;
 mod element_types;
 pub mod flow;
 pub mod graph;

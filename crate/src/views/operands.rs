@@ -1,9 +1,9 @@
 //! From a register in a line of assembly to the values that it holds there.
 
-use crate::report::{NodeId, Subject};
+use crate::report::{Compiled, NodeId};
 use crate::target::RegRange;
 
-impl Subject<'_> {
+impl Compiled<'_> {
     /// The values in an operand of the line with this index. A line may name the same registers several times, as a
     /// result and as a source, and `occurrence` counts those from 0.
     pub(super) fn nodes_in_operand(&self, index: usize, regs: RegRange, occurrence: usize) -> Vec<NodeId> {

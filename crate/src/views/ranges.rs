@@ -15,17 +15,17 @@ pub struct Column {
 
 impl Subject<'_> {
     pub fn columns(&self) -> Vec<Column> {
-        let code = &self.facts.code;
+        let code = self.code();
         let column = |index: usize| Column {
             number: code.number(index),
             loop_depth: code.loop_depth(index),
-            mark: code.inst(self.function, index).and_then(Mark::of),
+            mark: self.mark(index),
         };
         (0..code.lines.len()).map(column).collect()
     }
 
     pub fn range_rows(&self, file: File, start: usize, count: usize) -> Rows<TableRow> {
-        let (segments, code) = (self.segments(), &self.facts.code);
+        let (segments, code) = (self.segments(), self.code());
         let mut order: Vec<usize> = (0..segments.len()).filter(|&at| File::of(segments[at].reg) == file).collect();
         order.sort_by_key(|&at| segments[at].reg.0);
         Rows::window(order.len() + 1, start, count, |row| {

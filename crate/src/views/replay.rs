@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{File, RegClass, Value};
-use crate::report::{BEFORE_ALLOCATION, Node, NodeId, Subject};
+use crate::report::{BEFORE_ALLOCATION, Compiled, Node, NodeId, Subject};
 use crate::target::{Reg, RegRange};
 use crate::trace::{Event, Field, FromField, antidep, color, fast, ssa};
 
@@ -97,7 +97,7 @@ struct Unit {
 }
 
 struct Player<'s, 'a> {
-    subject: &'s Subject<'a>,
+    subject: &'s Compiled<'a>,
     /// Values from this number on were made by the allocator.
     first_made: usize,
     lots: Vec<Lot>,
@@ -112,10 +112,10 @@ struct Player<'s, 'a> {
 }
 
 impl<'s, 'a> Player<'s, 'a> {
-    fn new(subject: &'s Subject<'a>) -> Self {
+    fn new(subject: &'s Compiled<'a>) -> Self {
         Self {
             subject,
-            first_made: subject.explanation.after(BEFORE_ALLOCATION, subject.index).value_count(),
+            first_made: subject.compile.after(BEFORE_ALLOCATION, subject.index).value_count(),
             lots: subject.nodes().iter().map(Lot::waiting).collect(),
             holders: FxHashMap::default(),
             groups: FxHashMap::default(),
@@ -231,9 +231,26 @@ impl<'s, 'a> Player<'s, 'a> {
     }
 }
 
+/// A build has no events, so nothing to play back.
 impl Subject<'_> {
     /// The numbers of the events that change the lot of one of these nodes.
     pub fn steps(&self, nodes: &[NodeId]) -> Vec<usize> {
+        self.compiled().map(|compiled| compiled.steps(nodes)).unwrap_or_default()
+    }
+
+    /// The lot of each node after the event with this number, or without one in the final code.
+    pub fn lots(&self, last: Option<usize>) -> Vec<Lot> {
+        self.compiled().map_or_else(|| self.nodes().iter().map(Lot::result).collect(), |compiled| compiled.lots(last))
+    }
+
+    /// The nodes that `antidep` moved after the last step, each with the register that the allocator had given it.
+    pub fn renamed(&self) -> FxHashMap<NodeId, Reg> {
+        self.compiled().map(Compiled::renamed).unwrap_or_default()
+    }
+}
+
+impl Compiled<'_> {
+    fn steps(&self, nodes: &[NodeId]) -> Vec<usize> {
         let mut is_wanted = vec![false; self.nodes().len()];
         nodes.iter().for_each(|&node| is_wanted[node] = true);
         let (mut player, mut steps) = (Player::new(self), Vec::new());
@@ -246,16 +263,14 @@ impl Subject<'_> {
         steps
     }
 
-    /// The lot of each node after the event with this number, or without one in the final code.
-    pub fn lots(&self, last: Option<usize>) -> Vec<Lot> {
+    pub(super) fn lots(&self, last: Option<usize>) -> Vec<Lot> {
         let Some(last) = last else { return final_lots(self.nodes()) };
         let mut player = Player::new(self);
         self.events().take_while(|&(number, _)| number <= last).for_each(|(_, event)| player.play(event));
         player.lots
     }
 
-    /// The nodes that `antidep` moved after the last step, each with the register that the allocator had given it.
-    pub fn renamed(&self) -> FxHashMap<NodeId, Reg> {
+    fn renamed(&self) -> FxHashMap<NodeId, Reg> {
         let mut named: Vec<RegRange> = Vec::new();
         for (_, event) in self.events().filter(|(_, event)| event.is::<antidep::Break>()) {
             for field in &event.fields {

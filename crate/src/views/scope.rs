@@ -8,7 +8,7 @@ use super::FileName;
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::ir::{BlockId, File, InstId};
-use crate::report::{BEFORE_ALLOCATION, NodeId, Subject, known, outputs};
+use crate::report::{BEFORE_ALLOCATION, Compiled, NodeId, Subject, known, outputs};
 
 inputs! {
     #[derive(Copy, Default, serde::Serialize)]
@@ -95,39 +95,55 @@ impl Subject<'_> {
     }
 
     fn at_peak(&self, files: &[File]) -> (String, Vec<NodeId>) {
-        let crest = |file: File| &self.facts.values.crests[file as usize];
-        let place = match *files {
-            [file] => known(crest(file).line).map(|line| format!("Live at the peak, on line {line}")),
+        let peaks: Vec<(u32, Vec<NodeId>)> = files.iter().map(|&file| self.peak_nodes(file)).collect();
+        let place = match peaks[..] {
+            [(line, _)] => known(line).map(|line| format!("Live at the peak, on line {line}")),
             _ => Some("Live at the peak of each file".into()),
         };
-        let nodes = files.iter().flat_map(|&file| &crest(file).live).map(|&(node, _)| node).collect();
-        (place.unwrap_or("Live at the peak".into()), nodes)
+        (place.unwrap_or("Live at the peak".into()), peaks.into_iter().flat_map(|(_, nodes)| nodes).collect())
     }
 
     fn at_line(&self, line: Option<u32>, file: File) -> (String, Vec<Range<u32>>) {
-        let positions = self.positions(file);
-        match line.and_then(|line| self.code_near(line, &positions)) {
-            Some((line, code)) => {
-                (format!("Live on line {line}"), code.into_iter().map(|inst| inst.positions.clone()).collect())
-            }
+        let found = match self {
+            Self::Compiled(compiled) => compiled.at_line(line, file),
+            Self::Built(built) => built.at_line(line),
+        };
+        match found {
+            Some((line, stretches)) => (format!("Live on line {line}"), stretches),
             None => ("Put the cursor on a line of this function".into(), Vec::new()),
         }
     }
 
-    /// The innermost loop round the line, or else round the file's peak, or else the deepest.
     fn in_loop(&self, line: Option<u32>, file: File) -> (String, Vec<Range<u32>>) {
-        let cycles = Cycles::new(&Cfg::linear(self.explanation.after(BEFORE_ALLOCATION, self.index)));
+        let found = match self {
+            Self::Compiled(compiled) => compiled.in_loop(line, file),
+            Self::Built(built) => built.in_loop(line, file),
+        };
+        match found {
+            Some((header, stretches)) => (format!("Live in the loop at {header}"), stretches),
+            None => ("This function has no loop".into(), Vec::new()),
+        }
+    }
+}
+
+impl Compiled<'_> {
+    fn at_line(&self, line: Option<u32>, file: File) -> Option<(u32, Vec<Range<u32>>)> {
+        let positions = self.positions(file);
+        let (line, code) = self.code_near(line?, &positions)?;
+        Some((line, code.into_iter().map(|inst| inst.positions.clone()).collect()))
+    }
+
+    /// The innermost loop round the line, or else round the file's peak, or else the deepest.
+    fn in_loop(&self, line: Option<u32>, file: File) -> Option<(String, Vec<Range<u32>>)> {
+        let cycles = Cycles::new(&Cfg::linear(self.compile.after(BEFORE_ALLOCATION, self.index)));
         let positions = self.positions(file);
         let code = line.and_then(|line| self.code_near(line, &positions)).map_or(Vec::new(), |(_, code)| code);
         let deepest = positions.blocks.iter().rev().map(|at| at.block).max_by_key(|&block| cycles.depth(block));
         let peak = self.facts.values.crests[file as usize].block;
         let mut candidates = code.iter().map(|inst| inst.block).chain([peak]).chain(deepest);
-        let Some(cycle) = candidates.find_map(|block| cycles.innermost(block)) else {
-            return ("This function has no loop".into(), Vec::new());
-        };
+        let cycle = candidates.find_map(|block| cycles.innermost(block))?;
         let inside = positions.blocks.iter().filter(|at| cycles.contains(cycle, at.block));
-        let place = format!("Live in the loop at {}", self.block_name(cycles.header(cycle)));
-        (place, inside.map(|at| at.positions.clone()).collect())
+        Some((self.block_name(cycles.header(cycle)), inside.map(|at| at.positions.clone()).collect()))
     }
 
     /// The first line from this one on that has instructions, or else the last that has, with those instructions.
@@ -144,7 +160,7 @@ impl Subject<'_> {
     /// A block takes two positions for its phis, and two for each instruction. The instructions of a block
     /// that only changes EXEC are left out for VGPRs, whose liveness goes round it.
     fn positions(&self, file: File) -> Positions {
-        let function = self.explanation.after(BEFORE_ALLOCATION, self.index);
+        let function = self.compile.after(BEFORE_ALLOCATION, self.index);
         let (mut found, mut next) = (Positions { blocks: Vec::new(), insts: FxHashMap::default() }, 0);
         let cfg = Cfg::of(function, file);
         for &block in &function.layout {

@@ -2,7 +2,7 @@
 
 use super::replay;
 use crate::ir::{BlockId, Cause, File, Inst};
-use crate::report::{Explanation, Mark, NodeId, Subject, counted, known, outputs};
+use crate::report::{Compiled, Explanation, Mark, NodeId, Subject, counted, known, outputs};
 use crate::target::syntax::parse_register;
 use crate::trace::Field;
 
@@ -55,34 +55,83 @@ outputs! {
 impl Explanation {
     pub fn select(&self, target: &Target) -> Option<Selection> {
         match *target {
+            Target::Source { line, ref name } if self.is_build() => self.select_in_assembly(line, name.as_deref(), 0),
             Target::Source { line, ref name } => {
-                let subject = self.functions().filter(|s| s.facts.line <= line).max_by_key(|s| s.facts.line)?;
+                let subject =
+                    self.compiled_functions().filter(|s| s.facts.line <= line).max_by_key(|s| s.facts.line)?;
                 subject.select_name(name).or_else(|| subject.select_source_line(line, name.as_deref()))
             }
             Target::Assembly { line, ref name, occurrence } => {
-                let line = (line as usize).checked_sub(1)?;
-                let subject = self.function(self.function_at(line)?)?;
-                let index = line - subject.facts.code.first;
-                let regs = name.as_deref().and_then(parse_register);
-                let nodes = regs.map(|regs| subject.nodes_in_operand(index, regs, occurrence)).unwrap_or_default();
-                Some(if nodes.is_empty() { subject.select_code(index) } else { subject.select_nodes(nodes) })
+                self.select_in_assembly(line, name.as_deref(), occurrence)
             }
             Target::Event { index, ref name } => {
-                let subject = self.function(self.compilation.trace.events.get(index)?.function as usize)?;
+                let subject = self.compiled(self.compilation()?.trace.events.get(index)?.function as usize)?;
                 subject.select_name(name).or_else(|| Some(subject.select_event(index)))
             }
             Target::Value { function, id } => {
                 self.function(function).filter(|s| id < s.nodes().len()).map(|subject| subject.select_nodes(vec![id]))
             }
-            Target::Block { function, id } => {
-                let subject = self.function(function).filter(|s| (id as usize) < s.function.blocks.len())?;
-                Some(subject.select_block(BlockId(id)))
-            }
+            Target::Block { function, id } => match self.function(function)? {
+                Subject::Compiled(it) => {
+                    ((id as usize) < it.function.blocks.len()).then(|| it.select_block(BlockId(id)))
+                }
+                Subject::Built(it) => {
+                    it.code.inspection.flow.blocks.is_valid(BlockId(id)).then(|| it.select_block(BlockId(id)))
+                }
+            },
         }
+    }
+
+    fn select_in_assembly(&self, line: u32, name: Option<&str>, occurrence: usize) -> Option<Selection> {
+        let (function, index) = self.code_at(line)?;
+        let subject = self.function(function)?;
+        let nodes = match (name.and_then(parse_register), &subject) {
+            (Some(regs), Subject::Compiled(compiled)) => compiled.nodes_in_operand(index, regs, occurrence),
+            (Some(regs), Subject::Built(built)) => built.nodes_in_operand(index, regs, occurrence),
+            (None, _) => Vec::new(),
+        };
+        Some(if nodes.is_empty() { subject.select_code(index) } else { subject.select_nodes(nodes) })
     }
 }
 
 impl Subject<'_> {
+    fn select_nodes(&self, nodes: Vec<NodeId>) -> Selection {
+        match self {
+            Self::Compiled(compiled) => compiled.select_nodes(nodes),
+            Self::Built(built) => built.select_nodes(nodes),
+        }
+    }
+
+    /// Adds what holds for any instruction to what the compile or the build says of this one.
+    fn select_code(&self, index: usize) -> Selection {
+        let mut selection = match self {
+            Self::Compiled(compiled) => compiled.select_code(index),
+            Self::Built(built) => built.select_code(index),
+        };
+        let code = self.code();
+        let Some(op) = code.lines[index].op else { return selection };
+        for finding in self.findings_at(index) {
+            selection.details.insert(0, format!("Finding: {}; {}.", finding.message, finding.remedy));
+            selection.assembly_lines.extend(finding.owed_to);
+        }
+        let (sgprs, vgprs) = (code.in_use(index, File::Scalar), code.in_use(index, File::Vector));
+        selection.details.extend([
+            format!("{}.", op.info().help.trim_end_matches('.')),
+            format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))),
+        ]);
+        selection.details.extend(code.source(index).map(|source| format!("From {source}.")));
+        selection
+    }
+
+    /// A sentence on the block that has the lines with these indices.
+    pub(super) fn describe_block(&self, indices: &[usize]) -> String {
+        let (code, Some(&first)) = (self.code(), indices.first()) else { return "A block that needed no code.".into() };
+        let length = indices.iter().filter(|&&index| code.lines[index].op.is_some()).count();
+        format!("A block of {}{}.", counted(length, "instruction"), in_loops(code.loop_depth(first)))
+    }
+}
+
+impl Compiled<'_> {
     /// A selection of the lines with these indices, and of what they came from.
     fn with_lines(&self, title: String, indices: &[usize], values: Vec<NodeId>) -> Selection {
         let code = &self.facts.code;
@@ -142,7 +191,7 @@ impl Subject<'_> {
         let mut details = vec![what + "."];
         details.extend(spill.map(|inst| format!("Spilled {}.", self.cause(inst))));
         details.extend(known(node.line).map(|line| format!("Defined on line {line}.")));
-        let neighbours = counted(self.neighbours(id).count(), "other value");
+        let neighbours = counted(self.subject().neighbours(id).count(), "other value");
         details.push(format!("Before allocation, it is live together with {neighbours}."));
         let shares = |&other: &NodeId| other != id && self.nodes()[other].leader == node.leader;
         let partners: Vec<_> = (0..self.nodes().len()).filter(shares).take(8).map(|other| self.name(other)).collect();
@@ -199,9 +248,7 @@ impl Subject<'_> {
                 inst.defined().filter_map(|value| self.facts.values.node(value)).chain(self.spilled_node(inst)),
             );
             nodes.dedup();
-            if let Cause::Wait(other) | Cause::Hazard(other, _) | Cause::Remat(other) = inst.cause {
-                indices.extend(code.index_of(other));
-            }
+            indices.extend(self.owed_to(inst));
             details.extend((inst.cause != Cause::Source).then(|| format!("Why: {}.", self.cause(inst))));
         }
         let mnemonic = self.function.target.mnemonic(op);
@@ -209,11 +256,6 @@ impl Subject<'_> {
         if let Some(inst) = inst {
             self.add_dpp_refusal(inst, &mut selection);
         }
-        let (sgprs, vgprs) = (code.in_use(index, File::Scalar), code.in_use(index, File::Vector));
-        selection.details.extend([
-            format!("{}.", op.info().help.trim_end_matches('.')),
-            format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))),
-        ]);
         selection
     }
 
@@ -221,14 +263,7 @@ impl Subject<'_> {
         let code = &self.facts.code;
         let is_own = |&index: &usize| self.facts.blocks.of_code_line(index) == block;
         let indices: Vec<usize> = (0..code.lines.len()).filter(is_own).collect();
-        let length = indices.iter().filter(|&&index| code.lines[index].op.is_some()).count();
-        let details = vec![match indices.first() {
-            Some(&first) => {
-                let depth = code.loop_depth(first);
-                format!("A block of {}{}.", counted(length, "instruction"), in_loops(depth))
-            }
-            None => "A block that needed no code.".into(),
-        }];
+        let details = vec![self.subject().describe_block(&indices)];
         Selection {
             details,
             block: Some(self.shown_block(block).0),
@@ -237,7 +272,7 @@ impl Subject<'_> {
     }
 
     fn select_event(&self, number: usize) -> Selection {
-        let event = &self.explanation.compilation.trace.events[number];
+        let event = &self.compile.compilation.trace.events[number];
         let nodes = self.event_nodes(event);
         let mut indices = self.event_lines(event);
         if indices.is_empty() {

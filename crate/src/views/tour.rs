@@ -4,7 +4,7 @@
 //! `loop:`, or the kind of an event with any words of its sentence. Without one it is the next line of code.
 
 use crate::diagnostic::LineIndex;
-use crate::report::{Explanation, NodeId, Subject, outputs};
+use crate::report::{Compiled, Explanation, NodeId, outputs};
 
 outputs! {
     /// At most one of `line`, `value` and `event` is set. With none, this compile has nothing that the subject names.
@@ -30,9 +30,11 @@ impl Explanation {
         for line in 1..=line_count {
             let Some(mut step) = parse_step(lines.text(line)) else { continue };
             // It is about the function that it stands in or after, or else about the first.
-            let before =
-                self.functions().filter(|subject| subject.facts.line <= line).max_by_key(|subject| subject.facts.line);
-            let Some(subject) = before.or_else(|| self.function(0)) else { continue };
+            let before = self
+                .compiled_functions()
+                .filter(|subject| subject.facts.line <= line)
+                .max_by_key(|subject| subject.facts.line);
+            let Some(subject) = before.or_else(|| self.compiled(0)) else { continue };
             step.function = subject.index;
             let is_code = |&line: &u32| lines.text(line).trim_start().starts_with(|first| first != ';');
             if step.subject.is_empty() {
@@ -63,7 +65,7 @@ fn parse_step(line: &str) -> Option<TourStep> {
     Some(TourStep { sentence: sentence.trim().into(), subject: subject.trim().into(), pane, ..TourStep::default() })
 }
 
-impl Subject<'_> {
+impl Compiled<'_> {
     /// The first event of the kind that `wanted` starts with, whose sentence has all of its other words.
     fn first_event(&self, wanted: &str) -> Option<usize> {
         let mut words = wanted.split_whitespace();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::Rows;
-use crate::report::{NodeId, Subject, outputs};
+use crate::report::{Compiled, NodeId, outputs};
 use crate::trace::{Event, Level};
 
 inputs! {
@@ -99,7 +99,7 @@ impl TraceIndex {
     }
 }
 
-impl Subject<'_> {
+impl Compiled<'_> {
     /// Takes the index to the end of the trace, or through one more slice of a search.
     pub fn extend_index(&self, index: &mut TraceIndex) {
         let search = index.filter.search.to_ascii_lowercase();
@@ -109,7 +109,7 @@ impl Subject<'_> {
             if work > SLICE {
                 break;
             }
-            let event = &self.explanation.compilation.trace.events[number];
+            let event = &self.compile.compilation.trace.events[number];
             if !event.kind.name.strip_prefix(pass).is_some_and(|rest| rest.starts_with('.')) {
                 pass = event.kind.pass();
                 is_chosen = index.filter.pass.as_ref().is_none_or(|only| only == pass);
@@ -151,7 +151,7 @@ impl Subject<'_> {
     }
 
     pub fn trace_rows(&self, index: &TraceIndex, start: usize, count: usize) -> TraceRows {
-        let trace = &self.explanation.compilation.trace;
+        let trace = &self.compile.compilation.trace;
         let Rows { total, rows } = Rows::window(index.rows.len(), start, count, |row| {
             let (number, count) = index.rows[row];
             let event = &trace.events[number as usize];
@@ -167,14 +167,14 @@ impl Subject<'_> {
             rows,
             passes: index.passes.clone(),
             dropped: trace.dropped as f64,
-            level: self.explanation.options.trace,
+            level: self.compile.options.trace,
             searched: (index.seen + 1) as f64 / (self.event_numbers().len() + 1) as f64,
         }
     }
 
     /// The row of an event or of the last before it that shows; without an event, the first row about one of the nodes.
     pub fn trace_row_of(&self, index: &TraceIndex, event: Option<usize>, nodes: &[NodeId]) -> Option<usize> {
-        let events = &self.explanation.compilation.trace.events;
+        let events = &self.compile.compilation.trace.events;
         let is_about = |number: u32| self.event_nodes(&events[number as usize]).iter().any(|node| nodes.contains(node));
         match event {
             Some(event) => index.rows.partition_point(|&(number, _)| number as usize <= event).checked_sub(1),

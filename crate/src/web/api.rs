@@ -43,7 +43,8 @@ pub fn compile(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] o
 pub fn explain(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
     let options: Options = from_js(options)?;
     let explanation = Explanation::new(source, &options).map_err(|faults| rejection(source, &faults))?;
-    let result = compiled(source, &explanation.compilation, options.trace)?;
+    let compilation = explanation.compilation().expect("it was compiled");
+    let result = compiled(source, compilation, options.trace)?;
     Reflect::set(&result, &"report".into(), &to_js(&explanation.report())?)?;
     Ok(result)
 }

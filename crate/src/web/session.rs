@@ -7,7 +7,7 @@ use super::graph::{GraphPicture, GraphView};
 use super::ranges::{RangesPicture, RangesView};
 use super::{Fallible, error, from_js, target, to_js};
 use crate::ir::Program;
-use crate::report::{Explanation, Problem, Report, Subject, outputs, sweep};
+use crate::report::{Compiled, Explanation, Problem, Report, Subject, outputs, sweep};
 use crate::trace::Level;
 use crate::views::graph::Layout;
 use crate::views::scope::GraphFilter;
@@ -47,13 +47,13 @@ impl Current {
         self.snapshots.get(pass).map(|(_, program)| program).ok_or_else(|| error("there is no such pass"))
     }
 
-    fn trace(&mut self, filter: TraceFilter) -> Fallible<(Subject<'_>, &TraceIndex)> {
-        if filter.level > self.options.trace {
+    fn trace(&mut self, filter: TraceFilter) -> Fallible<(Compiled<'_>, &TraceIndex)> {
+        if filter.level > self.options.trace && !self.explanation.is_build() {
             self.options.trace = filter.level;
             self.explanation = Explanation::new(&self.source, &self.options).map_err(|_| no_result())?;
             self.trace_index = None;
         }
-        let subject = self.explanation.function(filter.function).ok_or_else(no_result)?;
+        let subject = self.explanation.compiled(filter.function).ok_or_else(not_compiled)?;
         let index = self.trace_index.get_or_insert_with(|| TraceIndex::new(filter.clone()));
         index.set_filter(filter);
         subject.extend_index(index);
@@ -70,6 +70,10 @@ impl Current {
 
 fn no_result() -> JsValue {
     error("Nothing has compiled here yet.")
+}
+
+fn not_compiled() -> JsValue {
+    error("Only what Regatta has compiled itself can show this.")
 }
 
 /// Functions are named by their index in the report, and windows by their first row and their length.
@@ -91,6 +95,10 @@ impl Session {
     fn subject(&self, function: usize) -> Fallible<Subject<'_>> {
         self.explanation()?.function(function).ok_or_else(no_result)
     }
+
+    fn compiled(&self, function: usize) -> Fallible<Compiled<'_>> {
+        self.explanation()?.compiled(function).ok_or_else(not_compiled)
+    }
 }
 
 #[wasm_bindgen]
@@ -100,7 +108,7 @@ impl Session {
         Self::default()
     }
 
-    /// Compiles. If that fails, the views go on showing the last good compile.
+    /// Compiles IR, or reads a build. If that fails, the views go on showing the last good compile.
     #[wasm_bindgen(unchecked_return_type = "Outcome")]
     pub fn update(
         &mut self,
@@ -109,9 +117,10 @@ impl Session {
     ) -> Fallible {
         let options: Options = from_js(options)?;
         let options = Options { trace: options.trace.max(Level::Step), ..options };
-        to_js(&match Explanation::new(&source, &options) {
+        to_js(&match Explanation::of_text(&source, &options) {
             Ok(explanation) => {
-                let diagnostics = Problem::list(&source, &explanation.compilation.notices);
+                let notices = explanation.compilation().map_or(&[][..], |compilation| &compilation.notices);
+                let diagnostics = Problem::list(&source, notices);
                 let outcome = Outcome { report: Some(explanation.report()), diagnostics };
                 self.current = Some(Current::new(source, options, explanation));
                 outcome
@@ -132,7 +141,7 @@ impl Session {
     }
 
     pub fn assembly(&self) -> Fallible<String> {
-        Ok(self.explanation()?.compilation.assembly.text.clone())
+        Ok(self.explanation()?.text().into())
     }
 
     #[wasm_bindgen(js_name = assemblyRows, unchecked_return_type = "Rows<AssemblyRow>")]
@@ -309,7 +318,7 @@ impl Session {
     /// Without a launch, one is made up.
     #[wasm_bindgen(js_name = launchForm, unchecked_return_type = "LaunchForm")]
     pub fn launch_form(&self, index: usize, launch: Option<String>) -> Fallible {
-        let subject = self.subject(index)?;
+        let subject = self.compiled(index)?;
         let form = match launch {
             Some(launch) => subject.launch_form(&launch),
             None => subject.suggest_launch(&self.current.as_ref().ok_or_else(no_result)?.source),
@@ -319,6 +328,6 @@ impl Session {
 
     #[wasm_bindgen(unchecked_return_type = "RunResult")]
     pub fn run(&self, index: usize, launch: &str) -> Fallible {
-        to_js(&self.subject(index)?.run(launch).map_err(error)?)
+        to_js(&self.compiled(index)?.run(launch).map_err(error)?)
     }
 }

@@ -87,7 +87,7 @@ fn the_ranges_at_a_line_are_as_many_as_its_bar_says() {
 #[test]
 fn a_register_at_an_operand_leads_to_a_value_whose_range_is_there() {
     for_each_compile(|explanation, name| {
-        let lines: Vec<&str> = explanation.compilation.assembly.text.lines().collect();
+        let lines: Vec<&str> = explanation.text().lines().collect();
         for subject in explanation.functions() {
             let first = subject.report().assembly_line as usize - 1;
             for index in 1..subject.columns().len() {
@@ -153,7 +153,7 @@ fn a_line_of_assembly_leads_to_a_block_that_is_shown_and_to_its_source() {
 fn the_same_register_twice_in_a_line_leads_to_two_values() {
     let source = "kernel k(%out: u32*)\n%at = v_lshlrev_b32 2, %tid\nglobal_store_dword %at, %at, %out";
     let explanation = Explanation::new(source, &Options::default()).unwrap();
-    let line = line_of(&explanation.compilation.assembly.text, "v_lshlrev_b32_e32 v0, 2, v0");
+    let line = line_of(explanation.text(), "v_lshlrev_b32_e32 v0, 2, v0");
     assert_eq!([0, 1].map(|occurrence| at_operand(&explanation, line, "v0", occurrence).title), ["%at", "%tid"]);
 }
 
@@ -204,7 +204,7 @@ fn a_dpp_refusal_names_and_lights_its_culprit() {
         "{selection:?}"
     );
     assert!(selection.source_lines.contains(&culprit));
-    assert!(selection.assembly_lines.contains(&line_of(&explanation.compilation.assembly.text, "v_add3_u32")));
+    assert!(selection.assembly_lines.contains(&line_of(explanation.text(), "v_add3_u32")));
 
     let off = Explanation::new(&source, &Options { dpp_combine: false, ..Options::default() }).unwrap();
     let reasons: Vec<_> =

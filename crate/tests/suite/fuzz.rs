@@ -129,7 +129,7 @@ fn fuzz_compiler(extension: &str) {
         let explained = || {
             Explanation::new(text, &options)
                 .inspect(|done| _ = (done.report(), done.dot()))
-                .map(|done| done.compilation)
+                .map(|done| done.into_compilation().unwrap())
         };
         let verdict = match if random.u8(..) < 32 { explained() } else { regatta::compile(text, &options) } {
             Ok(compilation) => check_compiled(&compilation.assembly.text, &launches[index]),

@@ -60,7 +60,7 @@ fn registers_are_those_of_the_descriptor() {
     for allocator in ALLOCATORS {
         let explanation = explain(&accumulators(20, ""), &options(allocator, None));
         let FunctionReport { vgprs, sgprs, .. } = explanation.report().functions.remove(0);
-        let assembly = &explanation.compilation.assembly.text;
+        let assembly = explanation.text();
         assert!(assembly.contains(&format!(".amdhsa_next_free_vgpr {}\n", vgprs.used)), "{assembly}");
         assert!(assembly.contains(&format!(".amdhsa_next_free_sgpr {}\n", sgprs.used)), "{assembly}");
     }
@@ -155,7 +155,7 @@ fn every_spill_leads_to_its_line() {
     for allocator in ALLOCATORS {
         let explanation = explain(&accumulators(12, "  .stack 16"), &options(allocator, 8));
         let report = explanation.report().functions.remove(0);
-        let assembly: Vec<_> = explanation.compilation.assembly.text.lines().collect();
+        let assembly: Vec<_> = explanation.text().lines().collect();
         let in_scratch = report.spills.list.iter().filter(|spill| spill.place == "scratch");
         let listed: Vec<_> = in_scratch.map(|spill| spill.assembly_line as usize - 1).collect();
         let actual: Vec<_> = (0..assembly.len()).filter(|&line| assembly[line].starts_with("\tscratch_")).collect();
@@ -177,7 +177,7 @@ fn a_nop_and_a_wait_name_what_they_are_owed_to() {
   global_store_dword %at, %twice, %data
 ";
     let explanation = explain(source, &Options::default());
-    let assembly = &explanation.compilation.assembly.text;
+    let assembly = explanation.text();
     let cause =
         |part| explanation.assembly_rows(line_of(assembly, part) as usize - 1, 1).rows[0].cause.clone().unwrap();
     assert!(cause("s_nop").contains(&format!("v_sqrt_f32 on line {}", line_of(assembly, "v_sqrt_f32"))));
@@ -288,7 +288,7 @@ fn a_selection_is_the_same_from_every_view() {
     let subject = explanation.function(0).unwrap();
     let id = node(&subject, "%half");
     let by_node = explanation.select(&Target::Value { function: 0, id }).unwrap();
-    let line = line_of(&explanation.compilation.assembly.text, "v_lshrrev");
+    let line = line_of(explanation.text(), "v_lshrrev");
     assert!(by_node.assembly_lines.contains(&line) && by_node.source_lines.contains(&line_of(DIAMOND, "%half =")));
     let by_name = Target::Source { line: line_of(DIAMOND, "phi"), name: Some("%half".into()) };
     let by_register = Target::Assembly { line, name: Some(subject.home_name(id)), occurrence: 0 };
@@ -307,8 +307,8 @@ fn the_trace_can_be_searched_and_folded() {
         let folded = folded.iter().map(|&pass| pass.into()).collect();
         let filter = TraceFilter { function: 0, level: Level::Step, pass: None, search: search.into(), folded };
         let mut index = TraceIndex::new(filter);
-        subject.extend_index(&mut index);
-        subject.trace_rows(&index, 0, usize::MAX).rows
+        subject.compiled().unwrap().extend_index(&mut index);
+        subject.compiled().unwrap().trace_rows(&index, 0, usize::MAX).rows
     };
     let found = rows("ASSIGN %half", &[]);
     assert_eq!((found.len(), found[0].pass, found[0].count), (2, "ssa", 1));
@@ -316,7 +316,7 @@ fn the_trace_can_be_searched_and_folded() {
     let headings = rows("", &["structurize", "schedule", "ssa", "antidep"]);
     assert_eq!(
         headings.iter().map(|row| row.count as usize).sum::<usize>(),
-        explanation.compilation.trace.events.len()
+        explanation.compilation().unwrap().trace.events.len()
     );
     assert!(headings.iter().all(|row| row.event.is_none()));
 }
@@ -337,11 +337,11 @@ fn a_long_search_goes_on_in_slices() {
     let mut find = |search: &str| {
         index.set_filter(filter(search));
         let is_done = |_: &usize| {
-            subject.extend_index(&mut index);
-            subject.trace_rows(&index, 0, 0).searched == 1.0
+            subject.compiled().unwrap().extend_index(&mut index);
+            subject.compiled().unwrap().trace_rows(&index, 0, 0).searched == 1.0
         };
         let slices = (1..).find(is_done).unwrap();
-        let rows = subject.trace_rows(&index, 0, usize::MAX).rows.into_iter();
+        let rows = subject.compiled().unwrap().trace_rows(&index, 0, usize::MAX).rows.into_iter();
         (slices, rows.filter(|row| row.event.is_some()).map(|row| row.text).collect::<Vec<_>>())
     };
     let (_, mut expected) = find("");
@@ -355,7 +355,7 @@ fn a_long_search_goes_on_in_slices() {
 #[test]
 fn a_block_keeps_its_row_through_structurization() {
     let explanation = explain(DIAMOND, &Options { snapshots: vec![Pass::Select], ..Options::default() });
-    let written = &explanation.compilation.snapshots[0].1;
+    let written = &explanation.compilation().unwrap().snapshots[0].1;
     let flow = explanation.function(0).unwrap().flow();
     let name = |row: usize| flow.blocks[row].name.as_str();
     let fork = &flow.before.nodes[0];
@@ -382,7 +382,7 @@ fn a_sweep_trades_registers_for_spills() {
 fn a_launch_is_suggested_and_keeps_wide_integers() {
     let explanation = explain(DIAMOND, &Options::default());
     let subject = explanation.function(0).unwrap();
-    let suggested = subject.suggest_launch(DIAMOND).unwrap();
+    let suggested = subject.compiled().unwrap().suggest_launch(DIAMOND).unwrap();
     assert_eq!(
         suggested.args.iter().map(|arg| (&*arg.name, arg.kind)).collect::<Vec<_>>(),
         [("out", "data"), ("n", "value")]
@@ -390,13 +390,15 @@ fn a_launch_is_suggested_and_keeps_wide_integers() {
 
     let launch = r#"{"groups": [1, 1, 1], "block": [2, 1, 1],
         "args": [{"type": "u64", "data": [0, 18446744073709551615]}, {"type": "u32", "value": 2}]}"#;
-    assert_eq!(subject.launch_form(launch).unwrap().args[0].text, "0, 18446744073709551615");
-    let buffer = subject.run(launch).unwrap().buffers.remove(0);
+    assert_eq!(subject.compiled().unwrap().launch_form(launch).unwrap().args[0].text, "0, 18446744073709551615");
+    let buffer = subject.compiled().unwrap().run(launch).unwrap().buffers.remove(0);
     assert_eq!(
         (buffer.elements, buffer.changed),
         (vec![(2u64 << 32).to_string(), u64::MAX.to_string()], vec![true, false])
     );
-    assert!(subject.run(&launch.replace("[2, 1", "[64, 1")).unwrap_err().starts_with("Assembly line"));
+    assert!(
+        subject.compiled().unwrap().run(&launch.replace("[2, 1", "[64, 1")).unwrap_err().starts_with("Assembly line")
+    );
 }
 
 #[test]

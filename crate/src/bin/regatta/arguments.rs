@@ -28,6 +28,10 @@ pub struct Arguments {
 pub enum Command {
     /// Compile HIP, CUDA, OpenCL, LLVM IR or Regatta IR to assembly
     Compile(Compile),
+    /// Explain a build as it is: its registers, occupancy, spills, loops and faults
+    Inspect(Inspect),
+    /// Compare two builds, or anything that compiles
+    Diff(Diff),
     /// Run a kernel in the simulator, and print its buffers and counts as JSON
     Run(Run),
     /// Print a completion script for a shell
@@ -75,6 +79,57 @@ pub struct Run {
 }
 
 #[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Inspect {
+    /// Assembly, a listing, a code object, or a file that holds some; `-` is standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub gpu: Gpu,
+    /// Explain just this kernel, with what it calls: a symbol or a demangled name
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+    /// The LDS that a launch adds to each kernel's own
+    #[arg(long, value_name = "BYTES", value_parser = between(0, most(|gpu| gpu.unit.max_workgroup_lds_bytes)))]
+    pub dynamic_lds: Option<u32>,
+    /// Write the whole report as JSON
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// Write the assembly, with the registers in use and the cause of each spill, wait and nop as comments
+    #[arg(long, value_name = "FILE.s")]
+    pub listing: Option<PathBuf>,
+    #[command(flatten)]
+    pub thresholds: Thresholds,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Diff {
+    /// A build, or source or IR, which is compiled first; `-` is standard input
+    pub old: PathBuf,
+    /// Likewise
+    pub new: PathBuf,
+    /// Write the figures as JSON
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// Print only the figures, and not the instructions that changed
+    #[arg(long)]
+    pub brief: bool,
+    #[command(flatten)]
+    pub gpu: Gpu,
+    #[command(flatten)]
+    pub tuning: Tuning,
+    #[command(flatten)]
+    pub clang: ClangOptions,
+}
+
+#[derive(Args)]
+pub struct Gpu {
+    /// The GPU, where a build names none or holds code for several
+    #[arg(long, value_name = "GPU", value_parser = parse_target)]
+    pub target: Option<&'static Target>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Source")]
 pub struct ClangOptions {
     /// Options for clang, such as -DTILE=32 or -ffast-math
@@ -94,7 +149,7 @@ pub struct CompileOptions {
 
 #[derive(Args)]
 #[command(next_help_heading = "Code generation")]
-struct Tuning {
+pub struct Tuning {
     /// Compile just this kernel, with what it calls: a symbol or a demangled name
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
@@ -144,6 +199,11 @@ where
         let number = text.parse().ok().filter(|number| (least..=most).contains(number));
         number.ok_or_else(|| format!("expected a whole number from {least} to {most}"))
     }
+}
+
+fn parse_target(text: &str) -> Result<&'static Target, String> {
+    let known = || Target::all().iter().map(|target| target.name).collect::<Vec<_>>().join(", ");
+    Target::by_id(text).ok_or_else(|| format!("Regatta knows only {}", known()))
 }
 
 fn parse_saving(text: &str) -> Result<(usize, PathBuf), &'static str> {
@@ -225,15 +285,22 @@ pub struct Thresholds {
     /// Fail if fewer than N waves of a kernel fit on a SIMD
     #[arg(long, value_name = "N", value_parser = between(1, most(|gpu| gpu.unit.max_waves)))]
     pub min_occupancy: Option<u32>,
+    /// Fail if a function has more than N missing waits, missing wait states and registers past its descriptor
+    #[arg(long, value_name = "N", value_parser = between(0, usize::MAX))]
+    pub max_findings: Option<usize>,
 }
 
 impl Run {
     pub fn wrong_usage(message: &str) -> Failure {
-        let mut command = Arguments::command();
-        command.build();
-        let run = command.find_subcommand_mut("run").expect("`run` is a subcommand");
-        Failure::Usage(run.error(ErrorKind::ArgumentConflict, message))
+        wrong_usage("run", message)
     }
+}
+
+pub fn wrong_usage(subcommand: &str, message: &str) -> Failure {
+    let mut command = Arguments::command();
+    command.build();
+    let subcommand = command.find_subcommand_mut(subcommand).expect("it is a subcommand");
+    Failure::Usage(subcommand.error(ErrorKind::ArgumentConflict, message))
 }
 
 /// Which of the [`CompileOptions`] the command line of `run` gives, even if with their default values.
@@ -253,17 +320,6 @@ impl CompileOptions {
     pub fn options(&self) -> Options {
         let Self { tuning, explanations, .. } = self;
         Options {
-            kernel: tuning.kernel.clone(),
-            fp_contract: tuning.fp_contract,
-            allocator: tuning.allocator,
-            max_vgprs: tuning.max_vgprs,
-            max_sgprs: tuning.max_sgprs,
-            waves_per_simd: tuning.waves_per_simd,
-            workgroup_size: tuning.workgroup_size,
-            dynamic_lds: tuning.dynamic_lds,
-            dpp_combine: !tuning.no_dpp_combine,
-            anti_dep: !tuning.no_anti_dep,
-            anti_dep_bisect: tuning.anti_dep_bisect,
             trace: match explanations.trace_level {
                 _ if explanations.trace.is_none() => Level::Off,
                 TraceLevel::Summary => Level::Summary,
@@ -274,6 +330,26 @@ impl CompileOptions {
                 Some(Step::Pass(pass)) => vec![pass],
                 Some(Step::Prepare) | None => Vec::new(),
             },
+            ..tuning.options()
+        }
+    }
+}
+
+impl Tuning {
+    pub fn options(&self) -> Options {
+        Options {
+            kernel: self.kernel.clone(),
+            fp_contract: self.fp_contract,
+            allocator: self.allocator,
+            max_vgprs: self.max_vgprs,
+            max_sgprs: self.max_sgprs,
+            waves_per_simd: self.waves_per_simd,
+            workgroup_size: self.workgroup_size,
+            dynamic_lds: self.dynamic_lds,
+            dpp_combine: !self.no_dpp_combine,
+            anti_dep: !self.no_anti_dep,
+            anti_dep_bisect: self.anti_dep_bisect,
+            ..Options::default()
         }
     }
 }

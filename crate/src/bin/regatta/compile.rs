@@ -52,7 +52,7 @@ pub fn compile(source: &Source, wanted: &CompileOptions, outputs: &mut Outputs) 
     let compilation = if wanted.needs_report() {
         let explanation = Explanation::new(&source.text, &options).map_err(refused)?;
         explain::report(source, &explanation, wanted, outputs)?;
-        explanation.compilation
+        explanation.into_compilation().expect("it was compiled")
     } else {
         regatta::compile(&source.text, &options).map_err(refused)?
     };

@@ -1,12 +1,11 @@
-//! The trace, the report and the thresholds.
+//! The trace and the report of a compile.
 
 use regatta::Compilation;
-use regatta::diagnostic::{Diagnostic, Span};
-use regatta::ir::Function;
+use regatta::diagnostic::Severity;
 use regatta::ir::text::Namer;
-use regatta::report::{Explanation, FunctionReport, Report};
+use regatta::report::Explanation;
 
-use crate::arguments::{CompileOptions, Thresholds};
+use crate::arguments::CompileOptions;
 use crate::failure::{self, Failure};
 use crate::files::Source;
 use crate::outputs::Outputs;
@@ -48,64 +47,19 @@ pub fn report(
     if wanted.explanations.summary {
         failure::tell(&report.to_string());
     }
-    let functions = explanation.compilation.program.functions.iter().zip(&report.functions);
-    let breaches: Vec<_> =
-        functions.flat_map(|(function, facts)| breaches(function, facts, &wanted.thresholds)).collect();
-    if !breaches.is_empty() {
-        return Err(Failure::in_source(source, &breaches));
+    let verdicts =
+        wanted.thresholds.judge(explanation, &report.functions, "--summary shows the values that are live at the peak");
+    if verdicts.iter().any(|verdict| verdict.severity == Severity::Error) {
+        return Err(Failure::in_source(source, &verdicts));
     }
-    failure::tell(&failure::render(source, &unchecked(explanation, &report, &wanted.thresholds)));
+    failure::tell(&failure::render(source, &verdicts));
+    failure::tell(&failure::render(source, wanted.thresholds.without_kernel(&report).as_slice()));
     if let Some(path) = &wanted.explanations.report {
-        outputs.add(path, &(serde_json::to_string_pretty(&report).expect("a report is valid JSON") + "\n"))?;
+        outputs.add(path, &json(&report))?;
     }
     wanted.explanations.dot.iter().try_for_each(|path| outputs.add(path, &explanation.dot()))
 }
 
-/// Warnings for the thresholds that pass because there is nothing to hold them against.
-fn unchecked(explanation: &Explanation, report: &Report, thresholds: &Thresholds) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    if thresholds.min_occupancy.is_some() && !report.functions.iter().any(|facts| facts.is_kernel) {
-        let message = "--min-occupancy checks nothing, since the file has no kernel";
-        found.push(Diagnostic::warning(Span::default(), message, "check the kernels that call these functions"));
-    }
-    for (function, facts) in explanation.compilation.program.functions.iter().zip(&report.functions) {
-        if thresholds.max_scratch.is_some() && facts.is_kernel && facts.spills_with_callees.has_dynamic_stack {
-            let message = format!("`{}` has a stack of unknown size, which --max-scratch cannot check", function.name);
-            found.push(Diagnostic::warning(function.span, message, "avoid recursion and unknown callees"));
-        }
-    }
-    found
-}
-
-fn breaches(function: &Function, facts: &FunctionReport, thresholds: &Thresholds) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    let mut breach = |what: String, remedy: &str| {
-        found.push(Diagnostic::error(function.span, format!("`{}` {what}", function.name), remedy));
-    };
-    let (spills, see_summary) = (&facts.spills_with_callees, "--summary shows the values that are live at the peak");
-    if let Some(most) = thresholds.max_spills.filter(|&most| spills.stores > most) {
-        let share = match spills.stores - facts.spills.stores {
-            0 => String::new(),
-            in_callees => format!(" ({in_callees} in the functions that it calls)"),
-        };
-        breach(format!("has a spill count of {}{share}, and --max-spills allows {most}", spills.stores), see_summary);
-    }
-    let scratch = spills.scratch_bytes;
-    if let Some(most) = thresholds.max_scratch.filter(|&most| scratch > most) {
-        let is_own = scratch == facts.spills.scratch_bytes + facts.stack_object_bytes;
-        let share = if is_own { "" } else { " with the functions that it calls" };
-        breach(
-            format!("needs {scratch} bytes of scratch per lane{share}, and --max-scratch allows {most}"),
-            see_summary,
-        );
-    }
-    if let (Some(least), Some(occupancy)) = (thresholds.min_occupancy, &facts.occupancy)
-        && occupancy.waves < least
-    {
-        breach(
-            format!("has an occupancy of {}, and --min-occupancy asks for {least}", occupancy.waves),
-            &occupancy.advice,
-        );
-    }
-    found
+pub fn json(report: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(report).expect("a report is valid JSON") + "\n"
 }

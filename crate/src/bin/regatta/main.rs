@@ -4,16 +4,20 @@
 
 mod arguments;
 mod arrays;
+mod builds;
 mod clang;
 mod compile;
+mod diff;
 mod explain;
 mod failure;
 mod files;
+mod inspect;
 mod language;
 mod outputs;
 mod platform;
 mod progress;
 mod run;
+mod thresholds;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -31,6 +35,8 @@ fn main() -> ExitCode {
     let matches = Arguments::command().get_matches();
     let result = match Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Compile(arguments) => compile::command(&arguments),
+        Command::Inspect(arguments) => inspect::command(&arguments),
+        Command::Diff(arguments) => diff::command(&arguments),
         Command::Run(arguments) => run::command(&arguments, &arguments::given_compile_options(&matches)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -6,6 +6,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::target::Target;
 
 const DISASSEMBLE: &str = "run `llvm-dis` on it, or add `-S` to the command that made it";
+const INSPECT: &str = "`regatta inspect` explains a build as it is";
 
 pub fn from_hip(target: &Target) -> String {
     format!("run `hipcc --offload-arch={target} --cuda-device-only -O3 -S -emit-llvm kernel.hip`")
@@ -60,10 +61,12 @@ pub fn recognise(source: &str, target: &Target) -> Option<Diagnostic> {
         |starts: &[&str]| text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)));
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     let is_binary = text.contains('\0');
-    let (what, remedy) = if is_binary && (text.starts_with("BC") || text.starts_with("__CLANG_OFFLOAD_BUNDLE__")) {
+    let (what, remedy) = if is_binary && text.starts_with("BC") {
         ("LLVM bitcode", DISASSEMBLE.into())
-    } else if is_binary && text.starts_with("\x7fELF") {
-        ("an object file", from_hip(target))
+    } else if is_binary && ["__CLANG_OFFLOAD_BUNDLE__", "CCOB"].iter().any(|magic| text.starts_with(magic)) {
+        ("an offload bundle", format!("{INSPECT}; if it holds bitcode, add `-S` to the command that made it"))
+    } else if is_binary && ["\x7fELF", "!<arch>"].iter().any(|magic| text.starts_with(magic)) {
+        ("an object file", format!("{INSPECT}; for IR, {}", from_hip(target)))
     } else if is_binary {
         ("binary data or UTF-16 text", "give LLVM IR as UTF-8 text".into())
     } else if has(&["\x1b["]) {
@@ -77,10 +80,10 @@ pub fn recognise(source: &str, target: &Target) -> Option<Diagnostic> {
         ("MLIR", from_triton(target))
     } else if has_line(&["import ", "from ", "def ", "@triton"]) {
         ("Python source", from_triton(target))
-    } else if has_line(&[".amdgcn_target", "s_endpgm"]) {
+    } else if has_line(&[".amdgcn_target", "s_endpgm", "s_waitcnt", "s_cbranch_"]) {
         (
             "assembly",
-            "`regatta run` simulates assembly; to compile, add `-emit-llvm` to the command that made it".into(),
+            format!("{INSPECT}, and `regatta run` simulates it; for IR, add `-emit-llvm` to the command that made it"),
         )
     } else if has_line(&[".version", ".visible"]) {
         ("PTX", from_hip(target))

@@ -1,5 +1,7 @@
 //! Runs of memory accesses that a page fault replays together.
 
+use smallvec::SmallVec;
+
 use crate::target::{Flags, Format, Instruction, Op, RegRange, RegSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +60,19 @@ impl Clause {
         self.written.extend(inst.written().flat_map(RegRange::iter));
         self.read.extend(inst.read().flat_map(RegRange::iter));
         follows_load && self.written.intersects(&self.read)
+    }
+
+    /// Whether a replay would go wrong if `next` followed these instructions, which come nearest first.
+    pub fn is_spoiled_by<'a>(before: impl Iterator<Item = &'a Instruction>, next: &Instruction) -> bool {
+        /// LLVM looks no further back for the start of a run, and its code must pass.
+        const REACH: usize = 5;
+        let Some(unit) = Unit::of(next.op) else { return false };
+        let run: SmallVec<[_; REACH]> = before.take(REACH).take_while(|inst| Unit::of(inst.op) == Some(unit)).collect();
+        let mut clause = Self::default();
+        for inst in run.iter().rev() {
+            clause.overwrites_a_source(inst);
+        }
+        !run.is_empty() && clause.overwrites_a_source(next)
     }
 
     pub fn end(&mut self) {

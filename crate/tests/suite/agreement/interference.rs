@@ -37,7 +37,7 @@ fn each_step_follows_the_trace_and_no_neighbours_share_a_register() {
                     let shared = after[a].regs.iter().find(|reg| reg.is_some() && after[b].regs.contains(reg));
                     assert_eq!(shared, None, "{name}, event {step}: {} and {}", subject.name(a), subject.name(b));
                 }
-                let event = &explanation.compilation.trace.events[step];
+                let event = &explanation.compilation().unwrap().trace.events[step];
                 let mut said = Vec::new();
                 for field in &event.fields {
                     if let regatta::trace::Field::Regs(regs) = field {
@@ -62,7 +62,7 @@ fn each_step_follows_the_trace_and_no_neighbours_share_a_register() {
 #[test]
 fn the_last_step_is_the_result_but_for_the_renames_that_are_announced() {
     for_each_compile(|explanation, name| {
-        let events = &explanation.compilation.trace.events;
+        let events = &explanation.compilation().unwrap().trace.events;
         let mut faults = Vec::new();
         for subject in explanation.functions() {
             let (lots, renamed) = (subject.lots(Some(usize::MAX)), subject.renamed());
@@ -118,7 +118,7 @@ fn the_spill_of_a_phi_that_structurization_made_is_its_own() {
 fn colouring_leaves_each_value_in_a_register_or_spilled() {
     let (_, explanation) = explain("color-spill");
     let subject = explanation.function(0).unwrap();
-    let done = explanation.compilation.trace.events.iter().rposition(|event| event.is::<color::Done>());
+    let done = explanation.compilation().unwrap().trace.events.iter().rposition(|event| event.is::<color::Done>());
     for row in subject.graph_rows(&vgprs(Scope::All, None), done, 1, usize::MAX).rows {
         let is_spilled = subject.nodes()[row.value.unwrap()].is_spilled;
         assert_eq!((row.cells[1] == "-", row.cells[2] == "yes"), (is_spilled, is_spilled), "{row:?}");

@@ -1,0 +1,78 @@
+//! A build's values as the nodes of a graph and the segments of a picture. Neither is made until it is asked for.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+use super::Built;
+use crate::inspect::{self, Stretch, ValueId};
+use crate::ir::{self, File};
+use crate::report::ranges::Segment;
+use crate::report::{Node, NodeId, Source};
+
+impl<'a> Built<'a> {
+    pub(crate) fn value(&self, node: NodeId) -> &'a inspect::Value {
+        &self.values.list[ValueId::new(node)]
+    }
+
+    /// The index of the line that first writes a value. An input is there at the label.
+    pub(crate) fn definition(&self, node: NodeId) -> usize {
+        let value = self.value(node);
+        value.writes.first().filter(|_| !value.is_input).map_or(0, |&index| index as usize)
+    }
+
+    /// Where debug information puts the first of a value's writes that it has a place for.
+    pub(crate) fn value_source(&self, node: NodeId) -> Option<Source> {
+        self.value(node).writes.iter().find_map(|&index| self.code.source(index as usize))
+    }
+
+    pub fn name(&self, node: NodeId) -> String {
+        match self.value(node) {
+            value if value.is_input => format!("{}@entry", value.regs),
+            value => format!("{}@{}", value.regs, self.code.number(self.definition(node))),
+        }
+    }
+
+    pub(crate) fn segments(&self) -> &'a [Segment] {
+        let segment =
+            |Stretch { reg, statements, value }| Segment { reg, lines: statements, node: value.map(ValueId::index) };
+        self.facts
+            .segments
+            .get_or_init(|| self.values.stretches(&self.code.inspection).into_iter().map(segment).collect())
+    }
+
+    /// Their positions are the indices of lines. A reload is in the group of the value that was spilled.
+    pub fn nodes(&self) -> &'a [Node] {
+        self.facts.nodes.get_or_init(|| {
+            let node = |(id, value): (NodeId, &inspect::Value)| Node {
+                first: ir::Value::new(id),
+                size: value.regs.size,
+                file: File::of(value.regs.first),
+                line: self.code.number(self.definition(id)),
+                ranges: SmallVec::new(),
+                home: Some(value.regs.first),
+                is_spilled: false,
+                leader: id,
+            };
+            let mut nodes: Vec<Node> = self.values.list.values().enumerate().map(node).collect();
+            for Segment { lines, node, .. } in self.segments() {
+                let Some(ranges) = node.map(|node| &mut nodes[node].ranges) else { continue };
+                match ranges.last_mut() {
+                    Some(last) if last.end as usize >= lines.start => last.end = last.end.max(lines.end as u32),
+                    _ => ranges.push(lines.start as u32..lines.end as u32),
+                }
+            }
+            for transfer in &self.spills.transfers {
+                let (Some(own), Some(spilled)) = (transfer.value, self.spilled_node(transfer)) else { continue };
+                nodes[spilled].is_spilled = true;
+                if spilled < own.index() {
+                    nodes[own.index()].leader = spilled;
+                }
+            }
+            // A leader comes before those it leads, so one pass flattens the chains.
+            for id in 0..nodes.len() {
+                nodes[id].leader = nodes[nodes[id].leader].leader;
+            }
+            nodes
+        })
+    }
+}
