@@ -19,6 +19,31 @@ pub const SCRATCH_BYTES: u64 = ((1 << 13) - 1) * 1024 / 64;
 /// Bytes of a kernel's arguments.
 pub const KERNARG_BYTES: u64 = 1 << 20;
 
+// Code objects, and the files that hold them.
+
+/// Bytes of a binary file. Libraries for many GPUs pass a GiB.
+pub const BINARY_BYTES: u64 = 4 << 30;
+/// Members of archives, bundles and code objects in one file.
+pub const BINARY_PARTS: usize = 1 << 20;
+/// Entries in one offload bundle.
+pub const BUNDLE_ENTRIES: u64 = 4096;
+/// Bytes that one compressed bundle or section inflates to.
+pub const INFLATED_BYTES: u64 = 1 << 30;
+/// Bytes that all the bundles of a file inflate to.
+pub const ALL_INFLATED_BYTES: u64 = 16 << 30;
+/// Bytes of a file's code objects for the GPUs that are wanted, which are in memory together.
+pub const KEPT_BYTES: u64 = 2 << 30;
+/// Bytes of instructions in one code object. Its data may have [`INITIALISED_BYTES`].
+pub const CODE_BYTES: u64 = 64 << 20;
+/// Bytes of the names in one code object, each counted as often as it is used.
+pub const NAME_BYTES: u64 = 128 << 20;
+/// Rows in its line tables. With more it has no source lines, and a comment says so.
+pub const LINE_ROWS: usize = 16 << 20;
+/// Bytes of a code object that Regatta writes.
+pub const WRITTEN_BYTES: u64 = 1 << 30;
+/// Sections in it. ELF keeps the numbers from here on for other uses.
+pub const WRITTEN_SECTIONS: u32 = 0xff00;
+
 // Work grows with the square of each of the following, or is the product of two sizes.
 
 /// Loops within loops.

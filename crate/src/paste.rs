@@ -1,6 +1,6 @@
-//! IR as it arrives from chats, mails and listings: in Markdown fences, quoted with `>`, or with line numbers.
+//! IR or assembly as it arrives from chats, mails and listings: in Markdown fences, quoted with `>`, or with line numbers.
 //!
-//! What is not IR is overwritten with spaces. Every other byte keeps its offset, so diagnostics and source lines hold
+//! What is not code is overwritten with spaces. Every other byte keeps its offset, so diagnostics and source lines hold
 //! for the text as the user has it. Only text that could not be read as it stands comes here, so clean input is neither
 //! slowed nor changed.
 
@@ -16,18 +16,28 @@ const SEPARATORS: [char; 6] = [':', '|', '.', ')', '│', '→'];
 
 /// The bytes to blank.
 type Wrapping = Vec<Range<usize>>;
+type Test = fn(&str) -> bool;
 
 /// Reads the text as it stands, or failing that without its wrapping.
-pub fn read<T>(source: &str, mut read: impl FnMut(&str) -> Result<T, Vec<Diagnostic>>) -> Result<T, Vec<Diagnostic>> {
-    read(source).or_else(|errors| unwrap(source)?.map_or(Err(errors), |text| read(&text)))
+pub fn read<T>(source: &str, read: impl FnMut(&str) -> Result<T, Vec<Diagnostic>>) -> Result<T, Vec<Diagnostic>> {
+    read_code(source, is_ir, read)
+}
+
+/// The same for another language, whose lines `is_code` tells from prose.
+pub fn read_code<T>(
+    source: &str,
+    is_code: Test,
+    mut read: impl FnMut(&str) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Vec<Diagnostic>> {
+    read(source).or_else(|errors| unwrap(source, is_code)?.map_or(Err(errors), |text| read(&text)))
 }
 
 /// The text without its wrapping, or `None` if it has none.
-fn unwrap(source: &str) -> Result<Option<String>, Diagnostic> {
+fn unwrap(source: &str, is_code: Test) -> Result<Option<String>, Diagnostic> {
     let mut unwrapped = None;
     for _ in 0..MOST_LAYERS {
         let text = unwrapped.as_deref().unwrap_or(source);
-        let lines = lines(text);
+        let lines = lines(text, is_code);
         let mut wrapping = quotes(&lines);
         if wrapping.is_empty() {
             wrapping = fences(&lines)?;
@@ -53,6 +63,7 @@ struct Line<'a> {
     text: &'a str,
     start: usize,
     follows_blank: bool,
+    test: Test,
 }
 
 impl Line<'_> {
@@ -69,36 +80,39 @@ impl Line<'_> {
         Span::new(self.start, self.range().end)
     }
 
-    /// Whether it is plainly a line of either IR, and neither prose nor another language.
-    fn is_ir(self) -> bool {
-        let is_prefix =
-            |letter: char| letter.is_whitespace() || letter.is_ascii_digit() || SEPARATORS.contains(&letter);
-        let text = self.text.trim_start_matches(|letter| is_prefix(letter) || letter == '>');
-        match text.split_once(char::is_whitespace) {
-            Some(("define" | "declare", rest)) => rest.contains('@'),
-            Some(("kernel" | "function", rest)) => rest.contains("(%"),
-            Some(("attributes", rest)) => rest.starts_with('#'),
-            Some((name, rest)) => name.starts_with(['%', '@', '!']) && rest.trim_start().starts_with('='),
-            None => false,
-        }
+    fn is_code(self) -> bool {
+        (self.test)(self.text)
     }
 }
 
-fn lines(text: &str) -> Vec<Line<'_>> {
+/// Whether it is plainly a line of either IR, and neither prose nor another language.
+fn is_ir(line: &str) -> bool {
+    let is_prefix = |letter: char| letter.is_whitespace() || letter.is_ascii_digit() || SEPARATORS.contains(&letter);
+    let text = line.trim_start_matches(|letter| is_prefix(letter) || letter == '>');
+    match text.split_once(char::is_whitespace) {
+        Some(("define" | "declare", rest)) => rest.contains('@'),
+        Some(("kernel" | "function", rest)) => rest.contains("(%"),
+        Some(("attributes", rest)) => rest.starts_with('#'),
+        Some((name, rest)) => name.starts_with(['%', '@', '!']) && rest.trim_start().starts_with('='),
+        None => false,
+    }
+}
+
+fn lines(text: &str, is_code: Test) -> Vec<Line<'_>> {
     let (mut lines, mut follows_blank) = (Vec::new(), false);
     for line in text.lines().flat_map(|line| line.split('\r')) {
         let trimmed = line.trim_start_matches('\u{feff}').trim();
         if !trimmed.is_empty() {
             let start = trimmed.as_ptr() as usize - text.as_ptr() as usize;
-            lines.push(Line { text: trimmed, start, follows_blank });
+            lines.push(Line { text: trimmed, start, follows_blank, test: is_code });
         }
         follows_blank = trimmed.is_empty();
     }
     lines
 }
 
-fn holds_ir(lines: &[Line]) -> bool {
-    lines.iter().any(|line| line.is_ir())
+fn holds_code(lines: &[Line]) -> bool {
+    lines.iter().any(|line| line.is_code())
 }
 
 /// From the first line that has a prefix to the last.
@@ -111,12 +125,12 @@ fn prefixed_part(lines: &[Line], has_prefix: impl Fn(&Line) -> bool) -> Range<us
 fn surroundings(lines: &[Line], part: Range<usize>) -> Wrapping {
     let (before, after) = (&lines[..part.start], &lines[part.end..]);
     let after = &after[after.iter().position(|line| line.follows_blank).unwrap_or(after.len())..];
-    [before, after].into_iter().filter(|side| !holds_ir(side)).flatten().map(|line| line.range()).collect()
+    [before, after].into_iter().filter(|side| !holds_code(side)).flatten().map(|line| line.range()).collect()
 }
 
 fn quotes(lines: &[Line]) -> Wrapping {
     let is_quoted = |line: &Line| line.text.starts_with('>');
-    if !lines.iter().any(|line| is_quoted(line) && line.is_ir()) {
+    if !lines.iter().any(|line| is_quoted(line) && line.is_code()) {
         return Wrapping::new();
     }
     let mut wrapping = surroundings(lines, prefixed_part(lines, is_quoted));
@@ -127,7 +141,7 @@ fn quotes(lines: &[Line]) -> Wrapping {
     wrapping
 }
 
-/// Fences cut the text into pieces, of which the one that holds IR stays. A copy may have missed either fence, so
+/// Fences cut the text into pieces, of which the one that holds code stays. A copy may have missed either fence, so
 /// nothing depends on which opens and which closes. Some chats put the code on the fences' own lines.
 fn fences(lines: &[Line]) -> Result<Wrapping, Diagnostic> {
     let (mut wrapping, mut pieces) = (Wrapping::new(), vec![Vec::new()]);
@@ -136,7 +150,7 @@ fn fences(lines: &[Line]) -> Result<Wrapping, Diagnostic> {
             let rest = line.text.trim_start_matches(['`', '~']);
             let code = Line { text: rest, start: line.before(rest).end, ..line };
             pieces.push(Vec::new());
-            if !code.is_ir() && !rest.starts_with(';') && !rest.starts_with("target ") {
+            if !code.is_code() && !rest.starts_with(';') && !rest.starts_with("target ") {
                 wrapping.push(line.range());
                 continue;
             }
@@ -151,13 +165,13 @@ fn fences(lines: &[Line]) -> Result<Wrapping, Diagnostic> {
             pieces.push(Vec::new());
         }
     }
-    let (with_ir, without): (Vec<_>, Vec<_>) = pieces.iter().partition(|piece| holds_ir(piece));
-    match with_ir[..] {
+    let (with_code, without): (Vec<_>, Vec<_>) = pieces.iter().partition(|piece| holds_code(piece));
+    match with_code[..] {
         // Whatever is in the fences will be named for what it is.
         [] => {}
         [_] => wrapping.extend(without.into_iter().flatten().map(|line| line.range())),
         [_, second, ..] => {
-            let message = format!("the text has {} blocks of IR, between Markdown fences", with_ir.len());
+            let message = format!("the text has {} blocks of IR, between Markdown fences", with_code.len());
             let remedy =
                 "paste one block; if they are parts of one module, remove the fences and the words between them";
             return Err(Diagnostic::error(second[0].span(), message, remedy));
@@ -178,7 +192,8 @@ fn numbers(lines: &[Line]) -> Result<Wrapping, Diagnostic> {
         return Ok(Wrapping::new());
     }
     // A copy of a web page's table has the numbers on lines of their own.
-    let Some(first) = numbered.iter().find(|line| !after_digits(line.text).is_empty()).filter(|_| holds_ir(&numbered))
+    let Some(first) =
+        numbered.iter().find(|line| !after_digits(line.text).is_empty()).filter(|_| holds_code(&numbered))
     else {
         let bare = numbered.iter().filter(|line| after_digits(line.text).is_empty());
         return Ok(bare.map(|line| line.range()).collect());

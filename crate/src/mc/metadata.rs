@@ -20,12 +20,15 @@ pub enum Metadata {
 }
 
 impl Metadata {
+    /// Of lists and maps within each other.
+    pub const MAX_DEPTH: u32 = 16;
+
     /// Any string, such as a name that the user chose.
     pub fn string(text: &str) -> Self {
         const KEYWORDS: [&str; 12] =
             ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"];
         let is_word = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-            && text.chars().all(is_plain)
+            && text.chars().all(|letter| is_plain(letter) || letter == '-')
             && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword));
         if is_word { Self::Word(text.to_owned().into()) } else { Self::Quoted(text.to_owned().into()) }
     }

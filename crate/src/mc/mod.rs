@@ -8,6 +8,7 @@
 //! The simulator, `inspect` and the final check read this form alone, so what they say of Regatta's code they would
 //! say of the same code from llc.
 
+mod addresses;
 pub mod binary;
 mod code;
 mod descriptor;
@@ -24,6 +25,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+pub use addresses::NamedRegisters;
 pub use code::{Decoded, decode, encode};
 pub use descriptor::{Descriptor, Field, Setting};
 pub use expression::{Builtin, Expr, Operator, Relocation, RelocationKind, Symbol};

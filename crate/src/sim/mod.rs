@@ -100,7 +100,7 @@ pub struct Observer<'a> {
 
 /// Runs one kernel of a whole assembly file. A diagnostic's span is in the assembly, or empty if the launch is at fault.
 pub fn run(assembly: &str, launch: &Launch) -> Result<Outcome, Diagnostic> {
-    Ok(observe(&mc::parse(assembly)?, assembly, launch, Observer::default())?.0)
+    Ok(observe(&mc::read(assembly, None)?, assembly, launch, Observer::default())?.0)
 }
 
 /// As [`run`], for the module that was read from `assembly`.

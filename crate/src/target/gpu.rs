@@ -139,8 +139,8 @@ impl Target {
     /// By what `.amdgcn_target` or an offload bundle gives, such as `amdgcn-amd-amdhsa--gfx942:xnack-`. The triple and
     /// the settings after the name may be left out.
     pub fn by_id(id: &str) -> Option<&'static Target> {
-        let without_settings = id.split(':').next()?;
-        Self::by_name(without_settings.rsplit('-').next()?)
+        let name = Self::name_in_id(id);
+        Self::by_name(name).or_else(|| Self::by_generic_name(name))
     }
 
     /// The operand of `.amdgcn_target`. The empty field before the name is the triple's environment.

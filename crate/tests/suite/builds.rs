@@ -1,5 +1,9 @@
 //! Builds as people have them: assembly from any tool, listings, code objects, bundles and host files.
 
+mod containers;
+pub mod objects;
+mod texts;
+
 use regatta::mc::{self, Kind};
 
 #[test]

@@ -53,7 +53,7 @@ fn runnable() -> Vec<(String, String)> {
     examples(&["ll", "rir", "s"]).into_iter().filter_map(pair).collect()
 }
 
-fn cases() -> Range<u64> {
+pub fn cases() -> Range<u64> {
     let Ok(text) = env::var("FUZZ_CASES") else { return 0..400 };
     let (first, end) = text.split_once("..").expect("FUZZ_CASES is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()

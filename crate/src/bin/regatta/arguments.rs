@@ -43,8 +43,8 @@ pub enum Command {
 pub struct Compile {
     /// HIP, CUDA, OpenCL, LLVM IR or Regatta IR; `-` is standard input
     pub file: PathBuf,
-    /// Write the assembly here instead of to standard output
-    #[arg(short, long, value_name = "OUT.s")]
+    /// Write here instead of to standard output: a code object if it ends in .hsaco, .co or .o, or else assembly
+    #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub options: CompileOptions,
@@ -69,8 +69,8 @@ pub struct Run {
     /// Write the final content of the buffer that is argument N, counted from 0; the outcome then lists no buffer
     #[arg(long, value_name = "N=FILE.npy", value_parser = parse_saving)]
     pub save: Vec<(usize, PathBuf)>,
-    /// Also write the assembly that was run
-    #[arg(short, long, value_name = "OUT.s")]
+    /// Also write the code that was run, as `compile` does
+    #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub options: CompileOptions,

@@ -10,6 +10,7 @@ use crate::clang;
 use crate::explain;
 use crate::failure::{self, Failure};
 use crate::files::{self, Source};
+use crate::objects;
 use crate::outputs::Outputs;
 
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
@@ -18,7 +19,8 @@ pub fn command(arguments: &Compile) -> Result<(), Failure> {
     let compilation = compile(&source, &arguments.options, &mut outputs)?;
     let (printed_ir, stdout) = (printed_ir(&source, &compilation, &arguments.options)?, Path::new("-"));
     if let Some(path) = arguments.output.as_deref().or(printed_ir.is_none().then_some(stdout)) {
-        outputs.add(path, &compilation.assembly.text)?;
+        let assembly = &compilation.assembly;
+        outputs.add(path, &objects::output(path, &source, &assembly.text, &assembly.code)?)?;
     }
     if let Some(ir) = printed_ir {
         outputs.add(stdout, &ir)?;

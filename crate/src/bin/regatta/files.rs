@@ -4,9 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use regatta::limits;
+
 use crate::failure::Failure;
 
-const MAX_INPUT_BYTES: u64 = regatta::limits::TEXT_BYTES as u64;
+/// Enough to tell what kind of file it is.
+const FIRST_BYTES: u64 = 64;
 
 pub struct Source {
     /// As messages show it.
@@ -49,8 +52,8 @@ pub fn read_binary(path: &Path) -> Result<Binary, Failure> {
     let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
     let bytes =
         read_bytes(path).map_err(|error| Failure::plain(&format!("cannot read {name}: {error}"), "check the path"))?;
-    if bytes.len() as u64 > MAX_INPUT_BYTES {
-        let message = format!("{name} is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20);
+    if bytes.len() as u64 > limit(&bytes) {
+        let message = format!("{name} is larger than the limit of {} MiB", limit(&bytes) >> 20);
         return Err(Failure::plain(&message, "split it, for instance with llvm-extract"));
     }
     Ok(Binary { name, bytes })
@@ -69,14 +72,23 @@ impl Source {
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let (input, size): (Box<dyn Read>, u64) = if is_standard_stream(path) {
+    let (mut input, size): (Box<dyn Read>, u64) = if is_standard_stream(path) {
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
         (Box::new(file), size)
     };
-    let mut bytes = Vec::with_capacity(size.min(MAX_INPUT_BYTES) as usize + 1);
-    input.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;
+    let mut bytes = Vec::new();
+    input.by_ref().take(FIRST_BYTES).read_to_end(&mut bytes)?;
+    let limit = limit(&bytes);
+    bytes.try_reserve(size.min(limit) as usize + 1)?;
+    input.take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// For a file that starts so. An endless stream of zeros is no library.
+fn limit(bytes: &[u8]) -> u64 {
+    let may_be_library = regatta::mc::is_binary(bytes) && bytes.first() != Some(&0);
+    if may_be_library { limits::BINARY_BYTES } else { limits::TEXT_BYTES as u64 }
 }

@@ -13,6 +13,7 @@ mod failure;
 mod files;
 mod inspect;
 mod language;
+mod objects;
 mod outputs;
 mod platform;
 mod progress;

@@ -14,7 +14,8 @@ use crate::arrays::Arrays;
 use crate::clang;
 use crate::compile;
 use crate::failure::{self, Failure};
-use crate::files::{self, Source};
+use crate::files::{self, Input, Source};
+use crate::objects;
 use crate::outputs::Outputs;
 use crate::progress::ProgressLine;
 
@@ -23,7 +24,12 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     if files::is_standard_stream(&arguments.file) && files::is_standard_stream(&arguments.launch) {
         return Err(Run::wrong_usage("the input and the launch cannot both be standard input"));
     }
-    let (source, launch_file) = (files::read(&arguments.file)?, files::read(&arguments.launch)?);
+    let (input, launch_file) = (files::read_input(&arguments.file)?, files::read(&arguments.launch)?);
+    let launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]));
+    let source = match input {
+        Input::Text(source) => source,
+        Input::Binary(file) => objects::assembly_of(&file, launch.as_ref().ok().map(|launch| &*launch.kernel))?,
+    };
     let source = clang::lowered(source, &arguments.file, &arguments.clang.options)?;
     let is_assembly = sim::is_assembly(&source.text);
     if is_assembly && !compile_options.is_empty() {
@@ -32,7 +38,7 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
             format!("{options} would do nothing: {name} is assembly, which runs as it is; give the IR instead");
         return Err(Run::wrong_usage(&message));
     }
-    let mut launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]))?;
+    let mut launch = launch?;
     launch.max_steps = arguments.max_steps.unwrap_or(launch.max_steps);
     let mut outputs = Outputs::new(&[(&arguments.file, "the input"), (&arguments.launch, "the launch")]);
     let arrays = Arrays::read(&mut launch, &arguments.launch, &mut outputs)?;
@@ -50,7 +56,7 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
         None => failure::render(&source, &[diagnostic]),
         Some(compilation) => render_in_compiled_code(&source, compilation, diagnostic),
     };
-    let module = mc::parse(assembly).map_err(|fault| Failure::Fault(render(fault)))?;
+    let module = mc::read(assembly, None).map_err(|fault| Failure::Fault(render(fault)))?;
     let mut line = ProgressLine::new();
     let observer =
         Observer { records: arguments.profile.is_some(), progress: Some(&mut |progress| line.show(progress)) };
@@ -68,7 +74,8 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     }
     arrays.save(&arguments.save, &mut outcome, &mut outputs)?;
     if let Some(path) = &arguments.output {
-        outputs.add(path, assembly)?;
+        let code = compilation.as_ref().map_or(&module, |compilation| &compilation.assembly.code);
+        outputs.add(path, &objects::output(path, &source, assembly, code)?)?;
     }
     outputs.add(Path::new("-"), &(serde_json::to_string(&outcome).expect("an outcome is valid JSON") + "\n"))?;
     outputs.commit()

@@ -33,6 +33,8 @@ impl Parser<'_> {
                 // However wide it is, only the low four bytes of the value count.
                 Kind::Fill { count, width, value: self.optional(cursor, 0)? as u64 & 0xffff_ffff }
             }
+            ".float" | ".single" => floats(4, cursor)?,
+            ".double" => floats(8, cursor)?,
             ".ascii" => strings(b"", cursor)?,
             ".asciz" | ".string" => strings(b"\0", cursor)?,
             ".byte" => return self.values(1, span, cursor),
@@ -86,6 +88,17 @@ impl Parser<'_> {
             self.push(Kind::Bytes { width, bytes: bytes.into() }, span);
         }
     }
+}
+
+fn floats(width: u8, cursor: &mut Cursor) -> Parsed<Kind> {
+    let (start, mut bytes) = (*cursor, Vec::new());
+    for text in cursor.take_rest().split(',').map(str::trim) {
+        let bits =
+            if width == 4 { text.parse().map(|x: f32| x.to_bits().into()) } else { text.parse().map(f64::to_bits) };
+        let bits: u64 = bits.map_err(|_| start.error(format!("`{text}` is not a decimal number"), "correct it"))?;
+        bytes.extend(&bits.to_le_bytes()[..width.into()]);
+    }
+    Ok(Kind::Bytes { width, bytes: bytes.into() })
 }
 
 fn strings(terminator: &[u8], cursor: &mut Cursor) -> Parsed<Kind> {

@@ -39,7 +39,7 @@ impl Parser<'_> {
             ".internal" => return self.attribute(Attribute::Internal, span, cursor),
             ".type" => symbol_type(start, cursor)?,
             ".size" => Kind::Size(symbol(cursor)?, self.expression(cursor)?),
-            ".set" | ".equ" => {
+            ".set" | ".equ" | ".equiv" => {
                 let before = *cursor;
                 let symbol = symbol(cursor)?;
                 return self.assignment(symbol, cursor.span_from(before), cursor);
@@ -60,6 +60,14 @@ impl Parser<'_> {
             ".file" if !cursor.is_at("\"") => self.source_file(cursor)?,
             ".loc" => self.loc(cursor)?,
             ".macro" => return self.define_macro(cursor),
+            ".exitm" => return self.leave_macro(start),
+            ".warning" | ".print" => note(start, cursor),
+            ".include" | ".incbin" | ".altmacro" => {
+                let message = format!("unknown directive `{name}`: Regatta reads one file, with plain macros");
+                let remedy =
+                    format!("give what `llvm-mc -triple={} -mcpu={} FILE` prints", self.target.triple, self.target);
+                return Err(Diagnostic::error(span, message, remedy));
+            }
             ".purgem" => {
                 self.forget_macro(cursor);
                 return Ok(());
@@ -94,7 +102,10 @@ impl Parser<'_> {
         let id = cursor.name().unwrap_or_default();
         self.target = Target::by_id(&id).ok_or_else(|| {
             let known: Vec<&str> = Target::all().iter().map(|target| target.name).collect();
-            start.error("this is code for another GPU", &format!("compile with -mcpu={}", known.join(" or ")))
+            start.error(
+                format!("this is code for another GPU, {}", Target::name_in_id(&id)),
+                &format!("compile with -mcpu={}", known.join(" or ")),
+            )
         })?;
         if !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-:+_.".contains(&byte)) {
             return Err(start.error("this is not the name of a target", "write it as llc does"));

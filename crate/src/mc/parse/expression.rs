@@ -110,6 +110,9 @@ impl Parser<'_> {
         let start = *cursor;
         let name = cursor.name().ok_or_else(|| cursor.error("a number or a symbol is missing here", "add it"))?;
         if !cursor.eat("@") {
+            if let Some(value) = self.predefined(&name) {
+                return Ok(value);
+            }
             let number = self.numbers.get(&*name);
             return Ok(number.map_or_else(|| Expr::symbol(Symbol::from(&*name)), |&number| Expr::Number(number)));
         }

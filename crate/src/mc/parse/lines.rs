@@ -1,6 +1,7 @@
 //! The lines of a text, with their comments taken off.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::cursor::quoted_length;
 use crate::diagnostic::Span;
@@ -14,6 +15,7 @@ pub struct Line<'a> {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub struct Lines<'a> {
     source: &'a str,
     /// Where the next line starts.
@@ -21,8 +23,8 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(source: &'a str) -> Self {
-        Self { source, at: source.len() - source.trim_start_matches('\u{feff}').len() }
+    pub fn within(source: &'a str, part: Range<usize>) -> Self {
+        Self { source: &source[..part.end], at: part.end - source[part].trim_start_matches('\u{feff}').len() }
     }
 
     /// Skips to the line after the next one that starts with `end`, and gives the text before that one unread.

@@ -19,12 +19,19 @@ const LINE_BYTES: usize = 32;
 #[derive(Default)]
 pub struct Expander<'a> {
     macros: FxHashMap<String, Macro<'a>>,
-    /// The lines that are left of each expansion under way, the innermost last.
-    expansions: Vec<std::vec::IntoIter<Line<'a>>>,
+    /// Those that are under way, the innermost last.
+    expansions: Vec<Expansion<'a>>,
     conditions: Vec<Condition>,
     /// How many macros have been invoked, which `\@` stands for.
     invocations: usize,
     expanded_bytes: usize,
+}
+
+struct Expansion<'a> {
+    /// Those that are left.
+    lines: std::vec::IntoIter<Line<'a>>,
+    /// How many conditions were open at its start.
+    conditions: usize,
 }
 
 struct Macro<'a> {
@@ -50,7 +57,7 @@ struct Condition {
 impl<'a> Expander<'a> {
     pub fn next_line(&mut self) -> Option<Line<'a>> {
         loop {
-            if let Some(line) = self.expansions.last_mut()?.next() {
+            if let Some(line) = self.expansions.last_mut()?.lines.next() {
                 return Some(line);
             }
             self.expansions.pop();
@@ -110,7 +117,7 @@ impl<'a> Expander<'a> {
                 lines.push(Line { code, comment: line.comment, span: line.span });
             }
         }
-        self.expansions.push(lines.into_iter());
+        self.expansions.push(Expansion { lines: lines.into_iter(), conditions: self.conditions.len() });
         Ok(())
     }
 }
@@ -185,6 +192,13 @@ impl<'a> Parser<'a> {
         }
         let body = self.body(&[".macro"], &[".endm", ".endmacro"], start)?;
         self.expander.macros.insert(name.into(), Macro { parameters, body });
+        Ok(())
+    }
+
+    /// `.exitm`
+    pub(super) fn leave_macro(&mut self, line: Cursor) -> Parsed {
+        let left = self.expander.expansions.pop().ok_or_else(|| line.error("this is in no macro", "remove it"))?;
+        self.expander.conditions.truncate(left.conditions);
         Ok(())
     }
 

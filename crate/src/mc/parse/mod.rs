@@ -3,54 +3,77 @@
 //! It works a line at a time. `lines` takes off the comments, `macros` repeats, expands and skips lines, and each line
 //! that is left becomes statements. As in the assembler, an expression over numbers and over symbols that have been set
 //! to numbers is evaluated where it stands, so such symbols can be set again, and can stand in any operand.
+//!
+//! `recognise` tells machine code from other text, `listing` reads the lines that only a disassembler writes, and
+//! `complete` adds the labels and functions that a listing or a pasted loop lacks.
 
+mod complete;
 mod cursor;
 mod data;
 mod directive;
 mod expression;
 mod instruction;
 mod lines;
+mod listing;
 mod macros;
 mod operand;
+mod predefined;
+mod recognise;
 mod source;
 mod yaml;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::recognise::is_assembly;
+
 use self::cursor::Cursor;
 use self::lines::{Line, Lines};
+use self::listing::Listing;
 use self::macros::Expander;
+use self::predefined::Predefined;
 use super::{Contents, Descriptor, Kind, Module, Section, Statement, Symbol};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::paste;
 use crate::target::Target;
 
 const MAX_STATEMENTS: usize = 8_000_000;
 
 type Parsed<T = ()> = Result<T, Diagnostic>;
 
-/// Whether a text is assembly, as opposed to either kind of IR.
-pub fn is_assembly(text: &str) -> bool {
-    let codes = || Lines::new(text).map(|line| line.code).filter(|code| !code.is_empty());
-    let starts_well = codes().next().is_some_and(|code| {
-        code.starts_with('.') || code.split_ascii_whitespace().next().is_some_and(|word| word.ends_with(':'))
-    });
-    starts_well && codes().any(|code| code.starts_with(".amdhsa_") || code.starts_with(".amdgcn_target"))
-}
-
-/// Reads a whole file, and checks that each instruction can be encoded.
+/// Reads a whole file of assembly, and checks that each instruction can be encoded.
 pub fn parse(source: &str) -> Result<Module, Diagnostic> {
-    Parser::new(source, Target::DEFAULT, true).module()
+    let lines = Lines::within(source, recognise::device_part(source, None)?);
+    let mut module = Parser::new(source, lines, Target::DEFAULT, true).module(None)?;
+    complete::label_branches(&mut module, true)?;
+    Ok(module)
 }
 
-/// Reads machine code in any text that people have it in. `target` is for a text that names no GPU.
+/// Reads machine code in any text that people have it in: assembly, a listing, or a piece of either, also as a chat or
+/// a web page wraps it. `target` is the GPU of a text that names none, and the choice among those of a bundle.
 pub fn read(source: &str, target: Option<&'static Target>) -> Result<Module, Diagnostic> {
-    Parser::new(source, target.unwrap_or(Target::DEFAULT), true).module()
+    let read = |source: &str| read_unwrapped(source, target).map_err(|fault| vec![fault]);
+    paste::read_code(source, recognise::is_code, read).map_err(|mut faults| faults.swap_remove(0))
+}
+
+fn read_unwrapped(source: &str, target: Option<&'static Target>) -> Parsed<Module> {
+    let lines = Lines::within(source, recognise::device_part(source, target)?);
+    let is_listing = listing::is_listing(lines.clone());
+    let parser = Parser::new(source, lines, target.unwrap_or(Target::DEFAULT), true);
+    let mut module = parser.module(is_listing.then(Listing::default))?;
+    if is_listing {
+        complete::complete_listing(&mut module);
+    } else {
+        let is_whole = module.descriptors().next().is_some();
+        complete::label_branches(&mut module, is_whole)?;
+    }
+    complete::complete_fragment(&mut module);
+    Ok(module)
 }
 
 /// Reads code whose registers are yet to be chosen, as that of inline assembly is. Whether the operands suit an
 /// encoding is left to the caller.
 pub fn parse_fragment(source: &str, target: &'static Target) -> Result<Module, Diagnostic> {
-    Parser::new(source, target, false).module()
+    Parser::new(source, Lines::within(source, 0..source.len()), target, false).module(None)
 }
 
 struct Parser<'a> {
@@ -74,13 +97,14 @@ struct Parser<'a> {
     numbered_labels: FxHashMap<u64, u32>,
     /// Between `.amdhsa_kernel` and its end.
     open_descriptor: Option<(Descriptor, Span)>,
+    predefined: Predefined,
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a str, target: &'static Target, checks_encodings: bool) -> Self {
+    fn new(source: &'a str, lines: Lines<'a>, target: &'static Target, checks_encodings: bool) -> Self {
         Self {
             source,
-            lines: Lines::new(source),
+            lines,
             expander: Expander::default(),
             target,
             checks_encodings,
@@ -93,12 +117,16 @@ impl<'a> Parser<'a> {
             defined: FxHashSet::default(),
             numbered_labels: FxHashMap::default(),
             open_descriptor: None,
+            predefined: Predefined::default(),
         }
     }
 
-    fn module(mut self) -> Parsed<Module> {
+    fn module(mut self, mut listing: Option<Listing>) -> Parsed<Module> {
         while let Some(line) = self.next_line() {
-            self.line(&line)?;
+            match &mut listing {
+                Some(listing) => self.listing_line(listing, &line)?,
+                None => self.line(&line)?,
+            }
             if self.statements.len() > MAX_STATEMENTS {
                 let message = format!("the assembly passes the limit of {MAX_STATEMENTS} statements");
                 return Err(Diagnostic::error(line.span, message, "leave out the functions that are not needed"));
@@ -149,6 +177,7 @@ impl<'a> Parser<'a> {
             self.push(Kind::Label(symbol), span);
             return Ok(());
         }
+        let first = self.statements.len();
         if cursor.eat("=") {
             self.assignment(Symbol::from(&*name), span, cursor)?;
         } else if self.expander.has_macro(&name) {
@@ -158,6 +187,7 @@ impl<'a> Parser<'a> {
         } else {
             self.instruction(&name, start, cursor)?;
         }
+        self.label_here(first, span);
         if cursor.is_at_end() { Ok(()) } else { Err(cursor.error("the line should end here", "remove the rest of it")) }
     }
 
@@ -167,6 +197,9 @@ impl<'a> Parser<'a> {
 
     fn assignment(&mut self, symbol: Symbol, span: Span, cursor: &mut Cursor) -> Parsed {
         let value = self.expression(cursor)?;
+        if self.set_predefined(symbol.name(), &value) {
+            return Ok(());
+        }
         match value.number() {
             Some(number) => self.numbers.insert(symbol.clone(), number),
             None => self.numbers.remove(&symbol),

@@ -7,8 +7,6 @@ use crate::mc::Metadata;
 use crate::mc::metadata::Text;
 use crate::target::syntax::parse_integer;
 
-const MAX_DEPTH: u32 = 16;
-
 /// An error is the text from the fault on.
 pub fn parse(text: &str) -> Result<Metadata, &str> {
     let mut parser = Parser { rest: text, column: 0 };
@@ -60,7 +58,7 @@ impl<'a> Parser<'a> {
 
     fn node(&mut self, depth: u32, in_flow: bool) -> Result<Metadata, &'a str> {
         let (column, mut items, mut entries) = (self.column, Vec::new(), Vec::new());
-        if depth > MAX_DEPTH {
+        if depth > Metadata::MAX_DEPTH {
             return Err(self.rest);
         }
         if self.eat("[") {

@@ -227,7 +227,10 @@ impl<'a> Loader<'a> {
     fn literal(&mut self, index: usize, expr: &'a Expr) -> Result<i64, Diagnostic> {
         let Statement { address: own, span, .. } = self.code[index];
         let Some((symbol, relocation)) = expr.relocated() else {
-            return Ok((self.layout.constant(expr, span)? as i32).into());
+            // To the assembler a label alone stands for the distance to it.
+            let value = self.layout.constant(expr, span)?;
+            let is_label = (Segment::Code.base()..=self.layout.end(Contents::Code)).contains(&(value as u64));
+            return Ok((if is_label { value - own as i64 - WORD_BYTES } else { value } as i32).into());
         };
         let mut value = self.address(expr, span)?;
         if relocation.kind == RelocationKind::GotRelative {

@@ -1,0 +1,95 @@
+//! Code objects, written and read back. `llc::code_objects` holds them to LLVM's.
+
+use regatta::mc::binary::{self, Disassembly, Linking};
+use regatta::mc::{self, Field, Kind};
+use regatta::sim::Launch;
+
+use crate::gallery::samples;
+use crate::support::{buffer, compile, describe, simulate, words};
+
+pub const LINKED: &str = include_str!("linked.s");
+pub const LINKINGS: [Linking; 2] = [Linking::Relocatable, Linking::Loadable];
+
+#[track_caller]
+pub fn assembled(text: &str, linking: Linking) -> Vec<u8> {
+    let written = mc::parse(text).and_then(|module| binary::write(&module, linking));
+    written.unwrap_or_else(|fault| panic!("{}", describe(text, &fault)))
+}
+
+#[track_caller]
+pub fn disassembled(bytes: &[u8]) -> Disassembly {
+    binary::read(bytes, None).and_then(|objects| objects[0].disassemble()).unwrap()
+}
+
+#[test]
+fn the_examples_run_alike_from_their_code_objects() {
+    for (index, sample) in samples("examples").iter().enumerate() {
+        let Some(launch) = sample.launch.as_ref().filter(|_| sample.source.len() < 6000) else { continue };
+        let assembly = compile(&sample.source, &sample.options).assembly;
+        let text = disassembled(&binary::write(&assembly.code, LINKINGS[index % 2]).unwrap()).text;
+        assert_eq!(simulate(&text, launch), simulate(&assembly.text, launch), "{}", sample.name);
+    }
+}
+
+#[test]
+fn every_kind_of_reference_survives_each_trip() {
+    let launch = Launch::new("k", 1, 4, vec![buffer([0; 4])]);
+    assert_eq!(words(&simulate(LINKED, &launch), 0), [142, 144, 146, 148]);
+    for first in LINKINGS {
+        let once = disassembled(&assembled(LINKED, first)).text;
+        assert_eq!(words(&simulate(&once, &launch), 0), [142, 144, 146, 148], "{once}");
+        for second in LINKINGS {
+            let twice = disassembled(&assembled(&once, second)).text;
+            assert_eq!(words(&simulate(&twice, &launch), 0), [142, 144, 146, 148], "{twice}");
+        }
+    }
+}
+
+#[test]
+fn a_disassembly_has_the_lines_counts_and_settings_of_its_source() {
+    let places = |module: &mc::Module| {
+        let map = module.source_map();
+        let code = module.statements.iter().enumerate().filter(|(_, statement)| statement.inst().is_some());
+        code.map(|(index, _)| map.at(index).map(|at| (at.file.path(), at.line, at.column))).collect::<Vec<_>>()
+    };
+    let original = mc::parse(LINKED).unwrap();
+    for linking in LINKINGS {
+        let Disassembly { text, module } = disassembled(&assembled(LINKED, linking));
+        assert_eq!(places(&module), places(&original));
+        assert!(!module.allows_xnack() && module.kinds().any(|kind| *kind == Kind::CodeObjectVersion(5)));
+        assert_eq!(module.functions().iter().map(|function| function.name.name()).collect::<Vec<_>>(), ["twice", "k"]);
+        let descriptor = module.descriptors().next().unwrap();
+        for (field, spelled) in [(Field::NextFreeVgpr, "vgpr 2"), (Field::NextFreeSgpr, "sgpr 32")] {
+            let span = descriptor.get(field).unwrap().span;
+            assert_eq!(text[span.start as usize..span.end as usize], format!(".amdhsa_next_free_{spelled}"));
+        }
+    }
+}
+
+#[test]
+fn an_unknown_word_spoils_nothing_around_it() {
+    // A word of no format; an unknown opcode whose second word would be `s_endpgm`; and a branch out of the section.
+    let words = ".long 0xffffffff\ns_nop 1\n.long 0xdd7c8000, 0xbf810000\ns_nop 2\n.long 0xbf827000\ns_nop 3";
+    let text = format!(".type f,@function\nf:\n{words}\ns_setpc_b64 s[30:31]");
+    let module = disassembled(&assembled(&text, Linking::Loadable)).module;
+    let code = |module: &mc::Module| {
+        module.kinds().filter(|kind| matches!(kind, Kind::Inst(_) | Kind::Word(_))).cloned().collect::<Vec<_>>()
+    };
+    assert_eq!(code(&module), code(&mc::parse(&text).unwrap()));
+}
+
+#[test]
+fn what_cannot_be_linked_is_named_and_placed() {
+    let cases = [
+        ("s_add_u32 s0, s0, other@rel32@lo+4", "`other` is not defined, and a loadable"),
+        ("here: s_mov_b32 s0, here@abs32@lo", "not known until the code object is loaded"),
+        ("s_branch .Lnowhere", "no label of its own section"),
+        (".bss\n.long 1", "only zeros"),
+        (".loc 7 1", "no `.file`"),
+        (".amdhsa_code_object_version 3", "versions 4 to 6"),
+    ];
+    for (text, message) in cases {
+        let fault = binary::write(&mc::parse(text).unwrap(), Linking::Loadable).unwrap_err();
+        assert!(fault.message.contains(message) && !fault.span.is_empty(), "{text}: {fault:?}");
+    }
+}
