@@ -94,6 +94,11 @@ impl Op {
     }
 
     /// Whether only the compiler knows it.
+    /// It only asks for an order of other instructions, and has constants as its operands.
+    pub fn is_scheduling_hint(self) -> bool {
+        matches!(self, Op::sched_group_barrier | Op::iglp_opt)
+    }
+
     pub fn is_pseudo(self) -> bool {
         self.format() == Format::Pseudo
     }

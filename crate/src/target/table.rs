@@ -108,6 +108,8 @@ opcodes! {
         ret "Holds the return address and the results in their registers for the return.";
         keep "Defines and uses its operands without doing anything.";
         sched_barrier "No instruction is scheduled across this point.";
+        sched_group_barrier "So many earlier instructions of the kinds in a mask issue after those of the hint before.";
+        iglp_opt "Asks for one of LLVM's patterns of matrix products and other instructions.";
     }
     Pseudo [] [] [SIDE_EFFECT LOADS STORES WRITES_SCC] {
         call "Calls a function; every caller-saved register is lost.";

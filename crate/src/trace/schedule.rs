@@ -20,6 +20,8 @@ events! {
     Sunk "schedule.sunk" Summary { block: BlockId, inst: Field } "sunk into {block}: {inst}";
     NoSink "schedule.no-sink" Step { block: BlockId, peak: i32, limit: i32, freed: i32, moves: usize }
         "{block} has {peak} VGPRs live, with room for {limit}; {freed?sinking could free {freed}, which does not pay (instructions to move: {moves})|no sinking would free any}";
+    Hints "schedule.hints" Summary { block: BlockId, members: usize, vgprs: i32, followed: bool }
+        "{block}: its hints put {members} instructions in groups, with {vgprs} VGPRs live; {followed?they were followed|they were dropped, since that would spill}";
     Order "schedule.order" Step {
         block: BlockId, old_vgprs: i32, old_cycles: u32, new_vgprs: i32, new_cycles: u32, changed: bool,
     } "{block}: {old_vgprs} VGPRs live and {old_cycles} cycles as it stood; {changed?reordered for {new_vgprs} and {new_cycles}|no better order was found}";

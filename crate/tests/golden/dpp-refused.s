@@ -7,27 +7,26 @@
 	.p2align 8
 	.type refused,@function
 refused:
+	v_mov_b32_e32 v1, 1
 	s_load_dwordx2 s[2:3], s[0:1], 0
-	v_lshlrev_b32_e32 v1, 2, v0
+	v_lshlrev_b32_e32 v2, 2, v0
 	s_load_dwordx2 s[4:5], s[0:1], 8
 	s_nop 0
 	s_load_dword s0, s[0:1], 16
 	s_waitcnt lgkmcnt(0)
-	global_load_dword v2, v1, s[2:3]
+	global_load_dword v3, v2, s[2:3]
 	s_waitcnt vmcnt(0)
 	s_nop 0
-	v_mov_b32_dpp v3, v2 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_sub_u32_e32 v0, v0, v3
-	v_mov_b32_e32 v3, 1
-	v_mov_b32_dpp v4, v2 row_ror:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
-	s_nop 0
-	v_mov_b32_dpp v3, v2 row_shr:2 row_mask:0x3 bank_mask:0xf
-	v_mul_u32_u24_e32 v0, v3, v0
+	v_mov_b32_dpp v4, v3 row_shr:1 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_mov_b32_dpp v1, v3 row_shr:2 row_mask:0x3 bank_mask:0xf
+	v_sub_u32_e32 v0, v0, v4
+	v_mul_u32_u24_e32 v0, v1, v0
+	v_mov_b32_dpp v1, v3 row_mirror row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_mov_b32_dpp v4, v3 row_ror:8 row_mask:0xf bank_mask:0xf bound_ctrl:1
+	v_xor_b32_e32 v1, s0, v1
 	v_add_u32_e32 v0, v4, v0
-	v_mov_b32_dpp v3, v2 row_mirror row_mask:0xf bank_mask:0xf bound_ctrl:1
-	v_xor_b32_e32 v3, s0, v3
-	v_add3_u32 v0, v4, v3, v0
-	global_store_dword v1, v0, s[4:5]
+	v_add3_u32 v0, v4, v1, v0
+	global_store_dword v2, v0, s[4:5]
 	s_endpgm
 .LBB0_end:
 	.size refused, .LBB0_end-refused

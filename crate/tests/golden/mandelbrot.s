@@ -37,9 +37,10 @@ mandelbrot:
 	v_mov_b32_e32 v9, s10
 .LBB0_3: ; land.rhs
 	v_pk_mul_f32 v[2:3], v[0:1], v[0:1]
+	s_nop 0
+	v_add_f32_e32 v6, v3, v2
+	v_cmp_nle_f32_e64 s[6:7], v6, 4.0
 	v_mov_b32_e32 v6, s8
-	v_add_f32_e32 v10, v3, v2
-	v_cmp_nle_f32_e64 s[6:7], v10, 4.0
 	s_andn2_b64 exec, exec, s[6:7]
 	s_mov_b64 s[6:7], 0
 	s_cbranch_execz .LBB0_16
@@ -85,7 +86,7 @@ mandelbrot:
 		.amdhsa_system_sgpr_workgroup_id_y 1
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 1
-		.amdhsa_next_free_vgpr 11
+		.amdhsa_next_free_vgpr 10
 		.amdhsa_next_free_sgpr 13
 		.amdhsa_accum_offset 12
 		.amdhsa_float_denorm_mode_32 3
@@ -177,7 +178,7 @@ amdhsa.kernels:
     .private_segment_fixed_size: 0
     .sgpr_count: 19
     .sgpr_spill_count: 0
-    .vgpr_count: 11
+    .vgpr_count: 10
     .vgpr_spill_count: 0
     .wavefront_size: 64
     .uses_dynamic_stack: false

@@ -9,29 +9,29 @@
 search:
 	s_load_dwordx2 s[2:3], s[0:1], 0
 	s_load_dwordx2 s[4:5], s[0:1], 8
-	s_load_dword s14, s[0:1], 16
+	s_load_dword s12, s[0:1], 16
 	v_lshlrev_b32_e32 v0, 2, v0
 	s_waitcnt lgkmcnt(0)
 	global_load_dword v1, v0, s[2:3]
-	s_mov_b32 s15, 0
+	s_mov_b32 s13, 0
 	s_mov_b64 s[0:1], exec
 	s_mov_b64 s[6:7], 0
 	s_waitcnt vmcnt(0)
 .LBB0_1: ; loop
-	s_lshl_b32 s10, s15, 2
-	s_load_dword s12, s[4:5], s10
-	v_mov_b32_e32 v2, s15
+	s_lshl_b32 s10, s13, 2
+	s_load_dword s14, s[4:5], s10
+	v_mov_b32_e32 v2, s13
 	s_andn2_b64 s[8:9], s[8:9], exec
 	s_waitcnt lgkmcnt(0)
-	v_cmp_eq_u32_e64 s[10:11], s12, v1
-	v_cmp_lt_u32_e64 s[12:13], s12, v1
-	s_or_b64 s[8:9], s[8:9], s[12:13]
+	v_cmp_lt_u32_e64 s[10:11], s14, v1
+	s_or_b64 s[8:9], s[8:9], s[10:11]
+	v_cmp_eq_u32_e64 s[10:11], s14, v1
 	s_or_b64 s[6:7], s[6:7], s[10:11]
 	s_andn2_b64 exec, exec, s[10:11]
 	s_cbranch_execz .LBB0_9
 .LBB0_2: ; miss
-	s_add_u32 s15, s15, 1
-	s_cmp_lt_u32 s15, s14
+	s_add_u32 s13, s13, 1
+	s_cmp_lt_u32 s13, s12
 	s_cbranch_scc1 .LBB0_1
 .LBB0_9: ; done
 	s_mov_b64 exec, s[0:1]
@@ -60,7 +60,7 @@ search:
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
 		.amdhsa_next_free_vgpr 3
-		.amdhsa_next_free_sgpr 16
+		.amdhsa_next_free_sgpr 15
 		.amdhsa_accum_offset 4
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
@@ -98,7 +98,7 @@ amdhsa.kernels:
     .kernarg_segment_size: 20
     .max_flat_workgroup_size: 1024
     .private_segment_fixed_size: 0
-    .sgpr_count: 22
+    .sgpr_count: 21
     .sgpr_spill_count: 0
     .vgpr_count: 3
     .vgpr_spill_count: 0

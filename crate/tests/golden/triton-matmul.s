@@ -258,71 +258,76 @@ mat_mul:
 	v_lshlrev_b32_e32 v1, 1, v27
 	v_lshl_add_u32 v1, v44, 4, v1
 	v_add_u32_e32 v20, s7, v1
-	ds_read_u16 v21, v20 offset:7552
-	ds_read_u16 v22, v20 offset:6528
-	ds_read_u16 v23, v20 offset:5504
-	ds_read_u16 v24, v20 offset:5248
 	ds_read_u16 v19, v20 offset:4480
-	ds_read_u16 v25, v20 offset:4352
+	ds_read_u16 v21, v20 offset:4352
 	ds_read_u16 v18, v20 offset:4224
-	ds_read_u16 v26, v20 offset:4096
+	ds_read_u16 v22, v20 offset:4096
 	.loc 1 13 0
 	v_lshlrev_b32_e32 v1, 6, v27
 	v_lshl_or_b32 v1, s1, 4, v1
 	v_lshlrev_b32_e32 v0, 2, v0
 	v_and_b32_e32 v0, 56, v0
-	v_lshrrev_b32_e32 v28, 2, v44
-	v_xor_b32_e32 v0, v0, v28
-	v_or_b32_e32 v28, v1, v0
-	ds_read_b64 v[0:1], v28
+	v_lshrrev_b32_e32 v23, 2, v44
+	v_xor_b32_e32 v0, v0, v23
+	v_or_b32_e32 v23, v1, v0
+	ds_read_b64 v[0:1], v23
 	.loc 1 15 0
 	s_mov_b32 s0, 0x5040100
 	s_waitcnt lgkmcnt(1)
-	v_perm_b32 v18, v18, v26, s0
-	v_perm_b32 v19, v19, v25, s0
+	v_perm_b32 v18, v18, v22, s0
+	v_perm_b32 v19, v19, v21, s0
 	.loc 1 14 0
-	ds_read_u16 v25, v20 offset:5120
-	ds_read_u16 v26, v20 offset:5376
+	ds_read_u16 v21, v20 offset:5504
+	ds_read_u16 v22, v20 offset:5376
 	.loc 1 15 0
 	s_waitcnt lgkmcnt(2)
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	.loc 1 14 0
+	ds_read_u16 v18, v20 offset:5248
+	ds_read_u16 v24, v20 offset:5120
 	.loc 1 13 0
-	v_xor_b32_e32 v0, 16, v28
+	v_xor_b32_e32 v0, 16, v23
 	ds_read_b64 v[0:1], v0
-	.loc 1 14 0
-	ds_read_u16 v29, v20 offset:6272
-	.loc 1 15 0
-	s_waitcnt lgkmcnt(2)
-	v_perm_b32 v18, v24, v25, s0
-	v_perm_b32 v19, v23, v26, s0
-	.loc 1 14 0
-	ds_read_u16 v23, v20 offset:6144
-	ds_read_u16 v24, v20 offset:6400
 	.loc 1 15 0
 	s_waitcnt lgkmcnt(3)
-	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
-	.loc 1 13 0
-	v_xor_b32_e32 v0, 32, v28
-	ds_read_b64 v[0:1], v0
+	v_perm_b32 v19, v21, v22, s0
 	.loc 1 14 0
-	ds_read_u16 v25, v20 offset:7296
+	ds_read_u16 v21, v20 offset:6528
+	ds_read_u16 v22, v20 offset:6400
 	.loc 1 15 0
 	s_waitcnt lgkmcnt(2)
-	v_perm_b32 v18, v29, v23, s0
-	v_perm_b32 v19, v22, v24, s0
+	v_perm_b32 v18, v18, v24, s0
 	.loc 1 14 0
-	ds_read_u16 v22, v20 offset:7168
-	ds_read_u16 v20, v20 offset:7424
+	ds_read_u16 v24, v20 offset:6272
+	ds_read_u16 v25, v20 offset:6144
 	.loc 1 15 0
-	s_waitcnt lgkmcnt(3)
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
 	.loc 1 13 0
-	v_xor_b32_e32 v0, 48, v28
+	v_xor_b32_e32 v0, 32, v23
 	ds_read_b64 v[0:1], v0
 	.loc 1 15 0
 	s_waitcnt lgkmcnt(1)
-	v_perm_b32 v18, v25, v22, s0
-	v_perm_b32 v19, v21, v20, s0
+	v_perm_b32 v19, v21, v22, s0
+	.loc 1 14 0
+	ds_read_u16 v21, v20 offset:7552
+	.loc 1 15 0
+	v_perm_b32 v18, v24, v25, s0
+	.loc 1 14 0
+	ds_read_u16 v22, v20 offset:7424
+	ds_read_u16 v24, v20 offset:7296
+	.loc 1 15 0
+	s_waitcnt lgkmcnt(3)
+	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]
+	.loc 1 14 0
+	ds_read_u16 v18, v20 offset:7168
+	.loc 1 13 0
+	v_xor_b32_e32 v0, 48, v23
+	ds_read_b64 v[0:1], v0
+	.loc 1 15 0
+	s_waitcnt lgkmcnt(3)
+	v_perm_b32 v19, v21, v22, s0
+	s_waitcnt lgkmcnt(1)
+	v_perm_b32 v18, v24, v18, s0
 	s_waitcnt lgkmcnt(0)
 	s_nop 0
 	v_mfma_f32_32x32x8_f16 v[2:17], v[18:19], v[0:1], v[2:17]

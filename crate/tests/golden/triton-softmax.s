@@ -123,12 +123,15 @@ softmax:
 	ds_read_b32 v0, v23
 	.loc 1 13 0
 	s_waitcnt lgkmcnt(0)
-	s_barrier
 	.loc 1 12 0
+	s_nop 0
 	v_mov_b32_dpp v1, v0 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
 	v_max_f32_e32 v1, v1, v1
 	v_max3_f32 v0, v0, v0, v1
-	s_nop 1
+	.loc 1 13 0
+	s_barrier
+	.loc 1 12 0
+	s_nop 0
 	v_mov_b32_dpp v1, v0 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1
 	v_max3_f32 v20, v1, v1, v0
 	v_pk_add_f32 v[0:1], v[2:3], v[20:21] op_sel_hi:[1,0] neg_lo:[0,1] neg_hi:[0,1]
@@ -246,11 +249,12 @@ softmax:
 	s_nop 1
 	v_mov_b32_e32 v12, s0
 	ds_write_b32 v22, v12
+	s_mov_b32 s0, 0
 	s_waitcnt lgkmcnt(0)
 	s_barrier
 	ds_read_b32 v12, v23
-	s_mov_b32 s0, 0
 	s_waitcnt lgkmcnt(0)
+	s_nop 0
 	v_add_f32_dpp v13, v12, v12 quad_perm:[2,3,0,1] row_mask:0xf bank_mask:0xf bound_ctrl:1
 	s_nop 1
 	v_add_f32_dpp v12, v13, v13 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf bound_ctrl:1

@@ -1,5 +1,7 @@
 //! The two schedulers, and the renaming between them.
 
+mod products;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
 

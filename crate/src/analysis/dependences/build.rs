@@ -25,7 +25,9 @@ pub fn is_boundary(target: &Target, inst: &Inst) -> bool {
     let moves_stack = |reg: Option<Reg>| reg.is_some_and(|reg| target.abi.points_into_stack(reg));
     inst.cause == Cause::Frame
         || inst.writes_exec()
-        || (inst.op.has(Flags::SIDE_EFFECT) && (inst.ordered || !memory::is_fence(inst)))
+        || (inst.op.has(Flags::SIDE_EFFECT)
+            && (inst.ordered || !memory::is_fence(inst))
+            && !inst.op.is_scheduling_hint())
         || inst.defs().iter().any(|def| def.kind != OperandKind::Values && moves_stack(def.reg))
 }
 
@@ -203,6 +205,7 @@ impl Builder {
         DependenceNode {
             insts: start as u32..end as u32,
             slots,
+            pipe_slots: if first.op.format() == Format::Mfma { self.target.issue_slots(first.op) as u8 } else { 0 },
             exit_latency: if has_result && producer.latency > 1 { producer.latency } else { 0 },
             is_vector_load: has_result && first.op.format().is_vmem(),
             preds: self.first_edge as u32..self.edges.len() as u32,
@@ -387,8 +390,10 @@ impl Builder {
     fn add_access(&mut self, insts: &[Inst], index: usize) {
         if insts[index].op.format().is_memory() || memory::is_fence(&insts[index]) {
             let (access, edges) = (Access { node: self.node(), inst: index }, &mut self.edges);
+            let (producers, is_wait) = (&self.producers, insts[index].op == Op::s_waitcnt);
             self.memory.add(self.target, insts, access, &mut |node| {
-                edges.push(Edge { node, delay: 0, kind: Dependence::Order, reg: NO_REG });
+                let delay = if is_wait { producers[node].fence_delay() } else { 0 };
+                edges.push(Edge { node, delay, kind: Dependence::Order, reg: NO_REG });
             });
         }
     }

@@ -27,7 +27,7 @@ fn may_stall_briefly(inst: &Inst) -> bool {
     let info = inst.op.info();
     info.flags.intersects(Flags::TRANSCENDENTAL | Flags::SLOW_CONVERSION | Flags::DOT | Flags::CROSS_LANE)
         || info.uses.last().is_some_and(|source| source.class == Class::Mask)
-        || info.format == Format::Vop3p
+        || matches!(info.format, Format::Vop3p | Format::Mfma)
         || inst.modifiers.dpp.is_some()
 }
 
@@ -54,6 +54,10 @@ impl Opportunity {
     pub fn of(insts: &[Inst]) -> Self {
         let (mut length, mut short_stalls, mut has_reloads) = (0, 0, false);
         for inst in insts.iter().filter(|inst| inst.op != Op::debug_value) {
+            // The first scheduler has followed the hint, which nothing here would.
+            if inst.op.is_scheduling_hint() {
+                return Opportunity::None;
+            }
             length += 1;
             short_stalls += usize::from(may_stall_briefly(inst));
             has_reloads |= matches!(inst.cause, Cause::Reload(..));
@@ -114,6 +118,11 @@ impl Producer {
             _ => u8::from(self.writes_in_parts || matches!(user.op, Op::v_readlane_b32 | Op::v_readfirstlane_b32)),
         };
         self.latency.max(wait_states + 1)
+    }
+
+    /// Until a fence's wait is over. The usual one, for a workgroup, is for LDS alone.
+    pub fn fence_delay(self) -> u8 {
+        if self.format == Format::Ds { self.latency - 1 } else { 0 }
     }
 
     /// Until its result may be overwritten: a load must have arrived, unless another like it follows it in.

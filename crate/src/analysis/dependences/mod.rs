@@ -65,6 +65,8 @@ pub struct DependenceNode {
     insts: Range<u32>,
     /// The issue slots that it takes.
     pub slots: u8,
+    /// For how many it holds the matrix pipe.
+    pub pipe_slots: u8,
     /// How long the code after the block may have to wait for its result; 0 if the block itself uses that.
     pub exit_latency: u8,
     /// It is a load from vector memory, the only long latency.

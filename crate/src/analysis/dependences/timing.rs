@@ -36,10 +36,14 @@ impl Dependences {
     /// The issue slots until the block's last result is there.
     pub fn cycles(&self, order: impl IntoIterator<Item = NodeId>) -> u32 {
         let mut issued_at = self.table(0);
-        let (mut clock, mut end) = (0, 0);
+        let (mut clock, mut end, mut pipe_free) = (0, 0, 0);
         for node in order {
             for edge in self.preds(node) {
                 clock = clock.max(issued_at[edge.node] + u32::from(edge.delay));
+            }
+            if self[node].pipe_slots > 0 {
+                clock = clock.max(pipe_free);
+                pipe_free = clock + u32::from(self[node].pipe_slots);
             }
             issued_at[node] = clock;
             end = end.max(clock + u32::from(self[node].exit_latency));
@@ -99,8 +103,17 @@ impl Dependences {
         let mut available: BinaryHeap<Available> = roots.map(as_available).collect();
         let mut pending: BinaryHeap<Pending> = BinaryHeap::new();
         let (mut ready_at, mut order) = (self.table(0), Vec::with_capacity(self.len()));
-        let (mut clock, mut end) = (0, 0);
+        // The available nodes that found the matrix pipe busy. They return one by one when it is free.
+        let mut products: BinaryHeap<Available> = BinaryHeap::new();
+        let (mut clock, mut end, mut pipe_free) = (0, 0, 0);
         loop {
+            let is_idle = available.is_empty() && pending.peek().is_none_or(|next| next.ready_at.0 >= pipe_free);
+            if (clock >= pipe_free || is_idle)
+                && let Some(product) = products.pop()
+            {
+                clock = clock.max(pipe_free);
+                available.push(product);
+            }
             // With nothing available, the wave stalls until the first pending node is ready.
             while let Some(&Pending { ready_at: Reverse(time), node }) = pending.peek()
                 && (time <= clock || available.is_empty())
@@ -110,6 +123,13 @@ impl Dependences {
                 available.push(as_available(node));
             }
             let Some(Available { node: Reverse(node), .. }) = available.pop() else { break };
+            if self[node].pipe_slots > 0 {
+                if clock < pipe_free {
+                    products.push(as_available(node));
+                    continue;
+                }
+                pipe_free = clock + u32::from(self[node].pipe_slots);
+            }
             order.push(node);
             let issued_at = clock;
             clock += u32::from(self[node].slots);

@@ -2,14 +2,17 @@
 //!
 //! Before allocation a block first gets the order that needs the fewest registers (`shrink`, and `sink` across blocks).
 //! It then spends registers on hiding latency (`spread`), but never so many that they cost a wave or a spill
-//! (`register_target`). It keeps its old order unless the new one is better.
+//! (`register_target`). A block with matrix products is first put in the order in which those need their operands
+//! (`products`). It keeps its old order unless the new one is better, or its hints ask for another (`groups`).
 //!
 //! LLVM's scheduler for these GPUs has the same aims, but weighs pressure against latency at each pick, and schedules a
 //! region again where that lost occupancy. Finding the tight order first tells what the block needs at the least, so
 //! the target is known before any register is spent.
 
 mod front;
+mod groups;
 mod pressure;
+mod products;
 mod register_target;
 mod shrink;
 mod sink;
@@ -20,10 +23,11 @@ use std::ops::Index;
 
 use self::front::Schedule;
 use self::pressure::{Demand, Direction, Pressure};
+use self::products::Sequence;
 use self::register_target::{RegisterTarget, excess};
 use self::sink::{Candidates, Gain};
-use self::spread::Room;
-use crate::analysis::dependences::{Dependences, Opportunity, may_stall};
+use self::spread::{Manner, Room};
+use crate::analysis::dependences::{Dependences, NodeId, Opportunity, may_stall};
 use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, File, Function, text};
@@ -44,8 +48,6 @@ const MIXED_SHARE: i32 = 8;
 const GAP_SHARE: i32 = 4;
 /// In registers.
 const WIDEST_LOAD: usize = 4;
-/// How often a spreading that overshoots its limit is tried.
-const ATTEMPTS: usize = 3;
 /// Each sinking needs the function's liveness anew, so only this many blocks get one.
 const MOST_SINKINGS: usize = 4;
 
@@ -139,7 +141,7 @@ impl Scheduler<'_> {
     /// Whether nothing in the block can stall, and no order of it needs more registers than the function does already.
     fn has_nothing_to_gain(&self, function: &Function, block: BlockId) -> bool {
         let body = &function[block];
-        if body.insts.iter().any(may_stall) {
+        if body.insts.iter().any(|inst| may_stall(inst) || inst.op.is_scheduling_hint()) {
             return false;
         }
         // As if no value died.
@@ -160,15 +162,23 @@ impl Scheduler<'_> {
         }
 
         self.target.record(block, tight.peak.vgprs, self.trace);
-        let limit = self.target.limit_for(tight.peak.vgprs);
+        let (limit, room) = (self.target.limit_for(tight.peak.vgprs), self.target.room_for(tight.peak.vgprs));
+        let has_products = self.graph.nodes().any(|node| self.graph[node].pipe_slots > 0);
         // Loads of several widths leave gaps between them, and an allocator that closes a gap must wait for the load.
-        let spare = (limit.vgprs - tight.peak.vgprs).max(0);
+        let spare = (room.vgprs - tight.peak.vgprs).max(0);
         let gaps = if self.mixes_load_widths() { spare / GAP_SHARE } else { 0 };
-        let fast = self.spread(tight, Pressure { vgprs: limit.vgprs - gaps, ..limit });
+        let room = Pressure { vgprs: room.vgprs - gaps, ..room };
+        let mut fast = if has_products { self.feed_products(tight, room) } else { self.spread(tight, room) };
+        if has_products {
+            // The pipe's time is worth all the registers that cost no wave.
+            self.target.needed_vgprs = self.target.needed_vgprs.max(fast.schedule.peak.vgprs);
+        }
 
+        let is_hinted = self.follow_hints(function, block, &mut fast, room);
         let is_better = fast.schedule.order != present.order
-            && self.target.cost(fast.schedule.peak, fast.cycles, limit)
-                < self.target.cost(present.peak, self.graph.cycles(self.graph.nodes()), limit);
+            && (is_hinted
+                || self.target.cost(fast.schedule.peak, fast.cycles, limit)
+                    < self.target.cost(present.peak, self.graph.cycles(self.graph.nodes()), limit));
         self.trace.record(|| event::Order {
             block,
             old_vgprs: present.peak.vgprs,
@@ -189,7 +199,7 @@ impl Scheduler<'_> {
     fn turn_to(&mut self, function: &Function, block: BlockId) -> Schedule {
         self.graph.build(function, block);
         self.demand.build(function, block, &self.graph, &self.liveness);
-        Schedule { peak: self.demand.peak(), order: self.graph.nodes().collect() }
+        Schedule { peak: self.demand.peak(self.graph.nodes()), order: self.graph.nodes().collect() }
     }
 
     /// Sinks code into a block whose `tight` order is over the limit, if that pays. Says whether it did.
@@ -265,8 +275,6 @@ impl Scheduler<'_> {
 
     /// The order with its latencies hidden as far as `limit` allows.
     fn spread(&self, tight: Schedule, limit: Pressure) -> Timed {
-        // A block that is over the limit even when tight may stay as far over.
-        let allowed = limit.max(tight.peak);
         let has_loads = self.graph.nodes().any(|node| self.graph[node].is_vector_load);
         let (mut best, slots) = (self.timed(tight), self.graph.slots());
         for direction in [Direction::Up, Direction::Down] {
@@ -278,9 +286,9 @@ impl Scheduler<'_> {
             let free =
                 best.schedule.peak.vgprs.max(self.target.needed_vgprs) + if is_heavy { STALL_FILLERS } else { 0 };
             let room = Room { for_loads: limit, otherwise: Pressure { vgprs: free.min(limit.vgprs), ..limit } };
-            if let Some(spread) = self.spread_within(&best.schedule, direction, room, allowed)
-                && self.target.price(spread.schedule.peak, spread.cycles)
-                    < self.target.price(best.schedule.peak, best.cycles)
+            let spread = self.hide_latency(&best.schedule.order, Manner::Patient(direction), room);
+            if self.target.price(spread.schedule.peak, spread.cycles)
+                < self.target.price(best.schedule.peak, best.cycles)
             {
                 best = spread;
             }
@@ -288,24 +296,51 @@ impl Scheduler<'_> {
         best
     }
 
-    /// The room only bounds the nodes that are taken out of turn. Getting back to the given order can take more, and
-    /// then the spreading is done again with that much less room.
-    fn spread_within(
-        &self,
-        given: &Schedule,
-        direction: Direction,
-        mut room: Room,
-        allowed: Pressure,
-    ) -> Option<Timed> {
-        for _ in 0..ATTEMPTS {
-            let spread = spread::hide_latency(&self.graph, &self.demand, &given.order, direction, room);
-            if spread.peak.fits(allowed) {
-                return Some(self.timed(spread));
+    /// The fastest of a few orders that overlap the other work with the matrix products.
+    fn feed_products(&self, tight: Schedule, limit: Pressure) -> Timed {
+        let (graph, demand) = (&self.graph, &self.demand);
+        // A block that is over the limit even when tight may stay as far over.
+        let limit = limit.max(tight.peak);
+        let room = Room { for_loads: limit, otherwise: limit };
+        let mut best: Option<Timed> = None;
+        for sequence in [Sequence::AsGiven, Sequence::ByStep] {
+            let mut order = products::by_deadline(graph, demand, &tight.order, sequence);
+            if !order.peak.fits(limit) {
+                order = shrink::take_free_nodes(graph, demand, &order.order, Direction::Down);
             }
-            let overshoot = spread.peak.excess(allowed);
-            room = Room { for_loads: room.for_loads - overshoot, otherwise: room.otherwise - overshoot };
+            if order.peak.fits(limit) {
+                let spread = self.hide_latency(&order.order, Manner::Eager, room);
+                best = best.into_iter().chain([spread]).min_by_key(|timed| timed.cycles);
+            }
         }
-        None
+        best.unwrap_or_else(|| self.hide_latency(&tight.order, Manner::Eager, room))
+    }
+
+    /// Rearranges an order as the block's hints ask, unless it has none or that would spill. Says whether it did.
+    fn follow_hints(&mut self, function: &Function, block: BlockId, fast: &mut Timed, limit: Pressure) -> bool {
+        let insts = &function[block].insts;
+        if !insts.iter().any(|inst| inst.op.is_scheduling_hint()) {
+            return false;
+        }
+        let grouped = groups::arrange(function.target, &self.graph, insts, &fast.schedule.order);
+        let room = Room { for_loads: limit, otherwise: limit };
+        let hinted = self.hide_latency(&grouped.order, Manner::Around(&grouped.members), room);
+        let peak = hinted.schedule.peak;
+        let followed = peak.vgprs <= self.target.spill_limit().vgprs.max(fast.schedule.peak.vgprs);
+        self.trace.record(|| event::Hints {
+            block,
+            members: grouped.members.iter().count(),
+            vgprs: peak.vgprs,
+            followed,
+        });
+        if followed {
+            *fast = hinted;
+        }
+        followed
+    }
+
+    fn hide_latency(&self, order: &[NodeId], manner: Manner, room: Room) -> Timed {
+        self.timed(spread::hide_latency(&self.graph, &self.demand, order, manner, room))
     }
 
     fn timed(&self, schedule: Schedule) -> Timed {

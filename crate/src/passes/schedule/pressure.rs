@@ -249,10 +249,9 @@ impl Demand {
         chain.map(|id| self.uses[id].node)
     }
 
-    /// Of the present order.
-    pub fn peak(&self) -> Pressure {
+    pub fn peak(&self, order: impl IntoIterator<Item = NodeId>) -> Pressure {
         let mut tracker = Tracker::new(self, Direction::Down);
-        for node in self.effects.keys() {
+        for node in order {
             tracker.take(node, |_| {});
         }
         debug_assert_eq!(tracker.now, self.bottom);
@@ -302,9 +301,9 @@ impl<'a> Tracker<'a> {
     }
 
     /// Calls `cheaper` with each range whose remaining users now cost less to take: going down because the one that is
-    /// left ends it, and going up because it is live already.
+    /// left ends it, and going up because it is live already. Gives the pressure at the node.
     #[inline]
-    pub fn take(&mut self, node: NodeId, mut cheaper: impl FnMut(RangeId)) {
+    pub fn take(&mut self, node: NodeId, mut cheaper: impl FnMut(RangeId)) -> Pressure {
         let (before, after) = (self.now, self.now + self.change(node));
         let (above, below, cheaper_at) = match self.direction {
             Direction::Down => (before, after, 0),
@@ -319,6 +318,8 @@ impl<'a> Tracker<'a> {
         }
         let effect = &self.demand.effects[node];
         self.now = after;
-        self.peak = self.peak.max(above + effect.early_clobbers).max(below + effect.dead_defs);
+        let at_node = (above + effect.early_clobbers).max(below + effect.dead_defs);
+        self.peak = self.peak.max(at_node);
+        at_node
     }
 }

@@ -5,18 +5,21 @@
 //! function's count is that of its worst block. So what one block is known to need is free for all the others, and the
 //! target rises as blocks are scheduled.
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::pressure::Pressure;
 use super::sink::Gain;
-use crate::ir::{BlockId, Function};
-use crate::target::Target;
+use crate::ir::{Block, BlockId, Function, Inst, Operand, Value};
+use crate::target::{Format, Target};
 use crate::trace::Trace;
 use crate::trace::schedule::{self as event, Bound};
 
 /// Alignment and the code made by allocation take a few more registers than there are live values. The last eight
 /// SGPRs would cost a wave, too.
 const ALLOCATION_SLACK: Pressure = Pressure { sgprs: 20, vgprs: 2 };
+/// Wide tuples leave gaps, so a function with matrix products keeps this many more free of what merely saves time.
+const MATRIX_SLACK: i32 = 6;
 /// Over the limit, a VGPR counts as so many SGPRs: it spills to memory, and they only to lanes.
 const EXCESS_VGPR_WEIGHT: i32 = 4;
 /// An order's price is its cycles times its VGPRs plus this. For a kernel of a few dozen, one more VGPR must then save
@@ -32,6 +35,7 @@ pub struct RegisterTarget {
     budget: Pressure,
     /// The counts of VGPRs above which a wave is lost, in ascending order. The last is the whole file.
     steps: SmallVec<[i32; 8]>,
+    matrix_slack: i32,
     /// The VGPRs that the function is already known to need.
     pub needed_vgprs: i32,
     /// The target that the trace last told of.
@@ -50,10 +54,27 @@ pub fn excess(peak: Pressure, limit: Pressure) -> i32 {
     peak.excess(limit).weighted(EXCESS_VGPR_WEIGHT)
 }
 
+/// The most registers that one block only accumulates in: they come from outside it, straight into a product. `None`
+/// if the function has no products.
+fn accumulators(function: &Function) -> Option<usize> {
+    let has_product = |block: &&Block| block.insts.iter().any(|inst| inst.op.format() == Format::Mfma);
+    let blocks = function.layout.iter().map(|&block| &function[block]).filter(has_product);
+    let in_block = |block: &Block| {
+        let mut defined: EntitySet<Value> = EntitySet::new();
+        defined.extend(block.insts.iter().flat_map(Inst::defined));
+        let sums =
+            block.insts.iter().filter(|inst| inst.op.format() == Format::Mfma).filter_map(|inst| inst.tied_source(0));
+        sums.flat_map(Operand::defined_values).filter(|&value| !defined.contains(value)).count()
+    };
+    blocks.map(in_block).max()
+}
+
 impl RegisterTarget {
     pub fn new(function: &Function) -> Self {
-        // The rest of the vector budget is AGPRs, which only take spills.
-        let vgprs = function.budget.vgprs.count.min(function.target.registers.vgprs);
+        // The rest of the vector budget is AGPRs, which take accumulators, and otherwise only spills.
+        let (file, accumulators) = (function.target.registers.vgprs, accumulators(function));
+        let vgprs = function.budget.vgprs.count.min(file + accumulators.unwrap_or(0).min(file.into()) as u16);
+        let slack = if accumulators.is_some() { MATRIX_SLACK.min(i32::from(vgprs) / 16) } else { 0 };
         let budget = Pressure { sgprs: function.budget.sgprs.count.into(), vgprs: vgprs.into() };
         let mut steps = SmallVec::new();
         let mut step = 0;
@@ -61,7 +82,7 @@ impl RegisterTarget {
             step = function.vgprs_at_same_occupancy(step + 1).max(step + 1);
             steps.push(step as i32);
         }
-        Self { gpu: function.target, budget, steps, needed_vgprs: 0, reported_vgprs: None }
+        Self { gpu: function.target, budget, steps, matrix_slack: slack, needed_vgprs: 0, reported_vgprs: None }
     }
 
     /// The pressure that spills nothing, and loses no wave that the function could still have.
@@ -75,6 +96,18 @@ impl RegisterTarget {
         // The slack may take no more than a quarter of a small budget.
         let sgprs = (self.budget.sgprs - ALLOCATION_SLACK.sgprs).max(self.budget.sgprs * 3 / 4);
         Pressure { sgprs, vgprs: vgprs - ALLOCATION_SLACK.vgprs }
+    }
+
+    /// The pressure that a block which needs this much may reach for speed. It takes AGPRs only if it must anyway.
+    pub fn room_for(&self, least_vgprs: i32) -> Pressure {
+        let (limit, file) = (self.limit_for(least_vgprs), i32::from(self.gpu.registers.vgprs) - ALLOCATION_SLACK.vgprs);
+        let vgprs = if least_vgprs.max(self.needed_vgprs) <= file { limit.vgprs.min(file) } else { limit.vgprs };
+        Pressure { vgprs: vgprs - self.matrix_slack, ..limit }
+    }
+
+    /// The pressure above which there are spills.
+    pub fn spill_limit(&self) -> Pressure {
+        self.limit_for(self.budget.vgprs)
     }
 
     /// The VGPRs to aim for, slack included.

@@ -6,15 +6,19 @@
 //!
 //! Going up, this issues each load just early enough, which clusters loads that have nothing between them and keeps
 //! their results no longer than needed. Going down, it fills the stalls that are left.
+//!
+//! A node that is taken out of turn changes the pressure all the way to its old place, and the peak may lie anywhere
+//! on that way. So the pressure at each place of the given order is kept up to date, and a node is only taken if
+//! there is room at all the places that it passes.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::front::{Front, Schedule};
-use super::pressure::{Demand, Direction, Pressure};
+use super::pressure::{Demand, Direction, Pressure, Tracker};
 use crate::analysis::dependences::{Dependences, Edge, NodeId};
 
 /// How much pressure leaving the given order may cause.
@@ -25,30 +29,43 @@ pub struct Room {
     pub otherwise: Pressure,
 }
 
+/// When nodes are taken out of turn.
+#[derive(Clone, Copy)]
+pub enum Manner<'a> {
+    /// To fill a stall.
+    Patient(Direction),
+    /// Also, going down, to start a product on an idle matrix pipe, or a load from vector memory.
+    Eager,
+    /// To fill a stall going down, but never these.
+    Around(&'a EntitySet<NodeId>),
+}
+
 /// How many nodes are tried in place of one that would stall. Without a bound, a full file would make it quadratic.
 const ALTERNATIVES: usize = 4;
+/// How many places a node may pass, for the same reason.
+const LONGEST_MOVE: usize = 768;
 
-pub fn hide_latency(
-    graph: &Dependences,
-    demand: &Demand,
-    order: &[NodeId],
-    direction: Direction,
-    room: Room,
-) -> Schedule {
+pub fn hide_latency(graph: &Dependences, demand: &Demand, order: &[NodeId], manner: Manner, room: Room) -> Schedule {
+    let direction = if let Manner::Patient(direction) = manner { direction } else { Direction::Down };
     let front = Front::new(graph, demand, direction);
     let sequence = front.sequence(order);
-    let mut spreader = Spreader::new(front, &sequence, room);
-    for next in sequence {
+    let mut spreader = Spreader::new(front, &sequence, manner, room);
+    for (turn, next) in sequence.into_iter().enumerate() {
+        spreader.turn = turn;
         while !spreader.front.is_taken(next) {
-            let stalls = spreader.ready_at[next] > spreader.clock;
-            let filler = if stalls { spreader.find_filler() } else { None };
-            spreader.issue(filler.unwrap_or(next));
+            let start = spreader.start_of(next);
+            let other = match manner {
+                _ if start > spreader.clock => spreader.find_filler(start),
+                Manner::Eager if graph[next].pipe_slots == 0 => spreader.find_urgent(),
+                _ => None,
+            };
+            spreader.issue(other.unwrap_or(next));
         }
     }
     spreader.front.finish()
 }
 
-/// A node that would not stall. The greatest is tried first.
+/// A node whose operands are there. The greatest is tried first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Available {
     leads_to_load: bool,
@@ -65,26 +82,33 @@ struct Pending {
 
 struct Spreader<'a> {
     front: Front<'a>,
+    manner: Manner<'a>,
     room: Room,
-    /// Each node's place in the given sequence.
+    /// Each node's place in the given sequence, and the place whose turn it is.
     ranks: SecondaryMap<NodeId, u32>,
+    turn: usize,
+    /// By place: at most what the pressure there will be if no further node is taken out of turn.
+    profile: Vec<Pressure>,
     /// Going down: whether it is a vector load, or one depends on it.
     leads_to_load: SecondaryMap<NodeId, bool>,
     /// In issue slots, from the end of the block at which the front started.
     clock: u32,
-    /// When each node can issue without a stall, as far as the nodes taken so far say.
+    matrix_pipe_free: u32,
+    /// When each node has its operands, as far as the nodes taken so far say.
     ready_at: SecondaryMap<NodeId, u32>,
     /// How many vector loads are ready and not taken.
     ready_loads: usize,
     /// The nodes that became ready since the last stall. Most are taken in their turn, and so never enter a heap.
     released: Vec<NodeId>,
-    /// Either may still hold nodes that have been taken.
+    /// Each may still hold nodes that have been taken.
     pending: BinaryHeap<Pending>,
     available: BinaryHeap<Available>,
+    /// The available nodes that need the matrix pipe.
+    products: BinaryHeap<Available>,
 }
 
 impl<'a> Spreader<'a> {
-    fn new(front: Front<'a>, sequence: &[NodeId], room: Room) -> Self {
+    fn new(front: Front<'a>, sequence: &[NodeId], manner: Manner<'a>, room: Room) -> Self {
         let graph = front.graph;
         let (mut ranks, mut ready_at, mut leads_to_load) = (graph.table(0), graph.table(0), graph.table(false));
         for (&node, rank) in sequence.iter().zip(0..) {
@@ -99,16 +123,47 @@ impl<'a> Spreader<'a> {
                 }
             }
         }
+        let mut tracker = Tracker::new(front.demand, front.direction);
         let released: Vec<NodeId> = sequence.iter().copied().filter(|&node| front.is_ready(node)).collect();
-        let ready_loads = released.iter().filter(|&&node| graph[node].is_vector_load).count();
-        let (pending, available) = (BinaryHeap::new(), BinaryHeap::new());
-        Self { front, room, ranks, leads_to_load, clock: 0, ready_at, ready_loads, released, pending, available }
+        Self {
+            manner,
+            room,
+            ranks,
+            turn: 0,
+            profile: sequence.iter().map(|&node| tracker.take(node, |_| {})).collect(),
+            leads_to_load,
+            clock: 0,
+            matrix_pipe_free: 0,
+            ready_at,
+            ready_loads: released.iter().filter(|&&node| graph[node].is_vector_load).count(),
+            released,
+            pending: BinaryHeap::new(),
+            available: BinaryHeap::new(),
+            products: BinaryHeap::new(),
+            front,
+        }
+    }
+
+    /// When it could issue at the earliest, which may be in the past.
+    fn start_of(&self, node: NodeId) -> u32 {
+        let needs_pipe = self.front.graph[node].pipe_slots > 0;
+        self.ready_at[node].max(if needs_pipe { self.matrix_pipe_free } else { 0 })
     }
 
     fn issue(&mut self, node: NodeId) {
-        let graph = self.front.graph;
-        let issued_at = self.clock.max(self.ready_at[node]);
+        let (graph, rank) = (self.front.graph, self.ranks[node] as usize);
+        if rank > self.turn {
+            let change = self.front.pressure.change(node);
+            for passed in &mut self.profile[self.turn..rank] {
+                *passed = *passed + change;
+            }
+            self.profile[rank] = self.profile[rank - 1];
+        }
+        let issued_at = self.clock.max(self.start_of(node));
         self.clock = issued_at + u32::from(graph[node].slots);
+        if graph[node].pipe_slots > 0 {
+            self.matrix_pipe_free = issued_at + u32::from(graph[node].pipe_slots);
+        }
         self.ready_loads -= usize::from(graph[node].is_vector_load);
         let reached = |edge: &Edge, is_ready| {
             self.ready_at[edge.node] = self.ready_at[edge.node].max(issued_at + u32::from(edge.delay));
@@ -120,18 +175,37 @@ impl<'a> Spreader<'a> {
         self.front.take(node, reached, |_| {});
     }
 
-    /// A node to take in place of one that would stall.
-    fn find_filler(&mut self) -> Option<NodeId> {
+    /// A node to take in place of one that would stall until then.
+    fn find_filler(&mut self, until: u32) -> Option<NodeId> {
         self.update_heaps();
+        if let Some(node) = self.product_by(self.clock).or_else(|| self.take_available(|_| true)) {
+            return Some(node);
+        }
         // With nothing else to take, the shortest stall comes first, since more may follow from it.
-        self.take_available()
-            .or_else(|| self.pending.peek().map(|soonest| soonest.node).filter(|&node| self.fits(node)))
+        let soonest = self.pending.peek().map(|soonest| soonest.node);
+        let soonest = soonest.filter(|&node| self.start_of(node) < until && self.fits(node));
+        self.product_by(soonest.map_or(until - 1, |node| self.start_of(node))).or(soonest)
     }
 
-    /// Leaves at the top of `pending` the untaken node that will be the next to stop stalling.
+    /// A node to take before one that would not stall.
+    fn find_urgent(&mut self) -> Option<NodeId> {
+        self.update_heaps();
+        self.product_by(self.clock).or_else(|| self.take_available(|candidate| candidate.leads_to_load))
+    }
+
+    /// The first available product, if the pipe is free by then.
+    fn product_by(&mut self, time: u32) -> Option<NodeId> {
+        while self.products.peek().is_some_and(|first| self.front.is_taken(first.node)) {
+            self.products.pop();
+        }
+        self.products.peek().map(|first| first.node).filter(|&node| self.matrix_pipe_free <= time && self.fits(node))
+    }
+
+    /// Leaves at the top of `pending` the untaken node that will be the next to get its operands.
     fn update_heaps(&mut self) {
         for node in self.released.drain(..) {
-            if !self.front.is_taken(node) {
+            let is_pinned = matches!(self.manner, Manner::Around(pinned) if pinned.contains(node));
+            if !self.front.is_taken(node) && !is_pinned {
                 self.pending.push(Pending { ready_at: Reverse(self.ready_at[node]), node });
             }
         }
@@ -141,16 +215,18 @@ impl<'a> Spreader<'a> {
                     break;
                 }
                 let (leads_to_load, rank) = (self.leads_to_load[node], Reverse(self.ranks[node]));
-                self.available.push(Available { leads_to_load, rank, node });
+                let heap = if self.front.graph[node].pipe_slots > 0 { &mut self.products } else { &mut self.available };
+                heap.push(Available { leads_to_load, rank, node });
             }
             self.pending.pop();
         }
     }
 
-    /// Removes the first of the available nodes for which there is room.
-    fn take_available(&mut self) -> Option<NodeId> {
+    /// Removes the first of the available nodes for which there is room, as long as they are wanted.
+    fn take_available(&mut self, is_wanted: impl Fn(&Available) -> bool) -> Option<NodeId> {
         let (mut found, mut passed_over) = (None, SmallVec::<[Available; ALTERNATIVES]>::new());
         while passed_over.len() < ALTERNATIVES
+            && self.available.peek().is_some_and(&is_wanted)
             && let Some(candidate) = self.available.pop()
         {
             if self.front.is_taken(candidate.node) {
@@ -166,7 +242,7 @@ impl<'a> Spreader<'a> {
         found
     }
 
-    /// Whether taking the node out of turn keeps each file within its room, or at least makes it no fuller.
+    /// Whether taking the node now keeps each file within its room, or at least makes it no fuller.
     fn fits(&self, node: NodeId) -> bool {
         let hides_load = match self.front.direction {
             // Whatever is taken now comes to stand between a waiting load and its user.
@@ -174,7 +250,14 @@ impl<'a> Spreader<'a> {
             Direction::Down => self.leads_to_load[node],
         };
         let room = if hides_load { self.room.for_loads } else { self.room.otherwise };
-        let pressure = &self.front.pressure;
-        (pressure.now + pressure.change(node)).fits(room.max(pressure.now))
+        let (passed, change) = (&self.profile[self.turn..self.ranks[node] as usize], self.front.pressure.change(node));
+        if passed.len() > LONGEST_MOVE {
+            return false;
+        }
+        if change.fits(Pressure::ZERO) {
+            return true;
+        }
+        let peak = passed.iter().copied().fold(Pressure::ZERO, Pressure::max);
+        (peak + change).fits(room.max(peak))
     }
 }

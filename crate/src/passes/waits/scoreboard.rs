@@ -143,6 +143,7 @@ pub struct Scoreboard {
     queues: PerCounter<Queue>,
     /// In issue slots.
     clock: u32,
+    matrix_pipe_free: u32,
     waits: Vec<Wait>,
     last_wait: LastWait,
 }
@@ -150,7 +151,7 @@ pub struct Scoreboard {
 impl Scoreboard {
     pub fn new(target: &'static Target) -> Self {
         let queues = counters(target).map(|counter| Queue::new(counter.max()));
-        Self { target, queues, clock: 0, waits: Vec::new(), last_wait: LastWait::default() }
+        Self { target, queues, clock: 0, matrix_pipe_free: 0, waits: Vec::new(), last_wait: LastWait::default() }
     }
 
     pub fn largest_counts(&self) -> PerCounter<u8> {
@@ -165,6 +166,7 @@ impl Scoreboard {
     pub fn enter(&mut self, state: &Outstanding) {
         debug_assert!(self.waits.is_empty());
         self.last_wait = LastWait::default();
+        self.matrix_pipe_free = 0;
         for (counter, queue) in self.queues.iter_mut().enumerate() {
             queue.done = queue.last();
             queue.is_unordered = state.is_unordered[counter];
@@ -329,6 +331,14 @@ impl Scoreboard {
         let format = inst.op.format();
         if format == Format::Pseudo || inst.op == Op::s_waitcnt {
             return;
+        }
+        if format == Format::Mfma {
+            self.clock = self.clock.max(self.matrix_pipe_free);
+            self.matrix_pipe_free = self.clock + self.target.issue_slots(inst.op);
+            // A wait just before it may last as long as the pipe is busy anyway.
+            if self.last_wait.is_adjacent {
+                self.last_wait.time = self.clock;
+            }
         }
         let counted = self.counted(inst.op);
         for (queue, _) in self.queues.iter_mut().zip(counted).filter(|(_, is_counted)| *is_counted) {

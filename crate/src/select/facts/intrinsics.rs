@@ -76,6 +76,7 @@ pub enum Kind {
     Control(Op),
     /// It only keeps the scheduler from moving instructions across it.
     SchedulingFence,
+    SchedulingHint(Op),
     /// A hint that may be ignored.
     Hint,
     ClampedRoot,
@@ -172,8 +173,8 @@ const NAMES: &[(&str, Kind)] = &[
     ("s.dcache.wb", Kind::Control(s_dcache_wb)),
     ("wave.barrier", Kind::SchedulingFence),
     ("sched.barrier", Kind::SchedulingFence),
-    ("sched.group.barrier", Kind::Hint),
-    ("iglp.opt", Kind::Hint),
+    ("sched.group.barrier", Kind::SchedulingHint(Op::sched_group_barrier)),
+    ("iglp.opt", Kind::SchedulingHint(Op::iglp_opt)),
     ("s.incperflevel", Kind::Hint),
     ("s.decperflevel", Kind::Hint),
 ];
@@ -306,7 +307,7 @@ impl Intrinsics {
                 Uniformity::Always
             }
             Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
-            | Some(ScalarBufferLoad | SchedulingFence | Hint) => Uniformity::AsOperands,
+            | Some(ScalarBufferLoad | SchedulingFence | SchedulingHint(_) | Hint) => Uniformity::AsOperands,
             Some(Lanes(_) | Matrix(_) | Buffer(_)) | None => Uniformity::Never(Divergence::Intrinsic),
         }
     }

@@ -81,7 +81,7 @@ impl Graph<'_> {
                 match self[id].role {
                     Role::Phi => phis.push(id),
                     Role::Input(_) | Role::Debug(_) => {}
-                    _ if self.reads_only_free_sources(id) => {}
+                    _ if self.reads_only_free_sources(id) || self[id].op.is_scheduling_hint() => {}
                     _ => self.legalize_node(id),
                 }
                 self.blocks[block].nodes.push(id);

@@ -49,6 +49,7 @@ impl Selector<'_, '_> {
             Kind::Direct(op) | Kind::Control(op) => self.direct(inst, op),
             Kind::Sized(forms) => self.direct(inst, precision?.pick(forms)),
             Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
+            Kind::SchedulingHint(op) => args.iter().all(|arg| arg.imm().is_some()).then(|| self.graph.op(op, &args)),
             Kind::Hint => Some(Src::NONE),
             Kind::ClampedRoot => self.clamped_root(inst, precision?),
             Kind::Lanes(lanes) => self.across_lanes(inst, lanes, &args),
