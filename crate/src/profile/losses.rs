@@ -136,7 +136,7 @@ fn verb(traffic: Option<&Traffic>, space: Space) -> &'static str {
 /// Why the lanes of an access take more lines than they need, if their addresses show it.
 fn scatter(touch: &Touch, run: &Run) -> Option<String> {
     let (stride, line_bytes) = (padding::usual_stride(touch)?, run.target.memory.cache_line_bytes);
-    if stride > touch.bytes.into() {
+    if stride > u64::from(touch.bytes) {
         return Some(format!(": neighbouring lanes are {} bytes apart", grouped(stride)));
     }
     let addresses: Vec<u64> = touch.active().map(|(_, address)| address).collect();
