@@ -14,6 +14,7 @@ import { quality, spills } from "./bench/code.ts";
 import { correct, faithful } from "./bench/correct.ts";
 import { scaling, simulator, speed } from "./bench/cost.ts";
 import { features } from "./bench/features.ts";
+import { races } from "./bench/races.ts";
 import { Tools } from "./bench/tools.ts";
 import { triton } from "./bench/triton.ts";
 import { wasm } from "./bench/wasm.ts";
@@ -26,6 +27,7 @@ type Measure = { needs: Build[]; take(tools: Tools): unknown };
 const MEASURES = new Map<string, Measure>([
   ["correct", { needs: ["native"], take: correct }],
   ["faithful", { needs: ["native"], take: faithful }],
+  ["races", { needs: ["native"], take: races }],
   ["quality", { needs: ["native"], take: quality }],
   ["spills", { needs: ["native"], take: spills }],
   ["triton", { needs: ["native"], take: triton }],

@@ -68,20 +68,26 @@ impl Padding {
 
 pub(super) fn advise(run: &Run, culprit: &Row) -> Option<String> {
     let (own, worst) = (extent(culprit)?, culprit.record.traffic.as_ref()?.worst.first()?);
+    let stride = usual_stride(worst)?;
     let overlaps = |row: &&Row| extent(row).is_some_and(|other| other.start < own.end && own.start < other.end);
     let neighbours: Vec<&Row> = run.rows.iter().filter(overlaps).collect();
     let base = neighbours.iter().filter_map(|row| extent(row)).map(|extent| extent.start).min()?;
     let widest = neighbours.iter().flat_map(|row| recorded(row)).map(|touch| touch.bytes.next_power_of_two()).max()?;
-    let (stride, step) = (usual_stride(worst)?, u64::from(widest.max(BANK_BYTES)));
+    let step = u64::from(widest.max(BANK_BYTES));
 
     let unpadded = Padding { base, row_bytes: 1, bytes: 0 };
     let (mut best, mut least) = (None, unpadded.cost(run, &neighbours));
+    let own_cost = unpadded.cost(run, &[culprit]);
     let all_banks = u64::from(run.target.lds_phases(worst.bytes, false).banks * BANK_BYTES);
     // A short stride is no row, but a gap after every round of the banks spreads it just as well.
     let rows = (1..=MOST_ROWS_APART).filter(|&apart| stride % apart == 0).map(|apart| stride / apart);
     for row_bytes in rows.filter(|&bytes| bytes >= all_banks / 4).chain([all_banks]).filter(|bytes| bytes % step == 0) {
         for bytes in (1..=MOST_PADDING).map(|count| count * step) {
             let padding = Padding { base, row_bytes, bytes };
+            // The culprit alone is much cheaper to try, and rules out most.
+            if padding.cost(run, &[culprit]) >= least.min(own_cost) {
+                continue;
+            }
             let cost = padding.cost(run, &neighbours);
             if cost < least {
                 (best, least) = (Some(padding), cost);

@@ -3,7 +3,7 @@
 use super::grouped;
 use crate::diagnostic::LineIndex;
 use crate::report::outputs;
-use crate::sim::recorder::{Recording, Space, Touch, Verb, cache_lines};
+use crate::sim::recorder::{Recording, Space, Touch, Verb};
 use crate::target::Target;
 
 /// A cache line is drawn in so many pieces.
@@ -98,15 +98,19 @@ fn lines_of(touches: &[Touch], target: &Target) -> Picture {
         );
     }
     pieces.sort_unstable();
-    let (counted, line_of) = (cache_lines(touches, target, &mut Vec::new()), |piece: u64| piece / u64::from(PIECES));
+    let mut bytes: Vec<u64> =
+        touches.iter().flat_map(|touch| touch.active().flat_map(|(_, at)| at..at + u64::from(touch.bytes))).collect();
+    bytes.sort_unstable();
+    bytes.dedup();
+    let (fewest, line_of) = (bytes.len().div_ceil(line_bytes as usize), |piece: u64| piece / u64::from(PIECES));
     let mut rows = Vec::new();
     for line in pieces.chunk_by(|a, b| line_of(a.0) == line_of(b.0)) {
         let label = format!("+{}", grouped((line_of(line[0].0) - line_of(pieces[0].0)) * line_bytes));
-        let mut row = PictureRow { label, is_extra: rows.len() >= counted.fewest as usize, cells: Vec::new() };
+        let mut row = PictureRow { label, is_extra: rows.len() >= fewest, cells: Vec::new() };
         line.iter().for_each(|&(piece, lane)| row.add((piece % u64::from(PIECES)) as u32, lane));
         rows.push(row);
     }
-    let (touched, fewest) = (counted.touched, counted.fewest);
+    let touched = rows.len();
     let caption =
         format!("The lanes in each cache line of {line_bytes} bytes. It touches {touched}, and needs {fewest}.");
     Picture { is_lds: false, caption, columns: PIECES, rows }

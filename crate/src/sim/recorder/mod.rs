@@ -4,16 +4,22 @@
 //! changes nothing in a run, and a run without it pays for one test in each step.
 
 mod order;
+mod pattern;
 mod races;
+mod shadow;
 mod stalls;
 mod touch;
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
+use self::pattern::Pattern;
 use self::races::{Accessor, Checker};
 pub use self::races::{Party, Race, RaceKind};
 use self::stalls::{Arrivals, Latency};
-pub use self::touch::{CacheLines, Conflicts, Space, Touch, Verb, cache_lines};
+use self::touch::CacheLines;
+pub use self::touch::{Conflicts, Space, Touch, Verb};
 use super::load::Program;
 use super::memory::Memory;
 use crate::diagnostic::Span;
@@ -61,6 +67,8 @@ pub struct Traffic {
     worst_cost: u32,
     /// Those of some others, from all over the run.
     pub samples: Vec<Vec<Touch>>,
+    /// One for each touch of an execution.
+    patterns: Vec<Pattern>,
 }
 
 /// A wave just before a step.
@@ -81,7 +89,8 @@ pub(super) struct Recorder {
     pub wave: usize,
     /// What the current instruction has touched.
     pub touches: Vec<Touch>,
-    runs: Vec<(u64, u64)>,
+    /// Its bytes in global memory.
+    runs: Vec<Range<u64>>,
 }
 
 impl Recorder {
@@ -144,21 +153,25 @@ impl Recorder {
         let record = &mut self.records[pc];
         let traffic = record.traffic.get_or_insert_default();
         let has_scope = record.inst.modifiers.cache.intersects(Cache::SC0 | Cache::SC1);
-        let lines = cache_lines(&self.touches, self.target, &mut self.runs);
-        traffic.cache_lines += u64::from(lines.touched);
-        traffic.fewest_cache_lines += u64::from(lines.fewest);
-        let mut cost = lines.touched - lines.fewest;
-        for touch in &self.touches {
+        let mut cost = 0;
+        self.runs.clear();
+        for (index, touch) in self.touches.iter().enumerate() {
+            match traffic.patterns.get_mut(index) {
+                Some(pattern) => pattern.follow(touch, self.target),
+                None => traffic.patterns.push(Pattern::new(touch, self.target)),
+            }
+            let pattern = &traffic.patterns[index];
             let bytes = u64::from(touch.lanes.count_ones() * touch.bytes);
             match touch.space {
                 Space::Global => {
+                    self.runs.extend(pattern.runs(touch));
                     traffic.global_bytes_read += if touch.verb == Verb::Write { 0 } else { bytes };
                     traffic.global_bytes_written += if touch.verb == Verb::Read { 0 } else { bytes };
                 }
                 Space::Scalar => {}
                 Space::Scratch => traffic.scratch_bytes += bytes,
                 Space::Lds => {
-                    let Conflicts { extra_cycles, ways } = touch.conflicts(self.target);
+                    let Conflicts { extra_cycles, ways } = pattern.conflicts;
                     traffic.lds_bytes += bytes;
                     traffic.bank_conflicts += u64::from(extra_cycles);
                     traffic.ways = traffic.ways.max(ways);
@@ -166,8 +179,15 @@ impl Recorder {
                 }
             }
             let is_atomic = matches!(touch.verb, Verb::Update { .. }) || (has_scope && touch.space != Space::Lds);
-            self.checker.check(touch, Accessor { pc, wave: self.wave, is_atomic }, memory);
+            self.checker.check(touch, pattern.runs(touch), Accessor { pc, wave: self.wave, is_atomic }, memory);
         }
+        if self.touches.len() > 1 {
+            pattern::merge(&mut self.runs);
+        }
+        let lines = CacheLines::of(&self.runs, self.target);
+        traffic.cache_lines += u64::from(lines.touched);
+        traffic.fewest_cache_lines += u64::from(lines.fewest);
+        cost += lines.touched - lines.fewest;
         if cost > traffic.worst_cost || traffic.worst.is_empty() {
             traffic.worst.clone_from(&self.touches);
             traffic.worst_cost = cost;

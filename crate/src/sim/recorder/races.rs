@@ -1,17 +1,16 @@
 //! Finds races, reads of what nothing wrote, and scalar loads of what the kernel wrote.
-//!
-//! Each word of LDS and of writable global memory has a cell, which remembers its last write and two reads by
-//! different waves. That is enough: a write races with some earlier read if it does with one of those. Cells come in
-//! pages as they are first touched, so memory follows the buffers and not the length of the run.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::order::{Order, WaveId};
+use super::order::Order;
+use super::shadow::{PAGE_WORDS, Page, Stamp, Stretch};
 use super::touch::{Space, Touch, Verb};
 use crate::sim::memory::Memory;
 
 const WORD_BYTES: u64 = 4;
-const PAGE_WORDS: usize = 1024;
+const PAGE_BYTES: u64 = PAGE_WORDS as u64 * WORD_BYTES;
 /// Pairs of instructions. After so many, the rest would only be more of the same.
 const MOST_RACES: usize = 1000;
 
@@ -33,8 +32,8 @@ pub struct Party {
     pub pc: usize,
     pub is_write: bool,
     /// The index of its workgroup, with x varying fastest.
-    pub group: u32,
-    pub wave: u32,
+    pub group: usize,
+    pub wave: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,55 +45,6 @@ pub struct Race {
     pub memory: String,
     /// In bytes, from its start.
     pub offset: u64,
-}
-
-/// One access of a word.
-#[derive(Clone, Copy, Default)]
-struct Stamp {
-    /// 0 if there was none.
-    wave: WaveId,
-    time: u32,
-    /// The instruction, above [`Self::ATOMIC`] and a bit for each byte.
-    tag: u32,
-}
-
-impl Stamp {
-    const BYTES: u32 = 0xf;
-    const ATOMIC: u32 = 0x10;
-    const PC_SHIFT: u32 = 5;
-
-    fn is_atomic(self) -> bool {
-        self.tag & Self::ATOMIC != 0
-    }
-
-    fn overlaps(self, other: Stamp) -> bool {
-        self.tag & other.tag & Self::BYTES != 0
-    }
-
-    /// Takes the place of `old`, and keeps its bytes if it is as good as the same access.
-    fn replace(mut self, old: &mut Stamp) {
-        if (old.wave, old.time) == (self.wave, self.time) {
-            self.tag |= old.tag & Self::BYTES;
-        }
-        *old = self;
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    write: Stamp,
-    /// The latest, and one by another wave.
-    reads: [Stamp; 2],
-}
-
-type Page = Option<Box<[Cell]>>;
-
-/// An earlier access that the one at hand must not follow.
-#[derive(Clone, Copy)]
-struct Clash {
-    kind: RaceKind,
-    earlier: Stamp,
-    was_write: bool,
 }
 
 /// One instruction's access.
@@ -109,10 +59,12 @@ pub struct Accessor {
 
 pub struct Checker {
     pub order: Order,
-    pub races: Vec<Race>,
-    reported: FxHashSet<(RaceKind, u32, usize)>,
-    lds: Vec<Cell>,
-    /// By region.
+    races: Vec<Race>,
+    /// Each with its two instructions.
+    reported: FxHashSet<(RaceKind, usize, usize)>,
+    lds: Vec<Page>,
+    lds_bytes: u64,
+    /// By region. One that cannot be written has no pages.
     global: Vec<Vec<Page>>,
     /// By wave of the workgroup, and by word: the lanes that have written it.
     scratch: Vec<Vec<u64>>,
@@ -120,16 +72,19 @@ pub struct Checker {
     scalar_cache_emptied: u32,
 }
 
+fn pages(bytes: usize) -> Vec<Page> {
+    std::iter::repeat_with(Page::default).take(bytes.div_ceil(PAGE_BYTES as usize)).collect()
+}
+
 impl Checker {
     pub fn new(waves_per_group: usize, lds_bytes: usize, is_lds_zeroed: bool, memory: &Memory) -> Self {
-        let page_bytes = PAGE_WORDS * WORD_BYTES as usize;
-        let pages = |bytes: usize| std::iter::repeat_with(|| None).take(bytes.div_ceil(page_bytes)).collect();
         let global = memory.regions.iter().map(|region| pages(if region.is_writable { region.bytes.len() } else { 0 }));
         Self {
             order: Order::new(waves_per_group),
             races: Vec::new(),
             reported: FxHashSet::default(),
-            lds: vec![Cell::default(); lds_bytes.div_ceil(WORD_BYTES as usize)],
+            lds: pages(lds_bytes),
+            lds_bytes: lds_bytes as u64,
             global: global.collect(),
             scratch: vec![Vec::new(); waves_per_group],
             is_lds_zeroed,
@@ -139,7 +94,7 @@ impl Checker {
 
     pub fn start_group(&mut self) {
         self.order.start_group();
-        self.lds.fill(Cell::default());
+        self.lds.iter_mut().for_each(Page::clear);
         self.scratch.iter_mut().for_each(Vec::clear);
         self.scalar_cache_emptied = 0;
     }
@@ -148,100 +103,98 @@ impl Checker {
         self.scalar_cache_emptied = self.order.tick();
     }
 
-    pub fn check(&mut self, touch: &Touch, by: Accessor, memory: &Memory) {
+    /// `runs` are the touch's distinct bytes.
+    pub fn check(&mut self, touch: &Touch, runs: impl Iterator<Item = Range<u64>>, by: Accessor, memory: &Memory) {
+        let stamp = Stamp::new(self.order.now(), by.pc, by.wave, by.is_atomic);
         if touch.space == Space::Scratch {
-            return self.check_scratch(touch, by);
+            return self.check_scratch(touch, stamp, memory);
         }
-        let wave = self.order.id(by.wave);
-        let tag = (by.pc as u32) << Stamp::PC_SHIFT | if by.is_atomic { Stamp::ATOMIC } else { 0 };
-        let stamp = Stamp { wave, time: self.order.now(), tag };
-        let mut visit = Visit { order: &self.order, stamp, verb: touch.verb, clash: None, sees_atomic: false };
-        let (mut previous, mut found) = (None, Vec::new());
-        for (lane, address) in touch.active() {
-            if previous.replace(address) == Some(address) && touch.verb == Verb::Read {
-                continue;
-            }
-            let located = (touch.space != Space::Lds).then(|| memory.locate(address));
-            let (region, start) = located.map_or((None, address), |(region, offset)| (Some(region), offset));
-            let (end, is_unchanged) = (start + u64::from(touch.bytes), touch.unchanged >> lane & 1 != 0);
-            for word in touch.words_at(start) {
-                let cell = match region {
-                    None => self.lds.get_mut(word as usize),
-                    Some(region) => cell_in(&mut self.global[region], word as usize),
-                };
-                let Some(cell) = cell else { break };
-                let offset = word * WORD_BYTES;
-                let (skipped, used) = (start.saturating_sub(offset), (end - offset).min(WORD_BYTES));
-                visit.stamp.tag = tag | ((1 << used) - (1 << skipped));
-
-                let written = cell.write;
-                if touch.space == Space::Scalar && !by.is_atomic && visit.stamp.overlaps(written) {
-                    visit.object(written.time >= self.scalar_cache_emptied, RaceKind::StaleScalarLoad, written, true);
-                } else if touch.space == Space::Lds && touch.verb != Verb::Write && written.wave == 0 {
-                    visit.object(!self.is_lds_zeroed, RaceKind::UnwrittenRead, visit.stamp, false);
-                }
-                visit.cell(cell, is_unchanged);
-                if let Some(clash) = visit.clash.take()
-                    && self.reported.insert((clash.kind, clash.earlier.tag >> Stamp::PC_SHIFT, by.pc))
-                {
-                    found.push((clash, region, offset.max(start)));
-                }
+        let mut visit = Visit {
+            order: &self.order,
+            touch,
+            stale_from: (touch.space == Space::Scalar && !by.is_atomic).then_some(self.scalar_cache_emptied),
+            needs_write: touch.space == Space::Lds && touch.verb != Verb::Write && !self.is_lds_zeroed,
+            clashes: Vec::new(),
+            sees_atomic: false,
+        };
+        for run in runs {
+            if touch.space == Space::Lds {
+                visit.run(&mut self.lds, 0, run.start..run.end.min(self.lds_bytes), stamp);
+            } else {
+                let (region, start) = memory.locate(run.start);
+                visit.run(&mut self.global[region], run.start - start, start..start + (run.end - run.start), stamp);
             }
         }
-        let sees_atomic = visit.sees_atomic;
-        for (Clash { kind, earlier, was_write }, region, offset) in found {
-            let memory = region.map_or("LDS", |region| &memory.regions[region].name).into();
-            let is_write = touch.verb != Verb::Read && kind != RaceKind::UnwrittenRead;
-            self.report(Race {
-                kind,
-                parties: [self.party(earlier, was_write), self.party(stamp, is_write)],
-                memory,
-                offset,
-            });
+        let Visit { clashes, sees_atomic, .. } = visit;
+        for clash in clashes {
+            self.report(clash, stamp, touch, memory);
         }
         if by.is_atomic && touch.verb != Verb::Read {
-            self.order.publish(wave);
+            self.order.publish(by.wave);
         }
         if by.is_atomic && sees_atomic && matches!(touch.verb, Verb::Read | Verb::Update { returns: true }) {
-            self.order.acquire(wave);
+            self.order.acquire(by.wave);
         }
     }
 
     /// Scratch is each lane's own, so it has no races.
-    fn check_scratch(&mut self, touch: &Touch, by: Accessor) {
-        let (written, mut unwritten) = (&mut self.scratch[by.wave], None);
-        for (lane, address) in touch.active() {
-            let words = touch.words_at(address);
+    fn check_scratch(&mut self, touch: &Touch, stamp: Stamp, memory: &Memory) {
+        let (written, mut unwritten) = (&mut self.scratch[stamp.wave()], None);
+        // Spills have one address for all lanes, and take one turn.
+        let first = touch.active().next().map_or(0, |(_, address)| address);
+        let is_uniform = touch.active().all(|(_, address)| address == first);
+        for (lane, address) in touch.active().take(if is_uniform { 1 } else { usize::MAX }) {
+            let (words, lanes) = (touch.words_at(address), if is_uniform { touch.lanes } else { 1 << lane });
             if written.len() <= *words.end() as usize {
                 written.resize(*words.end() as usize + 1, 0);
             }
             let words = &mut written[*words.start() as usize..=*words.end() as usize];
             // A wide load may take padding along with what was written.
-            if touch.verb != Verb::Write && words.iter().all(|lanes| lanes >> lane & 1 == 0) {
+            if touch.verb != Verb::Write && words.iter().fold(lanes, |left, written| left & !written) != 0 {
                 unwritten.get_or_insert(address);
             }
             if touch.verb != Verb::Read {
-                words.iter_mut().for_each(|lanes| *lanes |= 1 << lane);
+                words.iter_mut().for_each(|written| *written |= lanes);
             }
         }
-        if let Some(offset) = unwritten
-            && self.reported.insert((RaceKind::UnwrittenRead, by.pc as u32, by.pc))
-        {
-            let (group, wave) = self.order.locate(self.order.id(by.wave));
-            let party = Party { pc: by.pc, is_write: false, group, wave };
-            self.report(Race { kind: RaceKind::UnwrittenRead, parties: [party; 2], memory: "scratch".into(), offset });
+        if let Some(address) = unwritten {
+            let clash = Clash { kind: RaceKind::UnwrittenRead, earlier: stamp, was_write: false, address };
+            self.report(clash, stamp, touch, memory);
         }
     }
 
-    fn party(&self, stamp: Stamp, is_write: bool) -> Party {
-        let (group, wave) = self.order.locate(stamp.wave);
-        Party { pc: (stamp.tag >> Stamp::PC_SHIFT) as usize, is_write, group, wave }
-    }
-
-    fn report(&mut self, race: Race) {
-        if self.races.len() < MOST_RACES {
-            self.races.push(race);
+    #[cold]
+    fn report(
+        &mut self,
+        Clash { kind, earlier, was_write, address }: Clash,
+        stamp: Stamp,
+        touch: &Touch,
+        memory: &Memory,
+    ) {
+        if self.races.len() == MOST_RACES || !self.reported.insert((kind, earlier.pc(), stamp.pc())) {
+            return;
         }
+        let (memory, offset) = match touch.space {
+            Space::Lds => ("LDS", address),
+            Space::Scratch => ("scratch", address),
+            Space::Global | Space::Scalar => {
+                let (region, offset) = memory.locate(address);
+                (&*memory.regions[region].name, offset)
+            }
+        };
+        let party = |stamp: Stamp, is_write| Party {
+            pc: stamp.pc(),
+            is_write,
+            group: self.order.group_of(stamp),
+            wave: stamp.wave(),
+        };
+        let is_write = touch.verb != Verb::Read && kind != RaceKind::UnwrittenRead;
+        self.races.push(Race {
+            kind,
+            parties: [party(earlier, was_write), party(stamp, is_write)],
+            memory: memory.into(),
+            offset,
+        });
     }
 
     /// A read that came too early is reported as the race that it is, and not also as a read of nothing.
@@ -253,58 +206,102 @@ impl Checker {
     }
 }
 
-#[inline]
-fn cell_in(pages: &mut [Page], word: usize) -> Option<&mut Cell> {
-    let page = pages.get_mut(word / PAGE_WORDS)?.get_or_insert_with(|| vec![Cell::default(); PAGE_WORDS].into());
-    page.get_mut(word % PAGE_WORDS)
+/// An earlier access that the one at hand must not follow.
+struct Clash {
+    kind: RaceKind,
+    earlier: Stamp,
+    was_write: bool,
+    address: u64,
 }
 
 /// An access on its way over its words.
 struct Visit<'a> {
     order: &'a Order,
-    stamp: Stamp,
-    verb: Verb,
-    /// At the current word.
-    clash: Option<Clash>,
+    touch: &'a Touch,
+    /// For a scalar load: its cache may have missed the writes from this time on.
+    stale_from: Option<u32>,
+    needs_write: bool,
+    clashes: Vec<Clash>,
     /// Whether another wave has written one of the words atomically.
     sees_atomic: bool,
 }
 
 impl Visit<'_> {
-    #[inline]
-    fn object(&mut self, is_at_fault: bool, kind: RaceKind, earlier: Stamp, was_write: bool) {
-        if is_at_fault {
-            self.clash = Some(Clash { kind, earlier, was_write });
+    /// `bytes` count from `base`, where the pages start. Whole words go together as far as their page does.
+    fn run(&mut self, pages: &mut [Page], base: u64, bytes: Range<u64>, stamp: Stamp) {
+        let mut at = bytes.start;
+        while let Some(page) = pages.get_mut((at / PAGE_BYTES) as usize).filter(|_| at < bytes.end) {
+            let (skipped, page_start) = (at % WORD_BYTES, at - at % PAGE_BYTES);
+            let (end, stamp) = if skipped > 0 || bytes.end - at < WORD_BYTES {
+                let end = bytes.end.min(at - skipped + WORD_BYTES);
+                (end, stamp.narrowed(skipped..skipped + end - at))
+            } else {
+                ((bytes.end - bytes.end % WORD_BYTES).min(page_start + PAGE_BYTES), stamp)
+            };
+            let words = ((at - page_start) / WORD_BYTES) as usize..(end - page_start).div_ceil(WORD_BYTES) as usize;
+            if self.touch.verb == Verb::Read {
+                self.judge_read(page, base + page_start, words.clone(), stamp);
+                page.read(words, stamp, self.order.group_start());
+            } else {
+                self.judge_write(page, base + page_start, words.clone(), stamp);
+                page.write(words, stamp);
+            }
+            at = end;
         }
     }
 
     #[inline]
-    fn races_with(&self, earlier: Stamp) -> bool {
-        self.stamp.overlaps(earlier)
-            && !self.order.is_ordered(earlier.wave, earlier.time, self.stamp.wave)
-            && !(earlier.is_atomic() && self.stamp.is_atomic())
+    fn races(&self, earlier: Stamp, stamp: Stamp) -> bool {
+        stamp.overlaps(earlier)
+            && !self.order.is_ordered(earlier, stamp.wave())
+            && !(earlier.is_atomic() && stamp.is_atomic())
+    }
+
+    /// Notes what a stretch's last write means to any access, and says whether the two race.
+    #[inline]
+    fn follows(&mut self, write: &Stretch, start: u64, stamp: Stamp) -> bool {
+        if self.needs_write && write.stamp == Stamp::NONE {
+            self.object(RaceKind::UnwrittenRead, &Stretch { words: write.words.clone(), stamp }, false, start);
+        }
+        self.sees_atomic |= write.stamp.is_atomic() && !self.order.is_by(write.stamp, stamp.wave());
+        self.races(write.stamp, stamp)
     }
 
     #[inline]
-    fn cell(&mut self, cell: &mut Cell, is_unchanged: bool) {
-        let follows_write = self.races_with(cell.write);
-        self.sees_atomic |= cell.write.is_atomic() && cell.write.wave != self.stamp.wave;
-        if self.verb == Verb::Read {
-            self.object(follows_write, RaceKind::Race, cell.write, true);
-            let [latest, other] = &mut cell.reads;
-            // No barrier will ever order an earlier workgroup's read, so that is the one to keep.
-            if latest.wave != self.stamp.wave && (other.wave == 0 || self.order.is_of_this_group(other.wave)) {
-                *other = *latest;
+    fn judge_read(&mut self, page: &Page, start: u64, words: Range<usize>, stamp: Stamp) {
+        for write in page.writes(words) {
+            if self.follows(&write, start, stamp) {
+                self.object(RaceKind::Race, &write, true, start);
+            } else if self.stale_from.is_some_and(|from| write.stamp.overlaps(stamp) && write.stamp.time() >= from) {
+                self.object(RaceKind::StaleScalarLoad, &write, true, start);
             }
-            return self.stamp.replace(latest);
         }
-        // Waves that store the same value give the same result in any order, and tuned kernels do so on purpose.
-        if !(follows_write && is_unchanged) {
-            for read in cell.reads {
-                self.object(self.races_with(read), RaceKind::Race, read, false);
+    }
+
+    fn judge_write(&mut self, page: &Page, start: u64, words: Range<usize>, stamp: Stamp) {
+        let address = |word: usize| start + word as u64 * WORD_BYTES;
+        for write in page.writes(words) {
+            if self.follows(&write, start, stamp) {
+                // Waves that store the same value give the same result in any order, and tuned kernels do so on purpose.
+                if !self.touch.is_unchanged(address(write.words.start)..address(write.words.end)) {
+                    self.object(RaceKind::Race, &write, true, start);
+                }
+                continue;
             }
-            self.object(follows_write, RaceKind::Race, cell.write, true);
+            for read in page.reads(write.words) {
+                if self.races(read.stamp, stamp) {
+                    self.object(RaceKind::Race, &read, false, start);
+                }
+            }
         }
-        self.stamp.replace(&mut cell.write);
+    }
+
+    /// `start` is the address of the stretch's page.
+    #[cold]
+    fn object(&mut self, kind: RaceKind, Stretch { words, stamp: earlier }: &Stretch, was_write: bool, start: u64) {
+        if !self.clashes.iter().any(|clash| (clash.kind, clash.earlier.pc()) == (kind, earlier.pc())) {
+            let address = start + words.start as u64 * WORD_BYTES;
+            self.clashes.push(Clash { kind, earlier: *earlier, was_write, address });
+        }
     }
 }

@@ -1,5 +1,9 @@
 //! The addresses of one execution of a memory instruction, and what they cost.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use crate::sim::alu::MAX_LANES;
 use crate::sim::wave::lanes_of;
 use crate::target::Target;
@@ -78,48 +82,44 @@ impl Touch {
         conflicts
     }
 
+    /// Each bank has a list of its words. One that is above them all is new without a search, which is the usual case.
     fn ways(&self, lanes: u64, banks: u64) -> u32 {
-        let words = || lanes_of(lanes).flat_map(|lane| self.words_at(self.addresses[lane]));
-        // Most phases have no conflict, which one pass shows.
-        let (mut taken, mut owners) = (0u64, [0u32; MAX_BANKS]);
-        let is_free = |word: u64| {
-            let bank = (word & (banks - 1)) as usize % MAX_BANKS;
-            let is_free = taken >> bank & 1 == 0 || owners[bank] == word as u32;
-            (taken, owners[bank]) = (taken | 1 << bank, word as u32);
-            is_free
-        };
-        if words().all(is_free) {
-            return 1;
+        #[derive(Clone, Copy, Default)]
+        struct Bank {
+            count: u8,
+            /// Its latest entry.
+            head: u8,
+            highest: u32,
         }
-        let mut distinct: smallvec::SmallVec<[u32; 2 * MAX_BANKS]> = words().map(|word| word as u32).collect();
-        distinct.sort_unstable();
-        distinct.dedup();
-        let mut counts = [0; MAX_BANKS];
-        distinct.iter().for_each(|&word| counts[(u64::from(word) & (banks - 1)) as usize] += 1);
-        counts.into_iter().max().unwrap_or(1)
+        let (mut all, mut entries) = ([Bank::default(); MAX_BANKS], SmallVec::<[(u32, u8); 2 * MAX_BANKS]>::new());
+        for word in lanes_of(lanes).flat_map(|lane| self.words_at(self.addresses[lane])) {
+            let (bank, word) = (&mut all[(word & (banks - 1)) as usize % MAX_BANKS], word as u32);
+            let list =
+                std::iter::successors(entries.get(usize::from(bank.head)), |entry| entries.get(usize::from(entry.1)));
+            if word > bank.highest || !list.take(bank.count.into()).any(|entry| entry.0 == word) {
+                entries.push((word, bank.head));
+                *bank = Bank { count: bank.count + 1, head: entries.len() as u8 - 1, highest: bank.highest.max(word) };
+            }
+        }
+        all.iter().map(|bank| bank.count).max().unwrap_or(1).into()
+    }
+
+    /// Whether the lanes of a write that have bytes in this range all stored what was there already.
+    pub fn is_unchanged(&self, bytes: Range<u64>) -> bool {
+        let is_inside = |&address: &u64| address < bytes.end && bytes.start < address + u64::from(self.bytes);
+        !lanes_of(self.lanes & !self.unchanged).any(|lane| is_inside(&self.addresses[lane]))
     }
 }
 
-/// The lines of all that one execution touched in global memory.
-pub fn cache_lines(touches: &[Touch], target: &Target, runs: &mut Vec<(u64, u64)>) -> CacheLines {
-    runs.clear();
-    for touch in touches.iter().filter(|touch| touch.space == Space::Global) {
-        for (_, start) in touch.active() {
-            let end = start + u64::from(touch.bytes);
-            match runs.last_mut() {
-                Some(last) if (last.0..=last.1).contains(&start) => last.1 = last.1.max(end),
-                _ => runs.push((start, end)),
-            }
+impl CacheLines {
+    /// `runs` are distinct bytes, ascending.
+    pub fn of(runs: &[Range<u64>], target: &Target) -> Self {
+        let shift = target.memory.cache_line_bytes.ilog2();
+        let (mut touched, mut bytes, mut next_line) = (0, 0, 0);
+        for run in runs {
+            let (first, past) = ((run.start >> shift).max(next_line), ((run.end - 1) >> shift) + 1);
+            (touched, bytes, next_line) = (touched + past - first, bytes + run.end - run.start, past);
         }
+        Self { touched: touched as u32, fewest: bytes.div_ceil(1 << shift) as u32 }
     }
-    runs.sort_unstable();
-    let shift = target.memory.cache_line_bytes.ilog2();
-    let (mut touched, mut bytes, mut covered, mut next_line) = (0, 0, 0, 0);
-    for &(start, end) in runs.iter() {
-        let (first, past) = ((start >> shift).max(next_line), ((end - 1) >> shift) + 1);
-        touched += past.saturating_sub(first);
-        bytes += end.saturating_sub(start.max(covered));
-        (covered, next_line) = (covered.max(end), next_line.max(past));
-    }
-    CacheLines { touched: touched as u32, fewest: bytes.div_ceil(1 << shift) as u32 }
 }
