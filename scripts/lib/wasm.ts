@@ -18,29 +18,30 @@ const BINDGEN_FLAGS = [
   ...(isDev ? [] : ["--remove-name-section", "--remove-producers-section"]),
 ];
 
-/** No wasm-opt follows: it makes this module no faster, and larger once gzipped. */
+/** The compiler, and the readers and the writer of code objects, which load only when they are needed. */
+const MODULES = [
+  // The crate type stands here and not in Cargo.toml, where it would make each native build optimise the library twice.
+  { name: "regatta", cargoFlags: ["--package=regatta", "--crate-type=cdylib", "--features=wasm-heap"] },
+  { name: "regatta_objects", cargoFlags: ["--package=regatta-objects"] },
+];
+
+/** No wasm-opt follows: it makes these modules no faster, and larger once gzipped. */
 export async function buildWasm(): Promise<void> {
   setUpRust();
   await setUpTool("wasm-bindgen");
   say(`compiling the crate to WebAssembly${isDev ? ", unoptimised" : ""}`);
-  // The crate type stands here and not in Cargo.toml, where it would make each native build optimise the library twice.
-  const artefact = [
-    "--package=regatta",
-    "--lib",
-    "--crate-type=cdylib",
-    "--features=wasm-heap",
-    "--target",
-    WASM_TARGET,
-  ];
-  run("cargo", ["rustc", "--locked", ...artefact, `--profile=${isDev ? "dev" : "wasm"}`]);
-
   const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-  const compiled = join(targetFolder, WASM_TARGET, isDev ? "debug" : "wasm", "regatta.wasm");
-  const stamp = join(generated, "input.sha256");
-  const digest = createHash("sha256").update(readFileSync(compiled)).update(BINDGEN_FLAGS.join()).digest("hex");
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
+  for (const { name, cargoFlags } of MODULES) {
+    const profile = `--profile=${isDev ? "dev" : "wasm"}`;
+    run("cargo", ["rustc", "--locked", "--lib", ...cargoFlags, "--target", WASM_TARGET, profile]);
 
-  rmSync(generated, { recursive: true, force: true });
-  run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", generated, compiled]);
-  writeFileSync(stamp, digest);
+    const compiled = join(targetFolder, WASM_TARGET, isDev ? "debug" : "wasm", `${name}.wasm`);
+    const stamp = join(generated, `${name}.sha256`);
+    const digest = createHash("sha256").update(readFileSync(compiled)).update(BINDGEN_FLAGS.join()).digest("hex");
+    if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) continue;
+
+    rmSync(stamp, { force: true });
+    run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", generated, compiled]);
+    writeFileSync(stamp, digest);
+  }
 }

@@ -55,7 +55,7 @@ pub struct Compile {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Run {
-    /// Source, IR or assembly; `-` is standard input
+    /// Source, IR, assembly, a code object or a file that holds one; `-` is standard input
     pub file: PathBuf,
     /// The grid and the arguments
     #[arg(long, value_name = "LAUNCH.json")]
