@@ -5,7 +5,9 @@ use crate::analysis::verify::verify;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::{self, Assembly, FunctionCode};
 use crate::ir::{self, Function, Program, Stage};
-use crate::passes::{antidep, branches, dpp, exec, hazards, lane_reads, markers, schedule, structurize, waits};
+use crate::passes::{
+    antidep, branches, dpp, exec, hazards, lane_reads, markers, schedule, structurize, waits, whole_wave,
+};
 use crate::trace::{Level, Trace};
 use crate::{Options, Pass, alloc, check, limits, llvm, paste, prepare, select};
 
@@ -70,7 +72,7 @@ fn read_clean(
         return Ok((program, Vec::new()));
     }
     let module = prepared(source, options)?;
-    Ok((select::select(&module, trace)?, module.notices))
+    Ok((select::select(&module, options.max_sgprs, trace)?, module.notices))
 }
 
 fn prepared<'a>(source: &'a str, options: &Options) -> Result<llvm::Module<'a>, Vec<Diagnostic>> {
@@ -116,6 +118,7 @@ impl Pipeline<'_> {
         schedule::before_allocation(self.function, self.trace)?;
         self.finished(Pass::Schedule)?;
 
+        let hidden = whole_wave::hide(self.function)?;
         let markers = markers.anchor(self.function);
         let reference = check::Reference::capture(self.function);
         let skips = check::Skips::prove(self.function);
@@ -127,6 +130,7 @@ impl Pipeline<'_> {
         if !self.keeps_markers {
             markers::drop_lost(self.function);
         }
+        hidden.reveal(self.function);
         self.finished(Pass::Antidep)?;
 
         let checked = check::Checked::capture(self.function, skips);

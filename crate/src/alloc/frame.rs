@@ -29,6 +29,7 @@ pub const UNIT_BYTES: u32 = 4;
 /// The frame while allocation runs.
 pub struct Frame {
     target: &'static Target,
+    /// Or has objects beyond its frame. Either way the stack pointer must be at the frame's end.
     pub makes_calls: bool,
     /// Whether the stack and frame pointers are in use.
     has_stack: bool,
@@ -40,6 +41,8 @@ pub struct Frame {
     class_agprs: u16,
     /// The callee-saved SGPRs that the function overwrites. They are kept in the lanes after the scalar cells.
     saved_sgprs: Vec<Reg>,
+    /// The last so many lane VGPRs hold no scalars, but are the function's reserved ones.
+    reserved_vgprs: usize,
 }
 
 /// The finished frame.
@@ -72,7 +75,7 @@ pub struct SavedReg {
 
 impl Frame {
     pub fn new(function: &Function) -> Self {
-        let makes_calls = function.makes_calls();
+        let makes_calls = function.makes_calls() || function.dynamic_stack;
         Self {
             target: function.target,
             makes_calls,
@@ -82,6 +85,7 @@ impl Frame {
             vector_cells: 0,
             class_agprs: 0,
             saved_sgprs: Vec::new(),
+            reserved_vgprs: function.reserved_vgprs.size.into(),
         }
     }
 
@@ -99,7 +103,7 @@ impl Frame {
     }
 
     pub fn lane_vgpr_count(&self) -> usize {
-        (self.scalar_cells as usize + self.saved_sgprs.len()).div_ceil(self.target.wave_size())
+        (self.scalar_cells as usize + self.saved_sgprs.len()).div_ceil(self.target.wave_size()) + self.reserved_vgprs
     }
 
     /// Whether AGPRs can be used at all. Around calls they would have to be saved in their turn.
@@ -169,7 +173,8 @@ impl Frame {
         };
         let mut message = format!("{subject} {needed} {}s", class.name());
         if set_aside > 0 {
-            message += &format!(" and {set_aside} more must hold spilled SGPRs");
+            let content = if self.reserved_vgprs > 0 { "values of the whole wave" } else { "spilled SGPRs" };
+            message += &format!(" and {set_aside} more must hold {content}");
         }
         message += &format!(", but the budget of `{}` is {}, set by {}", function.name, limit.count, limit.set_by);
         let least = needed + set_aside;
@@ -273,6 +278,11 @@ impl Layout<'_> {
             File::Vector if cell < self.agpr_cells => Place::Reg(Reg::agpr(self.frame.class_agprs + cell as u16)),
             File::Vector => Place::Stack(self.spill_offset + UNIT_BYTES * (cell - self.agpr_cells)),
         }
+    }
+
+    pub fn reserved_vgprs(&self) -> RegRange {
+        let count = self.frame.reserved_vgprs;
+        self.first_lane_vgpr.offset(self.frame.lane_vgpr_count() - count).range(count)
     }
 
     fn lane(&self, cell: u32) -> Place {

@@ -8,7 +8,6 @@ use cranelift_entity::SecondaryMap;
 use super::Cfg;
 use super::tables::side_table;
 use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand, OperandKind};
-use crate::target::abi::Input;
 use crate::target::{Arg, Bank, Flags, Format, Instruction, Op, Reg, RegRange, RegSet, SourceModifiers, Target};
 
 /// Visits the registers that the instruction reads, named or not. Before allocation, these are only the fixed ones.
@@ -139,10 +138,10 @@ fn surviving_call(target: &Target, regs: impl Iterator<Item = Reg>) -> RegSet {
     regs.filter(|&reg| target.abi.survives_call(reg)).collect()
 }
 
-/// The VGPRs whose lanes hold spilled scalars. Their inactive lanes matter, so they are never free.
+/// The VGPRs whose lanes hold spilled scalars, and the reserved ones. Their inactive lanes matter, so they are never free.
 pub fn whole_wave_vgprs(function: &Function) -> RegSet {
     let spills = function.insts().filter(|inst| inst.op == Op::v_writelane_b32 && inst.cause != Cause::Source);
-    spills.filter_map(|inst| inst.defs()[0].reg).collect()
+    spills.filter_map(|inst| inst.defs()[0].reg).chain(function.reserved_vgprs.iter()).collect()
 }
 
 /// Which registers are live between the blocks of an allocated function: scalar ones along the linear CFG, vector ones
@@ -254,11 +253,7 @@ impl RegisterCounts {
         let mut counts = Self::none(function.target);
         if let Some(kernel) = &function.kernel {
             counts.cover(Reg::vgpr(0).range(1));
-            for input in Input::ALL {
-                if kernel.inputs.has(input) {
-                    counts.cover(kernel.inputs.regs(input));
-                }
-            }
+            counts.cover(kernel.inputs.filled_sgprs());
         }
         for inst in function.insts().filter(|inst| inst.op != Op::debug_value) {
             for regs in inst.operands.iter().filter_map(Operand::regs) {

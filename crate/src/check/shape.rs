@@ -30,7 +30,11 @@ type Verdict = Result<(), &'static str>;
 
 pub fn check(reference: &Reference, function: &Function) -> Result<RegisterUsage, Objection> {
     let mut checker = ShapeChecker { reference, function, linear_cycles: OnceCell::new(), required_count: 0 };
-    let mut usage = RegisterUsage::default();
+    let mut usage = RegisterUsage { makes_calls: function.dynamic_stack, ..RegisterUsage::default() };
+    for vgpr in function.reserved_vgprs.iter() {
+        usage.lane_vgprs.insert(vgpr);
+        usage.vgprs = usize::from(vgpr.index()) + 1;
+    }
     let mut is_seen = side_table(function.inst_id_count(), false);
     for &block in &function.layout {
         for place in function[block].phis.iter().flat_map(|phi| &phi.places) {

@@ -298,11 +298,11 @@ impl Emitter<'_> {
 }
 
 /// An instruction without modifiers.
-fn plain<const N: usize>(op: Op, args: [Arg; N]) -> mc::Inst {
+pub(super) fn plain<const N: usize>(op: Op, args: [Arg; N]) -> mc::Inst {
     mc::Inst::new(Instruction::new(op, args.map(|arg| (arg, SourceModifiers::empty())), Modifiers::default()))
 }
 
-fn branch(op: Op, label: Symbol) -> Kind {
+pub(super) fn branch(op: Op, label: Symbol) -> Kind {
     Kind::Inst(mc::Inst { symbolic: Some(Box::new(Expr::symbol(label))), ..plain(op, [Arg::Symbol]) })
 }
 

@@ -14,16 +14,16 @@ type Entries = Vec<(Text, Metadata)>;
 
 pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Usage) {
     let has = |input| u32::from(kernel.inputs.has(input));
-    let user_inputs = Input::ALL.into_iter().filter(|input| input.is_user_sgpr());
     let values = [
         (Field::LdsBytes, kernel.lds_bytes),
         (Field::ScratchBytes, usage.scratch_bytes),
         (Field::KernargBytes, kernel.kernarg_bytes),
-        (Field::UserSgprCount, user_inputs.map(|input| has(input) * input.size() as u32).sum()),
+        (Field::UserSgprCount, kernel.inputs.user_sgprs().into()),
         (Field::DispatchPtr, has(Input::DispatchPtr)),
         (Field::QueuePtr, has(Input::QueuePtr)),
         (Field::KernargPtr, has(Input::KernargPtr)),
         (Field::DispatchId, has(Input::DispatchId)),
+        (Field::PreloadLength, kernel.inputs.preloaded.into()),
         (Field::UsesDynamicStack, usage.dynamic_stack.into()),
         (Field::EnableScratch, (usage.scratch_bytes > 0 || usage.dynamic_stack).into()),
         (Field::GroupIdX, has(Input::GroupIdX)),
@@ -42,7 +42,8 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
         |(field, value): (Field, u32)| Setting { field, value: Expr::Number(value.into()), span: Span::default() };
     out.enter(Section::new(".rodata", "\"a\",@progbits"));
     out.push(Kind::Align { power: Descriptor::BYTES.ilog2() as u8, word: None });
-    out.push(Kind::Descriptor(Descriptor { kernel: name, settings: values.into_iter().map(setting).collect() }));
+    let stated = values.into_iter().filter(|&(field, value)| field != Field::PreloadLength || value > 0);
+    out.push(Kind::Descriptor(Descriptor { kernel: name, settings: stated.map(setting).collect() }));
 }
 
 pub fn metadata(program: &Program, usages: &[Usage]) -> Metadata {

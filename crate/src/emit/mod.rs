@@ -6,6 +6,7 @@
 mod code;
 mod data;
 mod kernel;
+mod preload;
 mod relays;
 mod source;
 mod symbols;
@@ -59,7 +60,8 @@ pub enum Line {
         function: u32,
         block: BlockId,
     },
-    /// A label or a jump that passes on a long branch, in the middle of this block.
+    /// A label or a jump that passes on a long branch, in the middle of this block, or a line of the header that loads
+    /// preloaded arguments.
     Relay {
         function: u32,
         block: BlockId,
@@ -96,7 +98,10 @@ pub fn assemble(program: &Program, functions: Vec<FunctionCode>) -> Result<Assem
 
     // The first statement of each function, and what its lines stand for.
     let mut origins = Vec::with_capacity(functions.len());
-    for (index, (function, code)) in program.functions.iter().zip(functions).enumerate() {
+    for (index, (function, mut code)) in program.functions.iter().zip(functions).enumerate() {
+        if let Some(kernel) = &function.kernel {
+            preload::add_header(&mut code, function, kernel, index)?;
+        }
         let (name, end) = (Symbol::from(&*function.name), Symbol::from(&*(code::label_prefix(index) + "end")));
         symbols.begin_function(&mut out, function);
         let code = source::with_places(code, &program.sources);

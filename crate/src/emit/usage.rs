@@ -13,7 +13,7 @@ pub struct Usage {
     pub registers: RegisterCounts,
     /// Bytes per lane, along the deepest chain of calls that is known. A kernel's includes one round of each recursion.
     pub scratch_bytes: u32,
-    /// Recursion or an unknown callee makes the stack's true size unknown.
+    /// Recursion, an unknown callee or an object of variable size makes the stack's true size unknown.
     pub dynamic_stack: bool,
 }
 
@@ -40,7 +40,7 @@ pub fn usages(program: &Program) -> Result<Vec<Usage>, Diagnostic> {
     let own = |function: &Function| Usage {
         registers: RegisterCounts::of(function),
         scratch_bytes: function.frame_bytes.max(function.object_bytes),
-        dynamic_stack: false,
+        dynamic_stack: function.dynamic_stack,
     };
     let own: Vec<Usage> = functions.iter().map(own).collect();
     if !functions.iter().any(Function::makes_calls) {

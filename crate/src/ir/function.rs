@@ -6,7 +6,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable, VariableId};
 use crate::diagnostic::Span;
-use crate::target::{Op, Reg, Target};
+use crate::target::{Op, Reg, RegRange, Target};
 
 /// The register file of a value, which decides the CFG that it follows. The vector file has VGPRs and AGPRs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,6 +146,10 @@ pub struct Function {
     pub object_bytes: u32,
     /// Bytes per lane of the whole frame, spills included; set by allocation.
     pub frame_bytes: u32,
+    /// It has objects of a variable size. They lie beyond its frame, and it may raise the stack pointer past them.
+    pub dynamic_stack: bool,
+    /// VGPRs of which every lane is kept from the allocator. The size is set before allocation, which places them.
+    pub reserved_vgprs: RegRange,
     pub variables: Vec<Variable>,
     /// The variable that each of the input's values holds.
     pub held: SecondaryMap<Value, Option<VariableId>>,
@@ -170,6 +174,8 @@ impl Function {
             layout: Vec::new(),
             object_bytes: 0,
             frame_bytes: 0,
+            dynamic_stack: false,
+            reserved_vgprs: Reg::vgpr(0).range(0),
             variables: Vec::new(),
             held: SecondaryMap::new(),
             classes: PrimaryMap::new(),

@@ -52,6 +52,16 @@ impl Cause {
     }
 }
 
+/// The lanes that an instruction runs in. A vector value that is made in more than the active ones has them all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ExecMode {
+    #[default]
+    Active,
+    /// Every group of four that has an active lane.
+    WholeQuads,
+    WholeWave,
+}
+
 /// Operands stand as in the opcode table, results first. A DPP instruction whose opcode has no tied source gets one
 /// more at the end: the old value, tied to the result.
 ///
@@ -71,6 +81,8 @@ pub struct Inst {
     pub ordered: bool,
     /// A load from memory that nothing writes while the kernel runs.
     pub invariant: bool,
+    /// Always `Active` from allocation on.
+    pub exec_mode: ExecMode,
     pub cause: Cause,
     pub span: Span,
 }
@@ -96,6 +108,7 @@ impl Inst {
             modifiers: Modifiers::default(),
             ordered: false,
             invariant: false,
+            exec_mode: ExecMode::Active,
             cause: Cause::Source,
             span: Span::default(),
         };
@@ -226,6 +239,7 @@ impl Inst {
     /// Whether it must stay even if no value that it defines is used.
     pub fn has_effect(&self) -> bool {
         self.ordered
+            || self.exec_mode != ExecMode::Active
             || self.op.has(Flags::STORES | Flags::SIDE_EFFECT | Flags::WRITES_EXEC)
             || self.defs().iter().any(|def| def.kind != OperandKind::Values)
     }

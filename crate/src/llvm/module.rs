@@ -332,6 +332,8 @@ bitflags::bitflags! {
         const ALIGNED = 1 << 7;
         /// `amdgpu-hidden-argument`: a kernel's parameter that stands for the next of its hidden arguments.
         const HIDDEN = 1 << 8;
+        /// Of a call: one of its variable arguments. Of a function: the last parameter, which points to those.
+        const VARIADIC = 1 << 9;
         /// Those that decide where an argument goes.
         const PLACING = Self::INREG.bits() | Self::BY_VALUE.bits();
     }

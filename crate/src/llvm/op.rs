@@ -130,6 +130,10 @@ pub enum Op {
     Trap(crate::target::abi::Trap),
     /// `llvm.amdgcn.endpgm`. After preparation only outside kernels.
     EndWave,
+    /// `(address)`: raises the stack pointer to the highest address that an active lane gives, and gives the pointer.
+    RaiseStack,
+    /// Its operand, at this very place. Nothing is folded, hoisted or sunk through it.
+    Pin,
 
     /// Any other `llvm.amdgcn.*` intrinsic, by its declaration. After preparation a vector operand or result is
     /// packed into units, a struct result has each field in units of its own, and an `i8` or `i16` is a zero-extended
@@ -175,7 +179,7 @@ impl Op {
         use Op::*;
         self.writes_memory()
             || self.is_terminator()
-            || matches!(self, Fence(..) | Barrier | Trap(_) | EndWave | Target(_, Effect::Ordered))
+            || matches!(self, Fence(..) | Barrier | Trap(_) | EndWave | RaiseStack | Pin | Target(_, Effect::Ordered))
     }
 
     pub fn writes_memory(self) -> bool {

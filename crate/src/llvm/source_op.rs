@@ -32,6 +32,15 @@ pub enum SourceOp {
     /// With its entry in `Module::call_sites`. The callee is the last operand.
     Call(u32),
     Unreachable,
+    /// `(count)`: an `alloca` of this type that may have a variable size or run many times, with the alignment's logarithm.
+    Allocate(Type, u8),
+    StackSave,
+    StackRestore,
+    /// `va_arg`.
+    NextArgument,
+    /// `llvm.get.rounding` and `llvm.set.rounding`.
+    GetRounding,
+    SetRounding,
 
     Abs,
     FunnelLeft,

@@ -10,3 +10,4 @@ pub mod markers;
 pub mod schedule;
 pub mod structurize;
 pub mod waits;
+pub mod whole_wave;

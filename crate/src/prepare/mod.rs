@@ -7,7 +7,7 @@
 //!
 //! | Step | Does |
 //! |---|---|
-//! | `contract` | Settles which multiplications and additions may be fused |
+//! | `contract` | Settles which multiplications and additions may be fused, and pins constrained operations |
 //! | `expand` | Makes branches and loops of the operations that need them, while types are still general |
 //! | `lower` | Takes values apart into the few types below, and applies the calling convention |
 //! | `spaces`, `promote` | In turns: give flat pointers their real space, and turn stack slots into values |
@@ -83,6 +83,7 @@ const PROMOTION_ROUNDS: usize = 6;
 pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<Diagnostic>> {
     bodies::drop_unused(module);
     let mut context = lower::Context::new(module);
+    let changes_mode = contract::changes_mode(module);
     for global in module.globals.iter_mut().filter(|global| global.space == Space::Local) {
         // Whatever its linkage, a variable of size zero stands for the dynamic LDS.
         global.is_defined &= global.size != 0;
@@ -102,6 +103,10 @@ pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<D
             return Err(limits::too_deep(module.origin(&function[function.terminator(block)]).span).into());
         }
         contract::apply(&mut function, fp_contract);
+        // Any other function runs in its caller's mode.
+        if changes_mode || !function.is_kernel {
+            contract::pin_constrained(&mut function);
+        }
         expand::run(&mut function, module)?;
         control::unify_exits(&mut function);
         let function = lower::run(function, module, &mut context)?;

@@ -219,6 +219,7 @@ fn is_well_typed(op: Op, result: Type, operands: &[Type]) -> bool {
 
         (Argument(_), []) => result == I32,
         (Query(_), []) => has_units(result),
+        (RaiseStack | Pin, _) => has_units(result) && is_like(1),
         (Phi, _) => is_like(operands.len()),
         (Fence(..) | Barrier | Trap(_) | EndWave | Jump, []) | (Branch, [I1]) => result == Void,
         (Return, _) => operands.iter().all(|&ty| has_units(ty) && ty.units() == 1),

@@ -49,7 +49,11 @@ const REQUIRED_FEATURES: Features =
     Features::ARCHITECTED_SCRATCH.union(Features::PACKED_WORK_ITEM_IDS).union(Features::SCOPE_BITS);
 
 /// Reports every operation that cannot be selected, not just the first.
-pub fn select(module: &llvm::Module, trace: &mut Trace) -> Result<ir::Program, Vec<Diagnostic>> {
+pub fn select(
+    module: &llvm::Module,
+    max_sgprs: Option<u16>,
+    trace: &mut Trace,
+) -> Result<ir::Program, Vec<Diagnostic>> {
     assert!(module.target.supports(REQUIRED_FEATURES), "selection has not been taught {}", module.target);
     let intrinsics = Intrinsics::new(module);
     let linkage = Linkage::new(module);
@@ -60,7 +64,7 @@ pub fn select(module: &llvm::Module, trace: &mut Trace) -> Result<ir::Program, V
     let mut allowance = limits::INSTRUCTIONS;
     for (index, mut source) in module.functions.iter().enumerate().filter(|(_, source)| !source.is_declaration()) {
         let id = llvm::FunctionId(index as u32);
-        let mut function = kernel::describe(module, &linkage, id, &mut errors);
+        let mut function = kernel::describe(module, &linkage, id, max_sgprs, &mut errors);
         let mut facts = Facts::new(source, &intrinsics);
         // Before the loops, which make their operands uniform, and are divergent in ways that the input is not.
         if let Some(explainer) = &mut explainer {

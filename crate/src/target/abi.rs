@@ -50,6 +50,8 @@ pub struct Inputs {
     enabled: u8,
     /// 0 for x alone, 1 for x and y, 2 for all three.
     pub last_workitem_id: u8,
+    /// So many dwords from the start of the arguments arrive in SGPRs, after the other user SGPRs.
+    pub preloaded: u8,
 }
 
 impl Inputs {
@@ -64,9 +66,30 @@ impl Inputs {
     /// Where an enabled input arrives; it depends on which others are enabled.
     pub fn regs(self, input: Input) -> RegRange {
         let before = Input::ALL[..input as usize].iter().filter(|&&earlier| self.has(earlier));
-        Reg::sgpr(before.map(|earlier| earlier.size() as u16).sum()).range(input.size())
+        let preloaded = if input.is_user_sgpr() { 0 } else { self.preloaded.into() };
+        Reg::sgpr(before.map(|earlier| earlier.size() as u16).sum::<u16>() + preloaded).range(input.size())
+    }
+
+    /// The preloaded ones included.
+    pub fn user_sgprs(self) -> u16 {
+        self.regs(Input::GroupIdX).first.index()
+    }
+
+    pub fn preloaded_regs(self) -> RegRange {
+        Reg::sgpr(self.user_sgprs() - u16::from(self.preloaded)).range(self.preloaded.into())
+    }
+
+    /// All the SGPRs that are filled at the start.
+    pub fn filled_sgprs(self) -> RegRange {
+        let end = self.regs(Input::GroupIdZ).first.index() + u16::from(self.has(Input::GroupIdZ));
+        Reg::sgpr(0).range(end.into())
     }
 }
+
+/// Firmware that preloads arguments starts a kernel this far in. The code before is for firmware that does not.
+pub const PRELOAD_HEADER_BYTES: u32 = 256;
+/// For `s_getreg` and `s_setreg`: the low four bits of MODE, which say how f32, and how f16 and f64, are rounded.
+pub const ROUNDING_FIELD: u32 = 1 | (4 - 1) << 11;
 
 /// The calling convention.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +108,8 @@ pub struct Abi {
     pub saved_sgprs: CalleeSaved,
     pub saved_vgprs: CalleeSaved,
     pub saved_agprs: CalleeSaved,
+    /// Arguments are preloaded until a kernel has this many user SGPRs; 0 if the GPU preloads none.
+    pub preload_limit: u16,
 }
 
 /// The registers of one file that a function must leave as it found them.

@@ -93,4 +93,5 @@ const LLVM_ABI: Abi = Abi {
     saved_sgprs: CalleeSaved::Striped { first: 32 },
     saved_vgprs: CalleeSaved::Striped { first: 40 },
     saved_agprs: CalleeSaved::From { first: 32 },
+    preload_limit: 16,
 };

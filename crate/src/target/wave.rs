@@ -42,6 +42,8 @@ pub struct MaskOps {
     pub bcnt1: Op,
     /// The lowest lane, or -1.
     pub ff1: Op,
+    /// Fills each group of four lanes that has any.
+    pub wqm: Op,
     pub and_saveexec: Op,
     pub or_saveexec: Op,
     pub xor_saveexec: Op,
@@ -65,6 +67,7 @@ const MASK_OPS_64: MaskOps = MaskOps {
     cmp_lg: Op::s_cmp_lg_u64,
     bcnt1: Op::s_bcnt1_i32_b64,
     ff1: Op::s_ff1_i32_b64,
+    wqm: Op::s_wqm_b64,
     and_saveexec: Op::s_and_saveexec_b64,
     or_saveexec: Op::s_or_saveexec_b64,
     xor_saveexec: Op::s_xor_saveexec_b64,

@@ -2,14 +2,19 @@
 
 mod attributes;
 mod calls;
+mod constrained;
 mod ending;
 mod generic;
 mod language;
 mod pastes;
+mod preloading;
 mod prepared;
 mod refusals;
 mod results;
 mod spellings;
+mod stack;
+mod variadic;
+mod whole_wave;
 mod wide;
 
 use regatta::Options;

@@ -16,6 +16,7 @@ use crate::target::{Bank, Features, Format, Op, Reg, Target};
 
 pub fn run(function: &mut Function, layout: &Layout) {
     function.frame_bytes = layout.bytes;
+    function.reserved_vgprs = layout.reserved_vgprs();
     let target = function.target;
     let frame_base = if function.kernel.is_some() {
         None

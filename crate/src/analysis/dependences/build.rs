@@ -12,7 +12,7 @@ use super::delay::Producer;
 use super::memory::{self, Access, Memory};
 use super::{Dependence, DependenceNode, Dependences, Edge, NodeId};
 use crate::analysis::registers;
-use crate::ir::{BlockId, Cause, File, Function, Inst, OperandKind, Stage, Value};
+use crate::ir::{BlockId, Cause, ExecMode, File, Function, Inst, OperandKind, Stage, Value};
 use crate::target::{Flags, Format, Op, Reg, RegRange, Target};
 
 /// What stands in [`Edge::reg`] where no register is the cause.
@@ -25,6 +25,7 @@ pub fn is_boundary(target: &Target, inst: &Inst) -> bool {
     let moves_stack = |reg: Option<Reg>| reg.is_some_and(|reg| target.abi.points_into_stack(reg));
     inst.cause == Cause::Frame
         || inst.writes_exec()
+        || inst.exec_mode != ExecMode::Active
         || (inst.op.has(Flags::SIDE_EFFECT)
             && (inst.ordered || !memory::is_fence(inst))
             && !inst.op.is_scheduling_hint())

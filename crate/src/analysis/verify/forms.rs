@@ -5,7 +5,6 @@
 
 use super::{Verdict, Verifier, fail};
 use crate::ir::{File, Inst, Operand, OperandKind};
-use crate::target::abi::Input;
 use crate::target::legal::ViolationKind;
 use crate::target::{Arg, Class, Format, Instruction, Op, Reg, RegRange, Slot, Target};
 
@@ -109,8 +108,7 @@ impl Verifier<'_> {
             return false;
         }
         let Some(kernel) = &self.function.kernel else { return true };
-        let enabled = Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input));
-        let filled_sgprs = Reg::sgpr(0).range(enabled.map(Input::size).sum());
+        let filled_sgprs = kernel.inputs.filled_sgprs();
         let mut regs = inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter);
         regs.all(|reg| reg == Reg::vgpr(0) || filled_sgprs.contains(reg))
     }

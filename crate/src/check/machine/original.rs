@@ -89,6 +89,8 @@ impl Machine<'_> {
                 let reg = first.offset(offset);
                 if result.kind == OperandKind::Values {
                     state.set(self.locations.of_reg(reg), self.reference.name(unit.value));
+                } else if self.function.dynamic_stack && reg == self.target.abi.stack_pointer {
+                    // The input only raises it, so it still stands for the end of the frame.
                 } else if !self.target.exec().contains(reg) {
                     // Whatever the mask code writes to exec is right by definition, so exec keeps its name.
                     state.set(self.locations.of_reg(reg), Name::Written(original.id));

@@ -74,6 +74,9 @@ pub fn write_directives(out: &mut String, function: &Function) {
             _ = writeln!(out, "  .{name} {bytes}");
         }
     }
+    if function.dynamic_stack {
+        out.push_str("  .dynamic_stack\n");
+    }
     if let Some(kernel) = &function.kernel {
         write_kernel(out, kernel);
     }
@@ -98,6 +101,9 @@ fn write_kernel(out: &mut String, kernel: &Kernel) {
     let enabled = Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input)).map(|input| INPUTS[input as usize]);
     write_list(out, enabled.chain([WORKITEM_IDS[usize::from(kernel.inputs.last_workitem_id)]]), String::push_str);
     _ = writeln!(out, "\n  .kernarg {}, {}", kernel.kernarg_bytes, kernel.kernarg_align);
+    if kernel.inputs.preloaded > 0 {
+        _ = writeln!(out, "  .preload {}", kernel.inputs.preloaded);
+    }
     for argument in &kernel.arguments {
         out.push_str("  .argument ");
         write_quoted(out, &argument.name);
@@ -172,8 +178,8 @@ impl<'a> Directive<'a> {
         let (name, rest) = split_word(line);
         let most = match name {
             ".local" | ".lowered" | ".constant" | ".flush_f32" | ".flush_f16_f64" => 0,
-            ".weak" | ".common" | ".hidden" | ".preemptible" => 0,
-            ".section" | ".comdat" | ".version" | ".printf" => 1,
+            ".weak" | ".common" | ".hidden" | ".preemptible" | ".dynamic_stack" => 0,
+            ".section" | ".comdat" | ".version" | ".printf" | ".preload" => 1,
             ".lds" | ".dynamic_lds" | ".max_waves" | ".stack" | ".max_workgroup" | ".size" | ".align" => 1,
             ".max_vgprs" | ".max_sgprs" | ".kernarg" | ".target" => 2,
             ".workgroup" | ".address" => 3,
@@ -277,6 +283,10 @@ impl<'a> Directive<'a> {
                     ieee: self.number(3, 0..=1)? == 1,
                 }
             }
+            ".preload" => {
+                kernel.inputs.enable(Input::KernargPtr);
+                kernel.inputs.preloaded = self.number(0, 0..=self.source.target.abi.preload_limit.into())? as u8;
+            }
             ".property" => self.apply_property(kernel)?,
             ".kernarg" => {
                 kernel.kernarg_bytes = kernel.kernarg_bytes.max(self.number(0, 0..=MAX_KERNARG_BYTES)? as u32);
@@ -326,6 +336,7 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
             }
             (".max_vgprs", _) => vgprs = Some(directive.limit(whole.vgprs.count)?),
             (".max_sgprs", _) => sgprs = Some(directive.limit(whole.sgprs.count)?),
+            (".dynamic_stack", _) => function.dynamic_stack = true,
             (".stack", _) => function.object_bytes = directive.number(0, 0..=MAX_STACK_BYTES)? as u32,
             (_, Some(kernel)) => directive.apply_to_kernel(kernel)?,
             (name, None) => {

@@ -8,7 +8,8 @@ use super::linking::write_object;
 use super::names::Namer;
 use super::shapes::{Shape, is_mask_logic, slot_shape};
 use crate::ir::{
-    Block, Cause, Condition, Exit, Function, Inst, Lanes, Operand, OperandKind, Phi, Program, Relocation, Value,
+    Block, Cause, Condition, ExecMode, Exit, Function, Inst, Lanes, Operand, OperandKind, Phi, Program, Relocation,
+    Value,
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
 use crate::target::{Op, Slot, SourceModifiers};
@@ -158,6 +159,11 @@ impl Printer<'_> {
             if inst.invariant {
                 out.push_str(" !invariant");
             }
+            out.push_str(match inst.exec_mode {
+                ExecMode::Active => "",
+                ExecMode::WholeQuads => " !whole_quads",
+                ExecMode::WholeWave => " !whole_wave",
+            });
             self.write_cause(out, inst.cause);
         }
     }

@@ -6,7 +6,7 @@ use super::directives::parse_symbol;
 use super::names::{is_name, is_name_char};
 use super::shapes::Shape;
 use crate::diagnostic::{Diagnostic, Span, nearest_name};
-use crate::ir::Relocation;
+use crate::ir::{ExecMode, Relocation};
 use crate::target::syntax::{parse_modifiers, parse_register, parse_source, split_operands};
 use crate::target::{Modifiers, Op, RegRange, SourceModifiers, Target};
 
@@ -69,6 +69,7 @@ pub struct Marks {
     pub ordered: bool,
     pub invariant: bool,
     pub mask: bool,
+    pub exec_mode: ExecMode,
 }
 
 pub enum Action<'a> {
@@ -286,6 +287,8 @@ fn split_marks(mut line: &str) -> (&str, Marks) {
             "ordered" => marks.ordered = true,
             "invariant" => marks.invariant = true,
             "mask" => marks.mask = true,
+            "whole_quads" => marks.exec_mode = ExecMode::WholeQuads,
+            "whole_wave" => marks.exec_mode = ExecMode::WholeWave,
             _ => break,
         }
         line = before.trim_end();

@@ -8,7 +8,9 @@ use super::symbols::Meaning;
 use super::{Parsed, Parser, foreign};
 use crate::diagnostic::Span;
 use crate::ir::{PropertyKey, PropertyValue};
-use crate::llvm::{Attributes, Binding, Denormals, Function, FunctionId, Param, ParamFlags, Symbol, Unread};
+use crate::llvm::{
+    Attributes, Binding, Denormals, Function, FunctionId, Inst, Op, Param, ParamFlags, Space, Symbol, Type, Unread,
+};
 
 #[derive(Default)]
 pub struct Groups<'a> {
@@ -86,8 +88,11 @@ impl<'a> Parser<'a> {
         let name = self.take(Kind::Global, "the name of the function")?;
         self.expect(b'(')?;
         while self.next_item(self.function.params.is_empty(), b')')? {
-            // Only `va_start` could reach the further arguments, and that is refused.
             if self.eat_word("...") {
+                self.require(!self.function.is_kernel, self.token.span, "a kernel cannot have variable arguments")?;
+                let (ty, number) = (Type::Ptr(Space::Flat), self.function.params.len() as u32);
+                self.function.params.push(Param { ty, flags: ParamFlags::VARIADIC, ..Param::default() });
+                self.function.add(Inst::new(Op::Argument(number), ty, &[]));
                 self.expect(b')')?;
                 break;
             }

@@ -6,7 +6,7 @@ use super::signature::Signature;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
-use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Symbol, Type};
+use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Type, Value};
 use crate::target::abi;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
@@ -42,16 +42,11 @@ impl<'a> Parser<'a> {
             if self.module.text(signature).contains("...")
                 && let Some(fixed) = self.visit(signature.start, Self::count_fixed_parameters)?
             {
-                let symbol = if let Op::Source(SourceOp::Symbol(number)) = self.function[callee].op {
-                    Some(number)
-                } else {
-                    None
-                };
-                self.variadic_calls.push((symbol, signature));
-                inst.args.truncate(fixed);
-                params.truncate(fixed);
+                for param in params.iter_mut().skip(fixed) {
+                    param.flags |= ParamFlags::VARIADIC;
+                }
             }
-            let matter = ParamFlags::PLACING | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND;
+            let matter = ParamFlags::PLACING | ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND | ParamFlags::VARIADIC;
             let mut site = 0;
             if params.iter().any(|param| param.flags.intersects(matter)) {
                 site = self.module.call_sites.len() as u32;
@@ -184,6 +179,9 @@ impl<'a> Parser<'a> {
             self.skip_group()?;
             return self.check_signature(inst, signature, name.span);
         }
+        if name.text.starts_with(super::constrained::PREFIX) {
+            return self.constrained_call(name, inst, signature);
+        }
         let params = self.arguments(&mut inst.args)?;
         let span = self.since(name.span.start);
         let is_masked = matches!(op, Op::Source(SourceOp::MaskedLoad(_) | SourceOp::MaskedStore(_)));
@@ -194,14 +192,7 @@ impl<'a> Parser<'a> {
             align = self.function.constant(operand).unwrap_or(1).max(1);
         }
         self.check_signature(inst, signature, span)?;
-        let is_library = matches!(op, Op::Math(_) | Op::Source(SourceOp::Pow | SourceOp::SinCos));
-        if is_library && self.module.types.element(self.function[inst.args[0]].ty) == Type::F64 {
-            let remedy = &format!(
-                "{} has no such instruction for doubles: call the device library, such as `__ocml_exp_f64`",
-                self.module.target
-            );
-            return self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy);
-        }
+        self.refuse_library_function(name, inst)?;
         let align_log2 = align.trailing_zeros() as u8;
         match op {
             Op::Source(SourceOp::MaskedLoad(_)) => inst.op = Op::Source(SourceOp::MaskedLoad(align_log2)),
@@ -212,6 +203,12 @@ impl<'a> Parser<'a> {
                 inst.op = Op::Source(SourceOp::FillPattern(params[0].pointee_align.trailing_zeros() as u8));
                 inst.flags.set(Flags::VOLATILE, self.function.constant(inst.args[3]) == Some(1));
             }
+            Op::Store(_) => self.start_argument_list(inst, span)?,
+            // `va_copy`, whose size and alignments go without saying.
+            Op::Source(SourceOp::MemCopy) if inst.args.len() == 2 => {
+                inst.args.extend([8, 4, 4].map(|number| self.integer_constant(Type::I32, number)));
+            }
+            Op::Source(SourceOp::SetRounding) => self.sets_rounding = true,
             Op::Source(SourceOp::MemCopy | SourceOp::MemMove | SourceOp::MemSet) => {
                 // The alignments of destination and source take the place of the operand for `volatile`.
                 inst.flags
@@ -236,15 +233,37 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// C++ libraries choose among overloads with functions that ignore their variable arguments. One that is defined here
-    /// is of that kind, since `va_start` is refused, so calls leave those arguments out. Other callees may need them.
-    pub(super) fn report_variadic_calls(&mut self) {
-        for (callee, span) in std::mem::take(&mut self.variadic_calls) {
-            let callee = callee.and_then(|number| self.symbols.resolve(number));
-            if !matches!(callee, Some(Symbol::Function(id)) if !self.module.functions[id.index()].is_declaration()) {
-                self.report(span, "calls with variable arguments are not supported", intrinsics::WITHOUT_VARIADICS);
-            }
+    fn constrained_call(&mut self, name: Token<'a>, inst: &mut Inst, signature: Signature) -> Parsed<()> {
+        let rounding = self.constrained_operands(inst)?;
+        let span = self.since(name.span.start);
+        self.check_signature(inst, signature, span)?;
+        match rounding.filter(|_| !self.follows_rounding_mode(inst)) {
+            None | Some("tonearest") => {}
+            Some("dynamic") => _ = self.needs_nearest.get_or_insert(span),
+            Some(_) => self.report_needs_nearest(span),
         }
+        self.refuse_library_function(name, inst)
+    }
+
+    fn refuse_library_function(&mut self, name: Token<'a>, inst: &Inst) -> Parsed<()> {
+        let is_library = matches!(inst.op, Op::Math(_) | Op::Source(SourceOp::Pow | SourceOp::SinCos));
+        if !is_library || self.module.types.element(self.function[inst.args[0]].ty) != Type::F64 {
+            return Ok(());
+        }
+        let remedy = &format!(
+            "{} has no such instruction for doubles: call the device library, such as `__ocml_exp_f64`",
+            self.module.target
+        );
+        self.unsupported(name.span, &format!("`{}` is not supported", name.text), remedy)
+    }
+
+    /// A `va_list` is a flat pointer to the next argument, and the function's last parameter points to the first.
+    fn start_argument_list(&mut self, inst: &mut Inst, span: Span) -> Parsed<()> {
+        let is_variadic = self.function.params.last().is_some_and(|last| last.flags.contains(ParamFlags::VARIADIC));
+        self.require(is_variadic, span, "this function has no variable arguments")?;
+        inst.op = Op::Store(Access::plain(self.function[inst.args[0]].ty.space().unwrap_or(Space::Flat), 4));
+        inst.args.push(Value(self.function.params.len() as u32 - 1));
+        Ok(())
     }
 
     /// Unoptimised code from the device library keeps functions for newer GPUs, behind tests that fail on this one.

@@ -119,11 +119,10 @@ impl Parser<'_> {
             }
             "ret" => self.ret(),
             "unreachable" => Ok(Inst::new(Source(SourceOp::Unreachable), Type::Void, &[])),
-            "indirectbr" | "callbr" | "va_arg" => self.unsupported(
-                span,
-                &format!("`{opcode}` is not supported"),
-                "use plain branches and fixed arguments",
-            ),
+            "va_arg" => self.next_argument(),
+            "indirectbr" | "callbr" => {
+                self.unsupported(span, &format!("`{opcode}` is not supported"), "use plain branches or a `switch`")
+            }
             _ if EXCEPTIONS.contains(&opcode) => self.malformed(
                 span,
                 "exceptions are not supported on the GPU",

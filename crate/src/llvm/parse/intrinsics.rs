@@ -5,8 +5,8 @@ use super::signature::Signature;
 use super::signature::Slot::{self, *};
 use crate::llvm::Sign::{Signed, Unsigned};
 use crate::llvm::{
-    Access, Arithmetic, AtomicOp, Effect, FixedPoint, FunctionId, Math, Op, Query, Reduction, SourceOp, Space, Type,
-    VectorOp,
+    Access, Arithmetic, AtomicOp, Effect, FixedPoint, FloatPredicate, FunctionId, Math, Op, Query, Reduction, SourceOp,
+    Space, Type, VectorOp,
 };
 use crate::target::Target;
 use crate::target::abi;
@@ -16,8 +16,6 @@ pub struct Intrinsic {
     pub op: Op,
     pub signature: Signature,
 }
-
-pub const WITHOUT_VARIADICS: &str = "remove the calls to printf and its like, or give the function fixed arguments";
 
 const VOID: Slot = Exactly(Type::Void);
 const I1: Slot = Exactly(Type::I1);
@@ -57,14 +55,20 @@ fn without_types(name: &str) -> &str {
 /// The operation, or the remedy for an intrinsic that has none.
 pub fn lookup(name: &str, target: &Target) -> Result<Intrinsic, String> {
     let base = without_types(name.trim_start_matches("llvm."));
-    if let Some((op, signature)) =
-        base.strip_prefix("amdgcn.").map_or_else(|| generic(base), |base| amdgcn(base, target))
-    {
+    let found = if let Some(base) = base.strip_prefix("amdgcn.") {
+        amdgcn(base, target)
+    } else {
+        base.strip_prefix("experimental.constrained.").map_or_else(|| generic(base), constrained)
+    };
+    if let Some((op, signature)) = found {
         return Ok(Intrinsic { op, signature });
     }
     let base = name.trim_start_matches("llvm.");
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| base.starts_with(prefix));
-    if starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm", "amdgcn.ps."]) {
+    let is_whole_quad = without_types(base) == "amdgcn.wqm";
+    if !is_whole_quad
+        && starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm.", "amdgcn.ps."])
+    {
         Err(format!("{target} has no image or graphics instructions: use buffers, in a compute kernel"))
     } else if starts(&["amdgcn."]) {
         Ok(Intrinsic {
@@ -73,12 +77,8 @@ pub fn lookup(name: &str, target: &Target) -> Result<Intrinsic, String> {
         })
     } else if starts(&["nvvm.", "x86.", "aarch64.", "spv."]) {
         Err(super::foreign::from_hip(target))
-    } else if starts(&["experimental.constrained"]) {
-        Err("compile without `-frounding-math` and `-ffp-exception-behavior`".into())
     } else if starts(&["vp.", "experimental.vp.", "vscale", "loop.dependence", "experimental.vector.histogram"]) {
         Err("it comes from vectorising for a CPU with scalable vectors: optimise the IR for an AMD GPU".into())
-    } else if starts(&["va_"]) {
-        Err(WITHOUT_VARIADICS.into())
     } else if starts(&["matrix."]) {
         Err("run `opt -passes=lower-matrix-intrinsics -S` on the file".into())
     } else {
@@ -95,8 +95,9 @@ fn effect(name: &str) -> Effect {
         Effect::Reads
     } else if starts(&["s.", "sched.", "iglp.", "wave.barrier"]) {
         Effect::Ordered
-    } else if has(&["ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wave.", "wwm", "inactive", "icmp", "fcmp"])
-    {
+    } else if has(&[
+        "ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wave.", "wwm", "wqm", "inactive", "icmp", "fcmp",
+    ]) {
         Effect::Convergent
     } else {
         Effect::Pure
@@ -237,6 +238,12 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         // Either answer is right; this is LLVM's, and keeps the checks.
         "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => (Const(1), gives(Type::I1)),
         "read_register" | "read_volatile_register" => (Source(ActiveLanes(0)), takes(Word, Subject, &[])),
+        "stacksave" => (Source(StackSave), takes(Anything, Pointer, &[])),
+        "stackrestore" => (Source(StackRestore), takes(Anything, VOID, &[Pointer])),
+        "va_start" => (Store(Access::plain(Space::Flat, 4)), takes(Anything, VOID, &[Pointer])),
+        "va_copy" => (Source(MemCopy), takes(Anything, VOID, &[Pointer, Pointer])),
+        "get.rounding" | "flt.rounds" => (Source(GetRounding), gives(Type::I32)),
+        "set.rounding" => (Source(SetRounding), takes(Anything, VOID, &[I32])),
         "ptrmask" => (Source(PtrMask), takes(Addresses, Subject, &[Subject, IntegerLanes])),
         "objectsize" => (Source(ObjectSize), takes(Anything, Integer, &[Pointer, ConstantInteger]).and_more(Any)),
         "is.constant" => (Const(0), gives(Type::I1)),
@@ -265,14 +272,34 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         | "pseudoprobe"
         | "pcmarker"
         | "codeview.annotation"
-        | "stacksave"
-        | "stackrestore"
+        | "va_end"
         | "dbg.value"
         | "dbg.declare"
         | "dbg.assign"
         | "dbg.label"
         | "dbg.addr" => (Source(Nothing), Signature::UNCHECKED),
         _ => return vector(base.strip_prefix("experimental.").unwrap_or(base)),
+    })
+}
+
+/// The same operations as the plain instructions and intrinsics, once their metadata operands are gone.
+fn constrained(base: &str) -> Option<(Op, Signature)> {
+    const BINARY: Signature = takes(Floats, Subject, &[Subject, Subject]);
+    const TO_INTEGER: Signature = takes(Floats, IntegerLanes, &[Subject]);
+    const FROM_INTEGER: Signature = takes(Floats, Subject, &[IntegerLanes]);
+    Some(match base {
+        "fadd" => (Op::FAdd, BINARY),
+        "fsub" => (Op::FSub, BINARY),
+        "fmul" => (Op::FMul, BINARY),
+        "fdiv" => (Op::FDiv, BINARY),
+        "frem" => (Op::Source(SourceOp::FRem), BINARY),
+        "fcmp" | "fcmps" => (Op::FCmp(FloatPredicate::NEVER), takes(Floats, Mask, &[Subject, Subject])),
+        "fptrunc" | "fpext" => (Op::FpConvert, takes(Floats, OtherFloatLanes, &[Subject])),
+        "fptosi" => (Op::FpToSigned, TO_INTEGER),
+        "fptoui" => (Op::FpToUnsigned, TO_INTEGER),
+        "sitofp" => (Op::SignedToFp, FROM_INTEGER),
+        "uitofp" => (Op::UnsignedToFp, FROM_INTEGER),
+        _ => return generic(base).filter(|(_, signature)| matches!(signature.class, Floats)),
     })
 }
 

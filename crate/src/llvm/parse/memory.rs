@@ -74,15 +74,16 @@ impl Parser<'_> {
 
     pub(super) fn alloca(&mut self) -> Parsed<Inst> {
         let (start, ty) = (self.token.span.start, self.sized_type()?);
-        let (mut count, mut align, mut space) = (Some(1), self.module.types.align(ty), Space::Flat);
+        let (mut count, mut align, mut space) = (None, self.module.types.align(ty), Space::Flat);
         while self.eat_operand_comma() {
             if self.eat_word("align") {
                 align = self.alignment()?;
             } else if let Some(given) = self.address_space()? {
                 space = given;
             } else {
-                let (_, value) = self.operand_with(Type::is_int)?;
-                count = self.function.constant(value);
+                let (start, (ty, value)) = (self.token.span.start, self.operand()?);
+                self.check_fit(ty.is_int(), ty, start)?;
+                count = Some(value);
             }
         }
         let span = self.since(start);
@@ -90,16 +91,17 @@ impl Parser<'_> {
             let message = format!("a stack slot cannot be in address space {}", space.number());
             return self.unsupported(span, &message, "write `addrspace(5)`, or make it a global of that address space");
         }
-        let Some(size) = count.map(|count| count.saturating_mul(self.module.types.size(ty))) else {
-            return self.unsupported(
-                span,
-                "stack slots of variable size are not supported",
-                "give the array a fixed size",
-            );
-        };
+        let fixed_count = count.map_or(Some(1), |count| self.function.constant(count));
+        let size = fixed_count.unwrap_or(1).saturating_mul(self.module.types.size(ty));
         if size.max(align) > limits::SCRATCH_BYTES {
             let message = format!("a lane has only {} bytes of private memory", limits::SCRATCH_BYTES);
             return self.unsupported(span, &message, "keep the array in global memory");
+        }
+        let last_of_entry = self.function.blocks.first().and_then(|entry| entry.insts.last());
+        if fixed_count.is_none() || last_of_entry.is_some_and(|&last| self.function[last].op.is_terminator()) {
+            let count = count.unwrap_or_else(|| self.integer_constant(Type::I32, 1));
+            let op = SourceOp::Allocate(ty, align.trailing_zeros() as u8);
+            return Ok(Inst::new(Op::Source(op), Type::Ptr(space), &[count]));
         }
         let origin = OriginId(self.module.origins.len() as u32 - 1);
         self.function.slots.push(Slot { size: size as u32, align: align as u32, origin });
@@ -109,6 +111,13 @@ impl Parser<'_> {
         }
         // Front ends that know nothing of address spaces, such as tinygrad, ask for a flat pointer to their slot.
         Ok(Inst::new(Op::Source(SourceOp::SpaceCast), Type::Ptr(space), &[self.function.add(slot)]))
+    }
+
+    /// `va_arg`.
+    pub(super) fn next_argument(&mut self) -> Parsed<Inst> {
+        let (_, list) = self.pointer()?;
+        self.expect(b',')?;
+        Ok(Inst::new(Op::Source(SourceOp::NextArgument), self.sized_type()?, &[list]))
     }
 
     fn pointer(&mut self) -> Parsed<(Space, Value)> {

@@ -7,6 +7,7 @@ mod attributes;
 mod body;
 mod calls;
 mod constants;
+mod constrained;
 mod cursor;
 mod debug;
 mod extract;
@@ -68,8 +69,9 @@ struct Parser<'a> {
     is_for_newer_gpu: bool,
     /// Calls of target intrinsics that cannot be selected, with the functions that make them.
     unknown_calls: Vec<(usize, Token<'a>)>,
-    /// Calls with variable arguments, and the symbol that each names, if any.
-    variadic_calls: Vec<(Option<u32>, Span)>,
+    /// The first constrained operation that needs rounding to nearest, and leaves the mode open.
+    needs_nearest: Option<Span>,
+    sets_rounding: bool,
     initialised_bytes: u64,
     /// If one kernel was asked for: the ends of the functions and globals to pass over, by their starts.
     unneeded: Option<FxHashMap<u32, u32>>,
@@ -114,7 +116,8 @@ pub fn parse_kernel<'a>(
         waves: None,
         is_for_newer_gpu: false,
         unknown_calls: Vec::new(),
-        variadic_calls: Vec::new(),
+        needs_nearest: None,
+        sets_rounding: false,
         initialised_bytes: 0,
         unneeded,
     };
@@ -142,7 +145,9 @@ impl Parser<'_> {
         }
         self.resolve_attributes()?;
         self.resolve_metadata()?;
-        self.report_variadic_calls();
+        if let Some(span) = self.needs_nearest.filter(|_| self.sets_rounding) {
+            self.report_needs_nearest(span);
+        }
         self.report_unknown_calls();
         if self.errors.is_empty() && self.module.functions.iter().all(Function::is_declaration) {
             let remedy = "paste a module with a `define`; unused static functions and templates leave none behind";

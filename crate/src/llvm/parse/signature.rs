@@ -51,6 +51,8 @@ pub enum Slot {
     IntegerLanes,
     Mask,
     PointerLanes,
+    /// Floats of another width, likewise.
+    OtherFloatLanes,
     /// A struct of the subject and this.
     SubjectAnd(&'static Slot),
     Integer,
@@ -133,6 +135,9 @@ impl Slot {
                     && (0..types.member_count(ty)).all(|row| member_is(row, Slot::Elements))
             }
             Slot::IntegerLanes => lanes == types.lanes(subject) && element.is_int(),
+            Slot::OtherFloatLanes => {
+                lanes == types.lanes(subject) && element.is_float() && element.bits() != types.element(subject).bits()
+            }
             Slot::Mask => lanes == types.lanes(subject) && element == Type::I1,
             Slot::PointerLanes => lanes == types.lanes(subject) && is_address(element),
             Slot::SubjectAnd(&second) => {

@@ -63,6 +63,12 @@ fn is_short_and_safe(function: &Function, mut block: BlockId, merge: BlockId) ->
         for inst in &function[block].insts {
             // Mask code leaves an empty exec empty. Any other write of exec may bring lanes back.
             let is_mask_code = inst.cause == Cause::Mask && !function[block].is_logical();
+            // Without lanes, the size by which the stack grows is garbage.
+            if inst.defs().iter().any(|def| def.reg == Some(function.target.abi.stack_pointer))
+                && function.dynamic_stack
+            {
+                return false;
+            }
             let Some(cost) = cost_without_lanes(inst) else { return false };
             total += cost;
             if total > SHORT_REGION || (inst.writes_exec() && !is_mask_code) {

@@ -241,7 +241,9 @@ impl<'a> Combiner<'a> {
         users.sort_unstable();
         users.dedup();
         let has_same_exec = |user: Position| {
-            user.block == shuffle.block && states[user.index].exec_version == states[shuffle.index].exec_version
+            user.block == shuffle.block
+                && self.function[user].exec_mode == self.function[shuffle].exec_mode
+                && states[user.index].exec_version == states[shuffle.index].exec_version
         };
         let checked = users.into_iter().map(|user| match user {
             User::Inst(position) if has_same_exec(position) => Ok(position),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::routes::{LaneSet, Routes};
 use crate::analysis::cycles::CycleId;
 use crate::diagnostic::Span;
-use crate::ir::{BlockId, Cause, Condition, Exit, File, Function, Inst, Operand, Value, Values};
+use crate::ir::{BlockId, Cause, Condition, ExecMode, Exit, File, Function, Inst, Operand, Value, Values};
 use crate::target::{Flags, Format, Op, Reg, Target};
 use crate::trace::Trace;
 use crate::trace::structurize::{self as event, LiveOutReason};
@@ -126,7 +126,7 @@ impl<'a> Masks<'a> {
             // A comparison writes 0 for the inactive lanes.
             _ => op.format() == Format::Vopc,
         };
-        stays_within.then_some(Fact::Within(lanes))
+        (stays_within && inst.exec_mode == ExecMode::Active).then_some(Fact::Within(lanes))
     }
 
     /// The lanes of `block` whose bit in `mask` equals `bit`.

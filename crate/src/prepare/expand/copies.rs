@@ -1,10 +1,9 @@
 //! The copies of `byval` arguments.
 
-use super::Expander;
-use crate::llvm::{Convention, Inst, Op, Param, Slot, SourceOp, Space, Type, Types, Value};
+use super::stack::PRIVATE;
+use super::{Expander, fixed_parameters};
+use crate::llvm::{Convention, Inst, Op, Param, SourceOp, Type, Types, Value};
 use crate::target::Target;
-
-const PRIVATE: Type = Type::Ptr(Space::Private);
 
 /// Whether it is `byval`, and asks for more alignment than the stack pointer has.
 pub fn is_overaligned(target: &Target, types: &Types, param: &Param) -> bool {
@@ -17,19 +16,30 @@ impl Expander<'_> {
         Inst::new(Op::Source(SourceOp::MemCopy), Type::Void, &[to, from, size, to_align, from_align])
     }
 
-    /// Writes them where the callee will look.
-    pub(super) fn copy_arguments(&mut self, call: &Inst) -> Option<Value> {
+    pub(super) fn copy_bytes(&mut self, to: Value, from: Value, size: u64, aligns: [u64; 2]) {
+        let transfer = self.transfer(to, from, size, aligns);
+        if self.block_operation(&transfer).is_none() {
+            self.emit(transfer);
+        }
+    }
+
+    /// Writes them, and any variable arguments, where the callee will look.
+    pub(super) fn copy_arguments(&mut self, call: &mut Inst) -> Option<Value> {
         let Op::Source(SourceOp::Call(site)) = call.op else { return None };
         let (types, params) = (self.types, &self.call_sites[site as usize]);
+        self.pack_variable_arguments(call, params);
+        let params = fixed_parameters(params);
         let copied = params.iter().zip(&call.args).filter_map(|(param, &arg)| Some((param.copy(types)?.0, param, arg)));
         for ((size, param, arg), offset) in
             copied.zip(Convention::new(self.function.target, types, params, call.ty).copies)
         {
-            let copy = self.op(Op::OutgoingAddress(offset), PRIVATE, &[]);
-            let transfer = self.transfer(copy, arg, size, [4, param.pointee_align.into()]);
-            if self.block_operation(&transfer).is_none() {
-                self.emit(transfer);
-            }
+            let copy = if self.stack_top.is_some() {
+                let (base, offset) = (self.stack_pointer(), self.constant(Type::I32, offset.into()));
+                self.offset(base, offset)
+            } else {
+                self.op(Op::OutgoingAddress(offset), PRIVATE, &[])
+            };
+            self.copy_bytes(copy, arg, size, [4, param.pointee_align.into()]);
         }
         None
     }
@@ -47,8 +57,7 @@ impl Expander<'_> {
             let (body, users) = (std::mem::take(&mut self.function[self.block].insts), self.function.values.len());
             self.origin = self.function[argument].origin;
             let slack = align - u64::from(stack_align);
-            self.function.slots.push(Slot { size: (size + slack) as u32, align: stack_align, origin: self.origin });
-            let slot = self.op(Op::SlotAddress(self.function.slots.len() as u32 - 1), PRIVATE, &[]);
+            let slot = self.new_slot(size + slack, stack_align.into());
             let [slack, mask] = [slack, align.wrapping_neg()].map(|bits| self.constant(Type::I32, bits));
             let beyond = self.offset(slot, slack);
             let aligned = self.op(Op::Source(SourceOp::PtrMask), PRIVATE, &[beyond, mask]);

@@ -9,6 +9,8 @@ mod copies;
 mod lanes;
 mod memory;
 mod numbers;
+mod stack;
+mod variadic;
 
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -18,6 +20,7 @@ use crate::llvm::{
 
 pub use copies::is_overaligned;
 pub use memory::UNROLLED_BYTES;
+pub use variadic::fixed_parameters;
 
 struct Expander<'a> {
     function: &'a mut Function,
@@ -25,6 +28,8 @@ struct Expander<'a> {
     call_sites: &'a [Vec<Param>],
     block: BlockId,
     origin: OriginId,
+    /// If the function makes stack objects as it runs: the slot that holds their end.
+    stack_top: Option<Value>,
 }
 
 /// Makes what replaces an instruction and gives its result, or gives `None` if the instruction stays.
@@ -35,9 +40,13 @@ type LoopBody<'a, Builder> = &'a mut dyn FnMut(&mut Builder, &[Value]) -> (Vec<V
 
 pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
     let (types, call_sites) = (&module.types, &module.call_sites[..]);
-    if !function.is_kernel {
-        Expander { function, types, call_sites, block: BlockId(0), origin: OriginId(0) }.realign_arguments();
+    let mut at_entry =
+        Expander { function, types, call_sites, block: BlockId(0), origin: OriginId(0), stack_top: None };
+    if !at_entry.function.is_kernel {
+        at_entry.realign_arguments();
     }
+    at_entry.settle_stack();
+    let stack_top = at_entry.stack_top;
     for block in function.block_ids() {
         if function[block].insts.iter().all(|&value| Expander::expansion(&function[value]).is_none()) {
             continue;
@@ -45,7 +54,7 @@ pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
         let insts = std::mem::take(&mut function[block].insts);
         function[block].insts.reserve(insts.len());
         let succs = std::mem::take(&mut function[block].succs);
-        let mut expander = Expander { function, types, call_sites, block, origin: OriginId(0) };
+        let mut expander = Expander { function, types, call_sites, block, origin: OriginId(0), stack_top };
         for value in insts {
             expander.origin = expander.function[value].origin;
             if let Some(result) = expander.expand(value) {
@@ -83,6 +92,8 @@ impl Expander<'_> {
             Op::Source(Fixed(_) | CarrylessMul | ToHalfBits | FromHalfBits) => {
                 |this, inst| Some(this.rare_arithmetic(inst))
             }
+            Op::Source(Allocate(..) | StackSave | StackRestore) => |this, inst| this.move_stack(inst),
+            Op::Source(NextArgument) => |this, inst| Some(this.next_argument(inst)),
             Op::EndWave => |this, _| this.end_wave(),
             Op::Source(Call(1..)) => |this, inst| this.copy_arguments(inst),
             _ => return None,

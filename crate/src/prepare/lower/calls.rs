@@ -10,14 +10,26 @@ use crate::llvm::{
     SourceOp, Space, Type, Value,
 };
 use crate::prepare::builder::Values;
-use crate::prepare::expand::is_overaligned;
+use crate::prepare::expand::{fixed_parameters, is_overaligned};
 
 const CONSTANT: Type = Type::Ptr(Space::Constant);
 const PRIVATE: Type = Type::Ptr(Space::Private);
 
 /// Intrinsics that move data between lanes, and a bit for each operand that is such data.
-const LANE_MOVES: [(&str, u32); 5] =
-    [("readfirstlane", 1), ("readlane", 1), ("writelane", 0b101), ("update.dpp", 0b11), ("mov.dpp", 1)];
+const LANE_MOVES: [(&str, u32); 12] = [
+    ("wave.shuffle", 1),
+    ("set.inactive", 0b11),
+    ("wwm", 1),
+    ("strict.wwm", 1),
+    ("wqm", 1),
+    ("strict.wqm", 1),
+    ("softwqm", 1),
+    ("readfirstlane", 1),
+    ("readlane", 1),
+    ("writelane", 0b101),
+    ("update.dpp", 0b11),
+    ("mov.dpp", 1),
+];
 
 impl Lower<'_, '_> {
     pub(super) fn arguments(&mut self) -> Result<(), Diagnostic> {
@@ -186,7 +198,7 @@ impl Lower<'_, '_> {
                 );
             }
         }
-        let mut params = self.module.call_sites[site as usize].clone();
+        let mut params = fixed_parameters(&self.module.call_sites[site as usize]).to_vec();
         params.extend(operands[params.len()..].iter().map(|&arg| Param { ty: self.old[arg].ty, ..Param::default() }));
         let convention = Convention::new(self.module.target, self.types, &params, inst.ty);
         if u64::from(convention.stack_bytes) > limits::SCRATCH_BYTES {

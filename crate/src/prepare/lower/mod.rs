@@ -15,6 +15,7 @@ mod int;
 mod integer;
 mod memory;
 mod packing;
+mod rounding;
 mod scalar;
 mod vector;
 
@@ -242,6 +243,11 @@ impl Lower<'_, '_> {
             }
             Op::Query(query) => one(self.query(query)),
             Op::Source(ActiveLanes(first)) => one(self.active_lanes(inst.ty, first)),
+            Op::RaiseStack | Op::Pin => {
+                self.parts(inst.args[0]).into_iter().map(|part| self.in_place(inst.op, part)).collect()
+            }
+            Op::Source(GetRounding) => one(self.get_rounding()),
+            Op::Source(SetRounding) => self.set_rounding(inst.args[0]),
             Op::Source(Identity) => self.parts(inst.args[0]),
             Op::Source(Freeze) => self.parts(inst.args[0]).into_iter().map(|part| self.freeze(part)).collect(),
             Op::Build => inst.args.iter().flat_map(|&arg| self.parts(arg)).collect(),
@@ -275,6 +281,11 @@ impl Lower<'_, '_> {
             }
             _ => self.each_lane(inst),
         }
+    }
+
+    /// A boolean converts exactly in any mode, and needs no pin.
+    fn in_place(&mut self, op: Op, part: Value) -> Value {
+        if self.builder.ty(part) == Type::I1 { part } else { self.builder.apply(op, &[part]) }
     }
 
     /// What is known of the part rests on no promise, and nothing has been promoted yet, so it holds for the result.

@@ -4,7 +4,9 @@ use cranelift_entity::PrimaryMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::uniformity::Uniformity;
-use crate::llvm::{AtomicOp, FunctionId, Module, Space};
+use crate::ir::ExecMode;
+use crate::llvm::{self, AtomicOp, FunctionId, Module, Space};
+use crate::select::graph::integer::Binary;
 use crate::target::{Element, Op, Op::*, Target};
 use crate::trace::select::Divergence;
 
@@ -17,6 +19,8 @@ pub enum Lanes {
     MoveDpp,
     Swizzle,
     Permute(Op),
+    /// Reads from the lane with this number.
+    Shuffle,
     Ballot,
     InverseBallot,
     /// Narrower operands have been extended with zeros.
@@ -25,6 +29,14 @@ pub enum Lanes {
     },
     CompareFloats,
     CountBelow(Op),
+}
+
+/// How the values of the active lanes are combined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reduction {
+    Integers(Binary),
+    /// `FAdd`, `FSub`, `FMin` or `FMax`.
+    Floats(llvm::Op),
 }
 
 /// What an atomic does to memory.
@@ -81,6 +93,11 @@ pub enum Kind {
     Hint,
     ClampedRoot,
     Lanes(Lanes),
+    Reduce(Reduction),
+    /// Its operand, computed as if these lanes were active.
+    InMode(ExecMode),
+    /// The first operand in the active lanes, and the second in the others.
+    SetInactive,
     Matrix(Op),
     Buffer(Buffer),
     ScalarBufferLoad,
@@ -99,6 +116,14 @@ const NAMES: &[(&str, Kind)] = &[
     ("ds.swizzle", Kind::Lanes(Lanes::Swizzle)),
     ("ds.bpermute", Kind::Lanes(Lanes::Permute(ds_bpermute_b32))),
     ("ds.permute", Kind::Lanes(Lanes::Permute(ds_permute_b32))),
+    ("wave.shuffle", Kind::Lanes(Lanes::Shuffle)),
+    ("wwm", Kind::InMode(ExecMode::WholeWave)),
+    ("strict.wwm", Kind::InMode(ExecMode::WholeWave)),
+    ("wqm", Kind::InMode(ExecMode::WholeQuads)),
+    ("strict.wqm", Kind::InMode(ExecMode::WholeQuads)),
+    // It only keeps whole quads if the code around it has them anyway.
+    ("softwqm", Kind::InMode(ExecMode::Active)),
+    ("set.inactive", Kind::SetInactive),
     ("ballot", Kind::Lanes(Lanes::Ballot)),
     ("inverse.ballot", Kind::Lanes(Lanes::InverseBallot)),
     ("fcmp", Kind::Lanes(Lanes::CompareFloats)),
@@ -177,6 +202,22 @@ const NAMES: &[(&str, Kind)] = &[
     ("iglp.opt", Kind::SchedulingHint(Op::iglp_opt)),
     ("s.incperflevel", Kind::Hint),
     ("s.decperflevel", Kind::Hint),
+];
+
+const REDUCTIONS: [(&str, Reduction); 13] = [
+    ("add", Reduction::Integers(Binary::Add)),
+    ("sub", Reduction::Integers(Binary::Sub)),
+    ("and", Reduction::Integers(Binary::And)),
+    ("or", Reduction::Integers(Binary::Or)),
+    ("xor", Reduction::Integers(Binary::Xor)),
+    ("min", Reduction::Integers(Binary::SMin)),
+    ("max", Reduction::Integers(Binary::SMax)),
+    ("umin", Reduction::Integers(Binary::UMin)),
+    ("umax", Reduction::Integers(Binary::UMax)),
+    ("fadd", Reduction::Floats(llvm::Op::FAdd)),
+    ("fsub", Reduction::Floats(llvm::Op::FSub)),
+    ("fmin", Reduction::Floats(llvm::Op::FMin)),
+    ("fmax", Reduction::Floats(llvm::Op::FMax)),
 ];
 
 const BUFFER_NAMES: [(&str, Action); 18] = [
@@ -274,6 +315,10 @@ fn kind_of(target: &Target, name: &str) -> Option<Kind> {
         let (action, has_index) = (look_up(&BUFFER_NAMES, action)?, form.starts_with("struct"));
         return Some(Kind::Buffer(Buffer { action, has_index, data: last_type(name) }));
     }
+    if let Some(operation) = name.strip_prefix("wave.reduce.") {
+        let is_whole = last_type(name).is_none_or(|ty| matches!(ty.bits, 32 | 64));
+        return look_up(&REDUCTIONS, operation).filter(|_| is_whole).map(Kind::Reduce);
+    }
     if is_overload(name, "icmp") {
         return Some(Kind::Lanes(Lanes::CompareIntegers { bits: last_type(name).map_or(u32::BITS, |ty| ty.bits) }));
     }
@@ -300,15 +345,19 @@ impl Intrinsics {
         if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.0[id] }
     }
 
+    pub fn has_exec_modes(&self) -> bool {
+        self.0.values().any(|kind| matches!(kind, Some(Kind::InMode(_))))
+    }
+
     pub fn uniformity(&self, id: FunctionId) -> Uniformity {
         use {self::Lanes::*, Kind::*};
         match self.kind(id) {
-            Some(Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats) | Control(_)) => {
-                Uniformity::Always
-            }
+            Some(
+                Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats) | Control(_) | Reduce(_),
+            ) => Uniformity::Always,
             Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
-            | Some(ScalarBufferLoad | SchedulingFence | SchedulingHint(_) | Hint) => Uniformity::AsOperands,
-            Some(Lanes(_) | Matrix(_) | Buffer(_)) | None => Uniformity::Never(Divergence::Intrinsic),
+            | Some(InMode(_) | ScalarBufferLoad | SchedulingFence | SchedulingHint(_) | Hint) => Uniformity::AsOperands,
+            Some(Lanes(_) | SetInactive | Matrix(_) | Buffer(_)) | None => Uniformity::Never(Divergence::Intrinsic),
         }
     }
 

@@ -9,6 +9,7 @@ mod nans;
 pub mod scalar;
 pub mod uniformity;
 mod users;
+mod whole_wave;
 
 use cranelift_entity::EntitySet;
 
@@ -17,6 +18,7 @@ use control::Control;
 use intrinsics::Intrinsics;
 use uniformity::DivergentValues;
 use users::Users;
+use whole_wave::WholeWave;
 
 /// How an integer is widened.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,7 @@ pub struct Facts<'a> {
     pub control: Control,
     pub users: Users,
     pub divergent: DivergentValues,
+    pub whole_wave: WholeWave,
     in_vgprs: EntitySet<Value>,
     signalling: EntitySet<Value>,
 }
@@ -52,7 +55,8 @@ impl<'a> Facts<'a> {
         let divergent = uniformity::divergent_values(function, &users, intrinsics, &mut control);
         let in_vgprs = scalar::values_in_vgprs(function, &users, intrinsics, &divergent.set);
         let signalling = nans::signalling_values(function, &control, &users, intrinsics, &in_vgprs);
-        Self { function, control, users, divergent, in_vgprs, signalling }
+        let whole_wave = WholeWave::new(function, intrinsics, &divergent);
+        Self { function, control, users, divergent, whole_wave, in_vgprs, signalling }
     }
 
     pub fn is_divergent(&self, value: Value) -> bool {

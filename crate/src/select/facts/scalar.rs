@@ -39,6 +39,7 @@ pub fn values_in_vgprs(
     // These give a scalar even from uniform operands that are in VGPRs.
     let is_scalar_anyway = |inst: &Inst| match inst.op {
         Op::Target(id, _) => intrinsics.uniformity(id) == Uniformity::Always,
+        Op::RaiseStack => true,
         Op::Load(access) => scalar_load_obstacle(access, inst.flags).is_none(),
         _ => false,
     };

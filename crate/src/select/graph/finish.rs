@@ -283,6 +283,7 @@ impl Writer<'_> {
         }
         let mask = |first: Value| if node.to_vcc { target.vcc().into() } else { first.run(target.mask_size()).into() };
         let result = match node.op {
+            _ if node.to_stack_pointer => Some(target.abi.stack_pointer.into()),
             _ if node.width == 0 => None,
             _ if node.is_mask => Some(mask(first)),
             Op::call => Some(Operand::from(first.run(node.width.into())).at(Reg::vgpr(0))),
@@ -299,6 +300,9 @@ impl Writer<'_> {
         inst.modifiers = node.modifiers;
         inst.ordered = node.ordered;
         inst.invariant = node.invariant;
+        if inst.is_vector() || srcs.contains(&self.graph.exec()) {
+            inst.exec_mode = node.exec_mode;
+        }
         inst.span = span;
         // The lanes that DPP does not write keep the old value, which follows the sources.
         if node.modifiers.dpp.is_some() && srcs.len() > info.uses.len() {

@@ -77,7 +77,7 @@ impl Graph<'_> {
                 if !self[id].is_live() {
                     continue;
                 }
-                self.origin = self[id].origin;
+                (self.origin, self.exec_mode) = (self[id].origin, self[id].exec_mode);
                 match self[id].role {
                     Role::Phi => phis.push(id),
                     Role::Input(_) | Role::Debug(_) => {}
@@ -89,7 +89,7 @@ impl Graph<'_> {
         }
         self.clear_in_pairs(function, &phis);
         for phi in phis {
-            self.origin = self[phi].origin;
+            (self.origin, self.exec_mode) = (self[phi].origin, self[phi].exec_mode);
             for (index, &pred) in function[self[phi].block].preds.iter().enumerate() {
                 self.block = pred;
                 self[phi].srcs[index] = self.phi_input(phi, self[phi].srcs[index]);

@@ -32,7 +32,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::BlockId;
+use crate::ir::{BlockId, ExecMode};
 use crate::llvm::{FloatMode, OriginId};
 use crate::select::facts::control::Control;
 use crate::target::{Bank, Op, RegRange, Target};
@@ -55,6 +55,8 @@ pub struct Graph<'a> {
     /// Where new nodes go, and what they stand for.
     pub block: BlockId,
     pub origin: OriginId,
+    /// The lanes that new nodes run in. Those that run in more than the active ones are neither shared nor moved.
+    pub exec_mode: ExecMode,
     nodes: PrimaryMap<NodeId, Node>,
     /// The units of the tuples that are too wide for a [`Src`] to hold.
     pool: Vec<Unit>,
@@ -71,6 +73,7 @@ impl<'a> Graph<'a> {
             blocks: std::iter::repeat_n(Block::default(), control.cfg.block_count()).collect(),
             block: BlockId(0),
             origin: OriginId(0),
+            exec_mode: ExecMode::Active,
             nodes: PrimaryMap::with_capacity(expected_nodes),
             pool: Vec::new(),
             shared: FxHashMap::with_capacity_and_hasher(expected_nodes, Default::default()),
@@ -218,6 +221,10 @@ impl<'a> Graph<'a> {
     /// Places a node as its role allows, or finds one that does its work already.
     pub fn push(&mut self, mut node: Node) -> NodeId {
         let id = self.nodes.next_key();
+        node.exec_mode = self.exec_mode;
+        if self.exec_mode != ExecMode::Active && matches!(node.role, Role::Pure | Role::BlockLocal | Role::Unshared) {
+            node.role = Role::Pinned;
+        }
         let is_movable = matches!(node.role, Role::Pure | Role::BlockLocal | Role::Unshared);
         node.block = if is_movable { self.outside_loops(&node.srcs) } else { self.block };
         node.origin = self.origin;

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::source::{Src, Unit};
-use crate::ir::{BlockId, VariableId};
+use crate::ir::{BlockId, ExecMode, VariableId};
 use crate::llvm::OriginId;
 use crate::target::{Class, Flags, Modifiers, Op, Reg};
 
@@ -42,6 +42,8 @@ pub struct Node {
     pub is_mask: bool,
     /// Its mask goes to vcc.
     pub to_vcc: bool,
+    pub to_stack_pointer: bool,
+    pub exec_mode: ExecMode,
     /// An atomic or volatile access, which no other access may pass.
     pub ordered: bool,
     /// A load of memory that nothing writes.
@@ -77,6 +79,8 @@ impl Node {
             vector: result.is_some_and(|slot| !matches!(slot.class, Class::Sgpr | Class::Mask)),
             is_mask: result.is_some_and(|slot| slot.class == Class::Mask),
             to_vcc: false,
+            to_stack_pointer: false,
+            exec_mode: ExecMode::Active,
             ordered: false,
             invariant: false,
             position: 0,

@@ -10,6 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Relocation};
 use crate::llvm::{self, FunctionId, GlobalId, Inst, Passed, Query, Space, Symbol};
 use crate::select::facts::Extension;
+use crate::select::facts::intrinsics::Reduction;
 use crate::select::facts::linkage::Needs;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
@@ -64,8 +65,24 @@ impl Selector<'_, '_> {
         if self.source.is_kernel { Src::ZERO } else { Src::one(Unit::Physical(self.target.abi.frame_pointer)) }
     }
 
-    fn stack_pointer(&self) -> Src {
-        Src::one(Unit::Physical(self.target.abi.stack_pointer))
+    /// Where it may move, each use gets a copy of its own, so that nothing made from it is shared or hoisted.
+    fn stack_pointer(&mut self) -> Src {
+        let pointer = Src::one(Unit::Physical(self.target.abi.stack_pointer));
+        if !self.function.dynamic_stack {
+            return pointer;
+        }
+        self.graph.value(Node::new(Op::s_mov_b32, &[pointer]).with_role(Role::Pinned))
+    }
+
+    /// Only a callee would use the stack beyond the pointer.
+    pub(super) fn raise_stack(&mut self, top: Src) -> Option<Src> {
+        self.function.dynamic_stack = true;
+        if top != Src::ZERO && self.linkage.usage(self.id).makes_calls {
+            let highest = self.reduce(Reduction::Integers(Binary::UMax), top)?;
+            let raise = Node::new(Op::s_max_u32, &[Src::one(Unit::Physical(self.target.abi.stack_pointer)), highest]);
+            self.graph.push(Node { width: 0, to_stack_pointer: true, role: Role::Effect, ..raise });
+        }
+        Some(self.stack_pointer())
     }
 
     pub(super) fn frame_address(&mut self, offset: u32) -> Src {
@@ -73,11 +90,12 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn outgoing_address(&mut self, offset: u32) -> Src {
-        self.graph.binary(Binary::Add, self.stack_pointer(), imm(offset))
+        let base = self.stack_pointer();
+        self.graph.binary(Binary::Add, base, imm(offset))
     }
 
     /// What the registers from `reg` hold on entry.
-    fn input(&mut self, reg: Reg, width: usize) -> Src {
+    pub(super) fn input(&mut self, reg: Reg, width: usize) -> Src {
         if let Some(&known) = self.inputs.get(&reg) {
             return known;
         }
@@ -179,7 +197,8 @@ impl Selector<'_, '_> {
                 _ if value == Src::UNDEF => {}
                 Passed::In(reg) => srcs.push(value.at(reg)),
                 Passed::OnStack(offset) => {
-                    let address = self.frame_access(self.stack_pointer(), Src::ZERO, offset);
+                    let base = self.stack_pointer();
+                    let address = self.frame_access(base, Src::ZERO, offset);
                     self.graph.push(access_node(Op::scratch_store_dword, address, &[value]));
                 }
             }

@@ -6,7 +6,7 @@
 use super::Selector;
 use crate::llvm::{FunctionId, Inst, Type, Value};
 use crate::select::facts::Extension;
-use crate::select::facts::intrinsics::Kind;
+use crate::select::facts::intrinsics::{Kind, Reduction};
 use crate::select::graph::float::Precision;
 use crate::select::graph::integer::{Binary, SHIFT_MASK};
 use crate::select::graph::node::Node;
@@ -53,6 +53,13 @@ impl Selector<'_, '_> {
             Kind::Hint => Some(Src::NONE),
             Kind::ClampedRoot => self.clamped_root(inst, precision?),
             Kind::Lanes(lanes) => self.across_lanes(inst, lanes, &args),
+            Kind::Reduce(reduction) => {
+                let is_float = matches!(reduction, Reduction::Floats(_));
+                let &[operand, _strategy] = args.as_slice() else { return None };
+                (is_float == precision.is_some() && inst.ty.bits() >= 32).then(|| self.reduce(reduction, operand))?
+            }
+            Kind::InMode(_) => args.first().copied().filter(|_| args.len() == 1),
+            Kind::SetInactive => self.set_inactive(inst, &args),
             Kind::Matrix(op) => self.matrix(op, &args),
             Kind::Buffer(buffer) => self.buffer(value, buffer, &args),
             Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),

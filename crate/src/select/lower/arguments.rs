@@ -101,6 +101,25 @@ pub fn describe(module: &Module, function: &Function, usage: &Usage, kernel: &mu
     kernel.kernarg_align = kernel.kernarg_align.max(HIDDEN_ALIGNMENT);
 }
 
+/// How many dwords of its arguments a kernel gets in SGPRs, if it has `room` for so many. As in LLVM, these are the
+/// whole `inreg` arguments at the start. If that is all of them, the sizes of the grid that it reads may follow.
+pub fn preloaded_dwords(function: &Function, room: u32) -> u8 {
+    /// The counts, sizes and remainders of the workgroups.
+    const GRID_BYTES: u64 = 24;
+    let is_preloaded = |param: &&Param| {
+        param.flags.contains(ParamFlags::INREG) && param.pointee.is_none() && param.offset + param.size <= 4 * room
+    };
+    let preloaded = &function.params[..function.params.iter().take_while(is_preloaded).count()];
+    let Some(last) = preloaded.last() else { return 0 };
+    let mut end = u64::from(last.offset + last.size);
+    if preloaded.len() == function.params.len() {
+        let limit = (u64::from(function.implicit_offset()) + GRID_BYTES).min(4 * u64::from(room));
+        let loads = SegmentReads::of(function).loads;
+        end = loads.iter().filter(|load| load.start < limit).map(|load| load.end.min(limit)).fold(end, u64::max);
+    }
+    end.div_ceil(4) as u8
+}
+
 /// What a kernel's own code does with the address of its arguments.
 #[derive(Default)]
 struct SegmentReads {

@@ -13,8 +13,14 @@ use crate::target::abi::{Input, Inputs};
 /// The values of `amdgpu-num-sgpr` that are taken as a limit. They count the reserved SGPRs too.
 const SGPR_REQUESTS: RangeInclusive<u32> = 16..=128;
 
-/// A function with no code yet.
-pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut Vec<Diagnostic>) -> ir::Function {
+/// A function with no code yet. `max_sgprs` is the cap that its budget will get.
+pub fn describe(
+    module: &Module,
+    linkage: &Linkage,
+    id: FunctionId,
+    max_sgprs: Option<u16>,
+    errors: &mut Vec<Diagnostic>,
+) -> ir::Function {
     let source = &module.functions[id.index()];
     let mut function = ir::Function::new(module.target, source.name.clone(), source.span);
     function.symbol = source.symbol.clone();
@@ -52,6 +58,10 @@ pub fn describe(module: &Module, linkage: &Linkage, id: FunctionId, errors: &mut
         kernel.properties.set(PropertyKey::UniformWorkgroupSize, PropertyValue::Number(1));
     }
     arguments::describe(module, source, usage, &mut kernel);
+    let sgprs = function.budget.sgprs.count.min(max_sgprs.unwrap_or(u16::MAX));
+    let for_users = module.target.abi.preload_limit.saturating_sub(kernel.inputs.user_sgprs());
+    let room = for_users.min(sgprs.saturating_sub(kernel.inputs.filled_sgprs().size.into()));
+    kernel.inputs.preloaded = arguments::preloaded_dwords(source, u32::from(room).min(kernel.kernarg_bytes / 4));
     kernel.uses_dynamic_lds = linkage.lds.has_dynamic_variable(id)
         || kernel.arguments.iter().any(|argument| matches!(argument.kind, ArgumentKind::DynamicLds(_)));
     function.kernel = Some(kernel);

@@ -61,6 +61,11 @@ impl Selector<'_, '_> {
                 let address = self.wrapping_address(address, op);
                 self.graph.value(Node::new(op, &[address.vector, value]).with_offset(address.offset))
             }
+            (Lanes::Shuffle, &[value, _]) if !graph.is_vector(value) => value,
+            (Lanes::Shuffle, &[value, lane]) => {
+                let address = graph.binary(Binary::Shl, lane, imm(2));
+                graph.op(Op::ds_bpermute_b32, &[address, value])
+            }
             (Lanes::CountBelow(op), &[mask, start]) => graph.op(op, &[mask, start]),
             (Lanes::Ballot, &[condition]) if self.source[inst.args[0]].ty == Type::I1 => self.ballot(inst, condition),
             (Lanes::InverseBallot, &[bits]) if usize::from(bits.len) == self.target.mask_size() => {
@@ -108,7 +113,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn move_by_dpp(&mut self, old: Src, value: Src, control: &[Src]) -> Option<Src> {
+    pub(super) fn move_by_dpp(&mut self, old: Src, value: Src, control: &[Src]) -> Option<Src> {
         let &[control, rows, banks, bound] = control else { return None };
         let dpp = Dpp {
             control: control.imm()?.try_into().ok()?,

@@ -3,7 +3,7 @@
 use super::Selector;
 use super::address::{Address, ScalarAddress};
 use super::atomic::Memories;
-use crate::llvm::{Access, Flags, Inst, Ordering, Scope, Space, Value};
+use crate::llvm::{Access, Flags, Inst, Ordering, Query, Scope, Space, Value};
 use crate::select::facts::scalar::scalar_load_obstacle;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
@@ -114,6 +114,9 @@ impl Selector<'_, '_> {
         let invariant = access.space == Space::Constant;
         if scalar_load_obstacle(access, inst.flags).is_none() && !self.facts.is_divergent(value) {
             let address = self.scalar_address(inst.args[0]);
+            if let Some(arguments) = self.preloaded_arguments(address, access.bytes) {
+                return Some(arguments);
+            }
             return self.scalar_load(address, access.bytes, invariant);
         }
         let address = self.address(inst.args[0], access.space)?;
@@ -124,6 +127,30 @@ impl Selector<'_, '_> {
             access_node(op, address, &[])
         };
         Some(self.add_access(Node { invariant, ..node }, inst.flags, access))
+    }
+
+    /// What a scalar load would give, if its first bytes are among the kernel's preloaded arguments.
+    fn preloaded_arguments(&mut self, address: ScalarAddress, bytes: u8) -> Option<Src> {
+        let regs = self.function.kernel.as_ref()?.inputs.preloaded_regs();
+        let (mut dword, end) = (address.offset as usize / 4, (address.offset as usize + usize::from(bytes)) / 4);
+        if dword >= regs.size.into() || address.index != Src::ZERO || address.base != self.query(Query::KernargPtr)? {
+            return None;
+        }
+        let mut parts = Vec::new();
+        while dword < end {
+            let part = if dword < regs.size.into() {
+                // They arrive as pairs, which is how pointers are used.
+                let first = dword & !1;
+                let pair = self.input(regs.first.offset(first), (usize::from(regs.size) - first).min(2));
+                self.graph.slice(pair, dword - first, 1)
+            } else {
+                let rest = ScalarAddress { offset: 4 * dword as i32, ..address };
+                self.scalar_load(rest, 4 << (end - dword).ilog2(), true)?
+            };
+            dword += usize::from(part.len);
+            parts.push(part);
+        }
+        Some(self.graph.join(&parts))
     }
 
     fn scalar_load(&mut self, address: ScalarAddress, bytes: u8, invariant: bool) -> Option<Src> {

@@ -24,6 +24,7 @@ mod offset;
 pub mod symbols;
 mod variables;
 pub mod waterfall;
+mod whole_wave;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -38,7 +39,7 @@ use super::graph::integer::Binary;
 use super::graph::node::{Node, Role};
 use super::graph::source::{NodeId, Src, Unit, imm, imm64};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{self, VariableId};
+use crate::ir::{self, ExecMode, VariableId};
 use crate::limits;
 use crate::llvm::{self, BlockId, FunctionId, Inst, Op, Type, Value};
 use crate::target::{Op as Machine, Reg, Target};
@@ -75,6 +76,8 @@ pub struct Selector<'a, 'o> {
     lowered: SecondaryMap<Value, Option<Src>>,
     /// The copies, in VGPRs or lane masks, of values that are used after lanes have left their loop.
     per_lane: FxHashMap<Value, Src>,
+    /// The versions of values that also hold in inactive lanes.
+    in_all_lanes: FxHashMap<Value, Src>,
     open_phis: Vec<OpenPhi>,
     variables: FxHashMap<String, VariableId>,
     counters: Vec<offset::Counter>,
@@ -109,6 +112,7 @@ impl<'a, 'o> Selector<'a, 'o> {
             slot_offsets: Vec::new(),
             lowered,
             per_lane: FxHashMap::default(),
+            in_all_lanes: FxHashMap::default(),
             open_phis: Vec::new(),
             counters: Vec::new(),
             row_lengths: FxHashMap::default(),
@@ -181,6 +185,12 @@ impl<'a, 'o> Selector<'a, 'o> {
             Op::SlotAddress(slot) => Some(self.frame_address(self.slot_offsets[slot as usize])),
             Op::IncomingAddress(offset) => Some(self.frame_address(offset)),
             Op::OutgoingAddress(offset) => Some(self.outgoing_address(offset)),
+            _ if self.graph.exec_mode != ExecMode::Active
+                && (self.can_see(inst) || self.facts.is_divergent(value))
+                && let Some(&whole) = self.in_all_lanes.get(&value) =>
+            {
+                Some(whole)
+            }
             _ if self.can_see(inst) => self.lowered[value],
             _ => self.per_lane.get(&value).copied(),
         };
@@ -201,7 +211,7 @@ impl<'a, 'o> Selector<'a, 'o> {
 
     /// The definition of a value, if the current block may use its operands in its place.
     fn peek(&self, value: Value) -> Option<&'a Inst> {
-        Some(&self.source[value]).filter(|inst| self.can_see(inst))
+        Some(&self.source[value]).filter(|inst| self.can_see(inst) && self.graph.exec_mode == ExecMode::Active)
     }
 
     fn lower_value(&mut self, value: Value) -> Result<(), Diagnostic> {
@@ -212,14 +222,15 @@ impl<'a, 'o> Selector<'a, 'o> {
         }
         self.graph.origin = inst.origin;
         let first_new = self.graph.next_node();
-        let mut result =
-            self.lower_operation(value, inst).unwrap_or_else(|| self.internal_error(inst, "an unprepared operation"));
+        let lowered = self.in_mode(self.facts.whole_wave.running(value), |this| this.lower_operation(value, inst));
+        let mut result = lowered.unwrap_or_else(|| self.internal_error(inst, "an unprepared operation"));
         if inst.ty == Type::Void {
             return Ok(());
         }
         if inst.ty == Type::I64 && self.facts.fits(value, 32, Extension::Zero) {
             result = Src::pair(result.low(), Src::ZERO);
         }
+        result = self.part_versions(value, result);
         self.lowered[value] = Some(result);
         for index in 0..result.len.into() {
             if let Unit::Of(node, _) = self.graph.units(&result)[index]
@@ -300,6 +311,14 @@ impl<'a, 'o> Selector<'a, 'o> {
             Fence(ordering, scope) => Some(self.fence(inst.flags, ordering, scope)),
             Barrier => Some(self.barrier()),
             EndWave => Some(self.graph.value(Node { ordered: true, ..Node::new(Machine::s_endpgm, &[]) })),
+            RaiseStack => {
+                let [top] = self.args(inst);
+                self.raise_stack(top)
+            }
+            Pin => {
+                let [operand] = self.args(inst);
+                Some(self.pinned_copy(operand))
+            }
             Trap(kind) => Some(self.graph.op(Machine::s_trap, &[imm(kind as u32)])),
 
             Argument(unit) => Some(self.argument(unit)),

@@ -7,6 +7,7 @@ mod integer;
 mod number;
 mod operation;
 mod overflow;
+mod rounding;
 mod scalar;
 
 pub(super) use batch::{Batch, Lanes, MAX_LANES, Results, Source, ZEROS};
@@ -45,7 +46,7 @@ impl Mode {
 
     /// Whether the mode leaves sources and results as they are.
     fn is_plain(self) -> bool {
-        self.0 & 0xf0 == 0xf0 && !self.saturates()
+        self.0 & 0xff == 0xf0 && !self.saturates()
     }
 
     fn flushes_sources(self, bits: u32) -> bool {

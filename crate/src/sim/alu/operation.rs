@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Input, Kernel, Lanes, MAX_LANES, Output, Results, Source};
 use super::number::Float;
-use super::{Mode, float, integer, overflow};
+use super::{Mode, float, integer, overflow, rounding};
 use crate::target::{Flags, Format, Instruction, Meaning, Number, Op, Sdwa, SourceModifiers, Type};
 
 /// A run of bits in a word.
@@ -189,6 +189,10 @@ impl Operation {
         matches!(self.op, Op::v_mbcnt_lo_u32_b32 | Op::v_mbcnt_hi_u32_b32)
     }
 
+    pub fn needs_rounding_to_nearest(&self) -> bool {
+        rounding::is_unmodelled(self.element_op)
+    }
+
     /// Computes the first `count` lanes.
     #[inline]
     pub fn run(
@@ -254,6 +258,9 @@ impl Operation {
             *source = Source { low: &room.low, high: &room.high };
         }
         (self.kernel)(&batch, results);
+        if !mode.rounds_to_nearest() {
+            rounding::direct(mode, self.element_op, &batch, results);
+        }
         if mode.saturates() {
             overflow::saturate(self.element_op, &batch, results);
         }

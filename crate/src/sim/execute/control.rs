@@ -74,7 +74,6 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
 
 pub fn check_mode(mode: Mode) -> Fallible {
     match () {
-        _ if !mode.rounds_to_nearest() => Err(Fault::unsupported("rounding other than to nearest")),
         _ if mode.traps_on_exceptions() => Err(Fault::unsupported("traps on arithmetic exceptions")),
         _ if mode.redirects_vector_code() => {
             Err(Fault::unsupported("setting VSKIP or GPR_IDX_EN in the mode register"))

@@ -143,6 +143,9 @@ impl<'a> Machine<'a> {
         match &step.action {
             Action::Scalar => scalar(inst, wave),
             Action::Control => return control::run(inst, wave, self.program),
+            Action::Vector(operation) if !wave.mode.rounds_to_nearest() && operation.needs_rounding_to_nearest() => {
+                return Err(Fault::unsupported("rounding other than to nearest in this instruction"));
+            }
             Action::Vector(operation) => self.vector_unit.run(inst, operation, wave),
             Action::CrossLane => lanes::run(inst, wave),
             Action::Matrix(shape) => matrix::run(inst, *shape, wave),

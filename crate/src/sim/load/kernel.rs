@@ -8,13 +8,11 @@ use crate::limits;
 use crate::mc::{Descriptor, Field, KernelSetup, Kind, Metadata, Module, Preload};
 use crate::sim::alu::Mode;
 use crate::target::Reg;
-use crate::target::abi::Inputs;
+use crate::target::abi::{Inputs, PRELOAD_HEADER_BYTES};
 
 /// The most scratch that the hardware gives a lane, which is also what a stack of unknown depth gets here.
 const MAX_SCRATCH_BYTES: u32 = limits::SCRATCH_BYTES as u32;
 const ENTRY_ALIGNMENT: u64 = 256;
-/// Firmware that preloads arguments skips this much code, which is there for firmware that does not.
-const PRELOAD_HEADER_BYTES: u64 = 256;
 
 /// The simulator's own limits. Those of 0 are for features that it lacks.
 const LIMITS: [(Field, u32); 10] = [
@@ -135,14 +133,16 @@ impl<'a> Loader<'a> {
         if setup.preload.dwords.is_empty() {
             return Ok(first);
         }
-        self.code.binary_search_by_key(&(address + PRELOAD_HEADER_BYTES), |statement| statement.address).map_err(|_| {
-            let message = format!(
-                "`{name}` preloads arguments, so its waves start {PRELOAD_HEADER_BYTES} bytes after its label, \
+        self.code
+            .binary_search_by_key(&(address + u64::from(PRELOAD_HEADER_BYTES)), |statement| statement.address)
+            .map_err(|_| {
+                let message = format!(
+                    "`{name}` preloads arguments, so its waves start {PRELOAD_HEADER_BYTES} bytes after its label, \
                  and no instruction starts there"
-            );
-            let remedy = "begin it with loads of those arguments, a branch and `.p2align 8`, as llc does";
-            Diagnostic::error(span, message, remedy)
-        })
+                );
+                let remedy = "begin it with loads of those arguments, a branch and `.p2align 8`, as llc does";
+                Diagnostic::error(span, message, remedy)
+            })
     }
 }
 

@@ -108,7 +108,11 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
             Subject::Descriptor(_),
             "input_pointers" | "input_workgroup_ids" | "input_workitem_ids" | "user_sgpr_count",
         ) => "we ask for what the code reads, and llc for what no attribute rules out",
-        (Subject::Descriptor(_), "kernarg_preload") if our_number == 0 => "we load the arguments",
+        (Subject::Descriptor(_), "kernarg_preload")
+            if ["} inreg", "] inreg", "i1> inreg"].iter().any(|end| pair.source.contains(end)) =>
+        {
+            "llc counts the parts of an aggregate or of a vector of bits, and we its bytes"
+        }
         (Subject::Descriptor(_) | Subject::Kernel(_), "uses_dynamic_stack")
             if matches!(ours, "0" | "false")
                 && (!pair.assembly.contains("s_swappc")

@@ -174,8 +174,9 @@ impl Generator {
         }
     }
 
-    fn parameter(&mut self, index: usize) -> String {
+    fn parameter(&mut self, index: usize, is_preloaded: bool) -> String {
         let name = if self.random.bool() { format!("%a{index}") } else { String::new() };
+        let in_register = if is_preloaded { "inreg" } else { "" };
         match self.random.u8(..4) {
             0 => {
                 let ty = if self.random.u8(..8) == 0 { "ptr addrspace(1)" } else { self.pick(&VALUE_TYPES) };
@@ -186,9 +187,9 @@ impl Generator {
                 let (ty, alias) = (self.pick(&POINTER_TYPES), self.pick(&["", "noalias"]));
                 let (access, align) =
                     (self.pick(&["", "readonly", "writeonly", "readnone"]), self.maybe(&["align 16"]));
-                format!("{ty} {alias} {access} {align} {name}")
+                format!("{ty} {in_register} {alias} {access} {align} {name}")
             }
-            _ => format!("{} {name}", self.pick(&VALUE_TYPES)),
+            _ => format!("{} {in_register} {name}", self.pick(&VALUE_TYPES)),
         }
     }
 
@@ -233,7 +234,8 @@ impl Generator {
 
     fn kernel(&mut self, name: &str) {
         let count = self.random.usize(..7);
-        let mut parameters: Vec<_> = (0..count).map(|index| self.parameter(index)).collect();
+        let preloaded = if self.random.u8(..3) == 0 { self.random.usize(..=count) } else { 0 };
+        let mut parameters: Vec<_> = (0..count).map(|index| self.parameter(index, index < preloaded)).collect();
         let (mut body, mut attributes) = (std::mem::take(&mut self.uses).join("\n"), String::new());
         match self.random.u8(..6) {
             0 => attributes += "\"amdgpu-no-implicitarg-ptr\"",

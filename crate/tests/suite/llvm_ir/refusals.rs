@@ -83,14 +83,12 @@ fn an_unknown_instruction_gets_the_nearest_name() {
 fn all_that_is_unsupported_is_listed_at_once() {
     let body = "%a = fpext float 1.0 to fp128
         %b = call double @llvm.sin.f64(double 1.0)
-        %c = alloca i8, i32 %x, addrspace(5)
-        %d = call i32 (ptr, ...) @printf(ptr %p, i32 %x)
         %e = call float @llvm.tan.f32(float 1.0)
         %f = call float @llvm.tan.f32(float %e)
         %g = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";
     let source = format!("{}\ndefine i16385 @g() {{\nret i16385 0\n}}", function(body));
     let lines: Vec<_> = errors(&source).iter().map(|error| LineIndex::new(&source).line(error.span.start)).collect();
-    assert_eq!(lines, [2, 3, 4, 5, 6, 8, 11]);
+    assert_eq!(lines, [2, 3, 4, 6, 9]);
 }
 
 #[test]

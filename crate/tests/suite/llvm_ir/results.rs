@@ -65,9 +65,4 @@ fn a_function_may_have_variable_arguments_that_it_never_reads() {
     let callee = "define i32 @f(i32 %x, ...) {\n%r = add i32 %x, 5\nret i32 %r\n}";
     let body = "%r = call i32 (i32, ...) @f(i32 %id, double 1.0, [40 x i32] zeroinitializer)";
     assert_eq!(run_everywhere(&kernel(callee, body), 2, &[0; 2]), [5, 6]);
-    let reading = callee.replace("%r =", "call void @llvm.va_start.p0(ptr null)\n%r =");
-    for callee in [&reading, "declare i32 @f(i32, ...)"] {
-        let errors = regatta::compile(&kernel(callee, body), &Options::default()).unwrap_err();
-        assert!(errors[0].remedy.contains("fixed arguments"), "{errors:?}");
-    }
 }

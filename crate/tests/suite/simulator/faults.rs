@@ -41,7 +41,7 @@ fn what_would_run_otherwise_on_hardware_is_refused() {
     assert_lanes("v_mov_b32 v2, 04\nv_mov_b32 v3, 1.09e-09\nv_mov_b32 v3, 0x010", |_| 4);
     assert_lanes(".set n, 1\nv_mov_b32 v2, n\n.set n, 2", |_| 1);
     stops(".set n, k\nv_mov_b32 v2, n\n.set n, 2", &["line 9", "`n` is defined twice"]);
-    for field in ["0, 2", "12, 1", "28, 1"] {
+    for field in ["12, 1", "28, 1"] {
         stops(&format!("s_setreg_imm32_b32 hwreg(HW_REG_MODE, {field}), 1"), &["does not model"]);
     }
     for (from, to, phrase) in
