@@ -65,10 +65,10 @@ impl<'a> Compiled<'a> {
             }
             Cause::SplitCopy => "moves a live value out of the way".into(),
             Cause::Spill(value, reason) => {
-                format!("{} to {place}: {}", self.value_name(value), self.spill_reason(value, reason))
+                format!("{} to {place}: {}", self.value_label(value), self.spill_reason(value, reason))
             }
             Cause::Reload(value, reason) => {
-                format!("{} from {place}: {}", self.value_name(value), self.spill_reason(value, reason))
+                format!("{} from {place}: {}", self.value_label(value), self.spill_reason(value, reason))
             }
             Cause::Remat(_) => "computed again, which is cheaper than keeping it".into(),
             Cause::Frame => "keeps the stack frame and the caller's registers".into(),
@@ -88,6 +88,11 @@ impl<'a> Compiled<'a> {
     pub(crate) fn owed_to(&self, inst: &Inst) -> Option<usize> {
         let (Cause::Wait(other) | Cause::Hazard(other, _) | Cause::Remat(other)) = inst.cause else { return None };
         self.facts.code.index_of(other)
+    }
+
+    fn value_label(&self, value: Value) -> String {
+        let variable = self.function.variable(value);
+        variable.map_or_else(|| self.value_name(value), |variable| variable.name.escape_debug().to_string())
     }
 
     pub(super) fn value_name(&self, value: Value) -> String {

@@ -126,6 +126,11 @@ impl Code {
         Some(Source { file: file.to_string(), line: *line })
     }
 
+    /// The file and the line that the latest `.loc` names.
+    pub fn position(&self, index: usize) -> Option<(&str, u32)> {
+        self.lines[index].position.as_ref().map(|(file, line)| (&**file, *line))
+    }
+
     /// `the v_add_u32 on line 12`.
     pub fn refer_to(&self, index: usize) -> String {
         let mnemonic = |op| self.inspection.resources.registers.target.mnemonic(op);

@@ -230,6 +230,11 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The author's name for it, if debug information has one.
+    pub fn label(&self, node: NodeId) -> String {
+        self.compiled().map_or_else(|| self.name(node), |compiled| compiled.label(node))
+    }
+
     /// The line of the input at which a file has its peak, or 0, and the nodes that are live there.
     pub(crate) fn peak_nodes(&self, file: File) -> (u32, Vec<NodeId>) {
         let (line, live) = match self {

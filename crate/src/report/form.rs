@@ -1,6 +1,9 @@
 //! The report: registers, occupancy, pressure, spills, loops and findings, function by function.
 
-use super::{DppMove, Explanation, Finding, Loop, Mark, NodeId, Occupancy, Source, SpillsWithCallees, Subject};
+use super::{
+    DppMove, Explanation, Finding, Loop, Mark, NodeId, Occupancy, PeakGroup, Source, SourceLine, SpillsWithCallees,
+    Subject,
+};
 use crate::emit::Usage;
 use crate::target::Target;
 use crate::{Allocator, names};
@@ -52,6 +55,8 @@ outputs! {
         /// In the order of the code.
         pub loops: Vec<Loop>,
         pub findings: Vec<Finding>,
+        /// From debug information.
+        pub source_lines: Vec<SourceLine>,
         pub dpp: Vec<DppMove>,
         /// The functions that it calls, or takes the address of, and that the file does not define.
         pub external_calls: Vec<String>,
@@ -87,6 +92,8 @@ outputs! {
         pub loop_depth: u32,
         /// The widest first.
         pub values: Vec<LiveValue>,
+        /// In a compile with debug information: the values by variable and by line, the largest first.
+        pub groups: Vec<PeakGroup>,
         /// In a build: the dwords that lie in scratch here, waiting to be reloaded.
         pub spilled: usize,
         /// In a build: the values by kind, the largest first.
@@ -135,6 +142,8 @@ outputs! {
         /// `spill` or `reload`.
         pub kind: Mark,
         pub value: String,
+        /// Its name in the source language, where debug information gives one.
+        pub variable: Option<String>,
         /// Where the value is made.
         pub value_source: Option<Source>,
         pub registers: usize,
@@ -217,6 +226,7 @@ impl Subject<'_> {
             sgprs,
             agprs: usage.registers.agprs,
             occupancy,
+            source_lines: self.source_lines(&spills),
             spills_with_callees: reach.spills(&spills.verdict, usage),
             spills,
             stack_object_bytes,

@@ -28,8 +28,10 @@ mod events;
 mod explanation;
 mod findings;
 mod form;
+mod groups;
 mod holders;
 mod interference;
+mod lines;
 mod listing;
 mod loops;
 mod occupancy;
@@ -39,6 +41,7 @@ mod summary;
 pub mod sweep;
 mod text;
 mod values;
+mod wording;
 
 use std::cell::OnceCell;
 
@@ -51,10 +54,13 @@ pub use dpp::{Culprit, DppMove};
 pub use explanation::{Explanation, Subject};
 pub use findings::{Finding, FindingKind};
 pub use form::{FileReport, FunctionReport, Inserted, LiveValue, Peak, Report, Spill, Spills, Stall, ValueKind};
+pub use groups::PeakGroup;
+pub use lines::SourceLine;
 pub use loops::Loop;
 pub use occupancy::{NextStep, Occupancy, ResourceLimit};
 pub use source::Source;
 pub use values::{Node, NodeId};
+pub use wording::Wording;
 
 use crate::diagnostic::{Diagnostic, LineIndex, Setting, Severity, Span};
 

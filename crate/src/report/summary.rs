@@ -72,13 +72,15 @@ impl Compiled<'_> {
                 ..LiveValue::default()
             }
         };
+        let values: Vec<LiveValue> = order.into_iter().map(|at| value(crest.live[at])).collect();
         let peak = Peak {
             registers: crest.live.iter().map(|(_, registers)| registers).sum(),
             line: known(crest.line),
             source: self.source_of(known(crest.line)),
             block: self.block_name(crest.block),
             loop_depth: Cycles::new(&Cfg::linear(self.allocated())).depth(crest.block),
-            values: order.into_iter().map(|at| value(crest.live[at])).collect(),
+            groups: self.groups(&values),
+            values,
             ..Peak::default()
         };
         let final_peak = self.facts.code.most_in_use(file);
@@ -95,6 +97,11 @@ impl Compiled<'_> {
 
     pub(crate) fn variable(&self, node: NodeId) -> Option<String> {
         self.namer().variable(&self.function.group(self.nodes()[node].first).values())
+    }
+
+    /// What to call a value where there is room for one name: the author's, if debug information has it.
+    pub fn label(&self, node: NodeId) -> String {
+        self.variable(node).map_or_else(|| self.name(node), |variable| variable.replace(char::is_control, " "))
     }
 
     pub(super) fn spill_transfers(&self) -> impl Iterator<Item = SpillTransfer> {
@@ -121,6 +128,7 @@ impl Compiled<'_> {
             Spill {
                 kind: if transfer.is_store { Mark::Spill } else { Mark::Reload },
                 value: self.value_name(transfer.value),
+                variable: self.function.variable(transfer.value).map(|variable| variable.name.clone()),
                 value_source: self.source_of(node(&transfer).map(|node| self.nodes()[node].line)),
                 registers: transfer.registers,
                 reason: self.spill_reason(transfer.value, transfer.reason),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use super::{FileReport, FunctionReport, LiveValue, Loop, Mark, Peak, Report, Source, Spills, counted};
+use super::{FileReport, FunctionReport, LiveValue, Loop, Mark, Peak, PeakGroup, Report, Source, Spills, counted};
 
 const VALUES_SHOWN: usize = 8;
 const SOURCES_SHOWN: usize = 4;
@@ -89,8 +89,10 @@ fn write_rest(f: &mut Formatter, count: usize, shown: usize) -> fmt::Result {
 
 fn write_peak(f: &mut Formatter, peak: &Peak) -> fmt::Result {
     write!(f, "  peak       {} live", counted(peak.registers as usize, "VGPR"))?;
-    if let Some(line) = peak.line {
-        write!(f, " at line {line}{}", in_brackets(&peak.source))?;
+    match (peak.line, &peak.source) {
+        (_, Some(source)) if !peak.groups.is_empty() => write!(f, " at {source}")?,
+        (Some(line), source) => write!(f, " at line {line}{}", in_brackets(source))?,
+        (None, _) => {}
     }
     if peak.spilled > 0 {
         write!(f, ", and {} more in scratch", peak.spilled)?;
@@ -98,6 +100,13 @@ fn write_peak(f: &mut Formatter, peak: &Peak) -> fmt::Result {
     if !peak.kinds.is_empty() {
         writeln!(f)?;
         return write_kinds(f, peak);
+    }
+    if !peak.groups.is_empty() {
+        writeln!(f)?;
+        for PeakGroup { registers, description, .. } in peak.groups.iter().take(VALUES_SHOWN) {
+            writeln!(f, "{INDENT} {registers:3} {} {description}", if *registers == 1 { "holds" } else { "hold" })?;
+        }
+        return write_rest(f, peak.groups.len(), VALUES_SHOWN);
     }
     for (index, value) in peak.values.iter().take(VALUES_SHOWN).enumerate() {
         write!(f, "{} {}", if index == 0 { ":" } else { "" }, value.name)?;
@@ -147,7 +156,20 @@ fn write_spill_places(f: &mut Formatter, spills: &Spills) -> fmt::Result {
     for (place, name) in [("scratch", "scratch"), ("AGPR", "AGPRs"), ("lane", "lanes")] {
         let stores = || spills.list.iter().filter(|spill| spill.kind == Mark::Spill && spill.place == place);
         if let count @ 1.. = stores().count() {
-            writeln!(f, "{INDENT} {count:3} to {name}{}", made_at(stores().map(|spill| (&spill.value_source, 1))))?;
+            let mut variables: Vec<String> = Vec::new();
+            for variable in stores().filter_map(|spill| Some(format!("`{}`", spill.variable.as_ref()?.escape_debug())))
+            {
+                variables
+                    .extend((variables.len() <= VALUES_SHOWN && !variables.contains(&variable)).then_some(variable));
+            }
+            variables.get_mut(VALUES_SHOWN).into_iter().for_each(|beyond| *beyond = "and others".into());
+            let named = if variables.is_empty() { String::new() } else { format!(": {}", variables.join(", ")) };
+            let nameless = stores().filter(|spill| spill.variable.is_none());
+            writeln!(
+                f,
+                "{INDENT} {count:3} to {name}{named}{}",
+                made_at(nameless.map(|spill| (&spill.value_source, 1)))
+            )?;
         }
     }
     Ok(())

@@ -50,8 +50,8 @@ impl Folds {
     /// `%sum`, or `%sum +2` if it stands for two more.
     pub fn name(&self, subject: &Subject, shown: NodeId) -> String {
         match self.members(shown).len() - 1 {
-            0 => subject.name(shown),
-            others => format!("{} +{others}", subject.name(shown)),
+            0 => subject.label(shown),
+            others => format!("{} +{others}", subject.label(shown)),
         }
     }
 }
@@ -162,7 +162,7 @@ impl Subject<'_> {
             let Some(id) = row.checked_sub(1).map(|at| folds.shown[at]) else { return TableRow::headings(&headings) };
             let shown = folds.shown.iter().copied();
             let neighbours: Vec<NodeId> = shown.filter(|&other| folds.interfere(self.nodes(), id, other)).collect();
-            let mut names: Vec<_> = neighbours.iter().take(NEIGHBOURS_LISTED).map(|&other| self.name(other)).collect();
+            let mut names: Vec<_> = neighbours.iter().take(NEIGHBOURS_LISTED).map(|&other| self.label(other)).collect();
             names.extend((neighbours.len() > NEIGHBOURS_LISTED).then(|| "…".into()));
             let is_spilled = folds.members(id).iter().any(|&member| lots[member].state == NodeState::Spilled);
             let mut cells = vec![
@@ -170,7 +170,7 @@ impl Subject<'_> {
                 lots[id].text(),
                 if is_spilled { "yes" } else { "no" }.into(),
                 neighbours.len().to_string(),
-                self.name(self.nodes()[id].leader),
+                self.label(self.nodes()[id].leader),
             ];
             if !renamed.is_empty() {
                 cells.push(renamed.get(&id).map_or("no".into(), |given| format!("was {given}")));

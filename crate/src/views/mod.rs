@@ -23,6 +23,7 @@ pub mod graph;
 pub mod launch;
 pub mod listing;
 mod operands;
+mod places;
 pub mod ranges;
 pub mod replay;
 pub mod scope;

@@ -35,7 +35,7 @@ impl Subject<'_> {
             let depth = lines.clone().map(|index| code.loop_depth(index)).max().unwrap_or(0);
             let cells = vec![
                 reg.to_string(),
-                node.map_or("-".into(), |node| self.name(node)),
+                node.map_or("-".into(), |node| self.label(node)),
                 code.number(lines.start).to_string(),
                 code.number(lines.end.min(code.lines.len() - 1)).to_string(),
                 depth.to_string(),

@@ -84,7 +84,7 @@ impl Subject<'_> {
         let (place, nodes) = match (filter.around.filter(|&centre| centre < self.nodes().len()), scope) {
             (Some(centre), _) => {
                 let nodes = std::iter::once(centre).chain(self.neighbours(centre)).collect();
-                (format!("{} and its neighbours", self.name(centre)), nodes)
+                (format!("{} and its neighbours", self.label(centre)), nodes)
             }
             (None, Scope::Peak) => self.at_peak(&files),
             (None, Scope::Cursor) => live_in(self.at_line(filter.line, main_file)),

@@ -2,7 +2,7 @@
 
 use super::replay;
 use crate::ir::{BlockId, Cause, File, Inst};
-use crate::report::{Compiled, Explanation, Mark, NodeId, Subject, counted, known, outputs};
+use crate::report::{Compiled, Explanation, Mark, NodeId, Source, Subject, counted, known, outputs};
 use crate::target::syntax::parse_register;
 use crate::trace::Field;
 
@@ -10,6 +10,13 @@ use crate::trace::Field;
 pub enum Target {
     Source {
         line: u32,
+        name: Option<String>,
+    },
+    /// A line of the program that the input was compiled from. Where it has code in several functions, as a template's
+    /// has, `function` is preferred. A name is that of a variable.
+    Place {
+        function: usize,
+        source: Source,
         name: Option<String>,
     },
     /// `occurrence` counts the earlier words of the line that are the same.
@@ -40,8 +47,10 @@ outputs! {
         pub title: String,
         /// What to know about it, the most important first.
         pub details: Vec<String>,
-        /// Ascending.
+        /// Of the input, ascending.
         pub source_lines: Vec<u32>,
+        /// Those of the program that the input was compiled from, ascending.
+        pub places: Vec<Source>,
         /// The first is the one to scroll to.
         pub assembly_lines: Vec<u32>,
         pub values: Vec<NodeId>,
@@ -54,7 +63,19 @@ outputs! {
 
 impl Explanation {
     pub fn select(&self, target: &Target) -> Option<Selection> {
+        let mut selection = self.select_target(target)?;
+        if selection.places.is_empty() {
+            selection.places = self.places_of(&selection);
+        }
+        Some(selection)
+    }
+
+    fn select_target(&self, target: &Target) -> Option<Selection> {
         match *target {
+            Target::Place { function, ref source, ref name } => {
+                let mut subjects = self.function(function).into_iter().chain(self.functions());
+                subjects.find_map(|subject| subject.select_place(source, name.as_deref()))
+            }
             Target::Source { line, ref name } if self.is_build() => self.select_in_assembly(line, name.as_deref(), 0),
             Target::Source { line, ref name } => {
                 let subject =
@@ -178,7 +199,7 @@ impl Compiled<'_> {
         self.insts().filter(|(_, inst)| mentions(inst)).map(|(index, _)| index).collect()
     }
 
-    fn select_nodes(&self, nodes: Vec<NodeId>) -> Selection {
+    pub(super) fn select_nodes(&self, nodes: Vec<NodeId>) -> Selection {
         let (id, lines) = (nodes[0], self.lines_with(&nodes));
         let node = &self.nodes()[id];
         let mut what = counted(node.size.into(), node.file.name());
@@ -190,7 +211,10 @@ impl Compiled<'_> {
         let spill = insts.find(|inst| Mark::of(inst) == Some(Mark::Spill));
         let mut details = vec![what + "."];
         details.extend(spill.map(|inst| format!("Spilled {}.", self.cause(inst))));
-        details.extend(known(node.line).map(|line| format!("Defined on line {line}.")));
+        details.extend(known(node.line).map(|line| match self.source_of(Some(line)) {
+            Some(source) => format!("Defined on {source}, which is line {line} of the IR."),
+            None => format!("Defined on line {line}."),
+        }));
         let neighbours = counted(self.subject().neighbours(id).count(), "other value");
         details.push(format!("Before allocation, it is live together with {neighbours}."));
         let shares = |&other: &NodeId| other != id && self.nodes()[other].leader == node.leader;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::Rows;
-use crate::report::{Compiled, NodeId, outputs};
+use crate::report::{Compiled, NodeId, Wording, outputs};
 use crate::trace::{Event, Level};
 
 inputs! {
@@ -152,6 +152,7 @@ impl Compiled<'_> {
 
     pub fn trace_rows(&self, index: &TraceIndex, start: usize, count: usize) -> TraceRows {
         let trace = &self.compile.compilation.trace;
+        let wording = Wording::new(&self.compile.compilation.program, self.allocated());
         let Rows { total, rows } = Rows::window(index.rows.len(), start, count, |row| {
             let (number, count) = index.rows[row];
             let event = &trace.events[number as usize];
@@ -159,7 +160,8 @@ impl Compiled<'_> {
             if count > 0 {
                 return TraceRow { event: None, pass, text: String::new(), values: Vec::new(), count };
             }
-            let (text, values) = (self.sentence(event), self.event_nodes(event));
+            let (mut text, values) = (String::new(), self.event_nodes(event));
+            wording.write_sentence(&mut text, event);
             TraceRow { event: Some(number as usize), pass, text, values, count }
         });
         TraceRows {

@@ -7,8 +7,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{Fallible, error, from_js, to_js};
 use crate::diagnostic::Diagnostic;
-use crate::ir::text::Namer;
-use crate::report::{Explanation, Problem};
+use crate::report::{Explanation, Problem, Wording};
 use crate::sim::{self, DataType, Launch, Values};
 use crate::trace::Level;
 use crate::{Compilation, Options};
@@ -16,7 +15,7 @@ use crate::{Compilation, Options};
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** An event of the trace. Its other fields depend on its kind. */
-export interface TraceEvent { kind: string; function: string; sentence: string; [field: string]: unknown }
+export interface TraceEvent { kind: string; function: string; sentence: string; sourceLine?: Source; [field: string]: unknown }
 export interface Compiled { assembly: string; notices: Problem[]; trace: TraceEvent[] }
 export interface Explained extends Compiled { report: Report }
 export interface Ran {
@@ -78,10 +77,10 @@ fn compiled(source: &str, compilation: &Compilation, level: Level) -> Fallible {
     let (trace, mut json) = (Array::new(), String::new());
     for events in compilation.trace.events.chunk_by(|a, b| a.function == b.function) {
         let function = &compilation.program.functions[events[0].function as usize];
-        let names = Namer::new(function);
+        let wording = Wording::new(&compilation.program, function);
         for event in events.iter().filter(|event| event.kind.level <= level) {
             json.clear();
-            event.write_json(&mut json, &function.name, &names);
+            wording.write_json(&mut json, event);
             trace.push(&JSON::parse(&json)?);
         }
     }

@@ -146,7 +146,7 @@ impl<'a> RangesPicture<'a> {
         });
         set_type(context, FONT, ON_PALETTE, "left");
         for &(node, left, top, width, height) in bars.iter().filter(|bar| bar.4 >= 9.0 && bar.3 > 16.0) {
-            if let Some(name) = node.and_then(|node| shorten(self.subject.name(node), FONT, width - 4.0)) {
+            if let Some(name) = node.and_then(|node| shorten(self.subject.label(node), FONT, width - 4.0)) {
                 context.fill_text(&name, left + 3.0, top + height / 2.0 + 0.5)?;
             }
         }

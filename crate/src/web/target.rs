@@ -12,6 +12,7 @@ const TYPES: &str = r#"
  * earlier words of the line that are the same. */
 export type Target =
     | { kind: "source"; line: number; name?: string | undefined }
+    | { kind: "place"; function: number; source: Source; name?: string | undefined }
     | { kind: "assembly"; line: number; name?: string | undefined; occurrence?: number | undefined }
     | { kind: "event"; index: number; name?: string | undefined }
     | { kind: "value"; function: number; id: NodeId }
@@ -24,6 +25,9 @@ pub fn read(target: &JsValue) -> Fallible<Target> {
     let name = field("name")?.as_string();
     Ok(match field("kind")?.as_string().as_deref() {
         Some("source") => Target::Source { line: number("line")?, name },
+        Some("place") => {
+            Target::Place { function: number("function")? as usize, source: from_js(field("source")?)?, name }
+        }
         Some("assembly") => {
             let occurrence = from_js::<Option<u32>>(field("occurrence")?)?.unwrap_or(0) as usize;
             Target::Assembly { line: number("line")?, name, occurrence }

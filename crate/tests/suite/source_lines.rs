@@ -1,7 +1,9 @@
 //! Lines and variables from debug information.
 
-use regatta::Options;
-use regatta::report::Explanation;
+use regatta::report::{Explanation, Source, Wording};
+use regatta::trace::{Event, Level};
+use regatta::views::selection::Target;
+use regatta::{Allocator, Options};
 
 use crate::support::{self, ALLOCATORS};
 
@@ -137,4 +139,61 @@ fn values_without_a_name_say_what_they_are() {
     let names: Vec<String> = (0..subject.nodes().len()).map(|node| subject.name(node)).collect();
     assert!(!names.iter().any(|name| name.starts_with("%t'")), "{names:?}");
     assert!(names.iter().any(|name| name.starts_with("%kernarg'")), "{names:?}");
+}
+
+#[test]
+fn the_report_speaks_of_variables_and_lines() {
+    let roomy = Explanation::new(KERNEL, &Options::default()).unwrap().report().to_string();
+    assert!(
+        roomy.contains("  8 hold `acc`\n") && roomy.contains("1 holds what is computed on k \"one\".hip:5"),
+        "{roomy}"
+    );
+
+    let report = Explanation::new(KERNEL, &support::options(Allocator::Ssa, 8)).unwrap().report();
+    let function = &report.functions[0];
+    let peak = &function.vgprs.peak;
+    assert_eq!(peak.groups.iter().map(|group| group.registers).sum::<u32>(), peak.registers);
+    assert!(
+        function.spills.list.iter().any(|spill| spill.variable.as_ref().is_some_and(|name| name.starts_with("acc[")))
+    );
+    let placed = function.spills.list.iter().filter(|spill| spill.source.is_some()).count();
+    assert_eq!(function.source_lines.iter().map(|line| line.spills + line.reloads).sum::<usize>(), placed);
+    let lines: Vec<u32> = function.source_lines.iter().map(|line| line.source.line).collect();
+    assert!([5, 7, 9].iter().all(|line| lines.contains(line)), "{lines:?}");
+    assert_eq!(function.source_lines.iter().map(|line| line.peak).max(), Some(function.vgprs.final_peak));
+}
+
+#[test]
+fn the_trace_speaks_of_variables_and_lines() {
+    let compilation = support::compile(KERNEL, &Options { trace: Level::Step, ..Options::default() });
+    let wording = Wording::new(&compilation.program, &compilation.program.functions[0]);
+    let is_about_pair = |event: &&Event| {
+        let mut sentence = String::new();
+        wording.write_sentence(&mut sentence, event);
+        sentence.contains("%6 (pair.y)") && sentence.ends_with(".hip:6]")
+    };
+    let mut json = String::new();
+    wording.write_json(&mut json, compilation.trace.events.iter().find(is_about_pair).unwrap());
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["sourceLine"]["line"], 6);
+}
+
+#[test]
+fn a_source_line_and_its_instructions_lead_to_each_other() {
+    let compiled = Explanation::new(KERNEL, &Options::default()).unwrap();
+    let built = Explanation::of_text(compiled.text(), &Options::default()).unwrap();
+    let place = |line, name: Option<&str>| Target::Place {
+        function: 0,
+        source: Source { file: "k \"one\".hip".into(), line },
+        name: name.map(String::from),
+    };
+    for explanation in [&compiled, &built] {
+        let selection = explanation.select(&place(6, Some("float"))).unwrap();
+        let [line] = selection.assembly_lines[..] else { panic!("{selection:?}") };
+        assert!(explanation.text().lines().nth(line as usize - 1).unwrap().contains("v_cvt_f32_u32"));
+        let back = explanation.select(&Target::Assembly { line, name: None, occurrence: 0 }).unwrap();
+        assert_eq!(back.places, selection.places);
+        assert!(explanation.select(&place(8, None)).is_none());
+    }
+    let variable = compiled.select(&place(7, Some("acc"))).unwrap();
+    assert_eq!((&*variable.title, &*variable.details[1]), ("acc", "It has 8 VGPRs at the peak."));
 }

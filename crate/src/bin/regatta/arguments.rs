@@ -30,7 +30,7 @@ pub enum Command {
     Compile(Compile),
     /// Explain a build as it is: its registers, occupancy, spills, loops and faults
     Inspect(Inspect),
-    /// Compare two builds, or anything that compiles
+    /// Compare two builds, or anything that compiles; or two profiles
     Diff(Diff),
     /// Run a kernel in the simulator, and print its buffers and counts as JSON
     Run(Run),
@@ -104,7 +104,7 @@ pub struct Inspect {
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Diff {
-    /// A build, or source or IR, which is compiled first; `-` is standard input
+    /// A build; source or IR, which is compiled first; or a profile. `-` is standard input
     pub old: PathBuf,
     /// Likewise
     pub new: PathBuf,

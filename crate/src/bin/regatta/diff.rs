@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use regatta::mc;
+use regatta::profile::{self, Profile};
 use regatta::report::diff::{self, FunctionDiff};
 use regatta::report::{BuildOptions, Explanation, Report, Subject};
 
@@ -27,7 +28,19 @@ pub fn command(arguments: &Diff) -> Result<(), Failure> {
     if files::is_standard_stream(&arguments.old) && files::is_standard_stream(&arguments.new) {
         return Err(arguments::wrong_usage("diff", "OLD and NEW cannot both be standard input"));
     }
-    let (old, new) = (Side::read(&arguments.old, arguments)?, Side::read(&arguments.new, arguments)?);
+    let (old, new) = (files::read_input(&arguments.old)?, files::read_input(&arguments.new)?);
+    match (profile_in(&old)?, profile_in(&new)?) {
+        (None, None) => {}
+        (Some(old), Some(new)) if arguments.tuning.options() == regatta::Options::default() => {
+            let comparison = profile::compare(&old, &new);
+            return write(arguments, &comparison.to_string(), &comparison);
+        }
+        _ => {
+            let message = "a profile compares only with another profile, and takes no options for code generation";
+            return Err(arguments::wrong_usage("diff", message));
+        }
+    }
+    let (old, new) = (Side::new(old, &arguments.old, arguments)?, Side::new(new, &arguments.new, arguments)?);
     check_options(arguments, &old, &new)?;
     let figures = diff::Diff::new(&old.report, &new.report);
     let mut text = figures.to_string();
@@ -37,20 +50,30 @@ pub fn command(arguments: &Diff) -> Result<(), Failure> {
             write_changes(&mut text, function, &old, &new);
         }
     }
+    write(arguments, &text, &figures)
+}
+
+fn profile_in(input: &Input) -> Result<Option<Profile>, Failure> {
+    let Input::Text(source) = input else { return Ok(None) };
+    let profile = Profile::is_profile(&source.text).then(|| Profile::parse(&source.text));
+    profile.transpose().map_err(|fault| Failure::in_source(source, &[fault]))
+}
+
+fn write(arguments: &Diff, text: &str, figures: &impl serde::Serialize) -> Result<(), Failure> {
     let mut outputs = Outputs::new(&[(&arguments.old, "the old input"), (&arguments.new, "the new input")]);
     if arguments.report.as_deref().is_some_and(files::is_standard_stream) {
-        failure::tell(&text);
+        failure::tell(text);
     } else {
-        outputs.add(Path::new("-"), &text)?;
+        outputs.add(Path::new("-"), text)?;
     }
     if let Some(path) = &arguments.report {
-        outputs.add(path, &explain::json(&figures))?;
+        outputs.add(path, &explain::json(figures))?;
     }
     outputs.commit()
 }
 
 impl Side {
-    fn read(path: &Path, arguments: &Diff) -> Result<Self, Failure> {
+    fn new(input: Input, path: &Path, arguments: &Diff) -> Result<Self, Failure> {
         let options = arguments.tuning.options();
         let build_options = BuildOptions { target: arguments.gpu.target, ..(&options).into() };
         let (mut explanations, mut report, mut is_source) = (Vec::new(), None, false);
@@ -59,7 +82,7 @@ impl Side {
             explanations.push(part.explanation);
             Ok(())
         };
-        match files::read_input(path)? {
+        match input {
             Input::Binary(binary) => builds::visit_code_objects(&binary, &build_options, add)?,
             Input::Text(source) if mc::is_assembly(&source.text) => add(Part::of_assembly(&source, &build_options)?)?,
             Input::Text(source) => {

@@ -2,8 +2,7 @@
 
 use regatta::Compilation;
 use regatta::diagnostic::Severity;
-use regatta::ir::text::Namer;
-use regatta::report::Explanation;
+use regatta::report::{Explanation, Wording};
 
 use crate::arguments::CompileOptions;
 use crate::failure::{self, Failure};
@@ -14,16 +13,16 @@ pub fn trace(compilation: &Compilation, as_json: bool) -> String {
     let (trace, mut text) = (&compilation.trace, String::new());
     for events in trace.events.chunk_by(|a, b| a.function == b.function) {
         let function = &compilation.program.functions[events[0].function as usize];
-        let names = Namer::new(function);
+        let wording = Wording::new(&compilation.program, function);
         if !as_json {
             text += &format!("function {}\n", function.name.escape_debug());
         }
         for event in events {
             if as_json {
-                event.write_json(&mut text, &function.name, &names);
+                wording.write_json(&mut text, event);
             } else {
                 text += &format!("  {:<28} ", event.kind.name);
-                event.write_sentence(&mut text, &names);
+                wording.write_sentence(&mut text, event);
             }
             text.push('\n');
         }

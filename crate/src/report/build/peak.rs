@@ -65,6 +65,7 @@ impl Built<'_> {
             loop_depth: code.loop_depth(index),
             kinds: kinds(&values),
             values,
+            groups: Vec::new(),
             spilled: if file == File::Vector { self.spills.dwords_in_scratch(index) } else { 0 },
         }
     }

@@ -153,6 +153,7 @@ impl<'a> Built<'a> {
         Spill {
             kind: if transfer.is_store { Mark::Spill } else { Mark::Reload },
             value: self.spilled_name(transfer),
+            variable: None,
             value_source: node.and_then(|node| self.value_source(node)),
             registers: transfer.regs.size.into(),
             reason,
