@@ -10,7 +10,8 @@ const dist = join(root, "dist");
 rmSync(dist, { recursive: true, force: true });
 await buildApps(join(dist, "site"), "package");
 run("tsc", ["--project", "www/api"]);
-for (const name of ["regatta.js", "regatta_bg.wasm"]) cpSync(join(generated, name), join(dist, "generated", name));
+for (const name of ["regatta.js", "regatta_bg.wasm", "regatta_objects.js", "regatta_objects_bg.wasm"])
+  cpSync(join(generated, name), join(dist, "generated", name));
 writeFileSync(join(dist, "generated/regatta.d.ts"), dataTypes(readFileSync(join(generated, "regatta.d.ts"), "utf8")));
 
 /** The declarations up to the first class. Those after it need the DOM's types, which a Node project lacks. */

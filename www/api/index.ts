@@ -1,17 +1,23 @@
-/** The npm package: the compiler and the simulator, on the caller's own thread. */
+/** The npm package: the compiler, the explainer of builds and the simulator, on the caller's own thread. */
 import * as wasm from "../generated/regatta.js";
-import { type Launch, launchText } from "./launch.ts";
-import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "./options.ts";
-import { guarded, load } from "./wasm.ts";
+import { kernelNamedIn, type Launch, launchText } from "./launch.ts";
+import { ALLOCATORS, FP_CONTRACTS, HEAD_BYTES, MOST, MOST_LDS_BYTES } from "./options.ts";
+import { guarded, load, type WasmSource } from "./wasm.ts";
 
 export type {
   Allocator,
+  Diff,
   DppMove,
+  Figure,
   FileReport,
+  Finding,
+  FunctionDiff,
   FunctionReport,
   Inserted,
   Level,
   LiveValue,
+  Loop,
+  LoopDiff,
   NextStep,
   Occupancy,
   Peak,
@@ -20,15 +26,30 @@ export type {
   Report,
   ResourceLimit,
   Severity,
+  Source,
   Spill,
   Spills,
+  Stall,
   Stall as Nop,
   TraceEvent,
+  ValueKind,
+  Verdict,
 } from "../generated/regatta.js";
 export type { Argument, DataType, Field, Launch, Scalar } from "./launch.ts";
 export { load };
 
 export type Options = Omit<wasm.Options, "snapshots">;
+
+/** Text, or the bytes of a file: text in UTF-8, a code object, an offload bundle, or a program or library with some. */
+export type Input = string | Uint8Array | ArrayBuffer;
+
+export type InspectOptions = Pick<Options, (typeof INSPECT_OPTIONS)[number]>;
+
+export interface Inspection {
+  /** The text as it was given, or the disassembly of a binary. The report's lines are in this. */
+  assembly: string;
+  report: wasm.Report;
+}
 
 export interface Compilation {
   /** A whole file, with the kernel descriptors and the metadata. */
@@ -41,7 +62,7 @@ export interface Compilation {
   readonly trace: wasm.TraceEvent[];
 }
 
-/** What `compile` and `run` reject with when the fault is in their input. */
+/** What a function rejects with when the fault is in their input. */
 export interface InputError extends Error {
   diagnostics: wasm.Problem[];
 }
@@ -52,7 +73,8 @@ export function isInputError(error: unknown): error is InputError {
 
 /** Compiles LLVM IR or Regatta IR to assembly for gfx942. */
 export async function compile(source: string, options: Options = {}): Promise<Compilation> {
-  const { trace: level = "step", ...settings } = checked(source, options);
+  if (typeof source !== "string") throw new TypeError('the source must be a string; read a file as "utf8"');
+  const { trace: level = "step", ...settings } = checked(options);
   await load();
   const { assembly, notices } = guarded(() => wasm.compile(source, settings));
   // The compiler is deterministic, so a second compile explains the first.
@@ -72,13 +94,58 @@ export async function compile(source: string, options: Options = {}): Promise<Co
   };
 }
 
-/** Runs IR or gfx942 assembly in the simulator. The launch is an object, or the text of a launch file. */
-export async function run(source: string, launch: Launch | string, options: Options = {}): Promise<wasm.Ran> {
-  const settings = checked(source, options);
-  const text = typeof launch === "string" ? launch : launchText(launch);
-  await load();
-  return guarded(() => wasm.run(source, text, { ...settings, trace: "off" }));
+/** Explains a build as it is: assembly, an `llvm-objdump` listing, a loop alone, or a binary. */
+export async function inspect(build: Input, options: InspectOptions = {}): Promise<Inspection> {
+  const settings = checked(options, INSPECT_OPTIONS);
+  const parts = await partsOf(build, settings.kernel);
+  return { assembly: parts.map(({ text }) => text).join(""), report: guarded(() => wasm.inspect(parts, settings)) };
 }
+
+/** How the figures change from one input to another, the worst first. IR is compiled with the options. */
+export async function diff(before: Input, after: Input, options: Options = {}): Promise<wasm.Diff> {
+  const settings = checked(options);
+  const sides = [await partsOf(before, settings.kernel), await partsOf(after, settings.kernel)] as const;
+  return guarded(() => wasm.diff(...sides, { ...settings, trace: "off" }));
+}
+
+/** Runs IR or a build in the simulator. The launch is an object, or the text of a launch file. */
+export async function run(source: Input, launch: Launch | string, options: Options = {}): Promise<wasm.Ran> {
+  const settings = checked(options);
+  const text = typeof launch === "string" ? launch : launchText(launch);
+  const [part, ...others] = await partsOf(source, settings.kernel ?? kernelNamedIn(text));
+  if (!part || (others.length > 0 && !settings.kernel && !kernelNamedIn(text))) {
+    throw new TypeError(
+      `the file has ${others.length + Number(!!part)} code objects, so the launch must name a kernel`,
+    );
+  }
+  return guarded(() => wasm.run(part.text, text, { ...settings, trace: "off" }));
+}
+
+/** Makes a code object of a whole file of assembly: one that the runtime can load, or one for a linker. */
+export async function assemble(assembly: string, { relocatable = false } = {}): Promise<Uint8Array> {
+  if (typeof assembly !== "string") throw new TypeError("the assembly must be a string");
+  return (await import("./binaries.ts")).assemble(assembly, !relocatable);
+}
+
+/**
+ * Loads the module that reads and writes binaries, which otherwise happens on first use.
+ * @param wasm The address or the bytes of `regatta/objects.wasm`, for a bundler that leaves that file behind.
+ */
+export async function loadObjects(wasm?: WasmSource): Promise<void> {
+  await (await import("./binaries.ts")).load(wasm);
+}
+
+/** Also loads the compiler. */
+async function partsOf(input: Input, kernel?: string): Promise<wasm.Part[]> {
+  await load();
+  if (typeof input === "string") return [{ text: input, origin: "" }];
+  const bytes = input instanceof ArrayBuffer ? new Uint8Array(input) : input;
+  if (!ArrayBuffer.isView(bytes)) throw new TypeError("the input must be a string, a Uint8Array or an ArrayBuffer");
+  if (!wasm.isBinary(bytes.subarray(0, HEAD_BYTES))) return [{ text: new TextDecoder().decode(bytes), origin: "" }];
+  return (await import("./binaries.ts")).disassemble(bytes, kernel);
+}
+
+const INSPECT_OPTIONS = ["kernel", "dynamicLds"] as const;
 
 const oneOf = (...names: string[]) => ({
   wanted: names.map((name) => `"${name}"`).join(" or "),
@@ -113,12 +180,11 @@ const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): 
 };
 
 /** For callers without types: a misspelt option must not pass for the default. */
-function checked(source: unknown, options: Options): Options {
-  if (typeof source !== "string") throw new TypeError('the source must be a string; read a file as "utf8"');
+function checked(options: Options, names: readonly string[] = Object.keys(OPTIONS)): Options {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of given) {
-    if (!Object.hasOwn(OPTIONS, name)) {
-      throw new TypeError(`there is no option ${name}; the options are ${Object.keys(OPTIONS).join(", ")}`);
+    if (!names.includes(name)) {
+      throw new TypeError(`there is no option ${name}; the options are ${names.join(", ")}`);
     }
     const { wanted, accepts } = OPTIONS[name as keyof Options];
     if (!accepts(value)) throw new TypeError(`the option ${name} must be ${wanted}, not ${String(value)}`);

@@ -46,3 +46,13 @@ export function launchText(value: unknown): string {
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${launchText(field)}`)}}`;
 }
+
+/** Nothing for a launch that names no kernel, or that is not JSON. */
+export function kernelNamedIn(launch = ""): string | undefined {
+  try {
+    const { kernel } = JSON.parse(launch.trimStart());
+    return (typeof kernel === "string" && kernel) || undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -8,3 +8,6 @@ export const MOST = { maxVgprs: 512, maxSgprs: 108, wavesPerSimd: 8, workgroupSi
 
 /** `dynamicLds` is from 0 to this. */
 export const MOST_LDS_BYTES = 65536;
+
+/** So much of a file tells a binary from a text. Every binary format has a zero byte there. */
+export const HEAD_BYTES = 4096;

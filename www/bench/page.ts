@@ -46,7 +46,7 @@ async function settle(): Promise<void> {
 
 async function load(source: string): Promise<void> {
   await page
-    .locator("input[type=file]")
+    .locator("nav input[type=file]")
     .setInputFiles({ name: "bench.ll", mimeType: "text/plain", buffer: Buffer.from(source) });
   await placeCursor(source);
 }

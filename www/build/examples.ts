@@ -19,7 +19,7 @@ export interface ExampleFile {
 
 /** An example starts with `; Title: sentence`, and may go on with `; Options:` and flags of the command line. */
 export function readExamples(): ExampleFile[] {
-  const names = readdirSync(folder).filter((name) => /\.(ll|rir)$/.test(name));
+  const names = readdirSync(folder).filter((name) => /\.(ll|rir|s)$/.test(name));
   return names.sort().map((name) => {
     const path = join(folder, name);
     const [first = "", second = ""] = readFileSync(path, "utf8").split(/\r?\n/, 2);

@@ -39,7 +39,7 @@ test("a budget too small for one instruction gets a message", async ({ playgroun
 test("every example gives the same bytes in the page as on the command line", async ({ playground, page }) => {
   test.slow();
   await playground.open();
-  for (const { title, sentence, path } of readExamples()) {
+  for (const { title, sentence, path } of readExamples().filter(({ name }) => !name.endsWith(".s"))) {
     const flags = /^; Options:(.*)$/m.exec(await readFile(path, "utf8"))?.[1]?.match(/\S+/g) ?? [];
     const native = execFileSync("cargo", ["run", "--quiet", "--", "compile", path, ...flags], { encoding: "utf8" });
     await playground.button("Examples").click();

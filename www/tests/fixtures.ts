@@ -40,9 +40,9 @@ export class PlaygroundPage {
     }, text);
   }
 
-  async openFile(name: string, text: string): Promise<void> {
+  async openFile(name: string, text: string | Buffer): Promise<void> {
     await this.page
-      .locator("input[type=file]")
+      .locator("nav input[type=file]")
       .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
   }
 

@@ -17,11 +17,13 @@ async function openKernel(playground: PlaygroundPage, source = LLVM_KERNEL): Pro
 /** Brings each part of the page into sight in turn. */
 async function tour(playground: PlaygroundPage, visit: (part: string) => Promise<void>): Promise<void> {
   for (const [at, { title }] of Object.values(PANES).entries()) {
+    // Only the widget has the cards as a pane.
+    if (title === PANES.cards.title) continue;
     const card = CARDS[at];
     if (card) await playground.card(card).click();
     if (title === "Interference graph") await playground.show("Assembly");
     const pane = await playground.show(title);
-    await pane.locator(".toolbar").first().waitFor();
+    await pane.locator(".toolbar, .empty").first().waitFor();
     if (title === "Run") await playground.button("Run").click();
     if (title === "Sweep") await pane.getByRole("img").first().waitFor();
     await visit(title);

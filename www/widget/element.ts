@@ -42,7 +42,15 @@ const nearViewport = new IntersectionObserver(
  * Fires `regatta-result`, `regatta-edit` and `regatta-error`.
  */
 export class RegattaPlayground extends HTMLElement {
-  static observedAttributes = [...OPTION_ATTRIBUTES, ...LOOK_ATTRIBUTES, "src", "kernel", "launch", "playground"];
+  static observedAttributes = [
+    ...OPTION_ATTRIBUTES,
+    ...LOOK_ATTRIBUTES,
+    "src",
+    "compare-src",
+    "kernel",
+    "launch",
+    "playground",
+  ];
 
   #frame = document.createElement("div");
   #message = document.createElement("p");
@@ -141,8 +149,8 @@ export class RegattaPlayground extends HTMLElement {
     const option = OPTION_OF[name];
     if (option) this.#view?.amendOptions({ [option]: optionsOf(this)[option] });
     else if (name === "kernel" || name === "launch") this.#view?.amend({ [name]: value ?? undefined });
-    else if (name === "src") {
-      this.#source = undefined;
+    else if (name === "src" || name === "compare-src") {
+      if (name === "src") this.#source = undefined;
       this.#open();
     } else this.#passLook();
   }
@@ -199,22 +207,22 @@ export class RegattaPlayground extends HTMLElement {
   }
 
   async #fetchAndOpen(): Promise<void> {
-    if (!this.#view) return;
+    const view = this.#view;
+    if (!view) return;
     const opening = ++this.#openings;
-    const src = this.getAttribute("src");
+    const [src, name, kernel] = ["src", "compare-src", "kernel"].map((name) => this.getAttribute(name) ?? undefined);
     try {
-      const source = this.#source ?? (src ? await download(src) : sourceIn(this));
+      const source = this.#source ?? (src ? await view.download(src, kernel) : sourceIn(this));
       const original: PlaygroundDocument = {
         source,
         options: optionsOf(this),
-        kernel: this.getAttribute("kernel") ?? undefined,
+        kernel,
         launch: this.getAttribute("launch") ?? LAUNCH_COMMENT.exec(source)?.[1],
+        rivalText: name ? { source: await view.download(name, kernel), name, isBaseline: false } : undefined,
       };
-      if (opening === this.#openings) {
-        this.#view.open(original, [...document.querySelectorAll(TAG)].indexOf(this));
-      }
+      if (opening === this.#openings) view.open(original, [...document.querySelectorAll(TAG)].indexOf(this));
     } catch (error) {
-      if (opening === this.#openings) this.#fail(`${src} could not be read: ${(error as Error).message}.`);
+      if (opening === this.#openings) this.#fail((error as Error).message);
     }
   }
 
@@ -240,10 +248,4 @@ export class RegattaPlayground extends HTMLElement {
   #fire(name: string, detail: unknown): void {
     this.dispatchEvent(new CustomEvent(`regatta-${name}`, { detail, bubbles: true }));
   }
-}
-
-async function download(address: string): Promise<string> {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.text();
 }

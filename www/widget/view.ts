@@ -3,9 +3,10 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import type { Options } from "../src/compiler/types.ts";
 import { type PlaygroundDocument, readOptions, sameWriting } from "../src/model/document.ts";
+import { hasFiles, readFile } from "../src/model/files.ts";
 import { encodeLink } from "../src/model/link.ts";
 import { Playground } from "../src/model/playground.ts";
-import { isPaneName, type PaneName } from "../src/panes/registry.ts";
+import { isPaneName, type PaneName, panesFor } from "../src/panes/registry.ts";
 import { counted } from "../src/ui/controls.ts";
 import {
   allocatorField,
@@ -16,6 +17,7 @@ import {
   kernelField,
 } from "../src/ui/option-fields.ts";
 import { base, tokens } from "../src/ui/styles.ts";
+import { prose } from "../src/ui/syntax.ts";
 import { element, Query, View } from "../src/ui/view.ts";
 import { paneGroups } from "./attributes.ts";
 import { client } from "./client.ts";
@@ -28,6 +30,7 @@ import "../src/ui/tabs.ts";
 import "../src/ui/tour.ts";
 
 const USUAL_PANES: PaneName[] = ["assembly", "trace", "graph", "ranges", "flow", "passes", "run"];
+const USUAL_BUILD_PANES: PaneName[] = ["assembly", "cards", "loops", "graph", "ranges", "flow", "run"];
 
 /** For work that a keystroke's result need not wait for. */
 const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
@@ -64,6 +67,9 @@ export class WidgetView extends View {
   /** What the page's author wrote. */
   @state() original?: PlaygroundDocument;
 
+  /** What there is to say of the file that was last dropped. */
+  @state() private notice = "";
+
   #fragment = new Query<string>(this);
   #kept?: Kept;
   /** The counts that have been in force. Each keeps its field, also while that is empty. */
@@ -76,6 +82,34 @@ export class WidgetView extends View {
     // Hosts spare only form fields from their shortcuts, so an arrow key in the editor would turn the page.
     for (const name of ["keydown", "keypress", "keyup"]) this.addEventListener(name, (key) => key.stopPropagation());
     for (const name of ["open", "edit"]) this.playground.addEventListener(name, () => this.#keep());
+    this.addEventListener("dragover", (event) => hasFiles(event) && !this.readonly && event.preventDefault());
+    this.addEventListener("drop", (event) => this.#dropped(event));
+  }
+
+  /** The text at an address, or the assembly of a binary there. Rejects with a message for the reader. */
+  async download(address: string, kernel?: string): Promise<string> {
+    const content = await fetch(address)
+      .then((response) =>
+        response.ok ? response.blob() : Promise.reject(new Error(`the server answered ${response.status}`)),
+      )
+      .catch((error: Error) => Promise.reject(new Error(`${address} could not be read: ${error.message}.`)));
+    return (await readFile(this.playground, new File([content], address), kernel)).source;
+  }
+
+  async #dropped(event: DragEvent): Promise<void> {
+    const file = event.dataTransfer?.files[0];
+    if (!file || this.readonly) return;
+    event.preventDefault();
+    try {
+      const { source, objects = [] } = await readFile(this.playground, file);
+      this.playground.open({ source, options: {} });
+      this.notice =
+        objects.length > 1
+          ? `This is the first of ${objects.length} code objects in ${file.name}. The playground opens the others.`
+          : "";
+    } catch (error) {
+      this.notice = (error as Error).message;
+    }
   }
 
   /** `place` counts the page's widgets. The first text gives way to what the reader made of it earlier in this tab. */
@@ -87,6 +121,7 @@ export class WidgetView extends View {
   }
 
   reset(): void {
+    this.notice = "";
     if (this.original) this.playground.open(this.original);
   }
 
@@ -142,6 +177,7 @@ export class WidgetView extends View {
     if (!original) return nothing;
     return html`<div class="frame" part="frame" role="group" tabindex="-1" aria-label="Regatta example">
       ${this.#renderToolbar(original)}
+      ${this.notice ? html`<p class="toolbar warn" role="alert"><span>${prose(this.notice)}</span></p>` : nothing}
       <rg-editor part="editor" .style=${`--editor-height: ${Math.max(editorHeight(original.source), editorHeight(playground.document.source))}px`} .playground=${playground} undoesOpening></rg-editor>
       <rg-tour part="tour" .playground=${playground}></rg-tour>
       <p class="figures" part="figures" role="status" aria-label="Figures">${this.#renderFigures()}</p>
@@ -153,9 +189,10 @@ export class WidgetView extends View {
   }
 
   #groups(): PaneName[][] {
-    const groups = paneGroups(this.panes).map((names) => names.filter(isPaneName));
+    const { isBuild } = this.playground;
+    const groups = paneGroups(this.panes).map((names) => panesFor(names.filter(isPaneName), isBuild));
     const known = groups.filter((names) => names.length > 0);
-    return known.length > 0 ? known : [USUAL_PANES];
+    return known.length > 0 ? known : [isBuild ? USUAL_BUILD_PANES : USUAL_PANES];
   }
 
   #renderToolbar(original: PlaygroundDocument): TemplateResult {
@@ -175,6 +212,7 @@ export class WidgetView extends View {
 
   #renderOptions(options: Options): TemplateResult {
     const change = (changed: Options) => this.#changeOptions(changed);
+    if (this.playground.isBuild) return countField(options, "dynamicLds", change);
     for (const name of Object.keys(CAPTIONS) as Count[]) if (options[name] !== undefined) this.#counts.add(name);
     this.#hasContraction ||= !!options.fpContract;
     return html`
@@ -189,13 +227,14 @@ export class WidgetView extends View {
   #renderFigures(): unknown {
     const report = this.playground.function;
     if (!report) return nothing;
-    const { vgprs, sgprs, occupancy, spillsWithCallees: spills } = report;
+    const { vgprs, sgprs, occupancy, findings, spillsWithCallees: spills } = report;
     return html`
       <span>${counted(vgprs.used, "VGPR")}</span>
       <span>${counted(sgprs.used, "SGPR")}</span>
-      ${occupancy ? html`<span>${counted(occupancy.waves, "wave")} per SIMD</span>` : nothing}
+      ${occupancy ? html`<span>${occupancy.isCeiling ? "At most " : ""}${counted(occupancy.waves, "wave")} per SIMD</span>` : nothing}
       ${spills.stores + spills.reloads ? html`<span class="warn">${counted(spills.stores, "spill")}, ${counted(spills.reloads, "reload")}</span>` : html`<span>No spills</span>`}
       <span>${counted(report.instructions, "instruction")}</span>
+      ${findings.length ? html`<span class="warn">${counted(findings.length, "finding")}</span>` : nothing}
     `;
   }
 }

@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::element_types;
+use super::signature::{Parameter, ParameterKind, Signature};
 use crate::diagnostic::{Diagnostic, LineIndex};
-use crate::ir::{ArgumentKind, Kernel, KernelArgument};
-use crate::report::{Compiled, outputs};
+use crate::report::{Subject, outputs};
 use crate::sim::{self, Argument, DataType, Launch, Values};
-use crate::{llvm, paste, select};
+use crate::{limits, llvm, paste, select};
 
 outputs! {
     /// Lists are numbers with commas between.
@@ -58,15 +58,6 @@ const SUGGESTED_WORK_ITEMS: u32 = 64;
 const ELEMENTS_PER_WORK_ITEM: u32 = 4;
 const SUGGESTED_LDS_BYTES: u32 = 4096;
 
-fn visible(kernel: &Kernel) -> impl Iterator<Item = &KernelArgument> {
-    kernel.arguments.iter().filter(|argument| !matches!(argument.kind, ArgumentKind::Hidden(_)))
-}
-
-fn argument_name(kernel: &Kernel, index: usize) -> String {
-    let name = visible(kernel).nth(index).map(|argument| &argument.name);
-    name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("argument {index}"))
-}
-
 fn list(numbers: impl IntoIterator<Item = u32>) -> String {
     numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(", ")
 }
@@ -92,16 +83,16 @@ fn members(launch: &str) -> Option<Map<String, Json>> {
     serde_json::from_str(launch.trim_start_matches('\u{feff}')).ok()
 }
 
-impl Compiled<'_> {
+impl Subject<'_> {
     /// The form of a launch. The error is a sentence for the user.
     ///
     /// It is made from the JSON and not from the simulator's reading of it, so that it can leave nothing out.
     pub fn launch_form(&self, text: &str) -> Result<LaunchForm, String> {
-        let kernel = self.kernel()?;
+        let signature = Signature::of(self)?;
         let launch = self.read_launch(text)?;
-        if launch.kernel != self.function.name || launch.args.len() != visible(kernel).count() {
+        if launch.kernel != self.symbol() || !signature.takes(launch.args.len()) {
             // The simulator refuses a launch that does not fit before its first step, in the command line's words.
-            let tried = sim::run(&self.compile.compilation.assembly.text, &Launch { max_steps: 0, ..launch });
+            let tried = sim::run(self.explanation().text(), &Launch { max_steps: 0, ..launch });
             return Err(match tried {
                 Err(fault) if fault.span.is_empty() => describe(&fault),
                 _ => {
@@ -118,31 +109,37 @@ impl Compiled<'_> {
             groups: list(launch.groups),
             block: list(launch.block),
             dynamic_lds: launch.dynamic_lds.to_string(),
-            args: args.map(|(index, json)| argument_form(argument_name(kernel, index), json)).collect(),
+            args: args.map(|(index, json)| argument_form(signature.name(index), json)).collect(),
             others: members.into_iter().map(|(key, json)| LaunchKey { key, json: json.to_string() }).collect(),
         })
     }
 
     /// One small workgroup, on buffers that count upwards. `source` is the text that was compiled.
     pub fn suggest_launch(&self, source: &str) -> Result<LaunchForm, String> {
-        let (name, kernel) = (&self.function.name, self.kernel()?);
+        let (name, signature) = (self.symbol(), Signature::of(self)?);
         // Regatta IR does not parse as LLVM's, and has its types in its signatures.
         let infer = |text: &str| Ok(element_types::of_parameters(&llvm::parse(text, select::knows_intrinsic)?, name));
-        let inferred = paste::read(source, infer).unwrap_or_default();
+        let inferred = self.compiled().and_then(|_| paste::read(source, infer).ok()).unwrap_or_default();
         let block =
-            kernel.required_workgroup_size.unwrap_or([SUGGESTED_WORK_ITEMS.min(kernel.max_workgroup_size), 1, 1]);
+            signature.required_workgroup_size.unwrap_or([SUGGESTED_WORK_ITEMS.min(signature.max_workgroup_size), 1, 1]);
+        let parameters = signature
+            .parameters
+            .as_ref()
+            .ok_or("no metadata describes this kernel's arguments, so its launch has to be written as JSON")?;
+        // A build's metadata may claim any size.
+        let work_items = block.into_iter().fold(1, u32::saturating_mul).min(signature.max_workgroup_size);
         let mut args = Vec::new();
-        for (index, argument) in visible(kernel).enumerate() {
+        for (index, argument) in parameters.iter().enumerate() {
             let ty = argument.element_type.or(inferred.get(index).copied().flatten().map(DataType::name));
-            args.push(suggest_argument(argument_name(kernel, index), argument, ty, block.iter().product()));
+            args.push(suggest_argument(signature.name(index), argument, ty, work_items));
         }
         let (groups, block) = (list([1; 3]), list(block));
-        Ok(LaunchForm { kernel: name.clone(), groups, block, dynamic_lds: "0".into(), args, others: Vec::new() })
+        Ok(LaunchForm { kernel: name.into(), groups, block, dynamic_lds: "0".into(), args, others: Vec::new() })
     }
 
     /// Runs a launch, given as JSON, in the simulator. The error is a sentence for the user.
     pub fn run(&self, launch: &str) -> Result<RunResult, String> {
-        let kernel = self.kernel()?;
+        let signature = Signature::of(self)?;
         let launch = self.read_launch(launch)?;
         let outcome = self.simulate(&launch)?;
         let mut buffers = Vec::new();
@@ -151,8 +148,8 @@ impl Compiled<'_> {
             let before = launch.numbers_at(&path).expect("an outcome's paths are its launch's");
             let changed = after.bits().zip(before.bits()).map(|(after, before)| after != before).collect();
             // Where a struct's fields stand in `args` by themselves, an index is not a parameter's.
-            let is_parameter = launch.args.len() == visible(kernel).count();
-            let mut name = if is_parameter { argument_name(kernel, path[0]) } else { format!("argument {}", path[0]) };
+            let is_parameter = signature.takes(launch.args.len());
+            let mut name = if is_parameter { signature.name(path[0]) } else { format!("argument {}", path[0]) };
             name.extend(path[1..].iter().map(|field| format!(".{field}")));
             buffers.push(BufferView { name, elements: elements(&after), changed });
         }
@@ -166,41 +163,37 @@ impl Compiled<'_> {
         })
     }
 
-    fn kernel(&self) -> Result<&Kernel, &'static str> {
-        self.function.kernel.as_ref().ok_or("only a kernel can be launched")
-    }
-
     /// A launch that names no kernel is for this one. An error names the argument at fault, if one is.
     fn read_launch(&self, text: &str) -> Result<Launch, String> {
-        let kernel = self.kernel()?;
+        let signature = Signature::of(self)?;
         let mut launch = Launch::parse(text).map_err(|fault| {
             let members = members(text).unwrap_or_default();
             let args = members.get("args").and_then(Json::as_array).into_iter().flatten();
             match args.enumerate().find_map(|(index, json)| Some((index, Argument::deserialize(json).err()?))) {
-                Some((index, cause)) => format!("`{}`: {cause}", argument_name(kernel, index)),
+                Some((index, cause)) => format!("`{}`: {cause}", signature.name(index)),
                 None => describe(&fault),
             }
         })?;
         if launch.kernel.is_empty() {
-            launch.kernel.clone_from(&self.function.name);
+            launch.kernel = self.symbol().into();
         }
-        let is_named = |other: Compiled| other.index != self.index && other.function.name == launch.kernel;
-        if self.explanation.compiled_functions().any(is_named) {
-            let (named, shown) = (&launch.kernel, &self.function.name);
+        let is_named = |other: Subject| other.index() != self.index() && other.symbol() == launch.kernel;
+        if self.explanation().functions().any(is_named) {
+            let (named, shown) = (&launch.kernel, self.symbol());
             return Err(format!("this launch is for `{named}`, and `{shown}` is on show; choose it under Kernel"));
         }
         Ok(launch)
     }
 
     fn simulate(&self, launch: &Launch) -> Result<sim::Outcome, String> {
-        sim::run(&self.compile.compilation.assembly.text, launch).map_err(|fault| self.describe_in_assembly(&fault))
+        sim::run(self.explanation().text(), launch).map_err(|fault| self.describe_in_assembly(&fault))
     }
 
     fn describe_in_assembly(&self, fault: &Diagnostic) -> String {
         if fault.span.is_empty() {
             return describe(fault);
         }
-        let line = LineIndex::new(&self.compile.compilation.assembly.text).line(fault.span.start);
+        let line = LineIndex::new(self.explanation().text()).line(fault.span.start);
         format!("Assembly line {line}: {}", describe(fault))
     }
 }
@@ -217,20 +210,20 @@ fn argument_form(name: String, json: &Json) -> ArgumentForm {
     }
 }
 
-fn suggest_argument(name: String, argument: &KernelArgument, ty: Option<&str>, work_items: u32) -> ArgumentForm {
+fn suggest_argument(name: String, argument: &Parameter, ty: Option<&str>, work_items: u32) -> ArgumentForm {
     let (kind, ty, text) = match argument.kind {
-        ArgumentKind::DynamicLds(_) => ("lds", "", SUGGESTED_LDS_BYTES.to_string()),
-        ArgumentKind::Buffer(_) | ArgumentKind::Handle(_) => {
+        ParameterKind::Lds => ("lds", "", SUGGESTED_LDS_BYTES.to_string()),
+        ParameterKind::Buffer => {
             // They wrap so as to fit the narrowest type.
             let numbers = (0..work_items * ELEMENTS_PER_WORK_ITEM).map(|number| number % 128);
             ("data", ty.unwrap_or("i32"), list(numbers))
         }
-        _ => {
+        ParameterKind::Value => {
             let ty = ty.unwrap_or(if argument.size.is_multiple_of(4) { "i32" } else { "u8" });
             let bytes = ty[1..].parse().map_or(4, |bits: u32| bits / 8);
             // An integer is most often a count of elements.
             let number = if ty.starts_with('f') { 2 } else { work_items.min(SUGGESTED_WORK_ITEMS) };
-            ("value", ty, list((0..argument.size / bytes).map(|_| number)))
+            ("value", ty, list((0..argument.size.min(limits::KERNARG_BYTES as u32) / bytes).map(|_| number)))
         }
     };
     ArgumentForm { name, kind, ty: ty.into(), text }

@@ -3,7 +3,7 @@
 use super::Rows;
 use crate::diagnostic::{LineIndex, Span};
 use crate::ir::{self, File, Program};
-use crate::report::{Explanation, Mark, Subject, known, line_of, outputs};
+use crate::report::{Explanation, Mark, Source, Subject, known, line_of, outputs};
 use crate::target::Op;
 
 outputs! {
@@ -15,6 +15,8 @@ outputs! {
         pub sgprs: Option<u16>,
         pub mark: Option<Mark>,
         pub cause: Option<String>,
+        /// On the first instruction of a run that comes from one line of the source.
+        pub source: Option<Source>,
     }
 
     pub struct Line {
@@ -30,7 +32,8 @@ impl Explanation {
             let number = numbers.start + line as u32;
             let (function, index) = self.code_at(number).unzip();
             let text = self.assembly_line(number).into();
-            let mut row = AssemblyRow { text, function, vgprs: None, sgprs: None, mark: None, cause: None };
+            let mut row =
+                AssemblyRow { text, function, vgprs: None, sgprs: None, mark: None, cause: None, source: None };
             if subject.as_ref().map(Subject::index) != function {
                 subject = function.and_then(|index| self.function(index));
             }
@@ -40,6 +43,11 @@ impl Explanation {
             (row.vgprs, row.sgprs) = (live(File::Vector), live(File::Scalar));
             row.mark = subject.shown_mark(index);
             row.cause = row.mark.map(|_| subject.remark(index));
+            if code.lines[index].op.is_some() {
+                let before =
+                    (0..index).rfind(|&earlier| code.lines[earlier].op.is_some()).and_then(|at| code.source(at));
+                row.source = code.source(index).filter(|source| Some(source) != before.as_ref());
+            }
             row
         })
     }

@@ -28,6 +28,7 @@ pub mod ranges;
 pub mod replay;
 pub mod scope;
 pub mod selection;
+mod signature;
 pub mod tour;
 pub mod trace;
 

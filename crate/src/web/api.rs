@@ -96,7 +96,7 @@ fn object(fields: &[(&str, &JsValue)]) -> Fallible {
     Ok(object.into())
 }
 
-fn rejection(text: &str, diagnostics: &[Diagnostic]) -> JsValue {
+pub(super) fn rejection(text: &str, diagnostics: &[Diagnostic]) -> JsValue {
     let problems = Problem::list(text, diagnostics);
     let line =
         |problem: &Problem| format!("{}:{}: {}; {}", problem.line, problem.column, problem.message, problem.remedy);

@@ -1,6 +1,7 @@
-//! The WebAssembly API: plain `compile`, `explain` and `run` for scripts, and a [`Session`] for the page.
+//! The WebAssembly API: plain `compile`, `explain`, `inspect`, `diff` and `run` for scripts, and a [`Session`] for the page.
 
 mod api;
+mod builds;
 mod canvas;
 mod demangle;
 mod graph;
@@ -9,6 +10,7 @@ mod session;
 mod target;
 
 pub use api::{compile, explain, run};
+pub use builds::{choose_kernel, diff, inspect, is_binary};
 pub use demangle::demangle;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

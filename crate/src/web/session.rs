@@ -7,7 +7,7 @@ use super::graph::{GraphPicture, GraphView};
 use super::ranges::{RangesPicture, RangesView};
 use super::{Fallible, error, from_js, target, to_js};
 use crate::ir::Program;
-use crate::report::{Compiled, Explanation, Problem, Report, Subject, outputs, sweep};
+use crate::report::{Compiled, Explanation, Problem, Report, Subject, diff, outputs, sweep};
 use crate::trace::Level;
 use crate::views::graph::Layout;
 use crate::views::scope::GraphFilter;
@@ -95,10 +95,6 @@ impl Session {
     fn subject(&self, function: usize) -> Fallible<Subject<'_>> {
         self.explanation()?.function(function).ok_or_else(no_result)
     }
-
-    fn compiled(&self, function: usize) -> Fallible<Compiled<'_>> {
-        self.explanation()?.compiled(function).ok_or_else(not_compiled)
-    }
 }
 
 #[wasm_bindgen]
@@ -162,6 +158,17 @@ impl Session {
     #[wasm_bindgen(js_name = codeLines, unchecked_return_type = "Rows<Line>")]
     pub fn code_lines(&self, index: usize) -> Fallible {
         to_js(&Rows::from(self.subject(index)?.code_lines()))
+    }
+
+    /// How the figures change from this session's code to another's.
+    #[wasm_bindgen(unchecked_return_type = "Diff")]
+    pub fn diff(&self, new: &Session) -> Fallible {
+        to_js(&diff::diff(self.explanation()?, new.explanation()?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Rows<AlignedRow>")]
+    pub fn align(&self, index: usize, new: &Session, new_index: usize) -> Fallible {
+        to_js(&Rows::from(diff::align(&self.subject(index)?, &new.subject(new_index)?)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Rows<Pass>")]
@@ -318,7 +325,7 @@ impl Session {
     /// Without a launch, one is made up.
     #[wasm_bindgen(js_name = launchForm, unchecked_return_type = "LaunchForm")]
     pub fn launch_form(&self, index: usize, launch: Option<String>) -> Fallible {
-        let subject = self.compiled(index)?;
+        let subject = self.subject(index)?;
         let form = match launch {
             Some(launch) => subject.launch_form(&launch),
             None => subject.suggest_launch(&self.current.as_ref().ok_or_else(no_result)?.source),
@@ -328,6 +335,6 @@ impl Session {
 
     #[wasm_bindgen(unchecked_return_type = "RunResult")]
     pub fn run(&self, index: usize, launch: &str) -> Fallible {
-        to_js(&self.compiled(index)?.run(launch).map_err(error)?)
+        to_js(&self.subject(index)?.run(launch).map_err(error)?)
     }
 }

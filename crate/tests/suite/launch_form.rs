@@ -15,7 +15,7 @@ fn buffer_type(body: &str, rest: &str) -> String {
     )
     .replace("PTR", "ptr addrspace(1)");
     let explanation = explain(&source);
-    let form = explanation.functions().find_map(|subject| subject.compiled()?.suggest_launch(&source).ok());
+    let form = explanation.functions().find_map(|subject| subject.suggest_launch(&source).ok());
     form.unwrap().args.remove(0).ty
 }
 
@@ -61,7 +61,7 @@ const LAUNCH: &str = r#"{"kernel": "k", "groups": [1, 1, 1], "block": [1, 1, 1],
 
 #[test]
 fn the_form_holds_the_keys_that_it_has_no_field_for() {
-    let form = explain(KERNEL).compiled(0).unwrap().launch_form(LAUNCH).unwrap();
+    let form = explain(KERNEL).function(0).unwrap().launch_form(LAUNCH).unwrap();
     let others: Vec<_> = form.others.iter().map(|setting| (&*setting.key, &*setting.json)).collect();
     assert_eq!(others, [("seed", "7"), ("zero_lds", "true")]);
 }
@@ -69,7 +69,7 @@ fn the_form_holds_the_keys_that_it_has_no_field_for() {
 #[test]
 fn a_launch_that_does_not_fit_has_no_form() {
     let explanation = explain(KERNEL);
-    let error = |from, to| explanation.compiled(0).unwrap().launch_form(&LAUNCH.replace(from, to)).unwrap_err();
+    let error = |from, to| explanation.function(0).unwrap().launch_form(&LAUNCH.replace(from, to)).unwrap_err();
     assert!(error(r#", {"type": "u32", "value": 3}"#, "").contains("takes 2 arguments, and the launch gives 1"));
     assert!(error(r#""k""#, r#""other""#).contains("`other`"));
     assert!(error("[1, 2]", "[1, 2.5]").starts_with("`out`: element 1"));
@@ -80,7 +80,27 @@ fn a_launch_with_a_struct_in_pieces_is_not_called_faulty() {
     let explanation = explain("define amdgpu_kernel void @k({ ptr addrspace(1), i64 } %box) {\nret void\n}");
     let launch = r#"{"groups": [1, 1, 1], "block": [1, 1, 1],
         "args": [{"type": "u32", "data": [1]}, {"type": "u64", "value": 3}]}"#;
-    let subject = explanation.compiled(0).unwrap();
+    let subject = explanation.function(0).unwrap();
     assert!(subject.launch_form(launch).unwrap_err().ends_with("It runs as it is."));
     assert_eq!(subject.run(launch).unwrap().buffers[0].elements, ["1"]);
+}
+
+#[test]
+fn a_build_has_the_form_that_its_metadata_describes() {
+    let text = include_str!("../../../examples/horner.s");
+    let read = |text: &str| Explanation::of_text(text, &Options::default()).unwrap();
+    let (build, launch) = (read(text), include_str!("../../../examples/horner.launch.json"));
+    let form = build.function(0).unwrap().suggest_launch(text).unwrap();
+    let shapes: Vec<_> = form.args.iter().map(|it| (&*it.name, it.kind, &*it.ty)).collect();
+    assert_eq!(shapes, [("xs", "data", "f32"), ("c", "data", "f32"), ("count", "value", "i32")]);
+    // 3x² + 2x + 1, and x² more.
+    let results = |build: &Explanation| build.function(0).unwrap().run(launch).unwrap().buffers.remove(0).elements;
+    assert_eq!(results(&build), ["1.0", "7.0", "21.0", "3.0"]);
+
+    let bare = read(text.split_once("\t.amdgpu_metadata").unwrap().0);
+    assert!(bare.function(0).unwrap().suggest_launch("").unwrap_err().contains("no metadata"));
+    assert_eq!(bare.function(0).unwrap().launch_form(launch).unwrap().args[2].name, "argument 2");
+    assert_eq!(results(&bare), results(&build));
+    let part = read("v_mov_b32 v1, 0\ns_endpgm");
+    assert!(part.function(0).unwrap().run(launch).unwrap_err().contains("no kernel descriptor"));
 }

@@ -11,7 +11,8 @@ use regatta::{Allocator, Options};
 
 use crate::support::{describe, run};
 
-const PANES: [&str; 9] = ["assembly", "trace", "graph", "ranges", "flow", "passes", "run", "compare", "sweep"];
+const PANES: [&str; 11] =
+    ["loops", "cards", "assembly", "trace", "graph", "ranges", "flow", "passes", "run", "compare", "sweep"];
 
 fn path(page: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(page)

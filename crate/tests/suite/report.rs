@@ -382,7 +382,7 @@ fn a_sweep_trades_registers_for_spills() {
 fn a_launch_is_suggested_and_keeps_wide_integers() {
     let explanation = explain(DIAMOND, &Options::default());
     let subject = explanation.function(0).unwrap();
-    let suggested = subject.compiled().unwrap().suggest_launch(DIAMOND).unwrap();
+    let suggested = subject.suggest_launch(DIAMOND).unwrap();
     assert_eq!(
         suggested.args.iter().map(|arg| (&*arg.name, arg.kind)).collect::<Vec<_>>(),
         [("out", "data"), ("n", "value")]
@@ -390,15 +390,13 @@ fn a_launch_is_suggested_and_keeps_wide_integers() {
 
     let launch = r#"{"groups": [1, 1, 1], "block": [2, 1, 1],
         "args": [{"type": "u64", "data": [0, 18446744073709551615]}, {"type": "u32", "value": 2}]}"#;
-    assert_eq!(subject.compiled().unwrap().launch_form(launch).unwrap().args[0].text, "0, 18446744073709551615");
-    let buffer = subject.compiled().unwrap().run(launch).unwrap().buffers.remove(0);
+    assert_eq!(subject.launch_form(launch).unwrap().args[0].text, "0, 18446744073709551615");
+    let buffer = subject.run(launch).unwrap().buffers.remove(0);
     assert_eq!(
         (buffer.elements, buffer.changed),
         (vec![(2u64 << 32).to_string(), u64::MAX.to_string()], vec![true, false])
     );
-    assert!(
-        subject.compiled().unwrap().run(&launch.replace("[2, 1", "[64, 1")).unwrap_err().starts_with("Assembly line")
-    );
+    assert!(subject.run(&launch.replace("[2, 1", "[64, 1")).unwrap_err().starts_with("Assembly line"));
 }
 
 #[test]

@@ -1,4 +1,5 @@
-import { downloadCompiler } from "./download.ts";
+import wasmUrl from "../../generated/regatta_bg.wasm?url";
+import { downloadModule } from "./download.ts";
 import type { Answer, Arguments, Call, Method, Reply, Request } from "./protocol.ts";
 import type { Outcome } from "./types.ts";
 
@@ -136,7 +137,7 @@ export class CompilerClient {
 
   #connect(): void {
     if (this.#connection) return;
-    this.#module ??= downloadCompiler();
+    this.#module ??= downloadModule(wasmUrl);
     const connection = this.#open(this.#module);
     this.#connection = connection;
     const sendWaiting = (opened: Connection) => {

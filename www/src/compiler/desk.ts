@@ -1,10 +1,11 @@
 import { isTrap } from "../../api/trap.ts";
-import { demangle, Session } from "../../generated/regatta.js";
+import { demangle, isBinary, Session } from "../../generated/regatta.js";
 import { findAll, type Match } from "../model/search.ts";
+import type { Disassembly } from "./binaries.ts";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
 import { picture } from "./picture.ts";
 import type { Question } from "./protocol.ts";
-import type { FileName, GraphView, NodeId, Options, Outcome, RangesView, Rows, TableRow } from "./types.ts";
+import type { Diff, FileName, GraphView, NodeId, Options, Outcome, RangesView, Rows, TableRow } from "./types.ts";
 
 /** An outcome that has taken this long is sent without waiting for more answers. */
 const FOLLOW_UP_MS = 30;
@@ -22,6 +23,19 @@ export interface Compiled extends Outcome {
   answers: unknown[];
 }
 
+/** The other side of a comparison. */
+export interface Rival {
+  /** Without one, the same text. */
+  source?: string;
+  options: Options;
+  /** It is the old side, and the desk's own text the new. */
+  isBaseline: boolean;
+}
+
+export interface Comparison extends Outcome {
+  diff?: Diff;
+}
+
 /** More rows than any table has. */
 const ALL = 2 ** 31;
 
@@ -30,7 +44,7 @@ export const answer = (desk: Desk, { method, args }: Question): unknown => Refle
 /** One owner's compilation, and the views of it that need the browser's help: pictures and diffs. */
 export class Desk extends Session {
   #diffs = new Map<string, { rows: DiffRow[]; hunks: number[] }>();
-  #rival?: { key: string; session: Session; outcome: Outcome };
+  #rival?: { source: string; key: string; session: Session; outcome: Outcome };
   #source = "";
 
   /** After a good compile, also answers as many of the follow-ups as there is time for. */
@@ -40,7 +54,7 @@ export class Desk extends Session {
     if (!outcome.report) return outcome;
     outcome.titles = this.titles(outcome.report.functions.map(({ name }) => name));
     this.#source = source;
-    this.#dropRival();
+    this.#diffs.clear();
     try {
       for (const question of followUps) {
         if (performance.now() < deadline) outcome.answers.push(await answer(this, question));
@@ -54,6 +68,18 @@ export class Desk extends Session {
 
   titles(names: string[]): string[] {
     return names.map((name) => demangle(name));
+  }
+
+  isBinary(head: Uint8Array): boolean {
+    return isBinary(head);
+  }
+
+  async disassemble(file: Blob, wanted?: number | string): Promise<Disassembly> {
+    return (await import("./binaries.ts")).disassemble(file, wanted);
+  }
+
+  async codeObject(): Promise<Blob> {
+    return (await import("./binaries.ts")).codeObjectOf(this.assembly());
   }
 
   findInAssembly(query: string): Match[] {
@@ -93,20 +119,34 @@ export class Desk extends Session {
     return diffRowOf((await this.passRows(index, pass, 0, ALL)).rows, lines);
   }
 
-  async compareRowOf(index: number, options: Options, lines: number[]): Promise<number> {
-    return diffRowOf((await this.compareRows(index, options, 0, ALL)).rows, lines);
+  async compareRowOf(index: number, rival: Rival, lines: number[]): Promise<number> {
+    const { rows } = await this.compareRows(index, rival, 0, ALL);
+    return firstFound(lines, (line) => rows.findIndex(({ assemblyLine }) => assemblyLine === line));
   }
 
-  /** The outcome of compiling the same text with other options. */
-  compare(options: Options): Outcome {
-    return this.#rivalFor(options).outcome;
+  /** The other side's outcome, and how the figures differ. */
+  compare(rival: Rival): Comparison {
+    const { session, outcome } = this.#rivalFor(rival);
+    if (!outcome.report) return outcome;
+    return { ...outcome, diff: rival.isBaseline ? session.diff(this) : this.diff(session) };
   }
 
-  compareRows(index: number, options: Options, start: number, count: number): Promise<DiffRows> {
-    const { session, outcome } = this.#rivalFor(options);
-    return this.#diffRows(`rival ${index}`, start, count, async () =>
-      outcome.report ? diffLines(this.codeLines(index).rows, session.codeLines(index).rows) : [],
-    );
+  /** A function of the desk's own text, line by line beside its counterpart. */
+  compareRows(index: number, rival: Rival, start: number, count: number): Promise<DiffRows> {
+    const { session } = this.#rivalFor(rival);
+    const own = rival.isBaseline ? "new" : "old";
+    return this.#diffRows(`${own} ${index}`, start, count, async () => {
+      const pair = this.compare(rival).diff?.functions.find((pair) => pair[own] === index);
+      if (pair?.old === undefined || pair.new === undefined) return [];
+      const [before, after] = rival.isBaseline ? [session, this] : [this, session];
+      const [oldLine, newLine] = [linesOf(before), linesOf(after)];
+      return before.align(pair.old, after, pair.new).rows.map((row) => ({
+        before: oldLine(row.old),
+        after: newLine(row.new),
+        changed: row.changed,
+        assemblyLine: row[own],
+      }));
+    });
   }
 
   override free(): void {
@@ -114,12 +154,12 @@ export class Desk extends Session {
     super.free();
   }
 
-  #rivalFor(options: Options) {
+  #rivalFor({ source = this.#source, options }: Rival) {
     const key = JSON.stringify(options);
-    if (this.#rival?.key !== key) {
+    if (this.#rival?.key !== key || this.#rival.source !== source) {
       this.#dropRival();
       const session = new Session();
-      this.#rival = { key, session, outcome: session.update(this.#source, options) };
+      this.#rival = { source, key, session, outcome: session.update(source, options) };
     }
     return this.#rival;
   }
@@ -141,6 +181,12 @@ export class Desk extends Session {
     const firstCode = rows.findIndex((row) => (row.after ?? row.before)?.sourceLine);
     return { total: rows.length, rows: rows.slice(start, start + count), hunks, firstCode };
   }
+}
+
+/** From a number to that line of a session's assembly. */
+function linesOf(session: Session): (number?: number) => DiffRow["before"] {
+  const lines = session.assembly().split(/\r\n?|\n/);
+  return (number) => (number ? { text: lines[number - 1] ?? "", sourceLine: undefined } : undefined);
 }
 
 /** The earlier a value is in the list, the more it is wanted. */

@@ -5,6 +5,8 @@ export interface DiffRow {
   before?: Line;
   after?: Line;
   changed: boolean;
+  /** In a comparison of assembly, the line of the editor's side. */
+  assemblyLine?: number;
 }
 
 /** Past this, the texts have so little in common that pairing lines in order shows as much. */

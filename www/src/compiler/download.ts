@@ -1,10 +1,8 @@
-import wasmUrl from "../../generated/regatta_bg.wasm?url";
-
 /** A download is given up after so long without a byte. A slow one that moves goes on. */
 const STALL_MS = 20_000;
 
 /** Rejects with a message that says which of the usual things went wrong. */
-export async function downloadCompiler(): Promise<WebAssembly.Module> {
+export async function downloadModule(wasmUrl: string): Promise<WebAssembly.Module> {
   const stall = new AbortController();
   let watchdog: ReturnType<typeof setTimeout> | undefined;
   const watch = () => {
@@ -14,7 +12,7 @@ export async function downloadCompiler(): Promise<WebAssembly.Module> {
   watch();
   try {
     const response = await fetch(wasmUrl, { signal: stall.signal }).catch(async () => {
-      throw new Error(await whyRefused(stall.signal));
+      throw new Error(await whyRefused(wasmUrl, stall.signal));
     });
     if (!response.ok) throw new Error(`the server answered ${response.status}.`);
     // The response itself goes to the browser's compiler, which caches its code by the address.
@@ -32,7 +30,7 @@ export async function downloadCompiler(): Promise<WebAssembly.Module> {
 }
 
 /** A script is told the same for a dead host as for one without CORS. Only the second answers a request that asks to read nothing. */
-async function whyRefused(signal: AbortSignal): Promise<string> {
+async function whyRefused(wasmUrl: string, signal: AbortSignal): Promise<string> {
   const answer = await fetch(wasmUrl, { method: "HEAD", mode: "no-cors", signal }).catch(() => undefined);
   if (answer?.type === "opaque") return "the server answered without the header Access-Control-Allow-Origin.";
   return "the server is out of reach.";

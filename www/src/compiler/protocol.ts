@@ -1,7 +1,7 @@
 import type { Desk } from "./desk.ts";
 
 /** What can be asked of the compiler. Each owner has a desk of its own, which holds its last good compilation. */
-export type Method = Exclude<keyof Desk, "free" | "update">;
+export type Method = Exclude<keyof Desk, "free" | "update" | "diff" | "align">;
 export type Arguments<M extends Method> = Parameters<Desk[M]>;
 export type Answer<M extends Method> = Awaited<ReturnType<Desk[M]>>;
 

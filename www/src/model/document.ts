@@ -11,8 +11,10 @@ export interface PlaygroundDocument {
   launch?: string;
   /** Those of the other kernels, by name. */
   parkedLaunches?: Record<string, string>;
-  /** The other side of the comparison. */
+  /** The settings of the other side of the comparison. */
   rival?: Options;
+  /** Its text, unless that is the same. */
+  rivalText?: RivalText;
   /** The panes in front. */
   panes?: string[];
   view?: ViewState;
@@ -22,7 +24,15 @@ export interface PlaygroundDocument {
   recordedAt?: Level;
 }
 
-const TOPICS = ["registers", "occupancy", "pressure", "spills", "inserted"] as const;
+export interface RivalText {
+  source: string;
+  /** Where it came from, for the user. */
+  name: string;
+  /** Changes are counted from this text to the editor's, and not the other way. */
+  isBaseline: boolean;
+}
+
+const TOPICS = ["registers", "occupancy", "pressure", "spills", "inserted", "findings"] as const;
 export type Topic = (typeof TOPICS)[number];
 
 /** What the user has chosen within the summary and the panes. */
@@ -102,6 +112,12 @@ function readLaunches(value: unknown): Record<string, string> {
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
+function readRivalText(value: unknown): RivalText | undefined {
+  const stored = fields(value);
+  const source = text(stored.source);
+  return source === undefined ? undefined : { source, name: text(stored.name) ?? "", isBaseline: !!stored.isBaseline };
+}
+
 export function readDocument(value: unknown): PlaygroundDocument {
   const stored = fields(value);
   const source = text(stored.source);
@@ -113,6 +129,7 @@ export function readDocument(value: unknown): PlaygroundDocument {
     launch: text(stored.launch),
     parkedLaunches: stored.parkedLaunches ? readLaunches(stored.parkedLaunches) : undefined,
     rival: stored.rival ? readOptions(stored.rival) : undefined,
+    rivalText: readRivalText(stored.rivalText),
     panes: texts(stored.panes),
     view: stored.view ? readView(stored.view) : undefined,
     // The compiler refuses a target that it does not know.
@@ -121,11 +138,11 @@ export function readDocument(value: unknown): PlaygroundDocument {
   };
 }
 
-/** Whether two documents hold the same of what a user writes: the text and the launches. */
+/** Whether two documents hold the same of what a user writes: the texts and the launches. */
 export function sameWriting(a: PlaygroundDocument, b: PlaygroundDocument): boolean {
   const launches = ({ launch, parkedLaunches = {} }: PlaygroundDocument) =>
     JSON.stringify([...(launch === undefined ? [] : [launch]), ...Object.values(parkedLaunches)].sort());
-  return a.source === b.source && launches(a) === launches(b);
+  return a.source === b.source && a.rivalText?.source === b.rivalText?.source && launches(a) === launches(b);
 }
 
 /** Fewer characters than this are no text to miss. */

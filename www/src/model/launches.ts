@@ -1,15 +1,6 @@
 /** Each kernel has a launch of its own. A document's `launch` is that of the kernel on show; the others are parked. */
+import { kernelNamedIn } from "../../api/launch.ts";
 import type { PlaygroundDocument } from "./document.ts";
-
-/** Nothing for a launch that names no kernel, or that is not JSON. */
-export function kernelNamedIn(launch = ""): string | undefined {
-  try {
-    const { kernel } = JSON.parse(launch.trimStart());
-    return (typeof kernel === "string" && kernel) || undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * Brings out the launch of the function on show, which was `before` until now.

@@ -1,10 +1,11 @@
+import { kernelNamedIn } from "../../api/launch.ts";
 import { type CompilerClient, Interruption } from "../compiler/client.ts";
 import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
 import type { FunctionReport, Level, Problem, Report, Selection, Target } from "../compiler/types.ts";
 import { type PlaygroundDocument, readOptions, type ViewState } from "./document.ts";
 import { FollowUps } from "./follow-ups.ts";
 import { Latest } from "./latest.ts";
-import { kernelNamedIn, withLaunchOf } from "./launches.ts";
+import { withLaunchOf } from "./launches.ts";
 
 /** Shorter waits pass unremarked. */
 const SLOW_MS = 300;
@@ -29,6 +30,8 @@ export class Playground extends EventTarget {
   compiledSource?: string;
   /** Changes when the report is first of a newly opened document. */
   compiledOpening = 0;
+  /** The last text that compiled and that another has taken the place of, with its options. */
+  earlier?: Pick<PlaygroundDocument, "source" | "options">;
   /** Counts good compiles; what a view fetched holds until it changes. */
   revision = 0;
   /** The trace is recorded again when more detail is asked for, which numbers its events anew. */
@@ -86,6 +89,11 @@ export class Playground extends EventTarget {
     return this.report?.functions[this.functionIndex];
   }
 
+  /** The last good result explains machine code as it was given, and Regatta compiled nothing. */
+  get isBuild(): boolean {
+    return !!this.report && !this.report.allocator;
+  }
+
   /** A function's name, demangled. */
   titleOf(name: string): string {
     return this.#titles.get(name) ?? name;
@@ -107,6 +115,7 @@ export class Playground extends EventTarget {
   }
 
   open({ selected, recordedAt, ...document }: PlaygroundDocument): void {
+    this.#rememberText();
     this.document = { ...document, options: readOptions(document.options) };
     this.#toSelect = selected && { target: selected, recordedAt };
     this.#openings++;
@@ -127,6 +136,7 @@ export class Playground extends EventTarget {
 
   /** An edit that puts something else in the place of the text or the launch, where `edit` carries on with them. */
   replace(change: Partial<PlaygroundDocument>): void {
+    if ("source" in change) this.#rememberText();
     this.dispatchEvent(new CustomEvent("replace", { detail: change }));
     this.edit(change);
   }
@@ -287,6 +297,11 @@ export class Playground extends EventTarget {
   /** Frees the worker's memory, until the next question. */
   release(): void {
     this.#client.release(this.#owner);
+  }
+
+  #rememberText(): void {
+    const { source, options } = this.document;
+    if (this.function && !this.isStale) this.earlier = { source, options };
   }
 
   /** `before` is the function that was on show, if one of this document was. */

@@ -5,10 +5,13 @@
 
 /** Put in front of this script by the build. */
 declare const FILES: string[];
+/** These are kept only once they have been asked for. */
+declare const ON_DEMAND: string[];
 
 const worker = self as unknown as ServiceWorkerGlobalScope;
 const { scope } = worker.registration;
 const urls = FILES.map((file) => new URL(file, scope).href);
+const onDemand = ON_DEMAND.map((file) => new URL(file, scope).href);
 const openCache = () => caches.open(`regatta ${scope}`);
 const openManual = () => caches.open(`regatta manual ${scope}`);
 const manual = `${scope}manual/`;
@@ -40,16 +43,22 @@ async function dropOthers(cache: Cache, wanted: string[]): Promise<void> {
 
 /** Runs once no tab of the previous deploy is open, so none loses a file it may yet load. */
 async function activate(): Promise<void> {
-  await dropOthers(await openCache(), urls);
+  await dropOthers(await openCache(), [...urls, ...onDemand]);
   await worker.clients.claim();
 }
 
 /** Once the host has let a request down, the files of the same page do not each wait for it in turn. */
 let downUntil = 0;
 
+async function fetchAndKeep(request: Request): Promise<Response> {
+  const response = await fetch(request);
+  if (response.ok && request.method === "GET") (await openCache()).put(request.url, response.clone()).catch(() => {});
+  return response;
+}
+
 async function respond(request: Request, url: string): Promise<Response> {
   const kept = await (await (url.startsWith(manual) ? openManual() : openCache())).match(url, { ignoreVary: true });
-  if (!kept) return fetch(request);
+  if (!kept) return onDemand.includes(url) ? fetchAndKeep(request) : fetch(request);
   if (isHashed(url) || (request.mode !== "navigate" && Date.now() < downUntil)) return kept;
   const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
   const fresh = await Promise.race([fetch(request).catch(() => undefined), late]);

@@ -1,24 +1,27 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { query } from "lit/decorators.js";
 import type { Options } from "../compiler/types.ts";
+import { hasFiles } from "../model/files.ts";
 import { Playground } from "../model/playground.ts";
 import { orElse } from "../model/storage.ts";
 import { counted, iconButton } from "../ui/controls.ts";
 import { kernelField } from "../ui/option-fields.ts";
 import { base, tokens } from "../ui/styles.ts";
+import { prose } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
 import { client } from "./client.ts";
 import type { Embed } from "./embed.ts";
 import type { Gallery } from "./gallery.ts";
 import type { Kernels } from "./kernels.ts";
 import type { Share } from "./share.ts";
-import { isLaunchFile, Workspace } from "./workspace.ts";
+import { Workspace } from "./workspace.ts";
 import "../ui/settings.ts";
 import "../ui/status.ts";
 import "../ui/summary.ts";
 import "./gallery.ts";
 import "./kernels.ts";
 import "./layout.ts";
+import "./library.ts";
 import "./share.ts";
 
 const THEME_KEY = "regatta.theme";
@@ -90,11 +93,12 @@ export class App extends View {
 
   protected override render(): TemplateResult {
     const { playground } = this;
+    const { library } = this.#workspace;
     const functions = playground.report?.functions ?? [];
     return html`
       <header>
         <h1><img src="./icon.svg" alt="" width="22" height="22" />Regatta</h1>
-        <rg-settings .options=${playground.document.options} @options=${({ detail }: CustomEvent<Options>) => playground.edit({ options: detail })}>
+        <rg-settings .isForBuild=${playground.isBuild} .options=${playground.document.options} @options=${({ detail }: CustomEvent<Options>) => playground.edit({ options: detail })}>
           ${functions.length > 1 ? html`<span class="kernel">${kernelField(playground)}${iconButton("table", "List the kernels", () => this.kernels.show())}</span>` : nothing}
         </rg-settings>
         <nav aria-label="Playground">
@@ -104,11 +108,12 @@ export class App extends View {
           <button @click=${() => this.#offerEmbedding()}>Embed</button>
           ${HAS_MANUAL ? html`<a href="./manual/">Manual</a>` : nothing}
           ${iconButton("theme", playground.isDark ? "Use the light theme" : "Use the dark theme", () => this.#flipTheme())}
-          <input type="file" hidden @change=${this.#picked} />
+          <input type="file" multiple hidden @change=${this.#picked} />
         </nav>
       </header>
       <main>
         <div role="alert">${this.#renderUnsaved()}${this.#renderNotice()}</div>
+        ${library ? html`<rg-library .workspace=${this.#workspace} .library=${library}></rg-library>` : nothing}
         <rg-summary .playground=${playground}></rg-summary>
         <rg-layout .playground=${playground}></rg-layout>
       </main>
@@ -134,7 +139,7 @@ export class App extends View {
   #renderNotice(): unknown {
     const { notice } = this.#workspace;
     return notice
-      ? html`<p class="notice">${notice}${iconButton("close", "Dismiss", () => this.#workspace.tell())}</p>`
+      ? html`<p class="notice"><span>${prose(notice)}</span>${iconButton("close", "Dismiss", () => this.#workspace.tell())}</p>`
       : nothing;
   }
 
@@ -158,27 +163,22 @@ export class App extends View {
   }
 
   async #picked(): Promise<void> {
-    const [file] = this.filePicker.files ?? [];
-    if (file) await this.#workspace.openFile(file);
+    await this.#workspace.openFiles([...(this.filePicker.files ?? [])]);
     this.filePicker.value = "";
   }
 
   #acceptDrops(): void {
-    const hasFiles = (event: DragEvent) => !!event.dataTransfer?.types.includes("Files");
     this.addEventListener("dragover", (event) => {
       if (this.toggleAttribute("dropping", hasFiles(event))) event.preventDefault();
     });
     this.addEventListener("dragleave", () => this.removeAttribute("dropping"));
+    // Compare keeps to itself what is dropped on it.
+    this.addEventListener("drop", () => this.removeAttribute("dropping"), { capture: true });
     this.addEventListener("drop", async (event) => {
-      this.removeAttribute("dropping");
       if (!hasFiles(event)) return;
       event.preventDefault();
       for (const dialog of [this.gallery, this.kernels, this.share, this.embed]) dialog.close?.();
-      // The IR first, since opening it forgets the launch.
-      const isLaunch = (file: File) => Number(isLaunchFile(file));
-      for (const file of [...(event.dataTransfer?.files ?? [])].sort((a, b) => isLaunch(a) - isLaunch(b))) {
-        await this.#workspace.openFile(file);
-      }
+      await this.#workspace.openFiles([...(event.dataTransfer?.files ?? [])]);
     });
   }
 }

@@ -19,6 +19,7 @@ const PASS_SHELVES: Record<string, string> = {
   antidep: "Breaking anti-dependences: antidep",
 };
 const KERNELS = "Kernels, as LLVM IR";
+const BUILDS = "Builds, as assembly";
 const OTHERS = "More Regatta IR";
 
 const RECIPES = [
@@ -27,12 +28,15 @@ const RECIPES = [
   ["Triton", 'open("kernel.ll", "w").write(kernel[grid](*args).asm["llir"])'],
 ];
 
-const shelfOf = ({ name }: Example) =>
-  name.endsWith(".ll") ? KERNELS : (PASS_SHELVES[name.split(/[-.]/)[0] ?? ""] ?? OTHERS);
+function shelfOf({ name }: Example): string {
+  if (name.endsWith(".s")) return BUILDS;
+  return name.endsWith(".ll") ? KERNELS : (PASS_SHELVES[name.split(/[-.]/)[0] ?? ""] ?? OTHERS);
+}
 
 /** Of the first kernel, or else of the first function. */
 const nameOf = ({ document: { source } }: Draft) =>
   (/^(?:define[^@\n]*amdgpu_kernel[^@\n]*@|kernel )"?([^\s("]+)/m.exec(source) ??
+    /^[ \t]*\.amdhsa_kernel[ \t]+"?([^\s"]+)/m.exec(source) ??
     /^(?:define[^@\n]*@|function )"?([^\s("]+)/m.exec(source))?.[1] ?? "Untitled";
 
 @element("rg-gallery")
@@ -61,7 +65,7 @@ export class Gallery extends Dialog {
   #titles = new Query<Map<string, string>>(this);
 
   protected renderBody(): TemplateResult {
-    const shelves = [KERNELS, ...Object.values(PASS_SHELVES), OTHERS];
+    const shelves = [KERNELS, BUILDS, ...Object.values(PASS_SHELVES), OTHERS];
     const drafts = this.workspace.drafts.list();
     const titles = this.#demangled(drafts.map(nameOf).filter((name) => name.startsWith("_Z")));
     const example = (each: Example) =>
@@ -75,6 +79,8 @@ export class Gallery extends Dialog {
       <h3>IR from your own compiler</h3>
       <dl>${RECIPES.map(([name, command]) => html`<dt>${name}</dt><dd class="mono">${command}</dd>`)}</dl>
       <p class="muted">Paste the result, or drop the file on the page. With clang, <code>-fno-discard-value-names</code> keeps your names.</p>
+      <h3>The build that you ship</h3>
+      <p class="muted">Paste assembly, an <code>llvm-objdump</code> listing or a loop alone, or drop a code object, a program or a library. Drop two files to compare them.</p>
     `;
   }
 

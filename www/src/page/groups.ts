@@ -1,16 +1,17 @@
 /** The page's three rows of tabs. */
-import type { PaneName } from "../panes/registry.ts";
+import { type PaneName, panesFor } from "../panes/registry.ts";
 
 export type Group = "code" | "pictures" | "trace";
 
 export const GROUPS: Record<Group, [PaneName, ...PaneName[]]> = {
   code: ["assembly", "passes", "run", "compare", "sweep"],
   pictures: ["graph", "ranges", "flow"],
-  trace: ["trace"],
+  trace: ["trace", "loops"],
 };
 
-export function frontOf(group: Group, panes: string[] = []): PaneName {
-  return GROUPS[group].find((name) => panes.includes(name)) ?? GROUPS[group][0];
+export function frontOf(group: Group, isBuild: boolean, panes: string[] = []): PaneName {
+  const offered = panesFor(GROUPS[group], isBuild);
+  return offered.find((name) => panes.includes(name)) ?? offered[0] ?? GROUPS[group][0];
 }
 
 /** The panes in front once this one is. Those of the other groups stay. */

@@ -39,7 +39,7 @@ export class Layout extends View {
   @state() private shares = { source: 32, code: 53, pictures: 60 };
   @query("rg-editor") private editor!: Editor;
   protected override render(): TemplateResult {
-    const source = html`<div class="source"><div class="head"><h2>IR</h2>${iconButton("find", "Find in the IR", () => this.editor.find())}</div><rg-editor .playground=${this.playground}></rg-editor><rg-tour .playground=${this.playground}></rg-tour></div>`;
+    const source = html`<div class="source"><div class="head"><h2>${this.playground.isBuild ? "Build" : "IR"}</h2>${iconButton("find", "Find in the IR", () => this.editor.find())}</div><rg-editor .playground=${this.playground}></rg-editor><rg-tour .playground=${this.playground}></rg-tour></div>`;
     const widened = this.#widened;
     const isShown = (...groups: Group[]) => !widened || phone.matches || groups.includes(widened);
     const [code, pictures, trace] = (["code", "pictures", "trace"] as const).map(
@@ -64,14 +64,14 @@ export class Layout extends View {
 
   /** The group that has the room of all three. Two listings side by side need it, unless the user says otherwise. */
   get #widened(): Group | undefined {
-    const { view, document } = this.playground;
-    const widened = view.widened ?? (frontOf("code", document.panes) === "compare" ? "code" : "none");
+    const { view, document, isBuild } = this.playground;
+    const widened = view.widened ?? (frontOf("code", isBuild, document.panes) === "compare" ? "code" : "none");
     return widened === "none" ? undefined : widened;
   }
 
   #group(group: Group): TemplateResult {
     const { playground } = this;
-    const front = frontOf(group, playground.document.panes);
+    const front = frontOf(group, playground.isBuild, playground.document.panes);
     const bringForward = ({ detail }: CustomEvent<PaneName>) => {
       if (detail !== front && [detail, front].includes("compare")) playground.setView({ widened: undefined });
       playground.edit({ panes: withInFront(detail, playground.document.panes) });

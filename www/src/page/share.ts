@@ -26,7 +26,7 @@ export class Share extends Dialog {
   protected renderBody(): TemplateResult {
     if (this.link.length > MAX_LINK_LENGTH) {
       return html`<p class="warn" role="status">This text is too long for a link. Compressed, it takes
-        ${(this.link.length / 1e6).toFixed(1)} MB, and browsers open no address of more than 2 MB. Send it as a file.</p>`;
+        ${(this.link.length / 1e6).toFixed(1)} MB, and browsers open no address of more than 2 MB. Send the file itself.</p>`;
     }
     return html`
       <p>This link holds the text, the settings, the launch and what you have in view. They are after the #, so no server sees them.</p>

@@ -1,7 +1,9 @@
 import examples, { type Example } from "virtual:examples";
+import type { CodeObject } from "../compiler/binaries.ts";
 import type { Options } from "../compiler/types.ts";
 import type { PlaygroundDocument } from "../model/document.ts";
-import { decodeLink, encodeLink, isLink, MAX_BYTES, MAX_LINK_LENGTH } from "../model/link.ts";
+import { type FileContent, openAsRival, readFile } from "../model/files.ts";
+import { decodeLink, encodeLink, isLink, MAX_LINK_LENGTH } from "../model/link.ts";
 import type { Playground } from "../model/playground.ts";
 import { type Draft, Drafts } from "./drafts.ts";
 import { withInFront } from "./groups.ts";
@@ -13,9 +15,19 @@ const SAVE_DELAY_MS = 300;
 /** A longer text is not compressed after each edit, to see whether it fits the address. */
 const MAX_TEXT_IN_ADDRESS = 2 << 20;
 
+/** Local storage takes about five million characters. Longer assembly, which its binary gives again, would fill it. */
+const MAX_DISASSEMBLY_IN_DRAFT = 2_000_000;
+
+/** A binary of several code objects, one of which is in the editor. */
+export interface Library {
+  file: File;
+  objects: CodeObject[];
+  index: number;
+}
+
 type Change = Partial<PlaygroundDocument>;
 
-export const isLaunchFile = ({ name }: File): boolean => /\.json$/i.test(name);
+const isLaunchFile = ({ name }: File): boolean => /\.json$/i.test(name);
 
 /**
  * Where the page's document comes from and where it is kept. An example or a link lives in the address until its text
@@ -25,6 +37,7 @@ export class Workspace extends EventTarget {
   readonly drafts = new Drafts();
   /** Why the last thing asked for did not open. */
   notice?: string;
+  library?: Library;
 
   #playground: Playground;
   #memory = new TabMemory();
@@ -87,17 +100,49 @@ export class Workspace extends EventTarget {
     this.#remember();
   }
 
-  /** A file of IR takes the editor's place, and a launch goes to the Run pane. */
-  async openFile(file: File): Promise<void> {
+  /** Of two texts or builds, the second is compared with the first. */
+  async openFiles(files: File[]): Promise<void> {
+    const [first, second, ...rest] = files.filter((file) => !isLaunchFile(file));
+    // The text first, since opening it forgets the launch.
+    if (first && !(await this.openFile(first))) return;
+    if (second) await this.#openRival(second);
+    for (const launch of files.filter(isLaunchFile)) await this.#openLaunch(launch);
+    if (rest.length > 0) this.tell(`Two files can be compared at a time, so ${rest[0]?.name} was not opened.`);
+  }
+
+  /** Takes the editor's place, and says whether it could be read. `object` and `kernel` choose within a library. */
+  openFile(file: File, object?: number, kernel?: string): Promise<boolean> {
+    const content = readFile(this.#playground, file, object ?? this.#playground.function?.name);
+    return this.#openWhenHere(content, (arrived) => this.#openContent(file, arrived, kernel));
+  }
+
+  #openContent(file: File, { source, objects, index = 0 }: FileContent, kernel?: string): void {
+    const { rival, rivalText } = this.#playground.document;
+    // A baseline is there to be compared with whatever comes next.
+    const baseline = rivalText?.isBaseline ? { rival, rivalText } : {};
+    this.#open({ source, options: { allocator: this.#chosenOptions().allocator }, kernel, ...baseline }, "");
+    if (objects && objects.length > 1) this.library = { file, objects, index };
+    else if (objects && source.length > MAX_DISASSEMBLY_IN_DRAFT) {
+      this.notice = `${file.name} is too large to be kept as a draft. To come back to it, open the file again.`;
+    } else this.#isOwn = true;
+    this.#save();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  async #openRival(file: File): Promise<void> {
+    try {
+      await openAsRival(this.#playground, file);
+      this.#playground.showPane("compare");
+    } catch (error) {
+      this.tell((error as Error).message);
+    }
+  }
+
+  async #openLaunch(file: File): Promise<void> {
     let opened: Promise<void> | undefined;
-    await this.#openWhenHere(textOf(file), (text) => {
-      if (isLaunchFile(file)) {
-        this.#playground.edit({ panes: withInFront("run", this.#playground.document.panes) });
-        opened = this.#playground.openLaunch(text);
-      } else {
-        this.#open({ source: text, options: { allocator: this.#chosenOptions().allocator } }, "");
-        this.#edited({ source: text });
-      }
+    await this.#openWhenHere(readFile(this.#playground, file), ({ source }) => {
+      this.#playground.edit({ panes: withInFront("run", this.#playground.document.panes) });
+      opened = this.#playground.openLaunch(source);
     });
     await opened;
   }
@@ -181,7 +226,7 @@ export class Workspace extends EventTarget {
     this.#isOwn = !!draft;
     this.#given = draft ? undefined : document;
     this.#playground.open({ ...document, panes: document.panes ?? this.#playground.document.panes });
-    this.notice = undefined;
+    this.notice = this.library = undefined;
     this.#remember(fragment);
   }
 
@@ -199,6 +244,7 @@ export class Workspace extends EventTarget {
     if (!("source" in change) && document.launch === undefined) return;
     this.#flush();
     this.#draft = undefined;
+    if ("source" in change) this.notice = this.library = undefined;
     if (!("source" in change) || !this.#given) return;
     const launch = document.launch === this.#given.launch ? undefined : document.launch;
     this.#playground.document = { ...document, options: this.#chosenOptions(), launch };
@@ -207,7 +253,7 @@ export class Workspace extends EventTarget {
 
   #edited(change: Change): void {
     if ("source" in change) this.#turn++;
-    const isWriting = "source" in change || "launch" in change;
+    const isWriting = "source" in change || "launch" in change || "rivalText" in change;
     this.#isOwn ||= isWriting;
     // A new draft is saved at once, so that a duplicate of the tab knows its key.
     if (isWriting && !(this.#draft && this.drafts.holds(this.#draft))) this.#save();
@@ -276,9 +322,4 @@ async function documentOf({ title, source, launch, options }: Example): Promise<
     throw new Error(`The example “${title}” could not be downloaded. Check the connection, and reload.`);
   });
   return { source: text, launch: launchText, options };
-}
-
-async function textOf(file: File): Promise<string> {
-  if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than ${MAX_BYTES >> 20} MiB.`);
-  return file.text();
 }

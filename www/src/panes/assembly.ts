@@ -1,7 +1,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { query, state } from "lit/decorators.js";
 import type { AssemblyRow, FileName, Mark, Report, Selection, Target } from "../compiler/types.ts";
-import { choice, copy, download, iconButton } from "../ui/controls.ts";
+import { choice, copy, download, iconButton, placeName } from "../ui/controls.ts";
 import { type Find, type Findable, isFindKey } from "../ui/find.ts";
 import { ListView } from "../ui/list.ts";
 import { highlight, nameAt, occurrenceAt } from "../ui/syntax.ts";
@@ -15,9 +15,11 @@ const MARKS: [Mark, string][] = [
   ["copy", "copy"],
   ["wait", "wait"],
   ["nop", "nop"],
+  ["finding", "finding"],
 ];
 
 const NOTICE_MS = 4000;
+const LONG_NOTICE_MS = 15_000;
 /** With no more than these above a function, it is the one in view. */
 const LINES_OF_HEADING = 8;
 
@@ -130,9 +132,10 @@ export class Assembly extends ListView<AssemblyRow> {
       ["vgprs", "Live VGPRs"],
       ["sgprs", "Live SGPRs"],
     ] as const;
+    const marks = MARKS.filter(([mark]) => mark !== (this.playground.isBuild ? "remat" : "finding"));
     return html`<div class="toolbar">
       ${choice("Pressure bar", files, this.#file, (pressureFile) => this.playground.setView({ pressureFile }))}
-      ${choice("Go to the next", [[undefined, "Go to next…"], ...MARKS], undefined, (mark) => this.#goToNext(mark))}
+      ${choice("Go to the next", [[undefined, "Go to next…"], ...marks], undefined, (mark) => this.#goToNext(mark))}
       <span class="spacer"></span>
       <span class="muted" role="status">${this.notice}</span>
       ${iconButton("find", "Find in the assembly", () => this.#find())}
@@ -140,6 +143,7 @@ export class Assembly extends ListView<AssemblyRow> {
       ${iconButton("download", "Download the assembly", () =>
         this.#handOver((text) => download(`${this.playground.function?.name ?? "kernel"}.s`, new Blob([text]))),
       )}
+      ${iconButton("binary", "Download a code object", () => this.#handOver(() => this.#downloadCodeObject()))}
     </div>
     ${this.isFinding ? html`<rg-find .text=${this.#findable}></rg-find>` : nothing}`;
   }
@@ -147,11 +151,15 @@ export class Assembly extends ListView<AssemblyRow> {
   protected renderRow(row: AssemblyRow, index: number): TemplateResult {
     const live = row[this.#file];
     const most = this.playground.report?.functions[row.function ?? 0]?.[this.#file].used || 1;
-    const isCostly = row.mark === "spill" || row.mark === "reload";
+    const isCostly = row.mark === "spill" || row.mark === "reload" || row.mark === "finding";
     const fill = `--fill: ${(100 * (live ?? 0)) / most}%`;
     return html`<span role="gridcell" class="gutter">${index + 1}</span
       ><span role="gridcell" class="pressure ${live === undefined ? "" : "live"}" .style=${fill}>${live}</span
       ><span role="gridcell" class="code">${highlight(row.text)}</span>${
+        row.source
+          ? html`<span role="gridcell" class="cause" title=${row.source.file}>${placeName(row.source)}</span>`
+          : nothing
+      }${
         row.mark
           ? html`<span role="gridcell" class="cause"><span class="tag ${isCostly ? "warn" : ""}">${row.mark}</span>${row.cause}</span>`
           : nothing
@@ -164,17 +172,25 @@ export class Assembly extends ListView<AssemblyRow> {
     else this.#say("No assembly: this text has not compiled");
   }
 
+  async #downloadCodeObject(): Promise<void> {
+    try {
+      download(`${this.playground.function?.name ?? "kernel"}.hsaco`, await this.playground.ask("codeObject"));
+    } catch (error) {
+      this.#say(`No code object: ${(error as Error).message}`, LONG_NOTICE_MS);
+    }
+  }
+
   async #goToNext(mark?: Mark): Promise<void> {
     const line = mark && (await this.playground.ask("nextMark", mark, this.cursor + 1));
     if (line) this.playground.pin({ kind: "assembly", line });
     else if (mark) this.#say(`No ${mark} here`);
   }
 
-  #say(notice: string): void {
+  #say(notice: string, duration = NOTICE_MS): void {
     this.notice = notice;
     clearTimeout(this.#noticeTimer);
     this.#noticeTimer = setTimeout(() => {
       this.notice = "";
-    }, NOTICE_MS);
+    }, duration);
   }
 }

@@ -1,10 +1,17 @@
 import { css, html, nothing, type TemplateResult } from "lit";
+import { query } from "lit/decorators.js";
+import type { Comparison, Rival } from "../compiler/desk.ts";
 import type { DiffRow } from "../compiler/diff.ts";
-import type { FunctionReport, Line, Options, Outcome, Selection } from "../compiler/types.ts";
+import type { FunctionDiff, FunctionReport, Line, LoopDiff, Options, Selection, Target } from "../compiler/types.ts";
+import { hasFiles } from "../model/files.ts";
+import { counted, placeName } from "../ui/controls.ts";
 import { DiffView } from "../ui/diff-list.ts";
+import { link } from "../ui/links.ts";
 import { highlight, prose } from "../ui/syntax.ts";
 import { element, Query } from "../ui/view.ts";
+import type { RivalBar } from "./rival.ts";
 import "../ui/settings.ts";
+import "./rival.ts";
 
 const FIGURES: [string, (report: FunctionReport) => number][] = [
   ["VGPRs", (report) => report.vgprs.used],
@@ -16,14 +23,21 @@ const FIGURES: [string, (report: FunctionReport) => number][] = [
   ["Copies", (report) => report.inserted.copies],
   ["Waits", (report) => report.inserted.waits],
   ["Nops", (report) => report.inserted.nops],
+  ["Findings", (report) => report.findings.length],
 ];
+
+const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero" });
 
 @element("rg-compare")
 export class Compare extends DiffView {
   static override styles = [
     DiffView.styles,
     css`
-      .figures { flex: none; padding: 6px 10px; overflow-x: auto; border-bottom: 1px solid var(--rg-line); }
+      .changes { flex: 1 1 340px; overflow-wrap: anywhere; }
+      .changes button { max-width: 100%; overflow: hidden; text-overflow: ellipsis; vertical-align: middle; }
+      .changes ul { padding-left: 16px; }
+      .changes li > span { margin-left: 6px; }
+      .figures { display: flex; flex: none; flex-wrap: wrap; align-items: start; gap: 4px 16px; max-height: 36%; padding: 6px 10px; overflow: auto; border-bottom: 1px solid var(--rg-line); }
       .window { width: 100%; }
       @container (width < 560px) { .row { font-size: 10px; } }
       .row { gap: 1px; padding: 0; }
@@ -36,49 +50,139 @@ export class Compare extends DiffView {
 
   protected readonly listLabel = "Assembly under A and under B";
 
-  #outcome = new Query<Outcome>(this);
+  @query("rg-rival") private bar!: RivalBar;
 
-  /** Until the user says otherwise, the same settings under another allocator. */
-  protected override rowsKey(): Options {
-    const { rival, options } = this.playground.document;
-    return rival ?? { ...options, allocator: options.allocator === "color" ? "ssa" : "color" };
+  #comparison = new Query<Comparison>(this);
+  /** B's text may be megabytes, so a count of its changes stands for it in keys. */
+  #text: { source?: string; version: number } = { version: 0 };
+
+  constructor() {
+    super();
+    this.addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
+    this.addEventListener("drop", (event) => {
+      // Two files are both sides, and those are for the page to open.
+      if (event.dataTransfer?.files.length !== 1) return;
+      event.preventDefault();
+      event.stopPropagation();
+      this.bar.open(event.dataTransfer.files[0]);
+    });
   }
 
-  protected fetchRows(start: number, count: number) {
-    return this.playground.ask("compareRows", this.playground.functionIndex, this.rowsKey(), start, count);
+  /** Until the user says otherwise, another text has the same settings, and the same text another allocator. */
+  get #rival(): Rival {
+    const { rival, rivalText, options } = this.playground.document;
+    const usual: Options = rivalText
+      ? options
+      : { ...options, allocator: options.allocator === "color" ? "ssa" : "color" };
+    return { source: rivalText?.source, options: rival ?? usual, isBaseline: !!rivalText?.isBaseline };
   }
 
-  protected override reveal({ sourceLines }: Selection): void {
-    this.showFound(this.playground.ask("compareRowOf", this.playground.functionIndex, this.rowsKey(), sourceLines));
+  /** Settings change nothing in a build, so it needs a second text. */
+  get #lacksRival(): boolean {
+    return this.playground.isBuild && !this.playground.document.rivalText;
+  }
+
+  protected override rowsKey(): unknown {
+    const { source, ...rest } = this.#rival;
+    if (source !== this.#text.source) this.#text = { source, version: this.#text.version + 1 };
+    return [this.#text.version, rest];
+  }
+
+  protected async fetchRows(start: number, count: number) {
+    if (this.#lacksRival) return { total: 0, rows: [], hunks: [], firstCode: -1 };
+    return this.playground.ask("compareRows", this.playground.functionIndex, this.#rival, start, count);
+  }
+
+  protected override targetOf({ assemblyLine: line }: DiffRow): Target | undefined {
+    return line ? { kind: "assembly", line } : undefined;
+  }
+
+  protected override isLit({ assemblyLine = 0 }: DiffRow, _: number, { assemblyLines }: Selection): boolean {
+    return assemblyLines.includes(assemblyLine);
+  }
+
+  protected override reveal({ assemblyLines }: Selection): void {
+    if (this.#lacksRival) return;
+    this.showFound(this.playground.ask("compareRowOf", this.playground.functionIndex, this.#rival, assemblyLines));
   }
 
   protected override renderHeader(): unknown {
-    const { function: own, functionIndex, revision } = this.playground;
-    const options = this.rowsKey();
-    const outcome = own && this.#outcome.ask([revision, options], () => this.playground.ask("compare", options));
-    const rival = outcome?.report?.functions[functionIndex];
-    const problem = outcome?.report ? undefined : outcome?.diagnostics[0];
+    return html`<rg-rival .playground=${this.playground}></rg-rival>${this.#renderComparison()}`;
+  }
+
+  #renderComparison(): unknown {
+    const { playground } = this;
+    if (this.#lacksRival) {
+      return html`<p class="empty">Open, paste or drop another build here, or the IR behind this one.</p>`;
+    }
+    const rival = this.#rival;
+    const key = [playground.revision, this.rowsKey()];
+    const own = playground.function;
+    const comparison = own && this.#comparison.ask(key, () => playground.ask("compare", rival));
+    const { report, diff, diagnostics: [problem] = [] } = comparison ?? {};
+    const [ownSide, otherSide] = rival.isBaseline ? (["new", "old"] as const) : (["old", "new"] as const);
+    const pair = diff?.functions.find((pair) => pair[ownSide] === playground.functionIndex);
+    const other = report?.functions[pair?.[otherSide] ?? -1];
+    const inOrder = <T>(a: T, b: T): [T, T] => (rival.isBaseline ? [b, a] : [a, b]);
+    const [left, right] = inOrder(rival.source === undefined ? "A: the page's settings" : "A: the editor's text", "B");
     return html`
       <div class="toolbar" role="group" aria-label="Settings of B">
-        <b>B</b>
-        <rg-settings .options=${options} @options=${({ detail }: CustomEvent<Options>) => this.playground.edit({ rival: detail })}></rg-settings>
+        <rg-settings .options=${rival.options} .isForBuild=${!!report && !report.allocator}
+          @options=${({ detail }: CustomEvent<Options>) => playground.edit({ rival: detail })}></rg-settings>
       </div>
-      ${problem ? html`<p class="empty warn">B does not compile: ${prose(`${problem.message}; ${problem.remedy}`)}</p>` : nothing}
-      ${own && rival ? this.#renderFigures(own, rival) : nothing}
-      <div class="toolbar sides"><b>A: the page's settings</b><span class="rival"><b>B</b>${rival ? this.renderChanges() : nothing}</span></div>
+      ${problem && !report ? html`<p class="empty warn">B does not compile: ${prose(`line ${problem.line}: ${problem.message}; ${problem.remedy}`)}</p>` : nothing}
+      ${
+        diff
+          ? html`<div class="figures" role="group" tabindex="0" aria-label="Figures" @pointerleave=${() => playground.hover()}>
+            ${own && other ? this.#renderFigures(inOrder("A", "B"), ...inOrder(own, other)) : html`<p>B has no counterpart of this function.</p>`}
+            ${this.#renderPairs(diff.functions, ownSide)}
+          </div>`
+          : nothing
+      }
+      <div class="toolbar sides"><b>${left}</b><span class="rival"><b>${right}</b>${other ? this.renderChanges() : nothing}</span></div>
     `;
   }
 
-  #renderFigures(own: FunctionReport, rival: FunctionReport): TemplateResult {
+  #renderFigures(names: [string, string], before: FunctionReport, after: FunctionReport): TemplateResult {
     const row = (name: string, cell: (figure: (report: FunctionReport) => number) => unknown) =>
       html`<tr><th scope="row">${name}</th>${FIGURES.map(([, figure]) => html`<td class="figure">${cell(figure)}</td>`)}</tr>`;
-    const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero" });
-    return html`<div class="figures" role="group" tabindex="0" aria-label="Figures"><table>
+    return html`<table>
       <tr><td></td>${FIGURES.map(([name]) => html`<th scope="col" class="figure">${name}</th>`)}</tr>
-      ${row("A", (figure) => figure(own))}
-      ${row("B", (figure) => figure(rival))}
-      ${row("Change", (figure) => (figure(rival) === figure(own) ? "·" : html`<b>${signed.format(figure(rival) - figure(own))}</b>`))}
-    </table></div>`;
+      ${row(names[0], (figure) => figure(before))}
+      ${row(names[1], (figure) => figure(after))}
+      ${row("Change", (figure) => (figure(after) === figure(before) ? "·" : html`<b>${signed.format(figure(after) - figure(before))}</b>`))}
+    </table>`;
+  }
+
+  /** Every function and loop that differs, the worst first. Those of the editor's side lead to their code. */
+  #renderPairs(pairs: FunctionDiff[], ownSide: "old" | "new"): TemplateResult {
+    const differs = ({ verdict }: Pick<FunctionDiff, "verdict">) => verdict !== "same";
+    const outcome = ({ verdict, figures }: Pick<FunctionDiff, "verdict" | "figures">) =>
+      html`<span class="tag ${verdict === "worse" ? "warn" : ""}">${verdict}</span>${figures
+        .filter((figure) => figure.old !== figure.new)
+        .map(
+          (figure) =>
+            html` <span class=${figure.isWorse ? "warn" : ""}>${figure.name} ${figure.old}&nbsp;→&nbsp;${figure.new}</span>`,
+        )}`;
+    const loopItem = (loops: LoopDiff) => {
+      const loop = loops[ownSide];
+      const name = loop && `Loop at ${placeName(loop.source) || `line ${loop.assemblyLine}`}`;
+      return html`<li>${loop ? link(this, name, { kind: "assembly", line: loop.assemblyLine }) : "A loop of B"}${outcome(loops)}</li>`;
+    };
+    const item = (pair: FunctionDiff) => {
+      const own = this.playground.report?.functions[pair[ownSide] ?? -1];
+      const show = () => this.playground.showKernel(own?.name);
+      return html`<li>
+        ${own ? html`<button class="link mono" @click=${show}>${pair.displayName}</button>` : html`<code>${pair.displayName}</code>`}${outcome(pair)}
+        <ul>${pair.loops.filter(differs).map(loopItem)}</ul>
+      </li>`;
+    };
+    const changed = pairs.filter((pair) => differs(pair) || pair.loops.some(differs));
+    const same = pairs.length - changed.length;
+    return html`<ul class="changes" aria-label="Changes, the worst first">
+      ${changed.map(item)}
+      ${same ? html`<li class="muted">${counted(same, "function has", "functions have")} the same figures.</li>` : nothing}
+    </ul>`;
   }
 
   protected renderRow({ changed, before, after }: DiffRow): TemplateResult {

@@ -87,22 +87,22 @@ export class ControlFlow extends View {
   }
 
   protected override render(): unknown {
-    const { function: shown, functionIndex } = this.playground;
+    const { function: shown, functionIndex, isBuild } = this.playground;
     const key = this.#key;
     const flow =
       shown && this.#flow.ask(key, async () => ({ ...(await this.playground.ask("flow", functionIndex)), key }));
     if (!flow) return nothing;
     if (flow.blocks.length > MAX_BLOCKS) {
-      return html`<p class="empty">${counted(flow.blocks.length, "block")} are too many to draw. The Passes pane lists them.</p>`;
+      return html`<p class="empty">${counted(flow.blocks.length, "block")} are too many to draw. The ${isBuild ? "Assembly" : "Passes"} pane lists them.</p>`;
     }
     return html`
       <div class="toolbar muted">
-        <span class="warn">◆ divergent branch</span><span>rounded: a block that sets exec</span>
+        <span class="warn">◆ divergent branch</span>${isBuild ? nothing : html`<span>rounded: a block that sets exec</span>`}
       </div>
       <div class="scroller">
         <div class="sides" @pointerleave=${() => this.playground.hover()}>
-          ${this.#renderSide("As written", flow.blocks, flow.before)}
-          ${this.#renderSide("Structurized", flow.blocks, flow.after)}
+          ${isBuild ? nothing : this.#renderSide("As written", flow.blocks, flow.before)}
+          ${this.#renderSide(isBuild ? "As the wave runs it" : "Structurized", flow.blocks, flow.after)}
         </div>
       </div>
     `;

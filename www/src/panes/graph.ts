@@ -123,15 +123,16 @@ export class Graph extends CanvasView {
   }
 
   protected renderTools(): TemplateResult {
+    const fold = iconToggle("fold", "Fold coalesced groups", !!this.playground.view.graphFolded, (graphFolded) =>
+      this.playground.setView({ graphFolded }),
+    );
     return html`
       ${choice("Register file", FILES, this.#filter.file, (file) => {
         this.playground.setView({ graphFile: file ?? "both" });
         this.fit();
       })}
       ${choice("Scope", SCOPES, this.#scope, (scope) => this.#setScope(scope))}
-      ${iconToggle("fold", "Fold coalesced groups", !!this.playground.view.graphFolded, (graphFolded) =>
-        this.playground.setView({ graphFolded }),
-      )}
+      ${this.playground.isBuild ? nothing : fold}
       ${iconToggle(
         "focus",
         "Show only the selected value and its neighbours",
@@ -154,7 +155,8 @@ export class Graph extends CanvasView {
   }
 
   protected override renderFooter(): unknown {
-    const { function: shown, revision, recordedAt } = this.playground;
+    const { function: shown, revision, recordedAt, isBuild } = this.playground;
+    if (isBuild) return this.#renderExcerpt();
     const filter = this.#filter;
     const steps = shown && this.#steps.ask([revision, filter, recordedAt], () => this.playground.ask("steps", filter));
     const total = steps?.length ?? 0;

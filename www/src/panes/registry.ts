@@ -8,9 +8,17 @@ export const PANES = {
   graph: { title: "Interference graph", load: () => import("./graph.ts") },
   ranges: { title: "Live ranges", load: () => import("./ranges.ts") },
   flow: { title: "Control flow", load: () => import("./flow.ts") },
+  loops: { title: "Loops", load: () => import("./loops.ts") },
+  cards: { title: "Cards", load: () => import("./cards.ts") },
   trace: { title: "Trace", load: () => import("./trace.ts") },
 };
 
 export type PaneName = keyof typeof PANES;
+
+/** These show the compiler at work, and a build was compiled elsewhere. */
+const COMPILER_PANES: PaneName[] = ["passes", "sweep", "trace"];
+
+export const panesFor = (names: readonly PaneName[], isBuild: boolean): PaneName[] =>
+  names.filter((name) => !isBuild || !COMPILER_PANES.includes(name));
 
 export const isPaneName = (name: string): name is PaneName => Object.hasOwn(PANES, name);

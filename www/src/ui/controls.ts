@@ -1,9 +1,12 @@
 import { html, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
+import type { Source } from "../compiler/types.ts";
 
 const GLYPHS = {
   copy: "M5.5 5.5h8v8h-8zM10.5 3V2.5h-8v8H3",
   download: "M8 2v8M4.5 7 8 10.5 11.5 7M2.5 13.5h11",
+  binary: "M8 1.5 13.5 4.5v7L8 14.5l-5.5-3v-7zM2.5 4.5 8 7.5l5.5-3M8 7.5v7",
+  swap: "M2.5 5.5h11l-3-3M13.5 10.5h-11l3 3",
   table: "M2 3h12v10H2zM2 6.5h12M2 9.8h12M6 3v10",
   fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
   focus: "M8 6.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2",
@@ -66,6 +69,10 @@ const grouped = new Intl.NumberFormat("en");
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${grouped.format(count)} ${count === 1 ? noun : plural}`;
+
+/** `kernel.hip:12`, without the folders. */
+export const placeName = (source?: Source): string =>
+  source ? `${source.file.replace(/.*[/\\]/, "")}:${source.line}` : "";
 
 export function download(name: string, content: Blob): void {
   const link = document.createElement("a");

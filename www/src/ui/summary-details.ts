@@ -1,13 +1,15 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
-import type { FileReport, FunctionReport, Target } from "../compiler/types.ts";
+import type { FileReport, FunctionReport, Stall } from "../compiler/types.ts";
 import type { Topic } from "../model/document.ts";
-import { counted } from "./controls.ts";
+import { counted, placeName } from "./controls.ts";
+import { assemblyLink, link, litIf } from "./links.ts";
 import { base } from "./styles.ts";
-import { highlight } from "./syntax.ts";
+import { highlight, prose } from "./syntax.ts";
 import { element, View } from "./view.ts";
 
 const ROWS_AT_A_TIME = 200;
+const PARTNERS_SHOWN = 4;
 
 /** What stands behind one card of the summary. Every place and value in it leads to the panes. */
 @element("rg-summary-details")
@@ -33,8 +35,8 @@ export class SummaryDetails extends View {
       td:last-child { min-width: 11ch; }
       td.reason { min-width: 32ch; }
       .chips { display: flex; flex-wrap: wrap; gap: 3px; }
-      .chips button { min-height: 24px; padding: 0 6px; border-color: var(--rg-line); }
-      .lit, .chips .lit { background: var(--rg-lit); }
+      button.mono { min-height: 24px; padding: 0 6px; border-color: var(--rg-line); }
+      .lit, button.lit { background: var(--rg-lit); }
     `,
   ];
 
@@ -46,9 +48,10 @@ export class SummaryDetails extends View {
     const parts = {
       registers: this.#registers,
       occupancy: this.#occupancy,
-      pressure: this.#pressure,
+      pressure: this.playground.isBuild ? this.#peakOfBuild : this.#pressure,
       spills: this.#spills,
       inserted: this.#inserted,
+      findings: this.#findings,
     };
     return html`<div class="drawer" role="group" aria-label="Details" tabindex="0" @pointerleave=${() => this.playground.hover()}>
       ${report ? parts[this.topic].call(this, report) : nothing}
@@ -56,14 +59,18 @@ export class SummaryDetails extends View {
   }
 
   #registers({ vgprs, sgprs, agprs, externalCalls: calls, notes }: FunctionReport): TemplateResult {
+    const { isBuild } = this.playground;
+    const headings = isBuild
+      ? ["Used", "Peak", "Used beyond the peak", "Budget"]
+      : ["Used", "Peak before allocation", "Final peak", "Lost to alignment", "Budget"];
     const row = (name: string, file: FileReport) => html`<tr>
-      <th scope="row">${name}</th><td class="figure">${file.used}</td><td class="figure">${file.peak.registers}</td>
+      <th scope="row">${name}</th><td class="figure">${file.used}</td>${isBuild ? nothing : html`<td class="figure">${file.peak.registers}</td>`}
       <td class="figure">${file.finalPeak}</td>
       <td class="figure">${file.lostToAlignment}</td><td class="figure">${file.budget}</td><td>${file.budgetSetBy}</td>
     </tr>`;
     return html`
       <table>
-        <tr><td></td>${["Used", "Peak before allocation", "Final peak", "Lost to alignment", "Budget"].map((name) => html`<th class="figure">${name}</th>`)}<th>Set by</th></tr>
+        <tr><td></td>${headings.map((name) => html`<th class="figure">${name}</th>`)}<th>Set by</th></tr>
         ${row(agprs ? `VGPRs, with ${counted(agprs, "AGPR")}` : "VGPRs", vgprs)}${row("SGPRs", sgprs)}
       </table>
       <div>${notes.map((note) => html`<p>${note}</p>`)}${calls.length ? html`<p>Calls <code>${calls.join(", ")}</code></p>` : nothing}</div>`;
@@ -86,7 +93,10 @@ export class SummaryDetails extends View {
       <div>
         <p>${occupancy.advice}.</p>
         ${
-          occupancy.next?.vgprsToFree && !registersReservedFor
+          occupancy.next?.vgprsToFree &&
+          !registersReservedFor &&
+          !this.playground.isBuild &&
+          !this.playground.isReadonly
             ? html`<button @click=${() => this.#tryWaves(occupancy.next?.waves)}>Compile for ${occupancy.next.waves} waves</button>`
             : nothing
         }
@@ -104,7 +114,7 @@ export class SummaryDetails extends View {
     ) => html`<div role="group" aria-label="${name}s at the peak">
       <p>
         <b>${counted(peak.registers, name)}</b> live at once
-        ${peak.line ? html`at ${this.#link(`line ${peak.line}`, { kind: "source", line: peak.line })}` : nothing}
+        ${peak.line ? html`at ${link(this, `line ${peak.line}`, { kind: "source", line: peak.line })} ${placeName(peak.source)}` : nothing}
         in <code>${peak.block}</code>${peak.loopDepth ? `, at loop depth ${peak.loopDepth}` : ""}, before allocation.
         ${lostToAlignment ? `Alignment costs ${lostToAlignment} more.` : ""}
       </p>
@@ -118,18 +128,49 @@ export class SummaryDetails extends View {
     return html`${side("VGPR", vgprs)}${side("SGPR", sgprs)}`;
   }
 
+  /** What fills each file at its peak. Registers that lie idle there are the first to look at, so they come first. */
+  #peakOfBuild({ vgprs, sgprs }: FunctionReport): TemplateResult {
+    const side = (name: string, { peak }: FileReport) => {
+      const kinds = peak.kinds.map(
+        ({ kind, registers, idleRegisters }) =>
+          `${registers} ${kind}${idleRegisters ? ` (${idleRegisters} idle)` : ""}`,
+      );
+      const idlestFirst = peak.values.toSorted((a, b) => (b.idle ?? 0) - (a.idle ?? 0));
+      return html`<div role="group" aria-label="${name}s at the peak">
+        <p>
+          <b>${counted(peak.registers, name)}</b> live at once
+          ${peak.assemblyLine ? html`at ${assemblyLink(this, peak.assemblyLine, peak.source)}` : nothing}${peak.loopDepth ? `, at loop depth ${peak.loopDepth}` : ""}${kinds.length ? `: ${kinds.join(", ")}` : ""}.
+          ${peak.spilled ? `Another ${peak.spilled} lie spilled there.` : ""}
+        </p>
+        <table ?hidden=${peak.values.length === 0}>
+          <tr><th>Value</th><th>Kind</th><th>Idle for</th><th>Next use</th></tr>
+          ${this.#some(
+            idlestFirst,
+            ({ id, name, source, kind, idle, nextUse, isIdleInLoop }) => html`<tr>
+              <td>${this.#value(id, name)} <span class="muted">${placeName(source)}</span></td><td>${kind}</td>
+              <td>${counted(idle ?? 0, "instruction")}${isIdleInLoop ? html` <span class="tag warn">unused in this loop</span>` : nothing}</td>
+              <td>${nextUse ? assemblyLink(this, nextUse) : nothing}</td>
+            </tr>`,
+          )}
+        </table>
+      </div>`;
+    };
+    return html`${side("VGPR", vgprs)}${side("SGPR", sgprs)}`;
+  }
+
   #spills({ spills, spillsWithCallees: all, stackObjectBytes }: FunctionReport): TemplateResult {
     const deepestFirst = spills.list.toSorted((a, b) => b.loopDepth - a.loopDepth);
     return html`
       ${
         spills.list.length
           ? html`<table>
-              <tr><th>Assembly</th><th>What</th><th>Value</th><th>Place</th><th class="figure">Loop depth</th><th>Reason</th></tr>
+              <tr><th>Assembly</th><th>What</th><th>Value</th><th>Place</th><th class="figure">Loop depth</th><th>Paired with</th><th>Reason</th></tr>
               ${this.#some(
                 deepestFirst,
-                (spill) => html`<tr class=${this.#lineClass(spill.assemblyLine)}>
-                <td>${this.#assemblyLink(spill.assemblyLine)}</td><td>${spill.kind}</td><td><code class="t-value">${spill.value}</code></td>
-                <td>${spill.place}</td><td class="figure ${spill.loopDepth ? "warn" : ""}">${spill.loopDepth}</td><td class="reason">${spill.reason}</td>
+                (spill) => html`<tr class=${litIf(this, spill.assemblyLine)}>
+                <td>${assemblyLink(this, spill.assemblyLine, spill.source)}</td><td>${spill.kind}${spill.isGuess ? html` <span class="tag">a guess</span>` : nothing}</td><td><code class="t-value">${spill.value}</code></td>
+                <td>${spill.place}</td><td class="figure ${spill.loopDepth ? "warn" : ""}">${spill.loopDepth}</td>
+                <td>${this.#partners(spill.pairedWith)}</td><td class="reason">${spill.reason}</td>
               </tr>`,
               )}
             </table>`
@@ -144,6 +185,11 @@ export class SummaryDetails extends View {
       </div>`;
   }
 
+  #partners(lines: number[]): TemplateResult {
+    const shown = lines.slice(0, PARTNERS_SHOWN).map((line) => link(this, line, { kind: "assembly", line }));
+    return html`${shown}${lines.length > shown.length ? ` and ${lines.length - shown.length} more` : ""}`;
+  }
+
   #inserted({ inserted, dpp }: FunctionReport): TemplateResult {
     const refusedFirst = dpp.toSorted((a, b) => Number(a.fused) - Number(b.fused));
     return html`
@@ -154,33 +200,49 @@ export class SummaryDetails extends View {
               ${this.#some(
                 refusedFirst,
                 ({ line, instruction, fused, reason, culprit, remedy }) => html`<tr>
-                <td>${line ? this.#link(`line ${line}`, { kind: "source", line }) : nothing}</td><td><code>${highlight(instruction)}</code></td>
+                <td>${line ? link(this, `line ${line}`, { kind: "source", line }) : nothing}</td><td><code>${highlight(instruction)}</code></td>
                 <td>${fused ? "fused" : html`<span class="warn">not fused:</span> ${reason}. ${this.#culprit(culprit)} To fuse it, ${remedy}.`}</td>
               </tr>`,
               )}
             </table>`
           : nothing
       }
-      ${
-        inserted.hazards.length
-          ? html`<table>
-              <tr><th>Assembly</th><th>Why the s_nop is there</th></tr>
-              ${this.#some(
-                inserted.hazards,
-                ({ assemblyLine, reason }) => html`<tr class=${this.#lineClass(assemblyLine)}>
-                <td>${this.#assemblyLink(assemblyLine)}</td><td>${reason}</td>
-              </tr>`,
-              )}
-            </table>`
-          : nothing
-      }
-      <div><p>The Assembly pane marks each copy, wait and nop with its cause.</p></div>`;
+      ${this.#stalls("s_nop", inserted.hazards)}${this.#stalls("wait", inserted.stalls)}
+      <div><p>The Assembly pane marks each ${this.playground.isBuild ? "" : "copy, "}wait and nop with its cause.</p></div>`;
+  }
+
+  #stalls(name: string, stalls: Stall[]): unknown {
+    if (stalls.length === 0) return nothing;
+    return html`<table>
+      <tr><th>Assembly</th><th>Why the ${name} is there</th></tr>
+      ${this.#some(
+        stalls,
+        ({ assemblyLine, source, reason }) => html`<tr class=${litIf(this, assemblyLine)}>
+          <td>${assemblyLink(this, assemblyLine, source)}</td><td>${prose(reason)}</td>
+        </tr>`,
+      )}
+    </table>`;
+  }
+
+  #findings({ findings }: FunctionReport): TemplateResult {
+    if (findings.length === 0) {
+      return html`<p>On no path through this function is a wait or a wait state missing, and it uses no register past its descriptor's count.</p>`;
+    }
+    return html`<table>
+      <tr><th>Assembly</th><th>Finding</th></tr>
+      ${this.#some(
+        findings,
+        ({ assemblyLine, source, message, remedy }) => html`<tr class=${litIf(this, assemblyLine)}>
+          <td>${assemblyLink(this, assemblyLine, source)}</td><td>${prose(message)}; <span class="muted">${prose(remedy)}</span></td>
+        </tr>`,
+      )}
+    </table>`;
   }
 
   #culprit(culprit: FunctionReport["dpp"][number]["culprit"]): TemplateResult | typeof nothing {
     if (!culprit) return nothing;
     const { instruction, line } = culprit;
-    const place = line ? html` on ${this.#link(`line ${line}`, { kind: "source", line })}` : nothing;
+    const place = line ? html` on ${link(this, `line ${line}`, { kind: "source", line })}` : nothing;
     return html`The user is <code>${highlight(instruction)}</code>${place}.`;
   }
 
@@ -193,22 +255,8 @@ export class SummaryDetails extends View {
     return html`${items.slice(0, this.rows).map(show)}${rest > 0 ? html`<button class="link" @click=${more}>${rest} more</button>` : nothing}`;
   }
 
-  #lineClass(line: number): string {
-    return this.playground.selection?.assemblyLines.includes(line) ? "lit" : "";
-  }
-
-  #assemblyLink(line: number): TemplateResult {
-    return this.#link(`line ${line}`, { kind: "assembly", line });
-  }
-
   #value(id: number, content: unknown): TemplateResult {
     const look = `mono t-value ${this.playground.localSelection?.values.includes(id) ? "lit" : ""}`;
-    return this.#link(content, { kind: "value", function: this.playground.functionIndex, id }, look);
-  }
-
-  #link(content: unknown, target: Target, look = "link"): TemplateResult {
-    const hover = () => this.playground.hover(target);
-    return html`<button class=${look} @pointerenter=${hover} @focus=${hover} @blur=${() => this.playground.hover()}
-      @click=${() => this.playground.pin(target, this)}>${content}</button>`;
+    return link(this, content, { kind: "value", function: this.playground.functionIndex, id }, look);
   }
 }

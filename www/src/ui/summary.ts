@@ -1,7 +1,7 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import type { FileReport, FunctionReport } from "../compiler/types.ts";
 import type { Topic } from "../model/document.ts";
-import { counted, glyph } from "./controls.ts";
+import { counted, glyph, placeName } from "./controls.ts";
 import { base } from "./styles.ts";
 import { element, Query, View } from "./view.ts";
 
@@ -19,7 +19,7 @@ const use = ({ used, budget }: FileReport, file: string) => html`<b>${used}</b><
 const tally = (count: number, one: string, many: string) =>
   html`<b>${count}</b><small>&nbsp;${count === 1 ? one : many}</small> <span class="gap"></span>`;
 
-const CARDS: Record<Topic, Card> = {
+const CARDS = {
   registers: {
     title: "Registers",
     figure: ({ vgprs, sgprs }) => html`${use(vgprs, "VGPRs")} <span class="gap"></span>${use(sgprs, "SGPRs")}`,
@@ -29,14 +29,14 @@ const CARDS: Record<Topic, Card> = {
     title: "Occupancy",
     figure: ({ occupancy }) =>
       occupancy
-        ? html`<b>${occupancy.waves}</b><small> / 8 waves per SIMD</small> ${meter(occupancy.waves, 8)}`
+        ? html`${occupancy.isCeiling ? html`<small>At most </small>` : nothing}<b>${occupancy.waves}</b><small> / 8 waves per SIMD</small> ${meter(occupancy.waves, 8)}`
         : html`<small>Not a kernel</small>`,
     note: ({ occupancy }) => occupancy?.advice ?? "Its callers decide",
   },
   pressure: {
     title: "Peak pressure before allocation",
     figure: ({ vgprs: { peak } }) =>
-      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at line ${peak.line}` : ""}</small>`,
+      html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at ${placeName(peak.source) || `line ${peak.line}`}` : ""}</small>`,
     note: ({ vgprs: { peak } }) =>
       peak.values
         .slice(0, 12)
@@ -60,6 +60,27 @@ const CARDS: Record<Topic, Card> = {
         ? `${dpp.filter(({ fused }) => fused).length} of ${counted(dpp.length, "DPP move")} fused`
         : "No DPP moves to fuse",
   },
+} satisfies Partial<Record<Topic, Card>>;
+
+/** A build was allocated elsewhere, so there is no earlier stage to tell of, and its code may have faults. */
+const BUILD_CARDS: Record<Topic, Card> = {
+  ...CARDS,
+  pressure: {
+    ...CARDS.pressure,
+    title: "Peak pressure",
+    note: ({ vgprs: { peak } }) =>
+      peak.kinds.map(({ kind, registers }) => `${registers} ${kind}`).join(", ") || "No vector values",
+  },
+  inserted: {
+    title: "Waits and nops",
+    figure: ({ inserted: { waits, nops } }) => html`${tally(waits, "wait", "waits")}${tally(nops, "nop", "nops")}`,
+    note: () => "What each is owed to",
+  },
+  findings: {
+    title: "Findings",
+    figure: ({ findings: { length } }) => (length ? html`<b class="warn">${length}</b>` : html`<b>None</b>`),
+    note: ({ findings }) => findings[0]?.message ?? "No wait or wait state is missing",
+  },
 };
 
 /** The answers, before the evidence: a row of cards, each of which opens on its details. */
@@ -70,6 +91,7 @@ export class Summary extends View {
     css`
       :host { display: block; container-type: inline-size; contain: paint; }
       .cards { display: grid; grid-template-columns: minmax(0, 1.2fr) minmax(0, 1fr) minmax(0, 1.15fr) repeat(2, minmax(0, 1fr)); gap: 1px; min-height: 74px; background: var(--rg-line); }
+      .cards:has(:nth-child(6).card) { grid-template-columns: minmax(0, 1.3fr) repeat(3, minmax(0, 1.1fr)) repeat(2, minmax(0, 0.85fr)); }
       .cards:not(:has(button)) { background: var(--rg-surface); }
       .card { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; padding: 7px 12px; border: 0; border-radius: 0; text-align: left; }
       .card > span { overflow: hidden; text-overflow: ellipsis; }
@@ -92,9 +114,9 @@ export class Summary extends View {
       }
       .stale { filter: saturate(0.15); }
       @container (width < 900px) {
-        .cards { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+        .cards, .cards:has(:nth-child(6).card) { grid-template-columns: repeat(2, minmax(0, 1fr)); }
         .card { padding-block: 4px; }
-        .card:first-child { grid-column: span 2; }
+        .card:first-child:nth-last-child(odd) { grid-column: span 2; }
         .card > span:nth-child(2) { white-space: normal; }
         .meter { display: none; }
         b { font-size: 15px; }
@@ -107,10 +129,12 @@ export class Summary extends View {
   #detailsCode = new Query<unknown>(this);
 
   protected override render(): TemplateResult {
-    const { function: report, isStale, view } = this.playground;
+    const { function: report, isStale, isBuild, view } = this.playground;
+    const cards = Object.entries(isBuild ? BUILD_CARDS : CARDS) as [Topic, Card][];
+    const open = cards.find(([topic]) => topic === view.card)?.[0];
     return html`<section aria-label="Summary" class=${isStale ? "stale" : ""}>
-      <div class="cards">${report ? (Object.keys(CARDS) as Topic[]).map((topic) => this.#renderCard(topic, report)) : nothing}</div>
-      ${report && view.card ? this.#renderDetails(view.card) : nothing}
+      <div class="cards">${report ? cards.map(([topic, card]) => this.#renderCard(topic, card, report)) : nothing}</div>
+      ${report && open ? this.#renderDetails(open) : nothing}
     </section>`;
   }
 
@@ -122,8 +146,7 @@ export class Summary extends View {
     return html`<p class="empty">The details could not be downloaded. Reload the page to try again.</p>`;
   }
 
-  #renderCard(topic: Topic, report: FunctionReport): TemplateResult {
-    const { title, figure, note } = CARDS[topic];
+  #renderCard(topic: Topic, { title, figure, note }: Card, report: FunctionReport): TemplateResult {
     const isOpen = topic === this.playground.view.card;
     const toggle = () => this.playground.setView({ card: isOpen ? undefined : topic });
     return html`<button class="card" aria-expanded=${isOpen} @click=${toggle}>

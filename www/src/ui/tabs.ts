@@ -1,6 +1,6 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
-import { PANES, type PaneName } from "../panes/registry.ts";
+import { PANES, type PaneName, panesFor } from "../panes/registry.ts";
 import { base, pane } from "./styles.ts";
 import { element, View } from "./view.ts";
 
@@ -32,22 +32,26 @@ export class Tabs extends View {
   #elements = new Map<PaneName, View | undefined>();
   #wanted?: unknown;
 
+  get #offered(): PaneName[] {
+    return panesFor(this.panes, this.playground.isBuild);
+  }
+
   protected override willUpdate(): void {
     const { wantedPane } = this.playground;
     if (wantedPane === this.#wanted) return;
     this.#wanted = wantedPane;
-    const own = this.panes.find((name) => name === wantedPane?.name);
+    const own = this.#offered.find((name) => name === wantedPane?.name);
     if (own) this.#bringForward(own);
   }
 
   protected override render(): unknown {
-    const front = this.panes.find((name) => name === this.front) ?? this.panes[0];
+    const front = this.#offered.find((name) => name === this.front) ?? this.#offered[0];
     if (!front) return nothing;
     const isStale = this.playground.isStale && !!this.playground.report;
     return html`
       <div class="bar">
         <div role="tablist" @keydown=${(event: KeyboardEvent) => this.#keyDown(event, front)}>
-          ${this.panes.map(
+          ${this.#offered.map(
             (name) => html`<button role="tab" id=${name} aria-selected=${name === front} aria-controls="panel"
               tabindex=${name === front ? 0 : -1} @click=${() => this.#bringForward(name)}>${PANES[name].title}</button>`,
           )}
@@ -90,15 +94,15 @@ export class Tabs extends View {
   }
 
   #keyDown(event: KeyboardEvent, front: PaneName): void {
-    const at = this.panes.indexOf(front);
+    const at = this.#offered.indexOf(front);
     const goals: Record<string, number> = {
       ArrowLeft: at - 1,
-      ArrowRight: (at + 1) % this.panes.length,
+      ArrowRight: (at + 1) % this.#offered.length,
       Home: 0,
       End: -1,
     };
     const goal = goals[event.key];
-    const name = goal === undefined ? undefined : this.panes.at(goal);
+    const name = goal === undefined ? undefined : this.#offered.at(goal);
     if (!name) return;
     event.preventDefault();
     this.#bringForward(name);

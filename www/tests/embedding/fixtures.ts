@@ -33,7 +33,7 @@ export class Host {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  write(name: string, content: string): void {
+  write(name: string, content: string | Buffer): void {
     writeFileSync(join(this.folder, name), content);
   }
 

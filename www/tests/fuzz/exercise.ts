@@ -38,7 +38,7 @@ function use(session: Session, { source, options, launch, selected, view }: Play
   const { total } = session.assemblyRows(0, 200);
   const filter = { function: index, file: undefined, around: undefined };
   const { traceLevel: level = "step", tracePass: pass, traceSearch: search = "" } = view ?? {};
-  session.traceRows({ function: index, level, pass, search, folded: [] }, random.below(200), 40);
+  if (report.allocator) session.traceRows({ function: index, level, pass, search, folded: [] }, random.below(200), 40);
   const event = random.pick([...session.steps(filter)]);
   const lit = session.select({ kind: "assembly", line: 1 + random.below(total) })?.values ?? [];
   session.select({ kind: "source", line: random.below(60) });

@@ -1,6 +1,6 @@
 // Runs in a project that has installed the package.
 import assert from "node:assert/strict";
-import { compile, isInputError, load, run } from "regatta";
+import { assemble, compile, diff, inspect, isInputError, load, run } from "regatta";
 
 const source = `kernel copy(%in: i32*, %out: i32*)
   %at = v_lshlrev_b32 2, %tid
@@ -31,4 +31,23 @@ await assert.rejects(compile(source, { maxVgprs: "8" }), TypeError);
 for (const antiDepBisect of [[2], [2, 2], [0, 0], ["2", 1]])
   await assert.rejects(compile(source, { antiDepBisect }), TypeError);
 await assert.rejects(compile(Buffer.from(source)), { name: "TypeError", message: /must be a string/ });
+
+const codeObject = await assemble(compilation.assembly);
+const launch = { groups: [1, 1, 1], block: [1, 1, 1], args: [[7], [0]].map((data) => ({ type: "i32", data })) };
+for (const build of [codeObject, codeObject.slice().buffer, Buffer.from(compilation.assembly)]) {
+  assert.deepEqual((await run(build, launch)).buffers[1], [7]);
+  const { assembly, report } = await inspect(build, { kernel: "copy", dynamicLds: 65536 });
+  assert.match(assembly.split("\n")[report.functions[0].assemblyLine - 1], /^copy:/);
+  assert.equal(report.functions[0].occupancy.waves, 4);
+}
+assert.equal(
+  (await diff(await assemble(compilation.assembly, { relocatable: true }), codeObject)).functions[0].verdict,
+  "same",
+);
+assert.equal((await diff(source, codeObject)).functions[0].name, "copy");
+for (const bad of [codeObject.subarray(0, 100), source]) await assert.rejects(inspect(bad), isInputError);
+await assert.rejects(inspect(codeObject, { kernel: "absent" }), isInputError);
+await assert.rejects(assemble("v_mvo_b32 v0, 1"), isInputError);
+await assert.rejects(inspect(codeObject, { allocator: "ssa" }), TypeError);
+await assert.rejects(inspect(42), TypeError);
 console.log("checked");
