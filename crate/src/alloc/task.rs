@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{
     BlockId, Cause, Function, Inst, Operand, OperandKind, Phi, Place, RegClass, SlotId, SpillReason, Value,
 };
-use crate::target::{Op, Reg, RegRange};
+use crate::target::{Format, Op, Reg, RegRange};
 use crate::trace::Trace;
 
 /// The allocation of one register class. The function holds values of all classes, and the queries here show only those
@@ -117,6 +117,13 @@ impl Task<'_> {
             let inputs = phi.input_from(edge.from).map_or(&[][..], |inputs| inputs);
             phi.def.iter().zip(inputs).map(|(&result, &input)| PhiMove { result, input })
         })
+    }
+
+    /// The blocks in loops that hold a matrix product.
+    pub fn matrix_loop_blocks(&self) -> impl Iterator<Item = BlockId> {
+        let multiplies =
+            |block: BlockId| self.function[block].insts.iter().any(|inst| inst.op.format() == Format::Mfma);
+        self.graph.order().iter().copied().filter(move |&block| self.graph.loop_depth(block) > 0 && multiplies(block))
     }
 
     /// The edges into blocks that have phis, those from the deepest loops first. That is the order in which to coalesce.

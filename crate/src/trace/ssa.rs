@@ -18,6 +18,8 @@ events! {
     Remat "ssa.remat" Summary { inst: InstId, value: Value } "computing {value} again instead of loading it";
     Prefer "ssa.prefer" Step { value: Value, other: Value, cause: &'static str, joined: bool }
         "{value} {joined?is to lie with|cannot lie with} {other} ({cause})";
+    Crowded "ssa.crowded" Summary { units: usize, registers: usize, by_spilling: bool }
+        "{units} values of a matrix loop find no register to stay in; {by_spilling?spilling until the pressure is {registers}|giving up a wave for {registers} registers}";
     Plan "ssa.plan" Step { values: Vec<Value>, size: usize, reg: Option<RegRange> }
         "{reg?planning {reg} for {values}|no register is free for the whole life of {values}}";
     Assign "ssa.assign" Step { inst: Option<InstId>, value: Values, reg: RegRange, preferred: bool }

@@ -16,6 +16,7 @@ use super::{class_leader, least_registers};
 use crate::alloc::intervals::Intervals;
 use crate::alloc::pressure::Pressure;
 use crate::alloc::remat::{Recipes, fits_agpr};
+use crate::alloc::ssa;
 use crate::alloc::task::{Task, is_result};
 use crate::analysis::tables::{identity_table, side_table};
 use crate::ir::{RegClass, Value};
@@ -34,16 +35,23 @@ pub fn run(task: &mut Task, pressure: &Pressure, agprs: usize) -> bool {
     let intervals = Intervals::new(task, &pressure.liveness);
     let constants = Recipes::for_constants(task);
     let mut in_vgprs = Profile::new(&intervals);
-    let values = || (1..task.function.value_count()).map(Value::new);
-    in_vgprs.add(values().filter(|&value| !constants.has(value)));
+    let values = (1..task.function.value_count()).map(Value::new);
+    in_vgprs.add(values.clone().filter(|&value| !constants.has(value)));
 
-    // The first AGPR may cost a wave. That is too dear if making constants again would do.
+    // The first AGPR may cost a wave. That is too dear if the VGPRs would do, or would once constants are made again.
     let (function, budget) = (&*task.function, task.function.budget.vgprs.count);
-    let costs_wave = function.waves_with(vgprs as u32) > function.waves_with(budget.into());
-    if costs_wave && in_vgprs.peak <= vgprs {
-        return false;
+    if function.waves_with(vgprs as u32) > function.waves_with(budget.into()) {
+        let has_matrix_loop = task.matrix_loop_blocks().next().is_some();
+        let would_do = if pressure.peak <= vgprs {
+            !(has_matrix_loop && ssa::is_crowded(task, &intervals, pressure))
+        } else {
+            in_vgprs.peak + if has_matrix_loop { SLACK / 2 } else { 0 } <= vgprs
+        };
+        if would_do {
+            return false;
+        }
     }
-    in_vgprs.add(values().filter(|&value| constants.has(value)));
+    in_vgprs.add(values.filter(|&value| constants.has(value)));
     task.trace.record(|| event::Begin { pressure: pressure.peak, vgprs, agprs });
 
     let mut in_agprs = Profile::new(&intervals);

@@ -20,10 +20,18 @@ use plan::Plan;
 use super::flow_graph::FlowGraph;
 use super::intervals::Intervals;
 use super::pressure::Pressure;
+use super::reg_mask::RegMask;
 use super::task::Task;
 use crate::diagnostic::Diagnostic;
 use crate::ir::RegClass;
 use crate::trace::ssa as event;
+
+/// How often to spill for a matrix loop that is crowded, and by how many registers each time.
+const RELIEF_ROUNDS: usize = 3;
+const LEAST_RELIEF: usize = 2;
+const MOST_RELIEF: usize = 8;
+/// A budget below this was not set for speed.
+const LEAST_TO_RELIEVE: usize = 48;
 
 /// Spills vector values while scalars have no registers yet, so that they can be computed again from scalars.
 /// Returns the pressure that remains, for [`run`].
@@ -51,9 +59,41 @@ pub fn run(task: &mut Task, pressure: Option<Pressure>) -> Result<(), Diagnostic
         spill::run(task, &pressure, None)?;
         pressure = Pressure::measure(task);
     }
-    let intervals = Intervals::new(task, &pressure.liveness);
-    let plan = Plan::new(task, &intervals, &pressure);
+    let mut intervals = Intervals::new(task, &pressure.liveness);
+    let mut plan = Plan::new(task, &intervals, &pressure);
+    for _ in 0..RELIEF_ROUNDS {
+        let Some(units) = plan.crowded_out else { break };
+        if !spill_for_slack(task, &pressure, units) {
+            break;
+        }
+        pressure = Pressure::measure(task);
+        intervals = Intervals::new(task, &pressure.liveness);
+        plan = Plan::new(task, &intervals, &pressure);
+    }
     assign::run(task, &pressure.liveness, &intervals, plan)
+}
+
+/// Whether the VGPRs, which hold the pressure, are still too few for a good plan.
+pub fn is_crowded(task: &mut Task, intervals: &Intervals, pressure: &Pressure) -> bool {
+    let trace = std::mem::take(task.trace);
+    let is_crowded = Plan::new(task, intervals, pressure).crowded_out.is_some();
+    *task.trace = trace;
+    is_crowded
+}
+
+/// Lowers a pressure that fits, to make room for the gaps between tuples. Says whether it could.
+fn spill_for_slack(task: &mut Task, pressure: &Pressure, units: usize) -> bool {
+    let registers = pressure.peak.saturating_sub(units.clamp(LEAST_RELIEF, MOST_RELIEF));
+    if task.class != RegClass::Vgpr || task.frame.makes_calls || registers < LEAST_TO_RELIEVE {
+        return false;
+    }
+    task.trace.record(|| event::Crowded { units, registers, by_spilling: true });
+    let usable = std::mem::replace(&mut task.usable, RegMask::below(registers));
+    task.call_safe = task.usable;
+    // It fails, and then changes nothing, if some instruction alone needs more.
+    let is_spilled = spill::run(task, pressure, None).is_ok();
+    (task.usable, task.call_safe) = (usable, usable);
+    is_spilled
 }
 
 fn record_begin(task: &mut Task, pressure: &Pressure) {

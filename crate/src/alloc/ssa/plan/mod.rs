@@ -8,6 +8,7 @@
 //! Nothing here has to succeed. Whatever is left open, the assignment settles with moves.
 
 mod coalesce;
+mod crowding;
 mod place;
 mod reservations;
 mod search;
@@ -41,15 +42,27 @@ pub struct Plan {
     reservations: Reservations,
     /// The registers to work within. They may be fewer than the budget allows.
     pub usable: RegMask,
+    /// How many units have no register in a matrix loop, if they are enough to slow it down.
+    pub crowded_out: Option<usize>,
 }
 
 impl Plan {
     pub fn new(task: &mut Task, intervals: &Intervals, pressure: &Pressure) -> Self {
-        let limits = register_limits(task, pressure);
+        let mut limits = register_limits(task, pressure.peak.max(pressure.fixed_end));
         let capacity = (task.usable & RegMask::below(limits.usual)).count();
         let Coalescing { groups, copied_sources, fillers } =
             task.with_trace(|task, trace| coalesce::run(task, intervals, capacity, trace));
-        let Placement { order, starts, reservations, end, .. } = place::run(task, intervals, &groups, limits);
+        let mut placement = place::run(task, intervals, &groups, limits);
+        let mut crowded_out = crowding::measure(task, intervals, &groups, &placement.starts);
+        while let Some(units) =
+            crowded_out.filter(|_| limits.for_loops < task.capacity() && task.class != RegClass::Sgpr)
+        {
+            limits.for_loops = register_limits(task, limits.for_loops + 1).for_loops;
+            task.trace.record(|| event::Crowded { units, registers: limits.for_loops, by_spilling: false });
+            placement = place::run(task, intervals, &groups, limits);
+            crowded_out = crowding::measure(task, intervals, &groups, &placement.starts);
+        }
+        let Placement { order, starts, reservations, end } = placement;
         if task.trace.wants(Level::Step) {
             for id in order {
                 let group = &groups[id];
@@ -62,7 +75,7 @@ impl Plan {
             }
         }
         let usable = task.usable & RegMask::below(limits.usual.max(end));
-        Self { groups, copied_sources, fillers, starts, reservations, usable }
+        Self { groups, copied_sources, fillers, starts, reservations, usable, crowded_out }
     }
 
     /// False for a dead phi, or one in memory.
@@ -157,30 +170,29 @@ impl Plan {
 
 /// How far up the file to go. More registers mean fewer moves, but a few moves cost less than a wave. So a kernel may
 /// have as many as leave it the occupancy that its pressure allows.
-fn register_limits(task: &Task, pressure: &Pressure) -> Limits {
+fn register_limits(task: &Task, needed: usize) -> Limits {
     let (function, frame) = (&*task.function, &*task.frame);
     // With calls, the occupancy depends on other functions too, and the call-safe registers lie all over the file.
     if frame.makes_calls || function.kernel.is_none() {
-        return Limits { usual: RegMask::CAPACITY, for_loops: RegMask::CAPACITY };
+        return Limits { least: needed, usual: RegMask::CAPACITY, for_loops: RegMask::CAPACITY };
     }
     let target = function.target;
-    let needed = pressure.peak.max(pressure.fixed_end);
     let rounded = needed.next_multiple_of(VGPR_ROUNDING);
     match task.class {
         RegClass::Sgpr => {
             let waves_with = |count: usize| target.waves_by_sgprs(count as u32);
             let last = (needed..RegMask::CAPACITY).find(|&count| waves_with(count + 1) < waves_with(needed));
             let limit = last.unwrap_or(RegMask::CAPACITY);
-            Limits { usual: limit, for_loops: limit }
+            Limits { least: needed, usual: limit, for_loops: limit }
         }
-        RegClass::Agpr => Limits { usual: rounded, for_loops: RegMask::CAPACITY },
+        RegClass::Agpr => Limits { least: needed, usual: rounded, for_loops: RegMask::CAPACITY },
         RegClass::Vgpr => {
             let lanes = frame.lane_vgpr_count();
             let total = target.total_vgprs((needed + lanes) as u32, frame.class_agprs().into());
             let within = |total: u32| usize::from(frame.vgprs_within(total as u16)).saturating_sub(lanes).max(needed);
             let for_loops = within(function.vgprs_at_same_occupancy(total));
             let at_full_occupancy = within(target.vgprs_for_waves(target.unit.max_waves));
-            Limits { usual: rounded.max(at_full_occupancy).min(for_loops), for_loops }
+            Limits { least: needed, usual: rounded.max(at_full_occupancy).min(for_loops), for_loops }
         }
     }
 }

@@ -7,6 +7,8 @@
 //! 1. A group in a loop may go further up the file, as far as the occupancy allows.
 //! 2. If that is not enough, [`search`] rearranges the groups.
 //! 3. A group that is still left over may find registers for its loops alone. It then moves only outside them.
+//!
+//! The search also serves a placement that has left large gaps, to see whether fewer registers would do.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -20,13 +22,21 @@ use crate::alloc::intervals::{Intervals, Position, Ranges};
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::Task;
 use crate::analysis::tables::side_table;
+use crate::ir::RegClass;
 
 /// Deeper loops count as this deep.
 const MAX_DEPTH: usize = 4;
+/// A placement is worth compacting if it takes more than the pressure by one part in this many.
+const WASTE_SHARE: usize = 16;
+/// How long to [`search`], to save moves in a loop and to save registers.
+const PATIENCE_FOR_LOOPS: usize = 120;
+const PATIENCE_FOR_GAPS: usize = 30;
 
 /// How many registers, from the first, the groups may take.
 #[derive(Clone, Copy)]
 pub struct Limits {
+    /// The pressure.
+    pub least: usize,
     pub usual: usize,
     /// To save a move in a loop.
     pub for_loops: usize,
@@ -75,7 +85,7 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
         end: 0,
     };
     let order = placement_order(groups);
-    let mut is_loop_short = false;
+    let (mut is_loop_short, mut placed) = (false, 0);
     for &id in &order {
         let Some(start) = packing.first_fit(&groups[id], &placement.reservations) else {
             is_loop_short = is_loop_short || packing.loop_depth(&groups[id]) > 0;
@@ -83,11 +93,12 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
         };
         if start + groups[id].width() <= limits.usual.max(placement.end) || packing.loop_depth(&groups[id]) > 0 {
             placement.reserve(id, &groups[id], start);
+            placed += 1;
         }
     }
 
     if is_loop_short {
-        if let Some(better) = search::run(&packing, &placement.starts) {
+        if let Some(better) = search::run(&packing, placement.starts.clone(), PATIENCE_FOR_LOOPS) {
             placement.replace(groups, &better);
         }
         for &id in &order {
@@ -95,8 +106,33 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
                 packing.place_in_loops(id, &mut placement);
             }
         }
+    } else if placed == order.len() && task.class == RegClass::Vgpr && !task.frame.makes_calls {
+        compact(packing, &mut placement);
     }
     Placement { order, ..placement }
+}
+
+/// Takes the registers above the pressure away from their groups, and keeps the result if all find others. Failing that,
+/// it tries half as many.
+fn compact(mut packing: Packing, placement: &mut Placement) {
+    let (groups, least, end) = (packing.groups, packing.limits.least, placement.end);
+    if end < least + 2 || (end - least) * WASTE_SHARE < least {
+        return;
+    }
+    for limit in [least.next_multiple_of(2), ((least + end) / 2).next_multiple_of(2)] {
+        if limit >= end || limit == packing.limits.for_loops {
+            return;
+        }
+        packing.limits.for_loops = limit;
+        let mut starts = placement.starts.clone();
+        for id in groups.ids() {
+            starts[id] = starts[id].filter(|&start| usize::from(start) + groups[id].width() <= limit);
+        }
+        let found = search::run(&packing, starts, PATIENCE_FOR_GAPS);
+        if let Some(compacted) = found.filter(|starts| groups.ids().all(|id| starts[id].is_some())) {
+            return placement.replace(groups, &compacted);
+        }
+    }
 }
 
 fn placement_order(groups: &Groups) -> Vec<GroupId> {

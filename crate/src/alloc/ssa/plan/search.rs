@@ -1,4 +1,4 @@
-//! Rearranges a placement that has left groups of a loop without registers.
+//! Rearranges a placement that has left some groups without registers.
 //!
 //! It is a local search by eviction. A group without a place takes the start at which it evicts the least *weight*, and
 //! those that it evicts look for a place in their turn. A group gains weight whenever it is evicted, so the search
@@ -17,9 +17,8 @@ use crate::alloc::intervals::Position;
 use crate::alloc::reg_mask::RegMask;
 use crate::analysis::tables::side_table;
 
-/// For each position of the function, the search may look at so many neighbours without a gain, and so many in all.
-const PATIENCE: usize = 120;
-const MOST_WORK: usize = 400;
+/// However it fares, the search ends after this many times its patience.
+const MOST_PATIENCES: usize = 3;
 /// Finding a neighbour takes about as long as looking at it this often.
 const WORK_TO_FIND_NEIGHBOR: usize = 4;
 /// And so many groups are passed over in the time that it takes to look at one.
@@ -57,16 +56,17 @@ struct Search<'a> {
     work: usize,
 }
 
-/// Returns a better placement, if it finds one.
-pub fn run(packing: &Packing, starts: &Starts) -> Option<Starts> {
+/// Returns a better placement, if it finds one. It gives up when it has looked at `patience` neighbours for each position
+/// of the function without a gain.
+pub fn run(packing: &Packing, starts: Starts, patience: usize) -> Option<Starts> {
     // Only a `keep` or inline assembly can have so wide an operand.
     if packing.groups.ids().any(|id| packing.groups[id].width() > MAX_WIDTH) {
         return None;
     }
     let mut search = Search::new(packing, starts);
     let (mut best, mut least_loss) = (None, search.loss);
-    let positions = packing.intervals.end as usize;
-    let mut most_work = PATIENCE * positions;
+    let patience = patience * packing.intervals.end as usize;
+    let mut most_work = patience;
     while search.work < most_work
         && let Some((_, id)) = search.waiting.pop()
     {
@@ -74,18 +74,17 @@ pub fn run(packing: &Packing, starts: &Starts) -> Option<Starts> {
         if search.loss < least_loss {
             (best, least_loss) = (Some(search.starts.clone()), search.loss);
             search.work += packing.groups.id_count() / MAX_WIDTH;
-            most_work = (search.work + PATIENCE * positions).min(MOST_WORK * positions);
+            most_work = (search.work + patience).min(MOST_PATIENCES * patience);
         }
     }
     best
 }
 
 impl<'a> Search<'a> {
-    fn new(packing: &'a Packing, starts: &Starts) -> Self {
+    fn new(packing: &'a Packing, starts: Starts) -> Self {
         let groups = packing.groups;
         let entries = side_table(groups.id_count(), Entry::default());
-        let mut search =
-            Self { packing, entries, starts: starts.clone(), waiting: BinaryHeap::new(), loss: 0, work: 0 };
+        let mut search = Self { packing, entries, starts, waiting: BinaryHeap::new(), loss: 0, work: 0 };
         for id in groups.ids() {
             let group = &groups[id];
             let hulls = group.columns.iter().filter_map(|ranges| ranges.hull());
@@ -98,7 +97,7 @@ impl<'a> Search<'a> {
                 hull,
                 neighbors: None,
             };
-            if starts[id].is_none() {
+            if search.starts[id].is_none() {
                 search.evict(id);
             }
         }
