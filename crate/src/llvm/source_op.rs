@@ -34,6 +34,9 @@ pub enum SourceOp {
     Unreachable,
     /// `(count)`: an `alloca` of this type that may have a variable size or run many times, with the alignment's logarithm.
     Allocate(Type, u8),
+    /// `llvm.lifetime.start` and `llvm.lifetime.end`. The pointer is the last operand, after a size in older IR.
+    LifetimeStart,
+    LifetimeEnd,
     StackSave,
     StackRestore,
     /// `va_arg`.

@@ -12,6 +12,7 @@
 //! | `lower` | Takes values apart into the few types below, and applies the calling convention |
 //! | `spaces`, `promote` | In turns: give flat pointers their real space, and turn stack slots into values |
 //! | `freeze` | Makes each frozen value a definite one |
+//! | `lifetimes` | Lets the stack slots that remain share memory, if they are never in use together |
 //! | `combine` | Finds invariant loads, merges accesses, drops unread bits and fuses multiply-adds |
 //! | `motion` | Hoists out of loops, and sinks into branches |
 //!
@@ -58,6 +59,7 @@ mod fields;
 mod fold;
 mod freeze;
 mod invariant;
+mod lifetimes;
 mod lower;
 mod merge;
 mod motion;
@@ -74,6 +76,7 @@ use crate::limits;
 use crate::llvm::{Function, Module, Space};
 use crate::options::FpContract;
 
+use lifetimes::Lifetimes;
 pub use verify::verify;
 
 /// Promoting a slot can reveal that another one's address does not escape after all.
@@ -107,10 +110,11 @@ pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<D
         if changes_mode || !function.is_kernel {
             contract::pin_constrained(&mut function);
         }
+        let lifetimes = Lifetimes::take(&mut function);
         expand::run(&mut function, module)?;
         control::unify_exits(&mut function);
         let function = lower::run(function, module, &mut context)?;
-        module.functions[index] = improve(function, module);
+        module.functions[index] = improve(function, module, &lifetimes);
     }
     // A global without an address space lies in global memory.
     for global in module.globals.iter_mut().filter(|global| global.space == Space::Flat) {
@@ -127,7 +131,7 @@ pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<D
     Ok(())
 }
 
-fn improve(mut function: Function, module: &mut Module) -> Function {
+fn improve(mut function: Function, module: &mut Module, lifetimes: &Lifetimes) -> Function {
     for _ in 0..PROMOTION_ROUNDS {
         function = spaces::infer(function);
         let promoted;
@@ -142,6 +146,7 @@ fn improve(mut function: Function, module: &mut Module) -> Function {
         function = spaces::infer(function);
     }
     function = spaces::expand_casts(function);
+    lifetimes.share_slots(&mut function);
     function = combine::run(function, module);
     rebuild::remove_dead_code(&mut function);
     motion::run(&mut function);

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use regatta::analysis::registers::RegisterCounts;
 use regatta::ir::{Cause, text};
 use regatta::target::{Bank, Format, Op, Reg};
 use regatta::trace::{Level, agprs};
@@ -142,6 +143,36 @@ fn the_checker_refuses_an_agpr_that_an_instruction_cannot_take() {
         insts[..subtraction].iter().rfind(|inst| inst.defs().iter().any(|def| def.reg == copy)).unwrap().uses()[0].reg;
     insts[subtraction].uses_mut()[0].reg = agpr;
     assert!(reference.check(&mut function).unwrap_err().message.contains("AGPR"));
+}
+
+fn moves_and_spills(compilation: &Compilation) -> (usize, usize) {
+    let count =
+        |is_it: fn(Cause) -> bool| compilation.program.functions[0].insts().filter(|inst| is_it(inst.cause)).count();
+    let is_move = |cause| matches!(cause, Cause::PhiCopy | Cause::OperandCopy | Cause::SplitCopy);
+    (count(is_move), count(|cause| matches!(cause, Cause::Spill(..))))
+}
+
+#[test]
+fn a_loop_takes_free_registers_before_it_takes_moves() {
+    let matrix = include_str!("../samples/ssa-crowded.rir");
+    let plain = matrix.replace("v_mfma_f32_16x16x4_f32 %at, %at, 0", "global_load_dwordx4 %at, %data");
+    let vgprs = |compilation: &Compilation| RegisterCounts::of(&compilation.program.functions[0]).vgprs;
+
+    // More registers would cost a wave, which only a matrix loop is worth.
+    let tight = compile(&plain, &Options::default());
+    assert!(vgprs(&tight) <= 64 && moves_and_spills(&tight).0 > 0);
+    for (source, dynamic_lds) in [(&plain[..], Some(8192)), (matrix, None)] {
+        let roomy = compile(source, &Options { dynamic_lds, ..Options::default() });
+        assert_eq!(moves_and_spills(&roomy), (0, 0));
+        assert!(vgprs(&roomy) <= 80);
+    }
+}
+
+#[test]
+fn a_crowded_matrix_loop_at_its_budget_spills_for_slack() {
+    let source = include_str!("../samples/ssa-crowded.rir");
+    let (moves, spills) = moves_and_spills(&compile(source, &options(Allocator::Ssa, 72)));
+    assert!(moves == 0 && spills > 0, "{moves} moves, {spills} spills");
 }
 
 #[test]

@@ -39,6 +39,7 @@ mod scheduling;
 mod selection;
 mod simulator;
 mod source_lines;
+mod stack_slots;
 mod support;
 mod target;
 mod tours;

@@ -238,6 +238,8 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         // Either answer is right; this is LLVM's, and keeps the checks.
         "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => (Const(1), gives(Type::I1)),
         "read_register" | "read_volatile_register" => (Source(ActiveLanes(0)), takes(Word, Subject, &[])),
+        "lifetime.start" => (Source(LifetimeStart), takes(Anything, VOID, &[]).and_more(Any)),
+        "lifetime.end" => (Source(LifetimeEnd), takes(Anything, VOID, &[]).and_more(Any)),
         "stacksave" => (Source(StackSave), takes(Anything, Pointer, &[])),
         "stackrestore" => (Source(StackRestore), takes(Anything, VOID, &[Pointer])),
         "va_start" => (Store(Access::plain(Space::Flat, 4)), takes(Anything, VOID, &[Pointer])),
@@ -259,8 +261,6 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         | "annotation"
         | "ptr.annotation" => (Source(Identity), takes(Anything, Subject, &[Subject]).and_more(Any)),
         "assume"
-        | "lifetime.start"
-        | "lifetime.end"
         | "invariant.start"
         | "invariant.end"
         | "donothing"
