@@ -3,6 +3,9 @@ export const ALLOCATORS = ["ssa", "color", "fast"] as const;
 
 export const FP_CONTRACTS = ["off", "on", "fast"] as const;
 
+/** What source is compiled for. */
+export const DEFAULT_GPU = "gfx942";
+
 /** Each count is from 1 to this. */
 export const MOST = { maxVgprs: 512, maxSgprs: 108, wavesPerSimd: 8, workgroupSize: 1024 };
 

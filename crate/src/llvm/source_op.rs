@@ -31,6 +31,10 @@ pub enum SourceOp {
     InsertMember(u32),
     /// With its entry in `Module::call_sites`. The callee is the last operand.
     Call(u32),
+    /// `__printf_alloc`.
+    ReserveRecord,
+    /// OpenCL's `printf`. The operands are the fields of its record.
+    PrintRecord,
     Unreachable,
     /// `(count)`: an `alloca` of this type that may have a variable size or run many times, with the alignment's logarithm.
     Allocate(Type, u8),

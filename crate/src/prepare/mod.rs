@@ -85,6 +85,7 @@ const PROMOTION_ROUNDS: usize = 6;
 /// Rewrites every function that the module defines.
 pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<Diagnostic>> {
     bodies::drop_unused(module);
+    expand::bind_printf(module);
     let mut context = lower::Context::new(module);
     let changes_mode = contract::changes_mode(module);
     for global in module.globals.iter_mut().filter(|global| global.space == Space::Local) {

@@ -7,7 +7,7 @@ use super::load::{Kernel, Program};
 use super::memory::{Garbage, Memory};
 use super::recorder::{Recorder, Recording};
 use super::wave::{State, Wave, lanes_of};
-use super::{Fault, Observer, Outcome, Progress, Warning};
+use super::{Fault, Observer, Outcome, Progress, Warning, printf};
 use crate::diagnostic::Diagnostic;
 use crate::target::abi::Input;
 use crate::target::{Reg, Target};
@@ -33,6 +33,9 @@ pub fn run(
     let mut waves: Vec<Wave> = (0..wave_count).map(|_| Wave::new(program.target, kernel)).collect();
     let mut garbage = Garbage(launch.seed.wrapping_mul(0x85eb_ca6b));
     let mut warnings = Vec::new();
+    let printed = |memory: &mut Memory| {
+        prepared.printf_buffer.map(|buffer| program.formats.text(memory, buffer)).unwrap_or_default()
+    };
     let (groups, mut reported) = (launch.groups.iter().product(), 0);
     for index in 0..groups {
         let group = coordinates(index, launch.groups);
@@ -52,11 +55,13 @@ pub fn run(
                 progress(Progress { finished_groups: index, groups, instructions });
             }
         };
-        run_group(&mut machine, &mut waves, group, &mut warnings, &mut after_turn)?;
+        run_group(&mut machine, &mut waves, group, &mut warnings, &mut after_turn)
+            .map_err(|fault| printf::with_last_words(fault, &printed(&mut machine.memory)))?;
     }
     let (buffers, nested) = prepared.allocations.read_back(launch.args.len(), &machine.memory);
+    let printed = printed(&mut machine.memory);
     let recording = machine.recorder.map(|recorder| recorder.finish(kernel.name.to_string()));
-    Ok((Outcome { buffers, nested, executed: machine.executed, warnings }, recording))
+    Ok((Outcome { buffers, nested, executed: machine.executed, printed, warnings }, recording))
 }
 
 fn find_kernel<'a>(program: &'a Program, name: &str) -> Result<&'a Kernel, Diagnostic> {

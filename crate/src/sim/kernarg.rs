@@ -6,6 +6,7 @@ use super::arguments::{Allocations, LDS_ALIGNMENT, Origin, Shape};
 use super::launch::{Argument, Launch};
 use super::load::{Kernel, Parameter};
 use super::memory::Memory;
+use super::printf::Formats;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 use crate::target::Target;
@@ -14,6 +15,7 @@ pub struct Prepared {
     pub kernarg_address: u64,
     pub packet_address: u64,
     pub lds_bytes: usize,
+    pub printf_buffer: Option<u64>,
     /// The dwords of the arguments that arrive in SGPRs.
     pub preloaded: Vec<u32>,
     pub allocations: Allocations,
@@ -61,8 +63,12 @@ pub fn prepare(target: &Target, kernel: &Kernel, launch: &Launch, memory: &mut M
         let message = format!("a workgroup would need {lds_bytes} bytes of LDS, and a compute unit has {most_lds}");
         return Err(launch_error(message, "ask for less with `dynamic_lds` and `lds`"));
     }
+    let mut printf_buffer = None;
     for parameter in hidden {
-        let value = hidden_value(&parameter.kind, launch, lds_bytes as u32 - kernel.lds_bytes);
+        let value = match &*parameter.kind {
+            "hidden_printf_buffer" => *printf_buffer.get_or_insert_with(|| Formats::add_buffer(memory)),
+            kind => hidden_value(kind, launch, lds_bytes as u32 - kernel.lds_bytes),
+        };
         put(&mut segment, parameter, 0, &value.to_le_bytes());
     }
     let Some(preloaded) = preloaded_words(kernel, &segment) else {
@@ -72,7 +78,14 @@ pub fn prepare(target: &Target, kernel: &Kernel, launch: &Launch, memory: &mut M
     let kernarg_address = memory.add("the kernel's arguments".into(), segment, false);
     let packet = dispatch_packet(kernel, launch, lds_bytes as u32, kernarg_address);
     let packet_address = memory.add("the dispatch packet".into(), packet, false);
-    Ok(Prepared { kernarg_address, packet_address, lds_bytes: lds_bytes as usize, preloaded, allocations })
+    Ok(Prepared {
+        kernarg_address,
+        packet_address,
+        lds_bytes: lds_bytes as usize,
+        printf_buffer,
+        preloaded,
+        allocations,
+    })
 }
 
 fn preloaded_words(kernel: &Kernel, segment: &[u8]) -> Option<Vec<u32>> {

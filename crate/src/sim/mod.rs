@@ -9,6 +9,7 @@ mod kernarg;
 mod launch;
 mod load;
 mod memory;
+mod printf;
 pub mod recorder;
 mod values;
 mod watch;
@@ -33,6 +34,9 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub nested: Vec<Nested>,
     pub executed: Executed,
+    /// What `printf` wrote.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub printed: String,
     /// At most one for each instruction.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,

@@ -42,6 +42,8 @@ outputs! {
         pub instructions: f64,
         pub scratch_dwords: f64,
         pub cycles: f64,
+        /// What `printf` wrote.
+        pub printed: String,
         pub warnings: Vec<String>,
     }
 
@@ -159,6 +161,7 @@ impl Subject<'_> {
             instructions: total as f64,
             scratch_dwords: scratch_dwords as f64,
             cycles: cycles as f64,
+            printed: outcome.printed.clone(),
             warnings: outcome.warnings.iter().map(|warning| self.describe_in_assembly(&warning.diagnostic())).collect(),
         })
     }

@@ -23,6 +23,8 @@ export interface Ran {
     buffers: ((number | bigint | "nan" | "inf" | "-inf")[] | null)[];
     /** The fields of arguments that lie in global memory. A path has the index of the argument, then those of fields. */
     nested: { path: number[]; data: (number | bigint | "nan" | "inf" | "-inf")[] }[];
+    /** What `printf` wrote. */
+    printed: string;
     /** Lines are those of the assembly. */
     warnings: { line: number; message: string; remedy: string }[];
     executed: { total: number; scratch_dwords: number; cycles: number };
@@ -65,7 +67,13 @@ pub fn run(source: &str, launch: &str, #[wasm_bindgen(unchecked_param_type = "Op
         nested.push(&object(&[("path", &to_js(&field.path)?), ("data", &elements(&field.data)?)])?);
     }
     let (executed, warnings) = (to_js(&outcome.executed)?, to_js(&outcome.warnings)?);
-    object(&[("buffers", &buffers), ("nested", &nested), ("executed", &executed), ("warnings", &warnings)])
+    object(&[
+        ("buffers", &buffers),
+        ("nested", &nested),
+        ("executed", &executed),
+        ("printed", &outcome.printed.as_str().into()),
+        ("warnings", &warnings),
+    ])
 }
 
 fn elements(values: &Values) -> Fallible {

@@ -38,6 +38,7 @@ mod runtime;
 mod scheduling;
 mod selection;
 mod simulator;
+mod source;
 mod source_lines;
 mod stack_slots;
 mod support;

@@ -102,6 +102,8 @@ impl Toolchain {
         let gpu = Target::DEFAULT.name;
         if language == Language::OpenCl {
             command.args(["-x", "cl", "--target=amdgcn-amd-amdhsa", &format!("-mcpu={gpu}")]);
+            // Regatta writes the records. LLVM 22 misplaces what follows a string of 4, 8 or 12 characters.
+            command.arg("-fno-builtin-printf");
         } else {
             command.args(["-x", "hip", "--cuda-device-only", "-mprintf-kind=buffered"]);
             // These add up, where other options replace one another.

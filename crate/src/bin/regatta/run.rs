@@ -63,6 +63,7 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     let result = sim::observe(&module, assembly, &launch, observer);
     drop(line);
     let (mut outcome, recording) = result.map_err(|fault| Failure::Fault(render(fault)))?;
+    failure::tell(&outcome.printed);
     for warning in outcome.warnings.iter().take(failure::MAX_SHOWN) {
         failure::tell(&render(warning.diagnostic()));
     }

@@ -9,6 +9,7 @@ mod copies;
 mod lanes;
 mod memory;
 mod numbers;
+mod printf;
 mod stack;
 mod variadic;
 
@@ -20,6 +21,7 @@ use crate::llvm::{
 
 pub use copies::is_overaligned;
 pub use memory::UNROLLED_BYTES;
+pub use printf::bind as bind_printf;
 pub use variadic::fixed_parameters;
 
 struct Expander<'a> {
@@ -94,6 +96,8 @@ impl Expander<'_> {
             }
             Op::Source(Allocate(..) | StackSave | StackRestore) => |this, inst| this.move_stack(inst),
             Op::Source(NextArgument) => |this, inst| Some(this.next_argument(inst)),
+            Op::Source(ReserveRecord) => |this, inst| Some(this.reserve_record(inst.args[0])),
+            Op::Source(PrintRecord) => |this, inst| Some(this.print_record(&inst.args)),
             Op::EndWave => |this, _| this.end_wave(),
             Op::Source(Call(1..)) => |this, inst| this.copy_arguments(inst),
             _ => return None,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 pub use kernel::{Kernel, Parameter};
 
 use super::memory::{Region, region_base};
+use super::printf::Formats;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::mc::{self, Contents, Expr, Kind, Layout, Module, RelocationKind, Symbol};
 use crate::target::{Arg, Instruction, Target, hazard};
@@ -70,6 +71,7 @@ pub struct Program {
     pub code: Vec<Statement>,
     pub regions: Vec<Region>,
     pub kernels: Vec<Kernel>,
+    pub formats: Formats,
     /// Whether the target allows page faults to replay memory accesses.
     pub xnack: bool,
     /// How far back a hazard can lie in this code.
@@ -115,6 +117,7 @@ pub fn load(module: &Module) -> Result<Program, Diagnostic> {
         code: loader.code,
         regions: Segment::ALL.into_iter().zip(loader.bytes).map(region).collect(),
         kernels,
+        formats: Formats::of(module),
         xnack: module.allows_xnack(),
         undefined: loader.undefined,
     })

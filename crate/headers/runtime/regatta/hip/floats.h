@@ -2,7 +2,7 @@
 
 #define __RG_MATH static __RG_DEVICE
 #define __RG_TABLE static constexpr __device__ __attribute__((nodebug))
-#include "../maths.h"
+#include <regatta/maths.h>
 
 // Each function has its C name for float, overloads for both types, and a template that takes other numbers as double.
 #define __RG_ONE(Result, name, result)                                 \

@@ -1,6 +1,6 @@
 // Cooperative groups: the block, its tiles, and the grid.
 #pragma once
-#include "../hip.h"
+#include <regatta/hip.h>
 
 namespace cooperative_groups {
 

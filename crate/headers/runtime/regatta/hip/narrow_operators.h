@@ -1,6 +1,6 @@
 // The operators of the 16-bit floats. Only two of one type meet here: any other sum goes by way of float.
 #pragma once
-#include "../hip.h"
+#include <regatta/hip.h>
 
 namespace __rg {
 // Has `one` for a 16-bit float, and `two` for a pair of them.

@@ -2,7 +2,7 @@
 
 #define __RG_MATH __RG_FUNCTION
 #define __RG_TABLE static __constant __attribute__((nodebug))
-#include "../maths.h"
+#include <regatta/maths.h>
 
 #define __RG_UNARY(name)                                                                      \
   __RG_DEFINE_1(name, float, float, __rg_##name(x)) __RG_DEFINE_1(name, double, double, __rg_##name(x)) \
