@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::emit::{self, Assembly, FunctionCode};
 use crate::ir::{self, Function, Program, Stage};
 use crate::passes::{
-    antidep, branches, dpp, exec, hazards, lane_reads, markers, schedule, structurize, waits, whole_wave,
+    antidep, branches, dpp, exec, hazards, lane_reads, m0, markers, schedule, structurize, waits, whole_wave,
 };
 use crate::trace::{Level, Trace};
 use crate::{Options, Pass, alloc, check, limits, llvm, paste, prepare, select};
@@ -131,6 +131,7 @@ impl Pipeline<'_> {
             markers::drop_lost(self.function);
         }
         hidden.reveal(self.function);
+        m0::run(self.function);
         self.finished(Pass::Antidep)?;
 
         let checked = check::Checked::capture(self.function, skips);

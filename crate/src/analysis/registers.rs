@@ -32,7 +32,7 @@ pub fn for_each_implicit_read(target: &Target, inst: &Inst, mut visit: impl FnMu
     if inst.op.has(Flags::READS_VCC) {
         visit(target.vcc());
     }
-    if inst.op.has(Flags::READS_M0) {
+    if inst.op.has(Flags::READS_M0) && !inst.has_m0_source() {
         visit(Reg::M0.range(1));
     }
     match inst.op {
@@ -69,6 +69,9 @@ pub fn for_each_implicit_write(target: &Target, inst: &Inst, mut visit: impl FnM
     }
     if inst.op.has(Flags::WRITES_EXEC) {
         visit(target.exec());
+    }
+    if inst.has_m0_source() {
+        visit(Reg::M0.range(1));
     }
     if inst.op == Op::call {
         visit(target.abi.return_address);

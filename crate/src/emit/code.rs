@@ -208,6 +208,7 @@ impl Emitter<'_> {
             match inst.op {
                 Op::debug_value => self.push(Kind::Blank, Some(self.debug_value(inst)), inst.span, line),
                 Op::entry | Op::ret | Op::keep | Op::sched_barrier | Op::sched_group_barrier | Op::iglp_opt => {}
+                op if op.orders_lds_loads() => {}
                 op => return Err(Diagnostic::internal(inst.span, format!("a {} was left for emission", op.name()))),
             }
             return Ok(());

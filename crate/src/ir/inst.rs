@@ -62,8 +62,28 @@ pub enum ExecMode {
     WholeWave,
 }
 
+/// Which loads into LDS an access must wait for. Such a load is in one set or in none, and any other access names the
+/// sets that it cannot overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LdsSets(pub u8);
+
+impl LdsSets {
+    pub const COUNT: u8 = 6;
+    /// Of a load that the program waits for itself.
+    pub const ASYNC: Self = Self(1 << 7);
+
+    pub fn has(self, set: u8) -> bool {
+        self.0 >> set & 1 != 0
+    }
+
+    pub fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
 /// Operands stand as in the opcode table, results first. A DPP instruction whose opcode has no tied source gets one
-/// more at the end: the old value, tied to the result.
+/// more at the end: the old value, tied to the result. One that reads m0 has the content of m0 there instead, until the
+/// pass `m0` moves it.
 ///
 /// Pseudo-instructions:
 /// - `entry` comes first in the function and defines the inputs, each fixed to its register.
@@ -83,6 +103,7 @@ pub struct Inst {
     pub invariant: bool,
     /// Always `Active` from allocation on.
     pub exec_mode: ExecMode,
+    pub lds_sets: LdsSets,
     pub cause: Cause,
     pub span: Span,
 }
@@ -109,6 +130,7 @@ impl Inst {
             ordered: false,
             invariant: false,
             exec_mode: ExecMode::Active,
+            lds_sets: LdsSets::default(),
             cause: Cause::Source,
             span: Span::default(),
         };
@@ -153,6 +175,11 @@ impl Inst {
     /// The sources that need their values to be live: all of them, except on a `debug_value`.
     pub fn real_uses(&self) -> &[Operand] {
         if self.op == Op::debug_value { &[] } else { self.uses() }
+    }
+
+    /// Whether its last source is yet to be moved to m0.
+    pub fn has_m0_source(&self) -> bool {
+        self.op.has(Flags::READS_M0) && self.uses().len() > self.op.info().uses.len()
     }
 
     /// The source that shares its registers with this result.
@@ -240,7 +267,7 @@ impl Inst {
     pub fn has_effect(&self) -> bool {
         self.ordered
             || self.exec_mode != ExecMode::Active
-            || self.op.has(Flags::STORES | Flags::SIDE_EFFECT | Flags::WRITES_EXEC)
+            || self.op.has(Flags::STORES | Flags::TO_LDS | Flags::SIDE_EFFECT | Flags::WRITES_EXEC)
             || self.defs().iter().any(|def| def.kind != OperandKind::Values)
     }
 }

@@ -25,7 +25,7 @@ pub mod text;
 pub use block::{Block, Condition, Exit, Lanes, Phi, Place};
 pub use function::{File, Function, Purpose, RegClass, Stage, ValueGroup};
 pub use id::{BlockId, InstId, SlotId, SymbolId, Value, Values, VariableId};
-pub use inst::{Cause, ExecMode, Inst, SpillReason};
+pub use inst::{Cause, ExecMode, Inst, LdsSets, SpillReason};
 pub use operand::{Operand, OperandKind, Relocation};
 pub use position::Position;
 pub use program::{

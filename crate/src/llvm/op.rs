@@ -192,7 +192,7 @@ impl Op {
                 | Call(..)
                 | CallIndirect(_)
                 | InlineAsm(_)
-                | Target(_, Effect::Writes)
+                | Target(_, Effect::Writes | Effect::WritesLds)
         )
     }
 
@@ -264,6 +264,8 @@ pub enum Effect {
     Convergent,
     Reads,
     Writes,
+    /// It reads any memory, and writes only LDS.
+    WritesLds,
     /// It must stay where it is, but changes no memory.
     Ordered,
 }
@@ -461,8 +463,23 @@ bitflags::bitflags! {
         const NOT_PRIVATE = 1 << 24;
         /// It came from a constrained intrinsic, so it must be rounded by itself.
         const CONSTRAINED = 1 << 25;
+        /// The set of a load into LDS, or the sets of such loads that another access cannot overlap.
+        const LDS_SETS = 0x3f << 26;
 
         /// What is promised of an integer result, and no longer holds when an operand changes in unused bits.
         const PROMISES = 0x3f;
+    }
+}
+
+impl Flags {
+    const FIRST_LDS_SET: u32 = Self::LDS_SETS.bits().trailing_zeros();
+
+    pub fn of_lds_set(set: usize) -> Self {
+        Self::from_bits_retain(1 << Self::FIRST_LDS_SET << set)
+    }
+
+    /// A bit for each set.
+    pub fn lds_sets(self) -> u8 {
+        (self.bits() >> Self::FIRST_LDS_SET) as u8
     }
 }

@@ -6,6 +6,7 @@ pub mod dpp;
 pub mod exec;
 pub mod hazards;
 pub mod lane_reads;
+pub mod m0;
 pub mod markers;
 pub mod schedule;
 pub mod structurize;

@@ -7,7 +7,7 @@
 //! barrier or release. Any other acquire receives all that the kernel writes anywhere.
 
 use super::alias::Object;
-use crate::llvm::{Flags, Function, Inst, Op, Ordering, Scope, Space, Value};
+use crate::llvm::{Effect, Flags, Function, Inst, Op, Ordering, Scope, Space, Value};
 
 /// A bit for each of the first objects that are met, and one for all later ones.
 type Objects = u64;
@@ -77,6 +77,7 @@ impl Effects {
                 (_, Some(_)) if inst.plain_access().is_some() => addressed(),
                 (Op::Atomic(..), Some(access)) if access.ordering == Ordering::Monotonic => addressed(),
                 (Op::Fence(_, scope), _) if scope > Scope::Workgroup => ALL_OBJECTS,
+                (Op::Target(_, Effect::WritesLds), _) => continue,
                 (op, access) if op.writes_memory() || access.is_some() => ALL_OBJECTS,
                 _ => continue,
             };

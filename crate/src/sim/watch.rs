@@ -72,9 +72,9 @@ const WINDOW: usize = MAX_REACH as usize;
 const PATH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy)]
-struct Progress {
-    issued: u64,
-    complete: u64,
+pub struct Progress {
+    pub issued: u64,
+    pub complete: u64,
     /// When the latest accesses complete, by their number.
     finish: [u64; REMEMBERED],
 }
@@ -178,6 +178,10 @@ impl Watch {
         }
         let message = format!("{reg} is {verb} before the load into it was waited for with {counter}");
         Err(Fault::new(message, "put an s_waitcnt before this instruction"))
+    }
+
+    pub fn vector_accesses(&self) -> &Progress {
+        &self.queues[Queue::Vector as usize]
     }
 
     /// Follows the issue of an `s_waitcnt` with this operand.

@@ -2,6 +2,7 @@
 
 use super::Fallible;
 use super::alu::{Lanes, MAX_LANES, Mode, ZEROS};
+use super::execute::LdsLoads;
 use super::load::Kernel;
 use super::memory::{self, Garbage, PRIVATE_APERTURE, SHARED_APERTURE};
 use super::watch::Watch;
@@ -25,6 +26,7 @@ pub struct Wave {
     /// Whether `s_set_gpr_idx_on` is in force.
     pub is_indexing: bool,
     pub watch: Watch,
+    pub lds_loads: LdsLoads,
     pub scratch: Scratch,
     /// By register number, so with vcc, exec and the other named registers.
     scalars: [u32; 256],
@@ -43,6 +45,7 @@ impl Wave {
             mode: kernel.mode,
             is_indexing: false,
             watch: Watch::new(),
+            lds_loads: LdsLoads::new(),
             scratch: Scratch {
                 lanes: vec![Vec::new(); target.wave_size()],
                 limit: kernel.scratch_bytes as usize,

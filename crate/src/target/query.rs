@@ -93,12 +93,17 @@ impl Op {
         Op::ALL.iter().copied().find(|op| op.info().form(family).is_some_and(|form| form.mnemonic == Some(mnemonic)))
     }
 
-    /// Whether only the compiler knows it.
+    /// It only tells the pass that inserts waits about loads into LDS.
+    pub fn orders_lds_loads(self) -> bool {
+        matches!(self, Op::wait_lds_loads | Op::async_mark | Op::wait_async_mark)
+    }
+
     /// It only asks for an order of other instructions, and has constants as its operands.
     pub fn is_scheduling_hint(self) -> bool {
         matches!(self, Op::sched_group_barrier | Op::iglp_opt)
     }
 
+    /// Whether only the compiler knows it.
     pub fn is_pseudo(self) -> bool {
         self.format() == Format::Pseudo
     }
@@ -245,8 +250,8 @@ impl Target {
     }
 
     /// The instruction that multiplies `size` x `depth` matrices by `depth` x `size` ones, in any number of blocks.
-    pub fn matrix_product(&self, size: usize, depth: usize, a: Element, b: Element) -> Option<Op> {
-        let has_shape = |matrix: Matrix| matrix == Matrix { size, depth, a, b, is_sparse: false, ..matrix };
+    pub fn matrix_product(&self, size: usize, depth: usize, a: Element, b: Element, is_sparse: bool) -> Option<Op> {
+        let has_shape = |matrix: Matrix| matrix == Matrix { size, depth, a, b, is_sparse, ..matrix };
         Op::ALL.iter().copied().find(|&op| Matrix::of(op).is_some_and(has_shape) && self.has(op))
     }
 }

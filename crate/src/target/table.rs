@@ -110,6 +110,9 @@ opcodes! {
         sched_barrier "No instruction is scheduled across this point.";
         sched_group_barrier "So many earlier instructions of the kinds in a mask issue after those of the hint before.";
         iglp_opt "Asks for one of LLVM's patterns of matrix products and other instructions.";
+        wait_lds_loads "Waits for the loads into LDS, other than the asynchronous ones.";
+        async_mark "Ends a group of asynchronous loads into LDS.";
+        wait_async_mark "Waits for all groups of asynchronous loads into LDS but so many of the latest.";
     }
     Pseudo [] [] [SIDE_EFFECT LOADS STORES WRITES_SCC] {
         call "Calls a function; every caller-saved register is lost.";

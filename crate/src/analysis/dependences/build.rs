@@ -271,6 +271,9 @@ impl Builder {
     }
 
     fn add_writes(&mut self, inst: &Inst) {
+        if inst.has_m0_source() {
+            self.write_reg(Reg::M0, Format::Sop1);
+        }
         for def in inst.defs() {
             if self.is_allocated || def.kind != OperandKind::Values {
                 if let Some(regs) = def.regs().filter(|&regs| self.is_tracked(regs)) {

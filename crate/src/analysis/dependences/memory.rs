@@ -43,7 +43,9 @@ pub struct Memory {
 
 /// Whether it keeps its place among all accesses that another wave could see.
 pub fn is_fence(inst: &Inst) -> bool {
-    inst.ordered || matches!(inst.op, Op::s_barrier | Op::s_waitcnt | Op::buffer_wbl2 | Op::buffer_inv | Op::keep)
+    inst.ordered
+        || matches!(inst.op, Op::s_barrier | Op::s_waitcnt | Op::buffer_wbl2 | Op::buffer_inv | Op::keep)
+        || inst.op.orders_lds_loads()
 }
 
 impl Memory {
@@ -64,6 +66,9 @@ impl Memory {
         }
         if !inst.op.has(Flags::LOADS | Flags::STORES) || inst.invariant {
             return;
+        }
+        if inst.op.has(Flags::TO_LDS) {
+            self.spaces[LOCAL].add_barrier(access.node, follow);
         }
         let spaces = match inst.op.format() {
             Format::Ds => LOCAL..=LOCAL,

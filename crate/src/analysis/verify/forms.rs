@@ -6,7 +6,7 @@
 use super::{Verdict, Verifier, fail};
 use crate::ir::{File, Inst, Operand, OperandKind};
 use crate::target::legal::ViolationKind;
-use crate::target::{Arg, Class, Format, Instruction, Op, Reg, RegRange, Slot, Target};
+use crate::target::{Arg, Class, Flags, Format, Instruction, Op, Reg, RegRange, Slot, Target};
 
 /// The stand-in registers of one operand start this far from those of the next. Each is a multiple of every alignment,
 /// holds the file's widest operand, and leaves room in the file for all the operands of an instruction.
@@ -24,13 +24,19 @@ impl Verifier<'_> {
         let has_dpp_old =
             inst.modifiers.dpp.is_some() && !info.defs.is_empty() && !info.uses.iter().any(|slot| slot.tied);
         let has_old = has_dpp_old || inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
-        let source_count = info.uses.len() + usize::from(has_old);
+        let source_count = info.uses.len() + usize::from(has_old || inst.op.has(Flags::READS_M0));
         if inst.defs().len() != info.defs.len() || inst.uses().len() != source_count {
             let message = format!("{} has {} result(s) and {source_count} source(s)", info.name, info.defs.len());
             return fail(inst.span, message, usage(self.target, inst.op, has_old));
         }
         if has_old && inst.uses()[info.uses.len()].tied != Some(0) {
             return fail(inst.span, "the old value shares the result's register", "write it as `%old^0`");
+        }
+        if let Some(m0) = inst.uses().last().filter(|_| inst.has_m0_source()) {
+            let is_scalar = m0.values.len() == 1 && self.is_in(&m0.values, File::Scalar) && m0.reg.is_none();
+            if !(is_scalar || m0.as_imm().is_some()) || !m0.modifiers.is_empty() || m0.tied.is_some() {
+                return fail(inst.span, "m0 takes one scalar or a constant", usage(self.target, inst.op, false));
+            }
         }
 
         let slots = info.defs.iter().chain(info.uses);
@@ -82,6 +88,7 @@ impl Verifier<'_> {
             Op::copy => self.is_well_formed_copy(inst),
             Op::debug_value => is_well_formed_marker(inst),
             Op::keep => inst.operands.iter().all(|operand| operand.kind == OperandKind::Values),
+            Op::wait_async_mark if inst.uses().len() != 1 => false,
             _ => inst.defs().is_empty() && inst.uses().iter().all(|source| source.as_imm().is_some()),
         };
         if is_well_formed && inst.operands.iter().all(|operand| operand.modifiers.is_empty()) {
@@ -160,7 +167,12 @@ fn usage(target: &Target, op: Op, has_old: bool) -> String {
     let list = |slots: &[Slot]| slots.iter().map(|&slot| describe_slot(target, slot)).collect::<Vec<_>>().join(", ");
     let info = op.info();
     let equals = if info.defs.is_empty() { "" } else { " = " };
-    let old = if has_old { ", old-VGPR" } else { "" };
+    let old = match () {
+        _ if has_old => ", old-VGPR",
+        _ if !op.has(Flags::READS_M0) => "",
+        _ if info.uses.is_empty() => "m0-content",
+        _ => ", m0-content",
+    };
     format!("the form is `{}{equals}{} {}{old}`", list(info.defs), info.name, list(info.uses))
 }
 

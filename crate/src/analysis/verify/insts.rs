@@ -101,7 +101,6 @@ fn remedy_if_forbidden(inst: &Inst) -> Option<&'static str> {
         _ if op.has(Flags::INDEXES) => {
             Some("select with `v_cndmask_b32` or `s_cselect_b32`: values have no register numbers to index")
         }
-        _ if op.has(Flags::READS_M0) => Some("remove it: m0 is the allocator's"),
         Op::s_setvskip => Some("branch round the code instead"),
         _ => None,
     }

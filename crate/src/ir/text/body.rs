@@ -160,7 +160,7 @@ impl<'a> Builder<'a> {
             Action::Inst { op, modifiers, marks } => {
                 let mut inst = self.inst(statement, *op, *modifiers, block)?;
                 (inst.ordered, inst.invariant) = (marks.ordered, marks.invariant);
-                inst.exec_mode = marks.exec_mode;
+                (inst.exec_mode, inst.lds_sets) = (marks.exec_mode, marks.lds_sets);
                 self.load_literals(&mut inst, block, span);
                 let cause = if marks.mask { Cause::Mask } else { Cause::Source };
                 self.function[block].insts.push(inst.because(cause, span));

@@ -8,8 +8,8 @@ use super::linking::write_object;
 use super::names::Namer;
 use super::shapes::{Shape, is_mask_logic, slot_shape};
 use crate::ir::{
-    Block, Cause, Condition, ExecMode, Exit, Function, Inst, Lanes, Operand, OperandKind, Phi, Program, Relocation,
-    Value,
+    Block, Cause, Condition, ExecMode, Exit, Function, Inst, Lanes, LdsSets, Operand, OperandKind, Phi, Program,
+    Relocation, Value,
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
 use crate::target::{Op, Slot, SourceModifiers};
@@ -164,6 +164,12 @@ impl Printer<'_> {
                 ExecMode::WholeQuads => " !whole_quads",
                 ExecMode::WholeWave => " !whole_wave",
             });
+            if inst.lds_sets == LdsSets::ASYNC {
+                out.push_str(" !async");
+            }
+            for set in (0..LdsSets::COUNT).filter(|&set| inst.lds_sets.has(set)) {
+                _ = write!(out, " !lds_set{set}");
+            }
             self.write_cause(out, inst.cause);
         }
     }

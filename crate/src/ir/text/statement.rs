@@ -6,7 +6,7 @@ use super::directives::parse_symbol;
 use super::names::{is_name, is_name_char};
 use super::shapes::Shape;
 use crate::diagnostic::{Diagnostic, Span, nearest_name};
-use crate::ir::{ExecMode, Relocation};
+use crate::ir::{ExecMode, LdsSets, Relocation};
 use crate::target::syntax::{parse_modifiers, parse_register, parse_source, split_operands};
 use crate::target::{Modifiers, Op, RegRange, SourceModifiers, Target};
 
@@ -70,6 +70,7 @@ pub struct Marks {
     pub invariant: bool,
     pub mask: bool,
     pub exec_mode: ExecMode,
+    pub lds_sets: LdsSets,
 }
 
 pub enum Action<'a> {
@@ -289,6 +290,12 @@ fn split_marks(mut line: &str) -> (&str, Marks) {
             "mask" => marks.mask = true,
             "whole_quads" => marks.exec_mode = ExecMode::WholeQuads,
             "whole_wave" => marks.exec_mode = ExecMode::WholeWave,
+            "async" => marks.lds_sets = LdsSets::ASYNC,
+            _ if let Some(set) = mark.strip_prefix("lds_set").and_then(|set| set.parse::<u8>().ok())
+                && set < LdsSets::COUNT =>
+            {
+                marks.lds_sets.0 |= 1 << set
+            }
             _ => break,
         }
         line = before.trim_end();

@@ -89,11 +89,13 @@ pub fn lookup(name: &str, target: &Target) -> Result<Intrinsic, String> {
 fn effect(name: &str) -> Effect {
     let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    if has(&["store", "atomic", ".lds", "append", "consume", "buffer.wb", "buffer.inv", "dcache", "gws"]) {
+    if name.contains("load") && name.contains(".lds") {
+        Effect::WritesLds
+    } else if has(&["store", "atomic", ".lds", "append", "consume", "buffer.wb", "buffer.inv", "dcache", "gws"]) {
         Effect::Writes
     } else if has(&["load"]) {
         Effect::Reads
-    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier"]) {
+    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier", "asyncmark", "wait.asyncmark"]) {
         Effect::Ordered
     } else if has(&[
         "ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wave.", "wwm", "wqm", "inactive", "icmp", "fcmp",
@@ -138,8 +140,12 @@ fn amdgcn(base: &str, target: &Target) -> Option<(Op, Signature)> {
         "atomic.inc" => (atomic(AtomicOp::IncrementWrap), WORD_ATOMIC),
         "atomic.dec" => (atomic(AtomicOp::DecrementWrap), WORD_ATOMIC),
         "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => (atomic(AtomicOp::FAdd), FLOAT_ATOMIC),
-        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => (atomic(AtomicOp::FMin), FLOAT_ATOMIC),
-        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => (atomic(AtomicOp::FMax), FLOAT_ATOMIC),
+        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" | "global.atomic.fmin.num" | "flat.atomic.fmin.num" => {
+            (atomic(AtomicOp::FMin), FLOAT_ATOMIC)
+        }
+        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" | "global.atomic.fmax.num" | "flat.atomic.fmax.num" => {
+            (atomic(AtomicOp::FMax), FLOAT_ATOMIC)
+        }
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Kind, Token};
 use super::runtime::KernelFact;
+use super::scopes::Scopes;
 use super::{Parsed, Parser};
 use crate::llvm::{Flags, Inst, Op, OriginId, SourceOp, Space, Value};
 
@@ -38,6 +39,7 @@ enum Use {
 pub struct Metadata {
     starts: FxHashMap<u32, u32>,
     uses: Vec<(Node, Use)>,
+    pub scopes: FxHashMap<(usize, Value), Scopes>,
 }
 
 impl<'a> Parser<'a> {
@@ -127,6 +129,8 @@ impl<'a> Parser<'a> {
                 "noalias.addrspace" => {
                     self.metadata.uses.extend(id.map(|id| (id, Use::ExcludedSpaces(function, value))))
                 }
+                "alias.scope" => self.metadata.scopes.entry((function, value)).or_default().own = id,
+                "noalias" => self.metadata.scopes.entry((function, value)).or_default().excluded = id,
                 "nontemporal" => *flags |= Flags::NONTEMPORAL,
                 // Not `amdgpu.noclobber`, which overlooks what other waves write before a barrier.
                 "invariant.load" => *flags |= Flags::INVARIANT,
@@ -246,6 +250,9 @@ impl<'a> Parser<'a> {
                 Use::Language => self.resolve_language(id),
                 Use::PrintfFormat => self.resolve_printf_format(id),
             }
+        }
+        if self.errors.is_empty() {
+            self.sort_lds_loads();
         }
         self.resolve_module_flags(&flags, &producers);
         self.settle_library_constants();

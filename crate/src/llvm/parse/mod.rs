@@ -22,6 +22,7 @@ mod memory;
 mod metadata;
 mod processor;
 mod runtime;
+mod scopes;
 mod signature;
 mod switch;
 mod symbols;

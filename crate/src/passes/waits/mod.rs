@@ -3,6 +3,7 @@
 //! Each counter retires its accesses in order, so a result that has k later accesses behind it is there once the count
 //! is down to k. Scalar loads and flat accesses break that order, and force a count of 0. Scalar loads also go through a
 //! cache of their own, so a later vector store could overtake one; it waits for them too.
+//! A load into LDS is on the counter of vector memory, and an access of LDS waits for those that it may overlap.
 //!
 //! This is a forward dataflow problem on the linear CFG, as in LLVM's `SIInsertWaitcnts`. A [`Scoreboard`] runs through
 //! a block, plans its waits and says what is [`Outstanding`] at its end. A join assumes the worst of its predecessors,

@@ -4,11 +4,18 @@ use super::PerCounter;
 use crate::ir::InstId;
 use crate::target::Reg;
 
+/// Older marks are not told apart.
+pub const GROUPS: u8 = 16;
+
 /// What an unfinished access keeps others from touching.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Resource {
     /// Memory that a scalar load reads, and that a store may change.
     WritableMemory,
+    /// The part of LDS that the loads of this set fill. The last set has those that are in no other.
+    Lds(u8),
+    /// All of the loads into LDS that came before the mark with so many later ones. The open group counts as 0.
+    Group(u8),
     /// A register that it will fill.
     Register(Reg),
 }

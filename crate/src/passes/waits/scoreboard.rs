@@ -7,10 +7,11 @@
 //! Unlike LLVM's, this scoreboard also keeps a modelled clock. Where an access will have finished by the time the wave
 //! gets past the previous wait anyway, that wait takes on the new need, which saves an instruction and costs nothing.
 
-use super::outstanding::{Outstanding, Pending, Resource};
+use super::outstanding::{GROUPS, Outstanding, Pending, Resource};
 use super::{LGKM, PerCounter, VM, counters};
 use crate::analysis::registers;
-use crate::ir::{Block, Inst, InstId, Operand};
+use crate::ir::{Block, Inst, InstId, LdsSets, Operand};
+use crate::target::wait::Accesses;
 use crate::target::{Flags, Format, Op, Reg, RegRange, RegSet, Target};
 
 /// The place of an access among all on its counter.
@@ -55,6 +56,9 @@ struct Queue {
     filled: RegSet,
     /// The last scalar load of memory that a store may change.
     reads_writable_memory: Serial,
+    /// The last load into LDS, by [`Resource::Lds`] and by [`Resource::Group`].
+    fills_lds: [Serial; LdsSets::COUNT as usize + 1],
+    groups: [Serial; GROUPS as usize],
 }
 
 impl Queue {
@@ -67,6 +71,8 @@ impl Queue {
             filled_by: vec![NO_ACCESS; Reg::COUNT],
             filled: RegSet::default(),
             reads_writable_memory: NO_ACCESS,
+            fills_lds: Default::default(),
+            groups: Default::default(),
         }
     }
 
@@ -90,6 +96,8 @@ impl Queue {
     fn claim(&mut self, resource: Resource, serial: Serial) {
         match resource {
             Resource::WritableMemory => self.reads_writable_memory = serial,
+            Resource::Lds(set) => self.fills_lds[usize::from(set)] = serial,
+            Resource::Group(age) => self.groups[usize::from(age)] = serial,
             Resource::Register(reg) => {
                 self.filled_by[usize::from(reg.0)] = serial;
                 self.filled.insert(reg);
@@ -99,6 +107,12 @@ impl Queue {
 
     fn last_to_fill(&self, regs: RegRange) -> Serial {
         self.filled_by[regs.first.0.into()..][..regs.size.into()].iter().copied().max().unwrap_or(NO_ACCESS)
+    }
+
+    /// The last load into LDS that is not in one of these sets, and that the program does not wait for itself.
+    fn last_to_fill_lds(&self, spared: LdsSets) -> Serial {
+        let overlapping = (0..).zip(self.fills_lds).filter(|&(set, _)| !spared.has(set));
+        overlapping.map(|(_, serial)| serial).max().unwrap_or(NO_ACCESS)
     }
 
     /// The access that a wait must really cover to be sure of `needed`.
@@ -226,6 +240,8 @@ impl Scoreboard {
                 }
             };
             note(Resource::WritableMemory, queue.reads_writable_memory);
+            (0..).zip(queue.fills_lds).for_each(|(set, serial)| note(Resource::Lds(set), serial));
+            (0..).zip(queue.groups).for_each(|(age, serial)| note(Resource::Group(age), serial));
             for reg in queue.filled.iter() {
                 note(Resource::Register(reg), queue.last_to_fill(reg.range(1)));
             }
@@ -240,6 +256,11 @@ impl Scoreboard {
             // By the calling convention, the caller finds nothing outstanding.
             Op::ret => (self.queues.each_ref().map(Queue::last), Reason::Ordering),
             Op::s_waitcnt => (self.asked_by(inst), Reason::Ordering),
+            Op::wait_lds_loads => ([self.queues[VM].last_to_fill_lds(LdsSets::default()), NO_ACCESS], Reason::Ordering),
+            Op::wait_async_mark => {
+                let spared = inst.uses()[0].as_imm().unwrap_or(0).clamp(0, i64::from(GROUPS) - 2);
+                ([self.queues[VM].groups[spared as usize + 1], NO_ACCESS], Reason::Ordering)
+            }
             _ => (self.dependences(inst), Reason::Dependence),
         }
     }
@@ -256,6 +277,9 @@ impl Scoreboard {
         let mut needs = [NO_ACCESS; 2];
         if may_overtake_scalar_loads(inst) {
             needs[LGKM] = self.queues[LGKM].reads_writable_memory;
+        }
+        if matches!(inst.op.format(), Format::Ds | Format::Flat) && inst.op.has(Flags::LOADS | Flags::STORES) {
+            needs[VM] = self.queues[VM].last_to_fill_lds(inst.lds_sets);
         }
         let mut need =
             |counter: usize, regs| needs[counter] = needs[counter].max(self.queues[counter].last_to_fill(regs));
@@ -328,6 +352,9 @@ impl Scoreboard {
                 queue.retire(queue.last());
             }
         }
+        if inst.op == Op::async_mark {
+            self.queues[VM].groups.copy_within(..usize::from(GROUPS) - 1, 1);
+        }
         let format = inst.op.format();
         if format == Format::Pseudo || inst.op == Op::s_waitcnt {
             return;
@@ -342,11 +369,18 @@ impl Scoreboard {
         }
         let counted = self.counted(inst.op);
         for (queue, _) in self.queues.iter_mut().zip(counted).filter(|(_, is_counted)| *is_counted) {
-            queue.is_unordered |= matches!(format, Format::Smem | Format::Flat);
+            queue.is_unordered |= !Accesses::completes_in_order(inst.op);
             let finish = self.clock + self.target.latency(inst.op) + 1;
             queue.accesses.push(Access { inst: inst.id, finish: Some(finish) });
             for reg in inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter) {
                 queue.claim(Resource::Register(reg), queue.last());
+            }
+            if inst.op.has(Flags::TO_LDS) {
+                queue.claim(Resource::Group(0), queue.last());
+                if inst.lds_sets != LdsSets::ASYNC {
+                    let set = (0..LdsSets::COUNT).find(|&set| inst.lds_sets.has(set));
+                    queue.claim(Resource::Lds(set.unwrap_or(LdsSets::COUNT)), queue.last());
+                }
             }
             if format == Format::Smem && inst.op.has(Flags::LOADS) && !inst.invariant {
                 queue.claim(Resource::WritableMemory, queue.last());

@@ -276,7 +276,7 @@ impl Lower<'_, '_> {
                 "pass its members",
             );
         }
-        if let Some(parts) = self.move_between_lanes(inst) {
+        if let Some(parts) = self.move_between_lanes(inst).or_else(|| self.buffer_pointer_to_lds(inst)) {
             return parts;
         }
         let args: Values = inst.args.iter().map(|&arg| self.opaque_operand(inst.op, arg)).collect();

@@ -106,6 +106,26 @@ impl Lower<'_, '_> {
         result
     }
 
+    /// `load.to.lds` through a buffer pointer becomes the buffer's own intrinsic.
+    pub(super) fn buffer_pointer_to_lds(&mut self, inst: &Inst) -> Option<Values> {
+        let (Op::Target(id, Effect::WritesLds), &[from, to, size, offset, policy]) = (inst.op, &inst.args[..]) else {
+            return None;
+        };
+        let is_word = |arg: Value| matches!(self.old[arg].ty, Type::I32 | Type::Ptr(Space::Local));
+        if self.old[from].ty != Type::Ptr(Space::BufferPointer) || ![to, size, offset, policy].into_iter().all(is_word)
+        {
+            return None;
+        }
+        let timing = if self.module.functions[id.index()].name.contains(".async.") { ".async" } else { "" };
+        let op = self.target(format!("llvm.amdgcn.raw.ptr.buffer.load{timing}.lds"), Effect::WritesLds);
+        let pointer = self.scalar_operand(from);
+        let (parts, zero) = (self.builder.split(pointer), self.builder.word(0));
+        let resource = self.builder.op(Op::Build, Type::Units(4), &parts[..2]);
+        let [to, size, offset, policy] = [to, size, offset, policy].map(|arg| self.part(arg));
+        self.builder.emit(op, Type::Void, &[resource, to, size, parts[2], zero, offset, policy], inst.flags);
+        Some(Values::new())
+    }
+
     fn load_units(&mut self, place: Place, start: u64, bytes: u32) -> Values {
         let mut units = Values::new();
         for (offset, size) in pieces(bytes) {

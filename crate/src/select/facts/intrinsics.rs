@@ -67,6 +67,8 @@ pub struct Overload {
 pub struct Buffer {
     pub action: Action,
     pub has_index: bool,
+    /// A load that stays in place, and in order with all other accesses.
+    pub is_atomic: bool,
     /// `None` if the name does not say.
     pub data: Option<Overload>,
 }
@@ -76,6 +78,16 @@ impl Buffer {
     pub fn resource_position(self, operands: usize) -> Option<usize> {
         operands.checked_sub(4 + usize::from(self.has_index))
     }
+}
+
+/// A load into LDS. Its operands are the source, the place in LDS, the size, for a buffer perhaps an index, an offset and
+/// a scalar offset, and then a constant offset and the cache policy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ToLds {
+    pub is_buffer: bool,
+    pub has_index: bool,
+    /// The program waits for it itself.
+    pub is_async: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +100,8 @@ pub enum Kind {
     Control(Op),
     /// It only keeps the scheduler from moving instructions across it.
     SchedulingFence,
-    SchedulingHint(Op),
+    /// A pseudo-instruction with constant operands.
+    Pseudo(Op),
     /// A hint that may be ignored.
     Hint,
     ClampedRoot,
@@ -100,6 +113,9 @@ pub enum Kind {
     SetInactive,
     Matrix(Op),
     Buffer(Buffer),
+    ToLds(ToLds),
+    /// It moves a counter in LDS by the number of active lanes.
+    Counter(Op),
     ScalarBufferLoad,
     DivideScale,
     DivideFma,
@@ -159,6 +175,13 @@ const NAMES: &[(&str, Kind)] = &[
     ("sad.hi.u8", Kind::Direct(v_sad_hi_u8)),
     ("sad.u16", Kind::Direct(v_sad_u16)),
     ("msad.u8", Kind::Direct(v_msad_u8)),
+    ("qsad.pk.u16.u8", Kind::Direct(v_qsad_pk_u16_u8)),
+    ("mqsad.pk.u16.u8", Kind::Direct(v_mqsad_pk_u16_u8)),
+    ("mqsad.u32.u8", Kind::Direct(v_mqsad_u32_u8)),
+    ("cubeid", Kind::Direct(v_cubeid_f32)),
+    ("cubema", Kind::Direct(v_cubema_f32)),
+    ("cubesc", Kind::Direct(v_cubesc_f32)),
+    ("cubetc", Kind::Direct(v_cubetc_f32)),
     ("mul.u24", Kind::Direct(v_mul_u32_u24)),
     ("mul.i24", Kind::Direct(v_mul_i32_i24)),
     ("mulhi.u24", Kind::Direct(v_mul_hi_u32_u24)),
@@ -176,6 +199,8 @@ const NAMES: &[(&str, Kind)] = &[
     ("cvt.pk.f32.bf8", Kind::FromFloat8(v_cvt_pk_f32_bf8)),
     ("cvt.pk.fp8.f32", Kind::ToFloat8(v_cvt_pk_fp8_f32)),
     ("cvt.pk.bf8.f32", Kind::ToFloat8(v_cvt_pk_bf8_f32)),
+    ("cvt.sr.fp8.f32", Kind::ToFloat8(v_cvt_sr_fp8_f32)),
+    ("cvt.sr.bf8.f32", Kind::ToFloat8(v_cvt_sr_bf8_f32)),
     ("fdot2", Kind::Direct(v_dot2_f32_f16)),
     ("sdot2", Kind::Direct(v_dot2_i32_i16)),
     ("udot2", Kind::Direct(v_dot2_u32_u16)),
@@ -196,10 +221,24 @@ const NAMES: &[(&str, Kind)] = &[
     ("s.memrealtime", Kind::Control(s_memrealtime)),
     ("s.dcache.inv", Kind::Control(s_dcache_inv)),
     ("s.dcache.wb", Kind::Control(s_dcache_wb)),
+    ("s.dcache.inv.vol", Kind::Control(s_dcache_inv_vol)),
+    ("s.dcache.wb.vol", Kind::Control(s_dcache_wb_vol)),
+    ("s.sendmsg", Kind::Control(s_sendmsg)),
+    ("s.sendmsghalt", Kind::Control(s_sendmsghalt)),
+    ("s.ttracedata", Kind::Control(s_ttracedata)),
+    ("s.bitreplicate", Kind::Control(s_bitreplicate_b64_b32)),
+    ("s.quadmask.i32", Kind::Control(s_quadmask_b32)),
+    ("s.quadmask.i64", Kind::Control(s_quadmask_b64)),
+    ("s.wqm.i32", Kind::Control(s_wqm_b32)),
+    ("s.wqm.i64", Kind::Control(s_wqm_b64)),
+    ("ds.append", Kind::Counter(ds_append)),
+    ("ds.consume", Kind::Counter(ds_consume)),
+    ("asyncmark", Kind::Pseudo(async_mark)),
+    ("wait.asyncmark", Kind::Pseudo(wait_async_mark)),
     ("wave.barrier", Kind::SchedulingFence),
     ("sched.barrier", Kind::SchedulingFence),
-    ("sched.group.barrier", Kind::SchedulingHint(Op::sched_group_barrier)),
-    ("iglp.opt", Kind::SchedulingHint(Op::iglp_opt)),
+    ("sched.group.barrier", Kind::Pseudo(Op::sched_group_barrier)),
+    ("iglp.opt", Kind::Pseudo(Op::iglp_opt)),
     ("s.incperflevel", Kind::Hint),
     ("s.decperflevel", Kind::Hint),
 ];
@@ -283,7 +322,7 @@ fn last_type(name: &str) -> Option<Overload> {
 }
 
 /// The instruction for a name such as `f32.32x32x8f16` or `f32.16x16x32.fp8.bf8`.
-fn matrix_op(target: &Target, name: &str) -> Option<Op> {
+fn matrix_op(target: &Target, name: &str, is_sparse: bool) -> Option<Op> {
     let (result, rest) = name.split_once('.')?;
     let (shape, inputs) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != 'x')?);
     let mut sizes = shape.split('x').map(|size| size.parse::<usize>().ok());
@@ -299,7 +338,7 @@ fn matrix_op(target: &Target, name: &str) -> Option<Op> {
         Element::F64 => "f64",
         _ => "f32",
     };
-    if rows == columns && result == accumulator { target.matrix_product(rows, depth, a, b) } else { None }
+    if rows == columns && result == accumulator { target.matrix_product(rows, depth, a, b, is_sparse) } else { None }
 }
 
 fn kind_of(target: &Target, name: &str) -> Option<Kind> {
@@ -308,12 +347,24 @@ fn kind_of(target: &Target, name: &str) -> Option<Kind> {
         "llvm.readsteadycounter" => "s.memrealtime",
         _ => name.strip_prefix("llvm.amdgcn.")?,
     };
-    if let Some(shape) = name.strip_prefix("mfma.") {
-        return matrix_op(target, shape).map(Kind::Matrix);
+    if let Some((family @ ("mfma" | "smfmac"), shape)) = name.split_once('.') {
+        return matrix_op(target, shape, family == "smfmac").map(Kind::Matrix);
     }
-    if let Some((form @ ("raw" | "raw.ptr" | "struct" | "struct.ptr"), action)) = name.split_once(".buffer.") {
-        let (action, has_index) = (look_up(&BUFFER_NAMES, action)?, form.starts_with("struct"));
-        return Some(Kind::Buffer(Buffer { action, has_index, data: last_type(name) }));
+    let (has_index, is_async) = (name.starts_with("struct"), name.contains(".async."));
+    if ["global.load.lds", "global.load.async.lds", "load.to.lds", "load.async.to.lds"]
+        .iter()
+        .any(|stem| is_overload(name, stem))
+    {
+        return Some(Kind::ToLds(ToLds { is_buffer: false, has_index, is_async }));
+    }
+    if let Some((form, action)) = name.split_once(".buffer.")
+        && matches!(form.trim_end_matches(".atomic"), "raw" | "raw.ptr" | "struct" | "struct.ptr")
+    {
+        if matches!(action, "load.lds" | "load.async.lds") {
+            return Some(Kind::ToLds(ToLds { is_buffer: true, has_index, is_async }));
+        }
+        let (action, is_atomic) = (look_up(&BUFFER_NAMES, action)?, form.ends_with(".atomic"));
+        return Some(Kind::Buffer(Buffer { action, has_index, is_atomic, data: last_type(name) }));
     }
     if let Some(operation) = name.strip_prefix("wave.reduce.") {
         let is_whole = last_type(name).is_none_or(|ty| matches!(ty.bits, 32 | 64));
@@ -345,6 +396,11 @@ impl Intrinsics {
         if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.0[id] }
     }
 
+    /// Whether the module has loads into LDS that the compiler waits for.
+    pub fn has_lds_loads(&self) -> bool {
+        self.0.values().any(|kind| matches!(kind, Some(Kind::ToLds(load)) if !load.is_async))
+    }
+
     pub fn has_exec_modes(&self) -> bool {
         self.0.values().any(|kind| matches!(kind, Some(Kind::InMode(_))))
     }
@@ -356,8 +412,10 @@ impl Intrinsics {
                 Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats) | Control(_) | Reduce(_),
             ) => Uniformity::Always,
             Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
-            | Some(InMode(_) | ScalarBufferLoad | SchedulingFence | SchedulingHint(_) | Hint) => Uniformity::AsOperands,
-            Some(Lanes(_) | SetInactive | Matrix(_) | Buffer(_)) | None => Uniformity::Never(Divergence::Intrinsic),
+            | Some(InMode(_) | ScalarBufferLoad | SchedulingFence | Pseudo(_) | Hint) => Uniformity::AsOperands,
+            Some(Lanes(_) | SetInactive | Matrix(_) | Buffer(_) | ToLds(_) | Counter(_)) | None => {
+                Uniformity::Never(Divergence::Intrinsic)
+            }
         }
     }
 
@@ -373,6 +431,7 @@ impl Intrinsics {
                 let scalar_offset = count - 2;
                 smallvec![resource, scalar_offset]
             }
+            Some(Kind::ToLds(load)) if load.is_buffer && count > 3 => smallvec![0, count - 3],
             Some(Kind::ScalarBufferLoad) if count > 0 => smallvec![0],
             _ => SmallVec::new(),
         }

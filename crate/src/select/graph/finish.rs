@@ -300,6 +300,7 @@ impl Writer<'_> {
         inst.modifiers = node.modifiers;
         inst.ordered = node.ordered;
         inst.invariant = node.invariant;
+        inst.lds_sets = node.lds_sets;
         if inst.is_vector() || srcs.contains(&self.graph.exec()) {
             inst.exec_mode = node.exec_mode;
         }
@@ -309,7 +310,7 @@ impl Writer<'_> {
             inst.uses_mut()[info.uses.len()].tied = Some(0);
         }
         // Accumulating in place keeps a chain of products in one tuple, and needs no room for a second one.
-        if info.format == Format::Mfma && self.graph.is_vector(srcs[2]) {
+        if info.format == Format::Mfma && srcs.len() == 3 && self.graph.is_vector(srcs[2]) {
             inst.uses_mut()[2].tied = Some(0);
         }
         // A replay after a page fault reads the address again, so a load in several parts must not overwrite it.

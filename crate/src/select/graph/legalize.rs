@@ -82,6 +82,7 @@ impl Graph<'_> {
                     Role::Phi => phis.push(id),
                     Role::Input(_) | Role::Debug(_) => {}
                     _ if self.reads_only_free_sources(id) || self[id].op.is_scheduling_hint() => {}
+                    _ if self[id].op.orders_lds_loads() => {}
                     _ => self.legalize_node(id),
                 }
                 self.blocks[block].nodes.push(id);
@@ -234,6 +235,9 @@ impl Graph<'_> {
         let slots = op.info().uses;
         for (src, slot) in srcs.iter_mut().zip(slots) {
             *src = self.fit_slot(*src, slot);
+        }
+        if let Some(m0) = srcs.last_mut().filter(|m0| op.has(Flags::READS_M0) && m0.constant().is_none()) {
+            *m0 = if *m0 == Src::UNDEF { Src::ZERO } else { self.move_to(File::Scalar, *m0, Role::Pure) };
         }
         if op.is_pseudo() {
             // A call or a return takes values alone: arguments where the convention says, and an address in SGPRs.

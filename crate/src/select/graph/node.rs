@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::source::{Src, Unit};
-use crate::ir::{BlockId, ExecMode, VariableId};
+use crate::ir::{BlockId, ExecMode, LdsSets, VariableId};
 use crate::llvm::OriginId;
 use crate::target::{Class, Flags, Modifiers, Op, Reg};
 
@@ -44,6 +44,7 @@ pub struct Node {
     pub to_vcc: bool,
     pub to_stack_pointer: bool,
     pub exec_mode: ExecMode,
+    pub lds_sets: LdsSets,
     /// An atomic or volatile access, which no other access may pass.
     pub ordered: bool,
     /// A load of memory that nothing writes.
@@ -63,7 +64,7 @@ impl Node {
     pub fn new(op: Op, srcs: &[Src]) -> Self {
         let info = op.info();
         let result = info.defs.first();
-        let role = if info.flags.intersects(Flags::STORES | Flags::SIDE_EFFECT) {
+        let role = if info.flags.intersects(Flags::STORES | Flags::TO_LDS | Flags::SIDE_EFFECT) {
             Role::Effect
         } else if info.flags.intersects(Flags::LOADS | Flags::CROSS_LANE | Flags::READS_VCC) {
             Role::Pinned
@@ -81,6 +82,7 @@ impl Node {
             to_vcc: false,
             to_stack_pointer: false,
             exec_mode: ExecMode::Active,
+            lds_sets: LdsSets::default(),
             ordered: false,
             invariant: false,
             position: 0,

@@ -11,7 +11,7 @@ use crate::select::graph::float::Precision;
 use crate::select::graph::integer::{Binary, SHIFT_MASK};
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, double, imm, single};
-use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa};
+use crate::target::{Class, Flags, Format, Matrix, Modifiers, Op, Op::*, Sdwa};
 
 impl Selector<'_, '_> {
     pub(super) fn intrinsic(&mut self, value: Value, inst: &Inst, id: FunctionId) -> Src {
@@ -49,7 +49,8 @@ impl Selector<'_, '_> {
             Kind::Direct(op) | Kind::Control(op) => self.direct(inst, op),
             Kind::Sized(forms) => self.direct(inst, precision?.pick(forms)),
             Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
-            Kind::SchedulingHint(op) => args.iter().all(|arg| arg.imm().is_some()).then(|| self.graph.op(op, &args)),
+            Kind::Pseudo(wait_async_mark) if args.len() != 1 => None,
+            Kind::Pseudo(op) => args.iter().all(|arg| arg.imm().is_some()).then(|| self.graph.op(op, &args)),
             Kind::Hint => Some(Src::NONE),
             Kind::ClampedRoot => self.clamped_root(inst, precision?),
             Kind::Lanes(lanes) => self.across_lanes(inst, lanes, &args),
@@ -62,6 +63,12 @@ impl Selector<'_, '_> {
             Kind::SetInactive => self.set_inactive(inst, &args),
             Kind::Matrix(op) => self.matrix(op, &args),
             Kind::Buffer(buffer) => self.buffer(value, buffer, &args),
+            Kind::ToLds(load) => self.load_to_lds(inst, load, &args),
+            Kind::Counter(op) => {
+                let &[counter @ Src { len: 1, .. }, _is_volatile] = args.as_slice() else { return None };
+                let m0 = self.first_lane(counter);
+                Some(self.graph.value(Node { ordered: true, ..Node::new(op, &[m0]) }))
+            }
             Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),
             Kind::DivideScale => self.divide_scale(precision?, &args),
             Kind::DivideFma => self.divide_fma(precision?, &args),
@@ -94,7 +101,12 @@ impl Selector<'_, '_> {
             });
         }
         node.modifiers.clamp = match *extra {
-            [] => false,
+            [] if !op.has(Flags::READS_M0) => false,
+            [m0] if op.has(Flags::READS_M0) => {
+                let m0 = self.as_data(m0);
+                node.srcs.push(self.first_lane(Some(m0).filter(|m0| m0.len == 1)?));
+                false
+            }
             [clamp] => self.source.constant(clamp)? != 0,
             _ => return None,
         };
@@ -120,8 +132,16 @@ impl Selector<'_, '_> {
     }
 
     fn matrix(&mut self, op: Op, args: &[Src]) -> Option<Src> {
+        let field = |src: Src, bits: u32| src.imm().filter(|&number| number < 1 << bits).map(|number| number as u8);
+        let fits = |srcs: &[Src]| srcs.iter().zip(op.info().uses).all(|(src, slot)| src.len == slot.size);
+        if Matrix::of(op)?.is_sparse {
+            let &[a, b, accumulator, indices, cbsz, abid] = args else { return None };
+            let modifiers = Modifiers { cbsz: field(cbsz, 3)?, abid: field(abid, 4)?, ..Modifiers::default() };
+            let node = Node::new(op, &[a, b, indices, accumulator]).with_modifiers(modifiers);
+            return fits(&node.srcs).then(|| self.graph.value(node));
+        }
         let &[a, b, mut accumulator, cbsz, abid, blgp] = args else { return None };
-        if [a, b, accumulator].iter().zip(op.info().uses).any(|(src, slot)| src.len != slot.size) {
+        if !fits(&[a, b, accumulator]) {
             return None;
         }
         // A constant operand stands for the same number in every element.
@@ -130,7 +150,6 @@ impl Selector<'_, '_> {
         } else if accumulator.constant().is_some() {
             accumulator = self.graph.put_in_vgprs(accumulator);
         }
-        let field = |src: Src, bits: u32| src.imm().filter(|&number| number < 1 << bits).map(|number| number as u8);
         let mut node = Node::new(op, &[a, b, accumulator]);
         node.modifiers.cbsz = field(cbsz, 3)?;
         node.modifiers.abid = field(abid, 4)?;
@@ -181,13 +200,16 @@ impl Selector<'_, '_> {
         Some(self.graph.op(op, &[part]))
     }
 
-    /// Writes two bytes into one half of `old`.
+    /// Writes two bytes into one half of `old`, or one that is rounded stochastically into any of its bytes.
     fn narrow_to_float8(&mut self, op: Op, args: &[Src]) -> Option<Src> {
-        /// The bit of `op_sel` after those of the two sources.
-        const HIGH_RESULT: u8 = 1 << 2;
-        let &[a, b, old, high_half] = args else { return None };
+        let &[a, b, old, part] = args else { return None };
+        let part = match op.has(Flags::FOUR_SELECTS) {
+            true => part.imm().filter(|&byte| byte < 4)? as u8,
+            false => u8::from(part.constant()? != 0),
+        };
         let mut node = Node::new(op, &[a, b, old]);
-        node.modifiers.op_sel = if high_half.constant()? == 0 { 0 } else { HIGH_RESULT };
+        // The first two bits are those of the sources.
+        node.modifiers.op_sel = part << 2;
         Some(self.graph.value(node))
     }
 }

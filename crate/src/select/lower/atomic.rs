@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::memory::{access_node, format_of};
+use crate::ir::LdsSets;
 use crate::llvm::{Access, AtomicOp, Flags, Inst, Ordering, Scope, Space, Value};
 use crate::select::facts::intrinsics::Update;
 use crate::select::graph::node::Node;
@@ -92,12 +93,13 @@ impl Selector<'_, '_> {
         };
         let op = node.op;
         if access.ordering.releases() {
+            self.release_lds_loads(ordered, scope);
             if op.has(target::Flags::STORES) {
                 self.maintain_cache(Op::buffer_wbl2, ordered, scope);
             }
             self.wait_for(ordered.unordered_at(scope));
         }
-        let result = self.graph.value(Node { ordered: true, ..node });
+        let result = self.graph.value(Node { ordered: true, lds_sets: LdsSets(flags.lds_sets()), ..node });
         if op.has(target::Flags::LOADS) && access.ordering.acquires() {
             self.wait_for(touched.unordered_at(scope));
             self.maintain_cache(Op::buffer_inv, ordered, scope);
@@ -108,6 +110,9 @@ impl Selector<'_, '_> {
     pub(super) fn fence(&mut self, flags: Flags, ordering: Ordering, scope: Scope) -> Src {
         let only = flags & (Flags::FENCE_LOCAL | Flags::FENCE_GLOBAL);
         let ordered = Memories { global: only != Flags::FENCE_LOCAL, local: only != Flags::FENCE_GLOBAL };
+        if ordering.releases() {
+            self.release_lds_loads(ordered, scope);
+        }
         let scope = if scope == Scope::Workgroup && self.is_one_wave() { Scope::Wavefront } else { scope };
         if ordering.releases() {
             self.maintain_cache(Op::buffer_wbl2, ordered, scope);
@@ -121,6 +126,13 @@ impl Selector<'_, '_> {
             self.maintain_cache(Op::buffer_inv, ordered, scope);
         }
         Src::NONE
+    }
+
+    /// They write LDS, but count as vector memory accesses.
+    fn release_lds_loads(&mut self, ordered: Memories, scope: Scope) {
+        if ordered.unordered_at(scope).local && self.intrinsics.has_lds_loads() {
+            self.graph.op(Op::wait_lds_loads, &[]);
+        }
     }
 
     pub(super) fn barrier(&mut self) -> Src {

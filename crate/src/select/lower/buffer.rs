@@ -65,6 +65,8 @@ impl Selector<'_, '_> {
             let result = self.graph.value(Node { ordered: true, role: Role::Effect, modifiers, ..node });
             self.wait_for(Memories::touched_by(Space::Global));
             result
+        } else if buffer.is_atomic {
+            self.graph.value(Node { ordered: true, role: Role::Effect, modifiers, ..node })
         } else {
             self.graph.value(node.with_modifiers(modifiers))
         };

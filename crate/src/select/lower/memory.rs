@@ -3,6 +3,7 @@
 use super::Selector;
 use super::address::{Address, ScalarAddress};
 use super::atomic::Memories;
+use crate::ir::LdsSets;
 use crate::llvm::{Access, Flags, Inst, Ordering, Query, Scope, Space, Value};
 use crate::select::facts::scalar::scalar_load_obstacle;
 use crate::select::graph::integer::Binary;
@@ -219,6 +220,7 @@ impl Selector<'_, '_> {
     /// Adds a load or store, with what its ordering and its volatility demand.
     fn add_access(&mut self, mut node: Node, flags: Flags, access: Access) -> Src {
         node.modifiers.cache = cache_policy(flags, access);
+        node.lds_sets = LdsSets(flags.lds_sets());
         let is_atomic = access.ordering != Ordering::NotAtomic;
         if !is_atomic && !flags.contains(Flags::VOLATILE) {
             return self.graph.value(node);

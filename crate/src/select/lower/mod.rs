@@ -22,6 +22,7 @@ mod math;
 mod memory;
 mod offset;
 pub mod symbols;
+mod to_lds;
 mod variables;
 pub mod waterfall;
 mod whole_wave;

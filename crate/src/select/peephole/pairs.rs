@@ -195,7 +195,7 @@ impl Pairing<'_, '_> {
             op if packed_form(op).is_some() && node.role == Role::Pure && node.modifiers.is_empty() => {
                 self.pair_or_wait(id, &mut unpaired.arithmetic, WINDOW, Self::packed_arithmetic);
             }
-            op if op.has(Flags::SIDE_EFFECT) => *unpaired = Unpaired::default(),
+            op if op.has(Flags::SIDE_EFFECT | Flags::TO_LDS) => *unpaired = Unpaired::default(),
             op if node.ordered || matches!(op.format(), Format::Ds | Format::Flat) => {
                 unpaired.write = None;
                 if node.ordered || op.has(Flags::STORES) {
@@ -309,7 +309,7 @@ impl Pairing<'_, '_> {
     fn double_access(&self, first: NodeId, second: NodeId) -> Option<Node> {
         let (a, b) = (&self.graph[first], &self.graph[second]);
         let offsets = [a.modifiers.offset, b.modifiers.offset];
-        if a.op != b.op || a.srcs[0] != b.srcs[0] || offsets[0] == offsets[1] {
+        if a.op != b.op || a.srcs[0] != b.srcs[0] || a.lds_sets != b.lds_sets || offsets[0] == offsets[1] {
             return None;
         }
         double_forms(a.op).iter().find_map(|&op| {

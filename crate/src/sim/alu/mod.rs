@@ -1,6 +1,7 @@
 //! What each arithmetic instruction computes, for a whole wave or for one lane.
 
 mod batch;
+mod cube;
 mod division;
 mod float;
 mod integer;

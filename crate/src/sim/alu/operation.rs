@@ -138,7 +138,7 @@ fn find_kernel(op: Op, clamps_integer: bool) -> Option<Kernel> {
         meaning @ (Meaning::Arithmetic(_, number) | Meaning::Comparison(_, number)) => {
             integer::ordering(meaning, number)
         }
-        _ => float::other(op),
+        _ => float::other(op).or_else(|| super::cube::kernel(op)),
     }
 }
 

@@ -10,6 +10,11 @@ pub enum Direction {
     Load {
         is_signed: bool,
     },
+    /// Each lane's data goes so many bytes after that of the lane before.
+    ToLds {
+        is_signed: bool,
+        stride: usize,
+    },
     /// From this byte of the register on.
     Store {
         skip: usize,
@@ -56,7 +61,11 @@ impl Access {
         let mut regs = data.last().copied().or(result).unwrap_or(Reg::vgpr(0).range(1));
         let direction = match facts.transfer {
             Transfer::Load { is_signed } => Direction::Load { is_signed },
-            Transfer::LoadHalf { .. } | Transfer::LoadToLds { .. } => unreachable!("`support` refuses these"),
+            Transfer::LoadToLds { is_signed } => {
+                regs.size = facts.bytes.div_ceil(4);
+                Direction::ToLds { is_signed, stride: 4 * usize::from(regs.size).next_power_of_two() }
+            }
+            Transfer::LoadHalf { .. } => unreachable!("`support` refuses these"),
             Transfer::Store { from_high_half } => Direction::Store { skip: if from_high_half { 2 } else { 0 } },
             Transfer::Atomic(operation, number) => {
                 let expected = match (operation, &data[..]) {

@@ -9,6 +9,8 @@ use crate::target::abi::Trap;
 use crate::target::{Instruction, Op, Reg, hazard};
 
 const MODE_REGISTER: u64 = 1;
+/// The message that wakes the host. It does nothing to the wave.
+const INTERRUPT: u64 = 1;
 
 pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<Next> {
     let [first, second] = [inst.args[0], inst.args[1]].map(|arg| wave.scalar(arg));
@@ -45,6 +47,8 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         Op::s_endpgm => wave.state = State::Ended,
         Op::s_barrier => wave.state = State::AtBarrier,
         Op::s_trap if first == Trap::Breakpoint as u64 => {}
+        Op::s_sendmsg if first == INTERRUPT => {}
+        Op::s_sendmsg => return Err(Fault::unsupported("s_sendmsg with any message but an interrupt")),
         Op::s_trap | Op::s_sethalt => {
             return Err(Fault::new(
                 "the kernel trapped",

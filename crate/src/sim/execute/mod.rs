@@ -1,16 +1,20 @@
 //! Runs instructions. Each is decoded the first time that a wave reaches it.
 
 mod access;
+mod arrivals;
 mod atomic;
 mod control;
 mod lanes;
 mod matrix;
+mod quad_sums;
 mod record;
 mod support;
 mod transfer;
 mod vector;
 
 use self::access::Access;
+use self::arrivals::Arrivals;
+pub use self::arrivals::LdsLoads;
 use self::vector::VectorUnit;
 use super::alu::{self, Float, Operation};
 use super::load::{Kernel, Program};
@@ -31,6 +35,9 @@ enum Action {
     Control,
     Vector(Operation),
     CrossLane,
+    QuadSums,
+    /// `ds_append` or `ds_consume`.
+    Counter,
     Matrix(Matrix),
     Memory(Access),
     Nothing,
@@ -54,6 +61,7 @@ enum Next {
 pub struct Machine<'a> {
     pub memory: Memory,
     pub lds: Vec<u8>,
+    arrivals: Arrivals,
     pub executed: Executed,
     /// Each with the index of its statement. The dispatcher takes them after each turn.
     pub warnings: Vec<(usize, Fault)>,
@@ -73,6 +81,7 @@ impl<'a> Machine<'a> {
         Self {
             memory,
             lds,
+            arrivals: Arrivals::default(),
             executed,
             warnings,
             program,
@@ -142,7 +151,14 @@ impl<'a> Machine<'a> {
         let inst = &step.inst;
         match &step.action {
             Action::Scalar => scalar(inst, wave),
-            Action::Control => return control::run(inst, wave, self.program),
+            Action::Control => {
+                let next = control::run(inst, wave, self.program);
+                let last = if wave.state == State::Ended { u64::MAX } else { wave.watch.vector_accesses().complete };
+                self.arrivals.complete(&mut wave.lds_loads, last);
+                return next;
+            }
+            Action::QuadSums => quad_sums::run(inst, wave),
+            Action::Counter => transfer::move_counter(inst, wave, &mut self.lds)?,
             Action::Vector(operation) if !wave.mode.rounds_to_nearest() && operation.needs_rounding_to_nearest() => {
                 return Err(Fault::unsupported("rounding other than to nearest in this instruction"));
             }
@@ -152,10 +168,11 @@ impl<'a> Machine<'a> {
             Action::Memory(access) => {
                 self.executed.scratch_dwords += access.scratch_dwords();
                 let touches = self.recorder.as_mut().map(|recorder| &mut recorder.touches);
-                let over_read = transfer::run(inst, access, wave, &mut self.memory, &mut self.lds, touches)?;
-                if let Some(over_read) = over_read.filter(|_| !step.has_warned) {
+                let (memory, lds, arrivals) = (&mut self.memory, &mut self.lds, &mut self.arrivals);
+                let doubt = transfer::run(inst, access, wave, memory, lds, arrivals, touches)?;
+                if let Some(doubt) = doubt.filter(|_| !step.has_warned) {
                     step.has_warned = true;
-                    self.warnings.push((wave.pc, over_read.warning(self.lds.len())));
+                    self.warnings.push((wave.pc, doubt.warning(self.lds.len())));
                 }
             }
             Action::Nothing => {}
@@ -232,6 +249,8 @@ fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<S
         format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !moves_relative(op) => Action::Control,
         format if format.is_salu() => Action::Scalar,
         _ if let Some(shape) = Matrix::of(op) => Action::Matrix(shape),
+        _ if quad_sums::is_one(op) => Action::QuadSums,
+        _ if matches!(op, Op::ds_append | Op::ds_consume) => Action::Counter,
         _ if op.has(Flags::CROSS_LANE) || op == Op::v_swap_b32 => Action::CrossLane,
         _ if op.has(Flags::SIDE_EFFECT) => Action::Nothing,
         _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts)),

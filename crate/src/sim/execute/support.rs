@@ -18,6 +18,7 @@ fn has_unmodelled_modifier(inst: &Instruction) -> bool {
     let modifiers = &inst.modifiers;
     match inst.op {
         Op::v_alignbit_b32 | Op::v_alignbyte_b32 => modifiers.op_sel != 0,
+        Op::v_qsad_pk_u16_u8 | Op::v_mqsad_pk_u16_u8 | Op::v_mqsad_u32_u8 => modifiers.clamp,
         Op::v_pk_fmac_f16 => modifiers.sdwa.is_some() || modifiers.omod != 0,
         op if op.negates_by_blgp() => modifiers.cbsz | modifiers.abid | modifiers.blgp != 0,
         op => op.has(Flags::OMOD) && modifiers.omod != 0,
@@ -31,7 +32,8 @@ fn is_modelled(op: Op) -> bool {
         // These belong to the trap handler, a debugger, graphics or the host.
         s_rfe_b64 | s_rfe_restore_b64 | s_setkill | s_endpgm_saved | s_endpgm_ordered_ps_done => false,
         s_cbranch_cdbgsys | s_cbranch_cdbguser | s_cbranch_cdbgsys_or_user | s_cbranch_cdbgsys_and_user => false,
-        s_sendmsg | s_sendmsghalt => false,
+        ds_append | ds_consume => true,
+        s_sendmsghalt => false,
         s_cbranch_g_fork | s_cbranch_i_fork | s_cbranch_join => false,
         s_dcache_discard | s_dcache_discard_x2 | s_setvskip => false,
         ds_read_addtid_b32 | ds_write_addtid_b32 | ds_cmpst_f32 | ds_cmpst_f64 | ds_cmpst_rtn_f32
@@ -39,8 +41,8 @@ fn is_modelled(op: Op) -> bool {
         _ if op.has(Flags::GWS) || Matrix::of(op).is_some_and(|matrix| matrix.is_sparse) => false,
         _ => match op.access().map(|access| access.transfer) {
             None => !op.has(Flags::LOADS | Flags::STORES),
-            Some(Transfer::Load { .. }) => true,
-            Some(Transfer::LoadHalf { .. } | Transfer::LoadToLds { .. }) => false,
+            Some(Transfer::Load { .. } | Transfer::LoadToLds { .. }) => true,
+            Some(Transfer::LoadHalf { .. }) => false,
             Some(Transfer::Store { .. }) => op.format() != Format::Smem,
             Some(Transfer::Atomic(..)) => op.format() != Format::Smem && !op.has_two_offsets(),
         },

@@ -1,35 +1,49 @@
 //! Runs a memory instruction. It takes effect at once; the watch sees to it that nothing uses a result too early.
 
 use super::access::{Access, Direction, Piece};
+use super::arrivals::Arrivals;
 use super::record;
 use crate::sim::alu::{Lanes, MAX_LANES, ZEROS};
 use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little_endian};
 use crate::sim::recorder::{Space, Touch, Verb};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
 use crate::sim::{Fallible, Fault};
-use crate::target::{Format, Instruction, Reg};
+use crate::target::{Format, Instruction, Op, Reg};
+
+/// The bits of m0 that can be an address in LDS.
+const M0_ADDRESS: u32 = 0x3_ffff;
 
 /// All that an address can point into.
 struct Spaces<'a> {
     format: Format,
     memory: &'a mut Memory,
     lds: &'a mut [u8],
+    arrivals: &'a mut Arrivals,
     /// The instruction's first.
-    over_read: Option<OverRead>,
-    /// What the latest such read gives.
+    doubt: Option<Doubt>,
+    /// What the latest read past the end of LDS gives.
     padded: [u8; 16],
 }
 
-/// A read past the end of the workgroup's LDS. Hardware allows it, and libraries use it where they discard the result.
-pub struct OverRead {
+/// An access past the end of the workgroup's LDS, or of a part that a load is still to fill. Hardware allows both, and
+/// libraries read there where they discard the result.
+pub struct Doubt {
     lane: usize,
     address: u64,
     size: usize,
 }
 
-impl OverRead {
+impl Doubt {
     pub fn warning(&self, lds_bytes: usize) -> Fault {
         let (size, offset) = (self.size, self.address as i32);
+        if memory::fits(self.address, size, lds_bytes) {
+            return Fault {
+                message: format!("LDS is used at offset {offset} before a load into it was waited for with vmcnt"),
+                remedy: "it has the new data here and may not on hardware; the wave that loads must wait, before the \
+                         barrier if another wave reads",
+                lane: Some(self.lane),
+            };
+        }
         Fault {
             message: format!(
                 "a read of {size} bytes at offset {offset} is outside the workgroup's LDS, which has {lds_bytes} bytes"
@@ -44,7 +58,7 @@ impl OverRead {
 impl Spaces<'_> {
     #[cold]
     fn read_past_lds(&mut self, lane: usize, address: u64, size: usize) -> &mut [u8] {
-        self.over_read.get_or_insert(OverRead { lane, address, size });
+        self.doubt.get_or_insert(Doubt { lane, address, size });
         let inside = self.lds.get(address as usize..).unwrap_or_default();
         self.padded.fill(0);
         self.padded[..inside.len()].copy_from_slice(inside);
@@ -67,11 +81,14 @@ impl Spaces<'_> {
             (format, _) => (format, address),
         };
         let found = match format {
-            Format::Ds if memory::fits(address, size, self.lds.len()) => Ok(&mut self.lds[address as usize..][..size]),
-            Format::Ds if !is_write => Ok(self.read_past_lds(lane, address, size)),
-            Format::Ds => {
-                Err(memory::out_of_bounds("the workgroup's LDS", (address as i32).into(), size, self.lds.len()))
+            Format::Ds if memory::fits(address, size, self.lds.len()) => {
+                if self.arrivals.is_expected(address as usize, size) {
+                    self.doubt.get_or_insert(Doubt { lane, address, size });
+                }
+                Ok(&mut self.lds[address as usize..][..size])
             }
+            Format::Ds if !is_write => Ok(self.read_past_lds(lane, address, size)),
+            Format::Ds => lds_bytes(self.lds, address, size),
             Format::Scratch => scratch.bytes(lane, address, size),
             _ => self.memory.bytes(address, size, is_write),
         };
@@ -107,8 +124,9 @@ pub fn run(
     wave: &mut Wave,
     memory: &mut Memory,
     lds: &mut [u8],
+    arrivals: &mut Arrivals,
     mut touches: Option<&mut Vec<Touch>>,
-) -> Fallible<Option<OverRead>> {
+) -> Fallible<Option<Doubt>> {
     let resource = Resource::read(wave, access)?;
     let scalar_offset = if access.scalar_offset.imm().is_some() && access.format == Format::Smem {
         wave.scalar(access.scalar_offset)
@@ -126,7 +144,9 @@ pub fn run(
             .map_or(ZEROS, |regs| *wave.vector(regs.first.offset(index.into())))
     };
     let (low, high, base) = (word(0), word(1), wave.scalar(access.base));
-    let mut spaces = Spaces { format: access.format, memory, lds, over_read: None, padded: [0; 16] };
+    let last_complete = wave.watch.vector_accesses().complete;
+    arrivals.complete(&mut wave.lds_loads, last_complete);
+    let mut spaces = Spaces { format: access.format, memory, lds, arrivals, doubt: None, padded: [0; 16] };
     for piece in &access.pieces {
         let mut in_range = wave.exec();
         let start = base.wrapping_add_signed(piece.offset.into());
@@ -148,7 +168,7 @@ pub fn run(
         }
         if let Some(touches) = &mut touches {
             let (verb, unchanged) = match access.direction {
-                Direction::Load { .. } => (Verb::Read, 0),
+                Direction::Load { .. } | Direction::ToLds { .. } => (Verb::Read, 0),
                 Direction::Store { skip } => {
                     (Verb::Write, unchanged_lanes(piece, skip, &addresses, in_range, wave, &mut spaces))
                 }
@@ -156,10 +176,15 @@ pub fn run(
             };
             let (space, lanes, bytes) = (Space::Global, in_range, piece.bytes as u32);
             record::add(touches, access.format, Touch { space, verb, lanes, bytes, addresses, unchanged });
+            if let Direction::ToLds { stride, .. } = access.direction {
+                let addresses = std::array::from_fn(|lane| place_in_lds(piece, stride, lane, wave));
+                let (verb, lanes, bytes) = (Verb::Write, wave.exec(), bytes.max(4));
+                record::add(touches, Format::Ds, Touch { space, verb, lanes, bytes, addresses, unchanged });
+            }
         }
         move_piece(access.direction, piece, &addresses, in_range, wave, &mut spaces)?;
     }
-    Ok(spaces.over_read)
+    Ok(spaces.doubt)
 }
 
 /// The lanes of a store that would leave memory as it is.
@@ -224,6 +249,27 @@ fn move_piece(
                 }
             }
         }
+        Direction::ToLds { is_signed, stride } => {
+            for lane in lanes_of(wave.exec()) {
+                let mut data = [0; 16];
+                if in_range >> lane & 1 != 0 {
+                    data[..size].copy_from_slice(spaces.bytes(
+                        &mut wave.scratch,
+                        lane,
+                        addresses[lane],
+                        size,
+                        false,
+                    )?);
+                }
+                if is_signed && data[size - 1] >= 0x80 {
+                    data[size..].fill(0xff);
+                }
+                let (to, size) = (place_in_lds(piece, stride, lane, wave), size.max(4));
+                lds_bytes(spaces.lds, to, size).map_err(|fault| fault.in_lane(lane))?.copy_from_slice(&data[..size]);
+                let number = wave.watch.vector_accesses().issued;
+                spaces.arrivals.expect(&mut wave.lds_loads, number, to as usize, size);
+            }
+        }
         Direction::Store { skip } => {
             let (registers, scratch) = wave.tuple_and_scratch(piece.regs);
             for lane in lanes_of(in_range) {
@@ -255,6 +301,29 @@ fn move_piece(
             }
         }
     }
+    Ok(())
+}
+
+fn place_in_lds(piece: &Piece, stride: usize, lane: usize, wave: &Wave) -> u64 {
+    u64::from((wave.word(Reg::M0) & M0_ADDRESS).wrapping_add_signed(piece.offset)) + (stride * lane) as u64
+}
+
+fn lds_bytes(lds: &mut [u8], address: u64, size: usize) -> Fallible<&mut [u8]> {
+    if !memory::fits(address, size, lds.len()) {
+        return Err(memory::out_of_bounds("the workgroup's LDS", (address as i32).into(), size, lds.len()));
+    }
+    Ok(&mut lds[address as usize..][..size])
+}
+
+/// Moves a word of LDS by the number of active lanes. They all get its old value.
+pub fn move_counter(inst: &Instruction, wave: &mut Wave, lds: &mut [u8]) -> Fallible {
+    let (exec, address) = (wave.exec(), (wave.word(Reg::M0) & M0_ADDRESS).wrapping_add_signed(inst.modifiers.offset));
+    let Some(result) = inst.written().next().filter(|_| exec != 0) else { return Ok(()) };
+    let word = lds_bytes(lds, address.into(), 4)?;
+    let (old, lanes) = (little_endian(word) as u32, exec.count_ones());
+    let new = if inst.op == Op::ds_append { old.wrapping_add(lanes) } else { old.wrapping_sub(lanes) };
+    word.copy_from_slice(&new.to_le_bytes());
+    lanes_of(exec).for_each(|lane| wave.vector_mut(result.first)[lane] = old);
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
+use crate::ir::LdsSets;
 use crate::mc;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
@@ -43,7 +44,7 @@ fn obstacle(inst: &mc::Inst) -> Option<&'static str> {
         Some("the instruction changes control flow")
     } else if instruction.writes_exec() {
         Some("the instruction writes exec")
-    } else if op.has(Flags::READS_M0 | Flags::INDEXES) {
+    } else if op.has(Flags::INDEXES) {
         Some("the instruction reaches registers that are not its operands")
     } else if instruction.args.iter().any(|arg| arg.regs().is_some_and(RegRange::is_system)) {
         Some("the register belongs to the hardware or the trap handler")
@@ -138,6 +139,14 @@ impl Selector<'_, '_> {
         if op.has(Flags::READS_VCC) {
             let mask = self.read_registers(self.target.vcc(), variables);
             node.srcs.push(self.graph.copy_to_vcc(mask));
+        }
+        if op.has(Flags::READS_M0) {
+            let m0 = Some(Src::one(variables.read(Reg::M0))).filter(|&m0| m0 != Src::UNDEF);
+            node.srcs.push(m0.ok_or("m0 is read before this statement writes it")?);
+        }
+        // LLVM cannot see such a load, so the code around it has waits of its own.
+        if op.has(Flags::TO_LDS) {
+            node.lds_sets = LdsSets::ASYNC;
         }
         node.ordered = is_volatile && op.format().is_memory();
         node.role = if node.ordered || node.role == Role::Effect { Role::Effect } else { Role::Pinned };
