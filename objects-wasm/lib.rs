@@ -44,6 +44,8 @@ struct CodeObjectEntry {
     /// The symbols of its kernels and functions.
     functions: Vec<String>,
     kernels: Vec<String>,
+    /// Whether `disassemble` gives only the kernel that it is asked for.
+    is_large: bool,
 }
 
 /// The code objects that a file has for one GPU.
@@ -76,13 +78,15 @@ impl Binary {
             target_id: object.target_id.clone(),
             functions: object.functions(),
             kernels: object.kernels().into(),
+            is_large: object.is_large(),
         };
         Ok(serde_wasm_bindgen::to_value(&self.0.iter().map(entry).collect::<Vec<_>>())?)
     }
 
-    pub fn disassemble(&self, index: usize) -> Result<String, JsValue> {
+    /// With a kernel's symbol, a large code object is cut down to what that kernel needs.
+    pub fn disassemble(&self, index: usize, kernel: Option<String>) -> Result<String, JsValue> {
         let object = self.0.get(index).ok_or_else(|| js_sys::RangeError::new("the file has no such code object"))?;
-        Ok(object.disassemble().map_err(error)?.text)
+        Ok(object.disassemble_for(kernel.as_deref()).map_err(error)?.text)
     }
 }
 
@@ -90,7 +94,7 @@ impl Binary {
 #[wasm_bindgen]
 pub fn assemble(text: &str, loadable: bool) -> Result<Vec<u8>, JsValue> {
     let linking = if loadable { Linking::Loadable } else { Linking::Relocatable };
-    mc::read(text, None).and_then(|module| binary::write(&module, linking)).map_err(|fault| {
+    mc::parse(text).and_then(|module| binary::write(&module, linking)).map_err(|fault| {
         let line = (fault.span != Span::default()).then(|| LineIndex::new(text).line(fault.span.start));
         with(error(fault), "line", line.into())
     })

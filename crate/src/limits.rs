@@ -35,6 +35,8 @@ pub const ALL_INFLATED_BYTES: u64 = 16 << 30;
 pub const KEPT_BYTES: u64 = 2 << 30;
 /// Bytes of instructions in one code object. Its data may have [`INITIALISED_BYTES`].
 pub const CODE_BYTES: u64 = 64 << 20;
+/// Bytes of a code object of several kernels that is disassembled whole although one kernel was asked for.
+pub const WHOLE_OBJECT_BYTES: usize = 1 << 20;
 /// Bytes of the names in one code object, each counted as often as it is used.
 pub const NAME_BYTES: u64 = 128 << 20;
 /// Rows in its line tables. With more it has no source lines, and a comment says so.

@@ -59,7 +59,8 @@ pub fn visit_code_objects(
     let mut progress = ProgressLine::new();
     for (number, object) in (1..).zip(&objects) {
         progress.show(format_args!("code object {number} of {}", objects.len()));
-        let binary::Disassembly { text, module } = object.disassemble().map_err(|fault| refused(&[fault]))?;
+        let binary::Disassembly { text, module } =
+            object.disassemble_for(options.kernel.as_deref()).map_err(|fault| refused(&[fault]))?;
         let lines = if number < objects.len() { text.lines().count() as u32 } else { 0 };
         let explanation = Explanation::of_module(text, module, &options).map_err(|faults| refused(&faults))?;
         let place = if object.origin.is_empty() { String::new() } else { format!(" ({})", object.origin) };
@@ -75,7 +76,7 @@ pub fn visit_code_objects(
 
 /// Of several code objects, those that have the kernel, or any function if none is named. The kernel's name becomes its symbol.
 fn choose(objects: Vec<CodeObject>, kernel: &mut Option<String>) -> Result<Vec<CodeObject>, Diagnostic> {
-    if objects.len() == 1 {
+    if objects.len() == 1 && !objects[0].is_large() {
         return Ok(objects);
     }
     let functions: Vec<Vec<String>> = objects.iter().map(CodeObject::functions).collect();

@@ -28,15 +28,16 @@ pub fn output(path: &Path, source: &Source, assembly: &str, code: &Module) -> Re
 pub fn assembly_of(file: &Binary, kernel: Option<&str>) -> Result<Source, Failure> {
     let refused = |fault: Diagnostic| Failure::in_source(&Source::new(file.name.clone(), Vec::new()), &[fault]);
     let objects = binary::read(&file.bytes, None).map_err(refused)?;
-    let mut chosen = &objects[0];
-    if let Some(kernel) = kernel.filter(|_| objects.len() > 1) {
+    let (mut chosen, mut only) = (&objects[0], None);
+    if let Some(kernel) = kernel.filter(|_| objects.len() > 1 || chosen.is_large()) {
         let mut kernels: Vec<&str> = objects.iter().flat_map(|object| object.kernels()).map(String::as_str).collect();
         // A library may have a kernel once for each setting of its GPU.
         kernels.sort_unstable();
         kernels.dedup();
         let symbol = kernels[regatta::names::choose_kernel(kernel, &kernels).map_err(refused)?];
         chosen = objects.iter().find(|object| object.kernels().iter().any(|own| own == symbol)).expect("one has it");
+        only = Some(symbol);
     }
-    let text = chosen.disassemble().map_err(refused)?.text;
+    let text = chosen.disassemble_for(only).map_err(refused)?.text;
     Ok(Source::new(format!("the assembly of {}", file.name), text.into()))
 }

@@ -1,4 +1,5 @@
-//! What a listing or a pasted piece of code leaves unsaid: where its branches lead, and where its functions start.
+//! What a listing or a pasted piece of code leaves unsaid: which instructions its words are, where its branches
+//! lead, and where its functions start.
 //!
 //! Each step adds statements, which have no text and so an empty span at the place where they belong.
 
@@ -8,7 +9,7 @@ use super::Parsed;
 use super::listing::{self, Bytes};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::mc::addresses::{PcRelative, WORD_BYTES, ends_path};
-use crate::mc::{Attribute, Expr, Inst, Kind, Layout, Module, RelocationKind, SourceFile, Statement, Symbol};
+use crate::mc::{self, Attribute, Expr, Inst, Kind, Layout, Module, RelocationKind, SourceFile, Statement, Symbol};
 use crate::target::{Arg, Op};
 
 /// The name of a piece of code that has none.
@@ -98,6 +99,29 @@ impl Labeller {
 
 fn is_code(kind: &Kind) -> bool {
     matches!(kind, Kind::Inst(_) | Kind::Word(_))
+}
+
+/// Libraries spell some instructions as `.long`, where their assembler of the day did not take them. Branches stay words.
+pub fn decode_words(module: &mut Module) {
+    let word = |statement: &Statement| if let Kind::Word(word) = statement.kind { Some(word) } else { None };
+    let mut index = 0;
+    while let Some([first, rest @ ..]) = module.statements.get_mut(index..) {
+        index += 1;
+        let Some(low) = word(first) else { continue };
+        let gap = rest.iter().take_while(|statement| matches!(statement.kind, Kind::Blank)).count();
+        let high = rest.get(gap).and_then(word);
+        let bytes: Vec<u8> = [low].into_iter().chain(high).flat_map(u32::to_le_bytes).collect();
+        match mc::decode(module.target, &bytes).filter(|decoded| decoded.branch.is_none()) {
+            Some(decoded) => {
+                if u64::from(decoded.size) > WORD_BYTES {
+                    rest[gap].kind = Kind::Blank;
+                }
+                first.kind = Kind::Inst(decoded.inst);
+            }
+            None if high.is_some() && module.target.has_second_word(low) => index += gap + 1,
+            None => {}
+        }
+    }
 }
 
 /// Gives a label to each branch that has a number of words. One that leads to no instruction is an error if the module

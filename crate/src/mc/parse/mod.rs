@@ -52,7 +52,9 @@ pub fn parse(source: &str) -> Result<Module, Diagnostic> {
 /// a web page wraps it. `target` is the GPU of a text that names none, and the choice among those of a bundle.
 pub fn read(source: &str, target: Option<&'static Target>) -> Result<Module, Diagnostic> {
     let read = |source: &str| read_unwrapped(source, target).map_err(|fault| vec![fault]);
-    paste::read_code(source, recognise::is_code, read).map_err(|mut faults| faults.swap_remove(0))
+    let unwrap =
+        |source: &str| paste::read_code(source, recognise::is_code, read).map_err(|mut faults| faults.swap_remove(0));
+    unwrap(source).or_else(|fault| recognise::without_decoration(source).map_or(Err(fault), |plain| unwrap(&plain)))
 }
 
 fn read_unwrapped(source: &str, target: Option<&'static Target>) -> Parsed<Module> {
@@ -63,6 +65,7 @@ fn read_unwrapped(source: &str, target: Option<&'static Target>) -> Parsed<Modul
     if is_listing {
         complete::complete_listing(&mut module);
     } else {
+        complete::decode_words(&mut module);
         let is_whole = module.descriptors().next().is_some();
         complete::label_branches(&mut module, is_whole)?;
     }

@@ -22,7 +22,24 @@ pub fn is_code(line: &str) -> bool {
     verdict(line) == Some(true)
 }
 
+/// A text with as many spaces in the place of a terminal's colour codes and a web page's no-break spaces, if it has any.
+pub fn without_decoration(text: &str) -> Option<String> {
+    if !text.contains(['\x1b', '\u{a0}']) {
+        return None;
+    }
+    let mut pieces = text.split("\x1b[");
+    let mut plain = String::from(pieces.next()?);
+    for piece in pieces {
+        let after_numbers = piece.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
+        let rest = after_numbers.strip_prefix(['m', 'K']).unwrap_or(after_numbers);
+        plain.extend([&" ".repeat(2 + piece.len() - rest.len()), rest]);
+    }
+    Some(plain.replace('\u{a0}', "  "))
+}
+
 fn verdict(line: &str) -> Option<bool> {
+    let plain = without_decoration(line);
+    let line = plain.as_deref().unwrap_or(line);
     let is_prefix =
         |letter: char| letter.is_whitespace() || letter.is_ascii_digit() || ":|)>`│→\u{feff}".contains(letter);
     let line = line.trim_start_matches(is_prefix);

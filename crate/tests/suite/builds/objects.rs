@@ -93,3 +93,26 @@ fn what_cannot_be_linked_is_named_and_placed() {
         assert!(fault.message.contains(message) && !fault.span.is_empty(), "{text}: {fault:?}");
     }
 }
+
+#[test]
+fn a_function_whose_symbol_was_stripped_is_still_one() {
+    let stripped = LINKED.replace("twice,@function", "twice,@notype").replace("twice", ".Ltwice");
+    let module = disassembled(&assembled(&stripped, Linking::Loadable)).module;
+    let names: Vec<_> = module.functions().iter().map(|function| function.name.name().to_owned()).collect();
+    assert!(matches!(&names[..], [first, second] if first.starts_with("function_") && second == "k"), "{names:?}");
+}
+
+#[test]
+fn a_large_code_object_is_cut_down_to_the_kernel_that_is_asked_for() {
+    let descriptor = ".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n.amdhsa_accum_offset 4\n.end_amdhsa_kernel";
+    let other = |name: &str| {
+        let code = format!(".text\n.p2align 8\n.type {name},@function\n{name}:\n.fill 150000, 4, 0xbf810000");
+        format!("{code}\n.rodata\n.p2align 6\n.amdhsa_kernel {name}\n{descriptor}\n")
+    };
+    for linking in LINKINGS {
+        let objects = binary::read(&assembled(&[LINKED, &other("a"), &other("b")].concat(), linking), None).unwrap();
+        let Disassembly { text, module } = objects[0].disassemble_for(Some("k")).unwrap();
+        assert_eq!(module.functions().iter().map(|function| function.name.name()).collect::<Vec<_>>(), ["twice", "k"]);
+        assert_eq!(words(&simulate(&text, &Launch::new("k", 1, 2, vec![buffer([0; 2])])), 0), [142, 144]);
+    }
+}

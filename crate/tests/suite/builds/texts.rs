@@ -80,6 +80,9 @@ fn a_loop_may_be_pasted_alone() {
         assert_eq!(outline(&text), expected, "{text}");
     }
     assert_eq!(outline("gemm:\n s_nop 1\n s_branch -1"), "gemm: | s_nop 1 | .L4_: | s_branch .L4_");
+    for decorated in [body.replace(' ', "\u{a0}"), body.replace("s_cbranch_execz", "\x1b[1;32ms_cbranch_execz\x1b[m")] {
+        assert!(outline(&decorated).starts_with("fragment: | .LBB0_2: | s_cbranch_execz .LBB0_9"));
+    }
     let cut = &LISTING[LISTING.find("\ts_cbranch_scc0").unwrap()..];
     assert!(outline(cut).starts_with("fragment: | s_cbranch_scc0 .Lelsewhere | s_cbranch_scc1 .Lelsewhere | s_endpgm"));
 }
@@ -111,4 +114,11 @@ fn ir_and_source_are_not_taken_for_assembly() {
     for text in texts {
         assert!(!mc::is_assembly(text), "{text}");
     }
+}
+
+#[test]
+fn words_that_are_instructions_are_read_as_such() {
+    let text = "s_nop 1\n.long 0xC00206C0, 0x00000000\n.long 0xdd7c8000\n.long 0xbf810000\n.long 0xbf810000";
+    let expected = "fragment: | s_nop 1 | s_load_dword s27, s[0:1], 0 | .long 0xdd7c8000 | .long 0xbf810000 | s_endpgm";
+    assert_eq!(outline(text), expected);
 }

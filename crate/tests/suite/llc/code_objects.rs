@@ -1,5 +1,6 @@
 //! Regatta's code objects against those that llvm-mc and ld.lld make of its assembly. `REGATTA_OBJECTS` may name a
 //! folder of code objects from elsewhere, each of which must then disassemble to assembly that makes the same code.
+//! Assembly in that folder is judged as Regatta's is.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -114,6 +115,7 @@ fn judge(folder: &Path, text: &str, launch: Option<Launch>) -> Result<(), String
     fs::write(folder.join("a.s"), text).unwrap();
     let settings = if module.allows_xnack() { "" } else { " -mattr=-xnack" };
     tool(folder, &[ASSEMBLE, settings].concat())?;
+    _ = fs::remove_file(folder.join("theirs.co"));
     let links = tool(folder, "ld.lld-22 -shared theirs.o -o theirs.co").is_ok();
     let outcome = |text: &str| {
         let launch = Launch { max_steps: MAX_STEPS, ..launch.clone()? };
@@ -162,7 +164,6 @@ fn code_objects_are_those_of_llvm_mc_and_lld() {
         };
         let launch = fs::read_to_string(Path::new(name).with_extension("launch.json")).ok();
         let launch = launch.and_then(|json| Launch::parse(&json).ok());
-        _ = fs::remove_file(folder.join("theirs.co"));
         judge(folder, &text, launch).err().map(|problem| format!("{name}: {problem}")).into_iter().collect()
     });
 }
@@ -187,7 +188,10 @@ fn disassembly_assembles_to_the_same_code() {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             if path.is_dir() {
                 walk(&path, paths);
-            } else if path.extension().is_some_and(|extension| extension == "hsaco" || extension == "co") {
+            } else if path
+                .extension()
+                .is_some_and(|extension| ["hsaco", "co", "s"].iter().any(|known| extension == *known))
+            {
                 paths.push(path);
             }
         }
@@ -198,6 +202,9 @@ fn disassembly_assembles_to_the_same_code() {
     judge_all(&paths, |folder, path| {
         let original = fs::read(path).unwrap();
         let judged = || {
+            if !mc::is_binary(&original) {
+                return judge(folder, &String::from_utf8_lossy(&original), None);
+            }
             let read = binary::read(&original, None).and_then(|objects| objects[0].disassemble());
             let text = read.map_err(|fault| fault.message)?.text;
             fs::write(folder.join("a.s"), &text).unwrap();

@@ -1,7 +1,11 @@
 //! The instructions of one section, with symbols in the place of branch offsets and of distances to other things.
 
-use super::image::{Fixup, Image, Section, damaged};
-use super::names::Names;
+use std::ops::Range;
+
+use object::elf;
+
+use super::image::{Fixup, Home, Image, Section, damaged};
+use super::names::{Names, holds};
 use super::{Fallible, Fault};
 use crate::mc::addresses::{PcRelative, WORD_BYTES};
 use crate::mc::binary::relocation;
@@ -24,9 +28,22 @@ pub fn word_at(section: &Section, address: u64) -> Option<u32> {
     section.bytes.get((address - section.address) as usize..)?.first_chunk().map(|&word| u32::from_le_bytes(word))
 }
 
-pub fn decode<'a>(image: &Image<'a>, index: usize, target: &Target, names: &mut Names<'_, 'a>) -> Fallible<Vec<Item>> {
+/// Zeros stand for the `skipped` addresses.
+pub fn decode<'a>(
+    image: &Image<'a>,
+    index: usize,
+    skipped: &[Range<u64>],
+    target: &Target,
+    names: &mut Names<'_, 'a>,
+) -> Fallible<Vec<Item>> {
     let section = &image.sections[index];
-    let mut items = Vec::with_capacity(section.bytes.len() / 6);
+    let before = |address: u64| skipped.partition_point(|range| range.start < address);
+    let skipped = &skipped[before(section.address)..before(section.end())];
+    for range in skipped {
+        names.label_at(index, range.start);
+    }
+    let mut gaps = skipped.iter().peekable();
+    let mut items = Vec::with_capacity(if skipped.is_empty() { section.bytes.len() / 6 } else { 0 });
     // The items that are branches, each with its destination, and those that read the program counter.
     let (mut branches, mut pc_reads) = (Vec::new(), Vec::new());
     let mut address = section.address;
@@ -34,6 +51,11 @@ pub fn decode<'a>(image: &Image<'a>, index: usize, target: &Target, names: &mut 
     for &stop in names.labels[index].keys().chain([&section.end()]) {
         let mut is_second_word = false;
         while address < stop {
+            if let Some(gap) = gaps.next_if(|gap| gap.start == address) {
+                items.push(Item { address, kind: Kind::Fill { count: gap.end - address, width: 1, value: 0 } });
+                address = gap.end;
+                continue;
+            }
             let bytes = &section.bytes[(address - section.address) as usize..(stop - section.address) as usize];
             let decoded = if is_second_word { None } else { mc::decode(target, bytes) };
             let (kind, size) = match (decoded, bytes.first_chunk()) {
@@ -57,8 +79,18 @@ pub fn decode<'a>(image: &Image<'a>, index: usize, target: &Target, names: &mut 
         }
     }
 
-    let mut code = Code { image, index, items, names };
-    for fixup in image.fixups_in(section.address..section.end()) {
+    let is_function =
+        |symbol: &&super::image::Symbol| symbol.kind == elf::STT_FUNC && symbol.home == Home::Section(index);
+    let mut functions: Vec<Range<u64>> = Vec::new();
+    if image.is_loadable && !pc_reads.is_empty() {
+        let end = |symbol: &super::image::Symbol| {
+            if symbol.size > 0 { symbol.value.saturating_add(symbol.size) } else { u64::MAX }
+        };
+        functions.extend(image.symbols.iter().filter(is_function).map(|symbol| symbol.value..end(symbol)));
+        functions.sort_by_key(|range| range.start);
+    }
+    let mut code = Code { image, index, items, functions, names };
+    for fixup in image.fixups_in(section.address..section.end()).iter().filter(|fixup| !holds(skipped, fixup.address)) {
         code.relocate(fixup)?;
     }
     for (item, destination) in branches {
@@ -75,6 +107,8 @@ struct Code<'n, 'i, 'a> {
     /// Of the section.
     index: usize,
     items: Vec<Item>,
+    /// The addresses that the file's own symbols cover. One without a size covers all up to the next.
+    functions: Vec<Range<u64>>,
     names: &'n mut Names<'i, 'a>,
 }
 
@@ -111,6 +145,11 @@ impl<'a> Code<'_, '_, 'a> {
             || self.items.binary_search_by_key(&address, |item| item.address).is_ok()
     }
 
+    fn has_symbol(&self, address: u64) -> bool {
+        let passed = self.functions.partition_point(|range| range.start <= address);
+        self.functions[..passed].last().is_some_and(|range| range.contains(&address))
+    }
+
     /// A branch that leads to no instruction is most likely none.
     fn label_branch(&mut self, item: usize, destination: u64) {
         let is_start = self.is_start(destination);
@@ -131,8 +170,20 @@ impl<'a> Code<'_, '_, 'a> {
         let destination = pc.wrapping_add_signed(found.distance);
         let section = &self.image.sections[self.index];
         let labels = self.names.labels[self.index].get(&destination);
-        let is_function = labels.is_some_and(|labels| labels.iter().any(|label| label.is_function()));
+        let mut is_function = labels.is_some_and(|labels| labels.iter().any(|label| label.is_function()));
         let is_within = (section.address..section.end()).contains(&destination);
+        let next = self.items.get(first + found.additions[1] + 1).and_then(Item::inst);
+        let may_be_branch = next.is_some_and(|inst| inst.instruction.op == Op::s_setpc_b64) && !self.has_symbol(pc);
+        if self.image.is_loadable
+            && is_within
+            && !is_function
+            && !may_be_branch
+            && !self.has_symbol(destination)
+            && self.is_start(destination)
+        {
+            self.names.add_function(self.index, destination);
+            is_function = true;
+        }
         let (kind, named) = if is_within && !is_function {
             (None, Some((self.names.label_at(self.index, destination), 0)))
         } else if !self.image.is_loadable {

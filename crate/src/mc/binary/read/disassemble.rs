@@ -7,19 +7,17 @@ use std::collections::btree_map;
 use std::iter::Peekable;
 
 use object::elf;
-use rustc_hash::FxHashMap;
 
 use super::code::{self, Item};
 use super::image::{self, Home, Image, damaged};
+use super::kernels::{self, Kernel};
 use super::names::{Label, Names, attributes};
 use super::{CodeObject, Fallible, Fault, lines, printable};
 use crate::limits;
 use crate::mc::addresses::{WORD_BYTES, ends_path};
-use crate::mc::binary::descriptor::{self, Counts, ENTRY_OFFSET};
+use crate::mc::binary::descriptor::ENTRY_OFFSET;
 use crate::mc::binary::relocation;
-use crate::mc::{
-    Descriptor, Expr, Kind, Loc, LocFlags, Metadata, Module, NamedRegisters, Operator, Section, Statement,
-};
+use crate::mc::{Descriptor, Expr, Kind, Loc, LocFlags, Metadata, Module, Operator, Section, Statement};
 use crate::target::Target;
 
 /// The hardware starts a kernel at a multiple of 2 to this power.
@@ -27,30 +25,38 @@ const KERNEL_ALIGNMENT_POWER: u8 = 8;
 /// Fewer zeros than this are spelled out with the data around them.
 const LEAST_FILL: usize = 32;
 
-/// The symbols of a kernel's descriptor and of its first instruction.
-#[derive(Clone, Copy)]
-struct Kernel<'a> {
-    descriptor: image::Symbol<'a>,
-    entry: image::Symbol<'a>,
-}
-
 /// What stands at an address of a data section, other than plain bytes.
-struct Datum {
-    address: u64,
-    size: u64,
-    statement: Statement,
+pub struct Datum {
+    pub address: u64,
+    pub size: u64,
+    pub statement: Statement,
 }
 
-pub fn module(image: &Image, object: &CodeObject) -> Fallible<Module> {
-    let target = object.target;
-    check_sizes(image)?;
-    let (metadata, kernels) = (image.metadata()?, kernels(image)?);
-    let mut names = Names::new(image, &kernels.iter().map(|kernel| kernel.entry).collect::<Vec<_>>());
+/// With `only`, all other kernels are left out.
+pub fn module(image: &Image, object: &CodeObject, only: Option<&str>) -> Fallible<Module> {
+    let (target, mut metadata) = (object.target, image.metadata()?);
+    let is_kept = |kernel: &Kernel| only.is_none_or(|only| printable(kernel.entry.name) == only);
+    let (kernels, left_out): (Vec<_>, Vec<_>) = kernels::find(image)?.into_iter().partition(is_kept);
+    let mut skipped = Vec::new();
+    if only.is_some() {
+        skipped = kernels::extents(image, &left_out, &kernels, target);
+        kernels::describe_only(&mut metadata, &kernels);
+    }
+    check_sizes(image, skipped.iter().map(|range| range.end - range.start).sum())?;
+    let mut names = Names::new(image, &kernels.iter().map(|kernel| kernel.entry).collect::<Vec<_>>(), &skipped);
     let mut items: Vec<Vec<Item>> = image.sections.iter().map(|_| Vec::new()).collect();
     for &index in image.loaded.iter().filter(|&&index| image.sections[index].is_code()) {
-        items[index] = code::decode(image, index, target, &mut names)?;
+        items[index] = code::decode(image, index, &skipped, target, &mut names)?;
     }
-    let mut data = descriptors(image, &kernels, &items, &metadata, &names, target);
+    let mut data = kernels::descriptors(image, &kernels, &items, &metadata, &names, target);
+    for Kernel { descriptor, .. } in left_out {
+        let (Home::Section(index), size) = (descriptor.home, Descriptor::BYTES) else { continue };
+        data[index].push(Datum {
+            address: descriptor.value,
+            size,
+            statement: Kind::Fill { count: size, width: 1, value: 0 }.into(),
+        });
+    }
     add_addresses(image, &mut names, &mut data)?;
     if names.spelled_bytes > limits::NAME_BYTES {
         return Err(Fault::too_large("names", limits::NAME_BYTES));
@@ -101,93 +107,15 @@ pub fn module(image: &Image, object: &CodeObject) -> Fallible<Module> {
     Ok(Module { target, statements: out.statements })
 }
 
-fn check_sizes(image: &Image) -> Fallible {
+fn check_sizes(image: &Image, skipped_code: u64) -> Fallible {
     for (is_code, what, limit) in [(true, "code", limits::CODE_BYTES), (false, "data", limits::INITIALISED_BYTES)] {
         let sections = image.loaded.iter().map(|&index| &image.sections[index]);
         let sizes = sections.filter(|section| section.is_code() == is_code).map(|section| section.bytes.len() as u64);
-        if sizes.sum::<u64>() > limit {
+        if sizes.sum::<u64>() > limit + if is_code { skipped_code } else { 0 } {
             return Err(Fault::too_large(what, limit));
         }
     }
     Ok(())
-}
-
-fn descriptor_bytes<'a>(image: &Image<'a>, symbol: image::Symbol) -> Option<&'a descriptor::Bytes> {
-    let Home::Section(index) = symbol.home else { return None };
-    let section = Some(&image.sections[index]).filter(|section| section.is_the_programs() && !section.is_code())?;
-    section.bytes.get(usize::try_from(symbol.value.checked_sub(section.address)?).ok()?..)?.first_chunk()
-}
-
-fn kernels<'a>(image: &Image<'a>) -> Fallible<Vec<Kernel<'a>>> {
-    let by_place: FxHashMap<_, _> = image.symbols.iter().map(|symbol| ((symbol.name, symbol.value), symbol)).collect();
-    let mut kernels = Vec::new();
-    for &descriptor in &image.symbols {
-        let Some(name) = descriptor.described_kernel() else { continue };
-        let fault = |cause: &str| damaged(format_args!("the descriptor of `{}` {cause}", printable(name)));
-        let bytes = descriptor_bytes(image, descriptor).ok_or_else(|| fault("lies outside its data"))?;
-        let field = descriptor.value + ENTRY_OFFSET;
-        let distance = match image.fixups_in(field..field + 1) {
-            [fixup, ..] => {
-                fixup.symbol.map_or(0, |symbol| symbol.value).wrapping_add_signed(fixup.addend).wrapping_sub(field)
-            }
-            [] => u64::from_le_bytes(*bytes[ENTRY_OFFSET as usize..].first_chunk().expect("it has the field")),
-        };
-        let value = descriptor.value.wrapping_add(distance);
-        let holds_entry = |&index: &usize| {
-            let section = &image.sections[index];
-            section.is_code() && (section.address..section.end()).contains(&value)
-        };
-        let home =
-            Home::Section(image.section_near(value).filter(holds_entry).ok_or_else(|| fault("leads to no code"))?);
-        let listed =
-            by_place.get(&(name, value)).map_or(image::Symbol { name, value, size: 0, ..descriptor }, |&&own| own);
-        // The assembler gives a descriptor the visibility that the kernel had, and then protects the kernel.
-        let (binding, visibility) = (descriptor.binding, descriptor.visibility);
-        kernels.push(Kernel {
-            descriptor,
-            entry: image::Symbol { home, kind: elf::STT_FUNC, binding, visibility, ..listed },
-        });
-    }
-    Ok(kernels)
-}
-
-/// By section.
-fn descriptors<'a>(
-    image: &Image<'a>,
-    kernels: &[Kernel<'a>],
-    items: &[Vec<Item>],
-    metadata: &Metadata,
-    names: &Names<'_, 'a>,
-    target: &Target,
-) -> Vec<Vec<Datum>> {
-    let described = metadata.get("amdhsa.kernels").items().iter();
-    let described: FxHashMap<_, _> =
-        described.map(|kernel| (kernel.get(".symbol").text().as_bytes(), kernel)).collect();
-    let mut named_from: FxHashMap<u64, NamedRegisters> = FxHashMap::default();
-    let mut data: Vec<Vec<Datum>> = image.sections.iter().map(|_| Vec::new()).collect();
-    for &Kernel { descriptor: symbol, entry } in kernels {
-        let (Home::Section(code), Home::Section(home)) = (entry.home, symbol.home) else { continue };
-        let named = *named_from.entry(entry.value).or_insert_with(|| {
-            let mut later = names.labels[code].range(entry.value + 1..);
-            let end = later.find(|(_, labels)| labels.iter().any(Label::is_function)).map_or(u64::MAX, |(&at, _)| at);
-            let own = &items[code][items[code].partition_point(|item| item.address < entry.value)..];
-            let mut named = NamedRegisters::default();
-            for inst in own.iter().take_while(|item| item.address < end).filter_map(Item::inst) {
-                named.add(&inst.instruction);
-            }
-            named
-        });
-        let count = |key: &str| described.get(symbol.name).and_then(|kernel| kernel.get(key).number());
-        let counts = Counts { vgprs: count(".vgpr_count"), sgprs: count(".sgpr_count"), named };
-        let bytes = descriptor_bytes(image, symbol).expect("it has been read");
-        let decoded = descriptor::decode(bytes, names.of(entry), counts, target);
-        let stray: Vec<_> =
-            decoded.stray_bits.iter().map(|(offset, bits)| format!("{bits:#x} at byte {offset}")).collect();
-        let comment = (!stray.is_empty()).then(|| format!("bits that no directive sets: {}", stray.join(", ")).into());
-        let statement = Statement { comment, ..Kind::Descriptor(decoded.descriptor).into() };
-        data[home].push(Datum { address: symbol.value, size: Descriptor::BYTES, statement });
-    }
-    data
 }
 
 /// Adds the addresses that data holds.
@@ -338,7 +266,9 @@ impl Output<'_> {
                 }
             }
             let passed = rows.iter().take_while(|&&(row, _)| row <= address).count();
-            if let Some(&(_, loc)) = rows.split_off(..passed).and_then(<[_]>::last) {
+            if let Some(&(_, loc)) = rows.split_off(..passed).and_then(<[_]>::last)
+                && !matches!(kind, Kind::Fill { .. })
+            {
                 self.loc(loc);
             }
             is_reached = !matches!(&kind, Kind::Inst(inst) if ends_path(inst.instruction.op));
@@ -362,7 +292,11 @@ impl Output<'_> {
             }
             self.plain_data(section, address, datum.address);
             self.labels_up_to(datum.address);
-            self.statements.push(datum.statement);
+            // The descriptors of kernels that are left out make one run of zeros.
+            match (self.statements.last_mut().map(|last| &mut last.kind), &datum.statement.kind) {
+                (Some(Kind::Fill { count, width: 1, .. }), Kind::Fill { .. }) => *count += datum.size,
+                _ => self.statements.push(datum.statement),
+            }
             address = datum.address + datum.size;
         }
         self.plain_data(section, address, section.end());

@@ -1,19 +1,21 @@
 //! From a file's bytes to assembly.
 //!
 //! `search` walks archives, host files and the formats of `bundle`, and keeps the code objects for one GPU. `image`
-//! reads the ELF of one. `disassemble` makes statements of it, with `code` for its instructions, `names` for the symbol
+//! reads the ELF of one. `disassemble` makes statements of it, with `kernels` for its descriptors, `code` for its instructions, `names` for the symbol
 //! that stands for each address, and `lines` for its line table.
 
 mod bundle;
 mod code;
 mod disassemble;
 mod image;
+mod kernels;
 mod lines;
 mod names;
 mod search;
 
 use self::image::Image;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::limits;
 use crate::mc::{self, Kind, Module};
 use crate::target::Target;
 
@@ -51,8 +53,19 @@ impl CodeObject {
         &self.kernels
     }
 
+    /// Libraries of matrix products put thousands of kernels into one.
+    pub fn is_large(&self) -> bool {
+        self.bytes.len() > limits::WHOLE_OBJECT_BYTES && self.kernels.len() > 1
+    }
+
     pub fn disassemble(&self) -> Result<Disassembly, Diagnostic> {
-        let module = Image::parse(&self.bytes).and_then(|image| disassemble::module(&image, self));
+        self.disassemble_for(None)
+    }
+
+    /// If it [is large](Self::is_large) and has a kernel with this symbol, zeros take the place of the other kernels.
+    pub fn disassemble_for(&self, kernel: Option<&str>) -> Result<Disassembly, Diagnostic> {
+        let only = kernel.filter(|&kernel| self.is_large() && self.kernels.iter().any(|own| own == kernel));
+        let module = Image::parse(&self.bytes).and_then(|image| disassemble::module(&image, self, only));
         let mut module = module.map_err(|fault| fault.at(&self.origin))?;
         let listing = mc::print(&module);
         let mut ends = memchr::memchr_iter(b'\n', listing.text.as_bytes());
@@ -98,7 +111,10 @@ impl Fault {
     }
 
     fn too_large(what: &str, limit: u64) -> Self {
-        Self::new(format!("has more than the limit of {} MiB of {what}", limit >> 20), "build fewer kernels into it")
+        Self::new(
+            format!("has more than the limit of {} MiB of {what}", limit >> 20),
+            "ask for one kernel, or build fewer into it",
+        )
     }
 
     fn at(self, origin: &str) -> Diagnostic {

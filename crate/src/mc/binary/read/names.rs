@@ -1,6 +1,7 @@
 //! The symbol that stands for each address that something refers to: one of the file's own, or else a new label.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,8 +39,9 @@ impl Label<'_> {
 }
 
 impl<'i, 'a> Names<'i, 'a> {
-    /// `kernels` are the symbols of the kernels' entries, which the file's table may lack.
-    pub fn new(image: &'i Image<'a>, kernels: &[image::Symbol<'a>]) -> Self {
+    /// `kernels` are the symbols of the kernels' entries, which the file's table may lack. Symbols in the
+    /// `skipped` addresses are left out.
+    pub fn new(image: &'i Image<'a>, kernels: &[image::Symbol<'a>], skipped: &[Range<u64>]) -> Self {
         let labels = vec![BTreeMap::new(); image.sections.len()];
         let (declarations, known, taken) = Default::default();
         let mut names = Self { image, labels, declarations, spelled_bytes: 0, known, taken };
@@ -49,7 +51,7 @@ impl<'i, 'a> Names<'i, 'a> {
         for &entry in kernels.iter().chain(symbols) {
             let is_declared =
                 entry.home == Home::Common || (entry.home == Home::Absolute && entry.binding != elf::STB_LOCAL);
-            if is_declared || names.is_placed(entry) {
+            if is_declared || (names.is_placed(entry) && !holds(skipped, entry.value)) {
                 names.add(entry);
             }
         }
@@ -109,6 +111,15 @@ impl<'i, 'a> Names<'i, 'a> {
         symbol
     }
 
+    /// Stripping a file takes the symbols of the functions that only it calls. This gives one a name again.
+    pub fn add_function(&mut self, section: usize, value: u64) {
+        let symbol = self.unique(&format!("function_{value:x}"));
+        let (kind, binding, visibility) = (elf::STT_FUNC, elf::STB_LOCAL, elf::STV_DEFAULT);
+        let entry =
+            image::Symbol { name: b"", home: Home::Section(section), value, size: 0, kind, binding, visibility };
+        self.labels[section].entry(value).or_default().insert(0, Label { symbol, entry: Some(entry) });
+    }
+
     /// A symbol and the distance from it. That is zero unless the address lies in a variable, or in no section.
     pub fn near(&mut self, address: u64) -> Option<(Symbol, i64)> {
         let index = self.image.section_near(address)?;
@@ -158,6 +169,11 @@ impl<'i, 'a> Names<'i, 'a> {
     pub fn of(&self, entry: image::Symbol<'a>) -> Symbol {
         self.known[&(entry.name, entry.value)].clone()
     }
+}
+
+/// Whether one of some ranges, which are in order, holds an address.
+pub fn holds(ranges: &[Range<u64>], address: u64) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= address)).is_some_and(|range| range.contains(&address))
 }
 
 /// The directives that give a symbol the binding, visibility and type of its entry.

@@ -413,6 +413,12 @@ impl<'a> Assembler<'a> {
 
     fn finish(mut self) -> Object {
         let symbols = &mut self.object.symbols;
+        // A symbol that is set again and again keeps its last value.
+        for kind in self.module.kinds() {
+            if let Kind::Set(symbol, Expr::Number(number)) = kind {
+                symbols[self.symbols[symbol.name()]].definition = Definition::Absolute(*number as u64);
+            }
+        }
         for (alias, original) in self.aliases {
             if symbols[alias].kind == elf::STT_NOTYPE {
                 symbols[alias].kind = symbols[original].kind;

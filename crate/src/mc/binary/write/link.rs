@@ -266,7 +266,10 @@ fn merge(object: &Object) -> Result<Vec<Output>, Diagnostic> {
 
 /// GNU's hash table wants the undefined symbols first, and the others by their buckets.
 fn exported(object: &Object) -> Vec<SymbolId> {
-    let is_exported = |&id: &SymbolId| linked_binding(&object.symbols[id]) != elf::STB_LOCAL;
+    let is_exported = |&id: &SymbolId| match &object.symbols[id] {
+        symbol if symbol.definition == Definition::Undefined => is_preemptible(symbol),
+        symbol => linked_binding(symbol) != elf::STB_LOCAL,
+    };
     let mut ids: Vec<_> = object.symbols.keys().filter(is_exported).collect();
     let buckets = gnu_hash_shape(object, &ids).bucket_count;
     ids.sort_by_cached_key(|&id| {
