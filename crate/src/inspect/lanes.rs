@@ -13,8 +13,13 @@
 //!
 //! The code is cut into *runs*, each ending at an instruction that changes such a mask or at the end of its block. A
 //! node of the graph is a run with the state at its start. Every path that a lane can really take is in the graph.
+//!
+//! Masks that are independent multiply the states, as when code stores eight rows, each under a mask of its own. So a run
+//! has a limited number of exact states. Those beyond it share two nodes, for active lanes and for others, which know only
+//! what all their states agree on. That adds paths, and so can only add to what is live. If the graph is still too large
+//! for the code, it is made again with a lower limit, which keeps the work linear.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
@@ -27,8 +32,15 @@ use super::masks::{Assignment, EXEC, Place, assignments};
 use crate::analysis::BlockId;
 use crate::target::Op;
 
-/// Further states of a run keep only the exec bit. That adds paths, and so can only add to what is live.
-const MAX_STATES_PER_RUN: usize = 64;
+/// The limits on a run's exact states that are tried, before none is allowed.
+const STATE_LIMITS: [usize; 2] = [64, 8];
+/// A graph may take so many times the work of one with an active node for each run, and so much besides.
+const WORK_FACTOR: usize = 3;
+const FREE_WORK: usize = 1 << 14;
+/// The work of a node apart from its statements, counted in statements.
+const NODE_WORK: usize = 8;
+/// For a lane that is masked off, most instructions do nothing.
+const INACTIVE_DISCOUNT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RunId(u32);
@@ -144,29 +156,13 @@ impl LaneGraph {
             runs.push(Run { statements: start..block.statements.end, nodes: SmallVec::new(), end: End::Block(id) });
         }
 
-        let mut search =
-            Search { graph: Self { runs, nodes: PrimaryMap::new() }, found: FxHashMap::default(), open: Vec::new() };
-        search.node(RunId(0), State::with_exec(true));
-        let mut states = Vec::new();
-        while let Some((node, state)) = search.open.pop() {
-            let run = search.graph.nodes[node].run;
-            match search.graph.runs[run].end {
-                End::Step(ref step) => {
-                    step.apply(&state, &mut states);
-                    for state in states.drain(..) {
-                        search.link(node, RunId(run.0 + 1), state);
-                    }
-                }
-                End::Block(block) => {
-                    for succ in successors(code, flow, block, search.graph.nodes[node].is_active) {
-                        let mut state = state.clone();
-                        state.0.retain(|(place, _)| *place == EXEC || relevant[succ].contains(place));
-                        search.link(node, first_runs[succ], state);
-                    }
-                }
-            }
+        let budget = WORK_FACTOR * runs.values().map(|run: &Run| run.work(true)).sum::<usize>() + FREE_WORK;
+        let mut graph = Self { runs, nodes: PrimaryMap::new() };
+        let context = Context { code, flow, relevant: &relevant, first_runs: &first_runs };
+        if !STATE_LIMITS.into_iter().any(|limit| Search::new(&mut graph, limit).run(&context, budget)) {
+            Search::new(&mut graph, 0).run(&context, usize::MAX);
         }
-        search.graph
+        graph
     }
 
     pub fn run_of(&self, statement: usize) -> RunId {
@@ -174,32 +170,109 @@ impl LaneGraph {
     }
 }
 
-struct Search {
-    graph: LaneGraph,
-    found: FxHashMap<(RunId, State), NodeId>,
-    /// The nodes whose successors are yet to be found.
-    open: Vec<(NodeId, State)>,
+impl Run {
+    /// What the analyses spend on one of its nodes.
+    fn work(&self, is_active: bool) -> usize {
+        NODE_WORK + self.statements.len() / if is_active { 1 } else { INACTIVE_DISCOUNT }
+    }
 }
 
-impl Search {
+struct Context<'a> {
+    code: Code<'a>,
+    flow: &'a Flow,
+    relevant: &'a SecondaryMap<BlockId, Masks>,
+    first_runs: &'a PrimaryMap<BlockId, RunId>,
+}
+
+struct Search<'a> {
+    graph: &'a mut LaneGraph,
+    /// On the exact states of a run.
+    limit: usize,
+    exact: FxHashMap<(RunId, State), NodeId>,
+    /// By run and by whether the lane is active: the node for the states beyond the limit, and what they agree on.
+    shared: FxHashMap<(RunId, bool), (NodeId, State)>,
+    /// The nodes whose successors are yet to be found, with the earliest code first, so that a join has heard from
+    /// all sides before it is followed.
+    open: BTreeMap<(u32, NodeId), State>,
+    work: usize,
+}
+
+impl<'a> Search<'a> {
+    fn new(graph: &'a mut LaneGraph, limit: usize) -> Self {
+        graph.nodes.clear();
+        for run in graph.runs.values_mut() {
+            run.nodes.clear();
+        }
+        Self { graph, limit, exact: FxHashMap::default(), shared: FxHashMap::default(), open: BTreeMap::new(), work: 0 }
+    }
+
+    /// Says whether it finished within the budget.
+    fn run(mut self, context: &Context, budget: usize) -> bool {
+        self.node(RunId(0), State::with_exec(true));
+        let mut states = Vec::new();
+        while let Some(((_, node), state)) = self.open.pop_first() {
+            let run = self.graph.nodes[node].run;
+            match self.graph.runs[run].end {
+                End::Step(ref step) => {
+                    step.apply(&state, &mut states);
+                    for state in states.drain(..) {
+                        self.link(node, RunId(run.0 + 1), state);
+                    }
+                }
+                End::Block(block) => {
+                    for succ in successors(context.code, context.flow, block, self.graph.nodes[node].is_active) {
+                        let mut state = state.clone();
+                        state.0.retain(|(place, _)| *place == EXEC || context.relevant[succ].contains(place));
+                        self.link(node, context.first_runs[succ], state);
+                    }
+                }
+            }
+            if self.work > budget {
+                return false;
+            }
+        }
+        true
+    }
+
     fn link(&mut self, from: NodeId, run: RunId, state: State) {
         let to = self.node(run, state);
-        self.graph.nodes[from].succs.push(to);
-        self.graph.nodes[to].preds.push(from);
+        if !self.graph.nodes[from].succs.contains(&to) {
+            self.graph.nodes[from].succs.push(to);
+            self.graph.nodes[to].preds.push(from);
+        }
     }
 
     fn node(&mut self, run: RunId, state: State) -> NodeId {
         let is_active = state.get(EXEC).expect("exec is always known");
-        let mut key = (run, state);
-        if self.graph.runs[run].nodes.len() >= MAX_STATES_PER_RUN && !self.found.contains_key(&key) {
-            key.1 = State::with_exec(is_active);
+        let key = (run, state);
+        if let Some(&node) = self.exact.get(&key) {
+            return node;
         }
-        *self.found.entry(key).or_insert_with_key(|(_, state)| {
-            let node = self.graph.nodes.push(Node { run, is_active, succs: SmallVec::new(), preds: SmallVec::new() });
-            self.graph.runs[run].nodes.push(node);
-            self.open.push((node, state.clone()));
-            node
-        })
+        if self.graph.runs[run].nodes.len() < self.limit {
+            let node = self.add(run, is_active, &key.1);
+            self.exact.insert(key, node);
+            return node;
+        }
+        let (_, state) = key;
+        let Some((node, agreed)) = self.shared.get_mut(&(run, is_active)) else {
+            let node = self.add(run, is_active, &state);
+            self.shared.insert((run, is_active), (node, state));
+            return node;
+        };
+        let known = agreed.0.len();
+        agreed.0.retain(|&mut (place, bit)| state.get(place) == Some(bit));
+        if agreed.0.len() < known {
+            self.open.insert((run.0, *node), agreed.clone());
+        }
+        *node
+    }
+
+    fn add(&mut self, run: RunId, is_active: bool, state: &State) -> NodeId {
+        let node = self.graph.nodes.push(Node { run, is_active, succs: SmallVec::new(), preds: SmallVec::new() });
+        self.graph.runs[run].nodes.push(node);
+        self.work += self.graph.runs[run].work(is_active);
+        self.open.insert((run.0, node), state.clone());
+        node
     }
 }
 

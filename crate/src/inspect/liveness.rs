@@ -32,7 +32,10 @@ pub struct Liveness {
 impl Liveness {
     /// `inputs` may hold something at the start.
     pub fn new(code: Code, flow: &Flow, inputs: &RegSet) -> Self {
-        let written: RegSet = code.insts().flat_map(|(_, inst)| inst.written()).flat_map(|regs| regs.iter()).collect();
+        let mut written = RegSet::default();
+        for regs in code.insts().flat_map(|(_, inst)| inst.written()) {
+            written.insert_range(regs);
+        }
         let restored = written.iter().filter(|&reg| code.target.abi.survives_call(reg)).collect();
         let graph = LaneGraph::new(code, flow);
         let mut liveness = Self {
@@ -161,7 +164,9 @@ impl Liveness {
             let mut in_use = live.regs();
             in_use.intersect_with(&defined[offset]);
             if let Some(inst) = statement.inst() {
-                in_use.extend(inst.instruction.written().flat_map(|regs| regs.iter()));
+                for regs in inst.instruction.written() {
+                    in_use.insert_range(regs);
+                }
                 self.step_back(&mut live, code, inst, node);
             }
             visit(offset, in_use);
@@ -172,7 +177,7 @@ impl Liveness {
 fn add_written(defined: &mut RegSet, code: Code, inst: &Inst, is_active: bool) {
     let runs = runs_for(&inst.instruction, is_active);
     for regs in inst.instruction.written().filter(|regs| runs || !regs.first.is_vector()) {
-        defined.extend(regs.iter());
+        defined.insert_range(regs);
     }
     if inst.instruction.op == Op::s_swappc_b64 && is_active {
         let received = inst.handover.as_ref().map(|handover| handover.received);

@@ -72,13 +72,11 @@ impl Live {
     }
 
     fn remove(&mut self, regs: RegRange, halves: Halves) {
-        for reg in regs.iter() {
-            if halves.contains(Halves::LOW) {
-                self.low.remove(reg);
-            }
-            if halves.contains(Halves::HIGH) {
-                self.high.remove(reg);
-            }
+        if halves.contains(Halves::LOW) {
+            self.low.remove_range(regs);
+        }
+        if halves.contains(Halves::HIGH) {
+            self.high.remove_range(regs);
         }
     }
 
@@ -113,6 +111,12 @@ impl Live {
         }
         for (source, (slot, arg)) in inst.op.info().uses.iter().zip(inst.uses()).enumerate() {
             let Some(regs) = arg.regs() else { continue };
+            // Of an operand that is wider than any number, all is needed.
+            if regs.size > 2 {
+                self.low.insert_range(regs);
+                self.high.insert_range(regs);
+                continue;
+            }
             for (unit, reg) in regs.iter().enumerate() {
                 self.insert(reg, demand.of_source(inst, source, *slot, unit));
             }

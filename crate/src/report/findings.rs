@@ -5,7 +5,7 @@ use crate::inspect::{self, Audit, Fault};
 use crate::target::Bank;
 use crate::target::hazard::{LONGEST_NOP, Rule};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
@@ -23,6 +23,8 @@ outputs! {
         pub remedy: String,
         /// The line of the instruction that it comes too soon after.
         pub owed_to: Option<u32>,
+        /// For wait states: the situation that needs them, which is the same for all that break one rule.
+        pub rule: Option<String>,
     }
 }
 
@@ -87,7 +89,8 @@ impl<'a> Subject<'a> {
             }
         };
         let (assembly_line, source) = (code.number(statement), code.source(statement));
-        Finding { kind, assembly_line, source, message, remedy, owed_to: owed_to.map(|index| code.number(index)) }
+        let rule = if let Fault::MissingWaitStates { rule, .. } = fault { Some(rule.to_string()) } else { None };
+        Finding { kind, assembly_line, source, message, remedy, owed_to: owed_to.map(|index| code.number(index)), rule }
     }
 }
 

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use super::{FileReport, FunctionReport, LiveValue, Loop, Mark, Peak, PeakGroup, Report, Source, Spills, counted};
+use super::{
+    FileReport, Finding, FunctionReport, LiveValue, Loop, Mark, Peak, PeakGroup, Report, Source, Spills, counted,
+};
 
 const VALUES_SHOWN: usize = 8;
 const SOURCES_SHOWN: usize = 4;
 const IDLE_VALUES_SHOWN: usize = 4;
 const LOOPS_SHOWN: usize = 12;
-const FINDINGS_SHOWN: usize = 12;
+const FINDINGS_SHOWN: usize = 3;
 /// Before a line that goes on from the one above.
 const INDENT: &str = "            ";
 
@@ -71,12 +73,22 @@ impl Display for FunctionReport {
             writeln!(f, "  external   {}", self.external_calls.join(", ").escape_debug())?;
         }
         write_loops(f, &self.loops)?;
-        for finding in self.findings.iter().take(FINDINGS_SHOWN) {
+        write_findings(f, &self.findings)
+    }
+}
+
+/// The first few of each kind and rule, so that one habit of a program does not bury its other faults.
+fn write_findings(f: &mut Formatter, findings: &[Finding]) -> fmt::Result {
+    let mut sorted: Vec<&Finding> = findings.iter().collect();
+    sorted.sort_by_key(|finding| (finding.kind, &finding.rule));
+    for alike in sorted.chunk_by(|a, b| (a.kind, &a.rule) == (b.kind, &b.rule)) {
+        for finding in alike.iter().take(FINDINGS_SHOWN) {
             let (line, source) = (finding.assembly_line, in_brackets(&finding.source));
             writeln!(f, "  finding    line {line}{source}: {}; {}", finding.message, finding.remedy)?;
         }
-        write_rest(f, self.findings.len(), FINDINGS_SHOWN)
+        write_rest(f, alike.len(), FINDINGS_SHOWN)?;
     }
+    Ok(())
 }
 
 fn in_brackets(source: &Option<Source>) -> String {

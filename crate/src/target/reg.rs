@@ -242,7 +242,27 @@ impl RegSet {
     }
 
     pub fn overlaps(&self, regs: RegRange) -> bool {
-        regs.iter().any(|reg| self.contains(reg))
+        Self::words_of(regs).any(|(word, bits)| self.0[word] & bits != 0)
+    }
+
+    pub fn insert_range(&mut self, regs: RegRange) {
+        for (word, bits) in Self::words_of(regs) {
+            self.0[word] |= bits;
+        }
+    }
+
+    pub fn remove_range(&mut self, regs: RegRange) {
+        for (word, bits) in Self::words_of(regs) {
+            self.0[word] &= !bits;
+        }
+    }
+
+    /// The one or two words that an operand has bits in, each with those bits.
+    fn words_of(regs: RegRange) -> impl Iterator<Item = (usize, u64)> {
+        debug_assert!(regs.size < 64, "no operand is so wide");
+        let (word, shift, bits) = (usize::from(regs.first.0 / 64), regs.first.0 % 64, (1u64 << regs.size) - 1);
+        let carried = bits >> 1 >> (63 - shift);
+        std::iter::once((word, bits << shift)).chain((carried != 0).then_some((word + 1, carried)))
     }
 
     /// How many of its registers are also in the other set.

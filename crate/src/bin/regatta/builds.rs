@@ -79,7 +79,8 @@ fn choose(objects: Vec<CodeObject>, kernel: &mut Option<String>) -> Result<Vec<C
     if objects.len() == 1 && !objects[0].is_large() {
         return Ok(objects);
     }
-    let functions: Vec<Vec<String>> = objects.iter().map(CodeObject::functions).collect();
+    let list = |object: &CodeObject| if kernel.is_some() { object.kernels().to_vec() } else { object.functions() };
+    let functions: Vec<Vec<String>> = objects.iter().map(list).collect();
     let mut symbols: Vec<&str> = functions.iter().flatten().map(String::as_str).collect();
     symbols.sort_unstable();
     symbols.dedup();

@@ -5,6 +5,7 @@
 //! the two cannot be told apart; such a spill is marked as a guess. `pairing` finds the reloads of each store.
 //! Comments in the text are never read, so a code object gives the same result as its assembly.
 
+mod addresses;
 mod pairing;
 mod registers;
 mod scratch;

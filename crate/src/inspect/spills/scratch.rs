@@ -4,22 +4,26 @@
 //! registers. So where nothing else touches scratch, every such access is a spill.
 //!
 //! Otherwise there are objects: arrays with a variable index, or variables whose address is taken. Some of their
-//! accesses may have fixed addresses too. A dword is surely an object's if it is accessed in part or as volatile, if it is
-//! stored and never loaded or the reverse, or if a variable index is added to its address. Compilers lay out objects
-//! first and spill slots after them, so all below the last such dword is taken for objects, and all above it for spills.
-//! That is a guess, since the last object may reach further than the code shows.
+//! accesses may have fixed addresses too. A dword is an object's if it is accessed in part or as volatile, if it is stored
+//! and never loaded or the reverse, if an index is added to its address, or if a load and a store overlap there only in
+//! part. Compilers lay out objects first and spill slots after them, so all below the last such dword is taken for
+//! objects. The last object is followed upwards for as long as its neighbours are accessed as an array's elements are, and
+//! all above that is taken for spills. That is a guess, since the object may reach further than the code shows.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::addresses::{Estimate, Reader};
 use super::pairing::{CellAccess, Pairer, Pairing};
 use super::{Slot, Spills, Transfer};
-use crate::inspect::{Code, Inspection, Values};
+use crate::inspect::{Code, Flow, Inspection, ValueId, Values};
 use crate::target::{Arg, Class, Flags, Format, Instruction, Op, Reg, RegRange};
 
 const DWORD: i32 = 4;
+/// No more bytes than this lie unused between two objects.
+const MOST_PADDING: i32 = 16;
 
 /// Offsets from different bases are taken not to overlap.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +43,10 @@ struct Fixed {
 }
 
 impl Fixed {
+    fn bytes(&self) -> std::ops::Range<i32> {
+        self.address.offset..self.address.offset.wrapping_add(DWORD * i32::from(self.regs.size))
+    }
+
     fn cells(&self) -> impl Iterator<Item = Address> + use<> {
         let Address { base, offset } = self.address;
         (0..i32::from(self.regs.size)).map(move |unit| Address { base, offset: offset.wrapping_add(DWORD * unit) })
@@ -48,6 +56,7 @@ impl Fixed {
 /// What a function does with scratch.
 struct Frame<'a> {
     code: Code<'a>,
+    flow: &'a Flow,
     values: &'a Values,
     /// The stack and frame pointers are what their names say.
     has_stack: bool,
@@ -56,6 +65,8 @@ struct Frame<'a> {
     has_objects: bool,
     /// By base: the highest offset that is surely an object's.
     last_object: FxHashMap<Option<Reg>, i32>,
+    /// The statements that access scratch at an address that is not fixed.
+    indexed: Vec<usize>,
 }
 
 pub fn find(code: Code, inspection: &Inspection, values: &Values) -> Spills {
@@ -70,16 +81,18 @@ pub fn find(code: Code, inspection: &Inspection, values: &Values) -> Spills {
 }
 
 impl<'a> Frame<'a> {
-    fn new(code: Code<'a>, inspection: &Inspection, values: &'a Values) -> Self {
+    fn new(code: Code<'a>, inspection: &'a Inspection, values: &'a Values) -> Self {
         let makes_calls = code.insts().any(|(_, inst)| inst.op == Op::s_swappc_b64);
         let mut frame = Self {
             code,
+            flow: &inspection.flow,
             values,
             has_stack: makes_calls || inspection.resources.kernel.is_none(),
             fixed: Vec::new(),
             // A callee may be given arguments on the stack, or an object's address.
             has_objects: makes_calls,
             last_object: FxHashMap::default(),
+            indexed: Vec::new(),
         };
         for (statement, inst) in code.insts() {
             if inst.op.format() == Format::Scratch {
@@ -93,15 +106,19 @@ impl<'a> Frame<'a> {
 
     fn add_access(&mut self, statement: usize, inst: &Instruction) {
         let arg_of = |class| inst.slots().position(|slot| slot.class == class);
-        let present = |class| arg_of(class).filter(|&arg| inst.args[arg] != Arg::Off);
-        let start = match present(Class::ScalarAddress) {
-            Some(arg) => self.address_in(statement, arg),
-            None => Some(Address { base: None, offset: 0 }),
-        };
-        let address = start.map(|start| Address { offset: start.offset.wrapping_add(inst.modifiers.offset), ..start });
+        let reader = Reader { code: self.code, values: self.values, has_stack: self.has_stack };
+        let mut estimate = Estimate::exactly(0);
+        for arg in [Class::ScalarAddress, Class::VectorAddress].into_iter().filter_map(arg_of) {
+            if inst.args[arg] != Arg::Off {
+                estimate = estimate.plus(reader.operand(statement, arg));
+            }
+        }
+        let address =
+            Address { base: estimate.base, offset: (estimate.least as i32).wrapping_add(inst.modifiers.offset) };
         let data = arg_of(Class::Data).and_then(|arg| Some((arg, inst.args[arg].regs()?)));
         let is_whole = inst.op.access().is_some_and(|access| i32::from(access.bytes) >= DWORD);
-        if let (Some(address), Some((data_arg, regs)), None) = (address, data, present(Class::VectorAddress))
+        if let Some((data_arg, regs)) = data
+            && estimate.is_exact
             && is_whole
             && address.offset % DWORD == 0
             && inst.modifiers.cache.is_empty()
@@ -110,8 +127,9 @@ impl<'a> Frame<'a> {
             return;
         }
         self.has_objects = true;
-        if let Some(address) = address {
-            self.note_object(address);
+        self.note_object(address);
+        if !estimate.is_exact {
+            self.indexed.push(statement);
         }
     }
 
@@ -120,26 +138,50 @@ impl<'a> Frame<'a> {
         *last = address.offset.max(*last);
     }
 
-    /// What a scalar operand holds, if that is fixed. An offset that is too large for the instruction is put in one.
-    fn address_in(&self, statement: usize, arg: usize) -> Option<Address> {
-        let pointer = |arg: Arg| {
-            let reg = arg.regs()?.first;
-            (self.has_stack && self.code.target.abi.points_into_stack(reg)).then_some(reg)
-        };
-        if let Some(base) = pointer(self.code.inst(statement)?.args[arg]) {
-            return Some(Address { base: Some(base), offset: 0 });
-        }
-        let value = &self.values.list[self.values.in_operand(statement, arg).next()?];
-        let (&[write], false) = (&value.writes[..], value.is_input) else { return None };
-        let inst = self.code.inst(write as usize)?;
-        match (inst.op, inst.uses()) {
-            (Op::s_mov_b32, &[Arg::Imm(offset)]) => Some(Address { base: None, offset: offset as i32 }),
-            (Op::s_movk_i32, &[Arg::Imm(offset)]) => Some(Address { base: None, offset: (offset as i16).into() }),
-            (Op::s_add_i32 | Op::s_add_u32, &[base, Arg::Imm(offset)] | &[Arg::Imm(offset), base]) => {
-                Some(Address { base: Some(pointer(base)?), offset: offset as i32 })
+    /// Goes up the frame, and takes into the objects each access that overlaps them or looks like more of the last.
+    fn extend_objects(&mut self, partners: &[SmallVec<[u32; 2]>]) {
+        let mut order: Vec<usize> = (0..self.fixed.len()).collect();
+        order.sort_by_key(|&number| self.fixed[number].address);
+        for number in order {
+            let access = &self.fixed[number];
+            let (own, base) = (access.bytes(), access.address.base);
+            let straddles = |&partner: &u32| {
+                let other = self.access_at(partner).bytes();
+                (own.start < other.start && own.end < other.end) || (other.start < own.start && other.end < own.end)
+            };
+            let gap = self.last_object.get(&base).map_or(i32::MAX, |&last| own.start.saturating_sub(last));
+            let is_element =
+                || partners[number].iter().any(|&partner| self.encloses_index(access.statement, partner as usize));
+            if gap <= 0
+                || (gap <= MOST_PADDING && (is_element() || self.repeats_a_store(number)))
+                || partners[number].iter().any(straddles)
+            {
+                self.note_object(Address { base, offset: own.end.wrapping_sub(1) });
             }
-            _ => None,
         }
+    }
+
+    /// Whether two statements are in one block, with an indexed access between them. To change an element of a vector by
+    /// its index, compilers store the vector, then the element, and load the vector again.
+    fn encloses_index(&self, a: usize, b: usize) -> bool {
+        let next = self.indexed.get(self.indexed.partition_point(|&indexed| indexed < a.min(b)));
+        next.is_some_and(|&indexed| indexed < a.max(b)) && self.flow.block_of(a) == self.flow.block_of(b)
+    }
+
+    /// Whether the access before or after it stores the same value just below, as when an array is cleared.
+    fn repeats_a_store(&self, number: usize) -> bool {
+        let access = &self.fixed[number];
+        let neighbours = [number.wrapping_sub(1), number + 1].into_iter().filter_map(|other| self.fixed.get(other));
+        let mut below = neighbours.filter(|other| other.is_store && other.bytes().end == access.address.offset);
+        access.is_store && below.any(|other| self.value(other).is_some() && self.value(other) == self.value(access))
+    }
+
+    fn value(&self, access: &Fixed) -> Option<ValueId> {
+        self.values.in_operand(access.statement, access.data_arg).next()
+    }
+
+    fn access_at(&self, statement: u32) -> &Fixed {
+        &self.fixed[self.fixed.partition_point(|access| access.statement < statement as usize)]
     }
 
     /// `cells` has the numbers of the fixed accesses of each dword.
@@ -164,6 +206,10 @@ impl<'a> Frame<'a> {
             live_ranges.push(live);
         }
 
+        if self.has_objects {
+            self.extend_objects(&partners);
+        }
+
         let mut transfers = Vec::new();
         let mut slots = Vec::new();
         for (access, mut partners) in self.fixed.iter().zip(partners) {
@@ -180,7 +226,7 @@ impl<'a> Frame<'a> {
                 is_store: access.is_store,
                 slot: Slot::Scratch { base, offset },
                 regs: access.regs,
-                value: self.values.in_operand(access.statement, access.data_arg).next(),
+                value: self.value(access),
                 is_guess: self.has_objects && !is_save,
                 partners,
             });
@@ -212,11 +258,10 @@ impl<'a> Frame<'a> {
     /// Whether it saves or restores a register of the caller's. Those slots may lie anywhere in the frame.
     fn is_save(&self, access: &Fixed, partners: &[u32]) -> bool {
         let &[partner] = partners else { return false };
-        let other = &self.fixed[self.fixed.partition_point(|other| other.statement < partner as usize)];
+        let other = self.access_at(partner);
         let (store, load) = if access.is_store { (access, other) } else { (other, access) };
-        let value = |access: &Fixed| self.values.in_operand(access.statement, access.data_arg).next();
-        let is_callers = value(store).is_none_or(|stored| self.values.list[stored].is_input);
-        let is_unread = value(load).is_some_and(|loaded| self.values.list[loaded].reads.is_empty());
+        let is_callers = self.value(store).is_none_or(|stored| self.values.list[stored].is_input);
+        let is_unread = self.value(load).is_some_and(|loaded| self.values.list[loaded].reads.is_empty());
         access.address.base.is_some() && store.regs == load.regs && is_callers && is_unread
     }
 }

@@ -7,7 +7,7 @@ use super::Built;
 use crate::inspect::{self, Stretch, ValueId};
 use crate::ir::{self, File};
 use crate::report::ranges::Segment;
-use crate::report::{Node, NodeId, Source};
+use crate::report::{Mark, Node, NodeId, Source};
 
 impl<'a> Built<'a> {
     pub(crate) fn value(&self, node: NodeId) -> &'a inspect::Value {
@@ -20,9 +20,25 @@ impl<'a> Built<'a> {
         value.writes.first().filter(|_| !value.is_input).map_or(0, |&index| index as usize)
     }
 
-    /// Where debug information puts the first of a value's writes that it has a place for.
+    /// Where debug information says that a value is made, before any copy, spill or reload.
     pub(crate) fn value_source(&self, node: NodeId) -> Option<Source> {
-        self.value(node).writes.iter().find_map(|&index| self.code.source(index as usize))
+        /// Copies may go round in a circle.
+        const MOST_MOVES: usize = 8;
+        let earlier = std::iter::successors(Some(node), |&node| self.moved_from(node)).take(MOST_MOVES);
+        let own_source = |node| self.value(node).writes.iter().find_map(|&index| self.code.source(index as usize));
+        earlier.last().and_then(own_source).or_else(|| own_source(node))
+    }
+
+    /// The value of which this is only a copy.
+    fn moved_from(&self, node: NodeId) -> Option<NodeId> {
+        let &[write] = &self.value(node).writes[..] else { return None };
+        match self.spills.at(write as usize) {
+            Some(transfer) => self.spilled_node(transfer),
+            None if self.mark(write as usize) == Some(Mark::Copy) => {
+                self.values.in_operand(write as usize, 1).next().map(ValueId::index)
+            }
+            None => None,
+        }
     }
 
     pub fn name(&self, node: NodeId) -> String {

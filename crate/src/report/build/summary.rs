@@ -224,8 +224,8 @@ impl<'a> Built<'a> {
         let idle: u32 = peak.kinds.iter().map(|kind| kind.idle_registers).sum();
         if idle > 0 && !self.spills.transfers.is_empty() {
             notes.push(format!(
-                "Of the {} VGPRs in use at the peak, the loop round it never touches {idle}. Making those values after \
-                 the loop would free them.",
+                "Of the {} VGPRs in use at the peak, {idle} hold values that the loop round it never touches. Any of \
+                 those that could be made after the loop, or used up before it, would free its registers.",
                 peak.registers
             ));
         }

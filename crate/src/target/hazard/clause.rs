@@ -46,7 +46,7 @@ impl Clause {
     }
 
     /// Takes the next instruction, and says whether a replay of the run would now go wrong.
-    pub fn overwrites_a_source(&mut self, inst: &Instruction) -> bool {
+    fn overwrites_a_source(&mut self, inst: &Instruction) -> bool {
         let unit = Unit::of(inst.op);
         if unit != self.unit {
             *self = Self { unit, ..Self::default() };
@@ -63,16 +63,22 @@ impl Clause {
     }
 
     /// Whether a replay would go wrong if `next` followed these instructions, which come nearest first.
-    pub fn is_spoiled_by<'a>(before: impl Iterator<Item = &'a Instruction>, next: &Instruction) -> bool {
+    pub fn is_spoiled_by<'a>(before: impl Iterator<Item = &'a Instruction>, next: &'a Instruction) -> bool {
         /// LLVM looks no further back for the start of a run, and its code must pass.
         const REACH: usize = 5;
         let Some(unit) = Unit::of(next.op) else { return false };
         let run: SmallVec<[_; REACH]> = before.take(REACH).take_while(|inst| Unit::of(inst.op) == Some(unit)).collect();
-        let mut clause = Self::default();
-        for inst in run.iter().rev() {
-            clause.overwrites_a_source(inst);
+        // The first load writes nothing until it has succeeded, so by itself it may overwrite its address.
+        if run.iter().all(|inst| inst.defs().is_empty()) {
+            return false;
         }
-        !run.is_empty() && clause.overwrites_a_source(next)
+        let members = || run.iter().copied().chain([next]);
+        // A load that keeps a part of its result may do so twice.
+        let sources = |inst: &'a Instruction| {
+            let slots = inst.op.info().uses.iter().zip(inst.uses());
+            slots.filter(|(slot, _)| !slot.tied || inst.op.is_atomic()).filter_map(|(_, arg)| arg.regs())
+        };
+        members().flat_map(sources).any(|source| members().any(|member| member.writes(source)))
     }
 
     pub fn end(&mut self) {
