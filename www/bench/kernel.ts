@@ -42,3 +42,37 @@ export function generateKernel(lines: number, reach = 24): string {
   );
   return body.join("\n");
 }
+
+const LOOP_LENGTH = 1000;
+const VGPRS = 250;
+
+/** A kernel of about this many instructions, as assembly: loops of arithmetic on a full file, with loads and spills. */
+export function generateBuild(instructions: number): string {
+  const lines = ['.amdgcn_target "amdgcn-amd-amdhsa--gfx942"', ".text", ".globl bench", ".p2align 8", "bench:"];
+  const register = (at: number) => `v${1 + (at % (VGPRS - 1))}`;
+  for (let at = 0; at < instructions; at++) {
+    const [result, place] = [register(at), `off offset:${4 * (Math.floor(at / 20) % 64)}`];
+    if (at % LOOP_LENGTH === 0) lines.push(`.Lloop${at}:`);
+    const special: Record<number, string> = {
+      0: `global_load_dword ${result}, v0, s[0:1]`,
+      1: `scratch_load_dword ${result}, off, ${place}`,
+      2: "s_waitcnt vmcnt(0)",
+      10: `scratch_store_dword off, ${register(at + 99)}, ${place}`,
+    };
+    lines.push(
+      `\t${special[at % 20] ?? `v_fma_f32 ${result}, ${register(at + 7)}, ${register(at + 40)}, ${register(at + 201)}`}`,
+    );
+    if ((at + 1) % LOOP_LENGTH === 0) lines.push(`\ts_cbranch_scc1 .Lloop${at + 1 - LOOP_LENGTH}`);
+  }
+  const fields = { next_free_vgpr: 252, next_free_sgpr: 8, accum_offset: 252, private_segment_fixed_size: 256 };
+  const descriptor = Object.entries(fields).map(([name, value]) => `.amdhsa_${name} ${value}`);
+  return [
+    ...lines,
+    "\ts_endpgm",
+    ".rodata",
+    ".p2align 6",
+    ".amdhsa_kernel bench",
+    ...descriptor,
+    ".end_amdhsa_kernel",
+  ].join("\n");
+}

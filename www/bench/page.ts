@@ -1,9 +1,9 @@
 /**
  * Measures the built page in Chromium. `npm run bench -- page` runs it all; for a part, or for files of your own:
  *
- *     npx tsx www/bench/page.ts [--only typing|widget|views|graph|memory|trace] [FILE...]
+ *     npx tsx www/bench/page.ts [--only typing|widget|views|graph|memory|trace|build] [FILE...]
  *
- * Files of IR are timed beside the generated kernels.
+ * Files of IR are timed beside the generated kernels; with `--only build`, the files are builds.
  */
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
@@ -15,8 +15,8 @@ import { launchOptions } from "../../scripts/lib/browsers.ts";
 import { serve } from "../../scripts/lib/server.ts";
 import { encodeLink } from "../src/model/link.ts";
 import { dist, PlaygroundPage } from "../tests/fixtures.ts";
-import { EDITED_LINE, generateKernel } from "./kernel.ts";
-import { installProbe, scroll, shake, type Timing, timeProgress, watchWasmMemory } from "./probe.ts";
+import { EDITED_LINE, generateBuild, generateKernel } from "./kernel.ts";
+import { installProbe, scroll, shake, type Timing, timeOfBuild, timeProgress, watchWasmMemory } from "./probe.ts";
 
 const WARM_UP_KEYS = 20;
 const TIMED_KEYS = 60;
@@ -204,6 +204,27 @@ async function measureTrace(): Promise<void> {
   await step("next search", search("taken %v23"));
 }
 
+/** From the choice of a file to the frame that has its cards and panes. A binary's time includes fetching its reader. */
+async function measureBuilds(): Promise<void> {
+  const open = async (name: string, buffer: Buffer) => {
+    await page.goto("about:blank");
+    await playground.open(`${url}#example=saxpy.ll`);
+    await settle();
+    const painted = page.locator("rg-app").evaluate(timeOfBuild);
+    await settle();
+    await playground.openFile(name, buffer);
+    const { milliseconds, instructions } = await painted;
+    print(`opening ${name}`, `${instructions} instructions painted in ${milliseconds.toFixed(0)} ms`);
+  };
+  await open("generated.s", Buffer.from(generateBuild(20_000)));
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    playground.button("Download a code object").click(),
+  ]);
+  await open("generated.hsaco", readFileSync(await download.path()));
+  for (const file of values.only ? files : []) await open(basename(file), readFileSync(file));
+}
+
 try {
   await measureDownload();
   const measures = {
@@ -213,6 +234,7 @@ try {
     graph: measureGraph,
     memory: measureMemory,
     trace: measureTrace,
+    build: measureBuilds,
   };
   for (const [name, measure] of Object.entries(measures)) {
     if ((values.only ?? name) !== name) continue;

@@ -1,5 +1,7 @@
 /** What the benchmark runs inside the page. Each function is sent there as text, so none may use anything outside it. */
 
+import type { App } from "../src/page/app.ts";
+
 /** Milliseconds from the browser's own time stamp of an input. A frame ends when the main thread has painted it. */
 export interface Timing {
   /** To the end of the first frame, which shows the input itself. */
@@ -115,6 +117,16 @@ export async function timeProgress(pane: Element): Promise<{ steps: number; mill
     await new Promise(requestAnimationFrame);
   }
   return { steps, milliseconds: performance.now() - start };
+}
+
+/** From the next choice of a file until it shows as a build, and no pane waits for an answer. */
+export async function timeOfBuild({ playground }: App): Promise<{ milliseconds: number; instructions?: number }> {
+  const { timeStamp } = await new Promise<Event>((resolve) => addEventListener("input", resolve, { capture: true }));
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  while (!playground.isBuild) await frame();
+  do await frame();
+  while (window.probe.waiting > 0);
+  return { milliseconds: performance.now() - timeStamp, instructions: playground.function?.instructions };
 }
 
 /** In the worker: notes the size of the wasm memory, of which every string that leaves the compiler is a view. */

@@ -39,8 +39,10 @@ export async function disassemble(file: Blob, wanted?: number | string): Promise
     const binary = new Binary(bytes);
     try {
       const objects: CodeObject[] = binary.objects();
-      const isWanted = ({ functions }: CodeObject, at: number) => at === wanted || functions.includes(`${wanted}`);
-      const index = Math.max(0, objects.findIndex(isWanted));
+      const isWanted = ({ functions }: CodeObject, at: number) =>
+        typeof wanted === "string" ? functions.includes(wanted) : at === wanted;
+      const chosen = objects.find(isWanted) ?? objects.find(({ functions }) => functions.length > 0);
+      const index = chosen ? objects.indexOf(chosen) : 0;
       return { source: binary.disassemble(index), objects, index };
     } finally {
       binary.free();

@@ -18,8 +18,6 @@ export interface DiffRows extends Rows<DiffRow> {
 }
 
 export interface Compiled extends Outcome {
-  /** The demangled name of each function of the report. */
-  titles: string[];
   answers: unknown[];
 }
 
@@ -39,6 +37,11 @@ export interface Comparison extends Outcome {
 /** More rows than any table has. */
 const ALL = 2 ** 31;
 
+const binaries = () =>
+  import("./binaries.ts").catch(() => {
+    throw new Error("the module for code objects could not be downloaded; check the connection, and reload");
+  });
+
 export const answer = (desk: Desk, { method, args }: Question): unknown => Reflect.apply(desk[method], desk, args);
 
 /** One owner's compilation, and the views of it that need the browser's help: pictures and diffs. */
@@ -50,9 +53,8 @@ export class Desk extends Session {
   /** After a good compile, also answers as many of the follow-ups as there is time for. */
   async compile(source: string, options: Options, followUps: Question[]): Promise<Compiled> {
     const deadline = performance.now() + FOLLOW_UP_MS;
-    const outcome: Compiled = { ...this.update(source, options), titles: [], answers: [] };
+    const outcome: Compiled = { ...this.update(source, options), answers: [] };
     if (!outcome.report) return outcome;
-    outcome.titles = this.titles(outcome.report.functions.map(({ name }) => name));
     this.#source = source;
     this.#diffs.clear();
     try {
@@ -75,11 +77,11 @@ export class Desk extends Session {
   }
 
   async disassemble(file: Blob, wanted?: number | string): Promise<Disassembly> {
-    return (await import("./binaries.ts")).disassemble(file, wanted);
+    return (await binaries()).disassemble(file, wanted);
   }
 
   async codeObject(): Promise<Blob> {
-    return (await import("./binaries.ts")).codeObjectOf(this.assembly());
+    return (await binaries()).codeObjectOf(this.assembly());
   }
 
   findInAssembly(query: string): Match[] {

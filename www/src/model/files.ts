@@ -11,7 +11,7 @@ export type FileContent = Pick<Disassembly, "source"> & Partial<Disassembly>;
 
 /**
  * Rejects with a message for the user.
- * @param wanted The index of a code object, or the name of a function that it is to hold. Otherwise the first is taken.
+ * @param wanted The index of a code object, or the name of a function that it is to hold. Otherwise the first with any is taken.
  */
 export async function readFile(playground: Playground, file: File, wanted?: number | string): Promise<FileContent> {
   const head = new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());

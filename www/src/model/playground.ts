@@ -60,7 +60,6 @@ export class Playground extends EventTarget {
   #hovers = new Latest();
   #pins = new Latest();
   #openings = 0;
-  #titles = new Map<string, string>();
   /** What the document was opened with, until its first result. */
   #toSelect?: { target: Target; recordedAt?: Level };
   #waiting = 0;
@@ -92,11 +91,6 @@ export class Playground extends EventTarget {
   /** The last good result explains machine code as it was given, and Regatta compiled nothing. */
   get isBuild(): boolean {
     return !!this.report && !this.report.allocator;
-  }
-
-  /** A function's name, demangled. */
-  titleOf(name: string): string {
-    return this.#titles.get(name) ?? name;
   }
 
   /** The selection, if it lies in the function on show. */
@@ -201,12 +195,7 @@ export class Playground extends EventTarget {
       const trace = (this.#toSelect?.recordedAt ?? this.view.traceLevel) === "detail" ? "detail" : "step";
       try {
         const followUps = this.#followUps.questions;
-        const { report, diagnostics, titles, answers } = await this.ask(
-          "compile",
-          source,
-          { ...options, trace },
-          followUps,
-        );
+        const { report, diagnostics, answers } = await this.ask("compile", source, { ...options, trace }, followUps);
         this.diagnostics = diagnostics;
         this.interruption = undefined;
         this.isStale = !report;
@@ -214,7 +203,6 @@ export class Playground extends EventTarget {
           this.#followUps.receive(followUps, answers);
           const before = opening === this.compiledOpening ? this.function?.name : undefined;
           this.report = report;
-          this.#titles = new Map(report.functions.map(({ name }, at) => [name, titles[at] ?? name]));
           this.compiledSource = source;
           this.recordedAt = trace;
           this.compiledOpening = opening;

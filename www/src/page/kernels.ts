@@ -50,7 +50,7 @@ export class Kernels extends Dialog {
         <tr><th>${counted(rows.length, "function")}</th>${figures.map((figure) => this.#renderHeading(figure))}</tr>
         ${rows.map(
           (report) => html`<tr aria-current=${report === this.playground.function}>
-            <td><button class="link mono" @click=${() => this.#choose(report)}>${this.playground.titleOf(report.name)}</button></td>
+            <td><button class="link mono" @click=${() => this.#choose(report)}>${report.displayName}</button></td>
             ${figures.map((figure) => html`<td class="figure">${FIGURES[figure](report)}</td>`)}
           </tr>`,
         )}
@@ -59,8 +59,8 @@ export class Kernels extends Dialog {
 
   #rows(): FunctionReport[] {
     const words = this.search.toLowerCase().split(/\s+/);
-    const rows = (this.playground.report?.functions ?? []).filter(({ name }) => {
-      const names = `${name} ${this.playground.titleOf(name)}`.toLowerCase();
+    const rows = (this.playground.report?.functions ?? []).filter(({ name, displayName }) => {
+      const names = `${name} ${displayName}`.toLowerCase();
       return words.every((word) => names.includes(word));
     });
     if (!this.order) return rows;

@@ -33,10 +33,12 @@ export class LibraryBar extends LitElement {
     });
     // While a search is on, choosing the object on show must still lead to the function that was found.
     if (words.length) entries.unshift([-1, `Found in ${counted(entries.length, "code object")}…`]);
-    const open = (at: number) => {
+    const open = async (at: number) => {
       if (at < 0) return;
       this.search = "";
-      this.workspace.openFile(file, at, found[at]);
+      await this.workspace.openFile(file, at, found[at]);
+      // If it did not open, the list goes back to the one on show.
+      this.requestUpdate();
     };
     const searched = (event: Event) => {
       this.search = inputText(event);

@@ -117,10 +117,10 @@ export class Workspace extends EventTarget {
   }
 
   #openContent(file: File, { source, objects, index = 0 }: FileContent, kernel?: string): void {
-    const { rival, rivalText } = this.#playground.document;
-    // A baseline is there to be compared with whatever comes next.
-    const baseline = rivalText?.isBaseline ? { rival, rivalText } : {};
-    this.#open({ source, options: { allocator: this.#chosenOptions().allocator }, kernel, ...baseline }, "");
+    const { rival, rivalText, options } = this.#playground.document;
+    // A baseline is there to be compared with whatever comes next, under the same settings.
+    const kept = rivalText?.isBaseline ? { rival, rivalText, options } : {};
+    this.#open({ source, options: { allocator: this.#chosenOptions().allocator }, kernel, ...kept }, "");
     if (objects && objects.length > 1) this.library = { file, objects, index };
     else if (objects && source.length > MAX_DISASSEMBLY_IN_DRAFT) {
       this.notice = `${file.name} is too large to be kept as a draft. To come back to it, open the file again.`;
@@ -246,8 +246,9 @@ export class Workspace extends EventTarget {
     this.#draft = undefined;
     if ("source" in change) this.notice = this.library = undefined;
     if (!("source" in change) || !this.#given) return;
+    const options = document.rivalText?.isBaseline ? document.options : this.#chosenOptions();
     const launch = document.launch === this.#given.launch ? undefined : document.launch;
-    this.#playground.document = { ...document, options: this.#chosenOptions(), launch };
+    this.#playground.document = { ...document, options, launch };
     this.#given = undefined;
   }
 

@@ -36,7 +36,7 @@ export class Compare extends DiffView {
       .changes { flex: 1 1 340px; overflow-wrap: anywhere; }
       .changes button { max-width: 100%; overflow: hidden; text-overflow: ellipsis; vertical-align: middle; }
       .changes ul { padding-left: 16px; }
-      .changes li > span { margin-left: 6px; }
+      .changes li > span { display: inline-block; margin-left: 6px; }
       .figures { display: flex; flex: none; flex-wrap: wrap; align-items: start; gap: 4px 16px; max-height: 36%; padding: 6px 10px; overflow: auto; border-bottom: 1px solid var(--rg-line); }
       .window { width: 100%; }
       @container (width < 560px) { .row { font-size: 10px; } }

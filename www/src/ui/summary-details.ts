@@ -1,6 +1,6 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
-import type { FileReport, FunctionReport, Stall } from "../compiler/types.ts";
+import type { FileReport, FunctionReport, LiveValue, Peak, Stall } from "../compiler/types.ts";
 import type { Topic } from "../model/document.ts";
 import { counted, placeName } from "./controls.ts";
 import { assemblyLink, link, litIf } from "./links.ts";
@@ -34,6 +34,7 @@ export class SummaryDetails extends View {
       td:not(:last-child) { white-space: nowrap; }
       td:last-child { min-width: 11ch; }
       td.reason { min-width: 32ch; }
+      summary { min-height: 24px; cursor: pointer; }
       .chips { display: flex; flex-wrap: wrap; gap: 3px; }
       button.mono { min-height: 24px; padding: 0 6px; border-color: var(--rg-line); }
       .lit, button.lit { background: var(--rg-lit); }
@@ -118,14 +119,27 @@ export class SummaryDetails extends View {
         in <code>${peak.block}</code>${peak.loopDepth ? `, at loop depth ${peak.loopDepth}` : ""}, before allocation.
         ${lostToAlignment ? `Alignment costs ${lostToAlignment} more.` : ""}
       </p>
-      <div class="chips">${this.#some(peak.values, ({ id, name, registers, variable }) =>
-        this.#value(
-          id,
-          html`${name}${variable ? ` (${variable})` : ""}${registers > 1 ? html`<span class="muted"> ×${registers}</span>` : nothing}`,
-        ),
-      )}</div>
+      ${peak.groups.length ? this.#some(peak.groups, (group) => this.#group(name, group, peak)) : this.#chips(peak.values)}
     </div>`;
     return html`${side("VGPR", vgprs)}${side("SGPR", sgprs)}`;
+  }
+
+  /** The values that hold one variable of the source, or come from one of its lines. */
+  #group(file: string, { registers, description, source, values }: Peak["groups"][number], peak: Peak): TemplateResult {
+    return html`<details>
+      <summary><b>${counted(registers, file)}</b> ${registers === 1 ? "holds" : "hold"} ${prose(description)}
+        <span class="muted">${description.includes(placeName(source)) ? "" : placeName(source)}</span></summary>
+      ${this.#chips(peak.values.filter(({ id }) => values.includes(id)))}
+    </details>`;
+  }
+
+  #chips(values: LiveValue[]): TemplateResult {
+    return html`<div class="chips">${this.#some(values, ({ id, name, registers, variable }) =>
+      this.#value(
+        id,
+        html`${name}${variable ? ` (${variable})` : ""}${registers > 1 ? html`<span class="muted"> ×${registers}</span>` : nothing}`,
+      ),
+    )}</div>`;
   }
 
   /** What fills each file at its peak. Registers that lie idle there are the first to look at, so they come first. */
@@ -168,7 +182,7 @@ export class SummaryDetails extends View {
               ${this.#some(
                 deepestFirst,
                 (spill) => html`<tr class=${litIf(this, spill.assemblyLine)}>
-                <td>${assemblyLink(this, spill.assemblyLine, spill.source)}</td><td>${spill.kind}${spill.isGuess ? html` <span class="tag">a guess</span>` : nothing}</td><td><code class="t-value">${spill.value}</code></td>
+                <td>${assemblyLink(this, spill.assemblyLine, spill.source)}</td><td>${spill.kind}${spill.isGuess ? html` <span class="tag">a guess</span>` : nothing}</td><td><code class="t-value">${spill.variable ?? spill.value}</code> <span class="muted">${placeName(spill.valueSource)}</span></td>
                 <td>${spill.place}</td><td class="figure ${spill.loopDepth ? "warn" : ""}">${spill.loopDepth}</td>
                 <td>${this.#partners(spill.pairedWith)}</td><td class="reason">${spill.reason}</td>
               </tr>`,

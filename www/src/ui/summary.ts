@@ -3,6 +3,7 @@ import type { FileReport, FunctionReport } from "../compiler/types.ts";
 import type { Topic } from "../model/document.ts";
 import { counted, glyph, placeName } from "./controls.ts";
 import { base } from "./styles.ts";
+import { prose } from "./syntax.ts";
 import { element, Query, View } from "./view.ts";
 
 interface Card {
@@ -29,7 +30,7 @@ const CARDS = {
     title: "Occupancy",
     figure: ({ occupancy }) =>
       occupancy
-        ? html`${occupancy.isCeiling ? html`<small>At most </small>` : nothing}<b>${occupancy.waves}</b><small> / 8 waves per SIMD</small> ${meter(occupancy.waves, 8)}`
+        ? html`${occupancy.isCeiling ? html`<small>At most </small>` : nothing}<b>${occupancy.waves}</b><small> / 8 waves per SIMD</small> ${occupancy.isCeiling ? nothing : meter(occupancy.waves, 8)}`
         : html`<small>Not a kernel</small>`,
     note: ({ occupancy }) => occupancy?.advice ?? "Its callers decide",
   },
@@ -37,11 +38,11 @@ const CARDS = {
     title: "Peak pressure before allocation",
     figure: ({ vgprs: { peak } }) =>
       html`<b>${peak.registers}</b><small> VGPRs live${peak.line ? ` at ${placeName(peak.source) || `line ${peak.line}`}` : ""}</small>`,
-    note: ({ vgprs: { peak } }) =>
-      peak.values
-        .slice(0, 12)
-        .map(({ name }) => name)
-        .join(" ") || "No vector values",
+    note: ({ vgprs: { peak } }) => {
+      const groups = peak.groups.map(({ registers, description }) => `${registers} for ${description}`).join(", ");
+      const names = peak.values.slice(0, 12).map(({ name }) => name);
+      return prose(groups || names.join(" ") || "No vector values");
+    },
   },
   spills: {
     title: "Spills",
@@ -79,7 +80,7 @@ const BUILD_CARDS: Record<Topic, Card> = {
   findings: {
     title: "Findings",
     figure: ({ findings: { length } }) => (length ? html`<b class="warn">${length}</b>` : html`<b>None</b>`),
-    note: ({ findings }) => findings[0]?.message ?? "No wait or wait state is missing",
+    note: ({ findings }) => prose(findings[0]?.message ?? "No wait is missing"),
   },
 };
 
@@ -130,7 +131,9 @@ export class Summary extends View {
 
   protected override render(): TemplateResult {
     const { function: report, isStale, isBuild, view } = this.playground;
-    const cards = Object.entries(isBuild ? BUILD_CARDS : CARDS) as [Topic, Card][];
+    // Inline assembly can bring a finding into compiled code.
+    const findings = report?.findings.length ? { findings: BUILD_CARDS.findings } : {};
+    const cards = Object.entries(isBuild ? BUILD_CARDS : { ...CARDS, ...findings }) as [Topic, Card][];
     const open = cards.find(([topic]) => topic === view.card)?.[0];
     return html`<section aria-label="Summary" class=${isStale ? "stale" : ""}>
       <div class="cards">${report ? cards.map(([topic, card]) => this.#renderCard(topic, card, report)) : nothing}</div>
