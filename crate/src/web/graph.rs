@@ -273,7 +273,8 @@ impl<'a> GraphPicture<'a> {
             caption.push_str(" · dashed: spilled");
         }
         if self.discs.windows(2).any(|pair| nodes[pair[0].node].leader == nodes[pair[1].node].leader) {
-            caption.push_str(" · band: coalesced");
+            let is_build = self.subject.built().is_some();
+            caption.push_str(if is_build { " · band: a value and its reloads" } else { " · band: coalesced" });
         }
         context.set_fill_style_str(theme.surface);
         context.fill_rect(0.0, height - CAPTION_HEIGHT, width + 1.0, CAPTION_HEIGHT + 1.0);

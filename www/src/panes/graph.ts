@@ -123,7 +123,8 @@ export class Graph extends CanvasView {
   }
 
   protected renderTools(): TemplateResult {
-    const fold = iconToggle("fold", "Fold coalesced groups", !!this.playground.view.graphFolded, (graphFolded) =>
+    const label = this.playground.isBuild ? "Fold each value with its reloads" : "Fold coalesced groups";
+    const fold = iconToggle("fold", label, !!this.playground.view.graphFolded, (graphFolded) =>
       this.playground.setView({ graphFolded }),
     );
     return html`
@@ -132,7 +133,7 @@ export class Graph extends CanvasView {
         this.fit();
       })}
       ${choice("Scope", SCOPES, this.#scope, (scope) => this.#setScope(scope))}
-      ${this.playground.isBuild ? nothing : fold}
+      ${fold}
       ${iconToggle(
         "focus",
         "Show only the selected value and its neighbours",

@@ -76,7 +76,7 @@ impl Expander<'_> {
 
     /// The top stays aligned as a frame is.
     fn allocate(&mut self, top: Value, ty: Type, count: Value, align: u64) -> Value {
-        let frame_alignment = self.function.target.abi.frame_alignment.into();
+        let frame_alignment = u64::from(self.function.target.abi.frame_alignment);
         let mut start = self.load(top, PRIVATE, 4);
         if align > frame_alignment {
             let (slack, mask) = (self.constant(Type::I32, align - 1), self.constant(Type::I32, align.wrapping_neg()));
