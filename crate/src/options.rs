@@ -75,6 +75,9 @@ impl Pass {
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
+    /// The GPU. Without it the input decides, and failing that it is [`Target::DEFAULT`].
+    #[cfg_attr(target_arch = "wasm32", tsify(type = "string | undefined", optional))]
+    pub target: Option<&'static Target>,
     /// Compiles just this kernel, with what it calls. It is a symbol or a demangled name.
     pub kernel: Option<String>,
     /// Regatta IR names its instructions itself, so this applies to LLVM IR alone.
@@ -103,6 +106,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            target: None,
             kernel: None,
             fp_contract: FpContract::default(),
             allocator: Allocator::default(),

@@ -64,7 +64,7 @@ fn read_clean(
     trace: &mut Trace,
 ) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     if ir::text::is_regatta_ir(source) {
-        let mut program = ir::text::parse(source)?;
+        let mut program = ir::text::parse_for(source, options.target)?;
         if let Some(kernel) = &options.kernel {
             program.keep_only(kernel)?;
         }
@@ -76,7 +76,7 @@ fn read_clean(
 }
 
 fn prepared<'a>(source: &'a str, options: &Options) -> Result<llvm::Module<'a>, Vec<Diagnostic>> {
-    let mut module = llvm::parse_kernel(source, options.kernel.as_deref(), select::knows_intrinsic)?;
+    let mut module = llvm::parse_kernel(source, options.target, options.kernel.as_deref(), select::knows_intrinsic)?;
     prepare::prepare(&mut module, options.fp_contract)?;
     Ok(module)
 }

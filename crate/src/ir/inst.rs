@@ -145,10 +145,9 @@ impl Inst {
                 def.early_clobber = true;
             }
         }
-        for (operand, slot) in self.uses_mut().iter_mut().zip(info.uses) {
-            if slot.tied {
-                operand.tied = Some(0);
-            }
+        let tied = self.uses_mut().iter_mut().zip(info.uses).filter(|(_, slot)| slot.tied);
+        for ((operand, _), result) in tied.zip(0..) {
+            operand.tied = Some(result);
         }
     }
 

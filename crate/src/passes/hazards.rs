@@ -50,7 +50,7 @@ fn pad_within(function: &mut Function, block: BlockId, clauses: &mut Clauses) ->
             nops.push(Nop { before: index, debt });
         }
         window.pass(debt, &machine);
-        window.admit(inst.id, machine);
+        window.admit(function.target, inst.id, machine);
     }
     finish_block(function, block, &window, nops);
     window
@@ -118,8 +118,8 @@ struct Window {
 }
 
 impl Window {
-    fn admit(&mut self, id: InstId, inst: Instruction) {
-        let reach = hazard::reach(inst.op);
+    fn admit(&mut self, target: &Target, id: InstId, inst: Instruction) {
+        let reach = target.reach(inst.op);
         if reach > 0 {
             self.recent.push(Recent { id, inst, at_stake: Footprint::at_stake(&inst), distance: 0, reach });
         }

@@ -29,21 +29,27 @@ pub enum DataType {
     Fp8,
     /// E5M2, of the FNUZ kind.
     Bf8,
+    /// OCP's 8-bit floats.
+    E4m3,
+    E5m2,
 }
 
 impl DataType {
-    pub const ALL: [DataType; 14] = {
+    pub const ALL: [DataType; 16] = {
         use DataType::*;
-        [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Bf16, Fp8, Bf8]
+        [I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64, Bf16, Fp8, Bf8, E4m3, E5m2]
     };
 
     pub fn name(self) -> &'static str {
-        ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64", "bf16", "fp8", "bf8"][self as usize]
+        [
+            "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64", "bf16", "fp8", "bf8", "e4m3",
+            "e5m2",
+        ][self as usize]
     }
 
     /// In bytes.
     pub fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2, 1, 1][self as usize]
+        [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2, 1, 1, 1, 1][self as usize]
     }
 
     /// Of an integer.
@@ -55,6 +61,16 @@ impl DataType {
         self as u8 >= Self::F16 as u8
     }
 
+    fn minifloat(self) -> Option<Minifloat> {
+        match self {
+            Self::Fp8 => Some(Minifloat::Fp8),
+            Self::Bf8 => Some(Minifloat::Bf8),
+            Self::E4m3 => Some(Minifloat::OcpFp8),
+            Self::E5m2 => Some(Minifloat::OcpBf8),
+            _ => None,
+        }
+    }
+
     /// The run of integers that it holds exactly.
     pub(super) fn whole_numbers(self) -> RangeInclusive<i128> {
         let span = 1i128 << (8 * self.size());
@@ -63,8 +79,8 @@ impl DataType {
             Self::F32 => 24,
             Self::F64 => 53,
             Self::Bf16 => 8,
-            Self::Fp8 => 4,
-            Self::Bf8 => 3,
+            Self::Fp8 | Self::E4m3 => 4,
+            Self::Bf8 | Self::E5m2 => 3,
             _ if self.is_signed() => return -span / 2..=span / 2 - 1,
             _ => return 0..=span - 1,
         };
@@ -73,16 +89,16 @@ impl DataType {
 
     pub(super) fn encode(self, number: Number) -> Option<u64> {
         let float = number.to_f64();
-        // These have no infinity, and a number that is too large should not quietly become NaN.
-        let small =
-            |format: Minifloat| Some(format.narrow(float)).filter(|&bits| bits != Minifloat::NAN || float.is_nan());
         match self {
             DataType::F16 => return Some(Float::<16>::round(float).0),
             DataType::F32 => return Some(Float::<32>::round(float).0),
             DataType::F64 => return Some(float.to_bits()),
             DataType::Bf16 => return Some(round_to_bf16(float).into()),
-            DataType::Fp8 => return small(Minifloat::Fp8).map(u64::from),
-            DataType::Bf8 => return small(Minifloat::Bf8).map(u64::from),
+            _ if let Some(format) = self.minifloat() => {
+                // A number that is too large should not quietly become NaN.
+                let bits = format.narrow(float);
+                return (format.widen(bits).is_nan() == float.is_nan()).then_some(bits.into());
+            }
             _ => {}
         }
         let integer = match number {
@@ -139,8 +155,7 @@ impl Serialize for Element {
             DataType::F32 => Float::<32>(bits).get(),
             DataType::F64 => f64::from_bits(bits),
             DataType::Bf16 => widen_bf16(bits as u32),
-            DataType::Fp8 => Minifloat::Fp8.widen(bits as u32),
-            DataType::Bf8 => Minifloat::Bf8.widen(bits as u32),
+            _ if let Some(format) = ty.minifloat() => format.widen(bits as u32),
             DataType::I64 => return serializer.serialize_i64(bits as i64),
             DataType::U64 => return serializer.serialize_u64(bits),
             _ if ty.is_signed() => return serializer.serialize_i32(((bits << unused) as i64 >> unused) as i32),

@@ -157,6 +157,12 @@ impl Watch {
         Ok(())
     }
 
+    /// A skipped instruction is a wait state and no more, so the scalar one at `stand_in` is remembered in its place.
+    pub fn pass_over(&mut self, stand_in: usize) {
+        self.remember(stand_in);
+        self.cycle += 1;
+    }
+
     /// An access does not issue while its counter is full. So by then all but the latest of the accesses that complete
     /// in order are complete, with no `s_waitcnt`. Tuned libraries count on that.
     fn make_room(&mut self, queue: Queue, capacity: Waitcnt) {

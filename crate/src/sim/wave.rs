@@ -25,6 +25,8 @@ pub struct Wave {
     pub mode: Mode,
     /// Whether `s_set_gpr_idx_on` is in force.
     pub is_indexing: bool,
+    /// The `s_setvskip` after which vector instructions do not issue.
+    pub skips_vectors_since: Option<usize>,
     pub watch: Watch,
     pub lds_loads: LdsLoads,
     pub scratch: Scratch,
@@ -44,6 +46,7 @@ impl Wave {
             pc: 0,
             mode: kernel.mode,
             is_indexing: false,
+            skips_vectors_since: None,
             watch: Watch::new(),
             lds_loads: LdsLoads::new(),
             scratch: Scratch {

@@ -104,6 +104,30 @@ bitflags::bitflags! {
         const SPARSE_MFMA = 1 << 16;
         /// Arithmetic and conversions in f64 are as fast as in f32.
         const FAST_F64 = 1 << 17;
+        /// Dense and sparse matrix products of twice CDNA3's depth.
+        const DEEP_MFMA = 1 << 32;
+        /// 4- and 6-bit floats, and the conversions and matrix products that scale by a power of two.
+        const MICROSCALING = 1 << 33;
+        /// `ds_read_b64_tr_b16` and its like.
+        const TRANSPOSING_LDS_READS = 1 << 34;
+        /// Loads into LDS of 12 and 16 bytes a lane.
+        const WIDE_LOADS_TO_LDS = 1 << 35;
+        /// Any function of three bits, by its truth table.
+        const BITOP3 = 1 << 36;
+        /// `v_permlane16_swap_b32` and `v_permlane32_swap_b32`.
+        const LANE_SWAPS = 1 << 37;
+        /// Conversions to and from bf16, to pairs of f16, and to either with stochastic rounding.
+        const HALF_CONVERSIONS = 1 << 38;
+        /// Dot products of bf16 pairs.
+        const BF16_DOTS = 1 << 39;
+        /// The smallest and the largest of three floats, where any NaN wins.
+        const MINIMUM3 = 1 << 40;
+        /// `v_prng_b32`.
+        const PRNG = 1 << 41;
+        /// `v_ashr_pk_i8_i32` and `v_ashr_pk_u8_i32`.
+        const SHIFT_AND_PACK = 1 << 42;
+        /// `buffer_atomic_pk_add_bf16`.
+        const BUFFER_ADD_BF16 = 1 << 43;
     }
 
     /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.
@@ -119,6 +143,9 @@ bitflags::bitflags! {
         const VALU_SGPR_FORWARDING = 1 << 3;
         /// The conversions from one 8-bit float are right only in their SDWA form (`CvtFP8VOP1Bug`).
         const FLOAT8_WIDENING = 1 << 4;
+        /// The result of a conversion to 4-bit floats counts as a part of its register, wherever it goes
+        /// (`CvtScaleForwardingHazard`).
+        const SCALED_CONVERSION_FORWARDING = 1 << 5;
     }
 }
 
@@ -129,6 +156,12 @@ impl Target {
     /// Every GPU that Regatta knows.
     pub fn all() -> &'static [&'static Target] {
         ALL
+    }
+
+    /// Says that Regatta does not know a GPU, and which it knows.
+    pub fn lack_of(name: &str) -> String {
+        let known: Vec<&str> = ALL.iter().map(|target| target.name).collect();
+        format!("Regatta has no GPU called `{name}`; it has {}", known.join(", "))
     }
 
     /// By a name such as `gfx942`.
@@ -232,6 +265,13 @@ impl Target {
 impl Default for &'static Target {
     fn default() -> Self {
         Target::DEFAULT
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for &'static Target {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Target::by_name(&name).ok_or_else(|| serde::de::Error::custom(Target::lack_of(&name)))
     }
 }
 

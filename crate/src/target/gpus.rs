@@ -56,7 +56,14 @@ pub const GFX942: Target = Target {
         flat_offsets: 0..=4095,
         buffer_offsets: 0..=4095,
     },
-    timing: Timing { taken_branch: 8, vector_memory: 80, near_memory: 5, transcendental: 4 },
+    timing: Timing {
+        taken_branch: 8,
+        vector_memory: 80,
+        near_memory: 5,
+        transcendental: 4,
+        f64_matrix_passes: 8,
+        matrix_result_delay: 0,
+    },
     features: Features::MFMA
         .union(Features::XF32)
         .union(Features::SPARSE_MFMA)
@@ -79,6 +86,33 @@ pub const GFX942: Target = Target {
         .union(Errata::PARTIAL_WRITE_FORWARDING)
         .union(Errata::VALU_SGPR_FORWARDING)
         .union(Errata::FLOAT8_WIDENING),
+};
+
+#[expect(dead_code, reason = "selection does not know it yet")]
+pub const GFX950: Target = Target {
+    name: "gfx950",
+    product: "MI350",
+    isa_version: 9500,
+    unit: ComputeUnit { lds_bytes: 160 << 10, max_workgroup_lds_bytes: 160 << 10, ..GFX942.unit },
+    memory: super::memory::CDNA4,
+    timing: Timing { f64_matrix_passes: 16, matrix_result_delay: 1, ..GFX942.timing },
+    features: GFX942
+        .features
+        .difference(Features::XF32.union(Features::FLOAT8_FNUZ))
+        .union(Features::DEEP_MFMA)
+        .union(Features::MICROSCALING)
+        .union(Features::TRANSPOSING_LDS_READS)
+        .union(Features::WIDE_LOADS_TO_LDS)
+        .union(Features::BITOP3)
+        .union(Features::LANE_SWAPS)
+        .union(Features::HALF_CONVERSIONS)
+        .union(Features::BF16_DOTS)
+        .union(Features::MINIMUM3)
+        .union(Features::PRNG)
+        .union(Features::SHIFT_AND_PACK)
+        .union(Features::BUFFER_ADD_BF16),
+    errata: GFX942.errata.difference(Errata::FLOAT8_WIDENING).union(Errata::SCALED_CONVERSION_FORWARDING),
+    ..GFX942
 };
 
 /// LLVM's calling convention for device functions.

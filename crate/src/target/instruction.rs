@@ -39,7 +39,7 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    pub const MAX_ARGS: usize = 5;
+    pub const MAX_ARGS: usize = 6;
 
     /// Operands beyond those of the opcode table, such as the old value of a DPP instruction, are dropped.
     pub fn new(op: Op, operands: impl IntoIterator<Item = (Arg, SourceModifiers)>, modifiers: Modifiers) -> Self {
@@ -105,7 +105,12 @@ impl Instruction {
 
     /// What an MFMA or a dot product adds to.
     pub fn accumulator(&self) -> Arg {
-        self.uses().last().copied().unwrap_or_default()
+        self.uses().get(self.accumulator_source()).copied().unwrap_or_default()
+    }
+
+    /// Its place in [`Self::uses`]. Only scales come after it.
+    pub fn accumulator_source(&self) -> usize {
+        if self.op.has(Flags::SCALED) { 2 } else { self.uses().len().saturating_sub(1) }
     }
 
     pub fn writes(&self, regs: RegRange) -> bool {
@@ -122,7 +127,7 @@ impl Instruction {
     }
 
     fn default_op_sel_hi(&self) -> u8 {
-        if self.op.is_mix() { 0 } else { 7 }
+        if self.op.has(Flags::MIXED | Flags::SCALED) { 0 } else { 7 }
     }
 
     /// Leaves `op_sel_hi` out if it says what is so anyway, and otherwise keeps just the sources' bits.

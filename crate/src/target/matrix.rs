@@ -1,11 +1,17 @@
 //! The shapes of the MFMA instructions.
 
-use super::{Meaning, Op};
+use super::{Flags, Instruction, Meaning, Op};
 
-/// The type of the elements of A or B.
+/// The type of the elements of A or B, or of those that a conversion takes or gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
     I8,
+    /// e2m1.
+    Fp4,
+    /// e2m3.
+    Fp6,
+    /// e3m2.
+    Bf6,
     Fp8,
     Bf8,
     F16,
@@ -17,8 +23,16 @@ pub enum Element {
 }
 
 impl Element {
+    /// By the number that `cbsz` or `blgp` holds where they choose formats. Other numbers count as the first.
+    pub fn of_format(number: u8) -> Element {
+        let formats = [Element::Fp8, Element::Bf8, Element::Fp6, Element::Bf6, Element::Fp4];
+        formats.get(usize::from(number)).copied().unwrap_or(Element::Fp8)
+    }
+
     pub fn bits(self) -> usize {
         match self {
+            Element::Fp4 => 4,
+            Element::Fp6 | Element::Bf6 => 6,
             Element::I8 | Element::Fp8 | Element::Bf8 => 8,
             Element::F16 | Element::Bf16 => 16,
             Element::Xf32 | Element::F32 => 32,
@@ -48,14 +62,16 @@ impl Matrix {
     pub fn is_xdl(self) -> bool {
         !matches!(self.a, Element::F32 | Element::F64)
     }
+}
 
-    /// For how many issue slots it holds the matrix pipe.
-    pub fn passes(self) -> u8 {
-        match self.size {
-            4 if self.a == Element::F64 => 4,
-            4 => 2,
-            size if self.is_xdl() && self.blocks == 1 => size as u8 / 4,
-            size => size as u8 / 2,
+impl Instruction {
+    /// Its product, with the formats that its modifiers choose.
+    pub fn matrix(&self) -> Option<Matrix> {
+        let matrix = Matrix::of(self.op)?;
+        if !self.op.has(Flags::CHOOSES_FORMATS) {
+            return Some(matrix);
         }
+        let [a, b] = [self.modifiers.cbsz, self.modifiers.blgp].map(Element::of_format);
+        Some(Matrix { a, b, ..matrix })
     }
 }

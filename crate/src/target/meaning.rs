@@ -1,6 +1,6 @@
 //! What a row of the opcode table says that its instruction does, beyond its operands and flags.
 
-use super::{Matrix, Op};
+use super::{Element, Matrix, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -12,6 +12,7 @@ pub enum Meaning {
     Packed(Op),
     Matrix(Matrix),
     Access(Access),
+    Conversion(Conversion),
 }
 
 /// The type that an operation works on. Where the sign makes no difference, it is an unsigned one.
@@ -63,6 +64,9 @@ pub enum Arithmetic {
     Min3,
     Max3,
     Med3,
+    /// Any NaN wins, and -0 is less than 0.
+    Minimum3,
+    Maximum3,
     Trunc,
     Ceil,
     Floor,
@@ -111,6 +115,19 @@ impl Condition {
     }
 }
 
+/// A conversion between floats that takes a random number, a scale or both, as its last written sources in that order.
+/// Sources of less than a register, and results too, are the part that `op_sel` picks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conversion {
+    pub from: Element,
+    pub to: Element,
+    /// Of elements. Where they come from two sources, those take turns.
+    pub count: u8,
+    /// It divides by the scale's power of two on the way to the narrower format, and multiplies on the way back.
+    pub is_scaled: bool,
+    pub is_stochastic: bool,
+}
+
 /// What a load, a store or an atomic moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
@@ -131,6 +148,8 @@ pub enum Transfer {
     LoadToLds { is_signed: bool },
     /// Less than a register comes from the start of its low half, or of its high half.
     Store { from_high_half: bool },
+    /// Reads LDS, and then transposes elements of so many bits among groups of 16 lanes.
+    LoadTransposed { element_bits: u8 },
     /// It returns the old value if its row has a result.
     Atomic(Atomic, Number),
 }

@@ -66,6 +66,25 @@ pub(super) const CDNA3: MemorySystem = MemorySystem {
     lds_writes: &[DWORDS, PAIRS, Phases { bytes: 16, banks: 32, lanes: &in_order::<8>() }],
 };
 
+/// Wide reads have 64 banks. The groups for 16 bytes are those of rocRoller's notes on swizzling LDS.
+pub(super) const CDNA4: MemorySystem = MemorySystem {
+    lds_reads: &[
+        DWORDS,
+        Phases { bytes: 8, banks: 64, lanes: &in_order::<2>() },
+        Phases {
+            bytes: 16,
+            banks: 64,
+            lanes: &[
+                quads(0, 12) | quads(20, 24),
+                quads(32, 44) | quads(52, 56),
+                quads(4, 8) | quads(16, 28),
+                quads(36, 40) | quads(48, 60),
+            ],
+        },
+    ],
+    ..CDNA3
+};
+
 impl Target {
     /// An atomic goes as a write does.
     pub fn lds_phases(&self, bytes: u32, is_write: bool) -> &'static Phases {

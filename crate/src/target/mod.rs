@@ -34,7 +34,7 @@ pub use bitwise::{Bitwise, Logic};
 pub use gpu::{Errata, Family, Features, RegisterFiles, Target};
 pub use instruction::{Arg, Instruction};
 pub use matrix::{Element, Matrix};
-pub use meaning::{Access, Arithmetic, Atomic, Condition, Meaning, Number, Transfer};
+pub use meaning::{Access, Arithmetic, Atomic, Condition, Conversion, Meaning, Number, Transfer};
 pub use modifiers::{Cache, Dpp, Modifiers, Sdwa, SourceModifiers};
 pub use opcode::{Class, Flags, Form, Format, OpInfo, Slot, Type};
 pub use reg::{Bank, Reg, RegRange, RegSet};

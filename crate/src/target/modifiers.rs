@@ -65,11 +65,16 @@ pub struct Modifiers {
     pub blgp: u8,
     /// A typed buffer access's data format, then from bit 4 its number format. `None` is [`Self::DEFAULT_FORMAT`].
     pub format: Option<u8>,
+    /// The result for each value of three bits, of which the first source's is the highest.
+    pub truth_table: u8,
 }
 
 impl Modifiers {
     /// Normalised unsigned bytes.
     pub const DEFAULT_FORMAT: u8 = 1;
+    /// The bits of a lane swap's `op_sel`: inactive lanes can be read; or else they read as 0.
+    pub const FETCH_INACTIVE: u8 = 1;
+    pub const BOUND_CTRL: u8 = 2;
 
     /// Whether all are at their defaults. Every pass asks this of every instruction, so it takes no branch.
     #[inline]
@@ -92,8 +97,9 @@ impl Modifiers {
             abid,
             blgp,
             format,
+            truth_table,
         } = *self;
-        let numbers = offset1 | cache.bits() | omod | op_sel | neg_lo | neg_hi | cbsz | abid | blgp;
+        let numbers = offset1 | cache.bits() | omod | op_sel | neg_lo | neg_hi | cbsz | abid | blgp | truth_table;
         let switches = offen | idxen | clamp | op_sel_hi.is_some() | dpp.is_some() | sdwa.is_some() | format.is_some();
         (offset == 0) & (numbers == 0) & !switches
     }

@@ -55,27 +55,29 @@ pub enum Type {
     Int32,
     Int64,
     F16,
+    Bf16,
     F32,
     F64,
     PackedInt16,
     PackedF16,
+    PackedBf16,
     PackedF32,
     Bits,
 }
 
 impl Type {
     pub fn is_float(self) -> bool {
-        matches!(self, Type::F16 | Type::F32 | Type::F64 | Type::PackedF16 | Type::PackedF32)
+        !matches!(self, Type::Int16 | Type::Int32 | Type::Int64 | Type::PackedInt16 | Type::Bits)
     }
 
     pub fn is_packed(self) -> bool {
-        matches!(self, Type::PackedInt16 | Type::PackedF16 | Type::PackedF32)
+        matches!(self, Type::PackedInt16 | Type::PackedF16 | Type::PackedBf16 | Type::PackedF32)
     }
 
     /// The width of one element.
     pub fn bits(self) -> u32 {
         match self {
-            Type::Int16 | Type::F16 | Type::PackedInt16 | Type::PackedF16 => 16,
+            Type::Int16 | Type::F16 | Type::PackedInt16 | Type::PackedF16 | Type::Bf16 | Type::PackedBf16 => 16,
             Type::Int32 | Type::F32 | Type::PackedF32 | Type::Bits => 32,
             Type::Int64 | Type::F64 => 64,
         }
@@ -88,7 +90,7 @@ pub struct Slot {
     pub ty: Type,
     /// In registers; for a lane mask, in the widest wave. See [`Target::slot_size`](super::Target::slot_size).
     pub size: u8,
-    /// A source that is the first result's old content, as in `v_fmac_f32`. Assembly does not spell it.
+    /// A source that is a result's old content, as in `v_fmac_f32`. Assembly does not spell it. See `Op::tied_result`.
     pub tied: bool,
 }
 
@@ -154,6 +156,16 @@ bitflags::bitflags! {
         const FOUR_SELECTS = 1 << 31;
         /// It takes an output scale although its result is not one float.
         const OMOD = 1 << 32;
+        /// An MFMA whose `cbsz` and `blgp` are the formats of A and of B, and so decide how many registers those have.
+        const CHOOSES_FORMATS = 1 << 33;
+        /// An MFMA with two more sources, of which `op_sel` and `op_sel_hi` pick a byte each: the scales of A and of B.
+        const SCALED = 1 << 34;
+        /// It takes `bitop3`.
+        const TRUTH_TABLE = 1 << 35;
+        /// It exchanges lanes between two VGPRs. Its `op_sel` is spelled `fi` and `bound_ctrl`.
+        const SWAPS_LANES = 1 << 36;
+        /// It takes neither `clamp` nor an output scale, although it works on floats.
+        const NO_CLAMP = 1 << 37;
     }
 }
 

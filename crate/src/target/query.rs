@@ -2,7 +2,8 @@
 
 use super::table::TABLE;
 use super::{
-    Access, Atomic, Condition, Element, Family, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target, Transfer,
+    Access, Atomic, Condition, Conversion, Element, Family, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target,
+    Transfer,
 };
 
 /// Pairs that compute the same with their first two sources exchanged.
@@ -158,14 +159,27 @@ impl Op {
 
     /// How many entries of `op_sel` come before the result's.
     pub fn source_selects(self) -> usize {
-        if self.has(Flags::FOUR_SELECTS) { 3 } else { self.written_sources() }
+        match () {
+            _ if self.has(Flags::FOUR_SELECTS | Flags::SCALED) => 3,
+            _ if self.has(Flags::SWAPS_LANES) => 2,
+            _ => self.written_sources(),
+        }
+    }
+
+    /// The result whose old content a tied operand is. Tied sources come last, in the order of their results.
+    pub fn tied_result(self, operand: usize) -> usize {
+        operand - self.info().defs.len() - self.written_sources()
     }
 
     /// Whether exec decides what it does.
     pub fn reads_exec(self) -> bool {
+        self.has(Flags::READS_EXEC) || (self.is_vector() && !self.has(Flags::IGNORES_EXEC))
+    }
+
+    /// Whether it works on lanes.
+    pub fn is_vector(self) -> bool {
         let format = self.format();
-        let per_lane = format.is_valu() || format.is_vmem() || format == Format::Ds;
-        self.has(Flags::READS_EXEC) || (per_lane && !self.has(Flags::IGNORES_EXEC))
+        format.is_valu() || format.is_vmem() || format == Format::Ds
     }
 
     /// The `ds_read2` and `ds_write2` families, whose two offsets count elements.
@@ -247,6 +261,11 @@ impl Target {
     pub fn atomic(&self, format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
         let row = |returns| atomic_row(format, operation, number, returns).filter(|&op| self.has(op));
         row(returns).or_else(|| row(true))
+    }
+
+    /// The instruction for a conversion, if there is one.
+    pub fn conversion(&self, conversion: Conversion) -> Option<Op> {
+        Op::ALL.iter().copied().find(|&op| op.info().meaning == Meaning::Conversion(conversion) && self.has(op))
     }
 
     /// The instruction that multiplies `size` x `depth` matrices by `depth` x `size` ones, in any number of blocks.

@@ -1,7 +1,8 @@
 //! Builds the rows of the opcode table, at compile time.
 
 use super::{
-    Access, Arithmetic, Condition, Features, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Slot, Transfer,
+    Access, Arithmetic, Condition, Conversion, Element, Features, Flags, Format, Matrix, Meaning, Number, Op, OpInfo,
+    Slot, Transfer,
 };
 
 /// The conditions, as the mnemonics of float comparisons spell them.
@@ -65,6 +66,16 @@ impl OpInfo {
     pub(super) const fn sparse(self) -> Self {
         let Meaning::Matrix(matrix) = self.meaning else { panic!("`sparse` follows `multiplies`") };
         self.multiplying(Matrix { is_sparse: true, ..matrix })
+    }
+
+    pub(super) const fn scaling(self, count: u8, from: Element, to: Element) -> Self {
+        let conversion = Conversion { from, to, count, is_scaled: true, is_stochastic: false };
+        Self { meaning: Meaning::Conversion(conversion), ..self }
+    }
+
+    pub(super) const fn at_random(self, is_scaled: bool) -> Self {
+        let Meaning::Conversion(conversion) = self.meaning else { panic!("`stochastic` follows `scales`") };
+        Self { meaning: Meaning::Conversion(Conversion { is_scaled, is_stochastic: true, ..conversion }), ..self }
     }
 
     pub(super) const fn moving(self, bytes: u8, transfer: Transfer) -> Self {

@@ -9,7 +9,7 @@ macro_rules! slots {
 }
 
 slots! {
-    Vgpr: V Int32 1, V2 Int64 2, V4 Bits 4, V16 Int16 1, VF16 F16 1, VF32 F32 1, VF64 F64 2;
+    Vgpr: V Int32 1, V2 Int64 2, V4 Bits 4, V6 Bits 6, V16X Bits 16, V32X Bits 32, V16 Int16 1, VF16 F16 1, VF32 F32 1, VF64 F64 2;
     Vgpr: VP16 PackedInt16 1, VPF16 PackedF16 1, VPF32 PackedF32 2;
     Agpr: A Int32 1;
     Data: D Bits 1, D2 Bits 2, D3 Bits 3, D4 Bits 4, D8 Bits 8, D16 Bits 16, D32 Bits 32;
@@ -17,7 +17,7 @@ slots! {
     Mask: MASK Int64 2;
     ScalarSource: SS Int32 1, SS2 Int64 2;
     Source: I16 Int16 1, I32 Int32 1, I64 Int64 2, F16 F16 1, F32 F32 1, F64 F64 2;
-    Source: P16 PackedInt16 1, PF16 PackedF16 1, PF32 PackedF32 2;
+    Source: BF16 Bf16 1, PBF16 PackedBf16 1, P16 PackedInt16 1, PF16 PackedF16 1, PF32 PackedF32 2;
     // An MFMA's accumulator: vector registers, or an inline constant for every element.
     Source: C4 F32 4, C16 F32 16, C32 F32 32, C2F64 F64 2, C8F64 F64 8;
     VectorAddress: VADDR Bits 1, VADDR2 Bits 2;

@@ -10,6 +10,9 @@
 //! | `.packs(v_add_f16)` | What it does to each half |
 //! | `.multiplies(16, 4, 4, F16, F16)` | A [`Matrix`]: its size, depth and blocks, and the elements of A and B |
 //! | `.sparse()` | Half of A's elements are zeros that are not stored |
+//! | `.scales(2, F32, Fp8)` | A [`Conversion`](super::Conversion) of so many elements, with a scale |
+//! | `.stochastic()`, `.rounds(Bf16)` | That, with a random number too; one of an f32 with a random number alone |
+//! | `.transposes(8, 16)` | It reads so many bytes of LDS, and transposes elements of so many bits |
 //! | `.loads(4)`, `.loads_signed(1)`, `.stores(4)`, `.stores_high(2)` | How many bytes it moves |
 //! | `.loads_half(1, signed, high)` | It loads into one half of a register: so many bytes, extended so, to that half |
 //! | `.loads_lds(4, unsigned)` | It loads into LDS, and not into registers |
@@ -86,6 +89,12 @@ macro_rules! fact {
         $row.multiplying(Matrix { size: $size, depth: $depth, blocks: $blocks, a, b, is_sparse: false })
     }};
     ($row:ident.sparse()) => { $row.sparse() };
+    ($row:ident.scales($count:literal, $from:ident, $to:ident)) => { $row.scaling($count, Element::$from, Element::$to) };
+    ($row:ident.stochastic()) => { $row.at_random(true) };
+    ($row:ident.rounds($to:ident)) => { $row.scaling(1, Element::F32, Element::$to).at_random(false) };
+    ($row:ident.transposes($bytes:literal, $bits:literal)) => {
+        $row.moving($bytes, Transfer::LoadTransposed { element_bits: $bits })
+    };
     ($row:ident.loads_half($bytes:literal, $sign:ident, $half:ident)) => {
         $row.moving($bytes, Transfer::LoadHalf { is_signed: choice!($sign), to_high_half: choice!($half) })
     };
@@ -598,6 +607,10 @@ opcodes! {
     }
     Vop1 [V2] [I64] [; VECTOR_INT64] { v_mov_b64 "Copies 64 bits in each active lane."; }
     Vop1 [V V] [] [SHORT_ONLY] { v_swap_b32 "Exchanges two VGPRs."; }
+    Vop1 [V V] [OLD OLD] [CROSS_LANE SWAPS_LANES; LANE_SWAPS] {
+        v_permlane16_swap_b32 "Exchanges the first VGPR's odd rows with the second's even ones.";
+        v_permlane32_swap_b32 "Exchanges the first VGPR's upper 32 lanes with the second's lower ones.";
+    }
     Vop1 [S] [V] [CROSS_LANE SHORT_ONLY] { v_readfirstlane_b32 "Reads the lowest active lane."; }
     Vop3 [S] [V SS] [CROSS_LANE IGNORES_EXEC] { v_readlane_b32 "Reads one lane, active or not."; }
     Vop3 [V] [SS SS OLD] [CROSS_LANE IGNORES_EXEC] { v_writelane_b32 "Writes one lane, active or not."; }
@@ -677,6 +690,16 @@ opcodes! {
     Vop3 [V4] [I64 I32 V4] [INT_CLAMP EARLY_CLOBBER] {
         v_mqsad_u32_u8 "Four masked sums of absolute differences of bytes, a byte apart.";
     }
+    Vop3 [V] [I32 I32 I32] [TRUTH_TABLE; BITOP3] {
+        v_bitop3_b32 "Bitwise logic on three sources, by the truth table in bitop3.";
+    }
+    Vop3 [V16] [I16 I16 I16] [TRUTH_TABLE KEEPS_HALF; BITOP3] {
+        v_bitop3_b16 "Bitwise logic on three sources, by the truth table in bitop3.";
+    }
+    Vop3 [V16] [I32 I32 I32] [KEEPS_HALF; SHIFT_AND_PACK] {
+        v_ashr_pk_i8_i32 v_ashr_pk_u8_i32 "Shifts two integers right, and saturates each to a byte.";
+    }
+    Vop1 [V] [I32] [; PRNG] { v_prng_b32 "The next state of a linear-feedback shift register."; }
     Vop3 [V2] [I32 I64] [REVERSED] {
         v_lshlrev_b64 "Shifts the second source left by the first.";
         v_lshrrev_b64 "Shifts the second source right by the first, filling with zeros.";
@@ -747,6 +770,10 @@ opcodes! {
         v_fma_f32.is(Fma, F32) "a * b + c, rounded once.";
         v_min3_f32.is(Min3, F32) v_max3_f32.is(Max3, F32) v_med3_f32.is(Med3, F32)
             "The smallest, largest or median of three floats.";
+    }
+    Vop3 [VF32] [F32 F32 F32] [COMMUTES; MINIMUM3] {
+        v_minimum3_f32.is(Minimum3, F32) v_maximum3_f32.is(Maximum3, F32)
+            "The smallest or largest of three floats; a NaN wins.";
     }
     Vop3 [VF32] [F32 F32 F32] [] { v_div_fixup_f32.is(DivFixup, F32) "Ends a division: puts the special cases right."; }
     Vop2 [VF32] [F32 F32 OLDF32] [COMMUTES] { v_fmac_f32.is(Fma, F32) "Adds a * b to the destination, rounded once."; }
@@ -853,11 +880,12 @@ opcodes! {
     Vop1 [VPF32] [I32] [SLOW_CONVERSION WIDENS_FLOAT8 OMOD; FLOAT8] {
         v_cvt_pk_f32_fp8 v_cvt_pk_f32_bf8 "Converts two 8-bit floats to f32.";
     }
-    Vop3 [V] [F32 F32 OLD] [OP_SEL; FLOAT8] {
+    Vop3 [V] [F32 F32 OLD] [OP_SEL NO_CLAMP; FLOAT8] {
         v_cvt_pk_fp8_f32 v_cvt_pk_bf8_f32 "Converts two f32 to 8-bit floats, in the half that op_sel picks.";
     }
-    Vop3 [V] [F32 I32 OLD] [OP_SEL FOUR_SELECTS; FLOAT8] {
-        v_cvt_sr_fp8_f32 v_cvt_sr_bf8_f32 "Rounds f32 stochastically to an 8-bit float, in the byte that op_sel picks.";
+    Vop3 [V] [F32 I32 OLD] [OP_SEL FOUR_SELECTS NO_CLAMP; FLOAT8] {
+        v_cvt_sr_fp8_f32.rounds(Fp8) v_cvt_sr_bf8_f32.rounds(Bf8)
+            "Rounds f32 stochastically to an 8-bit float, in the byte that op_sel picks.";
     }
     Vop1 [V] [F32] [SLOW_CONVERSION] {
         v_cvt_i32_f32.with(OMOD) v_cvt_u32_f32.with(OMOD) "Converts f32 to an integer.";
@@ -885,6 +913,107 @@ opcodes! {
         v_pack_b32_f16 "Packs two f16.";
         v_cvt_pknorm_i16_f16 v_cvt_pknorm_u16_f16 "Converts two f16 to packed normalised integers.";
     }
+    Vop1 [VF32] [BF16] [SLOW_CONVERSION; HALF_CONVERSIONS] { v_cvt_f32_bf16 "Widens bf16 to f32."; }
+    Vop3 [V] [F32 F32] [OMOD; HALF_CONVERSIONS] {
+        v_cvt_pk_f16_f32 v_cvt_pk_bf16_f32 "Rounds two f32 to the nearest f16 or bf16, and packs them.";
+    }
+    Vop3 [V] [F32 I32 OLD] [OP_SEL NO_CLAMP; HALF_CONVERSIONS] {
+        v_cvt_sr_f16_f32.rounds(F16) v_cvt_sr_bf16_f32.rounds(Bf16)
+            "Rounds f32 stochastically into the half that op_sel picks.";
+    }
+
+    // Conversions with a scale, of which only the exponent counts. `sr` ones round stochastically.
+    Vop3 [V] [F32 F32 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_fp8_f32.scales(2, F32, Fp8) v_cvt_scalef32_pk_bf8_f32.scales(2, F32, Bf8)
+            v_cvt_scalef32_pk_fp4_f32.scales(2, F32, Fp4) "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [PF16 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_fp8_f16.scales(2, F16, Fp8) v_cvt_scalef32_pk_bf8_f16.scales(2, F16, Bf8)
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [PF16 F32 OLD] [OP_SEL FOUR_SELECTS NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_fp4_f16.scales(2, F16, Fp4) "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [PBF16 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_fp8_bf16.scales(2, Bf16, Fp8) v_cvt_scalef32_pk_bf8_bf16.scales(2, Bf16, Bf8)
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [PBF16 F32 OLD] [OP_SEL FOUR_SELECTS NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_fp4_bf16.scales(2, Bf16, Fp4) "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [F32 I32 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_fp8_f32.scales(1, F32, Fp8).stochastic()
+            v_cvt_scalef32_sr_bf8_f32.scales(1, F32, Bf8).stochastic()
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [F16 I32 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_fp8_f16.scales(1, F16, Fp8).stochastic()
+            v_cvt_scalef32_sr_bf8_f16.scales(1, F16, Bf8).stochastic()
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [BF16 I32 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_fp8_bf16.scales(1, Bf16, Fp8).stochastic()
+            v_cvt_scalef32_sr_bf8_bf16.scales(1, Bf16, Bf8).stochastic()
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [VPF32 I32 F32 OLD] [OP_SEL EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_pk_fp4_f32.scales(2, F32, Fp4).stochastic()
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [PF16 I32 F32 OLD] [OP_SEL EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_pk_fp4_f16.scales(2, F16, Fp4).stochastic()
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [PBF16 I32 F32 OLD] [OP_SEL EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_pk_fp4_bf16.scales(2, Bf16, Fp4).stochastic()
+            "Scales and narrows, into the part that op_sel picks.";
+    }
+    Vop3 [V] [I32 F32] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_f32_fp8.scales(1, Fp8, F32) v_cvt_scalef32_f32_bf8.scales(1, Bf8, F32)
+            "Widens and scales the part that op_sel picks.";
+    }
+    Vop3 [V] [I32 F32 OLD] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_f16_fp8.scales(1, Fp8, F16) v_cvt_scalef32_f16_bf8.scales(1, Bf8, F16)
+            "Widens and scales the part that op_sel picks.";
+    }
+    Vop3 [V2] [I32 F32] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_f32_fp8.scales(2, Fp8, F32) v_cvt_scalef32_pk_f32_bf8.scales(2, Bf8, F32)
+            v_cvt_scalef32_pk_f32_fp4.scales(2, Fp4, F32) "Widens and scales the part that op_sel picks.";
+    }
+    Vop3 [V] [I32 F32] [OP_SEL NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk_f16_fp8.scales(2, Fp8, F16) v_cvt_scalef32_pk_bf16_fp8.scales(2, Fp8, Bf16)
+            v_cvt_scalef32_pk_f16_bf8.scales(2, Bf8, F16) v_cvt_scalef32_pk_bf16_bf8.scales(2, Bf8, Bf16)
+            v_cvt_scalef32_pk_f16_fp4.scales(2, Fp4, F16) v_cvt_scalef32_pk_bf16_fp4.scales(2, Fp4, Bf16)
+            "Widens and scales the part that op_sel picks.";
+    }
+    Vop3 [V6] [V16X V16X F32] [EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_2xpk16_fp6_f32.scales(32, F32, Fp6) v_cvt_scalef32_2xpk16_bf6_f32.scales(32, F32, Bf6)
+            "Scales and narrows 32 floats.";
+    }
+    Vop3 [V6] [V16X F32] [EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk32_fp6_f16.scales(32, F16, Fp6) v_cvt_scalef32_pk32_bf6_f16.scales(32, F16, Bf6)
+            v_cvt_scalef32_pk32_fp6_bf16.scales(32, Bf16, Fp6) v_cvt_scalef32_pk32_bf6_bf16.scales(32, Bf16, Bf6)
+            "Scales and narrows 32 floats.";
+    }
+    Vop3 [V6] [V32X I32 F32] [EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_pk32_fp6_f32.scales(32, F32, Fp6).stochastic()
+            v_cvt_scalef32_sr_pk32_bf6_f32.scales(32, F32, Bf6).stochastic() "Scales and narrows 32 floats.";
+    }
+    Vop3 [V6] [V16X I32 F32] [EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_sr_pk32_fp6_f16.scales(32, F16, Fp6).stochastic()
+            v_cvt_scalef32_sr_pk32_bf6_f16.scales(32, F16, Bf6).stochastic()
+            v_cvt_scalef32_sr_pk32_fp6_bf16.scales(32, Bf16, Fp6).stochastic()
+            v_cvt_scalef32_sr_pk32_bf6_bf16.scales(32, Bf16, Bf6).stochastic() "Scales and narrows 32 floats.";
+    }
+    Vop3 [V32X] [V6 F32] [EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk32_f32_fp6.scales(32, Fp6, F32) v_cvt_scalef32_pk32_f32_bf6.scales(32, Bf6, F32)
+            "Widens and scales 32 floats.";
+    }
+    Vop3 [V16X] [V6 F32] [EARLY_CLOBBER NO_CLAMP; MICROSCALING] {
+        v_cvt_scalef32_pk32_f16_fp6.scales(32, Fp6, F16) v_cvt_scalef32_pk32_bf16_fp6.scales(32, Fp6, Bf16)
+            v_cvt_scalef32_pk32_f16_bf6.scales(32, Bf6, F16) v_cvt_scalef32_pk32_bf16_bf6.scales(32, Bf6, Bf16)
+            "Widens and scales 32 floats.";
+    }
 
     // Packed and mixed precision.
     Vop3p [VP16] [P16 P16] [COMMUTES INT_CLAMP] {
@@ -907,6 +1036,10 @@ opcodes! {
         v_pk_min_f16.packs(v_min_f16) v_pk_max_f16.packs(v_max_f16) "The smaller or larger f16 in each half.";
     }
     Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES] { v_pk_fma_f16.packs(v_fma_f16) "a * b + c in each half."; }
+    Vop3p [VPF16] [PF16 PF16 PF16] [COMMUTES; MINIMUM3] {
+        v_pk_minimum3_f16.is(Minimum3, PackedF16) v_pk_maximum3_f16.is(Maximum3, PackedF16)
+            "The smallest or largest of three f16 in each half; a NaN wins.";
+    }
     Vop2 [VPF16] [PF16 PF16 OLDPF16] [COMMUTES OMOD] {
         v_pk_fmac_f16.packs(v_fma_f16) "Adds a * b to each half of the destination.";
     }
@@ -925,6 +1058,10 @@ opcodes! {
         v_fma_mixlo_f16 v_fma_mixhi_f16 "a * b + c into one half; op_sel_hi marks the f16 sources.";
     }
     Vop3p [VF32] [PF16 PF16 F32] [COMMUTES DOT] { v_dot2_f32_f16 "Adds a dot product of f16 pairs."; }
+    Vop3p [VF32] [PBF16 PBF16 F32] [COMMUTES DOT; BF16_DOTS] { v_dot2_f32_bf16 "Adds a dot product of bf16 pairs."; }
+    Vop2 [VF32] [PBF16 PBF16 OLDF32] [COMMUTES DOT; BF16_DOTS] {
+        v_dot2c_f32_bf16 "Adds a dot product of bf16 pairs to the destination.";
+    }
     Vop3p [V] [P16 P16 I32] [COMMUTES DOT INT_CLAMP] {
         v_dot2_i32_i16 v_dot2_u32_u16 "Adds a dot product of 16-bit pairs.";
     }
@@ -983,6 +1120,33 @@ opcodes! {
             v_mfma_f32_32x32x4_2b_bf16.multiplies(32, 4, 2, Bf16, Bf16)
             "Multiplies matrices spread over the wave, and adds.";
     }
+    Mfma [D4] [D4 D4 C4] [CROSS_LANE; DEEP_MFMA] {
+        v_mfma_f32_16x16x32_f16.multiplies(16, 32, 1, F16, F16)
+            v_mfma_f32_16x16x32_bf16.multiplies(16, 32, 1, Bf16, Bf16)
+            v_mfma_i32_16x16x64_i8.multiplies(16, 64, 1, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D8 D8 C4] [CROSS_LANE CHOOSES_FORMATS; MICROSCALING] {
+        v_mfma_f32_16x16x128_f8f6f4.multiplies(16, 128, 1, Fp8, Fp8)
+            "Multiplies matrices in the formats that cbsz and blgp give, and adds.";
+    }
+    Mfma [D4] [D8 D8 C4 V V] [CROSS_LANE CHOOSES_FORMATS SCALED; MICROSCALING] {
+        v_mfma_scale_f32_16x16x128_f8f6f4.multiplies(16, 128, 1, Fp8, Fp8)
+            "Multiplies matrices with a scale for each 32 elements, and adds.";
+    }
+    Mfma [D16] [D4 D4 C16] [CROSS_LANE EARLY_CLOBBER; DEEP_MFMA] {
+        v_mfma_f32_32x32x16_f16.multiplies(32, 16, 1, F16, F16)
+            v_mfma_f32_32x32x16_bf16.multiplies(32, 16, 1, Bf16, Bf16)
+            v_mfma_i32_32x32x32_i8.multiplies(32, 32, 1, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D8 D8 C16] [CROSS_LANE CHOOSES_FORMATS EARLY_CLOBBER; MICROSCALING] {
+        v_mfma_f32_32x32x64_f8f6f4.multiplies(32, 64, 1, Fp8, Fp8)
+            "Multiplies matrices in the formats that cbsz and blgp give, and adds.";
+    }
+    Mfma [D16] [D8 D8 C16 V V] [CROSS_LANE CHOOSES_FORMATS SCALED EARLY_CLOBBER; MICROSCALING] {
+        v_mfma_scale_f32_32x32x64_f8f6f4.multiplies(32, 64, 1, Fp8, Fp8)
+            "Multiplies matrices with a scale for each 32 elements, and adds.";
+    }
+    Vop3p [] [I32 I32] [SIDE_EFFECT; MICROSCALING] { v_mfma_ld_scale_b32 "The first half of a scaled MFMA."; }
 
     // Sparse products. A holds two of every four elements, and the third source says which.
     Mfma [D4] [D2 D4 V OLDD4] [CROSS_LANE; SPARSE_MFMA] {
@@ -1003,6 +1167,26 @@ opcodes! {
             v_smfmac_f32_32x32x32_bf8_fp8.multiplies(32, 32, 1, Bf8, Fp8).sparse()
             v_smfmac_f32_32x32x32_fp8_bf8.multiplies(32, 32, 1, Fp8, Bf8).sparse()
             v_smfmac_f32_32x32x32_fp8_fp8.multiplies(32, 32, 1, Fp8, Fp8).sparse()
+            "Multiplies a sparse matrix by a dense one, and adds to the destination.";
+    }
+    Mfma [D4] [D4 D8 V OLDD4] [CROSS_LANE; DEEP_MFMA] {
+        v_smfmac_f32_16x16x64_f16.multiplies(16, 64, 1, F16, F16).sparse()
+            v_smfmac_f32_16x16x64_bf16.multiplies(16, 64, 1, Bf16, Bf16).sparse()
+            v_smfmac_i32_16x16x128_i8.multiplies(16, 128, 1, I8, I8).sparse()
+            v_smfmac_f32_16x16x128_bf8_bf8.multiplies(16, 128, 1, Bf8, Bf8).sparse()
+            v_smfmac_f32_16x16x128_bf8_fp8.multiplies(16, 128, 1, Bf8, Fp8).sparse()
+            v_smfmac_f32_16x16x128_fp8_bf8.multiplies(16, 128, 1, Fp8, Bf8).sparse()
+            v_smfmac_f32_16x16x128_fp8_fp8.multiplies(16, 128, 1, Fp8, Fp8).sparse()
+            "Multiplies a sparse matrix by a dense one, and adds to the destination.";
+    }
+    Mfma [D16] [D4 D8 V OLDD16] [CROSS_LANE; DEEP_MFMA] {
+        v_smfmac_f32_32x32x32_f16.multiplies(32, 32, 1, F16, F16).sparse()
+            v_smfmac_f32_32x32x32_bf16.multiplies(32, 32, 1, Bf16, Bf16).sparse()
+            v_smfmac_i32_32x32x64_i8.multiplies(32, 64, 1, I8, I8).sparse()
+            v_smfmac_f32_32x32x64_bf8_bf8.multiplies(32, 64, 1, Bf8, Bf8).sparse()
+            v_smfmac_f32_32x32x64_bf8_fp8.multiplies(32, 64, 1, Bf8, Fp8).sparse()
+            v_smfmac_f32_32x32x64_fp8_bf8.multiplies(32, 64, 1, Fp8, Bf8).sparse()
+            v_smfmac_f32_32x32x64_fp8_fp8.multiplies(32, 64, 1, Fp8, Fp8).sparse()
             "Multiplies a sparse matrix by a dense one, and adds to the destination.";
     }
 
@@ -1031,6 +1215,13 @@ opcodes! {
     }
     Ds [D] [] [LOADS READS_M0] { ds_read_addtid_b32.loads(4) "Loads from LDS at m0 plus 4 bytes for each lane."; }
     Ds [] [D] [STORES READS_M0] { ds_write_addtid_b32.stores(4) "Stores in LDS at m0 plus 4 bytes for each lane."; }
+    Ds [D2] [V] [LOADS CROSS_LANE; TRANSPOSING_LDS_READS] {
+        ds_read_b64_tr_b4.transposes(8, 4) ds_read_b64_tr_b8.transposes(8, 8) ds_read_b64_tr_b16.transposes(8, 16)
+            "Loads from LDS, and transposes among 16 lanes.";
+    }
+    Ds [D3] [V] [LOADS CROSS_LANE; TRANSPOSING_LDS_READS] {
+        ds_read_b96_tr_b6.transposes(12, 6) "Loads from LDS, and transposes among 16 lanes.";
+    }
     Ds [] [V D] [STORES] {
         ds_write_b8.stores(1) ds_write_b16.stores(2) ds_write_b32.stores(4)
             "Stores a register's low 1, 2 or 4 bytes in LDS.";
@@ -1156,6 +1347,10 @@ opcodes! {
         global_load_lds_ubyte.loads_lds(1, unsigned) global_load_lds_sbyte.loads_lds(1, signed)
             global_load_lds_ushort.loads_lds(2, unsigned) global_load_lds_sshort.loads_lds(2, signed)
             global_load_lds_dword.loads_lds(4, unsigned) "Loads into LDS, at m0 plus 4 bytes for each lane.";
+    }
+    Global [] [VADDR2 SADDR2] [LOADS TO_LDS READS_M0; WIDE_LOADS_TO_LDS] {
+        global_load_lds_dwordx3.loads_lds(12, unsigned) global_load_lds_dwordx4.loads_lds(16, unsigned)
+            "Loads into LDS, at m0 plus 16 bytes for each lane.";
     }
     Global [] [VADDR2 D SADDR2] [STORES] {
         global_store_byte.stores(1) global_store_short.stores(2) global_store_dword.stores(4)
@@ -1348,6 +1543,10 @@ opcodes! {
             buffer_load_dword_lds.loads_lds(4, unsigned) buffer_load_format_x_lds
             "Loads into LDS, at m0 plus 4 bytes for each lane.";
     }
+    Buffer [] [VADDR S4 SS] [LOADS TO_LDS READS_M0; WIDE_LOADS_TO_LDS] {
+        buffer_load_dwordx3_lds.loads_lds(12, unsigned) buffer_load_dwordx4_lds.loads_lds(16, unsigned)
+            "Loads into LDS, at m0 plus 16 bytes for each lane.";
+    }
     Buffer [] [D VADDR S4 SS] [STORES] {
         buffer_store_byte.stores(1) buffer_store_short.stores(2) buffer_store_dword.stores(4)
             "Stores 1, 2 or 4 bytes in a buffer.";
@@ -1363,7 +1562,8 @@ opcodes! {
             buffer_atomic_umax.atomic(Max, U32) buffer_atomic_and.atomic(And, U32) buffer_atomic_or.atomic(Or, U32)
             buffer_atomic_xor.atomic(Xor, U32) buffer_atomic_inc.atomic(Increment, U32)
             buffer_atomic_dec.atomic(Decrement, U32) buffer_atomic_add_f32.atomic(Add, F32)
-            buffer_atomic_pk_add_f16.atomic(Add, PackedF16) "Updates a buffer atomically.";
+            buffer_atomic_pk_add_f16.atomic(Add, PackedF16)
+            buffer_atomic_pk_add_bf16.atomic(Add, PackedBf16).needs(BUFFER_ADD_BF16) "Updates a buffer atomically.";
     }
     Buffer [D] [VADDR S4 SS OLDD] [LOADS STORES] {
         buffer_atomic_swap_rtn.atomic(Swap, U32) buffer_atomic_add_rtn.atomic(Add, U32)
@@ -1373,6 +1573,7 @@ opcodes! {
             buffer_atomic_or_rtn.atomic(Or, U32) buffer_atomic_xor_rtn.atomic(Xor, U32)
             buffer_atomic_inc_rtn.atomic(Increment, U32) buffer_atomic_dec_rtn.atomic(Decrement, U32)
             buffer_atomic_add_f32_rtn.atomic(Add, F32) buffer_atomic_pk_add_f16_rtn.atomic(Add, PackedF16)
+            buffer_atomic_pk_add_bf16_rtn.atomic(Add, PackedBf16).needs(BUFFER_ADD_BF16)
             "Updates a buffer atomically. Returns the old value.";
     }
     Buffer [] [D2 VADDR S4 SS] [LOADS STORES] {

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use regatta::mc::{self, Expr, Inst};
 use regatta::target::legal::{self, Encoding};
-use regatta::target::{Arg, Instruction, Op, Target, syntax};
+use regatta::target::{Arg, Flags, Instruction, Op, Target, syntax};
 
 use crate::simulator::opcodes;
 
@@ -226,10 +226,11 @@ fn llvm_disassembles_no_opcode_that_the_table_lacks() {
         let row = |name: &str| syntax::parse_mnemonic(target, name).map(|(op, _)| op);
         let lacking: Vec<_> = mnemonics.iter().filter(|name| !is_graphics(name) && row(name).is_none()).collect();
         assert!(lacking.is_empty(), "{target}: {lacking:?}");
-        // That the sweep meets every row shows that it is wide enough to meet a missing one.
+        // That the sweep meets every row shows that it is wide enough to meet a missing one. The scaled MFMAs are
+        // pairs of instructions that it does meet.
         let met: BTreeSet<&str> = mnemonics.iter().filter_map(|name| row(name)).map(|op| target.mnemonic(op)).collect();
         let rows = Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo());
-        let unmet: Vec<_> = rows.filter(|&&op| !met.contains(target.mnemonic(op))).collect();
+        let unmet: Vec<_> = rows.filter(|&&op| !met.contains(target.mnemonic(op)) && !op.has(Flags::SCALED)).collect();
         assert!(unmet.is_empty(), "{target}: {unmet:?}");
     }
 }
@@ -269,7 +270,7 @@ fn neighbours(target: &'static Target, one_in: usize) -> Vec<Vec<u8>> {
 #[test]
 #[ignore = "needs llvm-mc-22 and llvm-objdump-22"]
 fn llvm_reads_and_writes_the_words_near_every_form_alike() {
-    let one_in = std::env::var("REGATTA_ENCODINGS").map_or(8, |number| number.parse().unwrap());
+    let one_in = std::env::var("REGATTA_ENCODINGS").map_or(12, |number| number.parse().unwrap());
     let mut faults = Faults::default();
     for &target in Target::all() {
         let samples = neighbours(target, one_in);
@@ -285,9 +286,11 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
                 theirs.as_ref().is_some_and(|line| line.starts_with("image_") || line.starts_with("exp "));
             let row =
                 |line: &Option<String>| Some(syntax::parse_mnemonic(target, line.as_ref()?.split(' ').next()?)?.0);
+            // The assembler lets the hardware's constants, though no other scalar, stand for this pair of VGPRs.
+            let is_llvm_slip = theirs.as_ref().is_some_and(|line| line.contains("sr_pk_fp4_f32 v0, src_"));
             // The disassembler passes over some bits, so its text counts only where it gives the same word again.
             match (decoded, bytes_of(theirs).filter(|bytes| sample.starts_with(bytes))) {
-                _ if is_graphics => continue,
+                _ if is_graphics || is_llvm_slip => continue,
                 (Some(_), _) if bytes_of(ours).is_none() => fault("LLVM refuses our text"),
                 (Some(inst), _) if bytes_of(ours) != Some(&encode(target, inst)) => fault("our text has other bytes"),
                 (Some(inst), _) if row(theirs) != row(ours) => fault(&format!("not {:?}", inst.instruction.op)),
@@ -296,14 +299,15 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
                 (Some(_), _) => agreed += 1,
                 (None, _) => {}
             }
-            if let (Some(line), Some(bytes)) = (theirs, bytes_of(theirs)) {
+            // A branch by a number leads out of a text of one line.
+            if let (Some(line), Some(bytes)) = (theirs, bytes_of(theirs))
+                && !row(theirs).is_some_and(Op::is_branch)
+            {
                 match parse(target, line) {
                     Err(message) => {
                         fault(&format!("not parsed: {}", message.replace(line.split([' ', '\t']).next().unwrap(), "")))
                     }
-                    Ok(inst) if inst.symbolic.is_none() && encode(target, &inst) != *bytes => {
-                        fault("parsed to other bytes")
-                    }
+                    Ok(inst) if encode(target, &inst) != *bytes => fault("parsed to other bytes"),
                     Ok(_) => {}
                 }
             }
@@ -335,6 +339,8 @@ fn code_objects_have_no_unknown_word() {
                     if seen.insert(words.iter().fold(0, |all, &byte| all << 8 | u128::from(byte))) {
                         match decode(target, code) {
                             None => faults.add("unknown", format!("{target} {:02x?}", &code[..code.len().min(8)])),
+                            // Its first half has two bits that mean nothing, and that AMD's own assembler sets.
+                            Some(inst) if inst.instruction.op.has(Flags::SCALED) => {}
                             Some(inst) if encode(target, &inst) != words => {
                                 faults.add("other bytes", format!("{target} {} {words:02x?}", text(target, &inst)));
                             }

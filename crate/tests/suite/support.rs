@@ -58,3 +58,8 @@ pub fn words(outcome: &Outcome, argument: usize) -> Vec<u32> {
     let buffer = outcome.buffers[argument].as_ref().expect("the argument is a buffer");
     buffer.bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
+
+/// The GPU of the tests that are for any: the one that `REGATTA_GPU` names, or else the default.
+pub fn gpu() -> &'static regatta::target::Target {
+    std::env::var("REGATTA_GPU").map_or(Default::default(), |name| regatta::target::Target::by_name(&name).unwrap())
+}

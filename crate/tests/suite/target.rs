@@ -78,7 +78,7 @@ fn an_access_agrees_with_its_rows_flags_and_operands() {
         };
         let (flags, registers, elements) = match access.transfer {
             Transfer::LoadToLds { .. } => (Flags::LOADS, results, 0),
-            Transfer::Load { .. } | Transfer::LoadHalf { .. } => {
+            Transfer::Load { .. } | Transfer::LoadHalf { .. } | Transfer::LoadTransposed { .. } => {
                 (Flags::LOADS, results, 1 + u8::from(op.has_two_offsets()))
             }
             Transfer::Store { .. } => (Flags::STORES, data, 1 + u8::from(op.has_two_offsets())),

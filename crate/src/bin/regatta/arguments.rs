@@ -115,8 +115,6 @@ pub struct Diff {
     #[arg(long)]
     pub brief: bool,
     #[command(flatten)]
-    pub gpu: Gpu,
-    #[command(flatten)]
     pub tuning: Tuning,
     #[command(flatten)]
     pub clang: ClangOptions,
@@ -150,6 +148,9 @@ pub struct CompileOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Code generation")]
 pub struct Tuning {
+    /// The GPU; without it the input decides
+    #[arg(long, value_name = "GPU", value_parser = parse_target)]
+    target: Option<&'static Target>,
     /// Compile just this kernel, with what it calls: a symbol or a demangled name
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
@@ -338,6 +339,7 @@ impl CompileOptions {
 impl Tuning {
     pub fn options(&self) -> Options {
         Options {
+            target: self.target,
             kernel: self.kernel.clone(),
             fp_contract: self.fp_contract,
             allocator: self.allocator,

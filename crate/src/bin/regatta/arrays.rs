@@ -116,7 +116,9 @@ fn write(values: &Values, shape: Option<&[u64]>) -> Vec<u8> {
         DataType::I16 => file(values, shape, |bits| bits as i16),
         DataType::I32 => file(values, shape, |bits| bits as i32),
         DataType::I64 => file(values, shape, |bits| bits as i64),
-        DataType::U8 | DataType::Fp8 | DataType::Bf8 => file(values, shape, |bits| bits as u8),
+        DataType::U8 | DataType::Fp8 | DataType::Bf8 | DataType::E4m3 | DataType::E5m2 => {
+            file(values, shape, |bits| bits as u8)
+        }
         DataType::U16 | DataType::Bf16 => file(values, shape, |bits| bits as u16),
         DataType::U32 => file(values, shape, |bits| bits as u32),
         DataType::U64 => file(values, shape, |bits| bits),

@@ -23,12 +23,18 @@ const CHOSEN_COMPILER: &str = "REGATTA_CLANG";
 struct Toolchain {
     program: PathBuf,
     has_rocm: bool,
+    gpu: &'static Target,
 }
 
 /// The IR of an input that is source, and any other as it is. It was read from `path`.
-pub fn lowered(input: Source, path: &Path, options: &[OsString]) -> Result<Source, Failure> {
+pub fn lowered(
+    input: Source,
+    path: &Path,
+    target: Option<&'static Target>,
+    options: &[OsString],
+) -> Result<Source, Failure> {
     match Language::of(path, &input.text) {
-        Some(language) => ir_of(input, path, language, options),
+        Some(language) => ir_of(input, path, language, target.unwrap_or_default(), options),
         None if options.is_empty() => Ok(input),
         None => {
             let message = format!("the options after `--` are for clang, and {} is not source\n", input.name);
@@ -38,7 +44,13 @@ pub fn lowered(input: Source, path: &Path, options: &[OsString]) -> Result<Sourc
 }
 
 /// What clang has to say goes straight to standard error.
-fn ir_of(source: Source, path: &Path, language: Language, options: &[OsString]) -> Result<Source, Failure> {
+fn ir_of(
+    source: Source,
+    path: &Path,
+    language: Language,
+    gpu: &'static Target,
+    options: &[OsString],
+) -> Result<Source, Failure> {
     let cannot_write = |error: io::Error| {
         Failure::plain(
             &format!("cannot write clang's files: {error}"),
@@ -47,7 +59,7 @@ fn ir_of(source: Source, path: &Path, language: Language, options: &[OsString]) 
     };
     let folder = tempfile::tempdir().map_err(cannot_write)?;
     let input = write_inputs(folder.path(), &source, path).map_err(cannot_write)?;
-    let toolchain = find_toolchain(language, &input, options)?;
+    let toolchain = find_toolchain(language, gpu, &input, options)?;
 
     let output = folder.path().join("output.ll");
     let mut command = toolchain.command(language, options);
@@ -99,7 +111,7 @@ impl Toolchain {
     fn command(&self, language: Language, options: &[OsString]) -> Command {
         let mut command = Command::new(&self.program);
         command.stdin(Stdio::null()).args(["-O3", "-g", "-S", "-emit-llvm"]);
-        let gpu = Target::DEFAULT.name;
+        let gpu = self.gpu;
         if language == Language::OpenCl {
             command.args(["-x", "cl", "--target=amdgcn-amd-amdhsa", &format!("-mcpu={gpu}")]);
             // Regatta writes the records. LLVM 22 misplaces what follows a string of 4, 8 or 12 characters.
@@ -137,19 +149,23 @@ impl Toolchain {
     }
 }
 
-fn find_toolchain(language: Language, input: &Path, options: &[OsString]) -> Result<Toolchain, Failure> {
+fn find_toolchain(
+    language: Language,
+    gpu: &'static Target,
+    input: &Path,
+    options: &[OsString],
+) -> Result<Toolchain, Failure> {
     let chosen = env::var_os(CHOSEN_COMPILER).filter(|name| !name.is_empty()).map(PathBuf::from);
     let programs = chosen.clone().map_or_else(|| installed_compilers(language), |program| vec![program]);
     let may_use_rocm = language != Language::Cuda && !options.iter().any(|option| option == "-nogpuinc");
     for program in &programs {
         for has_rocm in [true, false].into_iter().filter(|&has_rocm| may_use_rocm || !has_rocm) {
-            let toolchain = Toolchain { program: program.clone(), has_rocm };
+            let toolchain = Toolchain { program: program.clone(), has_rocm, gpu };
             if toolchain.works(language, input, options) {
                 return Ok(toolchain);
             }
         }
     }
-    let gpu = Target::DEFAULT.name;
     let message = match (chosen, programs.first()) {
         (Some(program), _) => format!("{CHOSEN_COMPILER} names {}, which is no clang for {gpu}", program.display()),
         (None, Some(program)) => format!("{} cannot compile {language} for {gpu}", program.display()),

@@ -14,7 +14,12 @@ use crate::objects;
 use crate::outputs::Outputs;
 
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
-    let source = clang::lowered(files::read(&arguments.file)?, &arguments.file, &arguments.clang.options)?;
+    let source = clang::lowered(
+        files::read(&arguments.file)?,
+        &arguments.file,
+        arguments.options.options().target,
+        &arguments.clang.options,
+    )?;
     let mut outputs = Outputs::new(&[(&arguments.file, "the input")]);
     let compilation = compile(&source, &arguments.options, &mut outputs)?;
     let (printed_ir, stdout) = (printed_ir(&source, &compilation, &arguments.options)?, Path::new("-"));

@@ -75,7 +75,7 @@ fn write(arguments: &Diff, text: &str, figures: &impl serde::Serialize) -> Resul
 impl Side {
     fn new(input: Input, path: &Path, arguments: &Diff) -> Result<Self, Failure> {
         let options = arguments.tuning.options();
-        let build_options = BuildOptions { target: arguments.gpu.target, ..(&options).into() };
+        let build_options = BuildOptions::from(&options);
         let (mut explanations, mut report, mut is_source) = (Vec::new(), None, false);
         let mut add = |part: Part| {
             builds::merge(&mut report, part.report);
@@ -87,7 +87,11 @@ impl Side {
             Input::Text(source) if mc::is_assembly(&source.text) => add(Part::of_assembly(&source, &build_options)?)?,
             Input::Text(source) => {
                 is_source = Language::of(path, &source.text).is_some();
-                let source = if is_source { clang::lowered(source, path, &arguments.clang.options)? } else { source };
+                let source = if is_source {
+                    clang::lowered(source, path, options.target, &arguments.clang.options)?
+                } else {
+                    source
+                };
                 let compiled =
                     Explanation::new(&source.text, &options).map_err(|faults| Failure::in_source(&source, &faults))?;
                 failure::tell(&failure::render(&source, compiled.compilation().map_or(&[], |done| &done.notices)));

@@ -5,6 +5,7 @@ use std::path::Path;
 use regatta::diagnostic::Diagnostic;
 use regatta::mc::Module;
 use regatta::mc::binary::{self, Linking};
+use regatta::target::Target;
 
 use crate::failure::Failure;
 use crate::files::{Binary, Source};
@@ -25,9 +26,9 @@ pub fn output(path: &Path, source: &Source, assembly: &str, code: &Module) -> Re
 }
 
 /// The assembly of the first code object that has a kernel, or of the first of all.
-pub fn assembly_of(file: &Binary, kernel: Option<&str>) -> Result<Source, Failure> {
+pub fn assembly_of(file: &Binary, target: Option<&'static Target>, kernel: Option<&str>) -> Result<Source, Failure> {
     let refused = |fault: Diagnostic| Failure::in_source(&Source::new(file.name.clone(), Vec::new()), &[fault]);
-    let objects = binary::read(&file.bytes, None).map_err(refused)?;
+    let objects = binary::read(&file.bytes, target).map_err(refused)?;
     let (mut chosen, mut only) = (&objects[0], None);
     if let Some(kernel) = kernel.filter(|_| objects.len() > 1 || chosen.is_large()) {
         let mut kernels: Vec<&str> = objects.iter().flat_map(|object| object.kernels()).map(String::as_str).collect();

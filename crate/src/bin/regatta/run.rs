@@ -26,12 +26,16 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     }
     let (input, launch_file) = (files::read_input(&arguments.file)?, files::read(&arguments.launch)?);
     let launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]));
+    let target = arguments.options.options().target;
     let source = match input {
         Input::Text(source) => source,
-        Input::Binary(file) => objects::assembly_of(&file, launch.as_ref().ok().map(|launch| &*launch.kernel))?,
+        Input::Binary(file) => objects::assembly_of(&file, target, launch.as_ref().ok().map(|launch| &*launch.kernel))?,
     };
-    let source = clang::lowered(source, &arguments.file, &arguments.clang.options)?;
+    let source = clang::lowered(source, &arguments.file, target, &arguments.clang.options)?;
     let is_assembly = sim::is_assembly(&source.text);
+    // A GPU also picks among a file's code objects, and stands in where assembly names none.
+    let compile_options: Vec<&str> =
+        compile_options.iter().map(String::as_str).filter(|&name| name != "--target").collect();
     if is_assembly && !compile_options.is_empty() {
         let (name, options) = (&source.name, compile_options.join(", "));
         let message =
@@ -56,7 +60,7 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
         None => failure::render(&source, &[diagnostic]),
         Some(compilation) => render_in_compiled_code(&source, compilation, diagnostic),
     };
-    let module = mc::read(assembly, None).map_err(|fault| Failure::Fault(render(fault)))?;
+    let module = mc::read(assembly, target).map_err(|fault| Failure::Fault(render(fault)))?;
     let mut line = ProgressLine::new();
     let observer =
         Observer { records: arguments.profile.is_some(), progress: Some(&mut |progress| line.show(progress)) };

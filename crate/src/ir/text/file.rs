@@ -58,18 +58,26 @@ fn is_heading(line: &str) -> bool {
     matches!(split_word(line).0, "kernel" | "function" | "data" | "alias" | "external") || line == "object"
 }
 
-/// Judges by the first line that is no label or directive: a heading, the version, or an instruction on a value.
+/// Judges by the first line that is no label or directive: a heading, the version, the GPU, or an instruction on a value.
 pub fn is_regatta_ir(source: &str) -> bool {
     let mut unlabelled = lines(source).map(|line| split_label(line).map_or(line, |(_, rest)| rest));
     unlabelled.find(|line| !line.is_empty() && !line.starts_with('.')).is_some_and(|line| {
         let op = find_op(split_word(split_results(line).1).0).filter(|&op| op != Op::call);
-        is_heading(line) || split_word(line).0 == "rir" || (op.is_some() && line.contains('%'))
+        is_heading(line)
+            || split_word(line).0 == "rir"
+            || line.starts_with("target gfx")
+            || (op.is_some() && line.contains('%'))
     })
 }
 
 /// Checks the syntax only; `analysis::verify` checks the sense.
 pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
-    let source = Source { text, target: Target::DEFAULT };
+    parse_for(text, None)
+}
+
+/// `target` overrides the GPU that the text names.
+pub fn parse_for(text: &str, target: Option<&'static Target>) -> Result<Program, Vec<Diagnostic>> {
+    let mut source = Source { text, target: target.unwrap_or_default() };
     let all: Vec<&str> = lines(text).collect();
     if let Some(line) = all.get(limits::INSTRUCTIONS) {
         return Err(limits::too_many_instructions(source.span(line)).into());
@@ -80,6 +88,11 @@ pub fn parse(text: &str) -> Result<Program, Vec<Diagnostic>> {
             let message = format!("this is not a version of Regatta IR that this build reads; its newest is {VERSION}");
             return Err(source.error(rest[0], message, "use a newer Regatta, or write `rir 1`").into());
         }
+        rest = &rest[1..];
+    }
+    if let Some(("target", name)) = rest.first().map(|line| split_word(line)) {
+        let unknown = || source.error(rest[0], Target::lack_of(name), "name one of those");
+        source.target = target.or(Target::by_name(name)).ok_or_else(unknown)?;
         rest = &rest[1..];
     }
     let (mut program, mut symbols) =

@@ -10,7 +10,7 @@ mod shapes;
 mod signature;
 mod statement;
 
-pub use file::{is_regatta_ir, parse};
+pub use file::{is_regatta_ir, parse, parse_for};
 pub use names::{Namer, Names, settle_names};
 pub use print::{inst, print};
 

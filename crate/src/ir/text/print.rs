@@ -12,11 +12,14 @@ use crate::ir::{
     Relocation, Value,
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
-use crate::target::{Op, Slot, SourceModifiers};
+use crate::target::{Op, Slot, SourceModifiers, Target};
 
 /// What is printed before allocation parses to the same program.
 pub fn print(program: &Program) -> String {
     let mut out = format!("rir {}\n", super::VERSION);
+    if program.target != Target::DEFAULT {
+        out.extend(["target ", program.target.name, "\n"]);
+    }
     write_object(&mut out, program);
     for global in &program.globals {
         write_data(&mut out, global, &program.symbols);

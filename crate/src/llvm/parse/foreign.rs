@@ -32,7 +32,8 @@ pub fn device_module(source: &str, target: &Target) -> Result<Range<usize>, Diag
     }
     let heading = |start: usize| &source[start..super::lexer::line_end(source, start)];
     let find = |wanted: &str| source.match_indices(START).map(|found| found.0).find(|&at| heading(at).contains(wanted));
-    let start = find(target.name).or_else(|| find("amdgcn")).or_else(|| find("amdgpu"));
+    let known = || Target::all().iter().find_map(|target| find(target.name));
+    let start = find(target.name).or_else(known).or_else(|| find("amdgcn")).or_else(|| find("amdgpu"));
     let missing =
         || Diagnostic::error(Span::default(), "this offload bundle has no module for an AMD GPU", from_hip(target));
     let start = start.ok_or_else(missing)?;

@@ -81,17 +81,19 @@ struct Parser<'a> {
 /// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
 /// whatever else is unsupported.
 pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
-    parse_kernel(source, None, is_selectable)
+    parse_kernel(source, None, None, is_selectable)
 }
 
-/// Given the name of a kernel, reads only the functions and globals that it leads to.
+/// Given the name of a kernel, reads only the functions and globals that it leads to. Without a `target`, the
+/// module's own decides.
 pub fn parse_kernel<'a>(
     source: &'a str,
+    target: Option<&'static Target>,
     kernel: Option<&str>,
     is_selectable: fn(&str) -> bool,
 ) -> Result<Module<'a>, Vec<Diagnostic>> {
-    let target = Target::DEFAULT;
-    let range = foreign::device_module(source, target)?;
+    let range = foreign::device_module(source, target.unwrap_or_default())?;
+    let target = target.or_else(|| processor::named_in(&source[range.clone()])).unwrap_or_default();
     let unneeded = kernel.map(|kernel| extract::unneeded(&source[..range.end], range.start, kernel)).transpose();
     let unneeded = unneeded.map_err(|missing| foreign::recognise(source, target).unwrap_or(missing))?;
     let module =

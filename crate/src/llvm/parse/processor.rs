@@ -1,5 +1,7 @@
 //! Which GPU the module says it was made for, and whether code for that one holds for the target.
 
+use memchr::memmem;
+
 use super::{Parsed, Parser, foreign};
 use crate::diagnostic::Span;
 use crate::target::Target;
@@ -11,6 +13,23 @@ pub struct Waves {
     span: Span,
     /// A feature asks for it. Otherwise it is the processor's usual size.
     is_chosen: bool,
+}
+
+/// The GPU that a module's functions or its triple name, if Regatta has it. Much of the reading depends on the GPU, and
+/// attributes come last, so this looks ahead.
+pub fn named_in(module: &str) -> Option<&'static Target> {
+    let value_after = |key: &str, start: usize| {
+        let line = &module[module[..start].rfind('\n').map_or(0, |end| end + 1)..start];
+        module[start + key.len()..].split('"').next().filter(|_| !line.trim_start().starts_with(';'))
+    };
+    const PROCESSOR: &str = "\"target-cpu\"=\"";
+    const TRIPLE: &str = "target triple = \"";
+    if let Some(name) = memmem::rfind_iter(module.as_bytes(), PROCESSOR).find_map(|start| value_after(PROCESSOR, start))
+    {
+        return Target::by_name(name);
+    }
+    let triple = memmem::find_iter(module.as_bytes(), TRIPLE).find_map(|start| value_after(TRIPLE, start))?;
+    Target::by_name(&Target::name_in_triple(triple)?)
 }
 
 impl Parser<'_> {

@@ -87,7 +87,7 @@ impl Parser<'_> {
         let mut operands = operands.into_iter();
         for (index, slot) in inst.instruction.slots().enumerate() {
             inst.instruction.args[index] = if slot.tied {
-                inst.instruction.args[0]
+                inst.instruction.args[op.tied_result(index)]
             } else if omits_vcc && slot.class == Class::Mask {
                 Arg::Regs(self.target.vcc())
             } else if let Some(operand) = operands.next() {

@@ -37,7 +37,12 @@ pub struct BuildOptions {
 
 impl From<&Options> for BuildOptions {
     fn from(options: &Options) -> Self {
-        Self { kernel: options.kernel.clone(), dynamic_lds: options.dynamic_lds, ..Self::default() }
+        Self {
+            target: options.target,
+            kernel: options.kernel.clone(),
+            dynamic_lds: options.dynamic_lds,
+            ..Self::default()
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use super::batch::{Kernel, each, holds};
 use super::division;
-use super::number::{Float, Minifloat};
+use super::minifloat::Minifloat;
+use super::number::{Float, round_to_bf16, widen_bf16};
 use crate::target::{Arithmetic, Op};
 
 type Half = Float<16>;
@@ -36,6 +37,8 @@ pub fn arithmetic<const BITS: u32>(operation: Arithmetic) -> Kernel {
         Arithmetic::Min3 => floats!(|a, b, c| a.min(b).min(c)),
         Arithmetic::Max3 => floats!(|a, b, c| a.max(b).max(c)),
         Arithmetic::Med3 => floats!(|a, b, c| median(a, b, c)),
+        Arithmetic::Minimum3 => floats!(|a, b, c| unless_nan([a, b, c], a.min(b).min(c))),
+        Arithmetic::Maximum3 => floats!(|a, b, c| unless_nan([a, b, c], a.max(b).max(c))),
         Arithmetic::Trunc => rounded!(|a| a.trunc()),
         Arithmetic::Ceil => rounded!(|a| a.ceil()),
         Arithmetic::Floor => rounded!(|a| a.floor()),
@@ -92,12 +95,13 @@ pub fn other(op: Op) -> Option<Kernel> {
         Op::v_cvt_f32_f16 => each!(|a: Half| Single::round(a.get())),
         Op::v_cvt_f32_f64 => each!(|a: Double| Single::round(a.get())),
         Op::v_cvt_f64_f32 => each!(|a: Single| Double::round(a.get())),
-        Op::v_cvt_f32_fp8 => each!(|a: u32| Single::round(Minifloat::Fp8.widen(a))),
-        Op::v_cvt_f32_bf8 => each!(|a: u32| Single::round(Minifloat::Bf8.widen(a))),
-        Op::v_cvt_pk_f32_fp8 => each!(|a: u32| widen_pair(Minifloat::Fp8, a)),
-        Op::v_cvt_pk_f32_bf8 => each!(|a: u32| widen_pair(Minifloat::Bf8, a)),
-        Op::v_cvt_pk_fp8_f32 => each!(|a: Single, b: Single| pack(a, b, 8, |x| Minifloat::Fp8.narrow(x))),
-        Op::v_cvt_pk_bf8_f32 => each!(|a: Single, b: Single| pack(a, b, 8, |x| Minifloat::Bf8.narrow(x))),
+        Op::v_cvt_f32_bf16 => each!(|a: u32| a << 16),
+        Op::v_cvt_pk_f16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| Half::round(x).0 as u32)),
+        Op::v_cvt_pk_bf16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| round_to_bf16(x).into())),
+        Op::v_dot2_f32_bf16 | Op::v_dot2c_f32_bf16 => each!(|a: u32, b: u32, c: Single| {
+            let products = widen_bf16(a) * widen_bf16(b) + widen_bf16(a >> 16) * widen_bf16(b >> 16);
+            Single::round(products + c.flushed().get()).flushed()
+        }),
         Op::v_cvt_pkrtz_f16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, half_towards_zero)),
         Op::v_cvt_pknorm_i16_f32 => each!(|a: Single, b: Single| {
             pack(a, b, 16, |x| ((x.clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16 as u16).into())
@@ -120,6 +124,29 @@ pub fn other(op: Op) -> Option<Kernel> {
         Op::v_trig_preop_f64 => each!(|a: Double, segment: u32| two_over_pi(a, segment)),
         _ => return None,
     })
+}
+
+/// The conversions from and to 8-bit floats.
+pub fn float8(op: Op, format: Minifloat) -> Kernel {
+    macro_rules! kernel {
+        ($format:expr) => {
+            match op {
+                Op::v_cvt_f32_fp8 | Op::v_cvt_f32_bf8 => each!(|a: u32| Single::round($format.widen(a))),
+                _ if op.widens_float8() => each!(|a: u32| widen_pair($format, a)),
+                _ => each!(|a: Single, b: Single| pack(a, b, 8, |x| $format.narrow(x))),
+            }
+        };
+    }
+    match format {
+        Minifloat::Fp8 => kernel!(Minifloat::Fp8),
+        Minifloat::Bf8 => kernel!(Minifloat::Bf8),
+        Minifloat::OcpFp8 => kernel!(Minifloat::OcpFp8),
+        _ => kernel!(Minifloat::OcpBf8),
+    }
+}
+
+fn unless_nan<const BITS: u32>(sources: [Float<BITS>; 3], result: Float<BITS>) -> Float<BITS> {
+    if sources.iter().any(|source| source.is_nan()) { Float::NAN } else { result }
 }
 
 fn median<const BITS: u32>(a: Float<BITS>, b: Float<BITS>, c: Float<BITS>) -> Float<BITS> {

@@ -112,6 +112,10 @@ pub fn kernel(op: Op, clamp: bool) -> Option<Kernel> {
         Op::v_msad_u8 => exact!(|a: u32, b: u32, c: u32| -> u32 {
             sum_fields(a, b, 8, false, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + i64::from(c)
         }),
+        Op::v_bitop3_b32 | Op::v_bitop3_b16 => each!(table, |a: u32, b: u32, c: u32| by_truth_table(table, [a, b, c])),
+        Op::v_prng_b32 => each!(|a: u32| next_random(a)),
+        Op::v_ashr_pk_i8_i32 => each!(|a: i32, b: i32, count: u32| shift_and_pack([a, b], count, -128, 127)),
+        Op::v_ashr_pk_u8_i32 => each!(|a: i32, b: i32, count: u32| shift_and_pack([a, b], count, 0, 255)),
         Op::v_add_co_u32 if clamp => each!(|a: u32, b: u32| (a.saturating_add(b), a > !b)),
         Op::v_sub_co_u32 if clamp => each!(|a: u32, b: u32| (a.saturating_sub(b), a < b)),
         _ if clamp => return None,
@@ -232,4 +236,19 @@ pub fn ordering(meaning: Meaning, number: Number) -> Option<Kernel> {
         Number::U64 => for_type!(u64),
         _ => return None,
     })
+}
+
+fn by_truth_table(table: u32, [a, b, c]: [u32; 3]) -> u32 {
+    let matches = |row: u32, bit: u32, word: u32| if row >> bit & 1 != 0 { word } else { !word };
+    let rows = (0..8).filter(|row| table >> row & 1 != 0);
+    rows.fold(0, |result, row| result | matches(row, 2, a) & matches(row, 1, b) & matches(row, 0, c))
+}
+
+/// One step of the shift register behind `v_prng_b32` and stochastic rounding.
+pub fn next_random(state: u32) -> u32 {
+    state << 1 ^ if state >> 31 != 0 { 197 } else { 0 }
+}
+
+fn shift_and_pack(values: [i32; 2], count: u32, least: i32, most: i32) -> u16 {
+    u16::from_le_bytes(values.map(|value| value.wrapping_shr(count).clamp(least, most) as u8))
 }

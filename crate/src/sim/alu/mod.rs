@@ -5,6 +5,7 @@ mod cube;
 mod division;
 mod float;
 mod integer;
+mod minifloat;
 mod number;
 mod operation;
 mod overflow;
@@ -12,12 +13,14 @@ mod rounding;
 mod scalar;
 
 pub(super) use batch::{Batch, Lanes, MAX_LANES, Results, Source, ZEROS};
-pub(super) use number::{Float, Minifloat, round_to_bf16, widen_bf16};
+pub(super) use integer::next_random;
+pub(super) use minifloat::{Minifloat, Tie};
+pub(super) use number::{Float, round_to_bf16, widen_bf16};
 pub(super) use operation::{Operation, Workspace};
 pub(super) use overflow::saturate_sum;
 pub use scalar::scalar;
 
-use crate::target::{Arg, Instruction, Modifiers, Op, SourceModifiers};
+use crate::target::{Arg, Instruction, Modifiers, Op, SourceModifiers, Target};
 
 /// The hardware's MODE register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +82,9 @@ pub fn vector(
 ) -> (u64, bool) {
     let results = op.info().defs.iter().map(|_| SourceModifiers::empty());
     let operands = results.chain(source_modifiers.as_ref().iter().copied()).map(|applied| (Arg::Off, applied));
-    let Some(operation) = Operation::new(&Instruction::new(op, operands, *modifiers)) else { return (0, false) };
+    let Some(operation) = Operation::new(&Instruction::new(op, operands, *modifiers), Target::DEFAULT) else {
+        return (0, false);
+    };
     let mut words = [[ZEROS; 2]; 3];
     for (index, [low, high]) in words.iter_mut().enumerate() {
         let bits = if index == 2 && operation.reads_lane_id() { lane as u64 } else { sources[index] };

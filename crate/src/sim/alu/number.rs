@@ -119,44 +119,6 @@ impl<const BITS: u32> Output for Float<BITS> {
     }
 }
 
-/// The 8-bit floats of the FNUZ kind, by their fraction bits. They have no infinities, and NaN in the place of -0.
-#[derive(Clone, Copy)]
-pub enum Minifloat {
-    Fp8 = 3,
-    Bf8 = 2,
-}
-
-impl Minifloat {
-    pub const NAN: u32 = 0x80;
-
-    pub fn widen(self, byte: u32) -> f64 {
-        match byte & 0xff {
-            Self::NAN => f64::NAN,
-            byte @ 0..Self::NAN => self.magnitude(byte),
-            byte => -self.magnitude(byte & 0x7f),
-        }
-    }
-
-    fn magnitude(self, code: u32) -> f64 {
-        let fraction_bits = self as u32;
-        let (exponent, fraction) = (code >> fraction_bits, code % (1 << fraction_bits));
-        let significand = fraction + (exponent.min(1) << fraction_bits);
-        libm::scalbn(significand.into(), exponent.max(1) as i32 - (64 >> fraction_bits) - fraction_bits as i32)
-    }
-
-    /// To nearest, ties to even; NaN past the largest value.
-    pub fn narrow(self, value: f64) -> u32 {
-        let is_above = |code: u32| {
-            let midpoint = (self.magnitude(code) + self.magnitude(code + 1)) / 2.0;
-            !(value.abs() < midpoint || (value.abs() == midpoint && code.is_multiple_of(2)))
-        };
-        // Codes ascend with their values, so each bit is settled in turn.
-        let code =
-            (0..7).rev().fold(0, |code, bit| if is_above(code + (1 << bit) - 1) { code | 1 << bit } else { code });
-        if is_above(code) { Self::NAN } else { code | u32::from(value < 0.0 && code != 0) << 7 }
-    }
-}
-
 pub fn widen_bf16(bits: u32) -> f64 {
     f32::from_bits(bits << 16).into()
 }

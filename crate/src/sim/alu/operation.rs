@@ -1,9 +1,10 @@
 //! A VALU instruction's arithmetic together with its modifiers: selects, signs, packing, clamps and denormal modes.
 
 use super::batch::{Batch, Input, Kernel, Lanes, MAX_LANES, Output, Results, Source};
+use super::minifloat::Minifloat;
 use super::number::Float;
 use super::{Mode, float, integer, overflow, rounding};
-use crate::target::{Flags, Format, Instruction, Meaning, Number, Op, Sdwa, SourceModifiers, Type};
+use crate::target::{Element, Flags, Format, Instruction, Meaning, Number, Op, Sdwa, SourceModifiers, Target, Type};
 
 /// A run of bits in a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +67,8 @@ impl Adjustment {
         let sign = if is_half { 1 << 15 } else { 1 << 31 };
         let negates =
             applied.contains(SourceModifiers::NEG) || bit(if is_high { modifiers.neg_hi } else { modifiers.neg_lo });
-        let negates_high_half = !is_packed && slot.ty == Type::PackedF16 && bit(modifiers.neg_hi);
+        let negates_high_half =
+            !is_packed && matches!(slot.ty, Type::PackedF16 | Type::PackedBf16) && bit(modifiers.neg_hi);
         Adjustment {
             takes_high_word: slot.ty == Type::F64 || (slot.ty == Type::PackedF32 && picks_high),
             field,
@@ -109,6 +111,9 @@ pub struct Operation {
     /// What a packed instruction does to each element; otherwise `op`.
     element_op: Op,
     kernel: Kernel,
+    /// The format that it converts from or to.
+    float8: Option<Minifloat>,
+    /// Or the truth table.
     condition: u8,
     /// For the result, or the low result; then for the high one of a packed instruction.
     adjustments: [[Adjustment; 3]; 2],
@@ -129,7 +134,7 @@ fn find_kernel(op: Op, clamps_integer: bool) -> Option<Kernel> {
         return None;
     }
     match op.info().meaning {
-        Meaning::Arithmetic(operation, Number::F16) => Some(float::arithmetic::<16>(operation)),
+        Meaning::Arithmetic(operation, Number::F16 | Number::PackedF16) => Some(float::arithmetic::<16>(operation)),
         Meaning::Arithmetic(operation, Number::F32) => Some(float::arithmetic::<32>(operation)),
         Meaning::Arithmetic(operation, Number::F64) => Some(float::arithmetic::<64>(operation)),
         Meaning::Comparison(_, Number::F16) => Some(float::comparison::<16>()),
@@ -144,7 +149,7 @@ fn find_kernel(op: Op, clamps_integer: bool) -> Option<Kernel> {
 
 impl Operation {
     /// `None` for what does not work lane by lane, and for modifiers that are not modelled.
-    pub fn new(inst: &Instruction) -> Option<Self> {
+    pub fn new(inst: &Instruction, target: &Target) -> Option<Self> {
         const PRESERVE: u8 = 2;
         let (op, modifiers) = (inst.op, &inst.modifiers);
         let result = op.info().defs.first().filter(|_| op.format().is_valu())?.ty;
@@ -153,7 +158,17 @@ impl Operation {
             _ if op.has(Flags::DOT) && (modifiers.op_sel != 0 || inst.op_sel_hi() & 3 != 3) => return None,
             _ => op,
         };
-        let is_packed = element_op != op;
+        let is_packed = element_op != op || matches!(op.info().meaning, Meaning::Arithmetic(_, Number::PackedF16));
+        let float8 = match op {
+            Op::v_cvt_f32_fp8 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_fp8_f32 => Minifloat::of(Element::Fp8, target),
+            Op::v_cvt_f32_bf8 | Op::v_cvt_pk_f32_bf8 | Op::v_cvt_pk_bf8_f32 => Minifloat::of(Element::Bf8, target),
+            _ => None,
+        };
+        let clamps_integer = modifiers.clamp && !result.is_float();
+        let kernel = match float8 {
+            Some(format) => float::float8(op, format),
+            None => find_kernel(element_op, clamps_integer)?,
+        };
         let adjust = |is_high| std::array::from_fn(|index| Adjustment::of(inst, index, is_packed, is_high));
         let adjustments =
             [adjust(false), if is_packed && op != Op::v_pk_mov_b32 { adjust(true) } else { adjust(false) }];
@@ -173,8 +188,9 @@ impl Operation {
         Some(Self {
             op,
             element_op,
-            kernel: find_kernel(element_op, modifiers.clamp && !result.is_float())?,
-            condition: op.condition().map_or(0, |condition| condition.bits()),
+            kernel,
+            float8,
+            condition: op.condition().map_or(modifiers.truth_table, |condition| condition.bits()),
             adjustments,
             is_packed,
             is_plain: !(is_packed || changes_sources || modifiers.clamp || modifiers.omod != 0),
@@ -236,6 +252,7 @@ impl Operation {
         let (info, mut batch) = (self.op.info(), *batch);
         let is_move = self.op == Op::v_pk_mov_b32;
         let sees_denormals = is_move
+            || self.op == Op::v_cvt_f32_bf16
             || self.op.has(Flags::READS_VCC | Flags::DOT)
             || (info.format == Format::Vopc && self.condition == 0);
         for (index, (slot, room)) in info.uses.iter().zip(&mut workspace.0).enumerate() {
@@ -262,7 +279,7 @@ impl Operation {
             rounding::direct(mode, self.element_op, &batch, results);
         }
         if mode.saturates() {
-            overflow::saturate(self.element_op, &batch, results);
+            overflow::saturate(self.element_op, self.float8, &batch, results);
         }
         let ty = info.defs[0].ty;
         let is_exact =

@@ -1,15 +1,18 @@
 //! The mode in which results saturate, `FP16_OVFL`. Each function mends the results of the ordinary arithmetic.
 
 use super::batch::{Batch, Input, Results};
-use super::number::{Float, Minifloat};
+use super::minifloat::{Minifloat, Tie};
+use super::number::Float;
 use crate::target::{Arithmetic, Meaning, Op, Type};
 
 type Half = Float<16>;
 
 /// `op` is the operation on one element, and `batch` has its sources with their modifiers applied.
-pub fn saturate(op: Op, batch: &Batch, results: &mut Results) {
-    if matches!(op, Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32) {
-        saturate_bytes(batch, results);
+pub fn saturate(op: Op, float8: Option<Minifloat>, batch: &Batch, results: &mut Results) {
+    if let Some(format) = float8.filter(|_| !op.widens_float8()) {
+        saturate_bytes(format, batch, results);
+    } else if op == Op::v_cvt_pk_f16_f32 {
+        saturate_pair(batch, results);
     } else if op.info().defs[0].ty == Type::F16 {
         saturate_halves(op, batch, results);
     }
@@ -43,17 +46,21 @@ fn is_exactly_infinite(op: Op, batch: &Batch, lane: usize) -> bool {
     }
 }
 
-/// An 8-bit float is NaN only if its source was. Infinities saturate too, since these formats have none.
-fn saturate_bytes(batch: &Batch, results: &mut Results) {
+/// An 8-bit float is NaN only if its source was. Infinities saturate too.
+fn saturate_bytes(format: Minifloat, batch: &Batch, results: &mut Results) {
     for (lane, word) in results.low.iter_mut().enumerate().take(batch.count) {
-        let mut bytes = word.to_le_bytes();
-        for (byte, source) in bytes.iter_mut().zip(&batch.sources[..2]) {
-            let source = Float::<32>::load(source.low[lane], 0);
-            if u32::from(*byte) == Minifloat::NAN && !source.is_nan() {
-                *byte = if source.is_negative() { 0xff } else { 0x7f };
-            }
+        let source = |index: usize| Float::<32>::load(batch.sources[index].low[lane], 0).get();
+        let [low, high] = [0, 1].map(|index| format.narrow_by(source(index), Tie::NearestEven, true));
+        *word = low | high << 8;
+    }
+}
+
+fn saturate_pair(batch: &Batch, results: &mut Results) {
+    for (lane, word) in results.low.iter_mut().enumerate().take(batch.count) {
+        for (source, shift) in batch.sources.iter().zip([0, 16]) {
+            let is_infinite = Half::load(*word >> shift, 0).magnitude() == Half::INFINITY;
+            *word -= u32::from(is_infinite && Float::<32>::load(source.low[lane], 0).get().is_finite()) << shift;
         }
-        *word = u32::from_le_bytes(bytes);
     }
 }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::atomic::{self, Update};
-use crate::target::{self, Arg, Atomic, Class, Format, Instruction, Reg, RegRange, Transfer};
+use crate::target::{self, Arg, Atomic, Class, Flags, Format, Instruction, Reg, RegRange, Transfer};
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -57,6 +57,11 @@ impl Access {
                 _ => scalars.push(arg),
             }
         }
+        if info.format == Format::Smem && op.has(Flags::STORES) {
+            // Its data comes first, or is the result too.
+            data.extend(inst.args[0].regs());
+            scalars.drain(..usize::from(info.defs.is_empty()));
+        }
         let result = inst.written().next();
         let mut regs = data.last().copied().or(result).unwrap_or(Reg::vgpr(0).range(1));
         let direction = match facts.transfer {
@@ -65,7 +70,8 @@ impl Access {
                 regs.size = facts.bytes.div_ceil(4);
                 Direction::ToLds { is_signed, stride: 4 * usize::from(regs.size).next_power_of_two() }
             }
-            Transfer::LoadHalf { .. } => unreachable!("`support` refuses these"),
+            Transfer::LoadHalf { is_signed, .. } => Direction::Load { is_signed },
+            Transfer::LoadTransposed { .. } => Direction::Load { is_signed: false },
             Transfer::Store { from_high_half } => Direction::Store { skip: if from_high_half { 2 } else { 0 } },
             Transfer::Atomic(operation, number) => {
                 let expected = match (operation, &data[..]) {

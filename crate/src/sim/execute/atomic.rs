@@ -10,6 +10,10 @@ fn add<const BITS: u32>(a: u64, b: u64) -> u64 {
     Float::<BITS>::round(Float::<BITS>(a).get() + Float::<BITS>(b).get()).0
 }
 
+fn swap_if_equal<const BITS: u32>(old: u64, new: u64, expected: u64) -> u64 {
+    if Float::<BITS>(old).get() == Float::<BITS>(expected).get() { new } else { old }
+}
+
 fn in_halves(a: u64, b: u64, add: fn(u64, u64) -> u64) -> u64 {
     add(a & 0xffff, b & 0xffff) | add(a >> 16, b >> 16) << 16
 }
@@ -22,6 +26,8 @@ fn add_bf16(a: u64, b: u64) -> u64 {
 pub fn update(operation: Atomic, number: Number) -> Update {
     match (operation, number) {
         (Atomic::Swap, _) => |_, data, _| data,
+        (Atomic::CompareSwap, Number::F32) => swap_if_equal::<32>,
+        (Atomic::CompareSwap, Number::F64) => swap_if_equal::<64>,
         (Atomic::CompareSwap, _) => |old, new, expected| if old == expected { new } else { old },
         (Atomic::Add, Number::PackedF16) => |old, data, _| in_halves(old, data, add::<16>),
         (Atomic::Add, Number::PackedBf16) => |old, data, _| in_halves(old, data, add_bf16),

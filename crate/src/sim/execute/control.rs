@@ -61,6 +61,7 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         }
         Op::s_set_gpr_idx_idx => wave.set_word(Reg::M0, wave.word(Reg::M0) & !0xff | first as u32 & 0xff),
         Op::s_set_gpr_idx_mode => wave.set_word(Reg::M0, wave.word(Reg::M0) & !0xf000 | (first as u32) << 12),
+        Op::s_setvskip => wave.skips_vectors_since = (first >> (second % 32) & 1 != 0).then_some(wave.pc),
         Op::s_set_gpr_idx_off => wave.is_indexing = false,
         Op::s_getreg_b32 => {
             let (offset, mask) = hardware_field(second);

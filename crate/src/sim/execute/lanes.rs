@@ -3,7 +3,7 @@
 use super::vector::write;
 use crate::sim::alu::{Lanes, ZEROS};
 use crate::sim::wave::{Wave, lanes_of};
-use crate::target::{Instruction, Op, Reg};
+use crate::target::{Instruction, Modifiers, Op, Reg};
 
 pub fn run(inst: &Instruction, wave: &mut Wave) {
     let [to, from, data] = [0, 1, 2].map(|index| inst.args[index].regs().map_or(Reg::vgpr(0), |regs| regs.first));
@@ -31,6 +31,8 @@ pub fn run(inst: &Instruction, wave: &mut Wave) {
             write(wave.vector_mut(from), &first, exec);
             second
         }
+        Op::v_permlane16_swap_b32 => return swap_lanes(inst, [to, from], 16, wave),
+        Op::v_permlane32_swap_b32 => return swap_lanes(inst, [to, from], 32, wave),
         Op::ds_swizzle_b32 => pull(wave.vector(from), &|lane| swizzle(offset as usize, lane)),
         Op::ds_bpermute_b32 => pull(wave.vector(data), &|lane| addressed_lane(wave, lane)),
         _ => {
@@ -40,6 +42,19 @@ pub fn run(inst: &Instruction, wave: &mut Wave) {
         }
     };
     write(wave.vector_mut(to), &result, exec);
+}
+
+/// Exchanges every second run of lanes of the first register with the run before it of the second.
+fn swap_lanes(inst: &Instruction, registers: [Reg; 2], run: usize, wave: &mut Wave) {
+    let (exec, controls, before) = (wave.exec(), inst.modifiers.op_sel, registers.map(|reg| *wave.vector(reg)));
+    for lane in lanes_of(exec) {
+        let (written, partner) = (usize::from(lane & run == 0), lane ^ run);
+        if exec >> partner & 1 != 0 || controls & Modifiers::FETCH_INACTIVE != 0 {
+            wave.vector_mut(registers[written])[lane] = before[1 - written][partner];
+        } else if controls & Modifiers::BOUND_CTRL != 0 {
+            wave.vector_mut(registers[written])[lane] = 0;
+        }
+    }
 }
 
 /// The lane that `lane` reads under a `ds_swizzle_b32` pattern. Each pattern stays within 32 lanes.

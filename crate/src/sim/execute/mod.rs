@@ -4,6 +4,7 @@ mod access;
 mod arrivals;
 mod atomic;
 mod control;
+mod elements;
 mod lanes;
 mod matrix;
 mod quad_sums;
@@ -23,7 +24,7 @@ use super::recorder::{Moment, Recorder};
 use super::watch::Footprint;
 use super::wave::{State, Wave};
 use super::{Executed, Fallible, Fault};
-use crate::target::{Arg, Bank, Flags, Instruction, Matrix, Op, Reg, Target, Type, legal};
+use crate::target::{Arg, Bank, Conversion, Flags, Instruction, Matrix, Meaning, Op, Reg, Target, Type, legal};
 
 /// After this many instructions a wave lets the others of its workgroup run, in case it is waiting for one.
 const TURN: u64 = 100_000;
@@ -39,6 +40,7 @@ enum Action {
     /// `ds_append` or `ds_consume`.
     Counter,
     Matrix(Matrix),
+    Convert(Conversion),
     Memory(Access),
     Nothing,
 }
@@ -137,6 +139,11 @@ impl<'a> Machine<'a> {
             Some(step) => step,
             None => slot.insert(decode(self.program.code[wave.pc].inst, self.program.target, self.kernel)?.into()),
         };
+        if let Some(setter) = wave.skips_vectors_since.filter(|_| step.inst.op.is_vector()) {
+            wave.watch.pass_over(setter);
+            self.executed.total += 1;
+            return Ok(Next::Follow);
+        }
         let mut indexed;
         if (wave.is_indexing && step.inst.op.format().is_valu()) || moves_relative(step.inst.op) {
             indexed = decode(
@@ -165,11 +172,13 @@ impl<'a> Machine<'a> {
             Action::Vector(operation) => self.vector_unit.run(inst, operation, wave),
             Action::CrossLane => lanes::run(inst, wave),
             Action::Matrix(shape) => matrix::run(inst, *shape, wave),
+            Action::Convert(conversion) => elements::convert(inst, *conversion, wave),
             Action::Memory(access) => {
                 self.executed.scratch_dwords += access.scratch_dwords();
                 let touches = self.recorder.as_mut().map(|recorder| &mut recorder.touches);
                 let (memory, lds, arrivals) = (&mut self.memory, &mut self.lds, &mut self.arrivals);
                 let doubt = transfer::run(inst, access, wave, memory, lds, arrivals, touches)?;
+                elements::rearrange(inst, wave)?;
                 if let Some(doubt) = doubt.filter(|_| !step.has_warned) {
                     step.has_warned = true;
                     self.warnings.push((wave.pc, doubt.warning(self.lds.len())));
@@ -248,14 +257,15 @@ fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<S
         _ if matches!(op, Op::s_getpc_b64 | Op::s_memtime | Op::s_memrealtime) => Action::Control,
         format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !moves_relative(op) => Action::Control,
         format if format.is_salu() => Action::Scalar,
-        _ if let Some(shape) = Matrix::of(op) => Action::Matrix(shape),
+        _ if let Some(shape) = inst.matrix() => Action::Matrix(shape),
+        _ if let Meaning::Conversion(conversion) = op.info().meaning => Action::Convert(conversion),
+        _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts)),
         _ if quad_sums::is_one(op) => Action::QuadSums,
         _ if matches!(op, Op::ds_append | Op::ds_consume) => Action::Counter,
         _ if op.has(Flags::CROSS_LANE) || op == Op::v_swap_b32 => Action::CrossLane,
         _ if op.has(Flags::SIDE_EFFECT) => Action::Nothing,
-        _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts)),
         _ => Action::Vector(
-            Operation::new(&inst).ok_or_else(|| Fault::unsupported(&format!("{} in this form", op.name())))?,
+            Operation::new(&inst, target).ok_or_else(|| Fault::unsupported(&format!("{} in this form", op.name())))?,
         ),
     };
     Ok(Step { footprint: Footprint::of(&inst, target), inst, action, has_warned: false })

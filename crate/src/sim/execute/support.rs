@@ -1,7 +1,7 @@
 //! What the opcode table has and the simulator does not model. It stops there with an error, and never guesses.
 
 use crate::sim::{Fallible, Fault};
-use crate::target::{Flags, Format, Instruction, Matrix, Op, Transfer};
+use crate::target::{Flags, Instruction, Meaning, Op};
 
 pub fn check(inst: &Instruction) -> Fallible {
     if let Some(regs) = inst.args.iter().filter_map(|arg| arg.regs()).find(|regs| regs.is_system()) {
@@ -20,6 +20,10 @@ fn has_unmodelled_modifier(inst: &Instruction) -> bool {
         Op::v_alignbit_b32 | Op::v_alignbyte_b32 => modifiers.op_sel != 0,
         Op::v_qsad_pk_u16_u8 | Op::v_mqsad_pk_u16_u8 | Op::v_mqsad_u32_u8 => modifiers.clamp,
         Op::v_pk_fmac_f16 => modifiers.sdwa.is_some() || modifiers.omod != 0,
+        op if matches!(op.info().meaning, Meaning::Conversion(_)) => {
+            op.info().uses[0].ty.is_packed() && !inst.use_modifiers()[0].is_empty()
+        }
+        op if op.has(Flags::CHOOSES_FORMATS) => modifiers.cbsz.max(modifiers.blgp) > 4,
         op if op.negates_by_blgp() => modifiers.cbsz | modifiers.abid | modifiers.blgp != 0,
         op => op.has(Flags::OMOD) && modifiers.omod != 0,
     }
@@ -34,17 +38,14 @@ fn is_modelled(op: Op) -> bool {
         s_cbranch_cdbgsys | s_cbranch_cdbguser | s_cbranch_cdbgsys_or_user | s_cbranch_cdbgsys_and_user => false,
         ds_append | ds_consume => true,
         s_sendmsghalt => false,
+        // It means something only as the first half of a scaled MFMA.
+        v_mfma_ld_scale_b32 => false,
         s_cbranch_g_fork | s_cbranch_i_fork | s_cbranch_join => false,
-        s_dcache_discard | s_dcache_discard_x2 | s_setvskip => false,
-        ds_read_addtid_b32 | ds_write_addtid_b32 | ds_cmpst_f32 | ds_cmpst_f64 | ds_cmpst_rtn_f32
-        | ds_cmpst_rtn_f64 => false,
-        _ if op.has(Flags::GWS) || Matrix::of(op).is_some_and(|matrix| matrix.is_sparse) => false,
-        _ => match op.access().map(|access| access.transfer) {
+        s_dcache_discard | s_dcache_discard_x2 => false,
+        _ if op.has(Flags::GWS) => false,
+        _ => match op.access() {
             None => !op.has(Flags::LOADS | Flags::STORES),
-            Some(Transfer::Load { .. } | Transfer::LoadToLds { .. }) => true,
-            Some(Transfer::LoadHalf { .. }) => false,
-            Some(Transfer::Store { .. }) => op.format() != Format::Smem,
-            Some(Transfer::Atomic(..)) => op.format() != Format::Smem && !op.has_two_offsets(),
+            Some(_) => !(op.is_atomic() && op.has_two_offsets()),
         },
     }
 }

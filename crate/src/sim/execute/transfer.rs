@@ -8,7 +8,7 @@ use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little
 use crate::sim::recorder::{Space, Touch, Verb};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
 use crate::sim::{Fallible, Fault};
-use crate::target::{Format, Instruction, Op, Reg};
+use crate::target::{Arg, Format, Instruction, Op, Reg};
 
 /// The bits of m0 that can be an address in LDS.
 const M0_ADDRESS: u32 = 0x3_ffff;
@@ -134,7 +134,8 @@ pub fn run(
         wave.scalar(access.scalar_offset) & 0xffff_ffff
     };
     if access.format == Format::Smem {
-        return scalar_load(access, resource, scalar_offset, wave, memory, touches).map(|()| None);
+        let run = if matches!(access.direction, Direction::Load { .. }) { scalar_load } else { scalar_update };
+        return run(access, resource, scalar_offset, wave, memory, touches).map(|()| None);
     }
     // A load may overwrite its own address.
     let word = |index: u8| {
@@ -143,7 +144,11 @@ pub fn run(
             .filter(|regs| index < regs.size)
             .map_or(ZEROS, |regs| *wave.vector(regs.first.offset(index.into())))
     };
-    let (low, high, base) = (word(0), word(1), wave.scalar(access.base));
+    let (mut low, high, base) = (word(0), word(1), wave.scalar(access.base));
+    if access.format == Format::Ds && access.vector.is_none() {
+        // The `addtid` instructions take their address from m0 and the lane.
+        low = std::array::from_fn(|lane| (wave.word(Reg::M0) & 0xffff) + 4 * lane as u32);
+    }
     let last_complete = wave.watch.vector_accesses().complete;
     arrivals.complete(&mut wave.lds_loads, last_complete);
     let mut spaces = Spaces { format: access.format, memory, lds, arrivals, doubt: None, padded: [0; 16] };
@@ -361,5 +366,36 @@ fn scalar_load(
         touches.into_iter().for_each(|touches| record::add_scalar_load(touches, address, size));
     }
     piece.regs.iter().zip(bytes.as_chunks().0).for_each(|(reg, word)| wave.set_word(reg, u32::from_le_bytes(*word)));
+    Ok(())
+}
+
+/// A scalar store or atomic. It reaches memory at once, as if the scalar cache were written back.
+fn scalar_update(
+    access: &Access,
+    resource: Option<Resource>,
+    offset: u64,
+    wave: &mut Wave,
+    memory: &mut Memory,
+    _: Option<&mut Vec<Touch>>,
+) -> Fallible {
+    let piece = access.pieces[0];
+    let offset = offset.wrapping_add_signed(piece.offset.into());
+    if resource.as_ref().is_some_and(|resource| offset.saturating_add(piece.bytes as u64) > resource.records) {
+        return Err(Fault::unsupported("a scalar store past the end of a buffer"));
+    }
+    let address = resource.map_or(wave.scalar(access.base), |resource| resource.base).wrapping_add(offset);
+    check_alignment(address, 4)?;
+    let bytes = memory.bytes(address, piece.bytes, true)?;
+    if let Direction::Atomic { update, expected, result } = access.direction {
+        let value = |first: Reg| wave.scalar(Arg::Regs(first.range(piece.bytes / 4)));
+        let old = little_endian(bytes);
+        let new = update(old, value(piece.regs.first), expected.map_or(0, value));
+        bytes.copy_from_slice(&new.to_le_bytes()[..piece.bytes]);
+        result.into_iter().for_each(|first| wave.set_scalar(first.range(piece.bytes / 4), old));
+    } else {
+        for (word, reg) in bytes.as_chunks_mut().0.iter_mut().zip(piece.regs.iter()) {
+            *word = wave.word(reg).to_le_bytes();
+        }
+    }
     Ok(())
 }

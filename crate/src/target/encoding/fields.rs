@@ -5,7 +5,8 @@ use std::mem::replace;
 use super::layout::{Bits, Word};
 use crate::target::legal::{self, inline_code, inline_value};
 use crate::target::{
-    Arg, Bank, Cache, Class, Format, Instruction, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Type,
+    Arg, Bank, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers,
+    Type,
 };
 
 /// In a source field, this says that the value is in the word after the instruction.
@@ -62,8 +63,10 @@ impl Literal {
         match ty {
             Type::F64 => i64::from(self.value) << 32,
             Type::Int64 => self.value.into(),
-            Type::Int16 | Type::F16 if legal::is_inline(self.value.into(), ty) => (self.value as i16).into(),
-            Type::Int16 | Type::F16 => (self.value as u16).into(),
+            Type::Int16 | Type::F16 | Type::Bf16 if legal::is_inline(self.value.into(), ty) => {
+                (self.value as i16).into()
+            }
+            Type::Int16 | Type::F16 | Type::Bf16 => (self.value as u16).into(),
             _ => (self.value as i32).into(),
         }
     }
@@ -130,8 +133,9 @@ impl Field {
             }
             Field::Literal => return Some(Arg::Imm(literal.read(slot.ty))),
         };
-        // An address's width is settled once the modifiers are known.
-        let size = if slot.class == Class::VectorAddress { 1 } else { slot.size };
+        // Some widths are settled once the modifiers are known.
+        let is_factor = slot.size == 8 && op.has(Flags::CHOOSES_FORMATS);
+        let size = if slot.class == Class::VectorAddress || is_factor { 1 } else { slot.size };
         let first = match code {
             FIRST_VGPR_CODE.. if is_agpr => Reg::agpr((code - FIRST_VGPR_CODE) as u16),
             LITERAL_CODE => {
@@ -214,6 +218,7 @@ pub enum Modifier {
     Cbsz,
     Abid,
     Blgp,
+    TruthTable(u8),
 }
 
 impl Modifier {
@@ -290,6 +295,7 @@ impl Modifier {
             Modifier::Cbsz => byte(&mut modifiers.cbsz),
             Modifier::Abid => byte(&mut modifiers.abid),
             Modifier::Blgp => byte(&mut modifiers.blgp),
+            Modifier::TruthTable(index) => one_bit(&mut modifiers.truth_table, index),
             _ => return None,
         })
     }

@@ -15,8 +15,8 @@ pub const LAYOUTS: &[Layout] = &[
     VOP1_DPP, VOP1_SDWA, e32(VOP1), VOP1,
     VOPC_SDWA_VCC, VOPC_SDWA, e32(VOPC),
     VOP2_DPP, VOP2_SDWA, e32(VOP2), VOP2,
-    PACKED, MIXED, ACCUMULATOR_MOVE, MFMA,
-    VOP3, e64(Format::Vopc, 0), e64(Format::Vop2, 0x100), e64(Format::Vop1, 0x140),
+    SCALED_MFMA, PACKED, MIXED, ACCUMULATOR_MOVE, MFMA,
+    VOP3, BITOP3, e64(Format::Vopc, 0), e64(Format::Vop2, 0x100), e64(Format::Vop1, 0x140),
     DS, DS_TWICE, GWS,
     FLAT, SCRATCH, GLOBAL,
     BUFFER, BUFFER_TO_LDS, TYPED_BUFFER,
@@ -183,8 +183,11 @@ const LONG_OPERANDS: &[Operand] = &[
     (Source(2), Operand(LONG_SOURCES[2])),
 ];
 
-const VOP3: Layout =
-    Layout::new(Format::Vop3, 2, bits(25, 16)).when(bits(31, 26), 0x34).operands(LONG_OPERANDS).modifiers(&[
+const VOP3: Layout = Layout::new(Format::Vop3, 2, bits(25, 16))
+    .when(bits(31, 26), 0x34)
+    .holding(|op| !op.has(Flags::TRUTH_TABLE))
+    .operands(LONG_OPERANDS)
+    .modifiers(&[
         (OnSource(ABS, 0), bit(8)),
         (OnSource(ABS, 1), bit(9)),
         (OnSource(ABS, 2), bit(10)),
@@ -198,6 +201,21 @@ const VOP3: Layout =
         (Sign(1), bit(62)),
         (Sign(2), bit(63)),
     ]);
+
+const BITOP3: Layout = VOP3.holding(|op| op.has(Flags::TRUTH_TABLE)).modifiers(&[
+    (TruthTable(0), bit(61)),
+    (TruthTable(1), bit(62)),
+    (TruthTable(2), bit(63)),
+    (TruthTable(3), bit(8)),
+    (TruthTable(4), bit(9)),
+    (TruthTable(5), bit(10)),
+    (TruthTable(6), bit(59)),
+    (TruthTable(7), bit(60)),
+    (OpSel(0), bit(11)),
+    (OpSel(1), bit(12)),
+    (OpSel(2), bit(13)),
+    (OpSelOfResult, bit(14)),
+]);
 
 const fn e64(format: Format, first_opcode: u16) -> Layout {
     Layout { format, encoding: Encoding::E64, first_opcode, ..VOP3 }
@@ -237,6 +255,7 @@ const ACCUMULATOR_MOVE: Layout = VOP3P.holding(|op| op.written_sources() == 1).m
 ]);
 
 const MFMA: Layout = Layout { format: Format::Mfma, ..VOP3P }
+    .holding(|op| !op.has(Flags::SCALED))
     .operands(&[
         (Result, EitherFile(LONG_RESULT, bit(15))),
         (Source(0), EitherFile(LONG_SOURCES[0], bit(59))),
@@ -244,6 +263,30 @@ const MFMA: Layout = Layout { format: Format::Mfma, ..VOP3P }
         (Source(2), EitherFile(LONG_SOURCES[2], bit(15))),
     ])
     .modifiers(&[(Cbsz, bits(10, 8)), (Abid, bits(14, 11)), (Blgp, bits(63, 61))]);
+
+/// `v_mfma_ld_scale_b32` with the scales, and then the product without them, which has a bit of `abid` set.
+const SCALED_MFMA: Layout = Layout { format: Format::Mfma, words: 4, opcode: bits(86, 80), ..VOP3P }
+    .when(bits(22, 16), 0x2c)
+    .when(bits(95, 87), 0x1a7)
+    .when(bit(75), 1)
+    .ignoring(bits(14, 13))
+    .holding(|op| op.has(Flags::SCALED))
+    .operands(&[
+        (Result, EitherFile(bits(71, 64), bit(79))),
+        (Source(0), EitherFile(bits(104, 96), bit(123))),
+        (Source(1), EitherFile(bits(113, 105), bit(124))),
+        (Source(2), EitherFile(bits(122, 114), bit(79))),
+        (Source(3), Operand(LONG_SOURCES[0])),
+        (Source(4), Operand(LONG_SOURCES[1])),
+    ])
+    .modifiers(&[
+        (OpSel(0), bit(11)),
+        (OpSel(1), bit(12)),
+        (OpSelHi(0), bit(59)),
+        (OpSelHi(1), bit(60)),
+        (Cbsz, bits(74, 72)),
+        (Blgp, bits(127, 125)),
+    ]);
 
 // Vector memory. One bit puts all of an access's data in AGPRs.
 

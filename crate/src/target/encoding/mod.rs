@@ -21,7 +21,7 @@ use self::index::{Entry, Index};
 use self::layout::{Layout, Word};
 use super::legal::{self, Encoding};
 use super::syntax::Spelling;
-use super::{Arg, Class, Dpp, Instruction, Modifiers, Sdwa, Target};
+use super::{Arg, Dpp, Flags, Instruction, Modifiers, Sdwa, Target};
 
 /// The bits of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,11 @@ fn decode_as(word: Word, entry: &Entry) -> Option<Decoded> {
     let mut size = layout.bytes();
     let mut literal = Literal::new(word.unbounded_shr(8 * size as u32) as u32, false);
     for (index, (slot, field)) in inst.slots().zip(entry.fields).enumerate() {
-        inst.args[index] = if slot.tied { inst.args[0] } else { field.read(inst.op, slot, word, &mut literal)? };
+        inst.args[index] = if slot.tied {
+            inst.args[inst.op.tied_result(index)]
+        } else {
+            field.read(inst.op, slot, word, &mut literal)?
+        };
     }
     let mut rest = word & entry.spare;
     // Most instructions have no modifier, and zeros are the defaults of all but SDWA's and the typed accesses'.
@@ -110,8 +114,8 @@ fn decode_as(word: Word, entry: &Entry) -> Option<Decoded> {
         }
         inst.drop_default_selects();
     }
-    if inst.op.format().is_vmem() {
-        fit_address(&mut inst)?;
+    if inst.op.format().is_vmem() || inst.op.has(Flags::CHOOSES_FORMATS) {
+        fit_widths(&mut inst)?;
     }
     if literal.word.is_some() {
         size += size_of::<u32>();
@@ -128,14 +132,13 @@ fn blank_modifiers(layout: &Layout) -> Modifiers {
     }
 }
 
-/// An address field has only its first register. The rest of the instruction says how many there are.
-fn fit_address(inst: &mut Instruction) -> Option<()> {
-    let size = legal::address_size(inst).into();
-    if let Some(index) = inst.slots().position(|slot| slot.class == Class::VectorAddress)
-        && let Arg::Regs(regs) = inst.args[index]
-    {
-        let whole = Some(regs.first.range(size)).filter(|regs| regs.exists())?;
-        inst.args[index] = if size == 0 { Arg::Off } else { Arg::Regs(whole) };
+/// A field has only its operand's first register. For some, the rest of the instruction says how many there are.
+fn fit_widths(inst: &mut Instruction) -> Option<()> {
+    for (index, slot) in inst.slots().enumerate() {
+        if let (Some(size), Arg::Regs(regs)) = (legal::varying_size(inst, index, slot), inst.args[index]) {
+            let whole = Some(regs.first.range(size.into())).filter(|regs| regs.exists())?;
+            inst.args[index] = if size == 0 { Arg::Off } else { Arg::Regs(whole) };
+        }
     }
     Some(())
 }

@@ -40,7 +40,7 @@ pub fn for_each(inst: &Instruction, mut visit: impl FnMut(Exposure)) {
         if sets_hardware_register(inst.op) {
             visit(Exposure::HardwareRegister(hardware_register(inst)));
         }
-    } else if let Some(matrix) = Matrix::of(inst.op) {
+    } else if let Some(matrix) = inst.matrix() {
         visit(Exposure::Product(matrix));
     } else if format.is_valu() {
         for regs in inst.written() {

@@ -14,7 +14,7 @@ use std::fmt;
 pub use clause::Clause;
 pub use exposure::Footprint;
 
-use super::{Arg, Class, Flags, Format, Instruction, Op};
+use super::{Arg, Class, Flags, Format, Instruction, Op, Target};
 
 /// LLVM and AMD's manual disagree on a few rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,7 @@ rules! {
     ExecToDpp "a DPP instruction follows a VALU write of exec";
     VgprToDpp "a DPP instruction reads a VGPR that was just written";
     VgprToLaneRead "a lane is read from a VGPR that a VALU instruction wrote";
+    VgprToLaneSwap "lanes are swapped in a VGPR that a VALU instruction wrote";
     TranscendentalResult "a VALU instruction reads a transcendental's result";
     StoreData "the data of a store of more than 64 bits is overwritten";
     PartialWrite "a VALU instruction uses a VGPR of which a part was just written";
@@ -76,7 +77,7 @@ rules! {
 }
 
 /// No rule asks for more wait states. This is what the result of the longest MFMA takes.
-pub const MAX_REACH: u8 = 19;
+pub const MAX_REACH: u8 = 20;
 /// The most wait states of one `s_nop`, whose count has four bits.
 pub const LONGEST_NOP: u8 = 16;
 
@@ -107,5 +108,12 @@ pub fn reach(op: Op) -> u8 {
         Format::Sop1 | Format::Sop2 => 1,
         _ if op.has(Flags::WRITES_M0) => 1,
         _ => 0,
+    }
+}
+
+impl Target {
+    /// As [`reach`], which holds for all GPUs, on this one.
+    pub fn reach(&self, op: Op) -> u8 {
+        reach(op).min(MAX_REACH - 1 + self.timing.matrix_result_delay)
     }
 }

@@ -1,12 +1,14 @@
 //! How many wait states each kind of instruction must keep from each [`Exposure`].
 //!
-//! The numbers are those of LLVM's `GCNHazardRecognizer` and of AMD's manual for CDNA3. Where `strict` appears, only one
+//! The numbers are those of LLVM's `GCNHazardRecognizer` and of AMD's manuals for CDNA. Where `strict` appears, only one
 //! of the two has the rule, or they differ.
 
 use super::exposure::{self, Exposure};
 use super::{Hazard, Rigor, Rule};
 use crate::target::legal::Encoding;
-use crate::target::{Arg, Class, Element, Errata, Flags, Format, Instruction, Matrix, Op, RegRange, Sdwa, Target};
+use crate::target::{
+    Arg, Class, Element, Errata, Flags, Format, Instruction, Matrix, Meaning, Op, RegRange, Sdwa, Target,
+};
 
 /// The place of the scalar offset among a buffer access's operands.
 const BUFFER_SCALAR_OFFSET: usize = 3;
@@ -15,8 +17,7 @@ impl Target {
     /// The rule that asks for the most wait states between the two, if any applies.
     pub fn hazard(&self, first: &Instruction, second: &Instruction, rigor: Rigor) -> Option<Hazard> {
         let mut pair = Pair { target: self, first, second, strict: rigor == Rigor::Emit, worst: None };
-        let format = second.op.format();
-        let is_vector = format.is_valu() || format.is_vmem() || format == Format::Ds;
+        let is_vector = second.op.is_vector();
         exposure::for_each(first, |exposure| match exposure {
             Exposure::M0 => pair.after_m0_write(),
             Exposure::HardwareRegister(number) => pair.after_hardware_register_write(number),
@@ -50,16 +51,22 @@ struct ProductLatency {
 }
 
 impl ProductLatency {
-    fn of(matrix: Matrix) -> Self {
-        let passes = matrix.passes();
+    fn of(target: &Target, matrix: Matrix) -> Self {
+        let (passes, delay) = (target.passes(matrix), target.timing.matrix_result_delay);
         match matrix.a {
             Element::F64 if matrix.size == 4 => Self { to_valu: 6, to_memory: 9, to_accumulator: 4 },
-            Element::F64 => Self { to_valu: 11, to_memory: 18, to_accumulator: 9 },
-            _ if matrix.is_xdl() => Self { to_valu: passes + 3, to_memory: passes + 3, to_accumulator: passes + 1 },
+            Element::F64 => Self { to_valu: passes + 3, to_memory: 18, to_accumulator: passes + 1 },
+            _ if matrix.is_xdl() => {
+                let result = passes + 3 + if passes == 2 { 0 } else { delay };
+                Self { to_valu: result, to_memory: result, to_accumulator: passes + 1 + delay }
+            }
             _ => Self { to_valu: passes + 2, to_memory: passes + 2, to_accumulator: passes },
         }
     }
 }
+
+/// LLVM keeps others from overwriting the result of a 16x16 MFMA on f64 for this long, however many passes it has.
+const F64_PRODUCT_OVERWRITE: u8 = 11;
 
 fn overlaps(arg: Arg, regs: RegRange) -> bool {
     arg.regs().is_some_and(|own| own.overlaps(regs))
@@ -81,16 +88,18 @@ impl Pair<'_> {
         self.second.read().any(|read| read.overlaps(regs))
     }
 
-    /// For a dot product or an MFMA: as A, as B or as a sparse product's indices, and not only as the accumulator.
+    /// For a dot product or an MFMA: as A, as B, as indices or as a scale, and not only as the accumulator.
     fn second_reads_as_factor(&self, regs: RegRange) -> bool {
-        let sources = self.second.uses();
-        sources[..sources.len() - 1].iter().any(|&arg| overlaps(arg, regs))
+        let accumulator = self.second.accumulator_source();
+        self.second.uses().iter().enumerate().any(|(source, &arg)| source != accumulator && overlaps(arg, regs))
     }
 
     fn after_m0_write(&mut self) {
         let op = self.second.op;
         let is_interlocked = op.has(Flags::WRITES_M0) || matches!(op, Op::ds_append | Op::ds_consume);
-        if op.has(Flags::READS_M0) && !is_interlocked {
+        // The manual leaves out buffer loads, and AMD's libraries follow it.
+        let is_disputed = op.has(Flags::TO_LDS) && op.format() == Format::Buffer;
+        if op.has(Flags::READS_M0) && !is_interlocked && (self.strict || !is_disputed) {
             self.require(Rule::M0ToIndex, 1);
         }
     }
@@ -128,7 +137,9 @@ impl Pair<'_> {
         if op.has(Flags::READS_VCC) && written.overlaps(self.target.vcc()) {
             self.require(Rule::VccToDivFmas, 4);
         }
-        if writes_exec && ((forwards_late && is_lane_access) || op.format() == Format::Mfma) {
+        if writes_exec
+            && ((forwards_late && is_lane_access) || op.format() == Format::Mfma || op.has(Flags::SWAPS_LANES))
+        {
             self.require(Rule::ExecToLaneAccess, 4);
         }
         if writes_exec && second.modifiers.dpp.is_some() {
@@ -146,6 +157,9 @@ impl Pair<'_> {
         let (op, is_valu) = (second.op, second.op.format().is_valu() || (self.strict && second.op.has(Flags::TO_LDS)));
         if second.modifiers.dpp.is_some() {
             self.require(Rule::VgprToDpp, 2);
+        }
+        if op.has(Flags::SWAPS_LANES) {
+            self.require(Rule::VgprToLaneSwap, 2);
         }
         let reads_a_lane = op == Op::v_readlane_b32 || (self.strict && op == Op::v_readfirstlane_b32);
         if self.has(Errata::VALU_SGPR_FORWARDING) && reads_a_lane {
@@ -183,6 +197,12 @@ impl Pair<'_> {
             {
                 true
             }
+            op if let Meaning::Conversion(conversion) = op.info().meaning => {
+                let is_fp4 = conversion.to == Element::Fp4 && self.has(Errata::SCALED_CONVERSION_FORWARDING);
+                let is_byte = conversion.to.bits() * usize::from(conversion.count) == 8;
+                is_fp4 || first.modifiers.op_sel >> (op.source_selects() - usize::from(is_byte)) != 0
+            }
+            op if op.has(Flags::SWAPS_LANES) => false,
             // LLVM keeps the first source's `op_sel_hi` in the bit that elsewhere selects the result's high half.
             op if op.format() == Format::Vop3p => self.strict && first.op_sel_hi() & 1 != 0,
             op => {
@@ -216,8 +236,8 @@ impl Pair<'_> {
     fn after_product(&mut self, matrix: Matrix) {
         let (first, second) = (self.first, self.second);
         let Some(result) = first.args[0].regs() else { return };
-        let latency = ProductLatency::of(matrix);
-        if let Some(next) = Matrix::of(second.op) {
+        let latency = ProductLatency::of(self.target, matrix);
+        if let Some(next) = second.matrix() {
             if self.second_reads_as_factor(result) {
                 self.require(Rule::MfmaResult, latency.to_valu);
             }
@@ -227,15 +247,21 @@ impl Pair<'_> {
             return;
         }
         let (is_valu, reads) = (second.op.format().is_valu(), self.second_reads(result));
-        if second.writes(result) || (reads && is_valu) {
+        if reads && is_valu {
             self.require(Rule::MfmaResult, latency.to_valu);
+        } else if second.writes(result) {
+            let is_cut_short = matrix.a == Element::F64 && !self.strict;
+            self.require(
+                Rule::MfmaResult,
+                latency.to_valu.min(if is_cut_short { F64_PRODUCT_OVERWRITE } else { u8::MAX }),
+            );
         }
         if reads && !is_valu {
             self.require(Rule::MfmaToMemory, latency.to_memory);
         }
         let overwrites_accumulator = first.accumulator().regs().is_some_and(|regs| second.writes(regs));
         if matrix.is_xdl() && overwrites_accumulator && (is_valu || self.strict) {
-            self.require(Rule::AccumulatorOverwritten, matrix.passes() - 1);
+            self.require(Rule::AccumulatorOverwritten, self.target.passes(matrix) - 1);
         }
         if matrix.a == Element::F64 && matches!(second.op, Op::v_fma_f64 | Op::v_fmac_f64) {
             self.require(Rule::F64MfmaToFma, 2);
@@ -250,10 +276,14 @@ impl Pair<'_> {
             return match matrix.a {
                 Element::F64 if matrix.size == 4 && is_same_opcode => 4,
                 Element::F64 => 0,
-                _ if matrix.passes() == 2 => 2,
+                _ if self.target.passes(matrix) == 2 => 2,
                 _ => 0,
             };
         }
-        if !self.strict && next.is_xdl() && !matrix.is_xdl() { 0 } else { ProductLatency::of(matrix).to_accumulator }
+        if !self.strict && next.is_xdl() && !matrix.is_xdl() {
+            0
+        } else {
+            ProductLatency::of(self.target, matrix).to_accumulator
+        }
     }
 }

@@ -64,7 +64,7 @@ impl Target {
             return Err(Violation::new(ViolationKind::Other, format!("{self} has no {name}")));
         }
         for (index, slot) in inst.slots().enumerate() {
-            check_operand(self, inst, slot, inst.args[index])
+            check_operand(self, inst, index, slot)
                 .map_err(|violation| violation.with_subject(format_args!("operand {} of {name}", index + 1)))?;
         }
         check_constants(self, inst, encoding)
@@ -75,18 +75,23 @@ impl Target {
     }
 }
 
-/// How many VGPRs the address has, which the other operands and the modifiers decide.
-pub fn address_size(inst: &Instruction) -> u8 {
-    match inst.op.format() {
-        Format::Global => 1 + u8::from(inst.uses().contains(&Arg::Off)),
-        Format::Buffer => u8::from(inst.modifiers.offen) + u8::from(inst.modifiers.idxen),
-        _ => 1,
+/// The registers of an operand whose width the rest of the instruction decides: an address, or a factor in a chosen
+/// format.
+pub fn varying_size(inst: &Instruction, index: usize, slot: Slot) -> Option<u8> {
+    match (slot.class, inst.op.format()) {
+        (Class::VectorAddress, Format::Global) => Some(1 + u8::from(inst.uses().contains(&Arg::Off))),
+        (Class::VectorAddress, Format::Buffer) => Some(u8::from(inst.modifiers.offen) + u8::from(inst.modifiers.idxen)),
+        (Class::Data, Format::Mfma) if index > 0 && inst.op.has(Flags::CHOOSES_FORMATS) => {
+            // A lane holds 32 elements.
+            inst.matrix().map(|matrix| if index == 1 { matrix.a } else { matrix.b }.bits() as u8)
+        }
+        _ => None,
     }
 }
 
-fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> Verdict {
-    let format = inst.op.format();
-    let size = if slot.class == Class::VectorAddress { address_size(inst) } else { target.slot_size(slot) as u8 };
+fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) -> Verdict {
+    let (format, arg) = (inst.op.format(), inst.args[index]);
+    let size = varying_size(inst, index, slot).unwrap_or(target.slot_size(slot) as u8);
     let bank = arg.regs().map(|regs| regs.first.bank());
     let is_scalar = matches!(bank, Some(Bank::Sgpr | Bank::Special));
     let is_hardware_constant = arg.regs().is_some_and(|regs| regs.first.is_hardware_constant());
@@ -116,7 +121,7 @@ fn check_operand(target: &Target, inst: &Instruction, slot: Slot, arg: Arg) -> V
             let rule = format!("must be {size} register{} wide", if size == 1 { "" } else { "s" });
             Err(Violation::new(ViolationKind::Width { found: regs }, rule))
         }
-        Arg::Regs(regs) if !target.is_aligned(regs) => {
+        Arg::Regs(regs) if !target.is_aligned(regs) && (inst.op, index) != (Op::ds_read_b96_tr_b6, 0) => {
             let alignment = target.alignment(regs.first.is_vector(), size.into());
             Err(Violation::new(ViolationKind::Other, format!("must start at a multiple of {alignment}")))
         }
@@ -248,7 +253,9 @@ fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
     require(!is_vgpr_only || inst.written().all(|regs| regs.first.bank() == Bank::Vgpr), "cannot return in an AGPR")?;
     if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.accumulator()) {
         require(result.first.bank() == addend.first.bank(), "needs its result and its accumulator in one file")?;
-        require(result.size <= 4 || result == addend || !result.overlaps(addend), "partly overlaps its accumulator")?;
+        // LLVM's assembler does not look at this where the formats are chosen.
+        let may_overlap = result.size <= 4 || inst.op.has(Flags::CHOOSES_FORMATS);
+        require(may_overlap || result == addend || !result.overlaps(addend), "partly overlaps its accumulator")?;
     }
     Ok(())
 }

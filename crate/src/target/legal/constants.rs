@@ -18,7 +18,7 @@ const INLINE_FLOATS: [(&str, u16, u32, u64); 9] = [
 /// The constant as a signed integer of the operand's width. A packed operand's constant is one 32-bit word.
 pub fn sign_extend(bits: i64, ty: Type) -> i64 {
     match ty {
-        Type::Int16 | Type::F16 => (bits as i16).into(),
+        Type::Int16 | Type::F16 | Type::Bf16 => (bits as i16).into(),
         Type::Int64 | Type::F64 => bits,
         _ => (bits as i32).into(),
     }
@@ -35,6 +35,8 @@ fn inline_float_index(bits: i64, ty: Type) -> Option<usize> {
         Type::Int16 => bits as u32 == single && single as u16 != 0,
         Type::F16 => bits as u16 == half,
         Type::PackedF16 => bits as u32 == u32::from(half),
+        Type::Bf16 => u32::from(bits as u16) == single >> 16,
+        Type::PackedBf16 => bits as u32 == single >> 16,
         Type::Int64 | Type::F64 => bits as u64 == double,
         _ => bits as u32 == single,
     })
@@ -63,6 +65,7 @@ pub fn inline_value(code: u32, ty: Type) -> Option<i64> {
             let &(_, half, single, double) = INLINE_FLOATS.get((code as usize).checked_sub(FLOAT_CODE)?)?;
             Some(match ty {
                 Type::F16 | Type::PackedF16 => half.into(),
+                Type::Bf16 | Type::PackedBf16 => (single >> 16).into(),
                 Type::Int64 | Type::F64 => double as i64,
                 _ => (single as i32).into(),
             })
@@ -79,7 +82,7 @@ pub fn is_inline(bits: i64, ty: Type) -> bool {
 pub fn literal_word(bits: i64, ty: Type) -> u32 {
     match ty {
         Type::F64 => (bits >> 32) as u32,
-        Type::Int16 | Type::F16 => (bits as u16).into(),
+        Type::Int16 | Type::F16 | Type::Bf16 => (bits as u16).into(),
         _ => bits as u32,
     }
 }

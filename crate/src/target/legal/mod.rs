@@ -5,7 +5,7 @@ mod constants;
 
 use std::ops::RangeInclusive;
 
-pub(super) use check::address_size;
+pub use check::varying_size;
 pub use check::{Violation, ViolationKind};
 pub(super) use constants::{inline_code, inline_value};
 pub use constants::{inline_float, is_inline, is_literal, literal_word, sign_extend};
@@ -60,7 +60,7 @@ impl Target {
     fn encodes_dpp(&self, op: Op, control: u16) -> bool {
         let takes_wide_operands = self.supports(Features::DPP_64_BIT) && Dpp::ROW_BROADCASTS.contains(&control);
         let has_control = self.supports(Features::DPP_ACROSS_ROWS) || !Dpp::crosses_rows(control);
-        has_two_encodings(op) && op.format() != Format::Vopc && has_control && (!is_wide(op) || takes_wide_operands)
+        has_selecting_forms(op) && op.format() != Format::Vopc && has_control && (!is_wide(op) || takes_wide_operands)
     }
 
     /// Whether the opcode gives wrong results unless it has SDWA selects.
@@ -82,6 +82,11 @@ pub fn has_two_encodings(op: Op) -> bool {
         && op.info().uses.iter().all(|slot| slot.class != Class::Immediate)
 }
 
+/// Whether DPP and SDWA come into question for it.
+fn has_selecting_forms(op: Op) -> bool {
+    has_two_encodings(op) && op != Op::v_clrexcp && !op.has(Flags::SWAPS_LANES)
+}
+
 fn is_wide(op: Op) -> bool {
     let info = op.info();
     info.defs.iter().chain(info.uses).any(|slot| slot.size > 1 && slot.class != Class::Mask)
@@ -94,9 +99,11 @@ pub fn selects_destination(op: Op) -> bool {
 
 /// Whether the source, counted from 0, can be negated. All that can also take an absolute value, except in `v_div_scale`.
 pub fn takes_modifiers(op: Op, source: usize) -> bool {
-    let Some(slot) = op.info().uses.get(source).filter(|slot| slot.class == Class::Source) else { return false };
+    let Some(slot) = op.info().uses.get(source).filter(|slot| !slot.tied) else { return false };
     match op.format() {
-        Format::Vop3 => slot.ty.is_float(),
+        // The conversions of whole arrays take none.
+        Format::Vop3 => slot.ty.is_float() && op.info().defs[0].size <= 2,
+        _ if slot.class != Class::Source => false,
         Format::Vop3p => op.is_mix(),
         _ => has_two_encodings(op) && (slot.ty.is_float() || op == Op::v_cndmask_b32),
     }
@@ -108,8 +115,7 @@ pub fn takes_clamp(op: Op) -> bool {
     let has_long_form = has_two_encodings(op) || matches!(info.format, Format::Vop3 | Format::Vop3p);
     let is_class_test = info.format == Format::Vopc && op.condition().is_none();
     let has_float = [info.defs, info.uses].iter().any(|slots| slots.first().is_some_and(|slot| slot.ty.is_float()));
-    let makes_float8 = info.needs.contains(Features::FLOAT8) && !op.widens_float8();
-    has_long_form && !is_class_test && !makes_float8 && (has_float || op.has(Flags::INT_CLAMP))
+    has_long_form && !is_class_test && !op.has(Flags::NO_CLAMP) && (has_float || op.has(Flags::INT_CLAMP))
 }
 
 fn takes_omod(op: Op, is_sdwa: bool) -> bool {
@@ -128,7 +134,8 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
     let is_packed = format == Format::Vop3p && op.info().uses.len() > 1;
     let is_sdwa = modifiers.sdwa.is_some();
-    let selects_halves = op.has(Flags::OP_SEL | Flags::KEEPS_HALF) || (is_packed && !op.has(Flags::DOT));
+    let selects_halves = op.has(Flags::OP_SEL | Flags::KEEPS_HALF | Flags::SWAPS_LANES | Flags::SCALED)
+        || (is_packed && !op.has(Flags::DOT));
     let is_scalar_bypass =
         || format == Format::Smem && op.has(Flags::LOADS | Flags::STORES) && modifiers.cache == Cache::SC0;
     (modifiers.offset == 0 || has_address || (format == Format::Ds && op != Op::ds_nop) || op == Op::s_endpgm)
@@ -140,9 +147,12 @@ pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
         && (!modifiers.clamp || if is_sdwa { format != Format::Vopc && op != Op::v_nop } else { takes_clamp(op) })
         && (modifiers.omod == 0 || takes_omod(op, is_sdwa))
         && (modifiers.op_sel == 0 || selects_halves)
-        && (modifiers.op_sel_hi.is_none() || (is_packed && selects_halves))
-        && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix()))
-        && ((modifiers.dpp.is_none() && !is_sdwa) || (has_two_encodings(op) && op != Op::v_clrexcp))
+        && (modifiers.op_sel_hi.is_none() || (is_packed && selects_halves) || op.has(Flags::SCALED))
+        && (modifiers.op_sel < 4 || !op.has(Flags::SWAPS_LANES))
+        && (modifiers.truth_table == 0 || op.has(Flags::TRUTH_TABLE))
+        && (modifiers.abid == 0 || !op.has(Flags::CHOOSES_FORMATS))
+        && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix() && !op.info().defs.is_empty()))
+        && ((modifiers.dpp.is_none() && !is_sdwa) || has_selecting_forms(op))
         && modifiers.sdwa.is_none_or(|sdwa| sdwa.dst_sel == Sdwa::DWORD || selects_destination(op))
         && (modifiers.cbsz | modifiers.abid == 0 || format == Format::Mfma)
         && (modifiers.blgp == 0 || Matrix::of(op).is_some_and(|matrix| !matrix.is_sparse))
@@ -210,5 +220,9 @@ pub fn size(inst: &Instruction) -> u32 {
         encoding => encoding == Encoding::E32,
     };
     let has_literal = || inst.slots().zip(inst.args).any(|(slot, arg)| literal(inst.op, slot, arg).is_some());
-    if is_short && !has_literal() { 4 } else { 8 }
+    match () {
+        _ if is_short && !has_literal() => 4,
+        _ if inst.op.has(Flags::SCALED) => 16,
+        _ => 8,
+    }
 }

@@ -23,7 +23,8 @@ fn alias(target: &Target, name: &str) -> Option<Op> {
             let is_meant = |&op: &Op| {
                 op.format() == Format::Mfma
                     && target.has(op)
-                    && older_matrix_name(target.mnemonic(op)) == name.trim_end_matches("_1k")
+                    && older_matrix_name(target.mnemonic(op)).replace('_', "")
+                        == name.trim_end_matches("_1k").replace('_', "")
             };
             Op::ALL.iter().copied().find(is_meant)
         }

@@ -91,7 +91,9 @@ pub fn assemble_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Res
     let is_inline = legal::is_inline(bits, slot.ty);
     Ok(match slot.ty {
         // `0xffff` is the inline -1, which also fills the high half.
-        Type::F16 if is_inline && legal::inline_float(bits, slot.ty).is_none() => legal::sign_extend(bits, slot.ty),
+        Type::F16 | Type::Bf16 if is_inline && legal::inline_float(bits, slot.ty).is_none() => {
+            legal::sign_extend(bits, slot.ty)
+        }
         // A literal has 32 bits: the low ones of an integer, and the high ones of a float.
         Type::Int64 if !is_inline && i32::try_from(bits).is_ok() => bits & 0xffff_ffff,
         Type::F64 if !is_inline && parse_integer(text).is_none() => bits & !0xffff_ffff,
@@ -107,7 +109,9 @@ pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result
         return match slot.ty {
             Type::F64 if is_short && !(-16..=64).contains(&value) => Ok(value << 32),
             Type::F64 | Type::Int64 => Ok(value),
-            Type::Int16 | Type::F16 if !(-(1 << 15)..1 << 16).contains(&i64::from(value as i32)) => Err(wrong()),
+            Type::Int16 | Type::F16 | Type::Bf16 if !(-(1 << 15)..1 << 16).contains(&i64::from(value as i32)) => {
+                Err(wrong())
+            }
             _ if (-(1 << 31)..1 << 32).contains(&value) => Ok((value as i32).into()),
             _ => Err(format!("`{text}` does not fit in 32 bits")),
         };
@@ -128,6 +132,11 @@ pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result
     let (bits, rounded) = match slot.ty {
         Type::F64 | Type::Int64 => (value.to_bits() as i64, value),
         Type::F16 | Type::PackedF16 => (half.to_bits().into(), half.to_f64()),
+        // The inline 1 / 2π is cut off, where any other number is rounded.
+        Type::Bf16 | Type::PackedBf16 if legal::inline_float(single.to_bits().into(), Type::F32).is_some() => {
+            ((single.to_bits() >> 16).into(), value)
+        }
+        Type::Bf16 | Type::PackedBf16 => (half::bf16::from_f64(value).to_bits().into(), single.into()),
         _ => (legal::sign_extend(single.to_bits().into(), Type::F32), single.into()),
     };
     if rounded.is_infinite() || (rounded == 0.0 && value != 0.0) {
@@ -183,7 +192,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 const MODIFIER_NAMES: &str = "offset offset0 offset1 offen idxen sc0 sc1 nt glc clamp mul div op_sel op_sel_hi neg_lo \
-    neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg format";
+    neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg format \
+    bitop3 fi";
 
 /// The modifiers that have no value.
 const FLAGS: [&str; 11] =
@@ -280,7 +290,10 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
         }
         "clamp" => modifiers.clamp = true,
         "mul" | "div" => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8,
-        "op_sel" => modifiers.op_sel = parse_list(value, 1)?,
+        "bitop3" => modifiers.truth_table = small(255)?,
+        "fi" if op.has(Flags::SWAPS_LANES) => modifiers.op_sel |= small(1)? * Modifiers::FETCH_INACTIVE,
+        "bound_ctrl" if op.has(Flags::SWAPS_LANES) => modifiers.op_sel |= small(1).map(|_| Modifiers::BOUND_CTRL)?,
+        "op_sel" if !op.has(Flags::SWAPS_LANES) => modifiers.op_sel = parse_list(value, 1)?,
         "op_sel_hi" => modifiers.op_sel_hi = Some(parse_list(value, 1)?),
         "neg_lo" => modifiers.neg_lo = parse_list(value, 1)?,
         "neg_hi" => modifiers.neg_hi = parse_list(value, 1)?,

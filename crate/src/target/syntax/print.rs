@@ -97,7 +97,7 @@ pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bit
         (Type::F64, _) if legal::is_literal(bits, Type::F64) => write!(out, "{:#x}", (bits >> 32) as u32),
         (Type::F64, _) => write!(out, "{bits:#018x}"),
         (Type::Int64, _) => write!(out, "{bits:#x}"),
-        (Type::Int16 | Type::F16, _) => write!(out, "{:#x}", bits as u16),
+        (Type::Int16 | Type::F16 | Type::Bf16, _) => write!(out, "{:#x}", bits as u16),
         _ => write!(out, "{:#x}", bits as u32),
     };
 }
@@ -200,9 +200,15 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
         }
         out.push(']');
     };
-    if modifiers.op_sel != 0 {
+    if modifiers.truth_table != 0 {
+        _ = write!(out, " bitop3:{:#x}", modifiers.truth_table);
+    }
+    if op.has(Flags::SWAPS_LANES) {
+        flag(out, "bound_ctrl:1", modifiers.op_sel & Modifiers::BOUND_CTRL != 0);
+        flag(out, "fi:1", modifiers.op_sel & Modifiers::FETCH_INACTIVE != 0);
+    } else if modifiers.op_sel != 0 {
         // Outside the packed instructions it also has a bit for the result.
-        bit_list(out, "op_sel", modifiers.op_sel, sources + usize::from(op.format() != Format::Vop3p));
+        bit_list(out, "op_sel", modifiers.op_sel, sources + usize::from(op.format() == Format::Vop3));
     }
     if let Some(bits) = modifiers.op_sel_hi {
         bit_list(out, "op_sel_hi", bits, sources);

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::tool;
+use crate::support::gpu;
 
 pub struct Inst {
     opcode: String,
@@ -75,7 +76,7 @@ impl Inst {
             ),
             "V" if has("V_CMP") => usize::from(is_long),
             "V" if has("V_NOP") || has("V_CLREXCP") => 0,
-            "V" if self.is_one_of(&["v_swap", "v_div_scale", "v_mad_u64", "v_mad_i64"]) => 2,
+            "V" if self.is_one_of(&["v_swap", "v_permlane", "v_div_scale", "v_mad_u64", "v_mad_i64"]) => 2,
             "V" => 1 + usize::from(mnemonic.contains("_co_") && has("_e64")),
             _ => usize::from((has("_LOAD") && !has("_LDS")) || has("_RTN")),
         }
@@ -84,7 +85,7 @@ impl Inst {
 
 /// The functions of the file `name`.
 pub fn read(folder: &Path, name: &str) -> Result<Vec<Function>, String> {
-    let listing = tool(folder, &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -show-inst {name}"))?;
+    let listing = tool(folder, &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu={} -show-inst {name}", gpu()))?;
     let mut functions: Vec<Function> = Vec::new();
     for line in listing.lines() {
         let (text, note) = line.split_once("; ").unwrap_or((line, ""));
@@ -278,7 +279,7 @@ fn write(functions: &[Function], spellings: &BTreeMap<String, Spelling>) -> Resu
 
 fn llc(folder: &Path, mir: &str, passes: &str) -> Result<String, String> {
     std::fs::write(folder.join("code.mir"), mir).unwrap();
-    tool(folder, &format!("llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -run-pass={passes} code.mir -o -"))
+    tool(folder, &format!("llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu={} -run-pass={passes} code.mir -o -", gpu()))
 }
 
 /// Shows llc one instruction of each new opcode, until it can read them all. It complains of one at a time.

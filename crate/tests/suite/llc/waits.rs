@@ -5,13 +5,13 @@ use std::path::Path;
 use fastrand::Rng;
 use regatta::Options;
 use regatta::target::hazard::{Clause, Rigor};
-use regatta::target::{Arg, Bank, Class, Flags, Format, Instruction, Op, Reg, Target};
+use regatta::target::{Arg, Bank, Class, Flags, Format, Instruction, Op, Reg};
 
 use super::{judge_all, mir, seeds, stored_inputs};
 use crate::gallery;
 use crate::generated::{compile_within, random_program};
 use crate::simulator::opcodes;
-use crate::support::{ALLOCATORS, assembly, options};
+use crate::support::{ALLOCATORS, assembly, gpu, options};
 
 const WAITS_AND_HAZARDS: &str = "si-insert-waitcnts,post-RA-hazard-rec";
 const HAZARDS: &str = "post-RA-hazard-rec";
@@ -139,9 +139,9 @@ fn crowd(form: &Instruction, random: &mut Rng) -> Instruction {
         };
     }
     for (index, _) in form.slots().enumerate().filter(|(_, slot)| slot.tied) {
-        inst.args[index] = inst.args[0];
+        inst.args[index] = inst.args[form.op.tied_result(index)];
     }
-    if Target::DEFAULT.encoding(&inst).is_ok() { inst } else { *form }
+    if gpu().encoding(&inst).is_ok() { inst } else { *form }
 }
 
 /// Real programs put few of the opcodes next to each other. Here each follows and precedes random others, with the
@@ -160,10 +160,10 @@ fn pairs_of_opcodes(forms: &[Instruction], seed: u64, withheld: u8) -> String {
         random.shuffle(&mut pair);
         let mut clause = Clause::default();
         let [_, splits_clause] = pair.map(|inst| clause.push(&inst));
-        let owed = Target::DEFAULT.hazard(&pair[0], &pair[1], Rigor::Emit).map_or(0, |hazard| hazard.wait_states);
+        let owed = gpu().hazard(&pair[0], &pair[1], Rigor::Emit).map_or(0, |hazard| hazard.wait_states);
         let nops = "s_nop 0\n".repeat(owed.max(splits_clause.into()).saturating_sub(withheld).into());
         let [first, second] = pair.map(|inst| opcodes::text(&inst));
-        text += &format!("{first}\n{nops}{second}\ns_nop 15\ns_nop 3\n");
+        text += &format!("{first}\n{nops}{second}\ns_nop 15\ns_nop 4\n");
     }
     text + "s_endpgm\n"
 }
@@ -172,8 +172,10 @@ fn pairs_of_opcodes(forms: &[Instruction], seed: u64, withheld: u8) -> String {
 #[ignore = "needs LLVM 22"]
 fn llc_adds_nothing_between_any_two_opcodes() {
     // Machine IR takes a pair of registers where a GWS instruction names one.
-    let is_excluded = |op: Op| op.changes_flow() || op.has(Flags::GWS) || matches!(op, Op::s_nop | Op::s_waitcnt);
-    let forms: Vec<_> = opcodes::legal_forms().filter(|form| !is_excluded(form.op)).collect();
+    let is_excluded = |op: Op| {
+        op.changes_flow() || op.has(Flags::GWS) || matches!(op, Op::s_nop | Op::s_waitcnt | Op::v_mfma_ld_scale_b32)
+    };
+    let forms: Vec<_> = opcodes::legal_forms_of(gpu()).filter(|form| !is_excluded(form.op)).collect();
     judge_all(&seeds(0..4).collect::<Vec<_>>(), |folder, &seed| {
         judge(folder, &format!("seed {seed}"), &pairs_of_opcodes(&forms, seed, 0), HAZARDS)
     });

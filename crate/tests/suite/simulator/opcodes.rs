@@ -23,7 +23,7 @@ fn plain(op: Op) -> Instruction {
     for (index, slot) in inst.slots().enumerate() {
         let (size, place) = (usize::from(slot.size), if slot.size > 4 { 16 } else { 4 * index as u16 });
         inst.args[index] = match slot.class {
-            _ if slot.tied => inst.args[0],
+            _ if slot.tied => inst.args[op.tied_result(index)],
             Class::Agpr => Arg::Regs(Reg::agpr(place).range(size)),
             Class::Vgpr | Class::Data | Class::Source | Class::VectorAddress => Arg::Regs(Reg::vgpr(place).range(size)),
             Class::Sgpr | Class::ScalarSource => Arg::Regs(Reg::sgpr(if size > 4 { 16 } else { 8 }).range(size)),
@@ -56,9 +56,10 @@ fn variations(base: Instruction) -> Vec<Instruction> {
         all.push(inst);
     };
     for (index, slot) in base.slots().enumerate().filter(|(_, slot)| !slot.tied && slot.class != Class::Label) {
-        let is_tied_to = index == 0 && base.slots().any(|slot| slot.tied);
+        let is_tied_to = index < base.defs().len() && base.slots().any(|slot| slot.tied);
         let one = match slot.ty {
             Type::F16 | Type::PackedF16 => 0x3c00,
+            Type::Bf16 | Type::PackedBf16 => 0x3f80,
             Type::F64 | Type::Int64 => 0x3ff0 << 48,
             _ => 0x3f80_0000,
         };
@@ -81,6 +82,16 @@ fn variations(base: Instruction) -> Vec<Instruction> {
     vary(&|inst| inst.modifiers.neg_lo = 1);
     vary(&|inst| inst.modifiers.neg_hi = 1);
     vary(&|inst| inst.modifiers.blgp = 1);
+    vary(&|inst| inst.modifiers.truth_table = 0xca);
+    vary(&|inst| {
+        inst.modifiers.op_sel = 1 << op.source_selects().min(3) >> (2 * usize::from(op.format() != Format::Vop3))
+    });
+    if op.has(Flags::CHOOSES_FORMATS) {
+        vary(&|inst| {
+            (inst.modifiers.cbsz, inst.modifiers.blgp) = (4, 2);
+            (inst.args[1], inst.args[2]) = (Arg::Regs(Reg::vgpr(8).range(4)), Arg::Regs(Reg::agpr(2).range(6)));
+        });
+    }
     Cache::all().iter().for_each(|cache| vary(&|inst| inst.modifiers.cache = cache));
     vary(&|inst| inst.modifiers.offset = *Target::DEFAULT.offset_range(op).end());
     vary(&|inst| inst.modifiers.offset = *Target::DEFAULT.offset_range(op).start());
@@ -146,7 +157,7 @@ fn every_opcode_runs() {
     for op in opcodes() {
         let mut inst = plain(op);
         assert_eq!((Op::from_name(op.name()), Target::DEFAULT.encoding(&inst)), (Some(op), Ok(Encoding::of(&inst))));
-        let mut before = String::new();
+        let mut before = String::from("s_nop 1\n");
         if op.access().is_some() {
             if matches!(op.format(), Format::Smem | Format::Buffer) {
                 // The scalar offset comes last.
