@@ -17,7 +17,10 @@ const SPACE_CAST: Op = Op::Source(SourceOp::SpaceCast);
 /// By value; `None` while any space would do.
 struct Inferred(Vec<Option<Space>>);
 
-pub fn infer(function: Function) -> Function {
+pub fn infer(mut function: Function) -> Function {
+    if function.insts().any(|value| renames_global(&function, &function[value])) {
+        function = rebuild(function, &mut RevealCasts);
+    }
     let flat: Vec<Value> = function.insts().filter(|&value| function[value].ty == FLAT).collect();
     if flat.iter().all(|&value| function[value].op != Op::Phi) {
         return function;
@@ -48,6 +51,20 @@ pub fn infer(function: Function) -> Function {
         }
     }
     rebuild(function, &mut Inferred(spaces))
+}
+
+/// Global memory has the same addresses as flat ones, and clang passes a kernel's pointers through an integer.
+fn renames_global(function: &Function, inst: &Inst) -> bool {
+    inst.op == Op::Bitcast && inst.ty == FLAT && function[inst.args[0]].ty == Type::Ptr(Space::Global)
+}
+
+/// This is no rule of folding, since an expanded cast looks the same.
+struct RevealCasts;
+
+impl Rewrite for RevealCasts {
+    fn rewrite(&mut self, new: &mut Rebuilder, _: Value, inst: &mut Inst) -> Option<Value> {
+        renames_global(&new.builder.function, inst).then(|| new.builder.op(SPACE_CAST, FLAT, &inst.args))
+    }
 }
 
 /// By value: whether the bits of a flat pointer matter, and not only the memory that it leads to.

@@ -1,6 +1,6 @@
 //! Folding the operations that only rename units, so that what is put together and taken apart again costs nothing.
 
-use crate::llvm::{Inst, Op, SourceOp, Space, Type, Value};
+use crate::llvm::{Inst, Op, Type, Value};
 use crate::prepare::builder::{Builder, Values};
 
 impl Builder {
@@ -20,10 +20,6 @@ impl Builder {
             Op::Undef => self.undef(ty),
             Op::Const(bits) if !matches!(ty, Type::Units(_)) => self.constant(ty, bits),
             Op::Bitcast => self.cast(inner.args[0], ty),
-            // Global memory has the same addresses as flat ones. Clang passes a kernel's pointers through an integer.
-            _ if matches!((inner.ty, ty), (Type::Ptr(Space::Global), Type::Ptr(Space::Flat))) => {
-                self.op(Op::Source(SourceOp::SpaceCast), ty, &[value])
-            }
             Op::Extract(unit) if ty != Type::F16 => self.op(Op::Extract(unit), ty, &[inner.args[0]]),
             Op::Build if ty == Type::I64 => self.op(Op::Build, ty, &inner.args.clone()),
             Op::PackHalves if ty == Type::F16 => self.cast(inner.args[0], ty),

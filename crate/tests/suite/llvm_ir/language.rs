@@ -360,3 +360,13 @@ fn a_load_sees_what_another_wave_wrote_on_another_path() {
         assert_eq!(words(&outcome, 0), [11; 64], "{receive}");
     }
 }
+
+#[test]
+fn a_global_pointer_stays_global_through_an_integer_and_can_still_be_stored_as_a_flat_one() {
+    let through = "%bits = ptrtoint ptr addrspace(1) %at to i64\n%flat = inttoptr i64 %bits to ptr";
+    let text = check("", &format!("{through}\n%r = load i32, ptr %flat"), |id| 100 + id);
+    assert!(!text.contains("flat_load"), "{text}");
+    let body = "%slot = alloca ptr, addrspace(5)\nstore volatile ptr %flat, ptr addrspace(5) %slot
+        %again = load volatile ptr, ptr addrspace(5) %slot\n%r = load i32, ptr %again";
+    check("", &format!("{through}\n{body}"), |id| 100 + id);
+}
