@@ -10,6 +10,8 @@ use crate::target::{Flags, Format, Modifiers, Op, Reg, Wave};
 pub enum SpillReason {
     /// More values were live than the budget holds.
     Pressure,
+    /// The live values fitted, but left too little room for the gaps between the tuples of a matrix loop.
+    Crowding,
     /// It was live across a call.
     Call,
     /// `color` found no colour for it.

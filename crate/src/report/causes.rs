@@ -105,17 +105,20 @@ impl<'a> Compiled<'a> {
 
     pub(super) fn spill_reason(&self, value: Value, reason: SpillReason) -> String {
         let class = self.function.class(value);
+        let (budget, taken) = (self.limit(class.file()).count, self.usage().registers);
         let registers = match class {
+            RegClass::Sgpr => format!("{budget} SGPRs"),
+            RegClass::Vgpr => {
+                format!("{} VGPRs", budget.saturating_sub(taken.agprs).min(self.function.target.registers.vgprs))
+            }
             // Their share of the budget depends on what else needs it.
             RegClass::Agpr => "the AGPRs".into(),
-            _ => format!(
-                "{} {}s",
-                self.limit(class.file()).count.min(self.function.target.registers.vgprs),
-                class.name()
-            ),
         };
         match reason {
             SpillReason::Pressure => format!("more is live than {registers} hold"),
+            SpillReason::Crowding => {
+                format!("the tuples of a matrix loop cannot be packed into {registers} without moves")
+            }
             SpillReason::Call => "it is live across a call".into(),
             SpillReason::NoColor => format!("none of {registers} is free for its whole life"),
             SpillReason::BlockEnd => "the fast allocator keeps nothing in registers between blocks".into(),

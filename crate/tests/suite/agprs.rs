@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use regatta::analysis::registers::RegisterCounts;
-use regatta::ir::{Cause, text};
+use regatta::ir::{Cause, SpillReason, text};
 use regatta::target::{Bank, Format, Op, Reg};
 use regatta::trace::{Level, agprs};
 use regatta::{Allocator, Compilation, Options, Pass, check};
@@ -171,8 +171,32 @@ fn a_loop_takes_free_registers_before_it_takes_moves() {
 #[test]
 fn a_crowded_matrix_loop_at_its_budget_spills_for_slack() {
     let source = include_str!("../samples/ssa-crowded.rir");
-    let (moves, spills) = moves_and_spills(&compile(source, &options(Allocator::Ssa, 72)));
+    let compilation = compile(source, &options(Allocator::Ssa, 72));
+    let (moves, spills) = moves_and_spills(&compilation);
     assert!(moves == 0 && spills > 0, "{moves} moves, {spills} spills");
+    let mut causes = compilation.program.functions[0].insts().map(|inst| inst.cause);
+    assert!(causes.all(|cause| !matches!(cause, Cause::Spill(_, SpillReason::Pressure))), "the pressure fits");
+}
+
+/// By first fit, the third pair would go where the first was, and leave `%single` no register for its whole life.
+#[test]
+fn the_plan_rearranges_a_loop_that_first_fit_cannot_pack() {
+    let steps = [
+        "%first = global_load_dwordx2 %tid, %data",
+        "%second = global_load_dwordx2 %tid, %data offset:8",
+        "global_store_dwordx2 %tid, %first, %data offset:8",
+        "%single = global_load_dword %tid, %data offset:16",
+        "global_store_dwordx2 %tid, %second, %data offset:16",
+        "%third = global_load_dwordx2 %tid, %data offset:24",
+        "global_store_dword %tid, %single, %data offset:24",
+        "global_store_dwordx2 %tid, %third, %data offset:32",
+    ];
+    // `%tid` and `%held` take two of the six registers throughout.
+    let body = steps.join("\nsched_barrier\n") + "\nkeep %held";
+    let source = format!(
+        "kernel k(%data: u32*, %n: u32)\n%held:v = keep\nloop:\n{body}\ns_cmp_lg_u32 %n, 0\nbr scc, loop, done\ndone:\nret"
+    );
+    assert_eq!(moves_and_spills(&compile(&source, &options(Allocator::Ssa, 6))), (0, 0));
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl<'a, 't> FastAllocator<'a, 't> {
         let cause = match reason {
             SpillReason::Call => "call",
             SpillReason::BlockEnd => "block-end",
-            SpillReason::Pressure | SpillReason::NoColor => "evict",
+            SpillReason::Pressure | SpillReason::Crowding | SpillReason::NoColor => "evict",
         };
         self.task.trace.record(|| event::Spill { value, reg: self.task.class.reg(register), slot, cause });
     }

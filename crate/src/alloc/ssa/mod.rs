@@ -9,6 +9,7 @@
 //! 1. [`Pressure`] is the most registers that are needed at once. If that fits, nothing is spilled.
 //! 2. [`spill`] otherwise lowers the pressure until it fits everywhere, and leaves the function in SSA.
 //! 3. [`plan`] coalesces phis, ties and tuples into groups, and looks for registers that each can keep for life.
+//!    If that leaves a matrix loop crowded, a few more values are spilled, and the plan is made again.
 //! 4. [`assign`] walks the code and follows the plan. Where the plan has no answer, it moves values.
 
 mod assign;
@@ -23,7 +24,7 @@ use super::pressure::Pressure;
 use super::reg_mask::RegMask;
 use super::task::Task;
 use crate::diagnostic::Diagnostic;
-use crate::ir::RegClass;
+use crate::ir::{RegClass, SpillReason};
 use crate::trace::ssa as event;
 
 /// How often to spill for a matrix loop that is crowded, and by how many registers each time.
@@ -47,7 +48,7 @@ pub fn spill_vectors_first(task: &mut Task, pressure: Pressure, linear: &FlowGra
 
     let task = &mut Task::new(task.function, task.trace, task.graph, task.frame, RegClass::Vgpr);
     record_begin(task, &pressure);
-    spill::run(task, &pressure, Some(linear))?;
+    spill::run(task, &pressure, Some(linear), SpillReason::Pressure)?;
     Ok(Pressure::measure(task))
 }
 
@@ -56,7 +57,7 @@ pub fn run(task: &mut Task, pressure: Option<Pressure>) -> Result<(), Diagnostic
     let mut pressure = pressure.unwrap_or_else(|| Pressure::measure(task));
     record_begin(task, &pressure);
     if pressure.peak > task.capacity() {
-        spill::run(task, &pressure, None)?;
+        spill::run(task, &pressure, None, SpillReason::Pressure)?;
         pressure = Pressure::measure(task);
     }
     let mut intervals = Intervals::new(task, &pressure.liveness);
@@ -91,7 +92,7 @@ fn spill_for_slack(task: &mut Task, pressure: &Pressure, units: usize) -> bool {
     let usable = std::mem::replace(&mut task.usable, RegMask::below(registers));
     task.call_safe = task.usable;
     // It fails, and then changes nothing, if some instruction alone needs more.
-    let is_spilled = spill::run(task, pressure, None).is_ok();
+    let is_spilled = spill::run(task, pressure, None, SpillReason::Crowding).is_ok();
     (task.usable, task.call_safe) = (usable, usable);
     is_spilled
 }

@@ -118,11 +118,23 @@ impl Decisions {
     }
 }
 
-pub fn run(task: &mut Task, pressure: &Pressure, recipes: &Recipes) -> Result<Decisions, Diagnostic> {
+pub fn run(
+    task: &mut Task,
+    pressure: &Pressure,
+    recipes: &Recipes,
+    reason: SpillReason,
+) -> Result<Decisions, Diagnostic> {
     let next_uses = NextUses::new(task, &pressure.liveness);
     task.with_trace(|task, trace| {
-        let mut context =
-            Context { task, pressure, recipes, next_uses, capacity: task.capacity(), memory_phis: EntitySet::new() };
+        let mut context = Context {
+            task,
+            pressure,
+            recipes,
+            next_uses,
+            capacity: task.capacity(),
+            reason,
+            memory_phis: EntitySet::new(),
+        };
         let first = Spiller::new(&context, &mut Trace::default()).run()?;
         if first.idle_phis.is_empty() && !trace.wants(Level::Summary) {
             return Ok(first.decisions);
@@ -141,6 +153,8 @@ pub struct Context<'a> {
     pub next_uses: NextUses<'a>,
     /// The number of usable registers.
     pub capacity: usize,
+    /// Why values are evicted, other than for calls.
+    pub reason: SpillReason,
     /// The phis that are not to start in a register, even if there is room.
     pub memory_phis: EntitySet<Value>,
 }
@@ -191,7 +205,7 @@ impl<'a> Spiller<'a> {
             trace,
             decisions: Decisions {
                 blocks: side_table(context.task.function.blocks.len(), BlockDecisions::default()),
-                reasons: side_table(value_count, SpillReason::Pressure),
+                reasons: side_table(value_count, context.reason),
             },
             was_evicted: side_table(value_count, false),
             was_read_early: side_table(value_count, false),

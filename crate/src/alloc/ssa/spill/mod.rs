@@ -39,12 +39,18 @@ use crate::alloc::flow_graph::FlowGraph;
 use crate::alloc::intervals::Intervals;
 use crate::alloc::task::Task;
 use crate::diagnostic::Diagnostic;
+use crate::ir::SpillReason;
 
 /// `linear` is the scalars' graph, given only while they have no registers: recipes may then read them in new places.
-pub fn run(task: &mut Task, pressure: &Pressure, linear: Option<&FlowGraph>) -> Result<(), Diagnostic> {
+pub fn run(
+    task: &mut Task,
+    pressure: &Pressure,
+    linear: Option<&FlowGraph>,
+    reason: SpillReason,
+) -> Result<(), Diagnostic> {
     let intervals = Intervals::new(task, &pressure.liveness);
     let recipes = recipes::find(task, &intervals, linear);
-    let decisions = decide::run(task, pressure, &recipes)?;
+    let decisions = decide::run(task, pressure, &recipes, reason)?;
     let script = script::write(task, &pressure.liveness, &intervals, &recipes, &decisions);
     rewrite::run(task, &pressure.liveness, &recipes, &decisions, &script);
     Ok(())
