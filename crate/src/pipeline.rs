@@ -127,9 +127,8 @@ impl Pipeline<'_> {
         self.rename_and_schedule();
         markers.restore(self.function);
         reference.check(self.function)?;
-        if !self.keeps_markers {
-            markers::drop_lost(self.function);
-        }
+        let markers =
+            if self.keeps_markers { markers::Anchored::default() } else { markers::lift_placed(self.function) };
         hidden.reveal(self.function);
         m0::run(self.function);
         self.finished(Pass::Antidep)?;
@@ -140,6 +139,7 @@ impl Pipeline<'_> {
         waits::run(self.function);
         self.finished(Pass::Waits)?;
         hazards::run(self.function);
+        markers.restore(self.function);
         self.finished(Pass::Hazards)?;
         let code = emit::function_code(self.function, index, symbols)?;
         checked.check(self.function, symbols, &code)?;

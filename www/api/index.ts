@@ -6,6 +6,7 @@ import { guarded, load, type WasmSource } from "./wasm.ts";
 
 export type {
   Allocator,
+  Counts,
   Diff,
   DppMove,
   Figure,
@@ -14,19 +15,28 @@ export type {
   FunctionDiff,
   FunctionReport,
   Inserted,
+  InstructionProfile,
   Level,
+  LineProfile,
   LiveValue,
   Loop,
   LoopDiff,
+  LoopProfile,
+  Loss,
   NextStep,
   Occupancy,
   Peak,
+  PeakGroup,
+  Position,
   Problem,
+  Profile,
+  RaceReport,
   Ran,
   Report,
   ResourceLimit,
   Severity,
   Source,
+  SourceLine,
   Spill,
   Spills,
   Stall,
@@ -109,7 +119,25 @@ export async function diff(before: Input, after: Input, options: Options = {}): 
 }
 
 /** Runs IR or a build in the simulator. The launch is an object, or the text of a launch file. */
-export async function run(source: Input, launch: Launch | string, options: Options = {}): Promise<wasm.Ran> {
+export function run(source: Input, launch: Launch | string, options: Options = {}): Promise<wasm.Ran> {
+  return simulate(source, launch, options, false);
+}
+
+/** As `run`, and also says where the launch loses its time and whether it has races. */
+export async function profile(
+  source: Input,
+  launch: Launch | string,
+  options: Options = {},
+): Promise<Required<wasm.Ran>> {
+  return (await simulate(source, launch, options, true)) as Required<wasm.Ran>;
+}
+
+async function simulate(
+  source: Input,
+  launch: Launch | string,
+  options: Options,
+  profiles: boolean,
+): Promise<wasm.Ran> {
   const settings = checked(options);
   const text = typeof launch === "string" ? launch : launchText(launch);
   const [part, ...others] = await partsOf(source, settings.kernel ?? kernelNamedIn(text));
@@ -118,7 +146,7 @@ export async function run(source: Input, launch: Launch | string, options: Optio
       `the file has ${others.length + Number(!!part)} code objects, so the launch must name a kernel`,
     );
   }
-  return guarded(() => wasm.run(part.text, text, { ...settings, trace: "off" }));
+  return guarded(() => wasm.run(part.text, text, profiles, { ...settings, trace: "off" }));
 }
 
 /** Makes a code object of a whole file of assembly: one that the runtime can load, or one for a linker. */

@@ -1,12 +1,35 @@
-export const DATA_TYPES = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"] as const;
+export const DATA_TYPES = [
+  "i8",
+  "u8",
+  "i16",
+  "u16",
+  "i32",
+  "u32",
+  "i64",
+  "u64",
+  "f16",
+  "f32",
+  "f64",
+  "bf16",
+  "fp8",
+  "bf8",
+] as const;
 export type DataType = (typeof DATA_TYPES)[number];
 
 /** A bigint keeps a 64-bit integer exact. */
 export type Scalar = number | bigint | "nan" | "inf" | "-inf";
 
-/** A buffer, a value (a list for a vector), bytes of LDS, a struct or a buffer of fields. Lists may be typed arrays. */
+/** A buffer, listed or generated; a value (a list for a vector), bytes of LDS, a struct or a buffer of fields. Lists may be typed arrays. */
 export type Argument =
   | { type: DataType; data: Iterable<Scalar> & object }
+  | {
+      type: DataType;
+      count: number;
+      fill: "zeros" | "ramp" | "random";
+      seed?: number | bigint;
+      min?: number | bigint;
+      max?: number | bigint;
+    }
   | { type: DataType; value: Scalar | (Iterable<Scalar> & object) }
   | { lds: number }
   | { struct: readonly Field[] }

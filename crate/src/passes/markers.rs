@@ -2,7 +2,8 @@
 //!
 //! Asking for debug information must not change the code, and every heuristic that counts instructions or looks at a
 //! neighbour would have to know that. So the markers that selection wrote are lifted out, and each is put back behind
-//! the definition of its value once registers and order are settled.
+//! the definition of its value for the checker, which finds the value's register. Then they sit out the passes that
+//! follow, too.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -13,6 +14,7 @@ use crate::target::Op;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Anchor {
     Phis(BlockId),
+    Before(InstId),
     After(InstId),
 }
 
@@ -69,6 +71,7 @@ impl Anchored {
         for id in function.layout.clone() {
             let mut insts = self.0.remove(&Anchor::Phis(id)).unwrap_or_default();
             for inst in std::mem::take(&mut function[id].insts) {
+                insts.extend(self.0.remove(&Anchor::Before(inst.id)).into_iter().flatten());
                 let markers = self.0.remove(&Anchor::After(inst.id));
                 insts.push(inst);
                 insts.extend(markers.into_iter().flatten());
@@ -78,13 +81,22 @@ impl Anchored {
     }
 }
 
-/// The checker marks where a variable's value is overwritten. After most instructions of a loop that would be noise.
-pub fn drop_lost(function: &mut Function) {
-    let is_lost =
-        |inst: &Inst| inst.op == Op::debug_value && inst.uses()[1..].iter().all(|place| place.kind == OperandKind::Off);
-    if !function.variables.is_empty() {
-        for block in &mut function.blocks {
-            block.insts.retain(|inst| !is_lost(inst));
+/// Lifts the markers that the checker has placed, each anchored to its neighbour. Those that say where a value is
+/// overwritten are dropped: after most instructions of a loop, they would be noise.
+pub fn lift_placed(function: &mut Function) -> Anchored {
+    let mut anchored = Anchored::default();
+    for block in function.blocks.iter_mut().take_while(|_| !function.variables.is_empty()) {
+        let mut anchor = block.insts.iter().find(|inst| inst.op != Op::debug_value).map(|inst| Anchor::Before(inst.id));
+        for inst in std::mem::take(&mut block.insts) {
+            if inst.op != Op::debug_value {
+                anchor = Some(Anchor::After(inst.id));
+                block.insts.push(inst);
+            } else if let Some(anchor) = anchor
+                && inst.uses()[1..].iter().any(|place| place.kind != OperandKind::Off)
+            {
+                anchored.0.entry(anchor).or_default().push(inst);
+            }
         }
     }
+    anchored
 }

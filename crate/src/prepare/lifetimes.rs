@@ -152,7 +152,7 @@ fn read_marker(function: &Function, block: BlockId, marker: &Inst) -> Option<Mar
     };
     let Op::SlotAddress(slot) = function[pointer].op else { return None };
     let slot = function.slots[slot as usize];
-    let is_whole = size.iter().all(|&size| function.constant(size).is_some_and(|bytes| bytes >= slot.size.into()));
+    let is_whole = size.iter().all(|&size| function.constant(size).is_some_and(|bytes| bytes >= u64::from(slot.size)));
     let is_start = marker.op == Op::Source(SourceOp::LifetimeStart);
     is_whole.then_some(Marker { block, slot: slot.origin, is_start })
 }

@@ -11,7 +11,6 @@ macro_rules! counts {
         outputs! {
             /// All are exact, but for `stallCycles`, which comes from the timing model.
             #[derive(Copy, Default, Deserialize)]
-            #[serde(default)]
             pub struct Counts {
                 $($(#[$doc])* pub $field: u64,)*
             }

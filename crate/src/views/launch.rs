@@ -6,9 +6,11 @@ use serde_json::{Map, Value as Json};
 use super::element_types;
 use super::signature::{Parameter, ParameterKind, Signature};
 use crate::diagnostic::{Diagnostic, LineIndex};
+use crate::profile::{Code, Profile, Total};
 use crate::report::{Subject, outputs};
-use crate::sim::{self, Argument, DataType, Launch, Values};
-use crate::{limits, llvm, paste, select};
+use crate::sim::recorder::Recording;
+use crate::sim::{self, Argument, DataType, Launch, Observer, Progress, Values};
+use crate::{limits, llvm, mc, paste, select};
 
 outputs! {
     /// Lists are numbers with commas between.
@@ -45,16 +47,22 @@ outputs! {
         /// What `printf` wrote.
         pub printed: String,
         pub warnings: Vec<String>,
+        pub profile: Profile,
+        pub totals: Vec<Total>,
     }
 
     pub struct BufferView {
         pub name: String,
+        /// How many elements it has. Only the first are listed.
+        pub length: usize,
         pub elements: Vec<String>,
         /// For each element, whether the kernel changed it.
         pub changed: Vec<bool>,
     }
 }
 
+/// As many as a picture of 1,024 by 1,024 has.
+const ELEMENTS_LISTED: usize = 1 << 20;
 const SUGGESTED_WORK_ITEMS: u32 = 64;
 /// Suggested buffers hold this many elements for each work-item, since many kernels read more than one.
 const ELEMENTS_PER_WORK_ITEM: u32 = 4;
@@ -139,31 +147,49 @@ impl Subject<'_> {
         Ok(LaunchForm { kernel: name.into(), groups, block, dynamic_lds: "0".into(), args, others: Vec::new() })
     }
 
-    /// Runs a launch, given as JSON, in the simulator. The error is a sentence for the user.
-    pub fn run(&self, launch: &str) -> Result<RunResult, String> {
+    /// Runs and profiles a launch, given as JSON. `source` is the text that was compiled. The error is a sentence for
+    /// the user.
+    pub fn run(
+        &self,
+        source: &str,
+        launch: &str,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<(RunResult, Recording), String> {
         let signature = Signature::of(self)?;
         let launch = self.read_launch(launch)?;
-        let outcome = self.simulate(&launch)?;
+        let (text, observer) = (self.explanation().text(), Observer { records: true, progress: Some(progress) });
+        let module = mc::read(text, Some(self.explanation().module().target))
+            .map_err(|fault| self.describe_in_assembly(&fault))?;
+        let (outcome, recording) =
+            sim::observe(&module, text, &launch, observer).map_err(|fault| self.describe_in_assembly(&fault))?;
+        let recording = recording.expect("it was asked for");
+        let compiled = self.explanation().compilation().map(|compilation| (&compilation.assembly, source));
+        let profile = Profile::new(Code { module: &module, text, compiled }, &recording);
         let mut buffers = Vec::new();
         let plain = outcome.buffers.into_iter().enumerate().filter_map(|(index, data)| Some((vec![index], data?)));
-        for (path, after) in plain.chain(outcome.nested.into_iter().map(|field| (field.path, field.data))) {
+        for (path, mut after) in plain.chain(outcome.nested.into_iter().map(|field| (field.path, field.data))) {
             let before = launch.numbers_at(&path).expect("an outcome's paths are its launch's");
+            let length = after.bits().len();
+            after.bytes.truncate(ELEMENTS_LISTED * after.ty.size());
             let changed = after.bits().zip(before.bits()).map(|(after, before)| after != before).collect();
             // Where a struct's fields stand in `args` by themselves, an index is not a parameter's.
             let is_parameter = signature.takes(launch.args.len());
             let mut name = if is_parameter { signature.name(path[0]) } else { format!("argument {}", path[0]) };
             name.extend(path[1..].iter().map(|field| format!(".{field}")));
-            buffers.push(BufferView { name, elements: elements(&after), changed });
+            buffers.push(BufferView { name, length, elements: elements(&after), changed });
         }
         let sim::Executed { total, scratch_dwords, cycles } = outcome.executed;
-        Ok(RunResult {
+        let result = RunResult {
             buffers,
+            totals: profile.summary(),
+            profile,
             instructions: total as f64,
             scratch_dwords: scratch_dwords as f64,
             cycles: cycles as f64,
             printed: outcome.printed.clone(),
             warnings: outcome.warnings.iter().map(|warning| self.describe_in_assembly(&warning.diagnostic())).collect(),
-        })
+        };
+        Ok((result, recording))
     }
 
     /// A launch that names no kernel is for this one. An error names the argument at fault, if one is.
@@ -186,10 +212,6 @@ impl Subject<'_> {
             return Err(format!("this launch is for `{named}`, and `{shown}` is on show; choose it under Kernel"));
         }
         Ok(launch)
-    }
-
-    fn simulate(&self, launch: &Launch) -> Result<sim::Outcome, String> {
-        sim::run(self.explanation().text(), launch).map_err(|fault| self.describe_in_assembly(&fault))
     }
 
     fn describe_in_assembly(&self, fault: &Diagnostic) -> String {

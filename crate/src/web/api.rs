@@ -7,10 +7,11 @@ use wasm_bindgen::prelude::*;
 
 use super::{Fallible, error, from_js, to_js};
 use crate::diagnostic::Diagnostic;
+use crate::profile::{Code, Profile};
 use crate::report::{Explanation, Problem, Wording};
-use crate::sim::{self, DataType, Launch, Values};
+use crate::sim::{self, DataType, Launch, Observer, Values};
 use crate::trace::Level;
-use crate::{Compilation, Options};
+use crate::{Compilation, Options, mc};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -27,6 +28,8 @@ export interface Ran {
     printed: string;
     /** Lines are those of the assembly. */
     warnings: { line: number; message: string; remedy: string }[];
+    /** Only if it was asked for. */
+    profile?: Profile;
     executed: { total: number; scratch_dwords: number; cycles: number };
 }
 "#;
@@ -52,13 +55,22 @@ pub fn explain(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] o
 
 /// Runs IR or assembly in the simulator. The launch is JSON text, which keeps 64-bit integers exact.
 #[wasm_bindgen(unchecked_return_type = "Ran")]
-pub fn run(source: &str, launch: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
+pub fn run(
+    source: &str,
+    launch: &str,
+    profiles: bool,
+    #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue,
+) -> Fallible {
     let parsed = Launch::parse(launch).map_err(|fault| rejection(launch, &[fault]))?;
-    let assembly = match sim::is_assembly(source) {
-        true => source.into(),
-        false => crate::compile(source, &from_js(options)?).map_err(|faults| rejection(source, &faults))?.assembly.text,
+    let compilation = match mc::is_assembly(source) {
+        true => None,
+        false => Some(crate::compile(source, &from_js(options)?).map_err(|faults| rejection(source, &faults))?),
     };
-    let outcome = sim::run(&assembly, &parsed).map_err(|fault| rejection(&assembly, &[fault]))?;
+    let text = compilation.as_ref().map_or(source, |compilation| &compilation.assembly.text);
+    let module = mc::read(text, None).map_err(|fault| rejection(text, &[fault]))?;
+    let observer = Observer { records: profiles, progress: None };
+    let (outcome, recording) =
+        sim::observe(&module, text, &parsed, observer).map_err(|fault| rejection(text, &[fault]))?;
     let (buffers, nested) = (Array::new(), Array::new());
     for buffer in &outcome.buffers {
         buffers.push(&buffer.as_ref().map_or(Ok(JsValue::NULL), elements)?);
@@ -67,13 +79,22 @@ pub fn run(source: &str, launch: &str, #[wasm_bindgen(unchecked_param_type = "Op
         nested.push(&object(&[("path", &to_js(&field.path)?), ("data", &elements(&field.data)?)])?);
     }
     let (executed, warnings) = (to_js(&outcome.executed)?, to_js(&outcome.warnings)?);
-    object(&[
+    let ran = object(&[
         ("buffers", &buffers),
         ("nested", &nested),
         ("executed", &executed),
         ("printed", &outcome.printed.as_str().into()),
         ("warnings", &warnings),
-    ])
+    ])?;
+    if let Some(recording) = recording {
+        let compiled = compilation.as_ref().map(|compilation| (&compilation.assembly, source));
+        Reflect::set(
+            &ran,
+            &"profile".into(),
+            &to_js(&Profile::new(Code { module: &module, text, compiled }, &recording))?,
+        )?;
+    }
+    Ok(ran)
 }
 
 fn elements(values: &Values) -> Fallible {

@@ -33,7 +33,8 @@ fn start() {
 type Fallible<T = JsValue> = Result<T, JsValue>;
 
 fn to_js(value: &impl Serialize) -> Fallible {
-    Ok(serde_wasm_bindgen::to_value(value)?)
+    // A struct with a flattened field is a map to serde.
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
 }
 
 fn from_js<T: DeserializeOwned>(value: JsValue) -> Fallible<T> {

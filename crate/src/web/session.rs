@@ -7,7 +7,10 @@ use super::graph::{GraphPicture, GraphView};
 use super::ranges::{RangesPicture, RangesView};
 use super::{Fallible, error, from_js, target, to_js};
 use crate::ir::Program;
+use crate::profile::Picture;
 use crate::report::{Compiled, Explanation, Problem, Report, Subject, diff, outputs, sweep};
+use crate::sim::Progress;
+use crate::sim::recorder::Recording;
 use crate::trace::Level;
 use crate::views::graph::Layout;
 use crate::views::scope::GraphFilter;
@@ -31,11 +34,13 @@ struct Current {
     snapshots: Vec<(Pass, Program)>,
     trace_index: Option<TraceIndex>,
     layout: Option<Layout>,
+    /// Of the last run.
+    recording: Option<Recording>,
 }
 
 impl Current {
     fn new(source: String, options: Options, explanation: Explanation) -> Self {
-        Self { source, options, explanation, snapshots: Vec::new(), trace_index: None, layout: None }
+        Self { source, options, explanation, snapshots: Vec::new(), trace_index: None, layout: None, recording: None }
     }
 
     /// The program after a pass. Keeping them all costs more than a compile, so that waits until one is asked for.
@@ -333,8 +338,26 @@ impl Session {
         to_js(&form.map_err(error)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "RunResult")]
-    pub fn run(&self, index: usize, launch: &str) -> Fallible {
-        to_js(&self.subject(index)?.run(launch).map_err(error)?)
+    #[wasm_bindgen(js_name = runWatched, unchecked_return_type = "RunResult")]
+    pub fn run_watched(
+        &mut self,
+        index: usize,
+        launch: &str,
+        #[wasm_bindgen(unchecked_param_type = "(progress: string) => void")] tell: js_sys::Function,
+    ) -> Fallible {
+        let current = self.current()?;
+        let subject = current.explanation.function(index).ok_or_else(no_result)?;
+        let mut progress = |progress: Progress| _ = tell.call1(&JsValue::NULL, &progress.to_string().into());
+        let (result, recording) = subject.run(&current.source, launch, &mut progress).map_err(error)?;
+        current.recording = Some(recording);
+        to_js(&result)
+    }
+
+    #[wasm_bindgen(js_name = accessPicture, unchecked_return_type = "Picture | undefined")]
+    pub fn access_picture(&mut self, assembly_line: u32) -> Fallible {
+        let Current { explanation, recording, .. } = self.current()?;
+        let picture =
+            |recording| Picture::new(recording, explanation.module().target, explanation.text(), assembly_line);
+        to_js(&recording.as_ref().and_then(picture))
     }
 }

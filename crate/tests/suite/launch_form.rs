@@ -82,7 +82,7 @@ fn a_launch_with_a_struct_in_pieces_is_not_called_faulty() {
         "args": [{"type": "u32", "data": [1]}, {"type": "u64", "value": 3}]}"#;
     let subject = explanation.function(0).unwrap();
     assert!(subject.launch_form(launch).unwrap_err().ends_with("It runs as it is."));
-    assert_eq!(subject.run(launch).unwrap().buffers[0].elements, ["1"]);
+    assert_eq!(crate::support::run_in_view(&subject, launch).unwrap().buffers[0].elements, ["1"]);
 }
 
 #[test]
@@ -94,7 +94,9 @@ fn a_build_has_the_form_that_its_metadata_describes() {
     let shapes: Vec<_> = form.args.iter().map(|it| (&*it.name, it.kind, &*it.ty)).collect();
     assert_eq!(shapes, [("xs", "data", "f32"), ("c", "data", "f32"), ("count", "value", "i32")]);
     // 3x² + 2x + 1, and x² more.
-    let results = |build: &Explanation| build.function(0).unwrap().run(launch).unwrap().buffers.remove(0).elements;
+    let results = |build: &Explanation| {
+        crate::support::run_in_view(&build.function(0).unwrap(), launch).unwrap().buffers.remove(0).elements
+    };
     assert_eq!(results(&build), ["1.0", "7.0", "21.0", "3.0"]);
 
     let bare = read(text.split_once("\t.amdgpu_metadata").unwrap().0);
@@ -102,5 +104,7 @@ fn a_build_has_the_form_that_its_metadata_describes() {
     assert_eq!(bare.function(0).unwrap().launch_form(launch).unwrap().args[2].name, "argument 2");
     assert_eq!(results(&bare), results(&build));
     let part = read("v_mov_b32 v1, 0\ns_endpgm");
-    assert!(part.function(0).unwrap().run(launch).unwrap_err().contains("no kernel descriptor"));
+    assert!(
+        crate::support::run_in_view(&part.function(0).unwrap(), launch).unwrap_err().contains("no kernel descriptor")
+    );
 }

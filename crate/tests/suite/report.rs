@@ -391,12 +391,16 @@ fn a_launch_is_suggested_and_keeps_wide_integers() {
     let launch = r#"{"groups": [1, 1, 1], "block": [2, 1, 1],
         "args": [{"type": "u64", "data": [0, 18446744073709551615]}, {"type": "u32", "value": 2}]}"#;
     assert_eq!(subject.launch_form(launch).unwrap().args[0].text, "0, 18446744073709551615");
-    let buffer = subject.run(launch).unwrap().buffers.remove(0);
+    let buffer = crate::support::run_in_view(&subject, launch).unwrap().buffers.remove(0);
     assert_eq!(
         (buffer.elements, buffer.changed),
         (vec![(2u64 << 32).to_string(), u64::MAX.to_string()], vec![true, false])
     );
-    assert!(subject.run(&launch.replace("[2, 1", "[64, 1")).unwrap_err().starts_with("Assembly line"));
+    assert!(
+        crate::support::run_in_view(&subject, &launch.replace("[2, 1", "[64, 1"))
+            .unwrap_err()
+            .starts_with("Assembly line")
+    );
 }
 
 #[test]

@@ -63,3 +63,11 @@ pub fn words(outcome: &Outcome, argument: usize) -> Vec<u32> {
 pub fn gpu() -> &'static regatta::target::Target {
     std::env::var("REGATTA_GPU").map_or(Default::default(), |name| regatta::target::Target::by_name(&name).unwrap())
 }
+
+/// As the Run pane does.
+pub fn run_in_view(
+    subject: &regatta::report::Subject,
+    launch: &str,
+) -> Result<regatta::views::launch::RunResult, String> {
+    subject.run("", launch, &mut |_| {}).map(|(result, _)| result)
+}

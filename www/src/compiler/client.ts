@@ -15,6 +15,7 @@ interface Pending {
   call: Call;
   resolve(answer: unknown): void;
   reject(error: Error): void;
+  onProgress?(progress: string): void;
 }
 
 interface Connection {
@@ -60,9 +61,14 @@ export class CompilerClient {
     return owner;
   }
 
-  ask<M extends Method>(owner: number, method: M, ...args: Arguments<M>): Promise<Answer<M>> {
+  ask<M extends Method>(
+    owner: number,
+    method: M,
+    args: Arguments<M>,
+    onProgress?: (progress: string) => void,
+  ): Promise<Answer<M>> {
     return new Promise((resolve, reject) =>
-      this.#send({ call: { id: this.#nextId++, owner, method, args }, resolve, reject }),
+      this.#send({ call: { id: this.#nextId++, owner, method, args }, resolve, reject, onProgress }),
     );
   }
 
@@ -90,6 +96,12 @@ export class CompilerClient {
   #receive(reply: Reply): void {
     const pending = this.#pending.get(reply.id);
     if (!pending) return;
+    if ("progress" in reply) {
+      // A request that says how far it is has not run away, and can be cancelled.
+      this.#watch();
+      pending.onProgress?.(reply.progress);
+      return;
+    }
     if ("error" in reply && reply.trapped) {
       this.#restartWithoutFirst(`The compiler crashed (${reply.error}) and was restarted. Please report this input.`);
       return;

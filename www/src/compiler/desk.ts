@@ -5,10 +5,22 @@ import type { Disassembly } from "./binaries.ts";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
 import { picture } from "./picture.ts";
 import type { Question } from "./protocol.ts";
-import type { Diff, FileName, GraphView, NodeId, Options, Outcome, RangesView, Rows, TableRow } from "./types.ts";
+import type {
+  Diff,
+  FileName,
+  GraphView,
+  NodeId,
+  Options,
+  Outcome,
+  RangesView,
+  Rows,
+  RunResult,
+  TableRow,
+} from "./types.ts";
 
 /** An outcome that has taken this long is sent without waiting for more answers. */
 const FOLLOW_UP_MS = 30;
+const PROGRESS_MS = 200;
 
 export interface DiffRows extends Rows<DiffRow> {
   /** The first row of each run of changes. */
@@ -46,6 +58,9 @@ export const answer = (desk: Desk, { method, args }: Question): unknown => Refle
 
 /** One owner's compilation, and the views of it that need the browser's help: pictures and diffs. */
 export class Desk extends Session {
+  /** Says how far the present request has come. */
+  tell?: (progress: string) => void;
+
   #diffs = new Map<string, { rows: DiffRow[]; hunks: number[] }>();
   #rival?: { source: string; key: string; session: Session; outcome: Outcome };
   #source = "";
@@ -82,6 +97,15 @@ export class Desk extends Session {
 
   async codeObject(): Promise<Blob> {
     return (await binaries()).codeObjectOf(this.assembly());
+  }
+
+  run(index: number, launch: string): RunResult {
+    let due = performance.now() + PROGRESS_MS;
+    return this.runWatched(index, launch, (progress) => {
+      if (performance.now() < due) return;
+      due = performance.now() + PROGRESS_MS;
+      this.tell?.(progress);
+    });
   }
 
   findInAssembly(query: string): Match[] {

@@ -22,6 +22,7 @@ export function createEngine(reply: (reply: Reply) => void): (request: Request) 
         await started;
         const desk = desks.get(owner) ?? new Desk();
         desks.set(owner, desk);
+        desk.tell = (progress) => reply({ id, progress });
         reply({ id, answer: await answer(desk, request) });
       } catch (error) {
         reply({ id, error: error instanceof Error ? error.message : String(error), trapped: isTrap(error) });

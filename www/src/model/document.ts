@@ -1,5 +1,6 @@
 import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
 import type { FileName, Level, Options, Scope, Target } from "../compiler/types.ts";
+import { MEASURES, type Measure } from "./heat.ts";
 
 /** All that a share link or a draft holds. Stored, so fields may be added but never changed. */
 export interface PlaygroundDocument {
@@ -39,6 +40,8 @@ export type Topic = (typeof TOPICS)[number];
 export interface ViewState {
   card?: Topic;
   pressureFile?: FileName;
+  /** What the heat columns show after a run. */
+  heat?: Measure;
   /** An index into the passes. */
   pass?: number;
   graphFile?: FileName | "both";
@@ -91,6 +94,7 @@ function readView(value: unknown): ViewState {
   return {
     card: oneOf(stored.card, TOPICS),
     pressureFile: oneOf(stored.pressureFile, files),
+    heat: oneOf(stored.heat, Object.keys(MEASURES) as Measure[]),
     pass: count(stored.pass, 99),
     graphFile: oneOf(stored.graphFile, [...files, "both"]),
     neighbourhood: oneOf(stored.neighbourhood, [true]),

@@ -1,7 +1,16 @@
 import { kernelNamedIn } from "../../api/launch.ts";
 import { type CompilerClient, Interruption } from "../compiler/client.ts";
 import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
-import type { FunctionReport, Level, Problem, Report, Selection, Target } from "../compiler/types.ts";
+import type {
+  FunctionReport,
+  Level,
+  Problem,
+  Profile,
+  Report,
+  RunResult,
+  Selection,
+  Target,
+} from "../compiler/types.ts";
 import { type PlaygroundDocument, readOptions, type ViewState } from "./document.ts";
 import { FollowUps } from "./follow-ups.ts";
 import { Latest } from "./latest.ts";
@@ -44,6 +53,10 @@ export class Playground extends EventTarget {
   /** Why the compiler stopped, if it was not the input's fault. */
   interruption?: string;
   isSlow = false;
+  /** How far a long run has come. */
+  progress?: string;
+  /** Counts the runs that have given a profile. */
+  runs = 0;
   isDark = false;
   /** The text and the options are not the user's to change. */
   isReadonly = false;
@@ -62,6 +75,7 @@ export class Playground extends EventTarget {
   #openings = 0;
   /** What the document was opened with, until its first result. */
   #toSelect?: { target: Target; recordedAt?: Level };
+  #profiled?: { revision: number; source: string; profile: Profile };
   #waiting = 0;
   #slowTimer?: ReturnType<typeof setTimeout>;
 
@@ -96,6 +110,12 @@ export class Playground extends EventTarget {
   /** The selection, if it lies in the function on show. */
   get localSelection(): Selection | undefined {
     return this.selection?.function === this.functionIndex ? this.selection : undefined;
+  }
+
+  /** Of the last run, for as long as the text and the code are those that ran. */
+  get profile(): Profile | undefined {
+    const { revision, source, profile } = this.#profiled ?? {};
+    return revision === this.revision && source === this.document.source && !this.isStale ? profile : undefined;
   }
 
   get view(): ViewState {
@@ -226,6 +246,21 @@ export class Playground extends EventTarget {
     });
   }
 
+  /** Runs and profiles the function on show. */
+  async run(launch: string): Promise<RunResult> {
+    const { revision, document } = this;
+    this.#profiled = undefined;
+    try {
+      const result = await this.ask("run", this.functionIndex, launch);
+      this.#profiled = { revision, source: document.source, profile: result.profile };
+      this.runs++;
+      return result;
+    } finally {
+      this.progress = undefined;
+      this.#changed();
+    }
+  }
+
   /** Lights up what the pointer is on; nothing, when it has left. */
   hover(target?: Target): void {
     const key = JSON.stringify(target);
@@ -256,7 +291,10 @@ export class Playground extends EventTarget {
     if (known) return known as Answer<M>;
     if (this.#waiting++ === 0) this.#slowTimer = setTimeout(() => this.#setSlow(true), SLOW_MS);
     try {
-      return await this.#client.ask(this.#owner, method, ...args);
+      return await this.#client.ask(this.#owner, method, args, (progress) => {
+        this.progress = progress;
+        this.#changed();
+      });
     } catch (error) {
       if (error instanceof Interruption) {
         this.interruption = error.message;

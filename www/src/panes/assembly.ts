@@ -7,6 +7,9 @@ import { ListView } from "../ui/list.ts";
 import { highlight, nameAt, occurrenceAt } from "../ui/syntax.ts";
 import { element } from "../ui/view.ts";
 import "../ui/find.ts";
+import "./access.ts";
+import { type HeatCell, heatByLine, measureFor } from "../model/heat.ts";
+import { heatChoice, heatStyles } from "../ui/heat.ts";
 
 const MARKS: [Mark, string][] = [
   ["spill", "spill"],
@@ -27,9 +30,11 @@ const LINES_OF_HEADING = 8;
 export class Assembly extends ListView<AssemblyRow> {
   static override styles = [
     ListView.styles,
+    heatStyles,
     css`
       .pressure { width: 46px; padding-right: 3px; color: var(--rg-muted); font-size: 10px; text-align: right; user-select: none; }
       .live { background: linear-gradient(to right, color-mix(in srgb, var(--rg-bar) 45%, transparent) var(--fill), transparent 0); color: var(--rg-text); }
+      rg-access { flex: none; --picture-height: min(200px, 22vh); }
       .code { tab-size: 2; }
       .cause { color: var(--rg-muted); font: 11px var(--rg-sans); user-select: none; }
       .cause .tag { margin-right: 5px; }
@@ -59,6 +64,7 @@ export class Assembly extends ListView<AssemblyRow> {
     },
   };
   #lastReport?: Report;
+  #heat?: { key: string; cells: Map<number, HeatCell> };
 
   constructor() {
     super();
@@ -73,7 +79,24 @@ export class Assembly extends ListView<AssemblyRow> {
     const { report } = this.playground;
     if (report && this.#lastReport && report !== this.#lastReport) this.#stayInFunction(this.#lastReport, report);
     this.#lastReport = report;
+    this.#updateHeat();
     super.willUpdate();
+  }
+
+  #updateHeat(): void {
+    const { profile, runs, view } = this.playground;
+    const key = `${runs} ${view.heat}`;
+    if (!profile) this.#heat = undefined;
+    else if (key !== this.#heat?.key) {
+      this.#heat = {
+        key,
+        cells: heatByLine(profile, measureFor(profile, view.heat), ({ assemblyLine }) => assemblyLine),
+      };
+    }
+  }
+
+  protected override render(): TemplateResult {
+    return html`${super.render()}${this.#heat ? html`<rg-access .playground=${this.playground}></rg-access>` : nothing}`;
   }
 
   /** A compile moves each function by what those before it have grown. The list moves with the one at its top. */
@@ -135,6 +158,7 @@ export class Assembly extends ListView<AssemblyRow> {
     const marks = MARKS.filter(([mark]) => mark !== (this.playground.isBuild ? "remat" : "finding"));
     return html`<div class="toolbar">
       ${choice("Pressure bar", files, this.#file, (pressureFile) => this.playground.setView({ pressureFile }))}
+      ${this.playground.profile ? heatChoice(this.playground, this.playground.profile) : nothing}
       ${choice("Go to the next", [[undefined, "Go to next…"], ...marks], undefined, (mark) => this.#goToNext(mark))}
       <span class="spacer"></span>
       <span class="muted" role="status">${this.notice}</span>
@@ -153,8 +177,12 @@ export class Assembly extends ListView<AssemblyRow> {
     const most = this.playground.report?.functions[row.function ?? 0]?.[this.#file].used || 1;
     const isCostly = row.mark === "spill" || row.mark === "reload" || row.mark === "finding";
     const fill = `--fill: ${(100 * (live ?? 0)) / most}%`;
+    const cell = this.#heat?.cells.get(index + 1);
+    const heat =
+      this.#heat &&
+      html`<span role="gridcell" class="heat" title=${cell?.title ?? nothing} .style=${`--share: ${cell?.share ?? 0}`}>${cell?.text}</span>`;
     return html`<span role="gridcell" class="gutter">${index + 1}</span
-      ><span role="gridcell" class="pressure ${live === undefined ? "" : "live"}" .style=${fill}>${live}</span
+      >${heat}<span role="gridcell" class="pressure ${live === undefined ? "" : "live"}" .style=${fill}>${live}</span
       ><span role="gridcell" class="code">${highlight(row.text)}</span>${
         row.source
           ? html`<span role="gridcell" class="cause" title=${row.source.file}>${placeName(row.source)}</span>`

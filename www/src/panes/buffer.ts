@@ -53,16 +53,17 @@ export class Buffer extends LitElement {
   }
 
   protected override render(): TemplateResult {
-    const { name, elements, changed } = this.buffer;
+    const { name, length, elements, changed } = this.buffer;
+    const isCut = length > elements.length;
     const flip = () => {
       this.showsPicture = !this.showsPicture;
     };
     return html`
       <div class="head">
-        <h3><code class="t-value">${name}</code> <span class="muted">${counted(elements.length, "element")}, ${changed.filter(Boolean).length || "none"} changed</span></h3>
+        <h3><code class="t-value">${name}</code> <span class="muted">${counted(length, "element")}${isCut ? `; of the first ${counted(elements.length, "element")}` : ""}, ${changed.filter(Boolean).length || "none"} changed</span></h3>
         <span class="spacer"></span>
         <button class="quiet" aria-label="Show ${name} as a picture" aria-pressed=${this.showsPicture} ?disabled=${!elements.length} @click=${flip}>Picture</button>
-        ${iconButton("download", `Save ${name} as JSON`, () => this.#save())}
+        ${iconButton("download", `Save ${name} as JSON`, () => this.#save(), isCut ? "It is too long for the page; the command saves it with --save" : undefined)}
       </div>
       ${this.showsPicture && elements.length ? this.#renderPicture() : this.#renderElements()}`;
   }

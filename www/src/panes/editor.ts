@@ -22,6 +22,8 @@ import {
   underline,
 } from "./editor-marks.ts";
 import "../ui/find.ts";
+import { heatStyles } from "../ui/heat.ts";
+import { HeatGutter } from "./heat-gutter.ts";
 
 /** Marks a change that came from the playground, and so need not be told to it. */
 const fromPlayground = Annotation.define<true>();
@@ -54,6 +56,7 @@ export class Editor extends View {
   static override styles = [
     base,
     pane,
+    heatStyles,
     css`
       /* With a --text-height, the problems add to the editor's height, and take none of the text's. */
       .mount { flex: 1 1 var(--text-height, 0); min-height: 0; contain: strict; }
@@ -97,6 +100,7 @@ export class Editor extends View {
   @state() private isFinding = false;
 
   #view?: EditorView;
+  #heat = new HeatGutter();
   /** The picks of a function that the editor has gone to, and the document whose first it has. */
   #followed = { picks: 0, opening: 0 };
   #findable: Findable = {
@@ -212,6 +216,9 @@ export class Editor extends View {
     }
     if (selection !== shown.selection) litLines.set(view, light(view.state.doc, selection?.sourceLines ?? []));
     this.#shown = { source: document.source, diagnostics, selection };
+    this.#heat.update(view, this.playground, ({ line, assemblyLine }) =>
+      this.playground.isBuild ? assemblyLine : line,
+    );
     this.#followPick();
   }
 
@@ -237,6 +244,7 @@ export class Editor extends View {
       doc,
       extensions: [
         lineNumbers(),
+        this.#heat.extension(),
         history(),
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...standardKeymap, ...historyKeymap]),
         EditorView.lineWrapping,

@@ -10,6 +10,7 @@ import { base, pane } from "../ui/styles.ts";
 import { prose } from "../ui/syntax.ts";
 import { element, Query, View } from "../ui/view.ts";
 import "./buffer.ts";
+import "./profile.ts";
 
 const TYPES = DATA_TYPES.map((name) => [name, name] as const);
 
@@ -95,7 +96,7 @@ export class Run extends View {
     const last = this.#sheet.ask([revision, functionIndex, this.#asked], () => this.#fetchSheet());
     const sheet = this.#fittingSheet;
     const showsJson = this.showsJson || !!last?.error;
-    const { result, gridHeight } = this.outcome ?? {};
+    const { key, result, gridHeight } = this.outcome ?? {};
     return html`<form @submit=${this.#run}>
       <div class="toolbar">
         <button class="primary">Run</button>
@@ -108,6 +109,7 @@ export class Run extends View {
       <div class="scroller">
         ${showsJson ? this.#renderJson(sheet) : sheet?.form ? this.#renderForm(sheet, sheet.form) : nothing}
         <div role="status">${this.#renderOutcome()}</div>
+        ${result && key === this.#runKey ? html`<rg-profile .playground=${this.playground} .totals=${result.totals}></rg-profile>` : nothing}
         ${result?.buffers.map((buffer) => html`<rg-buffer .buffer=${buffer} .gridHeight=${gridHeight}></rg-buffer>`)}
       </div>
     </form>`;
@@ -190,7 +192,7 @@ export class Run extends View {
       const launch = document.launch ?? launchText(await playground.ask("launchForm", functionIndex));
       this.outcome = {
         key,
-        result: await playground.ask("run", functionIndex, launch),
+        result: await playground.run(launch),
         gridHeight: gridHeight(launch),
       };
     } catch (error) {

@@ -28,8 +28,9 @@ export class Status extends View {
   }
 
   #renderWords(): unknown {
-    const { interruption, selection, isStale, report } = this.playground;
+    const { interruption, progress, selection, isStale, report } = this.playground;
     if (interruption) return html`<span class="warn">${interruption} Your text is safe.</span>`;
+    if (progress) return `Running ${progress}.`;
     if (selection) {
       return html`<code>${highlight(selection.title)}</code> ${selection.details.map((detail) => html`<span class="detail">${detail} </span>`)}`;
     }

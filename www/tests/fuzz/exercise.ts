@@ -50,7 +50,7 @@ function use(session: Session, { source, options, launch, selected, view }: Play
   mayRefuse(() => session.passLines(index, view?.pass ?? 0));
   if (selected) mayRefuse(() => session.select(selected));
   mayRefuse(() => session.launchForm(index, launch));
-  if (launch) mayRefuse(() => session.run(index, launch.replace("{", `{"max_steps": ${MAX_STEPS},`)));
+  if (launch) mayRefuse(() => session.runWatched(index, launch.replace("{", `{"max_steps": ${MAX_STEPS},`), () => {}));
   return true;
 }
 

@@ -65,7 +65,7 @@ fn a_buffer_holds_structs_that_point_to_buffers() {
 
     let explanation = Explanation::new(source, &Options::default()).unwrap();
     let text = json!({"groups": [1, 1, 1], "block": [1, 1, 1], "args": args}).to_string();
-    let shown = explanation.function(0).unwrap().run(&text).unwrap().buffers;
+    let shown = crate::support::run_in_view(&explanation.function(0).unwrap(), &text).unwrap().buffers;
     let changed: Vec<&str> = shown.iter().filter(|buffer| buffer.changed[0]).map(|buffer| &*buffer.name).collect();
     assert_eq!(changed, ["rows.0.1", "rows.1.0"]);
 }
