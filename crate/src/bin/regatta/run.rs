@@ -27,6 +27,10 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     let (input, launch_file) = (files::read_input(&arguments.file)?, files::read(&arguments.launch)?);
     let launch = Launch::parse(&launch_file.text).map_err(|fault| Failure::in_source(&launch_file, &[fault]));
     let target = arguments.options.options().target;
+    let what = match &input {
+        Input::Text(source) => format!("{} is assembly", source.name),
+        Input::Binary(file) => format!("{} is machine code", file.name),
+    };
     let source = match input {
         Input::Text(source) => source,
         Input::Binary(file) => objects::assembly_of(&file, target, launch.as_ref().ok().map(|launch| &*launch.kernel))?,
@@ -37,9 +41,8 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     let compile_options: Vec<&str> =
         compile_options.iter().map(String::as_str).filter(|&name| name != "--target").collect();
     if is_assembly && !compile_options.is_empty() {
-        let (name, options) = (&source.name, compile_options.join(", "));
-        let message =
-            format!("{options} would do nothing: {name} is assembly, which runs as it is; give the IR instead");
+        let options = compile_options.join(", ");
+        let message = format!("{options} would do nothing: {what}, which runs as it is; give the IR instead");
         return Err(Run::wrong_usage(&message));
     }
     let mut launch = launch?;

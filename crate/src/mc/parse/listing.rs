@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::lines::{Line, Lines};
 use super::{Parsed, Parser};
-use crate::mc::{Expr, Field, Kind, Loc, Relocation, RelocationKind, Section, SourceFile, Statement, Symbol};
+use crate::diagnostic::Diagnostic;
+use crate::mc::{self, Expr, Field, Kind, Loc, Relocation, RelocationKind, Section, SourceFile, Statement, Symbol};
+use crate::target::Target;
 
 const SECTION: &str = "Disassembly of section ";
 const FILE_FORMAT: &str = "file format elf64-amdgpu";
@@ -120,9 +122,38 @@ impl Parser<'_> {
                 span: line.span,
             });
         } else {
-            self.line(line)?;
+            self.listed_instruction(line)?;
         }
         Ok(())
+    }
+
+    /// A listing does not name its GPU, and many lines of another's would pass. Their bytes give them away.
+    fn listed_instruction(&mut self, line: &Line) -> Parsed {
+        let target = self.target;
+        let remedy = || {
+            let known: Vec<&str> = Target::all().iter().map(|target| target.name).collect();
+            format!(
+                "give a listing of code for {}, or remove the comment of a line that you changed",
+                known.join(" or ")
+            )
+        };
+        let words =
+            line.comment.filter(|_| Bytes::of(line.comment).is_some()).into_iter().flat_map(str::split_whitespace);
+        let words = words.skip(1).map_while(|word| u32::from_str_radix(word, 16).ok());
+        let decoded = mc::decode(target, &words.flat_map(u32::to_le_bytes).collect::<Vec<u8>>());
+        let first = self.statements.len();
+        self.line(line)?;
+        let listed = self.statements[first..].last().and_then(Statement::inst);
+        match (listed, decoded) {
+            (Some(listed), Some(decoded))
+                if listed.instruction.op.mnemonic() != decoded.inst.instruction.op.mnemonic() =>
+            {
+                let message =
+                    format!("this is not a listing for {target}, on which these bytes are another instruction");
+                Err(Diagnostic::error(line.span, message, remedy()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// In a descriptor that has just ended. The disassembler counts them in, and the assembler adds them again.

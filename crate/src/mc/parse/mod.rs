@@ -57,10 +57,19 @@ pub fn read(source: &str, target: Option<&'static Target>) -> Result<Module, Dia
     unwrap(source).or_else(|fault| recognise::without_decoration(source).map_or(Err(fault), |plain| unwrap(&plain)))
 }
 
-fn read_unwrapped(source: &str, target: Option<&'static Target>) -> Parsed<Module> {
-    let lines = Lines::within(source, recognise::device_part(source, target)?);
+/// A text that names no GPU is for the first that has all its instructions.
+fn read_unwrapped(source: &str, wanted: Option<&'static Target>) -> Parsed<Module> {
+    let lines = Lines::within(source, recognise::device_part(source, wanted)?);
+    let first = wanted.unwrap_or(Target::DEFAULT);
+    read_for(source, lines.clone(), first).or_else(|fault| {
+        let mut others = Target::all().iter().filter(|&&other| wanted.is_none() && other != first);
+        others.find_map(|other| read_for(source, lines.clone(), other).ok()).ok_or(fault)
+    })
+}
+
+fn read_for<'a>(source: &'a str, lines: Lines<'a>, target: &'static Target) -> Parsed<Module> {
     let is_listing = listing::is_listing(lines.clone());
-    let parser = Parser::new(source, lines, target.unwrap_or(Target::DEFAULT), true);
+    let parser = Parser::new(source, lines, target, true);
     let mut module = parser.module(is_listing.then(Listing::default))?;
     if is_listing {
         complete::complete_listing(&mut module);

@@ -68,6 +68,13 @@ fn a_listing_has_functions_labels_calls_and_lines() {
 }
 
 #[test]
+fn a_listing_for_another_gpu_is_refused() {
+    // As gfx1100 encodes it.
+    let fault = mc::read("s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) // 000000001700: BF890000", None).unwrap_err();
+    assert!(fault.message.starts_with("this is not a listing for gfx942"), "{fault:?}");
+}
+
+#[test]
 fn a_loop_may_be_pasted_alone() {
     let body =
         ".LBB0_2: ; =>This Inner Loop Header\n.loc 1 61 5 ; k.py:61:5\ns_cbranch_execz .LBB0_9\ns_cbranch_scc1 .LBB0_2";

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::{self as zlib, inflate_flags};
-use ruzstd::decoding::StreamingDecoder;
+use ruzstd::decoding::{DEFAULT_MAX_WINDOW_SIZE, StreamingDecoder};
 
 use super::{Fallible, Fault, printable};
 use crate::limits;
@@ -118,7 +118,8 @@ pub fn package(bytes: &[u8]) -> Fallible<Bundle<'_>> {
     Ok(Bundle { entries, length: fields.bytes.len() })
 }
 
-pub fn compressed(bytes: &[u8]) -> Fallible<Inflated> {
+/// Adds to `work` the bytes that it may inflate, also if it then fails.
+pub fn compressed(bytes: &[u8], work: &mut u64) -> Fallible<Inflated> {
     let mut fields = Fields { what: "a compressed offload bundle", bytes, at: COMPRESSED.len() as u64 };
     let (version, method) = (fields.number(2)?, fields.number(2)?);
     let (length, size) = match version {
@@ -135,6 +136,7 @@ pub fn compressed(bytes: &[u8]) -> Fallible<Inflated> {
     let _hash = fields.take(8)?;
     let header = fields.at as usize;
     let whole = fields.part(0, length.unwrap_or(bytes.len() as u64).max(fields.at))?;
+    *work += size.min(limits::INFLATED_BYTES);
     let inflated = inflate(&whole[header..], compression, size, fields.what)?;
     Ok(Inflated { length: if length.is_some() { whole.len() } else { header + inflated.length }, ..inflated })
 }
@@ -161,7 +163,7 @@ pub fn inflate(input: &[u8], compression: Compression, size: u64, what: &str) ->
         }
         Compression::Zstd => {
             let mut rest = input;
-            let decoder = StreamingDecoder::new_with_max_window_size(&mut rest, limits::INFLATED_BYTES);
+            let decoder = StreamingDecoder::new_with_max_window_size(&mut rest, size.max(DEFAULT_MAX_WINDOW_SIZE));
             let is_whole = decoder.is_ok_and(|decoder| decoder.take(size + 1).read_to_end(&mut bytes).is_ok());
             is_whole.then_some(input.len() - rest.len())
         }

@@ -6,9 +6,9 @@ use object::elf;
 use rustc_hash::FxHashMap;
 
 use super::code::{self, Item};
-use super::disassemble::Datum;
 use super::image::{self, Home, Image, damaged};
 use super::names::{Label, Names};
+use super::output::Datum;
 use super::{Fallible, printable};
 use crate::mc::addresses::WORD_BYTES;
 use crate::mc::binary::descriptor::{self, Counts, ENTRY_OFFSET};

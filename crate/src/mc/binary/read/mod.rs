@@ -2,7 +2,7 @@
 //!
 //! `search` walks archives, host files and the formats of `bundle`, and keeps the code objects for one GPU. `image`
 //! reads the ELF of one. `disassemble` makes statements of it, with `kernels` for its descriptors, `code` for its instructions, `names` for the symbol
-//! that stands for each address, and `lines` for its line table.
+//! that stands for each address, `lines` for its line table, and `output` to put them in order.
 
 mod bundle;
 mod code;
@@ -11,6 +11,7 @@ mod image;
 mod kernels;
 mod lines;
 mod names;
+mod output;
 mod search;
 
 use self::image::Image;

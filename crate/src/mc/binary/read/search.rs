@@ -194,8 +194,7 @@ impl Search {
     fn bundle(&mut self, bytes: &[u8], origin: &Origin, blamed: &Origin) -> Searched<usize> {
         self.charge(origin)?;
         if bytes.starts_with(bundle::COMPRESSED) {
-            let inflated = bundle::compressed(bytes).map_err(blamed.blame())?;
-            self.inflated_bytes += inflated.bytes.len() as u64;
+            let inflated = bundle::compressed(bytes, &mut self.inflated_bytes).map_err(blamed.blame())?;
             if is_bundle(&inflated.bytes) {
                 self.bundle(&inflated.bytes, &origin.within(""), blamed)?;
             } else {
