@@ -10,9 +10,11 @@ run("biome", ["ci", "--error-on-warnings"]);
 
 const recipes = join(root, "suites/triton");
 const linters = setUpPython("python-lint", join(recipes, "lint-requirements.txt"));
-run(join(linters, "ruff"), ["format", "--check", "--no-cache", recipes]);
-run(join(linters, "ruff"), ["check", "--no-cache", recipes]);
-run(join(linters, "mypy"), ["--config-file", join(recipes, "pyproject.toml"), "--cache-dir", "target/mypy", recipes]);
+for (const folder of [recipes, join(root, "examples/in-triton")]) {
+  run(join(linters, "ruff"), ["format", "--check", "--no-cache", folder]);
+  run(join(linters, "ruff"), ["check", "--no-cache", folder]);
+  run(join(linters, "mypy"), ["--config-file", join(folder, "pyproject.toml"), "--cache-dir", "target/mypy", folder]);
+}
 
 // The page's types are generated from the crate.
 await buildWasm();
