@@ -44,7 +44,7 @@ pub fn choose_kernel(wanted: &str, symbols: &[&str]) -> Result<usize, Diagnostic
             }
         }
     }
-    let remedy = if symbols.is_empty() { "the input has none: leave --kernel out".into() } else { choices(symbols) };
+    let remedy = if symbols.is_empty() { "the input has none: do not choose one".into() } else { choices(symbols) };
     Err(Diagnostic::error(Span::default(), format!("there is no kernel `{quoted}`"), remedy))
 }
 
