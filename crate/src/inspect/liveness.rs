@@ -27,15 +27,24 @@ pub struct Liveness {
     defined_in: SecondaryMap<NodeId, RegSet>,
     /// The caller's registers that the function writes, and so must have put back when it returns.
     restored: RegSet,
+    /// What a call or a return may pass if it has no signature: the registers that can carry an argument or a result, but
+    /// for those that the function never names and so makes no use of.
+    passable: RegSet,
 }
 
 impl Liveness {
     /// `inputs` may hold something at the start.
     pub fn new(code: Code, flow: &Flow, inputs: &RegSet) -> Self {
-        let mut written = RegSet::default();
-        for regs in code.insts().flat_map(|(_, inst)| inst.written()) {
-            written.insert_range(regs);
+        let (mut written, mut passable) = (RegSet::default(), RegSet::default());
+        for (_, inst) in code.insts() {
+            for regs in inst.written() {
+                written.insert_range(regs);
+            }
+            for regs in inst.args.iter().filter_map(|arg| arg.regs()) {
+                passable.insert_range(regs);
+            }
         }
+        passable.intersect_with(&code.target.abi.argument_registers());
         let restored = written.iter().filter(|&reg| code.target.abi.survives_call(reg)).collect();
         let graph = LaneGraph::new(code, flow);
         let mut liveness = Self {
@@ -45,6 +54,7 @@ impl Liveness {
             live_out: SecondaryMap::new(),
             defined_in: SecondaryMap::new(),
             restored,
+            passable,
         };
         liveness.solve_defined(code, inputs);
         liveness.solve_live(code);
@@ -109,13 +119,12 @@ impl Liveness {
         let is_call = inst.instruction.op == Op::s_swappc_b64;
         let is_return = inst.instruction.op == Op::s_setpc_b64 && node.succs.is_empty();
         if node.is_active && (is_call || is_return) {
-            // Without a signature, any register that can carry an argument or a result may do so.
             match &inst.handover {
                 Some(handover) => {
                     live.remove_all(&handover.received);
                     live.insert_all(&handover.passed);
                 }
-                None => live.insert_all(&abi.argument_registers()),
+                None => live.insert_all(&self.passable),
             }
             live.insert_all(&if is_call { RegSet::from_iter([abi.stack_pointer]) } else { self.restored });
         }

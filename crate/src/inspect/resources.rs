@@ -7,15 +7,15 @@ use rustc_hash::FxHashMap;
 use super::Code;
 use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::Diagnostic;
-use crate::mc::{self, Field, KernelSetup, Kind, Layout, Metadata, Module, Symbol};
-use crate::target::{Bank, Flags, Format, Op, Reg, RegSet, Target};
+use crate::mc::{self, Field, KernelSetup, Kind, Layout, Metadata, Module, Preload, Symbol};
+use crate::target::{Flags, Format, Op, Reg, RegSet, Target};
 
 #[derive(Clone, Debug)]
 pub struct Resources {
     pub name: Symbol,
     /// Its place among the module's statements.
     pub statements: Range<usize>,
-    /// Those that its own code names, and that the hardware fills at a kernel's start.
+    /// Those that its own code names, and that hold a kernel's work-item ids and preloaded arguments.
     pub registers: RegisterCounts,
     /// Code that ends the wave is taken for a kernel even if it has no descriptor, as in a listing.
     pub kernel: Option<KernelResources>,
@@ -81,9 +81,11 @@ impl Resources {
             // A part of a function, or a kernel without its descriptor, may find anything anywhere.
             None => Reg::all().collect(),
         };
-        if setup.is_some() {
-            for reg in inputs.iter().filter(|reg| reg.bank() != Bank::Special) {
-                registers.cover(reg.range(1));
+        // As LLVM counts: the hardware may fill further SGPRs, which a kernel that ignores them does not take.
+        if let Some(Preload { dwords, first_sgpr }) = setup.map(|setup| &setup.preload) {
+            registers.cover(Reg::vgpr(0).range(1));
+            if !dwords.is_empty() {
+                registers.cover(first_sgpr.range(dwords.len()));
             }
         }
         Self {

@@ -19,13 +19,12 @@ pub enum Role {
     Address,
     Mask,
     Loaded,
+    /// It is made before a loop and again inside it, as a sum is.
+    Carried,
     Constant,
     Input,
     Computed,
 }
-
-/// The factors are the first two sources.
-const FACTORS: usize = 2;
 
 impl Inspection {
     pub fn role(&self, module: &Module, values: &Values, spills: &Spills, id: ValueId) -> Role {
@@ -38,7 +37,9 @@ impl Inspection {
         };
         // What is constant on one path only, as a sum that starts at 0, is computed.
         let is_constant = !value.writes.is_empty() && value.writes.iter().all(|at| by_write(at) == Role::Constant);
+        let depth = |&statement: &u32| self.flow.loop_depth(statement as usize);
         let fallback = match () {
+            _ if value.writes.iter().map(depth).min() < value.writes.iter().map(depth).max() => Role::Carried,
             _ if is_constant => Role::Constant,
             _ if value.writes.is_empty() => Role::Input,
             _ => Role::Computed,
@@ -65,7 +66,7 @@ fn role_of_source(code: Code, values: &Values, statement: usize, id: ValueId) ->
     let sources = inst.op.info().uses.iter().enumerate();
     let own = sources.filter(|(source, _)| values.in_operand(statement, results + source).any(|other| other == id));
     let role = |(source, class): (usize, Class)| match class {
-        _ if format == Format::Mfma && source < FACTORS => Role::MatrixOperand,
+        _ if format == Format::Mfma && inst.uses()[source] != inst.accumulator() => Role::MatrixOperand,
         _ if format == Format::Mfma => Role::Accumulator,
         Class::Mask => Role::Mask,
         Class::Data => Role::Computed,

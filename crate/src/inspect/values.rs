@@ -115,7 +115,7 @@ impl Units {
 
 /// Whether the first result is the next state of what its registers held.
 fn continues_its_value(inst: &Instruction) -> bool {
-    let accumulates = inst.op.format() == Format::Mfma && inst.uses().contains(&inst.args[0]);
+    let accumulates = inst.op.format() == Format::Mfma && inst.accumulator() == inst.args[0];
     let merges = inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
     accumulates || merges || inst.op.info().uses.iter().any(|slot| slot.tied) || keeps_lanes(inst)
 }
@@ -264,6 +264,12 @@ impl Values {
     /// Those that a statement writes. One may come more than once.
     pub fn written_by(&self, statement: usize) -> impl Iterator<Item = ValueId> {
         let units = self.units.of(statement).filter(|(_, unit)| unit.is_write);
+        units.filter_map(|(number, _)| self.of_web[number].expand())
+    }
+
+    /// Those that a statement reads. One may come more than once.
+    pub fn read_by(&self, statement: usize) -> impl Iterator<Item = ValueId> {
+        let units = self.units.of(statement).filter(|(_, unit)| !unit.is_write);
         units.filter_map(|(number, _)| self.of_web[number].expand())
     }
 

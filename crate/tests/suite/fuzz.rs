@@ -167,3 +167,16 @@ fn launches() {
         Err(fault) => check_refusal(text, &[fault]),
     });
 }
+
+#[test]
+fn builds() {
+    let texts = runnable().into_iter().map(|(assembly, _)| assembly).filter(|assembly| assembly.len() < 12_000);
+    fuzz("build.s", texts.collect(), |_, text, _| match Explanation::of_build(text, &Default::default()) {
+        Ok(build) => {
+            let subject = build.function(0).ok_or("a build without a function")?;
+            _ = (build.report().to_string(), build.listing(), subject.nodes(), subject.flow());
+            Ok(true)
+        }
+        Err(diagnostics) => check_refusal(text, &diagnostics),
+    });
+}

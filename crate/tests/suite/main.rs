@@ -20,6 +20,7 @@ mod gallery;
 mod generated;
 mod golden;
 mod inspect;
+mod inspection;
 mod known_cases;
 mod launch_form;
 mod limits;

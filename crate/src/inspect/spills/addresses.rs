@@ -3,6 +3,8 @@
 //! Such an address is a small number, or the stack pointer plus one. An index that is not known is taken to be from 0 up,
 //! so the least that the address of an element can be is where its array starts.
 
+use rustc_hash::FxHashMap;
+
 use crate::inspect::{Code, Values};
 use crate::target::{Arg, Op, Reg};
 
@@ -32,13 +34,25 @@ impl Estimate {
 }
 
 pub struct Reader<'a> {
-    pub code: Code<'a>,
-    pub values: &'a Values,
+    code: Code<'a>,
+    values: &'a Values,
     /// The stack and frame pointers are what their names say.
-    pub has_stack: bool,
+    has_stack: bool,
+    /// By a fixed offset: the statement that stores a dword there, if only one does. An address may itself be spilled.
+    stores: FxHashMap<i32, Option<usize>>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(code: Code<'a>, values: &'a Values, has_stack: bool) -> Self {
+        let mut stores = FxHashMap::default();
+        for (statement, inst) in code.insts() {
+            if let (Op::scratch_store_dword, [Arg::Off, _, Arg::Off]) = (inst.op, inst.uses()) {
+                stores.entry(inst.modifiers.offset).and_modify(|only| *only = None).or_insert(Some(statement));
+            }
+        }
+        Self { code, values, has_stack, stores }
+    }
+
     /// `arg` is counted as in [`Instruction::args`](crate::target::Instruction::args).
     pub fn operand(&self, statement: usize, arg: usize) -> Estimate {
         self.follow(statement, arg, DEPTH).unwrap_or(Estimate::UNKNOWN)
@@ -55,6 +69,10 @@ impl Reader<'_> {
         let value = &self.values.list[self.values.in_operand(statement, arg).next()?];
         let (&[write], false, 1) = (&value.writes[..], value.is_input, value.regs.size) else { return None };
         let (inst, depth) = (self.code.inst(write as usize)?, depth.checked_sub(1)?);
+        if let (Op::scratch_load_dword, [Arg::Off, Arg::Off]) = (inst.op, inst.uses()) {
+            let stored = self.follow((*self.stores.get(&inst.modifiers.offset)?)?, 1, depth)?;
+            return Some(Estimate { is_exact: false, ..stored });
+        }
         if !inst.modifiers.is_empty() {
             return None;
         }

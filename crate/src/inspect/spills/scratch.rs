@@ -94,9 +94,10 @@ impl<'a> Frame<'a> {
             last_object: FxHashMap::default(),
             indexed: Vec::new(),
         };
+        let reader = Reader::new(code, values, frame.has_stack);
         for (statement, inst) in code.insts() {
             if inst.op.format() == Format::Scratch {
-                frame.add_access(statement, inst);
+                frame.add_access(statement, inst, &reader);
             }
             // A flat pointer into scratch is made from this.
             frame.has_objects |= inst.read().any(|regs| regs.overlaps(Reg::PRIVATE_BASE.range(2)));
@@ -104,9 +105,8 @@ impl<'a> Frame<'a> {
         frame
     }
 
-    fn add_access(&mut self, statement: usize, inst: &Instruction) {
+    fn add_access(&mut self, statement: usize, inst: &Instruction, reader: &Reader) {
         let arg_of = |class| inst.slots().position(|slot| slot.class == class);
-        let reader = Reader { code: self.code, values: self.values, has_stack: self.has_stack };
         let mut estimate = Estimate::exactly(0);
         for arg in [Class::ScalarAddress, Class::VectorAddress].into_iter().filter_map(arg_of) {
             if inst.args[arg] != Arg::Off {
@@ -150,8 +150,10 @@ impl<'a> Frame<'a> {
                 (own.start < other.start && own.end < other.end) || (other.start < own.start && other.end < own.end)
             };
             let gap = self.last_object.get(&base).map_or(i32::MAX, |&last| own.start.saturating_sub(last));
-            let is_element =
-                || partners[number].iter().any(|&partner| self.encloses_index(access.statement, partner as usize));
+            let is_element = || {
+                access.is_store
+                    && partners[number].iter().any(|&load| self.encloses_index(access.statement, load as usize))
+            };
             if gap <= 0
                 || (gap <= MOST_PADDING && (is_element() || self.repeats_a_store(number)))
                 || partners[number].iter().any(straddles)
@@ -161,11 +163,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Whether two statements are in one block, with an indexed access between them. To change an element of a vector by
-    /// its index, compilers store the vector, then the element, and load the vector again.
-    fn encloses_index(&self, a: usize, b: usize) -> bool {
-        let next = self.indexed.get(self.indexed.partition_point(|&indexed| indexed < a.min(b)));
-        next.is_some_and(|&indexed| indexed < a.max(b)) && self.flow.block_of(a) == self.flow.block_of(b)
+    /// Whether a load follows a store in one block, with an indexed access between them. To change an element of a
+    /// vector by its index, compilers store the vector, then the element, and load the vector again.
+    fn encloses_index(&self, store: usize, load: usize) -> bool {
+        let next = self.indexed.get(self.indexed.partition_point(|&indexed| indexed < store));
+        next.is_some_and(|&indexed| indexed < load) && self.flow.block_of(store) == self.flow.block_of(load)
     }
 
     /// Whether the access before or after it stores the same value just below, as when an array is cleared.

@@ -98,7 +98,11 @@ impl<'a> Built<'a> {
     }
 
     pub(super) fn spilled_name(&self, transfer: &Transfer) -> String {
-        self.spilled_node(transfer).map_or_else(|| transfer.regs.to_string(), |node| self.name(node))
+        let Some(node) = self.spilled_node(transfer) else { return transfer.regs.to_string() };
+        match transfer.regs.size.saturating_sub(self.value(node).regs.size) {
+            0 => self.name(node),
+            more => format!("{} and {more} more", self.name(node)),
+        }
     }
 }
 

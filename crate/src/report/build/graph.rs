@@ -25,7 +25,12 @@ impl<'a> Built<'a> {
         /// Copies may go round in a circle.
         const MOST_MOVES: usize = 8;
         let earlier = std::iter::successors(Some(node), |&node| self.moved_from(node)).take(MOST_MOVES);
-        let own_source = |node| self.value(node).writes.iter().find_map(|&index| self.code.source(index as usize));
+        // A sum is better known by the line that adds to it than by the one that clears it.
+        let own_source = |node| {
+            let writes = self.value(node).writes.iter().map(|&index| index as usize);
+            let placed = writes.filter_map(|index| Some((self.code.loop_depth(index), self.code.source(index)?)));
+            placed.min_by_key(|&(depth, _)| std::cmp::Reverse(depth)).map(|(_, source)| source)
+        };
         earlier.last().and_then(own_source).or_else(|| own_source(node))
     }
 
@@ -78,8 +83,10 @@ impl<'a> Built<'a> {
                 }
             }
             for transfer in &self.spills.transfers {
+                for stored in self.values.read_by(transfer.statement).filter(|_| transfer.is_store) {
+                    nodes[stored.index()].is_spilled |= transfer.regs.overlaps(self.values.list[stored].regs);
+                }
                 let (Some(own), Some(spilled)) = (transfer.value, self.spilled_node(transfer)) else { continue };
-                nodes[spilled].is_spilled = true;
                 if spilled < own.index() {
                     nodes[own.index()].leader = spilled;
                 }

@@ -41,6 +41,7 @@ impl Built<'_> {
             Role::Address => "addresses",
             Role::Mask => "lane masks",
             Role::Loaded => "loaded data",
+            Role::Carried => "values carried round a loop",
             Role::Constant => "constants",
             Role::Input => "inputs",
             Role::Computed => "computed values",

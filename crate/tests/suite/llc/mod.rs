@@ -5,6 +5,7 @@
 //! `REGATTA_SUITES` may name a folder, whose `.ll` files at any depth they then judge too. `REGATTA_SEEDS`, such as
 //! `100..200`, chooses other generated inputs.
 
+mod builds;
 mod code_objects;
 mod interface;
 mod mir;
