@@ -27,9 +27,9 @@ async function withModule<T>(use: () => T): Promise<T> {
 }
 
 /** The assembly of each code object that has a function, or that has the kernel if one is named. */
-export function disassemble(bytes: Uint8Array, kernel?: string): Promise<Part[]> {
+export function disassemble(bytes: Uint8Array, kernel?: string, target?: string): Promise<Part[]> {
   return withModule(() => {
-    const binary = new objects.Binary(bytes);
+    const binary = new objects.Binary(bytes, target);
     try {
       const all = binary.objects();
       const symbols = [...new Set(all.flatMap(({ functions }) => functions))];

@@ -1,7 +1,7 @@
 /** The npm package: the compiler, the explainer of builds and the simulator, on the caller's own thread. */
 import * as wasm from "../generated/regatta.js";
 import { kernelNamedIn, type Launch, launchText } from "./launch.ts";
-import { ALLOCATORS, FP_CONTRACTS, HEAD_BYTES, MOST, MOST_LDS_BYTES } from "./options.ts";
+import { ALLOCATORS, FP_CONTRACTS, GPUS, HEAD_BYTES, MOST, MOST_LDS_BYTES } from "./options.ts";
 import { guarded, load, type WasmSource } from "./wasm.ts";
 
 export type {
@@ -107,14 +107,14 @@ export async function compile(source: string, options: Options = {}): Promise<Co
 /** Explains a build as it is: assembly, an `llvm-objdump` listing, a loop alone, or a binary. */
 export async function inspect(build: Input, options: InspectOptions = {}): Promise<Inspection> {
   const settings = checked(options, INSPECT_OPTIONS);
-  const parts = await partsOf(build, settings.kernel);
+  const parts = await partsOf(build, settings);
   return { assembly: parts.map(({ text }) => text).join(""), report: guarded(() => wasm.inspect(parts, settings)) };
 }
 
 /** How the figures change from one input to another, the worst first. IR is compiled with the options. */
 export async function diff(before: Input, after: Input, options: Options = {}): Promise<wasm.Diff> {
   const settings = checked(options);
-  const sides = [await partsOf(before, settings.kernel), await partsOf(after, settings.kernel)] as const;
+  const sides = [await partsOf(before, settings), await partsOf(after, settings)] as const;
   return guarded(() => wasm.diff(...sides, { ...settings, trace: "off" }));
 }
 
@@ -140,7 +140,7 @@ async function simulate(
 ): Promise<wasm.Ran> {
   const settings = checked(options);
   const text = typeof launch === "string" ? launch : launchText(launch);
-  const [part, ...others] = await partsOf(source, settings.kernel ?? kernelNamedIn(text));
+  const [part, ...others] = await partsOf(source, { kernel: kernelNamedIn(text), ...settings });
   if (!part || (others.length > 0 && !settings.kernel && !kernelNamedIn(text))) {
     throw new TypeError(
       `the file has ${others.length + Number(!!part)} code objects, so the launch must name a kernel`,
@@ -164,16 +164,16 @@ export async function loadObjects(wasm?: WasmSource): Promise<void> {
 }
 
 /** Also loads the compiler. */
-async function partsOf(input: Input, kernel?: string): Promise<wasm.Part[]> {
+async function partsOf(input: Input, { kernel, target }: Options): Promise<wasm.Part[]> {
   await load();
   if (typeof input === "string") return [{ text: input, origin: "" }];
   const bytes = input instanceof ArrayBuffer ? new Uint8Array(input) : input;
   if (!ArrayBuffer.isView(bytes)) throw new TypeError("the input must be a string, a Uint8Array or an ArrayBuffer");
   if (!wasm.isBinary(bytes.subarray(0, HEAD_BYTES))) return [{ text: new TextDecoder().decode(bytes), origin: "" }];
-  return (await import("./binaries.ts")).disassemble(bytes, kernel);
+  return (await import("./binaries.ts")).disassemble(bytes, kernel, target);
 }
 
-const INSPECT_OPTIONS = ["kernel", "dynamicLds"] as const;
+const INSPECT_OPTIONS = ["target", "kernel", "dynamicLds"] as const;
 
 const oneOf = (...names: string[]) => ({
   wanted: names.map((name) => `"${name}"`).join(" or "),
@@ -187,6 +187,7 @@ const isRemainder = (n: number, k: number) => upTo(2 ** 32 - 1).accepts(n) && Nu
 const flag = { wanted: "true or false", accepts: (value: unknown) => typeof value === "boolean" };
 
 const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): boolean }> = {
+  target: oneOf(...GPUS),
   kernel: { wanted: "a symbol or a demangled name", accepts: (value) => typeof value === "string" },
   fpContract: oneOf(...FP_CONTRACTS),
   allocator: oneOf(...ALLOCATORS),

@@ -3,6 +3,8 @@ export const ALLOCATORS = ["ssa", "color", "fast"] as const;
 
 export const FP_CONTRACTS = ["off", "on", "fast"] as const;
 
+export const GPUS: readonly string[] = ["gfx942"];
+
 /** What source is compiled for. */
 export const DEFAULT_GPU = "gfx942";
 

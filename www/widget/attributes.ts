@@ -11,7 +11,7 @@ const COUNTS = {
   "workgroup-size": "workgroupSize",
   "dynamic-lds": "dynamicLds",
 } as const;
-const CHOICES = { allocator: "allocator", "fp-contract": "fpContract" } as const;
+const CHOICES = { target: "target", allocator: "allocator", "fp-contract": "fpContract" } as const;
 const OFF_SWITCHES = { "no-dpp-combine": "dppCombine", "no-anti-dep": "antiDep" } as const;
 
 /** The option that each attribute sets. */

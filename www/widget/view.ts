@@ -219,6 +219,7 @@ export class WidgetView extends View {
       ${allocatorField(options, change)}
       ${[...this.#counts].map((name) => countField(options, name, change))}
       ${this.#hasContraction ? contractionField(options, change) : nothing}
+      ${options.target ? html`<span class="muted">For ${options.target}</span>` : nothing}
       ${options.dppCombine === false ? html`<span class="muted">DPP combine off</span>` : nothing}
       ${options.antiDep === false ? html`<span class="muted">Anti-dependences off</span>` : nothing}
     `;

@@ -33,10 +33,10 @@ async function withModule<T>(use: () => T): Promise<T> {
   }
 }
 
-export async function disassemble(file: Blob, wanted?: number | string): Promise<Disassembly> {
+export async function disassemble(file: Blob, wanted?: number | string, target?: string): Promise<Disassembly> {
   const bytes = new Uint8Array(await file.arrayBuffer());
   return withModule(() => {
-    const binary = new Binary(bytes);
+    const binary = new Binary(bytes, target);
     try {
       const objects: CodeObject[] = binary.objects();
       const isWanted = ({ functions }: CodeObject, at: number) =>

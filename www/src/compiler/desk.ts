@@ -91,8 +91,8 @@ export class Desk extends Session {
     return isBinary(head);
   }
 
-  async disassemble(file: Blob, wanted?: number | string): Promise<Disassembly> {
-    return (await binaries()).disassemble(file, wanted);
+  async disassemble(file: Blob, wanted?: number | string, target?: string): Promise<Disassembly> {
+    return (await binaries()).disassemble(file, wanted, target);
   }
 
   async codeObject(): Promise<Blob> {

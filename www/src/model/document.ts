@@ -1,4 +1,4 @@
-import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
+import { ALLOCATORS, FP_CONTRACTS, GPUS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
 import type { FileName, Level, Options, Scope, Target } from "../compiler/types.ts";
 import { MEASURES, type Measure } from "./heat.ts";
 
@@ -75,6 +75,7 @@ const offSwitch = (value: unknown) => (value === false ? false : undefined);
 export function readOptions(value: unknown): Options {
   const stored = fields(value);
   const options: Options = {
+    target: oneOf(stored.target, GPUS),
     allocator: oneOf(stored.allocator, ALLOCATORS),
     maxVgprs: count(stored.maxVgprs, MOST.maxVgprs),
     maxSgprs: count(stored.maxSgprs, MOST.maxSgprs),

@@ -20,7 +20,8 @@ export async function readFile(playground: Playground, file: File, wanted?: numb
   const most = isBinary ? MAX_BINARY_BYTES : MAX_BYTES;
   if (file.size > most) throw new Error(`${file.name} is larger than ${most >> 20} MiB.`);
   if (!isBinary) return { source: await file.text() };
-  const content = await playground.ask("disassemble", file, wanted).catch((error: Error) => {
+  const { target } = playground.document.options;
+  const content = await playground.ask("disassemble", file, wanted, target).catch((error: Error) => {
     throw new Error(`${file.name}: ${error.message}`);
   });
   if (content.source.length > MAX_BYTES) {

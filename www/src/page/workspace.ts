@@ -120,7 +120,9 @@ export class Workspace extends EventTarget {
     const { rival, rivalText, options } = this.#playground.document;
     // A baseline is there to be compared with whatever comes next, under the same settings.
     const kept = rivalText?.isBaseline ? { rival, rivalText, options } : {};
-    this.#open({ source, options: { allocator: this.#chosenOptions().allocator }, kernel, ...kept }, "");
+    // A binary was read for the GPU that is set, whoever set it.
+    const { allocator, target } = { ...this.#chosenOptions(), ...(objects && { target: options.target }) };
+    this.#open({ source, options: { allocator, target }, kernel, ...kept }, "");
     if (objects && objects.length > 1) this.library = { file, objects, index };
     else if (objects && source.length > MAX_DISASSEMBLY_IN_DRAFT) {
       this.notice = `${file.name} is too large to be kept as a draft. To come back to it, open the file again.`;

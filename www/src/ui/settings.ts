@@ -4,7 +4,7 @@ import { repeat } from "lit/directives/repeat.js";
 import type { Options } from "../compiler/types.ts";
 import { readOptions } from "../model/document.ts";
 import { choice } from "./controls.ts";
-import { allocatorField, CAPTIONS, contractionField, countField } from "./option-fields.ts";
+import { allocatorField, CAPTIONS, contractionField, countField, gpuField } from "./option-fields.ts";
 import { base } from "./styles.ts";
 import { element } from "./view.ts";
 
@@ -28,7 +28,7 @@ export class Settings extends LitElement {
   ];
 
   @property({ attribute: false }) options: Options = {};
-  /** A build is compiled already, so only what its launch adds can be set. */
+  /** A build is compiled already, so only what it may not say itself can be set. */
   @property({ attribute: false }) isForBuild = false;
   /** The kind of budget whose field is being retyped, and so is empty. */
   @state() private emptyBudget?: Budget;
@@ -45,7 +45,7 @@ export class Settings extends LitElement {
     const { options } = this;
     const change = (change: Options) => this.#change(change);
     const dynamicLds = countField(options, "dynamicLds", change);
-    if (this.isForBuild) return html`<slot></slot>${dynamicLds}`;
+    if (this.isForBuild) return html`<slot></slot>${gpuField(options, change)}${dynamicLds}`;
     const kinds = BUDGETS.map((name) => [name, CAPTIONS[name]] as const);
     const budgetField = (name: Budget, at: number) =>
       countField(
@@ -59,6 +59,7 @@ export class Settings extends LitElement {
       );
     return html`
       <slot></slot>
+      ${gpuField(options, change)}
       ${allocatorField(options, change)}
       <span class="budget">
         <span class="muted" aria-hidden="true">Budget</span>

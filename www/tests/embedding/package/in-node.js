@@ -36,7 +36,7 @@ const codeObject = await assemble(compilation.assembly);
 const launch = { groups: [1, 1, 1], block: [1, 1, 1], args: [[7], [0]].map((data) => ({ type: "i32", data })) };
 for (const build of [codeObject, codeObject.slice().buffer, Buffer.from(compilation.assembly)]) {
   assert.deepEqual((await run(build, launch)).buffers[1], [7]);
-  const { assembly, report } = await inspect(build, { kernel: "copy", dynamicLds: 65536 });
+  const { assembly, report } = await inspect(build, { target: "gfx942", kernel: "copy", dynamicLds: 65536 });
   assert.match(assembly.split("\n")[report.functions[0].assemblyLine - 1], /^copy:/);
   assert.equal(report.functions[0].occupancy.waves, 4);
 }
