@@ -38,11 +38,7 @@ const PAGE_SCRIPT = `
 test("in Node", async ({ host, project }) => {
   const examples = [...readFileSync(join(root, "docs/api.md"), "utf8").matchAll(/^```js\r?\n(.*?)^```/gms)];
   const printed = examples.map(([, code = ""]) => project("node", "--input-type=module", "--eval", code));
-  expect(printed).toEqual([
-    "8\n[ 2, 4, 6, 8 ]\n",
-    "0\n{ name: 'findings', old: 0, new: 1, isWorse: true }\n",
-    expect.stringMatching(/^2 8 .*v_mvo_b32/),
-  ]);
+  expect(printed).toEqual(["8\n[ 2, 4, 6, 8 ]\n", "0\n[ 'findings' ]\n", expect.stringMatching(/^2 8 .*v_mvo_b32/)]);
 
   host.write("check.js", readFileSync(join(import.meta.dirname, "package/in-node.js"), "utf8"));
   expect(project("node", "check.js")).toBe("checked\n");
