@@ -84,8 +84,8 @@ impl LdsSets {
 }
 
 /// Operands stand as in the opcode table, results first. A DPP instruction whose opcode has no tied source gets one
-/// more at the end: the old value, tied to the result. One that reads m0 has the content of m0 there instead, until the
-/// pass `m0` moves it.
+/// more at the end: the old value, tied to the result. One that reads m0 has the content of m0 there instead, or two terms
+/// that add up to it, until the pass `m0` moves it.
 ///
 /// Pseudo-instructions:
 /// - `entry` comes first in the function and defines the inputs, each fixed to its register.
@@ -178,9 +178,15 @@ impl Inst {
         if self.op == Op::debug_value { &[] } else { self.uses() }
     }
 
-    /// Whether its last source is yet to be moved to m0.
+    /// The terms of the sum that is yet to be moved to m0: none, one or two.
+    pub fn m0_terms(&self) -> &[Operand] {
+        let terms = self.uses().get(self.op.info().uses.len()..).filter(|_| self.op.has(Flags::READS_M0));
+        terms.unwrap_or_default()
+    }
+
+    #[inline]
     pub fn has_m0_source(&self) -> bool {
-        self.op.has(Flags::READS_M0) && self.uses().len() > self.op.info().uses.len()
+        self.op.has(Flags::READS_M0) && !self.m0_terms().is_empty()
     }
 
     /// The source that shares its registers with this result.
@@ -231,9 +237,10 @@ impl Inst {
         matches!(self.op, Op::s_setreg_b32 | Op::s_setreg_imm32_b32)
     }
 
-    /// The move of a symbol's address does, since it is emitted as additions.
+    /// The move of a symbol's address does, since it is emitted as additions, and so does a sum for m0.
     pub fn writes_scc(&self) -> bool {
         self.op.has(Flags::WRITES_SCC)
+            || (self.has_m0_source() && self.m0_terms().len() > 1)
             || (self.op == Op::s_mov_b64
                 && self.uses().iter().any(|source| matches!(source.kind, OperandKind::Symbol(..))))
     }

@@ -24,7 +24,8 @@ impl Verifier<'_> {
         let has_dpp_old =
             inst.modifiers.dpp.is_some() && !info.defs.is_empty() && !info.uses.iter().any(|slot| slot.tied);
         let has_old = has_dpp_old || inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
-        let source_count = info.uses.len() + usize::from(has_old || inst.op.has(Flags::READS_M0));
+        let m0_terms = if inst.op.has(Flags::READS_M0) { inst.m0_terms().len().clamp(1, 2) } else { 0 };
+        let source_count = info.uses.len() + usize::from(has_old) + m0_terms;
         if inst.defs().len() != info.defs.len() || inst.uses().len() != source_count {
             let message = format!("{} has {} result(s) and {source_count} source(s)", info.name, info.defs.len());
             return fail(inst.span, message, usage(self.target, inst.op, has_old));
@@ -32,10 +33,15 @@ impl Verifier<'_> {
         if has_old && inst.uses()[info.uses.len()].tied != Some(0) {
             return fail(inst.span, "the old value shares the result's register", "write it as `%old^0`");
         }
-        if let Some(m0) = inst.uses().last().filter(|_| inst.has_m0_source()) {
+        for (index, m0) in inst.m0_terms().iter().enumerate() {
             let is_scalar = m0.values.len() == 1 && self.is_in(&m0.values, File::Scalar) && m0.reg.is_none();
-            if !(is_scalar || m0.as_imm().is_some()) || !m0.modifiers.is_empty() || m0.tied.is_some() {
-                return fail(inst.span, "m0 takes one scalar or a constant", usage(self.target, inst.op, false));
+            let fits = if m0.as_imm().is_some() { index + 1 == m0_terms } else { is_scalar };
+            if !fits || !m0.modifiers.is_empty() || m0.tied.is_some() {
+                return fail(
+                    inst.span,
+                    "m0 takes a scalar, a constant, or a scalar and a term to add",
+                    usage(self.target, inst.op, false),
+                );
             }
         }
 

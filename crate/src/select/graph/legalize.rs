@@ -236,8 +236,10 @@ impl Graph<'_> {
         for (src, slot) in srcs.iter_mut().zip(slots) {
             *src = self.fit_slot(*src, slot);
         }
-        if let Some(m0) = srcs.last_mut().filter(|m0| op.has(Flags::READS_M0) && m0.constant().is_none()) {
-            *m0 = if *m0 == Src::UNDEF { Src::ZERO } else { self.move_to(File::Scalar, *m0, Role::Pure) };
+        for term in
+            srcs.iter_mut().skip(slots.len()).filter(|term| op.has(Flags::READS_M0) && term.constant().is_none())
+        {
+            *term = if *term == Src::UNDEF { Src::ZERO } else { self.move_to(File::Scalar, *term, Role::Pure) };
         }
         if op.is_pseudo() {
             // A call or a return takes values alone: arguments where the convention says, and an address in SGPRs.

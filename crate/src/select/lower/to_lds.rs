@@ -43,7 +43,11 @@ impl Selector<'_, '_> {
             _ => return None,
         };
         let to = self.first_lane(to);
-        node.srcs.push(self.graph.binary(Binary::Add, to, imm(excess as u32)));
+        let to = self.graph.binary(Binary::Add, to, imm(excess as u32));
+        match self.graph.with_constant(to, Binary::Add).filter(|sum| sum.operand != Src::UNDEF) {
+            Some(sum) => node.srcs.extend([sum.operand, imm(sum.constant)]),
+            None => node.srcs.push(to),
+        }
         node.modifiers.offset = offset - excess;
         node.modifiers.cache = Cache::from_bits_truncate(policy as u8);
         node.lds_sets = if load.is_async { LdsSets::ASYNC } else { LdsSets(inst.flags.lds_sets()) };

@@ -176,3 +176,26 @@ fn inline_assembly_loads_through_m0() {
     );
     assert_eq!(run_everywhere(&kernel(TILES, &body), 32, &data()), data());
 }
+
+/// The sums overwrite scc, which the loop's branch needs.
+#[test]
+fn places_at_constant_distances_are_added_up_in_m0() {
+    let body = format!(
+        "br label %loop
+        loop:
+        %i = phi i32 [0, %entry], [%next, %loop]
+        %next = add i32 %i, 1
+        %more = icmp ult i32 %next, 3
+        %base = getelementptr i32, ptr addrspace(3) @a, i32 %i
+        %first = getelementptr i32, ptr addrspace(3) %base, i32 1
+        %second = getelementptr i32, ptr addrspace(3) %base, i32 70
+        {}{}br i1 %more, label %loop, label %done
+        done:\n{}",
+        load("global.load.lds", "%first", ""),
+        load("global.load.lds", "%second", ""),
+        read("r", "%second", "")
+    );
+    let source = kernel(TILES, &body);
+    assert_eq!(waits(&source), [0]);
+    assert_eq!(assembly(&source, &Options::default()).matches("s_add_i32 m0").count(), 2);
+}
