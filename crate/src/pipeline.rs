@@ -171,6 +171,7 @@ impl Pipeline<'_> {
         } else {
             schedule::after_allocation(self.function);
         }
+        schedule::part_clauses(self.function);
     }
 
     /// Keeps the snapshot that was asked for. Debug builds also verify the function for as long as it is in SSA form.

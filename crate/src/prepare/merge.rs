@@ -22,7 +22,7 @@ const FURTHEST_OFFSET: u64 = 1 << 30;
 const VECTOR_BYTES: i64 = 16;
 const SCALAR_BYTES: i64 = 64;
 /// Reading a gap in the kernel's arguments is harmless. This many bytes of it cost less than another load.
-const ARGUMENT_GAP: i64 = 12;
+const ARGUMENT_GAP: i64 = 32;
 const HIDDEN_ARGUMENT_BYTES: u32 = 256;
 /// No access gains from an alignment above 2^4.
 const USEFUL_ALIGN_LOG2: u32 = 4;

@@ -48,17 +48,16 @@ _Z3gcdjj:
 	.type calls,@function
 calls:
 	s_mov_b32 s32, 0
-	s_load_dword s3, s[0:1], 36
-	s_load_dwordx8 s[48:55], s[0:1], 0
+	s_load_dwordx16 s[48:63], s[0:1], 0
 	v_mov_b32_e32 v40, v0
 	s_getpc_b64 s[34:35]
 	s_add_u32 s34, s34, _Z3gcdjj@rel32@lo+4
 	s_addc_u32 s35, s35, _Z3gcdjj@rel32@hi+12
 	s_waitcnt lgkmcnt(0)
-	s_and_b32 s10, s3, 0xffff
-	s_mul_i32 s0, s2, s10
+	s_and_b32 s0, s57, 0xffff
+	s_mul_i32 s0, s2, s0
 	v_add_u32_e32 v1, s0, v0
-	v_mad_u64_u32 v[10:11], s[8:9], v1, 4, s[48:49]
+	v_mad_u64_u32 v[10:11], s[0:1], v1, 4, s[48:49]
 	global_load_dword v41, v[10:11], off
 	v_mov_b32_e32 v1, s52
 	s_waitcnt vmcnt(0)
@@ -129,7 +128,7 @@ calls:
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
 		.amdhsa_next_free_vgpr 42
-		.amdhsa_next_free_sgpr 56
+		.amdhsa_next_free_sgpr 64
 		.amdhsa_accum_offset 44
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
@@ -228,7 +227,7 @@ amdhsa.kernels:
     .kernarg_segment_size: 280
     .max_flat_workgroup_size: 256
     .private_segment_fixed_size: 0
-    .sgpr_count: 62
+    .sgpr_count: 70
     .sgpr_spill_count: 0
     .vgpr_count: 42
     .vgpr_spill_count: 0

@@ -6,19 +6,18 @@
 	.p2align 8
 	.type mandelbrot,@function
 mandelbrot:
-	s_load_dword s12, s[0:1], 44
-	s_load_dwordx8 s[4:11], s[0:1], 0
+	s_load_dwordx16 s[4:19], s[0:1], 0
 	v_and_b32_e32 v1, 0x3ff, v0
 	v_bfe_u32 v0, v0, 10, 10
 	s_waitcnt lgkmcnt(0)
-	s_and_b32 s0, s12, 0xffff
+	s_and_b32 s0, s15, 0xffff
 	s_mul_i32 s0, s2, s0
 	v_add_u32_e32 v4, s0, v1
 	v_cmp_lt_u32_e64 s[0:1], v4, s9
 	s_and_b64 exec, exec, s[0:1]
 	s_cbranch_execz .LBB0_12
 .LBB0_1: ; if.end
-	s_lshr_b32 s0, s12, 16
+	s_lshr_b32 s0, s15, 16
 	s_mul_i32 s0, s3, s0
 	v_add_u32_e32 v5, s0, v0
 	v_mov_b32_e32 v6, 0
@@ -87,7 +86,7 @@ mandelbrot:
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 1
 		.amdhsa_next_free_vgpr 10
-		.amdhsa_next_free_sgpr 13
+		.amdhsa_next_free_sgpr 20
 		.amdhsa_accum_offset 12
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
@@ -176,7 +175,7 @@ amdhsa.kernels:
     .kernarg_segment_size: 288
     .max_flat_workgroup_size: 256
     .private_segment_fixed_size: 0
-    .sgpr_count: 19
+    .sgpr_count: 26
     .sgpr_spill_count: 0
     .vgpr_count: 10
     .vgpr_spill_count: 0

@@ -6,10 +6,9 @@
 	.p2align 8
 	.type saxpy,@function
 saxpy:
-	s_load_dword s3, s[0:1], 44
-	s_load_dwordx8 s[4:11], s[0:1], 0
+	s_load_dwordx16 s[4:19], s[0:1], 0
 	s_waitcnt lgkmcnt(0)
-	s_and_b32 s0, s3, 0xffff
+	s_and_b32 s0, s15, 0xffff
 	s_mul_i32 s0, s2, s0
 	v_add_u32_e32 v2, s0, v0
 	v_cmp_lt_u32_e64 s[0:1], v2, s10
@@ -46,7 +45,7 @@ saxpy:
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
 		.amdhsa_next_free_vgpr 4
-		.amdhsa_next_free_sgpr 12
+		.amdhsa_next_free_sgpr 20
 		.amdhsa_accum_offset 4
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
@@ -128,7 +127,7 @@ amdhsa.kernels:
     .kernarg_segment_size: 288
     .max_flat_workgroup_size: 1024
     .private_segment_fixed_size: 0
-    .sgpr_count: 18
+    .sgpr_count: 26
     .sgpr_spill_count: 0
     .vgpr_count: 4
     .vgpr_spill_count: 0

@@ -7,14 +7,12 @@
 	.type spill_at_128,@function
 spill_at_128:
 	scratch_store_dword off, v0, off ; spill %.pre
-	s_load_dwordx8 s[4:11], s[0:1], 0
-	s_nop 0
-	s_load_dword s0, s[0:1], 44
+	s_load_dwordx16 s[4:19], s[0:1], 0
 	s_waitcnt lgkmcnt(0)
 	s_cmp_eq_u32 s10, 0
 	s_cbranch_scc1 .LBB0_1
 .LBB0_2: ; for.body.lr.ph
-	s_and_b32 s2, s0, 0xffff
+	s_and_b32 s2, s15, 0xffff
 	v_mov_b64_e32 v[110:111], 0
 	v_mov_b64_e32 v[112:113], 0
 	v_mov_b64_e32 v[14:15], 0
@@ -379,12 +377,11 @@ spill_at_128:
 	scratch_load_dwordx2 v[0:1], off, off offset:76 ; reload %131
 	scratch_load_dword v82, off, off offset:72 ; reload %130
 	s_waitcnt vmcnt(0)
-	v_pk_fma_f32 v[106:107], v[112:113], v[120:121], v[106:107] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[0:1], v[112:113], v[122:123], v[0:1] op_sel:[1,0,0]
 	scratch_store_dword off, v0, off offset:76 ; spill %307
 	scratch_store_dword off, v1, off offset:80 ; spill %307
 	scratch_load_dword v0, off, off offset:84 ; reload %132
-	s_nop 0
+	v_pk_fma_f32 v[106:107], v[112:113], v[120:121], v[106:107] op_sel_hi:[0,1,1]
 	scratch_load_dword v1, off, off offset:4 ; reload %132
 	v_pk_fma_f32 v[108:109], v[112:113], v[122:123], v[108:109] op_sel_hi:[0,1,1]
 	v_pk_fma_f32 v[74:75], v[112:113], v[124:125], v[74:75] op_sel_hi:[0,1,1]
@@ -632,11 +629,11 @@ spill_at_128:
 	scratch_load_dwordx3 v[18:20], off, off offset:60 ; reload %68
 	v_mov_b32_e32 v26, v0
 	v_mov_b32_e32 v21, v1
-	v_mov_b32_e32 v31, v32
 	s_waitcnt vmcnt(29)
 	global_store_dwordx4 v0, v[114:117], s[8:9] offset:448
 	s_nop 0
 	scratch_load_dwordx2 v[116:117], off, off offset:16 ; reload %62
+	v_mov_b32_e32 v31, v32
 	s_waitcnt vmcnt(0)
 	global_store_dwordx4 v0, v[116:119], s[8:9] offset:464
 	global_store_dwordx4 v26, v[22:25], s[8:9] offset:480
@@ -667,7 +664,7 @@ spill_at_128:
 		.amdhsa_system_sgpr_workgroup_id_z 0
 		.amdhsa_system_vgpr_workitem_id 0
 		.amdhsa_next_free_vgpr 128
-		.amdhsa_next_free_sgpr 12
+		.amdhsa_next_free_sgpr 20
 		.amdhsa_accum_offset 128
 		.amdhsa_float_denorm_mode_32 3
 		.amdhsa_float_denorm_mode_16_64 3
@@ -750,7 +747,7 @@ amdhsa.kernels:
     .kernarg_segment_size: 288
     .max_flat_workgroup_size: 1024
     .private_segment_fixed_size: 144
-    .sgpr_count: 18
+    .sgpr_count: 26
     .sgpr_spill_count: 0
     .vgpr_count: 128
     .vgpr_spill_count: 75

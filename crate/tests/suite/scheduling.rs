@@ -65,6 +65,19 @@ fn hiding_latency_costs_neither_a_wave_nor_a_spill() {
 }
 
 #[test]
+fn loads_that_overwrite_their_addresses_are_parted_by_work() {
+    let each = |line: &dyn Fn(usize) -> String| (1..=4).map(line).collect::<String>();
+    let source = kernel(&format!(
+        "{}{}sched_barrier\n%a = v_add3_u32 %x1, %x2, %x3\n%b = v_add_u32 %a, %x4\nglobal_store_dword %at, %b, %out",
+        each(&|n| format!("%p{n} = v_xor_b32 {}, %at\n", 4 * n)),
+        each(&|n| format!("%x{n} = global_load_dword %p{n}, %in\n"))
+    ));
+    let text = assembly(&source, &Options::default());
+    assert!(!text.contains("s_nop"), "{text}");
+    assert_eq!(words(&simulate(&text, &launch()), 1)[8], 9 + 10 + 11 + 12);
+}
+
+#[test]
 fn loads_of_mixed_widths_leave_room_for_alignment() {
     let element = |n: usize| {
         format!(
@@ -150,7 +163,10 @@ fn the_trace_names_just_the_instructions_that_were_sunk() {
     assert_eq!(told(SINK, "schedule.sunk").into_iter().collect::<BTreeSet<_>>(), expected);
     assert_eq!(
         told(SINK, "schedule.sink"),
-        ["loop has 10 VGPRs live, with room for 6; sinking frees 4 (instructions moved: 4)"]
+        [
+            "loop has 10 VGPRs live, with room for 6; sinking frees 4 (instructions moved: 4)",
+            "loop has 7 VGPRs live, with room for 6; sinking frees 1 (instructions moved: 1)"
+        ]
     );
     assert_eq!(
         told(&hoisted_invariants("v_readfirstlane_b32"), "schedule.no-sink"),

@@ -59,7 +59,9 @@ impl Opportunity {
                 return Opportunity::None;
             }
             length += 1;
-            short_stalls += usize::from(may_stall_briefly(inst));
+            // A volatile load is not trimmed, and whatever gets the register of an unread part must wait for it.
+            let may_load_too_much = inst.ordered && inst.defs().first().is_some_and(|loaded| loaded.size() > 1);
+            short_stalls += usize::from(may_stall_briefly(inst) || may_load_too_much);
             has_reloads |= matches!(inst.cause, Cause::Reload(..));
         }
         let has_stalls = short_stalls > 1;

@@ -16,7 +16,7 @@ use std::ops::{Index, Range};
 pub use build::is_boundary;
 use cranelift_entity::{Keys, PrimaryMap, SecondaryMap, entity_impl};
 pub use delay::{Opportunity, may_stall};
-pub use reorder::remove_insts;
+pub use reorder::{rearrange, remove_insts};
 pub use timing::BestOrder;
 
 use crate::target::Reg;

@@ -16,12 +16,17 @@ impl Dependences {
     pub fn reorder(&self, insts: &mut [Inst], order: &[NodeId]) {
         let mut sources = Vec::with_capacity(insts.len());
         sources.extend(order.iter().flat_map(|&node| self[node].insts()).filter(|&index| !is_marker(&insts[index])));
-        if sources.len() < insts.len() {
-            sources = with_markers(insts, &sources);
-        }
-        assert_eq!(sources.len(), insts.len(), "an order holds every node");
-        permute(insts, sources);
+        rearrange(insts, sources);
     }
+}
+
+/// `sources` has the index of each instruction that is not a debug marker, in the new order.
+pub fn rearrange(insts: &mut [Inst], mut sources: Vec<usize>) {
+    if sources.len() < insts.len() {
+        sources = with_markers(insts, &sources);
+    }
+    assert_eq!(sources.len(), insts.len(), "an order holds every instruction");
+    permute(insts, sources);
 }
 
 /// Deletes instructions. Markers of their results then say that the value is lost.

@@ -9,6 +9,7 @@
 //! region again where that lost occupancy. Finding the tight order first tells what the block needs at the least, so
 //! the target is known before any register is spent.
 
+mod clauses;
 mod front;
 mod groups;
 mod pressure;
@@ -21,12 +22,14 @@ mod spread;
 use std::cmp::Reverse;
 use std::ops::Index;
 
+pub use self::clauses::part_clauses;
 use self::front::Schedule;
 use self::pressure::{Demand, Direction, Pressure};
 use self::products::Sequence;
 use self::register_target::{RegisterTarget, excess};
 use self::sink::{Candidates, Gain};
 use self::spread::{Manner, Room};
+use crate::analysis::cycles::Cycles;
 use crate::analysis::dependences::{Dependences, NodeId, Opportunity, may_stall};
 use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::Diagnostic;
@@ -48,6 +51,10 @@ const MIXED_SHARE: i32 = 8;
 const GAP_SHARE: i32 = 4;
 /// In registers.
 const WIDEST_LOAD: usize = 4;
+/// A loop of matrix products may take longer by one part in this many to keep a wave.
+const SLOWDOWN_FOR_A_WAVE: u32 = 2;
+/// A block of matrix products whose peak is over its room keeps so many more VGPRs free elsewhere.
+const RELIEF: i32 = 24;
 /// Each sinking needs the function's liveness anew, so only this many blocks get one.
 const MOST_SINKINGS: usize = 4;
 
@@ -156,24 +163,24 @@ impl Scheduler<'_> {
     fn schedule(&mut self, function: &mut Function, block: BlockId) -> Result<(), Diagnostic> {
         let mut present = self.turn_to(function, block);
         let mut tight = self.tighten(&present);
-        if tight.peak.vgprs > self.target.limit().vgprs && self.sink_into(function, block, &tight)? {
+        // What sinking frees is an estimate, so it may take a second round.
+        while tight.peak.vgprs > self.target.limit().vgprs - self.target.matrix_slack
+            && self.sink_into(function, block, &tight)?
+        {
             present = self.turn_to(function, block);
             tight = self.tighten(&present);
         }
 
         self.target.record(block, tight.peak.vgprs, self.trace);
-        let (limit, room) = (self.target.limit_for(tight.peak.vgprs), self.target.room_for(tight.peak.vgprs));
-        let has_products = self.graph.nodes().any(|node| self.graph[node].pipe_slots > 0);
-        // Loads of several widths leave gaps between them, and an allocator that closes a gap must wait for the load.
-        let spare = (room.vgprs - tight.peak.vgprs).max(0);
-        let gaps = if self.mixes_load_widths() { spare / GAP_SHARE } else { 0 };
-        let room = Pressure { vgprs: room.vgprs - gaps, ..room };
-        let mut fast = if has_products { self.feed_products(tight, room) } else { self.spread(tight, room) };
-        if has_products {
-            // The pipe's time is worth all the registers that cost no wave.
-            self.target.needed_vgprs = self.target.needed_vgprs.max(fast.schedule.peak.vgprs);
-        }
+        let least = tight.peak.vgprs;
+        let room = self.room(least, least);
+        let mut fast = if self.has_products() {
+            self.schedule_products(function, block, &tight, room)
+        } else {
+            self.spread(tight, room)
+        };
 
+        let limit = self.target.limit_for(least);
         let is_hinted = self.follow_hints(function, block, &mut fast, room);
         let is_better = fast.schedule.order != present.order
             && (is_hinted
@@ -195,6 +202,32 @@ impl Scheduler<'_> {
         Ok(())
     }
 
+    /// The pressure that a block which needs `least` VGPRs may reach for speed, with the waves that `vgprs` leave.
+    fn room(&self, least: i32, vgprs: i32) -> Pressure {
+        let room = self.target.room_for(vgprs);
+        // Loads of several widths leave gaps between them, and an allocator that closes a gap must wait for the load.
+        let gaps = if self.mixes_load_widths() { (room.vgprs - least).max(0) / GAP_SHARE } else { 0 };
+        Pressure { vgprs: room.vgprs - gaps, ..room }
+    }
+
+    /// The pipe's time is worth all the registers that cost no wave. It is worth a wave too, if that leaves a loop next
+    /// to no room for loads in flight, so that they would wait for each other.
+    fn schedule_products(&mut self, function: &Function, block: BlockId, tight: &Schedule, room: Pressure) -> Timed {
+        let (mut fast, least) = (self.feed_products(tight, room), tight.peak.vgprs);
+        if least + HEADROOM > room.vgprs
+            && let Some(vgprs) = self.target.next_step(least)
+            && Cycles::new(&Cfg::linear(function)).depth(block) > 0
+        {
+            let roomy = self.feed_products(tight, self.room(least, vgprs));
+            if roomy.cycles + roomy.cycles / SLOWDOWN_FOR_A_WAVE < fast.cycles {
+                fast = roomy;
+                self.target.record(block, fast.schedule.peak.vgprs, self.trace);
+            }
+        }
+        self.target.needed_vgprs = self.target.needed_vgprs.max(fast.schedule.peak.vgprs);
+        fast
+    }
+
     /// Builds the block's graph and demand, and returns its present order.
     fn turn_to(&mut self, function: &Function, block: BlockId) -> Schedule {
         self.graph.build(function, block);
@@ -210,8 +243,9 @@ impl Scheduler<'_> {
         self.sinkings += 1;
         let candidates = Candidates::find(function, block, self.liveness[File::Vector].live_in(block));
         let (peak, limit) = (tight.peak.vgprs, self.target.limit().vgprs);
-        let Some(Gain { moves, freed }) = self.target.worthwhile_gain(&candidates.gains, peak, tight.order.len())
-        else {
+        let gain_at = |vgprs| self.target.worthwhile_gain(&candidates.gains, vgprs, tight.order.len());
+        let gains = [peak, peak + self.target.matrix_slack].into_iter().filter_map(gain_at);
+        let Some(Gain { moves, freed }) = gains.max_by_key(|gain| gain.freed) else {
             let Gain { moves, freed } = candidates.gains.last().copied().unwrap_or_default();
             self.trace.record(|| event::NoSink { block, peak, limit, freed, moves });
             return Ok(false);
@@ -258,7 +292,20 @@ impl Scheduler<'_> {
                 keep_better(&mut best, &shrink::take_free_nodes(graph, demand, &deep.order, Direction::Down));
             }
         }
+        if is_at_stake(&best) && self.has_products() {
+            for sequence in [Sequence::AsGiven, Sequence::ByStep] {
+                let mut order = products::by_deadline(graph, demand, &present.order, sequence);
+                for direction in [Direction::Down, Direction::Up] {
+                    order = shrink::take_free_nodes(graph, demand, &order.order, direction);
+                    keep_better(&mut best, &order);
+                }
+            }
+        }
         best
+    }
+
+    fn has_products(&self) -> bool {
+        self.graph.nodes().any(|node| self.graph[node].pipe_slots > 0)
     }
 
     /// Whether no one width accounts for nearly all the registers that the block loads.
@@ -297,10 +344,11 @@ impl Scheduler<'_> {
     }
 
     /// The fastest of a few orders that overlap the other work with the matrix products.
-    fn feed_products(&self, tight: Schedule, limit: Pressure) -> Timed {
+    fn feed_products(&self, tight: &Schedule, limit: Pressure) -> Timed {
         let (graph, demand) = (&self.graph, &self.demand);
-        // A block that is over the limit even when tight may stay as far over.
-        let limit = limit.max(tight.peak);
+        // Where registers are short even so, spilling and packing need room in the rest of the block too.
+        let vgprs = if tight.peak.vgprs > limit.vgprs { limit.vgprs - RELIEF } else { limit.vgprs };
+        let limit = Pressure { vgprs, sgprs: limit.sgprs.max(tight.peak.sgprs) };
         let room = Room { for_loads: limit, otherwise: limit };
         let mut best: Option<Timed> = None;
         for sequence in [Sequence::AsGiven, Sequence::ByStep] {
@@ -326,7 +374,8 @@ impl Scheduler<'_> {
         let room = Room { for_loads: limit, otherwise: limit };
         let hinted = self.hide_latency(&grouped.order, Manner::Around(&grouped.members), room);
         let peak = hinted.schedule.peak;
-        let followed = peak.vgprs <= self.target.spill_limit().vgprs.max(fast.schedule.peak.vgprs);
+        let followed =
+            peak.vgprs <= (self.target.spill_limit().vgprs - self.target.matrix_slack).max(fast.schedule.peak.vgprs);
         self.trace.record(|| event::Hints {
             block,
             members: grouped.members.iter().count(),

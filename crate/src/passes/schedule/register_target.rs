@@ -26,7 +26,7 @@ const EXCESS_VGPR_WEIGHT: i32 = 4;
 /// about one cycle in a hundred.
 const PRICE_BASE_VGPRS: i32 = 64;
 /// A block may grow by one part in this many to gain a wave.
-const GROWTH_FOR_A_WAVE: usize = 8;
+const GROWTH_FOR_A_WAVE: usize = 6;
 /// How many instructions are better than spilling one register.
 const GROWTH_FOR_A_SPILL: usize = 6;
 
@@ -35,7 +35,7 @@ pub struct RegisterTarget {
     budget: Pressure,
     /// The counts of VGPRs above which a wave is lost, in ascending order. The last is the whole file.
     steps: SmallVec<[i32; 8]>,
-    matrix_slack: i32,
+    pub matrix_slack: i32,
     /// The VGPRs that the function is already known to need.
     pub needed_vgprs: i32,
     /// The target that the trace last told of.
@@ -103,6 +103,11 @@ impl RegisterTarget {
         let (limit, file) = (self.limit_for(least_vgprs), i32::from(self.gpu.registers.vgprs) - ALLOCATION_SLACK.vgprs);
         let vgprs = if least_vgprs.max(self.needed_vgprs) <= file { limit.vgprs.min(file) } else { limit.vgprs };
         Pressure { vgprs: vgprs - self.matrix_slack, ..limit }
+    }
+
+    /// The fewest VGPRs that leave fewer waves than these, if the budget allows.
+    pub fn next_step(&self, least_vgprs: i32) -> Option<i32> {
+        Some(self.vgprs_for(least_vgprs) + 1).filter(|&vgprs| vgprs < self.budget.vgprs)
     }
 
     /// The pressure above which there are spills.

@@ -28,6 +28,12 @@ struct Parts {
     exponent: Src,
 }
 
+/// Of an f32 constant, rounded to nearest, if it is normal.
+pub fn constant_reciprocal(x: Src) -> Option<Src> {
+    let bits = x.imm().filter(|_| x.modifiers.is_empty())?;
+    Some(1.0 / f32::from_bits(bits)).filter(|reciprocal| reciprocal.is_normal()).map(single)
+}
+
 impl Graph<'_> {
     /// One Newton-Raphson step from an estimate of `numerator / denominator`.
     pub fn refine(&mut self, estimate: Src, numerator: Src, denominator: Src, reciprocal: Src) -> Src {
@@ -50,10 +56,23 @@ impl Graph<'_> {
 
     /// Of an f32, within 1 ulp unless a denormal is involved.
     pub fn reciprocal(&mut self, x: Src) -> Src {
-        match x.imm().filter(|_| x.modifiers.is_empty()).map(|bits| 1.0 / f32::from_bits(bits)) {
-            Some(exact) if exact.is_normal() => single(exact),
-            _ => self.op(v_rcp_f32, &[x]),
-        }
+        constant_reciprocal(x).unwrap_or_else(|| self.op(v_rcp_f32, &[x]))
+    }
+
+    /// An f64 instruction on an f32.
+    pub fn apply_in_doubles(&mut self, op: Op, x: Src) -> Src {
+        let wide = self.op(v_cvt_f64_f32, &[x]);
+        let result = self.op(op, &[wide]);
+        self.op(v_cvt_f32_f64, &[result])
+    }
+
+    /// Of f32, within 2.5 ulp, denormals included. Without a numerator it is the reciprocal.
+    pub fn divide_in_doubles(&mut self, numerator: Option<Src>, denominator: Src) -> Src {
+        let Some(numerator) = numerator else { return self.apply_in_doubles(v_rcp_f64, denominator) };
+        let [n, d] = [numerator, denominator].map(|x| self.op(v_cvt_f64_f32, &[x]));
+        let reciprocal = self.op(v_rcp_f64, &[d]);
+        let quotient = self.op(v_mul_f64, &[n, reciprocal]);
+        self.op(v_cvt_f32_f64, &[quotient])
     }
 
     /// Within 2.5 ulp, or 1 ulp for a reciprocal, denormals included: the significands are never denormal.

@@ -132,6 +132,7 @@ impl Selector<'_, '_> {
                 let op = if extension == Extension::Sign { Machine::v_mul_i32_i24 } else { Machine::v_mul_u32_u24 };
                 self.graph.op(op, &[b, a])
             }
+            (Binary::Add, None) if let Some(difference) = self.subtract_in_loop(inst) => difference,
             (Binary::And, Some(mask)) if mask | zeros == u32::MAX => a,
             // An addition can become part of an address, but an `or` fuses with the `and` before it.
             (Binary::Or, Some(bits))
@@ -142,6 +143,23 @@ impl Selector<'_, '_> {
             }
             _ => self.graph.binary(kind, a, b),
         }
+    }
+
+    /// `a + !b` is how LLVM spells `a - 1 - b`. Where a loop changes only `b`, the scalar `a - 1` is made before it.
+    fn subtract_in_loop(&mut self, sum: &Inst) -> Option<Src> {
+        let (invariant, subtrahend) = (0..2).find_map(|side| {
+            let (other, inverted) = (sum.args[1 - side], sum.args[side]);
+            let not = self.peek(inverted).filter(|not| not.op == Op::Xor && not.ty == Type::I32)?;
+            let is_worthwhile = self.source.constant(not.args[1]) == Some(u32::MAX.into())
+                && self.facts.users.of(inverted).len() == 1
+                && self.varies(inverted)
+                && !self.varies(other)
+                && !self.facts.is_in_vgpr(other);
+            is_worthwhile.then_some((other, not.args[0]))
+        })?;
+        let (invariant, subtrahend) = (self.get(invariant), self.get(subtrahend));
+        let minuend = self.graph.binary(Binary::Add, invariant, imm(u32::MAX));
+        Some(self.graph.binary(Binary::Sub, minuend, subtrahend))
     }
 
     pub(super) fn divide(&mut self, inst: &Inst) -> Option<Src> {

@@ -7,12 +7,21 @@ use crate::llvm::{Flags, Inst, Math, Op};
 use crate::select::graph::Graph;
 use crate::select::graph::elementary::{BASE_10, BASE_E, Latitude};
 use crate::select::graph::float::{MULTIPLY, Precision, Precision::*};
+use crate::select::graph::quotient::constant_reciprocal;
 use crate::select::graph::source::{Src, single};
 use crate::target::{Features, Op::*};
 
 impl Selector<'_, '_> {
     fn flushes_singles(&self) -> bool {
         self.graph.mode.single().are_flushed()
+    }
+
+    /// The f64 approximations are as good as those in f32, and no f32 is denormal to them, so they need no scaling.
+    /// The result is rounded once more, which costs half an ulp.
+    fn may_approximate_in_doubles(&self, flags: Flags) -> bool {
+        flags.contains(Flags::ULP_2_5)
+            && self.target.supports(Features::FAST_F64)
+            && self.graph.mode.single().are_kept()
     }
 
     pub(super) fn divide_floats(&mut self, inst: &Inst, precision: Precision) -> Src {
@@ -23,6 +32,7 @@ impl Selector<'_, '_> {
             return root;
         }
         let is_shared = precision == Single && self.shares_denominator(inst);
+        let may_widen = precision == Single && self.may_approximate_in_doubles(flags);
         let graph = &mut self.graph;
         let times_numerator = |graph: &mut Graph, reciprocal| {
             if is_reciprocal { reciprocal } else { graph.op(precision.pick(MULTIPLY), &[numerator, reciprocal]) }
@@ -36,6 +46,13 @@ impl Selector<'_, '_> {
                 let reciprocal = graph.reciprocal(denominator);
                 times_numerator(graph, reciprocal)
             }
+            Single
+                if flags.contains(Flags::ULP_2_5)
+                    && let Some(reciprocal) = constant_reciprocal(denominator) =>
+            {
+                times_numerator(graph, reciprocal)
+            }
+            Single if may_widen => graph.divide_in_doubles((!is_reciprocal).then_some(numerator), denominator),
             Single if flags.contains(Flags::ULP_1) && (is_reciprocal || flags.contains(Flags::RECIPROCAL)) => {
                 let reciprocal =
                     if flushes { graph.reciprocal(denominator) } else { graph.divide_by_parts(one, denominator) };
@@ -94,6 +111,8 @@ impl Selector<'_, '_> {
             self.graph.op(v_rsq_f16, &[x])
         } else if self.flushes_singles() || flags.contains(Flags::APPROXIMATE) {
             self.graph.op(v_rsq_f32, &[x])
+        } else if self.may_approximate_in_doubles(flags) {
+            self.graph.apply_in_doubles(v_rsq_f64, x)
         } else {
             self.graph.approximate_root(v_rsq_f32, x)
         })
@@ -105,6 +124,7 @@ impl Selector<'_, '_> {
             Single if flags.contains(Flags::APPROXIMATE) || flags.contains(Flags::ULP_1) && self.flushes_singles() => {
                 self.graph.op(v_sqrt_f32, &[x])
             }
+            Single if self.may_approximate_in_doubles(flags) => self.graph.apply_in_doubles(v_sqrt_f64, x),
             Single if flags.contains(Flags::ULP_1) => self.graph.approximate_root(v_sqrt_f32, x),
             Single => self.graph.exact_root(x),
             Double => self.graph.double_root(x),

@@ -368,3 +368,42 @@ fn a_small_array_is_read_at_any_byte() {
         });
     }
 }
+
+#[test]
+fn approximate_quotients_and_roots_keep_to_their_error_for_denormals_too() {
+    let mut rng = Rng::with_seed(2);
+    let mut pairs = all_pairs(&awkward_floats());
+    pairs.extend((0..300).map(|_| [rng.u32(..), rng.u32(..)]));
+    let cases: [(&str, &str, fn(f64, f64) -> f64); 5] = [
+        ("fdiv float %fa, %fb", "v_rcp_f64", |a, b| a / b),
+        ("fdiv float 1.0, %fb", "v_rcp_f64 !v_mul", |_, b| 1.0 / b),
+        ("fdiv float %fa, 49.0", "v_mul_f32 !v_rcp", |a, _| a / 49.0),
+        ("call float @llvm.sqrt.f32(float %fa)", "v_sqrt_f64", |a, _| a.sqrt()),
+        ("fdiv contract float 1.0, %root", "v_rsq_f64", |_, b| 1.0 / b.sqrt()),
+    ];
+    for (operation, wanted, meaning) in cases {
+        let body = format!(
+            "%root = call contract float @llvm.sqrt.f32(float %fb), !fpmath !0
+            %q = {operation}, !fpmath !0\n%r = bitcast float %q to i32"
+        );
+        let results = on_pairs(&body, "declare float @llvm.sqrt.f32(float)\n!0 = !{float 2.5}", wanted, &pairs);
+        for (got, pair) in results.into_iter().zip(&pairs) {
+            let [a, b] = pair.map(|bits| f64::from(f32::from_bits(bits)));
+            let exact = meaning(a, b) as f32;
+            let is_close =
+                if exact.is_nan() { f32::from_bits(got).is_nan() } else { got.abs_diff(exact.to_bits()) <= 2 };
+            assert!(is_close, "{operation} of {pair:#x?} is not {got:#x}");
+        }
+    }
+}
+
+#[test]
+fn an_inverted_counter_is_subtracted() {
+    let body =
+        "br label %loop\nloop:\n%i = phi i32 [0, %start], [%next, %loop]\n%sum = phi i32 [%x, %start], [%r, %loop]
+        %not = xor i32 %i, -1\n%back = add i32 %not, %n\n%r = mul i32 %sum, %back
+        %next = add i32 %i, 2\n%again = icmp ult i32 %next, 6\nbr i1 %again, label %loop, label %done\ndone:";
+    check(body, "s_sub_i32 !s_not", |_, x| {
+        [1, 3, 5].into_iter().fold(x, |sum, less| sum.wrapping_mul(super::N - less))
+    });
+}
