@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type InlineConfig, type Rolldown } from "vite";
+import { prepareClang } from "./clang.ts";
 import { setUpTool } from "./setup.ts";
 import { root, run, say } from "./shell.ts";
 import { buildWasm } from "./wasm.ts";
@@ -16,18 +17,22 @@ export async function buildSite(): Promise<void> {
   await buildManual();
 }
 
-/** The playground and the widget. In the mode `package` the playground has no link to the manual. */
+/** The playground and the widget. In the mode `package` they come without clang, and with no link to the manual. */
 export async function buildApps(folder: string, mode = "production"): Promise<void> {
   await buildWasm();
   say(`bundling the playground and the widget into ${folder}`);
+  const clang = mode === "package" ? undefined : await prepareClang();
+  const define = { CLANG: JSON.stringify(clang?.whereabouts ?? null) };
   const configFile = join(root, "www/vite.config.ts");
   await build({
     configFile,
     mode,
+    define,
     logLevel: "warn",
     build: { outDir: folder, emptyOutDir: true, rolldownOptions: { checks } },
   });
-  await buildWidget(join(folder, "widget/v1"));
+  await buildWidget(join(folder, "widget/v1"), define);
+  clang?.write(join(folder, "widget/v1/clang"));
 }
 
 export async function buildManual(): Promise<void> {
@@ -41,11 +46,12 @@ export async function buildManual(): Promise<void> {
 }
 
 /** The folder stands alone. The loader comes second, since it holds the hashed name of the view. */
-async function buildWidget(outDir: string): Promise<void> {
+async function buildWidget(outDir: string, define: InlineConfig["define"]): Promise<void> {
   const source = join(root, "www/widget");
   const common: InlineConfig = { configFile: false, root: source, base: "./", logLevel: "warn" };
   const { output } = (await build({
     ...common,
+    define,
     worker: { format: "es" },
     build: {
       outDir,

@@ -1,7 +1,9 @@
 /** The npm package: the compiler, the explainer of builds and the simulator, on the caller's own thread. */
+
 import * as wasm from "../generated/regatta.js";
+import { languageOf } from "./clang/language.ts";
 import { kernelNamedIn, type Launch, launchText } from "./launch.ts";
-import { ALLOCATORS, FP_CONTRACTS, GPUS, HEAD_BYTES, MOST, MOST_LDS_BYTES } from "./options.ts";
+import { ALLOCATORS, DEFAULT_GPU, FP_CONTRACTS, GPUS, HEAD_BYTES, MOST, MOST_LDS_BYTES } from "./options.ts";
 import { guarded, load, type WasmSource } from "./wasm.ts";
 
 export type {
@@ -48,7 +50,10 @@ export type {
 export type { Argument, DataType, Field, Launch, Scalar } from "./launch.ts";
 export { load };
 
-export type Options = Omit<wasm.Options, "snapshots">;
+export type Options = Omit<wasm.Options, "snapshots"> & {
+  /** For source: the options of clang, one word each. */
+  clangOptions?: string[];
+};
 
 /** Text, or the bytes of a file: text in UTF-8, a code object, an offload bundle, or a program or library with some. */
 export type Input = string | Uint8Array | ArrayBuffer;
@@ -64,6 +69,8 @@ export interface Inspection {
 export interface Compilation {
   /** A whole file, with the kernel descriptors and the metadata. */
   assembly: string;
+  /** For source: what clang made of it. The report's `line` fields are in this. */
+  ir?: string;
   /** Remarks that did not stop the compile. */
   notices: wasm.Problem[];
   /** Registers, occupancy and spills, with their causes. Worked out when first read. */
@@ -81,24 +88,28 @@ export function isInputError(error: unknown): error is InputError {
   return error instanceof Error && "diagnostics" in error;
 }
 
-/** Compiles LLVM IR or Regatta IR to assembly for gfx942. */
+/** Compiles HIP, CUDA, OpenCL, LLVM IR or Regatta IR to assembly for gfx942. */
 export async function compile(source: string, options: Options = {}): Promise<Compilation> {
   if (typeof source !== "string") throw new TypeError('the source must be a string; read a file as "utf8"');
-  const { trace: level = "step", ...settings } = checked(options);
+  const { trace: level = "step", clangOptions, ...settings } = checked(options);
   await load();
-  const { assembly, notices } = guarded(() => wasm.compile(source, settings));
+  const lowered = await fromSource(source, clangOptions, settings.target);
+  const text = lowered?.ir ?? source;
+  const compiled = () => guarded(() => wasm.compile(text, settings));
+  const { assembly, notices } = lowered ? lowered.placing(compiled) : compiled();
   // The compiler is deterministic, so a second compile explains the first.
   let report: wasm.Report | undefined;
   let trace: wasm.TraceEvent[] | undefined;
   return {
     assembly,
+    ...(lowered && { ir: lowered.ir }),
     notices,
     get report() {
-      report ??= guarded(() => wasm.explain(source, settings)).report;
+      report ??= guarded(() => wasm.explain(text, settings)).report;
       return report;
     },
     get trace() {
-      trace ??= guarded(() => wasm.compile(source, { ...settings, trace: level })).trace;
+      trace ??= guarded(() => wasm.compile(text, { ...settings, trace: level })).trace;
       return trace;
     },
   };
@@ -111,14 +122,15 @@ export async function inspect(build: Input, options: InspectOptions = {}): Promi
   return { assembly: parts.map(({ text }) => text).join(""), report: guarded(() => wasm.inspect(parts, settings)) };
 }
 
-/** How the figures change from one input to another, the worst first. IR is compiled with the options. */
+/** How the figures change from one input to another, the worst first. Source and IR are compiled with the options. */
 export async function diff(before: Input, after: Input, options: Options = {}): Promise<wasm.Diff> {
-  const settings = checked(options);
-  const sides = [await partsOf(before, settings), await partsOf(after, settings)] as const;
+  const { clangOptions, ...settings } = checked(options);
+  const side = async (input: Input) => withIr(await partsOf(input, settings), clangOptions, settings.target);
+  const sides = [await side(before), await side(after)] as const;
   return guarded(() => wasm.diff(...sides, { ...settings, trace: "off" }));
 }
 
-/** Runs IR or a build in the simulator. The launch is an object, or the text of a launch file. */
+/** Runs source, IR or a build in the simulator. The launch is an object, or the text of a launch file. */
 export function run(source: Input, launch: Launch | string, options: Options = {}): Promise<wasm.Ran> {
   return simulate(source, launch, options, false);
 }
@@ -138,9 +150,10 @@ async function simulate(
   options: Options,
   profiles: boolean,
 ): Promise<wasm.Ran> {
-  const settings = checked(options);
+  const { clangOptions, ...settings } = checked(options);
   const text = typeof launch === "string" ? launch : launchText(launch);
-  const [part, ...others] = await partsOf(source, { kernel: kernelNamedIn(text), ...settings });
+  const parts = await partsOf(source, { kernel: kernelNamedIn(text), ...settings });
+  const [part, ...others] = await withIr(parts, clangOptions, settings.target);
   if (!part || (others.length > 0 && !settings.kernel && !kernelNamedIn(text))) {
     throw new TypeError(
       `the file has ${others.length + Number(!!part)} code objects, so the launch must name a kernel`,
@@ -173,6 +186,20 @@ async function partsOf(input: Input, { kernel, target }: Options): Promise<wasm.
   return (await import("./binaries.ts")).disassemble(bytes, kernel, target);
 }
 
+/** Nothing, for a text that is not source. */
+async function fromSource(text: string, clangOptions: string[] = [], gpu = DEFAULT_GPU) {
+  const language = languageOf(text);
+  return (
+    language && (await import("./clang/installed.ts")).lower({ source: text, language, options: clangOptions, gpu })
+  );
+}
+
+async function withIr(parts: wasm.Part[], clangOptions?: string[], gpu?: string): Promise<wasm.Part[]> {
+  const [part] = parts;
+  const lowered = part && (await fromSource(part.text, clangOptions, gpu));
+  return part && lowered ? [{ ...part, text: lowered.ir }] : parts;
+}
+
 const INSPECT_OPTIONS = ["target", "kernel", "dynamicLds"] as const;
 
 const oneOf = (...names: string[]) => ({
@@ -189,6 +216,10 @@ const flag = { wanted: "true or false", accepts: (value: unknown) => typeof valu
 const OPTIONS: Record<keyof Options, { wanted: string; accepts(value: unknown): boolean }> = {
   target: oneOf(...GPUS),
   kernel: { wanted: "a symbol or a demangled name", accepts: (value) => typeof value === "string" },
+  clangOptions: {
+    wanted: "a list of strings",
+    accepts: (value) => Array.isArray(value) && value.every((word) => typeof word === "string"),
+  },
   fpContract: oneOf(...FP_CONTRACTS),
   allocator: oneOf(...ALLOCATORS),
   maxVgprs: upTo(MOST.maxVgprs),

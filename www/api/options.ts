@@ -5,7 +5,7 @@ export const FP_CONTRACTS = ["off", "on", "fast"] as const;
 
 export const GPUS: readonly string[] = ["gfx942"];
 
-/** What source is compiled for. */
+/** What source is compiled for, unless the options say. */
 export const DEFAULT_GPU = "gfx942";
 
 /** Each count is from 1 to this. */

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { Plugin } from "vite";
 import type { Options } from "../src/compiler/types.ts";
+import { prebuild } from "./prebuilt.ts";
 
 const folder = join(import.meta.dirname, "../../examples");
+const SOURCE = /\.(hip|cl)$/;
 const MODULE = "virtual:examples";
 
 export interface ExampleFile {
@@ -13,21 +15,32 @@ export interface ExampleFile {
   title: string;
   sentence: string;
   options: Options;
+  hasSource: boolean;
   path: string;
   launchPath?: string;
 }
 
-/** An example starts with `; Title: sentence`, and may go on with `; Options:` and flags of the command line. */
+/** An example starts with `; Title: sentence`, and may go on with `; Options:` and flags of the command line. Source has `//` for `;`. */
 export function readExamples(): ExampleFile[] {
-  const names = readdirSync(folder).filter((name) => /\.(ll|rir|s)$/.test(name));
+  const names = readdirSync(folder).filter((name) => /\.(ll|rir|s|hip|cl)$/.test(name));
   return names.sort().map((name) => {
     const path = join(folder, name);
     const [first = "", second = ""] = readFileSync(path, "utf8").split(/\r?\n/, 2);
-    const [, title, sentence] = /^; (.+?): (.+)$/.exec(first) ?? [];
+    const [, title, sentence] = /^(?:;|\/\/) (.+?): (.+)$/.exec(first) ?? [];
     if (!title || !sentence) throw new Error(`${path} must start with "; Title: one sentence"`);
     const launchPath = path.replace(/\.\w+$/, ".launch.json");
-    const options = parseFlags(/^; Options:(.*)$/.exec(second)?.[1]?.match(/\S+/g) ?? []);
-    return { name, title, sentence, options, path, launchPath: existsSync(launchPath) ? launchPath : undefined };
+    const options = parseFlags(/^(?:;|\/\/) Options:(.*)$/.exec(second)?.[1]?.match(/\S+/g) ?? []);
+    const hasSource =
+      name.endsWith(".ll") && names.some((other) => other.replace(SOURCE, ".ll") === name && other !== name);
+    return {
+      name,
+      title,
+      sentence,
+      options,
+      hasSource,
+      path,
+      launchPath: existsSync(launchPath) ? launchPath : undefined,
+    };
   });
 }
 
@@ -53,12 +66,14 @@ export function examples(): Plugin {
   return {
     name: "regatta-examples",
     resolveId: (id) => (id === MODULE ? `\0${MODULE}` : undefined),
-    load(id) {
+    async load(id) {
       if (id !== `\0${MODULE}`) return;
-      const entries = readExamples().map(
-        ({ path, launchPath, ...example }) =>
-          `{ ...${JSON.stringify(example)}, source: ${loader(path)}, launch: ${loader(launchPath)} }`,
-      );
+      const entries = [];
+      for (const { path, launchPath, ...example } of readExamples()) {
+        const irPath = SOURCE.test(path) ? await prebuild(path) : undefined;
+        const texts = `source: ${loader(path)}, launch: ${loader(launchPath)}, ir: ${loader(irPath)}`;
+        entries.push(`{ ...${JSON.stringify(example)}, ${texts} }`);
+      }
       return `export default [${entries.join(",\n")}];`;
     },
   };

@@ -28,7 +28,7 @@ styles.replaceSync(`
 const SLOW_MS = 2000;
 
 /** How a fenced block, which has no attributes, carries a launch. */
-const LAUNCH_COMMENT = /^; Launch: (.+)/m;
+const LAUNCH_COMMENT = /^(?:;|\/\/) Launch: (.+)/m;
 
 const nearViewport = new IntersectionObserver(
   (entries) => {
@@ -47,6 +47,7 @@ export class RegattaPlayground extends HTMLElement {
     ...LOOK_ATTRIBUTES,
     "src",
     "compare-src",
+    "clang-options",
     "kernel",
     "launch",
     "playground",
@@ -149,6 +150,7 @@ export class RegattaPlayground extends HTMLElement {
     const option = OPTION_OF[name];
     if (option) this.#view?.amendOptions({ [option]: optionsOf(this)[option] });
     else if (name === "kernel" || name === "launch") this.#view?.amend({ [name]: value ?? undefined });
+    else if (name === "clang-options") this.#view?.amend({ clangOptions: value || undefined });
     else if (name === "src" || name === "compare-src") {
       if (name === "src") this.#source = undefined;
       this.#open();
@@ -216,6 +218,7 @@ export class RegattaPlayground extends HTMLElement {
       const original: PlaygroundDocument = {
         source,
         options: optionsOf(this),
+        clangOptions: this.getAttribute("clang-options") || undefined,
         kernel,
         launch: this.getAttribute("launch") ?? LAUNCH_COMMENT.exec(source)?.[1],
         rivalText: name ? { source: await view.download(name, kernel), name, isBaseline: false } : undefined,

@@ -6,9 +6,13 @@ const widget = document.createElement(TAG);
 
 async function show(): Promise<void> {
   if (!isLink(location.hash)) throw new Error("This frame's address holds no example. The Embed button makes one.");
-  const { source, options, kernel, launch } = await decodeLink(location.hash);
+  const { source, options, clangOptions, kernel, launch } = await decodeLink(location.hash);
   const look = [...new URLSearchParams(location.search)].filter(([name]) => LOOK_ATTRIBUTES.includes(name));
-  for (const [name, value] of [...attributesOf(options), ...look, ...Object.entries({ kernel, launch })]) {
+  for (const [name, value] of [
+    ...attributesOf(options),
+    ...look,
+    ...Object.entries({ kernel, launch, "clang-options": clangOptions }),
+  ]) {
     if (value !== undefined) widget.setAttribute(name, value);
   }
   widget.append(Object.assign(document.createElement("pre"), { textContent: source }));

@@ -11,8 +11,12 @@ const attribute = ([name, value]: [string, string]) =>
   value ? ` ${name}="${escaped(value).replaceAll('"', "&quot;")}"` : ` ${name}`;
 
 /** `site` is the playground's address. */
-export function scriptSnippet({ source, options, kernel, launch }: PlaygroundDocument, site: string): string {
+export function scriptSnippet(
+  { source, options, clangOptions, kernel, launch }: PlaygroundDocument,
+  site: string,
+): string {
   const attributes = attributesOf(options);
+  if (clangOptions) attributes.set("clang-options", clangOptions);
   if (kernel) attributes.set("kernel", kernel);
   if (launch) attributes.set("launch", launch.replace(/\s*\n\s*/g, " ").trim());
   // In Markdown, a blank line would end the HTML, and an element that it does not know would end at the `pre`.

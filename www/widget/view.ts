@@ -4,6 +4,7 @@ import { property, state } from "lit/decorators.js";
 import type { Options } from "../src/compiler/types.ts";
 import { type PlaygroundDocument, readOptions, sameWriting } from "../src/model/document.ts";
 import { hasFiles, readFile } from "../src/model/files.ts";
+import { FrontEnd } from "../src/model/front-end.ts";
 import { encodeLink } from "../src/model/link.ts";
 import { Playground } from "../src/model/playground.ts";
 import { isPaneName, type PaneName, panesFor } from "../src/panes/registry.ts";
@@ -20,16 +21,17 @@ import { base, tokens } from "../src/ui/styles.ts";
 import { prose } from "../src/ui/syntax.ts";
 import { element, Query, View } from "../src/ui/view.ts";
 import { paneGroups } from "./attributes.ts";
-import { client } from "./client.ts";
+import { clang, client } from "./client.ts";
 import { Kept } from "./keeping.ts";
 import { editorHeight, PANE_HEIGHT, PANE_MIN_WIDTH } from "./size.ts";
 import { isDark, watchTheme } from "./theme.ts";
 import "../src/panes/editor.ts";
+import "../src/ui/clang-bar.ts";
 import "../src/ui/status.ts";
 import "../src/ui/tabs.ts";
 import "../src/ui/tour.ts";
 
-const USUAL_PANES: PaneName[] = ["assembly", "trace", "graph", "ranges", "flow", "passes", "run"];
+const USUAL_PANES: PaneName[] = ["assembly", "ir", "trace", "graph", "ranges", "flow", "passes", "run"];
 const USUAL_BUILD_PANES: PaneName[] = ["assembly", "cards", "loops", "graph", "ranges", "flow", "run"];
 
 /** For work that a keystroke's result need not wait for. */
@@ -58,7 +60,7 @@ export class WidgetView extends View {
     `,
   ];
 
-  override playground = new Playground(client);
+  override playground = new Playground(client, new FrontEnd(clang));
 
   @property({ attribute: false }) panes: string | null = null;
   @property({ attribute: false }) theme: string | null = null;
@@ -178,6 +180,7 @@ export class WidgetView extends View {
     return html`<div class="frame" part="frame" role="group" tabindex="-1" aria-label="Regatta example">
       ${this.#renderToolbar(original)}
       ${this.notice ? html`<p class="toolbar warn" role="alert"><span>${prose(this.notice)}</span></p>` : nothing}
+      <rg-clang .playground=${playground}></rg-clang>
       <rg-editor part="editor" .style=${`--editor-height: ${Math.max(editorHeight(original.source), editorHeight(playground.document.source))}px`} .playground=${playground} undoesOpening></rg-editor>
       <rg-tour part="tour" .playground=${playground}></rg-tour>
       <p class="figures" part="figures" role="status" aria-label="Figures">${this.#renderFigures()}</p>
@@ -190,7 +193,7 @@ export class WidgetView extends View {
 
   #groups(): PaneName[][] {
     const { isBuild } = this.playground;
-    const groups = paneGroups(this.panes).map((names) => panesFor(names.filter(isPaneName), isBuild));
+    const groups = paneGroups(this.panes).map((names) => panesFor(names.filter(isPaneName), this.playground));
     const known = groups.filter((names) => names.length > 0);
     return known.length > 0 ? known : [isBuild ? USUAL_BUILD_PANES : USUAL_PANES];
   }

@@ -5,6 +5,7 @@ mod builds;
 mod canvas;
 mod demangle;
 mod graph;
+mod locate;
 mod ranges;
 mod session;
 mod target;

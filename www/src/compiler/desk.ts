@@ -1,5 +1,6 @@
+import { placeInSource } from "../../api/clang/messages.ts";
 import { isTrap } from "../../api/trap.ts";
-import { demangle, isBinary, Session } from "../../generated/regatta.js";
+import { demangle, isBinary, placesInSource, Session } from "../../generated/regatta.js";
 import { findAll, type Match } from "../model/search.ts";
 import type { Disassembly } from "./binaries.ts";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
@@ -12,6 +13,7 @@ import type {
   NodeId,
   Options,
   Outcome,
+  Problem,
   RangesView,
   Rows,
   RunResult,
@@ -106,6 +108,11 @@ export class Desk extends Session {
       due = performance.now() + PROGRESS_MS;
       this.tell?.(progress);
     });
+  }
+
+  /** Problems in the IR of a source, at their places in that. */
+  placeInSource(ir: string, source: string, problems: Problem[]): Problem[] {
+    return placeInSource(placesInSource, ir, source, problems);
   }
 
   findInAssembly(query: string): Match[] {

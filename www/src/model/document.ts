@@ -6,6 +6,8 @@ import { MEASURES, type Measure } from "./heat.ts";
 export interface PlaygroundDocument {
   source: string;
   options: Options;
+  /** For a text that is source, as on a command line. */
+  clangOptions?: string;
   /** The function on show, when the text has several. */
   kernel?: string;
   /** Of the kernel on show. JSON text, which keeps 64-bit integers exact. */
@@ -27,6 +29,7 @@ export interface PlaygroundDocument {
 
 export interface RivalText {
   source: string;
+  clangOptions?: string;
   /** Where it came from, for the user. */
   name: string;
   /** Changes are counted from this text to the editor's, and not the other way. */
@@ -120,7 +123,14 @@ function readLaunches(value: unknown): Record<string, string> {
 function readRivalText(value: unknown): RivalText | undefined {
   const stored = fields(value);
   const source = text(stored.source);
-  return source === undefined ? undefined : { source, name: text(stored.name) ?? "", isBaseline: !!stored.isBaseline };
+  return source === undefined
+    ? undefined
+    : {
+        source,
+        clangOptions: text(stored.clangOptions),
+        name: text(stored.name) ?? "",
+        isBaseline: !!stored.isBaseline,
+      };
 }
 
 export function readDocument(value: unknown): PlaygroundDocument {
@@ -130,6 +140,7 @@ export function readDocument(value: unknown): PlaygroundDocument {
   return {
     source,
     options: readOptions(stored.options),
+    clangOptions: text(stored.clangOptions),
     kernel: text(stored.kernel),
     launch: text(stored.launch),
     parkedLaunches: stored.parkedLaunches ? readLaunches(stored.parkedLaunches) : undefined,
@@ -147,7 +158,12 @@ export function readDocument(value: unknown): PlaygroundDocument {
 export function sameWriting(a: PlaygroundDocument, b: PlaygroundDocument): boolean {
   const launches = ({ launch, parkedLaunches = {} }: PlaygroundDocument) =>
     JSON.stringify([...(launch === undefined ? [] : [launch]), ...Object.values(parkedLaunches)].sort());
-  return a.source === b.source && a.rivalText?.source === b.rivalText?.source && launches(a) === launches(b);
+  return (
+    a.source === b.source &&
+    a.clangOptions === b.clangOptions &&
+    a.rivalText?.source === b.rivalText?.source &&
+    launches(a) === launches(b)
+  );
 }
 
 /** Fewer characters than this are no text to miss. */

@@ -1,3 +1,4 @@
+import type { Language } from "../../api/clang/language.ts";
 import { kernelNamedIn } from "../../api/launch.ts";
 import { type CompilerClient, Interruption } from "../compiler/client.ts";
 import type { Answer, Arguments, Method } from "../compiler/protocol.ts";
@@ -13,11 +14,14 @@ import type {
 } from "../compiler/types.ts";
 import { type PlaygroundDocument, readOptions, type ViewState } from "./document.ts";
 import { FollowUps } from "./follow-ups.ts";
+import type { FrontEnd } from "./front-end.ts";
 import { Latest } from "./latest.ts";
 import { withLaunchOf } from "./launches.ts";
 
 /** Shorter waits pass unremarked. */
 const SLOW_MS = 300;
+
+const NO_RESULT = { report: undefined, diagnostics: [], answers: [] };
 
 /** A selection that stays when the pointer leaves, and that the views scroll to. */
 export interface Pin {
@@ -36,11 +40,14 @@ export class Playground extends EventTarget {
   document: PlaygroundDocument = { source: "", options: {} };
   /** Of the last good compile. */
   report?: Report;
+  /** What the compiler was given. For source, that is its IR. */
   compiledSource?: string;
+  /** The language that this IR was made from. */
+  compiledLanguage?: Language;
   /** Changes when the report is first of a newly opened document. */
   compiledOpening = 0;
   /** The last text that compiled and that another has taken the place of, with its options. */
-  earlier?: Pick<PlaygroundDocument, "source" | "options">;
+  earlier?: Pick<PlaygroundDocument, "source" | "options" | "clangOptions">;
   /** Counts good compiles; what a view fetched holds until it changes. */
   revision = 0;
   /** The trace is recorded again when more detail is asked for, which numbers its events anew. */
@@ -64,6 +71,8 @@ export class Playground extends EventTarget {
   /** The pane that was last asked to come to the front. Each request is a new object. */
   wantedPane?: { name: string };
 
+  readonly front: FrontEnd;
+
   #client: CompilerClient;
   #owner: number;
   #hovered?: Selection;
@@ -79,10 +88,23 @@ export class Playground extends EventTarget {
   #waiting = 0;
   #slowTimer?: ReturnType<typeof setTimeout>;
 
-  constructor(client: CompilerClient) {
+  constructor(client: CompilerClient, front: FrontEnd) {
     super();
+    this.front = front;
+    front.addEventListener("change", () => this.#changed());
+    front.addEventListener("lowered", () => this.compile());
     this.#client = client;
     this.#owner = client.newOwner(this);
+  }
+
+  /** Of the editor's text, if that is source. */
+  get language(): Language | undefined {
+    return this.front.languageOf(this.document.source);
+  }
+
+  /** What clang made of the source, for the last good compile. */
+  get ir(): string | undefined {
+    return this.compiledLanguage && this.compiledSource;
   }
 
   get selection(): Selection | undefined {
@@ -142,7 +164,7 @@ export class Playground extends EventTarget {
     const before = this.function?.name;
     this.document = { ...this.document, ...change };
     if ("kernel" in change) this.#bringOutLaunch(before);
-    if ("source" in change || "options" in change) this.compile();
+    if ("source" in change || "options" in change || "clangOptions" in change) this.compile();
     this.dispatchEvent(new CustomEvent("edit", { detail: change }));
     // A keystroke redraws the views once, when its result comes.
     if (!("source" in change)) this.#changed();
@@ -167,6 +189,8 @@ export class Playground extends EventTarget {
 
   /** Waits for the compile of the present text and options, and says whether the result is theirs. */
   async settled(): Promise<boolean> {
+    await this.#compiles.idle;
+    await this.front.idle;
     await this.#compiles.idle;
     return !!this.report && !this.isStale;
   }
@@ -210,20 +234,32 @@ export class Playground extends EventTarget {
 
   compile(): void {
     this.#compiles.run(async () => {
-      const { source, options } = this.document;
+      const { document, language } = this;
+      const lowering = this.front.lookUp("own", document);
+      // Clang is at work, and this is called again when it has done.
+      if (!lowering) return;
       const opening = this.#openings;
       const trace = (this.#toSelect?.recordedAt ?? this.view.traceLevel) === "detail" ? "detail" : "step";
       try {
         const followUps = this.#followUps.questions;
-        const { report, diagnostics, answers } = await this.ask("compile", source, { ...options, trace }, followUps);
-        this.diagnostics = diagnostics;
+        const { ir, failure } = lowering;
+        if (failure) {
+          this.front.forget(document);
+          throw new Error(failure);
+        }
+        const { report, diagnostics, answers } =
+          ir === undefined ? NO_RESULT : await this.ask("compile", ir, { ...document.options, trace }, followUps);
+        const needsPlaces = language && ir && diagnostics.length > 0;
+        const placed = needsPlaces ? await this.ask("placeInSource", ir, document.source, diagnostics) : diagnostics;
+        this.diagnostics = [...placed, ...lowering.problems];
         this.interruption = undefined;
         this.isStale = !report;
         if (report) {
           this.#followUps.receive(followUps, answers);
           const before = opening === this.compiledOpening ? this.function?.name : undefined;
           this.report = report;
-          this.compiledSource = source;
+          this.compiledSource = ir;
+          this.compiledLanguage = language;
           this.recordedAt = trace;
           this.compiledOpening = opening;
           this.#bringOutLaunch(before);
@@ -239,7 +275,7 @@ export class Playground extends EventTarget {
       this.dispatchEvent(new Event("result"));
       // A text that is waiting must not get ahead of the views' questions about this one.
       await this.#followUps.asked;
-      if (this.#toSelect && opening === this.#openings) {
+      if (this.#toSelect && opening === this.#openings && !lowering.waitsForClang) {
         if (!this.isStale) this.pin(this.#toSelect.target);
         this.#toSelect = undefined;
       }
@@ -326,8 +362,8 @@ export class Playground extends EventTarget {
   }
 
   #rememberText(): void {
-    const { source, options } = this.document;
-    if (this.function && !this.isStale) this.earlier = { source, options };
+    const { source, options, clangOptions } = this.document;
+    if (this.function && !this.isStale) this.earlier = { source, options, clangOptions };
   }
 
   /** `before` is the function that was on show, if one of this document was. */
@@ -340,7 +376,7 @@ export class Playground extends EventTarget {
 
   async #resolve(target?: Target): Promise<Selection | undefined> {
     // The lines of a text that did not compile mean nothing to the last good result.
-    if (!target || !this.report || (this.isStale && target.kind === "source")) return undefined;
+    if (!target || !this.report || (this.isStale && ["source", "place"].includes(target.kind))) return undefined;
     return this.ask("select", target).catch(() => undefined);
   }
 

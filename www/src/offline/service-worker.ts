@@ -14,6 +14,7 @@ const urls = FILES.map((file) => new URL(file, scope).href);
 const onDemand = ON_DEMAND.map((file) => new URL(file, scope).href);
 const openCache = () => caches.open(`regatta ${scope}`);
 const openManual = () => caches.open(`regatta manual ${scope}`);
+const clang = `${scope}widget/v1/clang/`;
 const manual = `${scope}manual/`;
 /** After this, a host that has not answered counts as out of reach. */
 const PATIENCE_MS = 3000;
@@ -72,5 +73,9 @@ worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
 worker.addEventListener("fetch", (event) => {
   const url = addressOf(event.request.url);
-  if (isHashed(url) || urls.includes(url) || url.startsWith(manual)) event.respondWith(respond(event.request, url));
+  // Clang's worker stores its own files, once the user has asked for them.
+  if (url.startsWith(clang))
+    event.respondWith(caches.match(url, { ignoreVary: true }).then((kept) => kept ?? fetch(event.request)));
+  else if (isHashed(url) || urls.includes(url) || url.startsWith(manual))
+    event.respondWith(respond(event.request, url));
 });

@@ -2,6 +2,7 @@ import { css, html, nothing, type TemplateResult } from "lit";
 import { query } from "lit/decorators.js";
 import type { Options } from "../compiler/types.ts";
 import { hasFiles } from "../model/files.ts";
+import { FrontEnd } from "../model/front-end.ts";
 import { Playground } from "../model/playground.ts";
 import { orElse } from "../model/storage.ts";
 import { counted, iconButton } from "../ui/controls.ts";
@@ -9,10 +10,11 @@ import { kernelField } from "../ui/option-fields.ts";
 import { base, tokens } from "../ui/styles.ts";
 import { prose } from "../ui/syntax.ts";
 import { element, View } from "../ui/view.ts";
-import { client } from "./client.ts";
+import { clang, client } from "./client.ts";
 import type { Embed } from "./embed.ts";
 import type { Gallery } from "./gallery.ts";
 import type { Kernels } from "./kernels.ts";
+import { prebuilt } from "./prebuilt.ts";
 import type { Share } from "./share.ts";
 import { Workspace } from "./workspace.ts";
 import "../ui/settings.ts";
@@ -72,7 +74,7 @@ export class App extends View {
     `,
   ];
 
-  override playground = new Playground(client);
+  override playground = new Playground(client, new FrontEnd(clang, prebuilt));
 
   @query("rg-gallery") private gallery!: Gallery;
   @query("rg-kernels") private kernels!: Kernels;

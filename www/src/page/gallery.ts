@@ -18,6 +18,7 @@ const PASS_SHELVES: Record<string, string> = {
   fast: "One pass, one block at a time: fast",
   antidep: "Breaking anti-dependences: antidep",
 };
+const SOURCES = "Kernels, in HIP and OpenCL";
 const KERNELS = "Kernels, as LLVM IR";
 const BUILDS = "Builds, as assembly";
 const OTHERS = "More Regatta IR";
@@ -28,14 +29,17 @@ const RECIPES = [
   ["Triton", 'open("kernel.ll", "w").write(kernel[grid](*args).asm["llir"])'],
 ];
 
-function shelfOf({ name }: Example): string {
+function shelfOf({ name, ir, hasSource }: Example): string | undefined {
+  if (hasSource) return undefined;
+  if (ir) return SOURCES;
   if (name.endsWith(".s")) return BUILDS;
   return name.endsWith(".ll") ? KERNELS : (PASS_SHELVES[name.split(/[-.]/)[0] ?? ""] ?? OTHERS);
 }
 
 /** Of the first kernel, or else of the first function. */
 const nameOf = ({ document: { source } }: Draft) =>
-  (/^(?:define[^@\n]*amdgpu_kernel[^@\n]*@|kernel )"?([^\s("]+)/m.exec(source) ??
+  (/^(?:define[^@\n]*amdgpu_kernel[^@\n]*@|kernel (?!void |__attribute))"?([^\s("]+)/m.exec(source) ??
+    /\b(?:__global__|(?:__)?kernel )[^;{]*?\bvoid\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)/.exec(source) ??
     /^[ \t]*\.amdhsa_kernel[ \t]+"?([^\s"]+)/m.exec(source) ??
     /^(?:define[^@\n]*@|function )"?([^\s("]+)/m.exec(source))?.[1] ?? "Untitled";
 
@@ -65,7 +69,7 @@ export class Gallery extends Dialog {
   #titles = new Query<Map<string, string>>(this);
 
   protected renderBody(): TemplateResult {
-    const shelves = [KERNELS, BUILDS, ...Object.values(PASS_SHELVES), OTHERS];
+    const shelves = [SOURCES, KERNELS, BUILDS, ...Object.values(PASS_SHELVES), OTHERS];
     const drafts = this.workspace.drafts.list();
     const titles = this.#demangled(drafts.map(nameOf).filter((name) => name.startsWith("_Z")));
     const example = (each: Example) =>

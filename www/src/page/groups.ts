@@ -1,16 +1,16 @@
 /** The page's three rows of tabs. */
-import { type PaneName, panesFor } from "../panes/registry.ts";
+import { type PaneName, panesFor, type Result } from "../panes/registry.ts";
 
 export type Group = "code" | "pictures" | "trace";
 
 export const GROUPS: Record<Group, [PaneName, ...PaneName[]]> = {
-  code: ["assembly", "passes", "run", "compare", "sweep"],
+  code: ["assembly", "ir", "passes", "run", "compare", "sweep"],
   pictures: ["graph", "ranges", "flow"],
   trace: ["trace", "loops"],
 };
 
-export function frontOf(group: Group, isBuild: boolean, panes: string[] = []): PaneName {
-  const offered = panesFor(GROUPS[group], isBuild);
+export function frontOf(group: Group, result: Result, panes: string[] = []): PaneName {
+  const offered = panesFor(GROUPS[group], result);
   return offered.find((name) => panes.includes(name)) ?? offered[0] ?? GROUPS[group][0];
 }
 

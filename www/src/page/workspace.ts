@@ -256,7 +256,7 @@ export class Workspace extends EventTarget {
 
   #edited(change: Change): void {
     if ("source" in change) this.#turn++;
-    const isWriting = "source" in change || "launch" in change || "rivalText" in change;
+    const isWriting = "source" in change || "clangOptions" in change || "launch" in change || "rivalText" in change;
     this.#isOwn ||= isWriting;
     // A new draft is saved at once, so that a duplicate of the tab knows its key.
     if (isWriting && !(this.#draft && this.drafts.holds(this.#draft))) this.#save();

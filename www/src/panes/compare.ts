@@ -4,6 +4,7 @@ import type { Comparison, Rival } from "../compiler/desk.ts";
 import type { DiffRow } from "../compiler/diff.ts";
 import type { FunctionDiff, FunctionReport, Line, LoopDiff, Options, Selection, Target } from "../compiler/types.ts";
 import { hasFiles } from "../model/files.ts";
+import type { Lowering } from "../model/front-end.ts";
 import { counted, placeName } from "../ui/controls.ts";
 import { DiffView } from "../ui/diff-list.ts";
 import { link } from "../ui/links.ts";
@@ -74,18 +75,23 @@ export class Compare extends DiffView {
     const usual: Options = rivalText
       ? options
       : { ...options, allocator: options.allocator === "color" ? "ssa" : "color" };
-    return { source: rivalText?.source, options: rival ?? usual, isBaseline: !!rivalText?.isBaseline };
+    return { source: rivalText && this.#lowering?.ir, options: rival ?? usual, isBaseline: !!rivalText?.isBaseline };
   }
 
-  /** Settings change nothing in a build, so it needs a second text. */
+  get #lowering(): Lowering | undefined {
+    const { front, document } = this.playground;
+    return front.lookUp("rival", { source: "", ...document.rivalText, options: document.rival ?? document.options });
+  }
+
+  /** Settings change nothing in a build, so it needs a second text. Source needs its IR. */
   get #lacksRival(): boolean {
-    return this.playground.isBuild && !this.playground.document.rivalText;
+    return this.playground.document.rivalText ? this.#lowering?.ir === undefined : this.playground.isBuild;
   }
 
   protected override rowsKey(): unknown {
     const { source, ...rest } = this.#rival;
     if (source !== this.#text.source) this.#text = { source, version: this.#text.version + 1 };
-    return [this.#text.version, rest];
+    return [this.#text.version, rest, this.#lacksRival];
   }
 
   protected async fetchRows(start: number, count: number) {
@@ -110,8 +116,16 @@ export class Compare extends DiffView {
     return html`<rg-rival .playground=${this.playground}></rg-rival>${this.#renderComparison()}`;
   }
 
+  #renderLowering(): unknown {
+    const { problems = [], failure } = this.#lowering ?? {};
+    const error = problems.find(({ severity }) => severity === "error");
+    const fault = failure ?? (error && `B does not compile: line ${error.line}: ${error.message}`);
+    return html`<p class="empty ${fault ? "warn" : ""}">${fault ?? "B is source, and waits for clang."}</p>`;
+  }
+
   #renderComparison(): unknown {
     const { playground } = this;
+    if (this.#lacksRival && playground.document.rivalText) return this.#renderLowering();
     if (this.#lacksRival) {
       return html`<p class="empty">Open, paste or drop another build here, or the IR behind this one.</p>`;
     }

@@ -3,7 +3,8 @@ import { Annotation, Compartment, EditorState, type Text, type Transaction } fro
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, query, state } from "lit/decorators.js";
-import type { Problem, Selection, Target } from "../compiler/types.ts";
+import { LANGUAGES } from "../../api/clang/language.ts";
+import type { FunctionReport, Problem, Selection, Target } from "../compiler/types.ts";
 import { readOptions, replacesMost } from "../model/document.ts";
 import { findAll } from "../model/search.ts";
 import { type Find, type Findable, isFindKey } from "../ui/find.ts";
@@ -21,6 +22,8 @@ import {
   syntaxColours,
   underline,
 } from "./editor-marks.ts";
+import { figureGutter, setFigures } from "./line-figures.ts";
+import { sourceColours } from "./source-colours.ts";
 import "../ui/find.ts";
 import { heatStyles } from "../ui/heat.ts";
 import { HeatGutter } from "./heat-gutter.ts";
@@ -29,6 +32,11 @@ import { HeatGutter } from "./heat-gutter.ts";
 const fromPlayground = Annotation.define<true>();
 
 const writability = new Compartment();
+const dialect = new Compartment();
+const FOR_SOURCE = [sourceColours, figureGutter];
+
+const NO_PROBLEMS: Problem[] = [];
+const SEVERITIES = { error: "Error", warning: "Warning", notice: "Notice" };
 
 /**
  * Scrolls to a place that the editor's own cursor is not the cause of. CodeMirror first measures the lines on the way,
@@ -44,11 +52,11 @@ const ownScrolling = EditorView.scrollHandler.of((view, { head }, { y }) => {
   return true;
 });
 
-function targetAt(text: Text, offset: number): Target {
+function wordAt(text: Text, offset: number, pattern: RegExp): { line: number; name?: string } {
   const { number, from, text: content } = text.lineAt(offset);
   const touches = ({ index, 0: name }: RegExpExecArray) =>
     index <= offset - from && offset - from <= index + name.length;
-  return { kind: "source", line: number, name: [...content.matchAll(TOKEN)].find(touches)?.[0] };
+  return { line: number, name: [...content.matchAll(pattern)].find(touches)?.[0] };
 }
 
 @element("rg-editor")
@@ -69,6 +77,8 @@ export class Editor extends View {
       .mount .cm-focused .cm-gutters { box-shadow: inset 2px 0 var(--rg-accent); }
       .mount .cm-editor .cm-lineNumbers .cm-gutterElement { min-width: 38px; }
       .mount .cm-editor .cm-line { padding-left: calc(6px + 4ch); text-indent: -4ch; }
+      .figures { display: grid; grid-template-columns: 4ch 4ch auto; gap: 0 5px; padding: 0 4px 0 0; font-size: 10px; text-align: right; }
+      .figures .peak { color: var(--rg-register); }
       .lit { background: var(--rg-lit); }
       .found { outline: 1.5px solid var(--rg-warn); background: var(--rg-warn-fill); }
       .fault, .notice { text-decoration: underline wavy var(--rg-warn) 1px; text-decoration-skip-ink: none; text-underline-offset: 3px; }
@@ -95,6 +105,8 @@ export class Editor extends View {
 
   /** Undo goes back to the text before another was opened. For a widget, which has no drafts to find it in. */
   @property({ type: Boolean }) undoesOpening = false;
+  /** It holds what clang made of the source, in place of the document's text. */
+  @property({ type: Boolean }) showsIr = false;
   @query(".mount") private mount!: HTMLElement;
   @query("rg-find") private finder?: Find;
   @state() private isFinding = false;
@@ -124,7 +136,7 @@ export class Editor extends View {
   /** The text and its history, while the editor is out of the document. */
   #kept?: EditorState;
   /** What the editor holds, as the playground knows it. */
-  #shown: { source?: string; diagnostics?: Problem[]; selection?: Selection } = {};
+  #shown: { source?: string; diagnostics?: Problem[]; selection?: Selection; figures?: FunctionReport } = {};
 
   constructor() {
     super();
@@ -158,14 +170,36 @@ export class Editor extends View {
       ${this.isFinding ? html`<rg-find .text=${this.#findable}></rg-find>` : nothing}
       <div class="mount" @pointermove=${this.#pointed} @pointerleave=${() => this.playground.hover()}></div>
       <div class="problems" role="log" aria-label="Problems">
-        ${this.playground.diagnostics.map(
+        ${this.#diagnostics.map(
           (problem) => html`<button class=${problem.severity} @click=${() => this.#goTo(problem)}
-            ><b class=${problem.severity === "error" ? "warn" : ""}>${problem.severity === "error" ? "Error" : "Notice"} at ${problem.line}:${problem.column}</b> ${prose(problem.message)}${
+            ><b class=${problem.severity === "error" ? "warn" : ""}>${SEVERITIES[problem.severity]} at ${problem.line}:${problem.column}</b> ${prose(problem.message)}${
               problem.remedy ? html`<p>${prose(problem.remedy)}</p>` : nothing
             }</button>${this.#renderCure(problem)}`,
         )}
       </div>
     `;
+  }
+
+  get #diagnostics(): Problem[] {
+    return this.showsIr ? NO_PROBLEMS : this.playground.diagnostics;
+  }
+
+  /** What the debug information calls the text, if it is source. */
+  get #file(): string | undefined {
+    const { language } = this.playground;
+    return this.showsIr ? undefined : language && LANGUAGES[language].file;
+  }
+
+  #targetAt(text: Text, offset: number): Target {
+    const file = this.#file;
+    if (!file) return { kind: "source", ...wordAt(text, offset, TOKEN) };
+    const { line, name } = wordAt(text, offset, /\w+/g);
+    return { kind: "place", function: this.playground.functionIndex, source: { file, line }, name };
+  }
+
+  #linesOf({ sourceLines, places }: Selection): number[] {
+    const own = this.#file;
+    return own ? places.filter(({ file }) => file === own).map(({ line }) => line) : sourceLines;
   }
 
   #renderCure({ setting }: Problem): unknown {
@@ -177,7 +211,9 @@ export class Editor extends View {
   }
 
   protected override updated(): void {
-    const { document, diagnostics, isStale, isReadonly } = this.playground;
+    const { document, isStale, ir = "" } = this.playground;
+    const [source, diagnostics] = [this.showsIr ? ir : document.source, this.#diagnostics];
+    const isReadonly = this.showsIr || this.playground.isReadonly;
     const selection = isStale ? undefined : this.playground.selection;
     const shown = this.#shown;
     this.#view ??= new EditorView({
@@ -192,16 +228,28 @@ export class Editor extends View {
     });
     this.#kept = undefined;
     const view = this.#view;
-    if (document.source !== shown.source) {
+    if (source !== shown.source && this.showsIr && shown.source !== undefined) {
+      const { scrollTop } = view.scrollDOM;
+      view.setState(this.#newState(source));
+      view.scrollDOM.scrollTop = scrollTop;
+    } else if (source !== shown.source) {
       if (this.undoesOpening && shown.source !== undefined) {
-        const changes = { from: 0, to: view.state.doc.length, insert: document.source };
+        const changes = { from: 0, to: view.state.doc.length, insert: source };
         view.dispatch({ changes, annotations: [fromPlayground.of(true), isolateHistory.of("full")] });
-      } else view.setState(this.#newState(document.source));
+      } else view.setState(this.#newState(source));
       view.scrollDOM.scrollTo(0, 0);
       this.isFinding = false;
     }
     if (view.state.readOnly !== isReadonly) {
       view.dispatch({ effects: writability.reconfigure(EditorState.readOnly.of(isReadonly)) });
+    }
+    const file = this.#file;
+    const extensions = file ? FOR_SOURCE : syntaxColours;
+    if (dialect.get(view.state) !== extensions) view.dispatch({ effects: dialect.reconfigure(extensions) });
+    // Those of an earlier text stay with their lines while it is edited.
+    const figures = isStale ? shown.figures : this.playground.function;
+    if (file && figures !== shown.figures) {
+      setFigures(view, figures?.sourceLines.filter(({ source }) => source.file === file) ?? []);
     }
     if (diagnostics !== shown.diagnostics && (diagnostics.length || shown.diagnostics?.length)) {
       problemMarks.set(
@@ -214,11 +262,13 @@ export class Editor extends View {
       const wasInSight = top < view.scrollDOM.scrollTop + this.clientHeight;
       if (view.hasFocus && wasInSight) view.dispatch({ effects: EditorView.scrollIntoView(head, { y: "end" }) });
     }
-    if (selection !== shown.selection) litLines.set(view, light(view.state.doc, selection?.sourceLines ?? []));
-    this.#shown = { source: document.source, diagnostics, selection };
-    this.#heat.update(view, this.playground, ({ line, assemblyLine }) =>
-      this.playground.isBuild ? assemblyLine : line,
-    );
+    if (selection !== shown.selection)
+      litLines.set(view, light(view.state.doc, selection ? this.#linesOf(selection) : []));
+    this.#shown = { source, diagnostics, selection, figures };
+    this.#heat.update(view, this.playground, ({ line, assemblyLine, source: place }) => {
+      if (file) return place?.file === file ? place.line : undefined;
+      return this.playground.isBuild ? assemblyLine : line;
+    });
     this.#followPick();
   }
 
@@ -227,10 +277,12 @@ export class Editor extends View {
     const { picks, compiledOpening: opening, document, function: shown, isStale } = this.playground;
     const isPicked = picks !== this.#followed.picks || (opening !== this.#followed.opening && !!document.kernel);
     this.#followed = { picks, opening };
-    if (isPicked && shown && !isStale) this.#scrollTo(shown.line, "start");
+    const line = this.#file ? shown?.source?.line : shown?.line;
+    if (isPicked && line && !isStale) this.#scrollTo(line, "start");
   }
 
-  protected override reveal({ sourceLines: [line] }: Selection): void {
+  protected override reveal(selection: Selection): void {
+    const [line] = this.#linesOf(selection);
     if (line && !this.playground.isStale) this.#scrollTo(line, "center");
   }
 
@@ -249,12 +301,12 @@ export class Editor extends View {
         keymap.of([{ key: "Enter", run: insertNewlineKeepIndent }, ...standardKeymap, ...historyKeymap]),
         EditorView.lineWrapping,
         ownScrolling,
-        syntaxColours,
+        dialect.of(syntaxColours),
         foundMarks.field,
         litLines.field,
         problemMarks.field,
         writability.of([]),
-        EditorView.contentAttributes.of({ "aria-label": "IR", tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": this.showsIr ? "Output of clang" : "IR", tabindex: "0" }),
         // A dropped file is opened by the page, not pasted in.
         EditorView.domEventHandlers({ drop: (event) => !!event.dataTransfer?.files.length }),
       ],
@@ -274,13 +326,13 @@ export class Editor extends View {
       if (replacesMost(removed, changes.length)) this.playground.replace({ source });
       else this.playground.edit({ source });
     } else if (selection) {
-      this.playground.pin(targetAt(newDoc, selection.main.head), this);
+      this.playground.pin(this.#targetAt(newDoc, selection.main.head), this);
     }
   }
 
   #pointed(event: PointerEvent): void {
     const offset = event.buttons ? null : this.#view?.posAtCoords(event);
-    if (this.#view && offset != null) this.playground.hover(targetAt(this.#view.state.doc, offset));
+    if (this.#view && offset != null) this.playground.hover(this.#targetAt(this.#view.state.doc, offset));
   }
 
   #goTo(problem: Problem): void {

@@ -36,7 +36,7 @@ export class RivalBar extends View {
 
   protected override render(): TemplateResult {
     const { earlier, document } = this.playground;
-    const { rivalText, source, options, rival } = document;
+    const { rivalText, source, options, clangOptions, rival } = document;
     const hasEarlier = earlier && earlier.source !== source && earlier.source !== rivalText?.source;
     return html`<div class="toolbar" role="group" aria-label="Text of B">
       <b>B</b><span class="name">${rivalText?.name ?? "The same text"}</span>
@@ -48,11 +48,11 @@ export class RivalBar extends View {
       }
       <span class="spacer"></span>
       <button title="Keeps the editor's text and settings as B, so that you see what your next changes do"
-        @click=${() => this.#set({ source, name: "The baseline", isBaseline: true }, options)}>Keep as the baseline</button>
+        @click=${() => this.#set({ source, clangOptions, name: "The baseline", isBaseline: true }, options)}>Keep as the baseline</button>
       ${
         hasEarlier
           ? html`<button title="The text that was in the editor before this one was pasted or opened"
-            @click=${() => this.#set({ source: earlier.source, name: "The earlier text", isBaseline: true }, earlier.options)}>The earlier text</button>`
+            @click=${() => this.#set({ source: earlier.source, clangOptions: earlier.clangOptions, name: "The earlier text", isBaseline: true }, earlier.options)}>The earlier text</button>`
           : nothing
       }
       <button aria-label="Open a file as B" @click=${() => this.filePicker.click()}>Open…</button>
@@ -61,7 +61,7 @@ export class RivalBar extends View {
       ${
         this.isPasting
           ? html`<form @submit=${this.#usePasted}>
-            <textarea class="mono" rows="4" required spellcheck="false" aria-label="B's text" placeholder="IR or assembly"></textarea>
+            <textarea class="mono" rows="4" required spellcheck="false" aria-label="B's text" placeholder="Source, IR or assembly"></textarea>
             <button class="primary">Compare</button>
           </form>`
           : nothing

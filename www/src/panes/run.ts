@@ -38,6 +38,9 @@ function gridHeight(launch: string): number {
   return groups[1] * block[1];
 }
 
+/** In characters. More would hold up the page. */
+const MOST_PRINTED = 200_000;
+
 @element("rg-run")
 export class Run extends View {
   static override styles = [
@@ -51,6 +54,8 @@ export class Run extends View {
       .arguments { display: grid; grid-template-columns: fit-content(30%) auto 1fr; align-items: center; gap: 5px 8px; }
       .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
       textarea { width: 100%; height: 200px; resize: vertical; }
+      .printed { max-height: 240px; margin-bottom: 6px; padding: 2px 8px; overflow: auto; background: var(--rg-raised); }
+      .result.warn { white-space: pre-wrap; }
       .result { margin-top: 12px; padding-top: 10px; border-top: 1px solid var(--rg-line); overflow-wrap: anywhere; }
       .others { margin-top: 8px; overflow-wrap: anywhere; }
     `,
@@ -163,6 +168,7 @@ export class Run extends View {
     if (!result) return html`<p class="result warn">${prose(failure)} ${stale}</p>`;
     const { instructions, scratchDwords, cycles, warnings } = result;
     return html`<div class="result">
+      ${result.printed ? html`<pre class="printed" tabindex="0" role="group" aria-label="Printed">${result.printed.slice(0, MOST_PRINTED)}${result.printed.length > MOST_PRINTED ? "…" : ""}</pre>` : nothing}
       ${warnings.map((warning) => html`<p class="warn"><b>Warning.</b> ${prose(warning)}</p>`)}
       <p>
         <b>${counted(instructions, "instruction")}</b> issued, <b>${counted(scratchDwords, "scratch dword")}</b> moved,

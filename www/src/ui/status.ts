@@ -34,6 +34,9 @@ export class Status extends View {
     if (selection) {
       return html`<code>${highlight(selection.title)}</code> ${selection.details.map((detail) => html`<span class="detail">${detail} </span>`)}`;
     }
+    if (this.playground.front.ownWaits) {
+      return html`<span class="warn">This text waits for clang.${report ? " The panes show an earlier result." : ""}</span>`;
+    }
     if (isStale)
       return html`<span class="warn">This text does not compile.${report ? " The panes show the last result that did." : ""}</span>`;
     return html`<span class="muted">${report ? "Point at anything to see what it is and why it is there." : "Loading the compiler…"}</span>`;

@@ -33,7 +33,7 @@ export class Tabs extends View {
   #wanted?: unknown;
 
   get #offered(): PaneName[] {
-    return panesFor(this.panes, this.playground.isBuild);
+    return panesFor(this.panes, this.playground);
   }
 
   protected override willUpdate(): void {

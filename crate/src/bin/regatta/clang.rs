@@ -118,6 +118,8 @@ impl Toolchain {
             command.arg("-fno-builtin-printf");
         } else {
             command.args(["-x", "hip", "--cuda-device-only", "-mprintf-kind=buffered"]);
+            // The id of the unit would be a hash of the command line, which names a temporary folder.
+            command.arg("-fuse-cuid=none");
             // These add up, where other options replace one another.
             if !options.iter().any(|option| option.to_string_lossy().starts_with("--offload-arch")) {
                 command.arg(format!("--offload-arch={gpu}"));

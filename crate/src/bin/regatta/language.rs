@@ -15,8 +15,10 @@ impl Language {
     /// those two the text decides.
     pub fn of(path: &Path, text: &str) -> Option<Self> {
         let ending = path.extension().and_then(|ending| ending.to_str()).unwrap_or("");
-        let code = || text.lines().filter_map(|line| line.split([';', '"']).next()?.split("//").next());
-        let words = || code().flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        let code = || text.lines().filter_map(|line| line.split(';').next()?.split("//").next());
+        let outside_strings = || code().flat_map(|line| line.split('"').step_by(2));
+        let words =
+            || outside_strings().flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
         match ending {
             "cl" => return Some(Self::OpenCl),
             "hip" | "cu" | "cpp" | "cc" | "cxx" => {}

@@ -24,7 +24,7 @@ fn without_a_compiler_the_message_says_what_to_install() {
         ("hip.cu", "#include <hip/hip_runtime.h>", "HIP"),
         ("k.cl", "", "OpenCL"),
         ("pasted", "__global__ void k() { __shfl_sync(0xFFFFFFFF, 1, 0); }", "CUDA"),
-        ("wide", "__global__ void k() { __shfl_sync(0xffffffffffffffff, 1, 0); }", "HIP"),
+        ("wide", "extern \"C\" __global__ void k() { __shfl_sync(0xffffffffffffffff, 1, 0); }", "HIP"),
         ("k.txt", "// A comment\n__kernel void k() {}", "OpenCL"),
     ];
     for (name, text, language) in texts {
