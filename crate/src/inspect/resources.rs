@@ -8,7 +8,7 @@ use super::Code;
 use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::Diagnostic;
 use crate::mc::{self, Field, KernelSetup, Kind, Layout, Metadata, Module, Preload, Symbol};
-use crate::target::{Flags, Format, Op, Reg, RegSet, Target};
+use crate::target::{Flags, Format, Reg, RegSet, Target};
 
 #[derive(Clone, Debug)]
 pub struct Resources {
@@ -19,6 +19,8 @@ pub struct Resources {
     pub registers: RegisterCounts,
     /// Code that ends the wave is taken for a kernel even if it has no descriptor, as in a listing.
     pub kernel: Option<KernelResources>,
+    /// It is only a piece of a function, so any register or slot may have been filled before it.
+    pub is_fragment: bool,
     pub accesses_lds: bool,
     /// It picks registers by an index that is known only at run time, so it uses some that it does not name.
     pub indexes_registers: bool,
@@ -65,21 +67,22 @@ impl Resources {
     fn new(module: &Module, function: &mc::Function, setup: Option<&KernelSetup>, entry: &Metadata) -> Self {
         let (target, code) = (module.target, Code::new(module, &function.statements));
         let mut registers = RegisterCounts::none(target);
-        let (mut ends_wave, mut returns, mut accesses_lds, mut indexes_registers) = (false, false, false, false);
+        let (mut ends_wave, mut accesses_lds, mut indexes_registers) = (false, false, false);
         for (_, inst) in code.insts() {
             for regs in inst.args.iter().filter_map(|arg| arg.regs()) {
                 registers.cover(regs);
             }
             ends_wave |= inst.op.has(Flags::ENDS);
-            returns |= inst.op == Op::s_setpc_b64;
             accesses_lds |= inst.op.format() == Format::Ds && inst.op.has(Flags::LOADS | Flags::STORES);
             indexes_registers |= inst.op.has(Flags::INDEXES);
         }
+        let is_fragment = setup.is_none() && function.name.name() == mc::FRAGMENT;
+        let kernel_inputs = |sgprs| (0..sgprs).map(Reg::sgpr).chain([Reg::vgpr(0)]).collect();
         let inputs = match setup {
-            Some(setup) => (0..setup.initial_sgprs()).map(Reg::sgpr).chain([Reg::vgpr(0)]).collect(),
-            None if returns && !ends_wave => caller_registers(target),
-            // A part of a function, or a kernel without its descriptor, may find anything anywhere.
-            None => Reg::all().collect(),
+            Some(setup) => kernel_inputs(setup.initial_sgprs()),
+            None if is_fragment => Reg::all().collect(),
+            None if ends_wave => kernel_inputs(target.registers.sgprs),
+            None => caller_registers(target),
         };
         // As LLVM counts: the hardware may fill further SGPRs, which a kernel that ignores them does not take.
         if let Some(Preload { dwords, first_sgpr }) = setup.map(|setup| &setup.preload) {
@@ -93,6 +96,7 @@ impl Resources {
             statements: function.statements.clone(),
             registers,
             kernel: (setup.is_some() || ends_wave).then(|| KernelResources::new(target, setup, entry)),
+            is_fragment,
             accesses_lds,
             indexes_registers,
             unknown_words: code.statements.iter().filter(|statement| matches!(statement.kind, Kind::Word(_))).count(),

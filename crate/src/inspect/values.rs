@@ -86,6 +86,11 @@ impl Units {
     /// A statement's reads come before its writes.
     fn new(code: Code, liveness: &Liveness) -> Self {
         let (mut all, mut starts) = (Vec::new(), Vec::with_capacity(code.statements.len() + 1));
+        // A compiler that knows the callee may keep spilled scalars in a register that could carry a result.
+        let mut returned = code.target.abi.argument_registers();
+        for (_, inst) in code.insts().filter(|(_, inst)| inst.op == Op::v_writelane_b32) {
+            inst.written().for_each(|carrier| returned.remove_range(carrier));
+        }
         for index in 0..code.statements.len() {
             starts.push(all.len() as u32);
             let Some(inst) = code.inst(index) else { continue };
@@ -98,7 +103,7 @@ impl Units {
             swapped.chain(results..results + inst.uses().len()).for_each(|arg| add(arg, false));
             (0..results).for_each(|arg| add(arg, true));
             if inst.op == Op::s_swappc_b64 {
-                let mut received = code.target.abi.argument_registers();
+                let mut received = returned;
                 received.intersect_with(&liveness.in_use[index]);
                 all.extend(received.iter().map(|reg| Unit { reg, arg: CALL_RESULT, is_write: true }));
             }

@@ -32,7 +32,7 @@ pub use expression::{Builtin, Expr, Operator, Relocation, RelocationKind, Symbol
 pub use kernel::{KernelSetup, Preload};
 pub use layout::{Layout, Place};
 pub use metadata::{Metadata, Text};
-pub use parse::{is_assembly, parse, parse_fragment, read};
+pub use parse::{FRAGMENT, is_assembly, parse, parse_fragment, read};
 pub use print::{Listing, print};
 pub use section::{Contents, Section};
 pub use source::{Loc, LocFlags, SourceFile, SourceMap, SourcePosition};

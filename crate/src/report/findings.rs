@@ -2,8 +2,8 @@
 
 use super::{Source, Subject, counted};
 use crate::inspect::{self, Audit, Fault};
-use crate::target::Bank;
 use crate::target::hazard::{LONGEST_NOP, Rule};
+use crate::target::{Bank, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -69,7 +69,7 @@ impl<'a> Subject<'a> {
                     if missing == 1 { "is" } else { "are" },
                     code.refer_to(first)
                 ),
-                nop_remedy(rule, missing),
+                nop_remedy(rule, missing, code.lines[statement].op),
             ),
             Fault::PastDescriptor { reg, taken, granted } => {
                 let (bank, directives) = match reg.bank() {
@@ -94,11 +94,17 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn nop_remedy(rule: Rule, missing: u8) -> String {
+fn nop_remedy(rule: Rule, missing: u8, op: Option<Op>) -> String {
     let nops = match missing.checked_sub(LONGEST_NOP + 1) {
         Some(rest) => format!("`s_nop {}` and `s_nop {rest}`", LONGEST_NOP - 1),
         None => format!("`s_nop {}`", missing - 1),
     };
-    let otherwise = if rule == Rule::ReplayedClause { ", or build for `xnack-`, which replays nothing" } else { "" };
+    let otherwise = match rule {
+        Rule::ReplayedClause => ", or build for `xnack-`, which replays nothing",
+        Rule::SgprToValu if op == Some(Op::v_cndmask_b32) => {
+            ", as LLVM does; for a mask the hardware may not need it, since AMD's own libraries leave it out"
+        }
+        _ => "",
+    };
     format!("put {nops} before this instruction{otherwise}")
 }

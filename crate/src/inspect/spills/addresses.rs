@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::inspect::{Code, Values};
+use crate::inspect::{Code, Flow, Values};
 use crate::target::{Arg, Op, Reg};
 
 /// How many instructions back an address is followed.
@@ -35,6 +35,7 @@ impl Estimate {
 
 pub struct Reader<'a> {
     code: Code<'a>,
+    flow: &'a Flow,
     values: &'a Values,
     /// The stack and frame pointers are what their names say.
     has_stack: bool,
@@ -43,14 +44,14 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(code: Code<'a>, values: &'a Values, has_stack: bool) -> Self {
+    pub fn new(code: Code<'a>, flow: &'a Flow, values: &'a Values, has_stack: bool) -> Self {
         let mut stores = FxHashMap::default();
         for (statement, inst) in code.insts() {
             if let (Op::scratch_store_dword, [Arg::Off, _, Arg::Off]) = (inst.op, inst.uses()) {
                 stores.entry(inst.modifiers.offset).and_modify(|only| *only = None).or_insert(Some(statement));
             }
         }
-        Self { code, values, has_stack, stores }
+        Self { code, flow, values, has_stack, stores }
     }
 
     /// `arg` is counted as in [`Instruction::args`](crate::target::Instruction::args).
@@ -67,8 +68,14 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         let value = &self.values.list[self.values.in_operand(statement, arg).next()?];
-        let (&[write], false, 1) = (&value.writes[..], value.is_input, value.regs.size) else { return None };
+        // The latest write in the block, or else the only one.
+        let block_start = self.flow.blocks[self.flow.block_of(statement)].statements.start;
+        let nearest = value.writes.iter().rfind(|&&write| (block_start..statement).contains(&(write as usize)));
+        let &write = nearest.or(value.writes.first().filter(|_| value.writes.len() == 1 && !value.is_input))?;
         let (inst, depth) = (self.code.inst(write as usize)?, depth.checked_sub(1)?);
+        if inst.defs().first()?.regs() != self.code.inst(statement)?.args[arg].regs() {
+            return None;
+        }
         if let (Op::scratch_load_dword, [Arg::Off, Arg::Off]) = (inst.op, inst.uses()) {
             let stored = self.follow((*self.stores.get(&inst.modifiers.offset)?)?, 1, depth)?;
             return Some(Estimate { is_exact: false, ..stored });

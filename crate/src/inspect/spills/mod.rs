@@ -58,10 +58,10 @@ pub struct Spills {
 impl Spills {
     pub(super) fn new(code: Code, inspection: &Inspection, values: &Values) -> Self {
         let mut spills = scratch::find(code, inspection, values);
-        spills.transfers.extend(registers::in_agprs(code, values));
+        spills.transfers.extend(registers::in_agprs(code, values, inspection.resources.is_fragment));
         spills.transfers.sort_by_key(|transfer| transfer.statement);
         // A VGPR that holds spilled scalars may be spilled in its turn.
-        let in_lanes = registers::in_lanes(code, &inspection.liveness.graph, values, &spills);
+        let in_lanes = registers::in_lanes(code, inspection, values, &spills);
         spills.transfers.extend(in_lanes);
         spills.transfers.sort_by_key(|transfer| transfer.statement);
         spills

@@ -6,9 +6,8 @@ use cranelift_entity::EntityRef;
 
 use super::pairing::{CellAccess, Pairer, nearest};
 use super::{Slot, Spills, Transfer};
-use crate::inspect::lanes::LaneGraph;
 use crate::inspect::partition::Partition;
-use crate::inspect::{Code, ValueId, Values};
+use crate::inspect::{Code, Inspection, ValueId, Values};
 use crate::target::{Arg, Bank, Format, Instruction, Op};
 
 /// What the code does with some AGPR values that are copies of one another.
@@ -23,7 +22,8 @@ struct AgprUse {
 
 /// A value is spilled to an AGPR if it is copied there from a VGPR and later back, and no matrix product has it in
 /// between. If memory accesses use the AGPR too, it may as well be the value's home, so the spill is a guess.
-pub fn in_agprs(code: Code, values: &Values) -> Vec<Transfer> {
+/// A fragment of a function may have only one half of a pair, which is a guess too.
+pub fn in_agprs(code: Code, values: &Values, is_fragment: bool) -> Vec<Transfer> {
     let mut copies = Partition::new(values.list.len());
     for (statement, _) in code.insts().filter(|(_, inst)| inst.op == Op::v_accvgpr_mov_b32) {
         unite_operands(&mut copies, values, statement);
@@ -45,7 +45,8 @@ pub fn in_agprs(code: Code, values: &Values) -> Vec<Transfer> {
 
     let mut transfers = Vec::new();
     for mut found in uses.into_values() {
-        if found.has_product || found.writes.is_empty() || found.reads.is_empty() {
+        let is_unpaired = found.writes.is_empty() || found.reads.is_empty();
+        if found.has_product || (is_unpaired && (!is_fragment || found.has_other)) {
             continue;
         }
         found.writes.sort_unstable();
@@ -61,7 +62,7 @@ pub fn in_agprs(code: Code, values: &Values) -> Vec<Transfer> {
                     slot: Slot::Agpr(agpr.first),
                     regs,
                     value: values.in_operand(statement, vgpr_arg).next(),
-                    is_guess: found.has_other,
+                    is_guess: found.has_other || is_unpaired,
                     partners: nearest(others, statement),
                 });
             }
@@ -98,10 +99,11 @@ fn lane_transfer(statement: usize, inst: &Instruction, values: &Values) -> Optio
 
 /// An SGPR is spilled if it is written to a lane and read back from it. The VGPR, its *carrier*, may be copied or
 /// spilled in between. If anything else reads the carrier, the program may be building a vector, so the spill is a guess.
-pub fn in_lanes(code: Code, graph: &LaneGraph, values: &Values, vector_spills: &Spills) -> Vec<Transfer> {
+pub fn in_lanes(code: Code, inspection: &Inspection, values: &Values, vector_spills: &Spills) -> Vec<Transfer> {
     let mut found: Vec<_> =
         code.insts().filter_map(|(statement, inst)| lane_transfer(statement, inst, values)).collect();
-    if !found.iter().any(|(transfer, _)| transfer.is_store) {
+    let is_fragment = inspection.resources.is_fragment;
+    if !is_fragment && !found.iter().any(|(transfer, _)| transfer.is_store) {
         return Vec::new();
     }
     let is_copy = |inst: &Instruction| inst.op == Op::v_mov_b32 && inst.modifiers.is_empty();
@@ -131,7 +133,7 @@ pub fn in_lanes(code: Code, graph: &LaneGraph, values: &Values, vector_spills: &
             cells.entry((carriers.root(carrier.index()), lane)).or_default().push(number);
         }
     }
-    let (mut pairer, mut is_reloaded) = (Pairer::new(graph, true), vec![false; values.list.len()]);
+    let (mut pairer, mut is_reloaded) = (Pairer::new(&inspection.liveness.graph, true), vec![false; values.list.len()]);
     for ((carrier, _), numbers) in cells {
         let access =
             |&number: &usize| CellAccess { statement: found[number].0.statement, is_store: found[number].0.is_store };
@@ -144,11 +146,13 @@ pub fn in_lanes(code: Code, graph: &LaneGraph, values: &Values, vector_spills: &
 
     let mut transfers = Vec::new();
     for (transfer, carrier) in found {
-        let carrier = carriers.root(carrier.index());
+        let (is_input, carrier) = (values.list[carrier].is_input, carriers.root(carrier.index()));
         // Of a tuple that is spilled whole, only a part may be needed again.
         let is_spare = transfer.is_store && is_reloaded[carrier] && !has_other_use[carrier];
         if !transfer.partners.is_empty() || is_spare {
             transfers.push(Transfer { is_guess: has_other_use[carrier], ..transfer });
+        } else if is_fragment && is_input && !has_other_use[carrier] {
+            transfers.push(Transfer { is_guess: true, ..transfer });
         }
     }
     transfers

@@ -60,6 +60,8 @@ struct Frame<'a> {
     values: &'a Values,
     /// The stack and frame pointers are what their names say.
     has_stack: bool,
+    /// The other half of a pair may lie outside it, and so may what shows an object.
+    is_fragment: bool,
     fixed: Vec<Fixed>,
     /// Something other than `fixed` may touch scratch.
     has_objects: bool,
@@ -83,18 +85,20 @@ pub fn find(code: Code, inspection: &Inspection, values: &Values) -> Spills {
 impl<'a> Frame<'a> {
     fn new(code: Code<'a>, inspection: &'a Inspection, values: &'a Values) -> Self {
         let makes_calls = code.insts().any(|(_, inst)| inst.op == Op::s_swappc_b64);
+        let is_fragment = inspection.resources.is_fragment;
         let mut frame = Self {
             code,
             flow: &inspection.flow,
             values,
-            has_stack: makes_calls || inspection.resources.kernel.is_none(),
+            has_stack: makes_calls || !(is_fragment || inspection.resources.kernel.is_some()),
+            is_fragment,
             fixed: Vec::new(),
             // A callee may be given arguments on the stack, or an object's address.
             has_objects: makes_calls,
             last_object: FxHashMap::default(),
             indexed: Vec::new(),
         };
-        let reader = Reader::new(code, values, frame.has_stack);
+        let reader = Reader::new(code, frame.flow, values, frame.has_stack);
         for (statement, inst) in code.insts() {
             if inst.op.format() == Format::Scratch {
                 frame.add_access(statement, inst, &reader);
@@ -138,22 +142,21 @@ impl<'a> Frame<'a> {
         *last = address.offset.max(*last);
     }
 
-    /// Goes up the frame, and takes into the objects each access that overlaps them or looks like more of the last.
+    /// Goes up the frame, and takes into the objects each store that overlaps them or looks like more of the last.
     fn extend_objects(&mut self, partners: &[SmallVec<[u32; 2]>]) {
-        let mut order: Vec<usize> = (0..self.fixed.len()).collect();
+        // A load may be wider than its object, so only stores show where that ends.
+        let mut order: Vec<usize> = (0..self.fixed.len()).filter(|&number| self.fixed[number].is_store).collect();
         order.sort_by_key(|&number| self.fixed[number].address);
         for number in order {
             let access = &self.fixed[number];
             let (own, base) = (access.bytes(), access.address.base);
-            let straddles = |&partner: &u32| {
-                let other = self.access_at(partner).bytes();
-                (own.start < other.start && own.end < other.end) || (other.start < own.start && other.end < own.end)
+            let straddles = |&load: &u32| {
+                let loaded = self.access_at(load).bytes();
+                own.start < loaded.start && own.end < loaded.end
             };
             let gap = self.last_object.get(&base).map_or(i32::MAX, |&last| own.start.saturating_sub(last));
-            let is_element = || {
-                access.is_store
-                    && partners[number].iter().any(|&load| self.encloses_index(access.statement, load as usize))
-            };
+            let is_element =
+                || partners[number].iter().any(|&load| self.encloses_index(access.statement, load as usize));
             if gap <= 0
                 || (gap <= MOST_PADDING && (is_element() || self.repeats_a_store(number)))
                 || partners[number].iter().any(straddles)
@@ -175,7 +178,7 @@ impl<'a> Frame<'a> {
         let access = &self.fixed[number];
         let neighbours = [number.wrapping_sub(1), number + 1].into_iter().filter_map(|other| self.fixed.get(other));
         let mut below = neighbours.filter(|other| other.is_store && other.bytes().end == access.address.offset);
-        access.is_store && below.any(|other| self.value(other).is_some() && self.value(other) == self.value(access))
+        below.any(|other| self.value(other).is_some() && self.value(other) == self.value(access))
     }
 
     fn value(&self, access: &Fixed) -> Option<ValueId> {
@@ -199,7 +202,7 @@ impl<'a> Frame<'a> {
             let Pairing { partners: found, live } = pairer.pair(&accesses);
             // Arguments on the stack are loaded and never stored, in a function that may have no other object.
             let is_never_stored = accesses.iter().all(|access| !access.is_store);
-            if is_never_stored || (self.has_objects && found.iter().all(SmallVec::is_empty)) {
+            if !self.is_fragment && (is_never_stored || (self.has_objects && found.iter().all(SmallVec::is_empty))) {
                 self.note_object(cell);
             }
             for (&number, found) in numbers.iter().zip(found) {
@@ -229,18 +232,25 @@ impl<'a> Frame<'a> {
                 slot: Slot::Scratch { base, offset },
                 regs: access.regs,
                 value: self.value(access),
-                is_guess: self.has_objects && !is_save,
+                is_guess: self.is_fragment || (self.has_objects && !is_save),
                 partners,
             });
+        }
+        let statements: Vec<usize> = transfers.iter().map(|transfer| transfer.statement).collect();
+        for transfer in &mut transfers {
+            transfer.partners.retain(|&mut other| statements.binary_search(&(other as usize)).is_ok());
         }
         slots.sort_unstable();
         slots.dedup();
         let is_slot = |(cell, _): &(&Address, _)| slots.binary_search(cell).is_ok();
-        let reach = cells.keys().map(|cell| cell.offset.saturating_add(DWORD)).max().unwrap_or(0);
+        // Beyond a stack pointer that has been moved lie the arguments of callees.
+        let (growth, stack_pointer) = (self.stack_growth(), self.code.target.abi.stack_pointer);
+        let own = cells.keys().filter(|cell| growth <= 0 || cell.base != Some(stack_pointer));
+        let reach = own.map(|cell| cell.offset.saturating_add(DWORD)).max().unwrap_or(0);
         Spills {
             transfers,
             scratch_bytes: slots.len() as u32 * DWORD as u32,
-            frame_bytes: reach.max(self.stack_growth()).max(0) as u32,
+            frame_bytes: reach.max(growth).max(0) as u32,
             has_objects: self.has_objects || !self.last_object.is_empty(),
             occupied: cells.keys().zip(live_ranges).filter(is_slot).flat_map(|(_, live)| live).collect(),
         }

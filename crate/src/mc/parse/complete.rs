@@ -13,7 +13,7 @@ use crate::mc::{self, Attribute, Expr, Inst, Kind, Layout, Module, RelocationKin
 use crate::target::{Arg, Op};
 
 /// The name of a piece of code that has none.
-const FRAGMENT: &str = "fragment";
+pub const FRAGMENT: &str = "fragment";
 
 /// Statements, each with the index of the one that it goes before.
 #[derive(Default)]

@@ -26,6 +26,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::recognise::is_assembly;
 
+pub use self::complete::FRAGMENT;
 use self::cursor::Cursor;
 use self::lines::{Line, Lines};
 use self::listing::Listing;

@@ -82,13 +82,25 @@ impl<'a> Built<'a> {
         }
         let (direction, partner) = if transfer.is_store { ("to", "reloaded") } else { ("from", "stored") };
         let partners = match transfer.partners.len() {
-            0 => format!("never {partner}"),
+            0 => format!("not {partner} in this code"),
             1 => format!("{partner} on line {lines}"),
             _ => format!("{partner} on lines {lines}"),
         };
         let doubt =
-            if transfer.is_guess { format!(". This is a guess: {}", doubt(transfer.slot)) } else { String::new() };
+            if transfer.is_guess { format!(". This is a guess: {}", self.doubt(transfer)) } else { String::new() };
         format!("{} {direction} {}, {partners}{doubt}", self.spilled_name(transfer), slot_name(transfer.slot))
+    }
+
+    /// What else a spill that is a guess could be.
+    pub(super) fn doubt(&self, transfer: &Transfer) -> &'static str {
+        match transfer.slot {
+            _ if self.code.inspection.resources.is_fragment => {
+                "the rest of the function may show that it is something else"
+            }
+            Slot::Scratch { .. } => "it may be a part of an object on the stack",
+            Slot::Agpr(_) => "memory accesses use the AGPR too, so it may be the value's home",
+            Slot::Lane(..) => "the VGPR has other uses, so the program may be building a vector",
+        }
     }
 
     /// The value that a store puts aside, or that the first of a reload's stores did.
@@ -120,14 +132,5 @@ pub(super) fn slot_name(slot: Slot) -> String {
         Slot::Scratch { base: Some(base), offset } => format!("scratch at {base}{offset:+}"),
         Slot::Agpr(reg) => reg.to_string(),
         Slot::Lane(reg, lane) => format!("lane {lane} of {reg}"),
-    }
-}
-
-/// What else a spill to this slot could be.
-pub(super) fn doubt(slot: Slot) -> &'static str {
-    match slot {
-        Slot::Scratch { .. } => "it may be a part of an object on the stack",
-        Slot::Agpr(_) => "memory accesses use the AGPR too, so it may be the value's home",
-        Slot::Lane(..) => "the VGPR has other uses, so the program may be building a vector",
     }
 }

@@ -1,7 +1,7 @@
 //! The parts of the report that are read off a build: what it takes, what it could have taken, and its spills.
 
 use super::Built;
-use super::causes::{doubt, slot_name};
+use super::causes::slot_name;
 use crate::analysis::registers::RegisterCounts;
 use crate::emit::{Callee, Usage};
 use crate::inspect::{KernelResources, Resources, Slot, Transfer};
@@ -148,7 +148,7 @@ impl<'a> Built<'a> {
             false => format!("the compiler needed its {} for other values", file.name()),
         };
         if transfer.is_guess {
-            reason += &format!(". This is a guess: {}", doubt(transfer.slot));
+            reason += &format!(". This is a guess: {}", self.doubt(transfer));
         }
         Spill {
             kind: if transfer.is_store { Mark::Spill } else { Mark::Reload },

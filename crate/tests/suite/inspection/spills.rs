@@ -83,6 +83,18 @@ fn a_scalar_is_followed_through_a_lane_whose_vgpr_is_spilled_too() {
     assert!(spills("v_writelane_b32 v1, s0, 0\nds_write_b32 v0, v1").is_empty());
 }
 
+#[test]
+fn in_a_loop_pasted_alone_half_a_pair_is_a_guess() {
+    let text = "top: scratch_load_dword v1, off, off offset:8
+                v_accvgpr_read_b32 v2, a9
+                v_readlane_b32 s0, v40, 2
+                v_readlane_b32 s1, v1, 63
+                s_cbranch_scc0 top";
+    let function = inspected(text).report().functions.remove(0);
+    let found: Vec<_> = function.spills.list.iter().map(|spill| (spill.place, spill.is_guess)).collect();
+    assert_eq!((found, function.loops[0].reloads), (vec![("scratch", true), ("AGPR", true), ("lane", true)], 3));
+}
+
 /// The compiler knows its own spills. A kernel without calls has no saved registers, which only a build counts.
 #[test]
 fn regattas_own_spills_are_recovered_from_its_assembly() {
