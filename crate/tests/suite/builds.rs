@@ -2,7 +2,7 @@
 
 mod containers;
 pub mod objects;
-mod texts;
+pub mod texts;
 
 use regatta::mc::{self, Kind};
 

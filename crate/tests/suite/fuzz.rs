@@ -159,6 +159,22 @@ fn assembly() {
 }
 
 #[test]
+fn listings_and_pieces() {
+    use crate::builds::objects::{LINKED, LINKINGS};
+    use crate::builds::texts::LISTING;
+    let piece = &LINKED[LINKED.find(".Lfar:").unwrap()..LINKED.find(".size k").unwrap()];
+    fuzz("txt", [LISTING, LINKED, piece].map(String::from).into(), |_, text, random| {
+        let explained = match Explanation::of_build(text, &Default::default()) {
+            Ok(explained) => explained,
+            Err(faults) => return check_refusal(text, &faults),
+        };
+        _ = explained.report();
+        let written = regatta::mc::binary::write(explained.module(), LINKINGS[random.usize(..2)]);
+        written.map_or_else(|fault| check_refusal(text, &[fault]).map(|_| true), |_| Ok(true))
+    });
+}
+
+#[test]
 fn launches() {
     let (assemblies, texts): (Vec<_>, Vec<_>) = runnable().into_iter().unzip();
     fuzz("json", texts, |index, text, _| match Launch::parse(text) {

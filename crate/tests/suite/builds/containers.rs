@@ -7,6 +7,7 @@ use object::write::{Object, StandardSegment};
 use object::{Architecture, BinaryFormat, Endianness, SectionKind};
 use regatta::mc;
 use regatta::mc::binary::{self, Linking};
+use regatta::report::Explanation;
 
 use super::objects::{LINKED, LINKINGS, assembled};
 
@@ -167,7 +168,6 @@ fn digest(bytes: &[u8]) -> Result<bool, String> {
     let disassembly = binary::read(bytes, None).and_then(|objects| objects[0].disassemble());
     let Ok(disassembly) = disassembly else { return Ok(false) };
     let module = mc::parse(&disassembly.text).map_err(|fault| crate::support::describe(&disassembly.text, &fault))?;
-    _ = regatta::inspect::inspect(&disassembly.module);
     let is_small = disassembly.module.kinds().all(|kind| match *kind {
         mc::Kind::Align { power, .. } => power < 20,
         mc::Kind::Fill { count, .. } => count < 1 << 20,
@@ -176,6 +176,7 @@ fn digest(bytes: &[u8]) -> Result<bool, String> {
     if is_small {
         _ = LINKINGS.map(|linking| binary::write(&module, linking));
     }
+    _ = Explanation::of_module(disassembly.text, disassembly.module, &Default::default()).map(|done| done.report());
     Ok(true)
 }
 

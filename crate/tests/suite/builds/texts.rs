@@ -22,7 +22,7 @@ fn outline(text: &str) -> String {
     outline.join(" | ")
 }
 
-const LISTING: &str = "
+pub const LISTING: &str = "
 k.hsaco:\tfile format elf64-amdgpu
 
 Disassembly of section .text:
