@@ -36,7 +36,7 @@ export function disassemble(bytes: Uint8Array, kernel?: string, target?: string)
       const symbol = kernel && symbols[guarded(() => chooseKernel(kernel, symbols))];
       const isWanted = (functions: string[]) => (symbol ? functions.includes(symbol) : functions.length > 0);
       return all.flatMap(({ origin, functions }, index) =>
-        all.length === 1 || isWanted(functions) ? [{ text: binary.disassemble(index), origin }] : [],
+        all.length === 1 || isWanted(functions) ? [{ text: binary.disassemble(index, symbol), origin }] : [],
       );
     } finally {
       binary.free();

@@ -43,7 +43,7 @@ export async function disassemble(file: Blob, wanted?: number | string, target?:
         typeof wanted === "string" ? functions.includes(wanted) : at === wanted;
       const chosen = objects.find(isWanted) ?? objects.find(({ functions }) => functions.length > 0);
       const index = chosen ? objects.indexOf(chosen) : 0;
-      return { source: binary.disassemble(index), objects, index };
+      return { source: binary.disassemble(index, typeof wanted === "string" ? wanted : undefined), objects, index };
     } finally {
       binary.free();
     }

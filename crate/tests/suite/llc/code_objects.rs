@@ -16,7 +16,6 @@ use super::{Input, judge_all, stored_inputs, tool};
 use crate::builds::objects::LINKED;
 use crate::support::describe;
 
-const ASSEMBLE: &str = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj a.s -o theirs.o";
 /// Longer runs would make the suites take minutes. Two runs that stop at the limit must stop alike.
 const MAX_STEPS: u64 = 20_000;
 
@@ -110,11 +109,16 @@ fn source_lines(folder: &Path, file: &str) -> Result<BTreeSet<String>, String> {
     Ok(rows)
 }
 
+/// Has llvm-mc make `theirs.o`.
+fn assemble(folder: &Path, text: &str, module: &mc::Module) -> Result<String, String> {
+    fs::write(folder.join("a.s"), text).unwrap();
+    let (gpu, settings) = (module.target, if module.allows_xnack() { "" } else { " -mattr=-xnack" });
+    tool(folder, &format!("llvm-mc-22 -triple={} -mcpu={gpu}{settings} -filetype=obj a.s -o theirs.o", gpu.triple))
+}
+
 fn judge(folder: &Path, text: &str, launch: Option<Launch>) -> Result<(), String> {
     let module = mc::parse(text).map_err(|fault| describe(text, &fault))?;
-    fs::write(folder.join("a.s"), text).unwrap();
-    let settings = if module.allows_xnack() { "" } else { " -mattr=-xnack" };
-    tool(folder, &[ASSEMBLE, settings].concat())?;
+    assemble(folder, text, &module)?;
     _ = fs::remove_file(folder.join("theirs.co"));
     let links = tool(folder, "ld.lld-22 -shared theirs.o -o theirs.co").is_ok();
     let outcome = |text: &str| {
@@ -206,9 +210,8 @@ fn disassembly_assembles_to_the_same_code() {
                 return judge(folder, &String::from_utf8_lossy(&original), None);
             }
             let read = binary::read(&original, None).and_then(|objects| objects[0].disassemble());
-            let text = read.map_err(|fault| fault.message)?.text;
-            fs::write(folder.join("a.s"), &text).unwrap();
-            tool(folder, ASSEMBLE)?;
+            let binary::Disassembly { text, module } = read.map_err(|fault| fault.message)?;
+            assemble(folder, &text, &module)?;
             tool(folder, "ld.lld-22 -shared theirs.o -o theirs.co")?;
             compare("by LLVM", &kept(&fs::read(folder.join("theirs.co")).unwrap()), &kept(&original))?;
             let ours = mc::parse(&text).and_then(|module| binary::write(&module, Linking::Loadable));
