@@ -19,11 +19,13 @@ use crate::alloc::remat::{Recipes, fits_agpr};
 use crate::alloc::ssa;
 use crate::alloc::task::{Task, is_result};
 use crate::analysis::tables::{identity_table, side_table};
-use crate::ir::{RegClass, Value};
+use crate::ir::{Function, RegClass, Value};
 use crate::trace::agprs as event;
 
 /// The VGPRs are relieved until this many are free, for alignment and for the copies that pass through them.
 const SLACK: usize = 16;
+/// Webs that need no copy are taken until this many are, as long as the AGPRs keep as many free.
+const AMPLE_SLACK: usize = 48;
 
 /// Says whether it chose any value. `agprs` is how many there are.
 pub fn run(task: &mut Task, pressure: &Pressure, agprs: usize) -> bool {
@@ -56,15 +58,19 @@ pub fn run(task: &mut Task, pressure: &Pressure, agprs: usize) -> bool {
 
     let mut in_agprs = Profile::new(&intervals);
     let mut is_any_chosen = false;
-    for web in best_first(task, find_webs(task, &constants), &in_vgprs, limit) {
-        if !in_vgprs.exceeds(limit, &web.members) {
+    for web in best_first(task, find_webs(task, &constants), &in_vgprs, vgprs - AMPLE_SLACK) {
+        let is_free = web.copied.weight == 0.0 && in_agprs.peak + AMPLE_SLACK < agprs;
+        if !in_vgprs.exceeds(if is_free { vgprs - AMPLE_SLACK } else { limit }, &web.members) {
             continue;
         }
         // What the VGPRs still cannot hold will be spilled to the AGPRs above the class's, and must not be crowded out.
         let taken = |in_agprs: &Profile, in_vgprs: &Profile| in_agprs.peak + in_vgprs.peak.saturating_sub(vgprs);
         let allowed = taken(&in_agprs, &in_vgprs).max(agprs);
+        // The AGPRs have gaps too. Their last few are given only to save a spill.
+        let is_needed = in_vgprs.exceeds(vgprs, &web.members);
+        let room = if is_needed { agprs } else { in_agprs.peak.max(agprs.saturating_sub(SLACK)) };
         in_vgprs.hand_over(&web.members, &mut in_agprs);
-        if in_agprs.peak > agprs || taken(&in_agprs, &in_vgprs) > allowed {
+        if in_agprs.peak > room || taken(&in_agprs, &in_vgprs) > allowed {
             in_agprs.hand_over(&web.members, &mut in_vgprs);
             continue;
         }
@@ -128,12 +134,13 @@ fn best_first(task: &Task, webs: Vec<Web>, in_vgprs: &Profile, limit: usize) -> 
         let worth: f64 =
             ranges.map(|range| excess_before[range.end as usize] - excess_before[range.start as usize]).sum();
         if worth > 0.0 {
-            // The half sorts the free webs by their worth.
-            priced.push(((f64::from(web.copied.weight) + 0.5) / worth, web));
+            priced.push((f64::from(web.copied.weight) / worth, worth, web));
         }
     }
-    priced.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-    priced.into_iter().map(|(_, web)| web).collect()
+    priced.sort_by(|(price, worth, _), (other_price, other_worth, _)| {
+        price.total_cmp(other_price).then(other_worth.total_cmp(worth))
+    });
+    priced.into_iter().map(|(.., web)| web).collect()
 }
 
 fn find_webs(task: &Task, constants: &Recipes) -> Vec<Web> {
@@ -147,6 +154,10 @@ fn find_webs(task: &Task, constants: &Recipes) -> Vec<Web> {
         for inst in &task.function[block].insts {
             for (index, operand) in task.operands(inst) {
                 let is_direct = class_leader(inst, index).is_some();
+                if is_direct && !is_result(inst, index) && splices_tuples(task.function, &operand.values) {
+                    // It is copied together in either class, but no move takes two AGPRs at once.
+                    webs[sets.root(operand.values[0])].copied.weight += frequency * operand.size() as f32 / 4.0;
+                }
                 for &value in &operand.values {
                     let web = &mut webs[sets.root(value)];
                     if is_result(inst, index) {
@@ -164,6 +175,13 @@ fn find_webs(task: &Task, constants: &Recipes) -> Vec<Web> {
     webs.values_mut().filter(|web| !web.members.is_empty()).map(std::mem::take).collect()
 }
 
+/// Whether a source has a part of one result beside other values.
+fn splices_tuples(function: &Function, source: &[Value]) -> bool {
+    let group = function.group(source[0]);
+    let shared = source.iter().filter(|&&value| function.group(value).first == group.first).count();
+    shared < source.len() && shared < group.size.into()
+}
+
 fn join_values(task: &Task, constants: &Recipes) -> DisjointSets {
     let function = &*task.function;
     let mut use_counts = side_table(function.value_count(), 0u32);
@@ -174,7 +192,8 @@ fn join_values(task: &Task, constants: &Recipes) -> DisjointSets {
         }
     }
     // One zero may start every accumulator. It is made again for each, and must not tie them all together.
-    let can_join = |value: &Value| !value.is_undef() && !(constants.has(*value) && use_counts[*value] > 1);
+    let is_shared_constant = |value: Value| constants.has(value) && use_counts[value] > 1;
+    let can_join = |&value: &Value| !value.is_undef() && !is_shared_constant(value);
 
     let mut sets = DisjointSets(identity_table(function.value_count()));
     for &block in task.graph.order() {
