@@ -88,7 +88,7 @@ export function isInputError(error: unknown): error is InputError {
   return error instanceof Error && "diagnostics" in error;
 }
 
-/** Compiles HIP, CUDA, OpenCL, LLVM IR or Regatta IR to assembly for gfx942. */
+/** Compiles HIP, CUDA, OpenCL, LLVM IR or Regatta IR to assembly. */
 export async function compile(source: string, options: Options = {}): Promise<Compilation> {
   if (typeof source !== "string") throw new TypeError('the source must be a string; read a file as "utf8"');
   const { trace: level = "step", clangOptions, ...settings } = checked(options);

@@ -41,7 +41,7 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
     let setting =
         |(field, value): (Field, u32)| Setting { field, value: Expr::Number(value.into()), span: Span::default() };
     out.enter(Section::new(".rodata", "\"a\",@progbits"));
-    out.push(Kind::Align { power: Descriptor::BYTES.ilog2() as u8, word: None });
+    out.push(Kind::Align { power: Descriptor::BYTES.ilog2() as u8, word: None, most: None });
     let stated = values.into_iter().filter(|&(field, value)| field != Field::PreloadLength || value > 0);
     out.push(Kind::Descriptor(Descriptor { kernel: name, settings: stated.map(setting).collect() }));
 }

@@ -117,7 +117,7 @@ pub fn assemble(program: &Program, functions: Vec<FunctionCode>) -> Result<Assem
 
     let nop = program.target.nop_word();
     out.enter(Section::TEXT);
-    out.push(Kind::Align { power: CACHE_LINE_POWER, word: Some(nop) });
+    out.push(Kind::Align { power: CACHE_LINE_POWER, word: Some(nop), most: None });
     out.push(Kind::Fill { count: PREFETCHED_WORDS, width: 4, value: nop.into() });
     for global in &program.globals {
         if symbols.begin_global(&mut out, global) {

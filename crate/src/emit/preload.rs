@@ -43,7 +43,7 @@ pub fn add_header(
     header.extend([
         Kind::Inst(plain(Op::s_waitcnt, [Arg::Imm(wait)])),
         branch(Op::s_branch, body.clone()),
-        Kind::Align { power: PRELOAD_HEADER_BYTES.ilog2() as u8, word: Some(target.nop_word()) },
+        Kind::Align { power: PRELOAD_HEADER_BYTES.ilog2() as u8, word: Some(target.nop_word()), most: None },
         Kind::Label(body),
     ]);
     let line = Line::Relay { function: index as u32, block: function.layout[0] };

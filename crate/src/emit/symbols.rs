@@ -121,7 +121,7 @@ impl<'a> Symbols<'a> {
         let least = if function.kernel.is_some() { KERNEL_ALIGNMENT } else { INSTRUCTION_ALIGNMENT };
         out.enter(self.section(&function.name, &symbol, Content::Code));
         self.bind(out, &name, &symbol);
-        out.push(Kind::Align { power: symbol.align.unwrap_or(least).max(least).ilog2() as u8, word: None });
+        out.push(Kind::Align { power: symbol.align.unwrap_or(least).max(least).ilog2() as u8, word: None, most: None });
         out.push(Kind::Attribute(name, Attribute::Function));
     }
 
@@ -137,7 +137,7 @@ impl<'a> Symbols<'a> {
         }
         out.enter(self.section(&global.name, &global.symbol, Content::of(global)));
         self.bind(out, &name, &global.symbol);
-        out.push(Kind::Align { power: align.ilog2() as u8, word: None });
+        out.push(Kind::Align { power: align.ilog2() as u8, word: None, most: None });
         out.push(Kind::Attribute(name.clone(), Attribute::Object));
         out.push(Kind::Label(name));
         true

@@ -74,6 +74,9 @@ pub enum Op {
     /// `minnum` and `maxnum`, and `minimumnum` and `maximumnum`: a NaN loses.
     FMin,
     FMax,
+    /// On `F32`, where the hardware has them: a NaN wins.
+    FMinimum,
+    FMaximum,
     Canonicalize,
     Sqrt,
     Floor,
@@ -102,6 +105,8 @@ pub enum Op {
     SExt,
     /// After preparation `F16` to `F32`, `F32` to `F64`, and back.
     FpConvert,
+    /// Where the hardware has it: an `I32` with the nearest `bfloat` to an `F32`, and zeros above.
+    RoundToBf16,
     /// After preparation between `I32` and `F32` or `F64`. They saturate, and NaN gives zero.
     FpToSigned,
     FpToUnsigned,

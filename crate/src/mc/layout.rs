@@ -62,7 +62,7 @@ impl<'a> Layout<'a> {
             let size = match &statement.kind {
                 Kind::Inst(inst) => inst.size().into(),
                 Kind::Word(_) => 4,
-                Kind::Align { power, .. } => layout.padding(contents, 1 << power),
+                Kind::Align { power, most, .. } => padding(address, *power, *most),
                 Kind::Fill { count, width, .. } => count.saturating_mul((*width).into()),
                 Kind::Bytes { bytes, .. } => bytes.len() as u64,
                 Kind::Value { width, .. } => (*width).into(),
@@ -167,4 +167,10 @@ impl<'a> Layout<'a> {
         }
         Ok(())
     }
+}
+
+/// The bytes that a [`Kind::Align`] adds at an address.
+pub(super) fn padding(address: u64, power: u8, most: Option<u32>) -> u64 {
+    let bytes = address.wrapping_neg() % (1 << power);
+    if most.is_some_and(|most| bytes > most.into()) { 0 } else { bytes }
 }

@@ -80,6 +80,8 @@ pub enum Kind {
     Align {
         power: u8,
         word: Option<u32>,
+        /// It adds nothing if that would take more bytes than this.
+        most: Option<u32>,
     },
     /// So many copies of a value of `width` bytes.
     Fill {

@@ -67,11 +67,17 @@ impl Printer {
                 push_number(&mut self.text, *version);
             }
             Kind::Section(section) => self.section(section),
-            Kind::Align { power, word: None } => {
+            Kind::Align { power, word: None, most: Some(most) } => {
+                self.write(format_args!("\t.p2align {power}, , {most}"))
+            }
+            Kind::Align { power, word: Some(word), most: Some(most) } => {
+                self.write(format_args!("\t.p2alignl {power}, {word:#x}, {most}"))
+            }
+            Kind::Align { power, word: None, .. } => {
                 self.text.push_str("\t.p2align ");
                 push_number(&mut self.text, (*power).into());
             }
-            Kind::Align { power, word: Some(word) } => self.write(format_args!("\t.p2alignl {power}, {word:#x}")),
+            Kind::Align { power, word: Some(word), .. } => self.write(format_args!("\t.p2alignl {power}, {word:#x}")),
             Kind::Fill { count, width: 1, value: 0 } => self.write(format_args!("\t.zero {count}")),
             Kind::Fill { count, width, value } => self.write(format_args!("\t.fill {count}, {width}, {value:#x}")),
             Kind::Bytes { width, bytes } => self.bytes(*width, bytes),

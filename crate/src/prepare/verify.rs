@@ -187,6 +187,8 @@ fn is_well_typed(op: Op, result: Type, operands: &[Type]) -> bool {
         (FNeg | FAbs | Canonicalize | Sqrt | Floor | Ceil | FTrunc | RoundEven | FrexpMantissa | Rcp, _) => {
             result.is_float() && is_like(1)
         }
+        (FMinimum | FMaximum, [F32, F32]) => result == F32,
+        (RoundToBf16, [F32]) => result == I32,
         (Fma, _) => result.is_float() && is_like(3),
         (Math(_), _) => matches!(result, F16 | F32) && is_like(1),
         (Ldexp, &[value, I32]) => value.is_float() && value == result,

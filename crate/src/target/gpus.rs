@@ -7,7 +7,7 @@ use super::timing::Timing;
 use super::wait::{Accesses, BitField, Counter, Counters};
 use super::{Errata, Family, Features, Reg, RegisterFiles, Target, Wave};
 
-pub const ALL: &[&Target] = &[&GFX942];
+pub const ALL: &[&Target] = &[&GFX942, &GFX950];
 
 pub const GFX942: Target = Target {
     name: "gfx942",
@@ -88,7 +88,6 @@ pub const GFX942: Target = Target {
         .union(Errata::FLOAT8_WIDENING),
 };
 
-#[expect(dead_code, reason = "selection does not know it yet")]
 pub const GFX950: Target = Target {
     name: "gfx950",
     product: "MI350",

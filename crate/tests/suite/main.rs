@@ -19,6 +19,7 @@ mod fuzz;
 mod gallery;
 mod generated;
 mod golden;
+mod gpus;
 mod inspect;
 mod inspection;
 mod known_cases;

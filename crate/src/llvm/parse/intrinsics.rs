@@ -93,7 +93,7 @@ fn effect(name: &str) -> Effect {
         Effect::WritesLds
     } else if has(&["store", "atomic", ".lds", "append", "consume", "buffer.wb", "buffer.inv", "dcache", "gws"]) {
         Effect::Writes
-    } else if has(&["load"]) {
+    } else if has(&["load", "ds.read"]) {
         Effect::Reads
     } else if starts(&["s.", "sched.", "iglp.", "wave.barrier", "asyncmark", "wait.asyncmark"]) {
         Effect::Ordered

@@ -56,9 +56,17 @@ impl Parser<'_> {
     }
 
     fn alignment(&self, power: u8, pads_with_words: bool, cursor: &mut Cursor) -> Parsed<Kind> {
-        let padding = self.optional(cursor, 0)? as u32;
+        // The padding may be left out before the limit.
+        let mut after_comma = *cursor;
+        let padding = if after_comma.eat(",") && after_comma.is_at(",") {
+            *cursor = after_comma;
+            0
+        } else {
+            self.optional(cursor, 0)? as u32
+        };
+        let most = u32::try_from(self.optional(cursor, 0)?).ok().filter(|&most| most > 0);
         let word = if pads_with_words { padding } else { u32::from_le_bytes([padding as u8; 4]) };
-        Ok(Kind::Align { power, word: Some(word).filter(|&word| word != 0) })
+        Ok(Kind::Align { power, word: Some(word).filter(|&word| word != 0), most })
     }
 
     fn values(&mut self, width: u8, span: Span, cursor: &mut Cursor) -> Parsed {

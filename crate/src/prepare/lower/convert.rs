@@ -5,6 +5,7 @@ use crate::llvm::IntPredicate::*;
 use crate::llvm::Sign::{self, Signed, Unsigned};
 use crate::llvm::{Flags, Op, Type, Value, low_bits};
 use crate::prepare::builder::Builder;
+use crate::target::Features;
 
 impl Builder {
     /// An `F32` or `F64` with the same value.
@@ -34,6 +35,9 @@ impl Builder {
         }
         let rounded = match ty {
             _ if self.ty(value) == ty => value,
+            Type::BF16 if self.function.target.supports(Features::HALF_CONVERSIONS) => {
+                self.op(Op::RoundToBf16, Type::I32, &[value])
+            }
             Type::BF16 => {
                 let (bits, is_nan) = (self.integer(value), self.compare_floats("uno", value, value));
                 let upper = self.with(Op::LShr, bits, 16);

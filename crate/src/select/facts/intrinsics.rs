@@ -7,7 +7,7 @@ use super::uniformity::Uniformity;
 use crate::ir::ExecMode;
 use crate::llvm::{self, AtomicOp, FunctionId, Module, Space};
 use crate::select::graph::integer::Binary;
-use crate::target::{Element, Op, Op::*, Target};
+use crate::target::{Conversion, Element, Op, Op::*, Target};
 use crate::trace::select::Divergence;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,6 +121,13 @@ pub enum Kind {
     DivideFma,
     FromFloat8(Op),
     ToFloat8(Op),
+    /// One whose row describes a [`Conversion`].
+    Convert(Op),
+    /// The product without scales, and that with them.
+    ScaledMatrix([Op; 2]),
+    TransposingRead(Op),
+    TruthTable,
+    SwapLanes(Op),
 }
 
 const NAMES: &[(&str, Kind)] = &[
@@ -208,6 +215,28 @@ const NAMES: &[(&str, Kind)] = &[
     ("udot4", Kind::Direct(v_dot4_u32_u8)),
     ("sdot8", Kind::Direct(v_dot8_i32_i4)),
     ("udot8", Kind::Direct(v_dot8_u32_u4)),
+    ("fdot2.f32.bf16", Kind::Direct(v_dot2_f32_bf16)),
+    ("fdot2c.f32.bf16", Kind::Direct(v_dot2c_f32_bf16)),
+    ("prng.b32", Kind::Direct(v_prng_b32)),
+    ("ashr.pk.i8.i32", Kind::Direct(v_ashr_pk_i8_i32)),
+    ("ashr.pk.u8.i32", Kind::Direct(v_ashr_pk_u8_i32)),
+    ("bitop3", Kind::TruthTable),
+    ("permlane16.swap", Kind::SwapLanes(v_permlane16_swap_b32)),
+    ("permlane32.swap", Kind::SwapLanes(v_permlane32_swap_b32)),
+    ("cvt.sr.f16.f32", Kind::Convert(v_cvt_sr_f16_f32)),
+    ("cvt.sr.bf16.f32", Kind::Convert(v_cvt_sr_bf16_f32)),
+    ("ds.read.tr4.b64", Kind::TransposingRead(ds_read_b64_tr_b4)),
+    ("ds.read.tr6.b96", Kind::TransposingRead(ds_read_b96_tr_b6)),
+    ("ds.read.tr8.b64", Kind::TransposingRead(ds_read_b64_tr_b8)),
+    ("ds.read.tr16.b64", Kind::TransposingRead(ds_read_b64_tr_b16)),
+    (
+        "mfma.scale.f32.16x16x128.f8f6f4",
+        Kind::ScaledMatrix([v_mfma_f32_16x16x128_f8f6f4, v_mfma_scale_f32_16x16x128_f8f6f4]),
+    ),
+    (
+        "mfma.scale.f32.32x32x64.f8f6f4",
+        Kind::ScaledMatrix([v_mfma_f32_32x32x64_f8f6f4, v_mfma_scale_f32_32x32x64_f8f6f4]),
+    ),
     ("s.buffer.load", Kind::ScalarBufferLoad),
     ("s.waitcnt", Kind::Control(s_waitcnt)),
     ("s.nop", Kind::Control(s_nop)),
@@ -280,8 +309,11 @@ const BUFFER_NAMES: [(&str, Action); 18] = [
     ("atomic.fmax", Action::Atomic(Update::Apply(AtomicOp::FMax))),
 ];
 
-const MATRIX_ELEMENTS: [(&str, Element); 8] = [
+const MATRIX_ELEMENTS: [(&str, Element); 11] = [
     ("i8", Element::I8),
+    ("fp4", Element::Fp4),
+    ("fp6", Element::Fp6),
+    ("bf6", Element::Bf6),
     ("fp8", Element::Fp8),
     ("bf8", Element::Bf8),
     ("f16", Element::F16),
@@ -341,14 +373,32 @@ fn matrix_op(target: &Target, name: &str, is_sparse: bool) -> Option<Op> {
     if rows == columns && result == accumulator { target.matrix_product(rows, depth, a, b, is_sparse) } else { None }
 }
 
+/// The instruction for a name such as `f32.fp8` or `sr.pk32.fp6.f16`.
+fn scaled_conversion(target: &Target, name: &str) -> Option<Op> {
+    let (is_stochastic, name) = name.strip_prefix("sr.").map_or((false, name), |rest| (true, rest));
+    let (count, formats) = match name.split_once('.')? {
+        ("pk", formats) => (2, formats),
+        ("pk32" | "2xpk16", formats) => (32, formats),
+        _ => (1, name),
+    };
+    let (to, from) = formats.split_once('.')?;
+    let (to, from) = (look_up(&MATRIX_ELEMENTS, to)?, look_up(&MATRIX_ELEMENTS, from)?);
+    target.conversion(Conversion { from, to, count, is_scaled: true, is_stochastic })
+}
+
 fn kind_of(target: &Target, name: &str) -> Option<Kind> {
     let name = match name {
         "llvm.readcyclecounter" => "s.memtime",
         "llvm.readsteadycounter" => "s.memrealtime",
         _ => name.strip_prefix("llvm.amdgcn.")?,
     };
-    if let Some((family @ ("mfma" | "smfmac"), shape)) = name.split_once('.') {
+    if let Some((family @ ("mfma" | "smfmac"), shape)) = name.split_once('.')
+        && !shape.starts_with("scale.")
+    {
         return matrix_op(target, shape, family == "smfmac").map(Kind::Matrix);
+    }
+    if let Some(formats) = name.strip_prefix("cvt.scalef32.") {
+        return scaled_conversion(target, formats).map(Kind::Convert);
     }
     let (has_index, is_async) = (name.starts_with("struct"), name.contains(".async."));
     if ["global.load.lds", "global.load.async.lds", "load.to.lds", "load.async.to.lds"]
@@ -412,10 +462,11 @@ impl Intrinsics {
                 Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats) | Control(_) | Reduce(_),
             ) => Uniformity::Always,
             Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
+            | Some(Convert(_) | TruthTable)
             | Some(InMode(_) | ScalarBufferLoad | SchedulingFence | Pseudo(_) | Hint) => Uniformity::AsOperands,
-            Some(Lanes(_) | SetInactive | Matrix(_) | Buffer(_) | ToLds(_) | Counter(_)) | None => {
-                Uniformity::Never(Divergence::Intrinsic)
-            }
+            Some(ScaledMatrix(_) | TransposingRead(_) | SwapLanes(_))
+            | Some(Lanes(_) | SetInactive | Matrix(_) | Buffer(_) | ToLds(_) | Counter(_))
+            | None => Uniformity::Never(Divergence::Intrinsic),
         }
     }
 

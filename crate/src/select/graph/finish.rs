@@ -20,7 +20,7 @@ use crate::ir::{
     self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Purpose, Value, Values, VariableId,
 };
 use crate::llvm;
-use crate::target::{Flags, Format, Op, Reg};
+use crate::target::{Flags, Format, Matrix, Op, Reg};
 
 /// In a loop, so many moves on an edge cost the other path more than a jump costs this one.
 const MOVES_WORTH_A_JUMP: usize = 3;
@@ -287,13 +287,17 @@ impl Writer<'_> {
             _ if node.width == 0 => None,
             _ if node.is_mask => Some(mask(first)),
             Op::call => Some(Operand::from(first.run(node.width.into())).at(Reg::vgpr(0))),
+            _ if node.op.has(Flags::SWAPS_LANES) => Some(first.run(1).into()),
             _ => Some(first.run(node.width.into()).into()),
         };
-        let carry = has_carry(node).then(|| mask(Value(first.0 + u32::from(node.width))));
+        let second = match node.op.has(Flags::SWAPS_LANES) {
+            true => Some(Value(first.0 + 1).run(1).into()),
+            false => has_carry(node).then(|| mask(Value(first.0 + u32::from(node.width)))),
+        };
         let inst_id = self.function.new_inst_id();
         let mut fault = None;
         let operands = srcs.iter().map_while(|src| self.operand(src, span).map_err(|error| fault = Some(error)).ok());
-        let mut inst = Inst::new(inst_id, node.op, result.into_iter().chain(carry), operands);
+        let mut inst = Inst::new(inst_id, node.op, result.into_iter().chain(second), operands);
         if let Some(error) = fault {
             return Err(error);
         }
@@ -310,7 +314,7 @@ impl Writer<'_> {
             inst.uses_mut()[info.uses.len()].tied = Some(0);
         }
         // Accumulating in place keeps a chain of products in one tuple, and needs no room for a second one.
-        if info.format == Format::Mfma && srcs.len() == 3 && self.graph.is_vector(srcs[2]) {
+        if Matrix::of(node.op).is_some_and(|matrix| !matrix.is_sparse) && self.graph.is_vector(srcs[2]) {
             inst.uses_mut()[2].tied = Some(0);
         }
         // A replay after a page fault reads the address again, so a load in several parts must not overwrite it.
@@ -360,5 +364,5 @@ impl Writer<'_> {
 }
 
 fn has_carry(node: &Node) -> bool {
-    node.op.info().defs.len() == 2
+    node.op.info().defs.len() == 2 && !node.op.has(Flags::SWAPS_LANES)
 }

@@ -186,6 +186,9 @@ impl Graph<'_> {
         if low.shares_register_with(high) && !low.is_high && high.is_high {
             return Some(low.whole.plain());
         }
+        if let Some(rounded) = self.rounded_pair([low, high]) {
+            return Some(rounded);
+        }
         *fuel = fuel.checked_sub(1)?;
         let (low, high) = (self.half_operation(low)?, self.half_operation(high)?);
         if low.op != high.op || low.clamp != high.clamp || !self.target.has(low.op) {
@@ -213,6 +216,21 @@ impl Graph<'_> {
         }
         // Gathering one operand costs what gathering the result would have.
         if gathered <= 1 { Some(self.value(node)) } else { None }
+    }
+
+    /// One conversion in place of the two that round the halves from f32.
+    fn rounded_pair(&mut self, halves: [Half; 2]) -> Option<Src> {
+        let [low, high] = halves.map(|half| {
+            let node = &self[self.producer(half.whole.plain())?];
+            let op = match (node.op, node.srcs.as_slice()) {
+                (v_cvt_f16_f32, _) => v_cvt_pk_f16_f32,
+                (v_cvt_pk_bf16_f32, [_, Src::ZERO]) => v_cvt_pk_bf16_f32,
+                _ => return None,
+            };
+            (!half.is_high && node.modifiers.is_empty() && self.is_repeatable(node)).then(|| (op, node.srcs[0]))
+        });
+        let ((op, low), (other, high)) = low.zip(high)?;
+        (op == other && self.target.has(op)).then(|| self.op(op, &[low, high]))
     }
 
     /// Both halves in one register, by an instruction that does nothing else.

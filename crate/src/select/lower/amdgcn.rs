@@ -9,7 +9,7 @@ use crate::select::facts::Extension;
 use crate::select::facts::intrinsics::{Kind, Reduction};
 use crate::select::graph::float::Precision;
 use crate::select::graph::integer::{Binary, SHIFT_MASK};
-use crate::select::graph::node::Node;
+use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, double, imm, single};
 use crate::target::{Class, Flags, Format, Matrix, Modifiers, Op, Op::*, Sdwa};
 
@@ -74,6 +74,11 @@ impl Selector<'_, '_> {
             Kind::DivideFma => self.divide_fma(precision?, &args),
             Kind::FromFloat8(op) => self.widen_float8(op, &args),
             Kind::ToFloat8(op) => self.narrow_to_float8(op, &args),
+            Kind::Convert(op) => self.conversion(op, &args),
+            Kind::ScaledMatrix(forms) => self.scaled_matrix(forms, &args),
+            Kind::TransposingRead(op) => self.transposing_read(inst, op),
+            Kind::TruthTable => self.truth_table(&args),
+            Kind::SwapLanes(op) => self.swap_lanes(op, &args),
         }
     }
 
@@ -140,20 +145,48 @@ impl Selector<'_, '_> {
             let node = Node::new(op, &[a, b, indices, accumulator]).with_modifiers(modifiers);
             return fits(&node.srcs).then(|| self.graph.value(node));
         }
-        let &[a, b, mut accumulator, cbsz, abid, blgp] = args else { return None };
+        let &[a, b, accumulator, cbsz, abid, blgp] = args else { return None };
         if !fits(&[a, b, accumulator]) {
             return None;
         }
-        // A constant operand stands for the same number in every element.
-        if self.graph.units(&accumulator).iter().all(|&unit| Src::one(unit) == Src::ZERO) {
-            accumulator = Src::ZERO;
-        } else if accumulator.constant().is_some() {
-            accumulator = self.graph.put_in_vgprs(accumulator);
-        }
-        let mut node = Node::new(op, &[a, b, accumulator]);
+        let mut node = Node::new(op, &[a, b, self.accumulator(accumulator)]);
         node.modifiers.cbsz = field(cbsz, 3)?;
         node.modifiers.abid = field(abid, 4)?;
         node.modifiers.blgp = field(blgp, 3)?;
+        Some(self.graph.value(node))
+    }
+
+    /// A constant operand of a matrix product stands for the same number in every element.
+    pub(super) fn accumulator(&mut self, src: Src) -> Src {
+        if self.graph.units(&src).iter().all(|&unit| Src::one(unit) == Src::ZERO) {
+            Src::ZERO
+        } else if src.constant().is_some() {
+            self.graph.put_in_vgprs(src)
+        } else {
+            src
+        }
+    }
+
+    /// The instruction for 32 bits also serves for 16.
+    fn truth_table(&mut self, args: &[Src]) -> Option<Src> {
+        let (table, sources) = args.split_last().filter(|_| args.len() == 4 && args.iter().all(|arg| arg.len == 1))?;
+        let modifiers = Modifiers { truth_table: table.imm()? as u8, ..Modifiers::default() };
+        Some(self.graph.value(Node::new(v_bitop3_b32, sources).with_modifiers(modifiers)))
+    }
+
+    /// Both results are the node's, one after the other.
+    fn swap_lanes(&mut self, op: Op, args: &[Src]) -> Option<Src> {
+        let &[first @ Src { len: 1, .. }, mut second @ Src { len: 1, .. }, fetches_inactive, bound_ctrl] = args else {
+            return None;
+        };
+        // Each is overwritten in its own register.
+        if first == second {
+            second = self.graph.value(Node::new(v_mov_b32, &[second]).with_role(Role::Pinned));
+        }
+        let mut node = Node { width: 2, ..Node::new(op, &[first, second]) };
+        for (operand, bit) in [(fetches_inactive, Modifiers::FETCH_INACTIVE), (bound_ctrl, Modifiers::BOUND_CTRL)] {
+            node.modifiers.op_sel |= if operand.constant()? == 0 { 0 } else { bit };
+        }
         Some(self.graph.value(node))
     }
 

@@ -67,6 +67,11 @@ impl Selector<'_, '_> {
                 let srcs = [self.quieted(inst, 0, op), self.quieted(inst, 1, op)];
                 self.graph.op(op, &srcs)
             }
+            Op::FMinimum | Op::FMaximum => {
+                let b = self.float(inst.args[1]);
+                self.graph.op(if inst.op == Op::FMinimum { v_minimum3_f32 } else { v_maximum3_f32 }, &[a, b, b])
+            }
+            Op::RoundToBf16 => self.graph.op(v_cvt_pk_bf16_f32, &[a, Src::ZERO]),
             Op::Canonicalize => self.graph.op(precision.pick(MAXIMUM), &[a, a]),
             Op::Ldexp => {
                 let mut exponent = self.get(inst.args[1]);

@@ -20,6 +20,7 @@ pub mod kernel;
 mod lanes;
 mod math;
 mod memory;
+mod microscaling;
 mod offset;
 pub mod symbols;
 mod to_lds;
@@ -292,7 +293,7 @@ impl<'a, 'o> Selector<'a, 'o> {
 
             FAdd | FSub | FMul | FDiv | FNeg | FAbs | Fma | CopySign | FMin | FMax | Canonicalize | Sqrt | Floor
             | Ceil | FTrunc | RoundEven | Ldexp | FrexpMantissa | FrexpExponent | Rcp | Math(_) | IsClass(_)
-            | FCmp(_) => self.float_operation(inst),
+            | FCmp(_) | FMinimum | FMaximum | RoundToBf16 => self.float_operation(inst),
             FpConvert | FpToSigned | FpToUnsigned | SignedToFp | UnsignedToFp => self.convert(inst),
 
             Bitcast => Some(self.get(inst.args[0])),

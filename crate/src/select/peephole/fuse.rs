@@ -53,6 +53,19 @@ impl Graph<'_> {
             (v_not_b32, &[a]) => Some(Node::new(v_xnor_b32, self.absorbable_sources(a, v_xor_b32)?)),
             (v_cndmask_b32, &[if_clear, if_set, mask]) => self.select_with_signs([if_clear, if_set], mask),
             (v_mul_f64, &[a, b]) => either_way(a, b, scale_by_exponent),
+            // With two operands, these repeat the second.
+            (op @ (v_minimum3_f32 | v_maximum3_f32), &[a, b, again]) if b == again => either_way(a, b, |x, c| {
+                let inner = &self[self.producer(x)?];
+                let is_only_use = inner.uses as usize == node.srcs.iter().filter(|&&src| src == x).count();
+                let can_absorb = inner.op == op
+                    && is_only_use
+                    && x != c
+                    && inner.modifiers.is_empty()
+                    && x.modifiers.is_empty()
+                    && self.is_repeatable(inner);
+                let &[a, b, again] = inner.srcs.as_slice() else { return None };
+                self.three_input(op, [a, b, c]).filter(|_| can_absorb && b == again)
+            }),
             (op, &[a, b]) if self.absorbable(a).is_some() || self.absorbable(b).is_some() => self
                 .idiom(op, a, b)
                 .or_else(|| fusions(op).iter().find_map(|rule| either_way(a, b, |x, c| self.fuse(rule, x, c))))

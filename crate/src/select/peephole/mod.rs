@@ -6,6 +6,7 @@
 mod fuse;
 mod pairs;
 mod subword;
+mod truth_table;
 
 use smallvec::SmallVec;
 
@@ -13,13 +14,16 @@ use super::graph::Graph;
 use super::graph::legalize::is_inline_constant;
 use super::graph::node::Node;
 use super::graph::source::Src;
-use crate::target::Type;
+use crate::target::{Op, Type};
 
 /// Leaves the counts of uses true.
 pub fn run(graph: &mut Graph) {
     graph.count_uses();
     // An instruction with SDWA selects cannot be fused any more, so those come second.
     graph.apply_pattern(|graph, node| graph.fused(node));
+    if graph.target.has(Op::v_bitop3_b32) {
+        graph.apply_pattern(|graph, node| graph.by_truth_table(node));
+    }
     graph.apply_pattern(|graph, node| {
         graph
             .with_selects(node)

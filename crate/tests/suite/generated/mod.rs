@@ -1,7 +1,7 @@
 //! Random programs, compiled every way and simulated, must do what a lane-by-lane interpreter says.
 //!
 //! `REGATTA_PROGRAMS` is how many to try (`1000`), from which seed (`500..1000`), or for how long (`60s`).
-//! `REGATTA_ALLOCATORS` narrows the allocators (`ssa,fast`).
+//! `REGATTA_ALLOCATORS` narrows the allocators (`ssa,fast`), and `REGATTA_GPU` names the GPU.
 
 mod amount;
 mod code;
@@ -68,6 +68,7 @@ impl<'a> Trial<'a> {
 
 /// Follows each piece of advice to raise a cap, in the options or in the text.
 pub fn compile_within(source: &str, options: &Options) -> Result<Compilation, String> {
+    let options = &Options { target: options.target.or(Some(crate::support::gpu())), ..options.clone() };
     let (mut source, mut options) = (source.to_owned(), options.clone());
     loop {
         let fault = match std::panic::catch_unwind(|| regatta::compile(&source, &options)) {

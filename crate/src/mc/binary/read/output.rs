@@ -69,7 +69,7 @@ impl<'a> Output<'a> {
         }
         self.push(Kind::Blank);
         self.push(Kind::Section(if entered.name == Section::TEXT.name { Section::TEXT } else { entered }));
-        self.push(Kind::Align { power: section.alignment.ilog2() as u8, word: None });
+        self.push(Kind::Align { power: section.alignment.ilog2() as u8, word: None, most: None });
     }
 
     fn next_label(&mut self) -> u64 {
@@ -125,7 +125,7 @@ impl<'a> Output<'a> {
             }
             if self.next_label() <= address {
                 if self.entries.contains(&address) && is_aligned(address) && address > section.address {
-                    self.push(Kind::Align { power: KERNEL_ALIGNMENT_POWER, word: None });
+                    self.push(Kind::Align { power: KERNEL_ALIGNMENT_POWER, word: None, most: None });
                 }
                 self.labels_up_to(address);
                 is_reached = true;

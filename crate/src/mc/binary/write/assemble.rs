@@ -11,6 +11,7 @@ use crate::limits;
 use crate::mc::addresses::WORD_BYTES;
 use crate::mc::binary::descriptor::{self, ENTRY_OFFSET};
 use crate::mc::binary::{DESCRIPTOR_SUFFIX, VERSIONS, metadata, relocation};
+use crate::mc::layout::padding;
 use crate::mc::{
     self, Attribute, Descriptor, Expr, Inst, KernelSetup, Kind, Layout, LocFlags, Module, Operator, Statement,
 };
@@ -183,10 +184,10 @@ impl<'a> Assembler<'a> {
                 inst.size().into()
             }
             Kind::Word(_) => WORD_BYTES,
-            &Kind::Align { power, .. } => {
+            &Kind::Align { power, most, .. } => {
                 let section = &mut self.object.sections[id];
                 section.alignment = section.alignment.max(1 << power);
-                offset.next_multiple_of(1 << power) - offset
+                padding(offset, power, most)
             }
             Kind::Fill { count, width, .. } => count.saturating_mul((*width).into()),
             Kind::Bytes { bytes, .. } => bytes.len() as u64,

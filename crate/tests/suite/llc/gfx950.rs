@@ -1,0 +1,155 @@
+//! The intrinsics that came with gfx950 compute what llc's code for them does, on random bits.
+
+use regatta::Options;
+
+use super::{judge_all, tool};
+use crate::gpus::{kernel, results};
+use crate::support::{ALLOCATORS, assembly};
+
+/// A name, a result type, and operands. One with a `%` is loaded; `?` is a boolean and `#` one of four bytes, and each
+/// of their values is tried.
+fn signatures() -> Vec<(String, String, String)> {
+    let mut all = Vec::new();
+    let mut add = |name: String, result: &str, operands: String| all.push((name, result.to_string(), operands));
+    let floats = [("f32", "float"), ("f16", "half"), ("bf16", "bfloat")];
+    for (wide, scalar) in floats {
+        let (pair, array) = (format!("<2 x {scalar}>"), format!("<32 x {scalar}>"));
+        let two = if wide == "f32" { "float %a, float -1.5".into() } else { format!("{pair} %a") };
+        let cvt = |rest: String| format!("cvt.scalef32.{rest}");
+        for narrow in ["fp8", "bf8"] {
+            add(cvt(format!("pk.{narrow}.{wide}")), "<2 x i16>", format!("<2 x i16> %b, {two}, float %c, ?"));
+            add(cvt(format!("sr.{narrow}.{wide}")), "i32", format!("i32 %b, {scalar} %a, i32 %b, float %c, #"));
+            add(cvt(format!("pk.{wide}.{narrow}")), &pair, "i32 %a, float %c, ?".into());
+            match wide {
+                "f32" => add(cvt(format!("f32.{narrow}")), "float", "i32 %a, float %c, #".into()),
+                "f16" => add(cvt(format!("f16.{narrow}")), &pair, format!("{pair} %b, i32 %a, float %c, #, ?")),
+                _ => add(format!("cvt.sr.{narrow}.f32"), "i32", "float %a, i32 %b, i32 %c, #".into()),
+            }
+        }
+        add(cvt(format!("pk.fp4.{wide}")), "i32", format!("i32 %b, {two}, float %c, #"));
+        add(cvt(format!("sr.pk.fp4.{wide}")), "i32", format!("i32 %b, {pair} %a, i32 %b, float %c, #"));
+        add(cvt(format!("pk.{wide}.fp4")), &pair, "i32 %a, float %c, #".into());
+        for narrow in ["fp6", "bf6"] {
+            add(cvt(format!("pk32.{wide}.{narrow}")), &array, "<6 x i32> %a, float %c".into());
+            add(cvt(format!("sr.pk32.{narrow}.{wide}")), "<6 x i32>", format!("{array} %a, i32 %b, float %c"));
+            match wide {
+                "f32" => add(
+                    cvt(format!("2xpk16.{narrow}.f32")),
+                    "<6 x i32>",
+                    "<16 x float> %a, <16 x float> %b, float %c".into(),
+                ),
+                _ => add(cvt(format!("pk32.{narrow}.{wide}")), "<6 x i32>", format!("{array} %a, float %c")),
+            }
+        }
+        if wide != "f32" {
+            add(format!("cvt.sr.{wide}.f32"), &pair, format!("{pair} %c, float %a, i32 %b, ?"));
+        }
+    }
+    for (size, depth, result) in [(16, 32, "<4 x float>"), (32, 16, "<16 x float>")] {
+        let shape = |times: usize| format!("{size}x{size}x{}", depth * times);
+        let dense = format!("{result} %c, i32 0, i32 0, i32 0");
+        let sparse = format!("{result} %c, i32 305419896, i32 0, #");
+        for (name, scalar) in &floats[1..] {
+            add(
+                format!("mfma.f32.{}.{name}", shape(1)),
+                result,
+                format!("<8 x {scalar}> %a, <8 x {scalar}> %b, {dense}"),
+            );
+            add(
+                format!("smfmac.f32.{}.{name}", shape(2)),
+                result,
+                format!("<8 x {scalar}> %a, <16 x {scalar}> %b, {sparse}"),
+            );
+        }
+        for pair in ["fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8"] {
+            add(format!("smfmac.f32.{}.{pair}", shape(4)), result, format!("<4 x i32> %a, <8 x i32> %b, {sparse}"));
+        }
+        let integers = |text: &str| text.replace("float", "i32");
+        add(
+            format!("mfma.i32.{}.i8", shape(2)),
+            &integers(result),
+            format!("<4 x i32> %a, <4 x i32> %b, {}", integers(&dense)),
+        );
+        add(
+            format!("smfmac.i32.{}.i8", shape(4)),
+            &integers(result),
+            format!("<4 x i32> %a, <8 x i32> %b, {}", integers(&sparse)),
+        );
+        for (a, b, scales) in [
+            (2, 4, "#, i32 2122219134, i32 1, i32 33152"),
+            (3, 2, "i32 0, i32 129, #, i32 2071757951"),
+            (1, 0, "i32 0, i32 0, i32 0, i32 0"),
+        ] {
+            let [wide_a, wide_b] = [a, b].map(|format| [8, 8, 6, 6, 4][format]);
+            let operands = format!("<{wide_a} x i32> %a, <{wide_b} x i32> %b, {result} %c, i32 {a}, i32 {b}, {scales}");
+            add(format!("mfma.scale.f32.{}.f8f6f4.v{wide_a}i32.v{wide_b}i32", shape(4)), result, operands);
+        }
+    }
+    for (name, result, operands) in [
+        ("prng.b32", "i32", "i32 %a"),
+        ("bitop3.i32", "i32", "i32 %a, i32 %b, i32 %c, i32 202"),
+        ("bitop3.i16", "i16", "i16 %a, i16 1000, i16 %c, i32 22"),
+        ("ashr.pk.i8.i32", "i16", "i32 %a, i32 %b, i32 23"),
+        ("ashr.pk.u8.i32", "i16", "i32 %a, i32 %b, i32 22"),
+        ("fdot2.f32.bf16", "float", "<2 x bfloat> %a, <2 x bfloat> %b, float %c, ?"),
+        ("permlane16.swap", "{i32, i32}", "i32 %a, i32 %b, ?, ?"),
+        ("permlane32.swap", "{i32, i32}", "i32 %a, i32 7, ?, ?"),
+        ("cvt.f32.bf8", "float", "i32 %a, #"),
+        ("cvt.pk.f32.fp8", "<2 x float>", "i32 %a, ?"),
+        ("ds.read.tr4.b64.v2i32", "<2 x i32>", "ptr addrspace(3) %slot"),
+        ("ds.read.tr6.b96.v3i32", "<3 x i32>", "ptr addrspace(3) %slot"),
+        ("ds.read.tr8.b64.v2i32", "<2 x i32>", "ptr addrspace(3) %slot"),
+        ("ds.read.tr16.b64.v4f16", "<4 x half>", "ptr addrspace(3) %slot"),
+    ] {
+        add(name.into(), result, operands.into());
+    }
+    all
+}
+
+/// A kernel for each choice of its control operands.
+fn sources(name: &str, result: &str, operands: &str) -> Vec<String> {
+    if operands.contains(['?', '#']) {
+        let (mark, ty, count) = if operands.contains('?') { ('?', "i1", 2) } else { ('#', "i32", 4) };
+        return (0..count)
+            .flat_map(|value| sources(name, result, &operands.replacen(mark, &format!("{ty} {value}"), 1)))
+            .collect();
+    }
+    let type_of =
+        |value: &str| operands.split(", ").find_map(|operand| operand.strip_suffix(value)).unwrap_or("<4 x i32>");
+    let fill = if name.starts_with("ds.") { "store <4 x i32> %a, ptr addrspace(3) %slot\n" } else { "" };
+    let body = format!("{fill}%r = call {result} @llvm.amdgcn.{name}({operands})");
+    vec![kernel([" %a", " %b", " %c"].map(type_of), &body, result)]
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_intrinsic_gives_what_llc_makes_of_it() {
+    judge_all(&signatures(), |folder, (name, result, operands)| {
+        // Every byte is a moderate exponent, so that few results overflow.
+        let word = |lane: usize, operand: usize, index: usize| {
+            fastrand::Rng::with_seed((lane * 128 + operand * 32 + index) as u64).u32(..) & 0x81f7_83ff | 0x3e00_3c00
+        };
+        let sources = sources(name, result, operands);
+        let numbered = |(index, source): (usize, &String)| {
+            let start = if index == 0 { 0 } else { source.find("define").unwrap() };
+            source[start..].replace("@k(", &format!("@k{index}(")).replace("#0", &format!("#{index}")) + "\n"
+        };
+        std::fs::write(folder.join("k.ll"), sources.iter().enumerate().map(numbered).collect::<String>()).unwrap();
+        let theirs = tool(folder, "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950 k.ll -o -").unwrap();
+        let mut found = Vec::new();
+        for ((index, source), allocator) in
+            sources.iter().enumerate().zip(ALLOCATORS.into_iter().cycle().skip(name.len()))
+        {
+            let ours = assembly(source, &Options { allocator, ..Options::default() });
+            let mut both = [results(&ours, word), results(&theirs.replace(&format!("k{index}"), "k"), word)];
+            if name.contains("sr.pk.fp4") {
+                // llc loses the old value here, though the instruction keeps the other three bytes.
+                both.iter_mut().flatten().for_each(|words| words[0] &= 0xff << (8 * index));
+            }
+            if both[0] != both[1] {
+                found.push(format!("{name}, choice {index}, {allocator:?}"));
+            }
+        }
+        found
+    });
+}
