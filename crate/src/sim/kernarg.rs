@@ -192,6 +192,7 @@ fn hidden_value(kind: &str, launch: &Launch, dynamic_lds: u32) -> u64 {
     u64::from(match kind {
         _ if kind.starts_with("hidden_block_count") => launch.groups[axis],
         _ if kind.starts_with("hidden_group_size") => launch.block[axis],
+        "hidden_hostcall_buffer" => return super::memory::HOSTCALL_BUFFER,
         "hidden_grid_dims" => dimensions(launch),
         "hidden_dynamic_lds_size" => dynamic_lds,
         _ => 0,

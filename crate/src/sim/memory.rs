@@ -8,6 +8,9 @@ pub const PRIVATE_APERTURE: u32 = 0x2_0000;
 /// Buffer resources hold 48-bit addresses, which leaves room for this many regions.
 pub const MAX_REGIONS: usize = 1 << (48 - REGION_BITS);
 const REGION_BITS: u32 = 34;
+/// What a kernel is told of its buffer for calls to the host. It lies below all regions.
+pub const HOSTCALL_BUFFER: u64 = 1 << 33;
+const HOSTCALL_BYTES: u64 = 256;
 
 /// Where the region with this index starts: just below a multiple of 2^32, so that a lost carry shows.
 pub fn region_base(index: usize) -> u64 {
@@ -44,7 +47,7 @@ impl Memory {
     #[inline]
     pub fn bytes(&mut self, address: u64, size: usize, is_write: bool) -> Fallible<&mut [u8]> {
         let Some(region) = self.regions.get_mut(Self::index(address)) else {
-            return Err(outside(format!("address {address:#x} is outside every buffer")));
+            return Err(unmapped(address));
         };
         let offset = address.wrapping_sub(region.base);
         if !fits(offset, size, region.bytes.len()) || (is_write && !region.is_writable) {
@@ -70,6 +73,15 @@ impl Memory {
 #[inline]
 pub fn fits(offset: u64, size: usize, limit: usize) -> bool {
     offset.saturating_add(size as u64) <= limit as u64
+}
+
+#[cold]
+fn unmapped(address: u64) -> Box<Fault> {
+    if address.wrapping_sub(HOSTCALL_BUFFER) < HOSTCALL_BYTES {
+        let remedy = "an assertion may have failed; to print, compile the source with -mprintf-kind=buffered";
+        return Fault::new("the kernel calls the host, and the simulator has none", remedy);
+    }
+    outside(format!("address {address:#x} is outside every buffer"))
 }
 
 #[cold]

@@ -27,7 +27,8 @@ fn arithmetic_rounds_as_the_mode_says() {
     let bits: Vec<u32> = inputs.iter().map(|input| input.to_bits()).collect();
     const THIRD: f64 = (1.0f32 / 3.0) as f64;
     let third = format!("float 0x{:016X}", THIRD.to_bits());
-    let cases: [(&str, String, fn(f32) -> f64); 5] = [
+    type Exact = fn(f32) -> f64;
+    let cases: [(&str, String, Exact); 5] = [
         ("fadd.f32", format!("float %x, {third}"), |x| f64::from(x) + THIRD),
         ("fsub.f32", format!("{third}, float %x"), |x| THIRD - f64::from(x)),
         ("fmul.f32", format!("float %x, {third}"), |x| f64::from(x) * THIRD),
@@ -65,13 +66,15 @@ fn other_operations_are_compiled_for_rounding_to_nearest() {
     let body = |rounding| {
         let (quotient, root) = ("float %x, float 3.0", "float %q");
         format!(
-            r#"%x = uitofp i32 %id to float\n%q = {}\n%s = {}
+            r#"%x = uitofp i32 %id to float
+            %q = {}
+            %s = {}
             %is_large = call i1 @llvm.experimental.constrained.fcmps.f32(float %s, float 1.0, metadata !"ogt", metadata !"fpexcept.strict")
-            %y = select i1 %is_large, float %s, float %q\n%r = bitcast float %y to i32"#,
+            %y = select i1 %is_large, float %s, float %q
+            %r = bitcast float %y to i32"#,
             constrained("fdiv.f32", quotient, rounding),
             constrained("sqrt.f32", root, "tonearest")
         )
-        .replace("\\n", "\n")
     };
     let expected = (0..8).map(|id| id as f32 / 3.0).map(|q| if q.sqrt() > 1.0 { q.sqrt() } else { q }.to_bits());
     assert_eq!(run_everywhere(&kernel("", &body("dynamic")), 8, &[0; 8]), expected.collect::<Vec<_>>());

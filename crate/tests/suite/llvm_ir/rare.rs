@@ -1,10 +1,11 @@
 //! Intrinsics that few kernels use, against the pseudo-code in AMD's guide to the instruction set.
 
 use regatta::Options;
+use regatta::sim::{self, Launch};
 
 use super::language::kernel;
 use super::run_everywhere;
-use crate::support::assembly;
+use crate::support::{assembly, buffer};
 
 #[test]
 fn a_direction_meets_a_face_of_the_cube() {
@@ -86,4 +87,16 @@ fn a_message_has_its_data_in_m0() {
     let text = assembly(&source, &Options::default());
     assert!(text.contains("s_mov_b32 m0, 0x4d") && !text.contains("lgkmcnt(1)"), "{text}");
     assert_eq!(run_everywhere(&source, 1, &[0]), [5]);
+}
+
+#[test]
+fn a_call_to_the_host_stops_the_simulator_by_name() {
+    let body = "%hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+        %field = getelementptr i8, ptr addrspace(4) %hidden, i32 80
+        %buffer = load ptr addrspace(1), ptr addrspace(4) %field
+        %free = getelementptr i8, ptr addrspace(1) %buffer, i32 24
+        %r = load atomic i32, ptr addrspace(1) %free acquire, align 4";
+    let text = assembly(&kernel("", body), &Options::default());
+    let fault = sim::run(&text, &Launch::new("k", 1, 1, vec![buffer([0])])).unwrap_err();
+    assert!(fault.message.contains("calls the host"), "{fault:?}");
 }

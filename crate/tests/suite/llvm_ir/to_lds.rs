@@ -45,13 +45,14 @@ fn waits(source: &str) -> Vec<u32> {
 fn each_form_fills_a_word_for_each_lane() {
     let (data, tile) = (data(), "ptr addrspace(3) @a");
     let beyond = |word: usize| if word < 32 { data[word] } else { 0 };
-    let cases: [(String, u32, &dyn Fn(usize) -> u32); 8] = [
+    type ByLane<'a> = &'a dyn Fn(usize) -> u32;
+    let cases: [(String, u32, ByLane); 8] = [
         (format!("global.load.lds(ptr addrspace(1) %at, {tile}, i32 4, i32 8, i32 0)"), 2, &|id| data[id + 2]),
         (format!("global.load.lds(ptr addrspace(1) %next, {tile}, i32 2, i32 0, i32 1)"), 0, &|id| {
             data[id + 1] & 0xffff
         }),
         (format!("load.to.lds.p1(ptr addrspace(1) %out, {tile}, i32 1, i32 4, i32 -2147483648)"), 1, &|_| 1),
-        (format!("load.to.lds.p1(ptr addrspace(1) %far, ptr addrspace(3) %low, i32 4, i32 8192, i32 0)"), 0, &|id| {
+        ("load.to.lds.p1(ptr addrspace(1) %far, ptr addrspace(3) %low, i32 4, i32 8192, i32 0)".into(), 0, &|id| {
             data[id]
         }),
         (format!("load.to.lds.p7(ptr addrspace(7) %fat, {tile}, i32 4, i32 0, i32 0)"), 0, &beyond),

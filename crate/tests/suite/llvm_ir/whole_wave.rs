@@ -9,6 +9,8 @@ use crate::support::{ALLOCATORS, buffer, options, run, words};
 /// The last lanes are never launched.
 const LANES: u32 = 53;
 
+type Combine<T> = fn(T, T) -> T;
+
 fn is_inside(id: u32) -> bool {
     id % 3 != 1
 }
@@ -39,7 +41,7 @@ fn expected(inputs: &[u32], result: impl Fn(u32) -> u32) -> Vec<u32> {
 
 #[test]
 fn integers_are_reduced_over_the_active_lanes() {
-    let cases: [(&str, i64, fn(i64, i64) -> i64); 9] = [
+    let cases: [(&str, i64, Combine<i64>); 9] = [
         ("add", 0, i64::wrapping_add),
         ("sub", 0, i64::wrapping_sub),
         ("and", -1, |a, b| a & b),
@@ -71,7 +73,7 @@ fn integers_are_reduced_over_the_active_lanes() {
 /// The values are small integers, so the order of a sum does not matter.
 #[test]
 fn floats_are_reduced_over_the_active_lanes() {
-    let cases: [(&str, f32, fn(f32, f32) -> f32); 4] = [
+    let cases: [(&str, f32, Combine<f32>); 4] = [
         ("fadd", 0.0, |a, b| a + b),
         ("fsub", 0.0, |a, b| a - b),
         ("fmin", f32::NAN, f32::min),
