@@ -172,6 +172,10 @@ fn code_objects_are_those_of_llvm_mc_and_lld() {
     });
 }
 
+fn loadable(text: &str) -> Result<Vec<u8>, String> {
+    mc::parse(text).and_then(|module| binary::write(&module, Linking::Loadable)).map_err(|fault| describe(text, &fault))
+}
+
 /// The code, the descriptors less their distances to it, and the metadata.
 fn kept(bytes: &[u8]) -> BTreeSet<String> {
     let file = ElfFile64::<LittleEndian>::parse(bytes).unwrap();
@@ -207,15 +211,17 @@ fn disassembly_assembles_to_the_same_code() {
         let original = fs::read(path).unwrap();
         let judged = || {
             if !mc::is_binary(&original) {
-                return judge(folder, &String::from_utf8_lossy(&original), None);
+                let text = String::from_utf8_lossy(&original);
+                // Triton's LLVM is newer than this one, and has made the code object itself.
+                let Ok(theirs) = fs::read(path.with_extension("hsaco")) else { return judge(folder, &text, None) };
+                return compare("by Regatta", &kept(&loadable(&text)?), &kept(&theirs));
             }
             let read = binary::read(&original, None).and_then(|objects| objects[0].disassemble());
             let binary::Disassembly { text, module } = read.map_err(|fault| fault.message)?;
             assemble(folder, &text, &module)?;
             tool(folder, "ld.lld-22 -shared theirs.o -o theirs.co")?;
             compare("by LLVM", &kept(&fs::read(folder.join("theirs.co")).unwrap()), &kept(&original))?;
-            let ours = mc::parse(&text).and_then(|module| binary::write(&module, Linking::Loadable));
-            compare("by Regatta", &kept(&ours.map_err(|fault| describe(&text, &fault))?), &kept(&original))
+            compare("by Regatta", &kept(&loadable(&text)?), &kept(&original))
         };
         judged().err().map(|problem| format!("{}: {problem}", path.display())).into_iter().collect()
     });
