@@ -22,7 +22,9 @@ const FURTHEST_OFFSET: u64 = 1 << 30;
 const VECTOR_BYTES: i64 = 16;
 const SCALAR_BYTES: i64 = 64;
 /// Reading a gap in the kernel's arguments is harmless. This many bytes of it cost less than another load.
-const ARGUMENT_GAP: i64 = 32;
+const ARGUMENT_GAP: i64 = 12;
+/// So many, if one load then gets them all. Among several, one that took the registers of another's gap would wait.
+const LONE_LOAD_GAP: i64 = 32;
 const HIDDEN_ARGUMENT_BYTES: u32 = 256;
 /// No access gains from an alignment above 2^4.
 const USEFUL_ALIGN_LOG2: u32 = 4;
@@ -147,7 +149,13 @@ fn groups(function: &Function, block: &Block, objects: &[Object], demanded: &[u6
 }
 
 /// The longest access that serves the first of some members, which are sorted by offset, and how many it serves.
-fn longest_access(function: &Function, kind: Kind, base_align_log2: u32, members: &[Member]) -> (Access, usize) {
+fn longest_access(
+    function: &Function,
+    kind: Kind,
+    base_align_log2: u32,
+    members: &[Member],
+    argument_gap: i64,
+) -> (Access, usize) {
     let is_arguments = function[kind.base].op == Op::Query(Query::KernargPtr);
     let is_uniform =
         is_arguments || (kind.space == Space::Constant && matches!(function[kind.base].op, Op::GlobalAddress(_)));
@@ -161,7 +169,7 @@ fn longest_access(function: &Function, kind: Kind, base_align_log2: u32, members
     let align_log2 = members[0].align_log2.max(base_align_log2.min(start.trailing_zeros()) as u8);
     let is_aligned = align_log2 >= 2 || matches!(kind.space, Space::Global | Space::Constant);
     let longest = if is_uniform && align_log2 >= 2 { SCALAR_BYTES } else { VECTOR_BYTES };
-    let gap = if is_arguments { ARGUMENT_GAP } else { 0 };
+    let gap = if is_arguments { argument_gap } else { 0 };
     let up_to = |end: i64| Access { bytes: (end - start) as u8, align_log2, ..Access::plain(kind.space, 1) };
 
     let (mut access, mut served) = (up_to(end), 1);
@@ -198,7 +206,10 @@ impl Merges {
         let base_align_log2 = alignment(function, module, base);
         let mut rest = &group.members[..];
         while let [first, ..] = rest {
-            let (access, count) = longest_access(function, group.kind, base_align_log2, rest);
+            let with_gap = |gap| longest_access(function, group.kind, base_align_log2, rest, gap);
+            let lone = (rest.len() == group.members.len()).then(|| with_gap(LONE_LOAD_GAP));
+            let (access, count) =
+                lone.filter(|&(_, count)| count == rest.len()).unwrap_or_else(|| with_gap(ARGUMENT_GAP));
             let members;
             (members, rest) = rest.split_at(count);
             let is_improved = |old: Access| old.bytes != access.bytes || old.align_log2 < access.align_log2;

@@ -39,8 +39,7 @@ reduce:
 .LBB0_19: ; for.inc.i
 	s_mov_b64 exec, s[0:1]
 	s_lshr_b32 s3, s3, 1
-	s_cmp_eq_u32 s3, 0
-	s_cbranch_scc0 .LBB0_3
+	s_cbranch_scc1 .LBB0_3
 .LBB0_6: ; for.cond.cleanup.i
 	v_cmp_eq_u32_e64 s[0:1], v0, 0
 	s_and_b64 exec, exec, s[0:1]

@@ -20,7 +20,9 @@ pub fn part_clauses(function: &mut Function) {
     }
     for &block in &function.layout {
         let insts = &mut function.blocks[block.index()].insts;
-        if insts.iter().filter(|inst| is_access(inst)).nth(1).is_some()
+        let may_have_run =
+            |pair: &[Inst]| is_access(&pair[0]) && (is_access(&pair[1]) || pair[1].op == Op::debug_value);
+        if insts.windows(2).any(may_have_run)
             && let Some(order) = parted(target, insts)
         {
             rearrange(insts, order);

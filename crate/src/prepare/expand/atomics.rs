@@ -29,9 +29,11 @@ impl Expander<'_> {
         if (self.is_native(inst, access, ty) && !may_be_dropped) || access.space.pointer_bits() > 64 {
             return None;
         }
+        let is_bitwise = matches!(inst.op, Op::Atomic(AtomicOp::And | AtomicOp::Or | AtomicOp::Xor, _));
         let old = match access.space {
             Space::Private => self.plain_update(inst, access, ty),
             _ if may_be_dropped => self.update_wherever(inst, access, ty),
+            _ if is_bitwise && self.is_native(inst, access, Type::I32) => self.update_in_word(inst, access, ty),
             _ => self.swap_loop(inst, access, ty),
         };
         if matches!(inst.op, Op::Atomic(..)) {
@@ -69,18 +71,38 @@ impl Expander<'_> {
         self.apply(Op::Phi, &[if_private, otherwise])
     }
 
+    /// The aligned word that holds what an access moves, and the bit at which that starts in it.
+    fn containing_word(&mut self, pointer: Value, access: &mut Access, word: Type) -> (Value, Value) {
+        let zero = self.constant(word, 0);
+        if access.align() >= 4 {
+            return (pointer, zero);
+        }
+        let address = self.op(Op::Source(SourceOp::PtrToInt), word, &[pointer]);
+        let byte = self.with(Op::And, address, 3);
+        let back = self.apply(Op::Sub, &[zero, byte]);
+        access.align_log2 = 2;
+        (self.offset(pointer, back), self.with(Op::Shl, byte, 3))
+    }
+
+    /// A bitwise update of a byte or a half is one of its dword, with an operand that leaves the other bits alone.
+    fn update_in_word(&mut self, inst: &Inst, mut access: Access, ty: Type) -> Value {
+        let (pointer, shift) = self.containing_word(inst.args[0], &mut access, Type::I32);
+        let inversion = if matches!(inst.op, Op::Atomic(AtomicOp::And, _)) { u64::MAX } else { 0 };
+        let changed = self.with(Op::Xor, inst.args[1], inversion);
+        let changed = self.resize(changed, Type::I32);
+        let changed = self.apply(Op::Shl, &[changed, shift]);
+        let operand = self.with(Op::Xor, changed, inversion);
+        let update = Inst::new(inst.op.with_access(access), Type::I32, &[pointer, operand]);
+        let old = self.emit(Inst { flags: inst.flags, ..update });
+        let old = self.apply(Op::LShr, &[old, shift]);
+        self.resize(old, ty)
+    }
+
     /// A value of less than a dword is updated within the dword that holds it.
     fn swap_loop(&mut self, inst: &Inst, mut access: Access, ty: Type) -> Value {
         let bits = self.types.bits(ty) as u16;
-        let (field, word, mut pointer) = (Type::Int(bits), Type::Int(bits.max(32)), inst.args[0]);
-        let mut shift = self.constant(word, 0);
-        if access.align() < 4 {
-            let address = self.op(Op::Source(SourceOp::PtrToInt), word, &[pointer]);
-            let (byte, zero) = (self.with(Op::And, address, 3), shift);
-            let back = self.apply(Op::Sub, &[zero, byte]);
-            pointer = self.offset(pointer, back);
-            (shift, access.align_log2) = (self.with(Op::Shl, byte, 3), 2);
-        }
+        let (field, word) = (Type::Int(bits), Type::Int(bits.max(32)));
+        let (pointer, shift) = self.containing_word(inst.args[0], &mut access, word);
         let first = self.op(Op::Load(Access { ordering: Ordering::Monotonic, ..access }), word, &[pointer]);
         let mut old = Value::NONE;
         self.repeat(&[first], &mut |this, state| {

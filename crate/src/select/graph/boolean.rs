@@ -84,6 +84,13 @@ impl Graph<'_> {
             let is_set = self.scc(Op::s_bitcmp1_b32, &[and.operand, imm(and.constant.ilog2())]);
             return is_set.neg_if(predicate == IntPredicate::Eq);
         }
+        // These leave in scc whether their result is not zero.
+        if let (IntPredicate::Eq | IntPredicate::Ne, Some(0)) = (predicate, b.imm())
+            && let Some(id) = self.producer(a).filter(|&id| self[id].block == self.block && self[id].role == Role::Pure)
+            && matches!(self[id].op, Op::s_and_b32 | Op::s_or_b32 | Op::s_xor_b32 | Op::s_lshr_b32 | Op::s_bfe_u32)
+        {
+            return Src::one(Unit::Scc(id)).neg_if(predicate == IntPredicate::Eq);
+        }
         self.scc(scalar, &[a, b])
     }
 

@@ -407,3 +407,29 @@ fn an_inverted_counter_is_subtracted() {
         [1, 3, 5].into_iter().fold(x, |sum, less| sum.wrapping_mul(super::N - less))
     });
 }
+
+#[test]
+fn a_scalar_result_is_tested_by_the_instruction_that_makes_it() {
+    for (operation, is_zero) in [("and i32 %n, 135", true), ("and i32 %n, 255", false), ("lshr i32 %n, 29", true)] {
+        let body =
+            format!("%m = {operation}\n%c = icmp eq i32 %m, 0\n%s = select i1 %c, i32 7, i32 %n\n%r = add i32 %s, %x");
+        check(&body, "!s_cmp", |_, x| x.wrapping_add(if is_zero { 7 } else { super::N }));
+    }
+}
+
+#[test]
+fn a_bitwise_atomic_on_a_byte_needs_no_loop() {
+    let operations: [(&str, fn(u32, u32) -> u32); 3] =
+        [("and", |a, b| a & b), ("or", |a, b| a | b), ("xor", |a, b| a ^ b)];
+    for (name, meaning) in operations {
+        let body = format!(
+            "%byte = and i32 %id, 3\n%p = getelementptr i8, ptr addrspace(1) %from, i32 %byte
+            %old = atomicrmw {name} ptr addrspace(1) %p, i8 90 syncscope(\"agent\") monotonic, align 1
+            %new = load volatile i32, ptr addrspace(1) %from\n%wide = zext i8 %old to i32\n%r = add i32 %new, %wide"
+        );
+        check(&body, "!cmpswap", |id, x| {
+            let (shift, old) = (8 * (id & 3), x >> (8 * (id & 3)) & 0xff);
+            (x ^ (old ^ meaning(old, 90)) << shift).wrapping_add(old)
+        });
+    }
+}
