@@ -56,7 +56,7 @@ impl Footprint {
             written: inst.written().flat_map(RegRange::iter).collect(),
             queue,
             capacity: target.counters.none(),
-            latency: target.latency(op) as u8,
+            latency: inst.matrix().map_or(target.latency(op) as u8, |matrix| target.passes(matrix)),
             is_matrix: op.format() == Format::Mfma,
             safe_path: None,
         }

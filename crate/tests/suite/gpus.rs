@@ -2,7 +2,7 @@
 
 use regatta::sim::Launch;
 use regatta::target::Target;
-use regatta::{Options, Pass, ir};
+use regatta::{Options, Pass, ir, mc};
 
 use crate::support::{ALLOCATORS, assembly, buffer, compile, simulate, words};
 
@@ -213,4 +213,40 @@ fn each_run_of_32_elements_of_a_product_has_its_own_scale() {
     let input = |lane: usize, operand: usize, _| [0x3333_3333, 0x4040_4040, (127 + lane as u32 / 16) << 16][operand];
     let found = run(&kernel(["<8 x i32>", "<8 x i32>", "i32"], body, "<4 x float>"), input);
     assert!(found.iter().all(|words| words[..4] == [(1.5f32 * 32.0 * 15.0).to_bits(); 4]), "{found:x?}");
+}
+
+#[test]
+fn a_sparse_product_is_the_dense_one_with_its_zeros() {
+    let half = |number: usize| u32::from(half::f16::from_f32(number as f32).to_bits());
+    // In each four of a row, A has 1 at place 1 and 2 at place 3. B's element k is k in every column.
+    let body = "%r = call <4 x float> @llvm.amdgcn.smfmac.f32.16x16x32.f16(<4 x half> %a, <8 x half> %b,
+        <4 x float> zeroinitializer, i32 56576, i32 0, i32 1)";
+    let input = |lane: usize, operand: usize, index: usize| match operand {
+        0 => half(1) | half(2) << 16,
+        _ => half(lane / 16 * 8 + 2 * index) | half(lane / 16 * 8 + 2 * index + 1) << 16,
+    };
+    let sum: usize = (0..32).step_by(4).map(|k| (k + 1) + 2 * (k + 3)).sum();
+    let found = run(&kernel(["<4 x half>", "<8 x half>", "i32"], body, "<4 x float>"), input);
+    assert!(found.iter().all(|words| words[..4] == [(sum as f32).to_bits(); 4]), "{found:x?}");
+}
+
+#[test]
+fn an_intrinsic_of_another_gpu_is_refused_with_that_gpus_name() {
+    let source = kernel(["i32"; 3], "%r = call i32 @llvm.amdgcn.prng.b32(i32 %a)", "i32");
+    let features = source.replace("\"target-cpu\"", r#""target-features"="+permlane16-swap,+prng-inst" "target-cpu""#);
+    assert!(compile(&features, &Options::default()).notices.is_empty());
+    for name in ["prng.b32", "cvt.scalef32.f32.fp8"] {
+        let refusal = &regatta::compile(&source.replace("prng.b32", name), &on("gfx942")).unwrap_err()[0];
+        assert!(refusal.message.contains(name) && refusal.remedy.contains("gfx950"), "{refusal:?}");
+    }
+}
+
+#[test]
+fn padding_that_is_over_its_limit_is_left_out() {
+    let address_after = |nops: usize| {
+        let text = format!(".text\n{}.p2align 5, , 4\nloop: s_endpgm", "s_nop 0\n".repeat(nops));
+        let module = mc::parse(&mc::print(&mc::parse(&text).unwrap()).text).unwrap();
+        mc::Layout::new(&module, |_| 0).unwrap().address(&"loop".into())
+    };
+    assert_eq!([6, 7].map(address_after), [Some(24), Some(32)]);
 }

@@ -163,6 +163,7 @@ fn is_harmless_feature(feature: &str) -> bool {
     is_setting
         || name.contains("inst")
         || name.starts_with("atomic-")
+        || name.starts_with("permlane")
         || matches!(
             name,
             "dpp" | "s-memrealtime" | "gws" | "unaligned-access-mode" | "trap-handler" | "flat-for-global"

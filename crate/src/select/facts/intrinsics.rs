@@ -423,12 +423,22 @@ fn kind_of(target: &Target, name: &str) -> Option<Kind> {
     if is_overload(name, "icmp") {
         return Some(Kind::Lanes(Lanes::CompareIntegers { bits: last_type(name).map_or(u32::BITS, |ty| ty.bits) }));
     }
-    look_up(NAMES, name)
+    look_up(NAMES, name).filter(|kind| match *kind {
+        Kind::Direct(op) | Kind::Convert(op) | Kind::TransposingRead(op) | Kind::SwapLanes(op) => target.has(op),
+        Kind::ScaledMatrix([op, _]) => target.has(op),
+        Kind::TruthTable => target.has(v_bitop3_b32),
+        _ => true,
+    })
+}
+
+/// The first GPU for which Regatta can compile the intrinsic.
+pub fn gpu_with_intrinsic(name: &str) -> Option<&'static Target> {
+    Target::all().iter().copied().find(|target| kind_of(target, name).is_some())
 }
 
 /// Whether it is an intrinsic that Regatta can compile for some GPU.
 pub fn knows_intrinsic(name: &str) -> bool {
-    Target::all().iter().any(|target| kind_of(target, name).is_some())
+    gpu_with_intrinsic(name).is_some()
 }
 
 /// Stands for `llvm.amdgcn.readfirstlane`, which the module need not declare.

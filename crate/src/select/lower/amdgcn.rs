@@ -6,7 +6,7 @@
 use super::Selector;
 use crate::llvm::{FunctionId, Inst, Type, Value};
 use crate::select::facts::Extension;
-use crate::select::facts::intrinsics::{Kind, Reduction};
+use crate::select::facts::intrinsics::{Kind, Reduction, gpu_with_intrinsic};
 use crate::select::graph::float::Precision;
 use crate::select::graph::integer::{Binary, SHIFT_MASK};
 use crate::select::graph::node::{Node, Role};
@@ -18,9 +18,12 @@ impl Selector<'_, '_> {
         let (name, target) = (self.module.functions.get(id.index()).map_or("", |callee| &callee.name), self.target);
         let Some(kind) = self.intrinsics.kind(id) else {
             let message = format!("`{name}` is not an intrinsic that Regatta can compile for {target}");
-            let remedy = format!(
-                "the manual lists those that it can; compile the source with -mcpu={target} for a compute target"
-            );
+            let remedy = match gpu_with_intrinsic(name) {
+                Some(other) => format!("{other} has it: choose that GPU, or compile the source with -mcpu={target}"),
+                None => format!(
+                    "the manual lists those that it can; compile the source with -mcpu={target} for a compute target"
+                ),
+            };
             return self.refuse(inst, message, &remedy);
         };
         match self.intrinsic_of_kind(value, inst, kind) {

@@ -82,3 +82,38 @@ fn atomics_update_memory_and_return_the_old_value() {
     let sum = "v_mov_b32 v3, 0\nv_mov_b32 v4, 0.5\nds_write_b32 v3, v3\nds_add_rtn_f32 v2, v3, v4";
     assert_lanes(sum, |lane| (lane as f32 / 2.0).to_bits());
 }
+
+#[test]
+fn a_load_into_a_half_clears_the_other() {
+    let store = "v_mov_b32 v2, -1\nv_mov_b32 v3, 0x8281f0e0\nds_write_b32 v1, v3\n";
+    for (load, expected) in [
+        ("ds_read_i8_d16 v2, v1", 0xffe0),
+        ("ds_read_u8_d16_hi v2, v1 offset:3", 0x82_0000),
+        ("ds_read_u16_d16_hi v2, v1", 0xf0e0_0000),
+    ] {
+        assert_lanes(&format!("{store}{load}"), |_| expected);
+    }
+}
+
+#[test]
+fn lds_is_addressed_by_m0_and_the_lane() {
+    assert_lanes("s_mov_b32 m0, 8\ns_nop 0\nds_write_addtid_b32 v0 offset:4\nds_read_b32 v2, v1 offset:12", |lane| {
+        lane
+    });
+    assert_lanes("s_mov_b32 m0, 16\nds_write_b32 v1, v1 offset:20\nds_read_addtid_b32 v2 offset:4", |lane| 4 * lane);
+}
+
+#[test]
+fn the_scalar_unit_stores_and_updates_once_for_the_wave() {
+    let body = "s_mov_b32 s4, 5\ns_mov_b32 s5, 9\ns_store_dword s5, s[2:3], 4\ns_nop 0\ns_atomic_add s4, s[2:3], 8 glc
+        s_waitcnt lgkmcnt(0)\ns_store_dword s4, s[2:3], 12\ns_waitcnt lgkmcnt(0)\ns_dcache_wb
+        global_load_dword v2, v1, s[2:3]";
+    assert_lanes(body, |lane| [1000, 9, 1007, 1002].get(lane as usize).copied().unwrap_or(1000 + lane));
+}
+
+#[test]
+fn vector_instructions_are_skipped_while_the_bit_is_set() {
+    let body = "v_mov_b32 v2, 1\ns_setvskip 2, 1\nv_mov_b32 v2, 7\nglobal_load_dword v2, v1, s[2:3]\ns_mov_b32 s4, 10
+        s_setvskip 2, 0\nv_add_u32 v2, s4, v2";
+    assert_lanes(body, |_| 11);
+}
