@@ -1,5 +1,5 @@
 #!/bin/sh
-# Rebuilds NAME.ll from each NAME.cl and NAME.hip here. Needs clang and opt; LLVM_SUFFIX names their version.
+# Rebuilds each NAME.ll here from its NAME.cl or NAME.hip. Needs clang and opt; LLVM_SUFFIX names their version.
 # The first line of a source becomes the first line of its IR. What a back end ignores is stripped, for readability.
 set -eu
 cd "$(dirname "$0")"
@@ -10,6 +10,7 @@ for source in *.cl *.hip; do
     *) flags="-x hip --offload-arch=gfx942 --cuda-device-only -nogpuinc -include hip_prelude.h" ;;
   esac
   name=${source%.*}
+  [ -f "$name.ll" ] || continue
   {
     sed -n '1s|^//|;|p' "$source"
     "clang$suffix" $flags -nogpulib -O2 -fno-discard-value-names -fno-strict-aliasing -S -emit-llvm "$source" -o - |

@@ -6,6 +6,7 @@ import { buildWasm } from "./lib/wasm.ts";
 run("cargo", ["fmt", "--all", "--check"]);
 run("cargo", ["clippy", "--locked", "--all-targets", "--", "-D", "warnings"]);
 run("cargo", ["clippy", "--locked", "--target", WASM_TARGET, "--lib", "--test", "web", "--", "-D", "warnings"]);
+run("cargo", ["clippy", "--locked", "--target", WASM_TARGET, "--package=regatta-objects", "--", "-D", "warnings"]);
 run("biome", ["ci", "--error-on-warnings"]);
 
 const recipes = join(root, "suites/triton");

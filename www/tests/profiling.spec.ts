@@ -61,3 +61,13 @@ again:
   await playground.button("Cancel").click();
   await expect(playground.status).toContainText("Cancelled");
 });
+
+test("a tour in source runs the launch, and shows each step's access", async ({ playground, page }) => {
+  await playground.openExample("transpose-tiled.hip");
+  await playground.button("Start the tour").click();
+  await expect(page.getByRole("group", { name: "Profile" })).toContainText("kernel.hip:12 reads LDS");
+  await playground.button("Next step").click();
+  await expect(playground.status).toContainText("kernel.hip:12");
+  await expect(page.getByRole("img", { name: /62 of them for conflicts/ })).toBeVisible();
+  await expect(page.locator("rg-editor .heat").first()).toHaveText("3.97K");
+});

@@ -71,6 +71,8 @@ pub fn compare(old: &Profile, new: &Profile) -> ProfileComparison {
         for LineProfile { position, counts } in &profile.lines {
             let key = match &position.source {
                 Some(source) => ((Some(&source.file) != main).then_some(&*source.file), true, source.line),
+                // The IR behind a source is numbered anew by every edit.
+                None if main.is_some() => continue,
                 None => (None, false, position.line.unwrap_or(0)),
             };
             let pair = pairs.entry(key).or_default();

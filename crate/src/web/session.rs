@@ -135,10 +135,11 @@ impl Session {
         to_js(&self.explanation()?.select(&target::read(&target)?))
     }
 
+    /// `source` is what the input was compiled from, if that has the tour.
     #[wasm_bindgen(unchecked_return_type = "TourStep[]")]
-    pub fn tour(&mut self) -> Fallible {
-        let current = self.current()?;
-        to_js(&current.explanation.tour(&current.source))
+    pub fn tour(&mut self, source: Option<String>) -> Fallible {
+        let Current { explanation, source: input, .. } = self.current()?;
+        to_js(&source.map_or_else(|| explanation.tour(input), |source| explanation.tour_of_source(&source)))
     }
 
     pub fn assembly(&self) -> Fallible<String> {

@@ -1,5 +1,6 @@
 //! The profiler: its counts against values worked out by hand, its advice, and its sums.
 
+mod examples;
 mod launches;
 mod races;
 

@@ -69,7 +69,7 @@ export class Playground extends EventTarget {
   isReadonly = false;
   pinned?: Pin;
   /** The pane that was last asked to come to the front. Each request is a new object. */
-  wantedPane?: { name: string };
+  wantedPane?: { name: string; startsRun: boolean };
 
   readonly front: FrontEnd;
 
@@ -209,8 +209,8 @@ export class Playground extends EventTarget {
     this.setView({ tables: isOn ? [...others, pane] : others });
   }
 
-  showPane(name: string): void {
-    this.wantedPane = { name };
+  showPane(name: string, { startsRun = false } = {}): void {
+    this.wantedPane = { name, startsRun };
     this.#changed();
   }
 

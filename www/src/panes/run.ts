@@ -120,6 +120,14 @@ export class Run extends View {
     </form>`;
   }
 
+  /** A step of a tour may ask for the profile. */
+  protected override updated(): void {
+    const { wantedPane, profile } = this.playground;
+    if (!wantedPane?.startsRun) return;
+    wantedPane.startsRun = false;
+    if (!profile) this.#run();
+  }
+
   #renderJson(sheet?: Sheet): TemplateResult {
     const text = this.playground.document.launch ?? (sheet?.form ? launchText(sheet.form) : "");
     const error = this.#sheet.value?.error;
@@ -183,8 +191,8 @@ export class Run extends View {
     this.playground.replace({ launch: undefined });
   }
 
-  async #run(event: Event): Promise<void> {
-    event.preventDefault();
+  async #run(event?: Event): Promise<void> {
+    event?.preventDefault();
     const { playground } = this;
     playground.moveOn();
     const isCompiled = await playground.settled();

@@ -10,7 +10,8 @@ import { element, Query, View } from "./view.ts";
 /** Only a text with this in it is worth asking about. */
 const MARKER = "Tour";
 
-function targetOf({ function: index, line, value, event }: TourStep): Target | undefined {
+function targetOf({ function: index, line, place, subject, value, event }: TourStep): Target | undefined {
+  if (place) return { kind: "place", function: index, source: place, name: subject };
   if (event !== undefined) return { kind: "event", index: event };
   if (value !== undefined) return { kind: "value", function: index, id: value };
   return line === undefined ? undefined : { kind: "source", line };
@@ -41,9 +42,11 @@ export class Tour extends View {
 
   protected override render(): unknown {
     const { playground } = this;
-    if (!playground.compiledSource?.includes(MARKER)) return nothing;
+    const source = playground.compiledLanguage && playground.document.source;
+    if (!(source ?? playground.compiledSource)?.includes(MARKER)) return nothing;
     // More detail in the trace numbers its events anew.
-    const steps = this.#steps.ask([playground.revision, playground.recordedAt], () => playground.ask("tour")) ?? [];
+    const steps =
+      this.#steps.ask([playground.revision, playground.recordedAt], () => playground.ask("tour", source)) ?? [];
     if (steps.length === 0) return nothing;
     const step = this.at === undefined ? undefined : steps[this.at];
     return html`<nav aria-label="Tour">
@@ -62,7 +65,8 @@ export class Tour extends View {
   #show(steps: TourStep[], at: number): void {
     const step = steps[at];
     this.at = step && at;
-    if (step?.pane && isPaneName(step.pane)) this.playground.showPane(step.pane);
+    if (step?.pane === "profile") this.playground.showPane("run", { startsRun: true });
+    else if (step?.pane && isPaneName(step.pane)) this.playground.showPane(step.pane);
     this.playground.pin(step && targetOf(step));
   }
 }
