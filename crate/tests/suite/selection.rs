@@ -6,6 +6,7 @@ mod inline_asm;
 mod intrinsics;
 mod memory;
 mod random;
+mod shortcuts;
 mod tiles;
 
 use regatta::Options;
