@@ -9,7 +9,7 @@ use crate::passes::{
     antidep, branches, dpp, exec, hazards, lane_reads, m0, markers, schedule, structurize, waits, whole_wave,
 };
 use crate::trace::{Level, Trace};
-use crate::{Options, Pass, alloc, check, limits, llvm, paste, prepare, select};
+use crate::{Allocator, Options, Pass, alloc, check, limits, llvm, paste, prepare, select};
 
 /// All that a compile produced.
 #[derive(Clone, Debug)]
@@ -122,7 +122,7 @@ impl Pipeline<'_> {
         let markers = markers.anchor(self.function);
         let reference = check::Reference::capture(self.function);
         let skips = check::Skips::prove(self.function);
-        alloc::run(self.function, self.options.allocator, self.trace)?;
+        self.allocate()?;
         self.finished(Pass::Allocate)?;
         self.rename_and_schedule();
         markers.restore(self.function);
@@ -162,6 +162,13 @@ impl Pipeline<'_> {
             ir::text::settle_names(self.function);
         }
         self.finished(Pass::Exec)
+    }
+
+    /// Only `fast` has anything to do with the markers of Regatta IR. The others would count them as instructions.
+    fn allocate(&mut self) -> Result<(), Diagnostic> {
+        let allocator = self.options.allocator;
+        let mut run = |function: &mut Function| alloc::run(function, allocator, self.trace);
+        if allocator == Allocator::Fast { run(self.function) } else { markers::without(self.function, run) }
     }
 
     /// A rename is kept only if it lets the block be scheduled better, so the renamer runs the scheduler itself.

@@ -100,3 +100,39 @@ pub fn lift_placed(function: &mut Function) -> Anchored {
     }
     anchored
 }
+
+/// Runs `work` without the markers, and puts each back behind the instruction that it followed. If that is gone, the next
+/// one stands in. `work` must leave instructions in their blocks.
+pub fn without<R>(function: &mut Function, work: impl FnOnce(&mut Function) -> R) -> R {
+    if function.variables.is_empty() {
+        return work(function);
+    }
+    // Each marker, with the number of instructions before it in its block; and that number, for those after each.
+    let mut lifted: Vec<Vec<(usize, Inst)>> = Vec::new();
+    let mut counts = SecondaryMap::<InstId, usize>::new();
+    for block in &mut function.blocks {
+        let mut markers = Vec::new();
+        for inst in std::mem::take(&mut block.insts) {
+            if inst.op == Op::debug_value {
+                markers.push((block.insts.len(), inst));
+            } else {
+                counts[inst.id] = block.insts.len() + 1;
+                block.insts.push(inst);
+            }
+        }
+        lifted.push(markers);
+    }
+    let result = work(function);
+    for (block, markers) in function.blocks.iter_mut().zip(lifted).filter(|(_, markers)| !markers.is_empty()) {
+        let (mut markers, mut passed) = (markers.into_iter().peekable(), 0);
+        for inst in std::mem::take(&mut block.insts) {
+            while let Some((_, marker)) = markers.next_if(|&(before, _)| before <= passed) {
+                block.insts.push(marker);
+            }
+            passed = passed.max(counts[inst.id]);
+            block.insts.push(inst);
+        }
+        block.insts.extend(markers.map(|(_, marker)| marker));
+    }
+    result
+}

@@ -28,9 +28,12 @@ use crate::ir::RegClass;
 const MAX_DEPTH: usize = 4;
 /// A placement is worth compacting if it takes more than the pressure by one part in this many.
 const WASTE_SHARE: usize = 16;
-/// How long to [`search`], to save moves in a loop and to save registers.
-const PATIENCE_FOR_LOOPS: usize = 120;
-const PATIENCE_FOR_GAPS: usize = 30;
+/// How long to [`search`]: for a matrix loop, which may otherwise cost a wave; for another loop; and to save registers.
+const PATIENCE_FOR_MATRICES: usize = 150;
+const PATIENCE_FOR_LOOPS: usize = 40;
+const PATIENCE_FOR_GAPS: usize = 25;
+/// A search is hopeless if more groups of loops are left over than one for this many registers.
+const HOPELESS_SHARE: usize = 4;
 
 /// How many registers, from the first, the groups may take.
 #[derive(Clone, Copy)]
@@ -85,10 +88,10 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
         end: 0,
     };
     let order = placement_order(groups);
-    let (mut is_loop_short, mut placed) = (false, 0);
+    let (mut placed, mut left_in_loops) = (0, 0);
     for &id in &order {
         let Some(start) = packing.first_fit(&groups[id], &placement.reservations) else {
-            is_loop_short = is_loop_short || packing.loop_depth(&groups[id]) > 0;
+            left_in_loops += usize::from(packing.loop_depth(&groups[id]) > 0);
             continue;
         };
         if start + groups[id].width() <= limits.usual.max(placement.end) || packing.loop_depth(&groups[id]) > 0 {
@@ -97,8 +100,12 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
         }
     }
 
-    if is_loop_short {
-        if let Some(better) = search::run(&packing, placement.starts.clone(), PATIENCE_FOR_LOOPS) {
+    if left_in_loops > 0 {
+        let patience =
+            if task.matrix_loop_blocks().next().is_some() { PATIENCE_FOR_MATRICES } else { PATIENCE_FOR_LOOPS };
+        if left_in_loops * HOPELESS_SHARE <= limits.for_loops.min(task.capacity())
+            && let Some(better) = search::run(&packing, placement.starts.clone(), patience)
+        {
             placement.replace(groups, &better);
         }
         for &id in &order {

@@ -21,7 +21,7 @@ use crate::analysis::tables::side_table;
 const MOST_PATIENCES: usize = 3;
 /// Finding a neighbour takes about as long as looking at it this often.
 const WORK_TO_FIND_NEIGHBOR: usize = 4;
-/// And so many groups are passed over in the time that it takes to look at one.
+/// And so many groups or starts are passed over in the time that it takes to look at one.
 const PASSED_PER_WORK: usize = 4;
 /// No group is wider, so two starts that collide are less than this far apart.
 const MAX_WIDTH: usize = 32;
@@ -116,9 +116,9 @@ impl<'a> Search<'a> {
     fn place(&mut self, id: GroupId) {
         let groups = self.packing.groups;
         let neighbors = self.entries[id].neighbors.take().unwrap_or_else(|| self.find_neighbors(id));
-        self.work += neighbors.len() + 1;
-
         let mut starts = self.packing.possible_starts(&groups[id]);
+        self.work += neighbors.len() + starts.count() / PASSED_PER_WORK + 1;
+
         let mut evicted_weight = [0u32; RegMask::CAPACITY];
         for neighbor in &neighbors {
             let is_fixed = groups[neighbor.id].fixed_start().is_some();
