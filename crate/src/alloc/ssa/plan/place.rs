@@ -123,11 +123,11 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
 /// it tries half as many.
 fn compact(mut packing: Packing, placement: &mut Placement) {
     let (groups, least, end) = (packing.groups, packing.limits.least, placement.end);
-    if end < least + 2 || (end - least) * WASTE_SHARE < least {
+    if end <= least || (end - least) * WASTE_SHARE < least {
         return;
     }
-    for limit in [least.next_multiple_of(2), ((least + end) / 2).next_multiple_of(2)] {
-        if limit >= end || limit == packing.limits.for_loops {
+    for limit in [least, (least + end).div_ceil(2)] {
+        if limit == end {
             return;
         }
         packing.limits.for_loops = limit;
