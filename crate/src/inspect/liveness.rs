@@ -13,9 +13,9 @@ use cranelift_entity::SecondaryMap;
 
 use super::Code;
 use super::flow::Flow;
-use super::lanes::{LaneGraph, NodeId, Run};
+use super::lanes::{LaneGraph, NodeId, Run, RunId};
 use super::reads::{Live, runs_for};
-use crate::mc::Inst;
+use crate::mc::{Inst, Statement};
 use crate::target::{Op, Reg, RegSet};
 
 pub struct Liveness {
@@ -72,16 +72,22 @@ impl Liveness {
     fn solve_defined(&mut self, code: Code, inputs: &RegSet) {
         let entry = self.graph.nodes.keys().next().expect("the graph has its entry");
         self.defined_in[entry] = *inputs;
+        // By run, and by whether the lane is active.
+        let mut written = SecondaryMap::<RunId, [Option<RegSet>; 2]>::new();
         // Earlier code goes first, so that most nodes are seen only once for each loop around them.
         let mut work: BTreeSet<_> = self.graph.nodes.keys().map(|node| self.rank(node)).collect();
         while let Some((_, id)) = work.pop_first() {
             let node = &self.graph.nodes[id];
             let mut defined = self.defined_in[id];
-            for statement in &code.statements[self.graph.runs[node.run].statements.clone()] {
-                if let Some(inst) = statement.inst() {
-                    add_written(&mut defined, code, inst, node.is_active);
+            defined.union_with(written[node.run][usize::from(node.is_active)].get_or_insert_with(|| {
+                let mut written = RegSet::default();
+                for inst in
+                    code.statements[self.graph.runs[node.run].statements.clone()].iter().filter_map(Statement::inst)
+                {
+                    add_written(&mut written, code, inst, node.is_active);
                 }
-            }
+                written
+            }));
             for &succ in &node.succs {
                 if self.defined_in[succ].union_with(&defined) {
                     work.insert(self.rank(succ));
@@ -137,7 +143,10 @@ impl Liveness {
         for run in self.graph.runs.values() {
             // After a loop has run out of lanes, nothing is active until they are brought back.
             let has_active = run.nodes.iter().any(|&node| self.graph.nodes[node].is_active);
-            for &node in &run.nodes {
+            for (place, &node) in run.nodes.iter().enumerate() {
+                if run.nodes[..place].iter().any(|&earlier| self.adds_nothing_to(earlier, node, &scalars)) {
+                    continue;
+                }
                 let counts_vectors = self.graph.nodes[node].is_active || !has_active;
                 self.visit_node(code, run, node, &mut defined, |offset, mut regs| {
                     if !counts_vectors {
@@ -148,6 +157,19 @@ impl Liveness {
             }
         }
         in_use
+    }
+
+    /// Whether all that counts as in use for a node does so for another of its run too.
+    fn adds_nothing_to(&self, other: NodeId, node: NodeId, scalars: &RegSet) -> bool {
+        let (is_active, other_is_active) = (self.graph.nodes[node].is_active, self.graph.nodes[other].is_active);
+        let (mut live, mut defined) = (self.live_out[node], self.defined_in[node]);
+        // Beside an active lane, one that is masked off counts only for its scalars.
+        if other_is_active && !is_active {
+            live.retain(scalars);
+            defined.intersect_with(scalars);
+        }
+        let (mut all_live, mut all_defined) = (self.live_out[other], self.defined_in[other]);
+        other_is_active >= is_active && !all_live.union_with(&live) && !all_defined.union_with(&defined)
     }
 
     /// Statements are counted from the start of the run. `defined` is scratch space.

@@ -53,6 +53,11 @@ impl Live {
         self.union_with(&Live { low: *regs, high: *regs });
     }
 
+    pub fn retain(&mut self, regs: &RegSet) {
+        self.low.intersect_with(regs);
+        self.high.intersect_with(regs);
+    }
+
     pub fn remove_all(&mut self, regs: &RegSet) {
         self.low.subtract(regs);
         self.high.subtract(regs);
@@ -71,6 +76,11 @@ impl Live {
         }
     }
 
+    fn insert_whole(&mut self, regs: RegRange) {
+        self.low.insert_range(regs);
+        self.high.insert_range(regs);
+    }
+
     fn remove(&mut self, regs: RegRange, halves: Halves) {
         if halves.contains(Halves::LOW) {
             self.low.remove_range(regs);
@@ -86,6 +96,16 @@ impl Live {
             // The other lanes still write the scalar results.
             for regs in inst.written().filter(|regs| !regs.first.is_vector()) {
                 self.remove(regs, Halves::all());
+            }
+            return;
+        }
+        // Tuned code is mostly these, and they need all of every operand.
+        if inst.op.format() == Format::Mfma {
+            for regs in inst.written() {
+                self.remove(regs, Halves::all());
+            }
+            for regs in inst.uses().iter().filter_map(|arg| arg.regs()) {
+                self.insert_whole(regs);
             }
             return;
         }
@@ -113,8 +133,7 @@ impl Live {
             let Some(regs) = arg.regs() else { continue };
             // Of an operand that is wider than any number, all is needed.
             if regs.size > 2 {
-                self.low.insert_range(regs);
-                self.high.insert_range(regs);
+                self.insert_whole(regs);
                 continue;
             }
             for (unit, reg) in regs.iter().enumerate() {

@@ -75,8 +75,17 @@ impl Occupancy {
         let limited_by = binding.map(|limit| limit.resource).collect();
 
         let to_free = |taken: u32, allows: &dyn Fn(u32) -> u32| {
-            let mut amounts = (0..=taken.min(target.unit.lds_bytes)).rev();
-            amounts.find(|&kept| allows(kept) > waves).map_or(0, |kept| taken - kept)
+            // Less never allows fewer waves, so the most that may be kept is found by halving.
+            let (mut enough, mut too_much) = (0, taken.min(target.unit.lds_bytes) + 1);
+            while too_much - enough > 1 {
+                let middle = enough.midpoint(too_much);
+                if allows(middle) > waves {
+                    enough = middle;
+                } else {
+                    too_much = middle;
+                }
+            }
+            taken - enough
         };
         let next = (by_size > waves).then(|| {
             let (vgprs_to_free, sgprs_to_free) = (to_free(vgprs, &by_vgprs), to_free(sgprs, &by_sgprs));

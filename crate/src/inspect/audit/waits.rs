@@ -101,22 +101,30 @@ impl Outstanding {
             });
             self.accesses.push(new);
         }
-        self.filling.extend(fills.into_iter().flat_map(RegRange::iter));
+        if let Some(regs) = fills {
+            self.filling.insert_range(regs);
+        }
     }
 
     /// Moves the accesses that are complete to `done`.
     fn complete(&mut self, done: &mut Vec<Access>, is_complete: impl Fn(&Access) -> bool) {
         done.clear();
         done.extend(self.accesses.extract_if(.., |access| is_complete(access)));
-        if self.accesses.is_empty() {
-            self.filling = RegSet::default();
-        }
+        self.filling = filled_by(&self.accesses);
     }
 
     fn may_conflict(&self, inst: &Instruction) -> bool {
         let mut named = inst.args.iter().filter_map(|arg| arg.regs());
         !self.accesses.is_empty() && (inst.op.has(Flags::READS_VCC) || named.any(|regs| self.filling.overlaps(regs)))
     }
+}
+
+fn filled_by(accesses: &[Access]) -> RegSet {
+    let mut filled = RegSet::default();
+    for regs in accesses.iter().filter_map(|access| access.fills) {
+        filled.insert_range(regs);
+    }
+    filled
 }
 
 struct Solver<'a> {
@@ -221,7 +229,7 @@ impl Solver<'_> {
                 Stall::NoAccess
             };
         };
-        let filled: RegSet = done.iter().filter_map(|access| access.fills).flat_map(RegRange::iter).collect();
+        let filled = filled_by(done);
         let end = if filled == RegSet::default() { wait } else { block_end.min(wait + USER_REACH) };
         for (user, inst) in code.insts_in(wait + 1..end) {
             if inst.args.iter().filter_map(|arg| arg.regs()).any(|regs| filled.overlaps(regs))
