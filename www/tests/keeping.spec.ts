@@ -258,6 +258,25 @@ test.describe(() => {
     await expect(page.getByRole("heading", { name: "Read the assembly" })).toBeVisible();
   });
 
+  test("the module for code objects is kept only once it has been used", async ({ playground, page }) => {
+    const { url, server } = await serve(dist, 0);
+    const asked: string[] = [];
+    server.on("request", (request) => asked.push(request.url ?? ""));
+    const download = () =>
+      Promise.all([page.waitForEvent("download"), playground.button("Download a code object").click()]);
+    try {
+      await playground.open(url);
+      await expect.poll(() => page.evaluate(() => !!navigator.serviceWorker.controller)).toBe(true);
+      await playground.open(`${url}?again`);
+      expect(asked.filter((path) => /assets\/.*(objects|binaries)/.test(path))).toEqual([]);
+      await download();
+    } finally {
+      server.close().closeAllConnections();
+    }
+    await playground.open(`${url}?offline`);
+    await download();
+  });
+
   test("the kept page opens when the host answers 503, or nothing", async ({ playground, page }) => {
     const { url, server } = await serve(dist, 0);
     try {

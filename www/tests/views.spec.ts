@@ -16,9 +16,9 @@ async function openKernel(playground: PlaygroundPage, source = LLVM_KERNEL): Pro
 
 /** Brings each part of the page into sight in turn. */
 async function tour(playground: PlaygroundPage, visit: (part: string) => Promise<void>): Promise<void> {
-  for (const [at, { title }] of Object.values(PANES).entries()) {
-    // Only the widget has the cards as a pane.
-    if (title === PANES.cards.title) continue;
+  // Only the widget has the cards as a pane, and only source has its IR as one.
+  const panes = Object.values(PANES).filter((pane) => pane !== PANES.cards && pane !== PANES.ir);
+  for (const [at, { title }] of panes.entries()) {
     const card = CARDS[at];
     if (card) await playground.card(card).click();
     if (title === "Interference graph") await playground.show("Assembly");
