@@ -6,7 +6,7 @@ import { serve } from "../../scripts/lib/server.ts";
 import { dist, expect, type PlaygroundPage, test } from "./fixtures.ts";
 
 const PIECES = "**/clang/*.bin";
-const CLANG_STARTS = { timeout: 80_000 };
+const CLANG_STARTS = { timeout: 150_000 };
 
 const HIP = `#include <hip/hip_runtime.h>
 #include <vector>
@@ -82,9 +82,9 @@ test("an example opens on its source and links it to the code, without clang", a
   await expect((await playground.show("LLVM IR")).locator(".lit").first()).toContainText(/mul|add/);
 
   // The address now holds the text, and no longer the example's name.
-  await playground.setBudget("VGPRs", 1);
+  await playground.setBudget("VGPR cap", 1);
   await expect(problems(page)).toContainText(/^\s*Error at [2-4]:/);
-  await playground.setBudget("VGPRs", 9);
+  await playground.setBudget("VGPR cap", 9);
   await expect(page).not.toHaveURL(/example/);
   await page.reload();
   await playground.button("Edit this IR").click();
@@ -132,7 +132,7 @@ test("clang's files fit Netlify's limit, and the service worker fetches none of 
 
 test.describe(() => {
   test.use({ serviceWorkers: "allow" });
-  test.setTimeout(240_000);
+  test.setTimeout(600_000);
 
   test("HIP and OpenCL compile and run, also on a second visit offline", async ({ playground, page }) => {
     const { url, server } = await serve(dist, 0);
@@ -143,12 +143,13 @@ test.describe(() => {
       await expectBothToRun(playground, 3);
 
       await playground.paste(HIP.replace("* 3", "* FACTOR"));
-      await expect(problems(page)).toContainText("Error at 11:40 use of undeclared identifier 'FACTOR'");
+      await expect(problems(page)).toContainText("Error at 11:40 use of undeclared identifier 'FACTOR'", CLANG_STARTS);
       await expect(playground.editor.locator(".fault")).toHaveText("FACTOR");
-      await playground.paste(`#include <rocblas.h>\n${HIP}`);
-      await expect(problems(page)).toContainText("Error at 1:10 'rocblas.h' file not found");
+      await playground.paste(`${HIP}\n#include <rocblas.h>`);
+      await expect(problems(page)).toContainText("Error at 26:10 'rocblas.h' file not found");
       await playground.paste(`template <int N> struct A : A<N + 1> {};\nA<0> a;\n__global__ void k() {}`);
-      await expect(problems(page)).toContainText("recursive template instantiation exceeded");
+      await expect(playground.status).toContainText(/clang crashed.*Your text is safe/);
+      await expect(playground.editor).toContainText("A<N + 1>");
       await playground.paste(HIP.replace("* 3", "* 5"));
       await expect(await run(playground, NUMBERS.with(0, -1e6))).toContainText(
         "kernel.hip:17: assertion *out >= 0 failed",

@@ -63,7 +63,8 @@ export class ClangClient extends EventTarget {
     worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#received(data);
     worker.onerror = (event) => {
       event.preventDefault();
-      this.#received({ failure: event.message ?? "its script could not be downloaded, or may not run here" });
+      if (this.state === "ready") this.#restart(`clang crashed (${event.message}).`);
+      else this.#giveUp(event.message ?? "its script could not be downloaded, or may not run here");
     };
     this.#worker = worker;
   }
@@ -98,7 +99,11 @@ export class ClangClient extends EventTarget {
       this.#queue.shift()?.resolve(reply.lowered);
       this.#startNext();
     } else if (this.state === "loading") this.#giveUp(reply.failure);
-    else this.#restart(`clang crashed (${reply.failure}). Very deep templates or expressions can do that.`);
+    else {
+      // Each run has an instance of its own, so the worker and its headers are still good.
+      this.#queue.shift()?.reject(new Error(`clang crashed (${reply.failure}). A template without end does that.`));
+      this.#startNext();
+    }
   }
 
   #startNext(): void {

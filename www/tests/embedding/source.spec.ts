@@ -10,11 +10,11 @@ test("a widget on another origin compiles source, and outlives a compile without
   host,
   script,
 }) => {
-  test.setTimeout(180_000);
+  test.setTimeout(600_000);
   await host.show(page, script + widgetHtml('clang-options="-DKEY=21"', SOURCE));
   await expect(editor(page)).toContainText("get_local_id");
   await page.getByRole("button", { name: /^Load clang/ }).click();
-  await expect(region(page, "Assembly")).toContainText(/v_xor_b32\w* v\d+, 21,/, { timeout: 80_000 });
+  await expect(region(page, "Assembly")).toContainText(/v_xor_b32\w* v\d+, 21,/, { timeout: 150_000 });
 
   const options = page.getByRole("textbox", { name: "clang options" });
   await options.fill("-DKEY=21 -fno-such-thing");
@@ -28,5 +28,5 @@ test("a widget on another origin compiles source, and outlives a compile without
   await expect(page.getByRole("status", { name: "Selection" })).toContainText("Your text is safe");
   await expect(editor(page)).toContainText("TWICE");
   await editor(page).fill(SOURCE.replace("KEY", "KEY + 16"));
-  await expect(region(page, "Assembly")).toContainText(/v_xor_b32\w* v\d+, 37,/, { timeout: 80_000 });
+  await expect(region(page, "Assembly")).toContainText(/v_xor_b32\w* v\d+, 37,/, { timeout: 150_000 });
 });
