@@ -96,9 +96,9 @@ function leadingIncludes(source: string) {
 }
 
 interface Finished {
+  /** Absent if it failed. */
   output?: Uint8Array;
   messages: string;
-  hasFailed: boolean;
 }
 
 export class Clang {
@@ -133,19 +133,19 @@ export class Clang {
       return { problems };
     };
     const plan = await this.#keep([driverArguments(job), file], () =>
-      this.#run(["-###", ...driverArguments(job), file, "-o", "output"], { [file]: "" }),
+      this.#run(["-###", ...driverArguments(job), file, "-o", "-"], { [file]: "" }),
     );
     const command = frontEndCommand(plan.messages);
-    if (plan.hasFailed || !command) return failed(plan);
+    if (!plan.output || !command) return failed(plan);
 
     const dialect = language === "opencl" ? "cl" : "hip";
-    const precompile = (text: string, name: string, { args, files }: Precompiled) =>
-      this.#keep([command, text], () => {
+    const precompile = (header: string, name: string, { args, files }: Precompiled) =>
+      this.#keep([command, header], () => {
         onStep("headers");
         const emit = ["-emit-pch", "-fno-pch-timestamp", "-fpch-instantiate-templates"];
         return this.#run([...command, ...args, READS_HEADERS, ...emit, "-x", dialect, name], {
           ...files,
-          [name]: text,
+          [name]: header,
         });
       });
     const prelude = `#include <regatta/${language === "opencl" ? "opencl" : "hip"}.h>\n`;
@@ -167,7 +167,6 @@ export class Clang {
       },
     );
     if (!front.output) return failed(front);
-    const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
     const unoptimised = forOptimising(withoutUnusedMetadata(text(front.output)));
     const tuning = TUNING.filter((option) => !command.join().includes(option.replace(/=.*/, ""))).flatMap((option) => [
       "-mllvm",
@@ -191,22 +190,32 @@ export class Clang {
     return kept;
   }
 
+  /** The result comes on standard output: the package copies a whole file for each write to it. */
   async #run(args: string[], files: Tree): Promise<Finished> {
-    const decoder = new TextDecoder();
-    let messages = "";
-    const collect = (bytes: Uint8Array | null) => {
-      if (bytes) messages += decoder.decode(bytes, { stream: true });
-    };
-    const options = { stdout: collect, stderr: collect, decodeASCII: false, fetchProgress() {} };
+    const [output, errors]: [Uint8Array[], Uint8Array[]] = [[], []];
+    const into = (parts: Uint8Array[]) => (bytes: Uint8Array | null) => bytes && parts.push(bytes.slice());
+    const options = { stdout: into(output), stderr: into(errors), decodeASCII: false, fetchProgress() {} };
     try {
-      const written = await this.#runLlvm(["clang", ...args], { ...files, regatta: this.#headers }, options);
-      return { output: written?.output as Uint8Array | undefined, messages, hasFailed: false };
+      await this.#runLlvm(["clang", ...args], { ...files, regatta: this.#headers }, options);
     } catch (error) {
       const isExit = error instanceof Error && "files" in error;
       if (!isExit) throw error;
-      return { messages, hasFailed: true };
+      return { messages: text(joined(errors)) };
     }
+    return { output: joined(output), messages: text(joined(errors)) };
   }
+}
+
+const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+
+function joined(chunks: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole;
 }
 
 interface Precompiled {
