@@ -180,7 +180,7 @@ class Session {
       },
       "open an example": async () => {
         await openDraft(tab, /^SAXPY (?!\d+ lines)/i);
-        await expect.poll(() => textIn(tab)).toMatch(/^; SAXPY/i);
+        await expect.poll(() => textIn(tab)).toMatch(/^\/\/ SAXPY/i);
       },
       "open a draft": async () => {
         await tab.button("Examples").click();

@@ -169,7 +169,7 @@ export class Editor extends View {
     return html`
       ${this.isFinding ? html`<rg-find .text=${this.#findable}></rg-find>` : nothing}
       <div class="mount" @pointermove=${this.#pointed} @pointerleave=${() => this.playground.hover()}></div>
-      <div class="problems" role="log" aria-label="Problems">
+      <div class="problems" role="log" aria-label="Problems" ?hidden=${this.showsIr}>
         ${this.#diagnostics.map(
           (problem) => html`<button class=${problem.severity} @click=${() => this.#goTo(problem)}
             ><b class=${problem.severity === "error" ? "warn" : ""}>${SEVERITIES[problem.severity]} at ${problem.line}:${problem.column}</b> ${prose(problem.message)}${

@@ -1,5 +1,4 @@
 import { css, html, nothing, type TemplateResult } from "lit";
-import { live } from "lit/directives/live.js";
 import { inputText } from "./controls.ts";
 import { base } from "./styles.ts";
 import { element, View } from "./view.ts";
@@ -26,7 +25,7 @@ export class ClangBar extends View {
     if (!language && !front.rivalWaits) return nothing;
     const edit = (event: Event) => playground.edit({ clangOptions: inputText(event) || undefined });
     const field = html`<label><span class="muted">clang options</span><input class="mono" spellcheck="false"
-      autocapitalize="off" placeholder="-O3" ?readonly=${isReadonly} .value=${live(document.clangOptions ?? "")} @change=${edit} /></label>`;
+      autocapitalize="off" placeholder="-O3" ?readonly=${isReadonly} .value=${document.clangOptions ?? ""} @change=${edit} /></label>`;
     return html`<div class="toolbar" role="group" aria-label="clang">
       ${language ? field : nothing}${this.#renderWork()}<p role="alert" class="warn">${this.#failure}</p>
     </div>`;

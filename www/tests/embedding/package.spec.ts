@@ -44,6 +44,12 @@ test("in Node", async ({ host, project }) => {
   expect(project("node", "check.js")).toBe("checked\n");
 });
 
+test("in Node, with clang beside it", ({ host, project }) => {
+  project("cp", "-rs", join(root, "node_modules/@yowasp"), "node_modules/");
+  host.write("check.js", readFileSync(join(import.meta.dirname, "package/source-in-node.js"), "utf8"));
+  expect(project("node", "check.js")).toBe("checked\n");
+});
+
 test("its types need neither the DOM's nor Node's", ({ host, project }) => {
   host.write("tsconfig.json", tsconfig("main.ts", { module: "NodeNext", lib: ["ES2022"], noEmit: true }));
   host.write(

@@ -50,4 +50,5 @@ await assert.rejects(inspect(codeObject, { kernel: "absent" }), isInputError);
 await assert.rejects(assemble("v_mvo_b32 v0, 1"), isInputError);
 await assert.rejects(inspect(codeObject, { allocator: "ssa" }), TypeError);
 await assert.rejects(inspect(42), TypeError);
+await assert.rejects(compile("__global__ void k() {}"), /npm install @yowasp\/clang/);
 console.log("checked");
