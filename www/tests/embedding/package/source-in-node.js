@@ -13,7 +13,7 @@ assert.deepEqual([buffers[0], printed], [[11, 10], "32 lanes\n"]);
 
 const { ir, report } = await compile(source, { clangOptions });
 assert.match(ir, /amdgpu_kernel/);
-assert.deepEqual(report.functions[0].source, { file: "kernel.cu", line: 1 });
+assert.deepEqual(report.functions[0].sourceLines.map(({ source }) => source.line).slice(-3), [2, 3, 4]);
 
 const failsOnLines = (lines) => (error) => lines.includes(error.diagnostics[0].line);
 await assert.rejects(compile(source, { clangOptions, maxVgprs: 1 }), failsOnLines([2, 3]));
