@@ -173,7 +173,7 @@ fn find_toolchain(
         (None, Some(program)) => format!("{} cannot compile {language} for {gpu}", program.display()),
         (None, None) => format!("compiling {language} needs clang or hipcc, and neither is on PATH"),
     };
-    let remedy = format!("install ROCm, or clang 19 or later (`apt install clang-22`); {CHOSEN_COMPILER} can name it");
+    let remedy = format!("install ROCm, or a recent clang (`apt install clang-22`); {CHOSEN_COMPILER} can name it");
     Err(Failure::plain(&message, &remedy))
 }
 
