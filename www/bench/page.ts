@@ -1,7 +1,7 @@
 /**
  * Measures the built page in Chromium. `npm run bench -- page` runs it all; for a part, or for files of your own:
  *
- *     npx tsx www/bench/page.ts [--only typing|widget|views|graph|memory|trace|build] [FILE...]
+ *     npx tsx www/bench/page.ts [--only download|typing|widget|views|graph|memory|trace|build] [FILE...]
  *
  * Files of IR are timed beside the generated kernels; with `--only build`, the files are builds.
  */
@@ -226,8 +226,8 @@ async function measureBuilds(): Promise<void> {
 }
 
 try {
-  await measureDownload();
   const measures = {
+    download: measureDownload,
     typing: measureTyping,
     widget: measureWidget,
     views: measureViews,
@@ -240,7 +240,8 @@ try {
     if ((values.only ?? name) !== name) continue;
     await page.setViewportSize(DESKTOP);
     await page.goto("about:blank");
-    await playground.open(`${url}#example=saxpy.ll`);
+    // The download is that of a first visit.
+    if (name !== "download") await playground.open(`${url}#example=saxpy.ll`);
     await measure();
   }
 } finally {
