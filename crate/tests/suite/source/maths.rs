@@ -17,7 +17,7 @@ const fn case(name: &'static str, most_error: f64, reference: fn(f64, f64) -> f6
 
 const UNARY: &[Case] = &[
     case("acos", 3.0, |x, _| x.acos()),
-    case("acosh", 4.0, |x, _| libm::acosh(x)),
+    case("acosh", 4.0, |x, _| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
     case("asin", 3.0, |x, _| x.asin()),
     case("asinh", 4.0, |x, _| libm::asinh(x)),
     case("atan", 2.0, |x, _| x.atan()),
