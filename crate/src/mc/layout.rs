@@ -172,5 +172,5 @@ impl<'a> Layout<'a> {
 /// The bytes that a [`Kind::Align`] adds at an address.
 pub(super) fn padding(address: u64, power: u8, most: Option<u32>) -> u64 {
     let bytes = address.wrapping_neg() % (1 << power);
-    if most.is_some_and(|most| bytes > most.into()) { 0 } else { bytes }
+    if most.is_some_and(|most| bytes > u64::from(most)) { 0 } else { bytes }
 }
