@@ -89,3 +89,16 @@ test("dynamic LDS and contraction take effect, and a link keeps them", async ({ 
   await page.getByRole("spinbutton", { name: "Dynamic LDS bytes" }).fill("0");
   expect(await playground.options()).toEqual({ maxVgprs: 6, dynamicLds: 0, fpContract: "fast" });
 });
+
+test("the GPU control overrides the text, and a link keeps it", async ({ playground, page }) => {
+  await playground.open();
+  await page.getByRole("combobox", { name: "GPU" }).selectOption("gfx950");
+  // More than gfx942 has.
+  await page.getByRole("spinbutton", { name: "Dynamic LDS bytes" }).fill("81920");
+  await playground.button("Share").click();
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  await page.goto("about:blank");
+  await playground.open(link);
+  await expect(playground.card("Occupancy")).toContainText("/ 8");
+  expect(await playground.options()).toMatchObject({ target: "gfx950", dynamicLds: 81920 });
+});

@@ -46,6 +46,13 @@ outputs! {
     }
 }
 
+/// One line in the old profile and in the new.
+#[derive(Default)]
+struct Pair {
+    place: String,
+    counts: [Counts; 2],
+}
+
 pub fn compare(old: &Profile, new: &Profile) -> ProfileComparison {
     let change = |measure: &Measure, place, [old, new]: [&Counts; 2]| ProfileChange {
         measure: measure.name,
@@ -64,25 +71,26 @@ pub fn compare(old: &Profile, new: &Profile) -> ProfileComparison {
     totals.sort_by(|a, b| b.ratio().total_cmp(&a.ratio()));
 
     // Two versions of a kernel are often two files, so the name of a profile's main file does not count.
-    let mut pairs: BTreeMap<(Option<&str>, bool, u32), (String, [Counts; 2])> = BTreeMap::new();
+    let mut pairs: BTreeMap<(Option<&str>, u32), Pair> = BTreeMap::new();
     for (side, profile) in [old, new].into_iter().enumerate() {
         let sources = profile.instructions.iter().filter_map(|instruction| instruction.position.source.as_ref());
         let main = sources.map(|source| &source.file).next();
         for LineProfile { position, counts } in &profile.lines {
             let key = match &position.source {
-                Some(source) => ((Some(&source.file) != main).then_some(&*source.file), true, source.line),
+                Some(source) => ((Some(&source.file) != main).then_some(&*source.file), source.line),
                 // The IR behind a source is numbered anew by every edit.
                 None if main.is_some() => continue,
-                None => (None, false, position.line.unwrap_or(0)),
+                None => (None, position.line.unwrap_or(0)),
             };
             let pair = pairs.entry(key).or_default();
-            (pair.0, pair.1[side]) = (position.to_string(), *counts);
+            (pair.place, pair.counts[side]) = (position.to_string(), *counts);
         }
     }
     let mut lines = Vec::new();
     for measure in BY_LINE.map(|index| &MEASURES[index]) {
         let whole = (measure.of)(&old.totals).max((measure.of)(&new.totals)).max(1) as f64;
-        let changes = pairs.values().map(|(place, [old, new])| change(measure, Some(place.clone()), [old, new]));
+        let changes =
+            pairs.values().map(|Pair { place, counts: [old, new] }| change(measure, Some(place.clone()), [old, new]));
         let changes = changes.filter(|change| change.old != change.new);
         lines.extend(changes.map(|change| ((change.new as f64 - change.old as f64) / whole, change)));
     }

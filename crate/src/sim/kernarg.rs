@@ -14,6 +14,7 @@ use crate::target::Target;
 pub struct Prepared {
     pub kernarg_address: u64,
     pub packet_address: u64,
+    /// In whole dwords. Hardware gives at least that, and an atomic on a last byte or half works on its dword.
     pub lds_bytes: usize,
     pub printf_buffer: Option<u64>,
     /// The dwords of the arguments that arrive in SGPRs.
@@ -81,7 +82,7 @@ pub fn prepare(target: &Target, kernel: &Kernel, launch: &Launch, memory: &mut M
     Ok(Prepared {
         kernarg_address,
         packet_address,
-        lds_bytes: lds_bytes as usize,
+        lds_bytes: (lds_bytes as usize).next_multiple_of(4),
         printf_buffer,
         preloaded,
         allocations,

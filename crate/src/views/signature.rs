@@ -92,7 +92,9 @@ impl Signature {
 
     pub fn name(&self, index: usize) -> String {
         let name = self.parameters.iter().flatten().nth(index).map(|parameter| &parameter.name);
-        name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("argument {index}"))
+        // Clang adds that to the name of a pointer that it moves into global memory.
+        let name = name.map(|name| name.strip_suffix(".coerce").unwrap_or(name));
+        name.filter(|name| !name.is_empty()).map(String::from).unwrap_or_else(|| format!("argument {index}"))
     }
 }
 

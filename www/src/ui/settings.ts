@@ -13,6 +13,7 @@ const USUAL = { maxVgprs: 32, wavesPerSimd: 8, workgroupSize: 256 };
 
 type Budget = keyof typeof USUAL;
 const BUDGETS = Object.keys(USUAL) as Budget[];
+const RARE = ["maxSgprs", "dynamicLds", "fpContract", "dppCombine", "antiDep"] as const;
 
 /** The controls for a set of options. Fires `options`, with the new ones as its detail. */
 @element("rg-settings")
@@ -23,6 +24,13 @@ export class Settings extends LitElement {
       :host { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; }
       input[type="checkbox"] { margin: 0; }
       @media (width < 860px) { :host { column-gap: 8px; } }
+      .rare { display: contents; }
+      .more { display: none; }
+      /* On a phone they would take two more rows of the first screen. */
+      @media (width < 600px) {
+        .rare.folded { display: none; }
+        .more { display: block; }
+      }
       label, .budget { display: inline-flex; flex-wrap: wrap; align-items: center; gap: 5px; min-height: 26px; }
     `,
   ];
@@ -32,11 +40,14 @@ export class Settings extends LitElement {
   @property({ attribute: false }) isForBuild = false;
   /** The kind of budget whose field is being retyped, and so is empty. */
   @state() private emptyBudget?: Budget;
+  /** The rare settings are hidden on a phone, until they are asked for or one is in force. */
+  @state() private isFolded = true;
 
   /** Every budget in force has a field. They keep their order, so that none moves while it is typed in. */
   #shown: Budget[] = [];
 
   protected override willUpdate(): void {
+    if (RARE.some((name) => this.options[name] !== undefined)) this.isFolded = false;
     const isShown = (name: Budget) => this.options[name] || name === this.emptyBudget;
     this.#shown = [...new Set([...this.#shown, ...BUDGETS])].filter(isShown);
   }
@@ -66,11 +77,16 @@ export class Settings extends LitElement {
         ${choice("Budget", [[undefined, "From the IR"], ...kinds], this.#shown[0], (name) => this.#chooseBudget(name))}
         ${repeat(this.#shown, (name) => name, budgetField)}
       </span>
-      ${countField(options, "maxSgprs", change)}
-      ${dynamicLds}
-      ${contractionField(options, change)}
-      ${this.#switch("DPP combine", "dppCombine")}
-      ${this.#switch("Anti-dependences", "antiDep")}
+      <span class="rare ${this.isFolded ? "folded" : ""}">
+        ${countField(options, "maxSgprs", change)}
+        ${dynamicLds}
+        ${contractionField(options, change)}
+        ${this.#switch("DPP combine", "dppCombine")}
+        ${this.#switch("Anti-dependences", "antiDep")}
+      </span>
+      <button class="quiet more" ?hidden=${!this.isFolded} @click=${() => {
+        this.isFolded = false;
+      }}>More settings</button>
     `;
   }
 

@@ -40,7 +40,7 @@ impl Stamp {
     }
 
     pub fn wave(self) -> usize {
-        (self.0 % (1 << Self::PC_SHIFT) >> Self::WAVE_SHIFT) as usize
+        ((self.0 % (1 << Self::PC_SHIFT)) >> Self::WAVE_SHIFT) as usize
     }
 
     pub fn is_atomic(self) -> bool {

@@ -117,3 +117,19 @@ fn vector_instructions_are_skipped_while_the_bit_is_set() {
         s_setvskip 2, 0\nv_add_u32 v2, s4, v2";
     assert_lanes(body, |_| 11);
 }
+
+#[test]
+fn an_atomic_reaches_the_last_half_of_lds() {
+    let source = "@halves = internal addrspace(3) global [3 x i16] undef, align 4
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+          %last = getelementptr i16, ptr addrspace(3) @halves, i32 2
+          store volatile i16 5, ptr addrspace(3) %last
+          %old = atomicrmw add ptr addrspace(3) %last, i16 2 monotonic
+          %new = load volatile i16, ptr addrspace(3) %last
+          %wide = zext i16 %new to i32
+          store i32 %wide, ptr addrspace(1) %out
+          ret void
+        }";
+    let launch = regatta::sim::Launch::new("k", 1, 1, vec![crate::support::buffer([0])]);
+    assert_eq!(crate::support::words(&crate::support::run(source, &Default::default(), &launch), 0), [7]);
+}
