@@ -76,3 +76,22 @@ export function generateBuild(instructions: number): string {
     ".end_amdhsa_kernel",
   ].join("\n");
 }
+
+/** HIP of about so many lines, with a header, shared memory and shuffles. Its last line ends in a number to type at. */
+export function generateSource(lines: number): string {
+  const step = (at: number) =>
+    [
+      `  x = x * ${at}.5f + tile[(t + ${at}) % 256];`,
+      `  y += __shfl_xor(x, ${1 << (at % 6)});`,
+      `  if (y > ${at}) x = sqrtf(y) - in[t + ${at} * n];`,
+    ][at % 3];
+  return `#include <hip/hip_runtime.h>
+extern "C" __global__ void chain(const float* in, float* out, int n) {
+  __shared__ float tile[256];
+  int t = threadIdx.x;
+  float x = tile[t] = in[t], y = 0;
+  __syncthreads();
+${Array.from({ length: lines - 8 }, (_, at) => step(at)).join("\n")}
+  out[t] = x + y + 1
+;}`;
+}

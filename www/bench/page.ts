@@ -1,7 +1,7 @@
 /**
  * Measures the built page in Chromium. `npm run bench -- page` runs it all; for a part, or for files of your own:
  *
- *     npx tsx www/bench/page.ts [--only download|typing|widget|views|graph|memory|trace|build] [FILE...]
+ *     npx tsx www/bench/page.ts [--only download|typing|widget|views|graph|memory|trace|build|source] [FILE...]
  *
  * Files of IR are timed beside the generated kernels; with `--only build`, the files are builds.
  */
@@ -14,9 +14,19 @@ import { chromium } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/browsers.ts";
 import { serve } from "../../scripts/lib/server.ts";
 import { encodeLink } from "../src/model/link.ts";
+import type { App } from "../src/page/app.ts";
 import { dist, PlaygroundPage } from "../tests/fixtures.ts";
-import { EDITED_LINE, generateBuild, generateKernel } from "./kernel.ts";
-import { installProbe, scroll, shake, type Timing, timeOfBuild, timeProgress, watchWasmMemory } from "./probe.ts";
+import { EDITED_LINE, generateBuild, generateKernel, generateSource } from "./kernel.ts";
+import {
+  installProbe,
+  scroll,
+  shake,
+  type Timing,
+  timeOfBuild,
+  timeOfSourceEdit,
+  timeProgress,
+  watchWasmMemory,
+} from "./probe.ts";
 
 const WARM_UP_KEYS = 20;
 const TIMED_KEYS = 60;
@@ -225,6 +235,28 @@ async function measureBuilds(): Promise<void> {
   for (const file of values.only ? files : []) await open(basename(file), readFileSync(file));
 }
 
+/** Each key makes a text that clang has not seen. */
+async function measureSource(): Promise<void> {
+  await playground.openFile("bench.hip", generateSource(100));
+  await page.getByRole("button", { name: /^Load clang/ }).click();
+  await page.waitForFunction(() => (document.querySelector("rg-app") as App).playground.function?.name === "chain");
+  for (const key of ["ControlOrMeta+End", "ArrowUp", "End"]) await playground.editor.press(key);
+  const timings = [];
+  for (const digit of "123456789") {
+    await settle();
+    const timing = page.locator("rg-app").evaluate(timeOfSourceEdit);
+    await sleep(100);
+    await page.keyboard.press(digit);
+    timings.push(await timing);
+  }
+  const spread = (times: number[]) =>
+    [4, 8].map((rank) => times.toSorted((a, b) => a - b)[rank]?.toFixed(0)).join(" / ");
+  const [echoed, painted] = [timings.map((timing) => timing.echoed), timings.map((timing) => timing.painted)].map(
+    spread,
+  );
+  print("keystroke, 100 lines of HIP", `echoed ${echoed}, painted ${painted} ms (median / most)`);
+}
+
 try {
   const measures = {
     download: measureDownload,
@@ -235,6 +267,7 @@ try {
     memory: measureMemory,
     trace: measureTrace,
     build: measureBuilds,
+    source: measureSource,
   };
   for (const [name, measure] of Object.entries(measures)) {
     if ((values.only ?? name) !== name) continue;

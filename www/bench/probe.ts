@@ -137,3 +137,20 @@ export function watchWasmMemory(): void {
     return decode.call(this, input);
   };
 }
+
+/** From the next key to the end of the frame that shows its result. Clang has a worker of its own, so answers don't tell. */
+export function timeOfSourceEdit({ playground }: App): Promise<{ echoed: number; painted: number }> {
+  const endOfFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return new Promise((resolve) => {
+    const timeFrom = async ({ timeStamp }: Event) => {
+      const result = new Promise((shown) => playground.addEventListener("result", shown, { once: true }));
+      await endOfFrame();
+      const echoed = performance.now() - timeStamp;
+      await result;
+      do await endOfFrame();
+      while (window.probe.waiting > 0);
+      resolve({ echoed, painted: performance.now() - timeStamp });
+    };
+    addEventListener("keydown", timeFrom, { capture: true, once: true });
+  });
+}

@@ -39,11 +39,17 @@ test("a budget too small for one instruction gets a message", async ({ playgroun
 test("every example gives the same bytes in the page as on the command line", async ({ playground, page }) => {
   test.slow();
   await playground.open();
-  for (const { title, sentence, path } of readExamples().filter(({ name }) => !name.endsWith(".s"))) {
+  // Source goes through another clang in the page, and its IR is reached only by its link.
+  for (const { name, title, sentence, path, hasSource } of readExamples().filter(({ name }) =>
+    /\.(ll|rir)$/.test(name),
+  )) {
     const flags = /^; Options:(.*)$/m.exec(await readFile(path, "utf8"))?.[1]?.match(/\S+/g) ?? [];
     const native = execFileSync("cargo", ["run", "--quiet", "--", "compile", path, ...flags], { encoding: "utf8" });
-    await playground.button("Examples").click();
-    await playground.button(`${title} ${sentence.replaceAll("`", "")}`).click();
+    if (hasSource) await playground.openExample(name);
+    else {
+      await playground.button("Examples").click();
+      await playground.button(`${title} ${sentence.replaceAll("`", "")}`).click();
+    }
     await expect(async () => {
       const [download] = await Promise.all([
         page.waitForEvent("download"),

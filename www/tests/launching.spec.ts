@@ -62,7 +62,7 @@ define amdgpu_kernel void @nested({ ptr addrspace(1) } %box, i32 %n) {
   await expect(field(run, "box")).toHaveValue(/struct/);
   await field(run, "n").fill("1000");
   await playground.button("Run").click();
-  await expect(run.getByRole("listitem")).toHaveText(["1000"]);
+  await expect(elements(run, "box.0")).toHaveText(["1000"]);
   await expect(run.getByRole("status")).toContainText(/Warning\. Assembly line \d+/);
 });
 
