@@ -81,7 +81,7 @@ fn a_fault_is_an_error_with_its_place() {
 fn run_keeps_wide_integers_exact() {
     let launch =
         r#"{"groups": [1, 1, 1], "block": [2, 1, 1], "args": [{"type": "u64", "data": [0, 18446744073709551615]}]}"#;
-    let ran = web::run(KERNEL, launch, json("{}")).unwrap();
+    let ran = web::run(KERNEL, launch, false, json("{}")).unwrap();
     assert_eq!(get(&ran, "buffers.0.0"), JsValue::from(13u64 << 32 | 5));
     assert_eq!(get(&ran, "buffers.0.1"), JsValue::from(u64::MAX));
 }
