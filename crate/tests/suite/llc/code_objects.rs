@@ -205,7 +205,8 @@ fn disassembly_assembles_to_the_same_code() {
         }
     }
     let mut paths = Vec::new();
-    walk(Path::new(&std::env::var("REGATTA_OBJECTS").expect("REGATTA_OBJECTS names a folder")), &mut paths);
+    let folder = std::env::var("REGATTA_OBJECTS").expect("REGATTA_OBJECTS names a folder");
+    walk(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder), &mut paths);
     assert!(!paths.is_empty(), "REGATTA_OBJECTS holds no code object");
     judge_all(&paths, |folder, path| {
         let original = fs::read(path).unwrap();

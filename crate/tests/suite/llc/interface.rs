@@ -11,6 +11,7 @@ use super::{judge_all, seeds, signatures, stored_inputs, tool};
 use crate::support::assembly;
 
 const HIDDEN_BYTES: u64 = 256;
+const USER_SGPRS: u64 = 16;
 
 struct Pair<'a> {
     source: &'a str,
@@ -63,6 +64,7 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
         let is_undefined = |subject| fact(&pair.theirs, subject, "section") == "Undefined";
         pair.theirs.keys().any(|subject| is_undefined(subject) && !pair.ours.contains_key(subject))
     };
+    let user_sgprs = |facts| fact(facts, subject, "user_sgpr_count").parse::<u64>().unwrap();
     Some(match (subject, key) {
         (Subject::File, "abi_version") if !pair.source.contains("_code_object_version") => "our default is version 5",
 
@@ -112,6 +114,12 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
             if ["} inreg", "] inreg", "i1> inreg"].iter().any(|end| pair.source.contains(end)) =>
         {
             "llc counts the parts of an aggregate or of a vector of bits, and we its bytes"
+        }
+        (Subject::Descriptor(_), "kernarg_preload")
+            if user_sgprs(&pair.ours) <= USER_SGPRS
+                && user_sgprs(&pair.theirs) - their_number + our_number > USER_SGPRS =>
+        {
+            "the pointers that only llc asks for leave it no room for more"
         }
         (Subject::Descriptor(_) | Subject::Kernel(_), "uses_dynamic_stack")
             if matches!(ours, "0" | "false")
