@@ -4,12 +4,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::path::Path;
 use std::process::Command;
 
 use regatta::mc::{self, Expr, Inst};
 use regatta::target::legal::{self, Encoding};
 use regatta::target::{Arg, Flags, Instruction, Op, Target, syntax};
 
+use crate::gallery::files_with_extensions;
 use crate::simulator::opcodes;
 
 fn encode(target: &'static Target, inst: &Inst) -> Vec<u8> {
@@ -322,34 +324,29 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
 #[ignore = "needs a folder of code objects"]
 fn code_objects_have_no_unknown_word() {
     use object::{Object, ObjectSection};
-    let mut folders = vec![std::path::PathBuf::from(std::env::var("REGATTA_OBJECTS").unwrap())];
-    let target = Target::by_name(folders[0].file_name().unwrap().to_str().unwrap()).unwrap();
-    let (mut faults, mut seen, mut files) = (Faults::default(), BTreeSet::new(), 0);
-    while let Some(folder) = folders.pop() {
-        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                folders.push(path);
-            } else if path.extension().is_some_and(|extension| extension == "co") {
-                let file = std::fs::read(&path).unwrap();
-                let mut code = object::File::parse(&*file).unwrap().section_by_name(".text").unwrap().data().unwrap();
-                files += 1;
-                while !code.is_empty() {
-                    let size = mc::decode(target, code).map_or(4, |decoded| decoded.size as usize);
-                    let words = &code[..size];
-                    if seen.insert(words.iter().fold(0, |all, &byte| all << 8 | u128::from(byte))) {
-                        match decode(target, code) {
-                            None => faults.add("unknown", format!("{target} {:02x?}", &code[..code.len().min(8)])),
-                            // Its first half has two bits that mean nothing, and that AMD's own assembler sets.
-                            Some(inst) if inst.instruction.op.has(Flags::SCALED) => {}
-                            Some(inst) if encode(target, &inst) != words => {
-                                faults.add("other bytes", format!("{target} {} {words:02x?}", text(target, &inst)));
-                            }
-                            Some(_) => {}
-                        }
+    let folder = std::env::var("REGATTA_OBJECTS").unwrap();
+    let target = Target::by_name(Path::new(&folder).file_name().unwrap().to_str().unwrap()).unwrap();
+    let (mut faults, mut seen) = (Faults::default(), BTreeSet::new());
+    let paths = files_with_extensions(&folder, &["co"]);
+    let files = paths.len();
+    for path in paths {
+        let file = std::fs::read(&path).unwrap();
+        let mut code = object::File::parse(&*file).unwrap().section_by_name(".text").unwrap().data().unwrap();
+        while !code.is_empty() {
+            let size = mc::decode(target, code).map_or(4, |decoded| decoded.size as usize);
+            let words = &code[..size];
+            if seen.insert(words.iter().fold(0, |all, &byte| all << 8 | u128::from(byte))) {
+                match decode(target, code) {
+                    None => faults.add("unknown", format!("{target} {:02x?}", &code[..code.len().min(8)])),
+                    // Its first half has two bits that mean nothing, and that AMD's own assembler sets.
+                    Some(inst) if inst.instruction.op.has(Flags::SCALED) => {}
+                    Some(inst) if encode(target, &inst) != words => {
+                        faults.add("other bytes", format!("{target} {} {words:02x?}", text(target, &inst)));
                     }
-                    code = &code[size..];
+                    Some(_) => {}
                 }
             }
+            code = &code[size..];
         }
     }
     println!("{files} files, {} different instructions", seen.len());

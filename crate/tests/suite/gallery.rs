@@ -29,12 +29,16 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
-/// The `.ll` and `.rir` files at any depth, sorted. A relative folder starts at the repository's root.
-pub fn ir_files(folder: &str) -> Vec<PathBuf> {
+/// The files at any depth, sorted. A relative folder starts at the repository's root.
+pub fn files_with_extensions(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
     let mut paths = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder));
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll" || extension == "rir"));
+    paths.retain(|path| path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known)));
     paths.sort();
     paths
+}
+
+pub fn ir_files(folder: &str) -> Vec<PathBuf> {
+    files_with_extensions(folder, &["ll", "rir"])
 }
 
 pub fn options_of(source: &str) -> Options {

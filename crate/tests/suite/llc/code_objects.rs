@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use object::read::elf::ElfFile64;
 use object::{LittleEndian, Object, ObjectComdat, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
@@ -14,6 +14,7 @@ use regatta::sim::{self, Launch};
 
 use super::{Input, judge_all, stored_inputs, tool};
 use crate::builds::objects::LINKED;
+use crate::gallery::files_with_extensions;
 use crate::support::describe;
 
 /// Longer runs would make the suites take minutes. Two runs that stop at the limit must stop alike.
@@ -192,21 +193,8 @@ fn kept(bytes: &[u8]) -> BTreeSet<String> {
 #[test]
 #[ignore = "needs LLVM 22, and REGATTA_OBJECTS"]
 fn disassembly_assembles_to_the_same_code() {
-    fn walk(folder: &Path, paths: &mut Vec<PathBuf>) {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                walk(&path, paths);
-            } else if path
-                .extension()
-                .is_some_and(|extension| ["hsaco", "co", "s"].iter().any(|known| extension == *known))
-            {
-                paths.push(path);
-            }
-        }
-    }
-    let mut paths = Vec::new();
     let folder = std::env::var("REGATTA_OBJECTS").expect("REGATTA_OBJECTS names a folder");
-    walk(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder), &mut paths);
+    let paths = files_with_extensions(&folder, &["hsaco", "co", "s"]);
     assert!(!paths.is_empty(), "REGATTA_OBJECTS holds no code object");
     judge_all(&paths, |folder, path| {
         let original = fs::read(path).unwrap();
