@@ -38,6 +38,7 @@ pub mod mc;
 #[doc(hidden)]
 pub mod names;
 mod options;
+mod parallel;
 mod passes;
 mod paste;
 mod pipeline;
@@ -55,4 +56,4 @@ pub mod views;
 pub mod web;
 
 pub use options::{Allocator, FpContract, Options, Pass};
-pub use pipeline::{Compilation, compile, prepared_text, read};
+pub use pipeline::{Compilation, Progress, Text, compile, compile_to_text, prepared_text, read};

@@ -46,13 +46,7 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
     out.push(Kind::Descriptor(Descriptor { kernel: name, settings: stated.map(setting).collect() }));
 }
 
-pub fn metadata(program: &Program, usages: &[Usage]) -> Metadata {
-    let mut kernels = Vec::new();
-    for (function, &usage) in program.functions.iter().zip(usages) {
-        if let Some(kernel) = &function.kernel {
-            kernels.push(describe_kernel(function, kernel, usage));
-        }
-    }
+pub fn metadata(program: &Program, kernels: Vec<Metadata>) -> Metadata {
     let mut entries: Entries = vec![("amdhsa.kernels".into(), Metadata::List(kernels))];
     let formats = &program.object.printf_formats;
     if !formats.is_empty() {
@@ -63,7 +57,7 @@ pub fn metadata(program: &Program, usages: &[Usage]) -> Metadata {
     Metadata::Map(entries)
 }
 
-fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Metadata {
+pub fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Metadata {
     let (target, registers) = (function.target, usage.registers);
     let mut entries = Entries::with_capacity(24);
     entries.extend([

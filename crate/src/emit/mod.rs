@@ -15,9 +15,12 @@ mod usage;
 pub use code::{FunctionCode, function_code};
 pub use usage::{Callee, Usage, call_targets, deepest_chain};
 
+use std::mem::take;
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, Program};
-use crate::mc::{self, Expr, Kind, Operator, Section, Statement, Symbol};
+use crate::mc::{self, Expr, Kind, Metadata, Operator, Section, Statement, Symbol};
+use crate::target::Target;
 
 /// The instruction prefetcher reads past the last instruction: to the end of its cache line, and this many words on.
 const PREFETCHED_WORDS: u64 = 256;
@@ -83,50 +86,71 @@ impl Output {
     }
 }
 
-/// Puts the file together. `functions` has the code of each of the program's.
-pub fn assemble(program: &Program, functions: Vec<FunctionCode>) -> Result<Assembly, Diagnostic> {
-    /// The statements that go round a function, and at the file's two ends.
-    const OVERHEAD: usize = 16;
-    symbols::check(program)?;
-    let usage = usage::usages(program)?;
-    let length: usize = functions.iter().map(|code| code.statements.len() + OVERHEAD).sum();
-    let mut out = Output(Vec::with_capacity(length + OVERHEAD));
-    let mut symbols = symbols::Symbols::new(program);
-    out.push(Kind::TargetId(program.target.id().into()));
-    out.push(Kind::CodeObjectVersion(program.object.version.into()));
-    source::files(&program.sources).for_each(|file| out.push(file));
+/// A function from its label to its descriptor, as statements or as text.
+pub struct Body<Code> {
+    code: Code,
+    /// A kernel's entry in the metadata.
+    description: Option<Metadata>,
+    about: About,
+}
 
-    // The first statement of each function, and what its lines stand for.
-    let mut origins = Vec::with_capacity(functions.len());
-    for (index, (function, mut code)) in program.functions.iter().zip(functions).enumerate() {
+/// What the rest of the file needs to know of a function's code.
+struct About {
+    usage: Usage,
+    references: Vec<symbols::Reference>,
+    has_places: bool,
+}
+
+/// Finishes the code of each function of a program, which has all that they call. `positions` are theirs in the file.
+pub fn bodies(
+    program: &Program,
+    functions: Vec<FunctionCode>,
+    positions: &[usize],
+) -> Result<Vec<Body<FunctionCode>>, Diagnostic> {
+    let usages = usage::usages(program)?;
+    let mut bodies = Vec::with_capacity(functions.len());
+    for (((function, mut code), &index), usage) in program.functions.iter().zip(functions).zip(positions).zip(usages) {
         if let Some(kernel) = &function.kernel {
             preload::add_header(&mut code, function, kernel, index)?;
         }
+        let FunctionCode { statements, lines } = source::with_places(code, &program.sources);
+        let mut out = Output(statements);
         let (name, end) = (Symbol::from(&*function.name), Symbol::from(&*(code::label_prefix(index) + "end")));
-        symbols.begin_function(&mut out, function);
-        let code = source::with_places(code, &program.sources);
-        origins.push((out.0.len(), code.lines));
-        out.0.extend(code.statements);
         out.push(Kind::Label(end.clone()));
         let size = Expr::binary(Expr::symbol(end), Operator::Subtract, Expr::symbol(name.clone()));
         out.push(Kind::Size(name.clone(), size));
         if let Some(kernel) = &function.kernel {
-            kernel::add_descriptor(&mut out, name, kernel, usage[index]);
+            kernel::add_descriptor(&mut out, name, kernel, usage);
         }
+        let references = symbols::references(program, function);
+        let about = About { usage, references, has_places: !program.sources.is_empty() };
+        let description = function.kernel.as_ref().map(|kernel| kernel::describe_kernel(function, kernel, usage));
+        bodies.push(Body { code: FunctionCode { statements: out.0, lines }, description, about });
     }
+    Ok(bodies)
+}
 
-    let nop = program.target.nop_word();
-    out.enter(Section::TEXT);
-    out.push(Kind::Align { power: CACHE_LINE_POWER, word: Some(nop), most: None });
-    out.push(Kind::Fill { count: PREFETCHED_WORDS, width: 4, value: nop.into() });
-    for global in &program.globals {
-        if symbols.begin_global(&mut out, global) {
-            data::add_content(&mut out, program, global);
-        }
+impl Body<FunctionCode> {
+    /// Text takes a sixth of the memory.
+    pub fn printed(self, target: &'static Target) -> Body<String> {
+        let mut code = mc::print(&mc::Module { target, statements: self.code.statements }).text;
+        code.shrink_to_fit();
+        Body { code, description: self.description, about: self.about }
     }
-    symbols.add_other_names(&mut out);
-    out.push(Kind::Blank);
-    out.push(Kind::Metadata(kernel::metadata(program, &usage)));
+}
+
+/// Puts the file together. `bodies` has that of each of the program's functions.
+pub fn assemble(program: &Program, bodies: Vec<Body<FunctionCode>>) -> Result<Assembly, Diagnostic> {
+    /// The statements that go before a function, and at the file's two ends.
+    const OVERHEAD: usize = 16;
+    let length: usize = bodies.iter().map(|body| body.code.statements.len() + OVERHEAD).sum();
+    let mut out = Output(Vec::with_capacity(length + OVERHEAD));
+    // The first statement of each function, and what its lines stand for.
+    let mut origins = Vec::with_capacity(bodies.len());
+    let usage = lay_out(program, bodies, &mut out, |out, code| {
+        origins.push((out.0.len(), code.lines));
+        out.0.extend(code.statements);
+    })?;
 
     let code = mc::Module { target: program.target, statements: out.0 };
     let listing = mc::print(&code);
@@ -135,4 +159,54 @@ pub fn assemble(program: &Program, functions: Vec<FunctionCode>) -> Result<Assem
         lines[listing.lines[first] as usize..][..own.len()].copy_from_slice(&own);
     }
     Ok(Assembly { code, text: listing.text, lines, statement_lines: listing.lines, usage })
+}
+
+/// The text of what [`assemble`] gives. The program's functions need have no blocks.
+pub fn join(program: &Program, bodies: Vec<Body<String>>) -> Result<String, Diagnostic> {
+    let mut text = String::with_capacity(bodies.iter().map(|body| body.code.len()).sum::<usize>() * 9 / 8);
+    let take_printed =
+        |out: &mut Output| mc::print(&mc::Module { target: program.target, statements: take(&mut out.0) }).text;
+    let mut out = Output(Vec::new());
+    lay_out(program, bodies, &mut out, |out, code| text.extend([take_printed(out), code]))?;
+    Ok(text + &take_printed(&mut out))
+}
+
+/// Writes all that goes round the functions, and has `add_code` write each in its turn. Gives their usage.
+fn lay_out<Code>(
+    program: &Program,
+    mut bodies: Vec<Body<Code>>,
+    out: &mut Output,
+    mut add_code: impl FnMut(&mut Output, Code),
+) -> Result<Vec<Usage>, Diagnostic> {
+    symbols::check(program)?;
+    let kernels = bodies.iter_mut().filter_map(|body| body.description.take()).collect();
+    let (codes, abouts): (Vec<Code>, Vec<About>) = bodies.into_iter().map(|body| (body.code, body.about)).unzip();
+    let mut symbols = symbols::Symbols::new(program, abouts.iter().flat_map(|about| &about.references));
+    out.push(Kind::TargetId(program.target.id().into()));
+    out.push(Kind::CodeObjectVersion(program.object.version.into()));
+    let has_places = abouts.iter().any(|about| about.has_places);
+    if has_places {
+        source::files(&program.sources).for_each(|file| out.push(file));
+    }
+    for ((function, code), about) in program.functions.iter().zip(codes).zip(&abouts) {
+        symbols.begin_function(out, function);
+        if has_places && !about.has_places {
+            out.push(source::nowhere());
+        }
+        add_code(out, code);
+    }
+
+    let nop = program.target.nop_word();
+    out.enter(Section::TEXT);
+    out.push(Kind::Align { power: CACHE_LINE_POWER, word: Some(nop), most: None });
+    out.push(Kind::Fill { count: PREFETCHED_WORDS, width: 4, value: nop.into() });
+    for global in &program.globals {
+        if symbols.begin_global(out, global) {
+            data::add_content(out, program, global);
+        }
+    }
+    symbols.add_other_names(out);
+    out.push(Kind::Blank);
+    out.push(Kind::Metadata(kernel::metadata(program, kernels)));
+    Ok(abouts.iter().map(|about| about.usage).collect())
 }

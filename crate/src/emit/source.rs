@@ -12,9 +12,15 @@ fn number(file: usize) -> u32 {
     file as u32 + 1
 }
 
+/// For a function without debug information, in a file with some.
+pub fn nowhere() -> Kind {
+    Kind::Loc(Loc::new(number(0), 0, 0))
+}
+
 pub fn files(sources: &SourceMap) -> impl Iterator<Item = Kind> {
-    let used = if sources.is_empty() { &[][..] } else { &sources.files };
-    used.iter()
+    sources
+        .files
+        .iter()
         .enumerate()
         .map(|(index, file)| Kind::File(Box::new(SourceFile::new(number(index), &*file.directory, &*file.name))))
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Output;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binding, Function, Global, OperandKind, Program, Relocation, SymbolInfo, Visibility};
+use crate::ir::{Binding, Function, Global, Operand, OperandKind, Program, Relocation, SymbolInfo, Visibility};
 use crate::mc::{Attribute, Expr, Kind, Section, Symbol};
 use crate::target::syntax::Quoted;
 
@@ -79,6 +79,22 @@ fn section_name(name: &str, symbol: &SymbolInfo, content: Content) -> String {
     }
 }
 
+/// A symbol that code names.
+pub struct Reference {
+    name: String,
+    relocation: Relocation,
+}
+
+pub fn references(program: &Program, function: &Function) -> Vec<Reference> {
+    let reference = |operand: &Operand| match operand.kind {
+        OperandKind::Symbol(symbol, relocation) => {
+            Some(Reference { name: program.symbols[symbol.index()].clone(), relocation })
+        }
+        _ => None,
+    };
+    function.insts().flat_map(|inst| inst.uses()).filter_map(reference).collect()
+}
+
 pub struct Symbols<'a> {
     program: &'a Program,
     /// Those that code or data refers to.
@@ -90,15 +106,13 @@ pub struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    /// `references` are those of the program's code.
+    pub fn new(program: &'a Program, references: impl Iterator<Item = &'a Reference>) -> Self {
         let (mut referenced, mut reached_directly) = (FxHashSet::default(), FxHashSet::default());
-        for operand in program.functions.iter().flat_map(Function::insts).flat_map(|inst| inst.uses()) {
-            if let OperandKind::Symbol(symbol, relocation) = operand.kind {
-                let name = program.symbols[symbol.index()].as_str();
-                referenced.insert(name);
-                if relocation == Relocation::Address {
-                    reached_directly.insert(name);
-                }
+        for Reference { name, relocation } in references {
+            referenced.insert(name.as_str());
+            if *relocation == Relocation::Address {
+                reached_directly.insert(name.as_str());
             }
         }
         for &(_, symbol, _) in program.globals.iter().flat_map(|global| &global.relocations) {

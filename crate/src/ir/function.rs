@@ -188,6 +188,12 @@ impl Function {
         function
     }
 
+    /// All that is said of it outside its code.
+    pub fn into_heading(self) -> Self {
+        let Self { target, name, span, kernel, symbol, stage, budget, .. } = self;
+        Self { kernel, symbol, stage, budget, ..Self::new(target, name, span) }
+    }
+
     pub fn entry(&self) -> BlockId {
         self.layout[0]
     }

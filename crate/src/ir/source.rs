@@ -40,6 +40,28 @@ impl SourceMap {
         Self { files, places }
     }
 
+    /// Counts its files as a longer list does, which gains those that it lacks.
+    pub fn renumber(&mut self, files: &mut Vec<SourceFile>) {
+        let mut number_of = |file: &SourceFile| {
+            let known = files.iter().position(|known| known == file).unwrap_or(files.len());
+            if known == files.len() {
+                files.push(file.clone());
+            }
+            known as u16
+        };
+        let numbers: Vec<u16> = self.files.iter().map(&mut number_of).collect();
+        for (_, place) in &mut self.places {
+            place.file = numbers[usize::from(place.file)];
+        }
+    }
+
+    /// One map for the parts of an input, each of which has been renumbered for these files.
+    pub fn join(files: Vec<SourceFile>, parts: &[SourceMap]) -> Self {
+        let mut places: Vec<_> = parts.iter().flat_map(SourceMap::places).collect();
+        places.sort_by_key(|&(start, _)| start);
+        Self { files, places }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.places.is_empty()
     }

@@ -20,7 +20,7 @@ pub use known_bits::{KnownBits, low_bits, sign_extend};
 pub use locate::Locator;
 pub use module::*;
 pub use op::*;
-pub use parse::{parse, parse_kernel, unescape_text};
+pub use parse::{Input, Outline, PART_BYTES, Part, parse, unescape_text};
 pub use source_op::*;
 pub use types::*;
 pub use variables::{Extent, SourceMember, SourceType, VariablePart};

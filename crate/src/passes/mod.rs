@@ -1,4 +1,4 @@
-//! Passes over machine IR. None imports another; `pipeline.rs` gives their order.
+//! Passes over machine IR. None imports another; `pipeline/function.rs` gives their order.
 
 pub mod antidep;
 pub mod branches;

@@ -47,7 +47,6 @@
 
 mod addresses;
 mod alias;
-mod bodies;
 mod builder;
 mod combine;
 mod contract;
@@ -84,7 +83,6 @@ const PROMOTION_ROUNDS: usize = 6;
 
 /// Rewrites every function that the module defines.
 pub fn prepare(module: &mut Module, fp_contract: FpContract) -> Result<(), Vec<Diagnostic>> {
-    bodies::drop_unused(module);
     expand::bind_printf(module);
     let mut context = lower::Context::new(module);
     let changes_mode = contract::changes_mode(module);

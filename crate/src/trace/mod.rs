@@ -82,6 +82,14 @@ impl Trace {
         self.function = index as u32;
     }
 
+    /// Adds the events of another trace.
+    pub fn append(&mut self, mut other: Trace) {
+        let kept = other.events.len().min(Self::MAX_EVENTS - self.events.len());
+        self.dropped += other.dropped + (other.events.len() - kept) as u64;
+        other.events.truncate(kept);
+        self.events.append(&mut other.events);
+    }
+
     /// Brings each function's events together, in the order in which they happened. Selection goes through the whole
     /// program before any later pass starts.
     pub fn group_by_function(&mut self) {

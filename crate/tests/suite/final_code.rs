@@ -94,7 +94,9 @@ fn spoiled_code_is_refused_unless_it_does_the_same() {
                 passed += 1;
                 let mut all = subject.code();
                 all[index] = code;
-                let spoiled = emit::assemble(&subject.compilation.program, all).unwrap().text;
+                let program = &subject.compilation.program;
+                let bodies = emit::bodies(program, all, &Vec::from_iter(0..program.functions.len())).unwrap();
+                let spoiled = emit::assemble(program, bodies).unwrap().text;
                 let expected = simulate(&subject.compilation.assembly.text, &launch).buffers;
                 match sim::run(&spoiled, &launch) {
                     Ok(outcome) => assert_eq!(outcome.buffers, expected, "{}, statement {at}\n{spoiled}", sample.name),

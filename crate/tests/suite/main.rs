@@ -24,6 +24,7 @@ mod inspect;
 mod inspection;
 mod known_cases;
 mod launch_form;
+mod libraries;
 mod limits;
 mod llc;
 mod llvm_ir;

@@ -52,7 +52,7 @@ impl Arrays {
         for (index, path) in saves {
             let values = outcome.buffers[*index].as_ref().expect("it was checked to be a buffer");
             let shape = self.0.iter().find(|(argument, _)| argument == index).map(|(_, shape)| &shape[..]);
-            outputs.add(path, &write(values, shape))?;
+            outputs.add(path, write(values, shape))?;
         }
         if !saves.is_empty() {
             outcome.buffers.fill(None);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use regatta::Compilation;
+use regatta::diagnostic::Diagnostic;
 use regatta::report::Explanation;
 
 use crate::arguments::{Compile, CompileOptions, Step};
@@ -12,6 +13,7 @@ use crate::failure::{self, Failure};
 use crate::files::{self, Source};
 use crate::objects;
 use crate::outputs::Outputs;
+use crate::progress::ProgressLine;
 
 pub fn command(arguments: &Compile) -> Result<(), Failure> {
     let source = clang::lowered(
@@ -21,18 +23,41 @@ pub fn command(arguments: &Compile) -> Result<(), Failure> {
         &arguments.clang.options,
     )?;
     let mut outputs = Outputs::new(&[(&arguments.file, "the input")]);
+    let (stdout, explanations) = (Path::new("-"), &arguments.options.explanations);
+    let path = arguments.output.as_deref().unwrap_or(stdout);
+    let explains =
+        arguments.options.needs_report() || explanations.trace.is_some() || explanations.print_after.is_some();
+    if !explains && objects::linking(path).is_none() {
+        outputs.add(path, assembly(&source, &arguments.options)?)?;
+        return outputs.commit();
+    }
     let compilation = compile(&source, &arguments.options, &mut outputs)?;
-    let (printed_ir, stdout) = (printed_ir(&source, &compilation, &arguments.options)?, Path::new("-"));
+    let printed_ir = printed_ir(&source, &compilation, &arguments.options)?;
     if let Some(path) = arguments.output.as_deref().or(printed_ir.is_none().then_some(stdout)) {
         let assembly = &compilation.assembly;
-        outputs.add(path, &objects::output(path, &source, &assembly.text, &assembly.code)?)?;
+        outputs.add(path, objects::output(path, &source, &assembly.text, &assembly.code)?)?;
     }
     if let Some(ir) = printed_ir {
-        outputs.add(stdout, &ir)?;
+        outputs.add(stdout, ir)?;
     }
     // The process is about to end, and freeing a large program piece by piece takes a measurable time.
     std::mem::forget(compilation);
     outputs.commit()
+}
+
+fn assembly(source: &Source, wanted: &CompileOptions) -> Result<String, Failure> {
+    let mut line = ProgressLine::new();
+    let text = regatta::compile_to_text(&source.text, &wanted.options(), &mut |progress| line.show(progress));
+    drop(line);
+    let text = text.map_err(|faults| Failure::in_source(source, &faults))?;
+    show_notices(source, &text.notices);
+    Ok(text.assembly)
+}
+
+fn show_notices(source: &Source, notices: &[Diagnostic]) {
+    if !notices.is_empty() {
+        failure::tell(&failure::render(source, notices));
+    }
 }
 
 /// What `--print-after` asks for.
@@ -63,11 +88,9 @@ pub fn compile(source: &Source, wanted: &CompileOptions, outputs: &mut Outputs) 
     } else {
         regatta::compile(&source.text, &options).map_err(refused)?
     };
-    if !compilation.notices.is_empty() {
-        failure::tell(&failure::render(source, &compilation.notices));
-    }
+    show_notices(source, &compilation.notices);
     if let Some(path) = &wanted.explanations.trace {
-        outputs.add(path, &explain::trace(&compilation, path.extension() == Some("jsonl".as_ref())))?;
+        outputs.add(path, explain::trace(&compilation, path.extension() == Some("jsonl".as_ref())))?;
     }
     Ok(compilation)
 }

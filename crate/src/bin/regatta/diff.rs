@@ -67,7 +67,7 @@ fn write(arguments: &Diff, text: &str, figures: &impl serde::Serialize) -> Resul
         outputs.add(Path::new("-"), text)?;
     }
     if let Some(path) = &arguments.report {
-        outputs.add(path, &explain::json(figures))?;
+        outputs.add(path, explain::json(figures))?;
     }
     outputs.commit()
 }

@@ -54,9 +54,9 @@ pub fn report(
     failure::tell(&failure::render(source, &verdicts));
     failure::tell(&failure::render(source, wanted.thresholds.without_kernel(&report).as_slice()));
     if let Some(path) = &wanted.explanations.report {
-        outputs.add(path, &json(&report))?;
+        outputs.add(path, json(&report))?;
     }
-    wanted.explanations.dot.iter().try_for_each(|path| outputs.add(path, &explanation.dot()))
+    wanted.explanations.dot.iter().try_for_each(|path| outputs.add(path, explanation.dot()))
 }
 
 pub fn json(report: &impl serde::Serialize) -> String {

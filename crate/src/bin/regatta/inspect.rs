@@ -47,17 +47,17 @@ pub fn command(arguments: &Inspect) -> Result<(), Failure> {
     if [&arguments.report, &arguments.listing].into_iter().flatten().any(|path| files::is_standard_stream(path)) {
         failure::tell(&report.to_string());
     } else {
-        outputs.add(Path::new("-"), &report.to_string())?;
+        outputs.add(Path::new("-"), report.to_string())?;
     }
     if has_breach {
         outputs.commit()?;
         return Err(Failure::Fault(messages));
     }
     if let Some(path) = &arguments.report {
-        outputs.add(path, &explain::json(&report))?;
+        outputs.add(path, explain::json(&report))?;
     }
     if let Some(path) = &arguments.listing {
-        outputs.add(path, &listing)?;
+        outputs.add(path, listing)?;
     }
     outputs.commit()?;
     failure::tell(&messages);

@@ -43,7 +43,7 @@ fn main() -> ExitCode {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "regatta", &mut script);
             let mut outputs = Outputs::new(&[]);
-            outputs.add(Path::new("-"), &script).and_then(|()| outputs.commit())
+            outputs.add(Path::new("-"), script).and_then(|()| outputs.commit())
         }
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

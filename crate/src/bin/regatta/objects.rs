@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::files::{Binary, Source};
 
 /// What the name of an output asks for, if not assembly.
-fn linking(path: &Path) -> Option<Linking> {
+pub fn linking(path: &Path) -> Option<Linking> {
     match path.extension()?.to_str()? {
         "hsaco" | "co" => Some(Linking::Loadable),
         "o" => Some(Linking::Relocatable),

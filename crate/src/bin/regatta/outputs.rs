@@ -55,8 +55,8 @@ impl Outputs {
         self.inputs.extend(id.filter(|id| id.is_regular).map(|id| (id, role)));
     }
 
-    pub fn add(&mut self, path: &Path, content: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), Failure> {
-        let content = content.as_ref();
+    pub fn add(&mut self, path: &Path, content: impl Into<Vec<u8>>) -> Result<(), Failure> {
+        let content = content.into();
         let name = if is_standard_stream(path) { "standard output".into() } else { path.display().to_string() };
         let destination = destination(path).map_err(|error| write_failure(&name, error))?;
         let id = match &destination {
@@ -79,7 +79,7 @@ impl Outputs {
             }
             // One stream is opened once, or the reader of a pipe would see it end early.
             Some(other) => other.content.extend(content),
-            None => self.outputs.push(Output { name, destination, id, content: content.into() }),
+            None => self.outputs.push(Output { name, destination, id, content }),
         }
         Ok(())
     }

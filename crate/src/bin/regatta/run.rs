@@ -77,15 +77,15 @@ pub fn command(arguments: &Run, compile_options: &[String]) -> Result<(), Failur
     if let Some((path, recording)) = arguments.profile.as_ref().zip(recording) {
         let compiled = compilation.as_ref().map(|compilation| (&compilation.assembly, &*source.text));
         let profile = Profile::new(Code { module: &module, text: assembly, compiled }, &recording);
-        outputs.add(path, &(serde_json::to_string(&profile).expect("a profile is valid JSON") + "\n"))?;
+        outputs.add(path, serde_json::to_string(&profile).expect("a profile is valid JSON") + "\n")?;
         failure::tell(&profile.to_string());
     }
     arrays.save(&arguments.save, &mut outcome, &mut outputs)?;
     if let Some(path) = &arguments.output {
         let code = compilation.as_ref().map_or(&module, |compilation| &compilation.assembly.code);
-        outputs.add(path, &objects::output(path, &source, assembly, code)?)?;
+        outputs.add(path, objects::output(path, &source, assembly, code)?)?;
     }
-    outputs.add(Path::new("-"), &(serde_json::to_string(&outcome).expect("an outcome is valid JSON") + "\n"))?;
+    outputs.add(Path::new("-"), serde_json::to_string(&outcome).expect("an outcome is valid JSON") + "\n")?;
     outputs.commit()
 }
 

@@ -198,7 +198,7 @@ impl Printer<'_> {
                 out.push_str(if relocation == Relocation::GotEntry { "got@" } else { "@" });
                 match self.symbols.get(symbol.index()) {
                     Some(name) => write_symbol(out, name),
-                    None => _ = write!(out, "symbol{}", symbol.0),
+                    None => out.push_str("symbol"),
                 }
             }
             (OperandKind::Off, _) => out.push_str("off"),

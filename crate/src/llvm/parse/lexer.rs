@@ -65,7 +65,7 @@ pub fn line_end(source: &str, at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &source.as_bytes()[at..]).map_or(source.len(), |length| at + length)
 }
 
-fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+pub fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
     memchr::memchr(b'"', &bytes[opening + 1..]).map(|length| opening + 1 + length)
 }
 

@@ -183,7 +183,10 @@ impl<'a> Parser<'a> {
 
     fn node(&self, id: Node) -> impl Iterator<Item = Token<'a>> + use<'a> {
         self.tokens_of_node(match id {
-            Node::Numbered(id) => self.metadata.starts.get(&id).copied().unwrap_or(self.source.len() as u32),
+            Node::Numbered(id) => {
+                let start = self.metadata.starts.get(&id).or_else(|| self.part.metadata.get(&id));
+                start.copied().unwrap_or(self.source.len() as u32)
+            }
             Node::Inline(start) => start,
         })
     }

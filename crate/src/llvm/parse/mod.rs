@@ -10,7 +10,6 @@ mod constants;
 mod constrained;
 mod cursor;
 mod debug;
-mod extract;
 mod foreign;
 mod globals;
 mod ignored;
@@ -20,6 +19,7 @@ mod lexer;
 mod linkage;
 mod memory;
 mod metadata;
+mod outline;
 mod processor;
 mod runtime;
 mod scopes;
@@ -28,10 +28,14 @@ mod switch;
 mod symbols;
 mod types;
 
+use std::ops::Range;
+
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 pub use self::lexer::unescape_text;
 use self::lexer::{Kind, Token};
+pub use self::outline::{Outline, PART_BYTES, Part};
 use super::{Function, Module, Origin, Type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::target::Target;
@@ -74,72 +78,96 @@ struct Parser<'a> {
     needs_nearest: Option<Span>,
     sets_rounding: bool,
     initialised_bytes: u64,
-    /// If one kernel was asked for: the ends of the functions and globals to pass over, by their starts.
-    unneeded: Option<FxHashMap<u32, u32>>,
+    part: Part,
 }
 
 /// `is_selectable` tells which `llvm.amdgcn.*` intrinsics the later stages know, so that the others are listed with
 /// whatever else is unsupported.
 pub fn parse(source: &str, is_selectable: fn(&str) -> bool) -> Result<Module<'_>, Vec<Diagnostic>> {
-    parse_kernel(source, None, None, is_selectable)
+    let input = Input::new(source, None)?;
+    input.parse(input.whole(), is_selectable)
 }
 
-/// Given the name of a kernel, reads only the functions and globals that it leads to. Without a `target`, the
-/// module's own decides.
-pub fn parse_kernel<'a>(
+/// A text of which all, or any part, can be parsed.
+pub struct Input<'a> {
     source: &'a str,
-    target: Option<&'static Target>,
-    kernel: Option<&str>,
-    is_selectable: fn(&str) -> bool,
-) -> Result<Module<'a>, Vec<Diagnostic>> {
-    let range = foreign::device_module(source, target.unwrap_or_default())?;
-    let target = target.or_else(|| processor::named_in(&source[range.clone()])).unwrap_or_default();
-    let unneeded = kernel.map(|kernel| extract::unneeded(&source[..range.end], range.start, kernel)).transpose();
-    let unneeded = unneeded.map_err(|missing| foreign::recognise(source, target).unwrap_or(missing))?;
-    let module =
-        Module { source, target, origins: vec![Origin::default()], call_sites: vec![Vec::new()], ..Module::default() };
-    let mut parser = Parser {
-        source: &source[..range.end],
-        token: lexer::token_at(&source[..range.end], range.start),
-        previous_end: range.start as u32,
-        depth: 0,
-        errors: Vec::new(),
-        module,
-        function: Function::default(),
-        body: Default::default(),
-        named_types: Default::default(),
-        recent_types: Vec::new(),
-        symbols: Default::default(),
-        groups: Default::default(),
-        metadata: Default::default(),
-        debug: Default::default(),
-        linking: Default::default(),
-        targets: Vec::new(),
-        is_selectable,
-        waves: None,
-        is_for_newer_gpu: false,
-        unknown_calls: Vec::new(),
-        needs_nearest: None,
-        sets_rounding: false,
-        initialised_bytes: 0,
-        unneeded,
-    };
-    if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
-        parser.errors = foreign::recognise(source, target).map_or(parser.errors, Vec::from);
+    /// Of the device module.
+    range: Range<usize>,
+    target: &'static Target,
+}
+
+impl<'a> Input<'a> {
+    /// Without a `target`, the module's own decides.
+    pub fn new(source: &'a str, target: Option<&'static Target>) -> Result<Self, Diagnostic> {
+        let range = foreign::device_module(source, target.unwrap_or_default())?;
+        let target = target.or_else(|| processor::named_in(&source[range.clone()])).unwrap_or_default();
+        Ok(Self { source, range, target })
     }
-    if parser.errors.is_empty() { Ok(parser.module) } else { Err(parser.errors) }
+
+    pub fn outline(&self) -> Outline<'a> {
+        Outline::new(&self.source[..self.range.end], self.range.start)
+    }
+
+    pub fn whole(&self) -> Part {
+        let may_have_spares = memmem::find(self.source.as_bytes(), outline::SPARE_BODY.as_bytes()).is_some();
+        let without_spares = may_have_spares.then(|| self.outline().without_spare_bodies()).flatten();
+        without_spares.unwrap_or_else(|| Part::all_of(self.range.clone()))
+    }
+
+    /// See [`Outline::extract`].
+    pub fn extract(&self, kernel: &str) -> Result<Part, Diagnostic> {
+        self.outline()
+            .extract(kernel)
+            .map_err(|missing| foreign::recognise(self.source, self.target).unwrap_or(missing))
+    }
+
+    pub fn parse(&self, part: Part, is_selectable: fn(&str) -> bool) -> Result<Module<'a>, Vec<Diagnostic>> {
+        let Self { source, target, ref range } = *self;
+        let (origins, call_sites) = (vec![Origin::default()], vec![Vec::new()]);
+        let mut parser = Parser {
+            source: &source[..range.end],
+            token: lexer::token_at(&source[..range.end], range.start),
+            previous_end: range.start as u32,
+            depth: 0,
+            errors: Vec::new(),
+            module: Module { source, target, origins, call_sites, ..Module::default() },
+            function: Function::default(),
+            body: Default::default(),
+            named_types: Default::default(),
+            recent_types: Vec::new(),
+            symbols: Default::default(),
+            groups: Default::default(),
+            metadata: Default::default(),
+            debug: Default::default(),
+            linking: Default::default(),
+            targets: Vec::new(),
+            is_selectable,
+            waves: None,
+            is_for_newer_gpu: false,
+            unknown_calls: Vec::new(),
+            needs_nearest: None,
+            sets_rounding: false,
+            initialised_bytes: 0,
+            part,
+        };
+        if parser.entities() == Err(Stop::Malformed) && parser.module.functions.is_empty() {
+            parser.errors = foreign::recognise(source, target).map_or(parser.errors, Vec::from);
+        }
+        if parser.errors.is_empty() { Ok(parser.module) } else { Err(parser.errors) }
+    }
 }
 
 impl Parser<'_> {
     fn entities(&mut self) -> Parsed<()> {
-        while self.token.kind != Kind::End {
-            let start = self.token.span.start;
-            if let Some(&end) = self.unneeded.as_ref().and_then(|unneeded| unneeded.get(&start)) {
-                self.seek(end as usize);
-                continue;
+        for piece in std::mem::take(&mut self.part.text) {
+            if (self.token.span.start as usize) < piece.start {
+                self.seek(piece.start);
             }
-            let result = self.entity();
-            self.recover(result, start)?;
+            while (self.token.span.start as usize) < piece.end {
+                let start = self.token.span.start;
+                let result = self.entity();
+                self.recover(result, start)?;
+            }
         }
         if self.errors.is_empty() {
             self.resolve_symbols()?;
@@ -168,7 +196,7 @@ impl Parser<'_> {
             (Kind::Word, "declare") => self.declaration(),
             (Kind::Word, "attributes") => self.attribute_group(),
             (Kind::Word, "target") => self.target(),
-            (Kind::Word, "module") if self.unneeded.is_some() => {
+            (Kind::Word, "module") if self.part.is_extract => {
                 self.notice_ignored(self.token.span, "module-level assembly");
                 self.skip_line();
                 Ok(())
