@@ -215,8 +215,11 @@ fn a_register_that_is_not_in_use_can_be_overwritten_in_llcs_code() {
         let path = folder.path().join("k.ll");
         std::fs::write(&path, &sample.source).unwrap();
         let mut llc = std::process::Command::new("llc-22");
-        let output =
-            llc.args(["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-O2", "-o", "-"]).arg(path).output().unwrap();
+        let output = llc
+            .args(["-mtriple=amdgcn-amd-amdhsa", &crate::support::mcpu(), "-O2", "-o", "-"])
+            .arg(path)
+            .output()
+            .unwrap();
         let module = mc::parse(std::str::from_utf8(&output.stdout).unwrap()).unwrap();
         assert_sound(&module, &sample.launch.unwrap(), &sample.name);
     }

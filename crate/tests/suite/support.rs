@@ -2,6 +2,7 @@
 
 use regatta::diagnostic::{Diagnostic, LineIndex};
 use regatta::sim::{self, Argument, DataType, Launch, Outcome, Values};
+use regatta::target::Target;
 use regatta::{Allocator, Compilation, Options};
 
 pub const ALLOCATORS: [Allocator; 3] = [Allocator::Ssa, Allocator::Color, Allocator::Fast];
@@ -18,7 +19,7 @@ pub fn describe(text: &str, diagnostic: &Diagnostic) -> String {
 
 #[track_caller]
 pub fn compile(source: &str, options: &Options) -> Compilation {
-    match regatta::compile(source, options) {
+    match regatta::compile(source, &for_chosen_gpu(options)) {
         Ok(compilation) => compilation,
         Err(faults) => panic!("{}\nwith {options:?}", describe(source, &faults[0])),
     }
@@ -60,8 +61,22 @@ pub fn words(outcome: &Outcome, argument: usize) -> Vec<u32> {
 }
 
 /// The GPU of the tests that are for any: the one that `REGATTA_GPU` names, or else the default.
-pub fn gpu() -> &'static regatta::target::Target {
-    std::env::var("REGATTA_GPU").map_or(Default::default(), |name| regatta::target::Target::by_name(&name).unwrap())
+pub fn gpu() -> &'static Target {
+    chosen_gpu().unwrap_or_default()
+}
+
+fn chosen_gpu() -> Option<&'static Target> {
+    std::env::var("REGATTA_GPU").ok().map(|name| Target::by_name(&name).expect("REGATTA_GPU names a GPU"))
+}
+
+/// `REGATTA_GPU` overrides the GPU that an input names, but not one that a test asks for.
+pub fn for_chosen_gpu(options: &Options) -> Options {
+    Options { target: options.target.or(chosen_gpu()), ..options.clone() }
+}
+
+/// What makes one of LLVM's tools, or clang, work for [`gpu`].
+pub fn mcpu() -> String {
+    format!("-mcpu={}", gpu())
 }
 
 /// As the Run pane does.

@@ -14,23 +14,25 @@ use regatta::sim::Launch;
 
 use super::{Input, judge_all, stored_inputs, tool};
 use crate::inspection::{assert_removals_are_found, inspected};
+use crate::support::{gpu, mcpu};
 
-const LLC: &str = "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -O2";
+const LLC: &str = "llc-22 -mtriple=amdgcn-amd-amdhsa -O2";
 /// Static LDS would otherwise make llc drop a cap.
 const KEEP_CAP: &str = " -amdgpu-enable-lower-module-lds=0";
 
 /// Assembly and the code object that is made of it.
 fn build(folder: &Path, ir: &str, options: &str) -> Result<(String, Vec<u8>), String> {
     fs::write(folder.join("k.ll"), ir).unwrap();
-    tool(folder, &format!("{LLC}{options} k.ll -o k.s"))?;
-    tool(folder, "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj k.s -o k.o")?;
+    tool(folder, &format!("{LLC} {}{options} k.ll -o k.s", mcpu()))?;
+    tool(folder, &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa {} -filetype=obj k.s -o k.o", mcpu()))?;
     tool(folder, "ld.lld-22 -shared k.o -o k.hsaco")?;
     Ok((fs::read_to_string(folder.join("k.s")).unwrap(), fs::read(folder.join("k.hsaco")).unwrap()))
 }
 
-/// llc doubles the number, as if half were AGPRs.
+/// Where there are AGPRs, llc doubles the number, as if half were those.
 fn capped(ir: &str, vgprs: u16) -> String {
-    let limit = format!("= {{ \"amdgpu-num-vgpr\"=\"{}\" \"amdgpu-agpr-alloc\"=\"0\"", vgprs / 2);
+    let asked = if gpu().registers.agprs > 0 { vgprs / 2 } else { vgprs };
+    let limit = format!("= {{ \"amdgpu-num-vgpr\"=\"{asked}\" \"amdgpu-agpr-alloc\"=\"0\"");
     let is_other_limit =
         |word: &&str| word.starts_with("\"amdgpu-waves-per-eu\"") || word.starts_with("\"amdgpu-agpr-alloc\"");
     let cap = |line: &str| match line.starts_with("attributes #") && line.contains("\"target-cpu\"") {

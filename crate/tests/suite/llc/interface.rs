@@ -8,7 +8,7 @@ use regatta::Options;
 
 use super::object::{self, Facts, Subject};
 use super::{judge_all, seeds, signatures, stored_inputs, tool};
-use crate::support::assembly;
+use crate::support::{assembly, for_chosen_gpu, mcpu};
 
 const HIDDEN_BYTES: u64 = 256;
 const USER_SGPRS: u64 = 16;
@@ -213,7 +213,7 @@ fn compare(
     std::fs::write(folder.join("ours.s"), assembly).unwrap();
     // The code does not matter, so llc takes the quickest way to it that still lays out LDS as usual.
     let options = "-O1 -enable-misched=0 -enable-post-misched=0 -disable-promote-alloca-to-lds";
-    tool(folder, &format!("llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 {options} input.ll -o theirs.s"))?;
+    tool(folder, &format!("llc-22 -mtriple=amdgcn-amd-amdhsa {} {options} input.ll -o theirs.s", mcpu()))?;
     // llc leaves such names unquoted, and its own assembler then reads them as booleans.
     let mut theirs = std::fs::read_to_string(folder.join("theirs.s")).unwrap();
     for name in ["n", "N", "y", "Y"] {
@@ -232,7 +232,7 @@ fn compare(
 }
 
 fn judge(folder: &Path, name: &str, source: &str, reads: &[(String, &'static str)]) -> Vec<String> {
-    let found = match regatta::compile(source, &Options::default()) {
+    let found = match regatta::compile(source, &for_chosen_gpu(&Options::default())) {
         Ok(ours) => compare(folder, source, &ours.assembly.text, reads).unwrap_or_else(|complaint| vec![complaint]),
         Err(faults) => vec![crate::support::describe(source, &faults[0])],
     };

@@ -3,7 +3,7 @@
 //!
 //! These tests need `llc-22`, `llvm-mc-22`, `llvm-readobj-22` and `ld.lld-22`, and so run only with `--ignored`.
 //! `REGATTA_SUITES` may name a folder, whose `.ll` files at any depth they then judge too. `REGATTA_SEEDS`, such as
-//! `100..200`, chooses other generated inputs. `REGATTA_GPU` names the GPU for `waits`.
+//! `100..200`, chooses other generated inputs. `REGATTA_GPU` names the GPU.
 
 mod builds;
 mod code_objects;

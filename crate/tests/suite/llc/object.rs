@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::tool;
+use crate::support::mcpu;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
@@ -55,7 +56,7 @@ const DESCRIPTOR: [(&str, usize, usize); 29] = [
 
 /// Assembles `STEM.s` to `STEM.o`, and reads that.
 pub fn facts(folder: &Path, stem: &str) -> Result<Facts, String> {
-    tool(folder, &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj {stem}.s -o {stem}.o"))?;
+    tool(folder, &format!("llvm-mc-22 -triple=amdgcn-amd-amdhsa {} -filetype=obj {stem}.s -o {stem}.o", mcpu()))?;
     let dump = tool(folder, &format!("llvm-readobj-22 --elf-output-style=JSON -h -S -s -g -n {stem}.o"))?;
     // The tool gives every group the same key.
     let dump: String = dump

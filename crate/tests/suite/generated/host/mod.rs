@@ -2,8 +2,8 @@
 //! from `-O0` to `-Os`, and GCC makes the host's program. The sources are in `tests/host`.
 //!
 //! `REGATTA_PROGRAMS` is how many of Csmith's seeds to try (`1000`), which (`500..1000`), or for how long (`60s`, or
-//! `500..60s`). `REGATTA_ALLOCATORS` narrows the allocators (`ssa,fast`). The IR and the host's results are kept in
-//! `REGATTA_CACHE`, or else under `target/tmp`, so a second run costs only Regatta's part.
+//! `500..60s`). `REGATTA_ALLOCATORS` narrows the allocators (`ssa,fast`), and `REGATTA_GPU` names the GPU. The IR and
+//! the host's results are kept in `REGATTA_CACHE`, or else under `target/tmp`, so a second run costs only Regatta's part.
 
 mod csmith;
 mod program;

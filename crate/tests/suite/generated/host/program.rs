@@ -7,7 +7,9 @@ use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 
-/// As in `lanes.h`.
+use crate::support::{gpu, mcpu};
+
+/// As in `lanes.h`: most of one wave of 64 lanes, or one and a half of 32.
 const LANES: usize = 48;
 pub const GLOBAL_BYTES: usize = 4096;
 pub const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
@@ -66,6 +68,7 @@ impl Program {
         let cache = std::env::var_os("REGATTA_CACHE").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
         let folder = Path::new(&cache)
             .join(format!("host-{:016x}", rustc_hash::FxBuildHasher.hash_one((language.headers(), recipe))));
+        let folder = folder.join(gpu().name);
         let [path, results] = ["ll", "results"].map(|extension| folder.join(name).with_extension(extension));
         if !results.exists() {
             std::fs::create_dir_all(&folder).unwrap();
@@ -116,7 +119,7 @@ impl Source<'_> {
         }
 
         let mut clang = compiler("clang-22");
-        clang.args(["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-S", "-emit-llvm"]);
+        clang.args(["-target", "amdgcn-amd-amdhsa", &mcpu(), "-nogpulib", "-S", "-emit-llvm"]);
         if language == Language::Cpp {
             clang.args(host_library_flags());
         }

@@ -176,7 +176,7 @@ fn llc_agrees_with_the_model() {
         matrix(Way::ALL.into_iter().filter(|&way| way != Way::ScalarAssembly)).filter(|program| !program.case.in_callee)
     {
         let mut llc = Command::new("llc-22");
-        llc.args(["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        llc.args(["-mtriple=amdgcn-amd-amdhsa", &crate::support::mcpu()]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut llc = llc.spawn().expect("llc-22 is installed");
         llc.stdin.take().unwrap().write_all(program.source.as_bytes()).unwrap();
         let output = llc.wait_with_output().unwrap();
