@@ -63,6 +63,7 @@ pub const GFX942: Target = Target {
         transcendental: 4,
         f64_matrix_passes: 8,
         matrix_result_delay: 0,
+        pipeline: None,
     },
     features: Features::MFMA
         .union(Features::XF32)

@@ -85,6 +85,13 @@ pub(super) const CDNA4: MemorySystem = MemorySystem {
     ..CDNA3
 };
 
+/// A wave of 32 lanes goes as the first half of CDNA3's does. The reads are as measured in the "Empirical LDS
+/// Measurements" of AMD's SHARK project, and writes are taken to go in order.
+pub const RDNA3: MemorySystem = CDNA3;
+
+/// Reads of 16 bytes go in order too.
+pub const RDNA4: MemorySystem = MemorySystem { lds_reads: CDNA3.lds_writes, ..CDNA3 };
+
 impl Target {
     /// An atomic goes as a write does.
     pub fn lds_phases(&self, bytes: u32, is_write: bool) -> &'static Phases {
