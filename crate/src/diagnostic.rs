@@ -117,6 +117,11 @@ impl<'a> LineIndex<'a> {
         Self { source, starts: std::iter::once(0).chain(later).collect() }
     }
 
+    /// The offset at which each line starts.
+    pub fn into_starts(self) -> Vec<u32> {
+        self.starts
+    }
+
     /// The line of a byte, counted from 1.
     pub fn line(&self, offset: u32) -> u32 {
         self.starts.partition_point(|&start| start <= offset) as u32

@@ -1,9 +1,10 @@
 /**
  * Measures the built page in Chromium. `npm run bench -- page` runs it all; for a part, or for files of your own:
  *
- *     npx tsx www/bench/page.ts [--only download|typing|widget|views|graph|memory|trace|build|source] [FILE...]
+ *     npx tsx www/bench/page.ts [--only download|typing|widget|views|graph|memory|trace|build|source|library] [FILE...]
  *
- * Files of IR are timed beside the generated kernels; with `--only build`, the files are builds.
+ * Files of IR are timed beside the generated kernels; with `--only build` the files are builds, and with
+ * `--only library` modules of many kernels.
  */
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
@@ -23,6 +24,7 @@ import {
   shake,
   type Timing,
   timeOfBuild,
+  timeOfLibrary,
   timeOfSourceEdit,
   timeProgress,
   watchWasmMemory,
@@ -235,6 +237,29 @@ async function measureBuilds(): Promise<void> {
   for (const file of values.only ? files : []) await open(basename(file), readFileSync(file));
 }
 
+/** From the choice of the file to the first kernel's panes; then keys in a comment of that kernel; then all figures. */
+async function measureLibraries(): Promise<void> {
+  for (const file of values.only ? files : []) {
+    await settle();
+    const opened = page.locator("rg-app").evaluate(timeOfLibrary);
+    await settle();
+    await page.locator("nav input[type=file]").setInputFiles(file);
+    const { first, all, kernels } = await opened;
+    print(
+      `opening ${basename(file)}`,
+      `painted in ${first.toFixed(0)} ms, all ${kernels} kernels in ${all.toFixed(0)} ms`,
+    );
+    await page.getByRole("combobox", { name: "Kernel" }).selectOption({ index: Math.floor(kernels / 2) });
+    await settle();
+    await playground.editor.getByText("define").first().click();
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("End");
+    await page.keyboard.type(" ;");
+    await settle();
+    await measureKeys(`one kernel of ${basename(file)}`);
+  }
+}
+
 /** Each key makes a text that clang has not seen. */
 async function measureSource(): Promise<void> {
   await playground.openFile("bench.hip", generateSource(100));
@@ -268,6 +293,7 @@ try {
     trace: measureTrace,
     build: measureBuilds,
     source: measureSource,
+    library: measureLibraries,
   };
   for (const [name, measure] of Object.entries(measures)) {
     if ((values.only ?? name) !== name) continue;

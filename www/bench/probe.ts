@@ -129,6 +129,19 @@ export async function timeOfBuild({ playground }: App): Promise<{ milliseconds: 
   return { milliseconds: performance.now() - timeStamp, instructions: playground.function?.instructions };
 }
 
+/** From the next choice of a file until one of its kernels shows, and until all have their figures. */
+export async function timeOfLibrary({ playground }: App): Promise<{ first: number; all: number; kernels: number }> {
+  const { timeStamp } = await new Promise<Event>((resolve) => addEventListener("input", resolve, { capture: true }));
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const [{ library }, opening] = [playground, playground.compiledOpening];
+  while (playground.compiledOpening === opening) await frame();
+  do await frame();
+  while (window.probe.waiting > 0);
+  const [first, kernels] = [performance.now() - timeStamp, library?.kernels?.length ?? 0];
+  while (library && library.surveyed.length < kernels) await frame();
+  return { first, all: performance.now() - timeStamp, kernels };
+}
+
 /** In the worker: notes the size of the wasm memory, of which every string that leaves the compiler is a view. */
 export function watchWasmMemory(): void {
   const { decode } = TextDecoder.prototype;

@@ -21,6 +21,7 @@ mod element_types;
 pub mod flow;
 pub mod graph;
 pub mod launch;
+pub mod library;
 pub mod listing;
 mod operands;
 mod places;

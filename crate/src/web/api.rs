@@ -38,6 +38,11 @@ export interface Ran {
 #[wasm_bindgen(unchecked_return_type = "Compiled")]
 pub fn compile(source: &str, #[wasm_bindgen(unchecked_param_type = "Options")] options: JsValue) -> Fallible {
     let options: Options = from_js(options)?;
+    if options.trace == Level::Off {
+        let text =
+            crate::compile_to_text(source, &options, &mut |_| {}).map_err(|faults| rejection(source, &faults))?;
+        return result(source, &text.assembly, &text.notices, &Array::new());
+    }
     let compilation = crate::compile(source, &options).map_err(|faults| rejection(source, &faults))?;
     compiled(source, &compilation, options.trace)
 }
@@ -113,8 +118,12 @@ fn compiled(source: &str, compilation: &Compilation, level: Level) -> Fallible {
             trace.push(&JSON::parse(&json)?);
         }
     }
-    let notices = to_js(&Problem::list(source, &compilation.notices))?;
-    object(&[("assembly", &compilation.assembly.text.as_str().into()), ("notices", &notices), ("trace", &trace)])
+    result(source, &compilation.assembly.text, &compilation.notices, &trace)
+}
+
+fn result(source: &str, assembly: &str, notices: &[Diagnostic], trace: &Array) -> Fallible {
+    let notices = to_js(&Problem::list(source, notices))?;
+    object(&[("assembly", &assembly.into()), ("notices", &notices), ("trace", trace)])
 }
 
 fn object(fields: &[(&str, &JsValue)]) -> Fallible {

@@ -5,6 +5,7 @@ mod builds;
 mod canvas;
 mod demangle;
 mod graph;
+mod library;
 mod locate;
 mod ranges;
 mod session;

@@ -3,6 +3,7 @@
 use regatta::llvm::{Input, PART_BYTES};
 use regatta::report::Explanation;
 use regatta::trace::Level;
+use regatta::views::library::Library;
 use regatta::{Options, Pass};
 
 use crate::support::{assembly, compile};
@@ -152,6 +153,27 @@ fn each_kernel_keeps_its_source_file() {
     let expected = |index: usize| (!(2..=5).contains(&index)).then(|| format!("f{}.hip:{}", index % 3, 10 + index));
     assert_eq!(report.functions().count(), 8);
     (0..8).for_each(|index| assert_eq!(store_of(index), expected(index)));
+}
+
+#[test]
+fn an_excerpt_gets_the_code_and_the_lines_that_its_kernel_has_in_the_library() {
+    let source =
+        library("  store i32 1, ptr addrspace(1) %out, !nontemporal !1\n  %q = fdiv float 1.0, 3.0, !fpmath !2")
+            + "!1 = !{!3}\n!2 = !{float 2.5}\n!3 = !{i32 1}\n!4 = !{}\n";
+    let library = Library::new(source.clone()).unwrap();
+    assert_eq!(library.kernel_with("helper"), Some(2));
+    for (index, entry) in library.kernels().into_iter().enumerate() {
+        let chosen = Options { kernel: Some(entry.name.clone()), ..Options::default() };
+        let excerpt = library.excerpt(index);
+        let [alone, within] = [(&excerpt, &Options::default()), (&source, &chosen)].map(|(text, options)| {
+            let explanation = Explanation::new(text, options).unwrap();
+            (explanation.text().to_owned(), serde_json::to_string(&explanation.report()).unwrap())
+        });
+        assert!(alone == within, "{}", entry.name);
+        assert_eq!(excerpt.contains("!3 ="), entry.name == "last");
+        assert!(!excerpt.contains("!4 =") && excerpt.lines().nth(entry.last_line as usize - 1) == Some("}"));
+    }
+    assert!(Library::new(kernel("alone", "", &"  ; a long one\n".repeat(20_000))).is_none());
 }
 
 #[test]

@@ -6,6 +6,7 @@ import type { Disassembly } from "./binaries.ts";
 import { type DiffRow, diffLines, unify } from "./diff.ts";
 import { picture } from "./picture.ts";
 import type { Question } from "./protocol.ts";
+import { type Catalogue, type Focus, Shelf, type Surveyed } from "./shelf.ts";
 import type {
   Diff,
   FileName,
@@ -33,6 +34,8 @@ export interface DiffRows extends Rows<DiffRow> {
 
 export interface Compiled extends Outcome {
   answers: unknown[];
+  /** If the text is a library, of which one kernel was compiled. */
+  library?: Catalogue;
 }
 
 /** The other side of a comparison. */
@@ -66,11 +69,16 @@ export class Desk extends Session {
   #diffs = new Map<string, { rows: DiffRow[]; hunks: number[] }>();
   #rival?: { source: string; key: string; session: Session; outcome: Outcome };
   #source = "";
+  #shelf = new Shelf();
 
-  /** After a good compile, also answers as many of the follow-ups as there is time for. */
-  async compile(source: string, options: Options, followUps: Question[]): Promise<Compiled> {
+  /**
+   * After a good compile, also answers as many of the follow-ups as there is time for.
+   * With a `focus`, only one kernel of a library is compiled.
+   */
+  async compile(text: string, options: Options, followUps: Question[], focus?: Focus): Promise<Compiled> {
     const deadline = performance.now() + FOLLOW_UP_MS;
-    const outcome: Compiled = { ...this.update(source, options), answers: [] };
+    const { source = text, library } = (focus && this.#shelf.open(text, options, focus)) ?? {};
+    const outcome: Compiled = { ...this.update(source, options), library, answers: [] };
     if (!outcome.report) return outcome;
     this.#source = source;
     this.#diffs.clear();
@@ -83,6 +91,16 @@ export class Desk extends Session {
       if (isTrap(error)) throw error;
     }
     return outcome;
+  }
+
+  /** The figures of the library's kernels, from this one on, as far as a moment takes them. */
+  survey(first: number): Surveyed[] {
+    return this.#shelf.survey(first);
+  }
+
+  /** Of all the text, where `assembly` is of what the views show. */
+  wholeAssembly(): string {
+    return this.#shelf.assembly() ?? this.assembly();
   }
 
   titles(names: string[]): string[] {
@@ -98,7 +116,7 @@ export class Desk extends Session {
   }
 
   async codeObject(): Promise<Blob> {
-    return (await binaries()).codeObjectOf(this.assembly());
+    return (await binaries()).codeObjectOf(this.wholeAssembly());
   }
 
   run(index: number, launch: string): RunResult {
@@ -184,10 +202,13 @@ export class Desk extends Session {
 
   override free(): void {
     this.#dropRival();
+    this.#shelf.close();
     super.free();
   }
 
-  #rivalFor({ source = this.#source, options }: Rival) {
+  #rivalFor({ source = this.#source, options: chosen }: Rival) {
+    // One kernel of a library is compared with its namesake.
+    const options = { ...chosen, kernel: this.#shelf.shown };
     const key = JSON.stringify(options);
     if (this.#rival?.key !== key || this.#rival.source !== source) {
       this.#dropRival();

@@ -17,11 +17,12 @@ import { FollowUps } from "./follow-ups.ts";
 import type { FrontEnd } from "./front-end.ts";
 import { Latest } from "./latest.ts";
 import { withLaunchOf } from "./launches.ts";
+import { LibraryState, type Named } from "./library.ts";
 
 /** Shorter waits pass unremarked. */
 const SLOW_MS = 300;
 
-const NO_RESULT = { report: undefined, diagnostics: [], answers: [] };
+const NO_RESULT = { report: undefined, library: undefined, diagnostics: [], answers: [] };
 
 /** A selection that stays when the pointer leaves, and that the views scroll to. */
 export interface Pin {
@@ -72,6 +73,8 @@ export class Playground extends EventTarget {
   wantedPane?: { name: string; startsRun: boolean };
 
   readonly front: FrontEnd;
+  /** Where there is one, a large text of many kernels is compiled a kernel at a time. */
+  library?: LibraryState;
 
   #client: CompilerClient;
   #owner: number;
@@ -85,6 +88,7 @@ export class Playground extends EventTarget {
   /** What the document was opened with, until its first result. */
   #toSelect?: { target: Target; recordedAt?: Level };
   #profiled?: { revision: number; source: string; profile: Profile };
+  #isPicking = false;
   #waiting = 0;
   #slowTimer?: ReturnType<typeof setTimeout>;
 
@@ -95,6 +99,20 @@ export class Playground extends EventTarget {
     front.addEventListener("lowered", () => this.compile());
     this.#client = client;
     this.#owner = client.newOwner(this);
+  }
+
+  /** For the page. A widget's `report` is that of its whole text. */
+  withLibraries(): this {
+    const survey = (first: number) => this.#client.ask(this.#owner, "survey", [first]);
+    this.library = new LibraryState(survey, () => this.#changed());
+    return this;
+  }
+
+  /** Every function that can be put on show. */
+  get functions(): Named[] {
+    const compiled = this.report?.functions ?? [];
+    const kernels = this.library?.kernels;
+    return kernels ? [...kernels, ...compiled.filter(({ isKernel }) => !isKernel)] : compiled;
   }
 
   /** Of the editor's text, if that is source. */
@@ -164,7 +182,8 @@ export class Playground extends EventTarget {
     const before = this.function?.name;
     this.document = { ...this.document, ...change };
     if ("kernel" in change) this.#bringOutLaunch(before);
-    if ("source" in change || "options" in change || "clangOptions" in change) this.compile();
+    const isElsewhere = "kernel" in change && this.#isUncompiled(change.kernel);
+    if (isElsewhere || "source" in change || "options" in change || "clangOptions" in change) this.compile();
     this.dispatchEvent(new CustomEvent("edit", { detail: change }));
     // A keystroke redraws the views once, when its result comes.
     if (!("source" in change)) this.#changed();
@@ -182,8 +201,9 @@ export class Playground extends EventTarget {
     const named = kernelNamedIn(launch);
     // The launch may have come with a text that is still being compiled.
     if (named) await this.settled();
-    const isOther = named !== this.function?.name && this.report?.functions.some(({ name }) => name === named);
+    const isOther = named !== this.function?.name && this.functions.some(({ name }) => name === named);
     if (isOther) this.showKernel(named);
+    if (isOther && this.library?.kernels) await this.settled();
     this.replace({ launch });
   }
 
@@ -218,7 +238,9 @@ export class Playground extends EventTarget {
     // At once, so that no view holds still for it.
     this.pinned = undefined;
     this.pin();
-    this.picks++;
+    // The views go to a library's kernel when its code has come.
+    if (this.#isUncompiled(kernel)) this.#isPicking = true;
+    else this.picks++;
     this.edit({ kernel });
   }
 
@@ -233,6 +255,7 @@ export class Playground extends EventTarget {
   }
 
   compile(): void {
+    this.library?.pause();
     this.#compiles.run(async () => {
       const { document, language } = this;
       const lowering = this.front.lookUp("own", document);
@@ -247,8 +270,13 @@ export class Playground extends EventTarget {
           this.front.forget(document);
           throw new Error(failure);
         }
-        const { report, diagnostics, answers } =
-          ir === undefined ? NO_RESULT : await this.ask("compile", ir, { ...document.options, trace }, followUps);
+        const focus = this.library && { name: document.kernel, keepsPlace: opening === this.compiledOpening };
+        const options = { ...document.options, trace } as const;
+        const { report, diagnostics, answers, library } =
+          ir === undefined ? NO_RESULT : await this.ask("compile", ir, options, followUps, focus);
+        this.library?.receive(library, !!report);
+        this.picks += Number(this.#isPicking);
+        this.#isPicking = false;
         const needsPlaces = language && ir && diagnostics.length > 0;
         const placed = needsPlaces ? await this.ask("placeInSource", ir, document.source, diagnostics) : diagnostics;
         this.diagnostics = [...placed, ...lowering.problems];
@@ -310,6 +338,13 @@ export class Playground extends EventTarget {
 
   pin(target?: Target, origin?: unknown): void {
     if (target) this.moveOn();
+    // In a library, the kernel on show follows the cursor.
+    const kernel = target?.kind === "source" && !this.language && this.library?.otherKernelAt(target.line);
+    if (target && kernel && kernel !== this.document.kernel) {
+      this.#toSelect = { target };
+      this.edit({ kernel });
+      return;
+    }
     this.#pins.run(async () => {
       const selection = await this.#resolve(target);
       this.pinned = target && selection && { target, selection, origin };
@@ -361,6 +396,11 @@ export class Playground extends EventTarget {
     this.#client.release(this.#owner);
   }
 
+  #isUncompiled(name?: string): boolean {
+    const isCompiled = !this.isStale && this.report?.functions.some((compiled) => compiled.name === name);
+    return !!this.library?.kernels && !isCompiled;
+  }
+
   #rememberText(): void {
     const { source, options, clangOptions } = this.document;
     if (this.function && !this.isStale) this.earlier = { source, options, clangOptions };
@@ -370,7 +410,7 @@ export class Playground extends EventTarget {
   #bringOutLaunch(before?: string): void {
     const shown = this.function?.name;
     if (!this.report || shown === undefined || this.compiledOpening !== this.#openings) return;
-    const functions = this.report.functions.map(({ name }) => name);
+    const functions = this.functions.map(({ name }) => name);
     this.document = withLaunchOf(this.document, functions, shown, before ?? shown);
   }
 

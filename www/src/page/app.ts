@@ -74,7 +74,7 @@ export class App extends View {
     `,
   ];
 
-  override playground = new Playground(client, new FrontEnd(clang, prebuilt));
+  override playground = new Playground(client, new FrontEnd(clang, prebuilt)).withLibraries();
 
   @query("rg-gallery") private gallery!: Gallery;
   @query("rg-kernels") private kernels!: Kernels;
@@ -96,7 +96,7 @@ export class App extends View {
   protected override render(): TemplateResult {
     const { playground } = this;
     const { library } = this.#workspace;
-    const functions = playground.report?.functions ?? [];
+    const functions = playground.functions;
     return html`
       <header>
         <h1><img src="./icon.svg" alt="" width="22" height="22" />Regatta</h1>
@@ -124,7 +124,7 @@ export class App extends View {
         <p class="caveat">${playground.report?.caveat}</p>
       </footer>
       <rg-gallery .workspace=${this.#workspace} .playground=${playground}></rg-gallery>
-      <rg-kernels .playground=${playground}></rg-kernels>
+      <rg-kernels .playground=${playground} .surveyed=${playground.library?.surveyed}></rg-kernels>
       <rg-share></rg-share>
       <rg-embed></rg-embed>
     `;

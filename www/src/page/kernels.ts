@@ -1,20 +1,15 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
-import type { FunctionReport } from "../compiler/types.ts";
+import { FIGURES, type Figure, figuresOf } from "../compiler/figures.ts";
+import type { Surveyed } from "../compiler/shelf.ts";
+import type { Named } from "../model/library.ts";
 import type { Playground } from "../model/playground.ts";
 import { counted, inputText } from "../ui/controls.ts";
 import { element } from "../ui/view.ts";
 import { Dialog } from "./dialog.ts";
 
-const FIGURES = {
-  VGPRs: ({ vgprs }) => vgprs.used,
-  SGPRs: ({ sgprs }) => sgprs.used,
-  Spills: ({ spillsWithCallees: { stores, reloads } }) => stores + reloads,
-  Waves: ({ occupancy }) => occupancy?.waves,
-  Instructions: ({ instructions }) => instructions,
-} satisfies Record<string, (report: FunctionReport) => number | undefined>;
-
-type Figure = keyof typeof FIGURES;
+/** The figures of a library come in one by one. */
+type Row = Named & Surveyed;
 
 /** Every function of the text with its figures, for files that have too many for a drop-down list. */
 @element("rg-kernels")
@@ -36,6 +31,9 @@ export class Kernels extends Dialog {
   @state() private search = "";
   @state() private order?: { by: Figure; isFalling: boolean };
 
+  /** The figures of a library change while the list is open. */
+  @property({ attribute: false }) surveyed?: unknown;
+
   protected readonly heading = "Kernels";
 
   protected renderBody(): TemplateResult {
@@ -49,25 +47,35 @@ export class Kernels extends Dialog {
       <div class="scroller"><table>
         <tr><th>${counted(rows.length, "function")}</th>${figures.map((figure) => this.#renderHeading(figure))}</tr>
         ${rows.map(
-          (report) => html`<tr aria-current=${report === this.playground.function}>
-            <td><button class="link mono" @click=${() => this.#choose(report)}>${report.displayName}</button></td>
-            ${figures.map((figure) => html`<td class="figure">${FIGURES[figure](report)}</td>`)}
+          (row) => html`<tr aria-current=${row.name === this.playground.function?.name}>
+            <td><button class="link mono" @click=${() => this.#choose(row)}>${row.displayName}</button></td>
+            ${
+              row.fault
+                ? html`<td class="warn" colspan=${figures.length}>Line ${row.fault.line}: ${row.fault.message}</td>`
+                : figures.map((figure) => html`<td class="figure">${row.figures ? row.figures[figure] : "…"}</td>`)
+            }
           </tr>`,
         )}
       </table></div>`;
   }
 
-  #rows(): FunctionReport[] {
+  #rows(): Row[] {
+    const { functions, report, library } = this.playground;
+    const compiled = new Map(report?.functions.map((each) => [each.name, each]));
+    const withFigures = ({ name, displayName }: Named, index: number): Row => {
+      const own = compiled.get(name);
+      return { name, displayName, ...(library?.surveyed[index] ?? (own && { figures: figuresOf(own) })) };
+    };
     const words = this.search.toLowerCase().split(/\s+/);
-    const rows = (this.playground.report?.functions ?? []).filter(({ name, displayName }) => {
+    const rows = functions.map(withFigures).filter(({ name, displayName }) => {
       const names = `${name} ${displayName}`.toLowerCase();
       return words.every((word) => names.includes(word));
     });
     if (!this.order) return rows;
     const { by, isFalling } = this.order;
     // A function that is not a kernel has no waves, and goes last either way.
-    const rank = (report: FunctionReport) => {
-      const figure = FIGURES[by](report);
+    const rank = ({ figures }: Row) => {
+      const figure = figures?.[by];
       return figure === undefined ? Number.MAX_VALUE : isFalling ? -figure : figure;
     };
     return rows.sort((a, b) => rank(a) - rank(b));
@@ -84,7 +92,7 @@ export class Kernels extends Dialog {
     return html`<th class="figure" aria-sort=${state}><button class="link" @click=${sort}>${by}<span aria-hidden="true">${sign}</span></button></th>`;
   }
 
-  #choose({ name }: FunctionReport): void {
+  #choose({ name }: Row): void {
     this.close();
     this.playground.showKernel(name);
   }

@@ -196,8 +196,10 @@ export class Assembly extends ListView<AssemblyRow> {
 
   /** Outside the page nothing says Stale, so only the present text's assembly leaves it. */
   async #handOver(take: (assembly: string) => unknown): Promise<void> {
-    if (await this.playground.settled()) take(await this.playground.ask("assembly"));
-    else this.#say("No assembly: this text has not compiled");
+    if (!(await this.playground.settled())) return this.#say("No assembly: this text has not compiled");
+    // Another kernel of a library may have a fault.
+    const refused = (error: Error) => this.#say(`No assembly: ${error.message}`, LONG_NOTICE_MS);
+    await this.playground.ask("wholeAssembly").then(take, refused);
   }
 
   async #downloadCodeObject(): Promise<void> {

@@ -23,7 +23,7 @@ const rangeOf = (name: Count) =>
   name === "dynamicLds" ? { least: 0, most: MOST_LDS_BYTES } : { least: 1, most: MOST[name] };
 
 export function kernelField(playground: Playground): TemplateResult | undefined {
-  const entries = playground.report?.functions.map(({ name, displayName }) => [name, displayName] as const) ?? [];
+  const entries = playground.functions.map(({ name, displayName }) => [name, displayName] as const);
   if (entries.length < 2) return undefined;
   return choice("Kernel", entries, playground.function?.name, (kernel) => playground.showKernel(kernel));
 }

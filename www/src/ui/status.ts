@@ -39,6 +39,8 @@ export class Status extends View {
     }
     if (isStale)
       return html`<span class="warn">This text does not compile.${report ? " The panes show the last result that did." : ""}</span>`;
+    const { library } = this.playground;
+    if (library?.kernels) return html`<span class=${library.faulty.length ? "warn" : "muted"}>${library.status}</span>`;
     return html`<span class="muted">${report ? "Point at anything to see what it is and why it is there." : "Loading the compiler…"}</span>`;
   }
 }

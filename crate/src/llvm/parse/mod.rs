@@ -104,8 +104,13 @@ impl<'a> Input<'a> {
         Ok(Self { source, range, target })
     }
 
+    /// Whether the module is only a part of the text.
+    pub fn is_in_bundle(&self) -> bool {
+        self.range.len() < self.source.len()
+    }
+
     pub fn outline(&self) -> Outline<'a> {
-        Outline::new(&self.source[..self.range.end], self.range.start)
+        Outline::new(self.source[..self.range.end].into(), self.range.start)
     }
 
     pub fn whole(&self) -> Part {

@@ -3,6 +3,7 @@
 //! The outline is found at the speed of a search for single bytes, and a body is passed over whole. So a kernel costs
 //! little more in a library than alone, and whatever is wrong with the text that it does not lead to is never seen.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -29,16 +30,19 @@ enum Role {
     Global,
 }
 
-struct Entity<'a> {
-    name: Token<'a>,
+struct Entity {
+    /// As the text spells it, and as the assembly does.
+    name: String,
+    symbol: String,
+    name_end: usize,
     role: Role,
     text: Range<usize>,
 }
 
 pub struct Outline<'a> {
-    source: &'a str,
-    entities: Vec<Entity<'a>>,
-    by_name: FxHashMap<&'a str, usize>,
+    source: Cow<'a, str>,
+    entities: Vec<Entity>,
+    by_name: FxHashMap<String, usize>,
     /// What every part reads: types, declarations, attributes and named metadata.
     common: Vec<Range<usize>>,
     /// Where each numbered node of metadata starts.
@@ -62,15 +66,18 @@ impl Part {
     pub(super) fn all_of(text: Range<usize>) -> Self {
         Self { text: vec![text], ..Self::default() }
     }
+}
 
-    /// Its text, piece by piece. The metadata that this names is left out.
-    pub fn pieces<'a>(&self, source: &'a str) -> impl Iterator<Item = &'a str> {
-        self.text.iter().map(move |range| &source[range.clone()])
+impl Entity {
+    fn new(name: Token, role: Role, text: Range<usize>) -> Self {
+        Self { name: name.text.into(), symbol: name.symbol(), name_end: name.span.end as usize, role, text }
     }
 }
 
 impl<'a> Outline<'a> {
-    pub(super) fn new(source: &'a str, start: usize) -> Self {
+    /// The module starts at `start`.
+    pub fn new(text: Cow<'a, str>, start: usize) -> Self {
+        let source = &*text;
         let (mut entities, mut common, mut metadata) = (Vec::new(), Vec::<Range<usize>>::new(), FxHashMap::default());
         let (mut first, mut follows_common) = (lexer::token_at(source, start), false);
         while first.kind != Kind::End {
@@ -91,20 +98,46 @@ impl<'a> Outline<'a> {
             }
             (first, follows_common) = (lexer::token_at(source, end), is_common);
         }
-        let by_name = entities.iter().enumerate().map(|(index, entity)| (entity.name.text, index)).collect();
-        Self { source, entities, by_name, common, metadata: Arc::new(metadata) }
+        let by_name = entities.iter().enumerate().map(|(index, entity)| (entity.name.clone(), index)).collect();
+        Self { source: text, entities, by_name, common, metadata: Arc::new(metadata) }
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
     }
 
     /// The symbol of each kernel, and where its text lies.
-    pub fn kernels(&self) -> impl Iterator<Item = (String, Range<usize>)> {
-        self.with_role(Role::Kernel)
-            .map(|index| (self.entities[index].name.symbol(), self.entities[index].text.clone()))
+    pub fn kernels(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
+        self.with_role(Role::Kernel).map(|index| (&*self.entities[index].symbol, self.entities[index].text.clone()))
+    }
+
+    /// The number of the kernel with this symbol, or else of the first that leads to such a function.
+    pub fn kernel_with(&self, symbol: &str) -> Option<usize> {
+        let wanted = self.entities.iter().position(|entity| entity.symbol == symbol)?;
+        let own = self.with_role(Role::Kernel).position(|kernel| kernel == wanted);
+        own.or_else(|| self.with_role(Role::Kernel).position(|kernel| self.reached_from([kernel]).contains(&wanted)))
+    }
+
+    /// A kernel, by its number, as a module of its own. It has all that the kernel leads to, metadata included.
+    pub fn excerpt(&self, kernel: usize) -> Vec<Range<usize>> {
+        let mut text = self.part(self.reached_from(self.with_role(Role::Kernel).nth(kernel))).text;
+        let (mut known, mut scanned) = (FxHashSet::default(), 0);
+        while let Some(piece) = text.get(scanned).cloned() {
+            let names = marks(&self.source, piece, [b'!'; 2]).map(|at| lexer::token_at(&self.source, at).text);
+            for number in names.filter_map(|name| name.parse().ok()).filter(|&number: &u32| known.insert(number)) {
+                let Some(&node) = self.metadata.get(&number) else { continue };
+                let line_start = self.source[..node as usize].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+                text.push(line_start..lexer::line_end(&self.source, node as usize));
+            }
+            scanned += 1;
+        }
+        text.sort_unstable_by_key(|piece| piece.start);
+        text
     }
 
     /// A kernel, with the functions and globals that it leads to.
     pub fn extract(&self, kernel: &str) -> Result<Part, Diagnostic> {
-        let symbols: Vec<String> = self.kernels().map(|(symbol, _)| symbol).collect();
-        let chosen = names::choose_kernel(kernel, &symbols.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let chosen = names::choose_kernel(kernel, &self.kernels().map(|(symbol, _)| symbol).collect::<Vec<_>>())?;
         let mut needed = self.reached_from(self.with_role(Role::Kernel).nth(chosen));
         // Constructors would run before any kernel, so the parser must still see them.
         needed.extend(self.by_name.get("llvm.global_ctors"));
@@ -135,7 +168,7 @@ impl<'a> Outline<'a> {
         let (mut own_bytes, mut shared_bytes) = (0, common_bytes);
         for &index in &used {
             let entity = &self.entities[index];
-            let may_stand_alone = entity.role == Role::Kernel && !named.contains(entity.name.text);
+            let may_stand_alone = entity.role == Role::Kernel && !named.contains(&*entity.name);
             let Some(globals) = may_stand_alone.then(|| self.globals_alone(index, &mentions)).flatten() else {
                 groups[0].insert(index);
                 continue;
@@ -186,7 +219,7 @@ impl<'a> Outline<'a> {
     }
 
     fn in_use(&self) -> FxHashSet<usize> {
-        let is_spare = |entity: &Entity| entity.role == Role::Function && entity.name.text.starts_with(SPARE_BODY);
+        let is_spare = |entity: &Entity| entity.role == Role::Function && entity.name.starts_with(SPARE_BODY);
         let others = (0..self.entities.len()).filter(|&index| !is_spare(&self.entities[index]));
         if self.entities.iter().any(is_spare) { self.reached_from(others) } else { others.collect() }
     }
@@ -202,13 +235,13 @@ impl<'a> Outline<'a> {
     }
 
     /// The names after an entity's own. Lists such as `llvm.used` reach no object file, so they name nothing.
-    fn mentions(&self, index: usize) -> Vec<&'a str> {
-        let Entity { name, text, role } = &self.entities[index];
-        if *role == Role::Global && name.text.starts_with("llvm.") {
+    fn mentions(&self, index: usize) -> Vec<&str> {
+        let Entity { name, name_end, text, role, .. } = &self.entities[index];
+        if *role == Role::Global && name.starts_with("llvm.") {
             return Vec::new();
         }
-        let sigils = marks(self.source, name.span.end as usize..text.end, [b'@'; 2]);
-        let mut names: Vec<&str> = sigils.map(|at| lexer::token_at(self.source, at).text).collect();
+        let sigils = marks(&self.source, *name_end..text.end, [b'@'; 2]);
+        let mut names: Vec<&str> = sigils.map(|at| lexer::token_at(&self.source, at).text).collect();
         names.dedup();
         names
     }
@@ -231,12 +264,12 @@ fn numbered_node(source: &str, first: Token, line_end: usize) -> Option<(u32, u3
     is_whole.then_some((number, (line_end - node.len()) as u32))
 }
 
-fn entity<'a>(source: &'a str, first: Token<'a>, line_end: usize) -> Option<Entity<'a>> {
+fn entity(source: &str, first: Token, line_end: usize) -> Option<Entity> {
     match (first.kind, first.text) {
         (Kind::Word, "define") => function(source, first),
         (Kind::Global, _) => {
             let text = first.span.start as usize..global_end(source, first, line_end);
-            Some(Entity { name: first, role: Role::Global, text })
+            Some(Entity::new(first, Role::Global, text))
         }
         _ => None,
     }
@@ -265,7 +298,7 @@ fn global_end(source: &str, first: Token, line_end: usize) -> usize {
 }
 
 /// A function ends with the brace that closes its body, or else before the next function.
-fn function<'a>(source: &'a str, first: Token<'a>) -> Option<Entity<'a>> {
+fn function<'a>(source: &'a str, first: Token<'a>) -> Option<Entity> {
     let source = &source[..next_definition(source, first.span.end as usize)];
     let (mut name, mut role, mut token, mut depth) = (None, Role::Function, first, 0);
     loop {
@@ -285,7 +318,7 @@ fn function<'a>(source: &'a str, first: Token<'a>) -> Option<Entity<'a>> {
         let goes_on =
             next.kind == Kind::Mark(b'{') || (next.kind == Kind::Metadata && !starts_line(source, token, next));
         if (is_group && !goes_on) || next.kind == Kind::End {
-            return Some(Entity { name: name?, role, text: first.span.start as usize..token.span.end as usize });
+            return Some(Entity::new(name?, role, first.span.start as usize..token.span.end as usize));
         }
         token = next;
     }
