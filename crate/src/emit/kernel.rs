@@ -3,7 +3,7 @@
 use super::{Output, Usage};
 use crate::diagnostic::Span;
 use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program, Properties, PropertyValue};
-use crate::mc::{Descriptor, Expr, Field, Kind, Metadata, Section, Setting, Symbol, Text};
+use crate::mc::{Descriptor, Expr, Field, Kind, Metadata, Section, Setting, Statement, Symbol, Text};
 use crate::target::abi::Input;
 use crate::target::{Format, Op};
 
@@ -12,7 +12,12 @@ const METADATA_VERSION: [u32; 2] = [1, 2];
 
 type Entries = Vec<(Text, Metadata)>;
 
+/// `out` holds the kernel's code.
 pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Usage) {
+    let target = usage.registers.target;
+    let code = out.0.iter().filter_map(Statement::inst).filter(|_| Field::PrefetchedLines.exists(target));
+    let code_bytes = code.map(|inst| u64::from(inst.size())).sum();
+    let uses_scratch = usage.scratch_bytes > 0 || usage.dynamic_stack;
     let has = |input| u32::from(kernel.inputs.has(input));
     let values = [
         (Field::LdsBytes, kernel.lds_bytes),
@@ -24,8 +29,9 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
         (Field::KernargPtr, has(Input::KernargPtr)),
         (Field::DispatchId, has(Input::DispatchId)),
         (Field::PreloadLength, kernel.inputs.preloaded.into()),
+        (Field::Wave32, 1),
         (Field::UsesDynamicStack, usage.dynamic_stack.into()),
-        (Field::EnableScratch, (usage.scratch_bytes > 0 || usage.dynamic_stack).into()),
+        (Field::EnableScratch, uses_scratch.into()),
         (Field::GroupIdX, has(Input::GroupIdX)),
         (Field::GroupIdY, has(Input::GroupIdY)),
         (Field::GroupIdZ, has(Input::GroupIdZ)),
@@ -37,12 +43,18 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
         (Field::DenormMode16And64, kernel.mode.f16_f64_denormals),
         (Field::Dx10Clamp, kernel.mode.dx10_clamp.into()),
         (Field::IeeeMode, kernel.mode.ieee.into()),
+        (Field::WorkgroupProcessorMode, 1),
+        (Field::MemoryOrdered, 1),
+        (Field::ForwardProgress, 1),
+        (Field::PrefetchedLines, target.object_format().prefetched_lines(code_bytes)),
     ];
     let setting =
         |(field, value): (Field, u32)| Setting { field, value: Expr::Number(value.into()), span: Span::default() };
     out.enter(Section::new(".rodata", "\"a\",@progbits"));
     out.push(Kind::Align { power: Descriptor::BYTES.ilog2() as u8, word: None, most: None });
-    let stated = values.into_iter().filter(|&(field, value)| field != Field::PreloadLength || value > 0);
+    let is_stated =
+        |&(field, value): &(Field, u32)| field.exists(target) && (field != Field::PreloadLength || value > 0);
+    let stated = values.into_iter().filter(is_stated);
     out.push(Kind::Descriptor(Descriptor { kernel: name, settings: stated.map(setting).collect() }));
 }
 
@@ -60,8 +72,10 @@ pub fn metadata(program: &Program, kernels: Vec<Metadata>) -> Metadata {
 pub fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Metadata {
     let (target, registers) = (function.target, usage.registers);
     let mut entries = Entries::with_capacity(24);
+    if target.registers.agprs > 0 {
+        entries.push((".agpr_count".into(), u32::from(registers.agprs).into()));
+    }
     entries.extend([
-        (".agpr_count".into(), u32::from(registers.agprs).into()),
         (".args".into(), kernel.arguments.iter().map(describe_argument).collect()),
         (".name".into(), Metadata::string(&function.name)),
         (".symbol".into(), Metadata::string(&format!("{}.kd", function.name))),
@@ -85,6 +99,9 @@ pub fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Me
     ];
     entries.extend(numbers.map(|(key, number)| (key.into(), number.into())));
     entries.push((".uses_dynamic_stack".into(), Metadata::Boolean(usage.dynamic_stack)));
+    if Field::WorkgroupProcessorMode.exists(target) {
+        entries.push((".workgroup_processor_mode".into(), 1.into()));
+    }
     Metadata::Map(entries)
 }
 

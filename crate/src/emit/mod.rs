@@ -22,10 +22,6 @@ use crate::ir::{BlockId, Program};
 use crate::mc::{self, Expr, Kind, Metadata, Operator, Section, Statement, Symbol};
 use crate::target::Target;
 
-/// The instruction prefetcher reads past the last instruction: to the end of its cache line, and this many words on.
-const PREFETCHED_WORDS: u64 = 256;
-const CACHE_LINE_POWER: u8 = 6;
-
 #[derive(Clone, Debug)]
 pub struct Assembly {
     pub code: mc::Module,
@@ -196,10 +192,10 @@ fn lay_out<Code>(
         add_code(out, code);
     }
 
-    let nop = program.target.nop_word();
+    let format = program.target.object_format();
     out.enter(Section::TEXT);
-    out.push(Kind::Align { power: CACHE_LINE_POWER, word: Some(nop), most: None });
-    out.push(Kind::Fill { count: PREFETCHED_WORDS, width: 4, value: nop.into() });
+    out.push(Kind::Align { power: format.line_bytes.ilog2() as u8, word: Some(format.end_word), most: None });
+    out.push(Kind::Fill { count: format.end_words, width: 4, value: format.end_word.into() });
     for global in &program.globals {
         if symbols.begin_global(out, global) {
             data::add_content(out, program, global);

@@ -176,9 +176,9 @@ fn callees(program: &Program, function: &Function, by_name: &FxHashMap<&str, usi
 /// Code in another file may use any register that the kernel's budget allows.
 fn whole_budget(function: &Function, known: RegisterCounts) -> RegisterCounts {
     let (total, files) = (function.budget.vgprs.count, &function.target.registers);
-    let granule = files.accum_granule;
+    let granule = files.accum_granule.max(1);
     let vgprs = if known.agprs == 0 { total } else { (total - known.agprs) / granule * granule }.min(files.vgprs);
-    let agprs = total.saturating_sub(vgprs.next_multiple_of(granule));
+    let agprs = total.saturating_sub(vgprs.next_multiple_of(granule)).min(files.agprs);
     known.max(RegisterCounts { vgprs, agprs, sgprs: function.budget.sgprs.count, ..known })
 }
 

@@ -115,7 +115,7 @@ impl KernelResources {
         let size = required.reduce(u32::saturating_mul).or(entry.get(".max_flat_workgroup_size").number());
         Self {
             granted: setup.map(|setup| granted_registers(target, setup)),
-            declared: declared_registers(target, entry),
+            declared: declared_registers(target, setup, entry),
             max_workgroup_size: size.filter(|&size| size > 0).map(|size| size.min(target.unit.max_workgroup_size)),
             lds_bytes: field(Field::LdsBytes),
             has_lds_argument: entry.get(".args").items().iter().any(is_lds),
@@ -133,12 +133,17 @@ fn granted_registers(target: &'static Target, setup: &KernelSetup) -> RegisterCo
 }
 
 /// The metadata counts AGPRs among the VGPRs, and the reserved SGPRs among the others.
-fn declared_registers(target: &'static Target, entry: &Metadata) -> Option<RegisterCounts> {
+fn declared_registers(
+    target: &'static Target,
+    setup: Option<&KernelSetup>,
+    entry: &Metadata,
+) -> Option<RegisterCounts> {
     let files = &target.registers;
     let count = |key: &str, most: u16| Some(entry.get(key).number()?.min(most.into()) as u16);
     let total = count(".vgpr_count", files.vector_total())?;
     let agprs = count(".agpr_count", total.min(files.agprs)).unwrap_or(total.saturating_sub(files.vgprs));
-    let sgprs = count(".sgpr_count", files.sgprs + files.reserved_sgprs)?.saturating_sub(files.reserved_sgprs);
+    let reserved = setup.map_or(files.reserved_sgprs, |setup| setup.reserved_sgprs);
+    let sgprs = count(".sgpr_count", files.sgprs + reserved)?.saturating_sub(reserved);
     Some(RegisterCounts { target, vgprs: (total - agprs).min(files.vgprs), agprs, sgprs })
 }
 

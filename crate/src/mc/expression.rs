@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use crate::target::Target;
+use crate::target::object::ReservedSgprs;
 
 /// A name, without quotes or escapes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -146,10 +147,12 @@ pub enum Builtin {
     AlignTo,
     TotalVgprs,
     ExtraSgprs,
+    PrefetchedLines,
 }
 
 impl Builtin {
-    pub const ALL: [Self; 5] = [Self::Max, Self::Or, Self::AlignTo, Self::TotalVgprs, Self::ExtraSgprs];
+    pub const ALL: [Self; 6] =
+        [Self::Max, Self::Or, Self::AlignTo, Self::TotalVgprs, Self::ExtraSgprs, Self::PrefetchedLines];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -158,6 +161,7 @@ impl Builtin {
             Self::AlignTo => "alignto",
             Self::TotalVgprs => "totalnumvgprs",
             Self::ExtraSgprs => "extrasgprs",
+            Self::PrefetchedLines => "instprefsize",
         }
     }
 
@@ -170,7 +174,13 @@ impl Builtin {
             (Self::TotalVgprs, &[agprs, vgprs]) if is_count(agprs) && is_count(vgprs) => {
                 target.total_vgprs(vgprs as u32, agprs as u32).into()
             }
-            (Self::ExtraSgprs, _) => target.registers.reserved_sgprs.into(),
+            (Self::ExtraSgprs, &[vcc, flat_scratch, xnack_mask]) => {
+                let [vcc, flat_scratch, xnack_mask] = [vcc, flat_scratch, xnack_mask].map(|flag| flag != 0);
+                target.count_reserved(ReservedSgprs { vcc, xnack_mask, flat_scratch }).into()
+            }
+            (Self::PrefetchedLines, &[bytes]) if bytes >= 0 => {
+                target.object_format().prefetched_lines(bytes as u64).into()
+            }
             _ => return Err(format!("`{}` cannot take these arguments", self.name())),
         })
     }

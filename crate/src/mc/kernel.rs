@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::descriptor::wave64_refusal;
 use super::{Descriptor, Field, Layout};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::target::Reg;
 use crate::target::abi::{Input, Inputs};
+use crate::target::object::ReservedSgprs;
 
-/// A descriptor with every field evaluated, and the defaults filled in.
+/// A descriptor with every field evaluated, and the defaults filled in, also of the fields that the GPU lacks.
 #[derive(Clone, Debug)]
 pub struct KernelSetup {
     /// By [`Field`].
@@ -16,6 +18,8 @@ pub struct KernelSetup {
     /// The SGPR that gets the bytes of scratch per lane, if the kernel asks for that.
     pub scratch_size_sgpr: Option<Reg>,
     pub preload: Preload,
+    /// The SGPRs that it takes besides the numbered ones.
+    pub reserved_sgprs: u16,
 }
 
 /// Arguments that a wave finds in SGPRs when it starts.
@@ -33,7 +37,17 @@ impl KernelSetup {
         for &field in Field::ALL {
             values.push(evaluate(descriptor, field, span, layout)?);
         }
-        let get = |field: Field| values[field as usize];
+        // These are two names for one bit.
+        values[Field::EnableScratch as usize] |= values[Field::ScratchWaveOffset as usize];
+        let (target, get) = (layout.target(), |field: Field| values[field as usize]);
+        if get(Field::Wave32) == 0 {
+            return Err(wave64_refusal(target, span));
+        }
+        let reserved_sgprs = target.count_reserved(ReservedSgprs {
+            vcc: get(Field::ReserveVcc) == 1,
+            xnack_mask: get(Field::ReserveXnackMask) == 1,
+            flat_scratch: get(Field::ReserveFlatScratch) == 1,
+        });
 
         let mut inputs = Inputs::default();
         inputs.last_workitem_id = get(Field::LastWorkItemId) as u8;
@@ -60,7 +74,7 @@ impl KernelSetup {
             let message = format!("`{name}` asks for {needed} user SGPRs, and declares {declared}");
             return Err(Diagnostic::error(span, message, "raise `.amdhsa_user_sgpr_count`, or leave it out"));
         }
-        Ok(Self { values, inputs, scratch_size_sgpr, preload })
+        Ok(Self { values, inputs, scratch_size_sgpr, preload, reserved_sgprs })
     }
 
     pub fn get(&self, field: Field) -> u32 {
@@ -81,15 +95,21 @@ fn evaluate<'a>(
     layout: &mut Layout<'a>,
 ) -> Result<u32, Diagnostic> {
     let name = field.name();
+    let (target, registers) = (layout.target(), layout.target().registers);
     let Some(setting) = descriptor.get(field) else {
-        let default = if field == Field::UserSgprCount { Some(0) } else { field.default() };
+        let default = match field {
+            Field::UserSgprCount => Some(0),
+            Field::ReserveXnackMask => Some(layout.allows_xnack().into()),
+            Field::AccumOffset if !field.exists(target) => Some(registers.vgprs.into()),
+            _ => field.default(),
+        };
         return default.ok_or_else(|| Diagnostic::error(span, format!("`.amdhsa_{name}` is missing"), "add it"));
     };
-    let registers = layout.target().registers;
     let max = match field {
         Field::NextFreeVgpr => registers.vector_total().into(),
         Field::NextFreeSgpr => registers.sgprs.into(),
         Field::AccumOffset => registers.vgprs.into(),
+        Field::PrefetchedLines => target.object_format().prefetched_lines(u64::MAX),
         _ => field.max(),
     };
     let value = u32::try_from(layout.constant(&setting.value, setting.span)?).ok().filter(|&value| value <= max);

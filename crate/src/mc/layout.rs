@@ -15,6 +15,7 @@ const MAX_DEPTH: u32 = 512;
 
 pub struct Layout<'a> {
     module: &'a Module,
+    allows_xnack: bool,
     /// By statement.
     places: Vec<Place>,
     /// By [`Contents`].
@@ -45,7 +46,8 @@ impl<'a> Layout<'a> {
     pub fn new(module: &'a Module, base: impl Fn(Contents) -> u64) -> Result<Self, Diagnostic> {
         let bases = [Contents::Code, Contents::Constants, Contents::Data, Contents::Unloaded].map(base);
         let places = Vec::with_capacity(module.statements.len());
-        let mut layout = Self { module, places, bases, sizes: [0; 4], symbols: FxHashMap::default() };
+        let allows_xnack = module.allows_xnack();
+        let mut layout = Self { module, allows_xnack, places, bases, sizes: [0; 4], symbols: FxHashMap::default() };
         let mut current = Contents::Code;
         for statement in &module.statements {
             let span = statement.span;
@@ -89,6 +91,10 @@ impl<'a> Layout<'a> {
 
     pub fn target(&self) -> &'static Target {
         self.module.target
+    }
+
+    pub fn allows_xnack(&self) -> bool {
+        self.allows_xnack
     }
 
     pub fn place(&self, statement: usize) -> Place {

@@ -17,7 +17,7 @@ mod meaning;
 pub mod memory;
 mod modifiers;
 mod noun;
-mod object;
+pub mod object;
 pub mod occupancy;
 mod opcode;
 mod query;

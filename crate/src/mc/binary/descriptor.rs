@@ -2,7 +2,8 @@
 
 use crate::diagnostic::Span;
 use crate::mc::{Descriptor, Expr, Field, KernelSetup, NamedRegisters, Setting, Symbol};
-use crate::target::Target;
+use crate::target::object::ReservedSgprs;
+use crate::target::{Flags, Instruction, Op, Reg, Target};
 
 pub type Bytes = [u8; Descriptor::BYTES as usize];
 
@@ -29,24 +30,32 @@ impl Bits {
     }
 }
 
-/// The two fields that have none only say how SGPRs are counted, and make no difference on these GPUs.
-fn bits(field: Field) -> Option<Bits> {
+/// Some fields have none, and only say how SGPRs are counted.
+fn bits(field: Field, target: &Target) -> Option<Bits> {
+    let format = target.object_format();
     let (word, shift, width) = match field {
+        _ if !field.exists(target) => return None,
         Field::LdsBytes => (0, 0, 32),
         Field::ScratchBytes => (1, 0, 32),
         Field::KernargBytes => (2, 0, 32),
         Field::AccumOffset => (RESOURCES_3, 0, 6),
         Field::SplitWorkgroups => (RESOURCES_3, 16, 1),
+        Field::SharedVgprs => (RESOURCES_3, 0, 4),
+        Field::PrefetchedLines => (RESOURCES_3, 4, format.prefetch_bits),
         Field::NextFreeVgpr => (RESOURCES_1, 0, 6),
+        Field::NextFreeSgpr if format.sgpr_granule.is_none() => return None,
         Field::NextFreeSgpr => (RESOURCES_1, 6, 4),
         Field::RoundMode32 => (RESOURCES_1, 12, 2),
         Field::RoundMode16And64 => (RESOURCES_1, 14, 2),
         Field::DenormMode32 => (RESOURCES_1, 16, 2),
         Field::DenormMode16And64 => (RESOURCES_1, 18, 2),
-        Field::Dx10Clamp => (RESOURCES_1, 21, 1),
+        Field::Dx10Clamp | Field::RoundRobin => (RESOURCES_1, 21, 1),
         Field::IeeeMode => (RESOURCES_1, 23, 1),
         Field::Fp16Overflow => (RESOURCES_1, 26, 1),
-        Field::EnableScratch => (RESOURCES_2, 0, 1),
+        Field::WorkgroupProcessorMode => (RESOURCES_1, 29, 1),
+        Field::MemoryOrdered => (RESOURCES_1, 30, 1),
+        Field::ForwardProgress => (RESOURCES_1, 31, 1),
+        Field::EnableScratch | Field::ScratchWaveOffset => (RESOURCES_2, 0, 1),
         Field::UserSgprCount => (RESOURCES_2, 1, 5),
         Field::GroupIdX => (RESOURCES_2, 7, 1),
         Field::GroupIdY => (RESOURCES_2, 8, 1),
@@ -60,15 +69,18 @@ fn bits(field: Field) -> Option<Bits> {
         Field::TrapOnUnderflow => (RESOURCES_2, 28, 1),
         Field::TrapOnInexact => (RESOURCES_2, 29, 1),
         Field::TrapOnIntegerDivisionByZero => (RESOURCES_2, 30, 1),
+        Field::ScratchBuffer => (PROPERTIES, 0, 1),
         Field::DispatchPtr => (PROPERTIES, 1, 1),
         Field::QueuePtr => (PROPERTIES, 2, 1),
         Field::KernargPtr => (PROPERTIES, 3, 1),
         Field::DispatchId => (PROPERTIES, 4, 1),
+        Field::FlatScratchInit => (PROPERTIES, 5, 1),
         Field::ScratchSizeSgpr => (PROPERTIES, 6, 1),
+        Field::Wave32 => (PROPERTIES, 10, 1),
         Field::UsesDynamicStack => (PROPERTIES, 11, 1),
         Field::PreloadLength => (PROPERTIES, 16, 7),
         Field::PreloadOffset => (PROPERTIES, 23, 9),
-        Field::ReserveVcc | Field::ReserveXnackMask => return None,
+        Field::ReserveVcc | Field::ReserveFlatScratch | Field::ReserveXnackMask => return None,
     };
     Some(Bits { word, shift, width })
 }
@@ -82,11 +94,11 @@ struct Blocks {
 }
 
 impl Blocks {
-    fn of(field: Field, target: &Target) -> Option<Self> {
-        let files = target.registers;
+    fn of(field: Field, reserved_sgprs: u16, target: &Target) -> Option<Self> {
+        let (files, format) = (target.registers, target.object_format());
         let (granule, reserved, most) = match field {
-            Field::NextFreeVgpr => (files.vgpr_granule.into(), 0, files.vector_total()),
-            Field::NextFreeSgpr => (target.descriptor_sgpr_granule(), files.reserved_sgprs, files.sgprs),
+            Field::NextFreeVgpr => (format.vgpr_granule, 0, files.vector_total()),
+            Field::NextFreeSgpr => (format.sgpr_granule?, reserved_sgprs, files.sgprs),
             Field::AccumOffset => (files.accum_granule.into(), 0, files.vgprs),
             _ => return None,
         };
@@ -106,14 +118,15 @@ impl Blocks {
 /// The distance to the entry is left to a relocation. An error names the fault.
 pub fn encode(setup: &KernelSetup, target: &Target) -> Result<Bytes, String> {
     let (offset, granule) = (setup.get(Field::AccumOffset), u32::from(target.registers.accum_granule));
-    let vgprs = setup.get(Field::NextFreeVgpr).max(1).next_multiple_of(granule);
-    if offset == 0 || !offset.is_multiple_of(granule) || offset > vgprs {
+    let vgprs = setup.get(Field::NextFreeVgpr).max(1).next_multiple_of(granule.max(1));
+    if Field::AccumOffset.exists(target) && (offset == 0 || !offset.is_multiple_of(granule) || offset > vgprs) {
         return Err(format!("`.amdhsa_accum_offset` is not a multiple of {granule} from {granule} to {vgprs}"));
     }
     let mut words = [0_u32; 16];
     for &field in Field::ALL {
-        let Some(bits) = bits(field) else { continue };
-        let value = Blocks::of(field, target).map_or(setup.get(field), |blocks| blocks.encode(setup.get(field)));
+        let Some(bits) = bits(field, target) else { continue };
+        let blocks = Blocks::of(field, setup.reserved_sgprs, target);
+        let value = blocks.map_or(setup.get(field), |blocks| blocks.encode(setup.get(field)));
         if value > bits.mask() >> bits.shift {
             return Err(format!("`.amdhsa_{}` is too large for its {} bits", field.name(), bits.width));
         }
@@ -128,8 +141,39 @@ pub struct Counts {
     /// `.vgpr_count` and `.sgpr_count` of its metadata.
     pub vgprs: Option<u32>,
     pub sgprs: Option<u32>,
-    /// Those that its instructions name.
-    pub named: NamedRegisters,
+    pub code: OwnCode,
+    pub allows_xnack: bool,
+}
+
+/// What a kernel's own instructions show.
+#[derive(Clone, Copy, Default)]
+pub struct OwnCode {
+    named: NamedRegisters,
+    uses_vcc: bool,
+    makes_calls: bool,
+}
+
+impl OwnCode {
+    pub fn add(&mut self, inst: &Instruction) {
+        self.named.add(inst);
+        let mut operands = inst.args.iter().filter_map(|arg| arg.regs());
+        self.uses_vcc |= inst.op.has(Flags::READS_VCC) || operands.any(|regs| Reg::VCC.range(2).contains(regs.first));
+        self.makes_calls |= matches!(inst.op, Op::s_swappc_b64 | Op::s_call_b64);
+    }
+}
+
+impl Counts {
+    /// Which pairs a total of SGPRs includes. In doubt it is fewer, which leaves more numbered ones for the callees.
+    fn reserved(&self, total: u32, sets_flat_scratch: bool, target: &Target) -> ReservedSgprs {
+        let spare = total.saturating_sub(self.code.named.sgprs.into());
+        let beyond = total.saturating_sub(target.registers.sgprs.into());
+        let has_pairs = |pairs: u32| beyond > 2 * (pairs - 1) || (!self.code.makes_calls && spare >= 2 * pairs);
+        ReservedSgprs {
+            vcc: self.code.uses_vcc || has_pairs(1),
+            xnack_mask: self.allows_xnack,
+            flat_scratch: sets_flat_scratch || has_pairs(3),
+        }
+    }
 }
 
 pub struct Decoded {
@@ -142,20 +186,37 @@ pub struct Decoded {
 pub fn decode(bytes: &Bytes, kernel: Symbol, counts: Counts, target: &Target) -> Decoded {
     let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     let (mut stray, mut settings) = (words.clone(), Vec::new());
-    let mut accum_offset = 0;
-    if let (Some(bits), Some(blocks)) = (bits(Field::AccumOffset), Blocks::of(Field::AccumOffset, target)) {
-        accum_offset = blocks.decode(words[bits.word] & bits.mask());
-    }
-    for &field in Field::ALL {
-        let Some(bits) = bits(field) else { continue };
+    let stored = |field| bits(field, target).map(|bits| (words[bits.word] & bits.mask()) >> bits.shift);
+    let whole = |field| Some(Blocks::of(field, 0, target)?.granule * (stored(field)? + 1));
+    let (files, NamedRegisters { sgprs, vgprs, agprs }) = (target.registers, counts.code.named);
+    let accum_offset = whole(Field::AccumOffset).unwrap_or(0);
+    let all_sgprs = counts.sgprs.or(whole(Field::NextFreeSgpr)).unwrap_or((files.sgprs + files.reserved_sgprs).into());
+    let reserved = counts.reserved(all_sgprs, stored(Field::FlatScratchInit) == Some(1), target);
+    let reserved_count = target.count_reserved(reserved);
+    let says = |reserved: ReservedSgprs| target.count_reserved(reserved) != reserved_count;
+    for &field in Field::ALL.iter().filter(|field| field.exists(target)) {
+        let mut set = |value: u32| {
+            if field.default() != Some(value) {
+                settings.push(Setting { field, value: Expr::Number(value.into()), span: Span::default() });
+            }
+        };
+        let (Some(bits), Some(stored)) = (bits(field, target), stored(field)) else {
+            match field {
+                Field::NextFreeSgpr => {
+                    set(all_sgprs.saturating_sub(reserved_count.into()).max(sgprs.into()).min(files.sgprs.into()))
+                }
+                Field::ReserveVcc if says(ReservedSgprs { vcc: true, ..reserved }) => set(0),
+                Field::ReserveFlatScratch if says(ReservedSgprs { flat_scratch: true, ..reserved }) => set(0),
+                _ => {}
+            }
+            continue;
+        };
         stray[bits.word] &= !bits.mask();
-        let stored = (words[bits.word] & bits.mask()) >> bits.shift;
-        let value = Blocks::of(field, target).map_or(stored, |blocks| {
-            let NamedRegisters { sgprs, vgprs, agprs } = counts.named;
+        set(Blocks::of(field, reserved_count, target).map_or(stored, |blocks| {
             let (declared, needed) = match field {
                 Field::NextFreeVgpr if agprs > 0 => (counts.vgprs, accum_offset + u32::from(agprs)),
                 Field::NextFreeVgpr => {
-                    let reaches_offset = accum_offset + 1 - u32::from(target.registers.accum_granule);
+                    let reaches_offset = accum_offset.saturating_sub(files.accum_granule.into()) + 1;
                     (
                         counts.vgprs.map(|count| count.max(u32::from(reaches_offset == 1))),
                         reaches_offset.max(vgprs.into()),
@@ -166,10 +227,7 @@ pub fn decode(bytes: &Bytes, kernel: Symbol, counts: Counts, target: &Target) ->
             };
             let fits = |&count: &u32| (needed..=blocks.most).contains(&count) && blocks.encode(count) == stored;
             declared.filter(fits).unwrap_or(blocks.decode(stored))
-        });
-        if field.default() != Some(value) {
-            settings.push(Setting { field, value: Expr::Number(value.into()), span: Span::default() });
-        }
+        }));
     }
     let is_stray = |&(index, bits): &(usize, u32)| bits != 0 && !ENTRY.contains(&index);
     let stray_bits = stray.into_iter().enumerate().filter(is_stray).map(|(index, bits)| (4 * index, bits)).collect();

@@ -103,23 +103,27 @@ fn is_code(kind: &Kind) -> bool {
 
 /// Libraries spell some instructions as `.long`, where their assembler of the day did not take them. Branches stay words.
 pub fn decode_words(module: &mut Module) {
+    const MOST_WORDS: usize = 4;
     let word = |statement: &Statement| if let Kind::Word(word) = statement.kind { Some(word) } else { None };
     let mut index = 0;
     while let Some([first, rest @ ..]) = module.statements.get_mut(index..) {
         index += 1;
         let Some(low) = word(first) else { continue };
-        let gap = rest.iter().take_while(|statement| matches!(statement.kind, Kind::Blank)).count();
-        let high = rest.get(gap).and_then(word);
-        let bytes: Vec<u8> = [low].into_iter().chain(high).flat_map(u32::to_le_bytes).collect();
+        let later = rest.iter().enumerate().filter(|(_, statement)| !matches!(statement.kind, Kind::Blank));
+        let later: Vec<(usize, u32)> =
+            later.map_while(|(at, statement)| Some((at, word(statement)?))).take(MOST_WORDS - 1).collect();
+        let words = [low].into_iter().chain(later.iter().map(|&(_, word)| word));
+        let bytes: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
         match mc::decode(module.target, &bytes).filter(|decoded| decoded.branch.is_none()) {
             Some(decoded) => {
-                if u64::from(decoded.size) > WORD_BYTES {
-                    rest[gap].kind = Kind::Blank;
+                for &(at, _) in &later[..(u64::from(decoded.size) / WORD_BYTES) as usize - 1] {
+                    rest[at].kind = Kind::Blank;
                 }
                 first.kind = Kind::Inst(decoded.inst);
             }
-            None if high.is_some() && module.target.has_second_word(low) => index += gap + 1,
-            None => {}
+            None => {
+                index += later.iter().take(module.target.further_words(low)).next_back().map_or(0, |(at, _)| at + 1)
+            }
         }
     }
 }
@@ -171,12 +175,13 @@ pub fn complete_listing(module: &mut Module) {
     let nop = module.target.nop_word();
     for (index, statement) in module.statements.iter_mut().enumerate() {
         passing += crossings[index];
+        let listed = Bytes::of(statement.comment.as_deref()).map(|bytes| bytes.first_word);
         let is_padding = |kind: &Kind| match kind {
             Kind::Inst(inst) if inst.instruction.op == Op::s_nop && inst.instruction.args[0] == Arg::Imm(0) => {
                 Some(nop)
             }
             Kind::Word(0) => Some(0),
-            _ => None,
+            _ => listed.filter(|&word| word != nop && module.target.is_padding(word)),
         };
         if matches!(statement.kind, Kind::Section(_)) {
             is_reached = false;

@@ -1,8 +1,10 @@
 //! Directives for the target, sections, symbols, descriptors and metadata.
 
 use super::cursor::Cursor;
+use super::lines::Line;
 use super::{Parsed, Parser, yaml};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::mc::descriptor::wave64_refusal;
 use crate::mc::{Attribute, Contents, Descriptor, Field, Kind, Section, Setting, Symbol};
 use crate::target::Target;
 
@@ -154,14 +156,29 @@ impl Parser<'_> {
             let message = format!("Regatta does not model the directive `{name}` in a kernel's descriptor");
             return Err(Diagnostic::error(span, message, "check its spelling, and that it is meant for this GPU"));
         };
+        if !field.exists(self.target) {
+            let message = format!("a descriptor for {} has no `{name}`", self.target);
+            return Err(Diagnostic::error(span, message, "remove it, or name the GPU that the code is for"));
+        }
         if descriptor.get(field).is_some() {
             return Err(Diagnostic::error(span, format!("`{name}` is given twice"), "remove one of the two"));
         }
         let start = *cursor;
         let value = self.expression(cursor)?;
+        if field == Field::Wave32 && value.number() == Some(0) {
+            return Err(wave64_refusal(self.target, span));
+        }
         descriptor.settings.push(Setting { field, value, span: cursor.span_from(start) });
         self.open_descriptor = Some((descriptor, whole));
         Ok(())
+    }
+
+    /// Wave64 code fails at its first lane mask, long before the descriptor that gives the reason.
+    pub(super) fn blame_wave_size(&mut self, fault: Diagnostic) -> Diagnostic {
+        let asks_for_64 =
+            |line: &Line| line.code.strip_prefix(".amdhsa_wavefront_size32").is_some_and(|rest| rest.trim() == "0");
+        let line = if Field::Wave32.exists(self.target) { self.lines.find(asks_for_64) } else { None };
+        line.map_or(fault, |line| wave64_refusal(self.target, line.span))
     }
 
     fn metadata(&mut self, span: Span) -> Parsed<Kind> {

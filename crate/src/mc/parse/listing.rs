@@ -157,13 +157,15 @@ impl Parser<'_> {
     }
 
     /// In a descriptor that has just ended. The disassembler counts them in, and the assembler adds them again.
+    /// Where the bytes have no count of SGPRs, the one that it prints means nothing.
     fn leave_out_reserved_sgprs(&mut self) {
-        let files = self.target.registers;
+        let (all, reserved) = (self.target.registers.sgprs.into(), self.target.count_reserved(Default::default()));
+        let is_counted = self.target.object_format().sgpr_granule.is_some();
         let last = self.statements.last_mut().filter(|_| self.open_descriptor.is_none());
         let Some(Statement { kind: Kind::Descriptor(descriptor), .. }) = last else { return };
         for setting in descriptor.settings.iter_mut().filter(|setting| setting.field == Field::NextFreeSgpr) {
             if let Expr::Number(count) = &mut setting.value {
-                *count = count.saturating_sub(files.reserved_sgprs.into()).clamp(0, files.sgprs.into());
+                *count = if is_counted { count.saturating_sub(reserved.into()).clamp(0, all) } else { all };
             }
         }
     }

@@ -136,10 +136,11 @@ impl<'a> Parser<'a> {
 
     fn module(mut self, mut listing: Option<Listing>) -> Parsed<Module> {
         while let Some(line) = self.next_line() {
-            match &mut listing {
-                Some(listing) => self.listing_line(listing, &line)?,
-                None => self.line(&line)?,
-            }
+            let parsed = match &mut listing {
+                Some(listing) => self.listing_line(listing, &line),
+                None => self.line(&line),
+            };
+            parsed.map_err(|fault| self.blame_wave_size(fault))?;
             if self.statements.len() > MAX_STATEMENTS {
                 let message = format!("the assembly passes the limit of {MAX_STATEMENTS} statements");
                 return Err(Diagnostic::error(line.span, message, "leave out the functions that are not needed"));

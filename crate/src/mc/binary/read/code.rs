@@ -49,7 +49,8 @@ pub fn decode<'a>(
     let mut address = section.address;
     // Decoding starts afresh at each symbol, so damage spreads no further.
     for &stop in names.labels[index].keys().chain([&section.end()]) {
-        let mut is_second_word = false;
+        // Those that are left of an instruction that is not known.
+        let mut unknown_words: usize = 0;
         while address < stop {
             if let Some(gap) = gaps.next_if(|gap| gap.start == address) {
                 items.push(Item { address, kind: Kind::Fill { count: gap.end - address, width: 1, value: 0 } });
@@ -57,7 +58,7 @@ pub fn decode<'a>(
                 continue;
             }
             let bytes = &section.bytes[(address - section.address) as usize..(stop - section.address) as usize];
-            let decoded = if is_second_word { None } else { mc::decode(target, bytes) };
+            let decoded = if unknown_words > 0 { None } else { mc::decode(target, bytes) };
             let (kind, size) = match (decoded, bytes.first_chunk()) {
                 (Some(decoded), _) => {
                     if let Some(distance) = decoded.branch {
@@ -69,7 +70,7 @@ pub fn decode<'a>(
                 }
                 (None, Some(&word)) => {
                     let word = u32::from_le_bytes(word);
-                    is_second_word = !is_second_word && target.has_second_word(word);
+                    unknown_words = unknown_words.checked_sub(1).unwrap_or_else(|| target.further_words(word));
                     (Kind::Word(word), WORD_BYTES)
                 }
                 (None, None) => (Kind::Bytes { width: 1, bytes: bytes.into() }, bytes.len() as u64),

@@ -32,7 +32,7 @@ pub fn module(image: &Image, object: &CodeObject, only: Option<&str>) -> Fallibl
     for &index in image.loaded.iter().filter(|&&index| image.sections[index].is_code()) {
         items[index] = code::decode(image, index, &skipped, target, &mut names)?;
     }
-    let mut data = kernels::descriptors(image, &kernels, &items, &metadata, &names, target);
+    let mut data = kernels::descriptors(image, &kernels, &items, &metadata, &names, object)?;
     for Kernel { descriptor, .. } in left_out {
         let (Home::Section(index), size) = (descriptor.home, Descriptor::BYTES) else { continue };
         data[index].push(Datum {

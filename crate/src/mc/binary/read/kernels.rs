@@ -9,11 +9,12 @@ use super::code::{self, Item};
 use super::image::{self, Home, Image, damaged};
 use super::names::{Label, Names};
 use super::output::Datum;
-use super::{Fallible, printable};
+use super::{CodeObject, Fallible, Fault, printable};
 use crate::mc::addresses::WORD_BYTES;
-use crate::mc::binary::descriptor::{self, Counts, ENTRY_OFFSET};
-use crate::mc::{Descriptor, Kind, Metadata, NamedRegisters, Statement};
-use crate::target::Target;
+use crate::mc::binary::descriptor::{self, Counts, ENTRY_OFFSET, OwnCode};
+use crate::mc::descriptor::{WAVE64_REMEDY, wave64_predicate};
+use crate::mc::{Descriptor, Field, Kind, Metadata, Statement};
+use crate::target::{Features, Target};
 
 /// The symbols of a kernel's descriptor and of its first instruction.
 #[derive(Clone, Copy)]
@@ -68,36 +69,41 @@ pub fn descriptors<'a>(
     items: &[Vec<Item>],
     metadata: &Metadata,
     names: &Names<'_, 'a>,
-    target: &Target,
-) -> Vec<Vec<Datum>> {
+    object: &CodeObject,
+) -> Fallible<Vec<Vec<Datum>>> {
+    let target = object.target;
+    let allows_xnack = target.supports(Features::XNACK) && !object.target_id.contains(":xnack-");
     let described = metadata.get("amdhsa.kernels").items().iter();
     let described: FxHashMap<_, _> =
         described.map(|kernel| (kernel.get(".symbol").text().as_bytes(), kernel)).collect();
-    let mut named_from: FxHashMap<u64, NamedRegisters> = FxHashMap::default();
+    let mut own_code: FxHashMap<u64, OwnCode> = FxHashMap::default();
     let mut data: Vec<Vec<Datum>> = image.sections.iter().map(|_| Vec::new()).collect();
     for &Kernel { descriptor: symbol, entry } in kernels {
         let (Home::Section(code), Home::Section(home)) = (entry.home, symbol.home) else { continue };
-        let named = *named_from.entry(entry.value).or_insert_with(|| {
+        let code = *own_code.entry(entry.value).or_insert_with(|| {
             let mut later = names.labels[code].range(entry.value + 1..);
             let end = later.find(|(_, labels)| labels.iter().any(Label::is_function)).map_or(u64::MAX, |(&at, _)| at);
             let own = &items[code][items[code].partition_point(|item| item.address < entry.value)..];
-            let mut named = NamedRegisters::default();
+            let mut code = OwnCode::default();
             for inst in own.iter().take_while(|item| item.address < end).filter_map(Item::inst) {
-                named.add(&inst.instruction);
+                code.add(&inst.instruction);
             }
-            named
+            code
         });
         let count = |key: &str| described.get(symbol.name).and_then(|kernel| kernel.get(key).number());
-        let counts = Counts { vgprs: count(".vgpr_count"), sgprs: count(".sgpr_count"), named };
+        let counts = Counts { vgprs: count(".vgpr_count"), sgprs: count(".sgpr_count"), code, allows_xnack };
         let bytes = descriptor_bytes(image, symbol).expect("it has been read");
         let decoded = descriptor::decode(bytes, names.of(entry), counts, target);
+        if decoded.descriptor.get(Field::Wave32).is_some() {
+            return Err(Fault::new(wave64_predicate(target), WAVE64_REMEDY));
+        }
         let stray: Vec<_> =
             decoded.stray_bits.iter().map(|(offset, bits)| format!("{bits:#x} at byte {offset}")).collect();
         let comment = (!stray.is_empty()).then(|| format!("bits that no directive sets: {}", stray.join(", ")).into());
         let statement = Statement { comment, ..Kind::Descriptor(decoded.descriptor).into() };
         data[home].push(Datum { address: symbol.value, size: Descriptor::BYTES, statement });
     }
-    data
+    Ok(data)
 }
 
 /// The addresses of some kernels' code and of the padding after it, in order and joined. Nothing calls a kernel, so the
@@ -119,9 +125,7 @@ pub fn extents(image: &Image, left_out: &[Kernel], kept: &[Kernel], target: &Tar
         let limit = next.min(section.end());
         // In a stripped file, functions without symbols may follow it.
         let mut end = if entry.size > 0 { limit.min(entry.value + entry.size) } else { limit };
-        while end + WORD_BYTES <= limit
-            && code::word_at(section, end).is_some_and(|word| word == 0 || word == target.nop_word())
-        {
+        while end + WORD_BYTES <= limit && code::word_at(section, end).is_some_and(|word| target.is_padding(word)) {
             end += WORD_BYTES;
         }
         match extents.last_mut() {

@@ -132,7 +132,7 @@ impl<'a> Output<'a> {
             } else if address == self.function_end {
                 is_reached = false;
             }
-            let is_padding = |&word: &u32| word == 0 || word == self.target.nop_word();
+            let is_padding = |&word: &u32| self.target.is_padding(word);
             if !is_reached && let Some(word) = code::word_at(section, address).filter(is_padding) {
                 let limit = self.next_label();
                 padded_to = address;
@@ -140,7 +140,7 @@ impl<'a> Output<'a> {
                     padded_to += WORD_BYTES;
                 }
                 let is_before_kernel = self.entries.contains(&padded_to) && is_aligned(padded_to);
-                if word == 0 || !is_before_kernel || padded_to - address >= kernel_alignment {
+                if word != self.target.nop_word() || !is_before_kernel || padded_to - address >= kernel_alignment {
                     self.push(Kind::Fill { count: (padded_to - address) / WORD_BYTES, width: 4, value: word.into() });
                 }
                 if padded_to > address {
