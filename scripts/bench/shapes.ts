@@ -84,6 +84,21 @@ join:
   %result = phi i32 [ 0, %entry ]${each(cases, (i) => `, [ %t${i}, %case${i} ]`).replaceAll("\n", "")}`;
 }
 
+/** Each case falls into the next, and their values are in another order. */
+function fallingSwitch(cases: number): string {
+  const arm = (i: number) => `case${i}:
+  %u${i} = phi i32 [ %v0, %entry ]${i ? `, [ %t${i - 1}, %case${i - 1} ]` : ""}
+  %t${i} = mul i32 %u${i}, %u${i}
+  store volatile i32 %t${i}, ptr addrspace(1) %p
+  br label %${i + 1 < cases ? `case${i + 1}` : "join"}`;
+  return `  switch i32 %v0, label %join [
+${each(cases, (i) => `    i32 ${(37 * i) % cases}, label %case${i}`)}
+  ]
+${each(cases, arm)}
+join:
+  %result = phi i32 [ 0, %entry ], [ %t${cases - 1}, %case${cases - 1} ]`;
+}
+
 /** All are loaded before any is stored. */
 function liveValues(count: number): string {
   return `${each(count, (i) => `  %x${i} = load volatile i32, ptr addrspace(1) %p`)}
@@ -99,6 +114,7 @@ export const SHAPES: Shape[] = [
   { name: "nested branches", size: 100, source: (size) => module(kernel(nestedBranches(size))) },
   { name: "nested loops", size: 100, source: (size) => module(kernel(nestedLoops(size))) },
   { name: "wide switch", size: 1500, source: (size) => module(kernel(wideSwitch(size))) },
+  { name: "falling switch", size: 150, source: (size) => module(kernel(fallingSwitch(size))) },
   { name: "many live values", size: 1000, source: (size) => module(kernel(liveValues(size))) },
   { name: "many kernels", size: 200, source: (size) => module(each(size, (i) => kernel(chain(8), `k${i}`))) },
 ];

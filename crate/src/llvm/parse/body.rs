@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token};
+use super::switch::Switch;
 use super::{Parsed, Parser, Stop};
 use crate::diagnostic::Span;
 use crate::llvm::{BlockId, Function, Inst, Op, Origin, OriginId, Param, SourceOp, Type, Value};
@@ -55,6 +56,7 @@ pub struct Body<'a> {
     pub source_blocks: Vec<BlockId>,
     /// The phis, and the block that each of their operands comes from.
     phis: Vec<(Value, Vec<BlockId>)>,
+    pub switches: Vec<Switch>,
     pub phi_sources: Vec<BlockId>,
     /// Operands are constants, and come after a bracket.
     pub in_expression: bool,
@@ -87,6 +89,7 @@ impl<'a> Parser<'a> {
             is_whole &= self.block()?;
         }
         if is_whole && self.errors.len() == errors {
+            self.finish_switches();
             self.check_names()?;
             self.order_phi_operands()?;
             self.function.sort_blocks();
