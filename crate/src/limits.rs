@@ -58,6 +58,8 @@ pub const LIVE_VALUES: usize = 64 << 20;
 pub const SPILLS_BY_BLOCKS: u64 = 128 << 20;
 /// Edges in the graph of `color`.
 pub const INTERFERENCES: usize = 16 << 20;
+/// Edges in a file for Graphviz, some 50 MB. Past them it has only the values at the peaks.
+pub const DOT_EDGES: usize = 2 << 20;
 /// Source variables that are followed at once. The oldest gives way, without a diagnostic.
 pub const FOLLOWED_VARIABLES: usize = 512;
 

@@ -3,7 +3,9 @@
 
 use std::fmt::Write;
 
-use super::{Explanation, NodeId, Subject};
+use super::{Explanation, Node, NodeId, Subject};
+use crate::ir::File;
+use crate::limits;
 
 impl Subject<'_> {
     pub fn neighbours(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
@@ -27,6 +29,15 @@ impl Subject<'_> {
         }
     }
 
+    /// The pairs of nodes whose lives overlap, holes included.
+    fn most_edges(&self) -> usize {
+        let mut ends: Vec<_> = self.nodes().iter().map(|node| node.hull().end).collect();
+        ends.sort_unstable();
+        let ended_before = |node: &Node| ends.partition_point(|&end| end <= node.hull().start);
+        let apart: usize = self.nodes().iter().map(ended_before).sum();
+        (ends.len() * ends.len().saturating_sub(1) / 2).saturating_sub(apart)
+    }
+
     /// Where a node is defined, or `-` if it never has a register.
     pub fn home_name(&self, node: NodeId) -> String {
         let node = &self.nodes()[node];
@@ -35,19 +46,30 @@ impl Subject<'_> {
 }
 
 impl Explanation {
+    /// Whether the graphs are too large for [`Self::dot`], which then has only the values that are live at each peak.
+    pub fn dot_is_cut(&self) -> bool {
+        self.functions().map(|subject| subject.most_edges()).sum::<usize>() > limits::DOT_EDGES
+    }
+
     /// The interference graphs in Graphviz's language, a cluster for each function. Spilled values are dashed.
     pub fn dot(&self) -> String {
         let quoted = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"");
         let mut out = String::from("graph interference {\n");
+        let is_cut = self.dot_is_cut();
+        if is_cut {
+            out += "  // Only the values that are live where each register file has its peak.\n";
+        }
         for subject in self.functions() {
-            let (f, all) = (subject.index(), Vec::from_iter(0..subject.nodes().len()));
+            let at_peaks = || File::BOTH.into_iter().flat_map(|file| subject.peak_nodes(file).1).collect();
+            let (f, shown) =
+                (subject.index(), if is_cut { at_peaks() } else { Vec::from_iter(0..subject.nodes().len()) });
             _ = writeln!(out, "  subgraph cluster_{f} {{\n    label=\"{}\";", quoted(subject.symbol()));
-            for (id, node) in subject.nodes().iter().enumerate() {
+            for &id in &shown {
                 let (name, home) = (quoted(&subject.name(id)), subject.home_name(id));
-                let style = if node.is_spilled { ", style=dashed" } else { "" };
+                let style = if subject.nodes()[id].is_spilled { ", style=dashed" } else { "" };
                 _ = writeln!(out, "    f{f}_{id} [label=\"{name}\\n{home}\"{style}];");
             }
-            subject.visit_edges(&all, &mut |a, b| _ = writeln!(out, "    f{f}_{a} -- f{f}_{b};"));
+            subject.visit_edges(&shown, &mut |a, b| _ = writeln!(out, "    f{f}_{} -- f{f}_{};", shown[a], shown[b]));
             out.push_str("  }\n");
         }
         out + "}\n"

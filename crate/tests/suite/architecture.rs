@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use crate::gallery::files_under;
 
 /// What `lib.rs` exports from its private modules, and from which.
-const EXPORTS: [(&str, &[&str]); 2] =
-    [("options", &["Allocator", "Options", "Pass"]), ("pipeline", &["Compilation", "compile", "prepared", "read"])];
+const EXPORTS: [(&str, &[&str]); 2] = [
+    ("options", &["Allocator", "Options", "Pass"]),
+    ("pipeline", &["Compilation", "compile", "compile_to_text", "prepared", "read"]),
+];
 
 struct Row {
     module: String,

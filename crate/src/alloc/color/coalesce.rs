@@ -6,6 +6,9 @@
 //!
 //! The degrees of the neighbours are not lowered after a join, which errs on the safe side. The graph that is coloured
 //! is built afresh.
+//!
+//! A chain of copies makes one node with ever more neighbours, and the Briggs test would go through them all for each
+//! link. So such a node first tries George's test, which looks only at the neighbours of the other side.
 
 use std::cmp::Reverse;
 
@@ -22,6 +25,9 @@ use crate::analysis::tables::side_table;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Value;
 use crate::target::Op;
+
+/// With more neighbours than this, a node tries George's test first.
+const MANY_NEIGHBORS: usize = 1024;
 
 /// The two sides of a `copy`.
 #[derive(Clone, Copy)]
@@ -54,7 +60,10 @@ pub fn run(
             continue;
         }
         match groups.propose(copy.source, 0, copy.result) {
-            Some(join) if join_if_safe(groups, &mut graph, &old_leaders, &join) => {
+            Some(join)
+                if absorb_if_safe(groups, &mut graph, &old_leaders, &join)
+                    || join_if_safe(groups, &mut graph, &old_leaders, &join) =>
+            {
                 events::join(task.trace, task.class, groups, copy.source, copy.result, "copy");
             }
             _ => remaining.push(copy),
@@ -74,6 +83,48 @@ fn copies_by_depth(task: &Task) -> Vec<CopyPair> {
         }
     }
     copies
+}
+
+/// George's test: a large node that keeps its shape and its starts is no harder to colour after the join, if each
+/// significant neighbour of the small one is its neighbour already.
+fn absorb_if_safe(
+    groups: &mut Groups,
+    graph: &mut InterferenceGraph,
+    old_leaders: &SecondaryMap<GroupId, Value>,
+    join: &Join,
+) -> bool {
+    let mut sides = join.sides;
+    sides.sort_by_key(|side| graph.nodes[side.group].neighbors.len());
+    let [small, large] = sides;
+    let (own, starts) = (&groups[large.group], graph.nodes[large.group].starts);
+    let allowed = join.alignment.starts() & graph.nodes[small.group].starts.shifted_down(small.shift);
+    let keeps_shape = join.width == own.width() && join.fixed_start.is_none() && starts & allowed == starts;
+    if graph.nodes[large.group].neighbors.len() <= MANY_NEIGHBORS || !keeps_shape {
+        return false;
+    }
+    let (mut gained, mut degree) = (Vec::new(), graph.nodes[large.group].degree);
+    for &old in &graph.nodes[small.group].neighbors {
+        let neighbor = groups.group_of(old_leaders[old]);
+        let theirs = &groups[neighbor];
+        if neighbor == large.group || own.columns.iter().any(|ours| theirs.columns.iter().any(|it| it.overlaps(ours))) {
+            continue;
+        }
+        if is_significant(groups, graph, neighbor) {
+            return false;
+        }
+        gained.push(neighbor);
+        degree += blocked_starts(join.width, join.alignment, theirs.width());
+    }
+    let mut neighbors = std::mem::take(&mut graph.nodes[large.group].neighbors);
+    neighbors.append(&mut gained);
+    let node = &mut graph.nodes[groups.join(join)];
+    (node.neighbors, node.starts, node.degree) = (neighbors, starts, degree);
+    true
+}
+
+/// A precoloured node is never simplified away.
+fn is_significant(groups: &Groups, graph: &InterferenceGraph, node: GroupId) -> bool {
+    groups[node].fixed_start().is_some() || !graph.nodes[node].is_trivially_colorable()
 }
 
 fn join_if_safe(
@@ -97,8 +148,7 @@ fn join_if_safe(
     for &neighbor in &neighbors {
         let blocked = blocked_starts(join.width, join.alignment, groups[neighbor].width());
         degree += blocked;
-        // A precoloured neighbour is never simplified away.
-        if groups[neighbor].fixed_start().is_some() || !graph.nodes[neighbor].is_trivially_colorable() {
+        if is_significant(groups, graph, neighbor) {
             significant_degree += blocked;
         }
     }

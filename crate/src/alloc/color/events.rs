@@ -1,7 +1,7 @@
 //! The trace events that take some work to put together. Nothing here affects the allocation.
 
 use super::graph::{InterferenceGraph, LAST_RESORT};
-use crate::alloc::groups::{GroupId, Groups};
+use crate::alloc::groups::{Group, GroupId, Groups};
 use crate::alloc::intervals::{Intervals, Position, write_position};
 use crate::alloc::task::{Task, window_regs};
 use crate::analysis::Liveness;
@@ -96,7 +96,8 @@ pub fn graph(task: &mut Task, groups: &Groups, graph: &InterferenceGraph) {
     }
 }
 
-/// What a coloured neighbour takes away from a node, member by member.
+/// What a coloured neighbour takes away from a node, column by column. The first two members that meet speak for their
+/// columns, which in a chain of updates have thousands.
 pub fn interference(
     task: &mut Task,
     intervals: &Intervals,
@@ -111,13 +112,26 @@ pub fn interference(
         task.trace.record(|| event::Interfere { value: ours.leader(), neighbour: theirs.leader(), reg, size: 1 });
         return;
     }
-    for &member in &ours.members {
-        for &neighbour_member in &theirs.members {
-            if !intervals.of(member).overlaps(intervals.of(neighbour_member)) {
+    let members_by_column = |group: &Group| {
+        let mut columns = vec![Vec::new(); group.width()];
+        group.members.iter().for_each(|&member| columns[groups.column_of(member).offset].push(member));
+        columns
+    };
+    let (our_members, their_members) = (members_by_column(ours), members_by_column(theirs));
+    for (offset, members) in our_members.iter().enumerate() {
+        for (their_offset, neighbour_members) in their_members.iter().enumerate() {
+            let shared = ours.columns[offset].intersection(&theirs.columns[their_offset]).hull();
+            let speaker = |members: &[Value]| {
+                let holds = |member: &Value| shared.as_ref().is_none_or(|at| intervals.of(*member).contains(at.start));
+                members.iter().copied().find(holds)
+            };
+            let (Some(member), Some(neighbour_member)) = (speaker(members), speaker(neighbour_members)) else {
+                continue;
+            };
+            if shared.is_none() {
                 task.trace.record(|| event::NoOverlap { member, neighbour_member });
                 continue;
             }
-            let (offset, their_offset) = (groups.column_of(member).offset, groups.column_of(neighbour_member).offset);
             let register = neighbor_start + their_offset;
             task.trace.record(|| event::InterferePart {
                 member,

@@ -56,6 +56,9 @@ pub fn report(
     if let Some(path) = &wanted.explanations.report {
         outputs.add(path, json(&report))?;
     }
+    if wanted.explanations.dot.is_some() && explanation.dot_is_cut() {
+        failure::tell("note: the graph is too large to draw, so it has only the values that are live at each peak\n");
+    }
     wanted.explanations.dot.iter().try_for_each(|path| outputs.add(path, explanation.dot()))
 }
 
