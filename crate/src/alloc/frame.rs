@@ -147,6 +147,9 @@ impl Frame {
             }
             RegClass::Sgpr => {
                 let mut usable = RegMask::below(function.budget.sgprs.count.min(self.target.registers.sgprs).into());
+                for reg in self.target.abi.scratch_resource_regs() {
+                    usable.remove(index_in_file(reg));
+                }
                 if self.has_stack {
                     usable.remove(index_in_file(self.target.abi.stack_pointer));
                     usable.remove(index_in_file(self.target.abi.frame_pointer));
@@ -166,14 +169,18 @@ impl Frame {
         subject: &str,
         needed: usize,
     ) -> Diagnostic {
-        let file = class.file();
+        let (file, resource_sgprs) = (class.file(), self.target.abi.scratch_resource_regs().count());
         let (limit, option, directive, set_aside) = match file {
-            File::Scalar => (&function.budget.sgprs, OptionName::MaxSgprs, ".max_sgprs", 0),
+            File::Scalar => (&function.budget.sgprs, OptionName::MaxSgprs, ".max_sgprs", resource_sgprs),
             File::Vector => (&function.budget.vgprs, OptionName::MaxVgprs, ".max_vgprs", self.lane_vgpr_count()),
         };
         let mut message = format!("{subject} {needed} {}s", class.name());
         if set_aside > 0 {
-            let content = if self.reserved_vgprs > 0 { "values of the whole wave" } else { "spilled SGPRs" };
+            let content = match file {
+                File::Scalar => "the buffer resource for scratch",
+                File::Vector if self.reserved_vgprs > 0 => "values of the whole wave",
+                File::Vector => "spilled SGPRs",
+            };
             message += &format!(" and {set_aside} more must hold {content}");
         }
         message += &format!(", but the budget of `{}` is {}, set by {}", function.name, limit.count, limit.set_by);
@@ -257,13 +264,8 @@ impl Frame {
         }
         let stack_sgprs = index_in_file(self.target.abi.frame_pointer) + 1;
         if self.has_stack && stack_sgprs > function.budget.sgprs.count.into() {
-            return Err(self.shortage(
-                function,
-                RegClass::Sgpr,
-                function.span,
-                "the calling convention needs",
-                stack_sgprs,
-            ));
+            let needed = stack_sgprs - self.target.abi.scratch_resource_regs().count();
+            return Err(self.shortage(function, RegClass::Sgpr, function.span, "the calling convention needs", needed));
         }
         Ok(())
     }
@@ -310,7 +312,7 @@ struct UsedRegisters {
 impl UsedRegisters {
     fn of(function: &Function) -> Self {
         // The hardware writes v0 at launch, even if no instruction names it.
-        let mut used = Self { sgprs: 0, vgprs: 1 };
+        let mut used = Self { sgprs: function.target.abi.scratch_resource_regs().count() as u16, vgprs: 1 };
         for inst in function.insts() {
             for regs in inst.operands.iter().filter_map(Operand::regs) {
                 let end = regs.first.index() + u16::from(regs.size);

@@ -122,6 +122,11 @@ impl ShapeChecker<'_> {
         } else if inst.op.reads_exec() && inst.is_vector() && !self.function[block].is_logical() {
             return Err("stands in a mask block, where exec does not hold the lanes that need it");
         }
+        if let Some(resource) = self.function.target.abi.scratch_resource
+            && inst.defs().iter().filter_map(Operand::regs).any(|regs| regs.overlaps(resource))
+        {
+            return Err("overwrites the buffer resource for scratch");
+        }
         check_tuples(self.function.target, inst)?;
         check_agprs(self.function.target, inst)?;
         check_overlaps(inst)

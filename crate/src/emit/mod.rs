@@ -8,6 +8,7 @@ mod data;
 mod kernel;
 mod preload;
 mod relays;
+mod scratch;
 mod source;
 mod symbols;
 mod usage;
@@ -60,7 +61,7 @@ pub enum Line {
         block: BlockId,
     },
     /// A label or a jump that passes on a long branch, in the middle of this block, or a line of the header that loads
-    /// preloaded arguments.
+    /// preloaded arguments or sets up scratch.
     Relay {
         function: u32,
         block: BlockId,
@@ -107,6 +108,7 @@ pub fn bodies(
     let mut bodies = Vec::with_capacity(functions.len());
     for (((function, mut code), &index), usage) in program.functions.iter().zip(functions).zip(positions).zip(usages) {
         if let Some(kernel) = &function.kernel {
+            scratch::add_setup(&mut code, function, kernel, index, usage);
             preload::add_header(&mut code, function, kernel, index)?;
         }
         let FunctionCode { statements, lines } = source::with_places(code, &program.sources);

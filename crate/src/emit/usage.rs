@@ -17,6 +17,12 @@ pub struct Usage {
     pub dynamic_stack: bool,
 }
 
+impl Usage {
+    pub fn has_scratch(self) -> bool {
+        self.scratch_bytes > 0 || self.dynamic_stack
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     /// By its index in the program.

@@ -132,7 +132,8 @@ impl Liveness {
                 }
                 None => live.insert_all(&self.passable),
             }
-            live.insert_all(&if is_call { RegSet::from_iter([abi.stack_pointer]) } else { self.restored });
+            let stack = || abi.scratch_resource_regs().chain([abi.stack_pointer]).collect();
+            live.insert_all(&if is_call { stack() } else { self.restored });
         }
         live.step_back(&inst.instruction, node.is_active);
     }

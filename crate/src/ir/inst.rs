@@ -3,7 +3,7 @@
 use super::{InstId, Operand, OperandKind, Value};
 use crate::diagnostic::Span;
 use crate::target::hazard::Rule;
-use crate::target::{Flags, Format, Modifiers, Op, Reg, Wave};
+use crate::target::{Class, Flags, Format, Modifiers, Op, Reg, Wave};
 
 /// Why a value left its register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,6 +222,20 @@ impl Inst {
     pub fn is_vector(&self) -> bool {
         use Format::{Pseudo, Smem, Sop1, Sop2, Sopc, Sopk, Sopp};
         !matches!(self.op.info().format, Pseudo | Sop1 | Sop2 | Sopc | Sopk | Sopp | Smem)
+    }
+
+    /// Whether it is an access of private memory alone. The one buffer resource that is not a value is that for scratch.
+    pub fn accesses_scratch(&self) -> bool {
+        match self.op.format() {
+            Format::Buffer => self.uses().iter().any(|source| source.kind == OperandKind::Physical { size: 4 }),
+            format => format == Format::Scratch,
+        }
+    }
+
+    /// What a load fills, or a store stores.
+    pub fn accessed_data(&self) -> Option<&Operand> {
+        let slots = self.op.info().defs.iter().chain(self.op.info().uses);
+        self.operands.iter().zip(slots).find(|(_, slot)| slot.class == Class::Data).map(|(data, _)| data)
     }
 
     pub fn writes_exec(&self) -> bool {

@@ -9,6 +9,7 @@ pub mod lane_reads;
 pub mod m0;
 pub mod markers;
 pub mod schedule;
+pub mod scratch_buffer;
 pub mod structurize;
 pub mod waits;
 pub mod whole_wave;

@@ -6,7 +6,8 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::{self, FunctionCode};
 use crate::ir::{self, Function, Stage};
 use crate::passes::{
-    antidep, branches, dpp, exec, hazards, lane_reads, m0, markers, schedule, structurize, waits, whole_wave,
+    antidep, branches, dpp, exec, hazards, lane_reads, m0, markers, schedule, scratch_buffer, structurize, waits,
+    whole_wave,
 };
 use crate::trace::{Level, Trace};
 use crate::{Allocator, Options, Pass, alloc, check};
@@ -48,6 +49,7 @@ impl Pipeline<'_> {
         self.function.held = held_variables(self.function);
         self.finished(Pass::Select)?;
         let markers = if self.keeps_markers { markers::Lifted::default() } else { markers::lift(self.function) };
+        scratch_buffer::run(self.function);
         self.lower_control_flow()?;
         if self.options.dpp_combine {
             dpp::run(self.function, self.trace);

@@ -2,7 +2,7 @@
 
 use super::Compiled;
 use crate::ir::{Cause, File, Inst, InstId, Limit, RegClass, SpillReason, Value};
-use crate::target::{Format, Op};
+use crate::target::Op;
 
 outputs! {
     /// The kinds of instruction that the input did not ask for.
@@ -40,7 +40,7 @@ pub(super) fn spill_place(inst: &Inst) -> Option<(&'static str, usize)> {
     match inst.op {
         Op::v_writelane_b32 | Op::v_readlane_b32 => Some(("lane", 1)),
         Op::v_accvgpr_write_b32 | Op::v_accvgpr_read_b32 => Some(("AGPR", 1)),
-        op if op.format() == Format::Scratch => Some(("scratch", inst.operands.iter().map(|o| o.size()).max()?)),
+        _ if inst.accesses_scratch() => Some(("scratch", inst.accessed_data()?.size())),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Where a kernel's inputs arrive, and the calling convention.
 
-use super::{Bank, Reg, RegRange, RegSet, Wave};
+use super::{Bank, Reg, RegRange, RegSet, Target, Wave};
 
 /// What `s_trap` asks of the runtime's trap handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,7 +52,14 @@ pub struct Inputs {
     pub last_workitem_id: u8,
     /// So many dwords from the start of the arguments arrive in SGPRs, after the other user SGPRs.
     pub preloaded: u8,
+    /// The resource for scratch arrives before all else, and the wave's offset in it after all else.
+    pub scratch_buffer: bool,
+    /// The address of the launch's scratch arrives after the other pointers. Flat accesses need it to reach the stack.
+    pub flat_scratch: bool,
 }
+
+/// The SGPRs of a buffer resource.
+const RESOURCE_SIZE: u16 = 4;
 
 impl Inputs {
     pub fn enable(&mut self, input: Input) {
@@ -66,8 +73,22 @@ impl Inputs {
     /// Where an enabled input arrives; it depends on which others are enabled.
     pub fn regs(self, input: Input) -> RegRange {
         let before = Input::ALL[..input as usize].iter().filter(|&&earlier| self.has(earlier));
-        let preloaded = if input.is_user_sgpr() { 0 } else { self.preloaded.into() };
-        Reg::sgpr(before.map(|earlier| earlier.size() as u16).sum::<u16>() + preloaded).range(input.size())
+        let mut first = RESOURCE_SIZE * u16::from(self.scratch_buffer);
+        first += before.map(|earlier| earlier.size() as u16).sum::<u16>();
+        if !input.is_user_sgpr() {
+            first += 2 * u16::from(self.flat_scratch) + u16::from(self.preloaded);
+        }
+        Reg::sgpr(first).range(input.size())
+    }
+
+    pub fn flat_scratch_base(self) -> Option<RegRange> {
+        let last = self.regs(Input::DispatchId).first;
+        self.flat_scratch.then(|| last.offset(if self.has(Input::DispatchId) { 2 } else { 0 }).range(2))
+    }
+
+    /// Where the wave's offset in the scratch buffer arrives, if there is one.
+    pub fn scratch_wave_offset(self) -> Reg {
+        self.regs(Input::GroupIdZ).first.offset(self.has(Input::GroupIdZ).into())
     }
 
     /// The preloaded ones included.
@@ -81,7 +102,7 @@ impl Inputs {
 
     /// All the SGPRs that are filled at the start.
     pub fn filled_sgprs(self) -> RegRange {
-        let end = self.regs(Input::GroupIdZ).first.index() + u16::from(self.has(Input::GroupIdZ));
+        let end = self.scratch_wave_offset().index() + u16::from(self.scratch_buffer);
         Reg::sgpr(0).range(end.into())
     }
 }
@@ -97,6 +118,9 @@ pub struct Abi {
     pub return_address: RegRange,
     pub stack_pointer: Reg,
     pub frame_pointer: Reg,
+    /// Where every function has the buffer resource through which it reaches scratch, unless it uses `scratch_`
+    /// instructions. The stack and frame pointers then count the bytes of a whole wave: see [`Target::stack_scale`].
+    pub scratch_resource: Option<RegRange>,
     /// In bytes per lane.
     pub frame_alignment: u32,
     /// No more arguments than fill these are passed in registers.
@@ -139,7 +163,7 @@ impl Abi {
     /// Whether a register keeps its content across a call.
     pub fn survives_call(&self, reg: Reg) -> bool {
         match reg.bank() {
-            Bank::Sgpr => self.saved_sgprs.contains(reg.index()),
+            Bank::Sgpr => self.saved_sgprs.contains(reg.index()) || self.is_in_scratch_resource(reg),
             Bank::Vgpr => self.saved_vgprs.contains(reg.index()),
             Bank::Agpr => self.saved_agprs.contains(reg.index()),
             Bank::Special => Reg::EXEC.range(Wave::MAX_MASK_SIZE).contains(reg),
@@ -156,5 +180,21 @@ impl Abi {
     /// Whether the register is the stack pointer or the frame pointer.
     pub fn points_into_stack(&self, reg: Reg) -> bool {
         reg == self.stack_pointer || reg == self.frame_pointer
+    }
+
+    pub fn is_in_scratch_resource(&self, reg: Reg) -> bool {
+        self.scratch_resource.is_some_and(|resource| resource.contains(reg))
+    }
+
+    /// The registers of that resource; none, if there is none. No value is ever put there.
+    pub fn scratch_resource_regs(&self) -> impl Iterator<Item = Reg> + use<> {
+        self.scratch_resource.into_iter().flat_map(RegRange::iter)
+    }
+}
+
+impl Target {
+    /// What the stack pointer grows by for each byte of a lane's stack.
+    pub const fn stack_scale(&self) -> u32 {
+        if self.abi.scratch_resource.is_some() { self.wave_size() as u32 } else { 1 }
     }
 }

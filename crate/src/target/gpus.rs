@@ -120,6 +120,7 @@ const LLVM_ABI: Abi = Abi {
     return_address: Reg::sgpr(30).range(2),
     stack_pointer: Reg::sgpr(32),
     frame_pointer: Reg::sgpr(33),
+    scratch_resource: None,
     frame_alignment: 16,
     argument_vgprs: 31,
     argument_sgprs: &[0..4, 16..30],

@@ -263,6 +263,11 @@ impl Target {
         row(returns).or_else(|| row(true))
     }
 
+    /// The buffer instruction that makes this load or store, if there is one.
+    pub fn buffer_access(&self, access: super::Access) -> Option<Op> {
+        Op::ALL.iter().copied().find(|&op| op.format() == Format::Buffer && op.access() == Some(access) && self.has(op))
+    }
+
     /// The instruction for a conversion, if there is one.
     pub fn conversion(&self, conversion: Conversion) -> Option<Op> {
         Op::ALL.iter().copied().find(|&op| op.info().meaning == Meaning::Conversion(conversion) && self.has(op))

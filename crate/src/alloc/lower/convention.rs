@@ -25,7 +25,7 @@ impl Lowering<'_> {
             self.frame_base = frame_base;
         }
         if self.layout.makes_calls {
-            let frame_size = Operand::imm(self.layout.bytes.into());
+            let frame_size = Operand::imm((self.layout.bytes * self.target.stack_scale()).into());
             if is_kernel {
                 self.push_frame_code(Op::s_mov_b32, [stack_pointer.into()], [frame_size]);
             } else {

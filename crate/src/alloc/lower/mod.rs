@@ -164,6 +164,7 @@ impl Lowering<'_> {
         let mut merged = 0;
         if let Place::Stack(offset) = place
             && self.can_start_tuple(reg)
+            && self.target.abi.scratch_resource.is_none()
         {
             for (unit, next) in (1..WIDEST_ACCESS).zip(following.iter().map_while(SlotAccess::of)) {
                 let continues = next.is_store == access.is_store

@@ -39,9 +39,11 @@ impl Lowering<'_> {
 
     /// The instruction's own offset field reaches only so far. The rest of a larger offset must be in an SGPR.
     fn transfer_in_scratch(&mut self, direction: Direction, data: Operand, offset: u32) {
-        let reach = *self.target.offset_range(STORES[0]).end() as u32 + 1;
+        let has_buffer = self.target.abi.scratch_resource.is_some();
+        let reach =
+            *self.target.offset_range(if has_buffer { Op::buffer_store_dword } else { STORES[0] }).end() as u32 + 1;
         let near = offset % reach;
-        let far = i64::from(offset - near);
+        let far = i64::from((offset - near) * self.target.stack_scale());
         if far == 0 {
             self.push_scratch_access(direction, data, self.frame_base, near);
             return;
@@ -55,7 +57,7 @@ impl Lowering<'_> {
             self.push_scratch_access(direction, data, Some(base), near);
             self.push_frame_code(Op::s_add_i32, [base.into()], [base.into(), Operand::imm(-far)]);
             self.push_frame_code(Op::s_cmp_lg_u32, [], [m0(), Operand::imm(0)]);
-        } else if let Some(spare) = self.layout.spare_sgpr {
+        } else if let Some(spare) = if has_buffer { Some(Reg::M0) } else { self.layout.spare_sgpr } {
             self.push_frame_code(Op::s_mov_b32, [spare.into()], [Operand::imm(far)]);
             self.push_scratch_access(direction, data, Some(spare), near);
         } else {
@@ -69,11 +71,18 @@ impl Lowering<'_> {
     }
 
     fn push_scratch_access(&mut self, direction: Direction, data: Operand, base: Option<Reg>, offset: u32) {
-        let base = base.map_or(Operand::off(), Operand::from);
+        let resource = self.target.abi.scratch_resource.map(Operand::from);
+        let base = base.map_or(if resource.is_some() { Operand::imm(0) } else { Operand::off() }, Operand::from);
         let dwords = data.size();
-        let inst = match direction {
-            Direction::Store => self.push(STORES[dwords - 1], [], [Operand::off(), data, base]),
-            Direction::Load => self.push(LOADS[dwords - 1], [data], [Operand::off(), base]),
+        let inst = match (direction, resource) {
+            (Direction::Store, None) => self.push(STORES[dwords - 1], [], [Operand::off(), data, base]),
+            (Direction::Load, None) => self.push(LOADS[dwords - 1], [data], [Operand::off(), base]),
+            (Direction::Store, Some(resource)) => {
+                self.push(Op::buffer_store_dword, [], [data, Operand::off(), resource, base])
+            }
+            (Direction::Load, Some(resource)) => {
+                self.push(Op::buffer_load_dword, [data], [Operand::off(), resource, base])
+            }
         };
         inst.modifiers.offset = offset as i32;
     }

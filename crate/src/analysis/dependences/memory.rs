@@ -70,7 +70,8 @@ impl Memory {
         if inst.op.has(Flags::TO_LDS) {
             self.spaces[LOCAL].add_barrier(access.node, follow);
         }
-        let spaces = match inst.op.format() {
+        let format = if is_private(inst) { Format::Scratch } else { inst.op.format() };
+        let spaces = match format {
             Format::Ds => LOCAL..=LOCAL,
             Format::Flat => GLOBAL..=STACK_OBJECTS,
             Format::Scratch if matches!(inst.cause, Cause::Spill(..) | Cause::Reload(..)) => SPILL_SLOTS..=SPILL_SLOTS,
@@ -130,7 +131,7 @@ impl Space {
 
 /// Only private memory is told apart by offset. Elsewhere one lane's store may be another lane's load.
 fn is_private(inst: &Inst) -> bool {
-    inst.op.format() == Format::Scratch
+    inst.accesses_scratch()
 }
 
 fn are_disjoint(target: &Target, a: &Inst, b: &Inst) -> bool {
@@ -138,7 +139,7 @@ fn are_disjoint(target: &Target, a: &Inst, b: &Inst) -> bool {
         return false;
     }
     let (low, high) = if a.modifiers.offset <= b.modifiers.offset { (a, b) } else { (b, a) };
-    let data = if low.defs().is_empty() { &low.uses()[1] } else { &low.defs()[0] };
+    let Some(data) = low.accessed_data() else { return false };
     low.modifiers.offset + REGISTER_BYTES * data.size() as i32 <= high.modifiers.offset
         && address(a).zip(address(b)).all(|(a, b)| is_same_address(target, a, b))
 }
@@ -152,9 +153,11 @@ fn is_same_address(target: &Target, a: &Operand, b: &Operand) -> bool {
     a.kind == b.kind
         && match a.kind {
             OperandKind::Values => a.values == b.values && a.defined_values().count() == a.size(),
-            // These two cannot have changed in between, since a write of either is a boundary.
+            // These cannot have changed in between: a write of either pointer is a boundary, and the resource has none.
             OperandKind::Physical { .. } => {
-                a.reg == b.reg && a.reg.is_some_and(|reg| target.abi.points_into_stack(reg))
+                a.reg == b.reg
+                    && a.reg
+                        .is_some_and(|reg| target.abi.points_into_stack(reg) || target.abi.is_in_scratch_resource(reg))
             }
             _ => true,
         }

@@ -4,7 +4,7 @@
 
 use super::{Verdict, Verifier, fail};
 use crate::ir::{File, Inst, Operand, OperandKind};
-use crate::target::{Bank, Op, Reg, RegRange};
+use crate::target::{Bank, Format, Op, Reg, RegRange};
 
 /// An operand of values whose registers are given, by itself or by a tie.
 struct FixedOperand<'a> {
@@ -46,6 +46,10 @@ impl Verifier<'_> {
 
         let Some(regs) = operand.regs() else { return Ok(()) };
         let abi = &self.target.abi;
+        if let Some(resource) = abi.scratch_resource.filter(|resource| resource.overlaps(regs)) {
+            let message = format!("on {}, {resource} holds the buffer resource for scratch", self.target);
+            return fail(inst.span, message, "name a later SGPR; a kernel's inputs arrive after that resource");
+        }
         let is_allocatable =
             matches!(regs.first.bank(), Bank::Sgpr | Bank::Vgpr) && !regs.iter().any(|reg| abi.points_into_stack(reg));
         if !is_allocatable || file.is_some_and(|file| file != File::of(regs.first)) {
@@ -69,7 +73,8 @@ impl Verifier<'_> {
             target.vcc().contains(regs.first) || regs == target.exec() || regs == abi.stack_pointer.range(1);
         let is_readable =
             (regs.first.bank() == Bank::Special && regs.first != Reg::M0) || regs == abi.frame_pointer.range(1);
-        if is_writable || (is_readable && !is_result) {
+        let is_resource = inst.op.format() == Format::Buffer && abi.scratch_resource == Some(regs);
+        if is_writable || ((is_readable || is_resource) && !is_result) {
             return Ok(());
         }
         let remedy = "name a value instead, and fix it to the register if need be: `%x@v3`";

@@ -7,7 +7,7 @@ use super::{Machine, Verdict, require};
 use crate::check::locations::{DWORD_BYTES, Location};
 use crate::check::state::{Name, State};
 use crate::ir::{File, Inst, Operand, OperandKind, Place};
-use crate::target::{Flags, Format, Op, Reg, RegRange};
+use crate::target::{Flags, Op, Reg, RegRange, Target};
 
 const NOT_INSERTABLE: &str = "is not something that allocation may insert";
 /// Each register of an exec in which every lane is active.
@@ -22,10 +22,17 @@ struct ScratchAccess<'a> {
 }
 
 impl<'a> ScratchAccess<'a> {
-    fn of(inst: &'a Inst) -> Result<Self, &'static str> {
+    fn of(target: &Target, inst: &'a Inst) -> Result<Self, &'static str> {
         let is_store = inst.op.has(Flags::STORES);
-        let (data, vector_address, scalar_base) = match (is_store, &inst.operands[..]) {
-            (true, [vector_address, data, scalar_base]) | (false, [data, vector_address, scalar_base]) => {
+        let (data, vector_address, scalar_base) = match (target.abi.scratch_resource, is_store, &inst.operands[..]) {
+            (None, true, [vector_address, data, scalar_base]) | (None, false, [data, vector_address, scalar_base]) => {
+                (data, vector_address, scalar_base)
+            }
+            // The buffer interleaves the lanes, so a wider access would reach into the next.
+            (Some(scratch), _, [data, vector_address, resource, scalar_base])
+                if resource.regs() == Some(scratch)
+                    && matches!(inst.op, Op::buffer_load_dword | Op::buffer_store_dword) =>
+            {
                 (data, vector_address, scalar_base)
             }
             _ => return Err(NOT_INSERTABLE),
@@ -45,7 +52,7 @@ impl<'a> ScratchAccess<'a> {
 
 impl Machine<'_> {
     pub(super) fn step_inserted(&mut self, state: &mut State, inst: &Inst, file: File) -> Verdict {
-        let is_scratch = inst.op.format() == Format::Scratch;
+        let is_scratch = inst.accesses_scratch();
         match file {
             File::Scalar if is_scratch => self.step_scratch_address(state, inst),
             File::Vector if is_scratch => self.step_scratch_data(state, inst),
@@ -149,7 +156,7 @@ impl Machine<'_> {
 
     /// The scalar file's part in a scratch access: its address, its exec, and its data if those are spilled scalars.
     fn step_scratch_address(&mut self, state: &mut State, inst: &Inst) -> Verdict {
-        let access = ScratchAccess::of(inst)?;
+        let access = ScratchAccess::of(self.target, inst)?;
         let base = self.frame_offset_of_base(state, &access).ok_or("is not addressed from the frame")?;
         let offset = base.wrapping_add(inst.modifiers.offset) as u32;
         self.frame_offsets[inst.id] = offset;
@@ -179,13 +186,19 @@ impl Machine<'_> {
         let base = if has_base { self.read(state, access.scalar_base, 0) } else { Name::Constant(0) };
         // A kernel's frame is at 0, and any other function's is wherever its caller put it.
         match (base, self.function.kernel.is_some()) {
-            (Name::Constant(offset), true) | (Name::Frame(offset), false) => Some(offset),
+            (Name::Constant(offset), true) | (Name::Frame(offset), false) => self.in_lane_bytes(offset),
             _ => None,
         }
     }
 
+    /// Where the base counts the bytes of the wave, it must be at a dword of every lane.
+    fn in_lane_bytes(&self, base: i32) -> Option<i32> {
+        let scale = self.target.stack_scale() as i32;
+        (scale == 1 || base % (scale * DWORD_BYTES as i32) == 0).then_some(base / scale)
+    }
+
     fn step_scratch_data(&mut self, state: &mut State, inst: &Inst) -> Verdict {
-        let access = ScratchAccess::of(inst)?;
+        let access = ScratchAccess::of(self.target, inst)?;
         for (reg, unit) in access.data.iter().zip(0..) {
             let dword = Place::Stack(self.frame_offsets[inst.id] + DWORD_BYTES * unit);
             let in_memory = self.locations.of_place(dword, File::Vector).ok_or("is outside the spill area")?;

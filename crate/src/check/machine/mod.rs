@@ -131,7 +131,7 @@ impl<'a> Machine<'a> {
 
     /// What the stack pointer must be at a call. A kernel's frame is at 0.
     fn frame_end(&self) -> Name {
-        let bytes = self.function.frame_bytes as i32;
+        let bytes = (self.function.frame_bytes * self.target.stack_scale()) as i32;
         if self.function.kernel.is_some() { Name::Constant(bytes) } else { Name::Frame(bytes) }
     }
 

@@ -17,6 +17,7 @@ use crate::target::syntax::{parse_integer, parse_register};
 
 const INPUTS: [&str; 7] =
     ["dispatch_ptr", "queue_ptr", "kernarg_ptr", "dispatch_id", "group_id_x", "group_id_y", "group_id_z"];
+const FLAT_SCRATCH: &str = "flat_scratch_init";
 const WORKITEM_IDS: [&str; 3] = ["workitem_id_x", "workitem_id_y", "workitem_id_z"];
 pub const ELEMENT_TYPES: [&str; 11] = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"];
 const HIDDEN_KINDS: &str = "hidden_block_count_x hidden_block_count_y hidden_block_count_z hidden_group_size_x \
@@ -99,6 +100,7 @@ fn write_kernel(out: &mut String, kernel: &Kernel) {
     write_properties(out, &kernel.properties);
     out.push_str("  .inputs ");
     let enabled = Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input)).map(|input| INPUTS[input as usize]);
+    let enabled = enabled.chain(Some(FLAT_SCRATCH).filter(|_| kernel.inputs.flat_scratch));
     write_list(out, enabled.chain([WORKITEM_IDS[usize::from(kernel.inputs.last_workitem_id)]]), String::push_str);
     _ = writeln!(out, "\n  .kernarg {}, {}", kernel.kernarg_bytes, kernel.kernarg_align);
     if kernel.inputs.preloaded > 0 {
@@ -306,6 +308,8 @@ impl<'a> Directive<'a> {
                             let axis = (index - INPUTS.len()) as u8;
                             kernel.inputs.last_workitem_id = kernel.inputs.last_workitem_id.max(axis);
                         }
+                        // Other GPUs have no need of it.
+                        None if *item == FLAT_SCRATCH => kernel.inputs.flat_scratch = kernel.inputs.scratch_buffer,
                         None => {
                             return Err(self.unknown(item, &[INPUTS.join(", "), WORKITEM_IDS.join(", ")].join(", ")));
                         }

@@ -3,7 +3,7 @@
 
 use super::directives::ELEMENT_TYPES;
 use super::shapes::{Scope, Shape};
-use super::statement::{Piece, Source, Statement, Written, split_list};
+use super::statement::{Form, Piece, Source, Statement, Written, split_list};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{ArgumentKind, Cause, File, Function, Inst, Kernel, KernelArgument, Operand, Value, Values};
 use crate::target::abi::{Input, Inputs};
@@ -107,8 +107,16 @@ impl<'a> Signature<'a> {
     }
 
     fn declare_built_ins(&mut self, statements: &[Statement<'a>], kernel: &mut Kernel, scope: &mut Scope<'a>) {
-        let sources = statements.iter().flat_map(|statement| &statement.uses).flat_map(Written::pieces);
-        for name in sources.filter_map(|piece| piece.name) {
+        let operands = statements.iter().flat_map(|statement| &statement.uses);
+        // The stack may be reached by a flat pointer, here or in a callee.
+        let may_leave = |operand: &Written| match operand.form {
+            Form::Physical(regs) => regs.overlaps(Reg::PRIVATE_BASE.range(2)),
+            _ => false,
+        };
+        let is_call = |statement: &Statement| statement.op() == Some(Op::call);
+        kernel.inputs.flat_scratch |=
+            kernel.inputs.scratch_buffer && (operands.clone().any(may_leave) || statements.iter().any(is_call));
+        for name in operands.flat_map(Written::pieces).filter_map(|piece| piece.name) {
             if scope.values(name).is_some() {
                 continue;
             }

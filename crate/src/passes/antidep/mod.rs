@@ -149,6 +149,7 @@ impl<'a> Renamer<'a> {
         permitted.subtract(&registers::whole_wave_vgprs(function));
         permitted.remove(target.abi.stack_pointer);
         permitted.remove(target.abi.frame_pointer);
+        permitted.subtract(&target.abi.scratch_resource_regs().collect());
         trace.record(|| event::CriticalRegs { regs: permitted.iter().filter(|reg| !reg.is_vector()).collect() });
         Self {
             target,

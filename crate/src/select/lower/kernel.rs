@@ -53,6 +53,12 @@ pub fn describe(
         properties: attributes.properties.clone(),
         ..Kernel::default()
     };
+    if module.target.abi.scratch_resource.is_some() {
+        let is_private_aperture =
+            |value: llvm::Value| source[value].op == Op::Query(Query::Aperture(llvm::Space::Private));
+        kernel.inputs.scratch_buffer = true;
+        kernel.inputs.flat_scratch = usage.makes_calls || source.insts().any(is_private_aperture);
+    }
     if attributes.uniform_workgroup_size {
         // The code leaves out the remainders, so the runtime must refuse a grid that has any.
         kernel.properties.set(PropertyKey::UniformWorkgroupSize, PropertyValue::Number(1));
