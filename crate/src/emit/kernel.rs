@@ -4,8 +4,8 @@ use super::{Output, Usage};
 use crate::diagnostic::Span;
 use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program, Properties, PropertyValue};
 use crate::mc::{Descriptor, Expr, Field, Kind, Metadata, Section, Setting, Statement, Symbol, Text};
+use crate::target::Op;
 use crate::target::abi::Input;
-use crate::target::{Format, Op};
 
 /// The version of the metadata in code objects 5 and 6.
 const METADATA_VERSION: [u32; 2] = [1, 2];
@@ -17,21 +17,23 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
     let target = usage.registers.target;
     let code = out.0.iter().filter_map(Statement::inst).filter(|_| Field::PrefetchedLines.exists(target));
     let code_bytes = code.map(|inst| u64::from(inst.size())).sum();
-    let uses_scratch = usage.scratch_bytes > 0 || usage.dynamic_stack;
     let has = |input| u32::from(kernel.inputs.has(input));
     let values = [
         (Field::LdsBytes, kernel.lds_bytes),
         (Field::ScratchBytes, usage.scratch_bytes),
         (Field::KernargBytes, kernel.kernarg_bytes),
         (Field::UserSgprCount, kernel.inputs.user_sgprs().into()),
+        (Field::ScratchBuffer, kernel.inputs.scratch_buffer.into()),
         (Field::DispatchPtr, has(Input::DispatchPtr)),
         (Field::QueuePtr, has(Input::QueuePtr)),
         (Field::KernargPtr, has(Input::KernargPtr)),
         (Field::DispatchId, has(Input::DispatchId)),
+        (Field::FlatScratchInit, kernel.inputs.flat_scratch.into()),
         (Field::PreloadLength, kernel.inputs.preloaded.into()),
         (Field::Wave32, 1),
         (Field::UsesDynamicStack, usage.dynamic_stack.into()),
-        (Field::EnableScratch, uses_scratch.into()),
+        (Field::EnableScratch, usage.has_scratch().into()),
+        (Field::ScratchWaveOffset, usage.has_scratch().into()),
         (Field::GroupIdX, has(Input::GroupIdX)),
         (Field::GroupIdY, has(Input::GroupIdY)),
         (Field::GroupIdZ, has(Input::GroupIdZ)),
@@ -119,9 +121,7 @@ impl SpilledDwords {
             match inst.op {
                 Op::v_writelane_b32 => dwords.scalar += 1,
                 Op::v_accvgpr_write_b32 => dwords.vector += 1,
-                op if op.format() == Format::Scratch => {
-                    dwords.vector += inst.uses().get(1).map_or(0, Operand::size) as u32
-                }
+                _ if inst.accesses_scratch() => dwords.vector += inst.accessed_data().map_or(0, Operand::size) as u32,
                 _ => {}
             }
         }

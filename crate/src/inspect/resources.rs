@@ -8,7 +8,7 @@ use super::Code;
 use crate::analysis::registers::RegisterCounts;
 use crate::diagnostic::Diagnostic;
 use crate::mc::{self, Field, KernelSetup, Kind, Layout, Metadata, Module, Preload, Symbol};
-use crate::target::{Flags, Format, Reg, RegSet, Target};
+use crate::target::{Bank, Flags, Format, Op, Reg, RegRange, RegSet, Target};
 
 #[derive(Clone, Debug)]
 pub struct Resources {
@@ -26,6 +26,8 @@ pub struct Resources {
     pub indexes_registers: bool,
     /// The words among its instructions that are none that Regatta knows.
     pub unknown_words: usize,
+    /// Where it keeps the buffer resource for scratch, if it reaches scratch that way.
+    pub scratch_resource: Option<RegRange>,
     /// The registers that may hold something at the start.
     pub(super) inputs: RegSet,
 }
@@ -97,12 +99,31 @@ impl Resources {
             registers,
             kernel: (setup.is_some() || ends_wave).then(|| KernelResources::new(target, setup, entry)),
             is_fragment,
+            scratch_resource: scratch_resource(code, setup, ends_wave),
             accesses_lds,
             indexes_registers,
             unknown_words: code.statements.iter().filter(|statement| matches!(statement.kind, Kind::Word(_))).count(),
             inputs,
         }
     }
+}
+
+/// A kernel may move the resource. It is the tuple to whose start the kernel adds its wave's offset, before any buffer
+/// access. Without a descriptor that offset's register is unknown, so only the usual place counts.
+fn scratch_resource(code: Code, setup: Option<&KernelSetup>, is_kernel: bool) -> Option<RegRange> {
+    let usual = code.target.abi.scratch_resource?;
+    let wave_offset = match setup {
+        Some(setup) => Some(setup.scratch_wave_offset()?),
+        None if is_kernel => None,
+        None => return Some(usual),
+    };
+    let start = code.insts().take_while(|(_, inst)| inst.op.format() != Format::Buffer);
+    let mut sums = start.filter(|(_, inst)| inst.op == Op::s_add_u32 && inst.args[0] == inst.args[1]);
+    sums.find_map(|(_, inst)| {
+        let (resource, added) = (inst.args[0].regs()?.first.range(usual.size.into()), inst.args[2].regs()?.first);
+        let is_tuple = resource.first.bank() == Bank::Sgpr && code.target.is_aligned(resource);
+        (is_tuple && wave_offset.map_or(resource == usual, |offset| offset == added)).then_some(resource)
+    })
 }
 
 impl KernelResources {

@@ -51,13 +51,12 @@ impl KernelSetup {
 
         let mut inputs = Inputs::default();
         inputs.last_workitem_id = get(Field::LastWorkItemId) as u8;
-        let mut user_sgprs = 0;
+        inputs.scratch_buffer = get(Field::ScratchBuffer) == 1;
+        inputs.flat_scratch = get(Field::FlatScratchInit) == 1;
         for input in Input::ALL.into_iter().filter(|&input| get(Field::enabling(input)) == 1) {
             inputs.enable(input);
-            if input.is_user_sgpr() {
-                user_sgprs += input.size() as u16;
-            }
         }
+        let mut user_sgprs = inputs.user_sgprs();
         let mut scratch_size_sgpr = None;
         if get(Field::ScratchSizeSgpr) == 1 {
             scratch_size_sgpr = Some(Reg::sgpr(user_sgprs));
@@ -81,10 +80,15 @@ impl KernelSetup {
         self.values[field as usize]
     }
 
-    /// How many SGPRs the hardware fills, from s0 up: the user SGPRs, and then the workgroup's ids.
+    /// How many SGPRs the hardware fills, from s0 up: the user SGPRs, the workgroup's ids, and the offset in scratch.
     pub fn initial_sgprs(&self) -> u16 {
         let fields = [Field::UserSgprCount, Field::GroupIdX, Field::GroupIdY, Field::GroupIdZ, Field::GroupInfo];
-        fields.into_iter().map(|field| self.get(field) as u16).sum()
+        fields.into_iter().chain([Field::ScratchWaveOffset]).map(|field| self.get(field) as u16).sum()
+    }
+
+    /// The SGPR that gets the wave's offset in the launch's scratch, if the kernel asks for that.
+    pub fn scratch_wave_offset(&self) -> Option<Reg> {
+        (self.get(Field::ScratchWaveOffset) == 1).then(|| Reg::sgpr(self.initial_sgprs() - 1))
     }
 }
 

@@ -7,7 +7,7 @@ use super::load::{Kernel, Program};
 use super::memory::{Garbage, Memory};
 use super::recorder::{Recorder, Recording};
 use super::wave::{State, Wave, lanes_of};
-use super::{Fault, Observer, Outcome, Progress, Warning, printf};
+use super::{Fault, Observer, Outcome, Progress, Warning, printf, scratch_base};
 use crate::diagnostic::Diagnostic;
 use crate::target::abi::Input;
 use crate::target::{Reg, Target};
@@ -45,6 +45,7 @@ pub fn run(
         for (number, wave) in waves.iter_mut().enumerate() {
             wave.reset(kernel, Garbage(garbage.word()));
             set_inputs(wave, kernel, &prepared, group);
+            scratch_base::set_inputs(wave, kernel, number);
             set_work_items(wave, kernel, launch.block, number);
         }
         machine.recorder.iter_mut().for_each(|recorder| recorder.start_group());

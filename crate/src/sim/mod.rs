@@ -11,6 +11,7 @@ mod load;
 mod memory;
 mod printf;
 pub mod recorder;
+mod scratch_base;
 mod values;
 mod watch;
 mod wave;

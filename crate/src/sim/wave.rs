@@ -53,6 +53,7 @@ impl Wave {
                 lanes: vec![Vec::new(); target.wave_size()],
                 limit: kernel.scratch_bytes as usize,
                 garbage: Garbage(0),
+                base: 0,
             },
             scalars: [0; 256],
             vectors: vec![ZEROS; count.into()],
@@ -140,6 +141,8 @@ pub struct Scratch {
     lanes: Vec<Vec<u8>>,
     limit: usize,
     garbage: Garbage,
+    /// The address that the kernel must work out for it, where the hardware does not.
+    pub base: u64,
 }
 
 impl Scratch {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::inspect::{Code, Flow, Values};
-use crate::target::{Arg, Op, Reg};
+use crate::target::{Arg, Class, Format, Instruction, Op, Reg, RegRange, Target};
 
 /// How many instructions back an address is followed.
 const DEPTH: u32 = 4;
@@ -27,6 +27,11 @@ impl Estimate {
         Self { base: None, least: number, is_exact: true }
     }
 
+    /// `None` unless it is counted from the stack or frame pointer.
+    fn unscaled(self, target: &Target) -> Option<Self> {
+        self.base.map(|_| Self { least: self.least / target.stack_scale(), ..self })
+    }
+
     pub fn plus(self, other: Self) -> Self {
         let Some(least) = self.least.checked_add(other.least) else { return Self::UNKNOWN };
         Self { base: self.base.or(other.base), least, is_exact: self.is_exact && other.is_exact }
@@ -39,26 +44,52 @@ pub struct Reader<'a> {
     values: &'a Values,
     /// The stack and frame pointers are what their names say.
     has_stack: bool,
+    /// The buffer resource that leads to scratch.
+    resource: Option<RegRange>,
     /// By a fixed offset: the statement that stores a dword there, if only one does. An address may itself be spilled.
     stores: FxHashMap<i32, Option<usize>>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(code: Code<'a>, flow: &'a Flow, values: &'a Values, has_stack: bool) -> Self {
-        let mut stores = FxHashMap::default();
+    pub fn new(
+        code: Code<'a>,
+        flow: &'a Flow,
+        values: &'a Values,
+        has_stack: bool,
+        resource: Option<RegRange>,
+    ) -> Self {
+        let mut reader = Self { code, flow, values, has_stack, resource, stores: FxHashMap::default() };
         for (statement, inst) in code.insts() {
-            if let (Op::scratch_store_dword, [Arg::Off, _, Arg::Off]) = (inst.op, inst.uses()) {
-                stores.entry(inst.modifiers.offset).and_modify(|only| *only = None).or_insert(Some(statement));
+            if matches!(inst.op, Op::scratch_store_dword | Op::buffer_store_dword) && reader.is_at_offset(inst) {
+                reader.stores.entry(inst.modifiers.offset).and_modify(|only| *only = None).or_insert(Some(statement));
             }
         }
-        Self { code, flow, values, has_stack, stores }
+        reader
     }
 
-    /// `arg` is counted as in [`Instruction::args`](crate::target::Instruction::args).
-    pub fn operand(&self, statement: usize, arg: usize) -> Estimate {
-        self.follow(statement, arg, DEPTH).unwrap_or(Estimate::UNKNOWN)
+    pub fn accesses_scratch(&self, inst: &Instruction) -> bool {
+        match inst.op.format() {
+            Format::Buffer => self.resource.is_some_and(|resource| inst.uses().contains(&Arg::Regs(resource))),
+            format => format == Format::Scratch,
+        }
     }
 
+    /// Whether it accesses scratch at its own offset, with no register added.
+    fn is_at_offset(&self, inst: &Instruction) -> bool {
+        self.accesses_scratch(inst) && address_parts(inst).next().is_none()
+    }
+
+    /// What the registers add to the offset of an access, in the bytes of one lane.
+    pub fn address(&self, statement: usize, inst: &Instruction) -> Estimate {
+        let part = |(arg, class)| {
+            let estimate = self.follow(statement, arg, DEPTH).unwrap_or(Estimate::UNKNOWN);
+            let scale = if class == Class::ScalarSource { self.code.target.stack_scale() } else { 1 };
+            Estimate { least: estimate.least / scale, ..estimate }
+        };
+        address_parts(inst).map(part).fold(Estimate::exactly(0), Estimate::plus)
+    }
+
+    /// `arg` is counted as in [`Instruction::args`].
     fn follow(&self, statement: usize, arg: usize, depth: u32) -> Option<Estimate> {
         match self.code.inst(statement)?.args[arg] {
             Arg::Imm(number) => return u32::try_from(number).ok().map(Estimate::exactly),
@@ -76,8 +107,10 @@ impl<'a> Reader<'a> {
         if inst.defs().first()?.regs() != self.code.inst(statement)?.args[arg].regs() {
             return None;
         }
-        if let (Op::scratch_load_dword, [Arg::Off, Arg::Off]) = (inst.op, inst.uses()) {
-            let stored = self.follow((*self.stores.get(&inst.modifiers.offset)?)?, 1, depth)?;
+        if matches!(inst.op, Op::scratch_load_dword | Op::buffer_load_dword) && self.is_at_offset(inst) {
+            let store = (*self.stores.get(&inst.modifiers.offset)?)?;
+            let data = self.code.inst(store)?.slots().position(|slot| slot.class == Class::Data)?;
+            let stored = self.follow(store, data, depth)?;
             return Some(Estimate { is_exact: false, ..stored });
         }
         if !inst.modifiers.is_empty() {
@@ -90,7 +123,17 @@ impl<'a> Reader<'a> {
             Op::s_add_i32 | Op::s_add_u32 | Op::s_or_b32 | Op::v_add_u32 | Op::v_or_b32 => source(0).plus(source(1)),
             Op::v_lshl_add_u32 | Op::v_lshl_or_b32 | Op::v_mad_u32_u24 => Estimate::UNKNOWN.plus(source(2)),
             Op::v_add3_u32 => source(0).plus(source(1)).plus(source(2)),
+            // These turn a pointer that counts the bytes of the wave into a lane's address.
+            Op::s_lshr_b32 | Op::s_mul_hi_u32 if self.resource.is_some() => source(0).unscaled(self.code.target)?,
+            Op::v_lshrrev_b32 if self.resource.is_some() => source(1).unscaled(self.code.target)?,
             _ => return None,
         })
     }
+}
+
+/// The operands that an access adds to its offset, counted as in [`Instruction::args`].
+fn address_parts(inst: &Instruction) -> impl Iterator<Item = (usize, Class)> {
+    let is_part = |class| matches!(class, Class::ScalarAddress | Class::VectorAddress | Class::ScalarSource);
+    let classes = inst.slots().map(|slot| slot.class).enumerate();
+    classes.filter(move |&(arg, class)| is_part(class) && !matches!(inst.args[arg], Arg::Off | Arg::Imm(0)))
 }

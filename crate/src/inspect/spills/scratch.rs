@@ -15,11 +15,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::addresses::{Estimate, Reader};
+use super::addresses::Reader;
 use super::pairing::{CellAccess, Pairer, Pairing};
 use super::{Slot, Spills, Transfer};
 use crate::inspect::{Code, Flow, Inspection, ValueId, Values};
-use crate::target::{Arg, Class, Flags, Format, Instruction, Op, Reg, RegRange};
+use crate::target::{Class, Flags, Format, Instruction, Op, Reg, RegRange};
 
 const DWORD: i32 = 4;
 /// No more bytes than this lie unused between two objects.
@@ -98,9 +98,9 @@ impl<'a> Frame<'a> {
             last_object: FxHashMap::default(),
             indexed: Vec::new(),
         };
-        let reader = Reader::new(code, frame.flow, values, frame.has_stack);
+        let reader = Reader::new(code, frame.flow, values, frame.has_stack, inspection.resources.scratch_resource);
         for (statement, inst) in code.insts() {
-            if inst.op.format() == Format::Scratch {
+            if reader.accesses_scratch(inst) {
                 frame.add_access(statement, inst, &reader);
             }
             // A flat pointer into scratch is made from this.
@@ -111,12 +111,7 @@ impl<'a> Frame<'a> {
 
     fn add_access(&mut self, statement: usize, inst: &Instruction, reader: &Reader) {
         let arg_of = |class| inst.slots().position(|slot| slot.class == class);
-        let mut estimate = Estimate::exactly(0);
-        for arg in [Class::ScalarAddress, Class::VectorAddress].into_iter().filter_map(arg_of) {
-            if inst.args[arg] != Arg::Off {
-                estimate = estimate.plus(reader.operand(statement, arg));
-            }
-        }
+        let estimate = reader.address(statement, inst);
         let address =
             Address { base: estimate.base, offset: (estimate.least as i32).wrapping_add(inst.modifiers.offset) };
         let data = arg_of(Class::Data).and_then(|arg| Some((arg, inst.args[arg].regs()?)));
@@ -264,7 +259,7 @@ impl<'a> Frame<'a> {
             let amount = inst.uses().iter().find_map(|arg| arg.imm())?;
             Some(if inst.op.format() == Format::Sopk { (amount as i16).into() } else { amount as i32 })
         });
-        amounts.max().unwrap_or(0)
+        amounts.max().unwrap_or(0) / self.code.target.stack_scale() as i32
     }
 
     /// Whether it saves or restores a register of the caller's. Those slots may lie anywhere in the frame.

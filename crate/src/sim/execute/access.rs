@@ -3,6 +3,8 @@
 use smallvec::SmallVec;
 
 use super::atomic::{self, Update};
+use crate::sim::scratch_base::SWIZZLED;
+use crate::sim::wave::Wave;
 use crate::target::{self, Arg, Atomic, Class, Flags, Format, Instruction, Reg, RegRange, Transfer};
 
 #[derive(Clone, Copy)]
@@ -104,8 +106,18 @@ impl Access {
         Access { format: info.format, direction, pieces, vector, base, scalar_offset }
     }
 
-    pub fn scratch_dwords(&self) -> u64 {
-        if self.format == Format::Scratch { self.pieces[0].regs.size.into() } else { 0 }
+    /// The first register of its buffer resource, if that is swizzled, as the one for scratch is.
+    pub fn swizzled_resource(&self, wave: &Wave) -> Option<Reg> {
+        let resource = self.base.regs().filter(|regs| regs.size == 4)?;
+        (wave.pair(resource.first) & SWIZZLED != 0).then_some(resource.first)
+    }
+
+    pub fn scratch_dwords(&self, wave: &Wave) -> u64 {
+        if self.format == Format::Scratch || self.swizzled_resource(wave).is_some() {
+            self.pieces[0].regs.size.into()
+        } else {
+            0
+        }
     }
 }
 

@@ -174,7 +174,7 @@ impl<'a> Machine<'a> {
             Action::Matrix(shape) => matrix::run(inst, *shape, wave),
             Action::Convert(conversion) => elements::convert(inst, *conversion, wave),
             Action::Memory(access) => {
-                self.executed.scratch_dwords += access.scratch_dwords();
+                self.executed.scratch_dwords += access.scratch_dwords(wave);
                 let touches = self.recorder.as_mut().map(|recorder| &mut recorder.touches);
                 let (memory, lds, arrivals) = (&mut self.memory, &mut self.lds, &mut self.arrivals);
                 let doubt = transfer::run(inst, access, wave, memory, lds, arrivals, touches)?;

@@ -7,7 +7,7 @@ use crate::sim::alu::{Lanes, MAX_LANES, ZEROS};
 use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little_endian};
 use crate::sim::recorder::{Space, Touch, Verb};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
-use crate::sim::{Fallible, Fault};
+use crate::sim::{Fallible, Fault, scratch_base};
 use crate::target::{Arg, Format, Instruction, Op, Reg};
 
 /// The bits of m0 that can be an address in LDS.
@@ -104,17 +104,14 @@ struct Resource {
 }
 
 impl Resource {
-    fn read(wave: &Wave, access: &Access) -> Fallible<Option<Resource>> {
-        let Some(regs) = access.base.regs().filter(|regs| regs.size == 4) else { return Ok(None) };
+    fn read(wave: &Wave, access: &Access) -> Option<Resource> {
+        let regs = access.base.regs().filter(|regs| regs.size == 4)?;
         let low = wave.pair(regs.first);
-        if low >> 63 != 0 {
-            return Err(Fault::unsupported("swizzled buffers"));
-        }
-        Ok(Some(Resource {
+        Some(Resource {
             base: low % (1 << 48),
             stride: low >> 48 & 0x3fff,
             records: wave.word(regs.first.offset(2)).into(),
-        }))
+        })
     }
 }
 
@@ -127,12 +124,23 @@ pub fn run(
     arrivals: &mut Arrivals,
     mut touches: Option<&mut Vec<Touch>>,
 ) -> Fallible<Option<Doubt>> {
-    let resource = Resource::read(wave, access)?;
+    let resource = Resource::read(wave, access);
     let scalar_offset = if access.scalar_offset.imm().is_some() && access.format == Format::Smem {
         wave.scalar(access.scalar_offset)
     } else {
         wave.scalar(access.scalar_offset) & 0xffff_ffff
     };
+    let in_scratch = match access.swizzled_resource(wave) {
+        Some(_) if access.format == Format::Smem || access.pieces.len() > 1 || inst.modifiers.idxen => {
+            return Err(Fault::unsupported("a scalar, indexed or wide access of a swizzled buffer"));
+        }
+        Some(resource) => Some(scratch_base::in_lane(wave, resource, scalar_offset)?),
+        None => None,
+    };
+    let format = if in_scratch.is_some() { Format::Scratch } else { access.format };
+    if access.format == Format::Scratch && wave.exec() != 0 {
+        scratch_base::check_flat(wave)?;
+    }
     if access.format == Format::Smem {
         let run = if matches!(access.direction, Direction::Load { .. }) { scalar_load } else { scalar_update };
         return run(access, resource, scalar_offset, wave, memory, touches).map(|()| None);
@@ -151,12 +159,15 @@ pub fn run(
     }
     let last_complete = wave.watch.vector_accesses().complete;
     arrivals.complete(&mut wave.lds_loads, last_complete);
-    let mut spaces = Spaces { format: access.format, memory, lds, arrivals, doubt: None, padded: [0; 16] };
+    let mut spaces = Spaces { format, memory, lds, arrivals, doubt: None, padded: [0; 16] };
     for piece in &access.pieces {
         let mut in_range = wave.exec();
         let start = base.wrapping_add_signed(piece.offset.into());
         let addresses: [u64; MAX_LANES] = match &resource {
             None => std::array::from_fn(|lane| start.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32)),
+            Some(_) if let Some(start) = in_scratch => {
+                std::array::from_fn(|lane| start + u64::from(low[lane].wrapping_add_signed(piece.offset)))
+            }
             Some(resource) => std::array::from_fn(|lane| {
                 let (index, offset) = if inst.modifiers.idxen { (low[lane], high[lane]) } else { (0, low[lane]) };
                 let offset = u64::from(offset.wrapping_add_signed(piece.offset)) + scalar_offset;
@@ -168,7 +179,7 @@ pub fn run(
         };
         if access.format == Format::Flat {
             for lane in lanes_of(in_range) {
-                check_aperture(access, high[lane], addresses[lane]).map_err(|fault| fault.in_lane(lane))?;
+                check_aperture(wave, access, high[lane], addresses[lane]).map_err(|fault| fault.in_lane(lane))?;
             }
         }
         if let Some(touches) = &mut touches {
@@ -180,7 +191,7 @@ pub fn run(
                 Direction::Atomic { result, .. } => (Verb::Update { returns: result.is_some() }, 0),
             };
             let (space, lanes, bytes) = (Space::Global, in_range, piece.bytes as u32);
-            record::add(touches, access.format, Touch { space, verb, lanes, bytes, addresses, unchanged });
+            record::add(touches, format, Touch { space, verb, lanes, bytes, addresses, unchanged });
             if let Direction::ToLds { stride, .. } = access.direction {
                 let addresses = std::array::from_fn(|lane| place_in_lds(piece, stride, lane, wave));
                 let (verb, lanes, bytes) = (Verb::Write, wave.exec(), bytes.max(4));
@@ -214,7 +225,7 @@ fn unchanged_lanes(
 }
 
 /// A flat access picks its memory by the high word in its register, before the offset is added.
-fn check_aperture(access: &Access, high: u32, address: u64) -> Fallible {
+fn check_aperture(wave: &Wave, access: &Access, high: u32, address: u64) -> Fallible {
     let aperture = |high: u32| matches!(high, SHARED_APERTURE | PRIVATE_APERTURE).then_some(high);
     if aperture(high) != aperture((address >> 32) as u32) {
         let message = "the offset of a flat access leads into another memory than its register points to";
@@ -224,7 +235,7 @@ fn check_aperture(access: &Access, high: u32, address: u64) -> Fallible {
         let message = "a 64-bit flat atomic on scratch, which the hardware drops";
         return Err(Fault::new(message, "use a load and a store where the pointer is private"));
     }
-    Ok(())
+    if high == PRIVATE_APERTURE { scratch_base::check_flat(wave) } else { Ok(()) }
 }
 
 /// Active lanes that are not `in_range` of their buffer load 0 and store nothing.

@@ -59,6 +59,7 @@ pub struct Kernel {
     pub inputs: Inputs,
     /// The SGPR that gets the bytes of scratch per lane, if the kernel asks for that.
     pub scratch_size_sgpr: Option<Reg>,
+    pub scratch_wave_offset: Option<Reg>,
     pub preload: Preload,
     /// The workgroup ids come after these.
     pub user_sgprs: u16,
@@ -110,6 +111,7 @@ impl<'a> Loader<'a> {
             agprs: (total_vgprs - vgprs).min(target.registers.agprs),
             inputs: setup.inputs,
             scratch_size_sgpr: setup.scratch_size_sgpr,
+            scratch_wave_offset: setup.scratch_wave_offset(),
             user_sgprs: setup.get(Field::UserSgprCount) as u16,
             kernarg_bytes: setup.get(Field::KernargBytes),
             lds_bytes: setup.get(Field::LdsBytes),
