@@ -14,6 +14,7 @@ import { quality, spills } from "./bench/code.ts";
 import { correct, faithful } from "./bench/correct.ts";
 import { scaling, simulator, speed } from "./bench/cost.ts";
 import { features } from "./bench/features.ts";
+import { library } from "./bench/library.ts";
 import { races } from "./bench/races.ts";
 import { Tools } from "./bench/tools.ts";
 import { triton } from "./bench/triton.ts";
@@ -32,6 +33,7 @@ const MEASURES = new Map<string, Measure>([
   ["spills", { needs: ["native"], take: spills }],
   ["triton", { needs: ["native"], take: triton }],
   ["speed", { needs: ["native"], take: speed }],
+  ["library", { needs: ["native"], take: library }],
   ["simulator", { needs: ["native"], take: simulator }],
   ["scaling", { needs: ["native"], take: scaling }],
   ["allocation", { needs: [], take: () => run("cargo", ["bench", "--locked", "--bench", "allocation"]) }],

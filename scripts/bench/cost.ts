@@ -18,12 +18,12 @@ function once(command: Command): number {
 }
 
 /** The least wall-clock time of several runs. */
-function milliseconds(command: Command): number {
+export function milliseconds(command: Command): number {
   return Math.min(...Array.from({ length: RUNS }, () => once(command)));
 }
 
 /** Processor time, which other work on the machine disturbs less, and peak resident memory. */
-function resources(command: Command): { milliseconds: number; megabytes: number } {
+export function resources(command: Command): { milliseconds: number; megabytes: number } {
   // GNU time knows the memory, but rounds times to 10 ms; the shell's own keeps milliseconds.
   const script = 'TIMEFORMAT="%3U %3S"; time env time -f %M "$@" > /dev/null';
   const figures = execute(["env", "LC_ALL=C", "bash", "-c", script, "bash", ...command]).stderr.trim();

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use regatta::report::Explanation;
 use regatta::sim::Launch;
 use regatta::trace::{self, Kind};
 use regatta::{Allocator, Options};
 
-use crate::support::{describe, run};
+use crate::support::{assembly, describe, run, run_in_view};
 
 const PANES: [&str; 11] =
     ["loops", "cards", "assembly", "trace", "graph", "ranges", "flow", "passes", "run", "compare", "sweep"];
@@ -67,7 +68,7 @@ fn every_live_example_compiles() {
     for page in pages() {
         for (words, source) in blocks(&read(&page)) {
             let Some(marker) = words.iter().position(|&word| word == "regatta") else { continue };
-            if let Err(faults) = regatta::compile(&source, &options(&words[marker + 1..])) {
+            if let Err(faults) = Explanation::of_text(&source, &options(&words[marker + 1..])) {
                 panic!("in an example of {page}, {}", describe(&source, &faults[0]));
             }
             count += 1;
@@ -84,6 +85,39 @@ fn the_first_kernel_gives_the_buffer_that_its_page_shows() {
     let outcome = run(block("llvm"), &Options::default(), &Launch::parse(block("json")).unwrap());
     let buffer = serde_json::to_string(&outcome.buffers[0]).unwrap();
     assert!(page.contains(&format!("`{buffer}`")), "{buffer}");
+}
+
+fn live_example(page: &str) -> String {
+    blocks(&read(page)).into_iter().find(|(words, _)| words.contains(&"regatta")).unwrap().1
+}
+
+#[test]
+fn the_walks_go_as_they_say() {
+    let report = |source: &str, words: &[&str]| {
+        Explanation::of_text(source, &options(words)).unwrap().report().functions.remove(0)
+    };
+    let mix = live_example("watch-a-pass.md");
+    assert_eq!(report(&mix, &["allocator=color"]).vgprs.used, 4);
+    assert!(assembly(&mix, &options(&["allocator=color", "max-vgprs=3"])).contains("; spill %at"));
+
+    let sums = live_example("spills.md");
+    assert!(assembly(&sums, &options(&["max-vgprs=4"])).contains("; spill %early"));
+    assert_eq!(report(&sums, &["max-vgprs=4"]).spills.in_loops, 0);
+    let early = sums.lines().find(|line| line.contains("%early =")).unwrap();
+    let moved = sums.replace(early, "").replace("done:", &format!("done:\n{early}"));
+    assert_eq!(report(&moved, &["max-vgprs=4"]).spills.stores, 0);
+    assert!(report(&live_example("comparing.md"), &["allocator=fast"]).spills.in_loops > 0);
+
+    let column = live_example("profile-a-kernel.md");
+    let conflicts = |source: &str| {
+        let explanation = Explanation::new(source, &Options::default()).unwrap();
+        let launch = source.lines().next().unwrap().strip_prefix("; Launch:").unwrap();
+        run_in_view(&explanation.function(0).unwrap(), launch).unwrap().profile.totals.bank_conflicts
+    };
+    assert_eq!([conflicts(&column), conflicts(&column.replace("128,", "132,"))], [124, 0]);
+
+    let code = live_example("ci.md");
+    assert_eq!([&code, &code.replace("vmcnt(1)", "vmcnt(0)")].map(|code| report(code, &[]).findings.len()), [1, 0]);
 }
 
 #[test]
