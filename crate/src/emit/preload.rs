@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, Kernel};
 use crate::mc::{Kind, Symbol};
 use crate::target::abi::{Input, PRELOAD_HEADER_BYTES};
-use crate::target::wait::Waitcnt;
+use crate::target::wait::Accesses;
 use crate::target::{Arg, Op};
 
 const LOADS: [Op; 4] = [Op::s_load_dwordx8, Op::s_load_dwordx4, Op::s_load_dwordx2, Op::s_load_dword];
@@ -38,10 +38,10 @@ pub fn add_header(
         header.push(Kind::Inst(plain(op, [Arg::Regs(result(op)), segment, Arg::Imm(4 * loaded as i64)])));
         loaded += usize::from(result(op).size);
     }
-    let wait = target.counters.encode(Waitcnt { lgkm: 0, ..target.counters.none() });
+    let waits = target.counters.instructions(target.counters.wait_for(Accesses::SCALAR));
+    header.extend(waits.map(|(op, operand)| Kind::Inst(plain(op, [Arg::Imm(operand)]))));
     let body = Symbol::from(&*(label_prefix(index) + "preloaded"));
     header.extend([
-        Kind::Inst(plain(Op::s_waitcnt, [Arg::Imm(wait)])),
         branch(Op::s_branch, body.clone()),
         Kind::Align { power: PRELOAD_HEADER_BYTES.ilog2() as u8, word: Some(target.nop_word()), most: None },
         Kind::Label(body),

@@ -46,7 +46,7 @@ pub fn is_vector_move(inst: &Instruction) -> bool {
 impl Mix {
     fn add(&mut self, inst: &Instruction) {
         let class = match inst.op.format() {
-            _ if inst.op == Op::s_waitcnt => &mut self.waits,
+            _ if inst.op.is_wait() => &mut self.waits,
             _ if inst.op == Op::s_nop => &mut self.nops,
             Format::Mfma => &mut self.matrix,
             Format::Ds => &mut self.lds,

@@ -3,7 +3,10 @@
 use super::{Source, Subject, counted};
 use crate::inspect::{self, Audit, Fault};
 use crate::target::hazard::{LONGEST_NOP, Rule};
-use crate::target::{Bank, Op};
+use crate::target::legal::Encoding;
+use crate::target::syntax::{self, Spelling};
+use crate::target::wait::Waitcnt;
+use crate::target::{Arg, Bank, Instruction, Op, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -58,7 +61,7 @@ impl<'a> Subject<'a> {
                     if is_read { "read" } else { "overwritten" },
                     code.refer_to(access)
                 ),
-                format!("put `s_waitcnt {counter}({count})` before this instruction"),
+                wait_remedy(code.inspection.resources.registers.target, Waitcnt::of_one(counter, count)),
             ),
             Fault::MissingWaitStates { first, rule, missing } => (
                 FindingKind::MissingWaitStates,
@@ -92,6 +95,18 @@ impl<'a> Subject<'a> {
         let rule = if let Fault::MissingWaitStates { rule, .. } = fault { Some(rule.to_string()) } else { None };
         Finding { kind, assembly_line, source, message, remedy, owed_to: owed_to.map(|index| code.number(index)), rule }
     }
+}
+
+fn wait_remedy(target: &'static Target, wait: Waitcnt) -> String {
+    let (op, operand) = target.counters.instructions(wait).next().expect("each counter has a wait");
+    insertion(target, &Instruction::new(op, [(Arg::Imm(operand), Default::default())], Default::default()))
+}
+
+fn insertion(target: &'static Target, inst: &Instruction) -> String {
+    let mut text = String::new();
+    let spelling = Spelling { target, encoding: Encoding::of(inst), forces_literal: false };
+    syntax::write_instruction(&mut text, inst, spelling, &|_| {});
+    format!("put `{text}` before this instruction")
 }
 
 fn nop_remedy(rule: Rule, missing: u8, op: Option<Op>) -> String {

@@ -5,36 +5,28 @@ use smallvec::SmallVec;
 use super::load::Program;
 use super::{Fallible, Fault};
 use crate::target::hazard::{self, Clause, MAX_REACH, Rigor, Rule};
-use crate::target::wait::{Counters, Waitcnt};
-use crate::target::{Flags, Format, Instruction, Reg, RegRange, Target};
+use crate::target::wait::{Accesses, Counters, MAX_COUNTERS, Waitcnt};
+use crate::target::{Flags, Format, Instruction, Op, Reg, RegRange, Target};
 
-/// Memory accesses, by how a wait can tell that one is complete.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Queue {
-    /// In order, on vmcnt.
-    Vector,
-    /// In order, on lgkmcnt.
-    Lds,
-    /// In any order, so only by lgkmcnt(0).
-    Scalar,
-    /// Only by both counters reaching 0.
-    Flat,
-}
-
-const QUEUES: [(Queue, &str); 4] = [
-    (Queue::Vector, "vmcnt"),
-    (Queue::Lds, "lgkmcnt"),
-    (Queue::Scalar, "lgkmcnt(0)"),
-    (Queue::Flat, "vmcnt(0) lgkmcnt(0)"),
-];
+/// Memory accesses, by how a wait can tell that one is complete. Those that complete in order have the place of their
+/// counter.
+type Queue = usize;
+const VECTOR_LOADS: Queue = 0;
+/// In any order, so only by a count of 0.
+const SCALAR: Queue = MAX_COUNTERS;
+/// Where flat accesses keep no order: only by both of their counters reaching 0.
+const FLAT: Queue = MAX_COUNTERS + 1;
 
 /// What the watch needs to know of an instruction, worked out once.
 pub struct Footprint {
     read: SmallVec<[Reg; 8]>,
     written: SmallVec<[Reg; 8]>,
     queue: Option<Queue>,
-    /// The most that vmcnt and lgkmcnt count.
-    capacity: Waitcnt,
+    /// That of LDS, for a flat access that keeps its order in two.
+    second_queue: Option<Queue>,
+    /// The counts that leave room for it.
+    room: Waitcnt,
+    overwrites_in_order: bool,
     latency: u8,
     is_matrix: bool,
     /// The last run of instructions that was found to lead here without a hazard.
@@ -43,19 +35,24 @@ pub struct Footprint {
 
 impl Footprint {
     pub fn of(inst: &Instruction, target: &Target) -> Self {
-        let op = inst.op;
-        let queue = match op.format() {
-            Format::Smem => Some(Queue::Scalar),
-            Format::Ds => Some(Queue::Lds),
-            Format::Flat => Some(Queue::Flat),
-            _ => target.counters.vm.counts(op).then_some(Queue::Vector),
+        let (op, counters) = (inst.op, &target.counters);
+        let queue = match Accesses::of(op) {
+            Accesses::SCALAR => (op.format() == Format::Smem || !inst.defs().is_empty()).then_some(SCALAR),
+            _ if !counters.completes_in_order(op) => Some(FLAT),
+            _ => counters.counting(op).next(),
         };
+        let mut room = Waitcnt::NONE;
+        for counter in counters.counting(op) {
+            room.0[counter] = counters.all[counter].max - 1;
+        }
         let vcc = op.has(Flags::READS_VCC).then_some(target.vcc());
         Self {
             read: inst.read().chain(vcc).flat_map(RegRange::iter).collect(),
             written: inst.written().flat_map(RegRange::iter).collect(),
             queue,
-            capacity: target.counters.none(),
+            second_queue: counters.counting(op).nth(1).filter(|_| counters.completes_in_order(op)),
+            room,
+            overwrites_in_order: counters.overwrites_in_order(op),
             latency: inst.matrix().map_or(target.latency(op) as u8, |matrix| target.passes(matrix)),
             is_matrix: op.format() == Format::Mfma,
             safe_path: None,
@@ -80,6 +77,13 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Returns the number of the new access.
+    fn issue(&mut self, finish: u64) -> u64 {
+        self.issued += 1;
+        self.finish[self.issued as usize % REMEMBERED] = finish;
+        self.issued
+    }
+
     /// Completes all but the latest accesses, and returns the time by which that is so.
     fn drain(&mut self, keep: u8) -> u64 {
         let last = self.issued.saturating_sub(keep.into());
@@ -94,9 +98,11 @@ pub struct Watch {
     matrix_pipe_free: u64,
     /// When each register's value is there, unless it is marked with [`AWAITS_LOAD`].
     ready: [u64; Reg::COUNT],
-    queues: [Progress; 4],
-    /// How many flat accesses had been issued when vmcnt, and when lgkmcnt, was last waited down to 0.
-    flat_drained: [u64; 2],
+    queues: [Progress; FLAT + 1],
+    /// How many of [`FLAT`] had been issued when each counter was last waited down to 0.
+    flat_drained: [u64; MAX_COUNTERS],
+    /// By the number of a vector load: its number among the accesses of LDS if it is flat, or else 0.
+    second_numbers: [u64; REMEMBERED],
     /// The latest statements, by the number of their step.
     recent: [u32; 32],
     steps: usize,
@@ -110,8 +116,9 @@ impl Watch {
             cycle: 0,
             matrix_pipe_free: 0,
             ready: [0; Reg::COUNT],
-            queues: [Progress { issued: 0, complete: 0, finish: [0; REMEMBERED] }; 4],
-            flat_drained: [0; 2],
+            queues: [Progress { issued: 0, complete: 0, finish: [0; REMEMBERED] }; FLAT + 1],
+            flat_drained: [0; MAX_COUNTERS],
+            second_numbers: [0; REMEMBERED],
             recent: [0; 32],
             steps: 0,
             path: 0,
@@ -126,13 +133,13 @@ impl Watch {
             footprint.safe_path = Some(self.path);
         }
         self.remember(pc);
-        if let Some(queue) = footprint.queue {
-            self.make_room(queue, footprint.capacity);
+        if footprint.queue.is_some() {
+            self.make_room(footprint.room);
         }
         let mut start = self.cycle;
         for &reg in &footprint.read {
             if self.ready[usize::from(reg.0)] >= AWAITS_LOAD {
-                self.settle(reg, "read", None)?;
+                self.settle(program.target, reg, "read", None)?;
             }
             start = start.max(self.ready[usize::from(reg.0)]);
         }
@@ -142,14 +149,17 @@ impl Watch {
         }
         let mut ready = start + u64::from(footprint.latency);
         if let Some(queue) = footprint.queue {
-            let progress = &mut self.queues[queue as usize];
-            progress.issued += 1;
-            progress.finish[progress.issued as usize % REMEMBERED] = ready;
-            ready = AWAITS_LOAD | (queue as u64) << QUEUE_SHIFT | progress.issued;
+            let number = self.queues[queue].issue(ready);
+            let second_number = footprint.second_queue.map_or(0, |second| self.queues[second].issue(ready));
+            if queue == VECTOR_LOADS {
+                self.second_numbers[number as usize % REMEMBERED] = second_number;
+            }
+            ready = AWAITS_LOAD | (queue as u64) << QUEUE_SHIFT | number;
         }
         for &reg in &footprint.written {
             if self.ready[usize::from(reg.0)] >= AWAITS_LOAD {
-                self.settle(reg, "overwritten", footprint.queue)?;
+                let follows = footprint.queue.filter(|_| footprint.overwrites_in_order);
+                self.settle(program.target, reg, "overwritten", follows)?;
             }
             self.ready[usize::from(reg.0)] = ready;
         }
@@ -164,53 +174,60 @@ impl Watch {
     }
 
     /// An access does not issue while its counter is full. So by then all but the latest of the accesses that complete
-    /// in order are complete, with no `s_waitcnt`. Tuned libraries count on that.
-    fn make_room(&mut self, queue: Queue, capacity: Waitcnt) {
-        if matches!(queue, Queue::Vector | Queue::Flat) {
-            self.queues[Queue::Vector as usize].drain(capacity.vm - 1);
-        }
-        if queue != Queue::Vector {
-            self.queues[Queue::Lds as usize].drain(capacity.lgkm - 1);
+    /// in order are complete, with no wait. Tuned libraries count on that.
+    fn make_room(&mut self, room: Waitcnt) {
+        for (counter, count) in room.counts() {
+            self.queues[counter].drain(count);
         }
     }
 
     /// Fails unless the register's load is known to be complete, or to come back before one in `next_queue`.
-    fn settle(&mut self, reg: Reg, verb: &str, next_queue: Option<Queue>) -> Fallible {
+    fn settle(&mut self, target: &Target, reg: Reg, verb: &str, next_queue: Option<Queue>) -> Fallible {
         let mark = std::mem::take(&mut self.ready[usize::from(reg.0)]);
-        let (queue, counter) = QUEUES[(mark >> QUEUE_SHIFT & 3) as usize];
-        let stays_in_order = next_queue == Some(queue) && matches!(queue, Queue::Vector | Queue::Lds);
-        if mark % (1 << QUEUE_SHIFT) <= self.queues[queue as usize].complete || stays_in_order {
+        let (queue, number) = ((mark >> QUEUE_SHIFT & 7) as Queue, mark % (1 << QUEUE_SHIFT));
+        let (counters, progress) = (&target.counters, &self.queues[queue]);
+        let lds = counters.of(Accesses::LDS);
+        let name = |counter: usize| counters.all[counter].name;
+        let awaited = if number > progress.complete && next_queue != Some(queue) {
+            match queue {
+                SCALAR => format!("{}(0)", name(counters.of(Accesses::SCALAR))),
+                FLAT => format!("{}(0) {}(0)", name(VECTOR_LOADS), name(lds)),
+                counter => name(counter).into(),
+            }
+        } else if queue == VECTOR_LOADS
+            && progress.issued - number < REMEMBERED as u64
+            && self.second_numbers[number as usize % REMEMBERED] > self.queues[lds].complete
+        {
+            name(lds).into()
+        } else {
             return Ok(());
-        }
-        let message = format!("{reg} is {verb} before the load into it was waited for with {counter}");
-        Err(Fault::new(message, "put an s_waitcnt before this instruction"))
+        };
+        let message = format!("{reg} is {verb} before the load into it was waited for with {awaited}");
+        Err(Fault::new(message, "put a wait for that counter before this instruction"))
     }
 
     pub fn vector_accesses(&self) -> &Progress {
-        &self.queues[Queue::Vector as usize]
+        &self.queues[VECTOR_LOADS]
     }
 
-    /// Follows the issue of an `s_waitcnt` with this operand.
-    pub fn wait(&mut self, counters: &Counters, operand: i64) {
-        let (wait, capacity) = (counters.decode(operand), counters.none());
+    /// Follows the issue of a wait with this operand.
+    pub fn wait(&mut self, counters: &Counters, op: Op, operand: i64) {
         let mut finish = 0;
-        let counters = [(Queue::Vector, wait.vm, capacity.vm), (Queue::Lds, wait.lgkm, capacity.lgkm)];
-        for (index, (queue, count, most)) in counters.into_iter().enumerate() {
-            if count < most {
-                finish = finish.max(self.queues[queue as usize].drain(count));
+        for (counter, count) in counters.decode(op, operand).counts() {
+            finish = finish.max(self.queues[counter].drain(count));
+            if count > 0 {
+                continue;
             }
-            if count == 0 {
-                self.flat_drained[index] = self.queues[Queue::Flat as usize].issued;
+            let flat = &self.queues[FLAT];
+            self.flat_drained[counter] = flat.issued;
+            if counter == VECTOR_LOADS {
+                finish = finish.max(flat.finish[flat.issued as usize % REMEMBERED]);
+            }
+            if counters.all[counter].counts.contains(Accesses::SCALAR) {
+                finish = finish.max(self.queues[SCALAR].drain(0));
             }
         }
-        if wait.lgkm == 0 {
-            finish = finish.max(self.queues[Queue::Scalar as usize].drain(0));
-        }
-        let flat = &mut self.queues[Queue::Flat as usize];
-        flat.complete = self.flat_drained[0].min(self.flat_drained[1]);
-        if wait.vm == 0 {
-            finish = finish.max(flat.finish[flat.issued as usize % REMEMBERED]);
-        }
+        self.queues[FLAT].complete = self.flat_drained[VECTOR_LOADS].min(self.flat_drained[counters.of(Accesses::LDS)]);
         self.cycle = self.cycle.max(finish + 1);
     }
 

@@ -4,7 +4,6 @@ use super::abi::{Abi, CalleeSaved};
 use super::legal::OperandRules;
 use super::occupancy::{ComputeUnit, SgprStep};
 use super::timing::Timing;
-use super::wait::{Accesses, BitField, Counter, Counters};
 use super::{Errata, Family, Features, Reg, RegisterFiles, Target, Wave};
 
 pub const ALL: &[&Target] = &[&GFX942, &GFX950];
@@ -35,19 +34,7 @@ pub const GFX942: Target = Target {
     },
     memory: super::memory::CDNA3,
     abi: LLVM_ABI,
-    counters: Counters {
-        vm: Counter {
-            name: "vmcnt",
-            counts: Accesses::VECTOR_LOADS.union(Accesses::VECTOR_STORES),
-            fields: &[BitField { shift: 0, width: 4 }, BitField { shift: 14, width: 2 }],
-        },
-        export: Counter { name: "expcnt", counts: Accesses::empty(), fields: &[BitField { shift: 4, width: 3 }] },
-        lgkm: Counter {
-            name: "lgkmcnt",
-            counts: Accesses::SCALAR.union(Accesses::LDS),
-            fields: &[BitField { shift: 8, width: 4 }],
-        },
-    },
+    counters: super::wait::GFX9,
     operands: OperandRules {
         constant_bus: 1,
         scalar_offsets: -0x10_0000..=0xf_ffff,

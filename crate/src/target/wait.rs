@@ -1,4 +1,4 @@
-//! The counters of outstanding memory accesses, and the operand of `s_waitcnt`.
+//! The counters of outstanding memory accesses, and the instructions that wait for them.
 
 use super::{Flags, Format, Op};
 
@@ -30,11 +30,36 @@ impl Accesses {
             _ => Accesses::empty(),
         }
     }
+}
 
-    /// Whether it completes after the earlier accesses on its counter that do so too. If not, only a count of 0 shows
-    /// that it is complete.
-    pub fn completes_in_order(op: Op) -> bool {
-        op.format() != Format::Flat && Accesses::of(op) != Accesses::SCALAR
+impl Op {
+    /// Whether it waits for counters of memory accesses.
+    pub fn is_wait(self) -> bool {
+        matches!(self, Op::s_waitcnt)
+    }
+}
+
+/// No GPU has more counters that compute code uses.
+pub const MAX_COUNTERS: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Counter {
+    /// In assembly.
+    pub name: &'static str,
+    pub counts: Accesses,
+    /// The most that it counts. To wait for this is to wait for nothing.
+    pub max: u8,
+}
+
+impl Counter {
+    /// Whether the instruction adds one to it.
+    pub fn counts(&self, op: Op) -> bool {
+        self.counts.intersects(Accesses::of(op))
+    }
+
+    /// By the calling convention, a callee waits for the other counters on entry and before it returns.
+    pub fn crosses_calls(&self) -> bool {
+        self.counts == Accesses::VECTOR_STORES
     }
 }
 
@@ -44,83 +69,163 @@ pub struct BitField {
     pub width: u8,
 }
 
+/// One count in the operand of a wait.
 #[derive(Clone, Copy, Debug)]
-pub struct Counter {
-    /// In assembly.
+pub struct Field {
+    /// Compute code leaves a field at its maximum unless [`Counters::all`] has a counter of this name.
     pub name: &'static str,
-    pub counts: Accesses,
-    /// Where its bits lie in the operand of `s_waitcnt`, lowest first.
-    pub fields: &'static [BitField],
+    /// The place of that counter.
+    counter: Option<usize>,
+    /// Lowest first.
+    bits: &'static [BitField],
 }
 
-impl Counter {
-    /// The most that it counts. To wait for this is to wait for nothing.
-    pub const fn max(&self) -> u8 {
+impl Field {
+    pub fn max(&self) -> u8 {
         self.decode(-1)
-    }
-
-    /// Whether the instruction adds one to it.
-    pub fn counts(&self, op: Op) -> bool {
-        self.counts.intersects(Accesses::of(op))
     }
 
     /// Its part of the operand.
     pub fn encode(&self, count: u8) -> i64 {
         let (mut rest, mut bits) = (i64::from(count.min(self.max())), 0);
-        for field in self.fields {
-            bits |= (rest & ((1 << field.width) - 1)) << field.shift;
-            rest >>= field.width;
+        for part in self.bits {
+            bits |= (rest & ((1 << part.width) - 1)) << part.shift;
+            rest >>= part.width;
         }
         bits
     }
 
-    pub const fn decode(&self, bits: i64) -> u8 {
-        let (mut count, mut index) = (0, self.fields.len());
-        while index > 0 {
-            index -= 1;
-            let BitField { shift, width } = self.fields[index];
-            count = count << width | (bits >> shift & ((1 << width) - 1));
-        }
-        count as u8
+    pub fn decode(&self, bits: i64) -> u8 {
+        let append = |count: i64, part: &BitField| count << part.width | (bits >> part.shift & ((1 << part.width) - 1));
+        self.bits.iter().rev().fold(0, append) as u8
+    }
+}
+
+/// An instruction that waits, with the layout of its operand.
+#[derive(Clone, Copy, Debug)]
+struct Form {
+    op: Op,
+    fields: &'static [Field],
+    /// It is chosen only if all of its counters are waited for, since each has an instruction of its own too.
+    is_combined: bool,
+}
+
+/// For each of [`Counters::all`], how many accesses may still be outstanding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Waitcnt(pub [u8; MAX_COUNTERS]);
+
+impl Waitcnt {
+    /// The count of a counter that is not waited for.
+    pub const ANY: u8 = u8::MAX;
+    pub const NONE: Waitcnt = Waitcnt([Self::ANY; MAX_COUNTERS]);
+
+    pub fn of_one(counter: usize, count: u8) -> Self {
+        let mut wait = Self::NONE;
+        wait.0[counter] = count;
+        wait
+    }
+
+    /// The counters that it waits for, each with its count.
+    pub fn counts(self) -> impl Iterator<Item = (usize, u8)> {
+        self.0.into_iter().enumerate().filter(|&(_, count)| count != Self::ANY)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Counters {
-    pub vm: Counter,
-    pub lgkm: Counter,
-    /// Compute code leaves it at its maximum.
-    pub export: Counter,
+    /// Those that compute code uses. The first counts vector loads.
+    pub all: &'static [Counter],
+    /// The operand of `s_waitcnt`, in the order in which assembly names its counts.
+    pub packed: &'static [Field],
+    /// In the order of preference.
+    forms: &'static [Form],
+    /// What opens a function that is not a kernel, with operands.
+    pub on_entry: &'static [(Op, i64)],
+    /// A flat access keeps its place among the others on each of its two counters.
+    flat_is_ordered: bool,
+    /// Vector loads write their registers in order, and do not just count down in order.
+    loads_write_in_order: bool,
 }
 
 impl Counters {
-    /// In the order in which assembly names them.
-    pub fn all(&self) -> [&Counter; 3] {
-        [&self.vm, &self.export, &self.lgkm]
+    /// The place of the counter of one kind of access.
+    pub fn of(&self, kind: Accesses) -> usize {
+        self.all.iter().position(|counter| counter.counts.contains(kind)).expect("each kind is counted")
     }
 
-    /// The wait for nothing.
-    pub const fn none(&self) -> Waitcnt {
-        Waitcnt { vm: self.vm.max(), lgkm: self.lgkm.max() }
+    /// The places of the counters that the instruction adds one to.
+    pub fn counting(&self, op: Op) -> impl Iterator<Item = usize> + use<> {
+        let (all, kinds) = (self.all, Accesses::of(op));
+        (0..all.len()).filter(move |&counter| all[counter].counts.intersects(kinds))
     }
 
-    /// The operand of `s_waitcnt`.
-    pub fn encode(&self, wait: Waitcnt) -> i64 {
-        self.vm.encode(wait.vm) | self.lgkm.encode(wait.lgkm) | self.export.encode(u8::MAX)
+    /// Whether it completes after the earlier accesses on its counters that do so too. If not, only a count of 0 shows
+    /// that it is complete.
+    pub fn completes_in_order(&self, op: Op) -> bool {
+        (self.flat_is_ordered || op.format() != Format::Flat) && Accesses::of(op) != Accesses::SCALAR
     }
 
-    pub fn decode(&self, bits: i64) -> Waitcnt {
-        Waitcnt { vm: self.vm.decode(bits), lgkm: self.lgkm.decode(bits) }
+    /// Whether it may overwrite, with no wait, the result of an access that completes in order on the same counter.
+    pub fn overwrites_in_order(&self, op: Op) -> bool {
+        let kinds = Accesses::of(op);
+        kinds == Accesses::LDS || (kinds == Accesses::VECTOR_LOADS && self.loads_write_in_order)
+    }
+
+    /// The wait until all accesses of these kinds are complete.
+    pub fn wait_for(&self, kinds: Accesses) -> Waitcnt {
+        let is_awaited = |counter: usize| self.all.get(counter).is_some_and(|own| own.counts.intersects(kinds));
+        Waitcnt(std::array::from_fn(|counter| if is_awaited(counter) { 0 } else { Waitcnt::ANY }))
+    }
+
+    /// The fewest instructions that make the wait, each with its one operand.
+    pub fn instructions(&self, mut wait: Waitcnt) -> impl Iterator<Item = (Op, i64)> + use<> {
+        self.forms.iter().filter_map(move |form| {
+            let count = |field: &Field| field.counter.map_or(Waitcnt::ANY, |counter| wait.0[counter]);
+            let awaited = form.fields.iter().filter(|field| count(field) < field.max()).count();
+            if awaited == 0 || (form.is_combined && awaited < form.fields.len()) {
+                return None;
+            }
+            let operand = form.fields.iter().fold(0, |bits, field| bits | field.encode(count(field)));
+            for counter in form.fields.iter().filter_map(|field| field.counter) {
+                wait.0[counter] = Waitcnt::ANY;
+            }
+            Some((form.op, operand))
+        })
+    }
+
+    /// What an instruction with this operand waits for, if it [is a wait](Op::is_wait).
+    pub fn decode(&self, op: Op, operand: i64) -> Waitcnt {
+        let Some(form) = self.forms.iter().find(|form| form.op == op) else { return Waitcnt::NONE };
+        let mut wait = Waitcnt::NONE;
+        for field in form.fields {
+            if let Some(counter) = field.counter
+                && field.decode(operand) < field.max()
+            {
+                wait.0[counter] = field.decode(operand);
+            }
+        }
+        wait
     }
 }
 
-/// How many accesses of each kind may still be outstanding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Waitcnt {
-    pub vm: u8,
-    pub lgkm: u8,
+const fn bits(shift: u8, width: u8) -> BitField {
+    BitField { shift, width }
 }
 
-impl Waitcnt {
-    pub const ALL: Waitcnt = Waitcnt { vm: 0, lgkm: 0 };
-}
+const GFX9_PACKED: &[Field] = &[
+    Field { name: "vmcnt", counter: Some(0), bits: &[bits(0, 4), bits(14, 2)] },
+    Field { name: "expcnt", counter: None, bits: &[bits(4, 3)] },
+    Field { name: "lgkmcnt", counter: Some(1), bits: &[bits(8, 4)] },
+];
+
+pub(super) const GFX9: Counters = Counters {
+    all: &[
+        Counter { name: "vmcnt", counts: Accesses::VECTOR_LOADS.union(Accesses::VECTOR_STORES), max: 63 },
+        Counter { name: "lgkmcnt", counts: Accesses::SCALAR.union(Accesses::LDS), max: 15 },
+    ],
+    packed: GFX9_PACKED,
+    forms: &[Form { op: Op::s_waitcnt, fields: GFX9_PACKED, is_combined: false }],
+    on_entry: &[(Op::s_waitcnt, 0x70)],
+    flat_is_ordered: false,
+    loads_write_in_order: true,
+};

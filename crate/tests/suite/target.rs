@@ -36,10 +36,11 @@ fn a_mnemonic_leads_back_to_its_row() {
 #[test]
 fn wait_counts_have_the_assemblers_bits() {
     let counters = gfx942().counters;
-    assert_eq!(counters.none(), Waitcnt { vm: 63, lgkm: 15 });
-    for (vm, lgkm, bits) in [(0, 15, 0x0f70), (63, 0, 0xc07f), (17, 3, 0x4371)] {
-        assert_eq!(counters.encode(Waitcnt { vm, lgkm }), bits);
-        assert_eq!(counters.decode(bits), Waitcnt { vm, lgkm });
+    const ANY: u8 = Waitcnt::ANY;
+    for (vm, lgkm, bits) in [(0, ANY, 0x0f70), (ANY, 0, 0xc07f), (17, 3, 0x4371)] {
+        let wait = Waitcnt([vm, lgkm, ANY, ANY]);
+        assert_eq!(counters.instructions(wait).collect::<Vec<_>>(), [(Op::s_waitcnt, bits)]);
+        assert_eq!(counters.decode(Op::s_waitcnt, bits), wait);
     }
 }
 

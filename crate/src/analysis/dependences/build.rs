@@ -394,7 +394,7 @@ impl Builder {
     fn add_access(&mut self, insts: &[Inst], index: usize) {
         if insts[index].op.format().is_memory() || memory::is_fence(&insts[index]) {
             let (access, edges) = (Access { node: self.node(), inst: index }, &mut self.edges);
-            let (producers, is_wait) = (&self.producers, insts[index].op == Op::s_waitcnt);
+            let (producers, is_wait) = (&self.producers, insts[index].op.is_wait());
             self.memory.add(self.target, insts, access, &mut |node| {
                 let delay = if is_wait { producers[node].fence_delay() } else { 0 };
                 edges.push(Edge { node, delay, kind: Dependence::Order, reg: NO_REG });

@@ -364,7 +364,8 @@ impl<'a> Walk<'a> {
 
 /// Whether it changes no register and no memory: a wait, a nop, or the copy of vcc onto itself that refreshes vccz.
 fn is_ignored(inst: &Instruction, function: &Function) -> bool {
-    matches!(inst.op, Op::s_waitcnt | Op::s_nop)
+    inst.op.is_wait()
+        || inst.op == Op::s_nop
         || (inst.op == function.target.mask_ops().mov && inst.args[..2] == [Arg::Regs(function.target.vcc()); 2])
 }
 

@@ -13,7 +13,7 @@ use crate::target::{Bank, Reg};
 
 #[derive(Default)]
 pub struct Audit {
-    /// One for each `s_waitcnt` and each `s_nop` that can be reached, in the order of the code.
+    /// One for each wait and each nop that can be reached, in the order of the code.
     pub stalls: Vec<(usize, Stall)>,
     /// In the order of the code.
     pub findings: Vec<Finding>,
@@ -42,8 +42,9 @@ pub struct Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// A register is touched while the access at that statement may yet fill it. A wait for `count` would do.
-    MissingWait { access: usize, reg: Reg, is_read: bool, counter: &'static str, count: u8 },
+    /// A register is touched while the access at that statement may yet fill it. A wait for `count` on the counter with
+    /// that place would do.
+    MissingWait { access: usize, reg: Reg, is_read: bool, counter: usize, count: u8 },
     /// So many more wait states are needed after the statement `first`.
     MissingWaitStates { first: usize, rule: Rule, missing: u8 },
     /// The code takes `taken` registers of this one's bank, and the descriptor grants fewer.

@@ -13,7 +13,7 @@ use super::{Audit, Fault, Finding, Stall};
 use crate::analysis::BlockId;
 use crate::inspect::{Code, Inspection};
 use crate::mc::Kind;
-use crate::target::wait::{Accesses, Counter};
+use crate::target::wait::Accesses;
 use crate::target::{Flags, Instruction, Op, RegRange, RegSet};
 
 /// How many statements after a wait are searched for the one that needs it.
@@ -53,13 +53,11 @@ impl Access {
         if let Some(read) = named.filter_map(|(_, arg)| arg.regs()).chain(vcc).find(|read| read.overlaps(fills)) {
             return Some((read, true));
         }
-        let follows_in_order =
-            self.is_ordered && Accesses::completes_in_order(inst.op) && self.counter(code).counts(inst.op);
+        let counters = &code.target.counters;
+        let follows_in_order = self.is_ordered
+            && counters.overwrites_in_order(inst.op)
+            && counters.all[usize::from(self.counter)].counts(inst.op);
         inst.written().find(|written| written.overlaps(fills) && !follows_in_order).map(|written| (written, false))
-    }
-
-    fn counter(&self, code: Code) -> &'static Counter {
-        code.target.counters.all()[usize::from(self.counter)]
     }
 }
 
@@ -87,10 +85,11 @@ impl Outstanding {
     }
 
     fn issue(&mut self, code: Code, statement: usize, inst: &Instruction) {
-        let (is_ordered, fills) = (Accesses::completes_in_order(inst.op), inst.written().next());
-        for (index, counter) in (0..).zip(code.target.counters.all()).filter(|(_, counter)| counter.counts(inst.op)) {
+        let counters = &code.target.counters;
+        let (is_ordered, fills) = (counters.completes_in_order(inst.op), inst.written().next());
+        for counter in counters.counting(inst.op) {
+            let (index, capacity) = (counter as u8, counters.all[counter].max);
             let new = Access { statement: statement as u32, counter: index, is_ordered, followers: 0, fills };
-            let capacity = counter.max();
             self.accesses.retain_mut(|access| {
                 if is_ordered && access.is_ordered && access.counter == index {
                     access.followers += 1;
@@ -167,9 +166,8 @@ impl Solver<'_> {
                 }
                 continue;
             };
-            if inst.op == Op::s_waitcnt {
-                let operand = inst.args[0].imm().unwrap_or(0);
-                let counts = code.target.counters.all().map(|counter| counter.decode(operand));
+            if inst.op.is_wait() {
+                let counts = code.target.counters.decode(inst.op, inst.args[0].imm().unwrap_or(0)).0;
                 state.complete(&mut self.done, |access| access.followers >= counts[usize::from(access.counter)]);
                 if let Some(audit) = &mut audit {
                     audit.stalls.push((statement, self.reason(statement, statements.end)));
@@ -186,11 +184,11 @@ impl Solver<'_> {
                     audit.findings.extend(self.missing_wait(inst).map(|fault| Finding { statement, fault }));
                 }
             }
-            if inst.op.format().is_memory() {
-                state.issue(code, statement, inst);
-            } else if inst.op == Op::s_swappc_b64 {
-                // By the calling convention, the callee waits for everything.
+            if inst.op == Op::s_swappc_b64 {
+                // By the calling convention, the callee waits for every load.
                 state = Outstanding::default();
+            } else if !Accesses::of(inst.op).is_empty() {
+                state.issue(code, statement, inst);
             }
         }
         state
@@ -212,7 +210,7 @@ impl Solver<'_> {
             access: access.statement as usize,
             reg: touched.first.max(fills.first),
             is_read,
-            counter: access.counter(self.code).name,
+            counter: access.counter.into(),
             count: access.followers,
         })
     }
@@ -222,7 +220,7 @@ impl Solver<'_> {
         let (code, done) = (self.code, &self.done);
         let latest = |access: &&Access| (access.followers, std::cmp::Reverse(access.statement));
         let Some(last) = done.iter().min_by_key(latest) else {
-            let is_first = code.insts().next().is_some_and(|(first, _)| first == wait);
+            let is_first = code.insts().take_while(|(_, inst)| inst.op.is_wait()).any(|(first, _)| first == wait);
             return if is_first && self.inspection.resources.kernel.is_none() {
                 Stall::Caller
             } else {

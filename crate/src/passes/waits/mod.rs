@@ -1,7 +1,7 @@
-//! Inserts `s_waitcnt` before anything touches a register that a memory access has yet to fill.
+//! Inserts waits before anything touches a register that a memory access has yet to fill.
 //!
 //! Each counter retires its accesses in order, so a result that has k later accesses behind it is there once the count
-//! is down to k. Scalar loads and flat accesses break that order, and force a count of 0. Scalar loads also go through a
+//! is down to k. Scalar loads, and on some GPUs flat accesses, break that order, and force a count of 0. Scalar loads also go through a
 //! cache of their own, so a later vector store could overtake one; it waits for them too.
 //! A load into LDS is on the counter of vector memory, and an access of LDS waits for those that it may overlap.
 //!
@@ -20,20 +20,11 @@ use self::scoreboard::{Scoreboard, Wait};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
 use crate::ir::{BlockId, Cause, Function, Inst, Operand};
-use crate::target::wait::{Counter, Waitcnt};
-use crate::target::{Op, RegSet, Target};
+use crate::target::wait::MAX_COUNTERS;
+use crate::target::{Op, RegSet};
 
-/// Indexed by [`VM`] and [`LGKM`].
-type PerCounter<T> = [T; 2];
-
-/// The counter of vector memory accesses.
-const VM: usize = 0;
-/// The counter of LDS accesses and scalar loads.
-const LGKM: usize = 1;
-
-fn counters(target: &Target) -> PerCounter<&Counter> {
-    [&target.counters.vm, &target.counters.lgkm]
-}
+/// Indexed as [`Counters::all`](crate::target::wait::Counters::all) is. A counter that the GPU lacks stays idle.
+type PerCounter<T> = [T; MAX_COUNTERS];
 
 pub fn run(function: &mut Function) {
     if function.kernel.is_none() {
@@ -46,23 +37,23 @@ pub fn run(function: &mut Function) {
     }
 }
 
-/// By the calling convention, the callee waits for all that its caller left outstanding.
+/// By the calling convention, the callee waits for the loads that its caller left outstanding.
 fn wait_on_entry(function: &mut Function) {
     let entry = function.entry();
     let at = function[entry].insts.iter().take_while(|inst| inst.op == Op::entry).count();
-    let wait = new_wait(function, [0, 0]).because(Cause::Frame, function.span);
-    function[entry].insts.insert(at, wait);
-}
-
-fn new_wait(function: &mut Function, counts: PerCounter<u8>) -> Inst {
-    let operand = function.target.counters.encode(Waitcnt { vm: counts[VM], lgkm: counts[LGKM] });
-    function.new_inst(Op::s_waitcnt, [], [Operand::imm(operand)])
+    for &(op, operand) in function.target.counters.on_entry.iter().rev() {
+        let wait = function.new_inst(op, [], [Operand::imm(operand)]).because(Cause::Frame, function.span);
+        function[entry].insts.insert(at, wait);
+    }
 }
 
 /// Always takes the earliest stale block in reverse post-order, so an inner loop settles before what follows it.
 fn plan(function: &Function, cfg: &Cfg) -> SecondaryMap<BlockId, Vec<Wait>> {
     let mut scoreboard = Scoreboard::new(function.target);
     let mut at_entry = SecondaryMap::<BlockId, Outstanding>::with_capacity(function.blocks.len());
+    if function.kernel.is_none() {
+        at_entry[function.entry()] = Outstanding::across_call(&function.target.counters);
+    }
     let mut waits = SecondaryMap::with_capacity(function.blocks.len());
     // Found on first need, since many functions leave nothing outstanding before a loop.
     let mut loop_registers = None;
@@ -123,7 +114,7 @@ fn registers_of_loop_ahead(function: &Function, cfg: &Cfg) -> SecondaryMap<Block
 
 /// A wait of the input or of a fence. It needs to cover only what is outstanding, so a planned wait takes its place.
 fn is_replaceable(inst: &Inst) -> bool {
-    inst.op == Op::s_waitcnt && inst.cause != Cause::Frame
+    inst.op.is_wait() && inst.cause != Cause::Frame
 }
 
 /// `waits` are in the order of the block.
@@ -135,23 +126,29 @@ fn insert(function: &mut Function, block: BlockId, waits: &[Wait]) {
     let old = std::mem::take(&mut function[block].insts);
     let mut insts = Vec::with_capacity(old.len() + waits.len());
     let mut waits = waits.iter().peekable();
-    let planned = |function: &mut Function, wait: &Wait, span| {
-        new_wait(function, wait.counts).because(wait.awaited.map_or(Cause::Frame, Cause::Wait), span)
+    let add = |function: &mut Function, insts: &mut Vec<Inst>, wait: &Wait, span| {
+        let cause = wait.awaited.map_or(Cause::Frame, Cause::Wait);
+        for (op, operand) in function.target.counters.instructions(wait.counts) {
+            insts.push(function.new_inst(op, [], [Operand::imm(operand)]).because(cause, span));
+        }
     };
     for (index, inst) in old.into_iter().enumerate() {
         if let Some(wait) = waits.next_if(|wait| wait.before == index) {
-            let mut new = planned(function, wait, inst.span);
+            let first = insts.len();
+            add(function, &mut insts, wait, inst.span);
             if is_replaceable(&inst) {
-                (new.id, new.cause) = (inst.id, inst.cause);
+                insts[first].id = inst.id;
+                for new in &mut insts[first..] {
+                    new.cause = inst.cause;
+                }
             }
-            insts.push(new);
         }
         if !is_replaceable(&inst) {
             insts.push(inst);
         }
     }
     if let Some(wait) = waits.next() {
-        insts.push(planned(function, wait, function[block].span));
+        add(function, &mut insts, wait, function[block].span);
     }
     debug_assert!(waits.next().is_none(), "waits at one place are joined");
     function[block].insts = insts;

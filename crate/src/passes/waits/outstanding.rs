@@ -3,6 +3,7 @@
 use super::PerCounter;
 use crate::ir::InstId;
 use crate::target::Reg;
+use crate::target::wait::Counters;
 
 /// Older marks are not told apart.
 pub const GROUPS: u8 = 16;
@@ -40,9 +41,20 @@ pub struct Outstanding {
 }
 
 impl Outstanding {
+    /// What the other side of a call or a return may have left.
+    pub fn across_call(counters: &Counters) -> Self {
+        let mut state = Self::default();
+        for (count, counter) in state.counts.iter_mut().zip(counters.all) {
+            if counter.crosses_calls() {
+                *count = counter.max;
+            }
+        }
+        state
+    }
+
     /// Takes the worse of the two, and says whether that changed anything.
     pub fn merge(&mut self, other: &Outstanding, is_back_edge: bool, largest_counts: PerCounter<u8>) -> bool {
-        if other.counts == [0, 0] {
+        if other.counts.iter().all(|&count| count == 0) {
             return false;
         }
         let before = self.clone();

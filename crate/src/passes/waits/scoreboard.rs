@@ -7,24 +7,26 @@
 //! Unlike LLVM's, this scoreboard also keeps a modelled clock. Where an access will have finished by the time the wave
 //! gets past the previous wait anyway, that wait takes on the new need, which saves an instruction and costs nothing.
 
+use super::PerCounter;
 use super::outstanding::{GROUPS, Outstanding, Pending, Resource};
-use super::{LGKM, PerCounter, VM, counters};
 use crate::analysis::registers;
-use crate::ir::{Block, Inst, InstId, LdsSets, Operand};
-use crate::target::wait::Accesses;
+use crate::ir::{Block, Inst, InstId, LdsSets};
+use crate::target::wait::{Accesses, MAX_COUNTERS, Waitcnt};
 use crate::target::{Flags, Format, Op, Reg, RegRange, RegSet, Target};
 
 /// The place of an access among all on its counter.
 type Serial = u32;
 /// It comes before the first, so it is always done.
 const NO_ACCESS: Serial = 0;
+const NO_NEEDS: PerCounter<Serial> = [NO_ACCESS; MAX_COUNTERS];
+/// The counter of vector loads, those into LDS among them.
+const LOADS: usize = 0;
 
-/// A wait before the instruction with this index, or in its place if that is an `s_waitcnt` itself.
+/// A wait before the instruction with this index, or in its place if that is a wait itself.
 #[derive(Clone, Copy)]
 pub struct Wait {
     pub before: usize,
-    /// The count that each counter must be down to.
-    pub counts: PerCounter<u8>,
+    pub counts: Waitcnt,
     /// The access that it is there for.
     pub awaited: Option<InstId>,
 }
@@ -154,7 +156,8 @@ enum Reason {
 
 pub struct Scoreboard {
     target: &'static Target,
-    queues: PerCounter<Queue>,
+    /// One for each counter that the GPU has.
+    queues: Vec<Queue>,
     /// In issue slots.
     clock: u32,
     matrix_pipe_free: u32,
@@ -164,12 +167,16 @@ pub struct Scoreboard {
 
 impl Scoreboard {
     pub fn new(target: &'static Target) -> Self {
-        let queues = counters(target).map(|counter| Queue::new(counter.max()));
+        let queues = target.counters.all.iter().map(|counter| Queue::new(counter.max)).collect();
         Self { target, queues, clock: 0, matrix_pipe_free: 0, waits: Vec::new(), last_wait: LastWait::default() }
     }
 
     pub fn largest_counts(&self) -> PerCounter<u8> {
-        self.queues.each_ref().map(|queue| queue.largest_count)
+        self.per_counter(|queue| queue.largest_count)
+    }
+
+    fn per_counter<T: Default>(&self, of: impl Fn(&Queue) -> T) -> PerCounter<T> {
+        std::array::from_fn(|counter| self.queues.get(counter).map(&of).unwrap_or_default())
     }
 
     pub fn is_busy(&self) -> bool {
@@ -205,14 +212,14 @@ impl Scoreboard {
             self.issue(inst);
         }
         if let Some(tested) = registers::read_by_exit(self.target, &block.exit) {
-            let needs = self.queues.each_ref().map(|queue| queue.last_to_fill(tested));
+            let needs = self.per_counter(|queue| queue.last_to_fill(tested));
             self.wait(block.insts.len(), needs, Reason::Dependence);
         }
     }
 
     /// After [`Self::run`]: makes sure that these registers are filled before the block is left.
     pub fn wait_at_end(&mut self, block: &Block, regs: &RegSet) {
-        let needs = self.queues.each_ref().map(|queue| {
+        let needs = self.per_counter(|queue| {
             let awaited = queue.filled.iter().filter(|&reg| regs.contains(reg));
             awaited.map(|reg| queue.last_to_fill(reg.range(1))).max().unwrap_or(NO_ACCESS)
         });
@@ -251,61 +258,58 @@ impl Scoreboard {
 
     /// For each counter, the last access that must be done before the instruction.
     fn needs(&self, inst: &Inst) -> (PerCounter<Serial>, Reason) {
+        let mut needs = NO_NEEDS;
         match inst.op {
-            Op::debug_value | Op::keep => ([NO_ACCESS; 2], Reason::Dependence),
-            // By the calling convention, the caller finds nothing outstanding.
-            Op::ret => (self.queues.each_ref().map(Queue::last), Reason::Ordering),
-            Op::s_waitcnt => (self.asked_by(inst), Reason::Ordering),
-            Op::wait_lds_loads => ([self.queues[VM].last_to_fill_lds(LdsSets::default()), NO_ACCESS], Reason::Ordering),
+            Op::debug_value | Op::keep => return (NO_NEEDS, Reason::Dependence),
+            // By the calling convention, the caller finds no load outstanding.
+            Op::ret => {
+                for ((need, queue), counter) in needs.iter_mut().zip(&self.queues).zip(self.target.counters.all) {
+                    if !counter.crosses_calls() {
+                        *need = queue.last();
+                    }
+                }
+            }
+            Op::wait_lds_loads => needs[LOADS] = self.queues[LOADS].last_to_fill_lds(LdsSets::default()),
             Op::wait_async_mark => {
                 let spared = inst.uses()[0].as_imm().unwrap_or(0).clamp(0, i64::from(GROUPS) - 2);
-                ([self.queues[VM].groups[spared as usize + 1], NO_ACCESS], Reason::Ordering)
+                needs[LOADS] = self.queues[LOADS].groups[spared as usize + 1];
             }
-            _ => (self.dependences(inst), Reason::Dependence),
+            op if op.is_wait() => {
+                let operand = inst.uses().first().and_then(|operand| operand.as_imm()).unwrap_or(0);
+                for (counter, count) in self.target.counters.decode(op, operand).counts() {
+                    needs[counter] = self.queues[counter].last().saturating_sub(count.into());
+                }
+            }
+            _ => return (self.dependences(inst), Reason::Dependence),
         }
-    }
-
-    fn asked_by(&self, wait: &Inst) -> PerCounter<Serial> {
-        let operand = wait.uses()[0].as_imm().unwrap_or(0);
-        std::array::from_fn(|counter| {
-            let (count, queue) = (counters(self.target)[counter].decode(operand), &self.queues[counter]);
-            if count < queue.largest_count { queue.last().saturating_sub(count.into()) } else { NO_ACCESS }
-        })
+        (needs, Reason::Ordering)
     }
 
     fn dependences(&self, inst: &Inst) -> PerCounter<Serial> {
-        let mut needs = [NO_ACCESS; 2];
+        let (counters, mut needs) = (&self.target.counters, NO_NEEDS);
         if may_overtake_scalar_loads(inst) {
-            needs[LGKM] = self.queues[LGKM].reads_writable_memory;
+            let scalar = counters.of(Accesses::SCALAR);
+            needs[scalar] = self.queues[scalar].reads_writable_memory;
         }
         if matches!(inst.op.format(), Format::Ds | Format::Flat) && inst.op.has(Flags::LOADS | Flags::STORES) {
-            needs[VM] = self.queues[VM].last_to_fill_lds(inst.lds_sets);
+            needs[LOADS] = self.queues[LOADS].last_to_fill_lds(inst.lds_sets);
         }
-        let mut need =
-            |counter: usize, regs| needs[counter] = needs[counter].max(self.queues[counter].last_to_fill(regs));
-        registers::for_each_read(self.target, inst, |regs| {
-            need(VM, regs);
-            need(LGKM, regs);
-        });
-        // Vector memory returns in order, so one load may overwrite the result of another.
-        let counted = self.counted(inst.op);
-        let follows_in_order = counted[VM] && !counted[LGKM] && !self.queues[VM].is_unordered;
-        registers::for_each_write(self.target, inst, |regs| {
-            if !follows_in_order {
-                need(VM, regs);
+        let mut need = |first_counter: usize, regs| {
+            for (need, queue) in needs.iter_mut().zip(&self.queues).skip(first_counter) {
+                *need = queue.last_to_fill(regs).max(*need);
             }
-            need(LGKM, regs);
-        });
+        };
+        registers::for_each_read(self.target, inst, |regs| need(LOADS, regs));
+        // Where vector memory returns in order, one load may overwrite the result of another.
+        let follows_in_order =
+            inst.op.format().is_vmem() && counters.overwrites_in_order(inst.op) && !self.queues[LOADS].is_unordered;
+        registers::for_each_write(self.target, inst, |regs| need(LOADS + usize::from(follows_in_order), regs));
         needs
-    }
-
-    fn counted(&self, op: Op) -> PerCounter<bool> {
-        counters(self.target).map(|counter| counter.counts(op))
     }
 
     /// Makes sure that the accesses up to `needs` are done before the instruction at `index`.
     fn wait(&mut self, index: usize, needs: PerCounter<Serial>, reason: Reason) {
-        let mut covered: PerCounter<Option<Serial>> = [None; 2];
+        let mut covered: PerCounter<Option<Serial>> = [None; MAX_COUNTERS];
         let (mut awaited, mut finish) = (None, Some(0));
         let mut previous_can_cover = !self.waits.is_empty();
         for (counter, queue) in self.queues.iter().enumerate() {
@@ -325,9 +329,9 @@ impl Scoreboard {
         let is_free = reason == Reason::Dependence && finish.is_some_and(|finish| finish <= self.last_wait.time + 1);
         if !(previous_can_cover && (self.last_wait.is_adjacent || is_free)) {
             let awaited = awaited.filter(|_| reason == Reason::Dependence);
-            self.waits.push(Wait { before: index, counts: self.largest_counts(), awaited });
+            self.waits.push(Wait { before: index, counts: Waitcnt::NONE, awaited });
             self.clock += 1;
-            let issued = self.queues.each_ref().map(Queue::last);
+            let issued = self.per_counter(Queue::last);
             self.last_wait = LastWait { issued, time: self.clock, is_adjacent: true };
         }
         if let Some(finish) = finish.filter(|&finish| finish > self.last_wait.time) {
@@ -339,7 +343,7 @@ impl Scoreboard {
             if let Some(serial) = covered[counter] {
                 let count = self.last_wait.issued[counter] - serial;
                 debug_assert!(count <= queue.largest_useful_count());
-                wait.counts[counter] = wait.counts[counter].min(count as u8);
+                wait.counts.0[counter] = wait.counts.0[counter].min(count as u8);
                 queue.retire(serial);
             }
         }
@@ -347,16 +351,20 @@ impl Scoreboard {
 
     fn issue(&mut self, inst: &Inst) {
         if inst.op == Op::call {
-            // The callee waits for everything, on entry and before it returns.
-            for queue in &mut self.queues {
-                queue.retire(queue.last());
+            // The callee waits on entry and before it returns, but not for stores that have a counter of their own.
+            for (queue, counter) in self.queues.iter_mut().zip(self.target.counters.all) {
+                if counter.crosses_calls() {
+                    queue.accesses.extend(std::iter::repeat_n(Access::UNKNOWN, counter.max.into()));
+                } else {
+                    queue.retire(queue.last());
+                }
             }
         }
         if inst.op == Op::async_mark {
-            self.queues[VM].groups.copy_within(..usize::from(GROUPS) - 1, 1);
+            self.queues[LOADS].groups.copy_within(..usize::from(GROUPS) - 1, 1);
         }
         let format = inst.op.format();
-        if format == Format::Pseudo || inst.op == Op::s_waitcnt {
+        if format == Format::Pseudo || inst.op.is_wait() {
             return;
         }
         if format == Format::Mfma {
@@ -367,14 +375,16 @@ impl Scoreboard {
                 self.last_wait.time = self.clock;
             }
         }
-        let counted = self.counted(inst.op);
-        for (queue, _) in self.queues.iter_mut().zip(counted).filter(|(_, is_counted)| *is_counted) {
-            queue.is_unordered |= !Accesses::completes_in_order(inst.op);
+        for counter in self.target.counters.counting(inst.op) {
+            let queue = &mut self.queues[counter];
+            queue.is_unordered |= !self.target.counters.completes_in_order(inst.op);
             let finish = self.clock + self.target.latency(inst.op) + 1;
             queue.accesses.push(Access { inst: inst.id, finish: Some(finish) });
-            for reg in inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter) {
-                queue.claim(Resource::Register(reg), queue.last());
-            }
+            registers::for_each_write(self.target, inst, |regs| {
+                for reg in regs.iter() {
+                    queue.claim(Resource::Register(reg), queue.last());
+                }
+            });
             if inst.op.has(Flags::TO_LDS) {
                 queue.claim(Resource::Group(0), queue.last());
                 if inst.lds_sets != LdsSets::ASYNC {

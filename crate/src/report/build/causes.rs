@@ -30,7 +30,7 @@ impl<'a> Built<'a> {
     pub(crate) fn mark(&self, index: usize) -> Option<Mark> {
         let inst = self.instruction(index)?;
         match inst.op {
-            Op::s_waitcnt => Some(Mark::Wait),
+            op if op.is_wait() => Some(Mark::Wait),
             Op::s_nop => Some(Mark::Nop),
             _ => match self.spills.at(index) {
                 Some(transfer) => Some(if transfer.is_store { Mark::Spill } else { Mark::Reload }),

@@ -12,7 +12,7 @@ use crate::llvm::{Access, AtomicOp, Flags, Inst, Ordering, Scope, Space, Value};
 use crate::select::facts::intrinsics::Update;
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, imm};
-use crate::target::wait::Waitcnt;
+use crate::target::wait::Accesses;
 use crate::target::{self, Atomic, Cache, Format, Modifiers, Number, Op, Target};
 
 /// The instruction for an update of 4 or 8 bytes.
@@ -151,10 +151,12 @@ impl Selector<'_, '_> {
         if memories == Memories::NONE {
             return;
         }
-        let none = self.target.counters.none();
-        let counts =
-            Waitcnt { vm: if memories.global { 0 } else { none.vm }, lgkm: if memories.local { 0 } else { none.lgkm } };
-        self.graph.op(Op::s_waitcnt, &[imm(self.target.counters.encode(counts) as u32)]);
+        let mut kinds = Accesses::empty();
+        kinds.set(Accesses::VECTOR_LOADS | Accesses::VECTOR_STORES, memories.global);
+        kinds.set(Accesses::LDS | Accesses::SCALAR, memories.local);
+        for (op, operand) in self.target.counters.instructions(self.target.counters.wait_for(kinds)) {
+            self.graph.op(op, &[imm(operand as u32)]);
+        }
     }
 
     fn maintain_cache(&mut self, op: Op, ordered: Memories, scope: Scope) {

@@ -40,7 +40,7 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         return Ok(Next::Jump(target));
     }
     match inst.op {
-        Op::s_waitcnt => wave.watch.wait(&program.target.counters, first as i64),
+        op if op.is_wait() => wave.watch.wait(&program.target.counters, op, first as i64),
         Op::s_nop => wave.watch.cycle += u64::from(hazard::wait_states(inst) - 1),
         Op::s_getpc_b64 => set_result(wave, next_address(wave)),
         Op::s_memtime | Op::s_memrealtime => set_result(wave, 4 * wave.watch.cycle),

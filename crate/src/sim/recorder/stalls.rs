@@ -3,7 +3,8 @@
 //! The watch keeps only times. But a stall ends just when some earlier instruction's result arrives, so it is enough
 //! to remember which instruction finishes at each of the next few cycles.
 
-use crate::target::{Instruction, Op, Target};
+use crate::target::wait::Accesses;
+use crate::target::{Instruction, Target};
 
 /// More than any latency.
 const HORIZON: usize = 256;
@@ -39,8 +40,10 @@ impl Latency {
             _ => Pipe::Arithmetic,
         };
         let awaits = match (inst.op, inst.args[0].imm()) {
-            (Op::s_waitcnt, Some(operand)) => {
-                let waits_for_vectors = target.counters.decode(operand).vm < target.counters.none().vm;
+            (op, operand) if op.is_wait() => {
+                let mut awaited = target.counters.decode(op, operand.unwrap_or(0)).counts();
+                let vectors = Accesses::VECTOR_LOADS | Accesses::VECTOR_STORES;
+                let waits_for_vectors = awaited.any(|(at, _)| target.counters.all[at].counts.intersects(vectors));
                 [waits_for_vectors.then_some(Pipe::VectorMemory), Some(Pipe::NearMemory)]
             }
             // A nop or a taken branch is its own cause.

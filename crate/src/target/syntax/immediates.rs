@@ -50,29 +50,33 @@ fn bounded(text: &str, max: i64) -> Option<i64> {
 /// Names the counters that it waits for. A wait for nothing still has to name one, and bits that belong
 /// to no counter have no name.
 pub fn write_waitcnt(out: &mut String, counters: &Counters, bits: i64) {
-    if bits & !counters.encode(counters.none()) != 0 {
+    if bits & !wait_for_nothing(counters) != 0 {
         _ = write!(out, "{:#x}", bits as u16);
         return;
     }
     let mut separator = "";
-    for counter in counters.all() {
+    for counter in counters.packed {
         let count = counter.decode(bits);
         if count < counter.max() {
             _ = write!(out, "{separator}{}({count})", counter.name);
             separator = " ";
         }
     }
-    if separator.is_empty() {
-        _ = write!(out, "{}({})", counters.lgkm.name, counters.lgkm.max());
+    if let Some(last) = counters.packed.last().filter(|_| separator.is_empty()) {
+        _ = write!(out, "{}({})", last.name, last.max());
     }
 }
 
+fn wait_for_nothing(counters: &Counters) -> i64 {
+    counters.packed.iter().fold(0, |bits, field| bits | field.encode(u8::MAX))
+}
+
 pub fn parse_waitcnt(counters: &Counters, text: &str) -> Option<i64> {
-    let mut bits = counters.encode(counters.none());
+    let mut bits = wait_for_nothing(counters);
     for item in text.strip_suffix(')')?.split(')') {
         let (name, count) = item.split_once('(')?;
         let name = name.trim_matches([' ', '\t', '&', ',']);
-        let counter = counters.all().into_iter().find(|counter| counter.name == name.trim_end_matches("_sat"))?;
+        let counter = counters.packed.iter().find(|counter| counter.name == name.trim_end_matches("_sat"))?;
         let max = i64::from(counter.max());
         // With `_sat`, a count that is too large stands for the largest.
         let count = bounded(count.trim(), if name.ends_with("_sat") { i64::MAX } else { max })?.min(max);
