@@ -2,7 +2,9 @@
 
 use super::{Output, Usage};
 use crate::diagnostic::Span;
-use crate::ir::{ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program, Properties, PropertyValue};
+use crate::ir::{
+    ArgumentKind, Cause, Function, Kernel, KernelArgument, Operand, Program, Properties, PropertyKey, PropertyValue,
+};
 use crate::mc::{Descriptor, Expr, Field, Kind, Metadata, Section, Setting, Statement, Symbol, Text};
 use crate::target::Op;
 use crate::target::abi::Input;
@@ -45,7 +47,7 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
         (Field::DenormMode16And64, kernel.mode.f16_f64_denormals),
         (Field::Dx10Clamp, kernel.mode.dx10_clamp.into()),
         (Field::IeeeMode, kernel.mode.ieee.into()),
-        (Field::WorkgroupProcessorMode, 1),
+        (Field::WorkgroupProcessorMode, spans_two_units(kernel).into()),
         (Field::MemoryOrdered, 1),
         (Field::ForwardProgress, 1),
         (Field::PrefetchedLines, target.object_format().prefetched_lines(code_bytes)),
@@ -102,9 +104,15 @@ pub fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Me
     entries.extend(numbers.map(|(key, number)| (key.into(), number.into())));
     entries.push((".uses_dynamic_stack".into(), Metadata::Boolean(usage.dynamic_stack)));
     if Field::WorkgroupProcessorMode.exists(target) {
-        entries.push((".workgroup_processor_mode".into(), 1.into()));
+        entries.push((".workgroup_processor_mode".into(), u32::from(spans_two_units(kernel)).into()));
     }
     Metadata::Map(entries)
+}
+
+/// Whether a workgroup may spread over both compute units of a workgroup processor. The code is right either way.
+fn spans_two_units(kernel: &Kernel) -> bool {
+    let mode = kernel.properties.iter().find(|property| property.key == PropertyKey::WorkgroupProcessorMode);
+    mode.is_none_or(|mode| mode.value != PropertyValue::Number(0))
 }
 
 /// The dwords that the code stores from SGPRs and from VGPRs.
@@ -156,7 +164,8 @@ fn describe_argument(argument: &KernelArgument) -> Metadata {
 }
 
 fn add_properties(entries: &mut Entries, properties: &Properties) {
-    for property in properties.iter() {
+    // Only some GPUs have that mode, and those always state it.
+    for property in properties.iter().filter(|property| property.key != PropertyKey::WorkgroupProcessorMode) {
         let value = match &property.value {
             PropertyValue::True => Metadata::Boolean(true),
             &PropertyValue::Number(number) => number.into(),

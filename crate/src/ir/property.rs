@@ -74,6 +74,7 @@ property_keys! {
         MaxWorkgroupsZ "max_num_workgroups_z" Number;
         UniformWorkgroupSize "uniform_work_group_size" Number;
         VectorTypeHint "vec_type_hint" Text;
+        WorkgroupProcessorMode "workgroup_processor_mode" Number;
         WorkgroupSizeHint "workgroup_size_hint" Numbers(3);
     }
     argument {

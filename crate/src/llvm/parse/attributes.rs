@@ -387,6 +387,9 @@ impl<'a> Parser<'a> {
             "amdgpu-unsafe-fp-atomics" => attributes.unsafe_fp_atomics = value == "true",
             "target-cpu" => self.check_processor(value, self.since(start))?,
             "target-features" => {
+                if value.split(',').rfind(|feature| feature.ends_with("cumode")) == Some("+cumode") {
+                    attributes.properties.set(PropertyKey::WorkgroupProcessorMode, PropertyValue::Number(0));
+                }
                 self.attributes(index).needs_newer_gpu = self.check_features(value, self.since(start));
             }
             _ => {}

@@ -98,6 +98,7 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
             "vgpr_blocks"
             | "sgpr_blocks"
             | "accum_offset"
+            | "inst_pref_size"
             | "agpr_count"
             | "vgpr_count"
             | "sgpr_count"
@@ -270,7 +271,7 @@ fn the_comparison_sees_each_kind_of_difference() {
         (".p2align 5", ".p2align 4", "alignment"),
         (".size x, 4", ".size x, 2", "size"),
         ("0x00000005", "0x00000006", "content"),
-        ("ieee_mode 1", "ieee_mode 0", "ieee_mode"),
+        ("denorm_mode_32 3", "denorm_mode_32 0", "denorm_modes"),
         (".pointee_align: 8", ".pointee_align: 4", "pointee_align"),
         (".uniform_work_group_size: 1", "", "uniform_work_group_size"),
     ] {

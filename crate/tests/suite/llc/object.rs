@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::tool;
-use crate::support::mcpu;
+use crate::support::{gpu, mcpu};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
@@ -139,6 +139,12 @@ fn read_symbol(facts: &mut Facts, object: &Value, symbol: &Value, bytes: &[u8], 
     let start = section["Offset"].as_u64().unwrap() as usize + value;
     if let Some(kernel) = name.strip_suffix(".kd") {
         for (field, first, width) in DESCRIPTOR {
+            // Where there are no AGPRs, their bits say how much code to prefetch.
+            let (field, first, width) = match field {
+                "accum_offset" if gpu().registers.agprs == 0 => ("inst_pref_size", first + 4, 8),
+                "bits_358" if gpu().registers.agprs == 0 => ("bits_364", 364, 20),
+                _ => (field, first, width),
+            };
             let bit =
                 |index: usize| u32::from(bytes[start + (first + index) / 8] >> ((first + index) % 8) & 1) << index;
             note(facts, &Subject::Descriptor(kernel.to_owned()), field, (0..width).map(bit).sum::<u32>());

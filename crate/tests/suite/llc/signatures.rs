@@ -280,7 +280,7 @@ impl Generator {
             &[r#""amdgpu-max-num-workgroups"="8,1,4294967295""#, r#""amdgpu-max-num-workgroups"="3,4,5""#],
             &[r#""denormal-fp-math"="preserve-sign,ieee""#, r#""denormal-fp-math"="preserve-sign""#],
             &[r#""denormal-fp-math-f32"="ieee,preserve-sign""#, r#""denormal-fp-math-f32"="dynamic""#],
-            &[r#""amdgpu-ieee"="false""#, r#""amdgpu-dx10-clamp"="false""#],
+            &[r#""amdgpu-ieee"="false""#, r#""amdgpu-dx10-clamp"="false""#, r#""target-features"="+cumode""#],
             &[r#""device-init""#, r#""device-fini""#],
         ] {
             write!(attributes, " {}", self.maybe(choices)).unwrap();
