@@ -146,7 +146,8 @@ fn a_directive_that_is_not_modelled_is_an_error_that_says_so() {
     for (directive, phrase) in [
         (".amdhsa_exception_int_div_zero 1", "does not model `.amdhsa_exception_int_div_zero`"),
         (".amdhsa_system_sgpr_workgroup_info 1", "does not model"),
-        (".amdhsa_wavefront_size32 1", "does not model the directive `.amdhsa_wavefront_size32`"),
+        (".amdhsa_wavefront_size32 1", "for gfx942 has no `.amdhsa_wavefront_size32`"),
+        (".amdhsa_named_barrier_count 1", "does not model the directive `.amdhsa_named_barrier_count`"),
         (".amdhsa_accum_offset 4", "given twice"),
         (".amdhsa_user_sgpr_count 1", "asks for 2 user SGPRs"),
     ] {
