@@ -11,6 +11,7 @@ use crate::analysis::registers::{machine_form, needed_units};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Value};
 use crate::mc::{self, Expr, Handover, Kind, Relocation, RelocationKind, Statement, Symbol};
+use crate::target::legal::Encoding;
 use crate::target::syntax::{self, push_number};
 use crate::target::{Arg, Format, Instruction, Modifiers, Op, RegSet, SourceModifiers};
 
@@ -298,9 +299,10 @@ impl Emitter<'_> {
     }
 }
 
-/// An instruction without modifiers.
+/// A scalar instruction without modifiers.
 pub(super) fn plain<const N: usize>(op: Op, args: [Arg; N]) -> mc::Inst {
-    mc::Inst::new(Instruction::new(op, args.map(|arg| (arg, SourceModifiers::empty())), Modifiers::default()))
+    let operands = args.map(|arg| (arg, SourceModifiers::empty()));
+    mc::Inst::encoded(Instruction::new(op, operands, Modifiers::default()), Encoding::Plain)
 }
 
 pub(super) fn branch(op: Op, label: Symbol) -> Kind {

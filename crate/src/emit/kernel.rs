@@ -18,7 +18,7 @@ type Entries = Vec<(Text, Metadata)>;
 pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Usage) {
     let target = usage.registers.target;
     let code = out.0.iter().filter_map(Statement::inst).filter(|_| Field::PrefetchedLines.exists(target));
-    let code_bytes = code.map(|inst| u64::from(inst.size())).sum();
+    let code_bytes = code.map(|inst| u64::from(inst.size(target))).sum();
     let has = |input| u32::from(kernel.inputs.has(input));
     let values = [
         (Field::LdsBytes, kernel.lds_bytes),

@@ -31,7 +31,7 @@ pub fn encode(target: &'static Target, inst: &Inst, symbolic: i64, out: &mut Vec
     }
     let spelling = Spelling { target, encoding: inst.encoding, forces_literal: inst.forces_literal };
     let bytes = encoding::encode(&inst.instruction, spelling, symbol as u32)
-        .filter(|bytes| bytes.as_ref().len() == inst.size() as usize)
+        .filter(|bytes| bytes.as_ref().len() == inst.size(target) as usize)
         .ok_or_else(|| format!("{target} has no encoding of {} with these operands", target.mnemonic(op)))?;
     out.extend_from_slice(bytes.as_ref());
     Ok(())

@@ -62,7 +62,7 @@ impl<'a> Layout<'a> {
             }
             let address = layout.end(contents);
             let size = match &statement.kind {
-                Kind::Inst(inst) => inst.size().into(),
+                Kind::Inst(inst) => inst.size(module.target).into(),
                 Kind::Word(_) => 4,
                 Kind::Align { power, most, .. } => padding(address, *power, *most),
                 Kind::Fill { count, width, .. } => count.saturating_mul((*width).into()),

@@ -174,19 +174,20 @@ impl From<Kind> for Statement {
 
 impl Inst {
     /// With the shortest encoding.
-    pub fn new(instruction: Instruction) -> Self {
-        Self {
-            instruction,
-            encoding: Encoding::of(&instruction),
-            forces_literal: false,
-            symbolic: None,
-            handover: None,
-        }
+    pub fn new(target: &Target, instruction: Instruction) -> Self {
+        Self::encoded(instruction, Encoding::of(target, &instruction))
+    }
+
+    pub fn encoded(instruction: Instruction, encoding: Encoding) -> Self {
+        Self { instruction, encoding, forces_literal: false, symbolic: None, handover: None }
     }
 
     /// In bytes.
-    pub fn size(&self) -> u32 {
-        if self.encoding == Encoding::E64 || self.forces_literal { 8 } else { legal::size(&self.instruction) }
+    pub fn size(&self, target: &Target) -> u32 {
+        let inst = &self.instruction;
+        let has_literal =
+            || inst.slots().zip(inst.args).any(|(slot, arg)| legal::literal(inst.op, slot, arg).is_some());
+        target.size(inst, self.encoding) + if self.forces_literal && !has_literal() { 4 } else { 0 }
     }
 
     /// The label that a branch names.

@@ -104,7 +104,7 @@ fn wait_remedy(target: &'static Target, wait: Waitcnt) -> String {
 
 fn insertion(target: &'static Target, inst: &Instruction) -> String {
     let mut text = String::new();
-    let spelling = Spelling { target, encoding: Encoding::of(inst), forces_literal: false };
+    let spelling = Spelling { target, encoding: Encoding::of(target, inst), forces_literal: false };
     syntax::write_instruction(&mut text, inst, spelling, &|_| {});
     format!("put `{text}` before this instruction")
 }

@@ -9,7 +9,7 @@ use super::memory::MemorySystem;
 use super::occupancy::ComputeUnit;
 use super::timing::Timing;
 use super::wait::Counters;
-use super::{Class, MaskOps, Op, Reg, RegRange, Slot, Wave};
+use super::{Bank, Class, Errata, Features, MaskOps, Op, Reg, RegRange, Slot, Wave};
 
 /// A GPU. Each is a constant in `target/gpus.rs`, and is passed around as `&'static Target`.
 ///
@@ -41,6 +41,10 @@ pub struct Target {
 pub enum Family {
     /// The names in the opcode table are this family's.
     Gfx9,
+    /// RDNA3 and RDNA3.5.
+    Gfx11,
+    /// RDNA4.
+    Gfx12,
 }
 
 /// The registers that one wave can name.
@@ -62,90 +66,6 @@ impl RegisterFiles {
     /// VGPRs and AGPRs together.
     pub const fn vector_total(&self) -> u16 {
         self.vgprs + self.agprs
-    }
-}
-
-bitflags::bitflags! {
-    /// What some GPUs have and others lack. A row of the opcode table names those that it needs.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u64 {
-        /// Accumulation registers, and the MFMA instructions.
-        const MFMA = 1;
-        /// MFMA on xf32.
-        const XF32 = 1 << 1;
-        /// Conversions and matrix products for 8-bit floats.
-        const FLOAT8 = 1 << 2;
-        /// The 8-bit floats have no infinities and NaN in the place of -0, unlike OCP's.
-        const FLOAT8_FNUZ = 1 << 3;
-        /// Arithmetic on pairs of f32.
-        const PACKED_F32 = 1 << 4;
-        /// `v_mov_b64` and `v_lshl_add_u64`.
-        const VECTOR_INT64 = 1 << 5;
-        const SDWA = 1 << 6;
-        /// The DPP controls that cross rows: `wave_shl` and its like, and `row_bcast`.
-        const DPP_ACROSS_ROWS = 1 << 7;
-        /// 64-bit operands can take the DPP control `row_newbcast`.
-        const DPP_64_BIT = 1 << 8;
-        /// VGPRs are indexed by a mode that `s_set_gpr_idx_on` starts.
-        const GPR_INDEX_MODE = 1 << 9;
-        /// The long vector encodings have room for a literal.
-        const VOP3_LITERAL = 1 << 10;
-        /// A tuple of vector registers starts at an even one.
-        const ALIGNED_VECTOR_TUPLES = 1 << 11;
-        /// A page fault may replay memory accesses, unless the code is marked `xnack-`.
-        const XNACK = 1 << 12;
-        /// The hardware sets up the base of a wave's scratch, so `scratch_` instructions work from the start.
-        const ARCHITECTED_SCRATCH = 1 << 13;
-        /// The three work-item ids arrive in v0, ten bits each.
-        const PACKED_WORK_ITEM_IDS = 1 << 14;
-        /// `sc0`, `sc1` and `nt` give an access's scope, and `buffer_inv` invalidates caches by scope.
-        const SCOPE_BITS = 1 << 15;
-        /// The `v_smfmac` instructions.
-        const SPARSE_MFMA = 1 << 16;
-        /// Arithmetic and conversions in f64 are as fast as in f32.
-        const FAST_F64 = 1 << 17;
-        /// Dense and sparse matrix products of twice CDNA3's depth.
-        const DEEP_MFMA = 1 << 32;
-        /// 4- and 6-bit floats, and the conversions and matrix products that scale by a power of two.
-        const MICROSCALING = 1 << 33;
-        /// `ds_read_b64_tr_b16` and its like.
-        const TRANSPOSING_LDS_READS = 1 << 34;
-        /// Loads into LDS of 12 and 16 bytes a lane.
-        const WIDE_LOADS_TO_LDS = 1 << 35;
-        /// Any function of three bits, by its truth table.
-        const BITOP3 = 1 << 36;
-        /// `v_permlane16_swap_b32` and `v_permlane32_swap_b32`.
-        const LANE_SWAPS = 1 << 37;
-        /// Conversions to and from bf16, to pairs of f16, and to either with stochastic rounding.
-        const HALF_CONVERSIONS = 1 << 38;
-        /// Dot products of bf16 pairs.
-        const BF16_DOTS = 1 << 39;
-        /// The smallest and the largest of three floats, where any NaN wins.
-        const MINIMUM3 = 1 << 40;
-        /// `v_prng_b32`.
-        const PRNG = 1 << 41;
-        /// `v_ashr_pk_i8_i32` and `v_ashr_pk_u8_i32`.
-        const SHIFT_AND_PACK = 1 << 42;
-        /// `buffer_atomic_pk_add_bf16`.
-        const BUFFER_ADD_BF16 = 1 << 43;
-    }
-
-    /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Errata: u64 {
-        /// A scratch access with an SGPR address and a negative offset may fault (`NegativeScratchOffsetBug`).
-        const NEGATIVE_SCRATCH_OFFSET = 1;
-        /// A transcendental's result reaches the next VALU instruction too late (`TransForwardingHazard`).
-        const TRANSCENDENTAL_FORWARDING = 1 << 1;
-        /// So does a result that is only part of its register (`DstSelForwardingHazard`).
-        const PARTIAL_WRITE_FORWARDING = 1 << 2;
-        /// So does an SGPR or exec that a VALU instruction wrote (`VDecCoExecHazard`).
-        const VALU_SGPR_FORWARDING = 1 << 3;
-        /// The conversions from one 8-bit float are right only in their SDWA form (`CvtFP8VOP1Bug`).
-        const FLOAT8_WIDENING = 1 << 4;
-        /// The result of a conversion to 4-bit floats counts as a part of its register, wherever it goes
-        /// (`CvtScaleForwardingHazard`).
-        const SCALED_CONVERSION_FORWARDING = 1 << 5;
     }
 }
 
@@ -191,22 +111,48 @@ impl Target {
         self.supports(op.info().needs)
     }
 
-    /// Its assembler's name for the instruction, without an encoding suffix.
-    pub fn mnemonic(&self, op: Op) -> &'static str {
-        op.info().form(self.family).and_then(|form| form.mnemonic).unwrap_or_else(|| op.mnemonic())
-    }
-
-    /// The machine instruction that its assembler knows by this name. Of an atomic's two rows, it is the one that
-    /// returns nothing.
-    pub fn op(&self, mnemonic: &str) -> Option<Op> {
-        let is_it = |&op: &Op| !op.is_pseudo() && self.has(op) && self.mnemonic(op) == mnemonic;
-        Op::from_name(mnemonic).filter(is_it).or_else(|| Op::renamed(self.family, mnemonic).filter(is_it))
-    }
-
     /// The encoding of `s_nop 0`, with which code is padded.
     pub const fn nop_word(&self) -> u32 {
+        0xbf80_0000
+    }
+
+    /// Whether its assembly can name the registers.
+    pub fn has_registers(&self, regs: RegRange) -> bool {
+        match regs.first.bank() {
+            Bank::Sgpr => regs.first.index() + u16::from(regs.size) <= self.registers.sgprs,
+            Bank::Vgpr => true,
+            Bank::Agpr => self.registers.agprs > 0,
+            Bank::Special => self.family == Family::Gfx9 || !regs.first.is_only_in_gfx9(),
+        }
+    }
+
+    /// Whether the registers belong to the trap handler or the hardware, so that compiled code has no use for them.
+    pub fn reserves(&self, regs: RegRange) -> bool {
+        let is_input = regs.size == 1 && (Reg::TTMP7..=Reg::TTMP9).contains(&regs.first);
+        regs.is_system() && !(is_input && self.supports(Features::ARCHITECTED_SGPRS))
+    }
+
+    /// What an operand field holds for a scalar register.
+    pub fn register_code(&self, reg: Reg) -> u32 {
         match self.family {
-            Family::Gfx9 => 0xbf80_0000,
+            Family::Gfx9 if (Reg::FLAT_SCRATCH..=Reg::XNACK_MASK.offset(1)).contains(&reg) => {
+                (reg.0 - Reg::FLAT_SCRATCH.0 + self.registers.sgprs).into()
+            }
+            Family::Gfx11 | Family::Gfx12 if reg == Reg::M0 => Reg::M0.offset(1).0.into(),
+            _ => reg.0.into(),
+        }
+    }
+
+    /// The inverse of [`Self::register_code`]. `None` for `null`.
+    pub fn register_with_code(&self, code: u32) -> Option<Reg> {
+        let reg = Reg(code as u16);
+        match self.family {
+            Family::Gfx9 if (self.registers.sgprs..Reg::SGPRS).contains(&reg.0) => {
+                Some(Reg::FLAT_SCRATCH.offset((reg.0 - self.registers.sgprs).into()))
+            }
+            Family::Gfx11 | Family::Gfx12 if reg == Reg::M0 => None,
+            Family::Gfx11 | Family::Gfx12 if reg == Reg::M0.offset(1) => Some(Reg::M0),
+            _ => Some(reg),
         }
     }
 

@@ -6,7 +6,10 @@ use super::occupancy::{ComputeUnit, SgprStep};
 use super::timing::Timing;
 use super::{Errata, Family, Features, Reg, RegisterFiles, Target, Wave};
 
-pub const ALL: &[&Target] = &[&GFX942, &GFX950];
+pub const ALL: &[&Target] = &[
+    &GFX942, &GFX950, &GFX90A, &GFX1100, &GFX1101, &GFX1102, &GFX1103, &GFX1150, &GFX1151, &GFX1152, &GFX1153,
+    &GFX1200, &GFX1201,
+];
 
 pub const GFX942: Target = Target {
     name: "gfx942",
@@ -53,6 +56,11 @@ pub const GFX942: Target = Target {
         pipeline: None,
     },
     features: Features::MFMA
+        .union(Features::GCN)
+        .union(Features::BEFORE_RDNA4)
+        .union(Features::IEEE_MODE)
+        .union(Features::PACKED_F16_ATOMICS)
+        .union(Features::PACKED_ATOMICS)
         .union(Features::XF32)
         .union(Features::SPARSE_MFMA)
         .union(Features::FLOAT8)
@@ -101,6 +109,125 @@ pub const GFX950: Target = Target {
     errata: GFX942.errata.difference(Errata::FLOAT8_WIDENING).union(Errata::SCALED_CONVERSION_FORWARDING),
     ..GFX942
 };
+
+pub const GFX90A: Target = Target { name: "gfx90a", product: "MI200", isa_version: 9010, ..GFX942 };
+
+/// The registers of a SIMD, and the granule that goes with them. The larger RDNA GPUs have half as many again.
+const RDNA_REGISTERS: RegisterFiles =
+    RegisterFiles { sgprs: 106, reserved_sgprs: 2, vgprs: 256, agprs: 0, vgpr_granule: 16, accum_granule: 1 };
+const RDNA_UNIT: ComputeUnit =
+    ComputeUnit { max_waves: 16, vector_registers: 1024, sgpr_steps: &[], lds_bytes: 128 << 10, ..GFX942.unit };
+
+pub const GFX1100: Target = Target {
+    name: "gfx1100",
+    product: "Radeon RX 7900",
+    triple: GFX942.triple,
+    isa_version: 11000,
+    family: Family::Gfx11,
+    wave: Wave::LANES_32,
+    registers: RegisterFiles { vgpr_granule: 24, ..RDNA_REGISTERS },
+    unit: ComputeUnit { vector_registers: 1536, ..RDNA_UNIT },
+    memory: super::memory::RDNA3,
+    abi: LLVM_ABI,
+    counters: GFX942.counters,
+    operands: OperandRules { constant_bus: 2, ..GFX942.operands },
+    timing: super::timing::RDNA3,
+    features: Features::RDNA
+        .union(Features::BEFORE_RDNA4)
+        .union(Features::IEEE_MODE)
+        .union(Features::HALVES)
+        .union(Features::NAMED_HALVES)
+        .union(Features::DUAL_ISSUE)
+        .union(Features::DPP16)
+        .union(Features::DPP8)
+        .union(Features::DPP_LONG)
+        .union(Features::CMPX_ONLY_EXEC)
+        .union(Features::NULL_REGISTER)
+        .union(Features::VOP3_LITERAL)
+        .union(Features::DLC)
+        .union(Features::WMMA)
+        .union(Features::BF16_DOTS)
+        .union(Features::ARCHITECTED_SCRATCH)
+        .union(Features::PACKED_WORK_ITEM_IDS),
+    errata: Errata::MAD_INTRA_FORWARDING.union(Errata::TRAP_IS_NOP).union(Errata::USER_SGPR_INIT_16),
+};
+
+pub const GFX1101: Target = Target {
+    name: "gfx1101",
+    product: "Radeon RX 7800",
+    isa_version: 11001,
+    errata: GFX1100.errata.difference(Errata::USER_SGPR_INIT_16),
+    ..GFX1100
+};
+
+pub const GFX1102: Target = Target {
+    name: "gfx1102",
+    product: "Radeon RX 7600",
+    isa_version: 11002,
+    registers: RDNA_REGISTERS,
+    unit: RDNA_UNIT,
+    ..GFX1100
+};
+
+pub const GFX1103: Target =
+    Target { name: "gfx1103", product: "Radeon 780M", isa_version: 11003, errata: GFX1101.errata, ..GFX1102 };
+
+pub const GFX1150: Target = Target {
+    name: "gfx1150",
+    product: "Radeon 890M",
+    isa_version: 11500,
+    features: GFX1103.features.union(Features::SCALAR_FLOAT).union(Features::DPP_SCALAR_SOURCE),
+    errata: GFX1103.errata.difference(Errata::MAD_INTRA_FORWARDING.union(Errata::TRAP_IS_NOP)),
+    ..GFX1103
+};
+
+pub const GFX1151: Target = Target {
+    name: "gfx1151",
+    product: "Radeon 8060S",
+    isa_version: 11501,
+    registers: GFX1100.registers,
+    unit: GFX1100.unit,
+    ..GFX1150
+};
+
+pub const GFX1152: Target = Target { name: "gfx1152", product: "Radeon 860M", isa_version: 11502, ..GFX1150 };
+pub const GFX1153: Target = Target { name: "gfx1153", product: "Radeon 820M", isa_version: 11503, ..GFX1150 };
+
+pub const GFX1201: Target = Target {
+    name: "gfx1201",
+    product: "Radeon RX 9070",
+    isa_version: 12001,
+    family: Family::Gfx12,
+    memory: super::memory::RDNA4,
+    operands: OperandRules {
+        constant_bus: 2,
+        scalar_offsets: -0x80_0000..=0x7f_ffff,
+        scalar_buffer_offsets: 0..=0x7f_ffff,
+        global_offsets: -0x80_0000..=0x7f_ffff,
+        flat_offsets: -0x80_0000..=0x7f_ffff,
+        buffer_offsets: 0..=0x7f_ffff,
+    },
+    timing: super::timing::RDNA4,
+    features: GFX1151
+        .features
+        .difference(Features::BEFORE_RDNA4)
+        .difference(Features::IEEE_MODE)
+        .difference(Features::NAMED_HALVES)
+        .difference(Features::DLC)
+        .union(Features::RDNA4)
+        .union(Features::ARCHITECTED_SGPRS)
+        .union(Features::SPLIT_BARRIER)
+        .union(Features::TEMPORAL_HINTS)
+        .union(Features::FLOAT8)
+        .union(Features::MINIMUM3)
+        .union(Features::PACKED_F16_ATOMICS)
+        .union(Features::PACKED_ATOMICS)
+        .union(Features::BUFFER_ADD_BF16),
+    errata: Errata::empty(),
+    ..GFX1151
+};
+
+pub const GFX1200: Target = Target { name: "gfx1200", product: "Radeon RX 9060", isa_version: 12000, ..GFX1201 };
 
 /// LLVM's calling convention for device functions.
 const LLVM_ABI: Abi = Abi {

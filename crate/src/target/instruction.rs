@@ -7,7 +7,7 @@ pub enum Arg {
     Regs(RegRange),
     /// A constant's bits. Those of up to 32 bits are sign-extended from 32 bits.
     Imm(i64),
-    /// An address operand that is left out.
+    /// An address operand that is left out; or `null`, which reads as 0 and drops what is written to it.
     #[default]
     Off,
     /// A label, or a literal whose value the assembler or the linker works out.
@@ -79,8 +79,15 @@ impl Instruction {
     /// The registers that it names as sources, and a result that keeps some of its old content.
     pub fn read(&self) -> impl Iterator<Item = RegRange> + '_ {
         let merges = self.modifiers.dpp.is_some() || self.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
-        let results = if self.op == Op::v_swap_b32 { 2 } else { usize::from(merges).min(self.defs().len()) };
-        self.args[..results].iter().chain(self.uses()).filter_map(|arg| arg.regs())
+        let (mut merged, mut mask) = (0..usize::from(merges).min(self.defs().len()), None);
+        if matches!(self.op, Op::v_swap_b32 | Op::v_swap_b16 | Op::v_swaprel_b32) {
+            merged = 0..2;
+        } else if let Some(ops) = self.modifiers.pair {
+            let [x_adds, y_adds] = ops.map(|op| op.info().uses.iter().any(|slot| slot.tied));
+            merged = usize::from(!x_adds)..1 + usize::from(y_adds);
+            mask = ops.contains(&Op::v_cndmask_b32).then_some(Reg::VCC.range(1));
+        }
+        self.args[merged].iter().chain(self.uses()).filter_map(|arg| arg.regs()).chain(mask)
     }
 
     /// The same instruction as text and bytes have it: an atomic's cache bit says whether it returns, and a scalar

@@ -1,10 +1,11 @@
-//! The shapes of the MFMA instructions.
+//! The shapes of the matrix products.
 
 use super::{Flags, Instruction, Meaning, Op};
 
 /// The type of the elements of A or B, or of those that a conversion takes or gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
+    I4,
     I8,
     /// e2m1.
     Fp4,
@@ -31,7 +32,7 @@ impl Element {
 
     pub fn bits(self) -> usize {
         match self {
-            Element::Fp4 => 4,
+            Element::I4 | Element::Fp4 => 4,
             Element::Fp6 | Element::Bf6 => 6,
             Element::I8 | Element::Fp8 | Element::Bf8 => 8,
             Element::F16 | Element::Bf16 => 16,

@@ -59,12 +59,22 @@ pub enum Arithmetic {
     Fma,
     /// `a * b + c`, rounded twice.
     Mad,
+    /// As [`Self::Fma`], but zero times anything is zero.
+    FmaLegacy,
     Min,
     Max,
+    /// `max(min(a, b), c)`.
+    MinMax,
+    /// `min(max(a, b), c)`.
+    MaxMin,
     Min3,
     Max3,
     Med3,
-    /// Any NaN wins, and -0 is less than 0.
+    /// In these six any NaN wins, and -0 is less than 0.
+    Minimum,
+    Maximum,
+    MinimumMaximum,
+    MaximumMinimum,
     Minimum3,
     Maximum3,
     Trunc,
@@ -148,7 +158,7 @@ pub enum Transfer {
     LoadToLds { is_signed: bool },
     /// Less than a register comes from the start of its low half, or of its high half.
     Store { from_high_half: bool },
-    /// Reads LDS, and then transposes elements of so many bits among groups of 16 lanes.
+    /// Loads, and then transposes elements of so many bits among groups of lanes.
     LoadTransposed { element_bits: u8 },
     /// It returns the old value if its row has a result.
     Atomic(Atomic, Number),
@@ -158,8 +168,8 @@ pub enum Transfer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Atomic {
     Swap,
-    /// Stores a new value if memory holds the expected one. In LDS they are two operands, expected and new; elsewhere
-    /// they are the halves of one, new and expected.
+    /// Stores a new value if memory holds the expected one. In LDS they are two operands, expected and new, unless
+    /// the row is `REVERSED`; elsewhere they are the halves of one, new and expected.
     CompareSwap,
     Add,
     /// `old - data`.
@@ -175,4 +185,10 @@ pub enum Atomic {
     Increment,
     /// Counts down, and from 0 or above `data` wraps to `data`.
     Decrement,
+    /// `old - data`, or 0 if `data` is the larger.
+    SubClamp,
+    /// `old - data`, or `old` if `data` is the larger.
+    CondSub,
+    /// If the low words are equal, adds one to that and adds the high words.
+    OrderedAdd,
 }

@@ -6,9 +6,12 @@
 
 pub mod abi;
 mod bitwise;
+mod dual;
 pub mod encoding;
+mod features;
 mod gpu;
 mod gpus;
+mod halves;
 pub mod hazard;
 mod instruction;
 pub mod legal;
@@ -31,12 +34,14 @@ pub mod wait;
 mod wave;
 
 pub use bitwise::{Bitwise, Logic};
-pub use gpu::{Errata, Family, Features, RegisterFiles, Target};
+pub use dual::DualSlots;
+pub use features::{Errata, Features};
+pub use gpu::{Family, RegisterFiles, Target};
 pub use instruction::{Arg, Instruction};
 pub use matrix::{Element, Matrix};
 pub use meaning::{Access, Arithmetic, Atomic, Condition, Conversion, Meaning, Number, Transfer};
 pub use modifiers::{Cache, Dpp, Modifiers, Sdwa, SourceModifiers};
-pub use opcode::{Class, Flags, Form, Format, OpInfo, Slot, Type};
+pub use opcode::{Class, Flags, Format, OpInfo, Slot, Type};
 pub use reg::{Bank, Reg, RegRange, RegSet};
 pub use table::Op;
 pub use wave::{MaskOps, Wave};

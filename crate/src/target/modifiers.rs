@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::Op;
+
 bitflags::bitflags! {
     /// Applied to one source as it is read.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -12,22 +14,49 @@ bitflags::bitflags! {
         const SEXT = 4;
     }
 
+    /// How an access uses the caches, in the bits of LLVM's intrinsics. `Target::cache_bits` says which a GPU has.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Cache: u8 {
+        /// On every GPU, this bit makes an atomic return the old value.
         const SC0 = 1;
         const NT = 2;
+        const DLC = 4;
+        const SCOPE_SE = 8;
         const SC1 = 16;
+    }
+}
+
+impl Cache {
+    pub const GLC: Cache = Cache::SC0;
+    pub const SLC: Cache = Cache::NT;
+    pub const SCOPE_DEV: Cache = Cache::SC1;
+    pub const SCOPE_SYS: Cache = Cache::SCOPE_SE.union(Cache::SCOPE_DEV);
+
+    /// Where the GPU has `TEMPORAL_HINTS`, the numbers of `th:` and of `scope:`.
+    pub const fn with_hint(hint: u8, scope: u8) -> Cache {
+        Cache::from_bits_truncate(hint & 7 | scope << 3)
+    }
+
+    pub const fn hint(self) -> u8 {
+        self.bits() & 7
+    }
+
+    /// From 0 for a compute unit to 3 for the system.
+    pub const fn scope(self) -> u8 {
+        self.bits() >> 3
     }
 }
 
 /// A lane shuffle of the first source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dpp {
-    /// The hardware's `dpp_ctrl` code.
-    pub control: u16,
+    /// The hardware's `dpp_ctrl` code, or [`Self::EIGHT`] with three bits for each lane of eight.
+    pub control: u32,
     pub row_mask: u8,
     pub bank_mask: u8,
     pub bound_ctrl: bool,
+    /// `fi`: an inactive lane can be read.
+    pub fetch_inactive: bool,
 }
 
 /// Sub-dword selection. The selectors have the hardware's codes: 0-3 a byte, 4-5 a word, 6 the dword.
@@ -67,6 +96,8 @@ pub struct Modifiers {
     pub format: Option<u8>,
     /// The result for each value of three bits, of which the first source's is the highest.
     pub truth_table: u8,
+    /// The two instructions of a `v_dual`. Their one constant that is always a literal is in `offset`.
+    pub pair: Option<[Op; 2]>,
 }
 
 impl Modifiers {
@@ -98,25 +129,44 @@ impl Modifiers {
             blgp,
             format,
             truth_table,
+            pair,
         } = *self;
         let numbers = offset1 | cache.bits() | omod | op_sel | neg_lo | neg_hi | cbsz | abid | blgp | truth_table;
         let switches = offen | idxen | clamp | op_sel_hi.is_some() | dpp.is_some() | sdwa.is_some() | format.is_some();
-        (offset == 0) & (numbers == 0) & !switches
+        (offset == 0) & (numbers == 0) & !switches & pair.is_none()
     }
 }
 
 impl Dpp {
-    /// The controls `row_newbcast:0` to `row_newbcast:15`.
-    pub const ROW_BROADCASTS: RangeInclusive<u16> = 0x150..=0x15f;
+    /// The controls `row_newbcast:0` to `row_newbcast:15`, which RDNA calls `row_share`.
+    pub const ROW_BROADCASTS: RangeInclusive<u32> = 0x150..=0x15f;
+    /// `row_xmask:0` to `row_xmask:15`.
+    pub const ROW_XMASKS: RangeInclusive<u32> = 0x160..=0x16f;
+    /// Marks the control of DPP8, which has no masks and no `bound_ctrl`.
+    pub const EIGHT: u32 = 1 << 24;
+
+    /// With all rows and banks.
+    pub const fn new(control: u32) -> Self {
+        Self { control, row_mask: 15, bank_mask: 15, bound_ctrl: false, fetch_inactive: false }
+    }
+
+    /// DPP8: in each group of eight, a lane reads the one that its entry names.
+    pub fn of_eight(lanes: [u8; 8]) -> Self {
+        Self::new(Self::EIGHT | lanes.iter().rev().fold(0, |bits, &lane| bits << 3 | u32::from(lane & 7)))
+    }
+
+    pub const fn is_eight(self) -> bool {
+        self.control >> Self::EIGHT.ilog2() == 1
+    }
 
     /// Whether a control shifts or rotates the whole wave, or broadcasts from one row to the next.
-    pub fn crosses_rows(control: u16) -> bool {
+    pub fn crosses_rows(control: u32) -> bool {
         matches!(control, 0x130..=0x13f | 0x142 | 0x143)
     }
 
     /// The lane that `lane` reads, or `None` where the control names none.
     pub fn source_lane(self, lane: usize) -> Option<usize> {
-        let (control, row, within) = (usize::from(self.control), lane & !15, lane & 15);
+        let (control, row, within) = (self.control as usize, lane & !15, lane & 15);
         let amount = control & 15;
         match control {
             0..=0xff => Some((lane & !3) + (control >> (2 * (lane & 3)) & 3)),
@@ -132,11 +182,13 @@ impl Dpp {
             0x142 => row.checked_sub(1),
             0x143 => (lane >= 32).then_some(31),
             0x150..=0x15f => Some(row + amount),
+            0x160..=0x16f => Some(lane ^ amount),
+            _ if self.is_eight() => Some((lane & !7) + (control >> (3 * (lane & 7)) & 7)),
             _ => None,
         }
     }
 
-    /// Whether the hardware knows the control code.
+    /// Whether some GPU knows the control code.
     pub fn is_valid(self) -> bool {
         self.source_lane(47).or(self.source_lane(48)).is_some()
     }

@@ -1,8 +1,9 @@
 //! The shape of a row of the opcode table.
 
-use super::{Family, Features, Meaning};
+use super::{Features, Meaning};
 
-/// The instruction's smallest encoding. VOP1, VOP2 and VOPC instructions also have a VOP3 form.
+/// The instruction's smallest encoding on the first GPU that has it; see also `Target::format`. VOP1, VOP2 and VOPC
+/// instructions also have a VOP3 form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// Known to the compiler only; its operands are not described by the table.
@@ -18,6 +19,9 @@ pub enum Format {
     Vopc,
     Vop3,
     Vop3p,
+    /// Two instructions that issue as one.
+    Vopd,
+    /// Any matrix product.
     Mfma,
     Ds,
     Global,
@@ -117,12 +121,12 @@ bitflags::bitflags! {
         const TRANSCENDENTAL = 1 << 11;
         /// A scalar instruction that reads exec without naming it. See also `Op::reads_exec`.
         const READS_EXEC = 1 << 12;
-        /// The 16-bit result leaves the other half of its register as it was; other 16-bit results clear it.
+        /// The 16-bit result leaves the other half of its register as it was; see also `Target::keeps_half`.
         const KEEPS_HALF = 1 << 13;
         const DOT = 1 << 14;
         /// A conversion with the latency of a transcendental.
         const SLOW_CONVERSION = 1 << 15;
-        /// Its sources stand the other way round, as in `v_subrev` and `v_lshlrev`.
+        /// Its sources stand the other way round, as in `v_subrev`, `v_lshlrev` and `ds_cmpstore`.
         const REVERSED = 1 << 16;
         /// A 32-bit literal is widened to 64 bits with its sign, and not with zeros.
         const SIGNED_LITERAL = 1 << 17;
@@ -166,6 +170,16 @@ bitflags::bitflags! {
         const SWAPS_LANES = 1 << 36;
         /// It takes neither `clamp` nor an output scale, although it works on floats.
         const NO_CLAMP = 1 << 37;
+        /// One of RDNA's matrix products. If it is sparse, its `op_sel` is a number, which is spelled `index_key`.
+        const WMMA = 1 << 38;
+        /// `neg_lo` marks those of its first two sources that are signed.
+        const CHOOSES_SIGNS = 1 << 39;
+        /// It permutes lanes in rows of 16. Its `op_sel` has the two bits of a lane swap's.
+        const PERMUTES_ROWS = 1 << 40;
+        /// Assembly names `null` before its operand.
+        const NAMES_NULL = 1 << 41;
+        /// A scalar access whose constant offset is an operand of its own.
+        const PREFETCHES = 1 << 42;
     }
 }
 
@@ -182,22 +196,4 @@ pub struct OpInfo {
     pub help: &'static str,
     /// A GPU has the instruction if it has all of these.
     pub needs: Features,
-    /// How families of GPUs depart from the row.
-    pub forms: &'static [Form],
-}
-
-/// An instruction as one family of GPUs has it.
-#[derive(Clone, Copy, Debug)]
-pub struct Form {
-    pub family: Family,
-    /// `None` where it is the row's.
-    pub mnemonic: Option<&'static str>,
-    /// The smallest encoding.
-    pub format: Format,
-}
-
-impl OpInfo {
-    pub fn form(&self, family: Family) -> Option<&'static Form> {
-        self.forms.iter().find(|form| form.family == family)
-    }
 }

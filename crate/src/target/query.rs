@@ -2,7 +2,7 @@
 
 use super::table::TABLE;
 use super::{
-    Access, Atomic, Condition, Conversion, Element, Family, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target,
+    Access, Atomic, Condition, Conversion, Element, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target,
     Transfer,
 };
 
@@ -50,7 +50,10 @@ impl Format {
 
     /// MFMA included.
     pub fn is_valu(self) -> bool {
-        matches!(self, Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p | Format::Mfma)
+        matches!(
+            self,
+            Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p | Format::Vopd | Format::Mfma
+        )
     }
 
     pub fn is_vmem(self) -> bool {
@@ -89,11 +92,6 @@ impl Op {
         (first..).map_while(|at| BY_NAME[at % BUCKETS]).find(|op| op.name().strip_prefix(stem) == Some(suffix))
     }
 
-    /// The row that a family knows by a mnemonic of its own.
-    pub(super) fn renamed(family: Family, mnemonic: &str) -> Option<Op> {
-        Op::ALL.iter().copied().find(|op| op.info().form(family).is_some_and(|form| form.mnemonic == Some(mnemonic)))
-    }
-
     /// It only tells the pass that inserts waits about loads into LDS.
     pub fn orders_lds_loads(self) -> bool {
         matches!(self, Op::wait_lds_loads | Op::async_mark | Op::wait_async_mark)
@@ -109,11 +107,12 @@ impl Op {
         self.format() == Format::Pseudo
     }
 
-    /// The row's name as [`Family::Gfx9`] spells it. Other code asks [`Target::mnemonic`].
+    /// The row's name as GFX9 spells it. Other code asks [`Target::mnemonic`].
     pub fn mnemonic(self) -> &'static str {
         match self.name() {
             name if self.returns_by_cache_bit() => name.trim_end_matches("_rtn"),
             name if self.has(Flags::TO_LDS) => name.trim_end_matches("_lds"),
+            name if self.has(Flags::WMMA) => name.trim_end_matches("_wide"),
             name => name,
         }
     }
@@ -161,7 +160,7 @@ impl Op {
     pub fn source_selects(self) -> usize {
         match () {
             _ if self.has(Flags::FOUR_SELECTS | Flags::SCALED) => 3,
-            _ if self.has(Flags::SWAPS_LANES) => 2,
+            _ if self.has(Flags::SWAPS_LANES | Flags::PERMUTES_ROWS) => 2,
             _ => self.written_sources(),
         }
     }
@@ -249,17 +248,17 @@ impl Op {
     }
 }
 
-fn atomic_row(format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
+fn atomic_row(target: &Target, format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
     Op::ALL.iter().copied().find(|op| {
         let is_same = op.access().is_some_and(|access| access.transfer == Transfer::Atomic(operation, number));
-        is_same && op.format() == format && op.info().defs.is_empty() != returns
+        is_same && op.format() == format && op.info().defs.is_empty() != returns && target.has(*op)
     })
 }
 
 impl Target {
     /// The instruction for an atomic, if there is one. It may return the old value although that is not asked for.
     pub fn atomic(&self, format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
-        let row = |returns| atomic_row(format, operation, number, returns).filter(|&op| self.has(op));
+        let row = |returns| atomic_row(self, format, operation, number, returns);
         row(returns).or_else(|| row(true))
     }
 

@@ -11,7 +11,7 @@ pub enum Bank {
     Agpr,
 }
 
-/// One register. Scalar ones have the numbers of the hardware's operand encoding.
+/// One register. Most scalar ones have the numbers of the hardware's operand encoding; see `Target::register_code`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u16);
 
@@ -19,17 +19,24 @@ impl Reg {
     /// One more than the largest register number.
     pub const COUNT: usize = 768;
     /// How many SGPRs the numbering has room for. A [`Target`](super::Target) says how many its GPU has.
-    pub const SGPRS: u16 = 102;
+    pub const SGPRS: u16 = 106;
     /// Likewise for VGPRs, and for AGPRs.
     pub const VGPRS: u16 = 256;
-    pub const FLAT_SCRATCH: Reg = Reg(102);
-    pub const XNACK_MASK: Reg = Reg(104);
     pub const VCC: Reg = Reg(106);
     /// The first of the trap handler's registers.
     pub const TTMP: Reg = Reg(108);
     pub const TTMPS: u16 = 16;
+    /// The workgroup's ids in y and z, where the GPU has `ARCHITECTED_SGPRS`.
+    pub const TTMP7: Reg = Reg::TTMP.offset(7);
+    /// There, it holds the wave's number in its workgroup.
+    pub const TTMP8: Reg = Reg::TTMP.offset(8);
+    /// There, the workgroup's id in x.
+    pub const TTMP9: Reg = Reg::TTMP.offset(9);
     pub const M0: Reg = Reg(124);
     pub const EXEC: Reg = Reg(126);
+    /// GFX9 encodes these two pairs as s102 to s105, which are ordinary SGPRs elsewhere.
+    pub const FLAT_SCRATCH: Reg = Reg(128);
+    pub const XNACK_MASK: Reg = Reg(130);
     pub const SHARED_BASE: Reg = Reg(235);
     pub const PRIVATE_BASE: Reg = Reg(237);
     pub const SCC: Reg = Reg(253);
@@ -72,6 +79,11 @@ impl Reg {
     /// scc, the apertures and their like, which cannot be written and are read at either width.
     pub const fn is_hardware_constant(self) -> bool {
         self.0 >= Self::SHARED_BASE.0 && self.0 <= Self::SCC.0
+    }
+
+    /// flat_scratch, xnack_mask, `src_pops_exiting_wave_id`, `src_vccz` and `src_execz`.
+    pub(super) const fn is_only_in_gfx9(self) -> bool {
+        matches!(self.0, 128..132 | 239 | 251 | 252)
     }
 
     pub const fn offset(self, units: usize) -> Reg {
@@ -123,7 +135,7 @@ impl RegRange {
         }
     }
 
-    /// Whether it belongs to the trap handler or the hardware, so that compiled code has no use for it.
+    /// Whether it belongs to the trap handler or the hardware, on some GPU. See `Target::reserves`.
     pub fn is_system(self) -> bool {
         self.first.bank() == Bank::Special && SPECIAL_NAMES.iter().all(|&(_, regs)| regs != self)
     }

@@ -36,7 +36,7 @@ impl OpInfo {
         help: &'static str,
     ) -> Self {
         let (flags, needs) = (Flags::empty(), Features::empty());
-        Self { name, format, defs, uses, flags, meaning: Meaning::Unique, help, needs, forms: &[] }
+        Self { name, format, defs, uses, flags, meaning: Meaning::Unique, help, needs }
     }
 
     pub(super) const fn with(self, flags: Flags) -> Self {

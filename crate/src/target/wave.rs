@@ -9,6 +9,7 @@ pub struct Wave {
 }
 
 impl Wave {
+    pub const LANES_32: Wave = Wave { lanes: 32, mask_ops: &MASK_OPS_32 };
     pub const LANES_64: Wave = Wave { lanes: 64, mask_ops: &MASK_OPS_64 };
 
     /// The lanes of the widest wave, for the length of arrays.
@@ -73,4 +74,28 @@ const MASK_OPS_64: MaskOps = MaskOps {
     xor_saveexec: Op::s_xor_saveexec_b64,
     andn1_saveexec: Op::s_andn1_saveexec_b64,
     andn2_saveexec: Op::s_andn2_saveexec_b64,
+};
+
+const MASK_OPS_32: MaskOps = MaskOps {
+    mov: Op::s_mov_b32,
+    not: Op::s_not_b32,
+    and: Op::s_and_b32,
+    or: Op::s_or_b32,
+    xor: Op::s_xor_b32,
+    andn2: Op::s_andn2_b32,
+    orn2: Op::s_orn2_b32,
+    nand: Op::s_nand_b32,
+    nor: Op::s_nor_b32,
+    xnor: Op::s_xnor_b32,
+    cselect: Op::s_cselect_b32,
+    cmp_eq: Op::s_cmp_eq_u32,
+    cmp_lg: Op::s_cmp_lg_u32,
+    bcnt1: Op::s_bcnt1_i32_b32,
+    ff1: Op::s_ff1_i32_b32,
+    wqm: Op::s_wqm_b32,
+    and_saveexec: Op::s_and_saveexec_b32,
+    or_saveexec: Op::s_or_saveexec_b32,
+    xor_saveexec: Op::s_xor_saveexec_b32,
+    andn1_saveexec: Op::s_andn1_saveexec_b32,
+    andn2_saveexec: Op::s_andn2_saveexec_b32,
 };

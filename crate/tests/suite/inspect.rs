@@ -142,7 +142,10 @@ fn a_function_does_not_use_the_registers_that_it_leaves_to_its_caller() {
 fn poisoned(module: &Module) -> String {
     let inst = |op, args: &[Arg]| {
         let operands = args.iter().map(|&arg| (arg, Default::default()));
-        mc::Statement::from(Kind::Inst(mc::Inst::new(Instruction::new(op, operands, Default::default()))))
+        mc::Statement::from(Kind::Inst(mc::Inst::new(
+            Default::default(),
+            Instruction::new(op, operands, Default::default()),
+        )))
     };
     let quiet =
         [inst(Op::s_waitcnt, &[Arg::Imm(0)]), inst(Op::s_nop, &[Arg::Imm(15)]), inst(Op::s_nop, &[Arg::Imm(15)])];

@@ -97,7 +97,8 @@ fn llvm_assembles_each_spelling_alike() {
         let theirs = bytes(written);
         assert_eq!(theirs, bytes(expected), "{written}");
         let module = mc::parse(written).unwrap();
-        let size: u32 = module.statements.iter().filter_map(mc::Statement::inst).map(mc::Inst::size).sum();
+        let size: u32 =
+            module.statements.iter().filter_map(mc::Statement::inst).map(|inst| inst.size(module.target)).sum();
         assert_eq!(size as usize, theirs.len(), "{written}");
     }
 }

@@ -219,8 +219,9 @@ impl<'a> Walk<'a> {
             let literal = Expr::Symbol(Symbol::from(&*self.symbols[symbol.index()]), Some(relocation));
             is_right &= addition.instruction.op == op
                 && addition.instruction.args[..3] == [reg, reg, Arg::Symbol]
-                && addition.symbolic.as_deref() == Some(&literal.plus(distance + i64::from(addition.size()) - 4));
-            distance += i64::from(addition.size());
+                && addition.symbolic.as_deref()
+                    == Some(&literal.plus(distance + i64::from(addition.size(self.function.target)) - 4));
+            distance += i64::from(addition.size(self.function.target));
         }
         Some(3).filter(|_| is_right)
     }

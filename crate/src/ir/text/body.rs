@@ -325,7 +325,7 @@ impl<'a> Builder<'a> {
         let is_in = |function: &Function, source: &Operand, file| {
             source.defined_values().any(|value| function.file(value) == file)
         };
-        let is_short = legal::has_two_encodings(inst.op)
+        let is_short = function.target.has_two_encodings(inst.op)
             && inst.modifiers.is_empty()
             && inst.operands.iter().all(|each| each.modifiers.is_empty() && !is_in(function, each, File::Scalar))
             && inst.uses().iter().skip(1).all(|source| source.kind == OperandKind::Values);

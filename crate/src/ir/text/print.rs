@@ -154,7 +154,7 @@ impl Printer<'_> {
                 _ = write!(out, "^{def}");
             }
         });
-        write_modifiers(out, inst.op, &inst.modifiers);
+        write_modifiers(out, function.target, inst.op, &inst.modifiers);
         if self.exact {
             if inst.ordered {
                 out.push_str(" !ordered");

@@ -194,7 +194,7 @@ impl<'a> Source<'a> {
                 })?;
                 let (rest, marks) = split_marks(rest);
                 let (operands, modifiers) = split_operands(rest);
-                let modifiers = parse_modifiers(modifiers, op)
+                let modifiers = parse_modifiers(self.target, modifiers, op)
                     .map_err(|problem| self.error(modifiers, problem, "spell modifiers as the assembler does"))?;
                 (Action::Inst { op, modifiers, marks }, self.operands(&operands)?)
             }

@@ -217,7 +217,7 @@ fn listed_addresses(module: &Module) -> Vec<Option<Address>> {
         }
         let own = Bytes::of(statement.comment.as_deref()).map_or(next, |bytes| bytes.address);
         stretch += u32::from(own < next);
-        next = own.saturating_add(statement.inst().map_or(WORD_BYTES, |inst| inst.size().into()));
+        next = own.saturating_add(statement.inst().map_or(WORD_BYTES, |inst| inst.size(module.target).into()));
         Some((stretch, own))
     };
     module.statements.iter().map(address).collect()

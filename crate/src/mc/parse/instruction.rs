@@ -7,7 +7,7 @@ use super::operand::{Operand, Value};
 use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::mc::{Contents, Inst, Kind};
-use crate::target::legal::{self, Encoding};
+use crate::target::legal::Encoding;
 use crate::target::{Arg, Cache, Class, Flags, Format, Instruction, Op, Slot, Target, syntax};
 
 type Operands<'t> = SmallVec<[Operand<'t>; Instruction::MAX_ARGS]>;
@@ -48,16 +48,16 @@ impl Parser<'_> {
             }
             op = into_lds;
         }
-        if asked == Some(Encoding::Sdwa) && !words.contains("src0_sel") && legal::has_two_encodings(op) {
+        if asked == Some(Encoding::Sdwa) && !words.contains("src0_sel") && self.target.has_two_encodings(op) {
             words.push_str(" src0_sel:DWORD");
         }
-        let modifiers = syntax::parse_modifiers(&words, op)
+        let modifiers = syntax::parse_modifiers(self.target, &words, op)
             .map_err(|message| before_modifiers.error(message, "remove or correct it"))?;
         if modifiers.cache.contains(Cache::SC0) {
             op = op.returning().unwrap_or(op);
         }
 
-        let mut inst = Inst::new(Instruction::new(op, [], modifiers));
+        let mut inst = Inst::new(self.target, Instruction::new(op, [], modifiers));
         self.fit_operands(&mut inst, operands, start)?;
         inst.encoding = self.encoding(&inst.instruction, asked, mnemonic, start)?;
         self.push(Kind::Inst(inst), cursor.span_from(start));
@@ -103,11 +103,11 @@ impl Parser<'_> {
 
     fn encoding(&self, inst: &Instruction, asked: Option<Encoding>, mnemonic: &str, line: Cursor) -> Parsed<Encoding> {
         if !self.checks_encodings {
-            return Ok(Encoding::of(inst));
+            return Ok(Encoding::of(self.target, inst));
         }
         let smallest = self.target.encoding(inst).map_err(|message| line.error(message, "change the operands"))?;
         match (asked, smallest) {
-            (Some(Encoding::E64), Encoding::E32) if Inst::new(*inst).size() == 4 => Ok(Encoding::E64),
+            (Some(Encoding::E64), Encoding::E32) if self.target.size(inst, smallest) == 4 => Ok(Encoding::E64),
             (None, _) | (Some(Encoding::E32 | Encoding::E64), Encoding::Plain) => Ok(smallest),
             (Some(asked), _) if asked == smallest => Ok(smallest),
             _ => Err(line.error(format!("these operands do not fit `{mnemonic}`"), "drop the suffix")),

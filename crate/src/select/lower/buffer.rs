@@ -29,7 +29,7 @@ impl Selector<'_, '_> {
             offen: offset.vector != Src::ZERO,
             idxen: buffer.has_index,
             // The other bits are for the compiler, or for other GPUs.
-            cache: Cache::from_bits_truncate(policy as u8),
+            cache: Cache::from_bits_truncate(policy as u8) & self.graph.target.cache_bits(),
             ..Default::default()
         };
         let address = match (index.first(), modifiers.offen) {

@@ -120,8 +120,9 @@ impl Selector<'_, '_> {
             row_mask: rows.imm()? as u8 & ALL_FOUR,
             bank_mask: banks.imm()? as u8 & ALL_FOUR,
             bound_ctrl: bound.constant()? != 0,
+            fetch_inactive: false,
         };
-        if !dpp.is_valid() {
+        if !self.graph.target.has_dpp_control(dpp.control) {
             return None;
         }
         let writes_all_lanes = dpp.bound_ctrl && dpp.row_mask == ALL_FOUR && dpp.bank_mask == ALL_FOUR;

@@ -49,7 +49,7 @@ impl Selector<'_, '_> {
             None => node.srcs.push(to),
         }
         node.modifiers.offset = offset - excess;
-        node.modifiers.cache = Cache::from_bits_truncate(policy as u8);
+        node.modifiers.cache = Cache::from_bits_truncate(policy as u8) & self.graph.target.cache_bits();
         node.lds_sets = if load.is_async { LdsSets::ASYNC } else { LdsSets(inst.flags.lds_sets()) };
         let is_volatile = policy & BUFFER_VOLATILE != 0;
         if is_volatile {

@@ -35,6 +35,12 @@ pub fn update(operation: Atomic, number: Number) -> Update {
         (Atomic::Add, Number::F64) => |old, data, _| add::<64>(old, data),
         (Atomic::Add, _) => |old, data, _| old.wrapping_add(data),
         (Atomic::Sub, _) => |old, data, _| old.wrapping_sub(data),
+        (Atomic::SubClamp, _) => |old, data, _| old.saturating_sub(data),
+        (Atomic::CondSub, _) => |old, data, _| old.checked_sub(data).unwrap_or(old),
+        (Atomic::OrderedAdd, _) => |old, data, _| {
+            let next = (old >> 32).wrapping_add(data >> 32) << 32 | u64::from((old as u32).wrapping_add(1));
+            if old as u32 == data as u32 { next } else { old }
+        },
         (Atomic::SubRev, _) => |old, data, _| data.wrapping_sub(old),
         (Atomic::Min, Number::F32) => |old, data, _| Float::<32>(old).min(Float(data)).0,
         (Atomic::Max, Number::F32) => |old, data, _| Float::<32>(old).max(Float(data)).0,

@@ -147,7 +147,9 @@ impl<'a> Loader<'a> {
                     let remedy = "leave out the functions that the kernel does not call";
                     return Err(Diagnostic::error(span, message, remedy));
                 }
-                Kind::Inst(inst) => code.push(Statement { inst: inst.instruction, address, size: inst.size(), span }),
+                Kind::Inst(inst) => {
+                    code.push(Statement { inst: inst.instruction, address, size: inst.size(module.target), span })
+                }
                 Kind::Attribute(symbol, mc::Attribute::Weak) => _ = external.insert(symbol, 0),
                 _ => {}
             }

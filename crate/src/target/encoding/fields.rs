@@ -6,7 +6,7 @@ use super::layout::{Bits, Word};
 use crate::target::legal::{self, inline_code, inline_value};
 use crate::target::{
     Arg, Bank, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers,
-    Type,
+    Target, Type,
 };
 
 /// In a source field, this says that the value is in the word after the instruction.
@@ -145,7 +145,7 @@ impl Field {
             }
             _ if let Some(bits) = inline_value(code, slot.ty) => return Some(Arg::Imm(bits)),
             _ if Reg(code as u16).is_hardware_constant() => return RegRange::named_at(Reg(code as u16)).map(Arg::Regs),
-            _ => Reg(code as u16),
+            _ => Target::DEFAULT.register_with_code(code)?,
         };
         Some(RegRange { first, size }).filter(|regs| regs.exists()).map(Arg::Regs)
     }
@@ -166,7 +166,7 @@ impl Field {
         }
         let code = match arg {
             Arg::Regs(regs) if regs.first.is_vector() => FIRST_VGPR_CODE + u32::from(regs.first.index()),
-            Arg::Regs(regs) => regs.first.0.into(),
+            Arg::Regs(regs) => Target::DEFAULT.register_code(regs.first),
             Arg::Imm(bits) if !replace(&mut literal.is_forced, false) && legal::is_inline(bits, slot.ty) => {
                 inline_code(bits, slot.ty)?
             }
@@ -279,7 +279,7 @@ impl Modifier {
             Modifier::OpSelHi(index) if is_source(index) => one_bit(modifiers.op_sel_hi.insert(op_sel_hi), index),
             Modifier::NegLo(index) if is_source(index) => one_bit(&mut modifiers.neg_lo, index),
             Modifier::NegHi(index) if is_source(index) => one_bit(&mut modifiers.neg_hi, index),
-            Modifier::DppControl => replace(&mut modifiers.dpp.as_mut()?.control, value as u16).into(),
+            Modifier::DppControl => replace(&mut modifiers.dpp.as_mut()?.control, value),
             Modifier::RowMask => byte(&mut modifiers.dpp.as_mut()?.row_mask),
             Modifier::BankMask => byte(&mut modifiers.dpp.as_mut()?.bank_mask),
             Modifier::BoundCtrl => switch(&mut modifiers.dpp.as_mut()?.bound_ctrl),

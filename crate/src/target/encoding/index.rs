@@ -7,7 +7,7 @@ use super::fields::Field;
 use super::layout::{Layout, Role, Word, bits};
 use super::{gfx9, gfx9_numbers};
 use crate::target::gpus::ALL;
-use crate::target::legal::{Encoding, has_two_encodings};
+use crate::target::legal::Encoding;
 use crate::target::{Family, Instruction, Op, Target};
 
 /// These bits narrow a word down to a few layouts.
@@ -52,6 +52,7 @@ impl Index {
     fn new(target: &Target) -> Self {
         let (layouts, runs) = match target.family {
             Family::Gfx9 => (gfx9::LAYOUTS, gfx9_numbers::NUMBERS),
+            Family::Gfx11 | Family::Gfx12 => (&[][..], &[][..]),
         };
         let page = |layout: &'static Layout| Page { layout, entries: vec![None; 2 << layout.opcode.width()] };
         let starts_with =
@@ -68,18 +69,18 @@ impl Index {
                 let returning = plain.returning().filter(|op| op.returns_by_cache_bit());
                 for op in [Some(plain), returning, plain.into_lds()].into_iter().flatten().filter(|&op| target.has(op))
                 {
-                    index.add(op, number);
+                    index.add(target, op, number);
                 }
             }
         }
         index
     }
 
-    fn add(&mut self, op: Op, number: u16) {
+    fn add(&mut self, target: &Target, op: Op, number: u16) {
         let (start, roles) = (self.entries.len(), Role::of_operands(op));
         for page in self.pages.iter_mut().filter(|page| page.layout.format == op.format()) {
             let layout = page.layout;
-            if (layout.encoding == Encoding::Plain) == has_two_encodings(op) || !(layout.holds)(op) {
+            if (layout.encoding == Encoding::Plain) == target.has_two_encodings(op) || !(layout.holds)(op) {
                 continue;
             }
             let field = |role| layout.operands.iter().find(|operand| operand.0 == role).map(|operand| operand.1);

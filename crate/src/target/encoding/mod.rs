@@ -124,7 +124,7 @@ fn decode_as(word: Word, entry: &Entry) -> Option<Decoded> {
 }
 
 fn blank_modifiers(layout: &Layout) -> Modifiers {
-    let dpp = Dpp { control: 0, row_mask: 0, bank_mask: 0, bound_ctrl: false };
+    let dpp = Dpp { row_mask: 0, bank_mask: 0, ..Dpp::new(0) };
     Modifiers {
         dpp: (layout.encoding == Encoding::Dpp).then_some(dpp),
         sdwa: (layout.encoding == Encoding::Sdwa).then_some(Sdwa::WHOLE),

@@ -175,7 +175,8 @@ impl Pair<'_> {
         if first.op.has(Flags::DOT) {
             // A chain of one kind of dot product hands its accumulator on at once.
             // To LLVM, each encoding is a kind of its own.
-            let is_chain = op == first.op && (!self.strict || Encoding::of(first) == Encoding::of(second));
+            let is_chain = op == first.op
+                && (!self.strict || Encoding::of(self.target, first) == Encoding::of(self.target, second));
             let is_early =
                 if is_chain { self.second_reads_as_factor(written) } else { reads || is_valu || self.strict };
             if is_early {

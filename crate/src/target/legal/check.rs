@@ -4,7 +4,8 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::{Encoding, has_fields_for, is_inline, is_literal, literal, masks_are_vcc, takes_modifiers};
+use super::formats::masks_are_vcc;
+use super::{Encoding, fits_short, has_fields_for, is_inline, is_literal, literal, takes_modifiers};
 use crate::target::{
     Arg, Bank, Class, Features, Flags, Format, Instruction, Op, Reg, RegRange, Slot, SourceModifiers, Target, Type,
 };
@@ -59,19 +60,36 @@ impl Target {
 
     /// As [`Self::encoding`], for a caller that needs to know the kind of fault.
     pub fn check_rules(&self, inst: &Instruction) -> Result<Encoding, Violation> {
-        let (encoding, name) = (Encoding::of(inst), inst.op.name());
+        let encoding = Encoding::of(self, inst);
         if !self.has(inst.op) {
-            return Err(Violation::new(ViolationKind::Other, format!("{self} has no {name}")));
+            return Err(Violation::new(ViolationKind::Other, format!("{self} has no {}", inst.op.name())));
         }
-        for (index, slot) in inst.slots().enumerate() {
-            check_operand(self, inst, index, slot)
-                .map_err(|violation| violation.with_subject(format_args!("operand {} of {name}", index + 1)))?;
+        if inst.op == Op::v_dual {
+            return self.check_dual(inst).map(|()| encoding);
         }
+        self.check_operands(inst)?;
         check_constants(self, inst, encoding)
             .and_then(|()| check_modifiers(self, inst, encoding))
             .and_then(|()| check_overlaps(self, inst))
-            .map_err(|violation| violation.with_subject(name))?;
+            .map_err(|violation| violation.with_subject(self.name_of(inst.op)))?;
         Ok(encoding)
+    }
+
+    fn check_operands(&self, inst: &Instruction) -> Verdict {
+        for (index, slot) in inst.slots().enumerate() {
+            check_operand(self, inst, index, slot).map_err(|violation| {
+                let number = index + usize::from(!self.implies_exec(inst.op) || index == 0);
+                violation.with_subject(format_args!("operand {number} of {}", self.name_of(inst.op)))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn check_dual(&self, inst: &Instruction) -> Verdict {
+        let broken = |rule| Violation::new(ViolationKind::Other, rule).with_subject("a dual instruction");
+        let [x, y] = inst.parts().ok_or_else(|| broken("needs two opcodes"))?;
+        self.check_operands(&x).and_then(|()| self.check_operands(&y))?;
+        self.check_pair(&x, &y).map_err(broken)
     }
 }
 
@@ -93,18 +111,24 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
     let (format, arg) = (inst.op.format(), inst.args[index]);
     let size = varying_size(inst, index, slot).unwrap_or(target.slot_size(slot) as u8);
     let bank = arg.regs().map(|regs| regs.first.bank());
-    let is_scalar = matches!(bank, Some(Bank::Sgpr | Bank::Special));
+    let is_null = arg == Arg::Off && target.supports(Features::NULL_REGISTER) && size <= 2;
+    let is_scalar = is_null || matches!(bank, Some(Bank::Sgpr | Bank::Special));
     let is_hardware_constant = arg.regs().is_some_and(|regs| regs.first.is_hardware_constant());
     let is_constant = matches!(arg, Arg::Imm(_) | Arg::Symbol);
     let (fits, wanted) = match slot.class {
         Class::Vgpr => (bank == Some(Bank::Vgpr), "a VGPR"),
         Class::Agpr => (bank == Some(Bank::Agpr), "an AGPR"),
+        Class::Data if target.registers.agprs == 0 => (bank == Some(Bank::Vgpr), "a VGPR"),
         Class::Data => (arg.is_vector(), "a VGPR or an AGPR"),
         Class::Sgpr if inst.op.has(Flags::INDEXES) && is_hardware_constant => {
             // The apertures have 64 bits, and the others 32.
             (size == 1 && arg.regs().is_some_and(|regs| regs.first > Reg::PRIVATE_BASE.offset(1)), "an SGPR")
         }
+        Class::Mask if target.implies_exec(inst.op) => (arg == Arg::Regs(target.exec()), "exec_lo"),
         Class::Sgpr | Class::Mask => (is_scalar, "an SGPR"),
+        Class::ScalarSource if format == Format::Buffer && target.supports(Features::RDNA4) => {
+            (is_scalar, "an SGPR or `null`")
+        }
         Class::ScalarSource => (is_scalar || is_constant, "an SGPR or a constant"),
         Class::Source if format == Format::Mfma => (arg.is_vector() || is_constant, "vector registers or a constant"),
         Class::Source => (bank == Some(Bank::Vgpr) || is_scalar || is_constant, "a VGPR, an SGPR or a constant"),
@@ -117,6 +141,9 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
     };
     match arg {
         _ if !fits => Err(Violation::new(ViolationKind::Other, format!("must be {wanted}"))),
+        Arg::Regs(regs) if !target.has_registers(regs) => {
+            Err(Violation::new(ViolationKind::Other, format!("must be a register that {target} has")))
+        }
         Arg::Regs(regs) if regs.size != size && !is_hardware_constant => {
             let rule = format!("must be {size} register{} wide", if size == 1 { "" } else { "s" });
             Err(Violation::new(ViolationKind::Width { found: regs }, rule))
@@ -131,8 +158,14 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         Arg::Imm(..0 | 16..) if inst.op.has(Flags::INDEXES) && slot.class == Class::Immediate => {
             Err(Violation::new(ViolationKind::Other, "must fit in 4 bits"))
         }
+        Arg::Imm(bits) if inst.op.has(Flags::PREFETCHES) && slot.ty == Type::Int32 => {
+            require(target.offset_range(inst.op).contains(&(bits as i32)), "is too large an offset")
+        }
         Arg::Imm(bits) if format == Format::Smem && slot.class == Class::Immediate => {
             require((0..128).contains(&bits), "must fit in 7 bits")
+        }
+        Arg::Imm(bits) if format == Format::Sop1 && slot.class == Class::Immediate => {
+            require((0..256).contains(&bits), "must fit in 8 bits")
         }
         Arg::Imm(bits) if matches!(slot.class, Class::Immediate | Class::Label) && slot.ty == Type::Bits => {
             require((-0x8000..=0xffff).contains(&bits), "must fit in 16 bits")
@@ -159,12 +192,14 @@ fn all_equal(mut items: impl Iterator<Item: PartialEq>) -> bool {
 }
 
 fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> Verdict {
-    let (op, format) = (inst.op, inst.op.format());
+    let (op, format) = (inst.op, target.format(inst.op));
     // The distinct literals, and the distinct things that ride the constant bus, which include them.
     let mut literals = SmallVec::<[Arg; Instruction::MAX_ARGS]>::new();
     let mut on_bus = SmallVec::<[Arg; Instruction::MAX_ARGS]>::new();
     if op.has(Flags::READS_VCC) {
         on_bus.push(Arg::Regs(target.vcc()));
+    } else if op.has(Flags::READS_M0) {
+        on_bus.push(Arg::Regs(Reg::M0.range(1)));
     }
     for (source, (&slot, &arg)) in op.info().uses.iter().zip(inst.uses()).enumerate() {
         let scalar = match arg {
@@ -184,22 +219,22 @@ fn check_constants(target: &Target, inst: &Instruction, encoding: Encoding) -> V
         }
     }
     let takes_literal = match encoding {
-        _ if op == Op::s_cbranch_g_fork => false,
+        _ if op == Op::s_cbranch_g_fork || format == Format::Mfma => false,
         Encoding::Plain if format.is_salu() || format == Format::Vop2 => true,
         Encoding::E32 => true,
         Encoding::Plain | Encoding::E64 => format.is_valu() && target.supports(Features::VOP3_LITERAL),
-        Encoding::Dpp | Encoding::Sdwa => false,
+        Encoding::Dpp | Encoding::E64Dpp | Encoding::Sdwa => false,
     };
     require_room(takes_literal || literals.is_empty(), "has no room for a literal constant in this form")?;
     require_room(literals.len() <= 1, "has room for only one literal constant")?;
     if !format.is_valu() {
         return Ok(());
     }
-    let too_many = match target.operands.constant_bus {
+    let too_many = match target.constant_bus(op) {
         1 => "can read only one SGPR or literal, masks included",
         _ => "reads more SGPRs and literals, masks included, than the constant bus carries",
     };
-    require_room(on_bus.len() <= target.operands.constant_bus, too_many)?;
+    require_room(on_bus.len() <= target.constant_bus(op), too_many)?;
     let mut sources = inst.uses().iter().zip(op.info().uses).skip(1).filter(|(_, slot)| slot.class == Class::Source);
     let is_short = encoding == Encoding::Plain && format == Format::Vop2;
     require(!is_short || sources.all(|(arg, _)| arg.is_vector()), "needs a VGPR as its second register source")
@@ -211,7 +246,11 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
         // It has no room for modifiers, so none was found in choosing it.
         return Ok(());
     }
-    require(has_fields_for(op, modifiers), "does not take one of these modifiers")?;
+    require(has_fields_for(target, op, modifiers), "does not take one of these modifiers")?;
+    if target.supports(Features::HALVES) && target.format(op).is_short() && !target.has_two_encodings(op) {
+        require(target.halves_fit_short(inst), "can name the halves of only v0 to v127")?;
+        require(fits_short(target, inst, encoding), "has no long form, which these operands or modifiers need")?;
+    }
     for (source, &applied) in inst.use_modifiers().iter().enumerate().filter(|(_, applied)| !applied.is_empty()) {
         let is_taken = if applied.contains(SourceModifiers::SEXT) {
             let is_integer = op.info().uses[source].class == Class::Source && !takes_modifiers(op, source);
@@ -225,10 +264,16 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
     let offset = i32::try_from(i64::from(modifiers.offset).saturating_add(scalar_offset.unwrap_or(0)));
     require(offset.is_ok_and(|offset| target.offset_range(op).contains(&offset)), "cannot encode this offset")?;
     if let Some(dpp) = modifiers.dpp {
-        require(dpp.is_valid() && target.encodes_dpp(op, dpp.control), "has no form with this DPP control")?;
-        let mut sources = op.info().uses.iter().zip(inst.uses()).filter(|(slot, _)| slot.class != Class::Mask);
-        require_room(sources.all(|(_, arg)| arg.is_vector()), "takes only VGPR sources with DPP")?;
-        require(!modifiers.clamp && modifiers.omod == 0 && modifiers.sdwa.is_none(), "cannot combine DPP with that")?;
+        require(target.encodes_dpp(op, dpp.control), "has no form with this DPP control")?;
+        let (vectors, rule) = match encoding {
+            Encoding::E64Dpp if target.supports(Features::DPP_SCALAR_SOURCE) => (1, "needs a VGPR first with DPP"),
+            Encoding::E64Dpp => (2, "takes only VGPRs as its first two sources with DPP"),
+            _ => (Instruction::MAX_ARGS, "takes only VGPR sources with DPP"),
+        };
+        let sources = op.info().uses.iter().zip(inst.uses()).filter(|(slot, _)| slot.class != Class::Mask);
+        require_room(sources.take(vectors).all(|(_, arg)| arg.is_vector()), rule)?;
+        let is_plain = !modifiers.clamp && modifiers.omod == 0 && modifiers.sdwa.is_none();
+        require(is_plain || encoding == Encoding::E64Dpp, "cannot combine DPP with that")?;
     }
     let has_sdwa = || target.has_sdwa(op) || op.widens_float8() || op == Op::v_pk_fmac_f16;
     require(encoding != Encoding::Sdwa || has_sdwa(), "has no SDWA form")?;
@@ -254,7 +299,7 @@ fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
     if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.accumulator()) {
         require(result.first.bank() == addend.first.bank(), "needs its result and its accumulator in one file")?;
         // LLVM's assembler does not look at this where the formats are chosen.
-        let may_overlap = result.size <= 4 || inst.op.has(Flags::CHOOSES_FORMATS);
+        let may_overlap = result.size <= 4 || inst.op.has(Flags::CHOOSES_FORMATS | Flags::WMMA);
         require(may_overlap || result == addend || !result.overlaps(addend), "partly overlaps its accumulator")?;
     }
     Ok(())

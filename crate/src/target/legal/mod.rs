@@ -2,6 +2,7 @@
 
 mod check;
 mod constants;
+mod formats;
 
 use std::ops::RangeInclusive;
 
@@ -9,11 +10,9 @@ pub use check::varying_size;
 pub use check::{Violation, ViolationKind};
 pub(super) use constants::{inline_code, inline_value};
 pub use constants::{inline_float, is_inline, is_literal, literal_word, sign_extend};
+pub use formats::{Encoding, fits_short};
 
-use super::{
-    Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Instruction, Matrix, Modifiers, Op, Reg, Sdwa, Slot,
-    Target, Type,
-};
+use super::{Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Matrix, Modifiers, Op, Sdwa, Slot, Target, Type};
 
 /// The limits on operands that differ between GPUs.
 #[derive(Clone, Debug)]
@@ -52,15 +51,64 @@ impl Target {
         }
     }
 
+    /// How many different SGPRs and literals a VALU instruction can read.
+    pub fn constant_bus(&self, op: Op) -> usize {
+        let is_wide_shift = matches!(op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64);
+        if is_wide_shift { 1 } else { self.operands.constant_bus }
+    }
+
+    /// The bits of [`Cache`] that it has.
+    pub fn cache_bits(&self) -> Cache {
+        match () {
+            _ if self.supports(Features::TEMPORAL_HINTS) => Cache::all(),
+            _ if self.supports(Features::DLC) => Cache::GLC | Cache::SLC | Cache::DLC,
+            _ => Cache::SC0 | Cache::NT | Cache::SC1,
+        }
+    }
+
+    pub fn has_dpp_control(&self, control: u32) -> bool {
+        let dpp = Dpp::new(control);
+        let needs = match () {
+            _ if dpp.is_eight() => Features::DPP8,
+            _ if Dpp::ROW_XMASKS.contains(&control) => Features::DPP16,
+            _ if Dpp::crosses_rows(control) => Features::DPP_ACROSS_ROWS,
+            _ => Features::empty(),
+        };
+        dpp.is_valid() && self.supports(needs)
+    }
+
     /// Whether the instruction has a DPP form with this control, and that form works.
-    pub fn has_dpp(&self, op: Op, control: u16) -> bool {
+    pub fn has_dpp(&self, op: Op, control: u32) -> bool {
         self.encodes_dpp(op, control) && !self.needs_sdwa(op)
     }
 
-    fn encodes_dpp(&self, op: Op, control: u16) -> bool {
+    fn encodes_dpp(&self, op: Op, control: u32) -> bool {
         let takes_wide_operands = self.supports(Features::DPP_64_BIT) && Dpp::ROW_BROADCASTS.contains(&control);
-        let has_control = self.supports(Features::DPP_ACROSS_ROWS) || !Dpp::crosses_rows(control);
-        has_selecting_forms(op) && op.format() != Format::Vopc && has_control && (!is_wide(op) || takes_wide_operands)
+        self.has_some_dpp(op) && self.has_dpp_control(control) && (!is_wide(op) || takes_wide_operands)
+    }
+
+    /// Whether DPP comes into question for it.
+    fn has_some_dpp(&self, op: Op) -> bool {
+        if !self.supports(Features::DPP_LONG) {
+            return has_selecting_forms(op) && op.format() != Format::Vopc;
+        }
+        let is_slow = matches!(
+            op,
+            Op::v_mul_lo_u32
+                | Op::v_mul_hi_u32
+                | Op::v_mul_hi_i32
+                | Op::v_div_scale_f32
+                | Op::v_div_fmas_f32
+                | Op::v_div_fixup_f32
+                | Op::v_fma_legacy_f32
+                | Op::v_fmac_legacy_f32
+        );
+        match op.format() {
+            _ if is_slow || op.has(Flags::CROSS_LANE | Flags::IGNORES_EXEC) || op.info().uses.is_empty() => false,
+            Format::Vop3 => true,
+            Format::Vop3p => op.is_mix() || (op.has(Flags::DOT) && op.info().defs[0].ty.is_float()),
+            _ => has_selecting_forms(op),
+        }
     }
 
     /// Whether the opcode gives wrong results unless it has SDWA selects.
@@ -75,11 +123,9 @@ impl Target {
     }
 }
 
-/// Whether the opcode comes in a short and a long encoding, which assembly tells apart by `_e32` and `_e64`.
-pub fn has_two_encodings(op: Op) -> bool {
-    matches!(op.format(), Format::Vop1 | Format::Vop2 | Format::Vopc)
-        && !op.has(Flags::SHORT_ONLY)
-        && op.info().uses.iter().all(|slot| slot.class != Class::Immediate)
+/// As [`Target::has_two_encodings`], on the first GPU that has the opcode.
+fn has_two_encodings(op: Op) -> bool {
+    op.format().is_short() && !formats::is_only_short(op)
 }
 
 /// Whether DPP and SDWA come into question for it.
@@ -101,6 +147,7 @@ pub fn selects_destination(op: Op) -> bool {
 pub fn takes_modifiers(op: Op, source: usize) -> bool {
     let Some(slot) = op.info().uses.get(source).filter(|slot| !slot.tied) else { return false };
     match op.format() {
+        _ if op == Op::v_cndmask_b16 => slot.class == Class::Source,
         // The conversions of whole arrays take none.
         Format::Vop3 => slot.ty.is_float() && op.info().defs[0].size <= 2,
         _ if slot.class != Class::Source => false,
@@ -113,6 +160,9 @@ pub fn takes_modifiers(op: Op, source: usize) -> bool {
 pub fn takes_clamp(op: Op) -> bool {
     let info = op.info();
     let has_long_form = has_two_encodings(op) || matches!(info.format, Format::Vop3 | Format::Vop3p);
+    if op.has(Flags::WMMA) {
+        return op.has(Flags::INT_CLAMP);
+    }
     let is_class_test = info.format == Format::Vopc && op.condition().is_none();
     let has_float = [info.defs, info.uses].iter().any(|slots| slots.first().is_some_and(|slot| slot.ty.is_float()));
     has_long_form && !is_class_test && !op.has(Flags::NO_CLAMP) && (has_float || op.has(Flags::INT_CLAMP))
@@ -126,76 +176,91 @@ fn takes_omod(op: Op, is_sdwa: bool) -> bool {
     is_one_float || (op.has(Flags::OMOD) && (!is_sdwa || result.ty.is_float()))
 }
 
+/// Whether the GPU can encode these cache bits on the opcode.
+fn takes_cache_bits(target: &Target, op: Op, cache: Cache) -> bool {
+    let (format, has_address) = (op.format(), !op.info().uses.is_empty());
+    let is_scalar = format == Format::Smem && op.has(Flags::LOADS | Flags::STORES);
+    if !(format.is_vmem() || is_scalar) || !target.cache_bits().contains(cache) {
+        return false;
+    }
+    match () {
+        _ if target.supports(Features::TEMPORAL_HINTS) => super::syntax::has_hint(op, cache),
+        _ if is_scalar => (Cache::GLC | Cache::DLC).contains(cache),
+        _ => has_address || (target.supports(Features::SCOPE_BITS) && !cache.contains(Cache::NT)),
+    }
+}
+
+/// The bits that the opcode's `op_sel` can have.
+fn select_bits(target: &Target, op: Op) -> u8 {
+    let info = op.info();
+    let is_packed = info.format == Format::Vop3p && info.uses.len() > 1;
+    match () {
+        _ if op.has(Flags::SWAPS_LANES | Flags::PERMUTES_ROWS) => Modifiers::FETCH_INACTIVE | Modifiers::BOUND_CTRL,
+        _ if let Some(matrix) = Matrix::of(op).filter(|_| op.has(Flags::WMMA)) => match () {
+            // Each lane's 32 bits of indices are enough for two products, but for one of the greatest depth.
+            _ if matrix.is_sparse => u8::from(matrix.depth == 32),
+            _ if info.defs[0].ty.bits() == 16 && info.defs[0].size == 8 => 4,
+            _ => 0,
+        },
+        _ if !target.supports(Features::HALVES) => {
+            let selects =
+                op.has(Flags::OP_SEL | Flags::KEEPS_HALF | Flags::SCALED) || (is_packed && !op.has(Flags::DOT));
+            if selects { u8::MAX } else { 0 }
+        }
+        _ if is_packed => 7 * u8::from(!op.has(Flags::DOT) || info.uses[0].ty.is_packed()),
+        _ if op.has(Flags::FOUR_SELECTS) => 0b1100,
+        _ if op.widens_float8() && info.defs[0].size == 1 => 3,
+        _ => target.half_selects(op),
+    }
+}
+
+/// The sources that `neg_lo` and `neg_hi` can mark.
+fn sign_bits(op: Op) -> [u8; 2] {
+    let info = op.info();
+    match () {
+        _ if op.has(Flags::CHOOSES_SIGNS) => [3, 0],
+        _ if let Some(matrix) = Matrix::of(op).filter(|_| op.has(Flags::WMMA)) => {
+            [(3 * u8::from(matrix.a.bits() == 16)) | (4 * u8::from(!matrix.is_sparse)); 2]
+        }
+        _ if info.format != Format::Vop3p || info.uses.len() < 2 || op.is_mix() || info.defs.is_empty() => [0; 2],
+        _ if op.has(Flags::DOT) && op.has(Flags::NO_CLAMP) => [4; 2],
+        _ => [u8::MAX; 2],
+    }
+}
+
 /// Whether some encoding of the opcode has a field for each modifier that is set.
-pub fn has_fields_for(op: Op, modifiers: &Modifiers) -> bool {
+pub fn has_fields_for(target: &Target, op: Op, modifiers: &Modifiers) -> bool {
     if modifiers.is_empty() {
         return true;
     }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
-    let is_packed = format == Format::Vop3p && op.info().uses.len() > 1;
+    let has_offset = has_address && !op.has(Flags::PREFETCHES);
     let is_sdwa = modifiers.sdwa.is_some();
-    let selects_halves = op.has(Flags::OP_SEL | Flags::KEEPS_HALF | Flags::SWAPS_LANES | Flags::SCALED)
-        || (is_packed && !op.has(Flags::DOT));
-    let is_scalar_bypass =
-        || format == Format::Smem && op.has(Flags::LOADS | Flags::STORES) && modifiers.cache == Cache::SC0;
-    (modifiers.offset == 0 || has_address || (format == Format::Ds && op != Op::ds_nop) || op == Op::s_endpgm)
+    let selects = || select_bits(target, op);
+    let has_dpp = |dpp: Dpp| {
+        let is_whole = Dpp { fetch_inactive: dpp.fetch_inactive, ..Dpp::new(dpp.control) } == dpp;
+        let has_form = if target.supports(Features::DPP16) { target.has_some_dpp(op) } else { has_selecting_forms(op) };
+        has_form && (!dpp.fetch_inactive || target.supports(Features::DPP16)) && (is_whole || !dpp.is_eight())
+    };
+    (modifiers.offset == 0 || has_offset || (format == Format::Ds && op != Op::ds_nop) || op == Op::s_endpgm)
         && (modifiers.format.is_none() || op.has(Flags::TYPED))
         && (modifiers.offset1 == 0 || op.has_two_offsets())
-        && (modifiers.cache.is_empty() || format.is_vmem() || is_scalar_bypass())
-        && (!modifiers.cache.contains(Cache::NT) || has_address)
+        && (modifiers.cache.is_empty() || takes_cache_bits(target, op, modifiers.cache))
         && (!(modifiers.offen || modifiers.idxen) || (format == Format::Buffer && has_address))
         && (!modifiers.clamp || if is_sdwa { format != Format::Vopc && op != Op::v_nop } else { takes_clamp(op) })
         && (modifiers.omod == 0 || takes_omod(op, is_sdwa))
-        && (modifiers.op_sel == 0 || selects_halves)
-        && (modifiers.op_sel_hi.is_none() || (is_packed && selects_halves) || op.has(Flags::SCALED))
-        && (modifiers.op_sel < 4 || !op.has(Flags::SWAPS_LANES))
+        && (modifiers.op_sel == 0 || modifiers.op_sel & !selects() == 0)
+        && (modifiers.op_sel_hi.is_none() || (format == Format::Vop3p && selects() != 0) || op.has(Flags::SCALED))
         && (modifiers.truth_table == 0 || op.has(Flags::TRUTH_TABLE))
         && (modifiers.abid == 0 || !op.has(Flags::CHOOSES_FORMATS))
-        && (modifiers.neg_lo | modifiers.neg_hi == 0 || (is_packed && !op.is_mix() && !op.info().defs.is_empty()))
-        && ((modifiers.dpp.is_none() && !is_sdwa) || has_selecting_forms(op))
+        && (modifiers.neg_lo == 0 || modifiers.neg_lo & !sign_bits(op)[0] == 0)
+        && (modifiers.neg_hi == 0 || modifiers.neg_hi & !sign_bits(op)[1] == 0)
+        && modifiers.dpp.is_none_or(has_dpp)
+        && (!is_sdwa || (has_selecting_forms(op) && target.supports(Features::SDWA)))
         && modifiers.sdwa.is_none_or(|sdwa| sdwa.dst_sel == Sdwa::DWORD || selects_destination(op))
-        && (modifiers.cbsz | modifiers.abid == 0 || format == Format::Mfma)
+        && (modifiers.cbsz | modifiers.abid | modifiers.blgp == 0 || (format == Format::Mfma && !op.has(Flags::WMMA)))
         && (modifiers.blgp == 0 || Matrix::of(op).is_some_and(|matrix| !matrix.is_sparse))
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    /// The opcode's only one.
-    Plain,
-    E32,
-    E64,
-    Dpp,
-    Sdwa,
-}
-
-impl Encoding {
-    pub fn suffix(self) -> &'static str {
-        ["", "_e32", "_e64", "_dpp", "_sdwa"][self as usize]
-    }
-
-    /// The smallest encoding that the instruction's operands might fit. [`Target::encoding`] also checks that they do.
-    pub fn of(inst: &Instruction) -> Encoding {
-        if inst.modifiers.dpp.is_some() {
-            Encoding::Dpp
-        } else if inst.modifiers.sdwa.is_some() {
-            Encoding::Sdwa
-        } else if !has_two_encodings(inst.op) {
-            Encoding::Plain
-        } else if inst.modifiers.is_empty()
-            && inst.source_modifiers.iter().all(|modifiers| modifiers.is_empty())
-            && inst.uses().get(1).is_none_or(|arg| arg.is_vector())
-            && masks_are_vcc(inst)
-        {
-            Encoding::E32
-        } else {
-            Encoding::E64
-        }
-    }
-}
-
-fn masks_are_vcc(inst: &Instruction) -> bool {
-    let is_vcc = |arg: Arg| arg.regs().is_some_and(|regs| regs.first == Reg::VCC);
-    inst.slots().zip(inst.args).all(|(slot, arg)| slot.class != Class::Mask || is_vcc(arg))
+        && modifiers.pair.is_none()
 }
 
 /// What the word after the instruction would hold for this operand, if it needs one.
@@ -209,20 +274,5 @@ pub fn literal(op: Op, slot: Slot, arg: Arg) -> Option<Arg> {
             (slot.class == Class::Immediate || !is_inline(bits, slot.ty)).then_some(Arg::Imm((word as i32).into()))
         }
         _ => None,
-    }
-}
-
-/// In bytes, with the smallest encoding.
-pub fn size(inst: &Instruction) -> u32 {
-    let format = inst.op.format();
-    let is_short = match Encoding::of(inst) {
-        Encoding::Plain => format.is_salu() || matches!(format, Format::Vop1 | Format::Vop2),
-        encoding => encoding == Encoding::E32,
-    };
-    let has_literal = || inst.slots().zip(inst.args).any(|(slot, arg)| literal(inst.op, slot, arg).is_some());
-    match () {
-        _ if is_short && !has_literal() => 4,
-        _ if inst.op.has(Flags::SCALED) => 16,
-        _ => 8,
     }
 }

@@ -1,10 +1,13 @@
 //! The assembler's spelling of operands and modifiers, shared by assembly and Regatta IR.
 
+mod cache;
 mod immediates;
 mod mnemonic;
+mod names;
 mod parse;
 mod print;
 
+pub(super) use cache::has_hint;
 pub use mnemonic::parse_mnemonic;
 pub use parse::{
     assemble_constant, is_cleared_flag, is_flag, parse_constant, parse_integer, parse_modifiers, parse_register,
@@ -20,9 +23,9 @@ const UNUSED_BITS: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
 const OUTPUT_SCALES: [&str; 4] = ["mul:1", "mul:2", "mul:4", "div:2"];
 
 /// DPP controls with an amount, by the code for amount 0.
-const DPP_AMOUNTS: [(&str, u16); 4] =
+const DPP_AMOUNTS: [(&str, u32); 4] =
     [("row_shl", 0x100), ("row_shr", 0x110), ("row_ror", 0x120), ("row_newbcast", 0x150)];
-const DPP_FIXED: [(&str, u16); 8] = [
+const DPP_FIXED: [(&str, u32); 8] = [
     ("wave_shl:1", 0x130),
     ("wave_rol:1", 0x134),
     ("wave_shr:1", 0x138),

@@ -1,10 +1,9 @@
 //! Parsing. An error says what is wrong; the caller knows where.
 
-use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
+use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, immediates};
 use crate::target::reg::{SPECIAL_NAMES, SYSTEM_NAMES};
 use crate::target::{
-    Bank, Cache, Class, Dpp, Flags, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type,
-    legal,
+    Bank, Class, Dpp, Flags, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type, legal,
 };
 
 /// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
@@ -231,15 +230,15 @@ pub fn split_operands(text: &str) -> (Vec<&str>, &str) {
     (operands, modifiers)
 }
 
-pub fn parse_modifiers(text: &str, op: Op) -> Result<Modifiers, String> {
+pub fn parse_modifiers(target: &Target, text: &str, op: Op) -> Result<Modifiers, String> {
     let mut modifiers = Modifiers::default();
     // `clamp` stands before the selects, and is one of the things that they allow.
     if text.contains("src0_sel") || text.contains("dst_sel") {
-        modifiers.sdwa = Some(Sdwa::WHOLE).filter(|_| legal::has_two_encodings(op));
+        modifiers.sdwa = Some(Sdwa::WHOLE).filter(|_| target.has_two_encodings(op));
     }
     for word in words(text) {
-        parse_modifier(word, op, &mut modifiers)
-            .filter(|()| legal::has_fields_for(op, &modifiers))
+        parse_modifier(target, word, op, &mut modifiers)
+            .filter(|()| legal::has_fields_for(target, op, &modifiers))
             .ok_or_else(|| format!("`{word}` is not a modifier that {} can take", op.name()))?;
     }
     if modifiers.dpp.is_some_and(|dpp| !dpp.is_valid()) {
@@ -257,7 +256,7 @@ fn parse_list(text: &str, width: usize) -> Option<u8> {
     })
 }
 
-fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
+fn parse_modifier(target: &Target, word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
     let (name, value) = word.split_once(':').unwrap_or((word, ""));
     let small = |max: i64| parse_integer(value).filter(|number| (0..=max).contains(number)).map(|number| number as u8);
     let offset = || i32::try_from(parse_integer(value).or_else(|| immediates::parse_swizzle(value))?).ok();
@@ -265,13 +264,12 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
         "offset" if op.format().is_memory() && !op.has_two_offsets() => modifiers.offset = offset()?,
         "offset0" if op.has_two_offsets() => modifiers.offset = offset()?,
         "offset1" => modifiers.offset1 = small(255)?,
-        "offen" | "idxen" | "glc" | "sc0" | "sc1" | "nt" | "clamp" if word != name => return None,
+        "offen" | "idxen" | "clamp" if word != name => return None,
         "offen" => modifiers.offen = true,
         "idxen" => modifiers.idxen = true,
-        "glc" if op.format() == Format::Smem => modifiers.cache |= Cache::SC0,
-        "sc0" => modifiers.cache |= Cache::SC0,
-        "sc1" => modifiers.cache |= Cache::SC1,
-        "nt" => modifiers.cache |= Cache::NT,
+        "glc" | "slc" | "dlc" | "scc" | "sc0" | "sc1" | "nt" | "th" | "scope" => {
+            modifiers.cache |= cache::parse(target, op, word)?
+        }
         "cbsz" => modifiers.cbsz = small(7)?,
         "abid" => modifiers.abid = small(15)?,
         "blgp" if !op.negates_by_blgp() => modifiers.blgp = small(7)?,
@@ -307,8 +305,7 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
             *field = names.iter().position(|&known| known == value)? as u8;
         }
         _ => {
-            let dpp =
-                modifiers.dpp.get_or_insert(Dpp { control: u16::MAX, row_mask: 15, bank_mask: 15, bound_ctrl: false });
+            let dpp = modifiers.dpp.get_or_insert(Dpp::new(u32::MAX));
             match name {
                 "row_mask" => dpp.row_mask = small(15)?,
                 "bank_mask" => dpp.bank_mask = small(15)?,
@@ -318,7 +315,7 @@ fn parse_modifier(word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
                 _ => {
                     let fixed = DPP_FIXED.iter().find(|entry| entry.0 == word).map(|entry| entry.1);
                     let with_amount =
-                        || Some(DPP_AMOUNTS.iter().find(|entry| entry.0 == name)?.1 + u16::from(small(15)?));
+                        || Some(DPP_AMOUNTS.iter().find(|entry| entry.0 == name)?.1 + u32::from(small(15)?));
                     dpp.control = fixed.or_else(with_amount)?;
                 }
             }

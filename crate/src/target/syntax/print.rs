@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, immediates};
+use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, immediates};
 use crate::target::legal::{self, Encoding};
 use crate::target::{
-    Arg, Bank, Cache, Class, Dpp, Flags, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers,
-    Target, Type,
+    Arg, Bank, Class, Dpp, Flags, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers, Target,
+    Type,
 };
 
 /// A symbol's name, in quotes if the assembler needs them.
@@ -143,7 +143,7 @@ pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spellin
             out.push_str(after);
         }
     }
-    write_modifiers(out, op, &modifiers);
+    write_modifiers(out, spelling.target, op, &modifiers);
     if op.has(Flags::GWS) {
         out.push_str(" gds");
     } else if op.has(Flags::TO_LDS) && op.format() == Format::Buffer {
@@ -164,7 +164,7 @@ fn source_brackets(arg: Arg, modifiers: SourceModifiers) -> (&'static str, &'sta
 }
 
 /// Writes each modifier with a space before it.
-pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
+pub fn write_modifiers(out: &mut String, target: &Target, op: Op, modifiers: &Modifiers) {
     if modifiers.is_empty() {
         return;
     }
@@ -189,9 +189,7 @@ pub fn write_modifiers(out: &mut String, op: Op, modifiers: &Modifiers) {
     }
     number(out, if op.has_two_offsets() { "offset0" } else { "offset" }, modifiers.offset);
     number(out, "offset1", modifiers.offset1.into());
-    flag(out, if op.format() == Format::Smem { "glc" } else { "sc0" }, modifiers.cache.contains(Cache::SC0));
-    flag(out, "nt", modifiers.cache.contains(Cache::NT));
-    flag(out, "sc1", modifiers.cache.contains(Cache::SC1));
+    cache::write(out, target, op, modifiers.cache);
     let sources = op.source_selects();
     let bit_list = |out: &mut String, name: &str, bits: u8, count: usize| {
         _ = write!(out, " {name}:[{}", bits & 1);
@@ -255,7 +253,7 @@ fn write_dpp(out: &mut String, dpp: Dpp) {
     }
 }
 
-pub fn write_dpp_control(out: &mut String, control: u16) {
+pub fn write_dpp_control(out: &mut String, control: u32) {
     if let Some((name, _)) = DPP_FIXED.iter().find(|entry| entry.1 == control) {
         out.push_str(name);
     } else if let Some((name, _)) = DPP_AMOUNTS.iter().find(|entry| entry.1 == control & !15) {

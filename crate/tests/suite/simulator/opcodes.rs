@@ -39,7 +39,7 @@ fn plain(op: Op) -> Instruction {
 /// The plain form, and that with DPP and with SDWA.
 fn bases(op: Op) -> Vec<Instruction> {
     let (base, mut dpp, mut sdwa) = (plain(op), plain(op), plain(op));
-    dpp.modifiers.dpp = Some(Dpp { control: 0x153, row_mask: 3, bank_mask: 12, bound_ctrl: true });
+    dpp.modifiers.dpp = Some(Dpp { row_mask: 3, bank_mask: 12, bound_ctrl: true, ..Dpp::new(0x153) });
     sdwa.modifiers.sdwa = Some(Sdwa { src_sel: [5, Sdwa::DWORD], ..Sdwa::WHOLE });
     if op.written_sources() == 0 {
         sdwa.modifiers.sdwa = Some(Sdwa::WHOLE);
@@ -105,7 +105,11 @@ fn opcodes() -> impl Iterator<Item = Op> {
 
 pub fn text(inst: &Instruction) -> String {
     let mut text = String::new();
-    let spelling = syntax::Spelling { target: Default::default(), encoding: Encoding::of(inst), forces_literal: false };
+    let spelling = syntax::Spelling {
+        target: Default::default(),
+        encoding: Encoding::of(Target::DEFAULT, inst),
+        forces_literal: false,
+    };
     syntax::write_instruction(&mut text, inst, spelling, &|text| text.push('k'));
     text
 }
@@ -156,7 +160,10 @@ fn every_opcode_runs() {
     let mut refused = Vec::new();
     for op in opcodes() {
         let mut inst = plain(op);
-        assert_eq!((Op::from_name(op.name()), Target::DEFAULT.encoding(&inst)), (Some(op), Ok(Encoding::of(&inst))));
+        assert_eq!(
+            (Op::from_name(op.name()), Target::DEFAULT.encoding(&inst)),
+            (Some(op), Ok(Encoding::of(Target::DEFAULT, &inst)))
+        );
         let mut before = String::from("s_nop 1\n");
         if op.access().is_some() {
             if matches!(op.format(), Format::Smem | Format::Buffer) {

@@ -181,7 +181,7 @@ impl<'a> Assembler<'a> {
         let size = match kind {
             Kind::Inst(inst) => {
                 inst.symbolic.iter().for_each(|expr| self.mention(expr));
-                inst.size().into()
+                inst.size(self.module.target).into()
             }
             Kind::Word(_) => WORD_BYTES,
             &Kind::Align { power, most, .. } => {
