@@ -58,6 +58,7 @@ impl Counts {
         let (op, executed, active_lanes) = (record.inst.op, record.executed, record.active_lanes);
         let (matrix, format) = (Matrix::of(op), op.format());
         let is_vector = matrix.is_none() && op.reads_exec() && !format.is_salu();
+        let parts = record.inst.modifiers.pair.as_ref().map_or(std::slice::from_ref(&op), |pair| pair);
         let no_traffic = Traffic::default();
         let traffic = record.traffic.as_deref().unwrap_or(&no_traffic);
         Self {
@@ -72,8 +73,9 @@ impl Counts {
             global_bytes_written: traffic.global_bytes_written,
             lds_bytes: traffic.lds_bytes,
             scratch_bytes: traffic.scratch_bytes,
-            vector_operations: if is_vector && format.is_valu() { active_lanes } else { 0 },
-            float_operations: active_lanes * float_operations(op),
+            vector_operations: if is_vector && format.is_valu() { active_lanes * parts.len() as u64 } else { 0 },
+            float_operations: if is_vector { active_lanes } else { executed }
+                * parts.iter().copied().map(float_operations).sum::<u64>(),
             matrix_operations: executed * matrix.map_or(0, |m| 2 * m.size * m.size * m.depth * m.blocks) as u64,
             matrix_cycles: executed * matrix.map_or(0, |_| target.issue_slots(op).into()),
         }
@@ -87,16 +89,18 @@ impl Counts {
 
 /// In one lane.
 fn float_operations(op: Op) -> u64 {
-    use Arithmetic::{Add, Fma, Mad, Mul, MulLegacy, Sub, SubRev};
+    use Arithmetic::{Add, Fma, FmaLegacy, Mad, Mul, MulLegacy, Sub, SubRev};
     match op.info().meaning {
         Meaning::Arithmetic(operation, Number::F16 | Number::F32 | Number::F64) => match operation {
             Add | Sub | SubRev | Mul | MulLegacy => 1,
-            Fma | Mad => 2,
+            Fma | FmaLegacy | Mad => 2,
             _ => 0,
         },
         Meaning::Packed(half) => 2 * float_operations(half),
         _ if op.is_mix() => 2,
-        _ if op.has(Flags::DOT) && op.info().defs.first().is_some_and(|result| result.ty.is_float()) => 4,
+        _ if op.has(Flags::DOT) && op.info().defs.first().is_some_and(|result| result.ty.is_float()) => {
+            if op.info().uses[0].ty.is_packed() { 4 } else { 8 }
+        }
         _ => 0,
     }
 }

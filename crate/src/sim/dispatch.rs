@@ -1,6 +1,6 @@
 //! Runs a launch: workgroups one after another, and the waves of each in turns.
 
-use super::execute::Machine;
+use super::execute::{Barrier, Machine};
 use super::kernarg::{self, Prepared, launch_error};
 use super::launch::Launch;
 use super::load::{Kernel, Program};
@@ -10,7 +10,7 @@ use super::wave::{State, Wave, lanes_of};
 use super::{Fault, Observer, Outcome, Progress, Warning, printf, scratch_base};
 use crate::diagnostic::Diagnostic;
 use crate::target::abi::Input;
-use crate::target::{Reg, Target};
+use crate::target::{Features, Reg, Target};
 
 const MAX_WAVES: u128 = 1 << 20;
 const PROGRESS_INTERVAL: u64 = 100_000;
@@ -44,7 +44,7 @@ pub fn run(
         garbage.extend(&mut machine.lds, prepared.lds_bytes);
         for (number, wave) in waves.iter_mut().enumerate() {
             wave.reset(kernel, Garbage(garbage.word()));
-            set_inputs(wave, kernel, &prepared, group);
+            set_inputs(wave, kernel, &prepared, group, number);
             scratch_base::set_inputs(wave, kernel, number);
             set_work_items(wave, kernel, launch.block, number);
         }
@@ -113,12 +113,16 @@ fn coordinates(index: u32, sizes: [u32; 3]) -> [u32; 3] {
     [index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]]
 }
 
-fn set_inputs(wave: &mut Wave, kernel: &Kernel, prepared: &Prepared, group: [u32; 3]) {
+fn set_inputs(wave: &mut Wave, kernel: &Kernel, prepared: &Prepared, group: [u32; 3], number: usize) {
     if let Some(reg) = kernel.scratch_size_sgpr {
         wave.set_word(reg, kernel.scratch_bytes.next_multiple_of(4));
     }
     for (index, &word) in prepared.preloaded.iter().enumerate() {
         wave.set_word(kernel.preload.first_sgpr.offset(index), word);
+    }
+    let is_architected = wave.target.supports(Features::ARCHITECTED_SGPRS);
+    if is_architected {
+        set_architected_ids(wave, kernel, group, number);
     }
     let mut next_id = Reg::sgpr(kernel.user_sgprs);
     for input in Input::ALL.into_iter().filter(|&input| kernel.inputs.has(input)) {
@@ -127,11 +131,24 @@ fn set_inputs(wave: &mut Wave, kernel: &Kernel, prepared: &Prepared, group: [u32
             Input::DispatchPtr => wave.set_scalar(regs, prepared.packet_address),
             Input::KernargPtr => wave.set_scalar(regs, prepared.kernarg_address),
             Input::QueuePtr | Input::DispatchId => wave.set_scalar(regs, 0),
+            Input::GroupIdX | Input::GroupIdY | Input::GroupIdZ if is_architected => {}
             Input::GroupIdX | Input::GroupIdY | Input::GroupIdZ => {
                 wave.set_scalar(next_id.range(1), group[input as usize - Input::GroupIdX as usize].into());
                 next_id = next_id.offset(1);
             }
         }
+    }
+}
+
+/// ttmp7 is set up only if the kernel asks for y or z, and has z only if it asks for that.
+fn set_architected_ids(wave: &mut Wave, kernel: &Kernel, [x, y, z]: [u32; 3], number: usize) {
+    const WAVE_ID_SHIFT: u32 = 25;
+    wave.set_word(Reg::TTMP9, x);
+    wave.set_word(Reg::TTMP8, (number as u32) << WAVE_ID_SHIFT);
+    if kernel.inputs.has(Input::GroupIdZ) {
+        wave.set_word(Reg::TTMP7, y & 0xffff | z << 16);
+    } else if kernel.inputs.has(Input::GroupIdY) {
+        wave.set_word(Reg::TTMP7, y & 0xffff);
     }
 }
 
@@ -154,9 +171,11 @@ fn run_group(
     warnings: &mut Vec<Warning>,
     after_turn: &mut dyn FnMut(u64),
 ) -> Result<(), Diagnostic> {
+    machine.barrier = Barrier::new(waves.len());
     while waves.iter().any(|wave| wave.state != State::Ended) {
         if waves.iter().all(|wave| wave.state != State::Running) {
             waves.iter_mut().filter(|wave| wave.state == State::AtBarrier).for_each(|wave| wave.state = State::Running);
+            machine.barrier = Barrier::new(waves.len());
             machine.recorder.iter_mut().for_each(|recorder| recorder.pass_barrier());
         }
         for (number, wave) in waves.iter_mut().enumerate().filter(|(_, wave)| wave.state == State::Running) {

@@ -9,6 +9,7 @@ mod kernarg;
 mod launch;
 mod load;
 mod memory;
+mod pipeline;
 mod printf;
 pub mod recorder;
 mod scratch_base;

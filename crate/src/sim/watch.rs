@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::load::Program;
+use super::pipeline::{Demand, Pipeline};
 use super::{Fallible, Fault};
 use crate::target::hazard::{self, Clause, MAX_REACH, Rigor, Rule};
 use crate::target::wait::{Accesses, Counters, MAX_COUNTERS, Waitcnt};
@@ -27,8 +28,10 @@ pub struct Footprint {
     /// The counts that leave room for it.
     room: Waitcnt,
     overwrites_in_order: bool,
-    latency: u8,
+    latency: u32,
     is_matrix: bool,
+    /// Only where arithmetic takes several slots.
+    demand: Option<Demand>,
     /// The last run of instructions that was found to lead here without a hazard.
     safe_path: Option<u64>,
 }
@@ -53,7 +56,8 @@ impl Footprint {
             second_queue: counters.counting(op).nth(1).filter(|_| counters.completes_in_order(op)),
             room,
             overwrites_in_order: counters.overwrites_in_order(op),
-            latency: inst.matrix().map_or(target.latency(op) as u8, |matrix| target.passes(matrix)),
+            latency: inst.matrix().map_or(target.latency(op), |matrix| target.passes(matrix).into()),
+            demand: target.timing.pipeline.map(|_| Demand::of(inst)),
             is_matrix: op.format() == Format::Mfma,
             safe_path: None,
         }
@@ -96,6 +100,7 @@ pub struct Watch {
     /// When the next instruction can issue.
     pub cycle: u64,
     matrix_pipe_free: u64,
+    pipeline: Pipeline,
     /// When each register's value is there, unless it is marked with [`AWAITS_LOAD`].
     ready: [u64; Reg::COUNT],
     queues: [Progress; FLAT + 1],
@@ -115,6 +120,7 @@ impl Watch {
         Self {
             cycle: 0,
             matrix_pipe_free: 0,
+            pipeline: Pipeline::default(),
             ready: [0; Reg::COUNT],
             queues: [Progress { issued: 0, complete: 0, finish: [0; REMEMBERED] }; FLAT + 1],
             flat_drained: [0; MAX_COUNTERS],
@@ -143,7 +149,9 @@ impl Watch {
             }
             start = start.max(self.ready[usize::from(reg.0)]);
         }
-        if footprint.is_matrix {
+        if let Some(demand) = footprint.demand {
+            start = self.pipeline.issue(demand, start, footprint.latency.into());
+        } else if footprint.is_matrix {
             start = start.max(self.matrix_pipe_free);
             self.matrix_pipe_free = start + u64::from(footprint.latency);
         }

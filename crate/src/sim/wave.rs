@@ -27,6 +27,8 @@ pub struct Wave {
     pub is_indexing: bool,
     /// The `s_setvskip` after which vector instructions do not issue.
     pub skips_vectors_since: Option<usize>,
+    /// Whether it has signalled a split barrier, and not yet waited for that.
+    pub has_signalled: bool,
     pub watch: Watch,
     pub lds_loads: LdsLoads,
     pub scratch: Scratch,
@@ -47,6 +49,7 @@ impl Wave {
             mode: kernel.mode,
             is_indexing: false,
             skips_vectors_since: None,
+            has_signalled: false,
             watch: Watch::new(),
             lds_loads: LdsLoads::new(),
             scratch: Scratch {
@@ -63,7 +66,7 @@ impl Wave {
     /// Puts the wave at the kernel's start, with garbage everywhere.
     pub fn reset(&mut self, kernel: &Kernel, mut garbage: Garbage) {
         (self.state, self.pc, self.mode, self.is_indexing) = (State::Running, kernel.entry, kernel.mode, false);
-        self.watch = Watch::new();
+        (self.watch, self.has_signalled) = (Watch::new(), false);
         garbage.fill(self.vectors.as_flattened_mut());
         garbage.fill(&mut self.scalars[..usize::from(Reg::EXEC.0)]);
         self.set_scc(garbage.word() & 1 != 0);

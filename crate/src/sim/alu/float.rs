@@ -31,19 +31,19 @@ pub fn arithmetic<const BITS: u32>(operation: Arithmetic) -> Kernel {
         Arithmetic::Mul => rounded!(|a, b| a * b),
         Arithmetic::MulLegacy => rounded!(|a, b| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
         Arithmetic::Fma => floats!(|a, b, c| a.mul_add(b, c)),
+        Arithmetic::FmaLegacy => floats!(|a, b, c| if a.get() == 0.0 || b.get() == 0.0 { c } else { a.mul_add(b, c) }),
         Arithmetic::Mad => rounded!(|a, b, c| Float::<BITS>::round(a * b).get() + c),
         Arithmetic::Min => floats!(|a, b| a.min(b)),
         Arithmetic::Max => floats!(|a, b| a.max(b)),
-        Arithmetic::FmaLegacy => floats!(|a, b, c| if a.get() == 0.0 || b.get() == 0.0 { c } else { a.mul_add(b, c) }),
-        Arithmetic::MinMax => floats!(|a, b, c| a.min(b).max(c)),
-        Arithmetic::MaxMin => floats!(|a, b, c| a.max(b).min(c)),
-        Arithmetic::Minimum => floats!(|a, b| unless_nan([a, b, b], a.min(b))),
-        Arithmetic::Maximum => floats!(|a, b| unless_nan([a, b, b], a.max(b))),
-        Arithmetic::MinimumMaximum => floats!(|a, b, c| unless_nan([a, b, c], a.min(b).max(c))),
-        Arithmetic::MaximumMinimum => floats!(|a, b, c| unless_nan([a, b, c], a.max(b).min(c))),
         Arithmetic::Min3 => floats!(|a, b, c| a.min(b).min(c)),
         Arithmetic::Max3 => floats!(|a, b, c| a.max(b).max(c)),
         Arithmetic::Med3 => floats!(|a, b, c| median(a, b, c)),
+        Arithmetic::MinMax => floats!(|a, b, c| a.min(b).max(c)),
+        Arithmetic::MaxMin => floats!(|a, b, c| a.max(b).min(c)),
+        Arithmetic::Minimum => floats!(|a, b| unless_nan([a, b], a.min(b))),
+        Arithmetic::Maximum => floats!(|a, b| unless_nan([a, b], a.max(b))),
+        Arithmetic::MinimumMaximum => floats!(|a, b, c| unless_nan([a, b, c], a.min(b).max(c))),
+        Arithmetic::MaximumMinimum => floats!(|a, b, c| unless_nan([a, b, c], a.max(b).min(c))),
         Arithmetic::Minimum3 => floats!(|a, b, c| unless_nan([a, b, c], a.min(b).min(c))),
         Arithmetic::Maximum3 => floats!(|a, b, c| unless_nan([a, b, c], a.max(b).max(c))),
         Arithmetic::Trunc => rounded!(|a| a.trunc()),
@@ -106,9 +106,18 @@ pub fn other(op: Op) -> Option<Kernel> {
         Op::v_cvt_pk_f16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| Half::round(x).0 as u32)),
         Op::v_cvt_pk_bf16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| round_to_bf16(x).into())),
         Op::v_dot2_f32_bf16 | Op::v_dot2c_f32_bf16 => each!(|a: u32, b: u32, c: Single| {
-            let products = widen_bf16(a) * widen_bf16(b) + widen_bf16(a >> 16) * widen_bf16(b >> 16);
-            Single::round(products + c.flushed().get()).flushed()
+            Single::round(dot(a, b, 16, [widen_bf16; 2]) + c.flushed().get()).flushed()
         }),
+        Op::v_dot2_bf16_bf16 => {
+            each!(|a: u32, b: u32, c: u32| round_to_bf16(dot(a, b, 16, [widen_bf16; 2]) + widen_bf16(c)))
+        }
+        Op::v_dot2_f16_f16 => each!(|a: u32, b: u32, c: Half| Half::round(dot(a, b, 16, [widen_f16; 2]) + c.get())),
+        Op::v_dot4_f32_fp8_fp8 => each!(|a: u32, b: u32, c: Single| dot_of_bytes(a, b, c, [widen_fp8, widen_fp8])),
+        Op::v_dot4_f32_fp8_bf8 => each!(|a: u32, b: u32, c: Single| dot_of_bytes(a, b, c, [widen_fp8, widen_bf8])),
+        Op::v_dot4_f32_bf8_fp8 => each!(|a: u32, b: u32, c: Single| dot_of_bytes(a, b, c, [widen_bf8, widen_fp8])),
+        Op::v_dot4_f32_bf8_bf8 => each!(|a: u32, b: u32, c: Single| dot_of_bytes(a, b, c, [widen_bf8, widen_bf8])),
+        Op::v_cvt_pk_i16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| (x as i16 as u16).into())),
+        Op::v_cvt_pk_u16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| (x as u16).into())),
         Op::v_cvt_pkrtz_f16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, half_towards_zero)),
         Op::v_cvt_pknorm_i16_f32 => each!(|a: Single, b: Single| {
             pack(a, b, 16, |x| ((x.clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16 as u16).into())
@@ -125,8 +134,7 @@ pub fn other(op: Op) -> Option<Kernel> {
             each!(|a: Single, b: Single, c: Single| Half::round(a.mul_add(b, c).get()))
         }
         Op::v_dot2_f32_f16 | Op::v_dot2c_f32_f16 => each!(|a: u32, b: u32, c: Single| {
-            let half = |word: u32, shift: u32| Float::<16>((word >> shift & 0xffff).into()).get();
-            Single::round(half(a, 0) * half(b, 0) + half(a, 16) * half(b, 16) + c.flushed().get()).flushed()
+            Single::round(dot(a, b, 16, [widen_f16; 2]) + c.flushed().get()).flushed()
         }),
         Op::v_trig_preop_f64 => each!(|a: Double, segment: u32| two_over_pi(a, segment)),
         _ => return None,
@@ -152,7 +160,32 @@ pub fn float8(op: Op, format: Minifloat) -> Kernel {
     }
 }
 
-fn unless_nan<const BITS: u32>(sources: [Float<BITS>; 3], result: Float<BITS>) -> Float<BITS> {
+/// Gives the value of the low bits of a word.
+type Widen = fn(u32) -> f64;
+
+fn widen_f16(bits: u32) -> f64 {
+    Float::<16>((bits & 0xffff).into()).get()
+}
+
+/// Only GPUs with OCP's formats have dot products of them.
+fn widen_fp8(bits: u32) -> f64 {
+    Minifloat::OcpFp8.widen(bits)
+}
+
+fn widen_bf8(bits: u32) -> f64 {
+    Minifloat::OcpBf8.widen(bits)
+}
+
+#[inline(always)]
+fn dot(a: u32, b: u32, width: u32, [widen_a, widen_b]: [Widen; 2]) -> f64 {
+    (0..u32::BITS / width).map(|index| widen_a(a >> (index * width)) * widen_b(b >> (index * width))).sum()
+}
+
+fn dot_of_bytes(a: u32, b: u32, addend: Single, formats: [Widen; 2]) -> Single {
+    Single::round(dot(a, b, 8, formats) + addend.get())
+}
+
+fn unless_nan<const BITS: u32, const COUNT: usize>(sources: [Float<BITS>; COUNT], result: Float<BITS>) -> Float<BITS> {
     if sources.iter().any(|source| source.is_nan()) { Float::NAN } else { result }
 }
 

@@ -36,20 +36,25 @@ fn median<T: Ord + Copy>(a: T, b: T, c: T) -> T {
 }
 
 /// Sums a function of the corresponding fields of two words.
-fn sum_fields(a: u32, b: u32, width: u32, is_signed: bool, term: fn(i64, i64) -> i64) -> i64 {
-    let field = |word: u32, index: u32| {
+fn sum_fields(a: u32, b: u32, width: u32, are_signed: [bool; 2], term: fn(i64, i64) -> i64) -> i64 {
+    let field = |word: u32, index: u32, is_signed: bool| {
         let top = word << (32 - width * (index + 1));
         if is_signed { i64::from(top as i32 >> (32 - width)) } else { i64::from(top >> (32 - width)) }
     };
-    (0..32 / width).map(|index| term(field(a, index), field(b, index))).sum()
+    (0..32 / width).map(|index| term(field(a, index, are_signed[0]), field(b, index, are_signed[1]))).sum()
 }
 
 fn dot(a: u32, b: u32, width: u32, is_signed: bool) -> i64 {
-    sum_fields(a, b, width, is_signed, |a, b| a * b)
+    sum_fields(a, b, width, [is_signed; 2], |a, b| a * b)
+}
+
+/// `signs` has a bit for each source that is signed.
+fn mixed_dot(a: u32, b: u32, width: u32, signs: u32) -> i64 {
+    sum_fields(a, b, width, [signs & 1 != 0, signs & 2 != 0], |a, b| a * b)
 }
 
 fn distance(a: u32, b: u32, width: u32) -> i64 {
-    sum_fields(a, b, width, false, |a, b| (a - b).abs())
+    sum_fields(a, b, width, [false; 2], |a, b| (a - b).abs())
 }
 
 #[inline(always)]
@@ -66,11 +71,13 @@ fn permute_bytes(bytes: u64, selectors: u32) -> u32 {
 pub fn kernel(op: Op, clamp: bool) -> Option<Kernel> {
     // The body is the exact result, which wraps or saturates to the type.
     macro_rules! exact {
-        (|$($name:ident: $ty:ty),+| -> $result:ty $body:block) => {
+        ($($condition:ident,)? |$($name:ident: $ty:ty),+| -> $result:ty $body:block) => {
             if clamp {
-                each!(|$($name: $ty),+| i64::clamp($body, <$result>::MIN.into(), <$result>::MAX.into()) as $result)
+                each!($($condition,)? |$($name: $ty),+| {
+                    i64::clamp($body, <$result>::MIN.into(), <$result>::MAX.into()) as $result
+                })
             } else {
-                each!(|$($name: $ty),+| $body as $result)
+                each!($($condition,)? |$($name: $ty),+| $body as $result)
             }
         };
     }
@@ -105,12 +112,18 @@ pub fn kernel(op: Op, clamp: bool) -> Option<Kernel> {
         Op::v_dot8_i32_i4 | Op::v_dot8c_i32_i4 => {
             exact!(|a: u32, b: u32, c: i32| -> i32 { dot(a, b, 4, true) + i64::from(c) })
         }
+        Op::v_dot4_i32_iu8 => {
+            exact!(signs, |a: u32, b: u32, c: i32| -> i32 { mixed_dot(a, b, 8, signs) + i64::from(c) })
+        }
+        Op::v_dot8_i32_iu4 => {
+            exact!(signs, |a: u32, b: u32, c: i32| -> i32 { mixed_dot(a, b, 4, signs) + i64::from(c) })
+        }
         Op::v_sad_u8 => exact!(|a: u32, b: u32, c: u32| -> u32 { distance(a, b, 8) + i64::from(c) }),
         Op::v_sad_hi_u8 => exact!(|a: u32, b: u32, c: u32| -> u32 { (distance(a, b, 8) << 16) + i64::from(c) }),
         Op::v_sad_u16 => exact!(|a: u32, b: u32, c: u32| -> u32 { distance(a, b, 16) + i64::from(c) }),
         Op::v_sad_u32 => exact!(|a: u32, b: u32, c: u32| -> u32 { distance(a, b, 32) + i64::from(c) }),
         Op::v_msad_u8 => exact!(|a: u32, b: u32, c: u32| -> u32 {
-            sum_fields(a, b, 8, false, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + i64::from(c)
+            sum_fields(a, b, 8, [false; 2], |a, b| if b == 0 { 0 } else { (a - b).abs() }) + i64::from(c)
         }),
         Op::v_bitop3_b32 | Op::v_bitop3_b16 => each!(table, |a: u32, b: u32, c: u32| by_truth_table(table, [a, b, c])),
         Op::v_prng_b32 => each!(|a: u32| next_random(a)),
@@ -154,6 +167,8 @@ fn wrapping(op: Op) -> Option<Kernel> {
         Op::v_lerp_u8 => {
             each!(|a: u32, b: u32, c: u32| (a & b) + ((a ^ b) >> 1 & 0x7f7f_7f7f) + ((a ^ b) & c & 0x0101_0101))
         }
+        Op::v_cvt_i32_i16 => each!(|a: i16| i32::from(a)),
+        Op::v_cvt_u32_u16 => each!(|a: u16| u32::from(a)),
         Op::v_cvt_pk_u16_u32 => each!(|a: u32, b: u32| a.min(0xffff) | b.min(0xffff) << 16),
         Op::v_cvt_pk_i16_i32 => {
             each!(|a: i32, b: i32| a.clamp(-0x8000, 0x7fff) & 0xffff | b.clamp(-0x8000, 0x7fff) << 16)
@@ -165,14 +180,24 @@ fn wrapping(op: Op) -> Option<Kernel> {
 
 fn bitwise(op: Op) -> Option<Kernel> {
     Some(match op {
-        Op::v_mov_b32 | Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 | Op::v_accvgpr_mov_b32 => each!(|a: u32| a),
+        // The GPUs that have logic on 16 bits put just so many of its result in place.
+        Op::v_mov_b32
+        | Op::v_mov_b16
+        | Op::v_accvgpr_read_b32
+        | Op::v_accvgpr_write_b32
+        | Op::v_accvgpr_mov_b32
+        | Op::v_movreld_b32
+        | Op::v_movrels_b32
+        | Op::v_movrelsd_b32
+        | Op::v_movrelsd_2_b32 => each!(|a: u32| a),
         Op::v_mov_b64 => each!(|a: u64| a),
-        Op::v_cndmask_b32 => each!(|a: u32, b: u32, mask: bool| if mask { b } else { a }),
-        Op::v_not_b32 => each!(|a: u32| !a),
-        Op::v_and_b32 => each!(|a: u32, b: u32| a & b),
-        Op::v_or_b32 => each!(|a: u32, b: u32| a | b),
-        Op::v_xor_b32 => each!(|a: u32, b: u32| a ^ b),
+        Op::v_cndmask_b32 | Op::v_cndmask_b16 => each!(|a: u32, b: u32, mask: bool| if mask { b } else { a }),
+        Op::v_not_b32 | Op::v_not_b16 => each!(|a: u32| !a),
+        Op::v_and_b32 | Op::v_and_b16 => each!(|a: u32, b: u32| a & b),
+        Op::v_or_b32 | Op::v_or_b16 => each!(|a: u32, b: u32| a | b),
+        Op::v_xor_b32 | Op::v_xor_b16 => each!(|a: u32, b: u32| a ^ b),
         Op::v_xnor_b32 => each!(|a: u32, b: u32| !(a ^ b)),
+        Op::v_xor3_b32 => each!(|a: u32, b: u32, c: u32| a ^ b ^ c),
         Op::v_or3_b32 => each!(|a: u32, b: u32, c: u32| a | b | c),
         Op::v_and_or_b32 => each!(|a: u32, b: u32, c: u32| a & b | c),
         Op::v_lshl_or_b32 => each!(|a: u32, b: u32, c: u32| a.wrapping_shl(b) | c),
@@ -222,6 +247,8 @@ pub fn ordering(meaning: Meaning, number: Number) -> Option<Kernel> {
                 Meaning::Arithmetic(Arithmetic::Max, _) => each!(|a: $ty, b: $ty| a.max(b)),
                 Meaning::Arithmetic(Arithmetic::Min3, _) => each!(|a: $ty, b: $ty, c: $ty| a.min(b).min(c)),
                 Meaning::Arithmetic(Arithmetic::Max3, _) => each!(|a: $ty, b: $ty, c: $ty| a.max(b).max(c)),
+                Meaning::Arithmetic(Arithmetic::MinMax, _) => each!(|a: $ty, b: $ty, c: $ty| a.min(b).max(c)),
+                Meaning::Arithmetic(Arithmetic::MaxMin, _) => each!(|a: $ty, b: $ty, c: $ty| a.max(b).min(c)),
                 Meaning::Arithmetic(Arithmetic::Med3, _) => each!(|a: $ty, b: $ty, c: $ty| median(a, b, c)),
                 _ => return None,
             }

@@ -20,7 +20,7 @@ pub(super) use operation::{Operation, Workspace};
 pub(super) use overflow::saturate_sum;
 pub use scalar::scalar;
 
-use crate::target::{Arg, Instruction, Modifiers, Op, SourceModifiers, Target};
+use crate::target::{Arg, Features, Instruction, Modifiers, Op, SourceModifiers, Target};
 
 /// The hardware's MODE register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,20 @@ pub(super) struct Mode(pub u32);
 impl Mode {
     /// Round to nearest, keep all denormals, clamp NaN to 0, and follow IEEE.
     pub const DEFAULT: Mode = Mode(0x3f0);
+
+    pub const IEEE: u32 = 0x200;
+    /// Clamping NaN to 0, IEEE and the traps.
+    const DROPPED_BY_RDNA4: u32 = 0x1f_f300;
+
+    /// The bits that the GPU's register does not have. They stay as they start.
+    pub fn fixed_bits(target: &Target) -> u32 {
+        if target.supports(Features::IEEE_MODE) { 0 } else { Self::DROPPED_BY_RDNA4 }
+    }
+
+    /// The mode after some bits were written.
+    pub fn with(self, bits: u32, mask: u32) -> Mode {
+        Mode(self.0 & !mask | bits & mask)
+    }
 
     pub fn rounds_to_nearest(self) -> bool {
         self.0 & 15 == 0
@@ -66,7 +80,7 @@ impl Mode {
     }
 
     fn is_ieee(self) -> bool {
-        self.0 & 0x200 != 0
+        self.0 & Self::IEEE != 0
     }
 }
 

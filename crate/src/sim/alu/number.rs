@@ -74,6 +74,10 @@ impl<const BITS: u32> Float<BITS> {
         if self.exponent() == 0 { Self(self.0 & Self::SIGN) } else { self }
     }
 
+    pub fn quieted(self) -> Self {
+        if self.is_nan() { Self(self.0 | Self::QUIET) } else { self }
+    }
+
     pub fn scaled(self, power: i32) -> Self {
         Self::round(libm::scalbn(self.get(), power.clamp(-4000, 4000)))
     }

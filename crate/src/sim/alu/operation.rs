@@ -4,7 +4,9 @@ use super::batch::{Batch, Input, Kernel, Lanes, MAX_LANES, Output, Results, Sour
 use super::minifloat::Minifloat;
 use super::number::Float;
 use super::{Mode, float, integer, overflow, rounding};
-use crate::target::{Element, Flags, Format, Instruction, Meaning, Number, Op, Sdwa, SourceModifiers, Target, Type};
+use crate::target::{
+    Arithmetic, Element, Features, Flags, Format, Instruction, Meaning, Number, Op, Sdwa, SourceModifiers, Target, Type,
+};
 
 /// A run of bits in a word.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,21 +54,26 @@ impl Adjustment {
     };
 
     /// For a packed instruction, `is_high` says which of its two results is meant.
-    fn of(inst: &Instruction, index: usize, is_packed: bool, is_high: bool) -> Adjustment {
+    fn of(inst: &Instruction, target: &Target, index: usize, is_packed: bool, is_high: bool) -> Adjustment {
         let Some(slot) = inst.op.info().uses.get(index) else { return Self::NONE };
         let (modifiers, applied) = (&inst.modifiers, inst.use_modifiers()[index]);
         let bit = |bits: u8| bits >> index & 1 != 0;
         let picks_high = bit(if is_high { inst.op_sel_hi() } else { modifiers.op_sel });
         let widens = inst.op.is_mix() && bit(inst.op_sel_hi());
-        let is_half = slot.ty.bits() == 16 || widens;
+        let is_half = slot.ty.bits() == 16 || widens || target.is_half(inst.op, inst.defs().len() + index);
         let field = match modifiers.sdwa {
             Some(sdwa) if index < 2 => Field::of_selector(sdwa.src_sel[index]),
             _ if is_half && picks_high => Field::half(true),
+            _ if inst.op == Op::s_cvt_hi_f32_f16 => Field::half(true),
+            _ if inst.op.widens_float8() && modifiers.op_sel != 0 => Field::of_selector(modifiers.op_sel),
             _ => Field::WORD,
         };
         let sign = if is_half { 1 << 15 } else { 1 << 31 };
-        let negates =
-            applied.contains(SourceModifiers::NEG) || bit(if is_high { modifiers.neg_hi } else { modifiers.neg_lo });
+        let negated = if is_high { modifiers.neg_hi } else { modifiers.neg_lo };
+        let negates = applied.contains(SourceModifiers::NEG) || (bit(negated) && !inst.op.has(Flags::CHOOSES_SIGNS));
+        // A sign of a pair that is not taken apart is that of both halves.
+        let sign =
+            if slot.ty.is_packed() && inst.op.format() == Format::Vop3 && is_half { sign | 1 << 31 } else { sign };
         let negates_high_half =
             !is_packed && matches!(slot.ty, Type::PackedF16 | Type::PackedBf16) && bit(modifiers.neg_hi);
         Adjustment {
@@ -108,18 +115,20 @@ impl Workspace {
 #[derive(Clone)]
 pub struct Operation {
     op: Op,
-    /// What a packed instruction does to each element; otherwise `op`.
+    /// What a packed instruction does to each element, or a scalar conversion to its one; otherwise `op`.
     element_op: Op,
     kernel: Kernel,
     /// The format that it converts from or to.
     float8: Option<Minifloat>,
-    /// Or the truth table.
+    /// Or the truth table, or which sources are signed.
     condition: u8,
     /// For the result, or the low result; then for the high one of a packed instruction.
     adjustments: [[Adjustment; 3]; 2],
     is_packed: bool,
     /// Whether the kernel alone does the job, in a plain mode.
     is_plain: bool,
+    /// It treats a signalling NaN as a quiet one.
+    quiets: bool,
     clamp: bool,
     omod: u8,
     /// Where the result goes in its register, and what SDWA's `dst_unused` says of the rest.
@@ -147,18 +156,44 @@ fn find_kernel(op: Op, clamps_integer: bool) -> Option<Kernel> {
     }
 }
 
+/// The vector conversion that computes what a scalar one does.
+fn vector_conversion(op: Op) -> Option<Op> {
+    Some(match op {
+        Op::s_cvt_f32_i32 => Op::v_cvt_f32_i32,
+        Op::s_cvt_f32_u32 => Op::v_cvt_f32_u32,
+        Op::s_cvt_i32_f32 => Op::v_cvt_i32_f32,
+        Op::s_cvt_u32_f32 => Op::v_cvt_u32_f32,
+        Op::s_cvt_f16_f32 => Op::v_cvt_f16_f32,
+        Op::s_cvt_f32_f16 | Op::s_cvt_hi_f32_f16 => Op::v_cvt_f32_f16,
+        Op::s_cvt_pkrtz_f16_f32 => Op::v_cvt_pkrtz_f16_f32,
+        _ => return None,
+    })
+}
+
+/// The minima and maxima of floats that a NaN loses.
+fn prefers_numbers(op: Op) -> bool {
+    use Arithmetic::{Max, Max3, MaxMin, Med3, Min, Min3, MinMax};
+    matches!(op.info().meaning, Meaning::Arithmetic(Min | Max | Min3 | Max3 | Med3 | MinMax | MaxMin, _))
+        && result_type(op).is_float()
+}
+
+/// A scalar comparison has no result but scc.
+fn result_type(op: Op) -> Type {
+    op.info().defs.first().map_or(Type::Bits, |slot| slot.ty)
+}
+
 impl Operation {
     /// `None` for what does not work lane by lane, and for modifiers that are not modelled.
     pub fn new(inst: &Instruction, target: &Target) -> Option<Self> {
         const PRESERVE: u8 = 2;
         let (op, modifiers) = (inst.op, &inst.modifiers);
-        let result = op.info().defs.first().filter(|_| op.format().is_valu())?.ty;
+        let result = result_type(op);
         let element_op = match op.info().meaning {
             Meaning::Packed(element_op) => element_op,
-            _ if op.has(Flags::DOT) && (modifiers.op_sel != 0 || inst.op_sel_hi() & 3 != 3) => return None,
-            _ => op,
+            _ if op.has(Flags::DOT) && (modifiers.op_sel & 3 != 0 || inst.op_sel_hi() & 3 != 3) => return None,
+            _ => vector_conversion(op).unwrap_or(op),
         };
-        let is_packed = element_op != op || matches!(op.info().meaning, Meaning::Arithmetic(_, Number::PackedF16));
+        let is_packed = matches!(op.info().meaning, Meaning::Packed(_) | Meaning::Arithmetic(_, Number::PackedF16));
         let float8 = match op {
             Op::v_cvt_f32_fp8 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_fp8_f32 => Minifloat::of(Element::Fp8, target),
             Op::v_cvt_f32_bf8 | Op::v_cvt_pk_f32_bf8 | Op::v_cvt_pk_bf8_f32 => Minifloat::of(Element::Bf8, target),
@@ -169,12 +204,13 @@ impl Operation {
             Some(format) => float::float8(op, format),
             None => find_kernel(element_op, clamps_integer)?,
         };
-        let adjust = |is_high| std::array::from_fn(|index| Adjustment::of(inst, index, is_packed, is_high));
+        let adjust = |is_high| std::array::from_fn(|index| Adjustment::of(inst, target, index, is_packed, is_high));
         let adjustments =
             [adjust(false), if is_packed && op != Op::v_pk_mov_b32 { adjust(true) } else { adjust(false) }];
         let sources = op.info().uses.iter().filter(|slot| !slot.tied).count();
         let place = match modifiers.sdwa {
             Some(sdwa) => (Field::of_selector(sdwa.dst_sel), sdwa.dst_unused),
+            None if target.is_half(op, 0) => (Field::half(inst.is_high(0)), PRESERVE),
             None if op == Op::v_fma_mixhi_f16 => (Field::half(true), PRESERVE),
             None if op.format() == Format::Vop3 && modifiers.op_sel >> sources & 1 != 0 => {
                 (Field::half(true), PRESERVE)
@@ -185,15 +221,18 @@ impl Operation {
             None => (Field::WORD, 0),
         };
         let changes_sources = adjustments[0].iter().any(|adjustment| adjustment.changes_bits());
+        let quiets = prefers_numbers(element_op) && !target.supports(Features::IEEE_MODE);
+        let table = if op.has(Flags::CHOOSES_SIGNS) { modifiers.neg_lo } else { modifiers.truth_table };
         Some(Self {
             op,
             element_op,
             kernel,
             float8,
-            condition: op.condition().map_or(modifiers.truth_table, |condition| condition.bits()),
+            condition: op.condition().map_or(table, |condition| condition.bits()),
             adjustments,
             is_packed,
-            is_plain: !(is_packed || changes_sources || modifiers.clamp || modifiers.omod != 0),
+            is_plain: !(is_packed || changes_sources || quiets || modifiers.clamp || modifiers.omod != 0),
+            quiets,
             clamp: modifiers.clamp,
             omod: modifiers.omod,
             place,
@@ -258,8 +297,9 @@ impl Operation {
         for (index, (slot, room)) in info.uses.iter().zip(&mut workspace.0).enumerate() {
             let (adjustment, source) = (adjustments[index], &mut batch.sources[index]);
             let word = if adjustment.takes_high_word { source.high } else { source.low };
-            let flushes = slot.ty.is_float() && mode.flushes_sources(slot.ty.bits()) && !sees_denormals;
-            if !adjustment.changes_bits() && !flushes {
+            let ty = if self.op == Op::s_cvt_hi_f32_f16 { Type::F16 } else { slot.ty };
+            let flushes = ty.is_float() && mode.flushes_sources(ty.bits()) && !sees_denormals;
+            if !adjustment.changes_bits() && !flushes && !self.quiets {
                 source.low = if slot.ty == Type::F64 { source.low } else { word };
                 continue;
             }
@@ -269,26 +309,27 @@ impl Operation {
             } else {
                 adjustment.apply(word, &mut room.low);
             }
-            if flushes {
-                finish(slot.ty, Finish { flushes, ..Finish::default() }, room);
+            if flushes || self.quiets {
+                finish(ty, Finish { flushes, quiets: self.quiets, ..Finish::default() }, room);
             }
             *source = Source { low: &room.low, high: &room.high };
         }
         (self.kernel)(&batch, results);
+        let Some(ty) = info.defs.first().map(|slot| slot.ty) else { return };
         if !mode.rounds_to_nearest() {
             rounding::direct(mode, self.element_op, &batch, results);
         }
         if mode.saturates() {
             overflow::saturate(self.element_op, self.float8, &batch, results);
         }
-        let ty = info.defs[0].ty;
         let is_exact =
             is_move || matches!(self.op, Op::v_div_scale_f32 | Op::v_div_scale_f64) || ty.is_packed() != self.is_packed;
         let flushes = mode.flushes_results(ty.bits()) && !is_exact;
         // The hardware ignores the output scale in IEEE mode, and where denormals are kept.
         let power = if flushes && !mode.is_ieee() { [0, 1, 2, -1][usize::from(self.omod)] } else { 0 };
         if ty.is_float() && (flushes || self.clamp) {
-            finish(ty, Finish { power, flushes, clamps: self.clamp, clamps_nan: mode.clamps_nan() }, results);
+            let (clamps, clamps_nan) = (self.clamp, mode.clamps_nan());
+            finish(ty, Finish { power, flushes, clamps, clamps_nan, quiets: false }, results);
         }
     }
 
@@ -316,12 +357,16 @@ struct Finish {
     flushes: bool,
     clamps: bool,
     clamps_nan: bool,
+    quiets: bool,
 }
 
 fn finish(ty: Type, how: Finish, values: &mut Results) {
     fn of_width<const BITS: u32>(how: Finish, values: &mut Results) {
         for lane in 0..MAX_LANES {
             let mut value = Float::<BITS>::load(values.low[lane], values.high[lane]);
+            if how.quiets {
+                value = value.quieted();
+            }
             if how.power != 0 {
                 value = value.scaled(how.power);
             }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::atomic::{self, Update};
 use crate::sim::scratch_base::SWIZZLED;
 use crate::sim::wave::Wave;
-use crate::target::{self, Arg, Atomic, Class, Flags, Format, Instruction, Reg, RegRange, Transfer};
+use crate::target::{self, Arg, Atomic, Class, Features, Flags, Format, Instruction, Reg, RegRange, Target, Transfer};
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -46,10 +46,14 @@ pub struct Access {
     /// The scalar base or the buffer resource.
     pub base: Arg,
     pub scalar_offset: Arg,
+    /// Each lane has the next dword, as in the `addtid` instructions.
+    pub is_by_lane: bool,
+    /// The register of which a load leaves one half as it was. Registers with ECC are written whole.
+    pub merged: Option<Reg>,
 }
 
 impl Access {
-    pub fn of(inst: &Instruction, facts: target::Access) -> Access {
+    pub fn of(inst: &Instruction, facts: target::Access, target: &Target) -> Access {
         let (op, info) = (inst.op, inst.op.info());
         let (mut vector, mut scalars, mut data) = (None, Vec::new(), Vec::new());
         for (slot, &arg) in info.uses.iter().zip(inst.uses()) {
@@ -77,6 +81,10 @@ impl Access {
             Transfer::Store { from_high_half } => Direction::Store { skip: if from_high_half { 2 } else { 0 } },
             Transfer::Atomic(operation, number) => {
                 let expected = match (operation, &data[..]) {
+                    (Atomic::CompareSwap, [new, expected]) if op.has(Flags::REVERSED) => {
+                        regs = *new;
+                        Some(expected.first)
+                    }
                     (Atomic::CompareSwap, [expected, _new]) => Some(expected.first),
                     (Atomic::CompareSwap, _) => {
                         regs.size /= 2;
@@ -84,7 +92,7 @@ impl Access {
                     }
                     _ => None,
                 };
-                let update = atomic::update(operation, number);
+                let update = atomic::update(operation, number, target);
                 Direction::Atomic { update, expected, result: result.map(|regs| regs.first) }
             }
         };
@@ -103,13 +111,16 @@ impl Access {
             [whole].into_iter().collect()
         };
         let [base, scalar_offset] = [0, 1].map(|index| scalars.get(index).copied().unwrap_or(Arg::Off));
-        Access { format: info.format, direction, pieces, vector, base, scalar_offset }
+        let is_by_lane = matches!(info.format, Format::Ds | Format::Global) && vector.is_none();
+        let keeps_half = matches!(facts.transfer, Transfer::LoadHalf { .. }) && target.supports(Features::HALVES);
+        let merged = keeps_half.then_some(regs.first);
+        Access { format: info.format, direction, pieces, vector, base, scalar_offset, is_by_lane, merged }
     }
 
     /// The first register of its buffer resource, if that is swizzled, as the one for scratch is.
     pub fn swizzled_resource(&self, wave: &Wave) -> Option<Reg> {
         let resource = self.base.regs().filter(|regs| regs.size == 4)?;
-        (wave.pair(resource.first) & SWIZZLED != 0).then_some(resource.first)
+        (wave.pair(resource.first) & swizzle_bits(wave.target) != 0).then_some(resource.first)
     }
 
     pub fn scratch_dwords(&self, wave: &Wave) -> u64 {
@@ -119,6 +130,11 @@ impl Access {
             0
         }
     }
+}
+
+/// RDNA has two, which give the size of an element.
+fn swizzle_bits(target: &Target) -> u64 {
+    if target.supports(Features::BUFFER_RANGE_MODES) { SWIZZLED | SWIZZLED >> 1 } else { SWIZZLED }
 }
 
 fn two_pieces(

@@ -1,7 +1,7 @@
 //! What atomics do to a value in memory.
 
 use crate::sim::alu::{Float, widen_bf16};
-use crate::target::{Atomic, Number};
+use crate::target::{Atomic, Features, Number, Target};
 
 /// From the old value and the instruction's data to the new value. A compare-and-swap has `new`, then `expected`.
 pub type Update = fn(old: u64, data: u64, expected: u64) -> u64;
@@ -14,6 +14,10 @@ fn swap_if_equal<const BITS: u32>(old: u64, new: u64, expected: u64) -> u64 {
     if Float::<BITS>(old).get() == Float::<BITS>(expected).get() { new } else { old }
 }
 
+fn quiet<const BITS: u32>(bits: u64) -> Float<BITS> {
+    Float(bits).quieted()
+}
+
 fn in_halves(a: u64, b: u64, add: fn(u64, u64) -> u64) -> u64 {
     add(a & 0xffff, b & 0xffff) | add(a >> 16, b >> 16) << 16
 }
@@ -23,8 +27,13 @@ fn add_bf16(a: u64, b: u64) -> u64 {
 }
 
 /// Values are extended with zeros, and a result is cut to the width of its type.
-pub fn update(operation: Atomic, number: Number) -> Update {
+pub fn update(operation: Atomic, number: Number, target: &Target) -> Update {
+    let quiets = !target.supports(Features::IEEE_MODE);
     match (operation, number) {
+        (Atomic::Min, Number::F32) if quiets => |old, data, _| quiet::<32>(old).min(quiet(data)).0,
+        (Atomic::Max, Number::F32) if quiets => |old, data, _| quiet::<32>(old).max(quiet(data)).0,
+        (Atomic::Min, Number::F64) if quiets => |old, data, _| quiet::<64>(old).min(quiet(data)).0,
+        (Atomic::Max, Number::F64) if quiets => |old, data, _| quiet::<64>(old).max(quiet(data)).0,
         (Atomic::Swap, _) => |_, data, _| data,
         (Atomic::CompareSwap, Number::F32) => swap_if_equal::<32>,
         (Atomic::CompareSwap, Number::F64) => swap_if_equal::<64>,
@@ -37,10 +46,7 @@ pub fn update(operation: Atomic, number: Number) -> Update {
         (Atomic::Sub, _) => |old, data, _| old.wrapping_sub(data),
         (Atomic::SubClamp, _) => |old, data, _| old.saturating_sub(data),
         (Atomic::CondSub, _) => |old, data, _| old.checked_sub(data).unwrap_or(old),
-        (Atomic::OrderedAdd, _) => |old, data, _| {
-            let next = (old >> 32).wrapping_add(data >> 32) << 32 | u64::from((old as u32).wrapping_add(1));
-            if old as u32 == data as u32 { next } else { old }
-        },
+        (Atomic::OrderedAdd, _) => unreachable!("the simulator refuses it before it is decoded"),
         (Atomic::SubRev, _) => |old, data, _| data.wrapping_sub(old),
         (Atomic::Min, Number::F32) => |old, data, _| Float::<32>(old).min(Float(data)).0,
         (Atomic::Max, Number::F32) => |old, data, _| Float::<32>(old).max(Float(data)).0,

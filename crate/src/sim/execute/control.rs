@@ -11,6 +11,11 @@ use crate::target::{Instruction, Op, Reg, hazard};
 const MODE_REGISTER: u64 = 1;
 /// The message that wakes the host. It does nothing to the wave.
 const INTERRUPT: u64 = 1;
+/// On the GPUs whose messages can return something: the one that gives the wave's VGPRs back, and the clock's.
+const DEALLOC_VGPRS: u64 = 3;
+const GET_REALTIME: u64 = 131;
+/// The register that counts cycles there.
+const SHADER_CYCLES: u64 = 29;
 
 pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<Next> {
     let [first, second] = [inst.args[0], inst.args[1]].map(|arg| wave.scalar(arg));
@@ -39,6 +44,7 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         wave.watch.cycle += u64::from(program.target.timing.taken_branch - 1);
         return Ok(Next::Jump(target));
     }
+    let has_new_messages = program.target.has(Op::s_sendmsg_rtn_b32);
     match inst.op {
         op if op.is_wait() => wave.watch.wait(&program.target.counters, op, first as i64),
         Op::s_nop => wave.watch.cycle += u64::from(hazard::wait_states(inst) - 1),
@@ -48,7 +54,18 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         Op::s_barrier => wave.state = State::AtBarrier,
         Op::s_trap if first == Trap::Breakpoint as u64 => {}
         Op::s_sendmsg if first == INTERRUPT => {}
-        Op::s_sendmsg => return Err(Fault::unsupported("s_sendmsg with any message but an interrupt")),
+        Op::s_sendmsg if first == DEALLOC_VGPRS && has_new_messages => {
+            if program.code.get(wave.pc + 1).is_none_or(|next| next.inst.op != Op::s_endpgm) {
+                return Err(Fault::new("the wave gives its VGPRs back and goes on", "end it with s_endpgm at once"));
+            }
+        }
+        Op::s_sendmsg => return Err(Fault::unsupported("s_sendmsg with this message")),
+        Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 if second == GET_REALTIME => set_result(wave, wave.watch.cycle),
+        Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64 => {
+            return Err(Fault::unsupported(&format!("{} with any message but that for the time", inst.op.name())));
+        }
+        Op::s_round_mode => wave.mode = wave.mode.with(first as u32, 0xf),
+        Op::s_denorm_mode => wave.mode = wave.mode.with((first as u32) << 4, 0xf0),
         Op::s_trap | Op::s_sethalt => {
             return Err(Fault::new(
                 "the kernel trapped",
@@ -65,16 +82,25 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         Op::s_set_gpr_idx_off => wave.is_indexing = false,
         Op::s_getreg_b32 => {
             let (offset, mask) = hardware_field(second);
-            set_result(wave, if second & 63 == MODE_REGISTER { ((wave.mode.0 & mask) >> offset).into() } else { 0 });
+            let register = match second & 63 {
+                MODE_REGISTER => wave.mode.0 & !Mode::fixed_bits(wave.target),
+                SHADER_CYCLES if has_new_messages => wave.watch.cycle as u32,
+                _ => 0,
+            };
+            set_result(wave, ((register & mask) >> offset).into());
         }
         Op::s_setreg_b32 | Op::s_setreg_imm32_b32 if first & 63 == MODE_REGISTER => {
             let (offset, mask) = hardware_field(first);
-            wave.mode = Mode(wave.mode.0 & !mask | (second as u32) << offset & mask);
+            wave.mode = wave.mode.with((second as u32) << offset, mask & !Mode::fixed_bits(wave.target));
             check_mode(wave.mode)?;
         }
         _ => {}
     }
-    Ok(if wave.state != State::Running || inst.op == Op::s_sleep { Next::Yield } else { Next::Follow })
+    Ok(if wave.state != State::Running || matches!(inst.op, Op::s_sleep | Op::s_sleep_var) {
+        Next::Yield
+    } else {
+        Next::Follow
+    })
 }
 
 pub fn check_mode(mode: Mode) -> Fallible {

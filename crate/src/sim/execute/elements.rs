@@ -4,7 +4,7 @@ use super::vector::write;
 use crate::sim::alu::{Float, Lanes, Minifloat, Tie, ZEROS, next_random, round_to_bf16, widen_bf16};
 use crate::sim::wave::{Wave, lanes_of};
 use crate::sim::{Fallible, Fault};
-use crate::target::{Arg, Conversion, Element, Instruction, RegRange, SourceModifiers, Target, Transfer};
+use crate::target::{Arg, Conversion, Element, Format, Instruction, RegRange, SourceModifiers, Target, Transfer};
 
 /// The element with this index in a lane's share of an operand. It may lie across two registers. A scalar or a
 /// constant of 32 bits or more is every element.
@@ -20,7 +20,7 @@ pub fn element(wave: &Wave, arg: Arg, bits: usize, index: usize, lane: usize) ->
     words >> shift & u64::MAX >> (64 - bits)
 }
 
-fn set_element(registers: &mut [Lanes], bits: usize, index: usize, lane: usize, value: u32) {
+pub fn set_element(registers: &mut [Lanes], bits: usize, index: usize, lane: usize, value: u32) {
     let (first, shift) = (index * bits / 32, index * bits % 32);
     let (mask, value) = (u64::MAX >> (64 - bits) << shift, u64::from(value) << shift);
     for (register, half) in registers[first..].iter_mut().zip([0, 32]) {
@@ -108,14 +108,19 @@ pub fn convert(inst: &Instruction, conversion: Conversion, wave: &mut Wave) {
     store(wave, result, &registers);
 }
 
-/// Finishes a load that does not leave its data as it came.
-pub fn rearrange(inst: &Instruction, wave: &mut Wave) -> Fallible {
+/// Finishes a load that does not leave its data as it came. `kept` is what its register held, if half of that stays.
+pub fn rearrange(inst: &Instruction, kept: Option<&Lanes>, wave: &mut Wave) -> Fallible {
     let (Some(access), Arg::Regs(regs)) = (inst.op.access(), inst.args[0]) else { return Ok(()) };
     match access.transfer {
-        Transfer::LoadTransposed { element_bits } => transpose(regs, element_bits.into(), wave)?,
-        // Registers with ECC are written whole, so the other half is cleared.
+        Transfer::LoadTransposed { element_bits } => {
+            transpose(regs, element_bits.into(), inst.op.format(), wave)?;
+        }
         Transfer::LoadHalf { to_high_half, .. } => {
-            let halves = wave.vector(regs.first).map(|word| if to_high_half { word << 16 } else { word & 0xffff });
+            let (loaded, old) = (wave.vector(regs.first), kept.unwrap_or(&ZEROS));
+            let halves = std::array::from_fn(|lane| match to_high_half {
+                true => loaded[lane] << 16 | old[lane] & 0xffff,
+                false => loaded[lane] & 0xffff | old[lane] & 0xffff_0000,
+            });
             store(wave, regs, &[halves]);
         }
         _ => {}
@@ -124,11 +129,12 @@ pub fn rearrange(inst: &Instruction, wave: &mut Wave) -> Fallible {
 }
 
 /// The 16 lanes of a group have each read a part of a matrix with 16 columns, row after
-/// row, and each is left with one column.
-fn transpose(regs: RegRange, bits: usize, wave: &mut Wave) -> Fallible {
+/// row, and each is left with one column. In global memory, the rows of eight columns come in runs, as Composable
+/// Kernel's wave tiles have them.
+fn transpose(regs: RegRange, bits: usize, format: Format, wave: &mut Wave) -> Fallible {
     const COLUMNS: usize = 16;
     if wave.exec() != wave.target.all_lanes() {
-        return Err(Fault::new("a transposing read of LDS with inactive lanes", "move it out of divergent code"));
+        return Err(Fault::new("a transposing read with inactive lanes", "move it out of divergent code"));
     }
     let per_lane = usize::from(regs.size) * 32 / bits;
     let mut registers = vec![ZEROS; regs.size.into()];
@@ -136,6 +142,8 @@ fn transpose(regs: RegRange, bits: usize, wave: &mut Wave) -> Fallible {
         for row in 0..per_lane {
             let position = row * COLUMNS + lane % COLUMNS;
             let holder = match bits {
+                16 if format == Format::Global => lane / 8 * 8 + row,
+                _ if format == Format::Global => lane / COLUMNS * COLUMNS + row / 4 * 8 + lane / 8 % 2 * 4 + row % 4,
                 // Two groups share 32 lanes, four at a time.
                 6 => lane / 32 * 32 + row / 4 * 8 + lane / COLUMNS % 2 * 4 + row % 4,
                 _ => lane / COLUMNS * COLUMNS + position / per_lane,

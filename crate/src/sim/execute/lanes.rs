@@ -3,7 +3,7 @@
 use super::vector::write;
 use crate::sim::alu::{Lanes, ZEROS};
 use crate::sim::wave::{Wave, lanes_of};
-use crate::target::{Instruction, Modifiers, Op, Reg};
+use crate::target::{Arg, Flags, Instruction, Modifiers, Op, Reg};
 
 pub fn run(inst: &Instruction, wave: &mut Wave) {
     let [to, from, data] = [0, 1, 2].map(|index| inst.args[index].regs().map_or(Reg::vgpr(0), |regs| regs.first));
@@ -19,6 +19,10 @@ pub fn run(inst: &Instruction, wave: &mut Wave) {
         })
     };
     let result = match inst.op {
+        Op::v_readlane_b32 | Op::v_readfirstlane_b32 if inst.written().next().is_none() => return,
+        // Only a wave of 64 lanes has halves to exchange.
+        Op::v_permlane64_b32 => return,
+        op if op.has(Flags::PERMUTES_ROWS) => return permute_rows(inst, [to, from], wave),
         Op::v_readlane_b32 => return wave.set_word(to, wave.vector(from)[named_lane(wave)]),
         Op::v_readfirstlane_b32 => return wave.set_word(to, wave.vector(from)[lanes_of(exec).next().unwrap_or(0)]),
         Op::v_writelane_b32 => {
@@ -26,15 +30,17 @@ pub fn run(inst: &Instruction, wave: &mut Wave) {
             wave.vector_mut(to)[lane] = value;
             return;
         }
-        Op::v_swap_b32 => {
+        Op::v_swap_b32 | Op::v_swaprel_b32 => {
             let (first, second) = (*wave.vector(to), *wave.vector(from));
             write(wave.vector_mut(from), &first, exec);
             second
         }
+        Op::v_swap_b16 => return swap_halves(inst, [to, from], wave),
         Op::v_permlane16_swap_b32 => return swap_lanes(inst, [to, from], 16, wave),
         Op::v_permlane32_swap_b32 => return swap_lanes(inst, [to, from], 32, wave),
         Op::ds_swizzle_b32 => pull(wave.vector(from), &|lane| swizzle(offset as usize, lane)),
         Op::ds_bpermute_b32 => pull(wave.vector(data), &|lane| addressed_lane(wave, lane)),
+        Op::ds_bpermute_fi_b32 => std::array::from_fn(|lane| wave.vector(data)[addressed_lane(wave, lane)]),
         _ => {
             let mut received = ZEROS;
             lanes_of(exec).for_each(|lane| received[addressed_lane(wave, lane)] = wave.vector(data)[lane]);
@@ -42,6 +48,37 @@ pub fn run(inst: &Instruction, wave: &mut Wave) {
         }
     };
     write(wave.vector_mut(to), &result, exec);
+}
+
+/// The two may be halves of one register.
+fn swap_halves(inst: &Instruction, registers: [Reg; 2], wave: &mut Wave) {
+    let shifts = [0, 1].map(|index| if inst.is_high(index) { 16 } else { 0 });
+    for lane in lanes_of(wave.exec()) {
+        let [first, second] = [0, 1].map(|index| wave.vector(registers[index])[lane] >> shifts[index] & 0xffff);
+        for (reg, shift) in registers.into_iter().zip(shifts) {
+            wave.vector_mut(reg)[lane] ^= (first ^ second) << shift;
+        }
+    }
+}
+
+/// Each lane reads one of its own row of 16, or of the other row. Four bits name that: the lane's share of two scalars,
+/// or the low ones of a VGPR.
+fn permute_rows(inst: &Instruction, [to, from]: [Reg; 2], wave: &mut Wave) {
+    const ROW: usize = 16;
+    let (exec, controls, values) = (wave.exec(), inst.modifiers.op_sel, *wave.vector(from));
+    let crossed = if matches!(inst.op, Op::v_permlanex16_b32 | Op::v_permlanex16_var_b32) { ROW } else { 0 };
+    for lane in lanes_of(exec) {
+        let named = match inst.args[2] {
+            Arg::Regs(regs) if regs.first.is_vector() => wave.vector(regs.first)[lane].into(),
+            _ => wave.scalar(inst.args[2 + lane % ROW / 8]) >> (lane % 8 * 4),
+        };
+        let source = ((lane - lane % ROW) ^ crossed) + named as usize % ROW;
+        if exec >> source & 1 != 0 || controls & Modifiers::FETCH_INACTIVE != 0 {
+            wave.vector_mut(to)[lane] = values[source];
+        } else if controls & Modifiers::BOUND_CTRL != 0 {
+            wave.vector_mut(to)[lane] = 0;
+        }
+    }
 }
 
 /// Exchanges every second run of lanes of the first register with the run before it of the second.

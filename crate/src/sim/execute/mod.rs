@@ -3,8 +3,10 @@
 mod access;
 mod arrivals;
 mod atomic;
+mod barrier;
 mod control;
 mod elements;
+mod indexing;
 mod lanes;
 mod matrix;
 mod quad_sums;
@@ -12,10 +14,13 @@ mod record;
 mod support;
 mod transfer;
 mod vector;
+mod wmma;
 
 use self::access::Access;
 use self::arrivals::Arrivals;
 pub use self::arrivals::LdsLoads;
+pub use self::barrier::Barrier;
+use self::indexing::{moves_relative, with_index};
 use self::vector::VectorUnit;
 use super::alu::{self, Float, Operation};
 use super::load::{Kernel, Program};
@@ -24,7 +29,9 @@ use super::recorder::{Moment, Recorder};
 use super::watch::Footprint;
 use super::wave::{State, Wave};
 use super::{Executed, Fallible, Fault};
-use crate::target::{Arg, Bank, Conversion, Flags, Instruction, Matrix, Meaning, Op, Reg, Target, Type, legal};
+use crate::target::{
+    Arg, Bank, Conversion, Features, Flags, Instruction, Matrix, Meaning, Op, Reg, Target, Type, legal,
+};
 
 /// After this many instructions a wave lets the others of its workgroup run, in case it is waiting for one.
 const TURN: u64 = 100_000;
@@ -34,7 +41,12 @@ const FREE_SCRATCH_BYTES: usize = 64 << 10;
 enum Action {
     Scalar,
     Control,
+    SplitBarrier,
     Vector(Operation),
+    /// Float arithmetic on scalar registers.
+    ScalarFloat(Operation),
+    /// X and Y of VOPD.
+    Pair(Box<[(Instruction, Operation); 2]>),
     CrossLane,
     QuadSums,
     /// `ds_append` or `ds_consume`.
@@ -43,6 +55,16 @@ enum Action {
     Convert(Conversion),
     Memory(Access),
     Nothing,
+}
+
+impl Action {
+    fn needs_rounding_to_nearest(&self) -> bool {
+        match self {
+            Action::Vector(operation) => operation.needs_rounding_to_nearest(),
+            Action::Pair(parts) => parts.iter().any(|(_, operation)| operation.needs_rounding_to_nearest()),
+            _ => false,
+        }
+    }
 }
 
 struct Step {
@@ -64,6 +86,7 @@ pub struct Machine<'a> {
     pub memory: Memory,
     pub lds: Vec<u8>,
     arrivals: Arrivals,
+    pub barrier: Barrier,
     pub executed: Executed,
     /// Each with the index of its statement. The dispatcher takes them after each turn.
     pub warnings: Vec<(usize, Fault)>,
@@ -84,6 +107,7 @@ impl<'a> Machine<'a> {
             memory,
             lds,
             arrivals: Arrivals::default(),
+            barrier: Barrier::default(),
             executed,
             warnings,
             program,
@@ -164,21 +188,29 @@ impl<'a> Machine<'a> {
                 self.arrivals.complete(&mut wave.lds_loads, last);
                 return next;
             }
+            Action::SplitBarrier => {
+                self.barrier.run(inst, wave)?;
+                return Ok(if wave.state == State::Running { Next::Follow } else { Next::Yield });
+            }
             Action::QuadSums => quad_sums::run(inst, wave),
             Action::Counter => transfer::move_counter(inst, wave, &mut self.lds)?,
-            Action::Vector(operation) if !wave.mode.rounds_to_nearest() && operation.needs_rounding_to_nearest() => {
+            action if !wave.mode.rounds_to_nearest() && action.needs_rounding_to_nearest() => {
                 return Err(Fault::unsupported("rounding other than to nearest in this instruction"));
             }
             Action::Vector(operation) => self.vector_unit.run(inst, operation, wave),
+            Action::ScalarFloat(operation) => self.vector_unit.run_scalar(inst, operation, wave),
+            Action::Pair(parts) => self.vector_unit.run_pair(parts, wave),
             Action::CrossLane => lanes::run(inst, wave),
+            Action::Matrix(shape) if inst.op.has(Flags::WMMA) => wmma::run(inst, *shape, wave)?,
             Action::Matrix(shape) => matrix::run(inst, *shape, wave),
             Action::Convert(conversion) => elements::convert(inst, *conversion, wave),
             Action::Memory(access) => {
                 self.executed.scratch_dwords += access.scratch_dwords(wave);
                 let touches = self.recorder.as_mut().map(|recorder| &mut recorder.touches);
                 let (memory, lds, arrivals) = (&mut self.memory, &mut self.lds, &mut self.arrivals);
+                let kept = access.merged.map(|reg| *wave.vector(reg));
                 let doubt = transfer::run(inst, access, wave, memory, lds, arrivals, touches)?;
-                elements::rearrange(inst, wave)?;
+                elements::rearrange(inst, kept.as_ref(), wave)?;
                 if let Some(doubt) = doubt.filter(|_| !step.has_warned) {
                     step.has_warned = true;
                     self.warnings.push((wave.pc, doubt.warning(self.lds.len())));
@@ -190,18 +222,15 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn moves_relative(op: Op) -> bool {
-    matches!(op, Op::s_movrels_b32 | Op::s_movrels_b64 | Op::s_movreld_b32 | Op::s_movreld_b64)
-}
-
 fn scalar(inst: &Instruction, wave: &mut Wave) {
-    let (info, exec) = (inst.op.info(), wave.exec());
+    let (info, exec) = (inst.op.info(), wave.pair(Reg::EXEC));
     let saves_exec = info.flags.contains(Flags::WRITES_EXEC);
     let (a, b) = (wave.scalar(inst.args[info.defs.len()]), wave.scalar(inst.args[info.defs.len() + 1]));
     let (mut result, scc) = alu::scalar(inst.op, a, if saves_exec { exec } else { b }, wave.scc());
     if saves_exec {
-        wave.set_exec(result);
-        if !matches!(inst.op, Op::s_andn1_wrexec_b64 | Op::s_andn2_wrexec_b64) {
+        use Op::{s_andn1_wrexec_b32, s_andn1_wrexec_b64, s_andn2_wrexec_b32, s_andn2_wrexec_b64};
+        wave.set_scalar(Reg::EXEC.range(info.uses[0].size.into()), result);
+        if !matches!(inst.op, s_andn1_wrexec_b32 | s_andn2_wrexec_b32 | s_andn1_wrexec_b64 | s_andn2_wrexec_b64) {
             result = exec;
         }
     }
@@ -213,34 +242,9 @@ fn scalar(inst: &Instruction, wave: &mut Wave) {
     }
 }
 
-/// Adds the index in m0 to the operands that it applies to.
-#[cold]
-fn with_index(mut inst: Instruction, m0: u32, target: &Target, kernel: &Kernel) -> Instruction {
-    let (is_vector, results) = (inst.op.format().is_valu(), inst.defs().len());
-    for (position, arg) in inst.args.iter_mut().enumerate() {
-        let Arg::Regs(regs) = arg else { continue };
-        let applies = match inst.op {
-            Op::s_movrels_b32 | Op::s_movrels_b64 => position == 1,
-            Op::s_movreld_b32 | Op::s_movreld_b64 => position == 0,
-            _ => regs.first.bank() == Bank::Vgpr && m0 >> 12 >> position.checked_sub(results).unwrap_or(3) & 1 != 0,
-        };
-        if !applies {
-            continue;
-        }
-        let (index, file, count) =
-            if is_vector { (m0 & 0xff, Reg::vgpr(0), kernel.vgprs) } else { (m0, Reg::sgpr(0), kernel.sgprs) };
-        let number = index.saturating_add(regs.first.index().into());
-        // A source beyond the file reads its first register. llc relies on that when it hoists an element's read.
-        let is_stray_source = position >= results && number >= u32::from(count);
-        let last = if is_vector { target.registers.vgprs } else { target.registers.sgprs } - 1;
-        regs.first = if is_stray_source { file } else { file.offset(number.min(last.into()) as usize) };
-    }
-    inst
-}
-
 #[cold]
 fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<Step> {
-    support::check(&inst)?;
+    support::check(&inst, target)?;
     check_registers(&inst, kernel)?;
     let op = inst.op;
     if op.has(Flags::SIGNED_LITERAL) {
@@ -253,22 +257,41 @@ fn decode(mut inst: Instruction, target: &Target, kernel: &Kernel) -> Fallible<S
     if op.is_mix() {
         narrow_inline_floats(&mut inst);
     }
+    if op == Op::v_pk_fmac_f16 && target.supports(Features::HALVES) {
+        // RDNA gives both halves an inline float here.
+        if let Arg::Imm(bits) = &mut inst.args[1]
+            && legal::inline_float(*bits, Type::F16).is_some()
+        {
+            *bits |= *bits << 16;
+        }
+    }
+    let operation = |inst: &Instruction| {
+        Operation::new(inst, target).ok_or_else(|| Fault::unsupported(&format!("{} in this form", inst.op.name())))
+    };
     let action = match op.format() {
+        _ if let Some([x, y]) = inst.parts() => Action::Pair(Box::new([(x, operation(&x)?), (y, operation(&y)?)])),
+        _ if is_scalar_float(op) => Action::ScalarFloat(operation(&inst)?),
+        _ if barrier::is_split(op) => Action::SplitBarrier,
         _ if matches!(op, Op::s_getpc_b64 | Op::s_memtime | Op::s_memrealtime) => Action::Control,
         format if format.is_salu() && op.has(Flags::SIDE_EFFECT) && !moves_relative(op) => Action::Control,
         format if format.is_salu() => Action::Scalar,
         _ if let Some(shape) = inst.matrix() => Action::Matrix(shape),
         _ if let Meaning::Conversion(conversion) = op.info().meaning => Action::Convert(conversion),
-        _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts)),
+        _ if let Some(facts) = op.access() => Action::Memory(Access::of(&inst, facts, target)),
         _ if quad_sums::is_one(op) => Action::QuadSums,
         _ if matches!(op, Op::ds_append | Op::ds_consume) => Action::Counter,
-        _ if op.has(Flags::CROSS_LANE) || op == Op::v_swap_b32 => Action::CrossLane,
-        _ if op.has(Flags::SIDE_EFFECT) => Action::Nothing,
-        _ => Action::Vector(
-            Operation::new(&inst, target).ok_or_else(|| Fault::unsupported(&format!("{} in this form", op.name())))?,
-        ),
+        _ if op.has(Flags::CROSS_LANE) || matches!(op, Op::v_swap_b32 | Op::v_swap_b16 | Op::v_swaprel_b32) => {
+            Action::CrossLane
+        }
+        _ if op.has(Flags::SIDE_EFFECT) && !moves_relative(op) => Action::Nothing,
+        _ => Action::Vector(operation(&inst)?),
     };
     Ok(Step { footprint: Footprint::of(&inst, target), inst, action, has_warned: false })
+}
+
+/// The scalar unit's, and the transcendentals that the vector unit works out for a scalar.
+fn is_scalar_float(op: Op) -> bool {
+    op.info().needs.contains(Features::SCALAR_FLOAT) || (op.has(Flags::TRANSCENDENTAL) && op.has(Flags::IGNORES_EXEC))
 }
 
 /// An inline float comes in the format that its source is read in. In a mixed-precision instruction, op_sel_hi says

@@ -8,7 +8,7 @@ use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little
 use crate::sim::recorder::{Space, Touch, Verb};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
 use crate::sim::{Fallible, Fault, scratch_base};
-use crate::target::{Arg, Format, Instruction, Op, Reg};
+use crate::target::{Arg, Features, Format, Instruction, Op, Reg};
 
 /// The bits of m0 that can be an address in LDS.
 const M0_ADDRESS: u32 = 0x3_ffff;
@@ -101,6 +101,8 @@ struct Resource {
     base: u64,
     stride: u64,
     records: u64,
+    /// `OOB_SELECT`, where the GPU has it.
+    range_mode: Option<u32>,
 }
 
 impl Resource {
@@ -111,7 +113,24 @@ impl Resource {
             base: low % (1 << 48),
             stride: low >> 48 & 0x3fff,
             records: wave.word(regs.first.offset(2)).into(),
+            range_mode: wave
+                .target
+                .supports(Features::BUFFER_RANGE_MODES)
+                .then(|| wave.word(regs.first.offset(3)) >> 28 & 3),
         })
+    }
+
+    /// Whether an access lies outside the buffer. `end` is where it ends in its record, without the scalar offset.
+    #[inline]
+    fn excludes(&self, index: Option<u32>, end: u64, scalar_offset: u64) -> bool {
+        let is_past_records = u64::from(index.unwrap_or(0)) >= self.records;
+        match self.range_mode {
+            Some(0) => is_past_records || end > self.stride,
+            Some(1) => is_past_records,
+            Some(2) => self.records == 0,
+            None if index.is_some() && self.stride != 0 => is_past_records,
+            _ => end + scalar_offset > self.records,
+        }
     }
 }
 
@@ -153,9 +172,9 @@ pub fn run(
             .map_or(ZEROS, |regs| *wave.vector(regs.first.offset(index.into())))
     };
     let (mut low, high, base) = (word(0), word(1), wave.scalar(access.base));
-    if access.format == Format::Ds && access.vector.is_none() {
-        // The `addtid` instructions take their address from m0 and the lane.
-        low = std::array::from_fn(|lane| (wave.word(Reg::M0) & 0xffff) + 4 * lane as u32);
+    if access.is_by_lane {
+        let first = if access.format == Format::Ds { wave.word(Reg::M0) & 0xffff } else { 0 };
+        low = std::array::from_fn(|lane| first + 4 * lane as u32);
     }
     let last_complete = wave.watch.vector_accesses().complete;
     arrivals.complete(&mut wave.lds_loads, last_complete);
@@ -164,17 +183,19 @@ pub fn run(
         let mut in_range = wave.exec();
         let start = base.wrapping_add_signed(piece.offset.into());
         let addresses: [u64; MAX_LANES] = match &resource {
+            None if format == Format::Scratch && wave.target.supports(Features::SIGNED_SCRATCH_OFFSETS) => {
+                low.map(|offset| (start as u32).wrapping_add(offset).into())
+            }
             None => std::array::from_fn(|lane| start.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32)),
             Some(_) if let Some(start) = in_scratch => {
                 std::array::from_fn(|lane| start + u64::from(low[lane].wrapping_add_signed(piece.offset)))
             }
             Some(resource) => std::array::from_fn(|lane| {
                 let (index, offset) = if inst.modifiers.idxen { (low[lane], high[lane]) } else { (0, low[lane]) };
-                let offset = u64::from(offset.wrapping_add_signed(piece.offset)) + scalar_offset;
-                let is_structured = inst.modifiers.idxen && resource.stride != 0;
-                let end = if is_structured { u64::from(index) + 1 } else { offset + piece.bytes as u64 };
-                in_range &= !(u64::from(end > resource.records) << lane);
-                resource.base + u64::from(index) * resource.stride + offset
+                let offset = u64::from(offset.wrapping_add_signed(piece.offset));
+                let (given, end) = (inst.modifiers.idxen.then_some(index), offset + piece.bytes as u64);
+                in_range &= !(u64::from(resource.excludes(given, end, scalar_offset)) << lane);
+                resource.base + u64::from(index) * resource.stride + offset + scalar_offset
             }),
         };
         if access.format == Format::Flat {
@@ -362,19 +383,23 @@ fn scalar_load(
     let piece = access.pieces[0];
     let offset = offset.wrapping_add_signed(piece.offset.into());
     let address = resource.as_ref().map_or(wave.scalar(access.base), |resource| resource.base).wrapping_add(offset);
-    check_alignment(address, 4)?;
+    let unit = piece.bytes.min(4);
+    check_alignment(address, unit)?;
     let wanted = resource.map_or(piece.bytes, |resource| {
-        (resource.records.saturating_sub(offset) & !3).min(piece.bytes as u64) as usize
+        (resource.records.saturating_sub(offset) & !(unit as u64 - 1)).min(piece.bytes as u64) as usize
     });
     // Compilers widen a scalar load as far as its alignment allows, so it may run past the end of a buffer.
     let room = memory.room(address);
-    let dword_room = room.next_multiple_of(4);
+    let dword_room = room.next_multiple_of(unit);
     // They also widen a last byte to its dword, and then merge that with the loads before it.
     let is_widened = dword_room >= wanted || (address.is_multiple_of(wanted as u64) && dword_room > wanted / 2);
     let (mut bytes, size) = ([0; 64], if is_widened { wanted.min(room) } else { wanted });
     if size > 0 {
         bytes[..size].copy_from_slice(memory.bytes(address, size, false)?);
         touches.into_iter().for_each(|touches| record::add_scalar_load(touches, address, size));
+    }
+    if matches!(access.direction, Direction::Load { is_signed: true }) && bytes[unit - 1] >= 0x80 {
+        bytes[unit..].fill(0xff);
     }
     piece.regs.iter().zip(bytes.as_chunks().0).for_each(|(reg, word)| wave.set_word(reg, u32::from_le_bytes(*word)));
     Ok(())

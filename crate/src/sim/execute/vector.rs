@@ -97,15 +97,41 @@ impl VectorUnit {
             }
         }
     }
+
+    /// Runs X and Y of a pair. Y may read what X overwrites, so X's result is held back until Y has run.
+    pub fn run_pair(&mut self, [x, y]: &[(Instruction, Operation); 2], wave: &mut Wave) {
+        let overwritten = x.0.written().next().filter(|&result| y.0.read().any(|regs| regs.overlaps(result)));
+        let mut held = overwritten.map(|regs| (regs.first, *wave.vector(regs.first)));
+        for (inst, operation) in [x, y] {
+            self.run(inst, operation, wave);
+            if let Some((reg, lanes)) = &mut held {
+                std::mem::swap(wave.vector_mut(*reg), lanes);
+            }
+        }
+    }
+
+    /// Runs float arithmetic on scalar registers, as one lane. A result of 16 bits clears the other half.
+    pub fn run_scalar(&mut self, inst: &Instruction, operation: &Operation, wave: &mut Wave) {
+        for (&arg, [low, _]) in inst.uses().iter().zip(&mut self.fetched) {
+            low[0] = wave.scalar(arg) as u32;
+        }
+        let sources = self.fetched.each_ref().map(|[low, high]| Source { low, high });
+        operation.run(wave.mode, sources, 1, &mut self.workspace, &mut self.results);
+        match inst.defs() {
+            [] => wave.set_scc(self.results.flag[0] != 0),
+            _ => inst.written().for_each(|regs| wave.set_word(regs.first, self.results.low[0])),
+        }
+    }
 }
 
 /// Fetches a DPP source, and returns the lanes that are to be written.
 fn shuffle(dpp: Dpp, exec: u64, source: Source, low: &mut Lanes, high: &mut Lanes) -> u64 {
     let mut written = exec & dpp.enabled_lanes();
+    let (readable, reads_zeros) = (if dpp.fetch_inactive { u64::MAX } else { exec }, dpp.bound_ctrl || dpp.is_eight());
     for lane in 0..MAX_LANES {
-        let from = dpp.source_lane(lane).filter(|from| exec >> from & 1 != 0);
+        let from = dpp.source_lane(lane).filter(|from| readable >> from & 1 != 0);
         (low[lane], high[lane]) = from.map_or((0, 0), |from| (source.low[from], source.high[from]));
-        written &= !(u64::from(from.is_none() && !dpp.bound_ctrl) << lane);
+        written &= !(u64::from(from.is_none() && !reads_zeros) << lane);
     }
     written
 }
@@ -134,6 +160,8 @@ fn gather(flags: &Lanes) -> u64 {
 pub fn write(register: &mut Lanes, values: &Lanes, active: u64) {
     if active == u64::MAX {
         *register = *values;
+    } else if active == u64::from(u32::MAX) {
+        register[..WORD_LANES].copy_from_slice(&values[..WORD_LANES]);
     } else {
         write_some(register, values, active);
     }

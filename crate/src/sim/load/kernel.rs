@@ -7,8 +7,8 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::limits;
 use crate::mc::{Descriptor, Field, KernelSetup, Kind, Metadata, Module, Preload};
 use crate::sim::alu::Mode;
-use crate::target::Reg;
 use crate::target::abi::{Inputs, PRELOAD_HEADER_BYTES};
+use crate::target::{Features, Reg};
 
 /// The most scratch that the hardware gives a lane, which is also what a stack of unknown depth gets here.
 const MAX_SCRATCH_BYTES: u32 = limits::SCRATCH_BYTES as u32;
@@ -103,6 +103,11 @@ impl<'a> Loader<'a> {
             (_, 0) => setup.get(Field::ScratchBytes),
             _ => MAX_SCRATCH_BYTES,
         };
+        let mut mode = Mode(MODE_BITS.into_iter().map(|(field, shift)| setup.get(field) << shift).sum());
+        if !target.supports(Features::IEEE_MODE) {
+            // Output scales then work, as they do outside IEEE mode.
+            mode = mode.with(0, Mode::IEEE);
+        }
         Ok(Kernel {
             name: descriptor.kernel.name().into(),
             entry: self.entry(descriptor, &setup, span)?,
@@ -116,7 +121,7 @@ impl<'a> Loader<'a> {
             kernarg_bytes: setup.get(Field::KernargBytes),
             lds_bytes: setup.get(Field::LdsBytes),
             scratch_bytes,
-            mode: Mode(MODE_BITS.into_iter().map(|(field, shift)| setup.get(field) << shift).sum()),
+            mode,
             parameters: None,
             max_workgroup_size: target.unit.max_workgroup_size,
             required_workgroup_size: None,

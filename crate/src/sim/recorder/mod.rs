@@ -146,6 +146,8 @@ impl Recorder {
             self.access(before.pc, memory);
         } else if record.inst.op == Op::s_dcache_inv {
             self.checker.empty_scalar_cache();
+        } else if matches!(record.inst.op, Op::s_barrier_signal | Op::s_barrier_signal_isfirst) {
+            self.checker.order.signal_barrier(self.wave);
         }
     }
 

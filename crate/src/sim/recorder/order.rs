@@ -1,7 +1,7 @@
 //! Whether one access is ordered before another wave's.
 //!
 //! There is one clock, which ticks at each workgroup, barrier and atomic. A barrier orders all that its workgroup did
-//! before it. An atomic write *publishes* what its wave has done, and what its workgroup did before the last barrier.
+//! before it; one that is split, what each wave did before its signal. An atomic write *publishes* what its wave has done, and what its workgroup did before the last barrier.
 //! An atomic read of a word that another wave wrote atomically *acquires*. An access is ordered if it was later
 //! published and the other wave has acquired since. The two atomics need not be at one address, which keeps the state
 //! to a number for each wave; so a race may be missed in a kernel that has atomics, but none is made up.
@@ -15,7 +15,10 @@ pub struct Order {
     /// By workgroup, up to the current one.
     starts: Vec<u32>,
     group_start: u32,
-    last_barrier: u32,
+    /// By wave: the last barrier has ordered all that it did before this time.
+    last_barrier: Vec<u32>,
+    /// By wave: when it signalled the barrier that is to come, if it has.
+    signals: Vec<Option<u32>>,
     /// By workgroup and then by wave: it has published all that it did before this time.
     published: Vec<u32>,
     /// By wave: when it last acquired.
@@ -24,7 +27,8 @@ pub struct Order {
 
 impl Order {
     pub fn new(waves_per_group: usize) -> Self {
-        Self { acquired: vec![0; waves_per_group], ..Self::default() }
+        let zeros = vec![0; waves_per_group];
+        Self { last_barrier: zeros.clone(), signals: vec![None; waves_per_group], acquired: zeros, ..Self::default() }
     }
 
     pub fn now(&self) -> u32 {
@@ -42,7 +46,8 @@ impl Order {
 
     pub fn start_group(&mut self) {
         self.group_start = self.tick();
-        self.last_barrier = self.now;
+        self.last_barrier.fill(self.now);
+        self.signals.fill(None);
         self.starts.push(self.now);
         self.published.resize(self.starts.len() * self.acquired.len(), 0);
         self.acquired.fill(0);
@@ -53,16 +58,23 @@ impl Order {
         self.starts.partition_point(|&start| start <= stamp.time()) - 1
     }
 
+    pub fn signal_barrier(&mut self, wave: usize) {
+        self.signals[wave] = Some(self.tick());
+    }
+
     pub fn pass_barrier(&mut self) {
-        self.last_barrier = self.tick();
+        let now = self.tick();
+        for (last, signal) in self.last_barrier.iter_mut().zip(&mut self.signals) {
+            *last = signal.take().unwrap_or(now);
+        }
         let latest = self.acquired.iter().copied().max().unwrap_or(0);
         self.acquired.fill(latest);
     }
 
     pub fn publish(&mut self, wave: usize) {
         let (first, now) = (self.published.len() - self.acquired.len(), self.tick());
-        for published in &mut self.published[first..] {
-            *published = self.last_barrier.max(*published);
+        for (published, &last_barrier) in self.published[first..].iter_mut().zip(&self.last_barrier) {
+            *published = last_barrier.max(*published);
         }
         self.published[first + wave] = now;
     }
@@ -81,7 +93,7 @@ impl Order {
         let time = earlier.time();
         let published = || self.published[self.group_of(earlier) * self.acquired.len() + earlier.wave()];
         self.is_by(earlier, wave)
-            || (self.group_start..self.last_barrier).contains(&time)
+            || (self.group_start..self.last_barrier[earlier.wave()]).contains(&time)
             || (time < self.acquired[wave] && time < published())
     }
 }

@@ -7,7 +7,7 @@ use crate::target::wait::Accesses;
 use crate::target::{Instruction, Target};
 
 /// More than any latency.
-const HORIZON: usize = 256;
+const HORIZON: usize = 512;
 
 #[derive(Clone, Copy)]
 enum Pipe {
