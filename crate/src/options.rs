@@ -54,10 +54,12 @@ pub enum Pass {
     Branches,
     Waits,
     Hazards,
+    Clauses,
+    Delays,
 }
 
 impl Pass {
-    pub const ALL: [Pass; 10] = [
+    pub const ALL: [Pass; 12] = [
         Pass::Select,
         Pass::Structurize,
         Pass::Exec,
@@ -68,6 +70,8 @@ impl Pass {
         Pass::Branches,
         Pass::Waits,
         Pass::Hazards,
+        Pass::Clauses,
+        Pass::Delays,
     ];
 }
 

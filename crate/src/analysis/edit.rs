@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::ir::{Block, BlockId, Condition, Exit, Function, Lanes, Value};
-use crate::target::Op;
+use crate::ir::{Block, BlockId, Cause, Condition, Exit, Function, Lanes, Operand, OperandKind, Value};
+use crate::target::{Arg, Instruction, Op};
 
 /// Puts a new block on an edge of the wave. It is a mask block unless lanes take the edge too. The caller lays it out,
 /// and sees to the phis of `to`.
@@ -18,6 +18,30 @@ pub fn split_edge(function: &mut Function, from: BlockId, to: BlockId) -> BlockI
         }
     }
     block
+}
+
+/// Puts machine instructions into an allocated block. Each comes with the index of the one that it goes before, in the
+/// order of the block, and has only registers and constants as its operands.
+pub fn insert_before(function: &mut Function, block: BlockId, new: impl Iterator<Item = (usize, Instruction, Cause)>) {
+    let mut new = new.peekable();
+    if new.peek().is_none() {
+        return;
+    }
+    let operand = |arg: &Arg| match *arg {
+        Arg::Regs(regs) => Operand::new(OperandKind::Physical { size: regs.size }).at(regs.first),
+        _ => Operand::imm(arg.imm().expect("it is a register or a constant")),
+    };
+    let mut old = std::mem::take(&mut function[block].insts).into_iter();
+    let (mut insts, mut copied) = (Vec::with_capacity(old.len() + new.size_hint().0), 0);
+    for (before, inst, cause) in new {
+        insts.extend(old.by_ref().take(before - copied));
+        copied = before;
+        let span = old.as_slice().first().map_or(function[block].span, |next| next.span);
+        let (defs, uses) = (inst.defs().iter().map(operand), inst.uses().iter().map(operand));
+        insts.push(function.new_inst(inst.op, defs, uses).because(cause, span));
+    }
+    insts.extend(old);
+    function[block].insts = insts;
 }
 
 /// Whether the block does nothing but leave.

@@ -47,7 +47,7 @@ impl Mix {
     fn add(&mut self, inst: &Instruction) {
         let class = match inst.op.format() {
             _ if inst.op.is_wait() => &mut self.waits,
-            _ if inst.op == Op::s_nop => &mut self.nops,
+            _ if matches!(inst.op, Op::s_nop | Op::s_waitcnt_depctr | Op::s_delay_alu) => &mut self.nops,
             Format::Mfma => &mut self.matrix,
             Format::Ds => &mut self.lds,
             format if format.is_valu() => &mut self.vector,

@@ -42,15 +42,17 @@ pub enum Cause {
     Remat(InstId),
     /// It sets up the stack frame, or saves or restores a caller's register.
     Frame,
-    /// An `s_waitcnt` for this instruction.
+    /// A wait for this instruction.
     Wait(InstId),
-    /// An `s_nop` owed to this instruction, under this rule.
+    /// A nop, or the cure of an erratum, owed to this instruction under this rule.
     Hazard(InstId, Rule),
+    /// It only helps the hardware to share itself among waves.
+    Hint,
 }
 
 impl Cause {
     pub fn is_from_allocation(self) -> bool {
-        !matches!(self, Cause::Source | Cause::Mask | Cause::Wait(_) | Cause::Hazard(..))
+        !matches!(self, Cause::Source | Cause::Mask | Cause::Wait(_) | Cause::Hazard(..) | Cause::Hint)
     }
 }
 

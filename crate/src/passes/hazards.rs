@@ -18,6 +18,9 @@ const WAIT_STATES_OF_CALL: u8 = 2;
 const WAIT_STATES_OF_RETURN: u8 = 1;
 
 pub fn run(function: &mut Function) {
+    if function.target.supports(Features::INTERLOCKS) {
+        return;
+    }
     let layout = function.layout.clone();
     let mut paths = Paths::new(function);
     let mut clauses = Clauses::new(function.target);

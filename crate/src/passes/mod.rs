@@ -2,7 +2,10 @@
 
 pub mod antidep;
 pub mod branches;
+pub mod clauses;
+pub mod delays;
 pub mod dpp;
+pub mod errata;
 pub mod exec;
 pub mod hazards;
 pub mod lane_reads;

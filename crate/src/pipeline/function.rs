@@ -6,8 +6,8 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::{self, FunctionCode};
 use crate::ir::{self, Function, Stage};
 use crate::passes::{
-    antidep, branches, dpp, exec, hazards, lane_reads, m0, markers, schedule, scratch_buffer, structurize, waits,
-    whole_wave,
+    antidep, branches, clauses, delays, dpp, errata, exec, hazards, lane_reads, m0, markers, schedule, scratch_buffer,
+    structurize, waits, whole_wave,
 };
 use crate::trace::{Level, Trace};
 use crate::{Allocator, Options, Pass, alloc, check};
@@ -79,8 +79,13 @@ impl Pipeline<'_> {
         waits::run(self.function);
         self.finished(Pass::Waits)?;
         hazards::run(self.function);
-        markers.restore(self.function);
+        errata::run(self.function);
         self.finished(Pass::Hazards)?;
+        clauses::run(self.function);
+        self.finished(Pass::Clauses)?;
+        delays::run(self.function);
+        markers.restore(self.function);
+        self.finished(Pass::Delays)?;
         let code = emit::function_code(self.function, index, symbols)?;
         checked.check(self.function, symbols, &code)?;
         Ok(code)

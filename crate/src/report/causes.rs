@@ -23,7 +23,7 @@ outputs! {
 impl Mark {
     pub(crate) fn of(inst: &Inst) -> Option<Mark> {
         Some(match inst.cause {
-            Cause::Source | Cause::Mask => return None,
+            Cause::Source | Cause::Mask | Cause::Hint => return None,
             Cause::PhiCopy | Cause::OperandCopy | Cause::ClassCopy | Cause::SplitCopy => Mark::Copy,
             Cause::Spill(..) => Mark::Spill,
             Cause::Reload(..) => Mark::Reload,
@@ -32,6 +32,15 @@ impl Mark {
             Cause::Wait(_) => Mark::Wait,
             Cause::Hazard(..) => Mark::Nop,
         })
+    }
+}
+
+/// What an instruction that only helps the hardware does for it.
+fn hint_cause(op: Op) -> &'static str {
+    match op {
+        Op::s_delay_alu => "lets other waves issue while a result is on its way",
+        Op::s_clause => "keeps other waves' accesses from coming between those that follow",
+        _ => "gives the wave's VGPRs to the next wave while its stores finish",
     }
 }
 
@@ -72,6 +81,7 @@ impl<'a> Compiled<'a> {
             }
             Cause::Remat(_) => "computed again, which is cheaper than keeping it".into(),
             Cause::Frame => "keeps the stack frame and the caller's registers".into(),
+            Cause::Hint => hint_cause(inst.op).into(),
             Cause::Wait(load) => format!("for {}", self.refer_to(load)),
             Cause::Hazard(first, rule) => {
                 format!("{rule}; it is owed to {}", self.refer_to(first))

@@ -2,11 +2,10 @@
 
 use super::{Source, Subject, counted};
 use crate::inspect::{self, Audit, Fault};
-use crate::target::hazard::{LONGEST_NOP, Rule};
-use crate::target::legal::Encoding;
-use crate::target::syntax::{self, Spelling};
+use crate::target::hazard::{Cure, LONGEST_NOP, Rule};
+use crate::target::syntax;
 use crate::target::wait::Waitcnt;
-use crate::target::{Arg, Bank, Instruction, Op, Target};
+use crate::target::{Bank, Instruction, Op, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[cfg_attr(target_arch = "wasm32", derive(tsify::Tsify))]
@@ -26,7 +25,7 @@ outputs! {
         pub remedy: String,
         /// The line of the instruction that it comes too soon after.
         pub owed_to: Option<u32>,
-        /// For wait states: the situation that needs them, which is the same for all that break one rule.
+        /// For a hazard: its situation, which is the same for all that break one rule.
         pub rule: Option<String>,
     }
 }
@@ -52,6 +51,7 @@ impl<'a> Subject<'a> {
 
     fn describe(&self, &inspect::Finding { statement, fault }: &inspect::Finding) -> Finding {
         let code = self.code();
+        let target = code.inspection.resources.registers.target;
         let (kind, owed_to, message, remedy) = match fault {
             Fault::MissingWait { access, reg, is_read, counter, count } => (
                 FindingKind::MissingWait,
@@ -61,7 +61,7 @@ impl<'a> Subject<'a> {
                     if is_read { "read" } else { "overwritten" },
                     code.refer_to(access)
                 ),
-                wait_remedy(code.inspection.resources.registers.target, Waitcnt::of_one(counter, count)),
+                wait_remedy(target, Waitcnt::of_one(counter, count)),
             ),
             Fault::MissingWaitStates { first, rule, missing } => (
                 FindingKind::MissingWaitStates,
@@ -74,6 +74,14 @@ impl<'a> Subject<'a> {
                 ),
                 nop_remedy(rule, missing, code.lines[statement].op),
             ),
+            Fault::MissingCure { first, rule, cure } => {
+                let (kind, what) = match cure {
+                    Cure::Wait(_) => (FindingKind::MissingWait, "a wait"),
+                    Cure::VectorNop | Cure::Move(_) => (FindingKind::MissingWaitStates, "a VALU instruction"),
+                };
+                let message = format!("{what} is missing after {}: {rule}", code.refer_to(first));
+                (kind, Some(first), message, insertion(target, &cure.instruction()))
+            }
             Fault::PastDescriptor { reg, taken, granted } => {
                 let (bank, directives) = match reg.bank() {
                     Bank::Vgpr => ("VGPR", "`.amdhsa_next_free_vgpr` and `.amdhsa_accum_offset`"),
@@ -92,21 +100,21 @@ impl<'a> Subject<'a> {
             }
         };
         let (assembly_line, source) = (code.number(statement), code.source(statement));
-        let rule = if let Fault::MissingWaitStates { rule, .. } = fault { Some(rule.to_string()) } else { None };
+        let rule = match fault {
+            Fault::MissingWaitStates { rule, .. } | Fault::MissingCure { rule, .. } => Some(rule.to_string()),
+            _ => None,
+        };
         Finding { kind, assembly_line, source, message, remedy, owed_to: owed_to.map(|index| code.number(index)), rule }
     }
 }
 
 fn wait_remedy(target: &'static Target, wait: Waitcnt) -> String {
     let (op, operand) = target.counters.instructions(wait).next().expect("each counter has a wait");
-    insertion(target, &Instruction::new(op, [(Arg::Imm(operand), Default::default())], Default::default()))
+    insertion(target, &Instruction::with_operand(op, operand))
 }
 
 fn insertion(target: &'static Target, inst: &Instruction) -> String {
-    let mut text = String::new();
-    let spelling = Spelling { target, encoding: Encoding::of(target, inst), forces_literal: false };
-    syntax::write_instruction(&mut text, inst, spelling, &|_| {});
-    format!("put `{text}` before this instruction")
+    format!("put `{}` before this instruction", syntax::spell(target, inst))
 }
 
 fn nop_remedy(rule: Rule, missing: u8, op: Option<Op>) -> String {

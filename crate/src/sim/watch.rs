@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::load::Program;
 use super::pipeline::{Demand, Pipeline};
 use super::{Fallible, Fault};
-use crate::target::hazard::{self, Clause, MAX_REACH, Rigor, Rule};
+use crate::target::hazard::{self, Clause, Conduct, MAX_REACH, Rigor, Rule, Tracker, Violation};
 use crate::target::wait::{Accesses, Counters, MAX_COUNTERS, Waitcnt};
-use crate::target::{Flags, Format, Instruction, Op, Reg, RegRange, Target};
+use crate::target::{Features, Flags, Format, Instruction, Op, Reg, RegRange, Target, syntax};
 
 /// Memory accesses, by how a wait can tell that one is complete. Those that complete in order have the place of their
 /// counter.
@@ -34,6 +34,8 @@ pub struct Footprint {
     demand: Option<Demand>,
     /// The last run of instructions that was found to lead here without a hazard.
     safe_path: Option<u64>,
+    /// Where the GPU has errata in place of wait states.
+    conduct: Option<Conduct>,
 }
 
 impl Footprint {
@@ -49,8 +51,15 @@ impl Footprint {
             room.0[counter] = counters.all[counter].max - 1;
         }
         let vcc = op.has(Flags::READS_VCC).then_some(target.vcc());
+        // A load that keeps a part of its result merges that when the data comes.
+        let keeps_half = op.format().is_memory() && !op.is_atomic() && op.info().uses.iter().any(|slot| slot.tied);
         Self {
-            read: inst.read().chain(vcc).flat_map(RegRange::iter).collect(),
+            read: inst
+                .read()
+                .take(if keeps_half { inst.read().count() - 1 } else { usize::MAX })
+                .chain(vcc)
+                .flat_map(RegRange::iter)
+                .collect(),
             written: inst.written().flat_map(RegRange::iter).collect(),
             queue,
             second_queue: counters.counting(op).nth(1).filter(|_| counters.completes_in_order(op)),
@@ -60,6 +69,7 @@ impl Footprint {
             demand: target.timing.pipeline.map(|_| Demand::of(inst)),
             is_matrix: op.format() == Format::Mfma,
             safe_path: None,
+            conduct: target.supports(Features::INTERLOCKS).then(|| Conduct::of(target, inst, Rigor::Demand)),
         }
     }
 }
@@ -113,6 +123,7 @@ pub struct Watch {
     steps: usize,
     /// A rolling hash of the last [`WINDOW`] statements.
     path: u64,
+    errata: Tracker,
 }
 
 impl Watch {
@@ -128,13 +139,19 @@ impl Watch {
             recent: [0; 32],
             steps: 0,
             path: 0,
+            errata: Tracker::default(),
         }
     }
 
     /// Checks that the statement may issue, and spends its time.
     #[inline]
     pub fn issue(&mut self, program: &Program, pc: usize, footprint: &mut Footprint) -> Fallible {
-        if footprint.safe_path != Some(self.path) {
+        if let Some(conduct) = &footprint.conduct {
+            if let Some(violation) = self.errata.check(conduct) {
+                return Err(missing_cure(program, violation));
+            }
+            self.errata.advance(pc as u32, conduct);
+        } else if footprint.safe_path != Some(self.path) {
             self.check_hazards(program, pc)?;
             footprint.safe_path = Some(self.path);
         }
@@ -280,6 +297,12 @@ impl Watch {
         }
         Ok(())
     }
+}
+
+fn missing_cure(program: &Program, Violation { first, rule, cure }: Violation) -> Box<Fault> {
+    let (first, cure) = (program.target.mnemonic(program.code[first as usize].inst.op), cure.instruction());
+    let message = format!("`{}` is missing after {first}: {rule}", syntax::spell(program.target, &cure));
+    Fault::new(message, "put it directly before this instruction")
 }
 
 fn missing_wait_states(first: &str, rule: Rule, missing: u8) -> Box<Fault> {

@@ -91,6 +91,10 @@ bitflags::bitflags! {
         const SHIFT_AND_PACK = 1 << 42;
         /// `buffer_atomic_pk_add_bf16`.
         const BUFFER_ADD_BF16 = 1 << 43;
+        /// The hardware keeps dependent instructions apart, so code counts no wait states.
+        const INTERLOCKS = 1 << 48;
+        /// A wave can give up its VGPRs while its stores are outstanding.
+        const EARLY_DEALLOCATION = 1 << 49;
         /// Atomic addition of f16 pairs, in global memory and buffers.
         const PACKED_F16_ATOMICS = 1 << 64;
         /// Also in LDS and through flat addresses, and of bf16 pairs except in buffers.
@@ -135,5 +139,11 @@ bitflags::bitflags! {
         const USER_SGPR_INIT_16 = 1 << 7;
         /// `s_trap 2` does nothing while a wave is privileged (`PrivEnabledTrap2NopBug`).
         const TRAP_IS_NOP = 1 << 8;
+        /// A VALU instruction may get an old value in place of a recent transcendental's (`VALUTransUseHazard`).
+        const TRANSCENDENTAL_USE = 1 << 16;
+        /// A `v_permlane` right after a `v_cmpx` may see the old exec (`VcmpxPermlaneHazard`).
+        const CMPX_PERMUTE = 1 << 17;
+        /// Once the VALU has read a pair of SGPRs, reads of it do not wait for writes (`VALUReadSGPRHazard`).
+        const SGPR_READ = 1 << 18;
     }
 }

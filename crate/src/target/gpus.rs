@@ -129,7 +129,7 @@ pub const GFX1100: Target = Target {
     unit: ComputeUnit { vector_registers: 1536, ..RDNA_UNIT },
     memory: super::memory::RDNA3,
     abi: LLVM_ABI,
-    counters: GFX942.counters,
+    counters: super::wait::GFX11,
     operands: OperandRules { constant_bus: 2, ..GFX942.operands },
     timing: super::timing::RDNA3,
     features: Features::RDNA
@@ -147,10 +147,16 @@ pub const GFX1100: Target = Target {
         .union(Features::VOP3_LITERAL)
         .union(Features::DLC)
         .union(Features::WMMA)
+        .union(Features::INTERLOCKS)
+        .union(Features::EARLY_DEALLOCATION)
         .union(Features::BF16_DOTS)
         .union(Features::ARCHITECTED_SCRATCH)
         .union(Features::PACKED_WORK_ITEM_IDS),
-    errata: Errata::MAD_INTRA_FORWARDING.union(Errata::TRAP_IS_NOP).union(Errata::USER_SGPR_INIT_16),
+    errata: Errata::TRANSCENDENTAL_USE
+        .union(Errata::CMPX_PERMUTE)
+        .union(Errata::MAD_INTRA_FORWARDING)
+        .union(Errata::TRAP_IS_NOP)
+        .union(Errata::USER_SGPR_INIT_16),
 };
 
 pub const GFX1101: Target = Target {
@@ -178,7 +184,9 @@ pub const GFX1150: Target = Target {
     product: "Radeon 890M",
     isa_version: 11500,
     features: GFX1103.features.union(Features::SCALAR_FLOAT).union(Features::DPP_SCALAR_SOURCE),
-    errata: GFX1103.errata.difference(Errata::MAD_INTRA_FORWARDING.union(Errata::TRAP_IS_NOP)),
+    errata: GFX1103
+        .errata
+        .difference(Errata::MAD_INTRA_FORWARDING.union(Errata::TRAP_IS_NOP).union(Errata::TRANSCENDENTAL_USE)),
     ..GFX1103
 };
 
@@ -200,6 +208,7 @@ pub const GFX1201: Target = Target {
     isa_version: 12001,
     family: Family::Gfx12,
     memory: super::memory::RDNA4,
+    counters: super::wait::GFX12,
     operands: OperandRules {
         constant_bus: 2,
         scalar_offsets: -0x80_0000..=0x7f_ffff,
@@ -225,7 +234,7 @@ pub const GFX1201: Target = Target {
         .union(Features::PACKED_F16_ATOMICS)
         .union(Features::PACKED_ATOMICS)
         .union(Features::BUFFER_ADD_BF16),
-    errata: Errata::empty(),
+    errata: Errata::CMPX_PERMUTE.union(Errata::SGPR_READ),
     ..GFX1151
 };
 

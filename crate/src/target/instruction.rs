@@ -51,6 +51,11 @@ impl Instruction {
         new
     }
 
+    /// For an opcode whose one operand is a constant.
+    pub fn with_operand(op: Op, operand: i64) -> Self {
+        Self::new(op, [(Arg::Imm(operand), SourceModifiers::empty())], Modifiers::default())
+    }
+
     pub fn defs(&self) -> &[Arg] {
         &self.args[..self.op.info().defs.len()]
     }

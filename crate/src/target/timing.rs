@@ -74,6 +74,12 @@ impl Target {
         }
     }
 
+    /// The latency that `s_delay_alu` is planned with. A matrix product holds the vector unit until it is done, so it is
+    /// like any other VALU instruction from then on.
+    pub fn delay_latency(&self, op: Op) -> u32 {
+        self.latency(if op.format() == Format::Mfma { Op::v_mov_b32 } else { op })
+    }
+
     fn pipelined_latency(&self, pipeline: &Pipeline, op: Op) -> u32 {
         let info = op.info();
         let types = || info.defs.iter().chain(info.uses).map(|slot| slot.ty);

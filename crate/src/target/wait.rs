@@ -1,6 +1,6 @@
 //! The counters of outstanding memory accesses, and the instructions that wait for them.
 
-use super::{Flags, Format, Op};
+use super::{Features, Flags, Format, Instruction, Op, Target};
 
 bitflags::bitflags! {
     /// The kinds of access that some GPU counts apart.
@@ -24,9 +24,13 @@ impl Accesses {
             Format::Smem => Accesses::SCALAR,
             // A message is counted as a scalar access is, in no order.
             Format::Sopp if matches!(op, Op::s_sendmsg | Op::s_sendmsghalt) => Accesses::SCALAR,
+            // So are the answers of the unit that keeps the barriers.
+            Format::Sop1 if op.returns_message() || op.asks_barrier() => Accesses::SCALAR,
             Format::Ds => Accesses::LDS,
             Format::Flat => vector | Accesses::LDS,
-            Format::Global | Format::Scratch | Format::Buffer if op != Op::buffer_inv => vector,
+            Format::Global if op == Op::global_inv => Accesses::VECTOR_LOADS,
+            Format::Buffer if op == Op::buffer_inv || op.invalidates_after_loads() => Accesses::empty(),
+            Format::Global | Format::Scratch | Format::Buffer => vector,
             _ => Accesses::empty(),
         }
     }
@@ -35,7 +39,33 @@ impl Accesses {
 impl Op {
     /// Whether it waits for counters of memory accesses.
     pub fn is_wait(self) -> bool {
-        matches!(self, Op::s_waitcnt)
+        use Op::*;
+        matches!(self, s_waitcnt | s_waitcnt_vmcnt | s_waitcnt_vscnt | s_waitcnt_lgkmcnt | s_waitcnt_expcnt)
+            || matches!(self, s_wait_loadcnt | s_wait_storecnt | s_wait_dscnt | s_wait_kmcnt | s_wait_idle)
+            || matches!(self, s_wait_loadcnt_dscnt | s_wait_storecnt_dscnt)
+            || matches!(self, s_wait_expcnt | s_wait_samplecnt | s_wait_bvhcnt)
+    }
+
+    /// Whether it sends a message and gets an answer.
+    pub fn returns_message(self) -> bool {
+        matches!(self, Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64)
+    }
+
+    fn asks_barrier(self) -> bool {
+        matches!(self, Op::s_barrier_signal_isfirst | Op::s_get_barrier_state)
+    }
+
+    /// Whether it invalidates a cache, with no count of its own, and must not pass a load that is on its way.
+    pub fn invalidates_after_loads(self) -> bool {
+        matches!(self, Op::buffer_gl0_inv | Op::buffer_gl1_inv)
+    }
+}
+
+impl Target {
+    /// The message that gives up a wave's VGPRs before its stores are complete.
+    pub fn deallocation(&self) -> Option<Instruction> {
+        const MSG_DEALLOC_VGPRS: i64 = 3;
+        self.supports(Features::EARLY_DEALLOCATION).then(|| Instruction::with_operand(Op::s_sendmsg, MSG_DEALLOC_VGPRS))
     }
 }
 
@@ -195,7 +225,11 @@ impl Counters {
 
     /// What an instruction with this operand waits for, if it [is a wait](Op::is_wait).
     pub fn decode(&self, op: Op, operand: i64) -> Waitcnt {
-        let Some(form) = self.forms.iter().find(|form| form.op == op) else { return Waitcnt::NONE };
+        let Some(form) = self.forms.iter().find(|form| form.op == op) else {
+            // Without a layout, these two wait for everything. The others are for counters of graphics.
+            let is_total = matches!(op, Op::s_wait_idle | Op::s_waitcnt);
+            return if is_total { self.wait_for(Accesses::all()) } else { Waitcnt::NONE };
+        };
         let mut wait = Waitcnt::NONE;
         for field in form.fields {
             if let Some(counter) = field.counter
@@ -228,4 +262,77 @@ pub(super) const GFX9: Counters = Counters {
     on_entry: &[(Op::s_waitcnt, 0x70)],
     flat_is_ordered: false,
     loads_write_in_order: true,
+};
+
+const GFX11_PACKED: &[Field] = &[
+    Field { name: "vmcnt", counter: Some(0), bits: &[bits(10, 6)] },
+    Field { name: "expcnt", counter: None, bits: &[bits(0, 3)] },
+    Field { name: "lgkmcnt", counter: Some(1), bits: &[bits(4, 6)] },
+];
+
+/// The form whose operand is one count.
+macro_rules! single {
+    ($op:ident, $name:literal, $counter:literal, $width:literal) => {
+        Form {
+            op: Op::$op,
+            fields: &[Field { name: $name, counter: Some($counter), bits: &[bits(0, $width)] }],
+            is_combined: false,
+        }
+    };
+}
+
+pub(super) const GFX11: Counters = Counters {
+    all: &[
+        Counter { name: "vmcnt", counts: Accesses::VECTOR_LOADS, max: 63 },
+        Counter { name: "lgkmcnt", counts: Accesses::SCALAR.union(Accesses::LDS), max: 63 },
+        Counter { name: "vscnt", counts: Accesses::VECTOR_STORES, max: 63 },
+    ],
+    packed: GFX11_PACKED,
+    forms: &[
+        Form { op: Op::s_waitcnt, fields: GFX11_PACKED, is_combined: false },
+        single!(s_waitcnt_vscnt, "vscnt", 2, 6),
+        single!(s_waitcnt_vmcnt, "vmcnt", 0, 6),
+        single!(s_waitcnt_lgkmcnt, "lgkmcnt", 1, 6),
+    ],
+    on_entry: &[(Op::s_waitcnt, 0)],
+    flat_is_ordered: true,
+    loads_write_in_order: true,
+};
+
+const DSCNT: Field = Field { name: "dscnt", counter: Some(1), bits: &[bits(0, 6)] };
+
+pub(super) const GFX12: Counters = Counters {
+    all: &[
+        Counter { name: "loadcnt", counts: Accesses::VECTOR_LOADS, max: 63 },
+        Counter { name: "dscnt", counts: Accesses::LDS, max: 63 },
+        Counter { name: "storecnt", counts: Accesses::VECTOR_STORES, max: 63 },
+        Counter { name: "kmcnt", counts: Accesses::SCALAR, max: 31 },
+    ],
+    // The assembler still takes these, and the hardware ignores them.
+    packed: GFX11_PACKED,
+    forms: &[
+        Form {
+            op: Op::s_wait_loadcnt_dscnt,
+            fields: &[Field { name: "loadcnt", counter: Some(0), bits: &[bits(8, 6)] }, DSCNT],
+            is_combined: true,
+        },
+        Form {
+            op: Op::s_wait_storecnt_dscnt,
+            fields: &[Field { name: "storecnt", counter: Some(2), bits: &[bits(8, 6)] }, DSCNT],
+            is_combined: true,
+        },
+        single!(s_wait_loadcnt, "loadcnt", 0, 6),
+        single!(s_wait_dscnt, "dscnt", 1, 6),
+        single!(s_wait_storecnt, "storecnt", 2, 6),
+        single!(s_wait_kmcnt, "kmcnt", 3, 5),
+    ],
+    on_entry: &[
+        (Op::s_wait_loadcnt_dscnt, 0),
+        (Op::s_wait_expcnt, 0),
+        (Op::s_wait_samplecnt, 0),
+        (Op::s_wait_bvhcnt, 0),
+        (Op::s_wait_kmcnt, 0),
+    ],
+    flat_is_ordered: true,
+    loads_write_in_order: false,
 };

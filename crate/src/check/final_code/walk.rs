@@ -15,6 +15,7 @@ use crate::diagnostic::Span;
 use crate::emit::{FunctionCode, Line};
 use crate::ir::{BlockId, Condition, Exit, Function, Inst, OperandKind, Relocation};
 use crate::mc::{self, Expr, Kind, RelocationKind, Symbol};
+use crate::target::hazard::Cure;
 use crate::target::{Arg, Flags, Instruction, Op};
 
 /// A place in the machine code, at a statement that does something.
@@ -363,10 +364,14 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Whether it changes no register and no memory: a wait, a nop, or the copy of vcc onto itself that refreshes vccz.
+/// Whether it changes no register and no memory: a wait, a nop, a hint, or a copy onto itself, such as that of vcc which
+/// refreshes vccz.
 fn is_ignored(inst: &Instruction, function: &Function) -> bool {
     inst.op.is_wait()
-        || inst.op == Op::s_nop
+        || function.target.is_spacer(inst.op)
+        || matches!(inst.op, Op::s_clause | Op::s_delay_alu)
+        || (inst.op == Op::s_sendmsg && function.target.deallocation() == Some(*inst))
+        || (inst.op == Op::v_mov_b32 && inst.args[0].regs().is_some_and(|regs| *inst == Cure::Move(regs).instruction()))
         || (inst.op == function.target.mask_ops().mov && inst.args[..2] == [Arg::Regs(function.target.vcc()); 2])
 }
 

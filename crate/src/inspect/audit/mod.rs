@@ -3,13 +3,14 @@
 //! The passes that insert waits and nops choose how to pay; this only keeps the books. Both take the rules from `target`.
 //! Every path of the CFG counts, so a finding may lie on one that no launch takes.
 
+mod errata;
 mod hazards;
 mod waits;
 
 use super::{Code, Inspection};
 use crate::analysis::registers::RegisterCounts;
-use crate::target::hazard::Rule;
-use crate::target::{Bank, Reg};
+use crate::target::hazard::{Cure, Rule};
+use crate::target::{Bank, Features, Reg};
 
 #[derive(Default)]
 pub struct Audit {
@@ -47,6 +48,8 @@ pub enum Fault {
     MissingWait { access: usize, reg: Reg, is_read: bool, counter: usize, count: u8 },
     /// So many more wait states are needed after the statement `first`.
     MissingWaitStates { first: usize, rule: Rule, missing: u8 },
+    /// This must come between the statement `first` and the instruction.
+    MissingCure { first: usize, rule: Rule, cure: Cure },
     /// The code takes `taken` registers of this one's bank, and the descriptor grants fewer.
     PastDescriptor { reg: Reg, taken: u16, granted: u16 },
 }
@@ -55,7 +58,11 @@ impl Audit {
     pub(super) fn new(code: Code, inspection: &Inspection, allows_xnack: bool) -> Self {
         let mut audit = Self::default();
         waits::check(code, inspection, &mut audit);
-        hazards::check(code, &inspection.flow, allows_xnack, &mut audit);
+        if code.target.supports(Features::INTERLOCKS) {
+            errata::check(code, inspection, &mut audit);
+        } else {
+            hazards::check(code, &inspection.flow, allows_xnack, &mut audit);
+        }
         if let Some(granted) = inspection.resources.kernel.as_ref().and_then(|kernel| kernel.granted) {
             audit.check_registers(code, inspection.resources.registers, granted);
         }

@@ -225,6 +225,7 @@ impl Printer<'_> {
             Cause::Frame => " ; stack frame",
             Cause::Wait(_) => " ; wait",
             Cause::Hazard(..) => " ; hazard",
+            Cause::Hint => " ; hint",
         });
         if let Cause::Spill(value, _) | Cause::Reload(value, _) = cause {
             self.names.write_values(out, &[value]);

@@ -9,6 +9,8 @@
 //! a block, plans its waits and says what is [`Outstanding`] at its end. A join assumes the worst of its predecessors,
 //! and a block is planned again whenever that gets worse. The state at a block's entry only ever grows, and counters
 //! are finite, so this ends. No wait is inserted until then: one that an early round planned may turn out needless.
+//!
+//! The same state says where a wave ends with only stores outstanding, and can give up its VGPRs before they finish.
 
 mod outstanding;
 mod scoreboard;
@@ -19,9 +21,11 @@ use self::outstanding::Outstanding;
 use self::scoreboard::{Scoreboard, Wait};
 use crate::analysis::Cfg;
 use crate::analysis::cycles::Cycles;
-use crate::ir::{BlockId, Cause, Function, Inst, Operand};
+use crate::analysis::edit::insert_before;
+use crate::analysis::registers::RegisterCounts;
+use crate::ir::{BlockId, Cause, Exit, Function, Inst, Operand};
 use crate::target::wait::MAX_COUNTERS;
-use crate::target::{Op, RegSet};
+use crate::target::{Instruction, Op, RegSet};
 
 /// Indexed as [`Counters::all`](crate::target::wait::Counters::all) is. A counter that the GPU lacks stays idle.
 type PerCounter<T> = [T; MAX_COUNTERS];
@@ -31,10 +35,33 @@ pub fn run(function: &mut Function) {
         wait_on_entry(function);
     }
     let cfg = Cfg::linear(function);
-    let waits = plan(function, &cfg);
+    let plans = plan(function, &cfg);
     for &block in cfg.order() {
-        insert(function, block, &waits[block]);
+        insert(function, block, &plans[block].waits);
     }
+    if let Some(message) = function.target.deallocation()
+        && function.kernel.is_some()
+        && lacks_vgprs_for_waves(function)
+    {
+        for &block in cfg.order().iter().filter(|&&block| plans[block].ends_while_storing) {
+            let end = function[block].insts.len();
+            let new = [Instruction::with_operand(Op::s_nop, 0), message];
+            insert_before(function, block, new.into_iter().map(|inst| (end, inst, Cause::Hint)));
+        }
+    }
+}
+
+/// Whether another wave may be waiting for this one's VGPRs. If not, giving them up early only takes time.
+fn lacks_vgprs_for_waves(function: &Function) -> bool {
+    let waves = function.target.waves_by_vgprs(RegisterCounts::of(function).vector_total().into());
+    waves < function.target.unit.max_waves || function.insts().any(|inst| inst.op == Op::call)
+}
+
+#[derive(Clone, Default)]
+struct Plan {
+    waits: Vec<Wait>,
+    /// The wave ends here with stores outstanding, and needs its VGPRs and its scratch no more.
+    ends_while_storing: bool,
 }
 
 /// By the calling convention, the callee waits for the loads that its caller left outstanding.
@@ -48,13 +75,13 @@ fn wait_on_entry(function: &mut Function) {
 }
 
 /// Always takes the earliest stale block in reverse post-order, so an inner loop settles before what follows it.
-fn plan(function: &Function, cfg: &Cfg) -> SecondaryMap<BlockId, Vec<Wait>> {
+fn plan(function: &Function, cfg: &Cfg) -> SecondaryMap<BlockId, Plan> {
     let mut scoreboard = Scoreboard::new(function.target);
     let mut at_entry = SecondaryMap::<BlockId, Outstanding>::with_capacity(function.blocks.len());
     if function.kernel.is_none() {
         at_entry[function.entry()] = Outstanding::across_call(&function.target.counters);
     }
-    let mut waits = SecondaryMap::with_capacity(function.blocks.len());
+    let mut plans = SecondaryMap::with_capacity(function.blocks.len());
     // Found on first need, since many functions leave nothing outstanding before a loop.
     let mut loop_registers = None;
     let mut is_stale = vec![true; cfg.order().len()];
@@ -72,7 +99,8 @@ fn plan(function: &Function, cfg: &Cfg) -> SecondaryMap<BlockId, Vec<Wait>> {
                 scoreboard.wait_at_end(&function[block], registers);
             }
         }
-        waits[block] = scoreboard.take_waits();
+        let ends_while_storing = function[block].exit == Exit::Return && scoreboard.awaits_only_global_stores();
+        plans[block] = Plan { waits: scoreboard.take_waits(), ends_while_storing };
 
         let at_exit = scoreboard.outstanding();
         for &successor in cfg.succs(block) {
@@ -83,7 +111,7 @@ fn plan(function: &Function, cfg: &Cfg) -> SecondaryMap<BlockId, Vec<Wait>> {
             }
         }
     }
-    waits
+    plans
 }
 
 fn is_loop_header(cfg: &Cfg, block: BlockId) -> bool {

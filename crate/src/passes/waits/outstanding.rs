@@ -13,6 +13,8 @@ pub const GROUPS: u8 = 16;
 pub enum Resource {
     /// Memory that a scalar load reads, and that a store may change.
     WritableMemory,
+    /// The wave's scratch, which a store may write.
+    Scratch,
     /// The part of LDS that the loads of this set fill. The last set has those that are in no other.
     Lds(u8),
     /// All of the loads into LDS that came before the mark with so many later ones. The open group counts as 0.

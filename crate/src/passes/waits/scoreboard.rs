@@ -58,6 +58,8 @@ struct Queue {
     filled: RegSet,
     /// The last scalar load of memory that a store may change.
     reads_writable_memory: Serial,
+    /// The last store that may go to scratch, on a counter of stores alone.
+    writes_scratch: Serial,
     /// The last load into LDS, by [`Resource::Lds`] and by [`Resource::Group`].
     fills_lds: [Serial; LdsSets::COUNT as usize + 1],
     groups: [Serial; GROUPS as usize],
@@ -73,6 +75,7 @@ impl Queue {
             filled_by: vec![NO_ACCESS; Reg::COUNT],
             filled: RegSet::default(),
             reads_writable_memory: NO_ACCESS,
+            writes_scratch: NO_ACCESS,
             fills_lds: Default::default(),
             groups: Default::default(),
         }
@@ -98,6 +101,7 @@ impl Queue {
     fn claim(&mut self, resource: Resource, serial: Serial) {
         match resource {
             Resource::WritableMemory => self.reads_writable_memory = serial,
+            Resource::Scratch => self.writes_scratch = serial,
             Resource::Lds(set) => self.fills_lds[usize::from(set)] = serial,
             Resource::Group(age) => self.groups[usize::from(age)] = serial,
             Resource::Register(reg) => {
@@ -226,6 +230,15 @@ impl Scoreboard {
         self.wait(block.insts.len(), needs, Reason::Dependence);
     }
 
+    /// Whether stores with a counter of their own are outstanding, and none of them goes to scratch.
+    pub fn awaits_only_global_stores(&self) -> bool {
+        let counter = self.target.counters.of(Accesses::VECTOR_STORES);
+        let queue = &self.queues[counter];
+        self.target.counters.all[counter].crosses_calls()
+            && queue.unfinished() > 0
+            && queue.writes_scratch <= queue.done
+    }
+
     pub fn take_waits(&mut self) -> Vec<Wait> {
         std::mem::take(&mut self.waits)
     }
@@ -247,6 +260,7 @@ impl Scoreboard {
                 }
             };
             note(Resource::WritableMemory, queue.reads_writable_memory);
+            note(Resource::Scratch, queue.writes_scratch);
             (0..).zip(queue.fills_lds).for_each(|(set, serial)| note(Resource::Lds(set), serial));
             (0..).zip(queue.groups).for_each(|(age, serial)| note(Resource::Group(age), serial));
             for reg in queue.filled.iter() {
@@ -269,6 +283,7 @@ impl Scoreboard {
                     }
                 }
             }
+            op if op.invalidates_after_loads() => needs[LOADS] = self.queues[LOADS].last(),
             Op::wait_lds_loads => needs[LOADS] = self.queues[LOADS].last_to_fill_lds(LdsSets::default()),
             Op::wait_async_mark => {
                 let spared = inst.uses()[0].as_imm().unwrap_or(0).clamp(0, i64::from(GROUPS) - 2);
@@ -355,6 +370,7 @@ impl Scoreboard {
             for (queue, counter) in self.queues.iter_mut().zip(self.target.counters.all) {
                 if counter.crosses_calls() {
                     queue.accesses.extend(std::iter::repeat_n(Access::UNKNOWN, counter.max.into()));
+                    queue.claim(Resource::Scratch, queue.last());
                 } else {
                     queue.retire(queue.last());
                 }
@@ -392,6 +408,9 @@ impl Scoreboard {
                     queue.claim(Resource::Lds(set.unwrap_or(LdsSets::COUNT)), queue.last());
                 }
             }
+            if matches!(format, Format::Scratch | Format::Flat) && self.target.counters.all[counter].crosses_calls() {
+                queue.claim(Resource::Scratch, queue.last());
+            }
             if format == Format::Smem && inst.op.has(Flags::LOADS) && !inst.invariant {
                 queue.claim(Resource::WritableMemory, queue.last());
             }
@@ -404,5 +423,6 @@ impl Scoreboard {
 /// Whether it may write what a scalar load reads, or let another wave do so.
 fn may_overtake_scalar_loads(inst: &Inst) -> bool {
     let is_global = || matches!(inst.op.format(), Format::Global | Format::Flat | Format::Buffer);
-    inst.op == Op::s_barrier || (inst.op.has(Flags::STORES) && (inst.ordered || is_global()))
+    matches!(inst.op, Op::s_barrier | Op::s_barrier_signal | Op::s_barrier_signal_isfirst)
+        || (inst.op.has(Flags::STORES) && (inst.ordered || is_global()))
 }

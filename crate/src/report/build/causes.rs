@@ -31,7 +31,7 @@ impl<'a> Built<'a> {
         let inst = self.instruction(index)?;
         match inst.op {
             op if op.is_wait() => Some(Mark::Wait),
-            Op::s_nop => Some(Mark::Nop),
+            op if self.build.module.target.is_spacer(op) => Some(Mark::Nop),
             _ => match self.spills.at(index) {
                 Some(transfer) => Some(if transfer.is_store { Mark::Spill } else { Mark::Reload }),
                 None => is_copy(inst).then_some(Mark::Copy),

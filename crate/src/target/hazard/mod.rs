@@ -4,17 +4,21 @@
 //! a few things exposed for a while, such as a result that is still on its way to the register file. `exposure` lists
 //! those, and `rules` says how long each kind of later instruction must keep off each. [`Clause`] is the one rule that
 //! is about more than two instructions.
+//!
+//! GPUs that do interlock have none of those rules, and a [`Tracker`] follows their errata.
 
 mod clause;
 mod exposure;
 mod rules;
+mod tracker;
 
 use std::fmt;
 
 pub use clause::Clause;
 pub use exposure::Footprint;
+pub use tracker::{AluCounters, Conduct, Cure, Tracker, Violation};
 
-use super::{Arg, Class, Flags, Format, Instruction, Op, Target};
+use super::{Arg, Class, Features, Flags, Format, Instruction, Op, Target};
 
 /// LLVM and AMD's manual disagree on a few rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +77,11 @@ rules! {
     MfmaToAccumulator "an MFMA accumulates onto another's result";
     AccumulatorOverwritten "an MFMA's accumulator is overwritten while it is being read";
     F64MfmaToFma "an f64 multiply-add follows an f64 MFMA";
+    CmpxToPermute "lanes are permuted right after a comparison wrote exec";
+    WmmaResult "a matrix product takes the result of the one before as a factor";
+    SaluToReadSgpr "an SGPR is read after a scalar instruction wrote it, and the VALU has read its pair before";
+    ValuToReadSgpr "the VALU reads an SGPR that it wrote, and has read its pair before";
+    Deallocation "the message that gives up the wave's VGPRs must follow a nop";
     UnknownCode "the code on the other side of a call or a return is unknown";
 }
 
@@ -112,8 +121,16 @@ pub fn reach(op: Op) -> u8 {
 }
 
 impl Target {
+    /// Whether the instruction does nothing but keep others apart.
+    pub fn is_spacer(&self, op: Op) -> bool {
+        matches!(op, Op::s_nop | Op::s_waitcnt_depctr) || (op == Op::v_nop && self.supports(Features::INTERLOCKS))
+    }
+
     /// As [`reach`], which holds for all GPUs, on this one.
     pub fn reach(&self, op: Op) -> u8 {
+        if self.supports(Features::INTERLOCKS) {
+            return 0;
+        }
         reach(op).min(MAX_REACH - 1 + self.timing.matrix_result_delay)
     }
 }

@@ -7,7 +7,7 @@ use super::exposure::{self, Exposure};
 use super::{Hazard, Rigor, Rule};
 use crate::target::legal::Encoding;
 use crate::target::{
-    Arg, Class, Element, Errata, Flags, Format, Instruction, Matrix, Meaning, Op, RegRange, Sdwa, Target,
+    Arg, Class, Element, Errata, Features, Flags, Format, Instruction, Matrix, Meaning, Op, RegRange, Sdwa, Target,
 };
 
 /// The place of the scalar offset among a buffer access's operands.
@@ -16,6 +16,9 @@ const BUFFER_SCALAR_OFFSET: usize = 3;
 impl Target {
     /// The rule that asks for the most wait states between the two, if any applies.
     pub fn hazard(&self, first: &Instruction, second: &Instruction, rigor: Rigor) -> Option<Hazard> {
+        if self.supports(Features::INTERLOCKS) {
+            return None;
+        }
         let mut pair = Pair { target: self, first, second, strict: rigor == Rigor::Emit, worst: None };
         let is_vector = second.op.is_vector();
         exposure::for_each(first, |exposure| match exposure {

@@ -14,7 +14,7 @@ pub use parse::{
     parse_source, parse_system_register, register_range, split_operands, split_outside_brackets, split_register_file,
 };
 pub use print::{
-    Quoted, Spelling, push_number, write_constant, write_dpp_control, write_instruction, write_modifiers,
+    Quoted, Spelling, push_number, spell, write_constant, write_dpp_control, write_instruction, write_modifiers,
     write_register,
 };
 

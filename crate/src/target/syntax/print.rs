@@ -111,6 +111,14 @@ pub struct Spelling {
     pub forces_literal: bool,
 }
 
+/// The text of an instruction that names no symbol.
+pub fn spell(target: &'static Target, inst: &Instruction) -> String {
+    let mut text = String::new();
+    let spelling = Spelling { target, encoding: Encoding::of(target, inst), forces_literal: false };
+    write_instruction(&mut text, inst, spelling, &|_| {});
+    text
+}
+
 /// Writes the mnemonic, the operands and the modifiers. `write_symbol` writes what a symbol operand stands for.
 pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spelling, write_symbol: &dyn Fn(&mut String)) {
     let Instruction { op, args, modifiers, .. } = inst.as_assembled();
