@@ -18,7 +18,8 @@ from triton.backends.compiler import GPUTarget
 import regatta_listener
 import regatta_stage
 
-SIZE, WAVES, LANES = 64, 4, 64
+SIZE, WAVES = 64, 4
+TARGETS = [GPUTarget("hip", "gfx942", 64), GPUTarget("hip", "gfx1100", 32), GPUTarget("hip", "gfx1201", 32)]
 
 
 @triton.jit
@@ -28,10 +29,10 @@ def scaled_product(out, a, b, scale, SIZE: tl.constexpr):
     tl.store(out + tile, product * scale + tl.load(out + tile))
 
 
-def build(fuses: bool) -> Any:
+def build(target: GPUTarget, fuses: bool) -> Any:
     signature = {"out": "*fp32", "a": "*fp16", "b": "*fp16", "scale": "fp32", "SIZE": "constexpr"}
     source = triton.compiler.ASTSource(scaled_product, signature, {"SIZE": SIZE})
-    return triton.compile(source, GPUTarget("hip", "gfx942", LANES), {"num_warps": WAVES, "enable_fp_fusion": fuses})
+    return triton.compile(source, target, {"num_warps": WAVES, "enable_fp_fusion": fuses})
 
 
 def check_result(regatta: str, kernel: Any, folder: Path) -> None:
@@ -43,7 +44,7 @@ def check_result(regatta: str, kernel: Any, folder: Path) -> None:
     launch = {
         "kernel": kernel.metadata.name,
         "groups": [1, 1, 1],
-        "block": [WAVES * LANES, 1, 1],
+        "block": [WAVES * kernel.metadata.target.warp_size, 1, 1],
         "dynamic_lds": kernel.metadata.shared,
         "args": buffers + values,
     }
@@ -53,10 +54,11 @@ def check_result(regatta: str, kernel: Any, folder: Path) -> None:
     assert json.loads(outcome)["buffers"][0] == (a @ b * 3 + out).ravel().tolist()
 
 
-def main(regatta: str, folder: Path) -> None:
+def check(regatta: str, target: GPUTarget, folder: Path) -> None:
+    triton.knobs.runtime.add_stages_inspection_hook = None
     triton.knobs.cache.dir = str(folder / "cache")
     regatta_listener.install(regatta, folder / "reports")
-    own = build(fuses=True)
+    own = build(target, fuses=True)
     check_result(regatta, own, folder)
     [report] = (folder / "reports").iterdir()
     [function] = json.loads(report.read_text())["functions"]
@@ -64,22 +66,23 @@ def main(regatta: str, folder: Path) -> None:
 
     regatta_stage.install(regatta)
     for fuses in (True, False):
-        kernel = build(fuses)
+        kernel = build(target, fuses)
         check_result(regatta, kernel, folder)
         assert kernel.asm["amdgcn"] != own.asm["amdgcn"]
-        assert any(name in kernel.asm["amdgcn"] for name in ("v_fma", "v_pk_fma")) == fuses
+        assert any(name in kernel.asm["amdgcn"] for name in ("v_fma", "v_pk_fma", "v_dual_fma")) == fuses
     assert len(list((folder / "reports").iterdir())) == 3
 
     regatta_stage.install(regatta, ["--max-vgprs=1"])
     try:
-        build(fuses=True)
+        build(target, fuses=True)
     except RuntimeError as error:
         assert "Regatta cannot compile scaled_product" in str(error)
     else:
         raise AssertionError("Triton took a kernel from its cache that other options had made")
-    print("Both examples work")
+    print(f"Both examples work for {target.arch}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1], Path(scratch))
+    for gpu in TARGETS:
+        with tempfile.TemporaryDirectory() as scratch:
+            check(sys.argv[1], gpu, Path(scratch))

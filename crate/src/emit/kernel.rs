@@ -47,7 +47,7 @@ pub fn add_descriptor(out: &mut Output, name: Symbol, kernel: &Kernel, usage: Us
         (Field::DenormMode16And64, kernel.mode.f16_f64_denormals),
         (Field::Dx10Clamp, kernel.mode.dx10_clamp.into()),
         (Field::IeeeMode, kernel.mode.ieee.into()),
-        (Field::WorkgroupProcessorMode, spans_two_units(kernel).into()),
+        (Field::WorkgroupProcessorMode, (!kernel.properties.asks_for_cu_mode()).into()),
         (Field::MemoryOrdered, 1),
         (Field::ForwardProgress, 1),
         (Field::PrefetchedLines, target.object_format().prefetched_lines(code_bytes)),
@@ -104,15 +104,9 @@ pub fn describe_kernel(function: &Function, kernel: &Kernel, usage: Usage) -> Me
     entries.extend(numbers.map(|(key, number)| (key.into(), number.into())));
     entries.push((".uses_dynamic_stack".into(), Metadata::Boolean(usage.dynamic_stack)));
     if Field::WorkgroupProcessorMode.exists(target) {
-        entries.push((".workgroup_processor_mode".into(), u32::from(spans_two_units(kernel)).into()));
+        entries.push((".workgroup_processor_mode".into(), u32::from(!kernel.properties.asks_for_cu_mode()).into()));
     }
     Metadata::Map(entries)
-}
-
-/// Whether a workgroup may spread over both compute units of a workgroup processor. The code is right either way.
-fn spans_two_units(kernel: &Kernel) -> bool {
-    let mode = kernel.properties.iter().find(|property| property.key == PropertyKey::WorkgroupProcessorMode);
-    mode.is_none_or(|mode| mode.value != PropertyValue::Number(0))
 }
 
 /// The dwords that the code stores from SGPRs and from VGPRs.

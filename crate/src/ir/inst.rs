@@ -182,13 +182,13 @@ impl Inst {
 
     /// The terms of the sum that is yet to be moved to m0: none, one or two.
     pub fn m0_terms(&self) -> &[Operand] {
-        let terms = self.uses().get(self.op.info().uses.len()..).filter(|_| self.op.has(Flags::READS_M0));
+        let terms = self.uses().get(self.op.info().uses.len()..).filter(|_| self.op.may_read_m0());
         terms.unwrap_or_default()
     }
 
     #[inline]
     pub fn has_m0_source(&self) -> bool {
-        self.op.has(Flags::READS_M0) && !self.m0_terms().is_empty()
+        self.op.may_read_m0() && !self.m0_terms().is_empty()
     }
 
     /// The source that shares its registers with this result.

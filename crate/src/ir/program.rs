@@ -189,6 +189,8 @@ pub struct Budget {
     pub sgprs: Limit,
     /// The largest workgroup that it allows for.
     pub work_items: u32,
+    /// The SIMDs that the workgroup is spread over.
+    simds: u32,
     /// What `vgprs` was before a workgroup was fitted.
     stated_vgprs: Option<Limit>,
 }
@@ -233,7 +235,20 @@ impl Budget {
     pub fn whole(target: &'static Target) -> Self {
         let whole = |count| Limit { count, set_by: "the size of the register file".into(), origin: LimitOrigin::Other };
         let (vgprs, sgprs) = (whole(target.registers.vector_total()), whole(target.registers.sgprs));
-        Self { target, vgprs, sgprs, work_items: target.unit.max_workgroup_size, stated_vgprs: None }
+        Self {
+            target,
+            vgprs,
+            sgprs,
+            work_items: target.unit.max_workgroup_size,
+            simds: target.unit.simds,
+            stated_vgprs: None,
+        }
+    }
+
+    /// Makes [`Self::fit_workgroup`] count on half of a workgroup processor, if the kernel is in CU mode.
+    pub fn note_cu_mode(&mut self, properties: &Properties) {
+        let cu_mode = self.target.coherence.in_cu_mode.is_some() && properties.asks_for_cu_mode();
+        self.simds = self.target.unit.simds >> u32::from(cu_mode);
     }
 
     /// Leaves room for this many waves on a SIMD.
@@ -246,7 +261,7 @@ impl Budget {
     pub fn fit_workgroup(&mut self, work_items: u32) {
         self.vgprs = self.stated_vgprs.get_or_insert_with(|| self.vgprs.clone()).clone();
         self.work_items = work_items;
-        let waves = self.target.workgroup_waves(work_items).div_ceil(self.target.unit.simds);
+        let waves = self.target.workgroup_waves(work_items).div_ceil(self.simds);
         self.fit_waves(waves as u16, format!("a workgroup of up to {work_items} work-items"));
     }
 }

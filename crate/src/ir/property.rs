@@ -104,6 +104,11 @@ impl Properties {
         self.set(key, PropertyValue::Text(text.into()));
     }
 
+    /// Whether each workgroup is to stay on one of the two compute units of a workgroup processor.
+    pub fn asks_for_cu_mode(&self) -> bool {
+        self.iter().any(|it| it.key == PropertyKey::WorkgroupProcessorMode && it.value == PropertyValue::Number(0))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Property> {
         self.0.iter()
     }

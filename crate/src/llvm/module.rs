@@ -260,7 +260,7 @@ pub struct Attributes {
     pub reserved_lds: u64,
     /// `amdgpu-unsafe-fp-atomics`.
     pub unsafe_fp_atomics: bool,
-    /// Its features include instructions that came after the target's generation.
+    /// It is a library's function for a later generation of GPUs. Its calls of intrinsics that the target lacks trap.
     pub needs_newer_gpu: bool,
     /// The linker may put a function that does something else in its place.
     pub is_interposable: bool,

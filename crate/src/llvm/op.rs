@@ -1,6 +1,8 @@
 //! Operations, and what qualifies them.
 
 use super::{FunctionId, GlobalId, SourceOp, Space};
+pub use crate::target::coherence::Scope;
+use crate::target::{Atomic, Number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -131,7 +133,7 @@ pub enum Op {
     CompareSwap(Access),
     Fence(Ordering, Scope),
     /// `llvm.amdgcn.s.barrier`.
-    Barrier,
+    Barrier(BarrierPart),
     Trap(crate::target::abi::Trap),
     /// `llvm.amdgcn.endpgm`. After preparation only outside kernels.
     EndWave,
@@ -184,7 +186,10 @@ impl Op {
         use Op::*;
         self.writes_memory()
             || self.is_terminator()
-            || matches!(self, Fence(..) | Barrier | Trap(_) | EndWave | RaiseStack | Pin | Target(_, Effect::Ordered))
+            || matches!(
+                self,
+                Fence(..) | Barrier(_) | Trap(_) | EndWave | RaiseStack | Pin | Target(_, Effect::Ordered)
+            )
     }
 
     pub fn writes_memory(self) -> bool {
@@ -393,15 +398,6 @@ impl Ordering {
 /// In a buffer intrinsic's last operand, beside the cache policy.
 pub const BUFFER_VOLATILE: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    SingleThread,
-    Wavefront,
-    Workgroup,
-    Agent,
-    System,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AtomicOp {
     Exchange,
@@ -419,13 +415,57 @@ pub enum AtomicOp {
     FAdd,
     FMin,
     FMax,
+    SubIfNoWrap,
+    SubSaturating,
     // Gone after preparation.
     Nand,
     FSub,
     FMinimum,
     FMaximum,
-    SubIfNoWrap,
-    SubSaturating,
+}
+
+impl AtomicOp {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMin | Self::FMax | Self::FMinimum | Self::FMaximum)
+    }
+
+    /// What the opcode table calls it on so many bytes, if any GPU has it.
+    pub fn in_hardware(self, bytes: u32) -> Option<(Atomic, Number)> {
+        use AtomicOp::*;
+        let [unsigned, signed, float] = match bytes {
+            4 => [Number::U32, Number::I32, Number::F32],
+            8 => [Number::U64, Number::I64, Number::F64],
+            _ => return None,
+        };
+        Some(match self {
+            Exchange => (Atomic::Swap, unsigned),
+            Add => (Atomic::Add, unsigned),
+            Sub => (Atomic::Sub, unsigned),
+            And => (Atomic::And, unsigned),
+            Or => (Atomic::Or, unsigned),
+            Xor => (Atomic::Xor, unsigned),
+            SMin => (Atomic::Min, signed),
+            SMax => (Atomic::Max, signed),
+            UMin => (Atomic::Min, unsigned),
+            UMax => (Atomic::Max, unsigned),
+            IncrementWrap => (Atomic::Increment, unsigned),
+            DecrementWrap => (Atomic::Decrement, unsigned),
+            FAdd => (Atomic::Add, float),
+            FMin => (Atomic::Min, float),
+            FMax => (Atomic::Max, float),
+            SubIfNoWrap => (Atomic::CondSub, unsigned),
+            SubSaturating => (Atomic::SubClamp, unsigned),
+            Nand | FSub | FMinimum | FMaximum => return None,
+        })
+    }
+}
+
+/// Some GPUs let a wave announce that it has reached the workgroup's barrier, and wait for the others later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BarrierPart {
+    Whole,
+    Signal,
+    Wait,
 }
 
 bitflags::bitflags! {
@@ -462,8 +502,10 @@ bitflags::bitflags! {
         /// A fence orders only LDS, or only global memory.
         const FENCE_LOCAL = 1 << 21;
         const FENCE_GLOBAL = 1 << 22;
-        /// An atomic is known not to touch another device's memory, or fine-grained memory.
+        /// An atomic is known to touch only memory on which the GPU's instruction for it works.
         const NEAR_MEMORY = 1 << 23;
+        /// An atomic addition of floats may flush denormals.
+        const MAY_FLUSH = Self::APPROXIMATE.bits();
         /// The flat pointer of an atomic is known not to point to private memory.
         const NOT_PRIVATE = 1 << 24;
         /// It came from a constrained intrinsic, so it must be rounded by itself.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::limits;
+use crate::target::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
@@ -42,6 +43,17 @@ impl Space {
 
     pub fn number(self) -> u64 {
         Self::NUMBERS[self as usize].1
+    }
+
+    /// The vector instructions that reach it, if it outlasts preparation as a pointer.
+    pub fn format(self) -> Option<Format> {
+        match self {
+            Space::Local => Some(Format::Ds),
+            Space::Flat => Some(Format::Flat),
+            Space::Private => Some(Format::Scratch),
+            Space::Global | Space::Constant => Some(Format::Global),
+            Space::Constant32 | Space::BufferPointer | Space::BufferResource => None,
+        }
     }
 
     pub fn pointer_bits(self) -> u32 {

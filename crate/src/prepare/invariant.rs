@@ -7,7 +7,7 @@
 //! barrier or release. Any other acquire receives all that the kernel writes anywhere.
 
 use super::alias::Object;
-use crate::llvm::{Effect, Flags, Function, Inst, Op, Ordering, Scope, Space, Value};
+use crate::llvm::{BarrierPart, Effect, Flags, Function, Inst, Op, Ordering, Scope, Space, Value};
 
 /// A bit for each of the first objects that are met, and one for all later ones.
 type Objects = u64;
@@ -22,13 +22,13 @@ pub fn mark_loads(function: &mut Function, objects: &[Object]) {
     for value in function.insts() {
         let op = function[value].op;
         match op {
-            Op::Barrier => barriers.push(value),
+            Op::Barrier(_) => barriers.push(value),
             // The fence after a barrier receives no more than the barrier does.
             Op::Fence(..) if follows_barrier => {}
             _ if ordering(op).acquires() => effects.add_write(function, value, written_anywhere),
             _ => {}
         }
-        follows_barrier = matches!(op, Op::Barrier);
+        follows_barrier = matches!(op, Op::Barrier(BarrierPart::Whole | BarrierPart::Wait));
     }
     if !barriers.is_empty() {
         let published = effects.published(function);
@@ -139,7 +139,7 @@ fn bit_of(object: Object, numbered: &mut Vec<Object>) -> Objects {
 
 /// A callee or inline assembly may hold a barrier of its own.
 fn may_publish(op: Op) -> bool {
-    matches!(op, Op::Barrier | Op::Call(..) | Op::CallIndirect(_) | Op::InlineAsm(_)) || ordering(op).releases()
+    matches!(op, Op::Barrier(_) | Op::Call(..) | Op::CallIndirect(_) | Op::InlineAsm(_)) || ordering(op).releases()
 }
 
 fn ordering(op: Op) -> Ordering {

@@ -162,7 +162,7 @@ fn is_prepared(ty: Type) -> bool {
 fn is_removed(op: Op) -> bool {
     use AtomicOp::*;
     matches!(op, Op::Source(_) | Op::FCmp(FloatPredicate::NEVER | FloatPredicate::ALWAYS))
-        || matches!(op, Op::Atomic(Nand | FSub | FMinimum | FMaximum | SubIfNoWrap | SubSaturating, _))
+        || matches!(op, Op::Atomic(Nand | FSub | FMinimum | FMaximum, _))
 }
 
 fn is_well_typed(op: Op, result: Type, operands: &[Type]) -> bool {
@@ -223,7 +223,7 @@ fn is_well_typed(op: Op, result: Type, operands: &[Type]) -> bool {
         (Query(_), []) => has_units(result),
         (RaiseStack | Pin, _) => has_units(result) && is_like(1),
         (Phi, _) => is_like(operands.len()),
-        (Fence(..) | Barrier | Trap(_) | EndWave | Jump, []) | (Branch, [I1]) => result == Void,
+        (Fence(..) | Barrier(_) | Trap(_) | EndWave | Jump, []) | (Branch, [I1]) => result == Void,
         (Return, _) => operands.iter().all(|&ty| has_units(ty) && ty.units() == 1),
         (Target(..) | Call(..) | CallIndirect(_) | InlineAsm(_), _) => true,
         _ => false,

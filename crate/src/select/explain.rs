@@ -90,7 +90,7 @@ impl<'a> Explainer<'a> {
             if matches!(access.space, Space::Local | Space::Private) {
                 continue;
             }
-            let reason = match scalar_load_obstacle(access, inst.flags) {
+            let reason = match scalar_load_obstacle(self.module.target, access, inst.flags) {
                 // A flat load is divergent even at a uniform address.
                 Some(VectorLoadReason::Space) if !facts.is_divergent(inst.args[0]) => Some(VectorLoadReason::Space),
                 _ if facts.is_divergent(value) => Some(VectorLoadReason::DivergentAddress),

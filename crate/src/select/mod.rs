@@ -33,7 +33,6 @@ mod lower;
 mod peephole;
 
 use crate::diagnostic::Diagnostic;
-use crate::target::Features;
 use crate::trace::Trace;
 use crate::{ir, limits, llvm};
 use explain::Explainer;
@@ -44,17 +43,12 @@ use facts::linkage::Linkage;
 use graph::finish::finish;
 use lower::{Context, Selector, kernel, symbols, waterfall};
 
-/// Lowering knows no other way to reach scratch, to find the work-item ids or to order memory.
-const REQUIRED_FEATURES: Features =
-    Features::ARCHITECTED_SCRATCH.union(Features::PACKED_WORK_ITEM_IDS).union(Features::SCOPE_BITS);
-
 /// Reports every operation that cannot be selected, not just the first.
 pub fn select(
     module: &llvm::Module,
     max_sgprs: Option<u16>,
     trace: &mut Trace,
 ) -> Result<ir::Program, Vec<Diagnostic>> {
-    assert!(module.target.supports(REQUIRED_FEATURES), "selection has not been taught {}", module.target);
     let intrinsics = Intrinsics::new(module);
     let linkage = Linkage::new(module);
     let context = Context { module, linkage: &linkage, intrinsics: &intrinsics };

@@ -115,6 +115,18 @@ bitflags::bitflags! {
         const SIGNED_SCRATCH_OFFSETS = 1 << 121;
         /// RDNA's matrix products, which work in VGPRs.
         const WMMA = 1 << 71;
+        /// A buffer's resource chooses what is checked against its size.
+        const BUFFER_CHECK_MODES = 1 << 96;
+        /// The scalar offset of a buffer access is an SGPR or `null`, and never a constant.
+        const REGISTER_SOFFSET = 1 << 97;
+        /// The registers of a scratch address may be negative.
+        const SIGNED_SCRATCH_ADDRESSES = 1 << 98;
+        /// The count of cycles has 64 bits, in two hardware registers.
+        const WIDE_CYCLE_COUNTER = 1 << 99;
+        /// `s_getpc_b64` extends the 48 bits of its address with zeros, and not with their sign.
+        const ZERO_EXTENDED_PC = 1 << 100;
+        /// `buffer_invl2` and `buffer_wbinvl1_vol`, where later GPUs have `buffer_inv`.
+        const INVALIDATES_BY_LEVEL = 1 << 101;
     }
 
     /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.
@@ -145,5 +157,8 @@ bitflags::bitflags! {
         const CMPX_PERMUTE = 1 << 17;
         /// Once the VALU has read a pair of SGPRs, reads of it do not wait for writes (`VALUReadSGPRHazard`).
         const SGPR_READ = 1 << 18;
+        /// A scratch access with a VGPR and an SGPR goes astray if their sum carries out of the two lowest bits
+        /// (`FlatScratchSVSSwizzleBug`).
+        const SCRATCH_SWIZZLE = 1 << 40;
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::abi::Abi;
+use super::coherence::Coherence;
 use super::gpus::{ALL, GFX942};
 use super::legal::OperandRules;
 use super::memory::MemorySystem;
@@ -28,6 +29,7 @@ pub struct Target {
     pub registers: RegisterFiles,
     pub unit: ComputeUnit,
     pub memory: MemorySystem,
+    pub coherence: Coherence,
     pub abi: Abi,
     pub counters: Counters,
     pub operands: OperandRules,
@@ -154,6 +156,11 @@ impl Target {
             Family::Gfx11 | Family::Gfx12 if reg == Reg::M0.offset(1) => Some(Reg::M0),
             _ => Some(reg),
         }
+    }
+
+    /// The operand of `s_wait_event` that waits for leave to export.
+    pub const fn export_ready_event(&self) -> u32 {
+        if matches!(self.family, Family::Gfx12) { 2 } else { 0 }
     }
 
     /// The lanes of a wave.

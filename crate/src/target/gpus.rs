@@ -36,6 +36,7 @@ pub const GFX942: Target = Target {
         max_workgroup_size: 1024,
     },
     memory: super::memory::CDNA3,
+    coherence: super::coherence::CDNA3,
     abi: LLVM_ABI,
     counters: super::wait::GFX9,
     operands: OperandRules {
@@ -110,7 +111,14 @@ pub const GFX950: Target = Target {
     ..GFX942
 };
 
-pub const GFX90A: Target = Target { name: "gfx90a", product: "MI200", isa_version: 9010, ..GFX942 };
+pub const GFX90A: Target = Target {
+    name: "gfx90a",
+    product: "MI200",
+    isa_version: 9010,
+    coherence: super::coherence::CDNA2,
+    features: GFX942.features.union(Features::INVALIDATES_BY_LEVEL),
+    ..GFX942
+};
 
 /// The registers of a SIMD, and the granule that goes with them. The larger RDNA GPUs have half as many again.
 const RDNA_REGISTERS: RegisterFiles =
@@ -128,6 +136,7 @@ pub const GFX1100: Target = Target {
     registers: RegisterFiles { vgpr_granule: 24, ..RDNA_REGISTERS },
     unit: ComputeUnit { vector_registers: 1536, ..RDNA_UNIT },
     memory: super::memory::RDNA3,
+    coherence: super::coherence::RDNA3,
     abi: LLVM_ABI,
     counters: super::wait::GFX11,
     operands: OperandRules { constant_bus: 2, ..GFX942.operands },
@@ -147,6 +156,7 @@ pub const GFX1100: Target = Target {
         .union(Features::VOP3_LITERAL)
         .union(Features::DLC)
         .union(Features::WMMA)
+        .union(Features::BUFFER_CHECK_MODES)
         .union(Features::INTERLOCKS)
         .union(Features::EARLY_DEALLOCATION)
         .union(Features::BF16_DOTS)
@@ -155,6 +165,7 @@ pub const GFX1100: Target = Target {
     errata: Errata::TRANSCENDENTAL_USE
         .union(Errata::CMPX_PERMUTE)
         .union(Errata::MAD_INTRA_FORWARDING)
+        .union(Errata::SCRATCH_SWIZZLE)
         .union(Errata::TRAP_IS_NOP)
         .union(Errata::USER_SGPR_INIT_16),
 };
@@ -209,6 +220,7 @@ pub const GFX1201: Target = Target {
     family: Family::Gfx12,
     memory: super::memory::RDNA4,
     counters: super::wait::GFX12,
+    coherence: super::coherence::RDNA4,
     operands: OperandRules {
         constant_bus: 2,
         scalar_offsets: -0x80_0000..=0x7f_ffff,
@@ -229,6 +241,10 @@ pub const GFX1201: Target = Target {
         .union(Features::SPLIT_BARRIER)
         .union(Features::SIGNED_SCRATCH_OFFSETS)
         .union(Features::TEMPORAL_HINTS)
+        .union(Features::REGISTER_SOFFSET)
+        .union(Features::SIGNED_SCRATCH_ADDRESSES)
+        .union(Features::WIDE_CYCLE_COUNTER)
+        .union(Features::ZERO_EXTENDED_PC)
         .union(Features::FLOAT8)
         .union(Features::MINIMUM3)
         .union(Features::PACKED_F16_ATOMICS)

@@ -6,6 +6,7 @@
 
 pub mod abi;
 mod bitwise;
+pub mod coherence;
 mod dual;
 pub mod encoding;
 mod features;

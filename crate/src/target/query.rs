@@ -97,6 +97,21 @@ impl Op {
         matches!(self, Op::wait_lds_loads | Op::async_mark | Op::wait_async_mark)
     }
 
+    /// Whether it reads m0 always, or where its operand names m0.
+    pub fn may_read_m0(self) -> bool {
+        self.has(Flags::READS_M0) || matches!(self, Op::s_barrier_signal | Op::s_barrier_join | Op::s_get_barrier_state)
+    }
+
+    /// It invalidates a cache of vector memory, or writes one back.
+    pub fn maintains_cache(self) -> bool {
+        self.format().is_vmem() && self.has(Flags::SIDE_EFFECT) && self.info().uses.is_empty()
+    }
+
+    /// It is a barrier, or a half of one.
+    pub fn is_barrier(self) -> bool {
+        matches!(self, Op::s_barrier | Op::s_barrier_signal | Op::s_barrier_signal_isfirst | Op::s_barrier_wait)
+    }
+
     /// It only asks for an order of other instructions, and has constants as its operands.
     pub fn is_scheduling_hint(self) -> bool {
         matches!(self, Op::sched_group_barrier | Op::iglp_opt)

@@ -44,7 +44,9 @@ pub struct Memory {
 /// Whether it keeps its place among all accesses that another wave could see.
 pub fn is_fence(inst: &Inst) -> bool {
     inst.ordered
-        || matches!(inst.op, Op::s_barrier | Op::buffer_wbl2 | Op::buffer_inv | Op::keep)
+        || inst.op == Op::keep
+        || inst.op.is_barrier()
+        || inst.op.maintains_cache()
         || inst.op.is_wait()
         || inst.op.orders_lds_loads()
 }

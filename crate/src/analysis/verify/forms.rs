@@ -24,7 +24,7 @@ impl Verifier<'_> {
         let has_dpp_old =
             inst.modifiers.dpp.is_some() && !info.defs.is_empty() && !info.uses.iter().any(|slot| slot.tied);
         let has_old = has_dpp_old || inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
-        let m0_terms = if inst.op.has(Flags::READS_M0) { inst.m0_terms().len().clamp(1, 2) } else { 0 };
+        let m0_terms = inst.m0_terms().len().clamp(inst.op.has(Flags::READS_M0).into(), 2);
         let source_count = info.uses.len() + usize::from(has_old) + m0_terms;
         if inst.defs().len() != info.defs.len() || inst.uses().len() != source_count {
             let message = format!("{} has {} result(s) and {source_count} source(s)", info.name, info.defs.len());

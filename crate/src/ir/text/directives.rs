@@ -164,6 +164,9 @@ pub fn write_data(out: &mut String, global: &Global, symbols: &[String]) {
 fn usual_budget(function: &Function) -> Budget {
     let mut budget = Budget::whole(function.target);
     let largest = function.target.unit.max_workgroup_size;
+    if let Some(kernel) = &function.kernel {
+        budget.note_cu_mode(&kernel.properties);
+    }
     budget.fit_workgroup(function.kernel.as_ref().map_or(largest, |kernel| kernel.max_workgroup_size));
     budget
 }
@@ -353,6 +356,9 @@ pub fn apply_directives(source: Source, lines: &[&str], function: &mut Function)
     let work_items = work_items.or(vgprs.is_none().then_some(whole.work_items));
     function.budget.vgprs = vgprs.unwrap_or(whole.vgprs);
     function.budget.sgprs = sgprs.unwrap_or(whole.sgprs);
+    if let Some(kernel) = &function.kernel {
+        function.budget.note_cu_mode(&kernel.properties);
+    }
     if let Some(work_items) = work_items {
         function.budget.fit_workgroup(work_items);
     }

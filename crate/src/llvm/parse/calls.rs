@@ -6,7 +6,7 @@ use super::signature::Signature;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::llvm::{Access, AtomicOp, Flags, Function, FunctionId, InlineAsm, Inst, Op, Operands, Ordering};
-use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Type, Value};
+use crate::llvm::{Binding, Module, Param, ParamFlags, Scope, SourceOp, Space, Type, Value, low_bits};
 use crate::target::abi;
 
 const NOTHING: Op = Op::Source(SourceOp::Nothing);
@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
         let signature = self.since(start);
         if self.token.kind == Kind::Global && self.token.text.starts_with("llvm.") {
             let name = self.advance();
-            self.intrinsic_call(Token { text: intrinsics::synonym(name.text), ..name }, &mut inst)?;
+            self.intrinsic_call(name, &mut inst)?;
         } else if self.eat_word("asm") {
             inst.op = self.inline_asm()?;
             self.arguments(&mut inst.args)?;
@@ -223,6 +223,13 @@ impl<'a> Parser<'a> {
                 )
             }
             Op::Atomic(atomic, _) => self.older_atomic(inst, atomic),
+            Op::Target(..)
+                if let Some(part) = intrinsics::barrier_part(name.text, self.module.target)
+                    && self.names_workgroup_barrier(inst) =>
+            {
+                inst.op = Op::Barrier(part);
+                inst.args.clear();
+            }
             Op::Target(FunctionId::NONE, effect) => {
                 inst.op = Op::Target(self.declare_target(name), effect);
                 let number = self.symbols.number(name) as usize;
@@ -231,6 +238,13 @@ impl<'a> Parser<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Its number is -1.
+    fn names_workgroup_barrier(&self, call: &Inst) -> bool {
+        let is_all_ones =
+            |number: Value| self.function.constant(number) == Some(low_bits(self.function[number].ty.bits()));
+        call.ty == Type::Void && matches!(call.args[..], [number] if is_all_ones(number))
     }
 
     fn constrained_call(&mut self, name: Token<'a>, inst: &mut Inst, signature: Signature) -> Parsed<()> {
@@ -269,11 +283,12 @@ impl<'a> Parser<'a> {
     /// Unoptimised code from the device library keeps functions for newer GPUs, behind tests that fail on this one.
     /// Their unknown intrinsics stay traps; all others are errors.
     pub(super) fn report_unknown_calls(&mut self) {
+        for function in &mut self.module.functions {
+            let is_library = !function.is_kernel && function.symbol.binding != Binding::Global;
+            function.attributes.needs_newer_gpu &= is_library && !self.is_for_newer_gpu;
+        }
         for (function, name) in std::mem::take(&mut self.unknown_calls) {
-            let is_library = self.module.functions.get(function).is_some_and(|function| {
-                function.attributes.needs_newer_gpu && !function.is_kernel && function.symbol.binding != Binding::Global
-            });
-            if !is_library || self.is_for_newer_gpu {
+            if !self.module.functions.get(function).is_some_and(|function| function.attributes.needs_newer_gpu) {
                 let remedy =
                     "it is for another GPU, or Regatta lacks it: the manual's page on selection lists those it has";
                 self.report(name.span, &format!("`{}` is not supported", name.text), remedy);
@@ -293,6 +308,7 @@ impl<'a> Parser<'a> {
         let space = self.function[inst.args[0]].ty.space().unwrap_or(Space::Flat);
         let access = Access::plain(space, self.module.types.align(inst.ty));
         inst.op = Op::Atomic(op, Access { ordering: Ordering::SequentiallyConsistent, scope: Scope::Agent, ..access });
+        inst.flags |= Flags::NEAR_MEMORY | Flags::MAY_FLUSH;
         inst.args.truncate(2);
     }
 

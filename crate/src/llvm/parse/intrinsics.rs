@@ -5,8 +5,8 @@ use super::signature::Signature;
 use super::signature::Slot::{self, *};
 use crate::llvm::Sign::{Signed, Unsigned};
 use crate::llvm::{
-    Access, Arithmetic, AtomicOp, Effect, FixedPoint, FloatPredicate, FunctionId, Math, Op, Query, Reduction, SourceOp,
-    Space, Type, VectorOp,
+    Access, Arithmetic, AtomicOp, BarrierPart, Effect, FixedPoint, FloatPredicate, FunctionId, Math, Op, Query,
+    Reduction, SourceOp, Space, Type, VectorOp,
 };
 use crate::target::Target;
 use crate::target::abi;
@@ -28,15 +28,6 @@ const fn takes(class: Class, result: Slot, operands: &'static [Slot]) -> Signatu
 /// That of an intrinsic with no operands.
 const fn gives(result: Type) -> Signature {
     takes(Anything, Exactly(result), &[])
-}
-
-/// The target's own name for a generic intrinsic that is one instruction.
-pub fn synonym(name: &str) -> &str {
-    match name {
-        "llvm.readcyclecounter" => "llvm.amdgcn.s.memtime",
-        "llvm.readsteadycounter" => "llvm.amdgcn.s.memrealtime",
-        _ => name,
-    }
 }
 
 /// A name up to the first of the types that overload it, such as `v4f32` or `p0i8`. What follows may hold the name of a
@@ -69,7 +60,7 @@ pub fn lookup(name: &str, target: &Target) -> Result<Intrinsic, String> {
     if !is_whole_quad
         && starts(&["amdgcn.image", "amdgcn.interp", "amdgcn.exp.", "amdgcn.kill", "amdgcn.wqm.", "amdgcn.ps."])
     {
-        Err(format!("{target} has no image or graphics instructions: use buffers, in a compute kernel"))
+        Err("Regatta compiles no image or graphics instructions: use buffers, in a compute kernel".into())
     } else if starts(&["amdgcn."]) {
         Ok(Intrinsic {
             op: Op::Target(FunctionId::NONE, effect(base.trim_start_matches("amdgcn."))),
@@ -86,20 +77,45 @@ pub fn lookup(name: &str, target: &Target) -> Result<Intrinsic, String> {
     }
 }
 
+/// The half of a barrier that an intrinsic is. Its operand says of which barrier.
+pub fn barrier_part(name: &str, target: &Target) -> Option<BarrierPart> {
+    match name {
+        _ if !target.has(crate::target::Op::s_barrier_signal) => None,
+        "llvm.amdgcn.s.barrier.signal" => Some(BarrierPart::Signal),
+        "llvm.amdgcn.s.barrier.wait" => Some(BarrierPart::Wait),
+        _ => None,
+    }
+}
+
 fn effect(name: &str) -> Effect {
     let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     if name.contains("load") && name.contains(".lds") {
         Effect::WritesLds
+    } else if starts(&["s.barrier."]) {
+        // Other waves' writes become visible at it.
+        Effect::Writes
     } else if has(&["store", "atomic", ".lds", "append", "consume", "buffer.wb", "buffer.inv", "dcache", "gws"]) {
         Effect::Writes
     } else if has(&["load", "ds.read"]) {
         Effect::Reads
-    } else if starts(&["s.", "sched.", "iglp.", "wave.barrier", "asyncmark", "wait.asyncmark"]) {
-        Effect::Ordered
-    } else if has(&[
-        "ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wave.", "wwm", "wqm", "inactive", "icmp", "fcmp",
+    } else if starts(&[
+        "s.",
+        "ds.add.gs",
+        "ds.sub.gs",
+        "sched.",
+        "iglp.",
+        "wave.barrier",
+        "asyncmark",
+        "wait.asyncmark",
     ]) {
+        Effect::Ordered
+    } else if name != "wave.id"
+        && has(&[
+            "ballot", "lane", "dpp", "permute", "swizzle", "mfma", "wmma", "wave.", "wwm", "wqm", "inactive", "icmp",
+            "fcmp",
+        ])
+    {
         Effect::Convergent
     } else {
         Effect::Pure
@@ -125,7 +141,7 @@ fn amdgcn(base: &str, target: &Target) -> Option<(Op, Signature)> {
         "dispatch.id" => (Op::Query(Query::DispatchId), gives(Type::I64)),
         "groupstaticsize" => (Op::Query(Query::StaticLdsSize), gives(Type::I32)),
         "wavefrontsize" => (Op::Const(target.wave_size() as u64), gives(Type::I32)),
-        "s.barrier" => (Op::Barrier, gives(Type::Void)),
+        "s.barrier" => (Op::Barrier(BarrierPart::Whole), gives(Type::Void)),
         "endpgm" => (Op::EndWave, gives(Type::Void)),
         "unreachable" => (Op::Source(SourceOp::Nothing), Signature::UNCHECKED),
         "is.shared" => (Op::Source(SourceOp::IsShared), takes(Anything, I1, &[Pointer64])),
@@ -139,6 +155,8 @@ fn amdgcn(base: &str, target: &Target) -> Option<(Op, Signature)> {
         "frexp.exp" => (Op::FrexpExponent, takes(HardwareFloat, IntegerLanes, &[Subject])),
         "atomic.inc" => (atomic(AtomicOp::IncrementWrap), WORD_ATOMIC),
         "atomic.dec" => (atomic(AtomicOp::DecrementWrap), WORD_ATOMIC),
+        "global.atomic.csub" => (atomic(AtomicOp::SubSaturating), WORD_ATOMIC),
+        "atomic.cond.sub.u32" => (atomic(AtomicOp::SubIfNoWrap), WORD_ATOMIC),
         "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => (atomic(AtomicOp::FAdd), FLOAT_ATOMIC),
         "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" | "global.atomic.fmin.num" | "flat.atomic.fmin.num" => {
             (atomic(AtomicOp::FMin), FLOAT_ATOMIC)
@@ -256,6 +274,7 @@ fn generic(base: &str) -> Option<(Op, Signature)> {
         "objectsize" => (Source(ObjectSize), takes(Anything, Integer, &[Pointer, ConstantInteger]).and_more(Any)),
         "is.constant" => (Const(0), gives(Type::I1)),
         "trap" | "ubsantrap" => (Trap(abi::Trap::Abort), takes(Anything, VOID, &[]).and_more(Any)),
+        "readcyclecounter" | "readsteadycounter" => (Target(FunctionId::NONE, Effect::Ordered), gives(Type::I64)),
         "debugtrap" => (Trap(abi::Trap::Breakpoint), takes(Anything, VOID, &[])),
         "expect"
         | "expect.with.probability"

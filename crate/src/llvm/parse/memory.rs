@@ -148,14 +148,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn read_modify_write(&mut self) -> Parsed<Inst> {
-        use AtomicOp::*;
         let op = self.keyword(&ATOMIC_OPS, "an atomic operation")?;
         let (space, pointer) = self.pointer()?;
         self.expect(b',')?;
         let (start, (ty, value)) = (self.token.span.start, self.operand()?);
         let fits = match op {
-            Exchange => ty.bits() > 0,
-            FAdd | FSub | FMin | FMax | FMinimum | FMaximum => self.module.types.element(ty).is_float(),
+            AtomicOp::Exchange => ty.bits() > 0,
+            _ if op.is_float() => self.module.types.element(ty).is_float(),
             _ => ty.is_int(),
         };
         self.check_fit(fits, ty, start)?;

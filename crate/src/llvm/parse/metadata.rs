@@ -121,7 +121,8 @@ impl<'a> Parser<'a> {
         while self.eat(b',') {
             let kind = self.take(Kind::Metadata, "metadata")?.text;
             let id = self.metadata_operand()?;
-            let Inst { flags, origin, .. } = &mut self.function[value];
+            let has_fine_grained_atomics = self.module.target.coherence.has_fine_grained_atomics;
+            let Inst { op, flags, origin, .. } = &mut self.function[value];
             match kind {
                 "dbg" => self.debug.locations.extend(id.map(|id| (*origin, id))),
                 "fpmath" => self.metadata.uses.extend(id.map(|id| (id, Use::Accuracy(function, value)))),
@@ -134,6 +135,10 @@ impl<'a> Parser<'a> {
                 "nontemporal" => *flags |= Flags::NONTEMPORAL,
                 // Not `amdgpu.noclobber`, which overlooks what other waves write before a barrier.
                 "invariant.load" => *flags |= Flags::INVARIANT,
+                "amdgpu.ignore.denormal.mode" if matches!(op, Op::Atomic(..)) => *flags |= Flags::MAY_FLUSH,
+                // There, atomics on floats fail even on the GPU's own fine-grained memory.
+                "amdgpu.no.remote.memory"
+                    if !has_fine_grained_atomics && matches!(op, Op::Atomic(atomic, _) if atomic.is_float()) => {}
                 "amdgpu.no.remote.memory" | "amdgpu.no.fine.grained.memory" => *flags |= Flags::NEAR_MEMORY,
                 _ => {}
             }

@@ -4,21 +4,26 @@ use super::Expander;
 use crate::llvm::{Access, AtomicOp, Flags, Inst, IntPredicate, Op, Ordering, Scope, SourceOp, Space, Type, Value};
 
 impl Expander<'_> {
+    /// Whether the GPU has an instruction for it that works on all the memory that it may meet.
     fn is_native(&self, inst: &Inst, access: Access, ty: Type) -> bool {
-        use AtomicOp::*;
+        let Some(format) = access.space.format().filter(|_| access.space != Space::Private && ty.bits() >= 32) else {
+            return false;
+        };
+        let Op::Atomic(op, _) = inst.op else { return true };
+        let has_instruction = op
+            .in_hardware(ty.bits() / 8)
+            .is_some_and(|(operation, number)| self.target.atomic(format, operation, number, true).is_some());
         // Over PCIe only exchange, add and compare-and-swap work, and float atomics fail on fine-grained memory.
-        let is_near = access.space == Space::Local
-            || access.scope < Scope::System
-            || inst.flags.contains(Flags::NEAR_MEMORY)
-            || self.function.attributes.unsafe_fp_atomics && ty.is_float();
-        access.space != Space::Private
-            && ty.bits() >= 32
-            && match inst.op {
-                Op::Atomic(Exchange | Add, _) | Op::CompareSwap(_) => true,
-                Op::Atomic(FMin | FMax, _) => is_near && (ty == Type::F64 || access.space == Space::Local),
-                Op::Atomic(Nand | FSub | FMinimum | FMaximum | SubIfNoWrap | SubSaturating, _) => false,
-                _ => is_near,
-            }
+        if access.space == Space::Local || matches!(op, AtomicOp::Exchange | AtomicOp::Add) {
+            return has_instruction;
+        }
+        let (coherence, attributes) = (&self.target.coherence, &self.function.attributes);
+        let is_unsafe = attributes.unsafe_fp_atomics && op.is_float();
+        let is_near = inst.flags.contains(Flags::NEAR_MEMORY)
+            || access.scope < Scope::System && coherence.has_fine_grained_atomics;
+        let flushes = op == AtomicOp::FAdd && ty == Type::F32 && coherence.atomic_add_flushes;
+        let may_flush = inst.flags.contains(Flags::MAY_FLUSH) || attributes.mode.single().are_flushed();
+        has_instruction && (is_unsafe || is_near && (may_flush || !flushes))
     }
 
     pub(super) fn atomic(&mut self, inst: &Inst) -> Option<Value> {
@@ -26,7 +31,7 @@ impl Expander<'_> {
         // The hardware drops a flat atomic of 64 bits that lands in private memory.
         let may_be_dropped =
             access.space == Space::Flat && self.types.bits(ty) == 64 && !inst.flags.contains(Flags::NOT_PRIVATE);
-        if (self.is_native(inst, access, ty) && !may_be_dropped) || access.space.pointer_bits() > 64 {
+        if (self.is_native(inst, access, ty) && !may_be_dropped) || access.space.format().is_none() {
             return None;
         }
         let is_bitwise = matches!(inst.op, Op::Atomic(AtomicOp::And | AtomicOp::Or | AtomicOp::Xor, _));

@@ -18,6 +18,7 @@ use crate::limits;
 use crate::llvm::{
     BlockId, Function, Inst, IntPredicate, Module, Op, OriginId, Param, SourceOp, Type, Types, Value, low_bits,
 };
+use crate::target::Target;
 
 pub use copies::is_overaligned;
 pub use memory::UNROLLED_BYTES;
@@ -26,6 +27,7 @@ pub use variadic::fixed_parameters;
 
 struct Expander<'a> {
     function: &'a mut Function,
+    target: &'a Target,
     types: &'a Types,
     call_sites: &'a [Vec<Param>],
     block: BlockId,
@@ -41,9 +43,9 @@ type Expansion = fn(&mut Expander, &mut Inst) -> Option<Value>;
 type LoopBody<'a, Builder> = &'a mut dyn FnMut(&mut Builder, &[Value]) -> (Vec<Value>, Value);
 
 pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
-    let (types, call_sites) = (&module.types, &module.call_sites[..]);
+    let (target, types, call_sites) = (module.target, &module.types, &module.call_sites[..]);
     let mut at_entry =
-        Expander { function, types, call_sites, block: BlockId(0), origin: OriginId(0), stack_top: None };
+        Expander { function, target, types, call_sites, block: BlockId(0), origin: OriginId(0), stack_top: None };
     if !at_entry.function.is_kernel {
         at_entry.realign_arguments();
     }
@@ -56,7 +58,7 @@ pub fn run(function: &mut Function, module: &Module) -> Result<(), Diagnostic> {
         let insts = std::mem::take(&mut function[block].insts);
         function[block].insts.reserve(insts.len());
         let succs = std::mem::take(&mut function[block].succs);
-        let mut expander = Expander { function, types, call_sites, block, origin: OriginId(0), stack_top };
+        let mut expander = Expander { function, target, types, call_sites, block, origin: OriginId(0), stack_top };
         for value in insts {
             expander.origin = expander.function[value].origin;
             if let Some(result) = expander.expand(value) {

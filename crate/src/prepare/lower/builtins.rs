@@ -3,7 +3,7 @@
 use super::Lower;
 use super::scalar::Scalar;
 use crate::llvm::{
-    Access, BlockId, Flags, Function, Inst, IntPredicate, Op, Ordering, Query, Scope, Space, Type, Value,
+    Access, BarrierPart, BlockId, Flags, Function, Inst, IntPredicate, Op, Ordering, Query, Scope, Space, Type, Value,
 };
 use crate::prepare::builder::Values;
 
@@ -132,7 +132,11 @@ impl Lower<'_, '_> {
                 };
                 let ops = match builtin {
                     Builtin::Fence(ordering) => &[Op::Fence(ordering, scope)][..],
-                    _ => &[Op::Fence(Ordering::Release, scope), Op::Barrier, Op::Fence(Ordering::Acquire, scope)],
+                    _ => &[
+                        Op::Fence(Ordering::Release, scope),
+                        Op::Barrier(BarrierPart::Whole),
+                        Op::Fence(Ordering::Acquire, scope),
+                    ],
                 };
                 for &op in ops {
                     self.builder.op(op, Type::Void, &[]);

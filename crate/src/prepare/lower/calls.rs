@@ -16,7 +16,7 @@ const CONSTANT: Type = Type::Ptr(Space::Constant);
 const PRIVATE: Type = Type::Ptr(Space::Private);
 
 /// Intrinsics that move data between lanes, and a bit for each operand that is such data.
-const LANE_MOVES: [(&str, u32); 12] = [
+const LANE_MOVES: [(&str, u32); 15] = [
     ("wave.shuffle", 1),
     ("set.inactive", 0b11),
     ("wwm", 1),
@@ -29,6 +29,9 @@ const LANE_MOVES: [(&str, u32); 12] = [
     ("writelane", 0b101),
     ("update.dpp", 0b11),
     ("mov.dpp", 1),
+    ("permlane16.", 0b11),
+    ("permlanex16.", 0b11),
+    ("permlane64", 1),
 ];
 
 impl Lower<'_, '_> {

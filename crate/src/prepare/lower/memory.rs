@@ -9,9 +9,6 @@ use crate::llvm::{
 use crate::prepare::builder::Values;
 use crate::prepare::expand::UNROLLED_BYTES;
 
-/// A bit of the last operand of a buffer intrinsic.
-const BUFFER_NONTEMPORAL: u32 = 2;
-
 /// The offsets and sizes of the accesses that move so many bytes.
 fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
     let piece_at = move |offset: u32| match bytes - offset {
@@ -83,7 +80,7 @@ impl Lower<'_, '_> {
         let policy = if is_coherent {
             BUFFER_VOLATILE
         } else if place.flags.contains(Flags::NONTEMPORAL) {
-            BUFFER_NONTEMPORAL
+            self.module.target.coherence.policy(value.is_some()).nontemporal.bits().into()
         } else {
             0
         };

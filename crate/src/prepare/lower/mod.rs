@@ -262,7 +262,7 @@ impl Lower<'_, '_> {
             Op::Source(MemCopy | MemMove | MemSet) => self.block_operation(inst),
             Op::Source(Call(site)) => self.call(inst, site),
             Op::Target(..) | Op::InlineAsm(_) => self.opaque(inst),
-            Op::Return | Op::Branch | Op::Jump | Op::Fence(..) | Op::Barrier | Op::Trap(_) | Op::EndWave => {
+            Op::Return | Op::Branch | Op::Jump | Op::Fence(..) | Op::Barrier(_) | Op::Trap(_) | Op::EndWave => {
                 let args = match inst.op {
                     Op::Return => self.result(inst),
                     Op::Branch => self.parts(inst.args[0]),

@@ -7,7 +7,7 @@ use super::uniformity::Uniformity;
 use crate::ir::ExecMode;
 use crate::llvm::{self, AtomicOp, FunctionId, Module, Space};
 use crate::select::graph::integer::Binary;
-use crate::target::{Conversion, Element, Op, Op::*, Target};
+use crate::target::{Conversion, Element, Features, Flags, Matrix, Op, Op::*, Target, Type};
 use crate::trace::select::Divergence;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +17,12 @@ pub enum Lanes {
     Write,
     UpdateDpp,
     MoveDpp,
+    /// Each lane of a group of eight reads the one that a constant names for it.
+    MoveDpp8,
+    /// Each lane reads one of its own row, or of the other row. The lanes' choices are in two SGPRs, or in a VGPR.
+    PermuteRow(Op),
+    /// Exchanges the halves of a wave of 64 lanes, and does nothing in a smaller one.
+    SwapHalves,
     Swizzle,
     Permute(Op),
     /// Reads from the lane with this number.
@@ -90,6 +96,25 @@ pub struct ToLds {
     pub is_async: bool,
 }
 
+/// Work of the scalar unit that is more than one instruction on the intrinsic's own operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Service {
+    CycleCounter,
+    SteadyCounter,
+    ProgramCounter,
+    /// The wave's number in its workgroup.
+    WaveId,
+    WaitForExports,
+    /// The operands are a barrier's number, or the pointer that stands for a named one and perhaps a count of members.
+    Barrier {
+        op: Op,
+        is_named: bool,
+    },
+    LeaveBarrier,
+    Prefetch,
+    PrefetchBuffer,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// An instruction whose sources are the arguments. One more argument, if there is one, asks for `clamp`.
@@ -98,6 +123,7 @@ pub enum Kind {
     Sized([Op; 3]),
     /// An instruction of the scalar unit that has an effect, or reads a clock or a hardware register.
     Control(Op),
+    Service(Service),
     /// It only keeps the scheduler from moving instructions across it.
     SchedulingFence,
     /// A pseudo-instruction with constant operands.
@@ -112,11 +138,25 @@ pub enum Kind {
     /// The first operand in the active lanes, and the second in the others.
     SetInactive,
     Matrix(Op),
+    /// A WMMA or SWMMAC. One whose 16-bit results fill half of each register may have to keep the accumulator's other half.
+    WaveMatrix {
+        op: Op,
+        keeps_half: bool,
+    },
+    /// A dot product of integers that says of each factor whether it is signed. Both are, if the intrinsic does not say.
+    MixedDot {
+        op: Op,
+        has_signs: bool,
+    },
     Buffer(Buffer),
     ToLds(ToLds),
     /// It moves a counter in LDS by the number of active lanes.
     Counter(Op),
-    ScalarBufferLoad,
+    /// It adds to a counter of the geometry engine, or subtracts from it.
+    GeometryCounter(Op),
+    OrderedAdd,
+    /// Of so many bytes, if the name says.
+    ScalarBufferLoad(Option<u32>),
     DivideScale,
     DivideFma,
     FromFloat8(Op),
@@ -130,12 +170,24 @@ pub enum Kind {
     SwapLanes(Op),
 }
 
+const fn barrier(op: Op, is_named: bool) -> Kind {
+    Kind::Service(Service::Barrier { op, is_named })
+}
+
+/// Where a name has several meanings, the first that the GPU has counts.
 const NAMES: &[(&str, Kind)] = &[
     ("readfirstlane", Kind::Lanes(Lanes::ReadFirst)),
     ("readlane", Kind::Lanes(Lanes::Read)),
     ("writelane", Kind::Lanes(Lanes::Write)),
     ("update.dpp", Kind::Lanes(Lanes::UpdateDpp)),
     ("mov.dpp", Kind::Lanes(Lanes::MoveDpp)),
+    ("mov.dpp8", Kind::Lanes(Lanes::MoveDpp8)),
+    ("permlane16", Kind::Lanes(Lanes::PermuteRow(v_permlane16_b32))),
+    ("permlanex16", Kind::Lanes(Lanes::PermuteRow(v_permlanex16_b32))),
+    ("permlane16.var", Kind::Lanes(Lanes::PermuteRow(v_permlane16_var_b32))),
+    ("permlanex16.var", Kind::Lanes(Lanes::PermuteRow(v_permlanex16_var_b32))),
+    ("permlane64", Kind::Lanes(Lanes::SwapHalves)),
+    ("ds.bpermute.fi.b32", Kind::Lanes(Lanes::Permute(ds_bpermute_fi_b32))),
     ("ds.swizzle", Kind::Lanes(Lanes::Swizzle)),
     ("ds.bpermute", Kind::Lanes(Lanes::Permute(ds_bpermute_b32))),
     ("ds.permute", Kind::Lanes(Lanes::Permute(ds_permute_b32))),
@@ -171,6 +223,7 @@ const NAMES: &[(&str, Kind)] = &[
     ("fmed3.f16", Kind::Direct(v_med3_f16)),
     ("fmed3.f32", Kind::Direct(v_med3_f32)),
     ("fmul.legacy", Kind::Direct(v_mul_legacy_f32)),
+    ("fma.legacy", Kind::Direct(v_fma_legacy_f32)),
     ("trig.preop.f64", Kind::Direct(v_trig_preop_f64)),
     ("ubfe.i32", Kind::Direct(v_bfe_u32)),
     ("sbfe.i32", Kind::Direct(v_bfe_i32)),
@@ -215,6 +268,16 @@ const NAMES: &[(&str, Kind)] = &[
     ("udot4", Kind::Direct(v_dot4_u32_u8)),
     ("sdot8", Kind::Direct(v_dot8_i32_i4)),
     ("udot8", Kind::Direct(v_dot8_u32_u4)),
+    ("sdot4", Kind::MixedDot { op: v_dot4_i32_iu8, has_signs: false }),
+    ("sdot8", Kind::MixedDot { op: v_dot8_i32_iu4, has_signs: false }),
+    ("sudot4", Kind::MixedDot { op: v_dot4_i32_iu8, has_signs: true }),
+    ("sudot8", Kind::MixedDot { op: v_dot8_i32_iu4, has_signs: true }),
+    ("dot4.f32.fp8.fp8", Kind::Direct(v_dot4_f32_fp8_fp8)),
+    ("dot4.f32.fp8.bf8", Kind::Direct(v_dot4_f32_fp8_bf8)),
+    ("dot4.f32.bf8.fp8", Kind::Direct(v_dot4_f32_bf8_fp8)),
+    ("dot4.f32.bf8.bf8", Kind::Direct(v_dot4_f32_bf8_bf8)),
+    ("fdot2.f16.f16", Kind::Direct(v_dot2_f16_f16)),
+    ("fdot2.bf16.bf16", Kind::Direct(v_dot2_bf16_bf16)),
     ("fdot2.f32.bf16", Kind::Direct(v_dot2_f32_bf16)),
     ("fdot2c.f32.bf16", Kind::Direct(v_dot2c_f32_bf16)),
     ("prng.b32", Kind::Direct(v_prng_b32)),
@@ -229,6 +292,9 @@ const NAMES: &[(&str, Kind)] = &[
     ("ds.read.tr6.b96", Kind::TransposingRead(ds_read_b96_tr_b6)),
     ("ds.read.tr8.b64", Kind::TransposingRead(ds_read_b64_tr_b8)),
     ("ds.read.tr16.b64", Kind::TransposingRead(ds_read_b64_tr_b16)),
+    ("global.load.tr.b64", Kind::TransposingRead(global_load_tr_b64)),
+    ("global.load.tr.b128", Kind::TransposingRead(global_load_tr_b128)),
+    ("global.atomic.ordered.add.b64", Kind::OrderedAdd),
     (
         "mfma.scale.f32.16x16x128.f8f6f4",
         Kind::ScaledMatrix([v_mfma_f32_16x16x128_f8f6f4, v_mfma_scale_f32_16x16x128_f8f6f4]),
@@ -237,15 +303,38 @@ const NAMES: &[(&str, Kind)] = &[
         "mfma.scale.f32.32x32x64.f8f6f4",
         Kind::ScaledMatrix([v_mfma_f32_32x32x64_f8f6f4, v_mfma_scale_f32_32x32x64_f8f6f4]),
     ),
-    ("s.buffer.load", Kind::ScalarBufferLoad),
     ("s.waitcnt", Kind::Control(s_waitcnt)),
+    ("s.wait.loadcnt", Kind::Control(s_wait_loadcnt)),
+    ("s.wait.storecnt", Kind::Control(s_wait_storecnt)),
+    ("s.wait.dscnt", Kind::Control(s_wait_dscnt)),
+    ("s.wait.kmcnt", Kind::Control(s_wait_kmcnt)),
+    ("s.wait.expcnt", Kind::Control(s_wait_expcnt)),
+    ("s.wait.samplecnt", Kind::Control(s_wait_samplecnt)),
+    ("s.wait.bvhcnt", Kind::Control(s_wait_bvhcnt)),
+    ("s.wait.event.export.ready", Kind::Service(Service::WaitForExports)),
+    ("s.barrier.signal", barrier(s_barrier_signal, false)),
+    ("s.barrier.signal.isfirst", barrier(s_barrier_signal_isfirst, false)),
+    ("s.barrier.wait", barrier(s_barrier_wait, false)),
+    ("s.get.barrier.state", barrier(s_get_barrier_state, false)),
+    ("s.barrier.signal.var", barrier(s_barrier_signal, true)),
+    ("s.barrier.init", barrier(s_barrier_init, true)),
+    ("s.barrier.join", barrier(s_barrier_join, true)),
+    ("s.get.named.barrier.state", barrier(s_get_barrier_state, true)),
+    ("s.barrier.leave", Kind::Service(Service::LeaveBarrier)),
+    ("s.prefetch.data", Kind::Service(Service::Prefetch)),
+    ("s.buffer.prefetch.data", Kind::Service(Service::PrefetchBuffer)),
+    ("wave.id", Kind::Service(Service::WaveId)),
+    ("s.sleep.var", Kind::Control(s_sleep_var)),
+    ("s.sendmsg.rtn.i32", Kind::Control(s_sendmsg_rtn_b32)),
+    ("s.sendmsg.rtn.i64", Kind::Control(s_sendmsg_rtn_b64)),
+    ("s.ttracedata.imm", Kind::Control(s_ttracedata_imm)),
     ("s.nop", Kind::Control(s_nop)),
     ("s.sleep", Kind::Control(s_sleep)),
     ("s.setprio", Kind::Control(s_setprio)),
     ("s.sethalt", Kind::Control(s_sethalt)),
     ("s.getreg", Kind::Control(s_getreg_b32)),
     ("s.setreg", Kind::Control(s_setreg_b32)),
-    ("s.getpc", Kind::Control(s_getpc_b64)),
+    ("s.getpc", Kind::Service(Service::ProgramCounter)),
     ("s.memtime", Kind::Control(s_memtime)),
     ("s.memrealtime", Kind::Control(s_memrealtime)),
     ("s.dcache.inv", Kind::Control(s_dcache_inv)),
@@ -262,6 +351,8 @@ const NAMES: &[(&str, Kind)] = &[
     ("s.wqm.i64", Kind::Control(s_wqm_b64)),
     ("ds.append", Kind::Counter(ds_append)),
     ("ds.consume", Kind::Counter(ds_consume)),
+    ("ds.add.gs.reg.rtn", Kind::GeometryCounter(ds_add_gs_reg_rtn)),
+    ("ds.sub.gs.reg.rtn", Kind::GeometryCounter(ds_sub_gs_reg_rtn)),
     ("asyncmark", Kind::Pseudo(async_mark)),
     ("wait.asyncmark", Kind::Pseudo(wait_async_mark)),
     ("wave.barrier", Kind::SchedulingFence),
@@ -288,7 +379,7 @@ const REDUCTIONS: [(&str, Reduction); 13] = [
     ("fmax", Reduction::Floats(llvm::Op::FMax)),
 ];
 
-const BUFFER_NAMES: [(&str, Action); 18] = [
+const BUFFER_NAMES: [(&str, Action); 20] = [
     ("load", Action::Load),
     ("store", Action::Store),
     ("atomic.cmpswap", Action::Atomic(Update::CompareSwap)),
@@ -304,12 +395,16 @@ const BUFFER_NAMES: [(&str, Action); 18] = [
     ("atomic.umax", Action::Atomic(Update::Apply(AtomicOp::UMax))),
     ("atomic.inc", Action::Atomic(Update::Apply(AtomicOp::IncrementWrap))),
     ("atomic.dec", Action::Atomic(Update::Apply(AtomicOp::DecrementWrap))),
+    ("atomic.cond.sub.u32", Action::Atomic(Update::Apply(AtomicOp::SubIfNoWrap))),
+    ("atomic.sub.clamp.u32", Action::Atomic(Update::Apply(AtomicOp::SubSaturating))),
     ("atomic.fadd", Action::Atomic(Update::Apply(AtomicOp::FAdd))),
     ("atomic.fmin", Action::Atomic(Update::Apply(AtomicOp::FMin))),
     ("atomic.fmax", Action::Atomic(Update::Apply(AtomicOp::FMax))),
 ];
 
-const MATRIX_ELEMENTS: [(&str, Element); 11] = [
+const MATRIX_ELEMENTS: [(&str, Element); 13] = [
+    ("iu4", Element::I4),
+    ("iu8", Element::I8),
     ("i8", Element::I8),
     ("fp4", Element::Fp4),
     ("fp6", Element::Fp6),
@@ -373,6 +468,24 @@ fn matrix_op(target: &Target, name: &str, is_sparse: bool) -> Option<Op> {
     if rows == columns && result == accumulator { target.matrix_product(rows, depth, a, b, is_sparse) } else { None }
 }
 
+/// The instruction for a name such as `f32.16x16x16.f16` or `f32.16x16x32.fp8.bf8`, which types may follow.
+fn wave_matrix_op(target: &Target, name: &str, is_sparse: bool) -> Option<Op> {
+    let mut parts = name.split('.');
+    let result = match parts.next()? {
+        "f32" => Type::F32,
+        "f16" => Type::F16,
+        "bf16" => Type::Bf16,
+        "i32" => Type::Int32,
+        _ => return None,
+    };
+    let depth = parts.next()?.strip_prefix("16x16x")?.parse().ok()?;
+    let a = look_up(&MATRIX_ELEMENTS, parts.next()?)?;
+    let b = if matches!(a, Element::Fp8 | Element::Bf8) { look_up(&MATRIX_ELEMENTS, parts.next()?)? } else { a };
+    let wanted = Matrix { size: 16, depth, blocks: 1, a, b, is_sparse };
+    let is_it = |&op: &Op| op.has(Flags::WMMA) && Matrix::of(op) == Some(wanted) && op.info().defs[0].ty == result;
+    Op::ALL.iter().copied().filter(is_it).find(|&op| target.has(op))
+}
+
 /// The instruction for a name such as `f32.fp8` or `sr.pk32.fp6.f16`.
 fn scaled_conversion(target: &Target, name: &str) -> Option<Op> {
     let (is_stochastic, name) = name.strip_prefix("sr.").map_or((false, name), |rest| (true, rest));
@@ -386,16 +499,60 @@ fn scaled_conversion(target: &Target, name: &str) -> Option<Op> {
     target.conversion(Conversion { from, to, count, is_scaled: true, is_stochastic })
 }
 
+/// Whether a WMMA gives 16-bit results, each in a half of its own register.
+pub fn fills_half_registers(op: Op) -> bool {
+    let result = op.info().defs[0];
+    result.ty.bits() == 16 && result.size == 8
+}
+
+/// The instruction that a GPU must have for the intrinsic, where one shows that.
+fn needed_instruction(kind: Kind) -> Option<Op> {
+    use {self::Lanes::*, self::Service::*, Kind::*};
+    Some(match kind {
+        Direct(op) | Control(op) | Convert(op) | TransposingRead(op) | SwapLanes(op) | ScaledMatrix([op, _]) => op,
+        FromFloat8(op) | ToFloat8(op) | GeometryCounter(op) | MixedDot { op, .. } => op,
+        Lanes(Permute(op) | PermuteRow(op)) | Service(Barrier { op, .. }) => op,
+        Lanes(SwapHalves) => v_permlane64_b32,
+        Service(WaitForExports) => s_wait_event,
+        Service(LeaveBarrier) => s_barrier_leave,
+        Service(Prefetch | PrefetchBuffer) => s_prefetch_data,
+        TruthTable => v_bitop3_b32,
+        OrderedAdd => global_atomic_ordered_add_b64_rtn,
+        ToLds(load) if load.is_buffer => buffer_load_dword_lds,
+        ToLds(_) => global_load_lds_dword,
+        _ => return None,
+    })
+}
+
+fn is_available(target: &Target, kind: Kind) -> bool {
+    match kind {
+        Kind::Lanes(Lanes::MoveDpp8) => target.supports(Features::DPP8),
+        Kind::Service(Service::WaveId) => target.supports(Features::ARCHITECTED_SGPRS),
+        _ => needed_instruction(kind).is_none_or(|op| target.has(op)),
+    }
+}
+
 fn kind_of(target: &Target, name: &str) -> Option<Kind> {
+    meaning_of(target, name).filter(|&kind| is_available(target, kind))
+}
+
+fn meaning_of(target: &Target, name: &str) -> Option<Kind> {
     let name = match name {
-        "llvm.readcyclecounter" => "s.memtime",
-        "llvm.readsteadycounter" => "s.memrealtime",
+        "llvm.readcyclecounter" => return Some(Kind::Service(Service::CycleCounter)),
+        "llvm.readsteadycounter" => return Some(Kind::Service(Service::SteadyCounter)),
         _ => name.strip_prefix("llvm.amdgcn.")?,
     };
     if let Some((family @ ("mfma" | "smfmac"), shape)) = name.split_once('.')
         && !shape.starts_with("scale.")
     {
-        return matrix_op(target, shape, family == "smfmac").map(Kind::Matrix);
+        return matrix_op(target, shape, family == "smfmac").filter(|op| !op.has(Flags::WMMA)).map(Kind::Matrix);
+    }
+    if let Some((family @ ("wmma" | "swmmac"), shape)) = name.split_once('.') {
+        let (op, keeps_half) = (wave_matrix_op(target, shape, family == "swmmac")?, shape.contains(".tied"));
+        return (fills_half_registers(op) || !keeps_half).then_some(Kind::WaveMatrix { op, keeps_half });
+    }
+    if is_overload(name, "s.buffer.load") {
+        return Some(Kind::ScalarBufferLoad(last_type(name).map(|ty| ty.bits / 8)));
     }
     if let Some(formats) = name.strip_prefix("cvt.scalef32.") {
         return scaled_conversion(target, formats).map(Kind::Convert);
@@ -423,12 +580,8 @@ fn kind_of(target: &Target, name: &str) -> Option<Kind> {
     if is_overload(name, "icmp") {
         return Some(Kind::Lanes(Lanes::CompareIntegers { bits: last_type(name).map_or(u32::BITS, |ty| ty.bits) }));
     }
-    look_up(NAMES, name).filter(|kind| match *kind {
-        Kind::Direct(op) | Kind::Convert(op) | Kind::TransposingRead(op) | Kind::SwapLanes(op) => target.has(op),
-        Kind::ScaledMatrix([op, _]) => target.has(op),
-        Kind::TruthTable => target.has(v_bitop3_b32),
-        _ => true,
-    })
+    let meanings = NAMES.iter().filter(|(stem, _)| is_overload(name, stem));
+    meanings.map(|&(_, kind)| kind).find(|&kind| is_available(target, kind))
 }
 
 /// The first GPU for which Regatta can compile the intrinsic.
@@ -445,36 +598,50 @@ pub fn knows_intrinsic(name: &str) -> bool {
 pub const READ_FIRST_LANE: FunctionId = FunctionId::NONE;
 
 /// The meaning of each declaration in a module.
-pub struct Intrinsics(PrimaryMap<FunctionId, Option<Kind>>);
+pub struct Intrinsics {
+    pub target: &'static Target,
+    kinds: PrimaryMap<FunctionId, Option<Kind>>,
+}
 
 impl Intrinsics {
     pub fn new(module: &Module) -> Self {
-        Self(module.functions.iter().map(|function| kind_of(module.target, &function.name)).collect())
+        let target = module.target;
+        Self { target, kinds: module.functions.iter().map(|function| kind_of(target, &function.name)).collect() }
     }
 
     pub fn kind(&self, id: FunctionId) -> Option<Kind> {
-        if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.0[id] }
+        if id == READ_FIRST_LANE { Some(Kind::Lanes(Lanes::ReadFirst)) } else { self.kinds[id] }
     }
 
     /// Whether the module has loads into LDS that the compiler waits for.
     pub fn has_lds_loads(&self) -> bool {
-        self.0.values().any(|kind| matches!(kind, Some(Kind::ToLds(load)) if !load.is_async))
+        self.kinds.values().any(|kind| matches!(kind, Some(Kind::ToLds(load)) if !load.is_async))
     }
 
     pub fn has_exec_modes(&self) -> bool {
-        self.0.values().any(|kind| matches!(kind, Some(Kind::InMode(_))))
+        self.kinds.values().any(|kind| matches!(kind, Some(Kind::InMode(_))))
     }
 
     pub fn uniformity(&self, id: FunctionId) -> Uniformity {
         use {self::Lanes::*, Kind::*};
         match self.kind(id) {
             Some(
-                Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats) | Control(_) | Reduce(_),
+                Lanes(ReadFirst | Read | Ballot | CompareIntegers { .. } | CompareFloats)
+                | Control(_)
+                | Service(_)
+                | Reduce(_),
             ) => Uniformity::Always,
             Some(Direct(_) | Sized(_) | ClampedRoot | DivideScale | DivideFma | FromFloat8(_) | ToFloat8(_))
-            | Some(Convert(_) | TruthTable)
-            | Some(InMode(_) | ScalarBufferLoad | SchedulingFence | Pseudo(_) | Hint) => Uniformity::AsOperands,
-            Some(ScaledMatrix(_) | TransposingRead(_) | SwapLanes(_))
+            | Some(Convert(_) | TruthTable | MixedDot { .. })
+            | Some(InMode(_) | ScalarBufferLoad(_) | SchedulingFence | Pseudo(_) | Hint) => Uniformity::AsOperands,
+            Some(
+                ScaledMatrix(_)
+                | TransposingRead(_)
+                | SwapLanes(_)
+                | WaveMatrix { .. }
+                | GeometryCounter(_)
+                | OrderedAdd,
+            )
             | Some(Lanes(_) | SetInactive | Matrix(_) | Buffer(_) | ToLds(_) | Counter(_))
             | None => Uniformity::Never(Divergence::Intrinsic),
         }
@@ -482,7 +649,7 @@ impl Intrinsics {
 
     /// Whether the scalar unit computes it from scalar operands.
     pub fn has_scalar_form(&self, id: FunctionId) -> bool {
-        matches!(self.kind(id), Some(Kind::ScalarBufferLoad))
+        matches!(self.kind(id), Some(Kind::ScalarBufferLoad(_)))
     }
 
     /// Which of so many operands must be in SGPRs although nothing promises that they are uniform.
@@ -493,13 +660,14 @@ impl Intrinsics {
                 smallvec![resource, scalar_offset]
             }
             Some(Kind::ToLds(load)) if load.is_buffer && count > 3 => smallvec![0, count - 3],
-            Some(Kind::ScalarBufferLoad) if count > 0 => smallvec![0],
+            Some(Kind::ScalarBufferLoad(_)) if count > 0 => smallvec![0],
             _ => SmallVec::new(),
         }
     }
 
     /// Whether it just moves its operands between lanes.
     pub fn only_moves(&self, id: FunctionId) -> bool {
-        matches!(self.kind(id), Some(Kind::Lanes(Lanes::ReadFirst | Lanes::Read | Lanes::UpdateDpp | Lanes::MoveDpp)))
+        use Lanes::*;
+        matches!(self.kind(id), Some(Kind::Lanes(ReadFirst | Read | UpdateDpp | MoveDpp | MoveDpp8 | PermuteRow(_))))
     }
 }

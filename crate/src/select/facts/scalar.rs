@@ -11,19 +11,20 @@ use super::intrinsics::Intrinsics;
 use super::uniformity::Uniformity;
 use super::users::Users;
 use crate::llvm::{Access, Flags, Function, Inst, Op, Ordering, Space, Value};
+use crate::target::{Op as Machine, Target};
 use crate::trace::select::VectorLoadReason;
 
 /// `None` if the scalar unit can do the load, given a uniform address.
-pub fn scalar_load_obstacle(access: Access, flags: Flags) -> Option<VectorLoadReason> {
+pub fn scalar_load_obstacle(target: &Target, access: Access, flags: Flags) -> Option<VectorLoadReason> {
     if !matches!(access.space, Space::Global | Space::Constant) {
         Some(VectorLoadReason::Space)
     } else if access.ordering != Ordering::NotAtomic || flags.contains(Flags::VOLATILE) {
         Some(VectorLoadReason::Ordered)
     } else if access.space == Space::Global && !flags.contains(Flags::INVARIANT) {
         Some(VectorLoadReason::MayBeWritten)
-    } else if !access.bytes.is_multiple_of(4) {
+    } else if !access.bytes.is_multiple_of(4) && !target.has(Machine::s_load_ubyte) {
         Some(VectorLoadReason::Size)
-    } else if access.align() < 4 {
+    } else if access.align() < access.bytes.min(4).into() {
         Some(VectorLoadReason::Alignment)
     } else {
         None
@@ -40,7 +41,7 @@ pub fn values_in_vgprs(
     let is_scalar_anyway = |inst: &Inst| match inst.op {
         Op::Target(id, _) => intrinsics.uniformity(id) == Uniformity::Always,
         Op::RaiseStack => true,
-        Op::Load(access) => scalar_load_obstacle(access, inst.flags).is_none(),
+        Op::Load(access) => scalar_load_obstacle(intrinsics.target, access, inst.flags).is_none(),
         _ => false,
     };
     let needs_vector_unit = |inst: &Inst| !has_scalar_form(inst.op, intrinsics) && !is_scalar_anyway(inst);

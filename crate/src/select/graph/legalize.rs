@@ -236,9 +236,7 @@ impl Graph<'_> {
         for (src, slot) in srcs.iter_mut().zip(slots) {
             *src = self.fit_slot(*src, slot);
         }
-        for term in
-            srcs.iter_mut().skip(slots.len()).filter(|term| op.has(Flags::READS_M0) && term.constant().is_none())
-        {
+        for term in srcs.iter_mut().skip(slots.len()).filter(|term| op.may_read_m0() && term.constant().is_none()) {
             *term = if *term == Src::UNDEF { Src::ZERO } else { self.move_to(File::Scalar, *term, Role::Pure) };
         }
         if op.is_pseudo() {

@@ -10,7 +10,7 @@ use super::Selector;
 use crate::llvm::{Flags, Op, Space, Value};
 use crate::select::graph::integer::{Binary, WithConstant};
 use crate::select::graph::source::{Src, imm, imm64};
-use crate::target::Op as Machine;
+use crate::target::{Errata, Features, Op as Machine};
 
 /// Either register may be [`Src::OFF`].
 #[derive(Clone, Copy)]
@@ -132,19 +132,34 @@ impl Selector<'_, '_> {
         Some(Address { vector: index.low(), scalar: self.graph.add64(base, offset), offset: 0 })
     }
 
-    /// The parts of a scratch address are unsigned, so a part can only be split off if the rest is not negative.
+    /// Where the parts of a scratch address are unsigned, one can only be split off if the rest is not negative.
     fn scratch_address(&mut self, pointer: Value) -> Address {
         let Displaced { base, constant } = self.split_constant(pointer);
-        let is_non_negative =
-            |value: Value| self.source[value].op.is_stack_address() || self.facts.is_non_negative(value);
-        let indexed = self.as_sum(base).filter(|sum| is_non_negative(sum.base) && is_non_negative(sum.offset));
-        let cannot_wrap = is_non_negative(base) || self.source[pointer].flags.contains(Flags::NUW);
+        let is_signed = self.target.supports(Features::SIGNED_SCRATCH_ADDRESSES);
+        let may_stand_alone =
+            |value: Value| is_signed || self.source[value].op.is_stack_address() || self.facts.is_non_negative(value);
+        let indexed = self.as_sum(base).filter(|sum| may_stand_alone(sum.base) && may_stand_alone(sum.offset));
+        let cannot_wrap = may_stand_alone(base) || self.source[pointer].flags.contains(Flags::NUW);
         let (object, index, constant) = match indexed {
-            Some(sum) if constant >= 0 => (self.get(sum.base), self.get(sum.offset), constant),
-            None if constant >= 0 && cannot_wrap => (self.get(base), Src::ZERO, constant),
-            _ => (self.get(pointer), Src::ZERO, 0),
+            Some(sum) if constant >= 0 => (sum.base, Some(sum.offset), constant),
+            None if constant >= 0 && cannot_wrap => (base, None, constant),
+            _ => (pointer, None, 0),
         };
-        self.frame_access(object, index, constant as u32)
+        let parts = [self.get(object), index.map_or(Src::ZERO, |index| self.get(index))];
+        let address = self.frame_access(parts[0], parts[1], constant as u32);
+        if !self.target.errata.contains(Errata::SCRATCH_SWIZZLE) || [address.vector, address.scalar].contains(&Src::OFF)
+        {
+            return address;
+        }
+        // No carry leaves the two lowest bits if they are zero in the VGPR, or in all the rest.
+        let is_aligned_in = |is_vector: bool| {
+            let mut there = [Some(object), index].into_iter().flatten().zip(parts);
+            there.all(|(value, part)| self.graph.is_vector(part) != is_vector || self.facts.known_zeros(value) & 3 == 3)
+        };
+        if is_aligned_in(true) || is_aligned_in(false) && constant % 4 == 0 {
+            return address;
+        }
+        Address { vector: self.graph.binary(Binary::Add, address.vector, address.scalar), scalar: Src::OFF, ..address }
     }
 
     /// The sum of three parts, none of them negative.
@@ -166,17 +181,23 @@ impl Selector<'_, '_> {
         Address { vector, scalar, offset: offset as i32 }
     }
 
-    /// Each part of a scalar load's address is rounded down to a dword on its own, so each must be aligned.
-    pub(super) fn scalar_address(&mut self, pointer: Value) -> ScalarAddress {
+    /// Each part of a scalar load's address is rounded down on its own, to a dword or to the size of a smaller load, so
+    /// each must be aligned.
+    pub(super) fn scalar_address(&mut self, pointer: Value, bytes: u8) -> ScalarAddress {
+        let align_log2 = bytes.min(4).ilog2();
         // Half the reach leaves room for the offset of a second part.
         let limit = reach(&self.target.operands.scalar_offsets) / 2;
         let (base, offset) = match self.split_constant(pointer) {
-            Displaced { base, constant } if (0..limit).contains(&constant) && constant % 4 == 0 => {
+            Displaced { base, constant }
+                if (0..limit).contains(&constant) && constant.trailing_zeros() >= align_log2 =>
+            {
                 (base, constant as i32)
             }
             _ => (pointer, 0),
         };
-        if let Some(sum) = self.as_sum(base).filter(|sum| self.facts.known_zeros(sum.offset).trailing_ones() >= 2) {
+        if let Some(sum) =
+            self.as_sum(base).filter(|sum| self.facts.known_zeros(sum.offset).trailing_ones() >= align_log2)
+        {
             let (base, index) = (self.get(sum.base), self.get(sum.offset));
             if index.high() == Src::ZERO && index.constant().is_none() {
                 return ScalarAddress { base, index: index.low(), offset };

@@ -1,9 +1,10 @@
-//! Calls of `llvm.amdgcn.*` intrinsics. Those that look at other lanes or at buffers have files of their own.
+//! Calls of `llvm.amdgcn.*` intrinsics. Lanes, buffers, matrices and the scalar unit's services have their own files.
 //!
 //! A module may declare an intrinsic with any signature. So each kind checks its operands, and gives `None` if they are
 //! not what it takes.
 
 use super::Selector;
+use super::lanes::lane_switches;
 use crate::llvm::{FunctionId, Inst, Type, Value};
 use crate::select::facts::Extension;
 use crate::select::facts::intrinsics::{Kind, Reduction, gpu_with_intrinsic};
@@ -11,12 +12,17 @@ use crate::select::graph::float::Precision;
 use crate::select::graph::integer::{Binary, SHIFT_MASK};
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, double, imm, single};
-use crate::target::{Class, Flags, Format, Matrix, Modifiers, Op, Op::*, Sdwa};
+use crate::target::abi::Trap;
+use crate::target::{Class, Features, Flags, Format, Modifiers, Op, Op::*, Sdwa};
 
 impl Selector<'_, '_> {
     pub(super) fn intrinsic(&mut self, value: Value, inst: &Inst, id: FunctionId) -> Src {
         let (name, target) = (self.module.functions.get(id.index()).map_or("", |callee| &callee.name), self.target);
         let Some(kind) = self.intrinsics.kind(id) else {
+            if self.source.attributes.needs_newer_gpu {
+                self.graph.op(s_trap, &[imm(Trap::Abort as u32)]);
+                return self.undefined(inst.ty);
+            }
             let message = format!("`{name}` is not an intrinsic that Regatta can compile for {target}");
             let remedy = match gpu_with_intrinsic(name) {
                 Some(other) => format!("{other} has it: choose that GPU, or compile the source with -mcpu={target}"),
@@ -51,6 +57,7 @@ impl Selector<'_, '_> {
         match kind {
             Kind::Direct(op) | Kind::Control(op) => self.direct(inst, op),
             Kind::Sized(forms) => self.direct(inst, precision?.pick(forms)),
+            Kind::Service(service) => self.service(inst, service, &args),
             Kind::SchedulingFence => Some(self.graph.op(sched_barrier, &[])),
             Kind::Pseudo(wait_async_mark) if args.len() != 1 => None,
             Kind::Pseudo(op) => args.iter().all(|arg| arg.imm().is_some()).then(|| self.graph.op(op, &args)),
@@ -65,6 +72,8 @@ impl Selector<'_, '_> {
             Kind::InMode(_) => args.first().copied().filter(|_| args.len() == 1),
             Kind::SetInactive => self.set_inactive(inst, &args),
             Kind::Matrix(op) => self.matrix(op, &args),
+            Kind::WaveMatrix { op, keeps_half } => self.wave_matrix(op, keeps_half, &args),
+            Kind::MixedDot { op, has_signs } => self.mixed_dot(op, has_signs, &args),
             Kind::Buffer(buffer) => self.buffer(value, buffer, &args),
             Kind::ToLds(load) => self.load_to_lds(inst, load, &args),
             Kind::Counter(op) => {
@@ -72,7 +81,14 @@ impl Selector<'_, '_> {
                 let m0 = self.first_lane(counter);
                 Some(self.graph.value(Node { ordered: true, ..Node::new(op, &[m0]) }))
             }
-            Kind::ScalarBufferLoad => self.scalar_buffer_load(value, inst, &args),
+            Kind::GeometryCounter(op) => {
+                let &[amount @ Src { len: 1, .. }, offset] = args.as_slice() else { return None };
+                let node = Node::new(op, &[amount]).with_offset(u16::try_from(offset.imm()?).ok()?.into());
+                let old = self.graph.value(Node { ordered: true, role: Role::Effect, ..node });
+                Some(if inst.ty == Type::I32 { old.low() } else { old })
+            }
+            Kind::OrderedAdd => self.ordered_add(inst),
+            Kind::ScalarBufferLoad(bytes) => self.scalar_buffer_load(value, bytes, &args),
             Kind::DivideScale => self.divide_scale(precision?, &args),
             Kind::DivideFma => self.divide_fma(precision?, &args),
             Kind::FromFloat8(op) => self.widen_float8(op, &args),
@@ -139,37 +155,6 @@ impl Selector<'_, '_> {
         Some(self.graph.op(max, &[largest.neg(), bounded]))
     }
 
-    fn matrix(&mut self, op: Op, args: &[Src]) -> Option<Src> {
-        let field = |src: Src, bits: u32| src.imm().filter(|&number| number < 1 << bits).map(|number| number as u8);
-        let fits = |srcs: &[Src]| srcs.iter().zip(op.info().uses).all(|(src, slot)| src.len == slot.size);
-        if Matrix::of(op)?.is_sparse {
-            let &[a, b, accumulator, indices, cbsz, abid] = args else { return None };
-            let modifiers = Modifiers { cbsz: field(cbsz, 3)?, abid: field(abid, 4)?, ..Modifiers::default() };
-            let node = Node::new(op, &[a, b, indices, accumulator]).with_modifiers(modifiers);
-            return fits(&node.srcs).then(|| self.graph.value(node));
-        }
-        let &[a, b, accumulator, cbsz, abid, blgp] = args else { return None };
-        if !fits(&[a, b, accumulator]) {
-            return None;
-        }
-        let mut node = Node::new(op, &[a, b, self.accumulator(accumulator)]);
-        node.modifiers.cbsz = field(cbsz, 3)?;
-        node.modifiers.abid = field(abid, 4)?;
-        node.modifiers.blgp = field(blgp, 3)?;
-        Some(self.graph.value(node))
-    }
-
-    /// A constant operand of a matrix product stands for the same number in every element.
-    pub(super) fn accumulator(&mut self, src: Src) -> Src {
-        if self.graph.units(&src).iter().all(|&unit| Src::one(unit) == Src::ZERO) {
-            Src::ZERO
-        } else if src.constant().is_some() {
-            self.graph.put_in_vgprs(src)
-        } else {
-            src
-        }
-    }
-
     /// The instruction for 32 bits also serves for 16.
     fn truth_table(&mut self, args: &[Src]) -> Option<Src> {
         let (table, sources) = args.split_last().filter(|_| args.len() == 4 && args.iter().all(|arg| arg.len == 1))?;
@@ -186,11 +171,8 @@ impl Selector<'_, '_> {
         if first == second {
             second = self.graph.value(Node::new(v_mov_b32, &[second]).with_role(Role::Pinned));
         }
-        let mut node = Node { width: 2, ..Node::new(op, &[first, second]) };
-        for (operand, bit) in [(fetches_inactive, Modifiers::FETCH_INACTIVE), (bound_ctrl, Modifiers::BOUND_CTRL)] {
-            node.modifiers.op_sel |= if operand.constant()? == 0 { 0 } else { bit };
-        }
-        Some(self.graph.value(node))
+        let modifiers = lane_switches(fetches_inactive, bound_ctrl)?;
+        Some(self.graph.value(Node { width: 2, modifiers, ..Node::new(op, &[first, second]) }))
     }
 
     /// The result is the scaled operand, and then whether the quotient must be scaled back, as 0 or 1.
@@ -226,6 +208,12 @@ impl Selector<'_, '_> {
         } else {
             8 * part.imm().filter(|&byte| byte < 4)?
         };
+        if !self.target.supports(Features::SDWA) {
+            let op_sel = (shift / (8 * u32::from(op.info().defs[0].size))) as u8;
+            return Some(
+                self.graph.value(Node::new(op, &[packed]).with_modifiers(Modifiers { op_sel, ..Modifiers::default() })),
+            );
+        }
         if self.target.needs_sdwa(op) {
             // SDWA has no room for a literal.
             let packed = if packed.constant().is_some() { self.graph.op(v_mov_b32, &[packed]) } else { packed };

@@ -96,6 +96,7 @@ fn budget(target: &'static Target, attributes: &Attributes) -> Budget {
     if let Some(count) = attributes.sgprs.filter(|count| SGPR_REQUESTS.contains(count)) {
         budget.sgprs.lower_to(count as u16 - target.registers.reserved_sgprs, "the attribute amdgpu-num-sgpr");
     }
+    budget.note_cu_mode(&attributes.properties);
     budget.fit_workgroup(max_workgroup_size(target, attributes));
     budget
 }

@@ -18,6 +18,13 @@ const FIRST_INT_PREDICATE: u32 = 32;
 /// A DPP mask with all four rows, or all four banks.
 const ALL_FOUR: u8 = 0b1111;
 
+/// The two booleans of an instruction that reads lanes of other rows.
+pub fn lane_switches(fetches_inactive: Src, bound_ctrl: Src) -> Option<Modifiers> {
+    let bit = |switch: Src, bit: u8| switch.constant().map(|is_on| if is_on == 0 { 0 } else { bit });
+    let op_sel = bit(fetches_inactive, Modifiers::FETCH_INACTIVE)? | bit(bound_ctrl, Modifiers::BOUND_CTRL)?;
+    Some(Modifiers { op_sel, ..Modifiers::default() })
+}
+
 impl Selector<'_, '_> {
     /// By a select, since `v_writelane_b32` would also write a lane that is waiting on another path, and may share the
     /// register.
@@ -53,6 +60,24 @@ impl Selector<'_, '_> {
             (Lanes::Write, &[value, lane, old]) => self.write_lane(value, lane, old),
             (Lanes::UpdateDpp, &[old, value, ref control @ ..]) => self.move_by_dpp(old, value, control)?,
             (Lanes::MoveDpp, &[value, ref control @ ..]) => self.move_by_dpp(value, value, control)?,
+            (Lanes::MoveDpp8, &[value, lanes]) => {
+                let lanes = lanes.imm()?;
+                let dpp = Dpp::of_eight(std::array::from_fn(|lane| (lanes >> (3 * lane) & 7) as u8));
+                self.shuffled(Src::UNDEF, value, dpp)
+            }
+            (Lanes::PermuteRow(op), &[old, value, ref choices @ .., fetches_inactive, bound_ctrl])
+                if choices.len() + 2 == op.info().uses.len() =>
+            {
+                let modifiers = lane_switches(fetches_inactive, bound_ctrl)?;
+                let mut node = Node::new(op, &[value]).with_modifiers(modifiers);
+                for &choice in choices {
+                    node.srcs.push(if choices.len() == 2 { self.first_lane(choice) } else { choice });
+                }
+                // With either switch on, every active lane is written.
+                node.srcs.push(if modifiers.op_sel == 0 { old } else { Src::UNDEF });
+                self.graph.value(node)
+            }
+            (Lanes::SwapHalves, &[value]) if self.target.mask_size() == 1 => value,
             (Lanes::Swizzle, &[value, pattern]) => {
                 let pattern = u16::try_from(pattern.imm()?).ok()?;
                 graph.value(Node::new(Op::ds_swizzle_b32, &[value]).with_offset(pattern.into()))
@@ -66,6 +91,7 @@ impl Selector<'_, '_> {
                 let address = graph.binary(Binary::Shl, lane, imm(2));
                 graph.op(Op::ds_bpermute_b32, &[address, value])
             }
+            (Lanes::CountBelow(Op::v_mbcnt_hi_u32_b32), &[_, start]) if self.target.mask_size() == 1 => start,
             (Lanes::CountBelow(op), &[mask, start]) => graph.op(op, &[mask, start]),
             (Lanes::Ballot, &[condition]) if self.source[inst.args[0]].ty == Type::I1 => self.ballot(inst, condition),
             (Lanes::InverseBallot, &[bits]) if usize::from(bits.len) == self.target.mask_size() => {
@@ -116,18 +142,21 @@ impl Selector<'_, '_> {
     pub(super) fn move_by_dpp(&mut self, old: Src, value: Src, control: &[Src]) -> Option<Src> {
         let &[control, rows, banks, bound] = control else { return None };
         let dpp = Dpp {
-            control: control.imm()?.try_into().ok()?,
+            control: control.imm()?,
             row_mask: rows.imm()? as u8 & ALL_FOUR,
             bank_mask: banks.imm()? as u8 & ALL_FOUR,
             bound_ctrl: bound.constant()? != 0,
             fetch_inactive: false,
         };
-        if !self.graph.target.has_dpp_control(dpp.control) {
+        if !self.target.has_dpp_control(dpp.control) || dpp.is_eight() {
             return None;
         }
         let writes_all_lanes = dpp.bound_ctrl && dpp.row_mask == ALL_FOUR && dpp.bank_mask == ALL_FOUR;
-        let node = Node::new(Op::v_mov_b32, &[value, if writes_all_lanes { Src::UNDEF } else { old }]);
+        Some(self.shuffled(if writes_all_lanes { Src::UNDEF } else { old }, value, dpp))
+    }
+
+    fn shuffled(&mut self, old: Src, value: Src, dpp: Dpp) -> Src {
         let modifiers = Modifiers { dpp: Some(dpp), ..Default::default() };
-        Some(self.graph.value(node.with_role(Role::Pinned).with_modifiers(modifiers)))
+        self.graph.value(Node::new(Op::v_mov_b32, &[value, old]).with_role(Role::Pinned).with_modifiers(modifiers))
     }
 }

@@ -2,14 +2,13 @@
 
 use super::Selector;
 use super::address::{Address, ScalarAddress};
-use super::atomic::Memories;
 use crate::ir::LdsSets;
-use crate::llvm::{Access, Flags, Inst, Ordering, Query, Scope, Space, Value};
+use crate::llvm::{Access, Flags, Inst, Ordering, Query, Space, Value};
 use crate::select::facts::scalar::scalar_load_obstacle;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, imm};
-use crate::target::{Cache, Format, Op, Op::*};
+use crate::target::{self, Cache, Format, Op, Op::*};
 
 /// The loads or the stores of one kind of memory.
 struct Family {
@@ -42,6 +41,8 @@ pub fn load_op(format: Format, bytes: u32, is_signed: bool) -> Option<Op> {
             scratch_load_dwordx3 scratch_load_dwordx4; scratch_load_sbyte scratch_load_sshort),
         Format::Buffer => family!(buffer_load_ubyte buffer_load_ushort buffer_load_dword buffer_load_dwordx2
             buffer_load_dwordx3 buffer_load_dwordx4; buffer_load_sbyte buffer_load_sshort),
+        Format::Smem => family!(s_load_ubyte s_load_ushort s_load_dword s_load_dwordx2 s_load_dwordx3 s_load_dwordx4;
+            s_load_sbyte s_load_sshort),
         _ => return None,
     };
     family.member(bytes, is_signed)
@@ -64,16 +65,6 @@ fn store_op(format: Format, bytes: u32, from_high_half: bool) -> Option<Op> {
     family.member(bytes, from_high_half)
 }
 
-pub fn format_of(space: Space) -> Option<Format> {
-    match space {
-        Space::Local => Some(Format::Ds),
-        Space::Flat => Some(Format::Flat),
-        Space::Private => Some(Format::Scratch),
-        Space::Global | Space::Constant => Some(Format::Global),
-        Space::Constant32 | Space::BufferPointer | Space::BufferResource => None,
-    }
-}
-
 /// A global, flat, scratch or LDS access, with its operands in the order of the opcode table.
 pub fn access_node(op: Op, address: Address, data: &[Src]) -> Node {
     let mut node = Node::new(op, &[address.vector]);
@@ -82,21 +73,6 @@ pub fn access_node(op: Op, address: Address, data: &[Src]) -> Node {
         node.srcs.push(address.scalar);
     }
     node.with_offset(address.offset)
-}
-
-/// The two scope bits name the widest scope that must see an access, and it goes past the caches of narrower ones.
-fn cache_policy(flags: Flags, access: Access) -> Cache {
-    match (access.space, access.ordering, access.scope) {
-        (Space::Local, ..) => Cache::empty(),
-        (_, Ordering::NotAtomic, _) if flags.contains(Flags::VOLATILE) => Cache::SC0 | Cache::SC1,
-        (_, Ordering::NotAtomic, _) if flags.contains(Flags::NONTEMPORAL) => Cache::NT,
-        (_, Ordering::NotAtomic, _) | (Space::Private, ..) | (.., Scope::SingleThread | Scope::Wavefront) => {
-            Cache::empty()
-        }
-        (.., Scope::Workgroup) => Cache::SC0,
-        (.., Scope::Agent) => Cache::SC1,
-        (.., Scope::System) => Cache::SC0 | Cache::SC1,
-    }
 }
 
 /// Whether it is an LDS access that is aligned to just half its size, and so must be done as two.
@@ -113,8 +89,12 @@ pub struct Store {
 impl Selector<'_, '_> {
     pub(super) fn load(&mut self, value: Value, inst: &Inst, access: Access) -> Option<Src> {
         let invariant = access.space == Space::Constant;
-        if scalar_load_obstacle(access, inst.flags).is_none() && !self.facts.is_divergent(value) {
-            let address = self.scalar_address(inst.args[0]);
+        if scalar_load_obstacle(self.target, access, inst.flags).is_none() && !self.facts.is_divergent(value) {
+            let address = self.scalar_address(inst.args[0], access.bytes);
+            if access.bytes < 4 {
+                let op = load_op(Format::Smem, access.bytes.into(), inst.flags.contains(Flags::SIGNED))?;
+                return Some(self.scalar_access(op, address, invariant));
+            }
             if let Some(arguments) = self.preloaded_arguments(address, access.bytes) {
                 return Some(arguments);
             }
@@ -124,7 +104,7 @@ impl Selector<'_, '_> {
         let node = if is_half_aligned(access) {
             self.in_two_halves(if access.bytes == 8 { ds_read2_b32 } else { ds_read2_b64 }, access, address, &[])
         } else {
-            let op = load_op(format_of(access.space)?, access.bytes.into(), inst.flags.contains(Flags::SIGNED))?;
+            let op = load_op(access.space.format()?, access.bytes.into(), inst.flags.contains(Flags::SIGNED))?;
             access_node(op, address, &[])
         };
         Some(self.add_access(Node { invariant, ..node }, inst.flags, access))
@@ -155,25 +135,25 @@ impl Selector<'_, '_> {
     }
 
     fn scalar_load(&mut self, address: ScalarAddress, bytes: u8, invariant: bool) -> Option<Src> {
-        let ScalarAddress { base, index, offset } = address;
         let op = match bytes {
-            4 => s_load_dword,
-            8 => s_load_dwordx2,
-            12 => {
-                let first = self.scalar_load(address, 8, invariant)?;
-                let second = self.scalar_load(ScalarAddress { offset: offset + 8, ..address }, 4, invariant)?;
-                return Some(self.graph.join(&[first, second]));
-            }
-            16 => s_load_dwordx4,
             32 => s_load_dwordx8,
             64 => s_load_dwordx16,
-            _ => return None,
+            _ => load_op(Format::Smem, bytes.into(), false)?,
         };
+        if !self.target.has(op) {
+            let first = self.scalar_load(address, 8, invariant)?;
+            let second = self.scalar_load(ScalarAddress { offset: address.offset + 8, ..address }, 4, invariant)?;
+            return Some(self.graph.join(&[first, second]));
+        }
+        Some(self.scalar_access(op, address, invariant))
+    }
+
+    fn scalar_access(&mut self, op: Op, ScalarAddress { base, index, offset }: ScalarAddress, invariant: bool) -> Src {
         let node = match index {
             Src::ZERO => Node::new(op, &[base, imm(offset as u32)]),
             _ => Node::new(op, &[base, index]).with_offset(offset),
         };
-        Some(self.graph.value(Node { invariant, ..node }))
+        self.graph.value(Node { invariant, ..node })
     }
 
     pub(super) fn store(&mut self, inst: &Inst, access: Access) -> Option<Src> {
@@ -184,7 +164,7 @@ impl Selector<'_, '_> {
             let halves = [self.graph.slice(data, 0, half), self.graph.slice(data, half, half)];
             self.in_two_halves(if access.bytes == 8 { ds_write2_b32 } else { ds_write2_b64 }, access, address, &halves)
         } else {
-            let store = self.choose_store(format_of(access.space)?, access.bytes.into(), data)?;
+            let store = self.choose_store(access.space.format()?, access.bytes.into(), data)?;
             access_node(store.op, address, &[store.data])
         };
         Some(self.add_access(node, inst.flags, access))
@@ -219,17 +199,21 @@ impl Selector<'_, '_> {
 
     /// Adds a load or store, with what its ordering and its volatility demand.
     fn add_access(&mut self, mut node: Node, flags: Flags, access: Access) -> Src {
-        node.modifiers.cache = cache_policy(flags, access);
+        let (coherence, is_store) = (self.coherence(), node.op.has(target::Flags::STORES));
+        let (is_atomic, is_volatile) = (access.ordering != Ordering::NotAtomic, flags.contains(Flags::VOLATILE));
+        node.modifiers.cache = match access.space {
+            Space::Local => Cache::empty(),
+            _ if !is_atomic => coherence.plain_bits(is_store, is_volatile, flags.contains(Flags::NONTEMPORAL)),
+            Space::Private => Cache::empty(),
+            _ => coherence.policy(is_store).atomic.at(access.scope),
+        };
         node.lds_sets = LdsSets(flags.lds_sets());
-        let is_atomic = access.ordering != Ordering::NotAtomic;
-        if !is_atomic && !flags.contains(Flags::VOLATILE) {
-            return self.graph.value(node);
+        if is_atomic {
+            self.synchronized(Node { role: Role::Effect, invariant: false, ..node }, flags, access)
+        } else if is_volatile {
+            self.volatile(node)
+        } else {
+            self.graph.value(node)
         }
-        let result = self.synchronized(Node { role: Role::Effect, invariant: false, ..node }, flags, access);
-        // LDS keeps its accesses in order by itself.
-        if !is_atomic && access.space != Space::Local {
-            self.wait_for(Memories::touched_by(access.space));
-        }
-        result
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::memory::access_node;
-use crate::llvm::{Inst, Space};
+use crate::llvm::Inst;
 use crate::select::graph::node::Node;
 use crate::select::graph::source::Src;
 use crate::target::{Element, Meaning, Op};
@@ -71,8 +71,8 @@ impl Selector<'_, '_> {
 
     pub(super) fn transposing_read(&mut self, inst: &Inst, op: Op) -> Option<Src> {
         let &[pointer] = inst.args.as_slice() else { return None };
-        self.source[pointer].ty.space().filter(|&space| space == Space::Local)?;
-        let address = self.address(pointer, Space::Local)?;
+        let space = self.source[pointer].ty.space().filter(|space| space.format() == Some(op.format()))?;
+        let address = self.address(pointer, space)?;
         Some(self.graph.value(access_node(op, address, &[])))
     }
 }

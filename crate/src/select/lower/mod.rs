@@ -14,14 +14,17 @@ mod arithmetic;
 mod atomic;
 mod bounds;
 mod buffer;
+mod control;
 mod float;
 mod inline_asm;
 pub mod kernel;
 mod lanes;
 mod math;
+mod matrix;
 mod memory;
 mod microscaling;
 mod offset;
+mod ordering;
 pub mod symbols;
 mod to_lds;
 mod variables;
@@ -311,7 +314,7 @@ impl<'a, 'o> Selector<'a, 'o> {
             Atomic(op, access) => self.atomic(value, inst, Update::Apply(op), access),
             CompareSwap(access) => self.atomic(value, inst, Update::CompareSwap, access),
             Fence(ordering, scope) => Some(self.fence(inst.flags, ordering, scope)),
-            Barrier => Some(self.barrier()),
+            Barrier(part) => Some(self.barrier(part)),
             EndWave => Some(self.graph.value(Node { ordered: true, ..Node::new(Machine::s_endpgm, &[]) })),
             RaiseStack => {
                 let [top] = self.args(inst);

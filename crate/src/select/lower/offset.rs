@@ -15,7 +15,7 @@ use crate::llvm::{BlockId, Flags, Inst, Op, Type, Value};
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{NodeId, Src, Unit, imm};
-use crate::target::Op as Machine;
+use crate::target::{Features, Op as Machine};
 
 /// How many levels of an offset's operands are looked at.
 const DEPTH: u32 = 6;
@@ -23,6 +23,8 @@ const DEPTH: u32 = 6;
 const BASE_BITS: u32 = 0xffff;
 /// The bit of its fourth word that makes each lane's number part of the address.
 const ADDS_LANE: u32 = 1 << 23;
+/// The bits of that word that choose what is checked, where there is a choice. Both ask for the offset against the size.
+const CHECKS_OFFSET: u32 = 3 << 28;
 
 /// A value as the sum of three parts. Outside a loop nothing varies.
 #[derive(Clone, Copy)]
@@ -77,7 +79,8 @@ impl Selector<'_, '_> {
     fn checked_size(&self, resource: Src) -> Option<u32> {
         let &[_, second, Unit::Imm(size), Unit::Imm(flags)] = self.graph.units(&resource) else { return None };
         let kept_bits = self.graph.with_constant(Src::one(second), Binary::And)?.constant;
-        (kept_bits <= BASE_BITS && flags & ADDS_LANE == 0).then_some(size)
+        let is_checked = flags & CHECKS_OFFSET == CHECKS_OFFSET || !self.target.supports(Features::BUFFER_CHECK_MODES);
+        (kept_bits <= BASE_BITS && flags & ADDS_LANE == 0 && is_checked).then_some(size)
     }
 
     fn regrouped(&mut self, offset: Value, reach: u32) -> Address {

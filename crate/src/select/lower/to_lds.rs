@@ -4,16 +4,15 @@
 
 use super::Selector;
 use super::address::Address;
-use super::atomic::Memories;
 use super::memory::access_node;
 use crate::ir::LdsSets;
 use crate::llvm::{BUFFER_VOLATILE, Inst, Space, Value};
-use crate::select::facts::intrinsics::ToLds;
+use crate::select::facts::intrinsics::{Action, ToLds};
 use crate::select::graph::integer::Binary;
 use crate::select::graph::legalize::DESCRIPTOR_UNITS;
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, imm, imm64};
-use crate::target::{Access, Cache, Format, Op, Transfer};
+use crate::target::{Access, Format, Op, Transfer};
 
 impl Selector<'_, '_> {
     pub(super) fn load_to_lds(&mut self, inst: &Inst, load: ToLds, args: &[Src]) -> Option<Src> {
@@ -49,15 +48,12 @@ impl Selector<'_, '_> {
             None => node.srcs.push(to),
         }
         node.modifiers.offset = offset - excess;
-        node.modifiers.cache = Cache::from_bits_truncate(policy as u8) & self.graph.target.cache_bits();
+        node.modifiers.cache = self.buffer_cache_bits(policy, Action::Load) & self.graph.target.cache_bits();
         node.lds_sets = if load.is_async { LdsSets::ASYNC } else { LdsSets(inst.flags.lds_sets()) };
-        let is_volatile = policy & BUFFER_VOLATILE != 0;
-        if is_volatile {
-            node.modifiers.cache |= Cache::SC0 | Cache::SC1;
-        }
-        self.graph.push(Node { ordered: is_volatile, ..node });
-        if is_volatile {
-            self.wait_for(Memories::touched_by(Space::Global));
+        if policy & BUFFER_VOLATILE != 0 {
+            self.volatile(node);
+        } else {
+            self.graph.push(node);
         }
         Some(Src::NONE)
     }

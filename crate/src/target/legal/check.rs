@@ -126,7 +126,7 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         }
         Class::Mask if target.implies_exec(inst.op) => (arg == Arg::Regs(target.exec()), "exec_lo"),
         Class::Sgpr | Class::Mask => (is_scalar, "an SGPR"),
-        Class::ScalarSource if format == Format::Buffer && target.supports(Features::RDNA4) => {
+        Class::ScalarSource if format == Format::Buffer && target.supports(Features::REGISTER_SOFFSET) => {
             (is_scalar, "an SGPR or `null`")
         }
         Class::ScalarSource => (is_scalar || is_constant, "an SGPR or a constant"),

@@ -94,6 +94,8 @@ macro_rules! buffer { ($next:ident $($before:tt)*) => { $next! { $($before)*
     Buffer [] [] [SIDE_EFFECT] {
         buffer_wbl2.needs(GCN) "Writes the L2 cache back, for a release.";
         buffer_inv.needs(SCOPE_BITS) "Invalidates caches, for an acquire.";
+        buffer_invl2.needs(INVALIDATES_BY_LEVEL) buffer_wbinvl1_vol.needs(INVALIDATES_BY_LEVEL)
+            "Invalidates the L2 or the L1 cache, for an acquire.";
     }
     Buffer [] [D VADDR S4 SS] [LOADS STORES; RDNA] {
         buffer_atomic_fmin.atomic(Min, F32) buffer_atomic_fmax.atomic(Max, F32) buffer_atomic_csub.atomic(SubClamp, U32)

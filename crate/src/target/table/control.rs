@@ -112,7 +112,7 @@ macro_rules! control { ($next:ident $($before:tt)*) => { $next! { $($before)*
     }
     Sop1 [] [SS] [SIDE_EFFECT; SPLIT_BARRIER] {
         s_barrier_signal "Says that the wave has reached a barrier; -1 is the workgroup's.";
-        s_barrier_signal_isfirst.with(WRITES_SCC)
+        s_barrier_signal_isfirst.with(READS_SCC WRITES_SCC)
             "Says that the wave has reached a barrier; scc says whether it is the first.";
         s_barrier_init.with(READS_M0) s_barrier_join "Sets up or joins a named barrier.";
     }

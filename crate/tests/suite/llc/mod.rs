@@ -7,8 +7,9 @@
 
 mod builds;
 mod code_objects;
-mod gfx950;
+mod coherence;
 mod interface;
+mod intrinsics;
 mod mir;
 mod object;
 mod signatures;

@@ -1,14 +1,17 @@
-//! The intrinsics that came with gfx950 compute what llc's code for them does, on random bits.
+//! The intrinsics that came with gfx950, RDNA3 and RDNA4 compute what llc's code for them does, on random bits.
 
 use regatta::Options;
+use regatta::target::Target;
 
 use super::{judge_all, tool};
 use crate::gpus::{kernel, results};
 use crate::support::{ALLOCATORS, assembly};
 
+type Signatures = Vec<(String, String, String)>;
+
 /// A name, a result type, and operands. One with a `%` is loaded; `?` is a boolean and `#` one of four bytes, and each
 /// of their values is tried.
-fn signatures() -> Vec<(String, String, String)> {
+fn of_gfx950() -> Signatures {
     let mut all = Vec::new();
     let mut add = |name: String, result: &str, operands: String| all.push((name, result.to_string(), operands));
     let floats = [("f32", "float"), ("f16", "half"), ("bf16", "bfloat")];
@@ -106,6 +109,104 @@ fn signatures() -> Vec<(String, String, String)> {
     all
 }
 
+fn of_rdna(is_fourth: bool) -> Signatures {
+    let mut all = Vec::new();
+    let mut add = |name: &str, result: &str, operands: &str| all.push((name.into(), result.into(), operands.into()));
+    let vector =
+        |count: usize, element: &str| if count == 1 { element.into() } else { format!("<{count} x {element}>") };
+    let (floats, integers) = ("<8 x float>", "<8 x i32>");
+    // On RDNA3 the two halves of a wave must hold the same factors.
+    let depth = if is_fourth { 8 } else { 16 };
+    for (name, element) in [("f16", "half"), ("bf16", "i16")] {
+        let (factor, double) = (vector(depth, element), vector(16, element));
+        let factors = format!("{factor} %a, {factor} %b");
+        for sum in ["%c", "zeroinitializer", "splat (float 1.0)"] {
+            add(&format!("wmma.f32.16x16x16.{name}"), floats, &format!("{factors}, {floats} {sum}"));
+        }
+        if is_fourth {
+            add(&format!("wmma.{name}.16x16x16.{name}"), &factor, &format!("{factors}, {factor} %c, i1 0"));
+            let sparse = |sum: &str| format!("{factor} %a, {double} %b, {sum} %c, i16 19918");
+            add(&format!("swmmac.f32.16x16x32.{name}"), floats, &sparse(floats));
+            add(&format!("swmmac.{name}.16x16x32.{name}"), &factor, &sparse(&factor));
+            add("global.load.tr.b128", &factor, "ptr addrspace(1) %own");
+        } else {
+            for (form, sum) in [("", "%c"), (".tied", "%c"), (".tied", "zeroinitializer")] {
+                add(&format!("wmma.{name}.16x16x16.{name}{form}"), &factor, &format!("{factors}, {factor} {sum}, ?"));
+            }
+        }
+    }
+    let mut shapes = vec![("16x16x16.iu8", depth / 4), ("16x16x16.iu4", depth / 8)];
+    if is_fourth {
+        shapes.push(("16x16x32.iu4", 2));
+        for (shape, units, index) in
+            [("32.iu8", 2, "i16 19918"), ("32.iu4", 1, "i16 -25004"), ("64.iu4", 2, "i32 1305386580")]
+        {
+            let operands = format!(
+                "?, {} %a, ?, {} %b, {integers} %c, {index}, ?",
+                vector(units, "i32"),
+                vector(2 * units, "i32")
+            );
+            add(&format!("swmmac.i32.16x16x{shape}"), integers, &operands);
+        }
+        for pair in ["fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8"] {
+            add(&format!("wmma.f32.16x16x16.{pair}"), floats, "<2 x i32> %a, <2 x i32> %b, <8 x float> %c");
+            add(
+                &format!("swmmac.f32.16x16x32.{pair}"),
+                floats,
+                "<2 x i32> %a, <4 x i32> %b, <8 x float> %c, i16 19918",
+            );
+            add(&format!("dot4.f32.{pair}"), "float", "i32 %a, i32 %b, float %c");
+        }
+        for narrow in ["fp8", "bf8"] {
+            add(&format!("cvt.f32.{narrow}"), "float", "i32 %a, #");
+            add(&format!("cvt.pk.f32.{narrow}"), "<2 x float>", "i32 %a, ?");
+            add(&format!("cvt.pk.{narrow}.f32"), "i32", "float %a, float %b, i32 %c, ?");
+            add(&format!("cvt.sr.{narrow}.f32"), "i32", "float %a, i32 %b, i32 %c, #");
+        }
+        add("permlane16.var", "i32", "i32 %a, i32 %b, i32 %c, ?, ?");
+        add("permlanex16.var", "i32", "i32 %a, i32 %b, i32 %c, ?, ?");
+        add("ds.bpermute.fi.b32", "i32", "i32 %a, i32 %b");
+        add("global.load.tr.b64", "<2 x i32>", "ptr addrspace(1) %own");
+        add("wave.id", "i32", "");
+    }
+    for (shape, units) in shapes {
+        let factor = vector(units, "i32");
+        add(&format!("wmma.i32.{shape}"), integers, &format!("?, {factor} %a, ?, {factor} %b, {integers} %c, ?"));
+    }
+    for count in [4, 8] {
+        add(&format!("sudot{count}"), "i32", "?, i32 %a, ?, i32 %b, i32 %c, ?");
+        add(&format!("sdot{count}"), "i32", "i32 %a, i32 %b, i32 %c, ?");
+    }
+    for ty in ["i32", "double", "half"] {
+        add("permlane16", ty, &format!("{ty} %a, {ty} %b, i32 324508639, i32 38177486, ?, ?"));
+        add("permlanex16", ty, &format!("{ty} %a, {ty} %b, i32 -1, i32 1985229328, ?, ?"));
+        add("mov.dpp8", ty, &format!("{ty} %a, i32 1753429"));
+    }
+    // `row_shr:3`, `row_share:5` and `row_xmask:9`.
+    for control in [0x113, 0x155, 0x169] {
+        add("update.dpp", "i32", &format!("i32 %a, i32 %b, i32 {control}, i32 2, i32 13, ?"));
+    }
+    for (name, result, operands) in [
+        ("fdot2.f16.f16", "half", "<2 x half> %a, <2 x half> %b, half %c"),
+        ("fdot2.bf16.bf16", "bfloat", "<2 x bfloat> %a, <2 x bfloat> %b, bfloat %c"),
+        ("fdot2.f32.bf16", "float", "<2 x bfloat> %a, <2 x bfloat> %b, float %c, ?"),
+        ("fma.legacy", "float", "float %a, float %b, float %c"),
+        ("mbcnt.lo", "i32", "i32 %a, i32 %b"),
+        ("mbcnt.hi", "i32", "i32 %a, i32 %b"),
+        ("ds.bpermute", "i32", "i32 %a, i32 %b"),
+        ("ds.swizzle", "i32", "i32 %a, i32 16415"),
+        ("readlane", "i32", "i32 %a, i32 19"),
+        ("writelane", "i32", "i32 5, i32 19, i32 %a"),
+        ("icmp.i32", "i32", "i32 %a, i32 %b, i32 36"),
+        ("wave.reduce.add", "i32", "i32 %a, i32 1"),
+        ("wave.reduce.umin", "i64", "i64 %a, i32 1"),
+        ("wavefrontsize", "i32", ""),
+    ] {
+        add(name, result, operands);
+    }
+    all
+}
+
 /// A kernel for each choice of its control operands.
 fn sources(name: &str, result: &str, operands: &str) -> Vec<String> {
     if operands.contains(['?', '#']) {
@@ -116,38 +217,64 @@ fn sources(name: &str, result: &str, operands: &str) -> Vec<String> {
     }
     let type_of =
         |value: &str| operands.split(", ").find_map(|operand| operand.strip_suffix(value)).unwrap_or("<4 x i32>");
-    let fill = if name.starts_with("ds.") { "store <4 x i32> %a, ptr addrspace(3) %slot\n" } else { "" };
-    let body = format!("{fill}%r = call {result} @llvm.amdgcn.{name}({operands})");
+    let fill = if name.starts_with("ds.read") { "store <4 x i32> %a, ptr addrspace(3) %slot\n" } else { "" };
+    let mut body = format!("{fill}%r = call {result} @llvm.amdgcn.{name}({operands})");
+    if result.starts_with("<16 x") && name.starts_with("wmma") && !name.ends_with("tied") {
+        // The other half of each register is undefined.
+        let halves = (0..16).map(|index| format!("i32 {}", index & !1 | usize::from(operands.ends_with('1'))));
+        let halves = halves.collect::<Vec<_>>().join(", ");
+        body = format!(
+            "{}\n%r = shufflevector {result} %d, {result} poison, <16 x i32> <{halves}>",
+            body.replace("%r", "%d")
+        );
+    }
     vec![kernel([" %a", " %b", " %c"].map(type_of), &body, result)]
 }
 
 #[test]
 #[ignore = "needs LLVM 22"]
-fn each_intrinsic_gives_what_llc_makes_of_it() {
-    judge_all(&signatures(), |folder, (name, result, operands)| {
+fn each_intrinsic_of_gfx950_gives_what_llc_makes_of_it() {
+    judge("gfx950", &of_gfx950());
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_intrinsic_of_rdna3_gives_what_llc_makes_of_it() {
+    judge("gfx1100", &of_rdna(false));
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_intrinsic_of_rdna4_gives_what_llc_makes_of_it() {
+    judge("gfx1201", &of_rdna(true));
+}
+
+fn judge(gpu: &str, signatures: &Signatures) {
+    judge_all(signatures, |folder, (name, result, operands)| {
         // Every byte is a moderate exponent, so that few results overflow.
         let word = |lane: usize, operand: usize, index: usize| {
+            let lane = if gpu == "gfx1100" && name.starts_with("wmma") && operand < 2 { lane & !16 } else { lane };
             fastrand::Rng::with_seed((lane * 128 + operand * 32 + index) as u64).u32(..) & 0x81f7_83ff | 0x3e00_3c00
         };
-        let sources = sources(name, result, operands);
+        let sources: Vec<String> = sources(name, result, operands).iter().map(|it| it.replace("gfx950", gpu)).collect();
         let numbered = |(index, source): (usize, &String)| {
             let start = if index == 0 { 0 } else { source.find("define").unwrap() };
             source[start..].replace("@k(", &format!("@k{index}(")).replace("#0", &format!("#{index}")) + "\n"
         };
         std::fs::write(folder.join("k.ll"), sources.iter().enumerate().map(numbered).collect::<String>()).unwrap();
-        let theirs = tool(folder, "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950 k.ll -o -").unwrap();
+        let theirs = tool(folder, &format!("llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu={gpu} k.ll -o -")).unwrap();
         let mut found = Vec::new();
         for ((index, source), allocator) in
             sources.iter().enumerate().zip(ALLOCATORS.into_iter().cycle().skip(name.len()))
         {
-            let ours = assembly(source, &Options { allocator, ..Options::default() });
+            let ours = assembly(source, &Options { allocator, target: Target::by_name(gpu), ..Options::default() });
             let mut both = [results(&ours, word), results(&theirs.replace(&format!("k{index}"), "k"), word)];
             if name.contains("sr.pk.fp4") {
                 // llc loses the old value here, though the instruction keeps the other three bytes.
                 both.iter_mut().flatten().for_each(|words| words[0] &= 0xff << (8 * index));
             }
             if both[0] != both[1] {
-                found.push(format!("{name}, choice {index}, {allocator:?}"));
+                found.push(format!("{name}({operands}), choice {index}, {allocator:?}"));
             }
         }
         found
