@@ -52,6 +52,7 @@ pub enum Pass {
     Allocate,
     Antidep,
     Branches,
+    Pairs,
     Waits,
     Hazards,
     Clauses,
@@ -59,7 +60,7 @@ pub enum Pass {
 }
 
 impl Pass {
-    pub const ALL: [Pass; 12] = [
+    pub const ALL: [Pass; 13] = [
         Pass::Select,
         Pass::Structurize,
         Pass::Exec,
@@ -68,6 +69,7 @@ impl Pass {
         Pass::Allocate,
         Pass::Antidep,
         Pass::Branches,
+        Pass::Pairs,
         Pass::Waits,
         Pass::Hazards,
         Pass::Clauses,

@@ -14,6 +14,7 @@ pub mod edit;
 pub mod forward;
 pub mod frontiers;
 mod liveness;
+pub mod pairs;
 pub mod registers;
 pub mod ssa_updater;
 pub mod tables;

@@ -6,19 +6,27 @@ use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Line;
-use super::relays::{Relays, STATION_CAPACITY};
+use super::relays::{Relays, STATION_CAPACITY, UNIT_BYTES};
 use crate::analysis::registers::{machine_form, needed_units};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, BlockId, Cause, Condition, Exit, Function, Inst, Operand, OperandKind, Place, Value};
 use crate::mc::{self, Expr, Handover, Kind, Relocation, RelocationKind, Statement, Symbol};
 use crate::target::legal::Encoding;
 use crate::target::syntax::{self, push_number};
-use crate::target::{Arg, Format, Instruction, Modifiers, Op, RegSet, SourceModifiers};
+use crate::target::{Arg, Features, Format, Instruction, Modifiers, Op, RegSet, SourceModifiers, Target};
 
 /// Two branches take the room of one long instruction.
 const EXIT_LENGTH: usize = 1;
-/// The instructions that make a symbol's address.
+/// The room that the instructions for a symbol's address take, and that of those which extend its sign.
 const ADDRESS_LENGTH: usize = 3;
+const EXTENSION_LENGTH: usize = 1;
+/// The operand of `s_waitcnt_depctr` that waits for scalar results alone.
+const SCALAR_RESULTS_WRITTEN: i64 = 0xff9e;
+
+/// In bytes, from the start of a scalar instruction.
+const LITERAL_OFFSET: i64 = 4;
+/// The bits of `s_clause` that hold its length, less one.
+const CLAUSE_LENGTH_MASK: i64 = 63;
 
 /// A function's machine code, from its label to its last instruction. Each statement is one line.
 pub struct FunctionCode {
@@ -87,17 +95,22 @@ fn branches(function: &Function, place: usize) -> SmallVec<[Branch; 2]> {
     }
 }
 
-/// How many machine instructions it becomes.
-fn length(inst: &Inst) -> usize {
+/// The room that it takes, as [`Relays`] counts.
+fn length(target: &Target, inst: &Inst) -> usize {
     match inst.operands.last().map(|operand| operand.kind) {
         _ if inst.op.format() == Format::Pseudo => usize::from(inst.op == Op::call),
+        Some(OperandKind::Symbol(..)) if target.supports(Features::ZERO_EXTENDED_PC) => {
+            ADDRESS_LENGTH + EXTENSION_LENGTH
+        }
         Some(OperandKind::Symbol(..)) => ADDRESS_LENGTH,
-        _ => 1,
+        _ => machine_form(target, inst)
+            .map_or(1, |form| target.size(&form, Encoding::of(target, &form)).div_ceil(UNIT_BYTES) as usize),
     }
 }
 
 fn plan_relays(function: &Function) -> Relays {
-    let at_most = function.layout.iter().map(|&block| ADDRESS_LENGTH * function[block].insts.len() + EXIT_LENGTH).sum();
+    let longest = ADDRESS_LENGTH + EXTENSION_LENGTH;
+    let at_most = function.layout.iter().map(|&block| longest * function[block].insts.len() + EXIT_LENGTH).sum();
     if !Relays::may_be_needed(at_most) {
         return Relays::default();
     }
@@ -106,7 +119,7 @@ fn plan_relays(function: &Function) -> Relays {
     let mut position = 0;
     for (place, &block) in function.layout.iter().enumerate() {
         starts[block.index()] = position;
-        position += function[block].insts.iter().map(length).sum::<usize>();
+        position += function[block].insts.iter().map(|inst| length(function.target, inst)).sum::<usize>();
         all.extend(branches(function, place).into_iter().map(|branch| (position, branch.target)));
         position += EXIT_LENGTH;
     }
@@ -136,10 +149,21 @@ impl Emitter<'_> {
         let block = &self.function[id];
         let name = block.name.as_deref().filter(|_| place > 0).map(|name| with_name(String::new(), name));
         self.push(Kind::Label(self.label(id, None)), name, Span::default(), Line::Label { function, block: id });
+        // A clause may hold nothing but its own instructions, so a station waits for its end.
+        let mut left_in_clause = 0;
         for (index, inst) in block.insts.iter().enumerate() {
-            self.station_if_due(id)?;
+            if left_in_clause == 0 {
+                self.station_if_due(id)?;
+            } else if !inst.op.is_pseudo() {
+                left_in_clause -= 1;
+            }
+            if inst.op == Op::s_clause {
+                left_in_clause = inst.uses()[0].as_imm().map_or(0, |length| (length & CLAUSE_LENGTH_MASK) + 1);
+            }
             self.inst(inst, Line::Inst { function, block: id, index: index as u32 })?;
-            self.position += length(inst);
+            if self.relays.are_planned() {
+                self.position += length(self.function.target, inst);
+            }
         }
         self.station_if_due(id)?;
         let line = Line::Branch { function, block: id };
@@ -259,11 +283,26 @@ impl Emitter<'_> {
         let kind =
             if *how == ir::Relocation::GotEntry { RelocationKind::GotRelative } else { RelocationKind::Relative };
         self.push(Kind::Inst(plain(Op::s_getpc_b64, [Arg::Regs(low.range(2))])), None, inst.span, line);
+        let (target, [low, high]) = (self.function.target, [*low, low.offset(1)].map(|reg| Arg::Regs(reg.range(1))));
+        // The GPUs that need the sign extended must also wait before they read an SGPR that they have just written, if
+        // a vector instruction has read it earlier. The hazard pass does not see into this sequence.
+        let wait = || plain(Op::s_waitcnt_depctr, [Arg::Imm(SCALAR_RESULTS_WRITTEN)]);
+        let (before_low, before_high) = match target.supports(Features::ZERO_EXTENDED_PC) {
+            true => (vec![wait(), plain(Op::s_sext_i32_i16, [high, high])], vec![wait()]),
+            false => Default::default(),
+        };
         // Each relocation counts from its own literal, so its addend is that literal's distance from the counter.
-        for (op, reg, distance) in [(Op::s_add_u32, *low, 4), (Op::s_addc_u32, low.offset(1), 12)] {
-            let literal = Expr::Symbol(symbol.clone(), Some(Relocation { kind, is_high: reg != *low })).plus(distance);
-            let addition = plain(op, [Arg::Regs(reg.range(1)), Arg::Regs(reg.range(1)), Arg::Symbol]);
-            self.push(Kind::Inst(mc::Inst { symbolic: Some(Box::new(literal)), ..addition }), None, inst.span, line);
+        let mut distance = 0;
+        for (before, op, half) in [(before_low, Op::s_add_u32, low), (before_high, Op::s_addc_u32, high)] {
+            for step in before {
+                distance += i64::from(step.size(target));
+                self.push(Kind::Inst(step), None, inst.span, line);
+            }
+            let literal = Expr::Symbol(symbol.clone(), Some(Relocation { kind, is_high: half == high }));
+            let symbolic = Some(Box::new(literal.plus(distance + LITERAL_OFFSET)));
+            let addition = mc::Inst { symbolic, ..plain(op, [half, half, Arg::Symbol]) };
+            distance += i64::from(addition.size(target));
+            self.push(Kind::Inst(addition), None, inst.span, line);
         }
         Ok(())
     }

@@ -1,13 +1,14 @@
 //! Branches that are too long for their 16-bit offset.
 //!
 //! Such a branch hops along *stations*: groups of `s_branch` that stand at intervals in the code. Unlike a jump through
-//! `s_setpc_b64`, this needs no register. Distances are in instructions, each taken at its largest, 8 bytes.
+//! `s_setpc_b64`, this needs no register. Distances are in units of 8 bytes, to which each instruction is rounded up.
 
 use std::collections::BTreeSet;
 
 use crate::ir::BlockId;
 
-/// This many instructions and two full stations are within 2^17 bytes.
+pub const UNIT_BYTES: u32 = 8;
+/// This many units, two full stations and a clause are within 2^17 bytes.
 const REACH: usize = 12_000;
 const INTERVAL: usize = 8_000;
 pub const STATION_CAPACITY: usize = 4_000;
@@ -23,6 +24,10 @@ pub struct Relays {
 impl Relays {
     pub fn may_be_needed(length: usize) -> bool {
         length > REACH
+    }
+
+    pub fn are_planned(&self) -> bool {
+        !self.starts.is_empty()
     }
 
     /// `branches` gives the position and the target of each.

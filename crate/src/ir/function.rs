@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
 
 use super::{Block, BlockId, Budget, Inst, InstId, Kernel, Operand, SymbolInfo, Value, Values, Variable, VariableId};
 use crate::diagnostic::Span;
@@ -153,6 +154,8 @@ pub struct Function {
     pub variables: Vec<Variable>,
     /// The variable that each of the input's values holds.
     pub held: SecondaryMap<Value, Option<VariableId>>,
+    /// By the id of each instruction that is a pair: its halves, in the order that they had. The first has that id too.
+    pub pairs: FxHashMap<InstId, [Inst; 2]>,
     classes: PrimaryMap<Value, RegClass>,
     group_of: PrimaryMap<Value, GroupId>,
     /// The first is that of [`Value::UNDEF`].
@@ -178,6 +181,7 @@ impl Function {
             reserved_vgprs: Reg::vgpr(0).range(0),
             variables: Vec::new(),
             held: SecondaryMap::new(),
+            pairs: FxHashMap::default(),
             classes: PrimaryMap::new(),
             group_of: PrimaryMap::new(),
             groups: PrimaryMap::new(),
@@ -345,6 +349,11 @@ impl Function {
     /// Every instruction, in layout order.
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.layout.iter().flat_map(|&block| &self[block].insts)
+    }
+
+    /// The two instructions that a pair stands for, or else the instruction itself.
+    pub fn halves<'a>(&'a self, inst: &'a Inst) -> &'a [Inst] {
+        if inst.op == Op::v_dual { &self.pairs[&inst.id] } else { std::slice::from_ref(inst) }
     }
 
     pub fn makes_calls(&self) -> bool {

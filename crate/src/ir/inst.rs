@@ -155,6 +155,13 @@ impl Inst {
         }
     }
 
+    /// Whether the opcode's DPP form ends in one more source. An accumulator serves as the old value, and the mask of
+    /// a comparison has none.
+    pub fn dpp_adds_old_value(op: Op) -> bool {
+        let info = op.info();
+        info.defs.first().is_some_and(|result| result.class != Class::Mask) && !info.uses.iter().any(|slot| slot.tied)
+    }
+
     pub fn because(self, cause: Cause, span: Span) -> Self {
         Self { cause, span, ..self }
     }
@@ -284,6 +291,7 @@ impl Inst {
             && self.modifiers.dpp.is_none()
             && self.def_count == 1
             && self.defs()[0].size() == 1
+            && !matches!(self.op.info().defs[0].class, Class::Mask | Class::Sgpr)
             && self.operands.iter().all(is_plain)
     }
 
@@ -292,6 +300,6 @@ impl Inst {
         self.ordered
             || self.exec_mode != ExecMode::Active
             || self.op.has(Flags::STORES | Flags::TO_LDS | Flags::SIDE_EFFECT | Flags::WRITES_EXEC)
-            || self.defs().iter().any(|def| def.kind != OperandKind::Values)
+            || self.defs().iter().any(|def| !matches!(def.kind, OperandKind::Values | OperandKind::Off))
     }
 }

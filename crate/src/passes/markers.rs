@@ -72,9 +72,18 @@ impl Anchored {
             let mut insts = self.0.remove(&Anchor::Phis(id)).unwrap_or_default();
             for inst in std::mem::take(&mut function[id].insts) {
                 insts.extend(self.0.remove(&Anchor::Before(inst.id)).into_iter().flatten());
-                let markers = self.0.remove(&Anchor::After(inst.id));
+                let mut markers = self.0.remove(&Anchor::After(inst.id)).unwrap_or_default();
+                if inst.is_vector() && inst.writes_exec() {
+                    // It was a comparison, whose result is no longer anywhere.
+                    markers.clear();
+                }
+                for second in &function.halves(&inst)[1..] {
+                    for anchor in [Anchor::Before(second.id), Anchor::After(second.id)] {
+                        markers.extend(self.0.remove(&anchor).into_iter().flatten());
+                    }
+                }
                 insts.push(inst);
-                insts.extend(markers.into_iter().flatten());
+                insts.extend(markers);
             }
             function[id].insts = insts;
         }

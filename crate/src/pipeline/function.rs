@@ -6,8 +6,8 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::{self, FunctionCode};
 use crate::ir::{self, Function, Stage};
 use crate::passes::{
-    antidep, branches, clauses, delays, dpp, errata, exec, hazards, lane_reads, m0, markers, schedule, scratch_buffer,
-    structurize, waits, whole_wave,
+    antidep, branches, clauses, delays, dpp, errata, exec, hazards, lane_reads, m0, markers, null, pairs, schedule,
+    scratch_buffer, structurize, vcc, waits, whole_wave,
 };
 use crate::trace::{Level, Trace};
 use crate::{Allocator, Options, Pass, alloc, check};
@@ -55,6 +55,7 @@ impl Pipeline<'_> {
             dpp::run(self.function, self.trace);
         }
         self.finished(Pass::Dpp)?;
+        null::run(self.function);
         schedule::before_allocation(self.function, self.trace)?;
         self.finished(Pass::Schedule)?;
 
@@ -76,6 +77,8 @@ impl Pipeline<'_> {
         let checked = check::Checked::capture(self.function, skips);
         branches::run(self.function, &|guard| checked.may_drop_skip(guard));
         self.finished(Pass::Branches)?;
+        pairs::run(self.function, self.trace);
+        self.finished(Pass::Pairs)?;
         waits::run(self.function);
         self.finished(Pass::Waits)?;
         hazards::run(self.function);
@@ -123,6 +126,8 @@ impl Pipeline<'_> {
         } else {
             schedule::after_allocation(self.function);
         }
+        vcc::run(self.function);
+        schedule::gather_pairs(self.function);
         schedule::part_clauses(self.function);
     }
 

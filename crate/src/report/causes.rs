@@ -55,10 +55,11 @@ pub(super) fn spill_place(inst: &Inst) -> Option<(&'static str, usize)> {
 }
 
 impl<'a> Compiled<'a> {
-    /// The instructions in the assembly, each with the index of its line.
+    /// The instructions in the assembly, each with the index of its line. The halves of a pair share one.
     pub(crate) fn insts(&self) -> impl Iterator<Item = (usize, &'a Inst)> + use<'a> {
         let (code, function) = (&self.facts.code, self.function);
-        (0..code.lines.len()).filter_map(move |index| Some((index, code.inst(function, index)?)))
+        let by_line = (0..code.lines.len()).filter_map(move |index| Some((index, code.inst(function, index)?)));
+        by_line.flat_map(move |(index, inst)| function.halves(inst).iter().map(move |half| (index, half)))
     }
 
     /// Why an instruction is there; nothing, if it does the input's own work.

@@ -73,7 +73,9 @@ impl Code {
             let (statement, line) = (&assembly.code.statements[at], assembly.statement_lines[at]);
             let (block, index) = match assembly.lines[line as usize] {
                 Line::Inst { block, index, .. } => {
-                    index_of[function[block].insts[index as usize].id].get_or_insert(lines.len() as u32);
+                    for inst in function.halves(&function[block].insts[index as usize]) {
+                        index_of[inst.id].get_or_insert(lines.len() as u32);
+                    }
                     (block, Some(index))
                 }
                 Line::Label { block, .. }

@@ -117,7 +117,9 @@ fn remedy(refusal: Refusal) -> &'static str {
         Refusal::CannotCommute => "make the shuffled value the first source",
         Refusal::Src0Illegal => "shuffle exactly the registers that the user reads",
         Refusal::Src1Illegal => "move the other source to a VGPR first",
-        Refusal::Src2Illegal => "put the mask or the carry in vcc",
+        Refusal::Src2Illegal => "put a literal in a register first, and a mask or a carry in vcc",
+        Refusal::Modifiers => "shuffle for a user that takes its sources whole",
+        Refusal::MaskResult => "use full masks and bound_ctrl, so that every lane is written",
         Refusal::ReversedOpcode => "use an operation that takes the shuffled value as its first source",
     }
 }

@@ -41,12 +41,12 @@ impl Op {
             Op::s_xnor_b32 | Op::s_xnor_b64 => plain(!(a ^ b)),
             Op::s_andn2_b32 | Op::s_andn2_b64 => plain(a & !b),
             Op::s_orn2_b32 | Op::s_orn2_b64 => plain(a | !b),
-            Op::s_and_saveexec_b64 => saves_exec(a & b),
-            Op::s_or_saveexec_b64 => saves_exec(a | b),
-            Op::s_xor_saveexec_b64 => saves_exec(a ^ b),
-            Op::s_andn1_saveexec_b64 => saves_exec(!a & b),
-            Op::s_andn2_saveexec_b64 => saves_exec(a & !b),
-            Op::s_orn2_saveexec_b64 => saves_exec(a | !b),
+            Op::s_and_saveexec_b32 | Op::s_and_saveexec_b64 => saves_exec(a & b),
+            Op::s_or_saveexec_b32 | Op::s_or_saveexec_b64 => saves_exec(a | b),
+            Op::s_xor_saveexec_b32 | Op::s_xor_saveexec_b64 => saves_exec(a ^ b),
+            Op::s_andn1_saveexec_b32 | Op::s_andn1_saveexec_b64 => saves_exec(!a & b),
+            Op::s_andn2_saveexec_b32 | Op::s_andn2_saveexec_b64 => saves_exec(a & !b),
+            Op::s_orn2_saveexec_b32 | Op::s_orn2_saveexec_b64 => saves_exec(a | !b),
             _ => None,
         }
     }

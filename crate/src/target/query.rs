@@ -244,6 +244,11 @@ impl Op {
         self.with_condition(self.outcomes().difference(condition))
     }
 
+    /// The `v_cmpx` that tests what this comparison does.
+    pub fn writing_exec(self) -> Option<Op> {
+        Self::from_parts("v_cmpx_", self.name().strip_prefix("v_cmp_")?)
+    }
+
     /// How a comparison of its type can come out.
     fn outcomes(self) -> Condition {
         if self.info().uses[0].ty.is_float() { Condition::all() } else { Condition::ORDERED }

@@ -18,12 +18,14 @@ words! {
         NoDppOpcode "no-dpp-opcode" "the operation has no DPP encoding",
         NoOldOperand "no-old-operand" "the user accumulates, so it has no separate old value",
         Src0Illegal "src0-illegal" "the value is not the whole of the source",
-        Src1Illegal "src1-illegal" "the second source is not a VGPR",
-        Src2Illegal "src2-illegal" "the mask or carry-in is not vcc",
+        Src1Illegal "src1-illegal" "the second source is not a VGPR, nor anything else that DPP takes there",
+        Src2Illegal "src2-illegal" "the third source is a literal, or is a mask that must be vcc and is not",
         NoSrc1 "no-src1" "some lanes keep old, and there is no second source in a register to stand for it",
         OldNotIdentity "old-not-identity" "old is not the identity of this operation",
         Src1WrongClass "src1-wrong-class" "the second source cannot serve as old",
         ReversedOpcode "reversed-opcode" "the hardware would shuffle the other source",
+        Modifiers "modifiers" "the user picks halves of its sources, or has a shuffle already",
+        MaskResult "mask-result" "some lanes keep old, and would get no bit in the user's mask or carry",
     }
 }
 

@@ -196,6 +196,7 @@ pub mod antidep;
 pub mod color;
 pub mod dpp;
 pub mod fast;
+pub mod pairs;
 pub mod schedule;
 pub mod select;
 pub mod ssa;
@@ -213,6 +214,7 @@ pub fn kinds() -> impl Iterator<Item = &'static Kind> {
         fast::KINDS,
         ssa::KINDS,
         antidep::KINDS,
+        pairs::KINDS,
     ]
     .into_iter()
     .flatten()

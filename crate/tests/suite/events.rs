@@ -10,13 +10,27 @@ use regatta::{Options, compile};
 use crate::gallery::{example, samples};
 use crate::support::{ALLOCATORS, assembly};
 
+/// A pair, two neighbours that are not one, and the shuffles that only RDNA has its own reasons to refuse.
+const RDNA_EVENTS: &str = "target gfx1100
+    kernel k(%out: u32*)
+      %a = v_mov_b32_dpp %tid row_shr:1 bound_ctrl:1
+      %b = v_pk_add_u16 %a, %tid op_sel:[1,0]
+      %c = v_mov_b32_dpp %b row_shr:1 row_mask:0x1
+      %less = v_cmp_lt_u32 %c, %b
+      %d = v_cndmask_b32 %a, %b, %less
+      %e = v_add_f32 %d, %b
+      %f = v_mul_f32 %e, %d
+      %g = v_add_f32 1.0, %e
+      global_store_dwordx2 %tid, {%f, %g}, %out";
+
 #[test]
 fn the_samples_show_every_kind_of_event_and_every_dpp_refusal() {
     let mut unseen: BTreeSet<&str> = kinds().map(|kind| kind.name).collect();
     unseen.extend(Refusal::ALL.iter().map(|reason| reason.word()));
     let all = samples("examples").into_iter().chain(samples("crate/tests"));
-    for sample in all.filter(|sample| sample.source.lines().count() < 400) {
-        let Ok(compilation) = compile(&sample.source, &Options { trace: Level::Detail, ..sample.options }) else {
+    let all = all.map(|sample| (sample.source, sample.options)).chain([(RDNA_EVENTS.into(), Options::default())]);
+    for (source, options) in all.filter(|(source, _)| source.lines().count() < 400) {
+        let Ok(compilation) = compile(&source, &Options { trace: Level::Detail, ..options }) else {
             continue;
         };
         for event in &compilation.trace.events {

@@ -7,7 +7,7 @@ use regatta::target::Format;
 use regatta::{Compilation, Options};
 
 use crate::generated::{Trial, compile_within};
-use crate::support::{ALLOCATORS, buffer, simulate, value, words};
+use crate::support::{ALLOCATORS, buffer, simulate, value, with_masks_of_gpu, words};
 
 fn budgets() -> impl Iterator<Item = Options> {
     let caps = [(None, None), (Some(2), None), (None, Some(6)), (Some(2), Some(6))];
@@ -19,14 +19,14 @@ fn budgets() -> impl Iterator<Item = Options> {
 
 /// `%x` is a random word in each lane, `%half` picks about half the lanes, and `%at` is a lane's row of `%out`.
 fn kernel(body: &str) -> String {
-    format!(
+    with_masks_of_gpu(&format!(
         "kernel main(%out: u32*, %table: u32*, %seed: u32)
            %at = v_lshlrev_b32 6, %tid
            %index = v_lshlrev_b32 2, %tid
            %x = global_load_dword %index, %table
            %half = v_cmp_lt_u32 0x80000000, %x
            {body}"
-    )
+    ))
 }
 
 /// Compares with the interpreter, and returns what each budget gave.

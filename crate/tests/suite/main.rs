@@ -32,6 +32,7 @@ mod machine_code;
 mod manual;
 mod operations;
 mod outputs;
+mod pairs;
 mod profile;
 mod register_target;
 mod report;

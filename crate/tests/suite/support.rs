@@ -74,6 +74,17 @@ pub fn for_chosen_gpu(options: &Options) -> Options {
     Options { target: options.target.or(chosen_gpu()), ..options.clone() }
 }
 
+/// Regatta IR for [`gpu`], from text for gfx942 in which all 64-bit scalar logic is on lane masks.
+pub fn with_masks_of_gpu(source: &str) -> String {
+    let (wide, own) = (Target::DEFAULT.mask_ops(), gpu().mask_ops());
+    let logic = |ops: &regatta::target::MaskOps| {
+        [ops.and, ops.or, ops.xor, ops.andn2, ops.orn2, ops.not, ops.cselect, ops.bcnt1].map(|op| op.name())
+    };
+    let text =
+        logic(wide).into_iter().zip(logic(own)).fold(source.to_owned(), |text, (from, to)| text.replace(from, to));
+    if gpu() == Target::DEFAULT { text } else { format!("target {}\n{text}", gpu()) }
+}
+
 /// What makes one of LLVM's tools, or clang, work for [`gpu`].
 pub fn mcpu() -> String {
     format!("-mcpu={}", gpu())

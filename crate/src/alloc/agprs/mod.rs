@@ -55,7 +55,9 @@ fn grant_wishes(task: &mut Task) -> bool {
     let budget = function.budget.vgprs.count;
     let share = task.frame.spare_agprs(function).max(budget / 2).min(function.target.registers.agprs);
     task.frame.set_class_agprs(share);
-    let why = if !task.frame.allows_agprs() {
+    let why = if function.target.registers.agprs == 0 {
+        "this GPU has no AGPRs"
+    } else if !task.frame.allows_agprs() {
         "only a kernel that makes no calls has AGPRs"
     } else if least_registers(function) > share.min(task.frame.vgprs_within(budget)).into() {
         "the budget is too small to be divided"

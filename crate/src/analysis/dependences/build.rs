@@ -11,9 +11,10 @@ use super::conditions::{self, ConditionState, ConditionUse, Conditions};
 use super::delay::Producer;
 use super::memory::{self, Access, Memory};
 use super::{Dependence, DependenceNode, Dependences, Edge, NodeId};
+use crate::analysis::pairs::Half;
 use crate::analysis::registers;
 use crate::ir::{BlockId, Cause, ExecMode, File, Function, Inst, OperandKind, Stage, Value};
-use crate::target::{Flags, Format, Op, Reg, RegRange, Target};
+use crate::target::{Features, Flags, Format, Op, Reg, RegRange, Target};
 
 /// What stands in [`Edge::reg`] where no register is the cause.
 const NO_REG: Reg = Reg(0);
@@ -131,6 +132,13 @@ impl Dependences {
         }
         self.preds = std::mem::take(&mut builder.edges);
         self.transpose();
+        self.is_pipelined = function.target.timing.pipeline.is_some();
+        if function.target.supports(Features::DUAL_ISSUE) {
+            self.halves.clear();
+            for node in self.nodes() {
+                self.halves[node] = Half::of(function, &insts[self.first_inst(node)]);
+            }
+        }
     }
 }
 
@@ -202,13 +210,15 @@ impl Builder {
         }
         self.order_by_boundaries(first);
 
-        let has_result = first.def_count > 0;
+        let (has_result, format) = (first.def_count > 0, first.op.format());
         DependenceNode {
             insts: start as u32..end as u32,
             slots,
-            pipe_slots: if first.op.format() == Format::Mfma { self.target.issue_slots(first.op) as u8 } else { 0 },
+            pipe_slots: if format == Format::Mfma { self.target.issue_slots(first.op) as u8 } else { 0 },
+            needs_pipe: format == Format::Mfma || (producer.is_pipelined && format.is_valu()),
+            is_arithmetic: format.is_valu() || format.is_salu(),
             exit_latency: if has_result && producer.latency > 1 { producer.latency } else { 0 },
-            is_vector_load: has_result && first.op.format().is_vmem(),
+            is_vector_load: has_result && format.is_vmem(),
             preds: self.first_edge as u32..self.edges.len() as u32,
             succs: 0..0,
         }

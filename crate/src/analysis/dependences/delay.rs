@@ -18,9 +18,9 @@ const SGPR_TO_LANE_WAIT: u8 = 4;
 /// For any other SGPR, and for a VGPR that an MFMA or a DPP instruction reads.
 const FORWARDING_WAIT: u8 = 2;
 
-/// Whether it is a load, or else has a short latency or is the usual victim of a hazard.
-pub fn may_stall(inst: &Inst) -> bool {
-    (inst.def_count > 0 && inst.op.format().is_memory()) || may_stall_briefly(inst)
+/// Whether it is a load, or else has a short latency, as all have in a pipeline, or is the usual victim of a hazard.
+pub fn may_stall(target: &Target, inst: &Inst) -> bool {
+    target.timing.pipeline.is_some() || (inst.def_count > 0 && inst.op.format().is_memory()) || may_stall_briefly(inst)
 }
 
 fn may_stall_briefly(inst: &Inst) -> bool {
@@ -85,27 +85,33 @@ pub struct Producer {
     /// It writes a register in parts, which costs the next VALU reader a wait state.
     writes_in_parts: bool,
     is_allocated: bool,
+    /// Its GPU waits for results itself, so that only latencies count.
+    pub is_pipelined: bool,
 }
 
 impl Producer {
     pub fn of(target: &Target, inst: &Inst, is_allocated: bool) -> Self {
         let (op, format) = (inst.op, inst.op.format());
+        let is_pipelined = target.timing.pipeline.is_some();
         let latency = match format {
             Format::Smem if !is_allocated => SCALAR_LOAD_DISTANCE,
             // The wait takes a slot of its own.
-            _ if format.is_memory() => target.latency(op) as u8 + 1,
-            _ if op.has(Flags::DOT) => DOT_LATENCY,
+            _ if format.is_memory() => u8::try_from(target.latency(op) + 1).unwrap_or(u8::MAX),
+            _ if op.has(Flags::DOT) && !is_pipelined => DOT_LATENCY,
             _ => target.latency(op) as u8,
         };
         let is_packed = format == Format::Vop3p && op.info().uses[0].ty.is_packed();
         let writes_in_parts =
             op == Op::v_fma_mixhi_f16 || (is_packed && inst.modifiers.op_sel_hi.is_none_or(|bits| bits & 1 != 0));
-        Self { latency, format, writes_in_parts, is_allocated }
+        Self { latency, format, writes_in_parts, is_allocated, is_pipelined }
     }
 
     /// Until `user` can read a result from this file.
     #[inline]
     pub fn delay(self, user: &Inst, file: File) -> u8 {
+        if self.is_pipelined {
+            return self.latency;
+        }
         let is_scalar = file == File::Scalar;
         let wait_states = match (self.format, user.op.format()) {
             // Mask logic usually gets the register of the comparison before it, and with that its hazard.

@@ -8,6 +8,7 @@ mod build;
 mod conditions;
 mod delay;
 mod memory;
+mod pipelined;
 mod reorder;
 mod timing;
 
@@ -16,9 +17,11 @@ use std::ops::{Index, Range};
 pub use build::is_boundary;
 use cranelift_entity::{Keys, PrimaryMap, SecondaryMap, entity_impl};
 pub use delay::{Opportunity, may_stall};
+pub use pipelined::Estimate;
 pub use reorder::{rearrange, remove_insts};
 pub use timing::BestOrder;
 
+use super::pairs::Half;
 use crate::target::Reg;
 
 /// Nodes are numbered in the order that the block had when the graph was built.
@@ -67,6 +70,9 @@ pub struct DependenceNode {
     pub slots: u8,
     /// For how many it holds the matrix pipe.
     pub pipe_slots: u8,
+    /// It waits while that pipe is held: it is a product, or vector arithmetic where products run on the same unit.
+    pub needs_pipe: bool,
+    is_arithmetic: bool,
     /// How long the code after the block may have to wait for its result; 0 if the block itself uses that.
     pub exit_latency: u8,
     /// It is a load from vector memory, the only long latency.
@@ -94,6 +100,10 @@ pub struct Dependences {
     nodes: PrimaryMap<NodeId, DependenceNode>,
     preds: Vec<Edge>,
     succs: Vec<Edge>,
+    /// Whether plain arithmetic takes several slots.
+    is_pipelined: bool,
+    /// Empty on a GPU without dual issue.
+    halves: SecondaryMap<NodeId, Option<Half>>,
     builder: build::Builder,
 }
 

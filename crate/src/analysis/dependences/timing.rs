@@ -35,6 +35,9 @@ struct Pending {
 impl Dependences {
     /// The issue slots until the block's last result is there.
     pub fn cycles(&self, order: impl IntoIterator<Item = NodeId>) -> u32 {
+        if self.is_pipelined {
+            return self.pipelined_estimate(order).cycles;
+        }
         let mut issued_at = self.table(0);
         let (mut clock, mut end, mut pipe_free) = (0, 0, 0);
         for node in order {
@@ -78,7 +81,7 @@ impl Dependences {
 
     fn list_schedule(&self, only_real_edges: bool) -> BestOrder {
         let present = BestOrder { cycles: self.cycles(self.nodes()), order: None };
-        if present.cycles == self.slots() {
+        if present.cycles <= self.slots() {
             return present;
         }
         let succs = |node| self.succs(node).iter().filter(|edge| !only_real_edges || edge.is_real());
@@ -123,7 +126,7 @@ impl Dependences {
                 available.push(as_available(node));
             }
             let Some(Available { node: Reverse(node), .. }) = available.pop() else { break };
-            if self[node].pipe_slots > 0 {
+            if self[node].needs_pipe {
                 if clock < pipe_free {
                     products.push(as_available(node));
                     continue;

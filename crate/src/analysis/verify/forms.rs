@@ -21,8 +21,7 @@ impl Verifier<'_> {
     fn check_machine_inst(&self, inst: &Inst) -> Verdict {
         let info = inst.op.info();
         // DPP may leave some lanes of the result as they were, and SDWA some bits. The old value is one more source.
-        let has_dpp_old =
-            inst.modifiers.dpp.is_some() && !info.defs.is_empty() && !info.uses.iter().any(|slot| slot.tied);
+        let has_dpp_old = inst.modifiers.dpp.is_some() && Inst::dpp_adds_old_value(inst.op);
         let has_old = has_dpp_old || inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
         let m0_terms = inst.m0_terms().len().clamp(inst.op.has(Flags::READS_M0).into(), 2);
         let source_count = info.uses.len() + usize::from(has_old) + m0_terms;

@@ -4,7 +4,7 @@
 
 use super::{Verdict, Verifier, fail};
 use crate::ir::{File, Inst, Operand, OperandKind};
-use crate::target::{Bank, Format, Op, Reg, RegRange};
+use crate::target::{Bank, Features, Format, Op, Reg, RegRange};
 
 /// An operand of values whose registers are given, by itself or by a tie.
 struct FixedOperand<'a> {
@@ -28,6 +28,7 @@ impl Verifier<'_> {
                 (OperandKind::Values, _) => self.check_values_operand(inst, operand, is_result)?,
                 (OperandKind::Physical { .. }, Some(regs)) => self.check_named_register(inst, regs, is_result)?,
                 (OperandKind::Symbol(..), _) => check_symbol(inst, is_result)?,
+                (OperandKind::Off, _) if is_result && index > 0 && self.target.supports(Features::NULL_REGISTER) => {}
                 _ if is_result => return fail(inst.span, "a result is a value or vcc", "write `%name = ...`"),
                 _ => {}
             }
@@ -60,7 +61,8 @@ impl Verifier<'_> {
             return fail(inst.span, "a value cannot be fixed there", remedy);
         }
         if !self.target.is_aligned(regs) {
-            let remedy = "start a tuple at an even register, and more than two SGPRs at a multiple of 4";
+            let alignment = self.target.alignment(regs.first.is_vector(), regs.size.into());
+            let remedy = format!("start this tuple at a multiple of {alignment}");
             return fail(inst.span, "the fixed registers are not aligned", remedy);
         }
         Ok(())

@@ -59,11 +59,13 @@ impl Bits {
 #[derive(Clone, PartialEq)]
 pub struct Unknowns<K>(SmallVec<[K; 8]>);
 
-impl<K: PartialEq> Unknowns<K> {
-    pub fn new() -> Self {
+impl<K> Default for Unknowns<K> {
+    fn default() -> Self {
         Self(SmallVec::new())
     }
+}
 
+impl<K: PartialEq> Unknowns<K> {
     pub fn get(&mut self, key: K) -> Option<Bits> {
         let number = self.0.iter().position(|known| *known == key).unwrap_or(self.0.len());
         let bits = Bits::unknown(number)?;

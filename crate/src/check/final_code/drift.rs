@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::bits::{Bits, Unknowns, constant};
 use crate::check::Objection;
 use crate::diagnostic::Span;
-use crate::target::{Arg, Bitwise, Flags, Instruction, Reg, RegRange, Target};
+use crate::target::{Arg, Bitwise, Flags, Instruction, Op, Reg, RegRange, Target};
 
 /// A set of scalar registers, by their numbers.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -127,8 +127,11 @@ pub fn check(stretches: &PrimaryMap<StretchId, Stretch>) -> Result<(), Objection
     Ok(())
 }
 
+/// Stands among the unknowns for the outcome of a comparison in each lane. No scalar instruction reads a VGPR.
+const OUTCOME: Reg = Reg::vgpr(0);
+
 /// One bitwise instruction of the final code, beside those of the allocated function that it stands for.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Rewrite {
     unknowns: Unknowns<Reg>,
     allocated: Registers,
@@ -147,10 +150,48 @@ struct Registers {
 impl Rewrite {
     /// `None` if the instruction is not bitwise.
     pub fn new(emitted: &Instruction, target: &Target) -> Option<Self> {
-        let mut rewrite =
-            Self { unknowns: Unknowns::new(), allocated: Registers::default(), emitted: Registers::default() };
+        let mut rewrite = Self::default();
         emitted.op.bitwise()?;
         rewrite.emitted.run(emitted, target, &mut rewrite.unknowns);
+        Some(rewrite)
+    }
+
+    /// For a comparison that the final code makes into exec, after an instruction that may `save` that. `None` unless
+    /// it is the allocated comparison, or the opposite, on the same operands.
+    pub fn of_comparison(
+        allocated: &Instruction,
+        save: Option<&Instruction>,
+        emitted: &Instruction,
+        target: &Target,
+    ) -> Option<Self> {
+        let (ops, exec) = (target.mask_ops(), target.exec());
+        let result = allocated.defs().first()?.regs().filter(|regs| regs.size == 1 && exec.size == 1)?;
+        let is_made_of = |op: Op| op.writing_exec() == Some(emitted.op);
+        let narrowing = match () {
+            _ if is_made_of(allocated.op) => ops.and,
+            _ if allocated.op.negated().is_some_and(is_made_of) => ops.andn2,
+            _ => return None,
+        };
+        let mut same = Instruction { op: emitted.op, ..*allocated };
+        same.args[0] = Arg::Regs(exec);
+        let disturbs =
+            |save: &Instruction| save.op != ops.mov || emitted.read().chain([exec]).any(|it| save.writes(it));
+        if same != *emitted || save.is_some_and(disturbs) {
+            return None;
+        }
+
+        let mut rewrite = Self::default();
+        if let Some(save) = save {
+            rewrite.emitted.run(save, target, &mut rewrite.unknowns);
+        }
+        let (active, holds) = (rewrite.unknowns.get(exec.first)?, rewrite.unknowns.get(OUTCOME)?);
+        let lanes = |op: Op| match op.bitwise() {
+            Some(Bitwise::Plain(logic)) => Bits::apply(logic, &active, &holds),
+            _ => None,
+        };
+        // A comparison gives 0 for the inactive lanes.
+        rewrite.allocated.written.push((result.first, lanes(ops.and)));
+        rewrite.emitted.written.push((exec.first, lanes(narrowing)));
         Some(rewrite)
     }
 

@@ -1,7 +1,7 @@
 //! The check of final code: a proof that the emitted instructions do what the allocated function did.
 //!
 //! After the allocation has been checked, the `branches` pass deletes skips, jumps and mask code, fuses mask
-//! instructions and reorders blocks; waits and nops are added; and emission chooses branches and relays. This is
+//! instructions and reorders blocks; `pairs` joins instructions; waits and nops are added; and emission chooses branches and relays. This is
 //! translation validation for all of that (Pnueli, Siegel and Singerman, 1998). It shares no code with those passes.
 //!
 //! - `walk` goes through the allocated function and the machine code in step, and gives each block the one place in
@@ -9,6 +9,8 @@
 //!   to the same blocks. The exceptions follow.
 //! - A scalar instruction may be missing, and a bitwise one may have become another. `bits` says which registers then
 //!   differ, and `drift` follows those along the CFG to prove that nothing reads them.
+//! - A comparison may narrow exec itself, which `bits` proves in the same way.
+//! - Two instructions may have become the halves of a pair, if `halves` finds that their order makes no difference.
 //! - A skip round a region may be missing if `skips` has proved that running the region without lanes is the same.
 //! - Vector instructions may have moved above a test of exec, since they do nothing when it fails.
 //!
@@ -16,6 +18,7 @@
 
 mod bits;
 mod drift;
+mod halves;
 mod skips;
 mod walk;
 

@@ -45,7 +45,7 @@ fn is_needless(function: &Function, guard: BlockId, constants: &OnceCell<Constan
     };
     let Exit::Jump(merge) = function[skip].exit else { return None };
     let constants = constants.get_or_init(|| mask_constants(function));
-    let mut outside = Outside { constants, unknowns: Unknowns::new() };
+    let mut outside = Outside { constants, unknowns: Unknowns::default() };
     let through = Path::run(function, guard, region, merge, &mut outside)?;
     let round = Path::run(function, guard, skip, merge, &mut outside)?;
 

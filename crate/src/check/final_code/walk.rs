@@ -9,6 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Checked;
 use super::drift::{Rewrite, Scalars, Stretch, StretchId};
+use super::halves::{self, Side};
 use crate::analysis::registers::{for_each_read, for_each_write, machine_form, read_by_exit};
 use crate::check::Objection;
 use crate::diagnostic::Span;
@@ -16,7 +17,7 @@ use crate::emit::{FunctionCode, Line};
 use crate::ir::{BlockId, Condition, Exit, Function, Inst, OperandKind, Relocation};
 use crate::mc::{self, Expr, Kind, RelocationKind, Symbol};
 use crate::target::hazard::Cure;
-use crate::target::{Arg, Flags, Instruction, Op};
+use crate::target::{Arg, Features, Flags, Format, Instruction, Op};
 
 /// A place in the machine code, at a statement that does something.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +26,8 @@ enum Position {
         statement: usize,
         /// A test of exec further on that the allocated function has already made, and found lanes.
         passed_test: Option<usize>,
+        /// In a pair, the half that the allocated function has already run.
+        done: Option<Side>,
     },
     /// Any `s_endpgm`.
     End,
@@ -155,9 +158,14 @@ impl<'a> Walk<'a> {
         if expected.is_some_and(|expected| is_ignored(&expected, self.function)) || inst.op == Op::debug_value {
             return Ok(position);
         }
+        if inst.op.format() == Format::Vopc
+            && let Some(next) = self.comparison_into_exec(inst, position, rewrite, stretch)?
+        {
+            return Ok(next);
+        }
         let found = match position {
-            Position::At { statement, passed_test } if self.is_meant_as(statement, inst) => {
-                Some((statement, passed_test))
+            Position::At { statement, passed_test, done } if self.is_meant_as(statement, inst) => {
+                Some((statement, passed_test, done))
             }
             _ => None,
         };
@@ -175,15 +183,18 @@ impl<'a> Walk<'a> {
         if let Some(rewrite) = rewrite.take() {
             rewrite.finish(stretch);
         }
-        let (Some(expected), Some((statement, passed_test))) = (expected, found) else {
+        let (Some(expected), Some((statement, passed_test, done))) = (expected, found) else {
             for_each_read(self.function.target, inst, |regs| reads |= Scalars::of(regs));
             stretch.read(reads, inst.span)?;
             stretch.write(writes);
             return Ok(position);
         };
         let emitted = &self.inst(statement)?.instruction;
-        let mut length = 1;
-        if expected.args.contains(&Arg::Symbol) {
+        let (mut length, mut first_half) = (1, None);
+        if let Some(parts) = emitted.parts() {
+            let side = halves::side_for(&expected, &parts, done).ok_or_else(|| changed(inst))?;
+            first_half = done.is_none().then_some(side);
+        } else if expected.args.contains(&Arg::Symbol) {
             length = self.address(inst, statement).ok_or_else(|| changed(inst))?;
         } else if *emitted != expected {
             let mut started =
@@ -199,7 +210,42 @@ impl<'a> Walk<'a> {
         for_each_read(self.function.target, inst, |regs| reads |= Scalars::of(regs));
         stretch.read(reads, inst.span)?;
         stretch.write(writes);
+        if first_half.is_some() {
+            return Ok(Position::At { statement, passed_test, done: first_half });
+        }
         self.settle(statement + length, passed_test)
+    }
+
+    /// Starts a rewrite and returns the position after it, if the comparison is here as one that writes exec.
+    fn comparison_into_exec(
+        &self,
+        inst: &Inst,
+        position: Position,
+        rewrite: &mut Option<Box<Rewrite>>,
+        stretch: &mut Stretch,
+    ) -> Checking<Option<Position>> {
+        let target = self.function.target;
+        let Position::At { mut statement, mut passed_test, .. } = position else { return Ok(None) };
+        let save = Some(&self.inst(statement)?.instruction).filter(|first| first.op == target.mask_ops().mov);
+        if save.is_some() {
+            let Position::At { statement: next, passed_test: test, .. } = self.settle(statement + 1, passed_test)?
+            else {
+                return Ok(None);
+            };
+            (statement, passed_test) = (next, test);
+        }
+        let emitted = &self.inst(statement)?.instruction;
+        if emitted.op == inst.op || !emitted.writes_exec() || !self.is_meant_as(statement, inst) {
+            return Ok(None);
+        }
+        let expected = machine_form(target, inst).expect("a comparison makes code");
+        let started = Rewrite::of_comparison(&expected, save, emitted, target).ok_or_else(|| changed(inst))?;
+        if let Some(earlier) = rewrite.replace(Box::new(started)) {
+            earlier.finish(stretch);
+        }
+        let read = save.into_iter().chain([emitted]).flat_map(Instruction::read).chain([target.exec()]);
+        stretch.read(read.fold(Scalars::default(), |all, regs| all | Scalars::of(regs)), inst.span)?;
+        self.settle(statement + 1, passed_test).map(Some)
     }
 
     /// The length of the sequence that puts a symbol's address in a pair, if that is what stands here.
@@ -211,20 +257,30 @@ impl<'a> Walk<'a> {
             if relocation == Relocation::GotEntry { RelocationKind::GotRelative } else { RelocationKind::Relative };
         let get_pc = self.inst(statement).ok()?;
         let mut is_right = get_pc.instruction.op == Op::s_getpc_b64 && get_pc.instruction.defs() == [Arg::Regs(pair)];
-        // The program counter is that of the first addition, and each relocation counts from its own literal.
-        let mut distance = 0;
+        // The program counter is that of the next instruction, and each relocation counts from its own literal, which
+        // is the second word of its addition.
+        let (mut distance, mut length) = (0, 1);
+        let mut next = || loop {
+            let (inst, start) = (self.inst(statement + length).ok()?, distance);
+            (distance, length) = (distance + i64::from(inst.size(self.function.target)), length + 1);
+            if !is_ignored(&inst.instruction, self.function) {
+                return Some((inst, start));
+            }
+        };
+        if self.function.target.supports(Features::ZERO_EXTENDED_PC) {
+            let (extension, high) = (&next()?.0.instruction, Arg::Regs(pair.first.offset(1).range(1)));
+            is_right &= extension.op == Op::s_sext_i32_i16 && extension.args[..2] == [high; 2];
+        }
         for (half, op) in [Op::s_add_u32, Op::s_addc_u32].into_iter().enumerate() {
-            let addition = self.inst(statement + 1 + half).ok()?;
+            let (addition, start) = next()?;
             let reg = Arg::Regs(pair.first.offset(half).range(1));
             let relocation = mc::Relocation { kind, is_high: half == 1 };
             let literal = Expr::Symbol(Symbol::from(&*self.symbols[symbol.index()]), Some(relocation));
             is_right &= addition.instruction.op == op
                 && addition.instruction.args[..3] == [reg, reg, Arg::Symbol]
-                && addition.symbolic.as_deref()
-                    == Some(&literal.plus(distance + i64::from(addition.size(self.function.target)) - 4));
-            distance += i64::from(addition.size(self.function.target));
+                && addition.symbolic.as_deref() == Some(&literal.plus(start + 4));
         }
-        Some(3).filter(|_| is_right)
+        Some(length).filter(|_| is_right)
     }
 
     /// Where the wave goes on after a block.
@@ -236,7 +292,7 @@ impl<'a> Walk<'a> {
             &Exit::Jump(next) => return Ok(smallvec![here(next)]),
             Exit::Branch { condition, taken, otherwise } => (condition, *taken, *otherwise),
         };
-        let (Some((statement, test)), Position::At { statement: first, passed_test }) =
+        let (Some((statement, test)), Position::At { statement: first, passed_test, done }) =
             (self.test_for(id, position), position)
         else {
             // The branch is gone: either the skip is needless, or both sides come to the same code.
@@ -251,7 +307,7 @@ impl<'a> Walk<'a> {
             read_by_exit(self.function.target, &block.exit).map_or(Scalars::default(), Scalars::of),
             block.span,
         )?;
-        let with_hoisted = Position::At { statement: first, passed_test: Some(statement) };
+        let with_hoisted = Position::At { statement: first, passed_test: Some(statement), done };
         let holds = if is_next { self.settle(test.holds, None)? } else { with_hoisted };
         let fails = self.settle(test.fails, None)?;
         Ok(smallvec![Arrival { block: taken, position: holds }, Arrival { block: otherwise, position: fails }])
@@ -294,7 +350,7 @@ impl<'a> Walk<'a> {
             let needs_lanes = inst.op.format().is_valu()
                 && inst.op.reads_exec()
                 && !inst.op.has(Flags::SIDE_EFFECT | Flags::WRITES_EXEC)
-                && inst.op.format() != crate::target::Format::Mfma
+                && inst.op.format() != Format::Mfma
                 && inst.written().all(|regs| regs.first.is_vector());
             if !needs_lanes && !is_ignored(inst, self.function) && !self.is_relay(statement) {
                 return None;
@@ -345,7 +401,7 @@ impl<'a> Walk<'a> {
                     return Ok(Position::End);
                 }
                 Some(inst) if !is_ignored(&inst.instruction, self.function) => {
-                    return Ok(Position::At { statement, passed_test });
+                    return Ok(Position::At { statement, passed_test, done: None });
                 }
                 _ => statement + 1,
             };
@@ -355,7 +411,7 @@ impl<'a> Walk<'a> {
 
     fn is_meant_as(&self, statement: usize, inst: &Inst) -> bool {
         let Line::Inst { block, index, .. } = self.code.lines[statement] else { return false };
-        self.function[block].insts[index as usize].id == inst.id
+        self.function.halves(&self.function[block].insts[index as usize]).iter().any(|half| half.id == inst.id)
     }
 
     fn inst(&self, statement: usize) -> Checking<&'a mc::Inst> {

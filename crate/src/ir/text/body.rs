@@ -17,7 +17,7 @@ use crate::ir::{
     VariableId,
 };
 use crate::target::syntax::parse_constant;
-use crate::target::{Class, Flags, Modifiers, Op, Reg, Sdwa, Slot, legal};
+use crate::target::{Class, Features, Flags, Format, Modifiers, Op, Reg, Sdwa, Slot, legal};
 
 pub fn parse_body(
     source: Source,
@@ -54,6 +54,23 @@ pub fn parse_body(
     }
     builder.finish(&statements);
     Ok(())
+}
+
+/// Whether a long vector encoding can hold a literal beside the scalars that the instruction reads.
+fn has_room_for_literal(function: &Function, inst: &Inst) -> bool {
+    let (target, sources, format) = (function.target, inst.uses(), inst.op.format());
+    let is_scalar = |source: &Operand| {
+        let file = source.defined_values().next().map(|value| function.file(value)).or(source.reg.map(File::of));
+        file == Some(File::Scalar)
+    };
+    let is_same = |a: &Operand, b: &Operand| a.values == b.values && a.reg == b.reg;
+    let is_new = |&(index, source): &(usize, &Operand)| !sources[..index].iter().any(|it| is_same(it, source));
+    let scalars = sources.iter().enumerate().filter(|(_, source)| is_scalar(source)).filter(is_new).count();
+    target.supports(Features::VOP3_LITERAL)
+        && format.is_valu()
+        && format != Format::Mfma
+        && inst.modifiers.dpp.is_none()
+        && scalars + usize::from(inst.op.has(Flags::READS_VCC)) < target.constant_bus(inst.op)
 }
 
 fn ends_block(statement: &Statement) -> bool {
@@ -299,7 +316,7 @@ impl<'a> Builder<'a> {
             }
         }
         // A DPP instruction that does not accumulate ends with its old value, which may be left out.
-        if let Some(def) = info.defs.first().filter(|_| modifiers.dpp.is_some() && !info.uses.iter().any(|s| s.tied)) {
+        if let Some(def) = info.defs.first().filter(|_| modifiers.dpp.is_some() && Inst::dpp_adds_old_value(op)) {
             if uses.len() == info.uses.len() {
                 uses.push(Values::from_elem(Value::UNDEF, def.size.into()).into());
             }
@@ -316,7 +333,8 @@ impl<'a> Builder<'a> {
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
     }
 
-    /// Of vector sources and buffer offsets, only the first source of a short form can be a literal. Others get a move.
+    /// Of vector sources and buffer offsets, only the first source of a short form can be a literal, or on RDNA any one.
+    /// Others get a move.
     fn load_literals(&mut self, inst: &mut Inst, block: BlockId, span: Span) {
         let (info, function) = (inst.op.info(), &mut *self.function);
         if inst.uses().iter().all(|source| source.as_imm().is_none()) {
@@ -329,12 +347,22 @@ impl<'a> Builder<'a> {
             && inst.modifiers.is_empty()
             && inst.operands.iter().all(|each| each.modifiers.is_empty() && !is_in(function, each, File::Scalar))
             && inst.uses().iter().skip(1).all(|source| source.kind == OperandKind::Values);
+        let mut kept = inst
+            .uses()
+            .iter()
+            .zip(info.uses)
+            .find(|(_, slot)| slot.class == Class::Immediate)
+            .and_then(|(k, _)| k.as_imm());
+        let has_room = has_room_for_literal(function, inst);
         for (index, slot) in info.uses.iter().enumerate().take(inst.uses().len()).skip(usize::from(is_short)) {
             let is_scalar = slot.class == Class::ScalarSource && (info.format.is_valu() || info.format.is_vmem());
             let is_literal = |bits: &i64| {
                 (is_scalar || slot.class == Class::Source) && slot.size == 1 && !legal::is_inline(*bits, slot.ty)
             };
             let Some(bits) = inst.uses()[index].as_imm().filter(is_literal) else { continue };
+            if has_room && *kept.get_or_insert(bits) == bits {
+                continue;
+            }
             let bus_is_free = inst.modifiers.dpp.is_none()
                 && !inst.op.has(Flags::READS_VCC)
                 && info.uses.iter().all(|slot| slot.class != Class::Immediate)

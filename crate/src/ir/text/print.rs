@@ -12,7 +12,7 @@ use crate::ir::{
     Relocation, Value,
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
-use crate::target::{Op, Slot, SourceModifiers, Target};
+use crate::target::{Class, Op, Slot, SourceModifiers, Target};
 
 /// What is printed before allocation parses to the same program.
 pub fn print(program: &Program) -> String {
@@ -63,7 +63,10 @@ impl Printer<'_> {
         }
         for inst in &block.insts {
             out.push_str("  ");
-            self.write_inst(out, inst);
+            for (index, half) in self.names.function().halves(inst).iter().enumerate() {
+                out.push_str(if index > 0 { "\n  :: " } else { "" });
+                self.write_inst(out, half);
+            }
             out.push('\n');
         }
         if block.insts.last().is_some_and(|last| last.op == Op::ret) {
@@ -201,6 +204,7 @@ impl Printer<'_> {
                     None => out.push_str("symbol"),
                 }
             }
+            (OperandKind::Off, Some(slot)) if slot.class == Class::Mask => out.push_str("null"),
             (OperandKind::Off, _) => out.push_str("off"),
             (OperandKind::Slot(slot), _) => _ = write!(out, "{slot:?}"),
             (OperandKind::Place(place), _) => _ = write!(out, "{place}"),

@@ -263,8 +263,11 @@ impl<'a> Source<'a> {
         } else if let ("" | "got", Some(name)) = (core, after) {
             let relocation = if core.is_empty() { Relocation::Address } else { Relocation::GotEntry };
             written.form = Form::Symbol(parse_symbol(self, name)?, relocation);
-        } else if rest == "off" {
+        } else if rest == "off" || rest == "null" {
             written.form = Form::Off;
+        } else if rest == "vcc" || rest == "exec" {
+            // As much of it as a lane mask takes, so that one text serves both sizes of wave.
+            written.form = Form::Physical(if rest == "vcc" { self.target.vcc() } else { self.target.exec() });
         } else if let Some(regs) = parse_register(rest) {
             written.form = Form::Physical(regs);
         }

@@ -1,5 +1,6 @@
 //! Deletes mask code that guards nothing, and fuses what is left where empty blocks used to part it.
 
+use super::compares::{self, Fused};
 use super::scalars::{Effect, Liveness, Scalars};
 use super::skips::{ALU_COST, cost_without_lanes};
 use crate::analysis::Cfg;
@@ -38,6 +39,11 @@ pub fn tighten(function: &mut Function, cfg: &Cfg) {
                 }
                 drop_unread_save(target, &mut insts[index], live);
                 effect = Effect::of(target, &insts[index], index);
+                // What is live before the two stays as it was, so the effects of both still serve.
+                let last_two = insts[..=index].last_chunk_mut();
+                if let Some(Fused::Alone) = last_two.and_then(|both| compares::fuse(target, both, live)) {
+                    deleted.push(index);
+                }
             }
             following = effect.is_optional.then_some(Following { index, live_after: live });
             live = effect.live_before(live);

@@ -3,6 +3,7 @@
 //!
 //! From here on there is one CFG, the linear one, and no phi.
 
+mod compares;
 mod layout;
 mod masks;
 mod merge;

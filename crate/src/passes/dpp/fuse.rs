@@ -4,11 +4,14 @@
 //! fused instruction runs nothing. In the *zero form* no lane is disabled, because those without a source read 0. In the
 //! *identity form* disabled lanes keep the second source, which is right if `old op b` is `b`.
 //!
+//! CDNA has DPP only in the short encoding. RDNA has it in the long ones too, so there a user may have three sources,
+//! `clamp` or an output scale, and its masks in any SGPR.
+//!
 //! Unlike LLVM, this never folds into a reversed opcode such as `v_subrev_u32`, where hardware is reported to shuffle
 //! the other source, and does not take 1 for the identity of the 24-bit multiplies.
 
 use crate::ir::{File, Function, Inst, Operand, OperandKind, Value, Values};
-use crate::target::{Class, Dpp, Flags, Format, Op, Reg};
+use crate::target::{Class, Dpp, Features, Flags, Format, Modifiers, Op, Reg, Slot, legal};
 use crate::trace::dpp::{Refusal, Unshrinkable};
 
 /// What the move leaves in the lanes that it does not write.
@@ -35,7 +38,7 @@ fn has_full_masks(dpp: Dpp) -> bool {
 }
 
 pub fn writes_every_lane(dpp: Dpp) -> bool {
-    has_full_masks(dpp) && dpp.bound_ctrl
+    has_full_masks(dpp) && (dpp.bound_ctrl || dpp.is_eight())
 }
 
 /// A move that may be folded.
@@ -73,6 +76,8 @@ pub struct Fusion {
 impl Shuffle {
     pub fn new(mov: &Inst, mut dpp: Dpp, old: Old) -> Result<Self, Refusal> {
         match old {
+            // DPP8 has neither masks nor bounds.
+            _ if dpp.is_eight() => {}
             // The zero form: reading 0 is the same as keeping it.
             Old::Undefined | Old::Constant(0) if has_full_masks(dpp) => dpp.bound_ctrl = true,
             // A lane without a source sees 0 either way.
@@ -84,12 +89,16 @@ impl Shuffle {
     }
 
     pub fn fuse(&self, user: &Inst, site: &Site) -> Result<Fusion, Rejection> {
+        let has_long_form = site.function.target.supports(Features::DPP_LONG);
         match user.op.format() {
+            Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p if has_long_form => {
+                self.fuse_into(user, site).map_err(Rejection::Refused)
+            }
             Format::Vop1 | Format::Vop2 | Format::Vopc if !user.modifiers.is_empty() => {
                 Err(Rejection::Unshrinkable(Unshrinkable::Modifiers))
             }
             Format::Vop2 if self.loses_carry(user, site) => Err(Rejection::Unshrinkable(Unshrinkable::CarryUsed)),
-            Format::Vop1 | Format::Vop2 | Format::Vopc => self.fuse_short(user, site).map_err(Rejection::Refused),
+            Format::Vop1 | Format::Vop2 | Format::Vopc => self.fuse_into(user, site).map_err(Rejection::Refused),
             Format::Vop3 | Format::Vop3p => Err(Rejection::Unshrinkable(Unshrinkable::NoE32)),
             _ => Err(Rejection::Refused(Refusal::NotVop)),
         }
@@ -104,8 +113,12 @@ impl Shuffle {
         })
     }
 
-    fn fuse_short(&self, user: &Inst, site: &Site) -> Result<Fusion, Refusal> {
+    fn fuse_into(&self, user: &Inst, site: &Site) -> Result<Fusion, Refusal> {
         let target = site.function.target;
+        let has_long_form = target.supports(Features::DPP_LONG);
+        if !(Modifiers { clamp: false, omod: 0, ..user.modifiers }).is_empty() {
+            return Err(Refusal::Modifiers);
+        }
         let commuted = self.commute_if_needed(user)?;
         let mut fused = commuted.as_ref().unwrap_or(user).clone();
         if !target.has_dpp(fused.op, self.dpp.control) {
@@ -120,12 +133,25 @@ impl Shuffle {
             return Err(Refusal::Src0Illegal);
         }
         let old = if writes_every_lane(self.dpp) { None } else { Some(self.second_source_as_old(&fused, site)?) };
-        if fused.uses().get(1).is_some_and(|second| !site.is_vector(second)) {
+        let slots = fused.op.info().uses;
+        let is_literal = |index: usize| {
+            let slot = slots[index];
+            fused.uses()[index].as_imm().is_some_and(|bits| !legal::is_inline(bits, slot.ty))
+        };
+        let takes_scalar = target.supports(Features::DPP_SCALAR_SOURCE);
+        if slots.len() > 1 && !site.is_vector(&fused.uses()[1]) && (!takes_scalar || is_literal(1)) {
             return Err(Refusal::Src1Illegal);
         }
-        let slots = fused.op.info().uses;
-        if slots.get(2).is_some_and(|slot| slot.class == Class::Mask) && fused.uses()[2].reg != Some(Reg::VCC) {
+        let is_implied_mask = |slot: &Slot| slot.class == Class::Mask && !has_long_form;
+        if slots
+            .get(2)
+            .is_some_and(|slot| is_literal(2) || (is_implied_mask(slot) && fused.uses()[2].reg != Some(Reg::VCC)))
+        {
             return Err(Refusal::Src2Illegal);
+        }
+        if has_long_form && old.is_some() && (site.carry_is_used || fused.defs()[1..].iter().any(|it| it.reg.is_some()))
+        {
+            return Err(Refusal::MaskResult);
         }
         // An accumulator serves as the old value. A tie that the opcode does not have leaves no place for one.
         let has_tied_source = fused.uses().iter().any(|source| source.tied.is_some());
@@ -135,10 +161,10 @@ impl Shuffle {
 
         fused.uses_mut()[0] = Operand { modifiers: first.modifiers, ..self.source.clone() };
         fused.modifiers.dpp = Some(self.dpp);
-        if let [_, carry] = fused.defs_mut() {
+        if let ([_, carry], false) = (fused.defs_mut(), has_long_form) {
             *carry = target.vcc().into();
         }
-        if !has_tied_source {
+        if !has_tied_source && fused.op.format() != Format::Vopc {
             let old = old.unwrap_or_else(|| Values::from_elem(Value::UNDEF, fused.defs()[0].size()));
             fused.operands.push(Operand::from(old).tied_to(0));
         }
@@ -165,11 +191,15 @@ impl Shuffle {
 
     /// For the identity form: what disabled lanes keep.
     fn second_source_as_old(&self, user: &Inst, site: &Site) -> Result<Values, Refusal> {
+        if user.op.format() == Format::Vopc {
+            return Err(Refusal::MaskResult);
+        }
         let second = user.uses().get(1);
         // A modifier would change the second source, and so would float arithmetic unless it is canonical.
         let is_exact = |second: &Operand| {
             let is_float = user.op.info().uses[0].ty.is_float();
-            user.uses().iter().all(|source| source.modifiers.is_empty())
+            user.modifiers.is_empty()
+                && user.uses().iter().all(|source| source.modifiers.is_empty())
                 && (!is_float || second.values.first().is_some_and(|&value| (site.is_canonical)(value)))
         };
         if let Old::Value(old) = self.old {

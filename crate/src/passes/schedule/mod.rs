@@ -30,12 +30,12 @@ use self::register_target::{RegisterTarget, excess};
 use self::sink::{Candidates, Gain};
 use self::spread::{Manner, Room};
 use crate::analysis::cycles::Cycles;
-use crate::analysis::dependences::{Dependences, NodeId, Opportunity, may_stall};
+use crate::analysis::dependences::{Dependences, Estimate, NodeId, Opportunity, may_stall};
 use crate::analysis::{Cfg, Liveness};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BlockId, File, Function, text};
 use crate::limits;
-use crate::target::Op;
+use crate::target::{Features, Op};
 use crate::trace::{Field, Trace, schedule as event};
 
 /// A block is tightened until it is this many VGPRs below its limit, which leaves room for loads in flight.
@@ -45,6 +45,8 @@ const NEGLIGIBLE_STALLS: u32 = 100;
 /// Stalls above one part in this many are worth [`STALL_FILLERS`] extra VGPRs to fill.
 const HEAVY_STALLS: u32 = 8;
 const STALL_FILLERS: i32 = 8;
+/// In a pipeline, each block is tried with so many extra VGPRs.
+const INTERLEAVING_VGPRS: [i32; 2] = [2, 8];
 /// Loads are of mixed widths if more than one part in this many of their registers is not of the commonest.
 const MIXED_SHARE: i32 = 8;
 /// Then one part in this many of the registers for loads is left for gaps.
@@ -84,6 +86,28 @@ pub fn after_allocation(function: &mut Function) {
             if let Some(order) = graph.fastest_order().order {
                 graph.reorder(&mut function[block].insts, &order);
             }
+        }
+    }
+}
+
+/// On a GPU with dual issue: brings together the instructions that can pair in the registers that they got. Moves
+/// and reloads are new since the first scheduler, and some of the pairs that it meant have ended up in one bank.
+pub fn gather_pairs(function: &mut Function) {
+    if !function.target.supports(Features::DUAL_ISSUE) {
+        return;
+    }
+    let mut graph = Dependences::default();
+    for block in function.layout.clone() {
+        let insts = &function[block].insts;
+        if insts.len() <= 2 || insts.iter().any(|inst| inst.op.is_scheduling_hint()) {
+            continue;
+        }
+        graph.build(function, block);
+        let (present, demand) = (graph.nodes().collect::<Vec<_>>(), Demand::none(&graph));
+        let room = Room { for_loads: Pressure::ZERO, otherwise: Pressure::ZERO };
+        let order = spread::hide_latency(&graph, &demand, &present, Manner::Patient(Direction::Down), room).order;
+        if graph.estimate(order.iter().copied()).effort() < graph.estimate(present).effort() {
+            graph.reorder(&mut function[block].insts, &order);
         }
     }
 }
@@ -141,14 +165,14 @@ struct Scheduler<'a> {
 /// An order with the time that it takes.
 struct Timed {
     schedule: Schedule,
-    cycles: u32,
+    estimate: Estimate,
 }
 
 impl Scheduler<'_> {
     /// Whether nothing in the block can stall, and no order of it needs more registers than the function does already.
     fn has_nothing_to_gain(&self, function: &Function, block: BlockId) -> bool {
         let body = &function[block];
-        if body.insts.iter().any(|inst| may_stall(inst) || inst.op.is_scheduling_hint()) {
+        if body.insts.iter().any(|inst| may_stall(function.target, inst) || inst.op.is_scheduling_hint()) {
             return false;
         }
         // As if no value died.
@@ -184,14 +208,14 @@ impl Scheduler<'_> {
         let is_hinted = self.follow_hints(function, block, &mut fast, room);
         let is_better = fast.schedule.order != present.order
             && (is_hinted
-                || self.target.cost(fast.schedule.peak, fast.cycles, limit)
-                    < self.target.cost(present.peak, self.graph.cycles(self.graph.nodes()), limit));
+                || self.target.cost(fast.schedule.peak, fast.estimate, limit)
+                    < self.target.cost(present.peak, self.graph.estimate(self.graph.nodes()), limit));
         self.trace.record(|| event::Order {
             block,
             old_vgprs: present.peak.vgprs,
             old_cycles: self.graph.cycles(self.graph.nodes()),
             new_vgprs: fast.schedule.peak.vgprs,
-            new_cycles: fast.cycles,
+            new_cycles: fast.estimate.cycles,
             changed: is_better,
         });
         if is_better {
@@ -219,7 +243,7 @@ impl Scheduler<'_> {
             && Cycles::new(&Cfg::linear(function)).depth(block) > 0
         {
             let roomy = self.feed_products(tight, self.room(least, vgprs));
-            if roomy.cycles + roomy.cycles / SLOWDOWN_FOR_A_WAVE < fast.cycles {
+            if roomy.estimate.cycles + roomy.estimate.cycles / SLOWDOWN_FOR_A_WAVE < fast.estimate.cycles {
                 fast = roomy;
                 self.target.record(block, fast.schedule.peak.vgprs, self.trace);
             }
@@ -325,22 +349,38 @@ impl Scheduler<'_> {
         let has_loads = self.graph.nodes().any(|node| self.graph[node].is_vector_load);
         let (mut best, slots) = (self.timed(tight), self.graph.slots());
         for direction in [Direction::Up, Direction::Down] {
-            let stalls = best.cycles - slots;
-            if stalls == 0 || stalls * NEGLIGIBLE_STALLS < best.cycles {
+            let cycles = best.estimate.cycles;
+            let stalls = cycles.saturating_sub(slots);
+            if stalls == 0 || stalls * NEGLIGIBLE_STALLS < cycles {
                 break;
             }
-            let is_heavy = direction == Direction::Down && has_loads && stalls * HEAVY_STALLS > best.cycles;
-            let free =
-                best.schedule.peak.vgprs.max(self.target.needed_vgprs) + if is_heavy { STALL_FILLERS } else { 0 };
-            let room = Room { for_loads: limit, otherwise: Pressure { vgprs: free.min(limit.vgprs), ..limit } };
-            let spread = self.hide_latency(&best.schedule.order, Manner::Patient(direction), room);
-            if self.target.price(spread.schedule.peak, spread.cycles)
-                < self.target.price(best.schedule.peak, best.cycles)
-            {
-                best = spread;
+            let is_heavy = direction == Direction::Down && has_loads && stalls * HEAVY_STALLS > cycles;
+            self.try_spreading(&mut best, direction, if is_heavy { STALL_FILLERS } else { 0 }, limit);
+        }
+        self.interleave(best, limit)
+    }
+
+    /// In a pipeline, independent work must stand between any result and its use, and may issue in pairs. That takes
+    /// a few registers for each chain that is under way.
+    fn interleave(&self, mut best: Timed, limit: Pressure) -> Timed {
+        if self.graph.is_pipelined() {
+            for extra in INTERLEAVING_VGPRS {
+                self.try_spreading(&mut best, Direction::Down, extra, limit);
             }
         }
         best
+    }
+
+    /// Fills the short stalls of `best` with the help of so many `extra` VGPRs, if that is worth them.
+    fn try_spreading(&self, best: &mut Timed, direction: Direction, extra: i32, limit: Pressure) {
+        let free = best.schedule.peak.vgprs.max(self.target.needed_vgprs) + extra;
+        let room = Room { for_loads: limit, otherwise: Pressure { vgprs: free.min(limit.vgprs), ..limit } };
+        let spread = self.hide_latency(&best.schedule.order, Manner::Patient(direction), room);
+        if self.target.price(spread.schedule.peak, spread.estimate)
+            < self.target.price(best.schedule.peak, best.estimate)
+        {
+            *best = spread;
+        }
     }
 
     /// The fastest of a few orders that overlap the other work with the matrix products.
@@ -358,7 +398,7 @@ impl Scheduler<'_> {
             }
             if order.peak.fits(limit) {
                 let spread = self.hide_latency(&order.order, Manner::Eager, room);
-                best = best.into_iter().chain([spread]).min_by_key(|timed| timed.cycles);
+                best = best.into_iter().chain([spread]).min_by_key(|timed| timed.estimate.effort());
             }
         }
         best.unwrap_or_else(|| self.hide_latency(&tight.order, Manner::Eager, room))
@@ -393,6 +433,6 @@ impl Scheduler<'_> {
     }
 
     fn timed(&self, schedule: Schedule) -> Timed {
-        Timed { cycles: self.graph.cycles(schedule.order.iter().copied()), schedule }
+        Timed { estimate: self.graph.estimate(schedule.order.iter().copied()), schedule }
     }
 }

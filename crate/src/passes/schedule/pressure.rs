@@ -156,6 +156,13 @@ impl Demand {
         Self { ranges, uses, effects, top: Pressure::ZERO, bottom: Pressure::ZERO, seen }
     }
 
+    /// For a block that has its registers, so that no order needs more than another.
+    pub fn none(graph: &Dependences) -> Self {
+        let effects = graph.nodes().map(|_| Effect::default()).collect();
+        let (ranges, uses, seen) = (PrimaryMap::new(), PrimaryMap::new(), SecondaryMap::new());
+        Self { ranges, uses, effects, top: Pressure::ZERO, bottom: Pressure::ZERO, seen }
+    }
+
     /// Turns to a block that it has not met before.
     pub fn build(&mut self, function: &Function, block: BlockId, graph: &Dependences, liveness: &LiveSets) {
         self.ranges.clear();

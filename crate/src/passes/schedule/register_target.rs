@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::pressure::Pressure;
 use super::sink::Gain;
+use crate::analysis::dependences::Estimate;
 use crate::ir::{Block, BlockId, Function, Inst, Operand, Value};
 use crate::target::{Format, Target};
 use crate::trace::Trace;
@@ -137,12 +138,12 @@ impl RegisterTarget {
     }
 
     /// Weighs cycles against registers that cost no wave.
-    pub fn price(&self, peak: Pressure, cycles: u32) -> i64 {
-        i64::from(cycles) * i64::from(peak.vgprs.max(self.needed_vgprs) + PRICE_BASE_VGPRS)
+    pub fn price(&self, peak: Pressure, estimate: Estimate) -> i64 {
+        estimate.effort() * i64::from(peak.vgprs.max(self.needed_vgprs) + PRICE_BASE_VGPRS)
     }
 
-    pub fn cost(&self, peak: Pressure, cycles: u32, limit: Pressure) -> Cost {
-        Cost { excess: excess(peak, limit), price: self.price(peak, cycles) }
+    pub fn cost(&self, peak: Pressure, estimate: Estimate, limit: Pressure) -> Cost {
+        Cost { excess: excess(peak, limit), price: self.price(peak, estimate) }
     }
 
     /// Of the `gains` that sinking offers a block of `length` nodes with a peak of `vgprs`: the least that wins the most

@@ -10,6 +10,8 @@
 //! A node that is taken out of turn changes the pressure all the way to its old place, and the peak may lie anywhere
 //! on that way. So the pressure at each place of the given order is kept up to date, and a node is only taken if
 //! there is room at all the places that it passes.
+//!
+//! Where two instructions can issue as one, each node that is taken going down brings a partner along if it can.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -44,6 +46,10 @@ pub enum Manner<'a> {
 const ALTERNATIVES: usize = 4;
 /// How many places a node may pass, for the same reason.
 const LONGEST_MOVE: usize = 768;
+/// How many nodes are tried as a partner.
+const PARTNERS: usize = 16;
+/// For how many slots a node may wait for its partner.
+const WAIT_FOR_PARTNER: u32 = 2;
 
 pub fn hide_latency(graph: &Dependences, demand: &Demand, order: &[NodeId], manner: Manner, room: Room) -> Schedule {
     let direction = if let Manner::Patient(direction) = manner { direction } else { Direction::Down };
@@ -59,7 +65,12 @@ pub fn hide_latency(graph: &Dependences, demand: &Demand, order: &[NodeId], mann
                 Manner::Eager if graph[next].pipe_slots == 0 => spreader.find_urgent(),
                 _ => None,
             };
-            spreader.issue(other.unwrap_or(next));
+            let node = other.unwrap_or(next);
+            spreader.issue(node);
+            if let Some(partner) = spreader.find_partner(node) {
+                spreader.clock -= 1;
+                spreader.issue(partner);
+            }
         }
     }
     spreader.front.finish()
@@ -105,6 +116,8 @@ struct Spreader<'a> {
     available: BinaryHeap<Available>,
     /// The available nodes that need the matrix pipe.
     products: BinaryHeap<Available>,
+    /// If it looks for pairs: the ready nodes that can be half of one, the first in the sequence last.
+    halves: Option<Vec<NodeId>>,
 }
 
 impl<'a> Spreader<'a> {
@@ -125,7 +138,10 @@ impl<'a> Spreader<'a> {
         }
         let mut tracker = Tracker::new(front.demand, front.direction);
         let released: Vec<NodeId> = sequence.iter().copied().filter(|&node| front.is_ready(node)).collect();
+        let seeks_pairs =
+            graph.is_pipelined() && front.direction == Direction::Down && !matches!(manner, Manner::Around(_));
         Self {
+            halves: seeks_pairs.then(|| released.iter().rev().copied().filter(|&node| graph.is_half(node)).collect()),
             manner,
             room,
             ranks,
@@ -146,8 +162,7 @@ impl<'a> Spreader<'a> {
 
     /// When it could issue at the earliest, which may be in the past.
     fn start_of(&self, node: NodeId) -> u32 {
-        let needs_pipe = self.front.graph[node].pipe_slots > 0;
-        self.ready_at[node].max(if needs_pipe { self.matrix_pipe_free } else { 0 })
+        self.ready_at[node].max(if self.front.graph[node].needs_pipe { self.matrix_pipe_free } else { 0 })
     }
 
     fn issue(&mut self, node: NodeId) {
@@ -165,14 +180,36 @@ impl<'a> Spreader<'a> {
             self.matrix_pipe_free = issued_at + u32::from(graph[node].pipe_slots);
         }
         self.ready_loads -= usize::from(graph[node].is_vector_load);
+        let place_among = |halves: &[NodeId], node| halves.partition_point(|&half| self.ranks[half] > self.ranks[node]);
+        if let Some(halves) = self.halves.as_mut().filter(|_| graph.is_half(node)) {
+            halves.remove(place_among(halves, node));
+        }
         let reached = |edge: &Edge, is_ready| {
             self.ready_at[edge.node] = self.ready_at[edge.node].max(issued_at + u32::from(edge.delay));
             if is_ready {
                 self.released.push(edge.node);
                 self.ready_loads += usize::from(graph[edge.node].is_vector_load);
+                if let Some(halves) = self.halves.as_mut().filter(|_| graph.is_half(edge.node)) {
+                    halves.insert(place_among(halves, edge.node), edge.node);
+                }
             }
         };
         self.front.take(node, reached, |_| {});
+    }
+
+    /// A node that can issue together with the one that has just been taken.
+    fn find_partner(&self, first: NodeId) -> Option<NodeId> {
+        let graph = self.front.graph;
+        let candidates = self.halves.as_ref().filter(|_| graph.is_half(first))?.iter().rev().take(PARTNERS).copied();
+        let wait = |node: NodeId| self.ready_at[node].saturating_sub(self.clock - 1);
+        let mut best: Option<NodeId> = None;
+        for node in candidates {
+            let is_better = best.map_or(wait(node) <= WAIT_FOR_PARTNER, |best| wait(node) < wait(best));
+            if is_better && graph.are_pair(first, node) && self.fits(node) {
+                best = Some(node);
+            }
+        }
+        best
     }
 
     /// A node to take in place of one that would stall until then.

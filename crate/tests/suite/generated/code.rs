@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use regatta::target::{Features, Op};
+
+use crate::support::gpu;
 
 /// Each lane has this many words of the output to itself.
 pub const LANE_WORDS: usize = 16;
@@ -14,19 +17,28 @@ pub enum Kind {
     Pair,
     Scalar,
     Mask,
-    /// The accumulators of the two matrix products.
+    /// The accumulators of the two MFMAs, and that of the WMMA.
     Quad,
     Tile,
+    Octet,
 }
 
 impl Kind {
     pub fn shape(self) -> &'static str {
-        ["v", "v2", "s", "mask", "v4", "v16"][self as usize]
+        ["v", "v2", "s", "mask", "v4", "v16", "v8"][self as usize]
     }
 
     /// In VGPRs.
     fn size(self) -> usize {
-        [1, 2, 0, 0, 4, 16][self as usize]
+        [1, 2, 0, 0, 4, 16, 8][self as usize]
+    }
+
+    pub fn narrowest_accumulator() -> Kind {
+        Kind::Quad.or_wmma()
+    }
+
+    fn or_wmma(self) -> Kind {
+        if gpu().supports(Features::WMMA) { Kind::Octet } else { self }
     }
 }
 
@@ -74,10 +86,10 @@ impl Matrices {
     pub fn random(rng: &mut Rng) -> Self {
         match rng.u8(..16) {
             // More than the VGPRs hold, so that the compiler turns to AGPRs unasked.
-            0 => Self { agpr_odds: 0, widest: Kind::Tile, held_products: rng.usize(15..22) },
+            0 => Self { agpr_odds: 0, widest: Kind::Tile.or_wmma(), held_products: rng.usize(15..22) },
             _ => Self {
                 agpr_odds: [0, 2, 5, 9][rng.usize(..4)],
-                widest: if rng.bool() { Kind::Quad } else { Kind::Tile },
+                widest: if rng.bool() { Kind::Quad } else { Kind::Tile }.or_wmma(),
                 held_products: rng.usize(..3),
             },
         }
@@ -126,6 +138,10 @@ const VECTOR_OPS: [&str; 9] = [
 ];
 const DPP_CONTROLS: [&str; 7] =
     ["row_shr:1", "row_shl:3", "row_ror:5", "quad_perm:[1,0,3,2]", "row_mirror", "row_bcast:15", "wave_shr:1"];
+/// RDNA's, in the place of those that cross rows.
+const ROW_CONTROLS: [&str; 3] = ["row_share:3", "row_xmask:5", "dpp8:[1,0,7,7,2,5,4,3]"];
+/// How many values are the same in both halves of the wave, for the factors of RDNA3's products.
+const MIRRORED_VALUES: usize = 8;
 
 impl Coder {
     pub fn new(rng: Rng, style: Style) -> Self {
@@ -147,7 +163,7 @@ impl Coder {
         let name = self.name(&kind.shape()[..1]);
         match kind {
             Kind::Vector => self.pool.vectors.push(name.clone()),
-            Kind::Pair | Kind::Quad | Kind::Tile => {
+            Kind::Pair | Kind::Quad | Kind::Tile | Kind::Octet => {
                 self.pool.vectors.extend((0..kind.size()).map(|unit| format!("{name}[{unit}]")));
                 if kind != Kind::Pair {
                     self.pool.accumulators.push((name.clone(), kind));
@@ -235,19 +251,34 @@ impl Coder {
     }
 
     fn product(&mut self, kind: Kind) -> String {
-        let op = if kind == Kind::Quad { "v_mfma_i32_16x16x32_i8" } else { "v_mfma_i32_32x32x16_i8" };
         let addend = match self.rng.u8(..6) {
             0 => "0".into(),
             1 => self.accumulator(kind),
             _ => self.accumulator(kind) + "^0",
         };
-        let operation = format!("{op} {}, {}, {addend}", self.tuple(2), self.tuple(2));
-        self.emit(kind, operation)
+        let (op, size) = match kind {
+            Kind::Quad => (Op::v_mfma_i32_16x16x32_i8, 2),
+            Kind::Tile => (Op::v_mfma_i32_32x32x16_i8, 2),
+            _ if gpu().has(Op::v_wmma_i32_16x16x16_iu8) => (Op::v_wmma_i32_16x16x16_iu8, 2),
+            _ => (Op::v_wmma_i32_16x16x16_iu8_wide, 4),
+        };
+        let [a, b] = [(); 2].map(|()| if size == 4 { self.mirrored_tuple() } else { self.tuple(size) });
+        let signs = if kind == Kind::Octet { " neg_lo:[1,1,0]" } else { "" };
+        self.emit(kind, format!("{} {a}, {b}, {addend}{signs}", op.name()))
+    }
+
+    fn mirrored_tuple(&mut self) -> String {
+        let (start, is_run) = (self.rng.usize(..MIRRORED_VALUES), self.rng.bool());
+        let units = [0, 1, 2, 3].map(|step| {
+            let index = if is_run { (start + step) % MIRRORED_VALUES } else { self.rng.usize(..MIRRORED_VALUES) };
+            format!("%mirrored{}[{}]", index / 4, index % 4)
+        });
+        format!("{{{}}}", units.join(", "))
     }
 
     fn matrix_instruction(&mut self, matrices: Matrices) {
         if self.has_all_lanes && self.rng.u8(..4) > 0 {
-            let kind = if self.rng.bool() { matrices.widest } else { Kind::Quad };
+            let kind = if self.rng.bool() { matrices.widest } else { Kind::narrowest_accumulator() };
             self.product(kind);
         } else {
             // The low half of the result does not depend on the undefined unit.
@@ -261,7 +292,7 @@ impl Coder {
         match (kind, self.rng.u8(..5)) {
             (Kind::Mask, 0 | 1) => self.one_of(&["0", "-1"]).into(),
             (Kind::Mask, _) => self.mask(),
-            (Kind::Quad | Kind::Tile, _) => self.accumulator(kind),
+            (Kind::Quad | Kind::Tile | Kind::Octet, _) => self.accumulator(kind),
             (_, 0) => self.rng.u8(..60).to_string(),
             (Kind::Vector, _) => self.vector(),
             (Kind::Pair, _) => self.tuple(2),
@@ -294,6 +325,13 @@ impl Coder {
             self.held.push(value);
         }
         if let Some(Matrices { widest, held_products, .. }) = self.style.matrices {
+            if gpu().has(Op::v_wmma_i32_16x16x16_iu8_wide) {
+                let row = self.compute("v_and_b32 15, %tid");
+                let offset = self.compute(&format!("v_lshlrev_b32 5, {row}"));
+                for part in 0..MIRRORED_VALUES / 4 {
+                    self.line(format!("%mirrored{part} = global_load_dwordx4 {offset}, %table offset:{}", 16 * part));
+                }
+            }
             for _ in 0..held_products {
                 let product = self.product(widest);
                 self.held.extend((0..widest.size()).map(|unit| format!("{product}[{unit}]")));
@@ -347,11 +385,18 @@ impl Coder {
         {
             return self.matrix_instruction(matrices);
         }
+        if gpu().supports(Features::DUAL_ISSUE) && self.rng.u8(..10) == 0 {
+            return self.floats();
+        }
         let (kind, operation) = match self.rng.u8(..30) {
             0..5 => (Kind::Vector, format!("{} {}, {}", self.one_of(&VECTOR_OPS), self.any(), self.vector())),
             5 => (Kind::Vector, format!("v_mov_b32 {}", self.any())),
             6 => (Kind::Vector, format!("v_add3_u32 {}, {}, {}", self.vector(), self.scalar(), self.vector())),
             7 | 8 => (Kind::Vector, format!("v_cndmask_b32 {}, {}, {}", self.vector(), self.vector(), self.mask())),
+            9 if !gpu().has(Op::v_dot4c_i32_i8) => {
+                (Kind::Vector, format!("v_add3_u32 {}, {}, {}^0", self.any(), self.vector(), self.vector()))
+            }
+            10 if !gpu().has(Op::v_lshl_add_u64) => (Kind::Pair, format!("v_lshlrev_b64 1, {}", self.tuple(2))),
             9 => (Kind::Vector, format!("v_dot4c_i32_i8 {}, {}, {}", self.vector(), self.vector(), self.vector())),
             10 => (Kind::Pair, format!("v_lshl_add_u64 {}, 1, {}", self.tuple(2), self.tuple(2))),
             11 => (Kind::Pair, format!("copy {}", self.tuple(2))),
@@ -384,6 +429,31 @@ impl Coder {
             _ => return,
         };
         self.emit(kind, operation);
+    }
+
+    /// Arithmetic that may issue in pairs. It starts from bytes, and is too short to reach an infinity or a NaN.
+    fn floats(&mut self) {
+        let mut floats = Vec::new();
+        for _ in 0..3 {
+            let operation = format!("v_cvt_f32_ubyte0 {}", self.vector());
+            floats.push(self.compute(&operation));
+        }
+        for _ in 0..3 {
+            let earlier = floats.clone();
+            for _ in 0..self.rng.u8(1..4) {
+                let [a, b, c] = [(); 3].map(|()| &earlier[self.rng.usize(..earlier.len())]);
+                let literal = self.one_of(&["0x40400000", "0x3fa00000"]);
+                let op = self.one_of(&["v_add_f32", "v_sub_f32", "v_subrev_f32", "v_mul_f32", "v_max_f32"]);
+                let operation = match self.rng.u8(..8) {
+                    0 | 1 => format!("v_fmac_f32 {a}, {b}, {c}"),
+                    2 => format!("v_fmaak_f32 {a}, {b}, {literal}"),
+                    3 => format!("v_fmamk_f32 {a}, {literal}, {b}"),
+                    4 => format!("{op} {literal}, {b}"),
+                    _ => format!("{op} {a}, {b}"),
+                };
+                floats.push(self.emit(Kind::Vector, operation));
+            }
+        }
     }
 
     /// Code that leaves scc and vcc alone, to stand between their writers and their readers.
@@ -476,15 +546,24 @@ impl Coder {
             _ => {
                 let constant = format!("v_mov_b32 {}", self.one_of(&["0", "0", "-1", "1"]));
                 let old = if self.rng.u8(..4) == 0 { self.vector() } else { self.compute(&constant) };
-                let (source, control) = (self.vector(), self.one_of(&DPP_CONTROLS));
+                let is_rdna = gpu().supports(Features::DPP8);
+                let controls = if is_rdna { [&DPP_CONTROLS[..5], &ROW_CONTROLS].concat() } else { DPP_CONTROLS.into() };
+                let (source, control) = (self.vector(), self.one_of(&controls));
                 let masks = self.one_of(&["", "", " row_mask:0xa", " bank_mask:0x7"]);
-                let shuffle =
-                    format!("v_mov_b32 {source}, {old} {control}{masks}{}", self.one_of(&["", " bound_ctrl:1"]));
+                let limits = masks.to_owned() + self.one_of(&["", " bound_ctrl:1"]);
+                let limits = if control.starts_with("dpp8") { "" } else { &limits };
+                let shuffle = format!("v_mov_b32 {source}, {old} {control}{limits}");
                 let moved =
                     if self.rng.u8(..4) == 0 { self.emit(Kind::Vector, shuffle) } else { self.compute(&shuffle) };
                 let mut sources = [moved, self.vector()];
                 self.rng.shuffle(&mut sources);
-                (Kind::Vector, format!("{} {}", self.one_of(&VECTOR_OPS), sources.join(", ")))
+                let sources = sources.join(", ");
+                match if is_rdna { self.rng.u8(..6) } else { u8::MAX } {
+                    0 => (Kind::Vector, format!("v_add3_u32 {sources}, {}", self.any())),
+                    1 => (Kind::Mask, format!("v_cmp_lt_u32 {sources}")),
+                    2 => (Kind::Vector, format!("v_cndmask_b32 {sources}, {}", self.mask())),
+                    _ => (Kind::Vector, format!("{} {sources}", self.one_of(&VECTOR_OPS))),
+                }
             }
         };
         self.emit(kind, operation);

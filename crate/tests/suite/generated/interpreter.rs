@@ -6,7 +6,7 @@
 use regatta::analysis::Cfg;
 use regatta::analysis::cycles::Cycles;
 use regatta::ir::{BlockId, Condition, Exit, Function, Inst, Operand, OperandKind, Phi, Program, Value};
-use regatta::target::{Op, Reg, Target};
+use regatta::target::{Op, Reg};
 use smallvec::{SmallVec, smallvec};
 
 type Words = SmallVec<[u32; 4]>;
@@ -80,9 +80,10 @@ pub fn interpret(program: &Program, lanes: usize, buffers: &[Vec<u32>], words: &
     let pointers = (0..buffers.len() as u32).flat_map(|index| [0, index + 2]);
     let mut memories = vec![pointers.chain(words.iter().copied()).collect(), vec![0; 1024]];
     memories.extend_from_slice(buffers);
-    let mut interpreter = Interpreter { program, memories, steps_left: 5000 };
-    for first in (0..lanes).step_by(64) {
-        let wave = (first..lanes.min(first + 64)).map(|id| (id % 64, vec![(Reg::vgpr(0), id as u32)]));
+    let mut interpreter = Interpreter { program, memories, steps_left: 5000 * 64 / program.target.wave_size() };
+    let size = program.target.wave_size();
+    for first in (0..lanes).step_by(size) {
+        let wave = (first..lanes.min(first + size)).map(|id| (id % size, vec![(Reg::vgpr(0), id as u32)]));
         interpreter.call(&program.functions[0], wave.collect())?;
     }
     Some(interpreter.memories.split_off(2))
@@ -138,14 +139,16 @@ impl Interpreter<'_> {
             }
             (Op::v_mfma_i32_16x16x32_i8, _) => matrix_product(16, inst, group),
             (Op::v_mfma_i32_32x32x16_i8, _) => matrix_product(32, inst, group),
+            (Op::v_wmma_i32_16x16x16_iu8 | Op::v_wmma_i32_16x16x16_iu8_wide, _) => wave_matrix_product(inst, group),
             (Op::v_readfirstlane_b32, _) => same_for_all(first(group[0])),
-            (Op::s_and_b64, _) if inst.uses()[1] == Target::DEFAULT.exec().into() => {
+            (Op::s_and_b32 | Op::s_and_b64, _) if inst.uses()[1] == self.program.target.exec().into() => {
                 same_for_all(pair(group.iter().map(|lane| u64::from(first(lane)[0] & 1) << lane.id).sum()))
             }
             (Op::v_mov_b32, Some(dpp)) => {
                 let shuffle = |lane: &&mut Lane| {
                     let source = dpp.source_lane(lane.id).and_then(|id| group.iter().find(|other| other.id == id));
-                    let moved = source.map(|source| first(source)).or(dpp.bound_ctrl.then(|| pair(0)));
+                    let moved =
+                        source.map(|source| first(source)).or((dpp.bound_ctrl || dpp.is_eight()).then(|| pair(0)));
                     moved.filter(|_| dpp.enabled_lanes() >> lane.id & 1 != 0).unwrap_or(lane.read(&inst.uses()[1]))
                 };
                 group.iter().map(shuffle).collect()
@@ -162,6 +165,8 @@ impl Interpreter<'_> {
         let wide = |index: usize| u64::from(sources[index][0]) | u64::from(sources[index][1]) << 32;
         let (a, b, c) = (word(0), word(1), word(2));
         let one = |word: u32| -> Words { smallvec![word] };
+        let [x, y, z] = [a, b, c].map(f32::from_bits);
+        let float = |number: f32| one(number.to_bits());
         let result = match inst.op {
             _ if inst.op.format().is_memory() => self.access(inst, &sources)?,
             Op::entry => {
@@ -179,8 +184,20 @@ impl Interpreter<'_> {
             Op::v_sub_u32 => one(a.wrapping_sub(b)),
             Op::v_subrev_u32 => one(b.wrapping_sub(a)),
             Op::v_xor_b32 | Op::s_xor_b32 => one(a ^ b),
-            Op::v_or_b32 => one(a | b),
-            Op::v_and_b32 => one(a & b),
+            Op::v_or_b32 | Op::s_or_b32 => one(a | b),
+            Op::v_and_b32 | Op::s_and_b32 => one(a & b),
+            Op::s_andn2_b32 => one(a & !b),
+            Op::s_orn2_b32 => one(a | !b),
+            Op::s_not_b32 => one(!a),
+            Op::s_bcnt1_i32_b32 => one(a.count_ones()),
+            Op::v_lshlrev_b64 => pair(wide(1) << a),
+            Op::v_cvt_f32_ubyte0 => float(f32::from(a as u8)),
+            Op::v_add_f32 => float(x + y),
+            Op::v_sub_f32 => float(x - y),
+            Op::v_subrev_f32 => float(y - x),
+            Op::v_mul_f32 => float(x * y),
+            Op::v_max_f32 => float(std::cmp::max_by(x, y, f32::total_cmp)),
+            Op::v_fmac_f32 | Op::v_fmaak_f32 | Op::v_fmamk_f32 => float(x.mul_add(y, z)),
             Op::v_max_u32 => one(a.max(b)),
             Op::v_mul_u32_u24 => one((a & 0xff_ffff).wrapping_mul(b & 0xff_ffff)),
             Op::s_mul_i32 => one(a.wrapping_mul(b)),
@@ -267,6 +284,29 @@ fn matrix_product(size: usize, inst: &Inst, wave: &[&mut Lane]) -> Vec<Words> {
         }
     }
     sums
+}
+
+/// The same for RDNA's 16 x 16 product. On RDNA3 each half of the wave has all of A and B, and every other row of the
+/// result. On RDNA4 it has half of each row of A and column of B, and eight adjacent rows of the result.
+fn wave_matrix_product(inst: &Inst, wave: &[&mut Lane]) -> Vec<Words> {
+    assert_eq!(wave.len(), 32, "a matrix product needs every lane");
+    let is_mirrored = inst.op == Op::v_wmma_i32_16x16x16_iu8_wide;
+    let line = |source: usize, index: usize| -> Vec<u32> {
+        let lanes = [index, index + 16].into_iter().take(if is_mirrored { 1 } else { 2 });
+        lanes.flat_map(|lane| wave[lane].read(&inst.uses()[source])).collect()
+    };
+    let part = |lane: &&mut Lane| {
+        let (mut sums, half) = (lane.read(&inst.uses()[2]), lane.id / 16);
+        sums.resize(8, 0);
+        for (unit, sum) in sums.iter_mut().enumerate() {
+            let row = if is_mirrored { 2 * unit + half } else { 8 * half + unit };
+            for (x, y) in line(0, row).into_iter().zip(line(1, lane.id % 16)) {
+                *sum = sum.wrapping_add(dot_product(x, y));
+            }
+        }
+        sums
+    };
+    wave.iter().map(part).collect()
 }
 
 fn take_edge(function: &Function, cycles: &Cycles, lane: &mut Lane, from: BlockId, to: BlockId) {

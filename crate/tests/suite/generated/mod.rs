@@ -36,7 +36,8 @@ impl<'a> Trial<'a> {
         let (program, _) = regatta::read(source).map_err(|faults| describe(source, &faults[0]))?;
         let mut rng = Rng::with_seed(!seed);
         // A matrix product needs whole waves.
-        let lanes = if source.contains("v_mfma") { 64 } else { [64, 64, 37, 70][rng.usize(..4)] };
+        let lanes =
+            if source.contains("v_mfma") || source.contains("v_wmma") { 64 } else { [64, 64, 37, 70][rng.usize(..4)] };
         let buffers = [vec![0; lanes * LANE_WORDS], (0..TABLE_WORDS).map(|_| rng.u32(..)).collect()];
         let scalar = rng.u32(..);
         let expected = interpreter::interpret(&program, lanes, &buffers, &[scalar]);
@@ -198,7 +199,9 @@ fn the_comparison_notices_wrong_mask_code() {
         let source = random_program(seed);
         let Some(trial) = Trial::new(&source, seed).unwrap() else { continue };
         let mut compilation = trial.run(&Options::default()).unwrap();
-        let broken = compilation.assembly.text.replace("s_andn2_b64 exec", "s_and_b64 exec");
+        let gpu = crate::support::gpu();
+        let [flip, and] = [gpu.mask_ops().andn2, gpu.mask_ops().and].map(|op| format!("{} exec", gpu.mnemonic(op)));
+        let broken = compilation.assembly.text.replace(&flip, &and);
         if std::mem::replace(&mut compilation.assembly.text, broken) != compilation.assembly.text {
             noticed.push(trial.check(&compilation).is_err());
         }

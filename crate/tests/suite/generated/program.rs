@@ -30,7 +30,7 @@ pub fn random_program(seed: u64) -> String {
         };
         write_function(&mut text, &nodes, Coder::new(rng.fork(), style));
     }
-    text
+    crate::support::with_masks_of_gpu(&text)
 }
 
 /// Whether the program has matrix products and AGPRs.
@@ -98,7 +98,7 @@ fn write_function(text: &mut String, nodes: &[Node], mut coder: Coder) {
                 let kinds = [Kind::Vector, Kind::Vector, Kind::Pair, Kind::Mask, Kind::Scalar];
                 let mut kind = kinds[coder.rng.usize(..4 + usize::from(scalar_fits))];
                 if let Some(matrices) = coder.style.matrices.filter(|_| kind == Kind::Pair) {
-                    kind = [kind, Kind::Quad, matrices.widest][coder.rng.usize(..3)];
+                    kind = [kind, Kind::narrowest_accumulator(), matrices.widest][coder.rng.usize(..3)];
                 }
                 written.phis.push((coder.define_phi(kind), Merge::Any(kind)));
             }

@@ -7,6 +7,7 @@
 //!
 //! Nothing here has to succeed. Whatever is left open, the assignment settles with moves.
 
+mod banks;
 mod coalesce;
 mod crowding;
 mod place;

@@ -15,6 +15,7 @@ use std::cmp::Reverse;
 
 use cranelift_entity::SecondaryMap;
 
+use super::banks::Banks;
 use super::reservations::Reservations;
 use super::search;
 use crate::alloc::groups::{Group, GroupId, Groups};
@@ -88,12 +89,20 @@ pub fn run(task: &Task, intervals: &Intervals, groups: &Groups, limits: Limits) 
         end: 0,
     };
     let order = placement_order(groups);
+    let banks = Banks::new(task, groups);
     let (mut placed, mut left_in_loops) = (0, 0);
     for &id in &order {
         let Some(start) = packing.first_fit(&groups[id], &placement.reservations) else {
             left_in_loops += usize::from(packing.loop_depth(&groups[id]) > 0);
             continue;
         };
+        let needed_anyway = || {
+            let end = limits.least.min(limits.usual).max(placement.end);
+            packing.free_starts(&groups[id], &placement.reservations)
+                & RegMask::below((end + 1).saturating_sub(groups[id].width()))
+        };
+        let is_movable = groups[id].fixed_start().is_none();
+        let start = banks.choose(id, &placement.starts, needed_anyway).filter(|_| is_movable).unwrap_or(start);
         if start + groups[id].width() <= limits.usual.max(placement.end) || packing.loop_depth(&groups[id]) > 0 {
             placement.reserve(id, &groups[id], start);
             placed += 1;
@@ -186,9 +195,12 @@ impl Packing<'_> {
         group.starts(|ranges| self.task.registers_for(self.intervals, ranges) & allowed)
     }
 
+    fn free_starts(&self, group: &Group, reservations: &Reservations) -> RegMask {
+        group.starts(|ranges| self.task.registers_for(self.intervals, ranges) & !reservations.during(ranges))
+    }
+
     fn first_fit(&self, group: &Group, reservations: &Reservations) -> Option<usize> {
-        let starts =
-            group.starts(|ranges| self.task.registers_for(self.intervals, ranges) & !reservations.during(ranges));
+        let starts = self.free_starts(group, reservations);
         let start = group.fixed_start().filter(|&fixed| starts.contains(fixed)).or(starts.first());
         start.filter(|start| start + group.width() <= self.limits.for_loops)
     }
