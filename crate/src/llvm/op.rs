@@ -76,7 +76,7 @@ pub enum Op {
     /// `minnum` and `maxnum`, and `minimumnum` and `maximumnum`: a NaN loses.
     FMin,
     FMax,
-    /// On `F32`, where the hardware has them: a NaN wins.
+    /// Where the hardware has them for the type: a NaN wins.
     FMinimum,
     FMaximum,
     Canonicalize,

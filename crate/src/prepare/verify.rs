@@ -187,7 +187,7 @@ fn is_well_typed(op: Op, result: Type, operands: &[Type]) -> bool {
         (FNeg | FAbs | Canonicalize | Sqrt | Floor | Ceil | FTrunc | RoundEven | FrexpMantissa | Rcp, _) => {
             result.is_float() && is_like(1)
         }
-        (FMinimum | FMaximum, [F32, F32]) => result == F32,
+        (FMinimum | FMaximum, &[a @ (F16 | F32 | F64), b]) => a == b && result == a,
         (RoundToBf16, [F32]) => result == I32,
         (Fma, _) => result.is_float() && is_like(3),
         (Math(_), _) => matches!(result, F16 | F32) && is_like(1),

@@ -1,6 +1,6 @@
 //! Where a kernel's inputs arrive, and the calling convention.
 
-use super::{Bank, Reg, RegRange, RegSet, Target, Wave};
+use super::{Bank, Errata, Features, Reg, RegRange, RegSet, Target, Wave};
 
 /// What `s_trap` asks of the runtime's trap handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,12 +56,43 @@ pub struct Inputs {
     pub scratch_buffer: bool,
     /// The address of the launch's scratch arrives after the other pointers. Flat accesses need it to reach the stack.
     pub flat_scratch: bool,
+    /// Unused user SGPRs are added until the hardware fills so many SGPRs.
+    least_filled: u8,
+    /// The workgroup's ids arrive as [`GroupId::architected`] says, and not after the user SGPRs.
+    has_architected_ids: bool,
+}
+
+/// Where a workgroup's id along one axis lies, in a kernel and in all that it calls.
+pub struct GroupId {
+    pub reg: Reg,
+    pub offset: u32,
+    pub bits: u32,
+}
+
+impl GroupId {
+    /// On a GPU with [`Features::ARCHITECTED_SGPRS`].
+    pub fn architected(axis: usize) -> Self {
+        match axis {
+            0 => Self { reg: Reg::TTMP9, offset: 0, bits: 32 },
+            _ => Self { reg: Reg::TTMP7, offset: 16 * (axis as u32 - 1), bits: 16 },
+        }
+    }
 }
 
 /// The SGPRs of a buffer resource.
 const RESOURCE_SIZE: u16 = 4;
 
 impl Inputs {
+    /// Those that every kernel has.
+    pub fn new(target: &Target) -> Self {
+        Self {
+            scratch_buffer: target.abi.scratch_resource.is_some(),
+            least_filled: if target.errata.contains(Errata::USER_SGPR_INIT_16) { 16 } else { 0 },
+            has_architected_ids: target.supports(Features::ARCHITECTED_SGPRS),
+            ..Self::default()
+        }
+    }
+
     pub fn enable(&mut self, input: Input) {
         self.enabled |= 1 << input as u8;
     }
@@ -70,13 +101,27 @@ impl Inputs {
         self.enabled >> input as u8 & 1 != 0
     }
 
-    /// Where an enabled input arrives; it depends on which others are enabled.
+    /// Whether it arrives among the first SGPRs.
+    pub fn has_in_sgprs(self, input: Input) -> bool {
+        self.has(input) && (input.is_user_sgpr() || !self.has_architected_ids)
+    }
+
+    /// The user SGPRs that hold nothing. They are the last ones.
+    pub fn padding(self) -> RegRange {
+        let bare = Self { least_filled: 0, ..self };
+        Reg::sgpr(bare.user_sgprs()).range(self.least_filled.saturating_sub(bare.filled_sgprs().size).into())
+    }
+
+    /// Where such an input arrives; it depends on which others are enabled.
     pub fn regs(self, input: Input) -> RegRange {
-        let before = Input::ALL[..input as usize].iter().filter(|&&earlier| self.has(earlier));
+        let before = Input::ALL[..input as usize].iter().filter(|&&earlier| self.has_in_sgprs(earlier));
         let mut first = RESOURCE_SIZE * u16::from(self.scratch_buffer);
         first += before.map(|earlier| earlier.size() as u16).sum::<u16>();
         if !input.is_user_sgpr() {
             first += 2 * u16::from(self.flat_scratch) + u16::from(self.preloaded);
+        }
+        if !input.is_user_sgpr() && self.least_filled > 0 {
+            first += u16::from(self.padding().size);
         }
         Reg::sgpr(first).range(input.size())
     }
@@ -88,7 +133,7 @@ impl Inputs {
 
     /// Where the wave's offset in the scratch buffer arrives, if there is one.
     pub fn scratch_wave_offset(self) -> Reg {
-        self.regs(Input::GroupIdZ).first.offset(self.has(Input::GroupIdZ).into())
+        self.regs(Input::GroupIdZ).first.offset(self.has_in_sgprs(Input::GroupIdZ).into())
     }
 
     /// The preloaded ones included.

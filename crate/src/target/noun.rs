@@ -6,7 +6,7 @@ use super::{Format, Op, Reg};
 impl Inputs {
     /// What a kernel finds in a register when it starts.
     pub fn noun_for(self, reg: Reg) -> &'static str {
-        match Input::ALL.into_iter().find(|&input| self.has(input) && self.regs(input).first == reg) {
+        match Input::ALL.into_iter().find(|&input| self.has_in_sgprs(input) && self.regs(input).first == reg) {
             _ if reg.is_vector() => "thread_ids",
             Some(Input::DispatchPtr) => "dispatch",
             Some(Input::QueuePtr) => "queue",

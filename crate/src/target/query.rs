@@ -287,6 +287,11 @@ impl Target {
         Op::ALL.iter().copied().find(|&op| op.format() == Format::Buffer && op.access() == Some(access) && self.has(op))
     }
 
+    /// Whether one instruction gives the smaller or the larger of two floats of so many bits, such that a NaN wins.
+    pub fn propagates_nans(&self, bits: u32) -> bool {
+        self.has(if bits == 32 { Op::v_minimum3_f32 } else { Op::v_minimum_f64 })
+    }
+
     /// The instruction for a conversion, if there is one.
     pub fn conversion(&self, conversion: Conversion) -> Option<Op> {
         Op::ALL.iter().copied().find(|&op| op.info().meaning == Meaning::Conversion(conversion) && self.has(op))

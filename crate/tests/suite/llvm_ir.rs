@@ -107,9 +107,10 @@ fn an_offload_bundle_gives_its_module_for_gfx942() {
 }
 
 #[test]
-fn another_gpu_with_the_same_waves_gets_a_notice() {
-    assert!(compile(KERNEL, &Options::default()).notices.is_empty());
-    let notices = compile(&KERNEL.replace("gfx942", "gfx90a"), &Options::default()).notices;
+fn another_gpu_than_the_input_names_gets_a_notice() {
+    let options = Options { target: Some(Default::default()), ..Options::default() };
+    assert!(compile(KERNEL, &options).notices.is_empty());
+    let notices = compile(&KERNEL.replace("gfx942", "gfx90a"), &options).notices;
     assert!(notices.len() == 1 && notices[0].message.contains("gfx90a"), "{notices:?}");
 }
 

@@ -6,13 +6,15 @@ mod inline_asm;
 mod intrinsics;
 mod memory;
 mod random;
+mod rdna;
 mod shortcuts;
 mod tiles;
 
 use regatta::Options;
 use regatta::sim::Launch;
+use regatta::target::{Features, Op};
 
-use crate::support::{assembly, buffer, run, value, words};
+use crate::support::{assembly, buffer, for_chosen_gpu, gpu, run, value, words};
 
 const LANES: u32 = 64;
 const N: u32 = 0x1234_5678;
@@ -42,15 +44,29 @@ fn kernel(body: &str, rest: &str) -> String {
 
 /// `expected` maps a lane and its `%x` to its `%r`. A word that starts with `!` must not be in the assembly.
 #[track_caller]
-fn check_source(source: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
-    let options = Options::default();
-    let text = assembly(source, &options);
+fn check_on(options: &Options, source: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    let text = assembly(source, options);
     for word in wanted.split_whitespace() {
         assert_eq!(text.contains(word.trim_start_matches('!')), !word.starts_with('!'), "{word} in\n{text}");
     }
     let args = vec![buffer((0..LANES).map(|_| 0)), buffer((0..4 * LANES).map(input)), value(N)];
-    let outcome = run(source, &options, &Launch::new("k", 1, LANES, args));
+    let outcome = run(source, options, &Launch::new("k", 1, LANES, args));
     assert_eq!(words(&outcome, 0), (0..LANES).map(|id| expected(id, input(id))).collect::<Vec<_>>(), "{text}");
+}
+
+/// The words are gfx942's. For another GPU they are translated, and those for what it lacks are dropped.
+#[track_caller]
+fn check_source(source: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    let translated = |word: &str| match Op::from_name(word) {
+        // A pair of instructions has names of its own, which end alike.
+        Some(op) if gpu().supports(Features::DUAL_ISSUE) && gpu().has(op) => Some(gpu().mnemonic(op)[1..].to_owned()),
+        Some(op) => gpu().has(op).then(|| gpu().mnemonic(op).to_owned()),
+        None => Some(word.to_owned()),
+    };
+    let needs_sdwa = ["BYTE_", "WORD_", "sdwa"].iter().any(|word| wanted.contains(word));
+    let words = wanted.split_whitespace().filter(|_| !needs_sdwa || gpu().supports(Features::SDWA));
+    let wanted: Vec<String> = words.filter_map(translated).collect();
+    check_on(&Options::default(), source, &wanted.join(" "), expected);
 }
 
 #[track_caller]
@@ -64,7 +80,7 @@ fn check(body: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
 }
 
 fn errors(source: &str) -> Vec<String> {
-    let diagnostics = regatta::compile(source, &Options::default()).expect_err("it must be refused");
+    let diagnostics = regatta::compile(source, &for_chosen_gpu(&Options::default())).expect_err("it must be refused");
     diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect()
 }
 

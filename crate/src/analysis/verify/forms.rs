@@ -120,9 +120,9 @@ impl Verifier<'_> {
             return false;
         }
         let Some(kernel) = &self.function.kernel else { return true };
-        let filled_sgprs = kernel.inputs.filled_sgprs();
+        let (filled_sgprs, padding) = (kernel.inputs.filled_sgprs(), kernel.inputs.padding());
         let mut regs = inst.defs().iter().filter_map(Operand::regs).flat_map(RegRange::iter);
-        regs.all(|reg| reg == Reg::vgpr(0) || filled_sgprs.contains(reg))
+        regs.all(|reg| reg == Reg::vgpr(0) || filled_sgprs.contains(reg) && !padding.contains(reg))
     }
 
     fn is_well_formed_ret(&self, inst: &Inst) -> bool {

@@ -146,7 +146,7 @@ fn parse_item(
     let mut function = Function::new(program.target, name.clone(), source.span(item[0]));
     function.kernel = (keyword == "kernel").then(Kernel::default);
     if let Some(kernel) = &mut function.kernel {
-        kernel.inputs.scratch_buffer = function.target.abi.scratch_resource.is_some();
+        kernel.inputs = crate::target::abi::Inputs::new(function.target);
     }
     let (directives, code): (Vec<&str>, Vec<&str>) =
         lines.iter().partition(|line| line.starts_with('.') && split_label(line).is_none());

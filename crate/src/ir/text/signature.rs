@@ -6,7 +6,7 @@ use super::shapes::{Scope, Shape};
 use super::statement::{Form, Piece, Source, Statement, Written, split_list};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{ArgumentKind, Cause, File, Function, Inst, Kernel, KernelArgument, Operand, Value, Values};
-use crate::target::abi::{Input, Inputs};
+use crate::target::abi::{GroupId, Input, Inputs};
 use crate::target::{Op, Reg, Target};
 
 const WORKITEM_IDS: [&str; 3] = ["tid", "tid.y", "tid.z"];
@@ -163,7 +163,13 @@ impl<'a> Signature<'a> {
             if input == Input::KernargPtr {
                 kernarg = values.clone();
             }
-            entry_defs.push(Operand::from(values).at(inputs.regs(input).first));
+            if inputs.has_in_sgprs(input) {
+                entry_defs.push(Operand::from(values).at(inputs.regs(input).first));
+            } else {
+                let GroupId { reg, offset, bits } = GroupId::architected(index - Input::GroupIdX as usize);
+                let field = [reg.into(), Operand::imm((offset | bits << 16).into())];
+                insts.push(function.new_inst(Op::s_bfe_u32, [values.into()], field));
+            }
         }
         for &Parameter { name, text, offset } in &self.parameters {
             let values = declared(scope, name);

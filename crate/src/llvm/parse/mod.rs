@@ -70,6 +70,7 @@ struct Parser<'a> {
     /// The target intrinsics that are called.
     targets: Vec<Function>,
     is_selectable: fn(&str) -> bool,
+    choice: processor::Choice,
     waves: Option<processor::Waves>,
     is_for_newer_gpu: bool,
     /// Calls of target intrinsics that cannot be selected, with the functions that make them.
@@ -94,14 +95,15 @@ pub struct Input<'a> {
     /// Of the device module.
     range: Range<usize>,
     target: &'static Target,
+    choice: processor::Choice,
 }
 
 impl<'a> Input<'a> {
     /// Without a `target`, the module's own decides.
     pub fn new(source: &'a str, target: Option<&'static Target>) -> Result<Self, Diagnostic> {
         let range = foreign::device_module(source, target.unwrap_or_default())?;
-        let target = target.or_else(|| processor::named_in(&source[range.clone()])).unwrap_or_default();
-        Ok(Self { source, range, target })
+        let (target, choice) = processor::choose(&source[range.clone()], target);
+        Ok(Self { source, range, target, choice })
     }
 
     /// Whether the module is only a part of the text.
@@ -127,7 +129,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn parse(&self, part: Part, is_selectable: fn(&str) -> bool) -> Result<Module<'a>, Vec<Diagnostic>> {
-        let Self { source, target, ref range } = *self;
+        let Self { source, target, ref range, choice } = *self;
         let (origins, call_sites) = (vec![Origin::default()], vec![Vec::new()]);
         let mut parser = Parser {
             source: &source[..range.end],
@@ -147,6 +149,7 @@ impl<'a> Input<'a> {
             linking: Default::default(),
             targets: Vec::new(),
             is_selectable,
+            choice,
             waves: None,
             is_for_newer_gpu: false,
             unknown_calls: Vec::new(),

@@ -5,7 +5,6 @@
 use super::scalar::Scalar;
 use crate::llvm::{Flags, Math, Op, SourceOp, Type, Value};
 use crate::prepare::builder::{Builder, Values};
-use crate::target::Features;
 
 const INFINITE: u16 = 0x204;
 const NEGATIVE: u16 = 0x3c;
@@ -99,7 +98,7 @@ impl Builder {
     /// A minimum or maximum in which a NaN wins. The hardware already puts -0 below +0.
     fn propagating(&mut self, op: Op, args: &[Value], flags: Flags) -> Value {
         let ty = self.ty(args[0]);
-        if ty == Type::F32 && !flags.contains(Flags::NO_NANS) && self.function.target.supports(Features::MINIMUM3) {
+        if !flags.contains(Flags::NO_NANS) && self.function.target.propagates_nans(ty.bits()) {
             return self.op(if op == Op::FMin { Op::FMinimum } else { Op::FMaximum }, ty, args);
         }
         let number = self.emit(op, ty, args, flags & Flags::NO_NANS);

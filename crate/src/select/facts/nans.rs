@@ -2,7 +2,7 @@
 //!
 //! The hardware's minimum and maximum return NaN for a signalling operand, where LLVM's return the other operand, so
 //! such an operand must be quieted first. Arithmetic gives only quiet NaNs. Any other float may signal, and so may
-//! whatever merely passes it on.
+//! whatever merely passes it on. A GPU without an IEEE mode treats all NaNs alike, as LLVM does.
 
 use cranelift_entity::EntitySet;
 
@@ -10,6 +10,7 @@ use super::control::Control;
 use super::intrinsics::Intrinsics;
 use super::users::Users;
 use crate::llvm::{Flags, Function, Inst, Op, Type, Value};
+use crate::target::Features;
 
 pub fn signalling_values(
     function: &Function,
@@ -18,6 +19,9 @@ pub fn signalling_values(
     intrinsics: &Intrinsics,
     in_vgprs: &EntitySet<Value>,
 ) -> EntitySet<Value> {
+    if !function.target.supports(Features::IEEE_MODE) {
+        return EntitySet::new();
+    }
     let only_moves = |inst: &Inst| match inst.op {
         Op::Target(id, _) => intrinsics.only_moves(id),
         op => matches!(op, Op::Phi | Op::Select | Op::FNeg | Op::FAbs | Op::CopySign),

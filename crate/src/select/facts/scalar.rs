@@ -10,8 +10,8 @@ use cranelift_entity::EntitySet;
 use super::intrinsics::Intrinsics;
 use super::uniformity::Uniformity;
 use super::users::Users;
-use crate::llvm::{Access, Flags, Function, Inst, Op, Ordering, Space, Value};
-use crate::target::{Op as Machine, Target};
+use crate::llvm::{Access, Flags, Function, Inst, Op, Ordering, Space, Type, Value};
+use crate::target::{Features, Op as Machine, Target};
 use crate::trace::select::VectorLoadReason;
 
 /// `None` if the scalar unit can do the load, given a uniform address.
@@ -44,11 +44,24 @@ pub fn values_in_vgprs(
         Op::Load(access) => scalar_load_obstacle(intrinsics.target, access, inst.flags).is_none(),
         _ => false,
     };
-    let needs_vector_unit = |inst: &Inst| !has_scalar_form(inst.op, intrinsics) && !is_scalar_anyway(inst);
+    let needs_vector_unit = |inst: &Inst| {
+        !has_scalar_form(inst.op, intrinsics) && !is_scalar_anyway(inst) && !is_scalar_float(function, inst)
+    };
     users.propagate(
         |value| divergent.contains(value) || needs_vector_unit(&function[value]),
         |user| !is_scalar_anyway(&function[user]),
     )
+}
+
+fn is_scalar_float(function: &Function, inst: &Inst) -> bool {
+    use Op::*;
+    function.target.supports(Features::SCALAR_FLOAT)
+        && match inst.op {
+            FAdd | FSub | FMul | Fma | FMin | FMax | Canonicalize | Floor | Ceil | FTrunc | RoundEven | SignedToFp
+            | UnsignedToFp => inst.ty == Type::F32,
+            FCmp(_) | FpToSigned | FpToUnsigned => function[inst.args[0]].ty == Type::F32,
+            _ => false,
+        }
 }
 
 fn has_scalar_form(op: Op, intrinsics: &Intrinsics) -> bool {

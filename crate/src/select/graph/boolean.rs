@@ -45,6 +45,14 @@ fn comparisons(predicate: IntPredicate) -> Comparisons {
     Comparisons { scalar, vector, wide_vector }
 }
 
+/// The vector form of a scalar comparison of 32 bits.
+fn vector_comparison(scalar: Op) -> Option<Op> {
+    if scalar.info().uses.first()?.ty == Type::F32 {
+        return Op::v_cmp_lt_f32.with_condition(scalar.condition()?);
+    }
+    INT_PREDICATES.into_iter().map(comparisons).find(|forms| forms.scalar == scalar).map(|forms| forms.vector)
+}
+
 /// In the order of their codes in `llvm.amdgcn.icmp`.
 pub const INT_PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::*;
@@ -173,11 +181,11 @@ impl Graph<'_> {
     pub fn any_mask(&mut self, condition: Src) -> Src {
         let Unit::Scc(test) = condition.units[0] else { return condition };
         let test = &self[test];
-        // With one scalar to read, the vector comparison needs no move, and replaces a comparison and a select.
-        if let Some(forms) = INT_PREDICATES.into_iter().map(comparisons).find(|forms| forms.scalar == test.op)
-            && test.srcs.iter().any(|&src| is_inline_constant(src, Type::Int32))
+        // If the vector comparison needs no move, it replaces a comparison and a select.
+        if let Some(vector) = vector_comparison(test.op)
+            && (self.constant_bus_size() > 1 || test.srcs.iter().any(|&src| is_inline_constant(src, Type::Int32)))
         {
-            return self.op(forms.vector, &[test.srcs[0], test.srcs[1]]).neg_if(condition.is_neg());
+            return self.op(vector, &[test.srcs[0], test.srcs[1]]).neg_if(condition.is_neg());
         }
         self.choose_mask(condition, self.boolean(true), self.boolean(false))
     }

@@ -45,11 +45,11 @@ impl Graph<'_> {
     }
 
     fn divide_unsigned(&mut self, dividend: Src, divisor: Src, is_small: bool) -> Division {
-        let float = self.op(Op::v_cvt_f32_u32, &[divisor]);
+        let float = self.float_op(Op::v_cvt_f32_u32, &[divisor]);
         let reciprocal = self.op(Op::v_rcp_iflag_f32, &[float]);
         // An estimate, and how much too small it may be.
         let (mut quotient, shortfall) = if is_small && self.any_vector(&[dividend, divisor]) {
-            let float = self.op(Op::v_cvt_f32_u32, &[dividend]);
+            let float = self.float_op(Op::v_cvt_f32_u32, &[dividend]);
             let product = self.op(Op::v_mul_f32, &[float, reciprocal]);
             (self.op(Op::v_cvt_u32_f32, &[product]), 1)
         } else {

@@ -131,6 +131,8 @@ impl Graph<'_> {
             (v_fma_f16, _) => v_pk_fma_f16,
             (v_min_f16, _) => v_pk_min_f16,
             (v_max_f16, _) => v_pk_max_f16,
+            (v_minimum_f16, _) => v_pk_minimum_f16,
+            (v_maximum_f16, _) => v_pk_maximum_f16,
             (v_add_u32, _) => v_pk_add_u16,
             (v_sub_u32, _) => v_pk_sub_u16,
             (v_mul_lo_u32 | v_mul_u32_u24 | v_mul_i32_i24, _) => v_pk_mul_lo_u16,
@@ -239,6 +241,9 @@ impl Graph<'_> {
         if self.any_vector(&[low, high]) {
             let [first, second] = halves.map(|half| if half.is_high { 2 } else { 0 });
             return self.permute(low, high, [first, first + 1, second + 4, second + 5]);
+        }
+        if halves[0].is_high && self.target.has(s_pack_hl_b32_b16) {
+            return self.op(if halves[1].is_high { s_pack_hh_b32_b16 } else { s_pack_hl_b32_b16 }, &[low, high]);
         }
         let low = if halves[0].is_high { self.binary(Binary::LShr, low, imm(16)) } else { low };
         self.op(if halves[1].is_high { s_pack_lh_b32_b16 } else { s_pack_ll_b32_b16 }, &[low, high])

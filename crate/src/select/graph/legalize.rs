@@ -17,8 +17,8 @@ use super::node::{Node, Role, mix};
 use super::source::{NodeId, Src, Unit, imm, imm64};
 use crate::ir::File;
 use crate::llvm;
-use crate::target::legal::{is_inline, is_literal};
-use crate::target::{Class, Flags, Format, Op, Slot, SourceModifiers, Type};
+use crate::target::legal::{is_inline, is_literal, literal_word};
+use crate::target::{Class, Features, Flags, Format, Op, Slot, SourceModifiers, Type};
 
 /// The SGPRs of a buffer resource, which must also start at a multiple of this.
 pub const DESCRIPTOR_UNITS: u8 = 4;
@@ -211,7 +211,7 @@ impl Graph<'_> {
     }
 
     /// Whether a 64-bit move can read it: it is an aligned pair of SGPRs, or a constant that has an encoding.
-    fn moves_as_pair(&self, pair: Src) -> bool {
+    pub(super) fn moves_as_pair(&self, pair: Src) -> bool {
         match pair.units {
             [Unit::Of(node, low), high] => !self.is_vector(pair) && low % 2 == 0 && high == Unit::Of(node, low + 1),
             _ => is_inline_constant(pair, Type::Int64) || fits_wide_literal(pair),
@@ -261,7 +261,14 @@ impl Graph<'_> {
         {
             self[id].op = short;
         } else {
-            self.fit_constant_bus(op, &mut srcs);
+            let takes_literal = self.target.supports(Features::VOP3_LITERAL) && modifiers.dpp.is_none();
+            // The assembler takes any constant of a mixed instruction for an f16, so an f32 comes from a register.
+            for (index, src) in srcs.iter_mut().enumerate().filter(|_| op.is_mix() && takes_literal) {
+                if src.imm().is_some_and(|bits| bits != 0) && modifiers.op_sel_hi.unwrap_or(0) >> index & 1 == 0 {
+                    *src = self.put_in_sgprs(*src);
+                }
+            }
+            self.fit_constant_bus(op, &mut srcs, takes_literal && !op.is_mix());
         }
         self[id].srcs = srcs;
     }
@@ -305,32 +312,45 @@ impl Graph<'_> {
         }
     }
 
-    /// A vector ALU instruction reads its scalars over the constant bus, which carries only so many different ones.
-    /// The others go to VGPRs.
-    fn fit_constant_bus(&mut self, op: Op, srcs: &mut [Src]) {
-        let slots = op.info().uses;
+    /// A vector ALU instruction reads its scalars and its literal over the constant bus, which carries only so many
+    /// different ones. The others go to VGPRs.
+    fn fit_constant_bus(&mut self, op: Op, srcs: &mut [Src], takes_literal: bool) {
+        let (slots, bus_size) = (op.info().uses, self.target.constant_bus(op));
         let mut on_bus = SmallVec::<[Src; 2]>::new();
-        // A mask cannot be anywhere else.
+        let mut literal = None;
+        // These cannot be anywhere else.
         if op.has(Flags::READS_VCC) {
             on_bus.push(Src::physical(self.target.vcc()));
-        } else if let Some(index) = slots.iter().position(|slot| slot.class == Class::Mask) {
-            on_bus.push(srcs[index]);
+        }
+        for (&src, slot) in srcs.iter().zip(slots) {
+            if slot.class == Class::Mask || slot.class == Class::Immediate && takes_literal {
+                on_bus.push(src);
+            }
+            if slot.class == Class::Immediate {
+                literal = src.imm();
+            }
         }
         // Registers have the first claim, because a constant in a VGPR is the easier one to share and to re-create.
         for is_turn_of_constants in [false, true] {
-            for (src, slot) in srcs.iter_mut().zip(slots).filter(|(_, slot)| slot.class == Class::Source) {
-                let competes = if is_turn_of_constants {
-                    needs_literal(*src, slot.ty)
-                } else {
-                    src.constant().is_none() && !self.is_vector(*src)
+            for (src, slot) in srcs.iter_mut().zip(slots) {
+                let competes = match slot.class {
+                    Class::Source | Class::ScalarSource if is_turn_of_constants => needs_literal(*src, slot.ty),
+                    Class::Source => src.constant().is_none() && !self.is_vector(*src),
+                    _ => false,
                 };
                 if !competes {
                     continue;
                 }
-                if on_bus.len() < self.constant_bus_size() && !on_bus.contains(&src.plain()) {
+                if on_bus.len() < bus_size && !on_bus.contains(&src.plain()) {
                     on_bus.push(src.plain());
                 }
-                *src = if on_bus.contains(&src.plain()) { self.put_in_sgprs(*src) } else { self.put_in_vgprs(*src) };
+                let bits = immediate(*src).filter(|&bits| takes_literal && is_literal(bits, slot.ty));
+                let word = bits.map(|bits| literal_word(bits, slot.ty));
+                if !on_bus.contains(&src.plain()) && slot.class == Class::Source {
+                    *src = self.put_in_vgprs(*src);
+                } else if word.is_none_or(|word| *literal.get_or_insert(word) != word) {
+                    *src = self.put_in_sgprs(*src);
+                }
             }
         }
     }
@@ -353,7 +373,10 @@ impl Graph<'_> {
             srcs[1 - index] = srcs[1 - index].plain();
         }
         let has_mask = info.defs.iter().chain(info.uses).any(|slot| slot.class == Class::Mask);
-        let suits = |src: Src| src.modifiers.is_empty() && (src.constant().is_some() || self.is_vector(src));
+        // Where the long form takes a literal too, the short one is not worth a move.
+        let may_move = !self.target.supports(Features::VOP3_LITERAL);
+        let suits =
+            |src: Src| src.modifiers.is_empty() && (may_move && src.constant().is_some() || self.is_vector(src));
         if srcs[index].len > 1 || has_mask || srcs.iter().enumerate().any(|(at, &src)| at != index && !suits(src)) {
             return None;
         }

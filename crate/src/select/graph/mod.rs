@@ -22,6 +22,7 @@ pub mod integer;
 pub mod legalize;
 pub mod node;
 pub mod quotient;
+mod scalar_float;
 pub mod source;
 mod uses;
 pub mod wide;

@@ -131,7 +131,7 @@ impl Graph<'_> {
         }
         let residual = step(self, FMA, &[d.neg(), quotient, n]);
         if let Some(mode) = usual_mode {
-            self.set_mode(DENORMAL_MODE, mode);
+            self.set_denormals(mode);
         }
         let quotient = self.op(last_step, &[residual, reciprocal, quotient]);
         self.op(fix_up, &[quotient, bottom, top])
@@ -172,14 +172,22 @@ impl Graph<'_> {
     fn keep_denormals(&mut self) -> Src {
         let usual = self.mode.single();
         let before = if usual.is_dynamic { self.op(s_getreg_b32, &[imm(DENORMAL_MODE)]) } else { imm(usual.bits()) };
-        self.set_mode(DENORMAL_MODE, imm(Denormals::default().bits()));
+        self.set_denormals(imm(Denormals::default().bits()));
         before
     }
 
-    /// Nothing says that arithmetic reads the mode, so barriers keep the scheduler from moving any across.
-    fn set_mode(&mut self, field: u32, bits: Src) {
+    /// Those of f32. Nothing says that arithmetic reads the mode, so barriers keep the scheduler from moving any across.
+    fn set_denormals(&mut self, bits: Src) {
         self.op(sched_barrier, &[]);
-        self.op(if bits.imm().is_some() { s_setreg_imm32_b32 } else { s_setreg_b32 }, &[imm(field), bits]);
+        let others = self.mode.denormals;
+        match bits.imm() {
+            // It sets the mode of the other widths too.
+            Some(bits) if self.target.has(s_denorm_mode) && !others.is_dynamic => {
+                self.op(s_denorm_mode, &[imm(bits | others.bits() << 2)])
+            }
+            Some(_) => self.op(s_setreg_imm32_b32, &[imm(DENORMAL_MODE), bits]),
+            None => self.op(s_setreg_b32, &[imm(DENORMAL_MODE), bits]),
+        };
         self.op(sched_barrier, &[]);
     }
 

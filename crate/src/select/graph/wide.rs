@@ -87,7 +87,9 @@ impl Graph<'_> {
             return self.by_halves(Add, a, b);
         }
         if !self.any_vector(&[a, b]) {
-            return self.with_carry(Op::s_add_u32, Op::s_addc_u32, a, b);
+            return self
+                .on_pairs(Op::s_add_u64, a, b)
+                .unwrap_or_else(|| self.with_carry(Op::s_add_u32, Op::s_addc_u32, a, b));
         }
         let has_wide_add = self.target.has(Op::v_lshl_add_u64);
         for (term, rest) in [(b, a), (a, b)] {
@@ -118,6 +120,15 @@ impl Graph<'_> {
         }
     }
 
+    /// One scalar instruction, if the GPU has it and no move is needed to bring the halves of an operand together.
+    fn on_pairs(&mut self, op: Op, a: Src, b: Src) -> Option<Src> {
+        let is_ready = |src: Src| {
+            self.moves_as_pair(src)
+                || self.is_extended(src, Extension::Sign) && src.constant().is_none() && !self.is_vector(src)
+        };
+        (self.target.has(op) && is_ready(a) && is_ready(b)).then(|| self.op(op, &[a, b]))
+    }
+
     /// Two instructions, of which the first hands a carry to the second: in scc, or in a mask.
     fn with_carry(&mut self, first: Op, second: Op, a: Src, b: Src) -> Src {
         let low = self.push(Node::new(first, &[a.low(), b.low()]));
@@ -130,7 +141,7 @@ impl Graph<'_> {
         if let Some(bits) = b.constant() {
             self.add64(a, imm64(bits.wrapping_neg()))
         } else if !self.any_vector(&[a, b]) {
-            self.with_carry(Op::s_sub_u32, Op::s_subb_u32, a, b)
+            self.on_pairs(Op::s_sub_u64, a, b).unwrap_or_else(|| self.with_carry(Op::s_sub_u32, Op::s_subb_u32, a, b))
         } else if self.is_extended(b, Extension::Sign) {
             self.multiply_add(Extension::Sign, b.low(), imm(u32::MAX), a)
         } else {
@@ -153,6 +164,9 @@ impl Graph<'_> {
         }
         if let Some(extension) = self.common_extension(&[a, b]) {
             return self.full_product(extension, a.low(), b.low());
+        }
+        if self.target.has(Op::s_mul_u64) && !self.any_vector(&[a, b]) {
+            return self.op(Op::s_mul_u64, &[a, b]);
         }
         // The product of the high halves lies wholly beyond 64 bits.
         let product = self.full_product(Extension::Zero, a.low(), b.low());

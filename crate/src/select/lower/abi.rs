@@ -15,8 +15,8 @@ use crate::select::facts::linkage::Needs;
 use crate::select::graph::integer::Binary;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
-use crate::target::abi::Input;
-use crate::target::{Op, Reg};
+use crate::target::abi::{GroupId, Input, Trap};
+use crate::target::{Errata, Features, Op, Reg};
 
 /// The work-item ids arrive in one register, with so many bits each: in v0 in a kernel, and elsewhere in v31.
 const WORKITEM_ID_BITS: u32 = 10;
@@ -141,6 +141,17 @@ impl Selector<'_, '_> {
                 // Its high half can only be read together with the low one.
                 self.graph.op(Op::s_mov_b64, &[Src::physical(base.range(2))]).high()
             }
+            (Query::WorkgroupId(axis), _) if self.target.supports(Features::ARCHITECTED_SGPRS) => {
+                let GroupId { reg, offset, bits } = GroupId::architected(axis.into());
+                // The field of z is zero unless the kernel asks for it.
+                let is_alone = axis == 1 && kernel_inputs.is_some_and(|inputs| !inputs.has(Input::GroupIdZ));
+                self.graph.bit_field(
+                    Src::physical(reg.range(1)),
+                    offset,
+                    if is_alone { 32 } else { bits },
+                    Extension::Zero,
+                )
+            }
             // LLVM defines it as null outside kernels.
             (Query::KernargPtr, None) => imm64(0),
             (Query::KernargPtr, Some(inputs)) => {
@@ -203,13 +214,34 @@ impl Selector<'_, '_> {
                 }
             }
         }
-        for input in IMPLICIT_INPUTS.iter().filter(|input| needs.contains(Needs::of(input.query))) {
+        let has_own_ids = self.target.supports(Features::ARCHITECTED_SGPRS);
+        let is_handed_on =
+            |query| needs.contains(Needs::of(query)) && !(has_own_ids && matches!(query, Query::WorkgroupId(_)));
+        for input in IMPLICIT_INPUTS.iter().filter(|input| is_handed_on(input.query)) {
             srcs.push(self.query(input.query)?.at(input.in_callee));
         }
         if needs.intersects(Needs::ITEMS) {
             srcs.push(self.packed_workitem_ids().at(CALLEE_WORKITEM_IDS));
         }
         Some(self.graph.value(Node { width: inst.ty.units() as u8, vector: true, ..Node::new(Op::call, &srcs) }))
+    }
+
+    /// Where the trap may do nothing, the wave does the handler's work: it tells the host to abort its queue, and halts.
+    pub(super) fn trap(&mut self, kind: Trap) -> Src {
+        const GET_DOORBELL: u32 = 128;
+        const DOORBELL_ID: u32 = 0x3ff;
+        const QUEUE_WAVE_ABORT: u32 = 0x400;
+        const INTERRUPT: u32 = 1;
+        const FATAL_HALT: u32 = 5;
+        self.graph.op(Op::s_trap, &[imm(kind as u32)]);
+        if kind == Trap::Abort && self.target.errata.contains(Errata::TRAP_IS_NOP) {
+            let doorbell = self.graph.op(Op::s_sendmsg_rtn_b32, &[imm(GET_DOORBELL)]);
+            let queue = self.graph.binary(Binary::And, doorbell, imm(DOORBELL_ID));
+            let message = self.graph.binary(Binary::Or, queue, imm(QUEUE_WAVE_ABORT));
+            self.graph.op(Op::s_sendmsg, &[imm(INTERRUPT), message]);
+            self.graph.op(Op::s_sethalt, &[imm(FATAL_HALT)]);
+        }
+        Src::NONE
     }
 
     /// A kernel just ends. Any other function returns its result from v0 up.

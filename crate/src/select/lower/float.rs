@@ -53,26 +53,31 @@ impl Selector<'_, '_> {
         let precision = Precision::of(self.operand_type(inst, 0))?;
         if let Some(forms) = direct_forms(inst.op) {
             let srcs: SmallVec<[Src; 3]> = inst.args.iter().map(|&arg| self.float(arg)).collect();
-            return Some(self.graph.op(precision.pick(forms), &srcs));
+            return Some(self.graph.float_op(precision.pick(forms), &srcs));
         }
         let a = self.float(inst.args[0]);
         Some(match inst.op {
             Op::FSub => {
                 let b = self.float(inst.args[1]).neg_if(precision == Precision::Double);
-                self.graph.op(precision.pick([v_sub_f16, v_sub_f32, v_add_f64]), &[a, b])
+                self.graph.float_op(precision.pick([v_sub_f16, v_sub_f32, v_add_f64]), &[a, b])
             }
             Op::FNeg | Op::FAbs | Op::CopySign => self.change_sign(inst, precision)?,
             Op::FMin | Op::FMax => {
                 let op = precision.pick(if inst.op == Op::FMax { MAXIMUM } else { MINIMUM });
                 let srcs = [self.quieted(inst, 0, op), self.quieted(inst, 1, op)];
-                self.graph.op(op, &srcs)
+                self.graph.float_op(op, &srcs)
             }
             Op::FMinimum | Op::FMaximum => {
                 let b = self.float(inst.args[1]);
-                self.graph.op(if inst.op == Op::FMinimum { v_minimum3_f32 } else { v_maximum3_f32 }, &[a, b, b])
+                let forms = match inst.op {
+                    Op::FMinimum => [v_minimum_f16, v_minimum3_f32, v_minimum_f64],
+                    _ => [v_maximum_f16, v_maximum3_f32, v_maximum_f64],
+                };
+                let op = precision.pick(forms);
+                self.graph.op(op, &[a, b, b][..op.info().uses.len()])
             }
             Op::RoundToBf16 => self.graph.op(v_cvt_pk_bf16_f32, &[a, Src::ZERO]),
-            Op::Canonicalize => self.graph.op(precision.pick(MAXIMUM), &[a, a]),
+            Op::Canonicalize => self.graph.float_op(precision.pick(MAXIMUM), &[a, a]),
             Op::Ldexp => {
                 let mut exponent = self.get(inst.args[1]);
                 if precision == Precision::Half {
@@ -119,16 +124,16 @@ impl Selector<'_, '_> {
             return self.graph.boolean(condition.is_all());
         }
         let op = precision.pick([v_cmp_lt_f16, v_cmp_lt_f32, v_cmp_lt_f64]).with_condition(condition);
-        self.graph.op(op.expect("the table has the other fourteen"), &[a, b])
+        self.graph.float_op(op.expect("the table has the other fourteen"), &[a, b])
     }
 
-    /// The hardware's minimum and maximum let a signalling NaN win. Quieting by the same `op` lets the two fuse.
+    /// In IEEE mode a minimum or maximum lets a signalling NaN win. Quieting by the same `op` lets the two fuse.
     fn quieted(&mut self, inst: &Inst, index: usize, op: Machine) -> Src {
         let src = self.float(inst.args[index]);
         if inst.flags.contains(Flags::NO_NANS) || !self.facts.may_signal(inst.args[index]) {
             return src;
         }
-        Src { modifiers: src.modifiers, ..self.graph.op(op, &[src.plain(), src.plain()]) }
+        Src { modifiers: src.modifiers, ..self.graph.float_op(op, &[src.plain(), src.plain()]) }
     }
 
     /// By integer operations, for the users that take no modifiers.
@@ -168,6 +173,6 @@ impl Selector<'_, '_> {
             _ => return None,
         };
         let operand = self.float(inst.args[0]);
-        Some(self.graph.op(op, &[operand]))
+        Some(self.graph.float_op(op, &[operand]))
     }
 }

@@ -56,7 +56,6 @@ pub fn describe(
     if module.target.abi.scratch_resource.is_some() {
         let is_private_aperture =
             |value: llvm::Value| source[value].op == Op::Query(Query::Aperture(llvm::Space::Private));
-        kernel.inputs.scratch_buffer = true;
         kernel.inputs.flat_scratch = usage.makes_calls || source.insts().any(is_private_aperture);
     }
     if attributes.uniform_workgroup_size {
@@ -102,7 +101,7 @@ fn budget(target: &'static Target, attributes: &Attributes) -> Budget {
 }
 
 fn inputs(function: &llvm::Function, needs: Needs) -> Inputs {
-    let mut inputs = Inputs::default();
+    let mut inputs = Inputs::new(function.target);
     let is_segment = |&value: &llvm::Value| function[value].op == Op::Query(Query::KernargPtr);
     if function.kernarg_bytes > 0 || function.blocks[0].insts.iter().any(is_segment) {
         inputs.enable(Input::KernargPtr);

@@ -324,7 +324,7 @@ impl<'a, 'o> Selector<'a, 'o> {
                 let [operand] = self.args(inst);
                 Some(self.pinned_copy(operand))
             }
-            Trap(kind) => Some(self.graph.op(Machine::s_trap, &[imm(kind as u32)])),
+            Trap(kind) => Some(self.trap(kind)),
 
             Argument(unit) => Some(self.argument(unit)),
             Query(query) => self.query(query),

@@ -9,7 +9,7 @@ use crate::select::graph::integer::Binary;
 use crate::select::graph::legalize::{is_inline_constant, needs_literal};
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, imm, imm64, int, single};
-use crate::target::{Op, Op::*, Type};
+use crate::target::{Features, Op, Op::*, Type};
 
 /// The rules for an outer operation: `outer(inner(a, b), c)` is `fused(a, b, c)`. For a shift, `a` is what is shifted.
 fn fusions(outer: Op) -> &'static [Fusion] {
@@ -25,14 +25,15 @@ fn fusions(outer: Op) -> &'static [Fusion] {
             v_xor_b32 => v_xad_u32
         ],
         v_or_b32 => rules![v_lshlrev_b32 => v_lshl_or_b32, v_and_b32 => v_and_or_b32, v_or_b32 => v_or3_b32],
-        v_min_i32 => rules![v_min_i32 => v_min3_i32],
-        v_min_u32 => rules![v_min_u32 => v_min3_u32],
-        v_min_f16 => rules![v_min_f16 => v_min3_f16],
-        v_min_f32 => rules![v_min_f32 => v_min3_f32],
-        v_max_i32 => rules![v_max_i32 => v_max3_i32],
-        v_max_u32 => rules![v_max_u32 => v_max3_u32],
-        v_max_f16 => rules![v_max_f16 => v_max3_f16],
-        v_max_f32 => rules![v_max_f32 => v_max3_f32],
+        v_xor_b32 => rules![v_xor_b32 => v_xor3_b32],
+        v_min_i32 => rules![v_min_i32 => v_min3_i32, v_max_i32 => v_maxmin_i32],
+        v_min_u32 => rules![v_min_u32 => v_min3_u32, v_max_u32 => v_maxmin_u32],
+        v_min_f16 => rules![v_min_f16 => v_min3_f16, v_max_f16 => v_maxmin_f16],
+        v_min_f32 => rules![v_min_f32 => v_min3_f32, v_max_f32 => v_maxmin_f32],
+        v_max_i32 => rules![v_max_i32 => v_max3_i32, v_min_i32 => v_minmax_i32],
+        v_max_u32 => rules![v_max_u32 => v_max3_u32, v_min_u32 => v_minmax_u32],
+        v_max_f16 => rules![v_max_f16 => v_max3_f16, v_min_f16 => v_minmax_f16],
+        v_max_f32 => rules![v_max_f32 => v_max3_f32, v_min_f32 => v_minmax_f32],
         _ => &[],
     }
 }
@@ -68,11 +69,22 @@ impl Graph<'_> {
             }),
             (op, &[a, b]) if self.absorbable(a).is_some() || self.absorbable(b).is_some() => self
                 .idiom(op, a, b)
-                .or_else(|| fusions(op).iter().find_map(|rule| either_way(a, b, |x, c| self.fuse(rule, x, c))))
                 .or_else(|| either_way(a, b, |x, bound| self.median(op, x, bound)))
+                .or_else(|| fusions(op).iter().find_map(|rule| either_way(a, b, |x, c| self.fuse(rule, x, c))))
                 .or_else(|| either_way(a, b, |x, c| self.multiply_add_low(op, x, c))),
             _ => None,
         }
+    }
+
+    /// A multiply-add that overwrites its addend, if nothing else needs that. It is shorter, and can be one of a pair.
+    pub(super) fn accumulating(&self, node: &Node) -> Option<Node> {
+        let (v_fma_f32, &[a, b, addend]) = (node.op, node.srcs.as_slice()) else { return None };
+        let old = &self[self.producer(addend)?];
+        let cycles = &self.control.cycles;
+        let ends_here = old.vector && old.uses == 1 && cycles.innermost(old.block) == cycles.innermost(node.block);
+        let [a, b] = if self.is_vector(b) { [a, b] } else { [b, a] };
+        let is_short = node.is_plain() && self.is_vector(b) && !needs_literal(a, Type::F32);
+        (ends_here && is_short).then(|| Node::new(v_fmac_f32, &[a, b, addend]))
     }
 
     /// The patterns that save more than a rule of [`fusions`] would, or that have another shape.
@@ -104,15 +116,16 @@ impl Graph<'_> {
     }
 
     fn fuse(&self, rule: &Fusion, x: Src, c: Src) -> Option<Node> {
-        let inner = self.absorbable(x)?;
+        let inner = self.absorbable(x).filter(|_| self.target.has(rule.fused))?;
         // The scalar form of an integer operation can be absorbed too.
         let [a, b] = match Binary::of_vector(rule.inner) {
             Some(kind) if inner.scc_uses == 0 => inner.as_binary(kind)?,
             None if inner.op == rule.inner => [inner.srcs[0], inner.srcs[1]],
             _ => return None,
         };
-        // A constant costs the scalar unit nothing, but a long instruction a move.
-        if !inner.vector && [a, b].iter().any(|&src| needs_literal(src, Type::Int32)) {
+        // A constant costs the scalar unit nothing, but on some GPUs a long instruction a move.
+        let takes_literal = self.target.supports(Features::VOP3_LITERAL) && !needs_literal(c, Type::Int32);
+        if !inner.vector && !takes_literal && [a, b].iter().any(|&src| needs_literal(src, Type::Int32)) {
             return None;
         }
         self.three_input(rule.fused, [a, b, c])

@@ -14,7 +14,7 @@ use super::graph::Graph;
 use super::graph::legalize::is_inline_constant;
 use super::graph::node::Node;
 use super::graph::source::Src;
-use crate::target::{Op, Type};
+use crate::target::{Features, Op, Type};
 
 /// Leaves the counts of uses true.
 pub fn run(graph: &mut Graph) {
@@ -27,9 +27,14 @@ pub fn run(graph: &mut Graph) {
     graph.apply_pattern(|graph, node| {
         graph
             .with_selects(node)
+            .or_else(|| graph.with_high_halves(node))
             .or_else(|| graph.with_mixed_precision(node))
             .or_else(|| graph.rounded_into_high_half(node))
     });
+    // These hide a conversion and a multiply-add from the patterns above.
+    if graph.target.supports(Features::HALVES) {
+        graph.apply_pattern(|graph, node| graph.widened_from_high_half(node).or_else(|| graph.accumulating(node)));
+    }
     pairs::run(graph);
 }
 

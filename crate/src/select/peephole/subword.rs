@@ -1,4 +1,4 @@
-//! Work on bytes and halves: SDWA selects and mixed precision.
+//! Work on bytes and halves: SDWA selects, `op_sel` and mixed precision.
 //!
 //! An instruction that picks a part out of its source needs no shift or mask before it. That is free, so it is done
 //! even where the extracting instruction has other users; it goes away with the last.
@@ -7,7 +7,7 @@ use crate::select::graph::Graph;
 use crate::select::graph::legalize::needs_literal;
 use crate::select::graph::node::Node;
 use crate::select::graph::source::{Src, imm, single};
-use crate::target::{Class, Format, Modifiers, Op, Op::*, Sdwa, SourceModifiers, Type};
+use crate::target::{Class, Features, Format, Modifiers, Op, Op::*, Sdwa, SourceModifiers, Type};
 
 /// What SDWA reads of a register. Bytes and halves count from the lowest.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,6 +99,24 @@ impl Graph<'_> {
         self.sdwa_node(node.op, &srcs[..node.srcs.len()], selects)
     }
 
+    /// Without SDWA, an instruction on 16 bits may be able to read high halves by `op_sel`.
+    pub(super) fn with_high_halves(&self, node: &Node) -> Option<Node> {
+        if self.target.supports(Features::SDWA) || !node.op.format().is_valu() || node.op.format() == Format::Vop3p {
+            return None;
+        }
+        let mut selecting = Node::new(node.op, &node.srcs);
+        for (index, (src, slot)) in selecting.srcs.iter_mut().zip(node.op.info().uses).enumerate() {
+            if matches!(slot.ty, Type::F16 | Type::Int16)
+                && let Some(Part { whole, select: Select::Half(half), .. }) = self.part(*src)
+                && (half == 0 || self.target.selects_halves(node.op))
+            {
+                *src = Src { modifiers: src.modifiers, ..whole };
+                selecting.modifiers.op_sel |= half << index;
+            }
+        }
+        (selecting.srcs != node.srcs).then_some(selecting)
+    }
+
     /// A table index as LLVM spells it: `(x >> 6) & 0x3fc` is the second byte, times four.
     fn shifted_part(&self, node: &Node) -> Option<Node> {
         let (v_and_b32, &[mask, shifted]) = (node.op, node.srcs.as_slice()) else { return None };
@@ -129,28 +147,64 @@ impl Graph<'_> {
         })
     }
 
+    /// A conversion that cannot select the high half, as a multiply-add that can.
+    pub(super) fn widened_from_high_half(&self, node: &Node) -> Option<Node> {
+        let half = self.widened_half(node).filter(|half| half.select == Select::Half(1))?;
+        let modifiers = Modifiers { op_sel: 1, op_sel_hi: Some(1), ..Default::default() };
+        // The constants are in SGPRs, which pays where they are shared or lie outside a loop.
+        let is_worthwhile = self.is_vector(half.whole) && self.control.cycles.innermost(node.block).is_some();
+        is_worthwhile
+            .then(|| Node::new(v_fma_mix_f32, &[half.whole, single(1.0), single(-0.0)]).with_modifiers(modifiers))
+    }
+
+    /// The half that a conversion to f32 reads.
+    fn widened_half(&self, widening: &Node) -> Option<Part> {
+        let (v_cvt_f32_f16, &[whole]) = (widening.op, widening.srcs.as_slice()) else { return None };
+        let Modifiers { sdwa, op_sel, .. } = widening.modifiers;
+        let is_high = op_sel == 1 || sdwa.is_some_and(|sdwa| sdwa.src_sel[0] == Select::Half(1).code());
+        let own = Part { whole, select: Select::Half(is_high.into()), is_signed: false };
+        // Where the conversion cannot select, the shift is still before it.
+        let shifted = self.part(whole).filter(|part| widening.modifiers.is_empty() && part.select == Select::Half(1));
+        whole.modifiers.is_empty().then(|| shifted.filter(|_| !self.target.supports(Features::SDWA)).unwrap_or(own))
+    }
+
     /// A multiply-add in f32 that widens its f16 operands itself. Its `op_sel_hi` says which operands those are, and
     /// its `op_sel` which of them are in high halves.
+    ///
+    /// Where the constant bus has room for the missing operand, a sum or a product is taken as a multiply-add too, if
+    /// that frees it of a conversion.
     pub(super) fn with_mixed_precision(&self, node: &Node) -> Option<Node> {
-        if node.op != v_fma_f32 {
-            return None;
-        }
-        let mut mixed = Node::new(v_fma_mix_f32, &node.srcs);
+        let has_room = self.constant_bus_size() > 1;
+        let frees = |a: Src, b: Src| {
+            let widening =
+                |src: Src| self.producer(src.plain()).map(|id| &self[id]).filter(|node| node.op == v_cvt_f32_f16);
+            let uses = if a.plain() == b.plain() { 2 } else { 1 };
+            has_room && [a, b].into_iter().filter_map(widening).any(|node| node.uses == uses)
+        };
+        let srcs = match (node.op, node.srcs.as_slice()) {
+            (v_fma_f32, &[a, b, c]) => [a, b, c],
+            (v_mul_f32, &[a, b]) if frees(a, b) => [a, b, single(-0.0)],
+            (v_add_f32 | v_sub_f32, &[a, b]) if frees(a, b) => [a, single(1.0), b.neg_if(node.op == v_sub_f32)],
+            _ => return None,
+        };
+        let mut mixed = Node::new(v_fma_mix_f32, &srcs);
         let mut narrow_sources = 0;
         for (index, src) in mixed.srcs.iter_mut().enumerate() {
             if let Some(widening) = self.producer(src.plain()).map(|id| &self[id])
-                && widening.op == v_cvt_f32_f16
                 && self.is_repeatable(widening)
-                && widening.srcs[0].modifiers.is_empty()
+                && let Some(half) = self.widened_half(widening)
             {
-                let is_high = widening.modifiers.sdwa.is_some_and(|sdwa| sdwa.src_sel[0] == Select::Half(1).code());
-                *src = Src { modifiers: src.modifiers, ..widening.srcs[0] };
+                *src = Src { modifiers: src.modifiers, ..half.whole };
                 narrow_sources |= 1 << index;
-                mixed.modifiers.op_sel |= u8::from(is_high) << index;
+                mixed.modifiers.op_sel |= u8::from(half.select == Select::Half(1)) << index;
             }
         }
         mixed.modifiers.op_sel_hi = Some(narrow_sources);
-        let has_constant = mixed.srcs.iter().any(|src| src.constant().is_some());
-        (narrow_sources != 0 && !has_constant && self.fits_bus(&mixed.srcs, Type::F32)).then_some(mixed)
+        // Each constant but zero takes an SGPR, and is read as an f32.
+        let is_misread =
+            |(index, src): (usize, &Src)| src.constant().is_some() && (!has_room || narrow_sources >> index & 1 != 0);
+        let scalars = mixed.srcs.iter().filter(|&&src| !self.is_vector(src) && src != Src::ZERO).count();
+        let fits = if has_room { scalars <= self.constant_bus_size() } else { self.fits_bus(&mixed.srcs, Type::F32) };
+        (narrow_sources != 0 && fits && !mixed.srcs.iter().enumerate().any(is_misread)).then_some(mixed)
     }
 }

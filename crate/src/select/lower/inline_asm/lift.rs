@@ -9,7 +9,7 @@ use crate::mc;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
 use crate::select::lower::Selector;
-use crate::target::{Arg, Bank, Cache, Class, Flags, Format, Instruction, Op, Reg, RegRange, Sdwa, Slot};
+use crate::target::{Arg, Bank, Cache, Class, Flags, Format, Instruction, Op, Reg, RegRange, Sdwa, Slot, Target};
 
 /// What each register holds at a point of the statement.
 #[derive(Default)]
@@ -58,7 +58,7 @@ fn obstacle(inst: &mc::Inst) -> Option<&'static str> {
 }
 
 /// The bits of its first result that it writes, if it keeps the others.
-fn written_bits(inst: &Instruction) -> Option<u32> {
+fn written_bits(target: &Target, inst: &Instruction) -> Option<u32> {
     let uses = inst.op.info().uses;
     match inst.modifiers.sdwa {
         Some(sdwa) if sdwa.preserves() && inst.op.format() != Format::Vopc => Some(match sdwa.dst_sel {
@@ -66,7 +66,7 @@ fn written_bits(inst: &Instruction) -> Option<u32> {
             word => 0xffff << (16 * (word - Sdwa::WORD_0)),
         }),
         // One with a tied source has the old value as an operand already.
-        _ if inst.op.has(Flags::KEEPS_HALF) && !uses.iter().any(|slot| slot.tied) => {
+        _ if target.keeps_half(inst.op) && !uses.iter().any(|slot| slot.tied) => {
             Some(if inst.modifiers.op_sel >> uses.len() == 0 { 0xffff } else { 0xffff_0000 })
         }
         _ => None,
@@ -129,7 +129,7 @@ impl Selector<'_, '_> {
             node.srcs.extend(old);
         }
         // A node writes all of its result, so what the instruction keeps is merged in afterwards.
-        let written = written_bits(inst);
+        let written = written_bits(self.target, inst);
         if let Some(sdwa) = node.modifiers.sdwa.as_mut().filter(|_| written.is_some()) {
             sdwa.dst_unused = Sdwa::UNUSED_PAD;
         }
@@ -151,7 +151,9 @@ impl Selector<'_, '_> {
         node.ordered = is_volatile && op.format().is_memory();
         node.role = if node.ordered || node.role == Role::Effect { Role::Effect } else { Role::Pinned };
         // A mask in assembly is plain data: the bits of inactive lanes are zero, not garbage.
-        node.is_mask = false;
+        if std::mem::take(&mut node.is_mask) {
+            node.width = self.target.mask_size() as u8;
+        }
 
         let id = self.graph.push(node);
         if op.has(Flags::WRITES_SCC) {

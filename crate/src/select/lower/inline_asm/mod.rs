@@ -75,7 +75,9 @@ impl Selector<'_, '_> {
             }
         }
         if inst.ty == Type::I1 || units.len() != inst.ty.units() as usize {
-            return Err("its outputs are not whole registers; use a 64-bit integer for a lane mask".into());
+            return Err(
+                "its outputs are not whole registers; use an integer with a bit for each lane for a lane mask".into()
+            );
         }
         Ok(self.graph.tuple(&units))
     }
