@@ -15,6 +15,7 @@ pub mod null;
 pub mod pairs;
 pub mod schedule;
 pub mod scratch_buffer;
+pub mod shift_amounts;
 pub mod structurize;
 pub mod vcc;
 pub mod waits;

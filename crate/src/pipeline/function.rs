@@ -7,7 +7,7 @@ use crate::emit::{self, FunctionCode};
 use crate::ir::{self, Function, Stage};
 use crate::passes::{
     antidep, branches, clauses, delays, dpp, errata, exec, hazards, lane_reads, m0, markers, null, pairs, schedule,
-    scratch_buffer, structurize, vcc, waits, whole_wave,
+    scratch_buffer, shift_amounts, structurize, vcc, waits, whole_wave,
 };
 use crate::trace::{Level, Trace};
 use crate::{Allocator, Options, Pass, alloc, check};
@@ -72,6 +72,7 @@ impl Pipeline<'_> {
             if self.keeps_markers { markers::Anchored::default() } else { markers::lift_placed(self.function) };
         hidden.reveal(self.function);
         m0::run(self.function);
+        shift_amounts::run(self.function);
         self.finished(Pass::Antidep)?;
 
         let checked = check::Checked::capture(self.function, skips);

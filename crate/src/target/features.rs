@@ -125,8 +125,11 @@ bitflags::bitflags! {
         const WIDE_CYCLE_COUNTER = 1 << 99;
         /// `s_getpc_b64` extends the 48 bits of its address with zeros, and not with their sign.
         const ZERO_EXTENDED_PC = 1 << 100;
-        /// `buffer_invl2` and `buffer_wbinvl1_vol`, where later GPUs have `buffer_inv`.
-        const INVALIDATES_BY_LEVEL = 1 << 101;
+        /// What CDNA2 has and CDNA3 dropped or redid: some instructions, the names of the MFMAs and of the loads into LDS,
+        /// and a matrix unit that runs all types but f64 alike.
+        const CDNA2 = 1 << 80;
+        /// The instructions that all later GPUs have and CDNA2 lacks, and scratch addresses of two registers or of none.
+        const AFTER_CDNA2 = 1 << 81;
     }
 
     /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.
@@ -160,5 +163,9 @@ bitflags::bitflags! {
         /// A scratch access with a VGPR and an SGPR goes astray if their sum carries out of the two lowest bits
         /// (`FlatScratchSVSSwizzleBug`).
         const SCRATCH_SWIZZLE = 1 << 40;
+        /// A 64-bit shift may go wrong if its amount is in the wave's last VGPR (`Shift64HighRegBug`).
+        const SHIFT_AMOUNT_IN_LAST_VGPR = 1 << 48;
+        /// A memory access does not wait for a VALU write of its source if an MFMA on f64 stands between them.
+        const F64_MFMA_HIDES_WRITE = 1 << 49;
     }
 }

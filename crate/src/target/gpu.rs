@@ -131,7 +131,8 @@ impl Target {
     /// Whether the registers belong to the trap handler or the hardware, so that compiled code has no use for them.
     pub fn reserves(&self, regs: RegRange) -> bool {
         let is_input = regs.size == 1 && (Reg::TTMP7..=Reg::TTMP9).contains(&regs.first);
-        regs.is_system() && !(is_input && self.supports(Features::ARCHITECTED_SGPRS))
+        let is_scratch_base = Reg::FLAT_SCRATCH.range(2).contains(regs.first) && self.abi.scratch_resource.is_some();
+        regs.is_system() && !is_scratch_base && !(is_input && self.supports(Features::ARCHITECTED_SGPRS))
     }
 
     /// What an operand field holds for a scalar register.

@@ -58,6 +58,7 @@ pub const GFX942: Target = Target {
     },
     features: Features::MFMA
         .union(Features::GCN)
+        .union(Features::AFTER_CDNA2)
         .union(Features::BEFORE_RDNA4)
         .union(Features::IEEE_MODE)
         .union(Features::PACKED_F16_ATOMICS)
@@ -115,8 +116,28 @@ pub const GFX90A: Target = Target {
     name: "gfx90a",
     product: "MI200",
     isa_version: 9010,
+    memory: super::memory::CDNA2,
     coherence: super::coherence::CDNA2,
-    features: GFX942.features.union(Features::INVALIDATES_BY_LEVEL),
+    abi: Abi {
+        scratch_resource: Some(Reg::sgpr(0).range(4)),
+        argument_sgprs: LLVM_ABI.argument_sgprs.split_at(1).1,
+        ..LLVM_ABI
+    },
+    features: GFX942
+        .features
+        .difference(Features::AFTER_CDNA2)
+        .difference(Features::XF32)
+        .difference(Features::SPARSE_MFMA)
+        .difference(Features::FLOAT8)
+        .difference(Features::FLOAT8_FNUZ)
+        .difference(Features::VECTOR_INT64)
+        .difference(Features::PACKED_ATOMICS)
+        .difference(Features::ARCHITECTED_SCRATCH)
+        .difference(Features::SCOPE_BITS)
+        .union(Features::CDNA2),
+    errata: Errata::NEGATIVE_SCRATCH_OFFSET
+        .union(Errata::SHIFT_AMOUNT_IN_LAST_VGPR)
+        .union(Errata::F64_MFMA_HIDES_WRITE),
     ..GFX942
 };
 
@@ -142,6 +163,7 @@ pub const GFX1100: Target = Target {
     operands: OperandRules { constant_bus: 2, ..GFX942.operands },
     timing: super::timing::RDNA3,
     features: Features::RDNA
+        .union(Features::AFTER_CDNA2)
         .union(Features::BEFORE_RDNA4)
         .union(Features::IEEE_MODE)
         .union(Features::HALVES)

@@ -57,8 +57,10 @@ pub enum Arithmetic {
     MulLegacy,
     /// `a * b + c`, rounded once.
     Fma,
-    /// `a * b + c`, rounded twice.
+    /// `a * b + c`, rounded twice. In f32 it flushes denormals, whatever the mode.
     Mad,
+    /// As [`Self::Mad`], but zero times anything is zero.
+    MadLegacy,
     /// As [`Self::Fma`], but zero times anything is zero.
     FmaLegacy,
     Min,

@@ -66,6 +66,9 @@ pub(super) const CDNA3: MemorySystem = MemorySystem {
     lds_writes: &[DWORDS, PAIRS, Phases { bytes: 16, banks: 32, lanes: &in_order::<8>() }],
 };
 
+/// The line is that of the vector cache, as ROCm's compute profiler counts it.
+pub(super) const CDNA2: MemorySystem = MemorySystem { cache_line_bytes: 64, ..CDNA3 };
+
 /// Wide reads have 64 banks. The groups for 16 bytes are those of rocRoller's notes on swizzling LDS.
 pub(super) const CDNA4: MemorySystem = MemorySystem {
     lds_reads: &[

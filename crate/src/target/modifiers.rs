@@ -101,6 +101,8 @@ pub struct Modifiers {
 }
 
 impl Modifiers {
+    /// The `op_sel` with which `v_pk_mov_b32` copies a pair that is both its sources: the low half, and then the high.
+    pub const PAIR_MOVE: u8 = 0b10;
     /// Normalised unsigned bytes.
     pub const DEFAULT_FORMAT: u8 = 1;
     /// The bits of a lane swap's `op_sel`: inactive lanes can be read; or else they read as 0.

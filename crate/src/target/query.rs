@@ -297,9 +297,16 @@ impl Target {
         Op::ALL.iter().copied().find(|&op| op.info().meaning == Meaning::Conversion(conversion) && self.has(op))
     }
 
-    /// The instruction that multiplies `size` x `depth` matrices by `depth` x `size` ones, in any number of blocks.
-    pub fn matrix_product(&self, size: usize, depth: usize, a: Element, b: Element, is_sparse: bool) -> Option<Op> {
-        let has_shape = |matrix: Matrix| matrix == Matrix { size, depth, a, b, is_sparse, ..matrix };
-        Op::ALL.iter().copied().find(|&op| Matrix::of(op).is_some_and(has_shape) && self.has(op))
+    /// The instructions that multiply `size` x `depth` matrices by `depth` x `size` ones, in any number of blocks.
+    pub fn matrix_products(
+        &self,
+        size: usize,
+        depth: usize,
+        a: Element,
+        b: Element,
+        is_sparse: bool,
+    ) -> impl Iterator<Item = Op> {
+        let has_shape = move |matrix: Matrix| matrix == Matrix { size, depth, a, b, is_sparse, ..matrix };
+        Op::ALL.iter().copied().filter(move |&op| Matrix::of(op).is_some_and(has_shape) && self.has(op))
     }
 }

@@ -1,6 +1,6 @@
 //! LLVM's scheduling weights. The unit is one issue slot, which is four clocks on CDNA and one on RDNA.
 
-use super::{Class, Element, Flags, Format, Matrix, Op, Target, Type};
+use super::{Class, Element, Features, Flags, Format, Matrix, Op, Target, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
@@ -122,7 +122,7 @@ impl Target {
             _ if matrix.a == Element::F64 => self.timing.f64_matrix_passes,
             4 => 2,
             size if is_deepest && matrix.a.bits().max(matrix.b.bits()) == 8 => size as u8 / 2,
-            size if matrix.is_xdl() && matrix.blocks == 1 => size as u8 / 4,
+            size if matrix.is_xdl() && matrix.blocks == 1 && !self.supports(Features::CDNA2) => size as u8 / 4,
             size => size as u8 / 2,
         }
     }

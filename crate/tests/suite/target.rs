@@ -100,7 +100,7 @@ fn a_row_is_found_by_what_it_does() {
             _ if op.format() == Format::Smem || op.has_two_offsets() => continue,
             Meaning::Comparison(condition, _) => op.with_condition(condition),
             Meaning::Matrix(Matrix { size, depth, a, b, is_sparse, .. }) => {
-                target.matrix_product(size, depth, a, b, is_sparse)
+                target.matrix_products(size, depth, a, b, is_sparse).next()
             }
             Meaning::Access(access) if let Transfer::Atomic(operation, number) = access.transfer => {
                 target.atomic(op.format(), operation, number, !op.info().defs.is_empty())
@@ -111,7 +111,10 @@ fn a_row_is_found_by_what_it_does() {
     }
     assert_eq!(target.atomic(Format::Ds, Atomic::Swap, Number::U32, false), Some(Op::ds_wrxchg_rtn_b32));
     assert_eq!(target.atomic(Format::Global, Atomic::Min, Number::F32, true), None);
-    assert_eq!(target.matrix_product(16, 16, Element::F16, Element::F16, false), Some(Op::v_mfma_f32_16x16x16_f16));
+    assert_eq!(
+        target.matrix_products(16, 16, Element::F16, Element::F16, false).next(),
+        Some(Op::v_mfma_f32_16x16x16_f16)
+    );
     assert_eq!(Op::v_cmpx_lt_f32.negated(), Some(Op::v_cmpx_nlt_f32));
     assert_eq!(Op::s_cmpk_lt_u32.with_condition(Condition::EQUAL), Some(Op::s_cmpk_eq_u32));
     assert_eq!(Op::v_cmp_lt_i32.with_condition(Condition::UNORDERED), None);

@@ -4,14 +4,14 @@
 
 use super::{Lowering, append_unit, assigned};
 use crate::ir::{BlockId, Inst, Operand};
-use crate::target::{Features, Op, Reg, Type, legal};
+use crate::target::{Op, Reg, Type, legal};
 
 impl Lowering<'_> {
     pub(super) fn pair_constants(&mut self, block: BlockId) {
         let insts = &mut self.function[block].insts;
         let are_constants = |first: &Inst, second: &Inst| is_constant(first) && is_constant(second);
         let has_neighbors = insts.windows(2).any(|pair| are_constants(&pair[0], &pair[1]));
-        if !has_neighbors || !self.target.supports(Features::VECTOR_INT64) {
+        if !has_neighbors || !(self.target.has(Op::v_mov_b64) || self.target.has(Op::v_pk_mov_b32)) {
             return;
         }
         // They read nothing, so those in a row can go in any order that keeps the writes of each register in theirs.
@@ -28,7 +28,15 @@ impl Lowering<'_> {
             let mut result = low.defs()[0].clone();
             append_unit(&mut result, &rest.next().expect("it was peeked at").defs()[0]);
             (self.cause, self.span) = (low.cause, low.span);
-            self.push(Op::v_mov_b64, [result], [Operand::imm(bits)]);
+            if self.target.has(Op::v_mov_b64) {
+                self.push(Op::v_mov_b64, [result], [Operand::imm(bits)]);
+            } else {
+                self.push(
+                    Op::v_pk_mov_b32,
+                    [result],
+                    [bits as i32, (bits >> 32) as i32].map(|it| Operand::imm(it.into())),
+                );
+            }
         }
         self.function[block].insts = std::mem::take(&mut self.out);
     }
@@ -44,7 +52,13 @@ impl Lowering<'_> {
             return None;
         }
         let bits = high.constant()? << 32 | i64::from(low.constant()? as u32);
-        legal::is_inline(bits, Type::Int64).then_some(bits)
+        let is_small = |half: &Inst| half.constant().is_some_and(|bits| legal::is_inline(bits, Type::Int64));
+        let fits = if self.target.has(Op::v_mov_b64) {
+            legal::is_inline(bits, Type::Int64)
+        } else {
+            is_small(low) && is_small(high)
+        };
+        fits.then_some(bits)
     }
 }
 

@@ -12,7 +12,7 @@ use super::frame::{Layout, UNIT_BYTES};
 use super::slots::{SlotAccess, WIDEST_ACCESS};
 use crate::diagnostic::Span;
 use crate::ir::{BlockId, Cause, File, Function, Inst, Operand, Place};
-use crate::target::{Bank, Features, Format, Op, Reg, Target};
+use crate::target::{Bank, Format, Modifiers, Op, Reg, Target};
 
 pub fn run(function: &mut Function, layout: &Layout) {
     function.frame_bytes = layout.bytes;
@@ -144,11 +144,15 @@ impl Lowering<'_> {
             && regs_of(upper) == (to.offset(1), from.offset(1))
             && self.can_start_tuple(to)
             && self.can_start_tuple(from)
-            && (!to.is_vector() || self.target.supports(Features::VECTOR_INT64))
+            && (!to.is_vector() || self.target.has(Op::v_mov_b64) || self.target.has(Op::v_pk_mov_b32))
         {
             append_unit(&mut result, &upper.defs()[0]);
             append_unit(&mut source, &upper.uses()[0]);
-            self.push(if to.is_vector() { Op::v_mov_b64 } else { Op::s_mov_b64 }, [result], [source]);
+            if !to.is_vector() || self.target.has(Op::v_mov_b64) {
+                self.push(if to.is_vector() { Op::v_mov_b64 } else { Op::s_mov_b64 }, [result], [source]);
+            } else {
+                self.push(Op::v_pk_mov_b32, [result], [source.clone(), source]).modifiers.op_sel = Modifiers::PAIR_MOVE;
+            }
             return 1;
         }
         self.push(if to.is_vector() { Op::v_mov_b32 } else { Op::s_mov_b32 }, [result], [source]);

@@ -7,7 +7,7 @@ use super::{Machine, Verdict, require};
 use crate::check::locations::{DWORD_BYTES, Location};
 use crate::check::state::{Name, State};
 use crate::ir::{File, Inst, Operand, OperandKind, Place};
-use crate::target::{Flags, Op, Reg, RegRange, Target};
+use crate::target::{Flags, Modifiers, Op, Reg, RegRange, Target};
 
 const NOT_INSERTABLE: &str = "is not something that allocation may insert";
 /// Each register of an exec in which every lane is active.
@@ -122,6 +122,7 @@ impl Machine<'_> {
         match inst.op {
             Op::v_mov_b32 | Op::v_mov_b64 => self.step_move(state, inst),
             Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 | Op::v_accvgpr_mov_b32 => self.step_move(state, inst),
+            Op::v_pk_mov_b32 => self.step_packed_move(state, inst),
             Op::v_swap_b32 => {
                 let (first, second) = (&inst.operands[0], &inst.operands[1]);
                 let (first_name, second_name) = (self.read(state, first, 0), self.read(state, second, 0));
@@ -144,6 +145,20 @@ impl Machine<'_> {
         // Both units are read before either is written.
         let names = [self.read(state, source, 0), self.read(state, source, usize::from(result.size) - 1)];
         for (reg, name) in result.iter().zip(names) {
+            self.write(state, reg, name);
+        }
+        Ok(())
+    }
+
+    /// Each half of the result comes from a source of its own, in which `op_sel` picks a register.
+    fn step_packed_move(&self, state: &mut State, inst: &Inst) -> Verdict {
+        let result = register_of(&inst.defs()[0])?;
+        let is_plain = |source: &Operand| source.modifiers.is_empty() && source.reg.is_none_or(Reg::is_vector);
+        let has_only_selects = Modifiers { op_sel: 0, ..inst.modifiers }.is_empty();
+        require(has_only_selects && inst.uses().iter().all(is_plain), "is not a plain move")?;
+        let names =
+            [0, 1].map(|half| self.read(state, &inst.uses()[half], usize::from(inst.modifiers.op_sel >> half & 1)));
+        for (reg, name) in result.range(2).iter().zip(names) {
             self.write(state, reg, name);
         }
         Ok(())

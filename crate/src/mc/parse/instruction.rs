@@ -41,7 +41,9 @@ impl Parser<'_> {
             cursor.eat(",");
         }
         let before_modifiers = before_modifiers.unwrap_or(*cursor);
-        if let Some(into_lds) = op.into_lds().filter(|_| words.split(' ').any(|word| word == "lds")) {
+        if words.split(' ').any(|word| word == "lds")
+            && let Some(into_lds) = self.target.with_lds(op)
+        {
             // Older assemblers name a result, which is not written.
             if operands.len() > into_lds.written_sources() {
                 operands.remove(0);

@@ -457,7 +457,8 @@ fn matrix_op(target: &Target, name: &str, is_sparse: bool) -> Option<Op> {
     else {
         return None;
     };
-    let inputs = inputs.trim_start_matches('.').trim_end_matches(".1k");
+    // Without `.1k`, a product on bf16 has just two in a lane, unless it is one of the deep ones, which have a dot.
+    let (inputs, has_two_bf16) = (inputs.trim_start_matches('.').trim_end_matches(".1k"), inputs == "bf16");
     let (a, b) = inputs.split_once('.').unwrap_or((inputs, inputs));
     let (a, b) = (look_up(&MATRIX_ELEMENTS, a)?, look_up(&MATRIX_ELEMENTS, b)?);
     let accumulator = match a {
@@ -465,7 +466,8 @@ fn matrix_op(target: &Target, name: &str, is_sparse: bool) -> Option<Op> {
         Element::F64 => "f64",
         _ => "f32",
     };
-    if rows == columns && result == accumulator { target.matrix_product(rows, depth, a, b, is_sparse) } else { None }
+    let fits = |op: &Op| a != Element::Bf16 || (op.info().uses[0].size == 1) == has_two_bf16;
+    target.matrix_products(rows, depth, a, b, is_sparse).find(fits).filter(|_| rows == columns && result == accumulator)
 }
 
 /// The instruction for a name such as `f32.16x16x16.f16` or `f32.16x16x32.fp8.bf8`, which types may follow.

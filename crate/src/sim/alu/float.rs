@@ -14,6 +14,9 @@ type Double = Float<64>;
 
 /// The operations that exist in several widths.
 pub fn arithmetic<const BITS: u32>(operation: Arithmetic) -> Kernel {
+    fn flushing_mad<const BITS: u32>(product: f64, addend: Float<BITS>) -> Float<BITS> {
+        Float::round(Float::<BITS>::round(product).flushed().get() + addend.flushed().get()).flushed()
+    }
     /// The f32 approximations flush denormals, whatever the mode.
     fn approximate<const BITS: u32>(a: Float<BITS>, function: fn(f64) -> f64) -> Float<BITS> {
         if BITS == 32 { Float::round(function(a.flushed().get())).flushed() } else { Float::round(function(a.get())) }
@@ -32,6 +35,11 @@ pub fn arithmetic<const BITS: u32>(operation: Arithmetic) -> Kernel {
         Arithmetic::MulLegacy => rounded!(|a, b| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
         Arithmetic::Fma => floats!(|a, b, c| a.mul_add(b, c)),
         Arithmetic::FmaLegacy => floats!(|a, b, c| if a.get() == 0.0 || b.get() == 0.0 { c } else { a.mul_add(b, c) }),
+        Arithmetic::Mad if BITS == 32 => floats!(|a, b, c| flushing_mad(a.flushed().get() * b.flushed().get(), c)),
+        Arithmetic::MadLegacy => floats!(|a, b, c| {
+            let (a, b) = (a.flushed().get(), b.flushed().get());
+            flushing_mad(if a == 0.0 || b == 0.0 { 0.0 } else { a * b }, c)
+        }),
         Arithmetic::Mad => rounded!(|a, b, c| Float::<BITS>::round(a * b).get() + c),
         Arithmetic::Min => floats!(|a, b| a.min(b)),
         Arithmetic::Max => floats!(|a, b| a.max(b)),

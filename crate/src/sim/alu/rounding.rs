@@ -72,7 +72,7 @@ fn formula(op: Op, [a, b, c]: [f64; 3]) -> Option<Formula> {
 /// Whether it rounds as the mode says, in a way that is not modelled. The approximations keep their own rounding.
 pub fn is_unmodelled(op: Op) -> bool {
     use Arithmetic::*;
-    matches!(op.info().meaning, Meaning::Arithmetic(MulLegacy | FmaLegacy | Mad | DivFmas, _))
+    matches!(op.info().meaning, Meaning::Arithmetic(MulLegacy | FmaLegacy | Mad | MadLegacy | DivFmas, _))
         || matches!(op, Op::v_cvt_f16_i16 | Op::v_cvt_f16_u16 | Op::v_fma_mixlo_f16 | Op::v_fma_mixhi_f16)
 }
 

@@ -264,4 +264,12 @@ pub const NUMBERS: &[Run] = runs! {
         global_atomic_umin_x2 global_atomic_smax_x2 global_atomic_umax_x2 global_atomic_and_x2 global_atomic_or_x2
         global_atomic_xor_x2 global_atomic_inc_x2 global_atomic_dec_x2;
     125: global_load_lds_dwordx4 global_load_lds_dwordx3;
+    // CDNA2's own: VOP2, VOP3, VOP3P and MUBUF
+    22: v_mac_f32 v_madmk_f32 v_madak_f32;
+    448: v_mad_legacy_f32 v_mad_f32;
+    84: v_mfma_i32_32x32x8_i8 v_mfma_i32_16x16x16_i8;
+    104: v_mfma_f32_32x32x2_2b_bf16 v_mfma_f32_16x16x2_4b_bf16;
+    107: v_mfma_f32_4x4x2_16b_bf16 v_mfma_f32_32x32x4_bf16 v_mfma_f32_16x16x8_bf16;
+    41: buffer_invl2;
+    61: buffer_store_lds_dword buffer_wbinvl1 buffer_wbinvl1_vol;
 };

@@ -82,6 +82,7 @@ rules! {
     SaluToReadSgpr "an SGPR is read after a scalar instruction wrote it, and the VALU has read its pair before";
     ValuToReadSgpr "the VALU reads an SGPR that it wrote, and has read its pair before";
     Deallocation "the message that gives up the wave's VGPRs must follow a nop";
+    F64MfmaToMemory "a memory access follows an f64 MFMA, which may hide a VALU write of its source";
     UnknownCode "the code on the other side of a call or a return is unknown";
 }
 

@@ -7,7 +7,7 @@ use super::exposure::{self, Exposure};
 use super::{Hazard, Rigor, Rule};
 use crate::target::legal::Encoding;
 use crate::target::{
-    Arg, Class, Element, Errata, Features, Flags, Format, Instruction, Matrix, Meaning, Op, RegRange, Sdwa, Target,
+    Arg, Class, Element, Errata, Features, Flags, Format, Instruction, Matrix, Meaning, Op, Reg, RegRange, Sdwa, Target,
 };
 
 /// The place of the scalar offset among a buffer access's operands.
@@ -34,6 +34,14 @@ impl Target {
         });
         pair.worst
     }
+
+    /// Whether an instruction with its first source in this register may go wrong in code that names so many VGPRs.
+    pub fn misreads_shift(&self, op: Op, amount: Option<Reg>, vgprs: u16) -> bool {
+        matches!(op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64)
+            && self.errata.contains(Errata::SHIFT_AMOUNT_IN_LAST_VGPR)
+            && vgprs.is_multiple_of(self.registers.vgpr_granule)
+            && amount == vgprs.checked_sub(1).map(Reg::vgpr)
+    }
 }
 
 struct Pair<'a> {
@@ -59,6 +67,9 @@ impl ProductLatency {
         match matrix.a {
             Element::F64 if matrix.size == 4 => Self { to_valu: 6, to_memory: 9, to_accumulator: 4 },
             Element::F64 => Self { to_valu: passes + 3, to_memory: 18, to_accumulator: passes + 1 },
+            _ if target.supports(Features::CDNA2) => {
+                Self { to_valu: passes + 3, to_memory: passes + 3, to_accumulator: passes }
+            }
             _ if matrix.is_xdl() => {
                 let result = passes + 3 + if passes == 2 { 0 } else { delay };
                 Self { to_valu: result, to_memory: result, to_accumulator: passes + 1 + delay }
@@ -85,6 +96,10 @@ impl Pair<'_> {
 
     fn has(&self, erratum: Errata) -> bool {
         self.target.errata.contains(erratum)
+    }
+
+    fn is_cdna3(&self) -> bool {
+        !self.target.supports(Features::CDNA2)
     }
 
     fn second_reads(&self, regs: RegRange) -> bool {
@@ -231,7 +246,7 @@ impl Pair<'_> {
             return;
         }
         if second.op.format().is_valu() {
-            self.require(Rule::StoreData, 2);
+            self.require(Rule::StoreData, if self.is_cdna3() { 2 } else { 1 });
         } else if self.strict {
             self.require(Rule::StoreData, 1);
         }
@@ -264,11 +279,16 @@ impl Pair<'_> {
             self.require(Rule::MfmaToMemory, latency.to_memory);
         }
         let overwrites_accumulator = first.accumulator().regs().is_some_and(|regs| second.writes(regs));
-        if matrix.is_xdl() && overwrites_accumulator && (is_valu || self.strict) {
+        let reads_it_late = if self.is_cdna3() { matrix.is_xdl() } else { matrix.a != Element::F64 };
+        if reads_it_late && overwrites_accumulator && (is_valu || self.strict) {
             self.require(Rule::AccumulatorOverwritten, self.target.passes(matrix) - 1);
         }
         if matrix.a == Element::F64 && matches!(second.op, Op::v_fma_f64 | Op::v_fmac_f64) {
             self.require(Rule::F64MfmaToFma, 2);
+        }
+        // The erratum also takes a VALU write of the access's source just before the MFMA, which a pair cannot show.
+        if matrix.a == Element::F64 && !is_valu && self.strict && self.has(Errata::F64_MFMA_HIDES_WRITE) {
+            self.require(Rule::F64MfmaToMemory, 1);
         }
     }
 
@@ -280,14 +300,16 @@ impl Pair<'_> {
             return match matrix.a {
                 Element::F64 if matrix.size == 4 && is_same_opcode => 4,
                 Element::F64 => 0,
-                _ if self.target.passes(matrix) == 2 => 2,
+                _ if self.target.passes(matrix) == 2 && self.is_cdna3() => 2,
                 _ => 0,
             };
         }
-        if !self.strict && next.is_xdl() && !matrix.is_xdl() {
-            0
-        } else {
-            ProductLatency::of(self.target, matrix).to_accumulator
+        let latency = ProductLatency::of(self.target, matrix).to_accumulator;
+        match (self.is_cdna3(), matrix.a == Element::F64, next.a == Element::F64) {
+            (true, ..) if !self.strict && next.is_xdl() && !matrix.is_xdl() => 0,
+            (false, true, false) if !self.strict => 0,
+            (false, false, true) => latency + 1,
+            _ => latency,
         }
     }
 }

@@ -293,6 +293,10 @@ fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
         let data = inst.slots().zip(inst.args).filter(|(slot, _)| slot.class == Class::Data);
         require(all_equal(data.map(|(_, arg)| arg.regs().map(|regs| regs.first.bank()))), "mixes VGPR and AGPR data")?;
     }
+    if inst.op.format() == Format::Scratch && !target.supports(Features::AFTER_CDNA2) {
+        let absent = inst.uses().iter().filter(|&&arg| arg == Arg::Off).count();
+        require(absent == 1, "needs its address in either a VGPR or an SGPR")?;
+    }
     // LLVM's assembler lacks these two forms.
     let is_vgpr_only = matches!(inst.op, Op::global_atomic_add_f32_rtn | Op::global_atomic_pk_add_f16_rtn);
     require(!is_vgpr_only || inst.written().all(|regs| regs.first.bank() == Bank::Vgpr), "cannot return in an AGPR")?;

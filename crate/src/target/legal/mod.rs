@@ -235,6 +235,7 @@ pub fn has_fields_for(target: &Target, op: Op, modifiers: &Modifiers) -> bool {
     }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
     let has_offset = has_address && !op.has(Flags::PREFETCHES);
+    let has_vector_address = || op.info().uses.iter().any(|slot| slot.class == Class::VectorAddress);
     let is_sdwa = modifiers.sdwa.is_some();
     let selects = || select_bits(target, op);
     let has_dpp = |dpp: Dpp| {
@@ -246,7 +247,7 @@ pub fn has_fields_for(target: &Target, op: Op, modifiers: &Modifiers) -> bool {
         && (modifiers.format.is_none() || op.has(Flags::TYPED))
         && (modifiers.offset1 == 0 || op.has_two_offsets())
         && (modifiers.cache.is_empty() || takes_cache_bits(target, op, modifiers.cache))
-        && (!(modifiers.offen || modifiers.idxen) || (format == Format::Buffer && has_address))
+        && (!(modifiers.offen || modifiers.idxen) || (format == Format::Buffer && has_vector_address()))
         && (!modifiers.clamp || if is_sdwa { format != Format::Vopc && op != Op::v_nop } else { takes_clamp(op) })
         && (modifiers.omod == 0 || takes_omod(op, is_sdwa))
         && (modifiers.op_sel == 0 || modifiers.op_sel & !selects() == 0)

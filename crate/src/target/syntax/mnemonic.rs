@@ -33,7 +33,7 @@ fn alias(target: &Target, name: &str) -> Option<Op> {
 
 /// Earlier GPUs ran the shape and the sources' type together and left out the number of blocks, and libraries still
 /// write that: `v_mfma_f32_32x32x1f32` for `v_mfma_f32_32x32x1_2b_f32`.
-fn older_matrix_name(mnemonic: &str) -> String {
+pub(super) fn older_matrix_name(mnemonic: &str) -> String {
     let is_block_count = |part: &str| part.strip_suffix('b').is_some_and(|count| count.parse::<u8>().is_ok());
     let parts: Vec<&str> = mnemonic.split('_').filter(|part| !is_block_count(part)).collect();
     let (up_to_shape, types) = parts.split_at(parts.len().min(4));

@@ -7,7 +7,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::target::{Arithmetic, Atomic, Family, Format, Meaning, Number, Op, Target, Transfer};
+use super::mnemonic::older_matrix_name;
+use crate::target::{
+    Arithmetic, Atomic, Element, Family, Features, Flags, Format, Matrix, Meaning, Number, Op, Target, Transfer,
+};
 
 /// Each entry is `old>new`, and replaces a part of a mnemonic. They apply in order.
 const RDNA3_RULES: &str = "s_ff1_>s_ctz_,s_flbit_i32_b>s_clz_i32_u,s_flbit_>s_cls_,ffbh_u32>clz_i32_u32,ffbh_>cls_,\
@@ -36,9 +39,9 @@ struct Names {
 }
 
 fn names(family: Family) -> &'static Names {
-    static NAMES: [OnceLock<Names>; 2] = [const { OnceLock::new() }; 2];
+    static NAMES: [OnceLock<Names>; 3] = [const { OnceLock::new() }; 3];
     let blank = || Names { by_row: (0..ROWS).map(|_| OnceLock::new()).collect(), renamed: OnceLock::new() };
-    NAMES[usize::from(family == Family::Gfx12)].get_or_init(blank)
+    NAMES[family as usize].get_or_init(blank)
 }
 
 fn apply(rules: &str, name: &mut String) {
@@ -77,6 +80,13 @@ fn prefers_numbers(op: Op) -> bool {
     matches!(number, Number::F16 | Number::F32 | Number::F64)
 }
 
+/// CDNA2 runs an MFMA's shape and type together, and spells a load into LDS as the plain load with `lds`.
+fn cdna2_name(op: Op) -> String {
+    let Some(matrix) = Matrix::of(op) else { return op.mnemonic().replace("_lds_", "_") };
+    let has_four_bf16 = matrix.a == Element::Bf16 && op.info().uses[0].size == 2;
+    older_matrix_name(op.mnemonic()) + if has_four_bf16 { "_1k" } else { "" }
+}
+
 fn rename(family: Family, op: Op) -> String {
     let mut name = String::from(op.mnemonic());
     apply(if op.format().is_memory() { MEMORY_RULES } else { RDNA3_RULES }, &mut name);
@@ -99,14 +109,42 @@ impl Target {
     /// Its assembler's name for the instruction, without an encoding suffix.
     pub fn mnemonic(&self, op: Op) -> &'static str {
         match self.family {
+            Family::Gfx9 if self.has_cdna2_name(op) => {
+                names(Family::Gfx9).by_row[op as usize].get_or_init(|| cdna2_name(op))
+            }
             Family::Gfx9 => op.mnemonic(),
             family => names(family).by_row[op as usize].get_or_init(|| rename(family, op)),
         }
     }
 
+    fn has_cdna2_name(&self, op: Op) -> bool {
+        let is_load_to_lds = || op.has(Flags::TO_LDS) && op.format() != Format::Buffer;
+        self.supports(Features::CDNA2) && (op.format() == Format::Mfma || is_load_to_lds())
+    }
+
+    /// Whether assembly marks the row with `lds`.
+    pub fn spells_lds(&self, op: Op) -> bool {
+        op.has(Flags::TO_LDS) && (op.format() == Format::Buffer || self.supports(Features::CDNA2))
+    }
+
+    /// The row that a load's mnemonic stands for with `lds`.
+    pub fn with_lds(&self, op: Op) -> Option<Op> {
+        let by_infix = || Op::from_name(&op.name().replacen("_load_", "_load_lds_", 1)).filter(|&lds| lds != op);
+        op.into_lds().or_else(by_infix).filter(|&lds| self.spells_lds(lds))
+    }
+
+    /// Whether assembly writes the `blgp` of a product on f64 as the signs of its sources.
+    pub fn negates_by_blgp(&self, op: Op) -> bool {
+        op.negates_by_blgp() && !self.supports(Features::CDNA2)
+    }
+
     /// Its name for the row in Regatta IR and in messages, which tells apart the rows that share a mnemonic.
     pub fn name_of(&self, op: Op) -> &'static str {
-        if self.family == Family::Gfx9 || op.returns_by_cache_bit() { op.name() } else { self.mnemonic(op) }
+        if (self.family == Family::Gfx9 && op.format() != Format::Mfma) || op.returns_by_cache_bit() {
+            op.name()
+        } else {
+            self.mnemonic(op)
+        }
     }
 
     /// The machine instruction that its assembler knows by this name. Of an atomic's two rows, it is the one that
@@ -119,7 +157,8 @@ impl Target {
     /// The row that has this name only on later GPUs.
     fn renamed(&self, mnemonic: &str) -> Option<Op> {
         if self.family == Family::Gfx9 {
-            return None;
+            let is_it = |&op: &Op| self.has_cdna2_name(op) && self.has(op) && self.mnemonic(op) == mnemonic;
+            return if self.supports(Features::CDNA2) { Op::ALL.iter().copied().find(is_it) } else { None };
         }
         let index = || {
             let relatives = || Target::all().iter().filter(|other| other.family == self.family);

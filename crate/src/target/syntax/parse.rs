@@ -3,7 +3,7 @@
 use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, immediates};
 use crate::target::reg::{SPECIAL_NAMES, SYSTEM_NAMES};
 use crate::target::{
-    Bank, Class, Dpp, Flags, Format, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type, legal,
+    Bank, Class, Dpp, Flags, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type, legal,
 };
 
 /// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
@@ -272,10 +272,10 @@ fn parse_modifier(target: &Target, word: &str, op: Op, modifiers: &mut Modifiers
         }
         "cbsz" => modifiers.cbsz = small(7)?,
         "abid" => modifiers.abid = small(15)?,
-        "blgp" if !op.negates_by_blgp() => modifiers.blgp = small(7)?,
-        "neg" if op.negates_by_blgp() => modifiers.blgp = parse_list(value, 1).filter(|&signs| signs < 8)?,
+        "blgp" if !target.negates_by_blgp(op) => modifiers.blgp = small(7)?,
+        "neg" if target.negates_by_blgp(op) => modifiers.blgp = parse_list(value, 1).filter(|&signs| signs < 8)?,
         // These two are part of their rows.
-        "lds" if word == name && op.has(Flags::TO_LDS) && op.format() == Format::Buffer => {}
+        "lds" if word == name && target.spells_lds(op) => {}
         "gds" if word == name && op.has(Flags::GWS) => {}
         "format" | "dfmt" | "nfmt" if op.has(Flags::TYPED) => {
             let before = modifiers.format.unwrap_or(Modifiers::DEFAULT_FORMAT);

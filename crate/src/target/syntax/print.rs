@@ -154,7 +154,7 @@ pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spellin
     write_modifiers(out, spelling.target, op, &modifiers);
     if op.has(Flags::GWS) {
         out.push_str(" gds");
-    } else if op.has(Flags::TO_LDS) && op.format() == Format::Buffer {
+    } else if spelling.target.spells_lds(op) {
         out.push_str(" lds");
     }
 }
@@ -234,7 +234,7 @@ pub fn write_modifiers(out: &mut String, target: &Target, op: Op, modifiers: &Mo
     }
     number(out, "cbsz", modifiers.cbsz.into());
     number(out, "abid", modifiers.abid.into());
-    if modifiers.blgp != 0 && op.negates_by_blgp() {
+    if modifiers.blgp != 0 && target.negates_by_blgp(op) {
         bit_list(out, "neg", modifiers.blgp, sources);
     } else {
         number(out, "blgp", modifiers.blgp.into());

@@ -94,8 +94,12 @@ macro_rules! buffer { ($next:ident $($before:tt)*) => { $next! { $($before)*
     Buffer [] [] [SIDE_EFFECT] {
         buffer_wbl2.needs(GCN) "Writes the L2 cache back, for a release.";
         buffer_inv.needs(SCOPE_BITS) "Invalidates caches, for an acquire.";
-        buffer_invl2.needs(INVALIDATES_BY_LEVEL) buffer_wbinvl1_vol.needs(INVALIDATES_BY_LEVEL)
-            "Invalidates the L2 or the L1 cache, for an acquire.";
+        buffer_invl2.needs(CDNA2) "Invalidates the L2 cache, for an acquire across the system.";
+        buffer_wbinvl1.needs(CDNA2) "Invalidates the L1 cache.";
+        buffer_wbinvl1_vol.needs(CDNA2) "Invalidates the L1 cache's volatile lines, for an acquire.";
+    }
+    Buffer [] [S4 SS] [STORES TO_LDS READS_M0; CDNA2] {
+        buffer_store_lds_dword "Stores a dword of LDS in a buffer, for each lane.";
     }
     Buffer [] [D VADDR S4 SS] [LOADS STORES; RDNA] {
         buffer_atomic_fmin.atomic(Min, F32) buffer_atomic_fmax.atomic(Max, F32) buffer_atomic_csub.atomic(SubClamp, U32)

@@ -163,7 +163,7 @@ macro_rules! memory { ($next:ident $($before:tt)*) => { $next! { $($before)*
             flat_atomic_smin.atomic(Min, I32) flat_atomic_umin.atomic(Min, U32) flat_atomic_smax.atomic(Max, I32)
             flat_atomic_umax.atomic(Max, U32) flat_atomic_and.atomic(And, U32) flat_atomic_or.atomic(Or, U32)
             flat_atomic_xor.atomic(Xor, U32) flat_atomic_inc.atomic(Increment, U32)
-            flat_atomic_dec.atomic(Decrement, U32) flat_atomic_add_f32.atomic(Add, F32)
+            flat_atomic_dec.atomic(Decrement, U32) flat_atomic_add_f32.atomic(Add, F32).needs(AFTER_CDNA2)
             flat_atomic_pk_add_f16.atomic(Add, PackedF16).needs(PACKED_ATOMICS)
             flat_atomic_pk_add_bf16.atomic(Add, PackedBf16).needs(PACKED_ATOMICS) "Updates any memory atomically.";
     }
@@ -173,7 +173,7 @@ macro_rules! memory { ($next:ident $($before:tt)*) => { $next! { $($before)*
             flat_atomic_smax_rtn.atomic(Max, I32) flat_atomic_umax_rtn.atomic(Max, U32)
             flat_atomic_and_rtn.atomic(And, U32) flat_atomic_or_rtn.atomic(Or, U32) flat_atomic_xor_rtn.atomic(Xor, U32)
             flat_atomic_inc_rtn.atomic(Increment, U32) flat_atomic_dec_rtn.atomic(Decrement, U32)
-            flat_atomic_add_f32_rtn.atomic(Add, F32)
+            flat_atomic_add_f32_rtn.atomic(Add, F32).needs(AFTER_CDNA2)
             flat_atomic_pk_add_f16_rtn.atomic(Add, PackedF16).needs(PACKED_ATOMICS)
             flat_atomic_pk_add_bf16_rtn.atomic(Add, PackedBf16).needs(PACKED_ATOMICS)
             "Updates any memory atomically. Returns the old value.";

@@ -19,7 +19,8 @@ macro_rules! products { ($next:ident $($before:tt)*) => { $next! { $($before)*
             v_mfma_f32_16x16x32_bf8_fp8.multiplies(16, 32, 1, Bf8, Fp8).needs(FLOAT8)
             v_mfma_f32_16x16x32_fp8_bf8.multiplies(16, 32, 1, Fp8, Bf8).needs(FLOAT8)
             v_mfma_f32_16x16x32_fp8_fp8.multiplies(16, 32, 1, Fp8, Fp8).needs(FLOAT8)
-            v_mfma_i32_16x16x32_i8.multiplies(16, 32, 1, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+            v_mfma_i32_16x16x32_i8.multiplies(16, 32, 1, I8, I8).needs(AFTER_CDNA2)
+            "Multiplies matrices spread over the wave, and adds.";
     }
     Mfma [D8] [D2 D2 C8F64] [CROSS_LANE EARLY_CLOBBER; MFMA] {
         v_mfma_f64_16x16x4_f64.multiplies(16, 4, 1, F64, F64) "Multiplies matrices spread over the wave, and adds.";
@@ -37,7 +38,8 @@ macro_rules! products { ($next:ident $($before:tt)*) => { $next! { $($before)*
             v_mfma_f32_32x32x16_bf8_fp8.multiplies(32, 16, 1, Bf8, Fp8).needs(FLOAT8)
             v_mfma_f32_32x32x16_fp8_bf8.multiplies(32, 16, 1, Fp8, Bf8).needs(FLOAT8)
             v_mfma_f32_32x32x16_fp8_fp8.multiplies(32, 16, 1, Fp8, Fp8).needs(FLOAT8)
-            v_mfma_i32_32x32x16_i8.multiplies(32, 16, 1, I8, I8) "Multiplies matrices spread over the wave, and adds.";
+            v_mfma_i32_32x32x16_i8.multiplies(32, 16, 1, I8, I8).needs(AFTER_CDNA2)
+            "Multiplies matrices spread over the wave, and adds.";
     }
     Mfma [D32] [D D C32] [CROSS_LANE EARLY_CLOBBER; MFMA] {
         v_mfma_f32_32x32x1_2b_f32.multiplies(32, 1, 2, F32, F32) v_mfma_i32_32x32x4_2b_i8.multiplies(32, 4, 2, I8, I8)
@@ -46,6 +48,20 @@ macro_rules! products { ($next:ident $($before:tt)*) => { $next! { $($before)*
     Mfma [D32] [D2 D2 C32] [CROSS_LANE EARLY_CLOBBER; MFMA] {
         v_mfma_f32_32x32x4_2b_f16.multiplies(32, 4, 2, F16, F16)
             v_mfma_f32_32x32x4_2b_bf16.multiplies(32, 4, 2, Bf16, Bf16)
+            "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D4] [D D C4] [CROSS_LANE; CDNA2] {
+        v_mfma_i32_16x16x16_i8.multiplies(16, 16, 1, I8, I8) v_mfma_f32_4x4x2_16b_bf16.multiplies(4, 2, 16, Bf16, Bf16)
+            v_mfma_f32_16x16x8_bf16.multiplies(16, 8, 1, Bf16, Bf16)
+            "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D16] [D D C16] [CROSS_LANE EARLY_CLOBBER; CDNA2] {
+        v_mfma_i32_32x32x8_i8.multiplies(32, 8, 1, I8, I8) v_mfma_f32_16x16x2_4b_bf16.multiplies(16, 2, 4, Bf16, Bf16)
+            v_mfma_f32_32x32x4_bf16.multiplies(32, 4, 1, Bf16, Bf16)
+            "Multiplies matrices spread over the wave, and adds.";
+    }
+    Mfma [D32] [D D C32] [CROSS_LANE EARLY_CLOBBER; CDNA2] {
+        v_mfma_f32_32x32x2_2b_bf16.multiplies(32, 2, 2, Bf16, Bf16)
             "Multiplies matrices spread over the wave, and adds.";
     }
     Mfma [D4] [D4 D4 C4] [CROSS_LANE; DEEP_MFMA] {

@@ -302,8 +302,17 @@ macro_rules! vector { ($next:ident $($before:tt)*) => { $next! { $($before)*
     Vop3 [VF16] [F16 F16 F16] [KEEPS_HALF] {
         v_div_fixup_f16.is(DivFixup, F16) "Ends a division: puts the special cases right.";
     }
-    Vop2 [VF32] [F32 F32 KF32] [COMMUTES] { v_fmaak_f32.is(Fma, F32) "a * b + constant."; }
-    Vop2 [VF32] [F32 KF32 F32] [] { v_fmamk_f32.is(Fma, F32) "a * constant + c."; }
+    Vop2 [VF32] [F32 F32 KF32] [COMMUTES; AFTER_CDNA2] { v_fmaak_f32.is(Fma, F32) "a * b + constant."; }
+    Vop2 [VF32] [F32 KF32 F32] [; AFTER_CDNA2] { v_fmamk_f32.is(Fma, F32) "a * constant + c."; }
+    Vop3 [VF32] [F32 F32 F32] [COMMUTES; CDNA2] {
+        v_mad_f32.is(Mad, F32) "a * b + c, rounded twice and without denormals.";
+        v_mad_legacy_f32.is(MadLegacy, F32) "a * b + c, rounded twice; zero times anything is zero.";
+    }
+    Vop2 [VF32] [F32 F32 OLDF32] [COMMUTES; CDNA2] {
+        v_mac_f32.is(Mad, F32) "Adds a * b to the destination, rounded twice and without denormals.";
+    }
+    Vop2 [VF32] [F32 F32 KF32] [COMMUTES; CDNA2] { v_madak_f32.is(Mad, F32) "a * b + constant, rounded twice."; }
+    Vop2 [VF32] [F32 KF32 F32] [; CDNA2] { v_madmk_f32.is(Mad, F32) "a * constant + c, rounded twice."; }
     Vop3 [VF32] [F32 F32] [COMMUTES] { v_mul_legacy_f32.is(MulLegacy, F32) "Multiplies; zero times anything is zero."; }
     Vop3 [VF32] [F32 F32 F32] [] {
         v_cubeid_f32 v_cubesc_f32 v_cubetc_f32 v_cubema_f32
