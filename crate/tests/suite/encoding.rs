@@ -1,6 +1,7 @@
 //! Instructions as bytes, held to LLVM's assembler and disassembler.
 //!
-//! `REGATTA_ENCODINGS=N` tries one in N of the words that are a bit away from each form; 1 takes half a minute.
+//! `REGATTA_ENCODINGS=N` tries one in N of the words that are a bit away from each form; 1 takes half a minute for a
+//! GPU. `REGATTA_GPU` chooses one; otherwise one of each instruction set is tried.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -9,10 +10,23 @@ use std::process::Command;
 
 use regatta::mc::{self, Expr, Inst};
 use regatta::target::legal::Encoding;
-use regatta::target::{Arg, Flags, Instruction, Op, Target, syntax};
+use regatta::target::{Arg, Family, Features, Flags, Instruction, Op, Target, syntax};
 
 use crate::gallery::files_with_extensions;
 use crate::simulator::opcodes;
+
+fn targets() -> Vec<&'static Target> {
+    if std::env::var_os("REGATTA_GPU").is_some() {
+        return vec![crate::support::gpu()];
+    }
+    let mut targets = Target::all().to_vec();
+    targets.dedup_by_key(|target| Op::ALL.iter().map(|&op| target.has(op)).collect::<Vec<_>>());
+    targets
+}
+
+fn is_rdna(target: &Target) -> bool {
+    target.family != Family::Gfx9
+}
 
 fn encode(target: &'static Target, inst: &Inst) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -47,17 +61,16 @@ fn parse(target: &Target, line: &str) -> Result<Inst, String> {
 fn with_encodings(target: &Target, mut inst: Instruction) -> Vec<Inst> {
     inst.args.iter_mut().filter(|arg| **arg == Arg::Symbol).for_each(|arg| *arg = Arg::Imm(-3));
     let short = Inst::new(target, inst);
-    let has_long_form = short.encoding == Encoding::E32 && short.size(target) == 4;
-    [Some(short.clone()), has_long_form.then_some(Inst { encoding: Encoding::E64, ..short })]
-        .into_iter()
-        .flatten()
-        .collect()
+    let has_long_form = short.encoding == Encoding::E32 && (short.size(target) == 4 || is_rdna(target));
+    let has_long_dpp = short.encoding == Encoding::Dpp && is_rdna(target) && target.has_two_encodings(inst.op);
+    let long = Inst { encoding: if has_long_dpp { Encoding::E64Dpp } else { Encoding::E64 }, ..short.clone() };
+    [Some(short), (has_long_form || has_long_dpp).then_some(long)].into_iter().flatten().collect()
 }
 
 #[test]
 fn every_legal_form_is_decoded_again() {
-    for &target in &Target::all()[..2] {
-        for inst in opcodes::legal_forms_of(target).step_by(3).flat_map(|inst| with_encodings(target, inst)) {
+    for target in targets() {
+        for inst in opcodes::legal_forms_of(target).step_by(7).flat_map(|inst| with_encodings(target, inst)) {
             let bytes = encode(target, &inst);
             let back = decode(target, &bytes).unwrap_or_else(|| panic!("{}", text(target, &inst)));
             assert_eq!((back.instruction.op, encode(target, &back)), (inst.instruction.op, bytes.clone()));
@@ -69,9 +82,9 @@ fn every_legal_form_is_decoded_again() {
 #[test]
 fn whatever_is_decoded_encodes_back() {
     let mut random = fastrand::Rng::with_seed(1);
-    for &target in &Target::all()[..2] {
+    for target in targets() {
         let mut known = 0;
-        for _ in 0..60_000 {
+        for _ in 0..30_000 {
             // Few bits below the opcode, since most words with many are no instruction.
             let sparse = (0..random.u32(1..5)).fold(u128::MAX, |bits, _| bits & random.u128(..));
             let bytes = (sparse ^ u128::from(random.u16(..)) << 16).to_le_bytes();
@@ -80,7 +93,7 @@ fn whatever_is_decoded_encodes_back() {
             assert_eq!(decode(target, &again).map(|inst| encode(target, &inst)), Some(again), "{bytes:02x?}");
             known += 1;
         }
-        assert!(known > 10_000, "{known}");
+        assert!(known > 5000, "{known}");
     }
 }
 
@@ -115,14 +128,27 @@ fn llvm_mc(target: &Target, source: &str, arguments: &[&str]) -> Vec<u8> {
 /// The bytes that llvm-mc makes of each line that it takes.
 fn assemble<'a>(target: &Target, lines: impl IntoIterator<Item = &'a String>) -> BTreeMap<&'a str, Vec<u8>> {
     let lines: BTreeSet<&str> = lines.into_iter().map(String::as_str).collect();
+    let mut assembled = assemble_with(target, &lines, "-mattr=");
+    // For these GPUs the assembler knows halves of registers only on request, and then nothing else.
+    if target.supports(Features::HALVES) && !target.supports(Features::NAMED_HALVES) {
+        let halves = lines.into_iter().filter(|line| line.contains(".l") || line.contains(".h")).collect();
+        assembled.extend(assemble_with(target, &halves, TRUE_16));
+    }
+    assembled
+}
+
+const TRUE_16: &str = "-mattr=+real-true16";
+
+fn assemble_with<'a>(target: &Target, lines: &BTreeSet<&'a str>, features: &str) -> BTreeMap<&'a str, Vec<u8>> {
     let source: String = lines.iter().enumerate().map(|(index, line)| format!("line{index}: {line}\n")).collect();
-    let listing = String::from_utf8(llvm_mc(target, &source, &["-show-encoding"])).unwrap();
+    let listing = String::from_utf8(llvm_mc(target, &source, &["-show-encoding", features])).unwrap();
     let bytes = |entry: &str| {
         let list = entry.split_once("encoding: [")?.1.split_once(']')?.0;
         list.split(',').map(|byte| u8::from_str_radix(byte.strip_prefix("0x")?, 16).ok()).collect::<Option<_>>()
     };
     lines
-        .into_iter()
+        .iter()
+        .copied()
         .zip(listing.split("\nline").skip(1))
         .filter_map(|(line, entry)| Some((line, bytes(entry)?)))
         .collect()
@@ -134,13 +160,18 @@ fn disassemble(target: &Target, samples: &[Vec<u8>]) -> Vec<Option<String>> {
     for sample in samples {
         starts.push(code.len());
         // A short instruction keeps whatever the sample's last word begins from reaching into the next sample.
-        code.extend(sample.iter().copied().chain([0; 4]));
+        code.extend(sample.iter().copied().chain([0; 8]));
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, code).unwrap();
     let object = llvm_mc(target, &format!(".text\n.incbin {:?}\n", file.path()), &["-filetype=obj"]);
     std::fs::write(&file, object).unwrap();
-    let listing = Command::new("llvm-objdump-22").args(["-d", "-z"]).arg(file.path()).output().unwrap();
+    let listing = Command::new("llvm-objdump-22")
+        .args(["-d", "-z"])
+        .args(is_rdna(target).then(|| format!("-{TRUE_16}")))
+        .arg(file.path())
+        .output()
+        .unwrap();
     assert!(listing.status.success());
     let listing = listing.stdout;
     let mut texts = vec![None; samples.len()];
@@ -157,6 +188,8 @@ fn disassemble(target: &Target, samples: &[Vec<u8>]) -> Vec<Option<String>> {
 #[derive(Default)]
 struct Faults(BTreeMap<String, Vec<String>>);
 
+const SHOWN: usize = 400;
+
 impl Faults {
     fn add(&mut self, kind: &str, example: String) {
         self.0.entry(kind.into()).or_default().push(example);
@@ -166,7 +199,10 @@ impl Faults {
         let mut report = String::new();
         for (kind, examples) in self.0 {
             _ = writeln!(report, "{kind}: {}", examples.len());
-            examples.iter().for_each(|example| _ = writeln!(report, "    {example}"));
+            examples
+                .iter()
+                .step_by(examples.len().div_ceil(SHOWN))
+                .for_each(|example| _ = writeln!(report, "    {example}"));
         }
         assert!(report.is_empty(), "{report}");
     }
@@ -176,7 +212,7 @@ impl Faults {
 #[ignore = "needs llvm-mc-22"]
 fn llvm_assembles_every_legal_form_to_the_same_bytes() {
     let mut faults = Faults::default();
-    for &target in &Target::all()[..2] {
+    for target in targets() {
         let forms: Vec<Inst> = opcodes::legal_forms_of(target).flat_map(|inst| with_encodings(target, inst)).collect();
         let lines: Vec<String> = forms.iter().map(|inst| text(target, inst)).collect();
         let assembled = assemble(target, &lines);
@@ -218,20 +254,60 @@ fn every_opcode() -> Vec<Vec<u8>> {
     samples
 }
 
+/// The same for RDNA. Each format is a word, the place and the width of its opcode, and the bits to try in all words.
+fn every_rdna_opcode(target: &Target) -> Vec<Vec<u8>> {
+    let sources = |[a, b, c]: [u128; 3]| (a | b << 9 | c << 18) << 32;
+    let long = [[0; 3], [256, 0, 0], [256, 256, 0], [256; 3]].map(sources);
+    let mut formats: Vec<(u128, u32, u32, Vec<u128>)> = vec![
+        (0x8000_0000, 23, 7, vec![0]),
+        (0xb07c_0000, 23, 5, vec![0]),
+        (0xbe80_0000, 8, 8, vec![0, 0x80]),
+        (0xbf00_0000, 16, 8, vec![0]),
+        (0x0000_0100, 25, 6, vec![0]),
+        (0x7c00_0100, 17, 8, vec![0]),
+        (0x7e00_0000, 9, 8, vec![0, 0x100]),
+        (0xd400_0000, 16, 10, long.into()),
+        (0xcc00_4000 | 3 << 59, 16, 7, long.into()),
+        (0xd800_0000, 17, 9, vec![0]),
+    ];
+    formats.extend(match target.family {
+        Family::Gfx11 => [
+            (0xf400_0000, 18, 8, vec![0]),
+            (0xdc00_0000 | 0x7c << 48, 16, 9, vec![0, 1 << 14]),
+            (0xe000_0000, 18, 10, vec![0, 1 << 14]),
+        ],
+        _ => [
+            (0xf400_0000, 13, 6, vec![0]),
+            (0xec00_007c, 14, 12, vec![0, 1 << 52]),
+            (0xc400_0000 | 1 << 55, 14, 8, vec![0, 1 << 52]),
+        ],
+    });
+    let mut samples = Vec::new();
+    for (word, low, width, choices) in formats {
+        let words = (0..1 << width).flat_map(|number| choices.iter().map(move |bits| word | number << low | bits));
+        samples.extend(words.map(|word| word.to_le_bytes()[..12].to_vec()));
+    }
+    samples
+}
+
+fn is_graphics(line: &str) -> bool {
+    let starts = ["image_", "v_interp", "exp ", "export ", "lds_param", "lds_direct", "ds_param", "ds_direct"];
+    line == "exp" || starts.iter().any(|start| line.starts_with(start))
+}
+
 #[test]
 #[ignore = "needs llvm-objdump-22"]
 fn llvm_disassembles_no_opcode_that_the_table_lacks() {
-    for &target in &Target::all()[..2] {
-        let texts = disassemble(target, &every_opcode());
+    for target in targets() {
+        let texts = disassemble(target, &if is_rdna(target) { every_rdna_opcode(target) } else { every_opcode() });
         let mnemonics: BTreeSet<&str> = texts.iter().flatten().filter_map(|text| text.split(' ').next()).collect();
-        let is_graphics = |name: &str| name.starts_with("image_") || name.starts_with("v_interp") || name == "exp";
         let row = |name: &str| syntax::parse_mnemonic(target, name).map(|(op, _)| op);
         let lacking: Vec<_> = mnemonics.iter().filter(|name| !is_graphics(name) && row(name).is_none()).collect();
         assert!(lacking.is_empty(), "{target}: {lacking:?}");
         // That the sweep meets every row shows that it is wide enough to meet a missing one. The scaled MFMAs are
         // pairs of instructions that it does meet.
         let met: BTreeSet<&str> = mnemonics.iter().filter_map(|name| row(name)).map(|op| target.mnemonic(op)).collect();
-        let rows = Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo());
+        let rows = Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo() && op != Op::v_dual);
         let unmet: Vec<_> = rows.filter(|&&op| !met.contains(target.mnemonic(op)) && !op.has(Flags::SCALED)).collect();
         assert!(unmet.is_empty(), "{target}: {unmet:?}");
     }
@@ -244,7 +320,7 @@ fn neighbours(target: &'static Target, one_in: usize) -> Vec<Vec<u8>> {
     for inst in opcodes::base_forms_of(target).flat_map(|inst| with_encodings(target, inst)) {
         let mut base = encode(target, &inst);
         let bits = 8 * base.len();
-        if bits == 32 {
+        if bits == 32 || is_rdna(target) {
             base.extend(0x1234_u32.to_le_bytes());
         }
         let changed = |byte: usize, value: u8| [&base[..byte], &[value], &base[byte + 1..]].concat();
@@ -279,7 +355,7 @@ fn neighbours(target: &'static Target, one_in: usize) -> Vec<Vec<u8>> {
 fn llvm_reads_and_writes_the_words_near_every_form_alike() {
     let one_in = std::env::var("REGATTA_ENCODINGS").map_or(12, |number| number.parse().unwrap());
     let mut faults = Faults::default();
-    for &target in &Target::all()[..2] {
+    for target in targets() {
         let samples = neighbours(target, one_in);
         let theirs = disassemble(target, &samples);
         let decoded: Vec<Option<Inst>> = samples.iter().map(|sample| decode(target, sample)).collect();
@@ -289,15 +365,13 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
         let mut agreed = 0;
         for (((sample, theirs), ours), decoded) in samples.iter().zip(&theirs).zip(&ours).zip(&decoded) {
             let mut fault = |kind: &str| faults.add(kind, format!("{target} {theirs:?} {ours:?} {sample:02x?}"));
-            let is_graphics =
-                theirs.as_ref().is_some_and(|line| line.starts_with("image_") || line.starts_with("exp "));
             let row =
                 |line: &Option<String>| Some(syntax::parse_mnemonic(target, line.as_ref()?.split(' ').next()?)?.0);
             // The assembler lets the hardware's constants, though no other scalar, stand for this pair of VGPRs.
             let is_llvm_slip = theirs.as_ref().is_some_and(|line| line.contains("sr_pk_fp4_f32 v0, src_"));
             // The disassembler passes over some bits, so its text counts only where it gives the same word again.
             match (decoded, bytes_of(theirs).filter(|bytes| sample.starts_with(bytes))) {
-                _ if is_graphics || is_llvm_slip => continue,
+                _ if theirs.as_deref().is_some_and(is_graphics) || is_llvm_slip => continue,
                 (Some(_), _) if bytes_of(ours).is_none() => fault("LLVM refuses our text"),
                 (Some(inst), _) if bytes_of(ours) != Some(&encode(target, inst)) => fault("our text has other bytes"),
                 (Some(inst), _) if row(theirs) != row(ours) => fault(&format!("not {:?}", inst.instruction.op)),

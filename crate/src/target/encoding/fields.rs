@@ -5,13 +5,15 @@ use std::mem::replace;
 use super::layout::{Bits, Word};
 use crate::target::legal::{self, inline_code, inline_value};
 use crate::target::{
-    Arg, Bank, Cache, Class, Flags, Format, Instruction, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers,
-    Target, Type,
+    Arg, Bank, Cache, Class, Dpp, Features, Flags, Format, Instruction, Modifiers, Op, Reg, RegRange, Sdwa, Slot,
+    SourceModifiers, Target, Type,
 };
 
 /// In a source field, this says that the value is in the word after the instruction.
 const LITERAL_CODE: u32 = 255;
-/// The code of v0. Scalar registers have their numbers as codes.
+/// Where a GPU has `null`.
+pub const NULL_CODE: u32 = 124;
+/// The code of v0.
 const FIRST_VGPR_CODE: u32 = 256;
 /// The width of a field that takes any source.
 const SOURCE_WIDTH: u8 = 9;
@@ -34,7 +36,7 @@ pub enum Field {
     VectorIf(Bits, Bits),
     /// An SGPR, or all ones for `off`.
     ScalarOrOff(Bits),
-    /// The instruction has no bits for it, since it can only be vcc.
+    /// The instruction has no bits for it, since it can only be vcc; or exec, where a comparison writes only that.
     Vcc,
     /// A number, or a branch's offset.
     Number(Bits),
@@ -56,6 +58,11 @@ pub struct Literal {
 impl Literal {
     pub fn new(value: u32, is_forced: bool) -> Self {
         Self { value, word: None, is_forced }
+    }
+
+    /// What it adds to the instruction.
+    pub fn bytes(&self) -> usize {
+        if self.word.is_some() { size_of::<u32>() } else { 0 }
     }
 
     fn read(&mut self, ty: Type) -> i64 {
@@ -85,6 +92,10 @@ fn takes_vectors(slot: Slot) -> bool {
     matches!(slot.class, Class::Vgpr | Class::Agpr | Class::Data | Class::Source | Class::VectorAddress)
 }
 
+fn implied_mask(target: &Target, op: Op) -> RegRange {
+    if target.implies_exec(op) { target.exec() } else { target.vcc() }
+}
+
 fn takes_either_file(op: Op, slot: Slot) -> bool {
     slot.class == Class::Data || (slot.class == Class::Source && op.format() == Format::Mfma)
 }
@@ -111,7 +122,7 @@ impl Field {
     }
 
     #[inline]
-    pub fn read(self, op: Op, slot: Slot, word: Word, literal: &mut Literal) -> Option<Arg> {
+    pub fn read(self, target: &Target, op: Op, slot: Slot, word: Word, literal: &mut Literal) -> Option<Arg> {
         let mut is_agpr = slot.class == Class::Agpr;
         let code = match self {
             Field::Absent => return None,
@@ -126,7 +137,7 @@ impl Field {
             Field::VectorIf(bits, _) => bits.get(word) + FIRST_VGPR_CODE,
             Field::ScalarOrOff(bits) if bits.get(word) == bits.max() => return Some(Arg::Off),
             Field::Scalar(bits) | Field::ScalarOrOff(bits) => bits.get(word),
-            Field::Vcc => Reg::VCC.0.into(),
+            Field::Vcc => return Some(Arg::Regs(implied_mask(target, op))),
             Field::Number(bits) if slot.class != Class::Label => return Some(Arg::Imm(bits.get(word).into())),
             Field::Number(bits) | Field::SignedNumber(bits) => {
                 return Some(Arg::Imm((bits.get_signed(word) as i32).into()));
@@ -135,7 +146,7 @@ impl Field {
         };
         // Some widths are settled once the modifiers are known.
         let is_factor = slot.size == 8 && op.has(Flags::CHOOSES_FORMATS);
-        let size = if slot.class == Class::VectorAddress || is_factor { 1 } else { slot.size };
+        let size = if slot.class == Class::VectorAddress || is_factor { 1 } else { target.slot_size(slot) as u8 };
         let first = match code {
             FIRST_VGPR_CODE.. if is_agpr => Reg::agpr((code - FIRST_VGPR_CODE) as u16),
             LITERAL_CODE => {
@@ -145,17 +156,19 @@ impl Field {
             }
             _ if let Some(bits) = inline_value(code, slot.ty) => return Some(Arg::Imm(bits)),
             _ if Reg(code as u16).is_hardware_constant() => return RegRange::named_at(Reg(code as u16)).map(Arg::Regs),
-            _ => Target::DEFAULT.register_with_code(code)?,
+            FIRST_VGPR_CODE.. => Reg::vgpr((code - FIRST_VGPR_CODE) as u16),
+            _ if let Some(reg) = target.register_with_code(code) => reg,
+            _ => return Some(Arg::Off),
         };
         Some(RegRange { first, size }).filter(|regs| regs.exists()).map(Arg::Regs)
     }
 
-    pub fn write(self, op: Op, slot: Slot, arg: Arg, literal: &mut Literal) -> Option<Word> {
+    pub fn write(self, target: &Target, op: Op, slot: Slot, arg: Arg, literal: &mut Literal) -> Option<Word> {
         match (self, arg) {
             (Field::Absent, _) => return Some(0),
             (Field::ScalarOrOff(bits), Arg::Off) => return Some(bits.mask()),
-            (_, Arg::Off) => return Some(0),
-            (Field::Vcc, _) => return arg.regs().filter(|regs| regs.first == Reg::VCC).map(|_| 0),
+            (_, Arg::Off) if slot.class == Class::VectorAddress => return Some(0),
+            (Field::Vcc, _) => return (arg.regs()?.first == implied_mask(target, op).first).then_some(0),
             (Field::Number(bits), Arg::Symbol) => return Some(bits.put(literal.value)),
             (Field::Number(bits), _) => return Some(bits.put(arg.imm()? as u32)),
             (Field::SignedNumber(bits), _) => return bits.put_all(arg.imm()? as u32, true),
@@ -166,7 +179,8 @@ impl Field {
         }
         let code = match arg {
             Arg::Regs(regs) if regs.first.is_vector() => FIRST_VGPR_CODE + u32::from(regs.first.index()),
-            Arg::Regs(regs) => Target::DEFAULT.register_code(regs.first),
+            Arg::Regs(regs) => target.register_code(regs.first),
+            Arg::Off => Some(NULL_CODE).filter(|_| target.supports(Features::NULL_REGISTER))?,
             Arg::Imm(bits) if !replace(&mut literal.is_forced, false) && legal::is_inline(bits, slot.ty) => {
                 inline_code(bits, slot.ty)?
             }
@@ -205,10 +219,14 @@ pub enum Modifier {
     Sign(u8),
     OpSel(u8),
     OpSelOfResult,
+    /// A bit of an `op_sel` that is a number, or has no bit for each source.
+    SelectBit(u8),
     OpSelHi(u8),
     NegLo(u8),
     NegHi(u8),
     DppControl,
+    EightLanes,
+    FetchInactive,
     RowMask,
     BankMask,
     BoundCtrl,
@@ -276,10 +294,13 @@ impl Modifier {
             Modifier::Sign(index) => on_source(SourceModifiers::SEXT, index)?,
             Modifier::OpSel(index) if usize::from(index) < op.source_selects() => one_bit(&mut modifiers.op_sel, index),
             Modifier::OpSelOfResult => one_bit(&mut modifiers.op_sel, op.source_selects() as u8),
+            Modifier::SelectBit(index) => one_bit(&mut modifiers.op_sel, index),
             Modifier::OpSelHi(index) if is_source(index) => one_bit(modifiers.op_sel_hi.insert(op_sel_hi), index),
             Modifier::NegLo(index) if is_source(index) => one_bit(&mut modifiers.neg_lo, index),
             Modifier::NegHi(index) if is_source(index) => one_bit(&mut modifiers.neg_hi, index),
             Modifier::DppControl => replace(&mut modifiers.dpp.as_mut()?.control, value),
+            Modifier::EightLanes => replace(&mut modifiers.dpp.as_mut()?.control, Dpp::EIGHT | value) ^ Dpp::EIGHT,
+            Modifier::FetchInactive => switch(&mut modifiers.dpp.as_mut()?.fetch_inactive),
             Modifier::RowMask => byte(&mut modifiers.dpp.as_mut()?.row_mask),
             Modifier::BankMask => byte(&mut modifiers.dpp.as_mut()?.bank_mask),
             Modifier::BoundCtrl => switch(&mut modifiers.dpp.as_mut()?.bound_ctrl),

@@ -5,7 +5,7 @@ use super::fields::Modifier::{self, *};
 use super::layout::Role::{Address, Base, Carry, Data, Immediate, Result, ScalarOffset, Source};
 use super::layout::{Bits, Layout, Role, bit, bits};
 use crate::target::legal::Encoding;
-use crate::target::{Cache, Flags, Format, Op, SourceModifiers};
+use crate::target::{Cache, Dpp, Flags, Format, Op, SourceModifiers};
 
 /// Where two match a word and both have its opcode, the first counts. The encoder takes the first that fits.
 #[rustfmt::skip]
@@ -29,40 +29,41 @@ const SC0: Modifier = CacheBit(Cache::SC0);
 const SC1: Modifier = CacheBit(Cache::SC1);
 const NT: Modifier = CacheBit(Cache::NT);
 
-type Operand = (Role, Field);
+pub type Operand = (Role, Field);
 
 // Scalar arithmetic.
 
-const SDST: Operand = (Result, Operand(bits(22, 16)));
-const SSRC0: Operand = (Source(0), Operand(bits(7, 0)));
-const SSRC1: Operand = (Source(1), Operand(bits(15, 8)));
+pub const SDST: Operand = (Result, Operand(bits(22, 16)));
+pub const SSRC0: Operand = (Source(0), Operand(bits(7, 0)));
+pub const SSRC1: Operand = (Source(1), Operand(bits(15, 8)));
 const SIMM16: Operand = (Immediate, Number(bits(15, 0)));
-const CONSTANT: Operand = (Role::Literal, Literal);
+pub const CONSTANT: Operand = (Role::Literal, Literal);
 
-const SOP2: Layout = Layout::new(Format::Sop2, 1, bits(29, 23)).when(bits(31, 30), 2).operands(&[SDST, SSRC0, SSRC1]);
-const SOPK: Layout = Layout::new(Format::Sopk, 1, bits(27, 23)).when(bits(31, 28), 0xb).operands(&[
+pub const SOP2: Layout =
+    Layout::new(Format::Sop2, 1, bits(29, 23)).when(bits(31, 30), 2).operands(&[SDST, SSRC0, SSRC1]);
+pub const SOPK: Layout = Layout::new(Format::Sopk, 1, bits(27, 23)).when(bits(31, 28), 0xb).operands(&[
     SDST,
     (Source(0), SDST.1),
     SIMM16,
     CONSTANT,
 ]);
-const SOP1: Layout = Layout::new(Format::Sop1, 1, bits(15, 8)).when(bits(31, 23), 0x17d).operands(&[SDST, SSRC0]);
-const SOPC: Layout = Layout::new(Format::Sopc, 1, bits(22, 16)).when(bits(31, 23), 0x17e).operands(&[
+pub const SOP1: Layout = Layout::new(Format::Sop1, 1, bits(15, 8)).when(bits(31, 23), 0x17d).operands(&[SDST, SSRC0]);
+pub const SOPC: Layout = Layout::new(Format::Sopc, 1, bits(22, 16)).when(bits(31, 23), 0x17e).operands(&[
     SSRC0,
     SSRC1,
     (Immediate, Number(bits(15, 8))),
 ]);
-const SOPP: Layout = Layout::new(Format::Sopp, 1, bits(22, 16))
+pub const SOPP: Layout = Layout::new(Format::Sopp, 1, bits(22, 16))
     .when(bits(31, 23), 0x17f)
     .holding(|op| op != Op::s_endpgm)
     .operands(&[SIMM16]);
-const END_PROGRAM: Layout = SOPP.holding(|op| op == Op::s_endpgm).modifiers(&[(Offset, bits(15, 0))]);
+pub const END_PROGRAM: Layout = SOPP.holding(|op| op == Op::s_endpgm).modifiers(&[(Offset, bits(15, 0))]);
 
 // Scalar memory. Two bits say whether the offset is a register, a number or both.
 
-const SDATA: Bits = bits(12, 6);
+pub const SDATA: Bits = bits(12, 6);
 const SMEM_OFFSET: Bits = bits(52, 32);
-const SOFFSET: Field = Operand(bits(63, 57));
+pub const SOFFSET: Field = Operand(bits(63, 57));
 
 macro_rules! smem {
     ($has_number:literal, $has_soffset:literal, $offset:expr) => {
@@ -89,20 +90,20 @@ const SMEM_SECOND_REGISTER: Layout = smem!(0, 1, SOFFSET).ignoring(SMEM_OFFSET);
 
 // The short vector encodings. Two codes of the first source say that a word of DPP or SDWA follows.
 
-const VDST: Operand = (Result, Operand(bits(24, 17)));
-const SRC0: Bits = bits(8, 0);
-const VSRC1: Operand = (Source(1), Operand(bits(16, 9)));
-const CARRY_OUT: Operand = (Carry, Vcc);
-const CARRY_IN: Operand = (Source(2), Vcc);
+pub const VDST: Operand = (Result, Operand(bits(24, 17)));
+pub const SRC0: Bits = bits(8, 0);
+pub const VSRC1: Operand = (Source(1), Operand(bits(16, 9)));
+pub const CARRY_OUT: Operand = (Carry, Vcc);
+pub const CARRY_IN: Operand = (Source(2), Vcc);
 
-const VOP1: Layout =
+pub const VOP1: Layout =
     Layout::new(Format::Vop1, 1, bits(16, 9)).when(bits(31, 25), 0x3f).operands(&[VDST, (Source(0), Operand(SRC0))]);
-const VOPC: Layout = Layout::new(Format::Vopc, 1, bits(24, 17)).when(bits(31, 25), 0x3e).operands(&[
+pub const VOPC: Layout = Layout::new(Format::Vopc, 1, bits(24, 17)).when(bits(31, 25), 0x3e).operands(&[
     (Result, Vcc),
     (Source(0), Operand(SRC0)),
     VSRC1,
 ]);
-const VOP2: Layout = Layout::new(Format::Vop2, 1, bits(30, 25)).when(bit(31), 0).operands(&[
+pub const VOP2: Layout = Layout::new(Format::Vop2, 1, bits(30, 25)).when(bit(31), 0).operands(&[
     VDST,
     CARRY_OUT,
     (Source(0), Operand(SRC0)),
@@ -111,12 +112,12 @@ const VOP2: Layout = Layout::new(Format::Vop2, 1, bits(30, 25)).when(bit(31), 0)
     CONSTANT,
 ]);
 
-const fn e32(short: Layout) -> Layout {
+pub const fn e32(short: Layout) -> Layout {
     Layout { encoding: Encoding::E32, ..short }
 }
 
-const DPP_SRC0: Operand = (Source(0), Operand(bits(39, 32)));
-const DPP_MODIFIERS: &[(Modifier, Bits)] = &[
+pub const DPP_SRC0: Operand = (Source(0), Operand(bits(39, 32)));
+pub const DPP_MODIFIERS: &[(Modifier, Bits)] = &[
     (DppControl, bits(48, 40)),
     (BoundCtrl, bit(51)),
     (Sign(0), bit(52)),
@@ -127,8 +128,10 @@ const DPP_MODIFIERS: &[(Modifier, Bits)] = &[
     (RowMask, bits(63, 60)),
 ];
 
+pub const BLANK_DPP: Dpp = Dpp { row_mask: 0, bank_mask: 0, ..Dpp::new(0) };
+
 const fn dpp(short: Layout) -> Layout {
-    Layout { encoding: Encoding::Dpp, words: 2, ..short }
+    Layout { encoding: Encoding::Dpp, words: 2, dpp: Some(BLANK_DPP), ..short }
         .when(SRC0, 0xfa)
         .operands(&[VDST, CARRY_OUT, DPP_SRC0, VSRC1, CARRY_IN])
         .modifiers(DPP_MODIFIERS)
@@ -174,8 +177,8 @@ const VOPC_SDWA_VCC: Layout =
 // The long vector encodings. A carry takes the place of `abs` and `op_sel`.
 
 const LONG_RESULT: Bits = bits(7, 0);
-const LONG_SOURCES: [Bits; 3] = [bits(40, 32), bits(49, 41), bits(58, 50)];
-const LONG_OPERANDS: &[Operand] = &[
+pub const LONG_SOURCES: [Bits; 3] = [bits(40, 32), bits(49, 41), bits(58, 50)];
+pub const LONG_OPERANDS: &[Operand] = &[
     (Result, Operand(LONG_RESULT)),
     (Carry, Operand(bits(14, 8))),
     (Source(0), Operand(LONG_SOURCES[0])),
@@ -183,7 +186,7 @@ const LONG_OPERANDS: &[Operand] = &[
     (Source(2), Operand(LONG_SOURCES[2])),
 ];
 
-const VOP3: Layout = Layout::new(Format::Vop3, 2, bits(25, 16))
+pub const VOP3: Layout = Layout::new(Format::Vop3, 2, bits(25, 16))
     .when(bits(31, 26), 0x34)
     .holding(|op| !op.has(Flags::TRUTH_TABLE))
     .operands(LONG_OPERANDS)
@@ -243,9 +246,9 @@ macro_rules! vop3p {
     };
 }
 
-const PACKED: Layout = vop3p!([NegLo(0), NegLo(1), NegLo(2)], [NegHi(0), NegHi(1), NegHi(2)])
+pub const PACKED: Layout = vop3p!([NegLo(0), NegLo(1), NegLo(2)], [NegHi(0), NegHi(1), NegHi(2)])
     .holding(|op| !op.is_mix() && op.written_sources() > 1);
-const MIXED: Layout =
+pub const MIXED: Layout =
     vop3p!([Sign(0), Sign(1), Sign(2)], [OnSource(ABS, 0), OnSource(ABS, 1), OnSource(ABS, 2)]).holding(Op::is_mix);
 /// The assembler sets all of `op_sel_hi`, which these do not have.
 const ACCUMULATOR_MOVE: Layout = VOP3P.holding(|op| op.written_sources() == 1).modifiers(&[
@@ -290,12 +293,12 @@ const SCALED_MFMA: Layout = Layout { format: Format::Mfma, words: 4, opcode: bit
 
 // Vector memory. One bit puts all of an access's data in AGPRs.
 
-const ADDRESS: Bits = bits(39, 32);
-const DATA: Bits = bits(47, 40);
-const LOADED: Bits = bits(63, 56);
+pub const ADDRESS: Bits = bits(39, 32);
+pub const DATA: Bits = bits(47, 40);
+pub const LOADED: Bits = bits(63, 56);
 
 const DS_AGPRS: Bits = bit(25);
-const DS: Layout = Layout::new(Format::Ds, 2, bits(24, 17))
+pub const DS: Layout = Layout::new(Format::Ds, 2, bits(24, 17))
     .when(bits(31, 26), 0x36)
     .holding(|op| !op.has_two_offsets() && !op.has(Flags::GWS))
     .operands(&[
@@ -305,14 +308,14 @@ const DS: Layout = Layout::new(Format::Ds, 2, bits(24, 17))
         (Data(1), EitherFile(bits(55, 48), DS_AGPRS)),
     ])
     .modifiers(&[(Offset, bits(15, 0))]);
-const DS_TWICE: Layout = DS.holding(Op::has_two_offsets).modifiers(&[(Offset, bits(7, 0)), (Offset1, bits(15, 8))]);
+pub const DS_TWICE: Layout = DS.holding(Op::has_two_offsets).modifiers(&[(Offset, bits(7, 0)), (Offset1, bits(15, 8))]);
 const GWS: Layout =
     DS.when(bit(16), 1).holding(|op| op.has(Flags::GWS)).operands(&[(Data(0), EitherFile(ADDRESS, DS_AGPRS))]);
 
 const AGPRS: Bits = bit(55);
 const FLAT_RESULT: Operand = (Result, EitherFile(LOADED, AGPRS));
 const VDATA: Operand = (Data(0), EitherFile(DATA, AGPRS));
-const VADDR: Operand = (Address, Operand(ADDRESS));
+pub const VADDR: Operand = (Address, Operand(ADDRESS));
 const SADDR: Operand = (Base, ScalarOrOff(bits(54, 48)));
 const SEGMENT: Bits = bits(15, 14);
 

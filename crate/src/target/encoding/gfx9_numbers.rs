@@ -3,12 +3,8 @@
 //! A line gives a number, and rows that count up from it. The `_rtn` and `_lds` rows that share a mnemonic also share
 //! its number. GPUs that use one number for different rows are told apart by what the rows need.
 
-use super::layout::Run;
+use super::layout::{Run, runs};
 use crate::target::Op;
-
-macro_rules! runs {
-    ($($first:literal: $($name:ident)+;)*) => { &[$(($first, &[$(Op::$name),+])),*] };
-}
 
 pub const NUMBERS: &[Run] = runs! {
     // SOP2

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::fields::Field;
 use super::layout::{Layout, Role, Word, bits};
-use super::{gfx9, gfx9_numbers};
+use super::{gfx9, gfx9_numbers, rdna, rdna_numbers};
 use crate::target::gpus::ALL;
 use crate::target::legal::Encoding;
 use crate::target::{Family, Instruction, Op, Target};
@@ -23,6 +23,14 @@ pub struct Entry {
     pub fields: [Field; Instruction::MAX_ARGS],
     /// The bits that neither the layout's pattern, the opcode nor an operand takes up.
     pub spare: Word,
+    /// A bit for each operand whose field says which half of a VGPR it is.
+    halves: u8,
+}
+
+impl Entry {
+    pub fn has_half(&self, operand: usize) -> bool {
+        self.halves >> operand & 1 != 0
+    }
 }
 
 /// The entries of one layout.
@@ -50,21 +58,24 @@ impl Index {
     }
 
     fn new(target: &Target) -> Self {
-        let (layouts, runs) = match target.family {
-            Family::Gfx9 => (gfx9::LAYOUTS, gfx9_numbers::NUMBERS),
-            Family::Gfx11 | Family::Gfx12 => (&[][..], &[][..]),
+        let rdna = |layouts, numbers| ([rdna::BOTH, &[layouts]].concat(), [rdna_numbers::BOTH, numbers].concat());
+        let (groups, runs) = match target.family {
+            Family::Gfx9 => (vec![gfx9::LAYOUTS], gfx9_numbers::NUMBERS.to_vec()),
+            Family::Gfx11 => rdna(rdna::GFX11, rdna_numbers::GFX11),
+            Family::Gfx12 => rdna(rdna::GFX12, rdna_numbers::GFX12),
         };
+        let layouts: Vec<&'static Layout> = groups.into_iter().flatten().collect();
         let page = |layout: &'static Layout| Page { layout, entries: vec![None; 2 << layout.opcode.width()] };
         let starts_with =
             |layout: &Layout, prefix| (layout.pattern ^ PREFIX.put(prefix)) & layout.mask & PREFIX.mask() == 0;
-        let candidates = |prefix| (0..).zip(layouts).filter(move |(_, layout)| starts_with(layout, prefix));
+        let candidates = |prefix| (0..).zip(&layouts).filter(move |(_, layout)| starts_with(layout, prefix));
         let mut index = Index {
             entries: Vec::new(),
             rows: vec![0..0; Op::ALL.len()],
-            pages: layouts.iter().map(page).collect(),
+            pages: layouts.iter().copied().map(page).collect(),
             candidates: (0..=PREFIX.max()).map(|prefix| candidates(prefix).map(|(page, _)| page).collect()).collect(),
         };
-        for &(first, ops) in runs {
+        for (first, ops) in runs {
             for (number, &plain) in (first..).zip(ops) {
                 let returning = plain.returning().filter(|op| op.returns_by_cache_bit());
                 for op in [Some(plain), returning, plain.into_lds()].into_iter().flatten().filter(|&op| target.has(op))
@@ -78,9 +89,14 @@ impl Index {
 
     fn add(&mut self, target: &Target, op: Op, number: u16) {
         let (start, roles) = (self.entries.len(), Role::of_operands(op));
-        for page in self.pages.iter_mut().filter(|page| page.layout.format == op.format()) {
+        for page in self.pages.iter_mut().filter(|page| page.layout.format == target.format(op)) {
             let layout = page.layout;
-            if (layout.encoding == Encoding::Plain) == target.has_two_encodings(op) || !(layout.holds)(op) {
+            let has_encoding = match layout.encoding {
+                Encoding::Plain => !target.has_two_encodings(op),
+                Encoding::Dpp | Encoding::E64Dpp => !roles.contains(&Some(Role::Literal)),
+                _ => target.has_two_encodings(op),
+            };
+            if !has_encoding || !(layout.holds)(op) {
                 continue;
             }
             let field = |role| layout.operands.iter().find(|operand| operand.0 == role).map(|operand| operand.1);
@@ -96,7 +112,10 @@ impl Index {
                     page.entries[2 * usize::from(number) + usize::from(returns)] = Some(self.entries.len() as u16);
                 }
             }
-            self.entries.push(Entry { op, layout, number, fields, spare });
+            let is_short = !matches!(layout.encoding, Encoding::E64 | Encoding::E64Dpp) && layout.format.is_short();
+            let is_half = |&index: &usize| is_short && roles[index].is_some() && target.is_half(op, index);
+            let halves = (0..Instruction::MAX_ARGS).filter(is_half).map(|index| 1 << index).sum();
+            self.entries.push(Entry { op, layout, number, fields, spare, halves });
         }
         self.rows[op as usize] = start..self.entries.len();
     }

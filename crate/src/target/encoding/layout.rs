@@ -2,7 +2,7 @@
 
 use super::fields::{Field, Modifier};
 use crate::target::legal::Encoding;
-use crate::target::{Class, Format, Instruction, Op, Type};
+use crate::target::{Class, Dpp, Flags, Format, Instruction, Op, Type};
 
 /// An instruction with its literal, first byte lowest. None is longer.
 pub type Word = u128;
@@ -98,6 +98,7 @@ impl Role {
                 _ if !info.format.is_memory() => sources.next().map(Role::Source),
                 Class::Vgpr | Class::VectorAddress => Some(Role::Address),
                 Class::ScalarSource => Some(Role::ScalarOffset),
+                Class::Sgpr if op.has(Flags::PREFETCHES) && slot.size == 1 => Some(Role::ScalarOffset),
                 Class::Data => data.next().map(Role::Data),
                 // A scalar store names its data and then its base.
                 Class::Sgpr if next().is_some_and(|next| next.class == Class::Sgpr) => data.next().map(Role::Data),
@@ -127,6 +128,9 @@ pub struct Layout {
     pub returns: Bits,
     pub operands: &'static [(Role, Field)],
     pub modifiers: &'static [(Modifier, Bits)],
+    /// If it has DPP: what that is with zeros in all the fields, and the fields that its form without DPP lacks.
+    pub dpp: Option<Dpp>,
+    pub dpp_modifiers: &'static [(Modifier, Bits)],
     /// Whether zeros in its modifiers' fields say anything.
     pub has_nonzero_defaults: bool,
     /// Bits that mean nothing, and that some assemblers set.
@@ -147,6 +151,8 @@ impl Layout {
             returns: Bits::NONE,
             operands: &[],
             modifiers: &[],
+            dpp: None,
+            dpp_modifiers: &[],
             has_nonzero_defaults: false,
             ignored: 0,
         }
@@ -178,6 +184,10 @@ impl Layout {
         Self { ignored: self.ignored | bits.mask(), ..self }
     }
 
+    pub fn all_modifiers(&self) -> impl Iterator<Item = (Modifier, Bits)> {
+        self.modifiers.iter().chain(self.dpp_modifiers).copied()
+    }
+
     pub const fn bytes(&self) -> usize {
         self.words as usize * size_of::<u32>()
     }
@@ -185,3 +195,8 @@ impl Layout {
 
 /// Rows with consecutive numbers, from this one.
 pub type Run = (u16, &'static [Op]);
+
+macro_rules! runs {
+    ($($first:literal: $($name:ident)+;)*) => { &[$(($first, &[$(Op::$name),+])),*] };
+}
+pub(super) use runs;

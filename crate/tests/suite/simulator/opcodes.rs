@@ -6,15 +6,15 @@ use regatta::Options;
 use regatta::sim::{self, Launch};
 use regatta::target::legal::Encoding;
 use regatta::target::{
-    Arg, Cache, Class, Condition, Dpp, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, SourceModifiers, Target,
-    Type, syntax,
+    Arg, Cache, Class, Condition, Dpp, Features, Flags, Format, Instruction, Modifiers, Op, Reg, Sdwa, SourceModifiers,
+    Target, Type, syntax,
 };
 
 use super::{assert_stops, file, launch};
 use crate::support::{buffer, run, simulate, words};
 
 /// Registers wherever they may stand.
-fn plain(op: Op) -> Instruction {
+fn plain(target: &Target, op: Op) -> Instruction {
     let mut inst = Instruction::new(
         op,
         [],
@@ -27,7 +27,8 @@ fn plain(op: Op) -> Instruction {
             Class::Agpr => Arg::Regs(Reg::agpr(place).range(size)),
             Class::Vgpr | Class::Data | Class::Source | Class::VectorAddress => Arg::Regs(Reg::vgpr(place).range(size)),
             Class::Sgpr | Class::ScalarSource => Arg::Regs(Reg::sgpr(if size > 4 { 16 } else { 8 }).range(size)),
-            Class::Mask => Arg::Regs(Target::DEFAULT.vcc()),
+            Class::Mask if target.implies_exec(op) => Arg::Regs(target.exec()),
+            Class::Mask => Arg::Regs(target.vcc()),
             Class::ScalarAddress => Arg::Off,
             Class::Immediate => Arg::Imm(1),
             Class::Label => Arg::Symbol,
@@ -37,19 +38,45 @@ fn plain(op: Op) -> Instruction {
 }
 
 /// The plain form, and that with DPP and with SDWA.
-fn bases(op: Op) -> Vec<Instruction> {
-    let (base, mut dpp, mut sdwa) = (plain(op), plain(op), plain(op));
+fn bases(target: &Target, op: Op) -> Vec<Instruction> {
+    let (base, mut dpp, mut sdwa) = [plain(target, op); 3].into();
     dpp.modifiers.dpp = Some(Dpp { row_mask: 3, bank_mask: 12, bound_ctrl: true, ..Dpp::new(0x153) });
     sdwa.modifiers.sdwa = Some(Sdwa { src_sel: [5, Sdwa::DWORD], ..Sdwa::WHOLE });
     if op.written_sources() == 0 {
         sdwa.modifiers.sdwa = Some(Sdwa::WHOLE);
     }
-    vec![base, dpp, sdwa]
+    let dpp8 = Modifiers { dpp: Some(Dpp::of_eight([1, 0, 7, 2, 6, 3, 5, 4])), ..base.modifiers };
+    vec![base, dpp, sdwa, Instruction { modifiers: dpp8, ..base }]
+}
+
+/// Each opcode as X and as Y, beside each other, with one kind of first source after another.
+fn pairs(target: &Target) -> Vec<Instruction> {
+    let ops = || Op::ALL.iter().copied().filter(|&op| op.dual_slots().y && target.has(op));
+    let mut firsts = [None, Some(Arg::Imm(-16)), Some(Arg::Regs(Reg::sgpr(3).range(1))), Some(Arg::Imm(0x1234)), None]
+        .into_iter()
+        .cycle();
+    let mut part = |op: Op, shift: usize| {
+        let mut inst = plain(target, op);
+        for arg in &mut inst.args {
+            match arg {
+                Arg::Regs(regs) if regs.first.is_vector() => regs.first = regs.first.offset(shift),
+                Arg::Imm(constant) => *constant = 0x1234,
+                _ => {}
+            }
+        }
+        inst.args[1] = firsts.next().flatten().unwrap_or(inst.args[1]);
+        inst
+    };
+    let both = ops().flat_map(|x| ops().map(move |y| (x, y)));
+    both.map(|(x, y)| Instruction::dual(&part(x, 130), &part(y, 201))).collect()
 }
 
 /// A form with one operand or modifier changed, legal or not.
-fn variations(base: Instruction) -> Vec<Instruction> {
+fn variations(target: &Target, base: Instruction) -> Vec<Instruction> {
     let (op, mut all) = (base.op, vec![base]);
+    if base.parts().is_some() {
+        return all;
+    }
     let mut vary = |change: &dyn Fn(&mut Instruction)| {
         let mut inst = base;
         change(&mut inst);
@@ -65,8 +92,13 @@ fn variations(base: Instruction) -> Vec<Instruction> {
         };
         let literal = if slot.ty == Type::F64 { 0x4008 << 48 } else { 0x1234 };
         let constants = [Arg::Imm(-16), Arg::Imm(one), Arg::Imm(literal)];
-        let registers = [Reg::sgpr(12), Reg::agpr(0)].map(|first| Arg::Regs(first.range(slot.size.into())));
-        for arg in constants.into_iter().chain(registers).filter(|_| !is_tied_to) {
+        let registers = [Reg::sgpr(12), Reg::agpr(0)].map(|first| Arg::Regs(first.range(target.slot_size(slot))));
+        let of_rdna = [Arg::Off, Arg::Regs(Reg::M0.range(1)), Arg::Regs(Reg::vgpr(200).range(slot.size.into()))];
+        let of_rdna = of_rdna.into_iter().filter(|_| target.supports(Features::NULL_REGISTER));
+        if target.is_half(op, index) {
+            vary(&|inst| inst.modifiers.op_sel = op.select_bit(index));
+        }
+        for arg in constants.into_iter().chain(registers).chain(of_rdna).filter(|_| !is_tied_to) {
             vary(&|inst| inst.args[index] = arg);
         }
         for applied in SourceModifiers::all().iter().filter(|_| index >= base.defs().len()) {
@@ -74,6 +106,7 @@ fn variations(base: Instruction) -> Vec<Instruction> {
         }
     }
     vary(&|inst| inst.modifiers.dpp.iter_mut().for_each(|dpp| dpp.control = 0x111));
+    vary(&|inst| inst.modifiers.dpp.iter_mut().for_each(|dpp| dpp.fetch_inactive = true));
     vary(&|inst| inst.modifiers.sdwa.iter_mut().for_each(|sdwa| sdwa.dst_sel = 1));
     vary(&|inst| inst.modifiers.clamp = true);
     vary(&|inst| inst.modifiers.omod = 3);
@@ -93,8 +126,8 @@ fn variations(base: Instruction) -> Vec<Instruction> {
         });
     }
     Cache::all().iter().for_each(|cache| vary(&|inst| inst.modifiers.cache = cache));
-    vary(&|inst| inst.modifiers.offset = *Target::DEFAULT.offset_range(op).end());
-    vary(&|inst| inst.modifiers.offset = *Target::DEFAULT.offset_range(op).start());
+    vary(&|inst| inst.modifiers.offset = *target.offset_range(op).end());
+    vary(&|inst| inst.modifiers.offset = *target.offset_range(op).start());
     all.dedup();
     all
 }
@@ -115,11 +148,13 @@ pub fn text(inst: &Instruction) -> String {
 }
 
 pub fn base_forms_of(target: &Target) -> impl Iterator<Item = Instruction> {
-    Op::ALL.iter().copied().filter(|op| !op.is_pseudo()).flat_map(bases).filter(|inst| target.encoding(inst).is_ok())
+    let ops = Op::ALL.iter().copied().filter(|&op| !op.is_pseudo() && op != Op::v_dual && target.has(op));
+    ops.flat_map(|op| bases(target, op)).chain(pairs(target)).filter(|inst| target.encoding(inst).is_ok())
 }
 
 pub fn legal_forms_of(target: &Target) -> impl Iterator<Item = Instruction> {
-    base_forms_of(target).flat_map(variations).filter(|inst| target.encoding(inst).is_ok())
+    let is_legal = |inst: &Instruction| target.encoding(inst).is_ok() && target.encoding(&inst.as_assembled()).is_ok();
+    base_forms_of(target).flat_map(|base| variations(target, base)).filter(is_legal)
 }
 
 pub fn legal_forms() -> impl Iterator<Item = Instruction> {
@@ -159,7 +194,7 @@ fn valid_address(inst: &Instruction) -> String {
 fn every_opcode_runs() {
     let mut refused = Vec::new();
     for op in opcodes() {
-        let mut inst = plain(op);
+        let mut inst = plain(Target::DEFAULT, op);
         assert_eq!(
             (Op::from_name(op.name()), Target::DEFAULT.encoding(&inst)),
             (Some(op), Ok(Encoding::of(Target::DEFAULT, &inst)))
@@ -251,8 +286,10 @@ fn llvm_assembles_each_constant_to_what_the_simulator_reads() {
     let mut lines = Vec::new();
     for op in opcodes().filter(|op| op.info().uses.len() <= 3 && !op.has(Flags::SIDE_EFFECT | Flags::READS_M0)) {
         let is_source = |class| matches!(class, Class::Source | Class::ScalarSource) && !op.format().is_memory();
-        for (index, _) in plain(op).slots().enumerate().filter(|(_, slot)| is_source(slot.class) && !slot.tied) {
-            let mut inst = plain(op);
+        for (index, _) in
+            plain(Target::DEFAULT, op).slots().enumerate().filter(|(_, slot)| is_source(slot.class) && !slot.tied)
+        {
+            let mut inst = plain(Target::DEFAULT, op);
             inst.args[index] = Arg::Imm(63);
             let halves: &[&str] = if op.is_mix() { &["", " op_sel_hi:[1,1,1]"] } else { &[""] };
             for (spelling, suffix) in spellings.split(' ').flat_map(|one| halves.iter().map(move |half| (one, half))) {
