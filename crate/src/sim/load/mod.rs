@@ -166,10 +166,11 @@ impl<'a> Loader<'a> {
         let place = self.layout.place(index);
         let Some(segment) = Segment::of(place.contents) else { return Ok(()) };
         let nop = u64::from(self.layout.target().nop_word());
+        let end = u64::from(self.layout.target().object_format().end_word);
         let repeated = |pattern: &[u8]| pattern.iter().copied().cycle().take(place.size as usize).collect::<Vec<u8>>();
         let data = match (&statement.kind, segment) {
             (Kind::Fill { value: 0, .. }, _) | (Kind::Align { .. }, Segment::Code) => return Ok(()),
-            (&Kind::Fill { width: 4, value, .. }, Segment::Code) if value == nop => return Ok(()),
+            (&Kind::Fill { width: 4, value, .. }, Segment::Code) if [nop, end].contains(&value) => return Ok(()),
             (Kind::Word(_) | Kind::Fill { .. } | Kind::Bytes { .. } | Kind::Value { .. }, Segment::Code) => {
                 let message = "the simulator does not model data in the code section";
                 let remedy = "write the instruction, or move the data to `.rodata`";

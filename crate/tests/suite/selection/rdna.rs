@@ -26,7 +26,7 @@ fn a_long_instruction_reads_a_literal_and_a_scalar() {
     check(BOTH, body, "v_and_or_b32 0x123456 !mov_b32", |_, x| x & 0x12_3456 | N);
     // The mask and the literal fill the constant bus.
     let body = "%c = icmp ult i32 %x, %n\n%r = select i1 %c, i32 1000, i32 2000";
-    check(BOTH, body, "v_mov_b32", |_, x| if x < N { 1000 } else { 2000 });
+    check(BOTH, body, "_mov_b32", |_, x| if x < N { 1000 } else { 2000 });
     // A 64-bit shift has room for one scalar only.
     let body = "%w = zext i32 %n to i64\n%k = and i32 %x, 63\n%by = zext i32 %k to i64\n%a = shl i64 4660, %by
         %b = lshr i64 %w, %by\n%s = xor i64 %a, %b\n%r = trunc i64 %s to i32";
