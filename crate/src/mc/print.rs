@@ -3,9 +3,11 @@
 use std::fmt::Write;
 
 use super::metadata::is_plain;
-use super::{Attribute, Descriptor, Expr, Inst, Kind, Loc, LocFlags, Metadata, Module, Section, SourceFile, Symbol};
-use crate::target::Target;
+use super::{
+    Attribute, Descriptor, Expr, Inst, Kind, Loc, LocFlags, Metadata, Module, Section, SourceFile, Statement, Symbol,
+};
 use crate::target::syntax::{self, Quoted, push_number};
+use crate::target::{Features, Target};
 
 /// The words of data on one line.
 const WORDS_PER_LINE: usize = 8;
@@ -20,7 +22,7 @@ pub struct Listing {
 
 pub fn print(module: &Module) -> Listing {
     let text = String::with_capacity(36 * module.statements.len() + 4096);
-    let mut printer = Printer { target: module.target, text, line: 0 };
+    let mut printer = Printer { target: module.target, names_halves: names_halves(module), text, line: 0 };
     let mut lines = Vec::with_capacity(module.statements.len());
     for statement in &module.statements {
         lines.push(printer.line);
@@ -33,8 +35,18 @@ pub fn print(module: &Module) -> Listing {
     Listing { text: printer.text, lines, line_count: printer.line }
 }
 
+/// Whether 16-bit operands are spelled as `v0.l`. Where LLVM's assembler takes that only on request, they are only if
+/// the code cannot do without.
+fn names_halves(module: &Module) -> bool {
+    let target = module.target;
+    let mut code = module.statements.iter().filter_map(Statement::inst);
+    target.supports(Features::NAMED_HALVES)
+        || (target.supports(Features::HALVES) && code.any(|inst| target.must_name_halves(&inst.instruction)))
+}
+
 struct Printer {
     target: &'static Target,
+    names_halves: bool,
     text: String,
     line: u32,
 }
@@ -101,9 +113,15 @@ impl Printer {
         self.text.push('\t');
         let spelling =
             syntax::Spelling { target: self.target, encoding: inst.encoding, forces_literal: inst.forces_literal };
-        syntax::write_instruction(&mut self.text, &inst.instruction, spelling, &|text| {
-            write_expr(text, inst.symbolic.as_deref().expect("a symbol operand has its expression"));
-        });
+        syntax::write_instruction_with_halves(
+            &mut self.text,
+            &inst.instruction,
+            spelling,
+            self.names_halves,
+            &|text| {
+                write_expr(text, inst.symbolic.as_deref().expect("a symbol operand has its expression"));
+            },
+        );
     }
 
     fn source_file(&mut self, file: &SourceFile) {

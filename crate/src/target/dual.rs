@@ -19,25 +19,30 @@ pub struct DualSlots {
 }
 
 impl Op {
+    /// The opcodes that can be Y. All but the first three can also be X.
+    pub const DUAL_PARTS: [Op; 17] = [
+        Op::v_add_u32,
+        Op::v_lshlrev_b32,
+        Op::v_and_b32,
+        Op::v_fmac_f32,
+        Op::v_fmaak_f32,
+        Op::v_fmamk_f32,
+        Op::v_mul_f32,
+        Op::v_add_f32,
+        Op::v_sub_f32,
+        Op::v_subrev_f32,
+        Op::v_mul_legacy_f32,
+        Op::v_mov_b32,
+        Op::v_cndmask_b32,
+        Op::v_max_f32,
+        Op::v_min_f32,
+        Op::v_dot2c_f32_f16,
+        Op::v_dot2c_f32_bf16,
+    ];
+
     pub fn dual_slots(self) -> DualSlots {
-        let x = matches!(
-            self,
-            Op::v_fmac_f32
-                | Op::v_fmaak_f32
-                | Op::v_fmamk_f32
-                | Op::v_mul_f32
-                | Op::v_add_f32
-                | Op::v_sub_f32
-                | Op::v_subrev_f32
-                | Op::v_mul_legacy_f32
-                | Op::v_mov_b32
-                | Op::v_cndmask_b32
-                | Op::v_max_f32
-                | Op::v_min_f32
-                | Op::v_dot2c_f32_f16
-                | Op::v_dot2c_f32_bf16
-        );
-        DualSlots { x, y: x || matches!(self, Op::v_add_u32 | Op::v_lshlrev_b32 | Op::v_and_b32) }
+        let place = Self::DUAL_PARTS.iter().position(|&op| op == self);
+        DualSlots { x: place >= Some(3), y: place.is_some() }
     }
 }
 

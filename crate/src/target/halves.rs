@@ -61,6 +61,12 @@ impl Target {
         self.spells_op_sel(op) || (self.supports(Features::NAMED_HALVES) && self.half_selects(op) != 0)
     }
 
+    /// Whether the instruction can be spelled only with `v0.l` and `v0.h`.
+    pub fn must_name_halves(&self, inst: &Instruction) -> bool {
+        let has_high_half = || inst.modifiers.op_sel & self.half_selects(inst.op) != 0 && !self.spells_op_sel(inst.op);
+        matches!(inst.op, Op::v_mov_b16 | Op::v_swap_b16) || (inst.modifiers.op_sel != 0 && has_high_half())
+    }
+
     /// Whether it takes `op_sel` where its registers are spelled whole.
     pub(super) fn spells_op_sel(&self, op: Op) -> bool {
         let was_short = matches!(op, Op::v_add_u16 | Op::v_sub_u16 | Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8);

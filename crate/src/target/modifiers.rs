@@ -92,7 +92,8 @@ pub struct Modifiers {
     pub cbsz: u8,
     pub abid: u8,
     pub blgp: u8,
-    /// A typed buffer access's data format, then from bit 4 its number format. `None` is [`Self::DEFAULT_FORMAT`].
+    /// A typed buffer access's data format, then from bit 4 its number format; on RDNA, one number for both.
+    /// `None` is [`Self::DEFAULT_FORMAT`].
     pub format: Option<u8>,
     /// The result for each value of three bits, of which the first source's is the highest.
     pub truth_table: u8,

@@ -52,6 +52,13 @@ pub enum Class {
     Label,
 }
 
+impl Class {
+    /// How assembly spells [`Arg::Off`](super::Arg::Off) here.
+    pub fn name_of_nothing(self) -> &'static str {
+        if matches!(self, Class::VectorAddress | Class::ScalarAddress) { "off" } else { "null" }
+    }
+}
+
 /// How an operand's bits are read, which decides its inline constants and modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {

@@ -117,6 +117,10 @@ impl Op {
         matches!(self, Op::sched_group_barrier | Op::iglp_opt)
     }
 
+    pub fn sends_message(self) -> bool {
+        matches!(self, Op::s_sendmsg | Op::s_sendmsghalt | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64)
+    }
+
     /// Whether only the compiler knows it.
     pub fn is_pseudo(self) -> bool {
         self.format() == Format::Pseudo

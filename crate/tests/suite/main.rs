@@ -46,5 +46,6 @@ mod source;
 mod source_lines;
 mod stack_slots;
 mod support;
+mod syntax;
 mod target;
 mod tours;

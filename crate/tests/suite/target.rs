@@ -25,7 +25,7 @@ fn a_gpu_is_found_by_its_name_or_its_id() {
 #[test]
 fn a_mnemonic_leads_back_to_its_row() {
     for &target in Target::all() {
-        for &op in Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo()) {
+        for &op in Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo() && op != Op::v_dual) {
             let found = target.op(target.mnemonic(op)).unwrap();
             assert!([Some(found), found.returning(), found.into_lds()].contains(&Some(op)), "{op:?}");
         }
@@ -56,7 +56,8 @@ fn the_register_limit_for_some_waves_is_the_last_that_allows_them() {
     for &target in Target::all() {
         for waves in 2..=target.unit.max_waves {
             let most = target.vgprs_for_waves(waves);
-            assert!(target.waves_by_vgprs(most) >= waves && target.waves_by_vgprs(most + 1) < waves, "{waves}");
+            let is_last = most == u32::from(target.registers.vector_total()) || target.waves_by_vgprs(most + 1) < waves;
+            assert!(target.waves_by_vgprs(most) >= waves && is_last, "{waves}");
         }
     }
 }

@@ -7,7 +7,7 @@ use super::cursor::Cursor;
 use super::{Parsed, Parser};
 use crate::diagnostic::Span;
 use crate::mc::Expr;
-use crate::target::{Bank, Op, RegRange, SourceModifiers, syntax};
+use crate::target::{Bank, Features, Op, RegRange, SourceModifiers, syntax};
 
 /// Immediates that are spelled as calls.
 const NAMED_IMMEDIATES: [&str; 3] = ["hwreg", "gpr_idx", "sendmsg"];
@@ -22,7 +22,13 @@ pub struct Operand<'t> {
 
 pub enum Value<'t> {
     Regs(RegRange),
+    /// `v0.l` or `v0.h`.
+    Half {
+        regs: RegRange,
+        is_high: bool,
+    },
     Off,
+    Null,
     /// As `target::syntax` spells it. Its bits depend on the slot.
     Constant(Cow<'t, str>),
     Symbolic(Expr),
@@ -69,13 +75,26 @@ impl Parser<'_> {
 
     fn value<'t>(&self, op: Op, is_label: bool, is_between_bars: bool, cursor: &mut Cursor<'t>) -> Parsed<Value<'t>> {
         if !is_label && self.is_at_register(*cursor) {
-            return self.registers(cursor).map(Value::Regs);
+            let regs = self.registers(cursor)?;
+            let is_high = cursor.is_at(".h");
+            let is_half = self.without_half(cursor.peek_word()).is_empty() && (cursor.eat(".l") || cursor.eat(".h"));
+            return Ok(if is_half { Value::Half { regs, is_high } } else { Value::Regs(regs) });
+        }
+        if !is_label && cursor.peek_word() == "null" && self.target.supports(Features::NULL_REGISTER) {
+            cursor.word();
+            return Ok(Value::Null);
         }
         if cursor.peek_word() == "off" {
             cursor.word();
             return Ok(Value::Off);
         }
-        if op == Op::s_waitcnt && cursor.peek_word().contains("cnt") && cursor.rest().contains('(') {
+        let has_fields = match op {
+            Op::s_waitcnt => cursor.peek_word().contains("cnt"),
+            Op::s_waitcnt_depctr => cursor.is_at("depctr_"),
+            Op::s_delay_alu => cursor.is_at("inst"),
+            _ => false,
+        };
+        if has_fields && cursor.rest().contains('(') {
             return self.counters(cursor).map(|text| Value::Constant(text.into()));
         }
         if let Some(name) = NAMED_IMMEDIATES.into_iter().find(|name| cursor.eat_call(name)) {
@@ -97,8 +116,16 @@ impl Parser<'_> {
         })
     }
 
+    /// A word without its `.l` or `.h`, where the GPU has those.
+    fn without_half<'t>(&self, word: &'t str) -> &'t str {
+        if !self.target.supports(Features::HALVES) {
+            return word;
+        }
+        word.strip_suffix(".l").or(word.strip_suffix(".h")).unwrap_or(word)
+    }
+
     fn is_at_register(&self, mut cursor: Cursor) -> bool {
-        let word = cursor.word();
+        let word = self.without_half(cursor.word());
         match syntax::split_register_file(word) {
             Some((_, "")) => cursor.is_at("["),
             Some((_, number)) => number.bytes().all(|byte| byte.is_ascii_digit()),
@@ -122,15 +149,19 @@ impl Parser<'_> {
         } else {
             self.register_range(cursor)?
         };
-        regs.ok_or_else(|| {
+        regs.filter(|&regs| self.target.has_registers(regs) || !self.checks_encodings).ok_or_else(|| {
             let files = self.target.registers;
-            let remedy = format!("use s0-s{}, v0-v{} or a0-a{}", files.sgprs - 1, files.vgprs - 1, files.agprs - 1);
+            let (sgprs, vgprs) = (files.sgprs - 1, files.vgprs - 1);
+            let remedy = match files.agprs.checked_sub(1) {
+                Some(agprs) => format!("use s0-s{sgprs}, v0-v{vgprs} or a0-a{agprs}"),
+                None => format!("use s0-s{sgprs} or v0-v{vgprs}"),
+            };
             cursor.error_from(start, format!("there is no register `{}`", cursor.text_from(start)), &remedy)
         })
     }
 
     fn register_range(&self, cursor: &mut Cursor) -> Parsed<Option<RegRange>> {
-        let word = cursor.word();
+        let word = cursor.advance(self.without_half(cursor.peek_word()).len());
         let bank = match syntax::split_register_file(word) {
             Some((bank, "")) => bank,
             None if word == TRAP_FILE => Bank::Special,
@@ -143,15 +174,15 @@ impl Parser<'_> {
         Ok(syntax::register_range(bank, first, last))
     }
 
-    /// `vmcnt(0) & lgkmcnt(1)`.
+    /// `vmcnt(0) & lgkmcnt(1)`, or `instid0(VALU_DEP_1) | instskip(NEXT)`.
     fn counters(&self, cursor: &mut Cursor) -> Parsed<String> {
         let mut text = String::new();
         while !cursor.is_at_end() {
             text.push_str(cursor.word());
             cursor.expect("(")?;
-            _ = write!(text, "({})", self.integer(cursor)?);
-            cursor.expect(")")?;
-            if !cursor.eat("&") {
+            text.push('(');
+            self.arguments(&mut text, ")", cursor)?;
+            if !cursor.eat("&") && !cursor.eat("|") {
                 cursor.eat(",");
             }
         }

@@ -162,7 +162,8 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
             require(target.offset_range(inst.op).contains(&(bits as i32)), "is too large an offset")
         }
         Arg::Imm(bits) if format == Format::Smem && slot.class == Class::Immediate => {
-            require((0..128).contains(&bits), "must fit in 7 bits")
+            let least = if inst.op.has(Flags::PREFETCHES) { -64 } else { 0 };
+            require((least..128).contains(&bits), "must fit in 7 bits")
         }
         Arg::Imm(bits) if format == Format::Sop1 && slot.class == Class::Immediate => {
             require((0..256).contains(&bits), "must fit in 8 bits")
@@ -250,6 +251,13 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
     if target.supports(Features::HALVES) && target.format(op).is_short() && !target.has_two_encodings(op) {
         require(target.halves_fit_short(inst), "can name the halves of only v0 to v127")?;
         require(fits_short(target, inst, encoding), "has no long form, which these operands or modifiers need")?;
+    }
+    if op == Op::v_cndmask_b16 {
+        // Its assembly has no `op_sel`.
+        require(
+            (1..=2).all(|index| inst.args[index].is_vector() || !inst.is_high(index)),
+            "takes only the low half of a scalar",
+        )?;
     }
     for (source, &applied) in inst.use_modifiers().iter().enumerate().filter(|(_, applied)| !applied.is_empty()) {
         let is_taken = if applied.contains(SourceModifiers::SEXT) {

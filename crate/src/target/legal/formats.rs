@@ -73,6 +73,11 @@ impl Target {
         self.format(op).is_short() && !is_only_short(op) && !lost_long
     }
 
+    /// Whether an opcode that has DPP in a short encoding has it in a long one too.
+    pub fn has_long_dpp(&self, op: Op) -> bool {
+        self.supports(Features::DPP_LONG) && self.has_two_encodings(op)
+    }
+
     /// In bytes.
     pub fn size(&self, inst: &Instruction, encoding: Encoding) -> u32 {
         let format = self.format(inst.op);

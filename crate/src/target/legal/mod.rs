@@ -102,6 +102,7 @@ impl Target {
                 | Op::v_div_fixup_f32
                 | Op::v_fma_legacy_f32
                 | Op::v_fmac_legacy_f32
+                | Op::v_pk_fmac_f16
         );
         match op.format() {
             _ if is_slow || op.has(Flags::CROSS_LANE | Flags::IGNORES_EXEC) || op.info().uses.is_empty() => false,
@@ -184,7 +185,9 @@ fn takes_cache_bits(target: &Target, op: Op, cache: Cache) -> bool {
         return false;
     }
     match () {
-        _ if target.supports(Features::TEMPORAL_HINTS) => super::syntax::has_hint(op, cache),
+        _ if target.supports(Features::TEMPORAL_HINTS) => {
+            super::syntax::has_hint(op, if op.returns_by_cache_bit() { cache | Cache::SC0 } else { cache })
+        }
         _ if is_scalar => (Cache::GLC | Cache::DLC).contains(cache),
         _ => has_address || (target.supports(Features::SCOPE_BITS) && !cache.contains(Cache::NT)),
     }
@@ -232,6 +235,9 @@ fn sign_bits(op: Op) -> [u8; 2] {
 pub fn has_fields_for(target: &Target, op: Op, modifiers: &Modifiers) -> bool {
     if modifiers.is_empty() {
         return true;
+    }
+    if op == Op::v_dual {
+        return Modifiers { pair: None, offset: 0, ..*modifiers }.is_empty();
     }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
     let has_offset = has_address && !op.has(Flags::PREFETCHES);

@@ -1,9 +1,9 @@
 //! The names that the assembler takes for an opcode.
 
 use crate::target::legal::Encoding;
-use crate::target::{Format, Op, Target};
+use crate::target::{Features, Format, Op, Target};
 
-const SUFFIXED: [Encoding; 4] = [Encoding::E32, Encoding::E64, Encoding::Dpp, Encoding::Sdwa];
+const SUFFIXED: [Encoding; 5] = [Encoding::E64Dpp, Encoding::E32, Encoding::E64, Encoding::Dpp, Encoding::Sdwa];
 
 /// The opcode, and the encoding that a suffix asks for. Case does not matter.
 pub fn parse_mnemonic(target: &Target, text: &str) -> Option<(Op, Option<Encoding>)> {
@@ -15,10 +15,20 @@ pub fn parse_mnemonic(target: &Target, text: &str) -> Option<(Op, Option<Encodin
     Some((target.op(name).or_else(|| alias(target, name))?, asked))
 }
 
+/// One half of a dual instruction, by its name there or by itself.
+pub fn parse_dual_part(target: &Target, text: &str) -> Option<Op> {
+    let text = text.to_ascii_lowercase();
+    let name = text.strip_prefix("v_dual").or(text.strip_prefix('v'))?.trim_end_matches("_e32");
+    let is_it = |known: &str| known.strip_prefix('v') == Some(name);
+    Op::DUAL_PARTS.into_iter().find(|&op| is_it(target.mnemonic(op)) || is_it(op.name()))
+}
+
 fn alias(target: &Target, name: &str) -> Option<Op> {
     match name {
         "v_accvgpr_read" => target.op("v_accvgpr_read_b32"),
         "v_accvgpr_write" => target.op("v_accvgpr_write_b32"),
+        _ if name.starts_with("v_dual_") && target.has(Op::v_dual) => parse_dual_part(target, name).map(|_| Op::v_dual),
+        _ if target.supports(Features::RDNA) => target.op_by_older_name(name),
         _ => {
             let is_meant = |&op: &Op| {
                 op.format() == Format::Mfma

@@ -27,8 +27,8 @@ const MEMORY_RULES: &str = "ds_read>ds_load,ds_write>ds_store,wrxchg>storexchg,2
     umax>max,fmax>max,fcmpswap>cmpswap";
 const RDNA4_RULES: &str = "s_add_u32>s_add_co_u32,s_sub_u32>s_sub_co_u32,s_add_i32>s_add_co_i32,s_sub_i32>s_sub_co_i32,\
     s_addc_>s_add_co_ci_,s_subb_>s_sub_co_ci_,s_addk_>s_addk_co_,s_add_u64>s_add_nc_u64,s_sub_u64>s_sub_nc_u64,\
-    s_waitcnt_depctr>s_wait_alu,v_mad_u64>v_mad_co_u64,v_mad_i64>v_mad_co_i64,csub>sub_clamp,\
-    bvh_stack_rtn>bvh_stack_push4_pop1_rtn";
+    s_waitcnt_depctr>s_wait_alu,v_mad_u64>v_mad_co_u64,v_mad_i64>v_mad_co_i64";
+const RDNA4_MEMORY_RULES: &str = "csub>sub_clamp,bvh_stack_rtn>bvh_stack_push4_pop1_rtn";
 
 const ROWS: usize = Op::ALL.len();
 
@@ -96,7 +96,7 @@ fn rename(family: Family, op: Op) -> String {
         name.push_str(atomic_suffix(operation, number));
     }
     if family == Family::Gfx12 {
-        apply(RDNA4_RULES, &mut name);
+        apply(if op.format().is_memory() { RDNA4_MEMORY_RULES } else { RDNA4_RULES }, &mut name);
         if prefers_numbers(op) {
             let before_type = name.find("_rtn").or(name.rfind('_'));
             name.insert_str(before_type.unwrap_or(name.len()), "_num");
@@ -151,21 +151,26 @@ impl Target {
     /// returns nothing.
     pub fn op(&self, mnemonic: &str) -> Option<Op> {
         let is_it = |&op: &Op| !op.is_pseudo() && op != Op::v_dual && self.has(op) && self.mnemonic(op) == mnemonic;
-        Op::from_name(mnemonic).filter(is_it).or_else(|| self.renamed(mnemonic).filter(is_it))
+        Op::from_name(mnemonic).filter(is_it).or_else(|| renamed(self.family, mnemonic).filter(is_it))
     }
 
-    /// The row that has this name only on later GPUs.
-    fn renamed(&self, mnemonic: &str) -> Option<Op> {
-        if self.family == Family::Gfx9 {
-            let is_it = |&op: &Op| self.has_cdna2_name(op) && self.has(op) && self.mnemonic(op) == mnemonic;
-            return if self.supports(Features::CDNA2) { Op::ALL.iter().copied().find(is_it) } else { None };
-        }
-        let index = || {
-            let relatives = || Target::all().iter().filter(|other| other.family == self.family);
-            let rows = Op::ALL.iter().copied().filter(|&op| relatives().any(|other| other.has(op)));
-            let plain = rows.filter(|op| !op.returns_by_cache_bit());
-            plain.map(|op| (self.mnemonic(op), op)).filter(|&(name, op)| name != op.name()).collect()
-        };
-        names(self.family).renamed.get_or_init(index).get(mnemonic).copied()
+    /// RDNA's assembler also takes the names of earlier GPUs.
+    pub(super) fn op_by_older_name(&self, mnemonic: &str) -> Option<Op> {
+        let by_gfx9 = Op::from_name(mnemonic).filter(|op| op.mnemonic() == mnemonic);
+        let is_here = |&op: &Op| !op.is_pseudo() && op != Op::v_dual && self.has(op);
+        by_gfx9.filter(is_here).or_else(|| renamed(Family::Gfx11, mnemonic).filter(is_here))
     }
+}
+
+/// The row that some GPU of a family gives this name, which is not its own.
+fn renamed(family: Family, mnemonic: &str) -> Option<Op> {
+    let index = || {
+        let mut index = FxHashMap::default();
+        for &op in Op::ALL.iter().filter(|op| !op.returns_by_cache_bit()) {
+            let owners = Target::all().iter().filter(|target| target.family == family && target.has(op));
+            index.extend(owners.map(|target| (target.mnemonic(op), op)).find(|&(name, _)| name != op.name()));
+        }
+        index
+    };
+    names(family).renamed.get_or_init(index).get(mnemonic).copied()
 }

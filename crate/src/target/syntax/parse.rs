@@ -1,9 +1,10 @@
 //! Parsing. An error says what is wrong; the caller knows where.
 
-use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, immediates};
+use super::{OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, dpp, immediates, parse_dual_part, selects};
 use crate::target::reg::{SPECIAL_NAMES, SYSTEM_NAMES};
 use crate::target::{
-    Bank, Class, Dpp, Flags, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type, legal,
+    Bank, Cache, Class, Dpp, Features, Flags, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type,
+    legal,
 };
 
 /// Decimal, `0x` hexadecimal or `0b` binary, with an optional minus sign. Values up to 2^64 wrap.
@@ -118,9 +119,11 @@ pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result
     if slot.class == Class::Immediate && slot.ty == Type::Bits {
         let call = match op {
             Op::s_waitcnt => immediates::parse_waitcnt(&target.counters, text),
-            Op::s_sendmsg | Op::s_sendmsghalt => immediates::parse_sendmsg(text),
+            Op::s_waitcnt_depctr => immediates::parse_dependency_wait(text),
+            Op::s_delay_alu => immediates::parse_delay(text),
+            _ if op.sends_message() => immediates::parse_sendmsg(target, text),
             _ if op.has(Flags::INDEXES) => immediates::parse_gpr_idx(text),
-            _ => immediates::parse_hwreg(text),
+            _ => immediates::parse_hwreg(target, text),
         };
         return call.ok_or_else(wrong);
     }
@@ -192,11 +195,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 const MODIFIER_NAMES: &str = "offset offset0 offset1 offen idxen sc0 sc1 nt glc clamp mul div op_sel op_sel_hi neg_lo \
     neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg format \
-    bitop3 fi";
+    bitop3 fi slc dlc scc th scope dpp8 index_key byte_sel pair constant";
 
 /// The modifiers that have no value.
-const FLAGS: [&str; 11] =
-    ["offen", "idxen", "glc", "sc0", "sc1", "nt", "clamp", "row_mirror", "row_half_mirror", "lds", "gds"];
+const FLAGS: [&str; 13] =
+    ["offen", "idxen", "glc", "slc", "dlc", "sc0", "sc1", "nt", "clamp", "row_mirror", "row_half_mirror", "lds", "gds"];
 
 /// Whether the word is a modifier by itself.
 pub fn is_flag(word: &str) -> bool {
@@ -218,7 +221,7 @@ pub fn split_operands(text: &str) -> (Vec<&str>, &str) {
     let mut operands: Vec<&str> = split_outside_brackets(text, |byte| byte == b',').collect();
     let last = operands.pop().unwrap_or(text);
     // A symbol may be called `offset`; only a cache instruction starts with a modifier.
-    let is_alone = operands.is_empty() && last.starts_with("sc") && matches!(words(last).next(), Some("sc0" | "sc1"));
+    let is_alone = operands.is_empty() && matches!(last.split([' ', '\t', ':']).next(), Some("sc0" | "sc1" | "scope"));
     let has_words = is_alone || last.bytes().any(|byte| byte.is_ascii_whitespace());
     let first_modifier =
         has_words.then(|| words(last).skip(usize::from(!is_alone)).find(|word| is_modifier(word))).flatten();
@@ -241,19 +244,20 @@ pub fn parse_modifiers(target: &Target, text: &str, op: Op) -> Result<Modifiers,
             .filter(|()| legal::has_fields_for(target, op, &modifiers))
             .ok_or_else(|| format!("`{word}` is not a modifier that {} can take", op.name()))?;
     }
+    if text.contains("_BYPASS") != (modifiers.cache == Cache::with_hint(3, 3) && text.contains("SCOPE_SYS"))
+        && !op.is_atomic()
+        && target.supports(Features::TEMPORAL_HINTS)
+    {
+        return Err("with `scope:SCOPE_SYS`, and only with that, the hints `LU` and `WB` are `BYPASS`".into());
+    }
     if modifiers.dpp.is_some_and(|dpp| !dpp.is_valid()) {
         return Err("a DPP instruction needs a control, such as `row_shr:1` or `quad_perm:[1,0,3,2]`".into());
     }
     Ok(modifiers)
 }
 
-/// Packs a list such as `[0,1,1]`, first entry lowest.
-fn parse_list(text: &str, width: usize) -> Option<u8> {
-    let mut entries = text.strip_prefix('[')?.strip_suffix(']')?.split(',').enumerate();
-    entries.try_fold(0, |bits, (index, entry)| {
-        let entry: u8 = entry.trim().parse().ok().filter(|entry| entry >> width == 0 && index < 4)?;
-        Some(bits | entry << (index * width))
-    })
+fn parse_bits(text: &str) -> Option<u8> {
+    dpp::parse_list(text, 1, 4).map(|bits| bits as u8)
 }
 
 fn parse_modifier(target: &Target, word: &str, op: Op, modifiers: &mut Modifiers) -> Option<()> {
@@ -273,28 +277,35 @@ fn parse_modifier(target: &Target, word: &str, op: Op, modifiers: &mut Modifiers
         "cbsz" => modifiers.cbsz = small(7)?,
         "abid" => modifiers.abid = small(15)?,
         "blgp" if !target.negates_by_blgp(op) => modifiers.blgp = small(7)?,
-        "neg" if target.negates_by_blgp(op) => modifiers.blgp = parse_list(value, 1).filter(|&signs| signs < 8)?,
+        "neg" if target.negates_by_blgp(op) => modifiers.blgp = parse_bits(value).filter(|&signs| signs < 8)?,
         // These two are part of their rows.
         "lds" if word == name && target.spells_lds(op) => {}
         "gds" if word == name && op.has(Flags::GWS) => {}
+        "dfmt" | "nfmt" if target.supports(Features::RDNA) => return None,
         "format" | "dfmt" | "nfmt" if op.has(Flags::TYPED) => {
             let before = modifiers.format.unwrap_or(Modifiers::DEFAULT_FORMAT);
             let format = match name {
                 "dfmt" => before & !15 | small(15)?,
                 "nfmt" => before & 15 | small(7)? << 4,
-                _ => immediates::parse_buffer_format(value)?,
+                _ => immediates::parse_buffer_format(target, value)?,
             };
             modifiers.format = Some(format).filter(|&format| format != Modifiers::DEFAULT_FORMAT);
         }
         "clamp" => modifiers.clamp = true,
         "mul" | "div" => modifiers.omod = OUTPUT_SCALES.iter().position(|&scale| scale == word)? as u8,
         "bitop3" => modifiers.truth_table = small(255)?,
-        "fi" if op.has(Flags::SWAPS_LANES) => modifiers.op_sel |= small(1)? * Modifiers::FETCH_INACTIVE,
-        "bound_ctrl" if op.has(Flags::SWAPS_LANES) => modifiers.op_sel |= small(1).map(|_| Modifiers::BOUND_CTRL)?,
-        "op_sel" if !op.has(Flags::SWAPS_LANES) => modifiers.op_sel = parse_list(value, 1)?,
-        "op_sel_hi" => modifiers.op_sel_hi = Some(parse_list(value, 1)?),
-        "neg_lo" => modifiers.neg_lo = parse_list(value, 1)?,
-        "neg_hi" => modifiers.neg_hi = parse_list(value, 1)?,
+        "fi" | "bound_ctrl" if op.has(Flags::SWAPS_LANES) => {
+            modifiers.op_sel |= selects::parse(target, op, name, value)?
+        }
+        "op_sel" | "index_key" | "byte_sel" => modifiers.op_sel = selects::parse(target, op, name, value)?,
+        "pair" => {
+            let (x, y) = value.strip_prefix('[')?.strip_suffix(']')?.split_once(',')?;
+            modifiers.pair = Some([parse_dual_part(target, x.trim())?, parse_dual_part(target, y.trim())?]);
+        }
+        "constant" if op == Op::v_dual => modifiers.offset = parse_integer(value)? as i32,
+        "op_sel_hi" => modifiers.op_sel_hi = Some(parse_bits(value)?),
+        "neg_lo" => modifiers.neg_lo = parse_bits(value)?,
+        "neg_hi" => modifiers.neg_hi = parse_bits(value)?,
         "dst_sel" | "dst_unused" | "src0_sel" | "src1_sel" => {
             let sdwa = modifiers.sdwa.get_or_insert(Sdwa::WHOLE);
             let (field, names) = match name {
@@ -304,22 +315,7 @@ fn parse_modifier(target: &Target, word: &str, op: Op, modifiers: &mut Modifiers
             };
             *field = names.iter().position(|&known| known == value)? as u8;
         }
-        _ => {
-            let dpp = modifiers.dpp.get_or_insert(Dpp::new(u32::MAX));
-            match name {
-                "row_mask" => dpp.row_mask = small(15)?,
-                "bank_mask" => dpp.bank_mask = small(15)?,
-                // The assembler sets the bit for either value.
-                "bound_ctrl" => dpp.bound_ctrl = small(1).map(|_| true)?,
-                "quad_perm" => dpp.control = parse_list(value, 2)?.into(),
-                _ => {
-                    let fixed = DPP_FIXED.iter().find(|entry| entry.0 == word).map(|entry| entry.1);
-                    let with_amount =
-                        || Some(DPP_AMOUNTS.iter().find(|entry| entry.0 == name)?.1 + u32::from(small(15)?));
-                    dpp.control = fixed.or_else(with_amount)?;
-                }
-            }
-        }
+        _ => dpp::parse(target, word, modifiers.dpp.get_or_insert(Dpp::new(u32::MAX)))?,
     }
     Some(())
 }

@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use super::{DPP_AMOUNTS, DPP_FIXED, OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, immediates};
+use super::{OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, dpp, immediates, selects};
 use crate::target::legal::{self, Encoding};
 use crate::target::{
-    Arg, Bank, Class, Dpp, Flags, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers, Target,
-    Type,
+    Arg, Bank, Class, Features, Flags, Format, Instruction, Modifiers, Op, RegRange, Sdwa, Slot, SourceModifiers,
+    Target, Type,
 };
 
 /// A symbol's name, in quotes if the assembler needs them.
@@ -73,10 +73,20 @@ pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bit
     match op {
         Op::s_waitcnt => return immediates::write_waitcnt(out, &target.counters, bits),
         Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32 if is_field => {
-            return immediates::write_hwreg(out, bits);
+            return immediates::write_hwreg(out, target, bits);
         }
-        Op::s_sendmsg | Op::s_sendmsghalt if let Some(name) = immediates::message_name(bits) => {
+        Op::s_waitcnt_depctr => return immediates::write_dependency_wait(out, bits),
+        Op::s_delay_alu => return immediates::write_delay(out, bits),
+        _ if op.sends_message()
+            && let Some(name) = immediates::message_name(target, bits) =>
+        {
             return out.extend(["sendmsg(MSG_", name, ")"]);
+        }
+        Op::s_barrier_wait => return out.push_str(&(bits as i16).to_string()),
+        // As LLVM prints them.
+        _ if op == Op::s_clause || (is_field && op.is_wait()) => {
+            _ = write!(out, "{:#x}", bits as u16);
+            return;
         }
         _ => {}
     }
@@ -85,6 +95,7 @@ pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bit
     }
     _ = match (slot.ty, legal::inline_float(bits, slot.ty)) {
         // The unsigned comparisons refuse a minus sign.
+        _ if is_field && value < 0 && op.has(Flags::PREFETCHES) => write!(out, "{value}"),
         _ if is_field => write!(out, "{:#x}", bits as u16),
         // Where there is always a literal, the assembler takes an integer as a whole word and a float as a float.
         (Type::F16, None) if slot.class == Class::Immediate => write!(out, "{:#x}", bits as u16),
@@ -121,42 +132,99 @@ pub fn spell(target: &'static Target, inst: &Instruction) -> String {
 
 /// Writes the mnemonic, the operands and the modifiers. `write_symbol` writes what a symbol operand stands for.
 pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spelling, write_symbol: &dyn Fn(&mut String)) {
-    let Instruction { op, args, modifiers, .. } = inst.as_assembled();
-    out.push_str(spelling.target.mnemonic(op));
-    if spelling.encoding != Encoding::E32 || !op.info().defs.is_empty() {
-        out.push_str(spelling.encoding.suffix());
+    let names_halves = spelling.target.supports(Features::NAMED_HALVES) || spelling.target.must_name_halves(inst);
+    write_instruction_with_halves(out, inst, spelling, names_halves, write_symbol);
+}
+
+/// As [`write_instruction`], for a caller that decides whether a 16-bit operand is `v0.l` or `v0`.
+pub fn write_instruction_with_halves(
+    out: &mut String,
+    inst: &Instruction,
+    spelling: Spelling,
+    names_halves: bool,
+    write_symbol: &dyn Fn(&mut String),
+) {
+    let target = spelling.target;
+    if let Some(parts) = inst.parts() {
+        for (part, start) in parts.iter().zip(["v_dual", " :: v_dual"]) {
+            out.extend([start, &target.mnemonic(part.op)["v".len()..]]);
+            write_operands(out, part, spelling, Style { names_halves: false, hides_mask: true }, write_symbol);
+        }
+        return;
     }
-    let mut forces_literal = spelling.forces_literal;
-    for (index, slot) in inst.slots().enumerate().filter(|(_, slot)| !slot.tied) {
-        if index > 0 {
+    let inst = &inst.as_assembled();
+    let Instruction { op, mut modifiers, .. } = *inst;
+    out.push_str(target.mnemonic(op));
+    match spelling.encoding {
+        Encoding::E32 if op.info().defs.is_empty() => {}
+        Encoding::Dpp if op.format() == Format::Vopc => {}
+        encoding => out.push_str(encoding.suffix()),
+    }
+    if op.has(Flags::NAMES_NULL) {
+        out.push_str(" null,");
+    }
+    let style = Style { names_halves, hides_mask: target.implies_exec(op) };
+    if modifiers.op_sel & !write_operands(out, inst, spelling, style, write_symbol) == 0 {
+        modifiers.op_sel = 0;
+    }
+    write_modifiers(out, target, op, &modifiers);
+    if op.has(Flags::GWS) {
+        out.push_str(" gds");
+    } else if target.spells_lds(op) {
+        out.push_str(" lds");
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Style {
+    names_halves: bool,
+    hides_mask: bool,
+}
+
+/// Gives the bits of `op_sel` that the names of the registers have shown.
+fn write_operands(
+    out: &mut String,
+    inst: &Instruction,
+    spelling: Spelling,
+    style: Style,
+    write_symbol: &dyn Fn(&mut String),
+) -> u8 {
+    let (target, op) = (spelling.target, inst.op);
+    let (mut forces_literal, mut is_first, mut shown) = (spelling.forces_literal, true, 0);
+    for (index, slot) in inst.slots().enumerate() {
+        if slot.tied || (style.hides_mask && slot.class == Class::Mask) {
+            continue;
+        }
+        if !std::mem::take(&mut is_first) {
             out.push(',');
         }
         out.push(' ');
-        let (before, after) = source_brackets(args[index], inst.source_modifiers[index]);
+        let (before, after) = source_brackets(inst.args[index], inst.source_modifiers[index]);
         if !before.is_empty() {
             out.push_str(before);
         }
-        match args[index] {
-            Arg::Regs(regs) => write_register(out, regs),
+        match inst.args[index] {
+            Arg::Regs(regs) => {
+                write_register(out, regs);
+                if style.names_halves && regs.first.is_vector() && target.is_half(op, index) {
+                    out.push_str(if inst.is_high(index) { ".h" } else { ".l" });
+                    shown |= op.select_bit(index);
+                }
+            }
             Arg::Imm(bits) if std::mem::take(&mut forces_literal) => {
                 out.push_str("lit(");
-                write_constant(out, spelling.target, op, slot, bits);
+                write_constant(out, target, op, slot, bits);
                 out.push(')');
             }
-            Arg::Imm(bits) => write_constant(out, spelling.target, op, slot, bits),
-            Arg::Off => out.push_str("off"),
+            Arg::Imm(bits) => write_constant(out, target, op, slot, bits),
+            Arg::Off => out.push_str(slot.class.name_of_nothing()),
             Arg::Symbol => write_symbol(out),
         }
         if !after.is_empty() {
             out.push_str(after);
         }
     }
-    write_modifiers(out, spelling.target, op, &modifiers);
-    if op.has(Flags::GWS) {
-        out.push_str(" gds");
-    } else if spelling.target.spells_lds(op) {
-        out.push_str(" lds");
-    }
+    shown
 }
 
 /// What stands before and after a source with these modifiers.
@@ -186,8 +254,12 @@ pub fn write_modifiers(out: &mut String, target: &Target, op: Op, modifiers: &Mo
             _ = write!(out, " {name}:{value}");
         }
     };
+    if let Some([x, y]) = modifiers.pair {
+        _ = write!(out, " pair:[{},{}]", target.mnemonic(x), target.mnemonic(y));
+        return number(out, "constant", modifiers.offset);
+    }
     if let Some(format) = modifiers.format {
-        immediates::write_buffer_format(out, format);
+        immediates::write_buffer_format(out, target, format);
     }
     flag(out, "idxen", modifiers.idxen);
     flag(out, "offen", modifiers.offen);
@@ -200,22 +272,13 @@ pub fn write_modifiers(out: &mut String, target: &Target, op: Op, modifiers: &Mo
     cache::write(out, target, op, modifiers.cache);
     let sources = op.source_selects();
     let bit_list = |out: &mut String, name: &str, bits: u8, count: usize| {
-        _ = write!(out, " {name}:[{}", bits & 1);
-        for index in 1..count {
-            _ = write!(out, ",{}", bits >> index & 1);
-        }
-        out.push(']');
+        out.extend([" ", name, ":"]);
+        dpp::write_list(out, bits.into(), 1, count);
     };
     if modifiers.truth_table != 0 {
         _ = write!(out, " bitop3:{:#x}", modifiers.truth_table);
     }
-    if op.has(Flags::SWAPS_LANES) {
-        flag(out, "bound_ctrl:1", modifiers.op_sel & Modifiers::BOUND_CTRL != 0);
-        flag(out, "fi:1", modifiers.op_sel & Modifiers::FETCH_INACTIVE != 0);
-    } else if modifiers.op_sel != 0 {
-        // Outside the packed instructions it also has a bit for the result.
-        bit_list(out, "op_sel", modifiers.op_sel, sources + usize::from(op.format() == Format::Vop3));
-    }
+    selects::write(out, target, op, modifiers.op_sel);
     if let Some(bits) = modifiers.op_sel_hi {
         bit_list(out, "op_sel_hi", bits, sources);
     }
@@ -230,7 +293,7 @@ pub fn write_modifiers(out: &mut String, target: &Target, op: Op, modifiers: &Mo
         write_sdwa(out, op, sdwa);
     }
     if let Some(dpp) = modifiers.dpp {
-        write_dpp(out, dpp);
+        dpp::write(out, target, dpp);
     }
     number(out, "cbsz", modifiers.cbsz.into());
     number(out, "abid", modifiers.abid.into());
@@ -249,24 +312,5 @@ fn write_sdwa(out: &mut String, op: Op, sdwa: Sdwa) {
     out.extend([" src0_sel:", SELECTORS[usize::from(sdwa.src_sel[0])]]);
     if op.format() != Format::Vop1 {
         out.extend([" src1_sel:", SELECTORS[usize::from(sdwa.src_sel[1])]]);
-    }
-}
-
-fn write_dpp(out: &mut String, dpp: Dpp) {
-    out.push(' ');
-    write_dpp_control(out, dpp.control);
-    _ = write!(out, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask);
-    if dpp.bound_ctrl {
-        out.push_str(" bound_ctrl:1");
-    }
-}
-
-pub fn write_dpp_control(out: &mut String, control: u32) {
-    if let Some((name, _)) = DPP_FIXED.iter().find(|entry| entry.1 == control) {
-        out.push_str(name);
-    } else if let Some((name, _)) = DPP_AMOUNTS.iter().find(|entry| entry.1 == control & !15) {
-        _ = write!(out, "{name}:{}", control & 15);
-    } else {
-        _ = write!(out, "quad_perm:[{},{},{},{}]", control & 3, control >> 2 & 3, control >> 4 & 3, control >> 6);
     }
 }
