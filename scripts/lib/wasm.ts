@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { writeHalves } from "../../www/build/halves.ts";
 import { setUpRust, setUpTool, WASM_TARGET } from "./setup.ts";
 import { root, run, say } from "./shell.ts";
 
@@ -42,6 +43,7 @@ export async function buildWasm(): Promise<void> {
 
     rmSync(stamp, { force: true });
     run("wasm-bindgen", [...BINDGEN_FLAGS, "--out-dir", generated, compiled]);
+    if (name === "regatta") await writeHalves(generated, isDev);
     writeFileSync(stamp, digest);
   }
 }

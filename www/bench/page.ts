@@ -7,11 +7,11 @@
  * `--only library` modules of many kernels.
  */
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
-import { chromium } from "@playwright/test";
+import { chromium, expect } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/browsers.ts";
 import { serve } from "../../scripts/lib/server.ts";
 import { encodeLink } from "../src/model/link.ts";
@@ -101,11 +101,17 @@ async function measureDownload(): Promise<void> {
   page.on("response", (response) =>
     sizes.push(response.body().then((body) => [response.url(), gzipSync(body).length])),
   );
+  // The page must do without the second half of the compiler, which it asks for once it has a result.
+  await page.route("**/regatta_second*", (route) => route.abort());
   await playground.open(url);
   await settle();
+  await expect(playground.status).toContainText("Point at anything");
+  await page.unrouteAll();
   page.removeAllListeners("response");
   const fetched = await Promise.all(sizes);
-  print("wasm, gzipped", kilobytes(fetched.find(([name]) => name.endsWith(".wasm"))?.[1] ?? Number.NaN));
+  const second = readFileSync(join(dist, "../generated/regatta_second.bin")).length;
+  const first = fetched.find(([name]) => name.endsWith(".wasm"))?.[1] ?? Number.NaN;
+  print("the halves of the wasm, gzipped", `${kilobytes(first)}, ${kilobytes(second)}`);
   print("all that the first result needs, gzipped", kilobytes(fetched.reduce((sum, [, size]) => sum + size, 0)));
 }
 

@@ -56,6 +56,12 @@ export function installProbe(): void {
       });
     }
 
+    /** What it had been asked goes to the next. */
+    override terminate(): void {
+      probe.waiting = 0;
+      super.terminate();
+    }
+
     override postMessage(request: { id?: number }): void {
       probe.waiting += Number(request.id !== undefined);
       super.postMessage(request);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 import { readExamples } from "../build/examples.ts";
-import { expect, LLVM_KERNEL, test } from "./fixtures.ts";
+import { expect, LLVM_KERNEL, type PlaygroundPage, test } from "./fixtures.ts";
 
 test("the page opens compiled, and a pasted kernel fills all three panes @main", async ({ playground }) => {
   await playground.open();
@@ -60,6 +60,12 @@ test("every example gives the same bytes in the page as on the command line", as
   }
 });
 
+/** Another allocator is not in the first half of the module, where a trap only asks for the second. */
+async function openWithWholeModule(playground: PlaygroundPage): Promise<void> {
+  await playground.openExample("color-spill.rir");
+  await expect(playground.region("Trace")).toContainText("allocating registers");
+}
+
 /** The views may ask the worker something at any time, so only an answer with this field is spoilt. */
 async function spoilNextAnswer(page: Page, how: "trap" | "die" | "hang", field = "report"): Promise<void> {
   await page
@@ -80,7 +86,7 @@ async function spoilNextAnswer(page: Page, how: "trap" | "die" | "hang", field =
 }
 
 test("a trap restarts the compiler, and the last good result is restored", async ({ playground, page }) => {
-  await playground.open();
+  await openWithWholeModule(playground);
   await playground.paste(LLVM_KERNEL);
   await expect(playground.region("Assembly")).toContainText("pasted:");
   await spoilNextAnswer(page, "trap");
@@ -92,7 +98,7 @@ test("a trap restarts the compiler, and the last good result is restored", async
 });
 
 test("a worker that dies is replaced", async ({ playground, page }) => {
-  await playground.open();
+  await openWithWholeModule(playground);
   await spoilNextAnswer(page, "die");
   page.removeAllListeners("pageerror");
   await playground.paste(LLVM_KERNEL);
@@ -135,8 +141,24 @@ test("a failed download of the compiler says so, and can be tried again", async 
   await expect(passes.getByRole("combobox")).toContainText("3. exec");
 });
 
+test("the first result needs only half of the compiler, and a run waits for the rest", async ({ playground, page }) => {
+  await page.route("**/regatta_second*", (route) => route.abort());
+  await playground.open();
+  await expect(playground.region("Assembly")).toContainText("s_endpgm");
+  await expect(playground.region("Trace")).toContainText("differs between lanes");
+  await expect.poll(async () => (await playground.picture("Interference graph")).colours).toBeGreaterThan(4);
+  await expect(playground.status).not.toContainText("could not be loaded");
+
+  const run = await playground.show("Run");
+  await expect(playground.status).toContainText("could not be loaded: the server is out of reach");
+  await page.unrouteAll();
+  await playground.button("Try again").click();
+  await run.getByRole("button", { name: "Run", exact: true }).click();
+  await expect(run).toContainText("Largest losses");
+});
+
 test("a sweep that was cut short starts again with the compiler", async ({ playground, page }) => {
-  await playground.openExample("dpp-refused.rir");
+  await openWithWholeModule(playground);
   await spoilNextAnswer(page, "trap", "cap");
   const sweep = await playground.show("Sweep");
   await playground.button("Try again").click();

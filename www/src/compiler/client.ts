@@ -1,5 +1,4 @@
-import wasmUrl from "../../generated/regatta_bg.wasm?url";
-import { downloadModule } from "./download.ts";
+import { Halves } from "./download.ts";
 import type { Answer, Arguments, Call, Method, Reply, Request } from "./protocol.ts";
 import type { Outcome } from "./types.ts";
 
@@ -29,7 +28,9 @@ interface Connection {
  */
 export class CompilerClient {
   #createWorker: () => Worker;
-  #module?: Promise<WebAssembly.Module>;
+  #halves = new Halves();
+  /** The first half of the module has not been enough. */
+  #needsWhole = false;
   #connection?: Promise<Connection>;
   /** The connection once it is open. Through this a request leaves at once, while the caller's own work goes on. */
   #opened?: Connection;
@@ -103,7 +104,7 @@ export class CompilerClient {
       return;
     }
     if ("error" in reply && reply.trapped) {
-      this.#restartWithoutFirst(`The compiler crashed (${reply.error}) and was restarted. Please report this input.`);
+      this.#crashed(`The compiler crashed (${reply.error}) and was restarted. Please report this input.`);
       return;
     }
     this.#pending.delete(reply.id);
@@ -115,6 +116,17 @@ export class CompilerClient {
     const { call } = pending;
     if (call.method === "compile" && (reply.answer as Outcome).report) this.#lastGood.set(call.owner, call);
     pending.resolve(reply.answer);
+    if (call.method === "compile" && !this.#needsWhole) this.#halves.fetchSecond().catch(ignore);
+  }
+
+  /** In the first half, a trap most likely means that the second is needed. A real crash comes again in the whole. */
+  #crashed(message: string): void {
+    if (this.#needsWhole) {
+      this.#restartWithoutFirst(message);
+      return;
+    }
+    this.#needsWhole = true;
+    this.#restart(message, () => false);
   }
 
   #watch(): void {
@@ -149,8 +161,7 @@ export class CompilerClient {
 
   #connect(): void {
     if (this.#connection) return;
-    this.#module ??= downloadModule(wasmUrl);
-    const connection = this.#open(this.#module);
+    const connection = this.#open();
     this.#connection = connection;
     const sendWaiting = (opened: Connection) => {
       if (connection !== this.#connection) return;
@@ -160,14 +171,15 @@ export class CompilerClient {
     };
     connection.then(sendWaiting, (error: Error) => {
       if (connection !== this.#connection) return;
-      this.#module = undefined;
       this.#restart(`The compiler could not be loaded: ${error.message}`, () => true);
     });
   }
 
-  async #open(module: Promise<WebAssembly.Module>): Promise<Connection> {
+  async #open(): Promise<Connection> {
+    const module = () => (this.#needsWhole ? this.#halves.whole() : this.#halves.first());
     const opening = this.#openWorker().catch(() => this.#openOnMainThread());
-    const [connection, start] = await Promise.all([opening, module]).catch((error: Error) => {
+    // The download starts at once. What is wanted is known only when the thread is.
+    const [connection, start] = await Promise.all([opening, opening.then(module), module()]).catch((error: Error) => {
       opening.then((unused) => unused.close(), ignore);
       throw error;
     });
@@ -193,13 +205,15 @@ export class CompilerClient {
       worker.onmessage = () => {
         clearTimeout(patience);
         worker.onmessage = (event: MessageEvent<Reply>) => this.#receive(event.data);
-        worker.onerror = () => this.#restartWithoutFirst("The compiler's worker died and was restarted.");
+        worker.onerror = () => this.#crashed("The compiler's worker died and was restarted.");
         resolve({ send: (request) => worker.postMessage(request), close });
       };
     });
   }
 
   async #openOnMainThread(): Promise<Connection> {
+    // This thread keeps the module that it starts with.
+    this.#needsWhole = true;
     const { createEngine } = await import("./engine.ts");
     return { send: createEngine((reply) => this.#receive(reply)), close: ignore };
   }

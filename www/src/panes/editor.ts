@@ -275,7 +275,8 @@ export class Editor extends View {
   /** Goes to a function that was picked, or that a newly opened document asks for. */
   #followPick(): void {
     const { picks, compiledOpening: opening, document, function: shown, isStale } = this.playground;
-    const isPicked = picks !== this.#followed.picks || (opening !== this.#followed.opening && !!document.kernel);
+    const opensOnOne = !!document.kernel || !!this.playground.library?.kernels;
+    const isPicked = picks !== this.#followed.picks || (opening !== this.#followed.opening && opensOnOne);
     this.#followed = { picks, opening };
     const line = this.#file ? shown?.source?.line : shown?.line;
     if (isPicked && line && !isStale) this.#scrollTo(line, "start");
