@@ -1,7 +1,7 @@
 //! The largest losses of a launch, in words.
 //!
 //! Each line can lose in four counted ways, which are weighed in clocks: one for an extra LDS cycle, for an extra cache
-//! line and for a cache line's worth of scratch, and four for a whole wave's worth of idle lanes. Those that come to a
+//! line and for a cache line's worth of scratch, and an issue slot for a whole wave's worth of idle lanes. Those that come to a
 //! fiftieth of the time spent issuing are ranked first. Stalls follow, since they are modelled, and other waves may
 //! well hide them.
 
@@ -12,7 +12,6 @@ use crate::report::outputs;
 use crate::sim::recorder::{Space, Touch, Traffic, Verb};
 
 const SHOWN: usize = 3;
-const CLOCKS_PER_SLOT: u64 = 4;
 /// A loss is worth naming if the launch's time is at most so many times as much.
 const NEGLIGIBLE: u64 = 50;
 
@@ -50,8 +49,8 @@ impl LossKind {
             Self::BankConflicts => counts.bank_conflicts,
             Self::CacheLines => counts.cache_lines - counts.fewest_cache_lines,
             Self::Scratch => counts.scratch_bytes.div_ceil(run.target.memory.cache_line_bytes.into()),
-            Self::Divergence => counts.idle_lanes * CLOCKS_PER_SLOT / run.target.wave_size() as u64,
-            Self::Stall => counts.stall_cycles * CLOCKS_PER_SLOT,
+            Self::Divergence => counts.idle_lanes * run.target.clocks_per_slot() / run.target.wave_size() as u64,
+            Self::Stall => counts.stall_cycles * run.target.clocks_per_slot(),
         }
     }
 }
@@ -68,7 +67,7 @@ pub(super) fn largest(run: &Run, lines: &[Vec<&Row>], totals: &Counts) -> Vec<Lo
     for (line, kind) in lines.iter().flat_map(|line| LossKind::ALL.map(|kind| (line, kind))) {
         let clocks = kind.clocks(&line.iter().map(|row| &row.counts).sum(), run);
         let whole = if kind == LossKind::Stall { totals.cycles() } else { totals.executed };
-        if clocks > 0 && clocks * NEGLIGIBLE >= whole * CLOCKS_PER_SLOT {
+        if clocks > 0 && clocks * NEGLIGIBLE >= whole * run.target.clocks_per_slot() {
             let has_share = |row: &&Row| match kind {
                 LossKind::Divergence => row.counts.idle_lanes > 0,
                 _ => kind.clocks(&row.counts, run) > 0,

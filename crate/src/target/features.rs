@@ -109,10 +109,6 @@ bitflags::bitflags! {
         const TEMPORAL_HINTS = 1 << 69;
         /// The cache bit `dlc`.
         const DLC = 1 << 70;
-        /// A buffer resource has `OOB_SELECT`, which chooses how accesses are held to its range.
-        const BUFFER_RANGE_MODES = 1 << 120;
-        /// The registers of a scratch access are signed, so only the whole address must not be negative.
-        const SIGNED_SCRATCH_OFFSETS = 1 << 121;
         /// RDNA's matrix products, which work in VGPRs.
         const WMMA = 1 << 71;
         /// A buffer's resource chooses what is checked against its size.

@@ -62,6 +62,10 @@ pub const RDNA3: Timing = Timing {
 pub const RDNA4: Timing = Timing { pipeline: Some(Pipeline { matrix_passes: [16, 8, 8], ..RDNA3_PIPELINE }), ..RDNA3 };
 
 impl Target {
+    pub fn clocks_per_slot(&self) -> u64 {
+        if self.timing.pipeline.is_some() { 1 } else { 4 }
+    }
+
     /// From an instruction's issue until another can use its result.
     pub fn latency(&self, op: Op) -> u32 {
         match op.format() {

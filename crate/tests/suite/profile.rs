@@ -55,6 +55,20 @@ fn strided_launch(lanes: u32, stride: u32) -> String {
     )
 }
 
+#[test]
+fn the_radeons_serve_32_lanes_in_phases_of_their_own() {
+    let conflicts = |gpu: &str, ty: &str, bytes, stride| {
+        let source = strided(ty, bytes).replace("%stride) {", &format!("%stride) \"target-cpu\"=\"{gpu}\" {{"));
+        let profile = profile(&source, &strided_launch(32, stride));
+        assert_eq!(only(&profile, "ds_load").counts.idle_lanes, 0);
+        only(&profile, "ds_load").counts.bank_conflicts
+    };
+    assert_eq!([1, 2, 32].map(|stride| conflicts("gfx1100", "i32", 4, stride)), [0, 1, 31]);
+    assert_eq!(conflicts("gfx1201", "<4 x i32>", 16, 8), 4 * 7);
+    let phase = |gpu| regatta::target::Target::by_name(gpu).unwrap().lds_phases(16, false).lanes[0];
+    assert_eq!(["gfx1100", "gfx1201"].map(phase), [0xf0_000f, 0xff]);
+}
+
 fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -7,6 +7,7 @@ mod lanes;
 mod launches;
 mod memory;
 pub mod opcodes;
+pub mod rdna;
 mod structs;
 
 use regatta::sim::{self, Launch, Outcome};

@@ -92,7 +92,7 @@ impl Access {
                     }
                     _ => None,
                 };
-                let update = atomic::update(operation, number, target);
+                let update = atomic::update(operation, number, info.format, target);
                 Direction::Atomic { update, expected, result: result.map(|regs| regs.first) }
             }
         };
@@ -134,7 +134,7 @@ impl Access {
 
 /// RDNA has two, which give the size of an element.
 fn swizzle_bits(target: &Target) -> u64 {
-    if target.supports(Features::BUFFER_RANGE_MODES) { SWIZZLED | SWIZZLED >> 1 } else { SWIZZLED }
+    if target.supports(Features::BUFFER_CHECK_MODES) { SWIZZLED | SWIZZLED >> 1 } else { SWIZZLED }
 }
 
 fn two_pieces(

@@ -1,7 +1,7 @@
 //! What atomics do to a value in memory.
 
 use crate::sim::alu::{Float, widen_bf16};
-use crate::target::{Atomic, Features, Number, Target};
+use crate::target::{Atomic, Features, Format, Number, Target};
 
 /// From the old value and the instruction's data to the new value. A compare-and-swap has `new`, then `expected`.
 pub type Update = fn(old: u64, data: u64, expected: u64) -> u64;
@@ -18,6 +18,10 @@ fn quiet<const BITS: u32>(bits: u64) -> Float<BITS> {
     Float(bits).quieted()
 }
 
+fn flushed(bits: u64) -> u64 {
+    Float::<32>(bits).flushed().0
+}
+
 fn in_halves(a: u64, b: u64, add: fn(u64, u64) -> u64) -> u64 {
     add(a & 0xffff, b & 0xffff) | add(a >> 16, b >> 16) << 16
 }
@@ -27,9 +31,11 @@ fn add_bf16(a: u64, b: u64) -> u64 {
 }
 
 /// Values are extended with zeros, and a result is cut to the width of its type.
-pub fn update(operation: Atomic, number: Number, target: &Target) -> Update {
+pub fn update(operation: Atomic, number: Number, format: Format, target: &Target) -> Update {
     let quiets = !target.supports(Features::IEEE_MODE);
+    let flushes = target.coherence.atomic_add_flushes && matches!(format, Format::Global | Format::Buffer);
     match (operation, number) {
+        (Atomic::Add, Number::F32) if flushes => |old, data, _| flushed(add::<32>(flushed(old), flushed(data))),
         (Atomic::Min, Number::F32) if quiets => |old, data, _| quiet::<32>(old).min(quiet(data)).0,
         (Atomic::Max, Number::F32) if quiets => |old, data, _| quiet::<32>(old).max(quiet(data)).0,
         (Atomic::Min, Number::F64) if quiets => |old, data, _| quiet::<64>(old).min(quiet(data)).0,

@@ -8,7 +8,7 @@ use crate::sim::memory::{self, Memory, PRIVATE_APERTURE, SHARED_APERTURE, little
 use crate::sim::recorder::{Space, Touch, Verb};
 use crate::sim::wave::{Scratch, Wave, lanes_of};
 use crate::sim::{Fallible, Fault, scratch_base};
-use crate::target::{Arg, Features, Format, Instruction, Op, Reg};
+use crate::target::{Arg, Errata, Features, Format, Instruction, Op, Reg};
 
 /// The bits of m0 that can be an address in LDS.
 const M0_ADDRESS: u32 = 0x3_ffff;
@@ -115,7 +115,7 @@ impl Resource {
             records: wave.word(regs.first.offset(2)).into(),
             range_mode: wave
                 .target
-                .supports(Features::BUFFER_RANGE_MODES)
+                .supports(Features::BUFFER_CHECK_MODES)
                 .then(|| wave.word(regs.first.offset(3)) >> 28 & 3),
         })
     }
@@ -183,7 +183,7 @@ pub fn run(
         let mut in_range = wave.exec();
         let start = base.wrapping_add_signed(piece.offset.into());
         let addresses: [u64; MAX_LANES] = match &resource {
-            None if format == Format::Scratch && wave.target.supports(Features::SIGNED_SCRATCH_OFFSETS) => {
+            None if format == Format::Scratch && wave.target.supports(Features::SIGNED_SCRATCH_ADDRESSES) => {
                 low.map(|offset| (start as u32).wrapping_add(offset).into())
             }
             None => std::array::from_fn(|lane| start.wrapping_add(u64::from(low[lane]) | u64::from(high[lane]) << 32)),
@@ -198,6 +198,9 @@ pub fn run(
                 resource.base + u64::from(index) * resource.stride + offset + scalar_offset
             }),
         };
+        if access.format == Format::Scratch && access.base != Arg::Off {
+            check_swizzle(wave, &low, start)?;
+        }
         if access.format == Format::Flat {
             for lane in lanes_of(in_range) {
                 check_aperture(wave, access, high[lane], addresses[lane]).map_err(|fault| fault.in_lane(lane))?;
@@ -243,6 +246,17 @@ fn unchanged_lanes(
         old.is_ok_and(|old| old.iter().zip(stored).all(|(old, new)| *old == new))
     };
     lanes_of(lanes).filter(|&lane| is_unchanged(lane)).fold(0, |mask, lane| mask | 1 << lane)
+}
+
+/// `start` is the sum of a scratch access's SGPR and its constant.
+fn check_swizzle(wave: &Wave, offsets: &Lanes, start: u64) -> Fallible {
+    if wave.target.errata.contains(Errata::SCRATCH_SWIZZLE)
+        && let Some(lane) = lanes_of(wave.exec()).find(|&lane| u64::from(offsets[lane] % 4) + start % 4 >= 4)
+    {
+        let message = "the sum of this scratch address carries out of its two lowest bits, which this GPU gets wrong";
+        return Err(Fault::new(message, "add the SGPR to the VGPR first").in_lane(lane));
+    }
+    Ok(())
 }
 
 /// A flat access picks its memory by the high word in its register, before the offset is added.

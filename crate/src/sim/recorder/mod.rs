@@ -23,7 +23,8 @@ pub use self::touch::{Conflicts, Space, Touch, Verb};
 use super::load::Program;
 use super::memory::Memory;
 use crate::diagnostic::Span;
-use crate::target::{Cache, Instruction, Op, Target};
+use crate::target::coherence::Scope;
+use crate::target::{Flags, Instruction, Op, Target};
 
 /// Besides the worst, the executions whose number is a power of two are kept, up to so many.
 const MOST_SAMPLES: usize = 12;
@@ -83,6 +84,7 @@ pub(super) struct Recorder {
     target: &'static Target,
     records: Vec<Record>,
     checker: Checker,
+    has_unmarked_atomic_stores: bool,
     /// By wave of the workgroup.
     arrivals: Vec<Arrivals>,
     /// The number of the wave whose turn it is.
@@ -109,6 +111,7 @@ impl Recorder {
             target: program.target,
             records: records.collect(),
             checker: Checker::new(waves, lds_bytes, is_lds_zeroed, memory),
+            has_unmarked_atomic_stores: program.target.coherence.stores.atomic.at(Scope::Agent).is_empty(),
             arrivals: vec![Arrivals::new(); waves],
             wave: 0,
             touches: Vec::new(),
@@ -154,7 +157,7 @@ impl Recorder {
     fn access(&mut self, pc: usize, memory: &Memory) {
         let record = &mut self.records[pc];
         let traffic = record.traffic.get_or_insert_default();
-        let has_scope = record.inst.modifiers.cache.intersects(Cache::SC0 | Cache::SC1);
+        let has_scope = has_atomic_bits(&record.inst, self.target);
         let mut cost = 0;
         self.runs.clear();
         for (index, touch) in self.touches.iter().enumerate() {
@@ -181,7 +184,9 @@ impl Recorder {
                 }
             }
             let is_atomic = matches!(touch.verb, Verb::Update { .. }) || (has_scope && touch.space != Space::Lds);
-            self.checker.check(touch, pattern.runs(touch), Accessor { pc, wave: self.wave, is_atomic }, memory);
+            let may_store_atomics = touch.space == Space::Global && self.has_unmarked_atomic_stores;
+            let accessor = Accessor { pc, wave: self.wave, is_atomic, may_store_atomics };
+            self.checker.check(touch, pattern.runs(touch), accessor, memory);
         }
         if self.touches.len() > 1 {
             pattern::merge(&mut self.runs);
@@ -204,4 +209,10 @@ impl Recorder {
     pub fn finish(self, kernel: String) -> Recording {
         Recording { kernel, records: self.records, races: self.checker.finish() }
     }
+}
+
+/// Whether a load or a store has the cache bits of an atomic one.
+fn has_atomic_bits(inst: &Instruction, target: &Target) -> bool {
+    let (policy, bits) = (target.coherence.policy(inst.op.has(Flags::STORES)), inst.modifiers.cache);
+    bits != policy.nontemporal && bits.intersects(policy.atomic.at(Scope::System))
 }

@@ -55,6 +55,8 @@ pub struct Accessor {
     pub wave: usize,
     /// It is an atomic, or has the scope bits of an atomic load or store.
     pub is_atomic: bool,
+    /// In this memory, an atomic store looks like a plain one. So a store is taken to be atomic where it meets an atomic.
+    pub may_store_atomics: bool,
 }
 
 pub struct Checker {
@@ -114,6 +116,7 @@ impl Checker {
             touch,
             stale_from: (touch.space == Space::Scalar && !by.is_atomic).then_some(self.scalar_cache_emptied),
             needs_write: touch.space == Space::Lds && touch.verb != Verb::Write && !self.is_lds_zeroed,
+            may_store_atomics: by.may_store_atomics,
             clashes: Vec::new(),
             sees_atomic: false,
         };
@@ -129,7 +132,7 @@ impl Checker {
         for clash in clashes {
             self.report(clash, stamp, touch, memory);
         }
-        if by.is_atomic && touch.verb != Verb::Read {
+        if (by.is_atomic || (by.may_store_atomics && matches!(touch.bytes, 4 | 8))) && touch.verb != Verb::Read {
             self.order.publish(by.wave);
         }
         if by.is_atomic && sees_atomic && matches!(touch.verb, Verb::Read | Verb::Update { returns: true }) {
@@ -221,6 +224,7 @@ struct Visit<'a> {
     /// For a scalar load: its cache may have missed the writes from this time on.
     stale_from: Option<u32>,
     needs_write: bool,
+    may_store_atomics: bool,
     clashes: Vec<Clash>,
     /// Whether another wave has written one of the words atomically.
     sees_atomic: bool,
@@ -251,10 +255,14 @@ impl Visit<'_> {
     }
 
     #[inline]
-    fn races(&self, earlier: Stamp, stamp: Stamp) -> bool {
-        stamp.overlaps(earlier)
-            && !self.order.is_ordered(earlier, stamp.wave())
-            && !(earlier.is_atomic() && stamp.is_atomic())
+    fn races(&self, earlier: Stamp, was_write: bool, stamp: Stamp) -> bool {
+        let are_atomic = || match (earlier.is_atomic(), stamp.is_atomic()) {
+            (true, true) => true,
+            (true, false) => self.may_store_atomics && self.touch.verb == Verb::Write,
+            (false, true) => self.may_store_atomics && was_write,
+            (false, false) => false,
+        };
+        stamp.overlaps(earlier) && !self.order.is_ordered(earlier, stamp.wave()) && !are_atomic()
     }
 
     /// Notes what a stretch's last write means to any access, and says whether the two race.
@@ -263,8 +271,9 @@ impl Visit<'_> {
         if self.needs_write && write.stamp == Stamp::NONE {
             self.object(RaceKind::UnwrittenRead, &Stretch { words: write.words.clone(), stamp }, false, start);
         }
-        self.sees_atomic |= write.stamp.is_atomic() && !self.order.is_by(write.stamp, stamp.wave());
-        self.races(write.stamp, stamp)
+        let is_atomic = write.stamp.is_atomic() || (self.may_store_atomics && write.stamp != Stamp::NONE);
+        self.sees_atomic |= is_atomic && !self.order.is_by(write.stamp, stamp.wave());
+        self.races(write.stamp, true, stamp)
     }
 
     #[inline]
@@ -289,7 +298,7 @@ impl Visit<'_> {
                 continue;
             }
             for read in page.reads(write.words) {
-                if self.races(read.stamp, stamp) {
+                if self.races(read.stamp, false, stamp) {
                     self.object(RaceKind::Race, &read, false, start);
                 }
             }

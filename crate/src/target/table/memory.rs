@@ -114,8 +114,12 @@ macro_rules! memory { ($next:ident $($before:tt)*) => { $next! { $($before)*
         global_atomic_ordered_add_b64_rtn.atomic(OrderedAdd, U64)
             "Adds to a count if it is this wave's turn. Returns the old value.";
     }
-    Global [D] [SADDR2] [LOADS; RDNA] { global_load_addtid_b32 "Loads from an address plus 4 bytes for each lane."; }
-    Global [] [D SADDR2] [STORES; RDNA] { global_store_addtid_b32 "Stores at an address plus 4 bytes for each lane."; }
+    Global [D] [SADDR2] [LOADS; RDNA] {
+        global_load_addtid_b32.loads(4) "Loads from an address plus 4 bytes for each lane.";
+    }
+    Global [] [D SADDR2] [STORES; RDNA] {
+        global_store_addtid_b32.stores(4) "Stores at an address plus 4 bytes for each lane.";
+    }
     Global [D2] [VADDR2 SADDR2] [LOADS CROSS_LANE; RDNA4] {
         global_load_tr_b64.transposes(8, 8) "Loads a matrix of bytes, and transposes it among the lanes.";
     }

@@ -12,9 +12,13 @@ const BARRIER: &str = "fence syncscope(\"workgroup\") release
 /// `%own` is the lane's word of LDS and `%other` that of the other wave's lane; `%out` is its word of a buffer, and
 /// `%peer` that of the other workgroup's lane. The body starts at line 13.
 fn run(body: &str, groups: u32) -> Profile {
+    run_on("gfx942", body, groups)
+}
+
+fn run_on(gpu: &str, body: &str, groups: u32) -> Profile {
     let source = format!(
         "@s = internal addrspace(3) global [128 x i32] undef
-         define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %flag) {{
+         define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %flag) \"target-cpu\"=\"{gpu}\" {{
            %t = call i32 @llvm.amdgcn.workitem.id.x()
            %group = call i32 @llvm.amdgcn.workgroup.id.x()
            %u = xor i32 %t, 64
@@ -117,6 +121,41 @@ fn an_atomic_counter_orders_workgroups() {
     };
     assert_eq!(found(&hand_over("atomicrmw add ptr addrspace(1) %flag, i32 1 acq_rel"), 2), []);
     assert_eq!(found(&hand_over("add i32 %group, 0"), 2), [(RaceKind::Race, [13, 31])]);
+}
+
+/// On some GPUs an atomic store has no bits of its own, and a nontemporal one has those of a scope.
+#[test]
+fn a_flag_orders_workgroups_on_every_kind_of_gpu() {
+    for gpu in ["gfx942", "gfx1100", "gfx1201"] {
+        let races = |load: &str| {
+            let body = format!(
+                "%first = icmp eq i32 %group, 0\nbr i1 %first, label %give, label %take
+                 give:\nstore i32 %u, ptr addrspace(1) %out, !nontemporal !{{i32 1}}\n{BARRIER}
+                 %one = icmp eq i32 %t, 0\nbr i1 %one, label %raise, label %end
+                 raise:\nstore atomic i32 1, ptr addrspace(1) %flag release, align 4\nbr label %end
+                 take:\n%seen = {load}\n%set = icmp eq i32 %seen, 1\nbr i1 %set, label %read, label %end
+                 read:\n%x = load i32, ptr addrspace(1) %peer, !nontemporal !{{i32 1}}
+                 store i32 %x, ptr addrspace(1) %out\nbr label %end
+                 end:"
+            );
+            run_on(gpu, &body, 2).races.len()
+        };
+        assert_eq!(races("load atomic i32, ptr addrspace(1) %flag acquire, align 4"), 0, "{gpu}");
+        assert_eq!(races("add i32 %group, 0"), 1, "{gpu}");
+    }
+}
+
+#[test]
+fn a_split_barrier_orders_only_what_came_before_its_signal() {
+    let (store, signal) = ("store i32 %t, ptr addrspace(3) %own", "call void @llvm.amdgcn.s.barrier.signal(i32 -1)");
+    let (load, wait) = ("%x = load i32, ptr addrspace(3) %other", "call void @llvm.amdgcn.s.barrier.wait(i16 -1)");
+    let races = |steps: [&str; 4]| {
+        let body = steps.join("\nfence syncscope(\"workgroup\") acq_rel\n") + "\nstore i32 %x, ptr addrspace(1) %out";
+        run_on("gfx1201", &body, 1).races.len()
+    };
+    assert_eq!(races([store, signal, wait, load]), 0);
+    assert_eq!(races([signal, store, wait, load]), 1);
+    assert_eq!(races([store, signal, load, wait]), 1);
 }
 
 #[test]
