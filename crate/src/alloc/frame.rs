@@ -262,6 +262,12 @@ impl Frame {
         if used_vgprs + self.lane_vgpr_count() > self.vgprs_within(function.budget.vgprs.count).into() {
             return Err(self.shortage(function, RegClass::Vgpr, function.span, "the function needs", used_vgprs));
         }
+        if let Some(inputs) = function.kernel.as_ref().map(|kernel| kernel.inputs).filter(|it| it.scratch_buffer)
+            && inputs.scratch_wave_offset().index() >= function.budget.sgprs.count
+        {
+            let needed = usize::from(inputs.filled_sgprs().size) - self.target.abi.scratch_resource_regs().count();
+            return Err(self.shortage(function, RegClass::Sgpr, function.span, "the kernel's inputs need", needed));
+        }
         let stack_sgprs = index_in_file(self.target.abi.frame_pointer) + 1;
         if self.has_stack && stack_sgprs > function.budget.sgprs.count.into() {
             let needed = stack_sgprs - self.target.abi.scratch_resource_regs().count();

@@ -174,9 +174,12 @@ impl Task<'_> {
     pub fn budget_too_small(&self, inst: &Inst) -> Diagnostic {
         // Alignment can defeat an instruction that fits by count. One more register is then the least to ask for.
         let mut needed = demand(self, inst, |_| false).max(self.capacity() + 1);
+        // The message adds the resource for scratch, which lies below any fixed SGPR.
+        let resource = self.function.target.abi.scratch_resource_regs();
+        let set_aside = if self.class == RegClass::Sgpr { resource.count() } else { 0 };
         for (_, operand) in self.operands(inst) {
             if let Some(start) = register_of(operand) {
-                needed = needed.max(start + operand.size());
+                needed = needed.max((start + operand.size()).saturating_sub(set_aside));
             }
         }
         let subject = match inst.op {

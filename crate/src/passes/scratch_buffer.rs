@@ -155,9 +155,16 @@ impl Rewriter<'_> {
         };
         let (mut vector, base) = (part(Class::VectorAddress), part(Class::ScalarAddress));
         let constant = base.values.first().and_then(|value| self.constants.get(value)).copied();
-        let scalar = match constant {
-            _ if pointer(self.target, &base).is_some() => base,
-            Some(bytes) if bytes >= 0 && bytes % i32::from(DWORD_BYTES) == 0 => {
+        // The scalar offset is added after the interleaving, so the rest must not be negative by itself.
+        let offset = inst.modifiers.offset;
+        let scalar = match (pointer(self.target, &base), constant) {
+            (Some(_), _) if offset >= 0 => base,
+            (Some(reg), _) => {
+                let address = self.compute(inst, Op::s_mul_hi_u32, vec![reg.into(), self.reciprocal()]);
+                vector = self.add(inst, address, vector);
+                Operand::imm(0)
+            }
+            (_, Some(bytes)) if offset >= 0 && bytes >= 0 && bytes % i32::from(DWORD_BYTES) == 0 => {
                 let scaled = bytes.wrapping_mul(self.target.stack_scale() as i32);
                 self.compute(inst, Op::s_mov_b32, vec![Operand::imm(scaled.into())])
             }
@@ -168,7 +175,7 @@ impl Rewriter<'_> {
                 Operand::imm(0)
             }
         };
-        let (offset, reach) = (inst.modifiers.offset, &self.target.operands.buffer_offsets);
+        let reach = &self.target.operands.buffer_offsets;
         if reach.contains(&offset) && reach.contains(&(offset + i32::from(DWORD_BYTES * (dwords - 1)))) {
             return Address { vector, scalar, offset };
         }

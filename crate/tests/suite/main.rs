@@ -40,6 +40,7 @@ mod report_totals;
 mod rir;
 mod runtime;
 mod scheduling;
+mod scratch_buffer;
 mod selection;
 mod simulator;
 mod source;

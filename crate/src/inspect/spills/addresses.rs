@@ -10,6 +10,8 @@ use crate::target::{Arg, Class, Format, Instruction, Op, Reg, RegRange, Target};
 
 /// How many instructions back an address is followed.
 const DEPTH: u32 = 4;
+/// How many statements back the write of m0 is looked for.
+const M0_DISTANCE: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Estimate {
@@ -89,6 +91,14 @@ impl<'a> Reader<'a> {
         address_parts(inst).map(part).fold(Estimate::exactly(0), Estimate::plus)
     }
 
+    /// m0 holds no value of its own, so this looks for the move just before.
+    fn constant_in_m0(&self, statement: usize) -> Option<Estimate> {
+        let block_start = self.flow.blocks[self.flow.block_of(statement)].statements.start;
+        let mut earlier = (block_start..statement).rev().take(M0_DISTANCE).filter_map(|index| self.code.inst(index));
+        let write = earlier.find(|inst| inst.writes(Reg::M0.range(1))).filter(|inst| inst.op == Op::s_mov_b32)?;
+        u32::try_from(write.uses()[0].imm()?).ok().map(Estimate::exactly)
+    }
+
     /// `arg` is counted as in [`Instruction::args`].
     fn follow(&self, statement: usize, arg: usize, depth: u32) -> Option<Estimate> {
         match self.code.inst(statement)?.args[arg] {
@@ -96,6 +106,7 @@ impl<'a> Reader<'a> {
             Arg::Regs(regs) if self.has_stack && self.code.target.abi.points_into_stack(regs.first) => {
                 return Some(Estimate { base: Some(regs.first), ..Estimate::exactly(0) });
             }
+            Arg::Regs(regs) if regs.first == Reg::M0 => return self.constant_in_m0(statement),
             _ => {}
         }
         let value = &self.values.list[self.values.in_operand(statement, arg).next()?];

@@ -34,6 +34,8 @@ pub enum Field {
     Aligned(Bits, u8),
     /// A VGPR if the second bit is set, and otherwise `off`.
     VectorIf(Bits, Bits),
+    /// A VGPR if the scalar operand in the second bits is `off`, and otherwise `off` itself.
+    VectorOrScalar(Bits, Bits),
     /// An SGPR, or all ones for `off`.
     ScalarOrOff(Bits),
     /// The instruction has no bits for it, since it can only be vcc; or exec, where a comparison writes only that.
@@ -106,6 +108,7 @@ impl Field {
         match self {
             Field::Absent | Field::Vcc | Field::Literal => 0,
             Field::EitherFile(bits, _) if !takes_either_file(op, slot) => bits.mask(),
+            Field::VectorOrScalar(bits, _) => bits.mask(),
             Field::EitherFile(bits, flag) | Field::VectorUnless(bits, flag) | Field::VectorIf(bits, flag) => {
                 bits.mask() | flag.mask()
             }
@@ -134,7 +137,8 @@ impl Field {
             Field::VectorUnless(bits, flag) => bits.get(word) + FIRST_VGPR_CODE * (1 - flag.get(word)),
             Field::Aligned(bits, unit) => bits.get(word) * u32::from(unit),
             Field::VectorIf(_, flag) if flag.get(word) == 0 => return Some(Arg::Off),
-            Field::VectorIf(bits, _) => bits.get(word) + FIRST_VGPR_CODE,
+            Field::VectorOrScalar(_, scalar) if scalar.get(word) != scalar.max() => return Some(Arg::Off),
+            Field::VectorIf(bits, _) | Field::VectorOrScalar(bits, _) => bits.get(word) + FIRST_VGPR_CODE,
             Field::ScalarOrOff(bits) if bits.get(word) == bits.max() => return Some(Arg::Off),
             Field::Scalar(bits) | Field::ScalarOrOff(bits) => bits.get(word),
             Field::Vcc => return Some(Arg::Regs(implied_mask(target, op))),
@@ -194,6 +198,7 @@ impl Field {
                 Some(operand(bits)? | flag.put((is_agpr && takes_either_file(op, slot)).into()))
             }
             Field::VectorUnless(bits, flag) => Some(bits.put(code) | flag.put((!arg.is_vector()).into())),
+            Field::VectorOrScalar(bits, _) => operand(bits),
             Field::VectorIf(bits, flag) => Some(operand(bits)? | flag.put(1)),
             Field::Aligned(bits, unit) => bits.put_all(code / u32::from(unit), false),
             Field::Scalar(bits) | Field::ScalarOrOff(bits) => bits.put_all(code, false),

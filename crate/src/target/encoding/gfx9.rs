@@ -257,7 +257,7 @@ const ACCUMULATOR_MOVE: Layout = VOP3P.holding(|op| op.written_sources() == 1).m
     (OpSelHi(2), bit(60)),
 ]);
 
-const MFMA: Layout = Layout { format: Format::Mfma, ..VOP3P }
+pub const MFMA: Layout = Layout { format: Format::Mfma, ..VOP3P }
     .holding(|op| !op.has(Flags::SCALED))
     .operands(&[
         (Result, EitherFile(LONG_RESULT, bit(15))),
@@ -313,10 +313,10 @@ const GWS: Layout =
     DS.when(bit(16), 1).holding(|op| op.has(Flags::GWS)).operands(&[(Data(0), EitherFile(ADDRESS, DS_AGPRS))]);
 
 const AGPRS: Bits = bit(55);
-const FLAT_RESULT: Operand = (Result, EitherFile(LOADED, AGPRS));
-const VDATA: Operand = (Data(0), EitherFile(DATA, AGPRS));
+pub const FLAT_RESULT: Operand = (Result, EitherFile(LOADED, AGPRS));
+pub const VDATA: Operand = (Data(0), EitherFile(DATA, AGPRS));
 pub const VADDR: Operand = (Address, Operand(ADDRESS));
-const SADDR: Operand = (Base, ScalarOrOff(bits(54, 48)));
+pub const SADDR: Operand = (Base, ScalarOrOff(bits(54, 48)));
 const SEGMENT: Bits = bits(15, 14);
 
 const FLAT: Layout = Layout { returns: bit(16), ..Layout::new(Format::Flat, 2, bits(24, 18)) }
@@ -324,13 +324,13 @@ const FLAT: Layout = Layout { returns: bit(16), ..Layout::new(Format::Flat, 2, b
     .when(SEGMENT, 0)
     .operands(&[FLAT_RESULT, VADDR, VDATA, SADDR])
     .modifiers(&[(SignedOffset, bits(12, 0)), (SC0, bit(16)), (NT, bit(17)), (SC1, bit(25))]);
-const SCRATCH: Layout = Layout { format: Format::Scratch, ..FLAT }.when(SEGMENT, 1).operands(&[
+pub const SCRATCH: Layout = Layout { format: Format::Scratch, ..FLAT }.when(SEGMENT, 1).operands(&[
     FLAT_RESULT,
     (Address, VectorIf(ADDRESS, bit(13))),
     VDATA,
     SADDR,
 ]);
-const GLOBAL: Layout = Layout { format: Format::Global, ..FLAT }.when(SEGMENT, 2);
+pub const GLOBAL: Layout = Layout { format: Format::Global, ..FLAT }.when(SEGMENT, 2);
 
 const TO_LDS: Bits = bit(16);
 const ANY_BUFFER: Layout = Layout { returns: bit(14), ..Layout::new(Format::Buffer, 2, bits(24, 18)) }.operands(&[

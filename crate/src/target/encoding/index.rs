@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use super::fields::Field;
 use super::layout::{Layout, Role, Word, bits};
-use super::{gfx9, gfx9_numbers, rdna, rdna_numbers};
+use super::{cdna2, gfx9, gfx9_numbers, rdna, rdna_numbers};
 use crate::target::gpus::ALL;
 use crate::target::legal::Encoding;
-use crate::target::{Family, Instruction, Op, Target};
+use crate::target::{Family, Features, Instruction, Op, Target};
 
 /// These bits narrow a word down to a few layouts.
 const PREFIX: super::layout::Bits = bits(31, 23);
@@ -60,6 +60,9 @@ impl Index {
     fn new(target: &Target) -> Self {
         let rdna = |layouts, numbers| ([rdna::BOTH, &[layouts]].concat(), [rdna_numbers::BOTH, numbers].concat());
         let (groups, runs) = match target.family {
+            Family::Gfx9 if target.supports(Features::CDNA2) => {
+                (vec![cdna2::LAYOUTS, gfx9::LAYOUTS], gfx9_numbers::NUMBERS.to_vec())
+            }
             Family::Gfx9 => (vec![gfx9::LAYOUTS], gfx9_numbers::NUMBERS.to_vec()),
             Family::Gfx11 => rdna(rdna::GFX11, rdna_numbers::GFX11),
             Family::Gfx12 => rdna(rdna::GFX12, rdna_numbers::GFX12),
@@ -89,6 +92,7 @@ impl Index {
 
     fn add(&mut self, target: &Target, op: Op, number: u16) {
         let (start, roles) = (self.entries.len(), Role::of_operands(op));
+        let mut is_replaced = false;
         for page in self.pages.iter_mut().filter(|page| page.layout.format == target.format(op)) {
             let layout = page.layout;
             let has_encoding = match layout.encoding {
@@ -96,9 +100,10 @@ impl Index {
                 Encoding::Dpp | Encoding::E64Dpp => !roles.contains(&Some(Role::Literal)),
                 _ => target.has_two_encodings(op),
             };
-            if !has_encoding || !(layout.holds)(op) {
+            if !has_encoding || !(layout.holds)(op) || (is_replaced && !layout.replaces) {
                 continue;
             }
+            is_replaced = layout.replaces;
             let field = |role| layout.operands.iter().find(|operand| operand.0 == role).map(|operand| operand.1);
             let fields =
                 roles.map(|role| role.map_or(Field::Absent, |role| field(role).expect("a role has its field")));
@@ -106,7 +111,7 @@ impl Index {
             let operands = slots.zip(fields).fold(0, |mask, (&slot, field)| mask | field.mask(op, slot));
             let whole = Word::MAX >> (Word::BITS as usize - 8 * layout.bytes());
             let (number, spare) =
-                (number + layout.first_opcode, whole & !(layout.mask | layout.opcode.mask() | operands));
+                (number.wrapping_add(layout.first_opcode), whole & !(layout.mask | layout.opcode.mask() | operands));
             for returns in [false, true] {
                 if !op.is_atomic() || returns == op.returns_by_cache_bit() {
                     page.entries[2 * usize::from(number) + usize::from(returns)] = Some(self.entries.len() as u16);

@@ -116,6 +116,8 @@ pub struct Layout {
     pub encoding: Encoding,
     /// Which of the format's rows it is for.
     pub holds: fn(Op) -> bool,
+    /// No later layout holds those rows, unless it has this too.
+    pub replaces: bool,
     /// Of 32 bits, without a literal.
     pub words: u8,
     /// The bits that tell it from other layouts, and their values.
@@ -143,6 +145,7 @@ impl Layout {
             format,
             encoding: Encoding::Plain,
             holds: |_| true,
+            replaces: false,
             words,
             mask: 0,
             pattern: 0,

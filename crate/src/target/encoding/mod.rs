@@ -11,6 +11,7 @@
 //!
 //! Nothing else in the crate refers to these tables, so a program that never handles bytes does not carry them.
 
+mod cdna2;
 mod dual;
 mod fields;
 mod gfx9;

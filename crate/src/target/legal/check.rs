@@ -55,7 +55,13 @@ type Verdict = Result<(), Violation>;
 impl Target {
     /// The smallest encoding that holds the instruction, or a sentence on why none does.
     pub fn encoding(&self, inst: &Instruction) -> Result<Encoding, String> {
-        self.check_rules(inst).map_err(|violation| violation.to_string())
+        let encoding = self.check_rules(inst).map_err(|violation| violation.to_string())?;
+        // Regatta IR is free of this rule, since its accesses become the buffer's.
+        let has_one_address = || inst.uses().iter().filter(|&&arg| arg == Arg::Off).count() == 1;
+        if inst.op.format() == Format::Scratch && !self.supports(Features::AFTER_CDNA2) && !has_one_address() {
+            return Err(format!("{} needs its address in either a VGPR or an SGPR", self.name_of(inst.op)));
+        }
+        Ok(encoding)
     }
 
     /// As [`Self::encoding`], for a caller that needs to know the kind of fault.
@@ -301,12 +307,9 @@ fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
         let data = inst.slots().zip(inst.args).filter(|(slot, _)| slot.class == Class::Data);
         require(all_equal(data.map(|(_, arg)| arg.regs().map(|regs| regs.first.bank()))), "mixes VGPR and AGPR data")?;
     }
-    if inst.op.format() == Format::Scratch && !target.supports(Features::AFTER_CDNA2) {
-        let absent = inst.uses().iter().filter(|&&arg| arg == Arg::Off).count();
-        require(absent == 1, "needs its address in either a VGPR or an SGPR")?;
-    }
     // LLVM's assembler lacks these two forms.
-    let is_vgpr_only = matches!(inst.op, Op::global_atomic_add_f32_rtn | Op::global_atomic_pk_add_f16_rtn);
+    let is_vgpr_only = matches!(inst.op, Op::global_atomic_add_f32_rtn | Op::global_atomic_pk_add_f16_rtn)
+        && !target.supports(Features::CDNA2);
     require(!is_vgpr_only || inst.written().all(|regs| regs.first.bank() == Bank::Vgpr), "cannot return in an AGPR")?;
     if let (Format::Mfma, Arg::Regs(result), Arg::Regs(addend)) = (inst.op.format(), inst.args[0], inst.accumulator()) {
         require(result.first.bank() == addend.first.bank(), "needs its result and its accumulator in one file")?;

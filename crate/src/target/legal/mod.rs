@@ -12,7 +12,9 @@ pub(super) use constants::{inline_code, inline_value};
 pub use constants::{inline_float, is_inline, is_literal, literal_word, sign_extend};
 pub use formats::{Encoding, fits_short};
 
-use super::{Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Matrix, Modifiers, Op, Sdwa, Slot, Target, Type};
+use super::{
+    Arg, Cache, Class, Dpp, Errata, Features, Flags, Format, Matrix, Modifiers, Number, Op, Sdwa, Slot, Target, Type,
+};
 
 /// The limits on operands that differ between GPUs.
 #[derive(Clone, Debug)]
@@ -184,11 +186,16 @@ fn takes_cache_bits(target: &Target, op: Op, cache: Cache) -> bool {
     if !(format.is_vmem() || is_scalar) || !target.cache_bits().contains(cache) {
         return false;
     }
+    let is_float_atomic = || {
+        let transfer = op.access().map(|access| access.transfer);
+        matches!(transfer, Some(super::Transfer::Atomic(_, Number::F32 | Number::F64 | Number::PackedF16)))
+    };
     match () {
         _ if target.supports(Features::TEMPORAL_HINTS) => {
             super::syntax::has_hint(op, if op.returns_by_cache_bit() { cache | Cache::SC0 } else { cache })
         }
         _ if is_scalar => (Cache::GLC | Cache::DLC).contains(cache),
+        _ if target.supports(Features::CDNA2) && cache.contains(Cache::SC1) && is_float_atomic() => false,
         _ => has_address || (target.supports(Features::SCOPE_BITS) && !cache.contains(Cache::NT)),
     }
 }
@@ -206,8 +213,9 @@ fn select_bits(target: &Target, op: Op) -> u8 {
             _ => 0,
         },
         _ if !target.supports(Features::HALVES) => {
-            let selects =
-                op.has(Flags::OP_SEL | Flags::KEEPS_HALF | Flags::SCALED) || (is_packed && !op.has(Flags::DOT));
+            let selects_in_dots = is_packed && target.supports(Features::CDNA2) && info.uses[0].ty.is_packed();
+            let selects = op.has(Flags::OP_SEL | Flags::KEEPS_HALF | Flags::SCALED)
+                || (is_packed && (!op.has(Flags::DOT) || selects_in_dots));
             if selects { u8::MAX } else { 0 }
         }
         _ if is_packed => 7 * u8::from(!op.has(Flags::DOT) || info.uses[0].ty.is_packed()),

@@ -241,6 +241,11 @@ impl Coder {
         format!("{{{}}}", (0..size).map(unit).collect::<Vec<_>>().join(", "))
     }
 
+    /// The number of one that a value can be fixed to.
+    fn low_sgpr(&mut self) -> usize {
+        gpu().abi.scratch_resource_regs().count() + usize::from(self.rng.u8(..6))
+    }
+
     /// Mostly a whole one from earlier, as in real code.
     fn accumulator(&mut self, kind: Kind) -> String {
         let earlier = self.pool.accumulators.iter().rev().filter(|(_, other)| *other == kind).nth(self.rng.usize(..2));
@@ -257,6 +262,8 @@ impl Coder {
             _ => self.accumulator(kind) + "^0",
         };
         let (op, size) = match kind {
+            Kind::Quad if gpu().has(Op::v_mfma_i32_16x16x16_i8) => (Op::v_mfma_i32_16x16x16_i8, 1),
+            Kind::Tile if gpu().has(Op::v_mfma_i32_32x32x8_i8) => (Op::v_mfma_i32_32x32x8_i8, 1),
             Kind::Quad => (Op::v_mfma_i32_16x16x32_i8, 2),
             Kind::Tile => (Op::v_mfma_i32_32x32x16_i8, 2),
             _ if gpu().has(Op::v_wmma_i32_16x16x16_iu8) => (Op::v_wmma_i32_16x16x16_iu8, 2),
@@ -501,7 +508,7 @@ impl Coder {
         let line = match self.rng.u8(..3) {
             0 => format!("{name} = keep {}^0, {}@v{}", self.tuple(size), self.vector(), self.rng.u8(..4)),
             1 => format!("{name}, {name}c:v2! = keep {}^0, {}", self.tuple(size), self.vector()),
-            _ => format!("{name} = keep {}^0, {}@s{}", self.tuple(size), self.scalar(), self.rng.u8(..6)),
+            _ => format!("{name} = keep {}^0, {}@s{}", self.tuple(size), self.scalar(), self.low_sgpr()),
         };
         self.line(line);
         self.pool.vectors.extend((0..size).map(|unit| format!("{name}[{unit}]")));

@@ -137,8 +137,8 @@ impl Interpreter<'_> {
                 group.iter_mut().zip(returned).for_each(|(lane, done)| lane.receive(inst.defs(), &done.registers));
                 return Some(());
             }
-            (Op::v_mfma_i32_16x16x32_i8, _) => matrix_product(16, inst, group),
-            (Op::v_mfma_i32_32x32x16_i8, _) => matrix_product(32, inst, group),
+            (Op::v_mfma_i32_16x16x32_i8 | Op::v_mfma_i32_16x16x16_i8, _) => matrix_product(16, inst, group),
+            (Op::v_mfma_i32_32x32x16_i8 | Op::v_mfma_i32_32x32x8_i8, _) => matrix_product(32, inst, group),
             (Op::v_wmma_i32_16x16x16_iu8 | Op::v_wmma_i32_16x16x16_iu8_wide, _) => wave_matrix_product(inst, group),
             (Op::v_readfirstlane_b32, _) => same_for_all(first(group[0])),
             (Op::s_and_b32 | Op::s_and_b64, _) if inst.uses()[1] == self.program.target.exec().into() => {

@@ -146,7 +146,7 @@ fn pseudo_name(opcode: &str, attempt: usize) -> Option<String> {
     for with_carry_in in ["V_ADDC", "V_SUBB", "V_SUBBREV"] {
         stem = stem.replace(&format!("{with_carry_in}_CO_"), &format!("{with_carry_in}_"));
     }
-    if let Some((name, registers)) = stem.split_once("_gfx940_") {
+    if let Some((name, registers)) = stem.split_once("_gfx940_").or(stem.split_once("_gfx90a_")) {
         stem = format!("{name}{}_e64", if registers == "vcd" { "_vgprcd" } else { "" });
     }
     let bare = stem.trim_end_matches("_e64").trim_end_matches("_e32");

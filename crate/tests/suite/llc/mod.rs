@@ -10,6 +10,7 @@ mod code_objects;
 mod coherence;
 mod interface;
 mod intrinsics;
+mod linking;
 mod mir;
 mod object;
 mod signatures;
