@@ -41,7 +41,8 @@ fn names_halves(module: &Module) -> bool {
     let target = module.target;
     let mut code = module.statements.iter().filter_map(Statement::inst);
     target.supports(Features::NAMED_HALVES)
-        || (target.supports(Features::HALVES) && code.any(|inst| target.must_name_halves(&inst.instruction)))
+        || (target.supports(Features::HALVES)
+            && code.any(|inst| target.must_name_halves(&inst.instruction, inst.encoding)))
 }
 
 struct Printer {

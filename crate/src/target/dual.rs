@@ -82,6 +82,12 @@ impl Instruction {
         }))
     }
 
+    /// The indices of its operands in the order of assembly, tied ones included.
+    pub fn in_spelled_order(&self) -> impl Iterator<Item = usize> + use<> {
+        let order = if self.op == Op::v_dual { [0, 2, 3, 1, 4, 5] } else { [0, 1, 2, 3, 4, 5] };
+        order.into_iter().take(self.slots().count())
+    }
+
     /// The same with its first two sources exchanged, if some opcode computes that.
     fn commuted(&self) -> Option<Instruction> {
         let mut other = Instruction { op: self.op.swapped()?, ..*self };
@@ -103,12 +109,19 @@ impl Target {
                 // AMD's guide does not let X overwrite a source of Y, although LLVM's assembler does.
                 let may_swap = !first.read().any(|regs| second.writes(regs));
                 let [x, y] = if may_swap && !one.op.dual_slots().x { [other, one] } else { [one, other] };
-                if self.check_pair(x, y).is_ok() {
+                // LLVM 22's assembler does not know that one VGPR can serve both.
+                let shares_vgpr = x.uses().iter().zip(y.uses()).any(|(a, b)| a == b && a.is_vector());
+                if self.check_pair(x, y).is_ok() && (!shares_vgpr || self.has_own_ports(x, y)) {
                     return Some(Instruction::dual(x, y));
                 }
             }
         }
         None
+    }
+
+    /// On RDNA4, the second of two moves reads through the port of a third source.
+    fn has_own_ports(&self, x: &Instruction, y: &Instruction) -> bool {
+        self.family == Family::Gfx12 && [x.op, y.op] == [Op::v_mov_b32; 2]
     }
 
     /// The rule that keeps two instructions from being X and Y, as a sentence without its subject.
@@ -121,10 +134,12 @@ impl Target {
         if share_bank(x.args.first(), y.args.first(), 1) {
             return Err("needs one even and one odd result");
         }
-        // On RDNA4, the second of two moves reads through the port of a third source.
-        let has_own_ports = self.family == Family::Gfx12 && [x.op, y.op] == [Op::v_mov_b32; 2];
-        let conflicts = |source: usize| share_bank(x.uses().get(source), y.uses().get(source), BANK_MASKS[source]);
-        if !has_own_ports && (0..BANK_MASKS.len()).any(conflicts) {
+        let conflicts = |source: usize| {
+            let (a, b) = (x.uses().get(source), y.uses().get(source));
+            // RDNA4 reads one VGPR once for both.
+            share_bank(a, b, BANK_MASKS[source]) && (a != b || self.family != Family::Gfx12)
+        };
+        if !self.has_own_ports(x, y) && (0..BANK_MASKS.len()).any(conflicts) {
             return Err(
                 "needs sources in the same place to be in different banks, which go by a VGPR's number modulo 4",
             );

@@ -4,6 +4,7 @@
 //! one for the result. On RDNA that goes for the short encodings too, which keep the bit in place of the register
 //! number's highest.
 
+use super::legal::Encoding;
 use super::{Class, Features, Flags, Format, Instruction, Op, Target};
 
 /// The VGPRs whose halves a short encoding can name.
@@ -62,8 +63,9 @@ impl Target {
     }
 
     /// Whether the instruction can be spelled only with `v0.l` and `v0.h`.
-    pub fn must_name_halves(&self, inst: &Instruction) -> bool {
-        let has_high_half = || inst.modifiers.op_sel & self.half_selects(inst.op) != 0 && !self.spells_op_sel(inst.op);
+    pub fn must_name_halves(&self, inst: &Instruction, encoding: Encoding) -> bool {
+        let has_op_sel = || encoding != Encoding::E32 && self.spells_op_sel(inst.op);
+        let has_high_half = || inst.modifiers.op_sel & self.half_selects(inst.op) != 0 && !has_op_sel();
         matches!(inst.op, Op::v_mov_b16 | Op::v_swap_b16) || (inst.modifiers.op_sel != 0 && has_high_half())
     }
 

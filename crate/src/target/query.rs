@@ -117,6 +117,11 @@ impl Op {
         matches!(self, Op::sched_group_barrier | Op::iglp_opt)
     }
 
+    /// Whether its source is the number of a barrier, in m0 or as an inline constant.
+    pub(super) fn names_barrier(self) -> bool {
+        self.format() == Format::Sop1 && self.info().needs.contains(super::Features::SPLIT_BARRIER)
+    }
+
     pub fn sends_message(self) -> bool {
         matches!(self, Op::s_sendmsg | Op::s_sendmsghalt | Op::s_sendmsg_rtn_b32 | Op::s_sendmsg_rtn_b64)
     }

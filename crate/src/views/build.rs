@@ -75,8 +75,8 @@ impl Built<'_> {
     /// As for a compile, `occurrence` counts the earlier operands that are the same registers.
     pub(super) fn nodes_in_operand(&self, index: usize, regs: RegRange, occurrence: usize) -> Vec<NodeId> {
         let Some(inst) = self.instruction(index) else { return Vec::new() };
-        let spelled = inst.slots().enumerate().filter(|(arg, slot)| !slot.tied && inst.args[*arg].regs() == Some(regs));
-        let arg = spelled.map(|(arg, _)| arg).nth(occurrence);
+        let spelled = inst.in_spelled_order().take(inst.defs().len() + inst.op.written_sources());
+        let arg = spelled.filter(|&arg| inst.args[arg].regs() == Some(regs)).nth(occurrence);
         let mut nodes: Vec<NodeId> =
             arg.into_iter().flat_map(|arg| self.values.in_operand(index, arg)).map(ValueId::index).collect();
         nodes.dedup();

@@ -136,10 +136,15 @@ impl Subject<'_> {
             selection.assembly_lines.extend(finding.owed_to);
         }
         let (sgprs, vgprs) = (code.in_use(index, File::Scalar), code.in_use(index, File::Vector));
-        selection.details.extend([
-            format!("{}.", op.info().help.trim_end_matches('.')),
-            format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))),
-        ]);
+        selection.details.push(op.info().help.into());
+        let pair = match self {
+            Self::Compiled(compiled) => code.inst(compiled.function, index).and_then(|inst| inst.modifiers.pair),
+            Self::Built(built) => built.instruction(index).and_then(|inst| inst.modifiers.pair),
+        };
+        for (place, op) in ["First", "Second"].into_iter().zip(pair.into_iter().flatten()) {
+            selection.details.push(format!("{place}: {}", op.info().help));
+        }
+        selection.details.push(format!("{vgprs} VGPRs and {sgprs} SGPRs in use{}.", in_loops(code.loop_depth(index))));
         selection.details.extend(code.source(index).map(|source| format!("From {source}.")));
         selection
     }

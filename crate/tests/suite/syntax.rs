@@ -5,11 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
-use regatta::mc;
 use regatta::target::{
-    Arg, Cache, Class, Condition, Dpp, Flags, Format, Instruction, Modifiers, Op, Reg, SourceModifiers, Target, Type,
-    syntax,
+    Arg, Cache, Class, Condition, Dpp, Flags, Format, Instruction, Modifiers, Op, Reg, Slot, SourceModifiers, Target,
+    Type, syntax,
 };
+use regatta::{ir, mc};
 
 use crate::gallery::files_with_extensions;
 
@@ -64,6 +64,9 @@ const RDNA4: &str = "
     v_max_num_f64_e32 v[1:2], s[2:3], v[5:6]
     v_cvt_f32_fp8_e64 v0, v1 byte_sel:3
     v_dual_mov_b32 v0, v2 :: v_dual_mov_b32 v1, v6
+    v_dual_sub_f32 v0, v2, v4 :: v_dual_sub_f32 v1, v3, v4
+    v_cvt_pk_f32_fp8_e32 v[0:1], v2.h
+    v_cvt_pk_f32_fp8_e64 v[0:1], v2 op_sel:[1,0]
     v_swmmac_i32_16x16x32_iu8 v[0:7], v[8:9], v[10:13], v14 index_key:1 neg_lo:[1,0,0] clamp
     global_load_b32 v0, v1, s[0:1] offset:-70000 th:TH_LOAD_BYPASS scope:SCOPE_SYS
     buffer_atomic_add_u32 v0, v1, s[0:3], null offen th:TH_ATOMIC_RETURN scope:SCOPE_DEV
@@ -117,6 +120,22 @@ fn a_refusal_names_the_rule() {
 }
 
 #[test]
+fn regatta_ir_takes_the_names_of_any_gpu_and_prints_its_own() {
+    let text = "kernel k(%p: i32*)
+      %at = v_lshlrev_b32 2, %tid
+      %x = global_load_b32 %at, %p
+      %y = v_add_nc_u32_e32 %x, %group.y
+      %z = global_atomic_add_rtn %at, %y, %p
+      %w = global_atomic_max_u32_rtn %at, %z, %p
+      global_store_dword %at, %w, %p";
+    for (name, atomic) in [("gfx942", "global_atomic_umax_rtn"), ("gfx1201", "global_atomic_max_u32_rtn")] {
+        let printed = ir::text::print(&ir::text::parse_for(text, Some(gpu(name))).unwrap());
+        assert!(printed.contains(atomic), "{printed}");
+        assert_eq!(ir::text::print(&ir::text::parse(&printed).unwrap()), printed);
+    }
+}
+
+#[test]
 fn a_pair_keeps_the_order_of_its_reads_and_writes() {
     let target = gpu("gfx1100");
     let pair = |first: &str, second: &str| {
@@ -148,6 +167,7 @@ fn plain(target: &Target, op: Op) -> Instruction {
         let (size, place) = (usize::from(slot.size), 16 * index as u16);
         inst.args[index] = match slot.class {
             _ if slot.tied => inst.args[op.tied_result(index)],
+            Class::ScalarSource if index + 1 == inst.slots().count() && slot.size == 1 => Arg::Regs(Reg::M0.range(1)),
             Class::Sgpr | Class::ScalarSource => Arg::Regs(Reg::sgpr(place).range(size)),
             Class::Mask => Arg::Regs(if target.implies_exec(op) { target.exec() } else { target.vcc() }),
             Class::ScalarAddress => Arg::Off,
@@ -193,13 +213,18 @@ fn variations(target: &Target, base: Instruction) -> Vec<(String, Instruction)> 
                 vary(&format!("dpp {name} {index}"), &|inst| (inst.args[index], inst.modifiers.dpp) = (arg, dpp));
             }
         }
-        for applied in [SourceModifiers::NEG, SourceModifiers::ABS].into_iter().filter(|_| is_valu && is_source) {
-            vary(&format!("{applied:?} {index}"), &|inst| inst.source_modifiers[index] = applied);
+        let signs = [("neg", SourceModifiers::NEG), ("abs", SourceModifiers::ABS)];
+        for (name, applied) in signs.into_iter().filter(|_| is_valu && is_source) {
+            vary(&format!("{name} {index}"), &|inst| inst.source_modifiers[index] = applied);
         }
         if target.is_half(op, index) {
             let bit = op.select_bit(index);
             vary(&format!("high {index}"), &|inst| inst.modifiers.op_sel = bit);
-            vary(&format!("high sgpr {index}"), &|inst| (inst.args[index], inst.modifiers.op_sel) = (sgprs(0, 1), bit));
+            if target.selects_halves(op) {
+                vary(&format!("high sgpr {index}"), &|inst| {
+                    (inst.args[index], inst.modifiers.op_sel) = (sgprs(0, 1), bit)
+                });
+            }
         }
     }
     if is_valu {
@@ -264,25 +289,27 @@ fn assembled_by_llvm(target: &Target, lines: &[&str]) -> Vec<Option<String>> {
 fn llvm_takes_and_refuses_the_same_forms() {
     let target = gpu(&std::env::var("REGATTA_GPU").unwrap_or("gfx1100".into()));
     let stands_for_its_family = |op: &Op| op.condition().is_none_or(|condition| condition == Condition::LESS);
-    let ops = Op::ALL.iter().copied().filter(|&op| !op.is_pseudo() && op != Op::v_dual && target.has(op));
+    let ops =
+        Op::ALL.iter().copied().filter(|&op| !op.is_pseudo() && op != Op::v_dual && !op.is_branch() && target.has(op));
     let mut forms = Vec::new();
     for op in ops {
         let all = variations(target, plain(target, op)).into_iter();
         let count = if stands_for_its_family(&op) { usize::MAX } else { 1 };
-        forms.extend(all.take(count).map(|(change, inst)| (change, op, syntax::spell(target, &inst))));
+        forms.extend(all.take(count).map(|(change, inst)| (change, inst, syntax::spell(target, &inst))));
     }
     let ours: Vec<Option<String>> = forms.iter().map(|(.., line)| respelled(target, line).ok()).collect();
     let theirs = assembled_by_llvm(target, &forms.iter().map(|(.., line)| line.as_str()).collect::<Vec<_>>());
     let printed = assembled_by_llvm(target, &ours.iter().map(|line| line.as_deref().unwrap_or("")).collect::<Vec<_>>());
     let mut wrong = BTreeMap::<_, (&str, BTreeSet<&str>)>::new();
-    for (index, (change, op, line)) in forms.iter().enumerate() {
+    for (index, (change, inst, line)) in forms.iter().enumerate() {
         let fault = match (&ours[index], &theirs[index]) {
             (Some(_), _) if printed[index].is_none() => "LLVM refuses what is printed for",
             (Some(_), Some(_)) if printed[index] != theirs[index] => "other bytes come of printing",
-            (None, Some(_)) if !is_refused_on_purpose(change, *op) => "only LLVM takes",
+            (None, Some(_)) if !is_refused_on_purpose(change, inst.op) => "only LLVM takes",
+            (_, None) if target.encoding(inst).is_ok() => "only the rules allow",
             _ => continue,
         };
-        wrong.entry((fault, change)).or_insert((line, BTreeSet::new())).1.insert(target.mnemonic(*op));
+        wrong.entry((fault, change)).or_insert((line, BTreeSet::new())).1.insert(target.mnemonic(inst.op));
     }
     let report =
         wrong.iter().map(|((fault, change), (line, ops))| format!("{fault} {change}, as in `{line}`: {ops:?}\n"));
@@ -290,9 +317,19 @@ fn llvm_takes_and_refuses_the_same_forms() {
     assert!(ours.iter().flatten().count() > 5000 && theirs.iter().filter(|bytes| bytes.is_none()).count() > 5000);
 }
 
-/// Forms that LLVM's assembler lets through, although the hardware gives them no meaning.
+/// Forms that LLVM's assembler lets through, although it drops bits of them or the hardware gives them no meaning.
 fn is_refused_on_purpose(change: &str, op: Op) -> bool {
-    change.is_empty() && op.has(Flags::DOT)
+    let is_wide = |slot: &Slot| slot.size > 2;
+    match change.split(' ').next().unwrap() {
+        "abs" | "neg" => op.info().defs.len() == 2 || matches!(op, Op::v_cmp_class_f16 | Op::v_cmpx_class_f16),
+        "neg_lo" | "neg_hi" => op.has(Flags::CHOOSES_SIGNS),
+        "op_sel" | "op_sel_hi" => op.has(Flags::WMMA),
+        "null" => op.info().defs.iter().any(is_wide),
+        "offset" => op.format() == Format::Buffer || op.has(Flags::PREFETCHES),
+        // `v_s_exp_f32` and its like.
+        "v201" => op.has(Flags::IGNORES_EXEC) && op.has(Flags::TRANSCENDENTAL),
+        _ => false,
+    }
 }
 
 /// Numbers in one spelling, and no spaces.

@@ -27,7 +27,7 @@ fn a_mnemonic_leads_back_to_its_row() {
     for &target in Target::all() {
         for &op in Op::ALL.iter().filter(|&&op| target.has(op) && !op.is_pseudo() && op != Op::v_dual) {
             let found = target.op(target.mnemonic(op)).unwrap();
-            assert!([Some(found), found.returning(), found.into_lds()].contains(&Some(op)), "{op:?}");
+            assert!([Some(found), found.returning(), target.with_lds(found)].contains(&Some(op)), "{op:?}");
         }
         assert_eq!((target.op("copy"), target.op("global_atomic_add_rtn")), (None, None));
     }

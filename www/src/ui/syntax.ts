@@ -7,7 +7,7 @@ const KINDS = {
   label: /^[\w.$'-]+:/,
   value: /[%@](?:"[^"]*"|[\w.$'\u0080-\uffff-]+)/,
   string: /"[^"]*"/,
-  register: /\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|scc\b|m0\b)/,
+  register: /\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|scc\b|m0\b|ttmp\d+\b)/,
   keyword:
     /\b(?:define|declare|kernel|function|attributes|target|phi|br|ret|switch|label|i\d+|half|bfloat|float|double|ptr|void)\b|^\s*\.\w+/,
   number: /(?<![\w.])-?(?:0x[\dA-Za-z]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?)\b/,

@@ -26,7 +26,11 @@ impl Verifier<'_> {
         let m0_terms = inst.m0_terms().len().clamp(inst.op.has(Flags::READS_M0).into(), 2);
         let source_count = info.uses.len() + usize::from(has_old) + m0_terms;
         if inst.defs().len() != info.defs.len() || inst.uses().len() != source_count {
-            let message = format!("{} has {} result(s) and {source_count} source(s)", info.name, info.defs.len());
+            let message = format!(
+                "{} has {} result(s) and {source_count} source(s)",
+                self.target.name_of(inst.op),
+                info.defs.len()
+            );
             return fail(inst.span, message, usage(self.target, inst.op, has_old));
         }
         if has_old && inst.uses()[info.uses.len()].tied != Some(0) {
@@ -178,7 +182,7 @@ fn usage(target: &Target, op: Op, has_old: bool) -> String {
         _ if info.uses.is_empty() => "m0-content",
         _ => ", m0-content",
     };
-    format!("the form is `{}{equals}{} {}{old}`", list(info.defs), info.name, list(info.uses))
+    format!("the form is `{}{equals}{} {}{old}`", list(info.defs), target.name_of(op), list(info.uses))
 }
 
 fn describe_slot(target: &Target, slot: Slot) -> String {

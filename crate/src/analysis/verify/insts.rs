@@ -15,7 +15,7 @@ impl Verifier<'_> {
         let mut written = RegSet::default();
         for (index, inst) in block.insts.iter().enumerate() {
             if let Some(remedy) = remedy_if_forbidden(inst) {
-                return fail(inst.span, format!("Regatta IR has no `{}`", inst.op.name()), remedy);
+                return fail(inst.span, format!("Regatta IR has no `{}`", self.target.name_of(inst.op)), remedy);
             }
             self.check_position(inst, id, index)?;
             self.check_operands(inst)?;
@@ -96,10 +96,13 @@ fn remedy_if_forbidden(inst: &Inst) -> Option<&'static str> {
         // Selection marks the one that stands for `llvm.amdgcn.endpgm`.
         Op::s_endpgm if inst.ordered => None,
         _ if op.has(Flags::JUMPS | Flags::ENDS) => Some("write `ret` or `call`"),
-        Op::spill | Op::reload | Op::v_swap_b32 => Some("remove it: the allocator inserts these"),
+        Op::spill | Op::reload | Op::v_swap_b32 | Op::v_swap_b16 => Some("remove it: the allocator inserts these"),
         _ if has_slot(Class::Agpr) => Some("use VGPRs: the allocator keeps AGPRs for spills"),
         _ if op.has(Flags::INDEXES) => {
             Some("select with `v_cndmask_b32` or `s_cselect_b32`: values have no register numbers to index")
+        }
+        Op::v_fmaak_f16 | Op::v_fmamk_f16 => {
+            Some("write `v_fma_f16`, which takes a literal too and reaches every VGPR")
         }
         Op::s_setvskip => Some("branch round the code instead"),
         _ => None,

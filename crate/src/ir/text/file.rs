@@ -62,11 +62,11 @@ fn is_heading(line: &str) -> bool {
 pub fn is_regatta_ir(source: &str) -> bool {
     let mut unlabelled = lines(source).map(|line| split_label(line).map_or(line, |(_, rest)| rest));
     unlabelled.find(|line| !line.is_empty() && !line.starts_with('.')).is_some_and(|line| {
-        let op = find_op(split_word(split_results(line).1).0).filter(|&op| op != Op::call);
+        let op = || find_op(Target::DEFAULT, split_word(split_results(line).1).0).filter(|&op| op != Op::call);
         is_heading(line)
             || split_word(line).0 == "rir"
             || line.starts_with("target gfx")
-            || (op.is_some() && line.contains('%'))
+            || (line.contains('%') && op().is_some())
     })
 }
 

@@ -12,7 +12,7 @@ use crate::ir::{
     Relocation, Value,
 };
 use crate::target::syntax::{write_constant, write_modifiers, write_register};
-use crate::target::{Class, Op, Slot, SourceModifiers, Target};
+use crate::target::{Op, Slot, SourceModifiers, Target};
 
 /// What is printed before allocation parses to the same program.
 pub fn print(program: &Program) -> String {
@@ -145,7 +145,7 @@ impl Printer<'_> {
         if inst.def_count > 0 {
             out.push_str(" = ");
         }
-        out.push_str(info.name);
+        out.push_str(function.target.name_of(inst.op));
         if !inst.uses().is_empty() {
             out.push(' ');
         }
@@ -204,7 +204,7 @@ impl Printer<'_> {
                     None => out.push_str("symbol"),
                 }
             }
-            (OperandKind::Off, Some(slot)) if slot.class == Class::Mask => out.push_str("null"),
+            (OperandKind::Off, Some(slot)) => out.push_str(slot.class.name_of_nothing()),
             (OperandKind::Off, _) => out.push_str("off"),
             (OperandKind::Slot(slot), _) => _ = write!(out, "{slot:?}"),
             (OperandKind::Place(place), _) => _ = write!(out, "{place}"),

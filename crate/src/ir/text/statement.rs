@@ -7,7 +7,7 @@ use super::names::{is_name, is_name_char};
 use super::shapes::Shape;
 use crate::diagnostic::{Diagnostic, Span, nearest_name};
 use crate::ir::{ExecMode, LdsSets, Relocation};
-use crate::target::syntax::{parse_modifiers, parse_register, parse_source, split_operands};
+use crate::target::syntax::{parse_modifiers, parse_register, parse_source, parse_system_register, split_operands};
 use crate::target::{Modifiers, Op, RegRange, SourceModifiers, Target};
 
 /// The whole input, and the GPU that it is read for.
@@ -150,10 +150,17 @@ pub fn split_results(line: &str) -> (Option<&str>, &str) {
     }
 }
 
-/// An encoding suffix, as pasted assembly has it, is ignored.
-pub fn find_op(name: &str) -> Option<Op> {
-    let bare = || ["_e32", "_e64", "_dpp", "_sdwa"].into_iter().find_map(|suffix| name.strip_suffix(suffix));
-    Op::from_name(name).or_else(|| Op::from_name(bare()?))
+/// By the GPU's own name, by the row's, or else by any other GPU's, so that one text serves them all. An encoding suffix,
+/// as pasted assembly has it, is ignored.
+pub fn find_op(target: &Target, name: &str) -> Option<Op> {
+    let row = Op::from_name(name).filter(|&op| op != Op::v_dual);
+    if row.is_some_and(|op| target.has(op)) {
+        return row;
+    }
+    let bare =
+        || ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"].into_iter().find_map(|suffix| name.strip_suffix(suffix));
+    let elsewhere = || Target::all().iter().find_map(|other| other.op_with_name(name));
+    target.op_with_name(name).or(row).or_else(|| find_op(target, bare()?)).or_else(elsewhere)
 }
 
 impl<'a> Source<'a> {
@@ -181,15 +188,16 @@ impl<'a> Source<'a> {
             "end" | "s_endpgm" if rest.is_empty() => (Action::End, vec![]),
             "phi" => self.phi(rest)?,
             _ => {
-                let op = find_op(word).ok_or_else(|| {
+                let op = find_op(self.target, word).ok_or_else(|| {
                     let target = self.target;
-                    let remedy =
-                        match nearest_name(word, Op::ALL.iter().map(|op| op.name()).chain(["br", "phi", "end"])) {
-                            Some(nearest) => format!("did you mean `{nearest}`?"),
-                            None => format!(
-                                "write a {target} mnemonic such as `v_add_u32`, or `phi`, `br`, `call` or `ret`"
-                            ),
-                        };
+                    let ops = Op::ALL.iter().filter(|&&op| target.has(op) && op != Op::v_dual);
+                    let names = ops.map(|&op| target.name_of(op));
+                    let remedy = match nearest_name(word, names.chain(["br", "phi", "end"])) {
+                        Some(nearest) => format!("did you mean `{nearest}`?"),
+                        None => {
+                            format!("write a {target} mnemonic such as `v_add_f32`, or `phi`, `br`, `call` or `ret`")
+                        }
+                    };
                     self.error(if word.is_empty() { text } else { word }, format!("unknown opcode `{word}`"), remedy)
                 })?;
                 let (rest, marks) = split_marks(rest);
@@ -269,6 +277,8 @@ impl<'a> Source<'a> {
             // As much of it as a lane mask takes, so that one text serves both sizes of wave.
             written.form = Form::Physical(if rest == "vcc" { self.target.vcc() } else { self.target.exec() });
         } else if let Some(regs) = parse_register(rest) {
+            written.form = Form::Physical(regs);
+        } else if let Some(regs) = parse_system_register(rest).filter(|&regs| !self.target.reserves(regs)) {
             written.form = Form::Physical(regs);
         }
         Ok(written)

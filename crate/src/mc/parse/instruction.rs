@@ -7,7 +7,7 @@ use super::operand::{Operand, Value};
 use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::mc::{Contents, Inst, Kind};
-use crate::target::legal::Encoding;
+use crate::target::legal::{self, Encoding};
 use crate::target::{Arg, Cache, Class, Features, Flags, Format, Instruction, Op, Slot, Target, syntax};
 
 type Operands<'t> = SmallVec<[Operand<'t>; Instruction::MAX_ARGS]>;
@@ -178,6 +178,9 @@ impl Parser<'_> {
         let has_room = || self.target.supports(Features::VOP3_LITERAL) || self.target.size(inst, smallest) == 4;
         match (asked, smallest) {
             (Some(Encoding::E64), Encoding::E32) if has_room() => Ok(Encoding::E64),
+            (Some(Encoding::E32), Encoding::E64) if legal::fits_short(self.target, inst, Encoding::E32) => {
+                Ok(Encoding::E32)
+            }
             (Some(Encoding::E64Dpp), Encoding::Dpp) if self.target.has_long_dpp(inst.op) => Ok(Encoding::E64Dpp),
             (None, _) | (Some(Encoding::E32 | Encoding::E64), Encoding::Plain) => Ok(smallest),
             (Some(asked), _) if asked == smallest => Ok(smallest),

@@ -135,6 +135,14 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         Class::ScalarSource if format == Format::Buffer && target.supports(Features::REGISTER_SOFFSET) => {
             (is_scalar, "an SGPR or `null`")
         }
+        Class::ScalarSource if inst.op.names_barrier() => {
+            let is_inline = arg.imm().is_some_and(|bits| is_inline(bits, slot.ty));
+            (is_inline || arg == Arg::Regs(Reg::M0.range(1)), "m0 or a small constant")
+        }
+        Class::ScalarSource if index == 2 && matches!(inst.op, Op::v_readlane_b32 | Op::v_writelane_b32) => {
+            let is_literal = literal(inst.op, slot, arg).is_some() && target.supports(Features::VOP3_LITERAL);
+            ((is_scalar || is_constant) && !is_literal, "an SGPR or a lane's number")
+        }
         Class::ScalarSource => (is_scalar || is_constant, "an SGPR or a constant"),
         Class::Source if format == Format::Mfma => (arg.is_vector() || is_constant, "vector registers or a constant"),
         Class::Source => (bank == Some(Bank::Vgpr) || is_scalar || is_constant, "a VGPR, an SGPR or a constant"),
@@ -176,6 +184,13 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         }
         Arg::Imm(bits) if matches!(slot.class, Class::Immediate | Class::Label) && slot.ty == Type::Bits => {
             require((-0x8000..=0xffff).contains(&bits), "must fit in 16 bits")
+        }
+        // The assembler takes these literals for 16-bit ones.
+        Arg::Imm(bits) if inst.op.is_mix() && !is_inline(bits, slot.ty) && target.supports(Features::VOP3_LITERAL) => {
+            require_room(bits >> 16 == 0 && !is_inline(bits, Type::F16), "does not fit in a 16-bit literal")
+        }
+        Arg::Imm(bits) if slot.ty == Type::Int32 && !is_inline(bits, slot.ty) && target.is_half(inst.op, index) => {
+            require_room(bits >> 16 == 0 && !is_inline(bits, Type::Int16), "does not fit in a 16-bit literal")
         }
         Arg::Imm(bits) if !is_inline(bits, slot.ty) && !is_literal(bits, slot.ty) => {
             let zero_extends = slot.ty == Type::Int64 && bits >> 32 == 0;
@@ -258,6 +273,9 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
         require(target.halves_fit_short(inst), "can name the halves of only v0 to v127")?;
         require(fits_short(target, inst, encoding), "has no long form, which these operands or modifiers need")?;
     }
+    if op.widens_float8() && target.supports(Features::HALVES) {
+        require(!modifiers.clamp && modifiers.omod == 0, "takes neither `clamp` nor an output scale")?;
+    }
     if op == Op::v_cndmask_b16 {
         // Its assembly has no `op_sel`.
         require(
@@ -280,7 +298,12 @@ fn check_modifiers(target: &Target, inst: &Instruction, encoding: Encoding) -> V
     if let Some(dpp) = modifiers.dpp {
         require(target.encodes_dpp(op, dpp.control), "has no form with this DPP control")?;
         let (vectors, rule) = match encoding {
-            Encoding::E64Dpp if target.supports(Features::DPP_SCALAR_SOURCE) => (1, "needs a VGPR first with DPP"),
+            Encoding::E64Dpp if op.has(Flags::DOT) && op.info().uses[0].ty == Type::Int32 => {
+                (3, "takes only VGPR sources with DPP")
+            }
+            Encoding::E64Dpp if target.supports(Features::DPP_SCALAR_SOURCE) && !op.is_mix() => {
+                (1, "needs a VGPR first with DPP")
+            }
             Encoding::E64Dpp => (2, "takes only VGPRs as its first two sources with DPP"),
             _ => (Instruction::MAX_ARGS, "takes only VGPR sources with DPP"),
         };

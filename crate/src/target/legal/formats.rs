@@ -23,6 +23,9 @@ impl Encoding {
 
     /// The smallest encoding that the instruction's operands might fit. [`Target::encoding`] also checks that they do.
     pub fn of(target: &Target, inst: &Instruction) -> Encoding {
+        // Without names for halves, only the long encoding can say which one is meant.
+        let needs_op_sel =
+            || inst.modifiers.op_sel != 0 && !target.supports(Features::NAMED_HALVES) && target.spells_op_sel(inst.op);
         if inst.modifiers.dpp.is_some() {
             let is_long = target.supports(Features::DPP_LONG)
                 && !(target.format(inst.op).is_short() && fits_short(target, inst, Encoding::Dpp));
@@ -31,7 +34,7 @@ impl Encoding {
             Encoding::Sdwa
         } else if !target.has_two_encodings(inst.op) {
             Encoding::Plain
-        } else if fits_short(target, inst, Encoding::E32) {
+        } else if fits_short(target, inst, Encoding::E32) && !needs_op_sel() {
             Encoding::E32
         } else {
             Encoding::E64

@@ -244,9 +244,6 @@ pub fn has_fields_for(target: &Target, op: Op, modifiers: &Modifiers) -> bool {
     if modifiers.is_empty() {
         return true;
     }
-    if op == Op::v_dual {
-        return Modifiers { pair: None, offset: 0, ..*modifiers }.is_empty();
-    }
     let (format, has_address) = (op.format(), op.format().is_memory() && !op.info().uses.is_empty());
     let has_offset = has_address && !op.has(Flags::PREFETCHES);
     let has_vector_address = || op.info().uses.iter().any(|slot| slot.class == Class::VectorAddress);

@@ -102,6 +102,9 @@ fn rename(family: Family, op: Op) -> String {
             name.insert_str(before_type.unwrap_or(name.len()), "_num");
         }
     }
+    if op.returns_by_cache_bit() {
+        name.push_str("_rtn");
+    }
     name
 }
 
@@ -113,7 +116,8 @@ impl Target {
                 names(Family::Gfx9).by_row[op as usize].get_or_init(|| cdna2_name(op))
             }
             Family::Gfx9 => op.mnemonic(),
-            family => names(family).by_row[op as usize].get_or_init(|| rename(family, op)),
+            _ if op.returns_by_cache_bit() => self.name_of(op).trim_end_matches("_rtn"),
+            _ => self.name_of(op),
         }
     }
 
@@ -140,11 +144,16 @@ impl Target {
 
     /// Its name for the row in Regatta IR and in messages, which tells apart the rows that share a mnemonic.
     pub fn name_of(&self, op: Op) -> &'static str {
-        if (self.family == Family::Gfx9 && op.format() != Format::Mfma) || op.returns_by_cache_bit() {
-            op.name()
-        } else {
-            self.mnemonic(op)
+        match self.family {
+            Family::Gfx9 if op.format() == Format::Mfma => self.mnemonic(op),
+            Family::Gfx9 => op.name(),
+            family => names(family).by_row[op as usize].get_or_init(|| rename(family, op)),
         }
+    }
+
+    /// The inverse of [`Self::name_of`].
+    pub fn op_with_name(&self, name: &str) -> Option<Op> {
+        self.op(name).or_else(|| self.op(name.strip_suffix("_rtn")?)?.returning())
     }
 
     /// The machine instruction that its assembler knows by this name. Of an atomic's two rows, it is the one that

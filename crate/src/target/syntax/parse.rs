@@ -1,6 +1,6 @@
 //! Parsing. An error says what is wrong; the caller knows where.
 
-use super::{OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, dpp, immediates, parse_dual_part, selects};
+use super::{OUTPUT_SCALES, SELECTORS, UNUSED_BITS, cache, dpp, immediates, selects};
 use crate::target::reg::{SPECIAL_NAMES, SYSTEM_NAMES};
 use crate::target::{
     Bank, Cache, Class, Dpp, Features, Flags, Modifiers, Op, Reg, RegRange, Sdwa, Slot, SourceModifiers, Target, Type,
@@ -82,7 +82,8 @@ pub fn assemble_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Res
         let half = parse_constant(target, text, op, Slot { ty: Type::F16, ..slot })?;
         return match legal::inline_float(half, Type::F16) {
             Some(spelling) => parse_constant(target, spelling, op, slot),
-            None => Ok(legal::sign_extend(half, Type::F16)),
+            None if legal::is_inline(half, Type::F16) => Ok(legal::sign_extend(half, Type::F16)),
+            None => Ok(half & 0xffff),
         };
     }
     // To the assembler, this instruction's power is an f16 too.
@@ -103,7 +104,7 @@ pub fn assemble_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Res
 
 /// A constant's bits as the slot reads them. As in the assembler, a short integer for an f64 is its high word.
 pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result<i64, String> {
-    let wrong = || format!("`{text}` is not a constant that {} can take here", op.name());
+    let wrong = || format!("`{text}` is not a constant that {} can take here", target.name_of(op));
     if let Some(value) = parse_integer(text) {
         let is_short = text.len() < 18 && (-(1 << 31)..1 << 32).contains(&value);
         return match slot.ty {
@@ -142,7 +143,7 @@ pub fn parse_constant(target: &Target, text: &str, op: Op, slot: Slot) -> Result
         _ => (legal::sign_extend(single.to_bits().into(), Type::F32), single.into()),
     };
     if rounded.is_infinite() || (rounded == 0.0 && value != 0.0) {
-        return Err(format!("`{text}` is beyond the range of the floats that {} takes here", op.name()));
+        return Err(format!("`{text}` is beyond the range of the floats that {} takes here", target.name_of(op)));
     }
     Ok(bits)
 }
@@ -195,7 +196,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 const MODIFIER_NAMES: &str = "offset offset0 offset1 offen idxen sc0 sc1 nt glc clamp mul div op_sel op_sel_hi neg_lo \
     neg_hi dst_sel dst_unused src0_sel src1_sel quad_perm bank_mask bound_ctrl cbsz abid blgp lds gds neg format \
-    bitop3 fi slc dlc scc th scope dpp8 index_key byte_sel pair constant";
+    bitop3 fi slc dlc scc th scope dpp8 index_key byte_sel";
 
 /// The modifiers that have no value.
 const FLAGS: [&str; 13] =
@@ -242,7 +243,7 @@ pub fn parse_modifiers(target: &Target, text: &str, op: Op) -> Result<Modifiers,
     for word in words(text) {
         parse_modifier(target, word, op, &mut modifiers)
             .filter(|()| legal::has_fields_for(target, op, &modifiers))
-            .ok_or_else(|| format!("`{word}` is not a modifier that {} can take", op.name()))?;
+            .ok_or_else(|| format!("`{word}` is not a modifier that {} can take", target.name_of(op)))?;
     }
     if text.contains("_BYPASS") != (modifiers.cache == Cache::with_hint(3, 3) && text.contains("SCOPE_SYS"))
         && !op.is_atomic()
@@ -298,11 +299,6 @@ fn parse_modifier(target: &Target, word: &str, op: Op, modifiers: &mut Modifiers
             modifiers.op_sel |= selects::parse(target, op, name, value)?
         }
         "op_sel" | "index_key" | "byte_sel" => modifiers.op_sel = selects::parse(target, op, name, value)?,
-        "pair" => {
-            let (x, y) = value.strip_prefix('[')?.strip_suffix(']')?.split_once(',')?;
-            modifiers.pair = Some([parse_dual_part(target, x.trim())?, parse_dual_part(target, y.trim())?]);
-        }
-        "constant" if op == Op::v_dual => modifiers.offset = parse_integer(value)? as i32,
         "op_sel_hi" => modifiers.op_sel_hi = Some(parse_bits(value)?),
         "neg_lo" => modifiers.neg_lo = parse_bits(value)?,
         "neg_hi" => modifiers.neg_hi = parse_bits(value)?,

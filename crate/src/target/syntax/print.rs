@@ -100,6 +100,7 @@ pub fn write_constant(out: &mut String, target: &Target, op: Op, slot: Slot, bit
         // Where there is always a literal, the assembler takes an integer as a whole word and a float as a float.
         (Type::F16, None) if slot.class == Class::Immediate => write!(out, "{:#x}", bits as u16),
         (Type::Int32, Some(_)) if slot.class == Class::Immediate => write!(out, "{:#x}", bits as u32),
+        (Type::F32, _) if slot.class == Class::Immediate && op.format().is_salu() => write!(out, "{:#x}", bits as u32),
         _ if slot.class == Class::Label => write!(out, "{value}"),
         _ if (-16..0).contains(&value) || (value < 0 && op.format() == Format::Smem) => write!(out, "{value}"),
         (ty, Some(float)) if op.format() != Format::Smem => {
@@ -132,7 +133,8 @@ pub fn spell(target: &'static Target, inst: &Instruction) -> String {
 
 /// Writes the mnemonic, the operands and the modifiers. `write_symbol` writes what a symbol operand stands for.
 pub fn write_instruction(out: &mut String, inst: &Instruction, spelling: Spelling, write_symbol: &dyn Fn(&mut String)) {
-    let names_halves = spelling.target.supports(Features::NAMED_HALVES) || spelling.target.must_name_halves(inst);
+    let names_halves =
+        spelling.target.supports(Features::NAMED_HALVES) || spelling.target.must_name_halves(inst, spelling.encoding);
     write_instruction_with_halves(out, inst, spelling, names_halves, write_symbol);
 }
 
@@ -254,10 +256,6 @@ pub fn write_modifiers(out: &mut String, target: &Target, op: Op, modifiers: &Mo
             _ = write!(out, " {name}:{value}");
         }
     };
-    if let Some([x, y]) = modifiers.pair {
-        _ = write!(out, " pair:[{},{}]", target.mnemonic(x), target.mnemonic(y));
-        return number(out, "constant", modifiers.offset);
-    }
     if let Some(format) = modifiers.format {
         immediates::write_buffer_format(out, target, format);
     }
