@@ -181,7 +181,7 @@ fn lay_out<Code>(
     let (codes, abouts): (Vec<Code>, Vec<About>) = bodies.into_iter().map(|body| (body.code, body.about)).unzip();
     let mut symbols = symbols::Symbols::new(program, abouts.iter().flat_map(|about| &about.references));
     out.push(Kind::TargetId(program.target.id().into()));
-    out.push(Kind::CodeObjectVersion(program.object.version.into()));
+    out.push(Kind::CodeObjectVersion(program.object.version.max(program.target.first_object_version()).into()));
     let has_places = abouts.iter().any(|about| about.has_places);
     if has_places {
         source::files(&program.sources).for_each(|file| out.push(file));

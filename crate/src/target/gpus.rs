@@ -7,8 +7,21 @@ use super::timing::Timing;
 use super::{Errata, Family, Features, Reg, RegisterFiles, Target, Wave};
 
 pub const ALL: &[&Target] = &[
-    &GFX942, &GFX950, &GFX90A, &GFX1100, &GFX1101, &GFX1102, &GFX1103, &GFX1150, &GFX1151, &GFX1152, &GFX1153,
-    &GFX1200, &GFX1201,
+    &GFX942,
+    &GFX950,
+    &GFX90A,
+    &GFX1100,
+    &GFX1101,
+    &GFX1102,
+    &GFX1103,
+    &GFX1150,
+    &GFX1151,
+    &GFX1152,
+    &GFX1153,
+    &GFX1200,
+    &GFX1201,
+    &GFX11_GENERIC,
+    &GFX12_GENERIC,
 ];
 
 pub const GFX942: Target = Target {
@@ -275,6 +288,11 @@ pub const GFX1201: Target = Target {
 };
 
 pub const GFX1200: Target = Target { name: "gfx1200", product: "Radeon RX 9060", isa_version: 12000, ..GFX1201 };
+
+/// Code that runs on every GPU of a family keeps clear of all their faults, and counts on the smaller register file.
+pub const GFX11_GENERIC: Target =
+    Target { name: "gfx11-generic", product: "any RDNA3", isa_version: 11000, errata: GFX1100.errata, ..GFX1102 };
+pub const GFX12_GENERIC: Target = Target { name: "gfx12-generic", product: "any RDNA4", ..GFX1200 };
 
 /// LLVM's calling convention for device functions.
 const LLVM_ABI: Abi = Abi {

@@ -17,9 +17,8 @@ const MACHINES: &[(u8, &str)] = &[
     (0x53, "gfx10-3-generic"), (0x54, "gfx11-generic"), (0x59, "gfx12-generic"),
 ];
 
-/// Code for a generic name runs on several GPUs, and is read as code for this one.
-const GENERICS: [(&str, &str); 3] =
-    [("gfx9-4-generic", "gfx942"), ("gfx11-generic", "gfx1100"), ("gfx12-generic", "gfx1201")];
+/// Code for a generic name that has no `Target` of its own is read as code for this GPU.
+const GENERICS: [(&str, &str); 1] = [("gfx9-4-generic", "gfx942")];
 const FIRST_GENERIC_VERSION: u32 = 1 << 24;
 
 /// Each setting's name and the place of its two bits, in the order of an id.
@@ -122,6 +121,11 @@ impl Target {
     pub fn name_in_id(id: &str) -> &str {
         let without_settings = id.split(':').next().unwrap_or(id);
         &without_settings[without_settings.rfind("gfx").unwrap_or(0)..]
+    }
+
+    /// The oldest version of code objects that can name it.
+    pub fn first_object_version(&self) -> u8 {
+        if self.name.ends_with("-generic") { 6 } else { 4 }
     }
 
     /// The GPU that stands for a generic name.

@@ -136,6 +136,13 @@ fn regatta_ir_takes_the_names_of_any_gpu_and_prints_its_own() {
 }
 
 #[test]
+fn code_for_a_generic_name_is_of_version_6() {
+    let source = "define amdgpu_kernel void @k() \"target-cpu\"=\"gfx11-generic\" { ret void }";
+    let assembly = regatta::compile(source, &Default::default()).unwrap().assembly.text;
+    assert!(assembly.contains("--gfx11-generic\"") && assembly.contains("code_object_version 6"), "{assembly}");
+}
+
+#[test]
 fn a_pair_keeps_the_order_of_its_reads_and_writes() {
     let target = gpu("gfx1100");
     let pair = |first: &str, second: &str| {
