@@ -127,12 +127,12 @@ pub fn other(op: Op) -> Option<Kernel> {
         Op::v_cvt_pk_i16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| (x as i16 as u16).into())),
         Op::v_cvt_pk_u16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, |x| (x as u16).into())),
         Op::v_cvt_pkrtz_f16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, half_towards_zero)),
-        Op::v_cvt_pknorm_i16_f32 => each!(|a: Single, b: Single| {
-            pack(a, b, 16, |x| ((x.clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16 as u16).into())
-        }),
-        Op::v_cvt_pknorm_u16_f32 => {
-            each!(|a: Single, b: Single| pack(a, b, 16, |x| ((x * 65535.0).round_ties_even() as u16).into()))
-        }
+        Op::v_cvt_pknorm_i16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, signed_norm)),
+        Op::v_cvt_pknorm_u16_f32 => each!(|a: Single, b: Single| pack(a, b, 16, unsigned_norm)),
+        Op::v_cvt_pknorm_i16_f16 => each!(|a: Half, b: Half| pack(a, b, 16, signed_norm)),
+        Op::v_cvt_pknorm_u16_f16 => each!(|a: Half, b: Half| pack(a, b, 16, unsigned_norm)),
+        Op::v_cvt_norm_i16_f16 => each!(|a: Half| signed_norm(a.get())),
+        Op::v_cvt_norm_u16_f16 => each!(|a: Half| unsigned_norm(a.get())),
         Op::v_cvt_pk_u8_f32 => each!(|a: Single, byte: u32, word: u32| {
             word & !(0xff << (byte % 4 * 8)) | u32::from(a.get().round_ties_even() as u8) << (byte % 4 * 8)
         }),
@@ -229,7 +229,15 @@ fn class<const BITS: u32>(a: Float<BITS>) -> u32 {
     if a.is_negative() { 5 - rank } else { 6 + rank }
 }
 
-fn pack(a: Single, b: Single, width: u32, convert: fn(f64) -> u32) -> u32 {
+fn signed_norm(value: f64) -> u32 {
+    ((value.clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16 as u16).into()
+}
+
+fn unsigned_norm(value: f64) -> u32 {
+    ((value * 65535.0).round_ties_even() as u16).into()
+}
+
+fn pack<const BITS: u32>(a: Float<BITS>, b: Float<BITS>, width: u32, convert: fn(f64) -> u32) -> u32 {
     convert(a.get()) | convert(b.get()) << width
 }
 

@@ -41,6 +41,8 @@ struct Adjustment {
     flip: u32,
     /// The field is an f16, and the kernel wants an f32.
     widens: bool,
+    /// For a pair that a dot product takes whole: whether its low half, and its high one, come from the high half.
+    halves: [bool; 2],
 }
 
 impl Adjustment {
@@ -51,6 +53,7 @@ impl Adjustment {
         clear: 0,
         flip: 0,
         widens: false,
+        halves: [false, true],
     };
 
     /// For a packed instruction, `is_high` says which of its two results is meant.
@@ -61,7 +64,9 @@ impl Adjustment {
         let picks_high = bit(if is_high { inst.op_sel_hi() } else { modifiers.op_sel });
         let widens = inst.op.is_mix() && bit(inst.op_sel_hi());
         let is_half = slot.ty.bits() == 16 || widens || target.is_half(inst.op, inst.defs().len() + index);
+        let is_whole_pair = inst.op.has(Flags::DOT) && slot.ty.is_packed();
         let field = match modifiers.sdwa {
+            _ if is_whole_pair => Field::WORD,
             Some(sdwa) if index < 2 => Field::of_selector(sdwa.src_sel[index]),
             _ if is_half && picks_high => Field::half(true),
             _ if inst.op == Op::s_cvt_hi_f32_f16 => Field::half(true),
@@ -83,6 +88,7 @@ impl Adjustment {
             clear: if applied.contains(SourceModifiers::ABS) { sign } else { 0 },
             flip: if negates { sign } else { 0 } | u32::from(negates_high_half) << 31,
             widens,
+            halves: if is_whole_pair { [modifiers.op_sel, inst.op_sel_hi()].map(bit) } else { Self::NONE.halves },
         }
     }
 
@@ -90,9 +96,16 @@ impl Adjustment {
         Adjustment { takes_high_word: false, ..self } != Self::NONE
     }
 
+    #[cold]
+    fn rearranged(self, pairs: &Lanes) -> Lanes {
+        let [low, high] = self.halves.map(|is_high| 16 * u32::from(is_high));
+        pairs.map(|pair| pair >> low & 0xffff | pair >> high << 16)
+    }
+
     #[inline(always)]
     fn apply(self, from: &Lanes, to: &mut Lanes) {
-        let unused = 32 - self.field.width;
+        let (unused, rearranged) = (32 - self.field.width, (self.halves != Self::NONE.halves).then(|| self.rearranged(from)));
+        let from = rearranged.as_ref().unwrap_or(from);
         for (to, from) in to.iter_mut().zip(from) {
             let top = from << (unused - self.field.shift);
             let bits = if self.extends_sign { (top as i32 >> unused) as u32 } else { top >> unused };
@@ -190,7 +203,6 @@ impl Operation {
         let result = result_type(op);
         let element_op = match op.info().meaning {
             Meaning::Packed(element_op) => element_op,
-            _ if op.has(Flags::DOT) && (modifiers.op_sel & 3 != 0 || inst.op_sel_hi() & 3 != 3) => return None,
             _ => vector_conversion(op).unwrap_or(op),
         };
         let is_packed = matches!(op.info().meaning, Meaning::Packed(_) | Meaning::Arithmetic(_, Number::PackedF16));

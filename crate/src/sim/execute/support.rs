@@ -1,7 +1,7 @@
 //! What the opcode table has and the simulator does not model. It stops there with an error, and never guesses.
 
 use crate::sim::{Fallible, Fault};
-use crate::target::{Features, Flags, Format, Instruction, Meaning, Op, Target};
+use crate::target::{Flags, Format, Instruction, Meaning, Op, Target};
 
 pub fn check(inst: &Instruction, target: &Target) -> Fallible {
     if let Some(regs) = inst.args.iter().filter_map(|arg| arg.regs()).find(|&regs| target.reserves(regs)) {
@@ -25,10 +25,15 @@ fn has_unmodelled_modifier(inst: &Instruction, target: &Target) -> bool {
         op if matches!(op.info().meaning, Meaning::Conversion(_)) => {
             op.info().uses[0].ty.is_packed() && !inst.use_modifiers()[0].is_empty()
         }
-        op if op.has(Flags::CHOOSES_SIGNS) => modifiers.neg_lo > 3 || modifiers.neg_hi != 0,
-        op if op.has(Flags::DOT) && op.format() == Format::Vop3p => {
-            let selects_high = modifiers.op_sel_hi.is_some_and(|high| high != 7) && op.info().uses[0].ty.is_packed();
-            modifiers.op_sel != 0 || (selects_high && target.supports(Features::CDNA2))
+        op if op.has(Flags::CHOOSES_SIGNS) && (modifiers.neg_lo > 3 || modifiers.neg_hi != 0) => true,
+        op if op.has(Flags::DOT) => {
+            // Only the halves of pairs can be chosen, and in the long encoding only those of the sum.
+            let chosen = modifiers.op_sel | (!inst.op_sel_hi() & 3);
+            match op.format() {
+                Format::Vop3 => chosen & 3 != 0,
+                _ if op.info().uses[0].ty.is_packed() => chosen > 3,
+                _ => chosen != 0,
+            }
         }
         op if op.has(Flags::CHOOSES_FORMATS) => modifiers.cbsz.max(modifiers.blgp) > 4,
         op if op.negates_by_blgp() => modifiers.cbsz | modifiers.abid | modifiers.blgp != 0,

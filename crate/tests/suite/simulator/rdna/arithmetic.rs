@@ -91,6 +91,9 @@ fn dot_products_choose_signs_and_formats() {
     gives(GFX11, "v_dot4_i32_iu8 v2, v3, v4, 1 neg_lo:[1,0,0]", &[0xff, 0xfe], -253i32 as u32);
     gives(GFX11, "v_dot8_i32_iu4 v2, v3, v4, v5 neg_lo:[1,1,0] clamp", &[0xf0, 0xe0, 0x7fff_fffe], 0x7fff_ffff);
     gives(GFX11, "v_dot2_f16_f16 v2.h, v3, v3, v3.h", &[0x3c00_4000], 0x4600_bbbb);
+    let swapped = "v_dot2_f32_f16 v2, v3, v4, 0 op_sel:[1,0,0] op_sel_hi:[0,1,1] neg_hi:[1,0,0]";
+    gives(GFX11, swapped, &[0x4200_3c00, 0x3c00_4000], 5f32.to_bits());
+    gives(GFX11, "v_cvt_pk_norm_i16_f16 v2, v3.h, v3.l", &[0x3800_c000], 0x8001_4000);
     gives(GFX12, "v_dot2_bf16_bf16 v2, v3, v3, v4", &[0x3f80_4000, 0x3f80], 0xaaaa_40c0);
     gives(GFX12, "v_dot4_f32_fp8_bf8 v2, v3, v4, v5", &[0x3800_0000, 0x4000_0000, ONE], THREE);
     gives(GFX12, "v_cvt_f32_fp8 v2, v3 byte_sel:1", &[0x3800], ONE);

@@ -23,7 +23,7 @@ fn preparation(inst: &Instruction) -> String {
 /// The instructions of graphics, of the trap handler, and of features that a launch cannot have.
 fn may_be_refused(op: Op) -> bool {
     let parts = "format _cdbg gws gs_reg ordered bvh _block mskor wrxchg2 wrap condxchg subvector s_alloc s_barrier_ \
-                 barrier_state sendmsg s_rfe s_setkill s_endpgm_ s_code_end s_wait_event norm_ mullit";
+                 barrier_state sendmsg s_rfe s_setkill s_endpgm_ s_code_end s_wait_event mullit";
     parts.split(' ').any(|part| op.name().contains(part))
 }
 
