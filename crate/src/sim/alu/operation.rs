@@ -104,7 +104,8 @@ impl Adjustment {
 
     #[inline(always)]
     fn apply(self, from: &Lanes, to: &mut Lanes) {
-        let (unused, rearranged) = (32 - self.field.width, (self.halves != Self::NONE.halves).then(|| self.rearranged(from)));
+        let (unused, rearranged) =
+            (32 - self.field.width, (self.halves != Self::NONE.halves).then(|| self.rearranged(from)));
         let from = rearranged.as_ref().unwrap_or(from);
         for (to, from) in to.iter_mut().zip(from) {
             let top = from << (unused - self.field.shift);
