@@ -46,6 +46,8 @@ pub struct KernelResources {
     /// Per lane, callees included.
     pub scratch_bytes: u32,
     pub has_dynamic_stack: bool,
+    /// Its descriptor keeps each workgroup on one compute unit.
+    pub is_in_cu_mode: bool,
 }
 
 /// Of every function, in the order of the code. It fails if a descriptor cannot be evaluated.
@@ -142,6 +144,7 @@ impl KernelResources {
             has_lds_argument: entry.get(".args").items().iter().any(is_lds),
             scratch_bytes: field(Field::ScratchBytes),
             has_dynamic_stack: field(Field::UsesDynamicStack) == 1,
+            is_in_cu_mode: setup.is_some_and(|setup| setup.get(Field::WorkgroupProcessorMode) == 0),
         }
     }
 }

@@ -28,9 +28,9 @@ impl Function {
         // The largest size is also what a kernel gets that says nothing. It is likely to be launched with smaller
         // workgroups, which can use room that the largest would leave over.
         if kernel.required_workgroup_size.is_none() && size == target.unit.max_workgroup_size {
-            room.min(target.waves_by_workgroups(lds, size))
+            room.min(self.budget.site.waves_by_workgroups(lds, size))
         } else {
-            target.waves_in_whole_workgroups(room, lds, size)
+            self.budget.site.waves_in_whole_workgroups(room, lds, size)
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Alias, External, Function, Properties, SourceMap, SymbolId, SymbolInfo};
 use crate::target::Target;
 use crate::target::abi::Inputs;
+use crate::target::occupancy::Site;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -189,8 +190,8 @@ pub struct Budget {
     pub sgprs: Limit,
     /// The largest workgroup that it allows for.
     pub work_items: u32,
-    /// The SIMDs that the workgroup is spread over.
-    simds: u32,
+    /// What the workgroup is spread over.
+    pub site: Site,
     /// What `vgprs` was before a workgroup was fitted.
     stated_vgprs: Option<Limit>,
 }
@@ -240,15 +241,14 @@ impl Budget {
             vgprs,
             sgprs,
             work_items: target.unit.max_workgroup_size,
-            simds: target.unit.simds,
+            site: target.site(false),
             stated_vgprs: None,
         }
     }
 
     /// Makes [`Self::fit_workgroup`] count on half of a workgroup processor, if the kernel is in CU mode.
     pub fn note_cu_mode(&mut self, properties: &Properties) {
-        let cu_mode = self.target.coherence.in_cu_mode.is_some() && properties.asks_for_cu_mode();
-        self.simds = self.target.unit.simds >> u32::from(cu_mode);
+        self.site = self.target.site(properties.asks_for_cu_mode());
     }
 
     /// Leaves room for this many waves on a SIMD.
@@ -256,12 +256,12 @@ impl Budget {
         self.vgprs.lower_to(self.target.vgprs_for_waves(waves.into()) as u16, set_by);
     }
 
-    /// A whole workgroup must fit on the SIMDs of one compute unit. A second call takes the place of the first, and
+    /// A whole workgroup must fit on the SIMDs of its site. A second call takes the place of the first, and
     /// keeps the limits that came before that.
     pub fn fit_workgroup(&mut self, work_items: u32) {
         self.vgprs = self.stated_vgprs.get_or_insert_with(|| self.vgprs.clone()).clone();
         self.work_items = work_items;
-        let waves = self.target.workgroup_waves(work_items).div_ceil(self.simds);
+        let waves = self.target.workgroup_waves(work_items).div_ceil(self.site.simds);
         self.fit_waves(waves as u16, format!("a workgroup of up to {work_items} work-items"));
     }
 }

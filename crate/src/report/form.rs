@@ -6,6 +6,7 @@ use super::{
 };
 use crate::emit::Usage;
 use crate::target::Target;
+use crate::target::occupancy::Site;
 use crate::{Allocator, names};
 
 /// Fields may be added within a version, but none is removed or changes its meaning.
@@ -280,13 +281,13 @@ impl Spills {
 }
 
 /// Why the size of its workgroups leaves a kernel this budget.
-pub(super) fn workgroup_note(target: &Target, work_items: u32, budget: u16) -> String {
-    let (file_size, simds, waves) =
-        (target.unit.vector_registers, target.unit.simds, target.workgroup_waves(work_items));
+pub(super) fn workgroup_note(target: &Target, site: Site, work_items: u32, budget: u16) -> String {
+    let (file_size, simds, waves) = (target.unit.vector_registers, site.simds, target.workgroup_waves(work_items));
     format!(
         "A SIMD has {file_size} VGPRs per lane, which its waves share. A whole workgroup must fit on the {simds} SIMDs of \
-         one compute unit: its {waves} waves put {} on a SIMD, which leaves {budget} for each. A smaller workgroup \
+         one {}: its {waves} waves put {} on a SIMD, which leaves {budget} for each. A smaller workgroup \
          (__launch_bounds__, reqd_work_group_size, num_warps) raises the budget.",
+        site.name,
         waves.div_ceil(simds)
     )
 }

@@ -4,12 +4,13 @@ use super::calls::Reach;
 use super::counted;
 use crate::analysis::registers::RegisterCounts;
 use crate::target::Target;
+use crate::target::occupancy::Site;
 
 const LDS: &str = "LDS bytes";
 
 outputs! {
     pub struct Occupancy {
-        /// On the fullest SIMD, when the compute unit holds as many whole workgroups as fit.
+        /// On the fullest SIMD, when the compute unit or workgroup processor holds as many whole workgroups as fit.
         pub waves: u32,
         /// The kernel has LDS whose size the file does not give, so `waves` may be too high.
         pub is_ceiling: bool,
@@ -42,6 +43,7 @@ outputs! {
 /// What a kernel's workgroup takes, apart from registers.
 #[derive(Clone, Copy)]
 pub(super) struct Workgroup {
+    pub site: Site,
     pub work_items: u32,
     pub static_lds: u32,
     pub dynamic_lds: Option<u32>,
@@ -50,14 +52,14 @@ pub(super) struct Workgroup {
 
 impl Occupancy {
     fn of(target: &Target, workgroup: Workgroup, registers: RegisterCounts) -> Self {
-        let Workgroup { work_items, static_lds, dynamic_lds, has_unknown_lds } = workgroup;
+        let Workgroup { site, work_items, static_lds, dynamic_lds, has_unknown_lds } = workgroup;
         let (vgprs, sgprs) = (u32::from(registers.vector_total()), u32::from(registers.sgprs));
         let (lds, max_waves) = (static_lds.saturating_add(dynamic_lds.unwrap_or(0)), target.unit.max_waves);
-        let waves = target.waves_per_simd(vgprs, sgprs, lds, work_items);
+        let waves = site.waves_per_simd(vgprs, sgprs, lds, work_items);
         // What each resource would allow if the others were free.
-        let by_vgprs = |vgprs| target.waves_per_simd(vgprs, 0, 0, work_items);
-        let by_sgprs = |sgprs| target.waves_per_simd(0, sgprs, 0, work_items);
-        let by_lds = |lds| target.waves_per_simd(0, 0, lds, work_items);
+        let by_vgprs = |vgprs| site.waves_per_simd(vgprs, 0, 0, work_items);
+        let by_sgprs = |sgprs| site.waves_per_simd(0, sgprs, 0, work_items);
+        let by_lds = |lds| site.waves_per_simd(0, 0, lds, work_items);
         let by_size = by_lds(0);
         // A resource that allows all that the workgroup's size does is not to be blamed for that limit.
         let limit = |resource, taken, allowed: u32| ResourceLimit {
@@ -91,12 +93,8 @@ impl Occupancy {
             let (vgprs_to_free, sgprs_to_free) = (to_free(vgprs, &by_vgprs), to_free(sgprs, &by_sgprs));
             let lds_bytes_to_free = to_free(lds, &by_lds);
             // Room for one more workgroup can be room for several more waves.
-            let waves = target.waves_per_simd(
-                vgprs - vgprs_to_free,
-                sgprs - sgprs_to_free,
-                lds - lds_bytes_to_free,
-                work_items,
-            );
+            let waves =
+                site.waves_per_simd(vgprs - vgprs_to_free, sgprs - sgprs_to_free, lds - lds_bytes_to_free, work_items);
             NextStep { waves, vgprs_to_free, sgprs_to_free, lds_bytes_to_free }
         });
         let single_waves = target.waves_by_vgprs(vgprs).min(target.waves_by_sgprs(sgprs));

@@ -47,6 +47,7 @@ impl Compiled<'_> {
     fn occupancy(&self, reach: &Reach) -> Option<Occupancy> {
         let (target, kernel, taken) = (self.function.target, self.function.kernel.as_ref()?, self.usage().registers);
         let workgroup = Workgroup {
+            site: self.function.budget.site,
             work_items: kernel.max_workgroup_size,
             static_lds: kernel.lds_bytes,
             dynamic_lds: kernel.dynamic_lds_bytes,
@@ -154,10 +155,11 @@ impl Compiled<'_> {
         let work_items = self.function.kernel.as_ref().map_or(1, |kernel| kernel.max_workgroup_size);
         let target = self.function.target;
         let mut by_workgroup = Budget::whole(target);
+        by_workgroup.site = self.function.budget.site;
         by_workgroup.fit_workgroup(work_items);
         if *budget < target.registers.vector_total() {
             notes.push(match *budget == by_workgroup.vgprs.count {
-                true => workgroup_note(target, work_items, *budget),
+                true => workgroup_note(target, by_workgroup.site, work_items, *budget),
                 false => format!(
                     "A SIMD has {} VGPRs per lane, but {budget_set_by} limits this function to {budget}.",
                     target.unit.vector_registers

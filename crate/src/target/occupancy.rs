@@ -2,7 +2,7 @@
 
 use super::Target;
 
-/// What the waves of a compute unit share.
+/// What the waves of a compute unit share. On RDNA, it is a workgroup processor: a pair of compute units.
 #[derive(Clone, Copy, Debug)]
 pub struct ComputeUnit {
     pub simds: u32,
@@ -25,7 +25,24 @@ pub struct SgprStep {
     pub waves: u32,
 }
 
+/// The SIMDs that a workgroup is spread over, and the LDS that it shares with the others there.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    target: &'static Target,
+    pub name: &'static str,
+    pub simds: u32,
+    lds_bytes: u32,
+}
+
 impl Target {
+    /// Where a workgroup runs. RDNA's CU mode keeps it on one of the two compute units of a workgroup processor.
+    pub fn site(&'static self, asks_for_cu_mode: bool) -> Site {
+        let (has_pairs, ComputeUnit { simds, lds_bytes, .. }) = (self.coherence.in_cu_mode.is_some(), self.unit);
+        let name = if has_pairs && !asks_for_cu_mode { "workgroup processor" } else { "compute unit" };
+        let sites = if has_pairs && asks_for_cu_mode { 2 } else { 1 };
+        Site { target: self, name, simds: simds / sites, lds_bytes: lds_bytes / sites }
+    }
+
     /// Where a0 lies in the file that VGPRs and AGPRs share.
     pub fn accum_offset(&self, vgprs: u32) -> u32 {
         vgprs.max(1).next_multiple_of(self.registers.accum_granule.into())
@@ -58,23 +75,24 @@ impl Target {
     pub fn workgroup_waves(&self, work_items: u32) -> u32 {
         work_items.div_ceil(self.wave_size() as u32)
     }
+}
 
-    /// The waves on the fullest SIMD, if each has room for `room` and the compute unit takes only whole workgroups.
+impl Site {
+    /// The waves on the fullest SIMD, if each has room for `room` and only whole workgroups count.
     pub fn waves_in_whole_workgroups(&self, room: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
-        let unit = &self.unit;
-        let waves = self.workgroup_waves(workgroup_size.clamp(1, unit.max_workgroup_size));
-        let groups = (unit.simds * room / waves).min(unit.lds_bytes / lds_bytes.max(1));
-        (groups * waves).div_ceil(unit.simds).max(1)
+        let waves = self.target.workgroup_waves(workgroup_size.clamp(1, self.target.unit.max_workgroup_size));
+        let groups = (self.simds * room / waves).min(self.lds_bytes / lds_bytes.max(1));
+        (groups * waves).div_ceil(self.simds).max(1)
     }
 
-    /// The limit from whole workgroups having to fit in a compute unit's wave slots and LDS.
+    /// The limit from whole workgroups having to fit in its wave slots and LDS.
     pub fn waves_by_workgroups(&self, lds_bytes: u32, workgroup_size: u32) -> u32 {
-        self.waves_in_whole_workgroups(self.unit.max_waves, lds_bytes, workgroup_size)
+        self.waves_in_whole_workgroups(self.target.unit.max_waves, lds_bytes, workgroup_size)
     }
 
     /// `sgprs` leaves out the reserved ones.
     pub fn waves_per_simd(&self, total_vgprs: u32, sgprs: u32, lds_bytes: u32, workgroup_size: u32) -> u32 {
-        let by_registers = self.waves_by_vgprs(total_vgprs).min(self.waves_by_sgprs(sgprs));
+        let by_registers = self.target.waves_by_vgprs(total_vgprs).min(self.target.waves_by_sgprs(sgprs));
         self.waves_in_whole_workgroups(by_registers, lds_bytes, workgroup_size)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::table::TABLE;
 use super::{
-    Access, Atomic, Condition, Conversion, Element, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target,
+    Access, Atomic, Condition, Conversion, Element, Errata, Flags, Format, Matrix, Meaning, Number, Op, OpInfo, Target,
     Transfer,
 };
 
@@ -285,6 +285,11 @@ fn atomic_row(target: &Target, format: Format, operation: Atomic, number: Number
 }
 
 impl Target {
+    /// Whether an erratum keeps the result off the sources: its first half would be forwarded to the second pass.
+    pub fn clobbers_early(&self, op: Op) -> bool {
+        self.errata.contains(Errata::MAD_INTRA_FORWARDING) && matches!(op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32)
+    }
+
     /// The instruction for an atomic, if there is one. It may return the old value although that is not asked for.
     pub fn atomic(&self, format: Format, operation: Atomic, number: Number, returns: bool) -> Option<Op> {
         let row = |returns| atomic_row(self, format, operation, number, returns);

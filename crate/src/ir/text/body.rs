@@ -260,6 +260,12 @@ impl<'a> Builder<'a> {
                 let constant = self.source_operand(input, op, op.info().uses.first().copied())?;
                 let is_mask = like.is_some_and(|like| self.function.is_whole_mask(like));
                 let def = if is_mask { self.function.new_mask() } else { self.function.new_values(file, size) };
+                if let Some(bits) = constant.as_imm().filter(|_| !self.source.target.has(op)) {
+                    for (&unit, word) in def.iter().zip([bits as i32, (bits >> 32) as i32]) {
+                        emit(self, Op::v_mov_b32, Values::from_elem(unit, 1), Operand::imm(word.into()));
+                    }
+                    return Ok(def);
+                }
                 Ok(emit(self, op, def, constant))
             }
             Form::Values(_) if is_plain => {
@@ -329,6 +335,9 @@ impl<'a> Builder<'a> {
         }
         if self.function.target.needs_sdwa(op) {
             modifiers.sdwa.get_or_insert(Sdwa::of_byte(0));
+        }
+        if let Some(result) = defs.first_mut().filter(|_| self.function.target.clobbers_early(op)) {
+            result.early_clobber = true;
         }
         Ok(Inst { modifiers, ..self.function.new_inst(op, defs, uses) })
     }

@@ -11,6 +11,7 @@ use crate::report::form::{Particulars, workgroup_note};
 use crate::report::occupancy::Workgroup;
 use crate::report::{FileReport, Mark, Occupancy, Spill, Spills, counted};
 use crate::target::Target;
+use crate::target::occupancy::Site;
 
 impl<'a> Built<'a> {
     fn resources(&self) -> &'a Resources {
@@ -86,15 +87,20 @@ impl<'a> Built<'a> {
         Usage { registers, scratch_bytes: kernel.scratch_bytes, dynamic_stack: kernel.has_dynamic_stack }
     }
 
+    fn site(&self) -> Site {
+        self.target().site(self.resources().kernel.as_ref().is_some_and(|kernel| kernel.is_in_cu_mode))
+    }
+
     /// Where the file does not say, a workgroup that puts one wave on each SIMD, which limits nothing.
     fn work_items(&self) -> u32 {
         let stated = self.resources().kernel.as_ref().and_then(|kernel| kernel.max_workgroup_size);
-        stated.unwrap_or(self.target().unit.simds * self.target().wave_size() as u32)
+        stated.unwrap_or(self.site().simds * self.target().wave_size() as u32)
     }
 
     /// A build does not record the limits that its compiler was given, only that of its workgroups.
     fn budget(&self, reach: &Reach) -> Budget {
         let mut budget = Budget::whole(self.target());
+        budget.site = self.site();
         budget.fit_workgroup(self.work_items());
         let fits = self.usage(reach).registers.vector_total() <= budget.vgprs.count;
         if fits { budget } else { Budget::whole(self.target()) }
@@ -111,6 +117,7 @@ impl<'a> Built<'a> {
             reach.functions().any(|index| self.build.functions[index].code.inspection.resources.accesses_lds);
         let dynamic_lds = self.build.options.dynamic_lds;
         let workgroup = Workgroup {
+            site: self.site(),
             work_items: self.work_items(),
             static_lds: kernel.lds_bytes,
             dynamic_lds,
@@ -205,7 +212,7 @@ impl<'a> Built<'a> {
         if self.resources().kernel.is_some() && goes_to(|slot| matches!(slot, Slot::Scratch { .. })) {
             let is_full = used + target.registers.vgpr_granule > *budget;
             if is_full && *budget < target.registers.vector_total() {
-                notes.push(workgroup_note(target, self.work_items(), *budget));
+                notes.push(workgroup_note(target, self.site(), self.work_items(), *budget));
             } else if !is_full && self.facts.calls.is_empty() {
                 notes.push(format!(
                     "It spills to scratch although it takes only {used} of the {budget} VGPRs that its workgroups allow. \

@@ -20,7 +20,7 @@ use crate::ir::{
     self, BlockId, Condition, Exit, File, Inst, Operand, OperandKind, Phi, Purpose, Value, Values, VariableId,
 };
 use crate::llvm;
-use crate::target::{Errata, Flags, Format, Matrix, Op, Reg};
+use crate::target::{Flags, Format, Matrix, Op, Reg};
 
 /// In a loop, so many moves on an edge cost the other path more than a jump costs this one.
 const MOVES_WORTH_A_JUMP: usize = 3;
@@ -321,10 +321,7 @@ impl Writer<'_> {
         if info.format == Format::Smem && node.width > 1 {
             inst.defs_mut()[0].early_clobber = true;
         }
-        // The first half of the result would be forwarded to the instruction's own second pass.
-        if matches!(node.op, Op::v_mad_u64_u32 | Op::v_mad_i64_i32)
-            && target.errata.contains(Errata::MAD_INTRA_FORWARDING)
-        {
+        if target.clobbers_early(node.op) {
             inst.defs_mut()[0].early_clobber = true;
         }
         if inst.writes_scc() {
