@@ -43,7 +43,7 @@ test("the table follows the scope and the replay, and a link keeps the scope", a
   const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
   await playground.button("Close").click();
   await playground.openExample("antidep-latency.rir");
-  await expect(graph).toContainText(/antidep renames \d+ value/);
+  await expect(graph).toContainText(/later passes rename \d+ value/);
   await page.goto(link);
   await expect(graph).toContainText("Live on line 19: 5 of");
   await expect(graph.getByRole("row")).toHaveCount(6);

@@ -69,6 +69,12 @@ impl Half {
             };
         }
 
+        let result = number(&inst.defs()[0]);
+        // A move of a register to itself is also the cure of a hazard, which the check of final code passes over.
+        if inst.op == Op::v_mov_b32 && sources[0] == Source::Vector(result) {
+            return None;
+        }
+
         let is_vector = |source: Source| matches!(source, Source::Vector(_));
         let can_swap = is_vector(sources[0]) && inst.op.swapped().is_some_and(has_dual_form);
         let commutes = can_swap && is_vector(sources[1]);
@@ -80,7 +86,7 @@ impl Half {
             sources.swap(0, 1);
         }
         let may_lead = inst.op.dual_slots().x;
-        Some(Half { result: number(&inst.defs()[0]), sources, may_lead, commutes, is_allocated })
+        Some(Half { result, sources, may_lead, commutes, is_allocated })
     }
 
     /// Whether it can issue together with the instruction that follows it.

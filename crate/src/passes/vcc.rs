@@ -9,6 +9,7 @@ use crate::analysis::pairs::Half;
 use crate::analysis::registers::{RegisterLiveness, for_each_read, for_each_write, read_by_exit};
 use crate::ir::{Block, Function, Inst, Operand, OperandKind};
 use crate::target::{Bank, Class, Features, Flags, Op, Reg, RegRange, RegSet, Target};
+use crate::trace::{Trace, pairs as event};
 
 /// A selection that may pair is worth this many that only get shorter.
 const PAIR_WORTH: u32 = 4;
@@ -34,7 +35,7 @@ enum State {
     },
 }
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, trace: &mut Trace) {
     let selects = |block: &Block| block.insts.iter().any(|inst| inst.op == Op::v_cndmask_b32);
     if !function.target.supports(Features::DUAL_ISSUE) || !function.blocks.iter().any(selects) {
         return;
@@ -47,6 +48,7 @@ pub fn run(function: &mut Function) {
         let ranges = find_ranges(function, &function[block], liveness.live_out(block));
         let insts = &mut function[block].insts;
         for MaskRange { reg, def, last_use, .. } in choose(&ranges) {
+            trace.record(|| event::Vcc { inst: insts[def].id, reg: reg.range(1) });
             rename(insts[def].defs_mut(), reg);
             for inst in insts[def + 1..=last_use].iter_mut().filter(|inst| inst.op != Op::debug_value) {
                 rename(inst.uses_mut(), reg);

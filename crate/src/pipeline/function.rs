@@ -127,7 +127,7 @@ impl Pipeline<'_> {
         } else {
             schedule::after_allocation(self.function);
         }
-        vcc::run(self.function);
+        vcc::run(self.function, self.trace);
         schedule::gather_pairs(self.function);
         schedule::part_clauses(self.function);
     }

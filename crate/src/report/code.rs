@@ -26,8 +26,17 @@ pub struct CodeLine {
     pub op: Option<Op>,
     /// In the input, or 0. For a build, that is the assembly itself.
     pub source_line: u32,
+    /// The same for each instruction that a pair was made of.
+    lines_of_halves: Option<[u32; 2]>,
     /// The name of a file and a line of it, from debug information.
     position: Option<(Arc<str>, u32)>,
+}
+
+impl CodeLine {
+    /// The lines of the input that it does the work of.
+    pub fn source_lines(&self) -> impl Iterator<Item = u32> + use<> {
+        self.lines_of_halves.into_iter().flatten().chain([self.source_line])
+    }
 }
 
 /// A line's index is also that of its statement in the inspection.
@@ -85,7 +94,10 @@ impl Code {
                 Line::Other => unreachable!("every line of a function belongs to a block"),
             };
             let (op, source_line) = (statement.inst().map(|inst| inst.instruction.op), line_of(input, statement.span));
-            lines.push(CodeLine { number: line + 1, block, index, op, source_line, position: positions.at(at) });
+            let halves = index.and_then(|index| function.pairs.get(&function[block].insts[index as usize].id));
+            let lines_of_halves = halves.map(|halves| halves.each_ref().map(|half| line_of(input, half.span)));
+            let (number, position) = (line + 1, positions.at(at));
+            lines.push(CodeLine { number, block, index, op, source_line, lines_of_halves, position });
         }
         Self { lines, index_of, inspection, audit: OnceCell::new() }
     }
@@ -108,6 +120,7 @@ impl Code {
                     index: None,
                     op,
                     source_line: number,
+                    lines_of_halves: None,
                     position: positions.at(at),
                 });
             }

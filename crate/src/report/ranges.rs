@@ -115,7 +115,9 @@ impl<'a> Compiled<'a> {
             sweep.rename(index - usize::from(!is_label));
 
             if let Some(inst) = inst {
-                sweep.holders.step(inst, values);
+                for half in self.function.halves(inst) {
+                    sweep.holders.step(half, values);
+                }
                 if inst.writes_exec() && !allocated[block].is_logical() {
                     sweep.enter_with_lanes(block);
                 }

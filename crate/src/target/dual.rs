@@ -44,6 +44,11 @@ impl Op {
         let place = Self::DUAL_PARTS.iter().position(|&op| op == self);
         DualSlots { x: place >= Some(3), y: place.is_some() }
     }
+
+    /// The index of the operand that stands at this place in the text. A pair spells all of X before Y.
+    pub fn operand_spelled_at(self, place: usize) -> usize {
+        [0, 2, 3, 1].get(place).copied().filter(|_| self == Op::v_dual).unwrap_or(place)
+    }
 }
 
 impl Instruction {
@@ -84,8 +89,8 @@ impl Instruction {
 
     /// The indices of its operands in the order of assembly, tied ones included.
     pub fn in_spelled_order(&self) -> impl Iterator<Item = usize> + use<> {
-        let order = if self.op == Op::v_dual { [0, 2, 3, 1, 4, 5] } else { [0, 1, 2, 3, 4, 5] };
-        order.into_iter().take(self.slots().count())
+        let op = self.op;
+        (0..self.slots().count()).map(move |place| op.operand_spelled_at(place))
     }
 
     /// The same with its first two sources exchanged, if some opcode computes that.

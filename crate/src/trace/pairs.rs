@@ -1,7 +1,8 @@
 //! The events of `pairs`.
 
 use super::Field;
-use crate::ir::BlockId;
+use crate::ir::{BlockId, InstId};
+use crate::target::RegRange;
 
 words! {
     /// Why two neighbours, each of which has a dual form, are not a pair.
@@ -14,6 +15,8 @@ words! {
 }
 
 events! {
+    Vcc "pairs.vcc" Summary { inst: InstId, reg: RegRange }
+        "the mask that {inst} leaves in {reg} moves to vcc_lo, which the short and the dual form of a selection need";
     Joined "pairs.joined" Summary { first: Field, second: Field } "{first} and {second} issue as one";
     Refused "pairs.refused" Step { first: Field, second: Field, reason: Obstacle, why: &'static str }
         "{first} and {second} stay apart ({reason}): {why}";

@@ -8,12 +8,9 @@ impl Compiled<'_> {
     /// result and as a source, and `occurrence` counts those from 0.
     pub(super) fn nodes_in_operand(&self, index: usize, regs: RegRange, occurrence: usize) -> Vec<NodeId> {
         let Some(inst) = self.facts.code.inst(self.function, index) else { return Vec::new() };
-        let halves = self.function.halves(inst);
-        let spelled = halves.iter().flat_map(|half| {
-            let sources = half.uses().iter().filter(|source| source.tied.is_none()).map(|operand| (operand, false));
-            half.defs().iter().map(|operand| (operand, true)).chain(sources)
-        });
-        let mut same = spelled.filter(|(operand, _)| operand.regs() == Some(regs));
+        let spelled = (0..inst.operands.len()).map(|place| inst.op.operand_spelled_at(place));
+        let operands = spelled.map(|index| (&inst.operands[index], index < inst.defs().len()));
+        let mut same = operands.filter(|(operand, _)| operand.tied.is_none() && operand.regs() == Some(regs));
         let Some((operand, is_result)) = same.nth(occurrence) else { return Vec::new() };
 
         let mut nodes = Vec::new();

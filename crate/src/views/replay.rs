@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::ir::{File, RegClass, Value};
 use crate::report::{BEFORE_ALLOCATION, Compiled, Node, NodeId, Subject};
 use crate::target::{Reg, RegRange};
-use crate::trace::{Event, Field, FromField, antidep, color, fast, ssa};
+use crate::trace::{Event, Field, FromField, antidep, color, fast, pairs, ssa};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeState {
@@ -243,7 +243,7 @@ impl Subject<'_> {
         self.compiled().map_or_else(|| self.nodes().iter().map(Lot::result).collect(), |compiled| compiled.lots(last))
     }
 
-    /// The nodes that `antidep` moved after the last step, each with the register that the allocator had given it.
+    /// The nodes that `antidep` or `vcc` moved after the last step, each with the register that the allocator had given it.
     pub fn renamed(&self) -> FxHashMap<NodeId, Reg> {
         self.compiled().map(Compiled::renamed).unwrap_or_default()
     }
@@ -280,6 +280,9 @@ impl Compiled<'_> {
                     }
                 });
             }
+        }
+        for event in self.events().filter_map(|(_, event)| event.read::<pairs::Vcc>()) {
+            named.extend([event.reg, Reg::VCC.range(1)]);
         }
         if named.is_empty() {
             return FxHashMap::default();

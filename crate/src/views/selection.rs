@@ -163,7 +163,7 @@ impl Compiled<'_> {
         let code = &self.facts.code;
         let definitions = values.iter().map(|&node| self.nodes()[node].line);
         let mut source: Vec<u32> =
-            indices.iter().map(|&index| code.lines[index].source_line).chain(definitions).collect();
+            indices.iter().flat_map(|&index| code.lines[index].source_lines()).chain(definitions).collect();
         source.sort_unstable();
         source.dedup();
         Selection {
@@ -201,7 +201,9 @@ impl Compiled<'_> {
             let mut values = inst.operands.iter().flat_map(|operand| operand.defined_values());
             values.any(|value| is_chosen(self.facts.values.node(value))) || is_chosen(self.spilled_node(inst))
         };
-        self.insts().filter(|(_, inst)| mentions(inst)).map(|(index, _)| index).collect()
+        let mut lines: Vec<usize> = self.insts().filter(|(_, inst)| mentions(inst)).map(|(index, _)| index).collect();
+        lines.dedup();
+        lines
     }
 
     pub(super) fn select_nodes(&self, nodes: Vec<NodeId>) -> Selection {
@@ -230,7 +232,8 @@ impl Compiled<'_> {
 
     fn select_source_line(&self, line: u32, name: Option<&str>) -> Option<Selection> {
         let code = &self.facts.code.lines;
-        let indices: Vec<usize> = (0..code.len()).filter(|&index| code[index].source_line == line).collect();
+        let indices: Vec<usize> =
+            (0..code.len()).filter(|&index| code[index].source_lines().any(|own| own == line)).collect();
         let nodes: Vec<NodeId> = (0..self.nodes().len()).filter(|&node| self.nodes()[node].line == line).collect();
         let block = self.facts.blocks.of_source_line(line);
         if indices.is_empty() && nodes.is_empty() {
@@ -272,13 +275,16 @@ impl Compiled<'_> {
         let inst = code.inst(self.function, index);
         let Some(op) = line.op else { return self.select_block(line.block) };
         let (mut indices, mut nodes, mut details) = (vec![index], Vec::new(), Vec::new());
-        if let Some(inst) = inst {
+        let halves = inst.map_or(&[][..], |inst| self.function.halves(inst));
+        for inst in halves {
             nodes.extend(
                 inst.defined().filter_map(|value| self.facts.values.node(value)).chain(self.spilled_node(inst)),
             );
             nodes.dedup();
             indices.extend(self.owed_to(inst));
-            details.extend((inst.cause != Cause::Source).then(|| format!("Why: {}.", self.cause(inst))));
+            let mnemonic = self.function.target.mnemonic(inst.op);
+            let which = if halves.len() > 1 { format!(" the {mnemonic}") } else { String::new() };
+            details.extend((inst.cause != Cause::Source).then(|| format!("Why{which}: {}.", self.cause(inst))));
         }
         let mnemonic = self.function.target.mnemonic(op);
         let mut selection = Selection { details, ..self.with_lines(mnemonic.into(), &indices, nodes) };

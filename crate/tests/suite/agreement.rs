@@ -9,13 +9,13 @@ use regatta::target::syntax::parse_register;
 use regatta::trace::Level;
 use regatta::views::selection::{Selection, Target};
 
-use crate::gallery::{example, samples};
+use crate::gallery::{example, examples_for_gpu, samples};
 use crate::generated::{Amount, random_program};
 use crate::support::{ALLOCATORS, options};
 
 /// Calls `check` with a name for the case, under each allocator.
 fn for_each_compile(check: impl Fn(&Explanation, &str)) {
-    let examples = samples("examples").into_iter().filter(|sample| sample.source.len() < 8000);
+    let examples = examples_for_gpu().into_iter().filter(|sample| sample.source.len() < 8000);
     let suites = std::env::var("REGATTA_SUITES").map(|folder| samples(&folder));
     assert!(!suites.as_ref().is_ok_and(Vec::is_empty), "REGATTA_SUITES holds no kernel");
     let examples = examples.chain(suites.into_iter().flatten().filter(|sample| sample.source.len() < 20_000));
@@ -100,10 +100,11 @@ fn a_register_at_an_operand_leads_to_a_value_whose_range_is_there() {
                     };
                     let occurrence = words[..position].iter().filter(|earlier| *earlier == word).count();
                     let selection = at_operand(explanation, (first + index + 1) as u32, word, occurrence);
-                    // Swaps aside, only the first operand can be a vector result; a source is held from the line before.
+                    let is_result = position == 1 || words[position - 1].starts_with("v_dual_");
+                    // Swaps aside, only the first operand of an opcode can be a vector result; a source is held from the line before.
                     let is_there = |lines: &std::ops::Range<usize>| {
                         lines.contains(&(index - 1))
-                            || ((position == 1 || code.contains("v_swap")) && lines.contains(&index))
+                            || ((is_result || code.contains("v_swap")) && lines.contains(&index))
                     };
                     let touching = subject
                         .segments()

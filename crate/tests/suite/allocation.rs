@@ -5,10 +5,11 @@ use std::fmt::Write;
 use regatta::diagnostic::LineIndex;
 use regatta::ir::Cause;
 use regatta::sim::{Launch, Outcome};
+use regatta::target::Op;
 use regatta::{Allocator, Options};
 
-use crate::gallery::{example, samples};
-use crate::support::{ALLOCATORS, assembly, buffer, compile, options, run, simulate, value, words};
+use crate::gallery::{example, examples_for_gpu};
+use crate::support::{ALLOCATORS, assembly, buffer, compile, gpu, options, run, simulate, value, words};
 
 fn run_example(name: &str, allocator: Allocator) -> Outcome {
     let sample = example(name);
@@ -17,7 +18,7 @@ fn run_example(name: &str, allocator: Allocator) -> Outcome {
 
 #[test]
 fn the_allocators_agree_on_every_example() {
-    for sample in samples("examples").into_iter().filter(|sample| sample.source.lines().count() < 400) {
+    for sample in examples_for_gpu().into_iter().filter(|sample| sample.source.lines().count() < 400) {
         let Some(launch) = &sample.launch else { continue };
         let roomy = run(&sample.source, &Options::default(), launch);
         for allocator in ALLOCATORS {
@@ -93,6 +94,9 @@ fn crowd_launch() -> Launch {
 
 #[test]
 fn past_256_vgprs_values_go_to_agprs_before_scratch() {
+    if gpu().registers.agprs == 0 {
+        return;
+    }
     let source = crowd_kernel(300, ".max_workgroup 256", "");
     for allocator in ALLOCATORS {
         for (cap, uses_scratch) in [(512, false), (260, true)] {
@@ -132,8 +136,7 @@ fn far_spills_in_a_function_leave_scc_alone() {
            %r = v_mul_lo_u32 %sum40, %one
            ret %r
          kernel k(%data: u32*, %out: u32*, %n: u32)
-           %pointer = v_mov_b64 %data
-           %r = call @f, %tid, %pointer
+           %r = call @f, %tid, %data
            %at = v_lshlrev_b32 2, %tid
            global_store_dword %at, %r, %out"
     );
@@ -233,15 +236,24 @@ fn an_accumulator_stays_in_place_round_its_loop() {
           br scc, loop, done
         done:
           global_store_dwordx4 %at, %next[0:3], %data";
+    let (wide, narrow) = (Op::v_wmma_f32_16x16x16_f16_wide, Op::v_wmma_f32_16x16x16_f16);
+    let source = match [wide, narrow].into_iter().find(|&op| gpu().has(op)) {
+        Some(op) => {
+            let define = format!("%ab:v{} = keep", op.info().uses[0].size);
+            let source = source.replace("%ab = global_load_dwordx2 %at, %data", &define);
+            source.replace("v_mfma_f32_32x32x2_f32 %ab[0], %ab[1]", &format!("{} %ab, %ab", op.name()))
+        }
+        None => source.into(),
+    };
     for allocator in [Allocator::Ssa, Allocator::Color] {
-        let text = assembly(source, &options(allocator, None));
-        assert!(!text.contains("v_mov_b"), "{text}");
+        let text = assembly(&source, &options(allocator, None));
+        assert!(!text.contains("_mov_b32 v") && !text.contains("v_mov_b"), "{text}");
     }
 }
 
 #[test]
 fn a_matrix_product_needs_room_for_only_one_accumulator() {
-    let sample = example("triton-matmul");
+    let Some(sample) = examples_for_gpu().into_iter().find(|sample| sample.name == "triton-matmul") else { return };
     let launch = sample.launch.unwrap();
     let roomy = run(&sample.source, &Options::default(), &launch);
     for allocator in ALLOCATORS {

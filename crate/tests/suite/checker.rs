@@ -6,7 +6,7 @@ use regatta::target::{Op, Reg, RegRange};
 use regatta::{Allocator, Options, Pass};
 
 use crate::gallery::example;
-use crate::support::{ALLOCATORS, compile, options};
+use crate::support::{ALLOCATORS, compile, gpu, options};
 
 struct Allocation {
     reference: Reference,
@@ -95,8 +95,10 @@ fn a_corrupted_register_is_refused() {
         let allocation = crowded(allocator);
         for operand in 0..4 {
             let corrupt = |function: &mut Function, block: BlockId, index: usize| {
-                let reg = &mut function[block].insts[index].operands[operand].reg;
-                *reg = reg.map(|reg| Reg(reg.0 ^ 1));
+                // Any other register might happen to hold a copy of the right value.
+                let operands = &mut function[block].insts[index].operands;
+                let wrong = operands[1..].iter().map(|source| source.reg).find(|&reg| reg != operands[operand].reg);
+                operands[operand].reg = wrong.unwrap();
             };
             allocation.refuses_each(|inst| inst.op == Op::v_add3_u32, corrupt, "the checker refused");
         }
@@ -164,7 +166,10 @@ fn broken_operand_rules_are_refused() {
         set(0, |inst| inst.uses()[0].reg.unwrap()),
         "before it has read",
     );
-    allocation.refuses_each(|inst| inst.op == Op::global_load_dwordx2, set(0, |_| Reg::vgpr(9)), "aligned");
+    allocation.refuses_each(|inst| inst.op == Op::s_load_dwordx2, set(0, |_| Reg::sgpr(9)), "aligned");
+    if !gpu().is_aligned(Reg::vgpr(9).range(2)) {
+        allocation.refuses_each(|inst| inst.op == Op::global_load_dwordx2, set(0, |_| Reg::vgpr(9)), "aligned");
+    }
     allocation.refuses_each(|inst| inst.op == Op::entry, set(1, |_| Reg::vgpr(9)), "fixed");
     allocation.refuses_each(|inst| inst.op == Op::v_add_f32, set(0, |_| Reg::vgpr(200)), "budget");
 }

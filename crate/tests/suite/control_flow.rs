@@ -9,15 +9,26 @@ use regatta::ir::BlockId;
 use regatta::sim::Launch;
 
 use crate::known_cases::check;
-use crate::support::{buffer, run, value, words};
+use crate::support::{buffer, gpu, run, value, words};
 
 /// The mnemonics of the instructions that touch exec or branch, from the default allocator, after all have run right.
+/// They are given as gfx942 would have them.
 #[track_caller]
 fn control_code(body: &str) -> Vec<String> {
     let text = check(body).swap_remove(0).1.assembly.text;
     let code = text.lines().map(|line| line.split(';').next().unwrap().trim());
-    let control = code.filter(|line| line.starts_with("s_") && (line.contains("exec") || line.contains("branch")));
-    control.map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+    let is_control = |line: &&str| line.starts_with("s_") && (line.contains("exec") || line.contains("branch"));
+    let (mut control, mut saves_exec) = (Vec::new(), false);
+    for line in code.filter(|line| !line.starts_with("s_delay_alu") && !line.starts_with("s_wait")) {
+        if line.starts_with("v_cmpx") {
+            control.truncate(control.len() - usize::from(saves_exec));
+            control.push(if saves_exec { "s_and_saveexec_b64" } else { "s_and_b64" }.to_owned());
+        } else if is_control(&line) {
+            control.push(gpu().op(line.split(' ').next().unwrap()).unwrap().name().replace("_b32", "_b64"));
+        }
+        saves_exec = line.starts_with("s_mov") && line.ends_with("exec_lo");
+    }
+    control
 }
 
 const LOAD: &str = "global_load_dword %index, %table offset:256";

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use regatta::sim::Launch;
+use regatta::target::Features;
 use regatta::trace::dpp::{Refusal, Unshrinkable};
 use regatta::trace::{Field, Level};
 use regatta::{Allocator, Compilation, Options, compile};
 
-use crate::support::{ALLOCATORS, assembly, buffer, options, run, simulate, words};
+use crate::support::{ALLOCATORS, assembly, buffer, gpu, options, run, simulate, words};
 
 /// `body` runs in a ragged set of lanes, with `%a`, `%b` and `%n` to work on, and stores rows of 64 words from `%at`.
 fn kernel(body: &str) -> String {
@@ -87,6 +88,23 @@ const CONTROLS: [&str; 17] = [
     "row_newbcast:9",
 ];
 
+/// RDNA has these in the place of those that cross rows.
+const ROW_CONTROLS: [&str; 4] = ["row_share:0", "row_share:9", "row_xmask:1", "row_xmask:14"];
+
+fn controls() -> Vec<&'static str> {
+    let is_cdna_only = |control: &&str| control.starts_with("wave") || control.contains("bcast");
+    if is_cdna() {
+        CONTROLS.into()
+    } else {
+        CONTROLS.into_iter().filter(|it| !is_cdna_only(it)).chain(ROW_CONTROLS).collect()
+    }
+}
+
+/// What only RDNA folds is tested in `pairs` and in `generated`.
+fn is_cdna() -> bool {
+    gpu().supports(Features::DPP_ACROSS_ROWS)
+}
+
 /// Every combination of masks, `bound_ctrl`, old value and side for one operation, with the controls that `controls` gives.
 /// Returns how many moves were folded.
 fn check_table(op: &str, olds: &[&str], controls: &mut dyn FnMut() -> Vec<&'static str>) -> usize {
@@ -127,10 +145,11 @@ fn check_table(op: &str, olds: &[&str], controls: &mut dyn FnMut() -> Vec<&'stat
 #[test]
 fn the_table_holds_for_every_operation() {
     let olds = ["0", "-1", "1", "0x7fffffff", "0x80000000", "1.0", "%b", "%c"];
-    let mut controls = CONTROLS.into_iter().cycle();
+    let mut controls = controls().into_iter().cycle();
     let mut folds = |op| check_table(op, &olds, &mut || controls.next().into_iter().collect());
     // The zero form takes eight olds with bound_ctrl and 0 without, on either side.
-    for op in ["v_mul_u32_u24", "v_mul_i32_i24", "v_add_u16"] {
+    // On RDNA the high half of a 16-bit result is whatever its register held.
+    for op in ["v_mul_u32_u24", "v_mul_i32_i24", "v_add_u16"].into_iter().filter(|op| is_cdna() || *op != "v_add_u16") {
         assert_eq!(folds(op), 18, "{op}");
     }
     for op in ["v_sub_u32", "v_subrev_u32", "v_sub_f32"] {
@@ -146,11 +165,14 @@ fn the_table_holds_for_every_operation() {
 
 #[test]
 fn the_table_holds_for_every_control() {
-    assert_eq!(check_table("v_add_u32", &["0"], &mut || CONTROLS.to_vec()), 12 * CONTROLS.len());
+    assert_eq!(check_table("v_add_u32", &["0"], &mut controls), 12 * controls().len());
 }
 
 #[test]
 fn every_refusal_has_its_case() {
+    if !is_cdna() {
+        return;
+    }
     let zero_form = |user: &str| format!("%m = v_mov_b32_dpp %a row_shr:1 bound_ctrl:1\n{user}");
     let partial = |old: &str, rest: &str| {
         format!("%o = v_mov_b32 {old}\n%m = v_mov_b32_dpp %a, %o row_mask:0x5 row_shr:1 {rest}")
@@ -274,6 +296,9 @@ fn a_move_that_fills_a_tuple_stays() {
 
 #[test]
 fn a_wide_user_folds_only_with_a_broadcast() {
+    if !is_cdna() {
+        return;
+    }
     let user = "%w = v_cvt_f64_i32 %m\n%r = v_xor_b32 %w[0], %w[1]";
     assert_folds(&format!("%m = v_mov_b32_dpp %a row_newbcast:3 bound_ctrl:1\n{user}"), "v_cvt_f64_i32_dpp");
     assert_refused(&format!("%m = v_mov_b32_dpp %a row_ror:3 bound_ctrl:1\n{user}"), Refusal::Dpp64Control);
@@ -284,6 +309,9 @@ fn a_wide_user_folds_only_with_a_broadcast() {
 
 #[test]
 fn an_add_folds_under_a_partial_row_mask_unless_its_other_source_is_scalar() {
+    if !is_cdna() {
+        return;
+    }
     let mov = "%o = v_mov_b32 0\n%m = v_mov_b32_dpp %a, %o row_bcast:15 row_mask:0xa";
     assert_folds(&format!("{mov}\n%r = v_add_u32_e64 %b, %m"), "v_add_u32_dpp");
     assert_refused(&format!("{mov}\n%r = v_add_u32 %n, %m"), Refusal::Src1WrongClass);
@@ -313,6 +341,9 @@ fn a_shuffle_does_not_sink_into_a_divergent_branch() {
 
 #[test]
 fn the_reduction_example_sums_the_wave_in_fewer_instructions() {
+    if !is_cdna() {
+        return;
+    }
     let source = include_str!("../../../examples/dpp-reduction.rir");
     let launch = Launch::parse(include_str!("../../../examples/dpp-reduction.launch.json")).unwrap();
     let [plain, folded] =

@@ -8,7 +8,7 @@ use regatta::sim;
 use regatta::target::{Arg, Op};
 use regatta::{Compilation, Options, Pass};
 
-use crate::gallery::samples;
+use crate::gallery::examples_for_gpu;
 use crate::support::{compile, simulate};
 
 struct Subject {
@@ -41,13 +41,16 @@ impl Subject {
 
 /// Makes one change of a kind that a faulty pass could make, and says whether it found one to make.
 fn spoil(code: &mut FunctionCode, at: usize, rng: &mut Rng) -> bool {
-    const OPPOSITES: [[Op; 2]; 6] = [
+    const OPPOSITES: [[Op; 2]; 9] = [
         [Op::s_cbranch_execz, Op::s_cbranch_execnz],
         [Op::s_cbranch_scc0, Op::s_cbranch_scc1],
         [Op::s_cbranch_vccz, Op::s_cbranch_vccnz],
         [Op::s_and_saveexec_b64, Op::s_andn1_saveexec_b64],
         [Op::s_and_b64, Op::s_andn2_b64],
         [Op::s_or_b64, Op::s_xor_b64],
+        [Op::s_and_saveexec_b32, Op::s_andn1_saveexec_b32],
+        [Op::s_and_b32, Op::s_andn2_b32],
+        [Op::s_or_b32, Op::s_xor_b32],
     ];
     let labels = code.statements.iter().filter_map(|statement| match &statement.kind {
         Kind::Label(label) => Some(label.clone()),
@@ -56,7 +59,7 @@ fn spoil(code: &mut FunctionCode, at: usize, rng: &mut Rng) -> bool {
     let label = rng.choice(labels.collect::<Vec<_>>()).unwrap();
     let Kind::Inst(inst) = &mut code.statements[at].kind else { return false };
     let op = inst.instruction.op;
-    if matches!(op, Op::s_waitcnt | Op::s_nop) {
+    if op.is_wait() || matches!(op, Op::s_nop | Op::s_delay_alu | Op::s_clause | Op::s_sendmsg) {
         return false;
     }
     let opposite = OPPOSITES.iter().find(|pair| pair.contains(&op)).map(|pair| pair[usize::from(pair[0] == op)]);
@@ -77,7 +80,7 @@ fn spoil(code: &mut FunctionCode, at: usize, rng: &mut Rng) -> bool {
 fn spoiled_code_is_refused_unless_it_does_the_same() {
     let mut rng = Rng::with_seed(1);
     let (mut refused, mut passed) = (0, 0);
-    for sample in samples("examples").into_iter().filter(|sample| sample.source.len() < 8000) {
+    for sample in examples_for_gpu().into_iter().filter(|sample| sample.source.len() < 8000) {
         let subject = Subject::new(&sample.source, &sample.options);
         let launch = sample.launch.unwrap();
         for (index, own) in subject.code().iter().enumerate() {
@@ -129,7 +132,7 @@ fn a_skip_stays_where_its_region_has_an_effect_without_lanes() {
 
 #[test]
 fn emitted_code_reads_back_as_it_was_printed() {
-    for sample in samples("examples") {
+    for sample in examples_for_gpu() {
         let assembly = compile(&sample.source, &sample.options).assembly;
         let module = mc::parse(&assembly.text).unwrap();
         assert_eq!(mc::print(&module).text, assembly.text, "{}", sample.name);

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use regatta::sim::Launch;
+use regatta::target::Target;
 use regatta::{Allocator, Options};
+
+use crate::support::{for_chosen_gpu, gpu};
 
 pub struct Sample {
     pub name: String,
@@ -76,6 +79,20 @@ pub fn samples(folder: &str) -> Vec<Sample> {
         }
     };
     ir_files(folder).into_iter().map(sample).collect()
+}
+
+/// The examples that the GPU of the tests can have: some are for waves of 64 lanes, or use instructions of CDNA.
+pub fn examples_for_gpu() -> Vec<Sample> {
+    let is_refused = |sample: &Sample| {
+        let faults = regatta::compile(&sample.source, &for_chosen_gpu(&Options::default())).err();
+        faults.is_some_and(|faults| !faults[0].message.contains("internal"))
+    };
+    let mut examples = samples("examples");
+    examples.retain(|sample| gpu() == Target::DEFAULT || !is_refused(sample));
+    for sample in &mut examples {
+        sample.options = for_chosen_gpu(&sample.options);
+    }
+    examples
 }
 
 pub fn example(name: &str) -> Sample {

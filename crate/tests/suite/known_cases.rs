@@ -3,11 +3,11 @@
 
 use regatta::ir::{Cause, File};
 use regatta::sim::Launch;
-use regatta::target::Format;
+use regatta::target::{Format, Op};
 use regatta::{Compilation, Options};
 
 use crate::generated::{Trial, compile_within};
-use crate::support::{ALLOCATORS, buffer, simulate, value, with_masks_of_gpu, words};
+use crate::support::{ALLOCATORS, buffer, gpu, simulate, value, with_masks_of_gpu, words};
 
 fn budgets() -> impl Iterator<Item = Options> {
     let caps = [(None, None), (Some(2), None), (None, Some(6)), (Some(2), Some(6))];
@@ -169,8 +169,10 @@ fn case_14_a_boolean_round_its_own_loop_stays_per_lane_and_a_ballot_shows_only_a
          br %few, vote, done
        vote:
          %ballot = s_and_b64 %half, exec
-         %bits = v_mov_b64 %ballot
-         global_store_dwordx2 %at, %bits, %out offset:8
+         %count = s_bcnt1_i32_b64 %ballot
+         %bits = v_mov_b32 %ballot[0]
+         %lanes = v_mov_b32 %count
+         global_store_dwordx2 %at, {%bits, %lanes}, %out offset:8
        done:",
     );
 }
@@ -207,7 +209,7 @@ fn case_16_the_skip_stays_round_a_loop_a_barrier_or_a_scalar_load() {
         // With no lane, the count would be garbage.
         "%n = v_readfirstlane_b32 %x\nspin:\n%i = phi [0, inside], [%j, spin]\n%j = s_add_u32 %i, 1
          s_cmp_gt_i32 %n, %j\nbr scc, spin, done",
-        "s_barrier",
+        if gpu().has(Op::s_barrier) { "s_barrier" } else { "s_barrier_signal -1\ns_barrier_wait -1" },
         "%wild = s_load_dword %table, 0x80000\n%copy = v_mov_b32 %wild\nglobal_store_dword %at, %copy, %out",
     ];
     for region in regions {
@@ -253,7 +255,7 @@ fn case_18_a_free_shuffle_does_not_leak_into_other_paths() {
          %odd = v_cmp_eq_u32 1, %low
          br %odd, join, third
        third:
-         %twice = v_lshl_add_u64 %pair, 1, 0
+         %twice = v_lshlrev_b64 1, %pair
        join:
          %all = phi [{%pair[1], %pair[0]}, entry], [%pair, second], [%twice, third]
          global_store_dwordx4 %at, {%all, %pair}, %out",
@@ -331,11 +333,11 @@ fn case_20_a_switch_enters_an_endless_cycle_at_three_places() {
 
 #[test]
 fn case_21_an_undefined_tied_input_that_appears_twice() {
-    let body = "%junk = v_dot4c_i32_i8 %x, undef, undef\n%zero = v_and_b32 0, %junk\n%sum = v_add_u32 %zero, %x
+    let body = "%junk = v_fmac_f32 %x, undef, undef\n%zero = v_and_b32 0, %junk\n%sum = v_add_u32 %zero, %x
                 global_store_dword %at, %sum, %out";
     for (_, compilation) in check(body) {
         let mut insts = compilation.program.functions[0].insts();
-        let dot = insts.find(|inst| inst.op.name() == "v_dot4c_i32_i8").unwrap();
+        let dot = insts.find(|inst| inst.op.name() == "v_fmac_f32").unwrap();
         assert_eq!(dot.defs()[0].reg, dot.uses()[2].reg);
     }
 }
@@ -387,7 +389,7 @@ fn case_23_accumulators_that_exactly_fill_the_file() {
 
 #[test]
 fn case_24_a_scalar_load_does_not_overwrite_its_address() {
-    let body = "%wide = s_load_dwordx4 %table, 16\n%a = v_mov_b64 %wide[0:1]\n%b = v_mov_b64 %wide[2:3]
+    let body = "%wide = s_load_dwordx4 %table, 16\n%a = v_lshlrev_b64 1, %wide[0:1]\n%b = v_lshlrev_b64 1, %wide[2:3]
                 global_store_dwordx4 %at, {%a, %b}, %out";
     for (_, compilation) in check(body) {
         let loads = compilation.program.functions[0].insts().filter(|inst| inst.op.format() == Format::Smem);
@@ -403,7 +405,7 @@ fn case_25_tuples_share_values_at_different_offsets() {
     check(
         "%q = global_load_dwordx4 %index, %table offset:512
          global_store_dwordx4 %at, {%x, %q[0:2]}, %out
-         %sum = v_lshl_add_u64 %q[1:2], 1, %q[0:1]
+         %sum = v_lshlrev_b64 1, %q[1:2]
          global_store_dwordx4 %at, {%q[1:3], %x}, %out offset:16
          %r = global_load_dwordx3 %index, %table offset:16
          global_store_dwordx4 %at, {%q[2:3], %r[0:1]}, %out offset:32

@@ -192,7 +192,7 @@ export class Graph extends CanvasView {
     const renamed = this.#renamed.ask([revision, functionIndex], () => this.playground.ask("renamed", functionIndex));
     const count = renamed?.filter((node) => nodes.includes(node)).length;
     if (!count) return nothing;
-    return html`<p class="note muted">After the last step, antidep renames ${counted(count, "value")}.</p>`;
+    return html`<p class="note muted">After the last step, later passes rename ${counted(count, "value")}.</p>`;
   }
 
   /** A step is an event selected like any other, which is how the trace keeps time. Past the last lies the result. */

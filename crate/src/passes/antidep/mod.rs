@@ -52,6 +52,8 @@ impl Usage {
     /// count is shared with other functions, and stays as it is.
     fn new(function: &Function) -> Self {
         let (target, budget, counts) = (function.target, &function.budget, RegisterCounts::of(function));
+        // The hardware may fill more SGPRs at the start than the budget allows the code.
+        let counts = RegisterCounts { sgprs: counts.sgprs.min(budget.sgprs.count), ..counts };
         let (mut sgprs, mut vgprs) = (counts.sgprs, counts.vgprs);
         if function.kernel.is_some() && !function.makes_calls() {
             let rounded = sgprs.next_multiple_of(SGPR_GRANULE).min(budget.sgprs.count).min(target.registers.sgprs);

@@ -179,6 +179,7 @@ impl Interpreter<'_> {
                 return Some(());
             }
             Op::debug_value | Op::sched_barrier | Op::s_barrier => return Some(()),
+            Op::s_barrier_signal | Op::s_barrier_wait => return Some(()),
             Op::v_mov_b32 | Op::v_mov_b64 | Op::s_mov_b32 | Op::s_mov_b64 | Op::copy | Op::keep => sources[0].clone(),
             Op::v_add_u32 | Op::s_add_u32 => one(a.wrapping_add(b)),
             Op::v_sub_u32 => one(a.wrapping_sub(b)),
