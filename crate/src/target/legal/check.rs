@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::formats::masks_are_vcc;
-use super::{Encoding, fits_short, has_fields_for, is_inline, is_literal, literal, takes_modifiers};
+use super::{Encoding, fits_short, has_fields_for, inline_float, is_inline, is_literal, literal, takes_modifiers};
 use crate::target::{
     Arg, Bank, Class, Features, Flags, Format, Instruction, Op, Reg, RegRange, Slot, SourceModifiers, Target, Type,
 };
@@ -131,6 +131,7 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
             (size == 1 && arg.regs().is_some_and(|regs| regs.first > Reg::PRIVATE_BASE.offset(1)), "an SGPR")
         }
         Class::Mask if target.implies_exec(inst.op) => (arg == Arg::Regs(target.exec()), "exec_lo"),
+        Class::Sgpr if inst.op.names_barrier() => (is_scalar && !is_null, "an SGPR"),
         Class::Sgpr | Class::Mask => (is_scalar, "an SGPR"),
         Class::ScalarSource if format == Format::Buffer && target.supports(Features::REGISTER_SOFFSET) => {
             (is_scalar, "an SGPR or `null`")
@@ -149,7 +150,9 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         Class::VectorAddress if size == 0 => (arg == Arg::Off, "`off`, unless `offen` or `idxen` is given"),
         Class::VectorAddress => (bank == Some(Bank::Vgpr) || (arg == Arg::Off && format == Format::Scratch), "a VGPR"),
         Class::ScalarAddress if inst.op.has(Flags::TO_LDS) && size == 2 => (is_scalar || arg == Arg::Off, "an SGPR"),
-        Class::ScalarAddress => ((is_scalar && arg != Arg::Regs(target.exec())) || arg == Arg::Off, "an SGPR or `off`"),
+        Class::ScalarAddress => {
+            ((is_scalar && arg != Arg::Regs(Reg::EXEC.range(2))) || arg == Arg::Off, "an SGPR or `off`")
+        }
         Class::Immediate => (is_constant, "a constant"),
         Class::Label => (is_constant, "a label"),
     };
@@ -177,13 +180,18 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         }
         Arg::Imm(bits) if format == Format::Smem && slot.class == Class::Immediate => {
             let least = if inst.op.has(Flags::PREFETCHES) { -64 } else { 0 };
-            require((least..128).contains(&bits), "must fit in 7 bits")
+            let is_narrow = target.supports(Features::RDNA4) && least == 0;
+            require((least..if is_narrow { 32 } else { 128 }).contains(&bits), "is too large for its field")
         }
         Arg::Imm(bits) if format == Format::Sop1 && slot.class == Class::Immediate => {
             require((0..256).contains(&bits), "must fit in 8 bits")
         }
         Arg::Imm(bits) if matches!(slot.class, Class::Immediate | Class::Label) && slot.ty == Type::Bits => {
             require((-0x8000..=0xffff).contains(&bits), "must fit in 16 bits")
+        }
+        // Here an inline float would fill both halves, unlike that of any other packed operand.
+        Arg::Imm(bits) if inst.op == Op::v_pk_fmac_f16 && target.supports(Features::RDNA) => {
+            require_room(inline_float(bits & 0xffff, slot.ty).is_none(), "cannot be an inline float")
         }
         // The assembler takes these literals for 16-bit ones.
         Arg::Imm(bits) if inst.op.is_mix() && !is_inline(bits, slot.ty) && target.supports(Features::VOP3_LITERAL) => {
@@ -325,6 +333,8 @@ fn check_overlaps(target: &Target, inst: &Instruction) -> Verdict {
     } else if inst.op.format() == Format::Smem {
         require(!inst.writes_exec(), "cannot write exec")?;
     }
+    let is_lane_read = matches!(inst.op, Op::v_readlane_b32 | Op::v_readfirstlane_b32);
+    require(!(is_lane_read && target.supports(Features::RDNA) && inst.writes(Reg::M0.range(1))), "cannot write m0")?;
     require(!inst.written().any(|regs| regs.first.is_hardware_constant()), "cannot write that register")?;
     if inst.op.format().is_memory() {
         let data = inst.slots().zip(inst.args).filter(|(slot, _)| slot.class == Class::Data);
