@@ -7,6 +7,7 @@ mod intrinsics;
 mod memory;
 mod random;
 mod rdna;
+mod rdna_memory;
 mod shortcuts;
 mod tiles;
 
@@ -18,6 +19,11 @@ use crate::support::{assembly, buffer, for_chosen_gpu, gpu, run, value, words};
 
 const LANES: u32 = 64;
 const N: u32 = 0x1234_5678;
+
+/// The last word of the resource of a plain buffer, whose offsets are checked against its size.
+fn raw_buffer() -> u32 {
+    if gpu().supports(Features::BUFFER_CHECK_MODES) { 0x3102_7000 } else { 0x2_7000 }
+}
 
 /// What `%in` holds.
 fn input(index: u32) -> u32 {

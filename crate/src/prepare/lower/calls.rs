@@ -29,8 +29,8 @@ const LANE_MOVES: [(&str, u32); 15] = [
     ("writelane", 0b101),
     ("update.dpp", 0b11),
     ("mov.dpp", 1),
-    ("permlane16.", 0b11),
-    ("permlanex16.", 0b11),
+    ("permlane16", 0b11),
+    ("permlanex16", 0b11),
     ("permlane64", 1),
 ];
 

@@ -8,6 +8,7 @@ use crate::select::facts::intrinsics::{Action, Buffer, Overload, Update};
 use crate::select::graph::legalize::DESCRIPTOR_UNITS;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::Src;
+use crate::target::legal::takes_cache_bits;
 use crate::target::{Atomic, Cache, Element, Features, Format, Modifiers, Number, Op};
 
 impl Selector<'_, '_> {
@@ -58,6 +59,9 @@ impl Selector<'_, '_> {
             }
             _ => return None,
         };
+        if !modifiers.cache.is_empty() && !takes_cache_bits(self.target, node.op, modifiers.cache) {
+            return None;
+        }
         let node = node.with_modifiers(modifiers);
         let result = if policy & BUFFER_VOLATILE != 0 && !node.op.is_atomic() {
             self.volatile(node)

@@ -180,7 +180,7 @@ fn takes_omod(op: Op, is_sdwa: bool) -> bool {
 }
 
 /// Whether the GPU can encode these cache bits on the opcode.
-fn takes_cache_bits(target: &Target, op: Op, cache: Cache) -> bool {
+pub fn takes_cache_bits(target: &Target, op: Op, cache: Cache) -> bool {
     let (format, has_address) = (op.format(), !op.info().uses.is_empty());
     let is_scalar = format == Format::Smem && op.has(Flags::LOADS | Flags::STORES);
     if !(format.is_vmem() || is_scalar) || !target.cache_bits().contains(cache) {

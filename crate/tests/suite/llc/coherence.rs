@@ -175,7 +175,8 @@ fn ordered_statements() -> Vec<String> {
             ("@llvm.amdgcn.raw.ptr.buffer", format!("ptr addrspace(8) %buffer, i32 %id, i32 0, i32 {policy}"));
         all.push(format!("%r = call i32 {call}.load.i32({place})"));
         all.push(format!("call void {call}.store.i32(i32 %id, {place})"));
-        if policy & 1 == 0 {
+        // In an atomic, these bits mean that it returns, or on RDNA4 that it does not.
+        if policy & 5 == 0 {
             all.push(format!("%r = call i32 {call}.atomic.add.i32(i32 %id, {place})"));
         }
     }
@@ -222,7 +223,8 @@ fn an_atomic_is_one_instruction_where_llcs_is() {
     let floats = ["fadd", "fsub", "fmin", "fmax"].into_iter().flat_map(|op| [(op, "float 1.0"), (op, "double 1.0")]);
     let mut statements = Vec::new();
     for (op, operand) in integers.chain(floats) {
-        for pointer in POINTERS {
+        // llc cannot select the saturating one in a flat address space, and on RDNA3 nor in LDS.
+        for pointer in POINTERS.into_iter().filter(|pointer| op != "usub_sat" || pointer.contains("global")) {
             let promises =
                 if pointer.contains("local") { &PROMISES[..1] } else { &PROMISES[..3 + usize::from(op == "fadd")] };
             for (scope, promise) in promises.iter().flat_map(|promise| [("agent", promise), ("", promise)]) {

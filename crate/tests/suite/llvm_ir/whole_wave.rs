@@ -4,7 +4,7 @@ use regatta::sim::Launch;
 
 use super::language::kernel;
 use super::run_everywhere;
-use crate::support::{ALLOCATORS, buffer, options, run, words};
+use crate::support::{ALLOCATORS, buffer, gpu, options, run, words};
 
 /// The last lanes are never launched.
 const LANES: u32 = 53;
@@ -31,8 +31,13 @@ fn inputs() -> Vec<u32> {
     (0..LANES).map(|_| random.u32(..) | 0x0101_0000).collect()
 }
 
-fn inside(inputs: &[u32]) -> impl Iterator<Item = u32> {
-    (0..LANES).filter(|&id| is_inside(id)).map(|id| inputs[id as usize])
+fn wave_size() -> u32 {
+    gpu().wave_size() as u32
+}
+
+/// The lanes of the same wave that are inside.
+fn peers(own: u32) -> impl Iterator<Item = u32> {
+    (0..LANES).filter(move |&id| is_inside(id) && id / wave_size() == own / wave_size())
 }
 
 fn expected(inputs: &[u32], result: impl Fn(u32) -> u32) -> Vec<u32> {
@@ -55,9 +60,9 @@ fn integers_are_reduced_over_the_active_lanes() {
     let inputs = inputs();
     for (name, identity, combine) in cases {
         for (operand, uniform) in [("%x", None), ("-77", Some(-77i32 as u32))] {
-            let values = || inside(&inputs).map(|x| i64::from(uniform.unwrap_or(x) as i32));
-            let narrow = values().fold(identity, combine) as u32;
-            let wide = (values().map(|x| x << 20).fold(identity, combine) >> 16) as u32;
+            let values = |own| peers(own).map(|id| i64::from(uniform.unwrap_or(inputs[id as usize]) as i32));
+            let narrow = |own| values(own).fold(identity, combine) as u32;
+            let wide = |own| (values(own).map(|x| x << 20).fold(identity, combine) >> 16) as u32;
             let inner = format!(
                 "%narrow = call i32 @llvm.amdgcn.wave.reduce.{name}.i32(i32 {operand}, i32 0)
                 %long = sext i32 {operand} to i64\n%shifted = shl i64 %long, 20
@@ -65,7 +70,7 @@ fn integers_are_reduced_over_the_active_lanes() {
                 %middle = lshr i64 %wide, 16\n%part = trunc i64 %middle to i32\n%y = add i32 %narrow, %part"
             );
             let found = run_everywhere(&kernel("", &divergent(&inner)), LANES, &inputs);
-            assert_eq!(found, expected(&inputs, |_| narrow.wrapping_add(wide)), "{name} of {operand}");
+            assert_eq!(found, expected(&inputs, |id| narrow(id).wrapping_add(wide(id))), "{name} of {operand}");
         }
     }
 }
@@ -85,23 +90,28 @@ fn floats_are_reduced_over_the_active_lanes() {
             "%f = bitcast i32 %x to float\n%g = call float @llvm.amdgcn.wave.reduce.{name}.f32(float %f, i32 0)
             %y = bitcast float %g to i32"
         );
-        let total = inside(&inputs).map(f32::from_bits).fold(identity, combine);
+        let total = |own| peers(own).map(|id| f32::from_bits(inputs[id as usize])).fold(identity, combine);
         let found = run_everywhere(&kernel("", &divergent(&inner)), LANES, &inputs);
-        assert_eq!(found, expected(&inputs, |_| total.to_bits()), "{name}");
+        assert_eq!(found, expected(&inputs, |id| total(id).to_bits()), "{name}");
     }
 }
 
 /// The prefix sum that LLVM's atomic optimizer writes, with `between` after its second step.
 fn scan(between: &str) -> String {
     let mut text = "%s0 = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)\n".to_owned();
-    for (step, (control, rows)) in [(273, 15), (274, 15), (276, 15), (280, 15), (322, 10), (323, 12)].iter().enumerate()
-    {
+    let across_rows: &[_] = if wave_size() == 64 { &[(322, 10), (323, 12)] } else { &[] };
+    for (step, (control, rows)) in [(273, 15), (274, 15), (276, 15), (280, 15)].iter().chain(across_rows).enumerate() {
         text += &format!(
             "%m{step} = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %s{step}, i32 {control}, i32 {rows}, i32 15, i1 false)
             %s{} = add i32 %s{step}, %m{step}\n{}\n",
             step + 1,
             if step == 1 { between } else { "" }
         );
+    }
+    if across_rows.is_empty() {
+        text += "%other_row = call i32 @llvm.amdgcn.permlanex16.i32(i32 poison, i32 %s4, i32 -1, i32 -1, i1 false, i1 false)
+            %m4 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %other_row, i32 228, i32 10, i32 15, i1 false)
+            %s6 = add i32 %s4, %m4\n";
     }
     text + "%y = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %s6)"
 }
@@ -122,7 +132,7 @@ fn inactive_lanes_survive_spills_branches_and_calls() {
     let branch =
         format!("%is_odd = trunc i32 %id to i1\nbr i1 %is_odd, label %odd, label %on\nodd:\n{call}\nbr label %on\non:");
     let inputs = inputs();
-    let prefix = |id| (0..=id).filter(|&id| is_inside(id)).fold(0u32, |sum, id| sum.wrapping_add(inputs[id as usize]));
+    let prefix = |id| peers(id).filter(|&peer| peer <= id).fold(0u32, |sum, id| sum.wrapping_add(inputs[id as usize]));
     let from_outer = "%y = call i32 @outer(i32 %x, ptr addrspace(1) %at)".to_owned();
     for inner in [scan(""), scan(&pressure()), scan(call), scan(&branch), from_outer] {
         for allocator in ALLOCATORS {
@@ -160,7 +170,7 @@ fn whole_quads_compute_for_their_active_lanes() {
     let inputs = inputs();
     for name in ["wqm", "strict.wqm", "wwm"] {
         let found = run_everywhere(&kernel("", &divergent(&inner.replace("NAME", name))), LANES, &inputs);
-        assert_eq!(found, expected(&inputs, |id| (id ^ 1).pow(2)), "{name}");
+        assert_eq!(found, expected(&inputs, |id| ((id % wave_size()) ^ 1).pow(2)), "{name}");
     }
 }
 
@@ -168,5 +178,8 @@ fn whole_quads_compute_for_their_active_lanes() {
 fn a_shuffle_reads_any_lane() {
     let body = "%x = mul i32 %id, %id\n%from = sub i32 63, %id
         %r = call i32 @llvm.amdgcn.wave.shuffle.i32(i32 %x, i32 %from)";
-    assert_eq!(run_everywhere(&kernel("", body), 64, &[0; 64]), (0..64).rev().map(|id| id * id).collect::<Vec<_>>());
+    assert_eq!(
+        run_everywhere(&kernel("", body), 64, &[0; 64]),
+        (0..64).map(|id| (id ^ (wave_size() - 1)).pow(2)).collect::<Vec<_>>()
+    );
 }

@@ -3,8 +3,9 @@
 use half::f16;
 use regatta::Options;
 use regatta::sim::Launch;
+use regatta::target::Op;
 
-use crate::support::{assembly, buffer, simulate, value, words};
+use crate::support::{assembly, buffer, gpu, simulate, value, words};
 
 const INTEGERS: [u32; 8] = [0, 1, 7, 0x0102_0c80, 0x00ff_fffe, 0x7fff_ffff, 0x8000_0000, u32::MAX];
 const FLOATS: [f32; 8] = [0.0, -0.0, 0.25, -1.0, 4.0, 16.0, f32::MAX, f32::NEG_INFINITY];
@@ -140,7 +141,8 @@ fn kernel(name: &str, signature: &str) -> String {
 
 #[test]
 fn arithmetic_intrinsics_agree_with_rust() {
-    for &(name, signature, meaning) in CASES {
+    let has_it = |case: &&Case| !case.0.ends_with("dot2") || gpu().has(Op::v_dot2_i32_i16);
+    for &(name, signature, meaning) in CASES.iter().filter(has_it) {
         let edge = |index: usize, which: usize| match signature.as_bytes().get(index + 1) {
             Some(b'f') => FLOATS[which % 8].to_bits(),
             _ => INTEGERS[which % 8],

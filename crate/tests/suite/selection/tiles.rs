@@ -5,9 +5,10 @@ use std::fmt::Write;
 use fastrand::Rng;
 use regatta::Options;
 use regatta::sim::Launch;
+use regatta::target::Features;
 
-use super::{LANES, check_with, input};
-use crate::support::{assembly, buffer, run, value, words};
+use super::{LANES, check_with, input, raw_buffer};
+use crate::support::{assembly, buffer, gpu, run, value, words};
 
 const BUFFERS: &str = "declare ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1), i16, i64, i32)
     declare i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8), i32, i32, i32)";
@@ -92,7 +93,7 @@ fn random_buffer_offsets_read_what_rust_does() {
             start:
               %id = call i32 @llvm.amdgcn.workitem.id.x()\n%few = and i32 %id, 3\n%bit = and i32 %id, 4
               %is_even = icmp eq i32 %bit, 0\n%first = add i32 %id, 9
-              %b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 {}, i32 159744)
+              %b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 {}, i32 {})
               br label %loop
             loop:
               %i = phi i32 [0, %start], [%i.next, %loop]\n%v = phi i32 [%first, %start], [%v.next, %loop]
@@ -107,7 +108,8 @@ fn random_buffer_offsets_read_what_rust_does() {
               ret void
             }}
             declare i32 @llvm.amdgcn.workitem.id.x()\n{BUFFERS}",
-            4 * WORDS
+            4 * WORDS,
+            raw_buffer()
         );
         let expected = |id: u32| {
             let (mut sum, mut v) = (0u32, id + 9);
@@ -129,11 +131,13 @@ fn random_buffer_offsets_read_what_rust_does() {
 
 #[test]
 fn the_constant_of_a_masked_offset_goes_into_the_instruction() {
-    let body = "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 1024, i32 159744)
+    let body = "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 1024, i32 FLAGS)
         %c = icmp ult i32 %x, %n\n%column = add i32 %id, 24\n%row = and i32 %x, 64\n%index = add i32 %row, %column
         %bytes = shl i32 %index, 2\n%at = select i1 %c, i32 -2147483648, i32 %bytes
         %r = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %b, i32 %at, i32 0, i32 0)";
-    check_with(body, BUFFERS, "offset:96", |id, x| if x < super::N { 0 } else { input(id + 24 + (x & 64)) });
+    check_with(&body.replace("FLAGS", &raw_buffer().to_string()), BUFFERS, "offset:96", |id, x| {
+        if x < super::N { 0 } else { input(id + 24 + (x & 64)) }
+    });
 }
 
 /// Runs a body over pairs of words. It sees `%a` and `%b`, and defines `%r`.
@@ -154,7 +158,8 @@ fn on_pairs(body: &str, rest: &str, wanted: &str, pairs: &[[u32; 2]]) -> Vec<u32
         declare i32 @llvm.amdgcn.workitem.id.x()\n{rest}"
     );
     let text = assembly(&source, &Options::default());
-    for word in wanted.split_whitespace() {
+    // The words are for a GPU that divides in f64, and multiplies pairs of f32.
+    for word in wanted.split_whitespace().filter(|_| gpu().supports(Features::FAST_F64 | Features::PACKED_F32)) {
         assert_eq!(text.contains(word.trim_start_matches('!')), !word.starts_with('!'), "{word} in\n{text}");
     }
     let launch = |pairs: &[[u32; 2]]| {
