@@ -81,7 +81,8 @@ fn ends_block(op: Op) -> bool {
 }
 
 fn never_runs_on(op: Op) -> bool {
-    matches!(op, Op::s_branch | Op::s_setpc_b64 | Op::s_rfe_b64 | Op::s_rfe_restore_b64) || op.has(Flags::ENDS)
+    matches!(op, Op::s_branch | Op::s_setpc_b64 | Op::s_rfe_b64 | Op::s_rfe_restore_b64 | Op::s_code_end)
+        || op.has(Flags::ENDS)
 }
 
 /// The label of this function that a statement jumps to.
@@ -91,7 +92,8 @@ fn destination(code: Code, index: usize, labels: &FxHashMap<&Symbol, usize>) -> 
         return labels.get(inst.target()?).copied();
     }
     // llc spells a long jump as `s_getpc_b64`, two additions of `label - here`, and `s_setpc_b64`.
-    let addition = code.statements[..index].iter().rev().find_map(|statement| statement.inst())?;
+    let mut earlier = code.statements[..index].iter().rev().filter_map(|statement| statement.inst());
+    let addition = earlier.find(|inst| !matches!(inst.instruction.op, Op::s_waitcnt_depctr | Op::s_delay_alu))?;
     let (label, relocation) = addition.symbolic.as_deref()?.find_symbol(&|_, _| true)?;
     labels.get(label).copied().filter(|_| relocation.is_none() && addition.instruction.op == Op::s_addc_u32)
 }

@@ -135,7 +135,7 @@ impl Liveness {
             let stack = || abi.scratch_resource_regs().chain([abi.stack_pointer]).collect();
             live.insert_all(&if is_call { stack() } else { self.restored });
         }
-        live.step_back(&inst.instruction, node.is_active);
+        live.step_back(code.target, &inst.instruction, node.is_active);
     }
 
     fn find_in_use(&self, code: Code) -> Vec<RegSet> {

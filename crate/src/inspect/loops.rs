@@ -38,7 +38,9 @@ pub struct Mix {
 
 /// Whether it only puts a constant or another register's content in vector registers. A DPP move does work.
 pub fn is_vector_move(inst: &Instruction) -> bool {
-    let is_plain = matches!(inst.op, Op::v_mov_b32 | Op::v_mov_b64 | Op::v_pk_mov_b32 | Op::v_swap_b32);
+    let is_plain = matches!(inst.op, Op::v_mov_b32 | Op::v_mov_b64 | Op::v_pk_mov_b32 | Op::v_swap_b32)
+        || matches!(inst.op, Op::v_mov_b16 | Op::v_swap_b16)
+        || inst.modifiers.pair == Some([Op::v_mov_b32; 2]);
     let has_agpr = matches!(inst.op, Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32 | Op::v_accvgpr_mov_b32);
     (is_plain || has_agpr) && inst.modifiers.dpp.is_none()
 }

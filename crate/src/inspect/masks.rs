@@ -73,6 +73,7 @@ pub fn assignments(inst: &Instruction) -> SmallVec<[Assignment; 4]> {
     let source = |index: usize| match inst.uses().get(index) {
         Some(Arg::Regs(regs)) if !regs.first.is_vector() => Input::Place(Place::Scalar(regs.first)),
         Some(Arg::Imm(bits @ (0 | -1))) => Input::Constant(*bits != 0),
+        Some(Arg::Off) => Input::Constant(false),
         _ => Input::Unknown,
     };
     let lane = |vgpr: Arg| Some(Place::Lane(vgpr.regs()?.first, inst.uses()[1].imm()? as u8));

@@ -88,6 +88,12 @@ impl<'a> Code<'a> {
         self.statements[index].inst().map(|inst| &inst.instruction)
     }
 
+    /// The instruction, or the one of a pair, that writes a register.
+    fn writer(self, index: usize, reg: Reg) -> Option<Instruction> {
+        let inst = self.inst(index)?;
+        Some(inst.parts().map_or(*inst, |[x, y]| if x.writes(reg.range(1)) { x } else { y }))
+    }
+
     /// The instructions among these statements, each with its index.
     fn insts_in(self, indices: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, &'a Instruction)> {
         indices.filter_map(move |index| Some((index, self.inst(index)?)))
@@ -96,6 +102,11 @@ impl<'a> Code<'a> {
     fn insts(self) -> impl DoubleEndedIterator<Item = (usize, &'a Instruction)> {
         self.insts_in(0..self.statements.len())
     }
+}
+
+/// Where in [`Instruction::args`] the sources of an instruction start, or those of X (0) or Y (1) in a pair.
+fn first_source(inst: &Instruction, part: usize) -> usize {
+    inst.defs().len() + 2 * part
 }
 
 /// Every function, in the order of the code. It fails if a descriptor cannot be evaluated.

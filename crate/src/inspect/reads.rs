@@ -4,7 +4,10 @@
 //! wider than what is needed of it: a 64-bit multiply-add whose high result is never read does not need the high word
 //! of its addend, and compilers leave garbage there.
 
-use crate::target::{Arg, Class, Flags, Format, Instruction, Op, Reg, RegRange, RegSet, Sdwa, Slot, Transfer, Type};
+use crate::target::{
+    Arg, Class, Dpp, Features, Flags, Format, Instruction, Op, Reg, RegRange, RegSet, Sdwa, Slot, Target, Transfer,
+    Type,
+};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +94,7 @@ impl Live {
     }
 
     /// Turns what is live after an instruction into what is live before it, for a lane that is active or not.
-    pub fn step_back(&mut self, inst: &Instruction, is_active: bool) {
+    pub fn step_back(&mut self, target: &Target, inst: &Instruction, is_active: bool) {
         if !runs_for(inst, is_active) {
             // The other lanes still write the scalar results.
             for regs in inst.written().filter(|regs| !regs.first.is_vector()) {
@@ -101,11 +104,18 @@ impl Live {
         }
         // Tuned code is mostly these, and they need all of every operand.
         if inst.op.format() == Format::Mfma {
+            // Or else one half of each register of the sums.
+            let sums = if has_sums_in_halves(inst.op) { Halves::one(inst.is_high(3)) } else { Halves::all() };
             for regs in inst.written() {
-                self.remove(regs, Halves::all());
+                self.remove(regs, sums);
             }
-            for regs in inst.uses().iter().filter_map(|arg| arg.regs()) {
-                self.insert_whole(regs);
+            for (source, regs) in inst.uses().iter().enumerate().filter_map(|(source, arg)| Some((source, arg.regs()?)))
+            {
+                if sums == Halves::all() || source != inst.accumulator_source() {
+                    self.insert_whole(regs);
+                } else {
+                    regs.iter().for_each(|reg| self.insert(reg, sums));
+                }
             }
             return;
         }
@@ -117,7 +127,27 @@ impl Live {
             self.insert(b.first, from_b);
             return;
         }
+        if let (Op::v_swap_b16, &[Arg::Regs(a), Arg::Regs(b)]) = (inst.op, inst.defs()) {
+            let [a, b] = [(a, 0), (b, 1)].map(|(regs, index)| (regs, Halves::one(inst.is_high(index))));
+            let [a_is_live, b_is_live] = [a, b].map(|(regs, half)| self.get(regs.first).contains(half));
+            self.remove(a.0, a.1);
+            self.remove(b.0, b.1);
+            for ((regs, half), is_needed) in [(a, b_is_live), (b, a_is_live)] {
+                self.insert(regs.first, if is_needed { half } else { Halves::empty() });
+            }
+            return;
+        }
+        // Both of a pair read before either writes.
+        if let Some([x, y]) = inst.parts() {
+            let demands = [self.remove_results(target, &x), self.remove_results(target, &y)];
+            self.insert_sources(target, &x, &demands[0]);
+            return self.insert_sources(target, &y, &demands[1]);
+        }
+        let demand = self.remove_results(target, inst);
+        self.insert_sources(target, inst, &demand);
+    }
 
+    fn remove_results(&mut self, target: &Target, inst: &Instruction) -> Demand {
         let result = inst.defs().first().and_then(|def| def.regs());
         let unit =
             |index: u8| result.filter(|regs| index < regs.size).map(|regs| self.get(regs.first.offset(index.into())));
@@ -125,22 +155,41 @@ impl Live {
         let demand = Demand {
             units: [0, 1].map(|index| unit(index).unwrap_or(Halves::empty())),
             needs_carry: carry.is_some_and(|regs| !self.get(regs.first).is_empty()),
+            overwritten: overwritten(target, inst),
         };
         for (index, regs) in inst.written().enumerate() {
-            self.remove(regs, if index == 0 { overwritten(inst) } else { Halves::all() });
+            self.remove(regs, if index == 0 { demand.overwritten } else { Halves::all() });
         }
+        demand
+    }
+
+    fn insert_sources(&mut self, target: &Target, inst: &Instruction, demand: &Demand) {
         for (source, (slot, arg)) in inst.op.info().uses.iter().zip(inst.uses()).enumerate() {
-            let Some(regs) = arg.regs() else { continue };
-            // Of an operand that is wider than any number, all is needed.
+            let (Some(regs), index) = (arg.regs(), inst.defs().len() + source) else { continue };
             if regs.size > 2 {
+                // Of an operand that is wider than any number, all is needed.
                 self.insert_whole(regs);
-                continue;
-            }
-            for (unit, reg) in regs.iter().enumerate() {
-                self.insert(reg, demand.of_source(inst, source, *slot, unit));
+            } else if target.is_half(inst.op, index) {
+                self.insert(regs.first, Halves::one(inst.is_high(index)));
+            } else {
+                for (unit, reg) in regs.iter().enumerate() {
+                    self.insert(reg, demand.of_source(inst, source, *slot, unit));
+                }
             }
         }
     }
+}
+
+/// Whether a matrix product has a register for each 16-bit sum, of which `op_sel` picks a half.
+fn has_sums_in_halves(op: Op) -> bool {
+    op.has(Flags::WMMA) && op.info().defs[0].ty.bits() == 16 && op.info().defs[0].size == 8
+}
+
+/// Whether DPP leaves some lanes of a vector result alone: those that its masks switch off, or that have no lane to
+/// read from.
+pub fn keeps_lanes(target: &Target, inst: &Instruction) -> bool {
+    let keeps = |dpp: Dpp| !dpp.is_eight() && (!dpp.bound_ctrl || target.all_lanes() & !dpp.enabled_lanes() != 0);
+    inst.modifiers.dpp.is_some_and(keeps) && inst.args[0].is_vector()
 }
 
 /// Whether the instruction reads and writes vector registers in a lane that is active or not.
@@ -149,13 +198,18 @@ pub fn runs_for(inst: &Instruction, is_active: bool) -> bool {
 }
 
 /// The halves of its first result that it overwrites for certain.
-fn overwritten(inst: &Instruction) -> Halves {
+fn overwritten(target: &Target, inst: &Instruction) -> Halves {
     let modifiers = &inst.modifiers;
-    match (modifiers.dpp, modifiers.sdwa) {
-        // A lane keeps its old value if it is masked off, or has no lane to read from.
-        (Some(dpp), _) if !dpp.bound_ctrl || dpp.row_mask & dpp.bank_mask != 15 => Halves::empty(),
-        (_, Some(sdwa)) if sdwa.preserves() && sdwa.dst_sel < Sdwa::WORD_0 => Halves::empty(),
-        (_, Some(sdwa)) if sdwa.preserves() => Halves::selected(sdwa.dst_sel),
+    match modifiers.sdwa {
+        _ if keeps_lanes(target, inst) => Halves::empty(),
+        Some(sdwa) if sdwa.preserves() && sdwa.dst_sel < Sdwa::WORD_0 => Halves::empty(),
+        Some(sdwa) if sdwa.preserves() => Halves::selected(sdwa.dst_sel),
+        _ if target.is_half(inst.op, 0) => Halves::one(inst.is_high(0)),
+        _ if target.supports(Features::HALVES)
+            && let Some(Transfer::LoadHalf { to_high_half, .. }) = inst.op.access().map(|access| access.transfer) =>
+        {
+            Halves::one(to_high_half)
+        }
         _ if inst.op.is_mix() && inst.op.has(Flags::KEEPS_HALF) => Halves::one(inst.op == Op::v_fma_mixhi_f16),
         _ if inst.op.has(Flags::KEEPS_HALF) || matches!(inst.op, Op::v_cvt_pk_fp8_f32 | Op::v_cvt_pk_bf8_f32) => {
             let sources = inst.op.info().uses.iter().filter(|slot| !slot.tied).count();
@@ -170,6 +224,8 @@ struct Demand {
     /// Of the first two registers of the first result.
     units: [Halves; 2],
     needs_carry: bool,
+    /// What it overwrites of the first result, live or not.
+    overwritten: Halves,
 }
 
 impl Demand {
@@ -185,7 +241,7 @@ impl Demand {
         }
         match (op, slot.ty) {
             // The half that it keeps stays live if it is, which `overwritten` has seen to.
-            _ if slot.tied && overwritten(inst) != Halves::all() && inst.modifiers.dpp.is_none() => Halves::empty(),
+            _ if slot.tied && self.overwritten != Halves::all() && inst.modifiers.dpp.is_none() => Halves::empty(),
             (Op::v_mov_b32 | Op::v_cndmask_b32 | Op::v_accvgpr_read_b32 | Op::v_accvgpr_write_b32, _)
                 if slot.class != Class::Mask && inst.modifiers.is_empty() && low_result =>
             {

@@ -33,7 +33,9 @@ impl Inspection {
             Some(spill) if spill.is_store && matches!(spill.slot, Slot::Lane(..)) => Role::SpilledScalars,
             Some(spill) if spill.is_store => Role::SpilledVector,
             Some(_) => Role::Computed,
-            None => code.inst(statement as usize).map_or(Role::Computed, role_of_result),
+            None => {
+                code.writer(statement as usize, value.regs.first).map_or(Role::Computed, |inst| role_of_result(&inst))
+            }
         };
         // What is constant on one path only, as a sum that starts at 0, is computed.
         let is_constant = !value.writes.is_empty() && value.writes.iter().all(|at| by_write(at) == Role::Constant);

@@ -19,9 +19,9 @@ use smallvec::SmallVec;
 use super::lanes::{NodeId, RunId};
 use super::liveness::Liveness;
 use super::partition::Partition;
-use super::reads::runs_for;
+use super::reads::{keeps_lanes, runs_for};
 use super::{Code, Inspection, ranges};
-use crate::target::{Bank, Format, Instruction, Op, Reg, RegRange, RegSet};
+use crate::target::{Bank, Format, Instruction, Op, Reg, RegRange, RegSet, Target};
 
 /// Overlapping tuples could otherwise chain into one value. No operand is wider.
 const WIDEST_VALUE: u16 = 32;
@@ -99,8 +99,11 @@ impl Units {
                 let regs = inst.args[arg].regs().filter(|regs| regs.first.bank() != Bank::Special);
                 all.extend(regs.into_iter().flat_map(RegRange::iter).map(|reg| Unit { reg, arg: arg as u8, is_write }));
             };
-            let swapped = if inst.op == Op::v_swap_b32 { 0..results } else { 0..0 };
-            swapped.chain(results..results + inst.uses().len()).for_each(|arg| add(arg, false));
+            let is_read = |&result: &usize| match inst.modifiers.pair {
+                Some(ops) => has_tied_source(ops[result]),
+                None => matches!(inst.op, Op::v_swap_b32 | Op::v_swap_b16),
+            };
+            (0..results).filter(is_read).chain(results..results + inst.uses().len()).for_each(|arg| add(arg, false));
             (0..results).for_each(|arg| add(arg, true));
             if inst.op == Op::s_swappc_b64 {
                 let mut received = returned;
@@ -118,16 +121,18 @@ impl Units {
     }
 }
 
-/// Whether the first result is the next state of what its registers held.
-fn continues_its_value(inst: &Instruction) -> bool {
+/// By result: whether it is the next state of what its registers held.
+fn continues_its_value(target: &Target, inst: &Instruction) -> [bool; 2] {
+    if let Some(ops) = inst.modifiers.pair {
+        return ops.map(has_tied_source);
+    }
     let accumulates = inst.op.format() == Format::Mfma && inst.accumulator() == inst.args[0];
-    let merges = inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves());
-    accumulates || merges || inst.op.info().uses.iter().any(|slot| slot.tied) || keeps_lanes(inst)
+    let merges = inst.modifiers.sdwa.is_some_and(|sdwa| sdwa.preserves()) || target.is_half(inst.op, 0);
+    [accumulates || merges || has_tied_source(inst.op) || keeps_lanes(target, inst), inst.op == Op::v_swap_b16]
 }
 
-/// A DPP instruction leaves the lanes alone that its masks switch off, or that have no lane to read from.
-fn keeps_lanes(inst: &Instruction) -> bool {
-    inst.modifiers.dpp.is_some_and(|dpp| !dpp.bound_ctrl || dpp.enabled_lanes() != u64::MAX)
+fn has_tied_source(op: Op) -> bool {
+    op.info().uses.iter().any(|slot| slot.tied)
 }
 
 /// The walk that finds the webs.
@@ -169,7 +174,7 @@ impl Walk<'_> {
 
     /// `in_use` says which of the registers that were written earlier in the run still matter.
     fn step(&mut self, index: usize, inst: &Instruction, runs: bool, in_use: Option<&RegSet>) {
-        let continues = continues_its_value(inst);
+        let continues = continues_its_value(self.code.target, inst);
         for (number, unit) in self.units.of(index) {
             // The other lanes still read and write the scalars.
             if !runs && (unit.reg.is_vector() || !unit.is_write) {
@@ -177,7 +182,7 @@ impl Walk<'_> {
             }
             let held = &mut self.held[usize::from(unit.reg.0)];
             if let Some(web) = *held
-                && (!unit.is_write || (continues && unit.arg == 0))
+                && (!unit.is_write || continues.get(usize::from(unit.arg)) == Some(&true))
                 && in_use.is_none_or(|in_use| in_use.contains(unit.reg))
             {
                 self.webs.unite(number, web as usize);

@@ -2,7 +2,7 @@
 //! diagnostic about the input.
 //!
 //! Each test tries a few hundred inputs. For a long run, set `FUZZ_CASES=0..1000000` and pass `--profile soak`; `FUZZ_SAMPLES`
-//! names a folder of further samples. Each find is saved in Cargo's `target/tmp`.
+//! names a folder of further samples, and `REGATTA_GPU` the GPU. Each find is saved in Cargo's `target/tmp`.
 
 mod mutate;
 
@@ -18,7 +18,7 @@ use regatta::report::Explanation;
 use regatta::sim::{self, Launch};
 
 use self::mutate::Sample;
-use crate::support::{ALLOCATORS, options};
+use crate::support::{ALLOCATORS, for_chosen_gpu, options};
 
 const MAX_STEPS: u64 = 5000;
 
@@ -46,7 +46,9 @@ fn examples(extensions: &[&str]) -> Vec<Example> {
 
 /// The assembly of each example that has a launch, with that launch's text.
 fn runnable() -> Vec<(String, String)> {
-    let compiled = |source: &str| regatta::compile(source, &Options::default()).ok().map(|done| done.assembly.text);
+    let compiled = |source: &str| {
+        regatta::compile(source, &for_chosen_gpu(&Options::default())).ok().map(|done| done.assembly.text)
+    };
     let pair = |Example { source, launch }| {
         Some((if sim::is_assembly(&source) { source } else { compiled(&source)? }, launch?))
     };
@@ -126,6 +128,7 @@ fn fuzz_compiler(extension: &str) {
     let launches: Vec<Launch> = examples.iter().map(parse).collect();
     fuzz(extension, examples.into_iter().map(|example| example.source).collect(), |index, text, random| {
         let options = options(ALLOCATORS[random.usize(..3)], [None, Some(8), Some(24)][random.usize(..3)]);
+        let options = for_chosen_gpu(&options);
         let explained = || {
             Explanation::new(text, &options)
                 .inspect(|done| _ = (done.report(), done.dot()))

@@ -3,6 +3,7 @@
 use regatta::inspect::{Inspection, inspect};
 use regatta::mc::{self, Kind, Module};
 use regatta::sim::Launch;
+use regatta::target::wait::Accesses;
 use regatta::target::{Arg, Bank, Instruction, Op, Reg, RegSet};
 
 use crate::gallery::samples;
@@ -10,7 +11,8 @@ use crate::generated::{Amount, Trial, compile_within, random_program};
 use crate::support::{ALLOCATORS, compile, options, simulate};
 
 fn inspected(body: &str) -> (Module, Inspection) {
-    let descriptor = ".amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 16\n.amdhsa_accum_offset 8";
+    let offset = if body.starts_with(".amdgcn_target") { "" } else { ".amdhsa_accum_offset 8" };
+    let descriptor = format!(".amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 16\n{offset}");
     let module = mc::parse(&format!("k:\n{body}\ns_endpgm\n.rodata\n{descriptor}\n.end_amdhsa_kernel")).unwrap();
     let inspection = inspect(&module).unwrap().swap_remove(0);
     (module, inspection)
@@ -113,6 +115,56 @@ fn only_the_parts_of_an_operand_that_matter_are_read() {
 }
 
 #[test]
+fn on_rdna_a_comparison_into_exec_masks_lanes_off() {
+    assert_in_use(
+        ".amdgcn_target \"gfx1100\"
+         v_mov_b32 v1, 9
+         s_mov_b32 s2, exec_lo
+         v_cmpx_lt_u32 v1, v0                  ; v0
+         s_xor_b32 s2, exec_lo, s2
+         s_cbranch_execz flow
+         v_mov_b32 v1, 1                       ; v0 v1
+       flow:
+         s_and_not1_saveexec_b32 s2, s2
+         v_mov_b32 v2, 2                       ; v0 v2
+         v_mov_b32 v1, v2                      ; v0 v1
+         s_or_b32 exec_lo, exec_lo, s2
+         ds_store_b32 v0, v1",
+    );
+}
+
+#[test]
+fn on_rdna_a_register_is_in_use_while_either_half_is() {
+    assert_in_use(
+        ".amdgcn_target \"gfx1100\"
+         v_mov_b32 v1, 7
+         v_mov_b32 v2, v1                      ; v0 v2
+         v_mov_b16 v1.h, v2.l                  ; v0 v1
+         v_mov_b16 v1.l, 3                     ; v0 v1
+         v_mov_b32 v3, v1                      ; v0 v3
+         v_fmac_f16 v3.h, v0.l, v0.l           ; v0 v3
+         v_swap_b16 v2.l, v3.h                 ; v0 v2 v3
+         v_nop                                 ; v0 v2
+         ds_load_u16_d16_hi v2, v0             ; v0 v2
+         ds_store_b32 v0, v2                   ; v0
+         ds_load_u16_d16 v2, v0                ; v0 v2
+         ds_store_b16 v0, v2                   ; -",
+    );
+}
+
+#[test]
+fn a_pair_reads_before_it_writes() {
+    assert_in_use(
+        ".amdgcn_target \"gfx1201\"
+         v_dual_mov_b32 v1, 1 :: v_dual_mov_b32 v2, 2
+         v_mov_b32 v5, 0                                       ; v0 v1 v2 v5
+         v_dual_mov_b32 v1, v2 :: v_dual_mov_b32 v2, v1        ; v0 v1 v2 v5
+         v_dual_fmac_f32 v5, v1, v1 :: v_dual_mov_b32 v4, v2   ; v0 v4 v5
+         ds_store_b64 v0, v[4:5]                               ; -",
+    );
+}
+
+#[test]
 fn loops_are_found_through_long_jumps() {
     let (_, inspection) = inspected(
         "outer: s_nop 0
@@ -143,12 +195,15 @@ fn poisoned(module: &Module) -> String {
     let inst = |op, args: &[Arg]| {
         let operands = args.iter().map(|&arg| (arg, Default::default()));
         mc::Statement::from(Kind::Inst(mc::Inst::new(
-            Default::default(),
+            module.target,
             Instruction::new(op, operands, Default::default()),
         )))
     };
-    let quiet =
-        [inst(Op::s_waitcnt, &[Arg::Imm(0)]), inst(Op::s_nop, &[Arg::Imm(15)]), inst(Op::s_nop, &[Arg::Imm(15)])];
+    let counters = &module.target.counters;
+    let spacers =
+        if module.target.has(Op::s_waitcnt_depctr) { &[(Op::s_waitcnt_depctr, 0)][..] } else { &[(Op::s_nop, 15); 2] };
+    let waits = counters.instructions(counters.wait_for(Accesses::all())).chain(spacers.iter().copied());
+    let quiet: Vec<_> = waits.map(|(op, operand)| inst(op, &[Arg::Imm(operand)])).collect();
     let mut after = vec![Vec::new(); module.statements.len()];
     for inspection in inspect(module).unwrap() {
         let in_use = in_use(module, &inspection);
@@ -176,6 +231,8 @@ fn poisoned(module: &Module) -> String {
     }
     let statements =
         module.statements.iter().cloned().zip(after).flat_map(|(own, after)| [own].into_iter().chain(after));
+    // A clause can hold nothing but accesses.
+    let statements = statements.filter(|statement| statement.inst().is_none_or(|it| it.instruction.op != Op::s_clause));
     mc::print(&Module { target: module.target, statements: statements.collect() }).text
 }
 

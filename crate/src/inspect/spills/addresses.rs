@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::inspect::{Code, Flow, Values};
+use crate::inspect::{Code, Flow, Values, first_source};
 use crate::target::{Arg, Class, Format, Instruction, Op, Reg, RegRange, Target};
 
 /// How many instructions back an address is followed.
@@ -114,8 +114,9 @@ impl<'a> Reader<'a> {
         let block_start = self.flow.blocks[self.flow.block_of(statement)].statements.start;
         let nearest = value.writes.iter().rfind(|&&write| (block_start..statement).contains(&(write as usize)));
         let &write = nearest.or(value.writes.first().filter(|_| value.writes.len() == 1 && !value.is_input))?;
-        let (inst, depth) = (self.code.inst(write as usize)?, depth.checked_sub(1)?);
-        if inst.defs().first()?.regs() != self.code.inst(statement)?.args[arg].regs() {
+        let (regs, depth) = (self.code.inst(statement)?.args[arg].regs()?, depth.checked_sub(1)?);
+        let inst = &self.code.writer(write as usize, regs.first)?;
+        if inst.defs().first()?.regs() != Some(regs) {
             return None;
         }
         if matches!(inst.op, Op::scratch_load_dword | Op::buffer_load_dword) && self.is_at_offset(inst) {
@@ -127,7 +128,9 @@ impl<'a> Reader<'a> {
         if !inst.modifiers.is_empty() {
             return None;
         }
-        let source = |index| self.follow(write as usize, inst.defs().len() + index, depth).unwrap_or(Estimate::UNKNOWN);
+        let whole = self.code.inst(write as usize)?;
+        let sources = first_source(whole, usize::from(whole.args[0] != inst.args[0]));
+        let source = |index| self.follow(write as usize, sources + index, depth).unwrap_or(Estimate::UNKNOWN);
         // Compilers add with `or` only where no bits meet.
         Some(match inst.op {
             Op::s_mov_b32 | Op::s_movk_i32 | Op::v_mov_b32 | Op::v_readfirstlane_b32 => source(0),

@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 use super::pairing::{CellAccess, Pairer, nearest};
 use super::{Slot, Spills, Transfer};
 use crate::inspect::partition::Partition;
-use crate::inspect::{Code, Inspection, ValueId, Values};
+use crate::inspect::{Code, Inspection, ValueId, Values, first_source};
 use crate::target::{Arg, Bank, Format, Instruction, Op};
 
 /// What the code does with some AGPR values that are copies of one another.
@@ -26,7 +26,7 @@ struct AgprUse {
 pub fn in_agprs(code: Code, values: &Values, is_fragment: bool) -> Vec<Transfer> {
     let mut copies = Partition::new(values.list.len());
     for (statement, _) in code.insts().filter(|(_, inst)| inst.op == Op::v_accvgpr_mov_b32) {
-        unite_operands(&mut copies, values, statement);
+        unite_operands(&mut copies, values, statement, 0, 1);
     }
     let mut uses: BTreeMap<usize, AgprUse> = BTreeMap::new();
     for (id, value) in values.list.iter().filter(|(_, value)| value.regs.first.bank() == Bank::Agpr) {
@@ -71,8 +71,8 @@ pub fn in_agprs(code: Code, values: &Values, is_fragment: bool) -> Vec<Transfer>
     transfers
 }
 
-fn unite_operands(partition: &mut Partition, values: &Values, statement: usize) {
-    for (result, source) in values.in_operand(statement, 0).zip(values.in_operand(statement, 1)) {
+fn unite_operands(partition: &mut Partition, values: &Values, statement: usize, result: usize, source: usize) {
+    for (result, source) in values.in_operand(statement, result).zip(values.in_operand(statement, source)) {
         partition.unite(result.index(), source.index());
     }
 }
@@ -106,10 +106,15 @@ pub fn in_lanes(code: Code, inspection: &Inspection, values: &Values, vector_spi
     if !is_fragment && !found.iter().any(|(transfer, _)| transfer.is_store) {
         return Vec::new();
     }
-    let is_copy = |inst: &Instruction| inst.op == Op::v_mov_b32 && inst.modifiers.is_empty();
+    let copies = |inst: &Instruction| match inst.modifiers.pair {
+        Some(ops) => ops.map(|op| op == Op::v_mov_b32),
+        None => [inst.op == Op::v_mov_b32 && inst.modifiers.is_empty(), false],
+    };
     let mut carriers = Partition::new(values.list.len());
-    for (statement, _) in code.insts().filter(|(_, inst)| is_copy(inst)) {
-        unite_operands(&mut carriers, values, statement);
+    for (statement, inst) in code.insts() {
+        for result in (0..2).filter(|&result| copies(inst)[result]) {
+            unite_operands(&mut carriers, values, statement, result, first_source(inst, result));
+        }
     }
     for reload in vector_spills.transfers.iter().filter(|transfer| !transfer.is_store) {
         let stored = reload.partners.iter().filter_map(|&store| vector_spills.at(store as usize)?.value);
@@ -120,8 +125,12 @@ pub fn in_lanes(code: Code, inspection: &Inspection, values: &Values, vector_spi
     let mut has_other_use = vec![false; values.list.len()];
     for (id, value) in values.list.iter() {
         let only_carries = |&statement: &u32| {
-            let is_harmless =
-                |inst: &Instruction| is_copy(inst) || matches!(inst.op, Op::v_writelane_b32 | Op::v_readlane_b32);
+            let is_harmless = |inst: &Instruction| {
+                let is_source =
+                    |result| values.in_operand(statement as usize, first_source(inst, result)).any(|it| it == id);
+                (0..2).any(|result| copies(inst)[result] && is_source(result))
+                    || matches!(inst.op, Op::v_writelane_b32 | Op::v_readlane_b32)
+            };
             code.inst(statement as usize).is_some_and(is_harmless) || vector_spills.at(statement as usize).is_some()
         };
         has_other_use[carriers.root(id.index())] |= !value.reads.iter().all(only_carries);

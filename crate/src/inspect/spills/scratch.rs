@@ -19,7 +19,7 @@ use super::addresses::Reader;
 use super::pairing::{CellAccess, Pairer, Pairing};
 use super::{Slot, Spills, Transfer};
 use crate::inspect::{Code, Flow, Inspection, ValueId, Values};
-use crate::target::{Class, Flags, Format, Instruction, Op, Reg, RegRange};
+use crate::target::{Cache, Class, Features, Flags, Format, Instruction, Op, Reg, RegRange, Target};
 
 const DWORD: i32 = 4;
 /// No more bytes than this lie unused between two objects.
@@ -71,6 +71,12 @@ struct Frame<'a> {
     indexed: Vec<usize>,
 }
 
+/// Whether a load only tells the cache that the data will not be needed again, as llc does for a last reload.
+fn is_last_use(target: &Target, inst: &Instruction) -> bool {
+    const LAST_USE: Cache = Cache::with_hint(3, 0);
+    target.supports(Features::TEMPORAL_HINTS) && inst.op.has(Flags::LOADS) && inst.modifiers.cache == LAST_USE
+}
+
 pub fn find(code: Code, inspection: &Inspection, values: &Values) -> Spills {
     let frame = Frame::new(code, inspection, values);
     let mut cells: BTreeMap<Address, Vec<usize>> = BTreeMap::new();
@@ -120,7 +126,7 @@ impl<'a> Frame<'a> {
             && estimate.is_exact
             && is_whole
             && address.offset % DWORD == 0
-            && inst.modifiers.cache.is_empty()
+            && (inst.modifiers.cache.is_empty() || is_last_use(self.code.target, inst))
         {
             self.fixed.push(Fixed { statement, is_store: inst.op.has(Flags::STORES), address, regs, data_arg });
             return;

@@ -130,7 +130,7 @@ fn each_wait_and_nop_names_what_it_is_owed_to() {
 /// that line or before it. Gives how often it stopped.
 pub fn assert_removals_are_found(name: &str, assembly: &str, launch: &Launch, tries: usize) -> usize {
     let lines: Vec<&str> = assembly.lines().collect();
-    let is_stall = |&at: &usize| ["s_waitcnt", "s_nop"].iter().any(|op| lines[at].trim_start().starts_with(op));
+    let is_stall = |&at: &usize| ["s_wait", "s_nop"].iter().any(|op| lines[at].trim_start().starts_with(op));
     let stalls: Vec<usize> = (0..lines.len()).filter(is_stall).collect();
     let mut stops = 0;
     for &removed in stalls.iter().step_by(stalls.len().div_ceil(tries).max(1)) {
@@ -142,7 +142,9 @@ pub fn assert_removals_are_found(name: &str, assembly: &str, launch: &Launch, tr
             _ => continue,
         };
         // A function's first wait is for its caller's loads, of which its own code shows nothing.
-        if lines[removed].contains("vmcnt(0) expcnt(0) lgkmcnt(0)") {
+        let mut before = lines[..removed].iter().rev().filter(|line| !line.trim_start().starts_with(['.', ';']));
+        let is_first = before.find(|line| !line.contains("s_wait_")).is_some_and(|line| !line.starts_with('\t'));
+        if is_first || lines[removed].contains("vmcnt(0) expcnt(0) lgkmcnt(0)") {
             continue;
         }
         let report = inspected(&spoiled).report();

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use regatta::mc::{self, Metadata};
+use regatta::mc::{self, KernelSetup, Layout};
 use regatta::report::{BuildOptions, Explanation, FunctionReport, Mark, Report};
 use regatta::sim::Launch;
 
@@ -63,8 +63,9 @@ fn judge(name: &str, text: &str, object: &[u8], faults: &mut Vec<String>) -> Rep
     let spills = report.functions.iter().flat_map(|function| &function.spills.list);
     let found: BTreeSet<u32> =
         spills.filter(|spill| spill.place == "scratch").map(|spill| spill.assembly_line).collect();
-    let marked: BTreeSet<u32> =
-        (1..).zip(text.lines()).filter(|(_, line)| line.contains("-byte Folded")).map(|it| it.0).collect();
+    // A clause gets the sum of its members' marks.
+    let is_marked = |line: &str| line.contains("-byte Folded") && !line.contains("s_clause");
+    let marked: BTreeSet<u32> = (1..).zip(text.lines()).filter(|(_, line)| is_marked(line)).map(|it| it.0).collect();
     let disputed: Vec<_> = found.symmetric_difference(&marked).collect();
     expect("lines that only one side calls a spill", format!("{disputed:?}"), "[]".into());
 
@@ -76,10 +77,32 @@ fn judge(name: &str, text: &str, object: &[u8], faults: &mut Vec<String>) -> Rep
         let function = counted.functions.iter().find(|function| function.name == kernel.get(".name").text()).unwrap();
         let stated = [".vgpr_count", ".agpr_count", ".sgpr_count", ".sgpr_spill_count"]
             .map(|key| kernel.get(key))
-            .map(Metadata::number);
-        let sgprs = function.sgprs.used + module.target.registers.reserved_sgprs;
+            .map(|count| count.number().or((gpu().registers.agprs == 0).then_some(0)));
+        let descriptor = module.descriptors().find(|it| it.kernel.name() == function.name).unwrap();
+        let setup =
+            KernelSetup::new(descriptor, Default::default(), &mut Layout::new(&module, |_| 0).unwrap()).unwrap();
+        let sgprs = function.sgprs.used + setup.reserved_sgprs;
         let own = [function.vgprs.used.into(), function.agprs.into(), sgprs.into(), stores(function, "lane")].map(Some);
         expect("VGPRs, AGPRs, SGPRs and SGPR spills", format!("{own:?}"), format!("{stated:?}"));
+    }
+
+    // llc gives the most waves for any size of workgroup that is allowed, and Regatta those for the largest.
+    for function in &report.functions {
+        let Some((_, after)) = text.split_once(&format!(".amdhsa_kernel {}\n", function.name)) else { continue };
+        let comment = after.lines().find_map(|line| line.strip_prefix("; Occupancy: "));
+        let (Some(Ok(stated)), Some(occupancy)) = (comment.map(str::parse::<u32>), &function.occupancy) else {
+            continue;
+        };
+        let by_registers = module.target.waves_by_vgprs(function.vgprs.used.into());
+        let by_registers = by_registers.min(module.target.waves_by_sgprs(function.sgprs.used.into()));
+        let has_lds = !after.lines().next().unwrap().ends_with("group_segment_fixed_size 0");
+        if !(occupancy.waves..=by_registers).contains(&stated) || (!has_lds && stated != by_registers) {
+            expect(
+                "waves, and waves by registers",
+                format!("{} and {by_registers}", occupancy.waves),
+                stated.to_string(),
+            );
+        }
     }
 
     let code = mc::binary::read(object, None).unwrap().remove(0).disassemble().unwrap();

@@ -15,7 +15,7 @@ use regatta::sim::{self, Launch};
 use super::{Input, judge_all, stored_inputs, tool};
 use crate::builds::objects::LINKED;
 use crate::gallery::files_with_extensions;
-use crate::support::describe;
+use crate::support::{describe, for_chosen_gpu};
 
 /// Longer runs would make the suites take minutes. Two runs that stop at the limit must stop alike.
 const MAX_STEPS: u64 = 20_000;
@@ -162,7 +162,7 @@ fn code_objects_are_those_of_llvm_mc_and_lld() {
     let generated = |seed| Input { name: format!("seed {seed}"), source: super::signatures::generate(seed).source };
     inputs.extend(super::seeds(0..4).map(generated));
     judge_all(&inputs, |folder, Input { name, source }| {
-        let text = match regatta::compile(source, &regatta::Options::default()) {
+        let text = match regatta::compile(source, &for_chosen_gpu(&regatta::Options::default())) {
             Ok(compilation) => compilation.assembly.text,
             Err(_) if mc::is_assembly(source) => source.clone(),
             Err(_) => return Vec::new(),
