@@ -271,12 +271,13 @@ fn every_rdna_opcode(target: &Target) -> Vec<Vec<u8>> {
         (0xd800_0000, 17, 9, vec![0]),
     ];
     formats.extend(match target.family {
-        Family::Gfx11 => [
+        Family::Gfx11 => vec![
             (0xf400_0000, 18, 8, vec![0]),
             (0xdc00_0000 | 0x7c << 48, 16, 9, vec![0, 1 << 14]),
-            (0xe000_0000, 18, 10, vec![0, 1 << 14]),
+            (0xe000_0000, 18, 8, vec![0, 1 << 14]),
+            (0xe800_0000, 15, 4, vec![0]),
         ],
-        _ => [
+        _ => vec![
             (0xf400_0000, 13, 6, vec![0]),
             (0xec00_007c, 14, 12, vec![0, 1 << 52]),
             (0xc400_0000 | 1 << 55, 14, 8, vec![0, 1 << 52]),
@@ -293,6 +294,23 @@ fn every_rdna_opcode(target: &Target) -> Vec<Vec<u8>> {
 fn is_graphics(line: &str) -> bool {
     let starts = ["image_", "v_interp", "exp ", "export ", "lds_param", "lds_direct", "ds_param", "ds_direct"];
     line == "exp" || starts.iter().any(|start| line.starts_with(start))
+}
+
+/// Whether only its `op_sel` or `neg_hi` keeps Regatta from reading a line.
+fn differs_by_selects(target: &Target, line: &str) -> bool {
+    let is_kept = |word: &&str| !word.starts_with("op_sel:") && !word.starts_with("neg_hi:");
+    let without: Vec<&str> = line.split(' ').filter(is_kept).collect();
+    parse(target, line).is_err() && parse(target, &without.join(" ")).is_ok()
+}
+
+/// What LLVM takes for RDNA, and Regatta leaves as an unknown word.
+fn is_left_out(line: &str) -> bool {
+    let mut words = line.split([' ', ',']);
+    let mnemonic = words.next().unwrap_or("");
+    // GDS, residency and parameters in LDS are for graphics. The other two modifiers are a later GPU's.
+    let is_foreign = |word: &str| matches!(word, "gds" | "tfe" | "src_lds_direct" | "nv" | "scale_offset");
+    let is_gws = ["ds_gws", "ds_ordered", "_gs_reg"].iter().any(|part| mnemonic.contains(part));
+    (!is_gws && words.any(is_foreign)) || (mnemonic.starts_with("scratch_") && line.contains("exec_lo"))
 }
 
 #[test]
@@ -372,6 +390,13 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
             // The disassembler passes over some bits, so its text counts only where it gives the same word again.
             match (decoded, bytes_of(theirs).filter(|bytes| sample.starts_with(bytes))) {
                 _ if theirs.as_deref().is_some_and(is_graphics) || is_llvm_slip => continue,
+                (None, _) if is_rdna(target) && theirs.as_deref().is_some_and(is_left_out) => continue,
+                // The assembler also takes these for operands that have no halves, or no signs.
+                (None, _)
+                    if is_rdna(target) && theirs.as_deref().is_some_and(|line| differs_by_selects(target, line)) =>
+                {
+                    continue;
+                }
                 (Some(_), _) if bytes_of(ours).is_none() => fault("LLVM refuses our text"),
                 (Some(inst), _) if bytes_of(ours) != Some(&encode(target, inst)) => fault("our text has other bytes"),
                 (Some(inst), _) if row(theirs) != row(ours) => fault(&format!("not {:?}", inst.instruction.op)),

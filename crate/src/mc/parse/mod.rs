@@ -58,13 +58,27 @@ pub fn read(source: &str, target: Option<&'static Target>) -> Result<Module, Dia
     unwrap(source).or_else(|fault| recognise::without_decoration(source).map_or(Err(fault), |plain| unwrap(&plain)))
 }
 
-/// A text that names no GPU is for the first that has all its instructions.
+/// A text that names no GPU is for the first that has all its instructions. If none has, the fault is that of the first
+/// GPU for which it reads furthest.
 fn read_unwrapped(source: &str, wanted: Option<&'static Target>) -> Parsed<Module> {
     let lines = Lines::within(source, recognise::device_part(source, wanted)?);
     let first = wanted.unwrap_or(Target::DEFAULT);
-    read_for(source, lines.clone(), first).or_else(|fault| {
-        let mut others = Target::all().iter().filter(|&&other| wanted.is_none() && other != first);
-        others.find_map(|other| read_for(source, lines.clone(), other).ok()).ok_or(fault)
+    read_for(source, lines.clone(), first).or_else(|mut fault| {
+        let is_open = wanted.is_none() && !lines.clone().any(|line| line.code.starts_with(".amdgcn_target"));
+        for other in Target::all().iter().filter(|&&other| is_open && other != first) {
+            match read_for(source, lines.clone(), other) {
+                Ok(module) => return Ok(module),
+                Err(later)
+                    if source
+                        .get(fault.span.start as usize..later.span.start as usize)
+                        .is_some_and(|passed| passed.contains('\n')) =>
+                {
+                    fault = later
+                }
+                Err(_) => {}
+            }
+        }
+        Err(fault)
     })
 }
 

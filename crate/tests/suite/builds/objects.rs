@@ -78,6 +78,44 @@ fn an_unknown_word_spoils_nothing_around_it() {
     assert_eq!(code(&module), code(&mc::parse(&text).unwrap()));
 }
 
+fn rdna_kernel(gpu: &str, code: &str, directives: &str) -> String {
+    let descriptor = format!(".amdhsa_kernel k\n.amdhsa_next_free_vgpr 9\n.amdhsa_next_free_sgpr 4\n{directives}");
+    format!(".amdgcn_target \"{gpu}\"\nk:\n{code}\ns_endpgm\nend:\n.rodata\n{descriptor}\n.end_amdhsa_kernel")
+}
+
+#[test]
+fn an_unknown_instruction_of_three_words_is_passed_over_whole() {
+    // An image load, whose other words would be `s_nop 1` and `s_endpgm`.
+    let text = rdna_kernel("gfx1201", ".long 0xd0000000, 0xbf800001, 0xbfb00000", "");
+    let module = disassembled(&assembled(&text, Linking::Loadable)).module;
+    assert_eq!(module.kinds().filter(|kind| matches!(kind, Kind::Word(_))).count(), 3);
+}
+
+#[test]
+fn the_lines_to_prefetch_follow_from_the_size_of_the_code() {
+    let prefetch = ".amdhsa_inst_pref_size ((instprefsize(end-k)<<4)&4080)>>4";
+    for (gpu, words, lines) in [("gfx1100", 31, 1), ("gfx1100", 32, 2), ("gfx1100", 3200, 63), ("gfx1201", 3200, 101)] {
+        let text = rdna_kernel(gpu, &"s_nop 0\n".repeat(words), prefetch);
+        let text = disassembled(&assembled(&text, Linking::Loadable)).text;
+        assert!(text.contains(&format!(".amdhsa_inst_pref_size {lines}\n")), "{gpu}, {words} words");
+    }
+}
+
+#[test]
+fn wave64_code_for_rdna_is_refused_by_name() {
+    let is_named = |message: String| message.ends_with("is wave64 code, and for gfx1100 Regatta has only wave32");
+    for code in ["", "v_cmp_eq_u32 vcc, v0, v1"] {
+        let text = rdna_kernel("gfx1100", code, ".amdhsa_wavefront_size32 0");
+        assert!(is_named(mc::read(&text, None).unwrap_err().message), "{code}");
+    }
+    // The bit lies 57 bytes after the size of LDS, which starts the descriptor.
+    let mut bytes =
+        assembled(&rdna_kernel("gfx1100", "", ".amdhsa_group_segment_fixed_size 0x4c4453"), Linking::Loadable);
+    let start = bytes.windows(4).position(|word| word == b"SDL\0").unwrap();
+    bytes[start + 57] ^= 4;
+    assert!(is_named(binary::read(&bytes, None).unwrap()[0].disassemble().err().unwrap().message));
+}
+
 #[test]
 fn what_cannot_be_linked_is_named_and_placed() {
     let cases = [

@@ -69,9 +69,17 @@ fn a_listing_has_functions_labels_calls_and_lines() {
 
 #[test]
 fn a_listing_for_another_gpu_is_refused() {
-    // As gfx1100 encodes it.
-    let fault = mc::read("s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) // 000000001700: BF890000", None).unwrap_err();
+    let line = "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) // 000000001700: BF890000";
+    assert_eq!(mc::read(line, None).unwrap().target.name, "gfx1100");
+    let fault = mc::read(line, Some(Default::default())).unwrap_err();
     assert!(fault.message.starts_with("this is not a listing for gfx942"), "{fault:?}");
+}
+
+#[test]
+fn a_piece_with_a_fault_is_judged_for_the_gpu_that_suits_it() {
+    let text = "s_wait_loadcnt 0x0\nv_add_nc_u32 v0, v1, v2\nv_add_nc_u32 v0, v1";
+    assert_eq!(mc::read(text.rsplit_once('\n').unwrap().0, None).unwrap().target.name, "gfx1200");
+    assert!(mc::read(text, None).unwrap_err().span.start as usize > text.rfind('\n').unwrap());
 }
 
 #[test]

@@ -54,6 +54,21 @@ fn an_array_on_the_stack_is_no_spill_and_makes_those_beside_it_guesses() {
 }
 
 #[test]
+fn on_rdna_a_last_reload_has_a_hint_and_an_address_may_come_from_a_pair() {
+    let text = ".amdgcn_target \"gfx1201\"
+                .type k,@function
+                k: v_dual_mov_b32 v1, v0 :: v_dual_mov_b32 v2, 8
+                scratch_store_b32 v2, v1, off
+                scratch_load_b32 v3, off, off offset:8 th:TH_LOAD_LU
+                s_endpgm";
+    let list = inspected(text).report().functions.remove(0).spills.list;
+    assert_eq!(
+        list.iter().map(|spill| (spill.assembly_line, spill.is_guess)).collect::<Vec<_>>(),
+        [(4, false), (5, false)]
+    );
+}
+
+#[test]
 fn a_far_slot_is_known_by_the_sgpr_that_holds_its_offset() {
     let body = "s_movk_i32 s4, 0x1010
                 scratch_store_dword off, v0, s4
