@@ -269,6 +269,17 @@ impl Graph<'_> {
                 }
             }
             self.fit_constant_bus(op, &mut srcs, takes_literal && !op.is_mix());
+            // A short form has its VGPR second, and only short forms pair.
+            if self.target.supports(Features::DUAL_ISSUE)
+                && matches!(op.format(), Format::Vop2 | Format::Vopc)
+                && modifiers.is_empty()
+                && self.is_vector(srcs[0])
+                && !self.is_vector(srcs[1])
+                && let Some(swapped) = op.swapped()
+            {
+                srcs.swap(0, 1);
+                self[id].op = swapped;
+            }
         }
         self[id].srcs = srcs;
     }
