@@ -3,7 +3,7 @@
 use regatta::Options;
 use regatta::sim::Launch;
 
-use crate::support::{ALLOCATORS, assembly, buffer, compile, options, run, value, words};
+use crate::support::{ALLOCATORS, assembly, buffer, compile, on, options, run, value, words};
 
 /// The assembly, with single spaces between all words.
 fn text_of(source: &str) -> String {
@@ -233,10 +233,16 @@ fn one_8_bit_float_is_widened_only_in_the_sdwa_form() {
                    ret void
                  }}"
             );
-            has(&source, &[&format!("v_cvt_f32_{kind}_sdwa"), &format!("src0_sel:BYTE_{byte}")]);
+            let text = assembly(&source, &on("gfx942"));
+            assert!(
+                text.contains(&format!("v_cvt_f32_{kind}_sdwa")) && text.contains(&format!("src0_sel:BYTE_{byte}"))
+            );
             for allocator in ALLOCATORS {
                 let launch = Launch::new("k", 1, 1, vec![buffer([PACKED]), value(PACKED)]);
-                assert_eq!(words(&run(&source, &options(allocator, None), &launch), 0), [factor.powi(byte).to_bits()]);
+                assert_eq!(
+                    words(&run(&source, &Options { allocator, ..on("gfx942") }, &launch), 0),
+                    [factor.powi(byte).to_bits()]
+                );
             }
         }
     }
@@ -244,7 +250,7 @@ fn one_8_bit_float_is_widened_only_in_the_sdwa_form() {
         %next = v_mov_b32 %tid row_shr:1 bound_ctrl:1
         %x = v_cvt_f32_fp8 %next
         global_store_dword %tid, %x, %out";
-    has(moved, &["v_cvt_f32_fp8_sdwa"]);
+    assert!(assembly(moved, &on("gfx942")).contains("v_cvt_f32_fp8_sdwa"));
 }
 
 #[test]
@@ -265,13 +271,14 @@ fn the_wave_goes_on_after_a_breakpoint() {
 #[test]
 fn dot_products_in_different_encodings_are_no_chain() {
     let chain = |second: &str| {
-        text_of(&format!(
+        let source = format!(
             "kernel k(%out: u32*)
                %zero = v_mov_b32 0
                %a = v_dot4c_i32_i8 %tid, %tid, %zero
                %b = v_dot4c_i32_i8 %tid, {second}, %a
                global_store_dword %tid, %b, %out"
-        ))
+        );
+        assembly(&source, &on("gfx942"))
     };
     let has_nop = |text: String| text.split("v_dot4c").nth(1).unwrap().contains("s_nop");
     assert!(!has_nop(chain("%tid")));

@@ -15,7 +15,7 @@ use regatta::Options;
 use regatta::sim::Launch;
 use regatta::target::{Features, Op};
 
-use crate::support::{assembly, buffer, for_chosen_gpu, gpu, run, value, words};
+use crate::support::{assembly, buffer, for_chosen_gpu, gpu, on, run, value, words};
 
 const LANES: u32 = 64;
 const N: u32 = 0x1234_5678;
@@ -78,6 +78,16 @@ fn check_source(source: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) 
 #[track_caller]
 fn check_with(body: &str, rest: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
     check_source(&kernel(body, rest), wanted, expected);
+}
+
+#[track_caller]
+fn check_gfx942(body: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
+    check_on(&on("gfx942"), &kernel(body, ""), wanted, expected);
+}
+
+/// A work-item's place in its wave.
+fn lane(id: u32) -> u32 {
+    id % gpu().wave_size() as u32
 }
 
 #[track_caller]
@@ -201,20 +211,20 @@ fn lanes_see_each_other() {
         declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)\ndeclare i32 @llvm.amdgcn.ds.swizzle(i32, i32)
         declare i32 @llvm.amdgcn.mbcnt.lo(i32, i32)\ndeclare i32 @llvm.amdgcn.mbcnt.hi(i32, i32)";
     let case = |body: &str, wanted, expected: &dyn Fn(u32, u32) -> u32| check_with(body, rest, wanted, expected);
-    case("%r = call i32 @llvm.amdgcn.readlane.i32(i32 %x, i32 9)", "v_readlane_b32", &|_, _| input(9));
-    case("%r = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 40, i32 %x)", "!v_writelane", &|id, x| {
-        if id == 40 { N } else { x }
+    case("%r = call i32 @llvm.amdgcn.readlane.i32(i32 %x, i32 9)", "v_readlane_b32", &|id, _| input(id - lane(id) + 9));
+    case("%r = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 20, i32 %x)", "!v_writelane", &|id, x| {
+        if lane(id) == 20 { N } else { x }
     });
     case("%r = call i32 @llvm.amdgcn.ds.swizzle(i32 %x, i32 1055)", "ds_swizzle_b32", &|id, _| input(id ^ 1));
     let body = "%a = shl i32 %id, 2\n%b = add i32 %a, 12\n%r = call i32 @llvm.amdgcn.ds.bpermute(i32 %b, i32 %x)";
-    case(body, "offset:12", &|id, _| input((id + 3) % 64));
+    case(body, "offset:12", &|id, _| input(id - lane(id) + lane(id + 3)));
     let body = "%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %n, i32 %x, i32 273, i32 15, i32 15, i1 false)";
     case(body, "row_shr:1", &|id, _| if id % 16 == 0 { N } else { input(id - 1) });
     let body =
         "%a = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%r = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %a)";
-    case(body, "v_mbcnt_hi", &|id, _| id);
+    case(body, "v_mbcnt_lo", &|id, _| lane(id));
     let body = "%h = trunc i32 %x to i16\n%b = call i64 @llvm.amdgcn.icmp.i64.i16(i16 %h, i16 5, i32 40)\n%r = trunc i64 %b to i32";
-    case(body, "", &|_, _| (0..32).map(|lane| u32::from((input(lane) as i16) < 5) << lane).sum());
+    case(body, "", &|id, _| (0..32).map(|bit| u32::from((input(id - lane(id) + bit) as i16) < 5) << bit).sum());
     // The inverted mask has bits for lanes that are not in the branch.
     let body = "%low = icmp ult i32 %id, 4\n%high = xor i1 %low, true\n%c = icmp ult i32 %id, 12\nbr i1 %c, label %some, label %all
         some:\n%b = call i64 @llvm.amdgcn.ballot.i64(i1 %high)\n%t = trunc i64 %b to i32\nbr label %all
@@ -224,13 +234,15 @@ fn lanes_see_each_other() {
 
 #[test]
 fn eight_bit_floats_go_to_the_half_that_is_asked_for() {
-    let rest = "declare i32 @llvm.amdgcn.cvt.pk.fp8.f32(float, float, i32, i1)";
     let body = |is_high: bool| {
         format!("%r = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float 1.0, float -2.0, i32 %x, i1 {is_high})")
     };
     // With four bits of exponent and a bias of 8, 1.0 is 0x40 and -2.0 is 0xc8.
-    check_with(&body(false), rest, "", |_, x| x & 0xffff_0000 | 0xc840);
-    check_with(&body(true), rest, "", |_, x| x & 0xffff | 0xc840_0000);
+    // OCP's bias is 7.
+    for (gpu, pair) in [("gfx942", 0xc840), ("gfx1201", 0xc038)] {
+        check_on(&on(gpu), &kernel(&body(false), ""), "", |_, x| x & 0xffff_0000 | pair);
+        check_on(&on(gpu), &kernel(&body(true), ""), "", |_, x| x & 0xffff | pair << 16);
+    }
 }
 
 #[test]
@@ -243,8 +255,7 @@ fn dot_products_and_matrices() {
     let body = "%b = uitofp i32 %id to float
         %d = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32(float 2.0, float %b, <4 x float> zeroinitializer, i32 0, i32 0, i32 0)
         %e = extractelement <4 x float> %d, i32 1\n%r = fptoui float %e to i32";
-    let rest = "declare <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32(float, float, <4 x float>, i32, i32, i32)";
-    check_with(body, rest, "v_mfma_f32_16x16x4_f32", |id, _| 2 * (0..4).map(|k| 16 * k + id % 16).sum::<u32>());
+    check_gfx942(body, "v_mfma_f32_16x16x4_f32", |id, _| 2 * (0..4).map(|k| 16 * k + id % 16).sum::<u32>());
 }
 
 #[test]
@@ -334,8 +345,8 @@ fn everything_that_cannot_be_selected_is_listed_at_once() {
     for (message, subject) in found.iter().zip(["takes 3 operands", "writes exec", "update.dpp"]) {
         assert!(message.contains(subject), "{message}");
     }
-    let body = "%r = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";
-    assert!(errors(&kernel(body, "declare i32 @llvm.amdgcn.permlane64.i32(i32)"))[0].contains("permlane64"));
+    let body = "%r = call i32 @llvm.amdgcn.permlane.bcast(i32 %x, i32 1, i32 2)";
+    assert!(errors(&kernel(body, ""))[0].contains("permlane.bcast"));
     let found =
         errors(&kernel("%r = load i32, ptr addrspace(3) @big", "@big = addrspace(3) global [20000 x i32] poison"));
     assert!(found[0].contains("80000 bytes of LDS"), "{found:?}");

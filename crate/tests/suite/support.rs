@@ -11,6 +11,11 @@ pub fn options(allocator: Allocator, max_vgprs: impl Into<Option<u16>>) -> Optio
     Options { allocator, max_vgprs: max_vgprs.into(), ..Options::default() }
 }
 
+/// For a test that is about one GPU, whatever `REGATTA_GPU` says.
+pub fn on(gpu: &str) -> Options {
+    Options { target: Some(Target::by_name(gpu).expect("a GPU")), ..Options::default() }
+}
+
 /// A diagnostic with its line, for a failing test's message.
 pub fn describe(text: &str, diagnostic: &Diagnostic) -> String {
     let line = LineIndex::new(text).line(diagnostic.span.start) as usize;

@@ -59,8 +59,10 @@ fn a_kernel_flushes_inputs_and_outputs_as_it_is_asked() {
 fn the_modes_for_clamping_and_ieee_are_set_and_respected() {
     let read = "%mode = call i32 @llvm.amdgcn.s.getreg(i32 2561)\n%r = bitcast i32 %mode to float";
     let no_clamp = r#""amdgpu-dx10-clamp"="false""#;
-    assert_eq!(apply(no_clamp, "", read, &[0.0]), [2]);
-    assert_eq!(apply(r#""amdgpu-ieee"="false""#, "", read, &[0.0]), [1]);
+    if crate::support::gpu().supports(regatta::target::Features::IEEE_MODE) {
+        assert_eq!(apply(no_clamp, "", read, &[0.0]), [2]);
+        assert_eq!(apply(r#""amdgpu-ieee"="false""#, "", read, &[0.0]), [1]);
+    }
     let clamp = "%s = fadd float %x, %x\n%a = call float @llvm.maxnum.f32(float %s, float 0.0)
         %r = call float @llvm.minnum.f32(float %a, float 1.0)";
     assert_eq!(apply(no_clamp, no_clamp, clamp, &[f32::NAN]), [0]);

@@ -2,8 +2,9 @@
 
 use regatta::Options;
 use regatta::sim::Launch;
+use regatta::target::Op;
 
-use crate::support::{assembly, buffer, run, simulate, words};
+use crate::support::{assembly, buffer, gpu, run, simulate, words};
 
 const LANES: u32 = 24;
 
@@ -177,7 +178,7 @@ fn masked_accesses_and_buffer_pointers_touch_only_their_elements() {
         %pair = call <2 x i32> @llvm.masked.load(ptr addrspace(1) align 4 %at, <2 x i1> %mask, <2 x i32> <i32 7, i32 1>)
         %twice = add <2 x i32> %pair, %pair
         call void @llvm.masked.store(<2 x i32> %twice, ptr addrspace(1) %at, i32 4, <2 x i1> %mask)
-        %resource = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 80, i32 159744)
+        %resource = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 80, i32 822243328)
         %buffer = addrspacecast ptr addrspace(8) %resource to ptr addrspace(7)
         %element = getelementptr i32, ptr addrspace(7) %buffer, i32 %id
         %r = load i32, ptr addrspace(7) %element";
@@ -255,7 +256,10 @@ fn neighbours_share_an_address_and_one_access() {
         );
     }
     let text = check("", &(body + "%r = add i32 %sum4, 0"), |id| 406 + 4 * (id & 8));
-    assert!(text.matches("global_load").count() == 1 && text.contains("global_load_dwordx4"), "{text}");
+    assert!(
+        text.matches("global_load").count() == 1 && text.contains(gpu().mnemonic(Op::global_load_dwordx4)),
+        "{text}"
+    );
 }
 
 #[test]
@@ -311,13 +315,13 @@ fn a_buffer_pointer_is_its_resource_above_its_offset() {
 #[test]
 fn buffer_pointers_keep_their_resources_in_masks_and_comparisons() {
     let start =
-        "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 96, i32 159744)
+        "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 96, i32 822243328)
         %p = addrspacecast ptr addrspace(8) %b to ptr addrspace(7)";
     let body = "%q = getelementptr i8, ptr addrspace(7) %p, i32 %id
         %m = call ptr addrspace(7) @llvm.ptrmask(ptr addrspace(7) %q, i32 -4)\n%r = load i32, ptr addrspace(7) %m";
     check("", &format!("{start}\n{body}"), |id| 100 + id / 4);
     let body =
-        "%c = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %at, i16 0, i64 96, i32 159744)
+        "%c = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %at, i16 0, i64 96, i32 822243328)
         %q = addrspacecast ptr addrspace(8) %c to ptr addrspace(7)
         %same = icmp eq ptr addrspace(7) %p, %q\n%none = icmp eq ptr addrspace(7) %p, null
         %one = xor i1 %same, %none\n%r = zext i1 %one to i32";

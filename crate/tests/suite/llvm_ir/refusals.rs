@@ -85,7 +85,7 @@ fn all_that_is_unsupported_is_listed_at_once() {
         %b = call double @llvm.sin.f64(double 1.0)
         %e = call float @llvm.tan.f32(float 1.0)
         %f = call float @llvm.tan.f32(float %e)
-        %g = call i32 @llvm.amdgcn.permlane64.i32(i32 %x)";
+        %g = call i32 @llvm.amdgcn.permlane.bcast(i32 %x, i32 1, i32 2)";
     let source = format!("{}\ndefine i16385 @g() {{\nret i16385 0\n}}", function(body));
     let lines: Vec<_> = errors(&source).iter().map(|error| LineIndex::new(&source).line(error.span.start)).collect();
     assert_eq!(lines, [2, 3, 4, 6, 9]);

@@ -62,8 +62,11 @@ fn handover(wait: &str, load_marks: &str, publish: &str) -> String {
 
 #[test]
 fn any_barrier_may_meet_any_other() {
-    let (call, inline) =
-        ("call void @meet()", "call void asm sideeffect \"s_waitcnt vmcnt(0)\\0As_barrier\", \"~{memory}\"()");
+    let text = match crate::support::gpu().has(regatta::target::Op::s_barrier) {
+        true => "s_waitcnt vmcnt(0)\\0As_barrier",
+        false => "s_wait_storecnt 0\\0As_barrier_signal -1\\0As_barrier_wait -1",
+    };
+    let (call, inline) = ("call void @meet()", &*format!("call void asm sideeffect \"{text}\", \"~{{memory}}\"()"));
     // A wave that ends counts as arrived.
     let ways =
         [(BARRIER, BARRIER), (BARRIER, call), (call, BARRIER), (call, call), (BARRIER, inline), (BARRIER, RELEASE)];
@@ -260,7 +263,8 @@ fn a_smaller_workgroup_keeps_the_limits_on_registers() {
         ("kernel k()\n.max_vgprs 24\nret".into(), [24, 102]),
     ];
     for (source, expected) in cases {
-        let budget = &compile(&source, &sized(64)).program.functions[0].budget;
+        let budget =
+            &compile(&source, &Options { target: Some(Default::default()), ..sized(64) }).program.functions[0].budget;
         assert_eq!([budget.vgprs.count, budget.sgprs.count], expected, "{source}");
     }
 }

@@ -76,6 +76,7 @@ fn each_reason_for_a_vector_load_is_given_and_agrees_with_the_code() {
             Space => "%anywhere",
             Ordered => "%clock",
             MayBeWritten => "%late",
+            Size if compilation.program.target.has(regatta::target::Op::s_load_ubyte) => continue,
             Size => "%byte",
             Alignment => "%unaligned",
         };

@@ -2,14 +2,9 @@
 
 use regatta::Options;
 use regatta::sim::Launch;
-use regatta::target::Target;
 
 use super::{N, check_on, kernel};
-use crate::support::{assembly, buffer, compile, run, words};
-
-fn on(gpu: &str) -> Options {
-    Options { target: Target::by_name(gpu), ..Options::default() }
-}
+use crate::support::{assembly, buffer, compile, on, run, words};
 
 #[track_caller]
 fn check(gpus: &str, body: &str, wanted: &str, expected: impl Fn(u32, u32) -> u32) {
@@ -78,7 +73,7 @@ fn without_an_ieee_mode_nothing_is_quieted_first() {
     let body = "%bits = or i32 %id, 2139095104\n%nan = bitcast i32 %bits to float\n%f = uitofp i32 %id to float
         %m = call float @llvm.minimumnum.f32(float %nan, float %f)\n%r = fptoui float %m to i32";
     check(BOTH, body, "", |id, _| id);
-    assert_eq!(assembly(&kernel(body, ""), &on("gfx1201")).matches("v_min").count(), 1);
+    assert_eq!(assembly(&kernel(body, ""), &on("gfx1201")).matches("_min_").count(), 1);
 }
 
 #[test]

@@ -9,10 +9,15 @@ use crate::mc;
 use crate::select::graph::node::{Node, Role};
 use crate::select::graph::source::{Src, Unit, imm, imm64};
 use crate::select::lower::Selector;
-use crate::target::{Arg, Bank, Cache, Class, Flags, Format, Instruction, Op, Reg, RegRange, Sdwa, Slot, Target};
+use crate::target::{
+    Arg, Bank, Cache, Class, Features, Flags, Format, Instruction, Op, Reg, RegRange, Sdwa, Slot, Target,
+};
+
+/// Stands for `null` as a result. No text can read it.
+const DISCARDED: Reg = Reg::TTMP;
 
 /// What each register holds at a point of the statement.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Variables {
     values: BTreeMap<Reg, Unit>,
     scc: Option<Src>,
@@ -34,11 +39,11 @@ impl Variables {
 
 /// The special registers other than vcc and m0 stand for themselves, not for variables.
 fn is_read_only(reg: Reg) -> bool {
-    reg.bank() == Bank::Special && reg > Reg::M0
+    reg.bank() == Bank::Special && reg >= Reg::TTMP && reg != Reg::M0
 }
 
 /// Why the instruction cannot become ordinary nodes, if it cannot.
-fn obstacle(inst: &mc::Inst) -> Option<&'static str> {
+fn obstacle(target: &Target, inst: &mc::Inst) -> Option<&'static str> {
     let (instruction, op) = (&inst.instruction, inst.instruction.op);
     if op.changes_flow() || op == Op::s_setvskip {
         Some("the instruction changes control flow")
@@ -46,8 +51,10 @@ fn obstacle(inst: &mc::Inst) -> Option<&'static str> {
         Some("the instruction writes exec")
     } else if op.has(Flags::INDEXES) {
         Some("the instruction reaches registers that are not its operands")
-    } else if instruction.args.iter().any(|arg| arg.regs().is_some_and(RegRange::is_system)) {
+    } else if instruction.args.iter().any(|arg| arg.regs().is_some_and(|regs| target.reserves(regs))) {
         Some("the register belongs to the hardware or the trap handler")
+    } else if op == Op::v_swap_b16 {
+        Some("the instruction exchanges halves of registers")
     } else if inst.symbolic.is_some() {
         Some("an operand is a symbol that has no value here")
     } else if instruction.written().any(|regs| is_read_only(regs.first)) {
@@ -75,17 +82,42 @@ fn written_bits(target: &Target, inst: &Instruction) -> Option<u32> {
 
 impl Selector<'_, '_> {
     pub(super) fn lift(&mut self, inst: &mc::Inst, is_volatile: bool, variables: &mut Variables) -> Result<(), String> {
-        if let Some(cause) = obstacle(inst) {
+        if let Some(cause) = obstacle(self.target, inst) {
             return Err(cause.into());
         }
-        let mut inst = inst.instruction;
+        match inst.instruction.parts() {
+            // Both parts of a pair read what was there before it.
+            Some([x, y]) => {
+                let mut for_y = variables.clone();
+                self.lift_single(x, is_volatile, variables)?;
+                self.lift_single(y, is_volatile, &mut for_y)?;
+                for regs in y.written() {
+                    variables.write(regs, [for_y.read(regs.first)]);
+                }
+                Ok(())
+            }
+            // They speak of neighbours that scheduling may change, and are made anew afterwards.
+            None if matches!(inst.instruction.op, Op::s_clause | Op::s_delay_alu) => Ok(()),
+            None => self.lift_single(inst.instruction, is_volatile, variables),
+        }
+    }
+
+    fn lift_single(
+        &mut self,
+        mut inst: Instruction,
+        is_volatile: bool,
+        variables: &mut Variables,
+    ) -> Result<(), String> {
         // Operands are kept in VGPRs, whatever their constraint.
         if inst.slots().any(|slot| slot.class == Class::Agpr) {
             inst.op = Op::v_mov_b32;
         }
         let mut results = SmallVec::<[RegRange; 2]>::new();
         for (index, (slot, def)) in inst.slots().zip(inst.defs()).enumerate() {
-            let regs = def.regs().filter(|regs| usize::from(regs.size) == self.target.slot_size(slot));
+            let size = self.target.slot_size(slot);
+            let is_null = *def == Arg::Off && matches!(slot.class, Class::Sgpr | Class::Mask);
+            let regs =
+                def.regs().or(is_null.then(|| DISCARDED.range(size))).filter(|regs| usize::from(regs.size) == size);
             results.push(regs.ok_or_else(|| format!("operand {} cannot hold the result", index + 1))?);
         }
         let mut sources = SmallVec::<[Src; 4]>::new();
@@ -180,6 +212,8 @@ impl Selector<'_, '_> {
         let size = self.target.slot_size(slot);
         let source = match arg {
             Arg::Off if is_address => Src::OFF,
+            Arg::Off if self.target.supports(Features::NULL_REGISTER) && size == 2 => imm64(0),
+            Arg::Off if self.target.supports(Features::NULL_REGISTER) => Src::ZERO,
             Arg::Regs(regs) => self.read_registers(regs, variables),
             Arg::Imm(bits) if size == 2 => imm64(bits as u64),
             Arg::Imm(bits) => imm(bits as u32),

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use crate::diagnostic::{Diagnostic, LineIndex};
 use crate::mc::{self, Module};
-use crate::target::{Reg, RegRange, RegSet, Target};
+use crate::target::{Bank, Reg, RegRange, RegSet, Target};
 
 /// What `$N` stands for.
 #[derive(Clone, Copy)]
@@ -33,13 +33,17 @@ pub struct Template<'a> {
 
 impl<'a> Template<'a> {
     pub fn read(text: &'a str, operands: &[Operand], target: &'static Target) -> Result<Self, String> {
-        let first = Self::with_stand_ins(text, operands, target, |size| Some(Reg::agpr(0).range(size.into())))?;
+        // Only a VGPR has named halves, and only a GPU without AGPRs has those.
+        let has_agprs = target.registers.agprs > 0;
+        let place = if has_agprs { Reg::agpr(0) } else { Reg::vgpr(0) };
+        let first = Self::with_stand_ins(text, operands, target, |size| Some(place.range(size.into())))?;
         let instructions = first.code.statements.iter().filter_map(mc::Statement::inst);
         let named = instructions.flat_map(|inst| inst.instruction.args).filter_map(|arg| arg.regs());
         let mut taken: RegSet = named.chain(first.registers.into_iter().flatten()).flat_map(RegRange::iter).collect();
         Self::with_stand_ins(text, operands, target, |size| {
             let starts = (0..=Reg::VGPRS - u16::from(size)).flat_map(|index| [Reg::agpr(index), Reg::vgpr(index)]);
-            let mut ranges = starts.map(|first| first.range(size.into()));
+            let mut ranges =
+                starts.filter(|first| has_agprs || first.bank() == Bank::Vgpr).map(|first| first.range(size.into()));
             let free = ranges.find(|regs| !regs.iter().any(|reg| taken.contains(reg)))?;
             taken.extend(free.iter());
             Some(free)
