@@ -13,6 +13,7 @@ mod control_flow;
 mod dpp;
 mod emit;
 mod encoding;
+mod errata;
 mod events;
 mod final_code;
 mod fuzz;

@@ -9,6 +9,8 @@ use std::fmt::Write;
 use std::path::Path;
 use std::sync::Mutex;
 
+use regatta::target::Family;
+
 use super::tool;
 use crate::support::gpu;
 
@@ -44,11 +46,18 @@ impl Inst {
         self.is_one_of(&["s_branch", "s_cbranch"]).then(|| self.text.rsplit(' ').next().unwrap())
     }
 
+    /// Of RDNA's scalar instructions, those that only steer the hardware.
+    fn names_no_register(&self) -> bool {
+        let is_plain = !self.operands.iter().any(|operand| operand.starts_with('$')) && !self.is_one_of(&["s_cmp"]);
+        is_rdna() && (is_plain || self.is_one_of(&["s_waitcnt"]))
+    }
+
     fn result_count(&self) -> usize {
         let (mnemonic, has) = (self.mnemonic(), |part| self.opcode.contains(part));
         let is_long = has("_e64") || has("_sdwa");
         match self.opcode.split('_').next().unwrap() {
-            "S" if has("_ATOMIC") => usize::from(has("_RTN")),
+            "S" if has("_ATOMIC") || has("_SENDMSG") => usize::from(has("_RTN")),
+            "S" if self.names_no_register() => 0,
             "S" => {
                 let without =
                     ["s_cmp", "s_bitcmp", "s_cbranch", "s_branch", "s_waitcnt", "s_nop", "s_endpgm", "s_barrier"];
@@ -68,19 +77,42 @@ impl Inst {
                     "s_scratch_store",
                     "s_atc",
                     "s_ttrace",
+                    "s_prefetch",
+                    "s_buffer_prefetch",
+                    "s_gl1_inv",
+                    "s_alloc_vgpr",
                 ];
                 usize::from(!self.is_one_of(&without) && !self.is_one_of(&also))
             }
             "DS" => usize::from(
-                ["read", "rtn", "permute", "swizzle", "append", "consume"].iter().any(|part| mnemonic.contains(part)),
+                ["read", "load", "rtn", "permute", "swizzle", "append", "consume"]
+                    .iter()
+                    .any(|part| mnemonic.contains(part)),
             ),
+            "V" if has("V_CMPX") && is_rdna() => 0,
+            "V" if has("V_PERMLANE") && is_rdna() => 1,
             "V" if has("V_CMP") => usize::from(is_long),
-            "V" if has("V_NOP") || has("V_CLREXCP") => 0,
-            "V" if self.is_one_of(&["v_swap", "v_permlane", "v_div_scale", "v_mad_u64", "v_mad_i64"]) => 2,
+            "V" if has("V_NOP") || has("V_CLREXCP") || has("V_PIPEFLUSH") => 0,
+            "V" if self.is_one_of(&[
+                "v_swap",
+                "v_permlane",
+                "v_div_scale",
+                "v_mad_u64",
+                "v_mad_i64",
+                "v_mad_co",
+                "v_dual",
+            ]) =>
+            {
+                2
+            }
             "V" => 1 + usize::from(mnemonic.contains("_co_") && has("_e64")),
             _ => usize::from((has("_LOAD") && !has("_LDS")) || has("_RTN")),
         }
     }
+}
+
+fn is_rdna() -> bool {
+    gpu().family != Family::Gfx9
 }
 
 /// The functions of the file `name`.
@@ -120,7 +152,12 @@ pub fn read(folder: &Path, name: &str) -> Result<Vec<Function>, String> {
 fn spell_operand(operand: &str) -> String {
     match operand.split_once(':').unwrap() {
         ("Reg", "" | "0") => "$noreg".into(),
-        ("Reg", name) => format!("${}", name.trim_end_matches("_vi").trim_end_matches("_gfxpre11").to_lowercase()),
+        // The workgroup's ids are never written, and llc's pass for SGPR hazards would take them for s0.
+        ("Reg", name) if name.starts_with("TTMP") && is_rdna() => "$sgpr_null".into(),
+        ("Reg", name) => {
+            let suffixes = ["_vi", "_gfxpre11", "_gfx11plus", "_gfx9plus"];
+            format!("${}", suffixes.iter().fold(name, |name, suffix| name.trim_end_matches(suffix)).to_lowercase())
+        }
         ("Imm", number) => number.into(),
         // An address, for which any literal can stand.
         _ => "4660".into(),
@@ -139,6 +176,9 @@ static SPELLINGS: Mutex<BTreeMap<String, Spelling>> = Mutex::new(BTreeMap::new()
 
 /// The names that the pseudo-instruction may have, the likeliest first.
 fn pseudo_name(opcode: &str, attempt: usize) -> Option<String> {
+    if is_rdna() {
+        return [rdna_pseudo_name(opcode), opcode.to_owned()].into_iter().nth(attempt);
+    }
     let mut stem = opcode.replace("_gfx9_", "_");
     for suffix in ["_vi", "_gfx9", "_gfx90a", "_gfx940", "_gfx10", "_VE"] {
         stem = stem.trim_end_matches(suffix).to_owned();
@@ -166,9 +206,22 @@ fn pseudo_name(opcode: &str, attempt: usize) -> Option<String> {
     names.into_iter().nth(attempt)
 }
 
+/// RDNA renames too much to guess it all. But an opcode has the flags of its pseudo-instruction, so it can stand for
+/// itself unless a pass looks for that very one.
+fn rdna_pseudo_name(opcode: &str) -> String {
+    let stem = opcode.trim_end_matches("_gfx11").trim_end_matches("_gfx12");
+    match stem {
+        _ if stem.starts_with("V_DUAL") || stem.ends_with("_dpp8") => opcode.into(),
+        _ if stem.starts_with("V_CMPX") => stem.replace("_e32", "_nosdst_e32").replace("_e64", "_nosdst_e64"),
+        "V_READLANE_B32_e64" | "V_WRITELANE_B32_e64" => stem.replace("_e64", ""),
+        _ => stem.into(),
+    }
+}
+
 /// Those that the instruction has for certain, and some on which no wait or hazard can depend.
 fn usual_implicit_operands(inst: &Inst) -> &'static str {
     match inst.opcode.split('_').next().unwrap() {
+        "S" if inst.names_no_register() => "",
         "S" if inst.is_one_of(&["s_load", "s_buffer", "s_waitcnt", "s_nop"]) => "",
         "S" if inst.opcode.contains("SAVEEXEC") => "implicit-def $exec, implicit-def $scc, implicit $exec",
         "S" => "implicit-def $scc, implicit $scc",
@@ -181,14 +234,17 @@ fn usual_implicit_operands(inst: &Inst) -> &'static str {
 /// The short encodings name vcc only in their text.
 fn implicit_masks(inst: &Inst) -> impl Iterator<Item = &'static str> {
     let is_short = ["_e32", "_dpp", "_sdwa"].iter().any(|suffix| inst.mnemonic().ends_with(suffix));
+    let is_short = is_short && !inst.mnemonic().contains("_e64");
+    let writes_vcc = inst.is_one_of(&["v_cmp"]) && !(is_rdna() && inst.is_one_of(&["v_cmpx"]));
     let masks = [
         (inst.is_one_of(&["v_cmpx"]), "implicit-def $exec"),
-        (inst.is_one_of(&["v_cmp"]) && inst.mnemonic().ends_with("_e32"), "implicit-def $vcc"),
+        (writes_vcc && inst.mnemonic().ends_with("_e32"), "implicit-def $vcc"),
         (is_short && inst.mnemonic().contains("_co_"), "implicit-def $vcc"),
         (is_short && inst.is_one_of(&["v_addc", "v_subb", "v_cndmask"]), "implicit $vcc"),
+        (is_short && inst.mnemonic().contains("_co_ci_"), "implicit $vcc"),
         (inst.is_one_of(&["v_div_fmas"]), "implicit $vcc"),
         // Whatever its result is.
-        (is_short && inst.mnemonic().contains("_class_"), "implicit-def $vcc"),
+        (is_short && writes_vcc && inst.mnemonic().contains("_class_"), "implicit-def $vcc"),
     ];
     masks.into_iter().filter(|mask| mask.0).map(|mask| mask.1)
 }
@@ -211,6 +267,13 @@ fn write_inst(out: &mut String, inst: &Inst, target: usize, spelling: &Spelling)
     if is_signed || inst.is_one_of(&["s_setreg"]) {
         let constant = operands.last_mut().unwrap();
         *constant = (constant.parse::<i32>().unwrap() as i16).to_string();
+    }
+    if name.starts_with("V_WMMA") && operands[6] != operands[0] {
+        name = name.replace("twoaddr", "threeaddr");
+    }
+    if is_rdna() && name.ends_with("_dpp") {
+        // Only the opcode has an operand for `fi`.
+        operands.pop();
     }
     if name.ends_with("_sdwa") {
         // The verifier takes no constant here, though the assembler does. An idle register stands in for one.
@@ -255,6 +318,12 @@ fn write_inst(out: &mut String, inst: &Inst, target: usize, spelling: &Spelling)
 
 fn write(functions: &[Function], spellings: &BTreeMap<String, Spelling>) -> Result<String, String> {
     let (mut out, usual) = (String::new(), Spelling::default());
+    // Some passes ask the IR whether a function is a kernel.
+    out += "--- |\n";
+    for (number, function) in functions.iter().enumerate() {
+        let convention = if function.is_kernel { "amdgpu_kernel" } else { "" };
+        writeln!(out, "  define {convention} void @f{number}() {{ ret void }}").unwrap();
+    }
     for (number, function) in functions.iter().enumerate() {
         let is_kernel = function.is_kernel;
         writeln!(out, "---\nname: f{number}\nmachineFunctionInfo: {{ isEntryFunction: {is_kernel} }}\nbody: |")
@@ -313,14 +382,20 @@ fn learn(folder: &Path, functions: &[Function], spellings: &mut BTreeMap<String,
     Ok(())
 }
 
-/// The machine IR before and after llc's passes.
-pub fn run_passes(folder: &Path, functions: &[Function], passes: &str) -> Result<[String; 2], String> {
+/// The machine IR before and after llc's passes, which do not see the instructions with the opcode `hidden`.
+pub fn run_passes(
+    folder: &Path,
+    functions: &[Function],
+    passes: &str,
+    hidden: Option<&str>,
+) -> Result<[String; 2], String> {
     let before = {
         let mut spellings = SPELLINGS.lock().unwrap();
         learn(folder, functions, &mut spellings)?;
         write(functions, &spellings)?
     };
-    let after = llc(folder, &before, passes).map_err(|complaint| {
+    let shown = before.split_inclusive('\n').filter(|line| hidden.is_none_or(|opcode| !line.contains(opcode)));
+    let after = llc(folder, &shown.collect::<String>(), passes).map_err(|complaint| {
         let faults = complaint.lines().filter(|line| line.starts_with("*** Bad") || line.starts_with("- instruction"));
         faults.take(4).collect::<Vec<_>>().join("\n") + "\n" + &complaint.lines().take(2).collect::<String>()
     })?;

@@ -8,6 +8,7 @@
 mod builds;
 mod code_objects;
 mod coherence;
+mod hints;
 mod interface;
 mod intrinsics;
 mod linking;
