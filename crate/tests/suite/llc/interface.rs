@@ -109,7 +109,7 @@ fn reason(pair: &Pair, subject: &Subject, key: &str) -> Option<&'static str> {
         ) if !ours.is_empty() => "it follows from the code",
         (
             Subject::Descriptor(_),
-            "input_pointers" | "input_workgroup_ids" | "input_workitem_ids" | "user_sgpr_count",
+            "input_pointers" | "input_workgroup_ids" | "input_workitem_ids" | "flat_scratch_init" | "user_sgpr_count",
         ) => "we ask for what the code reads, and llc for what no attribute rules out",
         (Subject::Descriptor(_), "kernarg_preload")
             if ["} inreg", "] inreg", "i1> inreg"].iter().any(|end| pair.source.contains(end)) =>

@@ -1,4 +1,4 @@
-//! The intrinsics that came with gfx950, RDNA3 and RDNA4 compute what llc's code for them does, on random bits.
+//! The intrinsics that gfx942 lacks compute, on each GPU, what llc's code for them does, on random bits.
 
 use regatta::Options;
 use regatta::target::Target;
@@ -207,6 +207,27 @@ fn of_rdna(is_fourth: bool) -> Signatures {
     all
 }
 
+fn of_gfx90a() -> Signatures {
+    let product = |name: &str, count: usize, factor: &str| {
+        let result = format!("<{count} x {}>", if name.starts_with("i32") { "i32" } else { "float" });
+        let operands = format!("{factor} %a, {factor} %b, {result} %c, i32 0, i32 0, #");
+        (format!("mfma.{name}"), result, operands)
+    };
+    let (two, four) = ("<2 x i16>", "<4 x i16>");
+    vec![
+        product("i32.32x32x8i8", 16, "i32"),
+        product("i32.16x16x16i8", 4, "i32"),
+        product("f32.32x32x2bf16", 32, two),
+        product("f32.16x16x2bf16", 16, two),
+        product("f32.4x4x2bf16", 4, two),
+        product("f32.32x32x4bf16", 16, two),
+        product("f32.16x16x8bf16", 4, two),
+        product("f32.32x32x4bf16.1k", 32, four),
+        product("f32.16x16x16bf16.1k", 4, four),
+        ("fmad.ftz.f32".into(), "float".into(), "float %a, float %b, float %c".into()),
+    ]
+}
+
 /// A kernel for each choice of its control operands.
 fn sources(name: &str, result: &str, operands: &str) -> Vec<String> {
     if operands.contains(['?', '#']) {
@@ -235,6 +256,12 @@ fn sources(name: &str, result: &str, operands: &str) -> Vec<String> {
 #[ignore = "needs LLVM 22"]
 fn each_intrinsic_of_gfx950_gives_what_llc_makes_of_it() {
     judge("gfx950", &of_gfx950());
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_intrinsic_of_gfx90a_gives_what_llc_makes_of_it() {
+    judge("gfx90a", &of_gfx90a());
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub enum Subject {
 pub type Facts = BTreeMap<Subject, BTreeMap<String, String>>;
 
 /// The fields of a kernel's descriptor, by their first bit and their width. Those named by a bit are rare or reserved.
-const DESCRIPTOR: [(&str, usize, usize); 29] = [
+const DESCRIPTOR: [(&str, usize, usize); 30] = [
     ("group_segment_fixed_size", 0, 32),
     ("private_segment_fixed_size", 32, 32),
     ("kernarg_size", 64, 32),
@@ -47,7 +47,8 @@ const DESCRIPTOR: [(&str, usize, usize); 29] = [
     ("bits_429", 429, 19),
     ("private_segment_buffer", 448, 1),
     ("input_pointers", 449, 4),
-    ("bits_453", 453, 6),
+    ("flat_scratch_init", 453, 1),
+    ("bits_454", 454, 5),
     ("uses_dynamic_stack", 459, 1),
     ("bits_460", 460, 4),
     ("kernarg_preload", 464, 16),
