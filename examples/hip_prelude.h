@@ -4,6 +4,8 @@
 #define __shared__ __attribute__((shared))
 #define __launch_bounds__(size) __attribute__((amdgpu_flat_work_group_size(1, size)))
 
+constexpr int warpSize = 64;
+
 #define COORDINATES(name, X, Y)                                            \
   struct name##_t {                                                        \
     __declspec(property(get = get_x)) unsigned x;                          \

@@ -9,7 +9,7 @@ extern "C" __global__ void sum(const float* in, float* sums) {
     __syncthreads();
     // Tour (, profile): The first 256 lanes pass this test, then the first 128. A wave of which no lane passes jumps over the sum.
     if (t < step) {
-      // Tour (, profile): The same additions as in the divergent sum take a quarter of the executions. Only in the last six rounds is a wave part idle.
+      // Tour (, profile): The same additions as in the divergent sum take a quarter of the executions. Only when fewer lanes pass than a wave has is one part idle.
       partial[t] += partial[t + step];
     }
   }

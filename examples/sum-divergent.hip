@@ -7,9 +7,9 @@ extern "C" __global__ void sum(const float* in, float* sums) {
   partial[t] = in[blockIdx.x * 512 + t];
   for (unsigned step = 1; step < blockDim.x; step *= 2) {
     __syncthreads();
-    // Tour (, profile): Every second lane passes this test, then every fourth, and so on. For six rounds, no wave can skip the sum.
+    // Tour (, profile): Every second lane passes this test, then every fourth, and so on. Until they are more than a wave apart, no wave can skip the sum.
     if ((t & (2 * step - 1)) == 0) {
-      // Tour (, profile): So these instructions are issued for all eight waves, for a handful of lanes. Set the heat to Idle lanes, and compare the convergent sum.
+      // Tour (, profile): So these instructions are issued for every wave, for a handful of lanes. Set the heat to Idle lanes, and compare the convergent sum.
       partial[t] += partial[t + step];
     }
   }

@@ -8,7 +8,7 @@ extern "C" __global__ void transpose(const float* in, float* out, int n) {
   // Tour (, profile): A row of the tile is written as before. The 33rd word of each row is never used.
   tile[y][x] = in[(top + y) * n + left + x];
   __syncthreads();
-  // Tour (, profile): Each row starts one bank further on, so a column is spread over all of them, and takes two cycles in place of 64.
+  // Tour (, profile): Each row starts one bank further on, so a column is spread over all of them, and 32 lanes take one cycle in place of 32.
   float element = tile[x][y];
   // Tour (, profile): No line has a conflict or a cache line too many. What is left is the wait for memory, which other waves can hide.
   out[(left + y) * n + top + x] = element;

@@ -10,6 +10,6 @@ extern "C" __global__ void transpose(const float* in, float* out, int n) {
   __syncthreads();
   // Tour (, profile): A column of the tile is 32 words apart, and LDS has 32 banks. So 32 lanes queue at one bank. The card names the cure.
   float element = tile[x][y];
-  // Tour (, profile): The store now runs along a row too, and takes two cache lines where the naive one takes 32.
+  // Tour (, profile): The store now runs along a row too, and takes one cache line for each row where the naive one takes 32.
   out[(left + y) * n + top + x] = element;
 }

@@ -166,6 +166,7 @@ impl Options {
 
     fn apply_caps(&self, function: &mut Function) {
         if let Some(waves) = self.waves_per_simd {
+            let waves = waves.min(function.target.unit.max_waves as u16);
             function.budget.fit_waves(waves, format!("the choice of {waves} waves per SIMD"));
         }
         function.budget.vgprs.apply_cap(self.max_vgprs, "the VGPR cap");

@@ -49,9 +49,17 @@ function parseFlags(args: string[]): Options {
   const flag = { type: "boolean" } as const;
   const { values } = parseArgs({
     args,
-    options: { allocator: text, "max-vgprs": text, "max-sgprs": text, "no-dpp-combine": flag, "no-anti-dep": flag },
+    options: {
+      target: text,
+      allocator: text,
+      "max-vgprs": text,
+      "max-sgprs": text,
+      "no-dpp-combine": flag,
+      "no-anti-dep": flag,
+    },
   });
   return {
+    target: values.target,
     allocator: values.allocator as Options["allocator"],
     maxVgprs: Number(values["max-vgprs"]) || undefined,
     maxSgprs: Number(values["max-sgprs"]) || undefined,
@@ -70,7 +78,7 @@ export function examples(): Plugin {
       if (id !== `\0${MODULE}`) return;
       const entries = [];
       for (const { path, launchPath, ...example } of readExamples()) {
-        const irPath = SOURCE.test(path) ? await prebuild(path) : undefined;
+        const irPath = SOURCE.test(path) ? await prebuild(path, example.options.target) : undefined;
         const texts = `source: ${loader(path)}, launch: ${loader(launchPath)}, ir: ${loader(irPath)}`;
         entries.push(`{ ...${JSON.stringify(example)}, ${texts} }`);
       }

@@ -95,7 +95,7 @@ async function calledByExamples(generated: string, marked: Buffer): Promise<Uint
   const { memory } = glue.initSync({ module: marked as BufferSource });
   for (const { name, path, options } of readExamples()) {
     const source = readFileSync(path, "utf8");
-    const isForAnotherGpu = /^target gfx|"target-cpu"="gfx(?!942)/m.test(source) || "target" in options;
+    const isForAnotherGpu = /^target gfx|"target-cpu"="gfx(?!942)/m.test(source) || options.target !== undefined;
     if (!/\.(ll|rir)$/.test(name) || source.length > SHORT_EXAMPLE || isForAnotherGpu) continue;
     glue.Library.of(source)?.free();
     const session = new glue.Session();

@@ -15,6 +15,7 @@ import {
   type Count,
   contractionField,
   countField,
+  gpuField,
   kernelField,
 } from "../src/ui/option-fields.ts";
 import { base, tokens } from "../src/ui/styles.ts";
@@ -77,6 +78,7 @@ export class WidgetView extends View {
   /** The counts that have been in force. Each keeps its field, also while that is empty. */
   #counts = new Set<Count>(["maxVgprs"]);
   #hasContraction = false;
+  #hasGpu = false;
   #stopWatchingTheme?: () => void;
 
   constructor() {
@@ -218,11 +220,12 @@ export class WidgetView extends View {
     if (this.playground.isBuild) return countField(options, "dynamicLds", change);
     for (const name of Object.keys(CAPTIONS) as Count[]) if (options[name] !== undefined) this.#counts.add(name);
     this.#hasContraction ||= !!options.fpContract;
+    this.#hasGpu ||= !!options.target;
     return html`
+      ${this.#hasGpu ? gpuField(options, change) : nothing}
       ${allocatorField(options, change)}
       ${[...this.#counts].map((name) => countField(options, name, change))}
       ${this.#hasContraction ? contractionField(options, change) : nothing}
-      ${options.target ? html`<span class="muted">For ${options.target}</span>` : nothing}
       ${options.dppCombine === false ? html`<span class="muted">DPP combine off</span>` : nothing}
       ${options.antiDep === false ? html`<span class="muted">Anti-dependences off</span>` : nothing}
     `;

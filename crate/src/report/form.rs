@@ -23,6 +23,8 @@ outputs! {
         pub version: u32,
         /// The GPU.
         pub target: &'static str,
+        /// The lanes of a wave.
+        pub wave_size: usize,
         /// A build has none.
         pub allocator: Option<Allocator>,
         pub caveat: &'static str,
@@ -200,6 +202,7 @@ impl Explanation {
         Report {
             version: VERSION,
             target: self.module().target.name,
+            wave_size: self.module().target.wave_size(),
             allocator: self.compile().map(|compile| compile.options.allocator),
             caveat: if self.is_build() { BUILD_CAVEAT } else { COMPILE_CAVEAT },
             functions: self.functions().map(|subject| subject.report()).collect(),

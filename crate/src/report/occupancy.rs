@@ -12,6 +12,8 @@ outputs! {
     pub struct Occupancy {
         /// On the fullest SIMD, when the compute unit or workgroup processor holds as many whole workgroups as fit.
         pub waves: u32,
+        /// What a SIMD of this GPU can hold.
+        pub most_waves: u32,
         /// The kernel has LDS whose size the file does not give, so `waves` may be too high.
         pub is_ceiling: bool,
         /// The bytes that a launch adds, if they were given. They count among the LDS bytes.
@@ -108,7 +110,16 @@ impl Occupancy {
             None if waves < max_waves => format!("Whole workgroups of {work_items} work-items allow no more"),
             None => "The most that a SIMD holds".into(),
         };
-        Self { waves, is_ceiling: has_unknown_lds, dynamic_lds, limits, limited_by, next, advice }
+        Self {
+            waves,
+            most_waves: max_waves,
+            is_ceiling: has_unknown_lds,
+            dynamic_lds,
+            limits,
+            limited_by,
+            next,
+            advice,
+        }
     }
 
     /// As [`Self::of`], but the advice says so if the registers to free are not the kernel's own.

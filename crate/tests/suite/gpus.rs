@@ -250,3 +250,21 @@ fn padding_that_is_over_its_limit_is_left_out() {
     };
     assert_eq!([6, 7].map(address_after), [Some(24), Some(32)]);
 }
+
+#[test]
+fn the_page_lists_the_compiler_s_gpus_and_their_limits() {
+    let script = include_str!("../../../www/api/options.ts");
+    let all = Target::all();
+    for gpu in all {
+        assert!(script.contains(&format!("  {gpu}: \"{}\",\n", gpu.product)), "{gpu}");
+    }
+    assert_eq!(script.matches("\n  gfx").count(), all.len());
+    let most = |figure: fn(&Target) -> u32| all.iter().map(|&gpu| figure(gpu)).max().unwrap();
+    for limit in [
+        format!("maxVgprs: {},", most(|gpu| gpu.registers.vector_total().into())),
+        format!("wavesPerSimd: {},", most(|gpu| gpu.unit.max_waves)),
+        format!("MOST_LDS_BYTES = {};", most(|gpu| gpu.unit.max_workgroup_lds_bytes)),
+    ] {
+        assert!(script.contains(&limit), "{limit}");
+    }
+}

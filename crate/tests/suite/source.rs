@@ -1,7 +1,8 @@
-//! HIP, CUDA and OpenCL as input. The tests that are ignored need clang.
+//! HIP, CUDA and OpenCL as input. The tests that are ignored need clang, and `REGATTA_GPU` names their GPU.
 
 mod builtins;
 mod command;
+mod examples;
 mod maths;
 mod pointers;
 mod printing;
@@ -10,13 +11,15 @@ use regatta::mc::{self, Module};
 use regatta::sim::{self, Argument, DataType, Launch, Observer, Outcome, Values};
 
 use crate::cli::Folder;
+use crate::support::gpu;
 
 /// With Regatta's own headers, also where ROCm is installed.
 #[track_caller]
 fn compiled(name: &str, source: &str, clang_options: &str) -> Module {
     let folder = Folder::new();
     folder.write(name, source);
-    let line = format!("compile {name} -- -nogpuinc -Wno-unused-command-line-argument {clang_options}");
+    let line =
+        format!("compile {name} --target {} -- -nogpuinc -Wno-unused-command-line-argument {clang_options}", gpu());
     mc::parse(&folder.output(&line)).unwrap()
 }
 

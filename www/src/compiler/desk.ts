@@ -1,4 +1,5 @@
-import { placeInSource } from "../../api/clang/messages.ts";
+import { placeInSource, problemAtStart } from "../../api/clang/messages.ts";
+import { GPUS } from "../../api/options.ts";
 import { isTrap } from "../../api/trap.ts";
 import { demangle, isBinary, placesInSource, Session } from "../../generated/regatta.js";
 import { findAll, type Match } from "../model/search.ts";
@@ -59,6 +60,13 @@ const binaries = () =>
     throw new Error("the module for code objects could not be downloaded; check the connection, and reload");
   });
 
+/** A link or a widget's attribute may name any GPU. */
+function refusalOf({ target }: Options): Outcome | undefined {
+  if (target === undefined || GPUS.includes(target)) return undefined;
+  const problem = problemAtStart(`Regatta has no GPU called \`${target}\``, `choose one of ${GPUS.join(", ")}`);
+  return { report: undefined, diagnostics: [problem] };
+}
+
 export const answer = (desk: Desk, { method, args }: Question): unknown => Reflect.apply(desk[method], desk, args);
 
 /** One owner's compilation, and the views of it that need the browser's help: pictures and diffs. */
@@ -76,6 +84,8 @@ export class Desk extends Session {
    * With a `focus`, only one kernel of a library is compiled.
    */
   async compile(text: string, options: Options, followUps: Question[], focus?: Focus): Promise<Compiled> {
+    const refusal = refusalOf(options);
+    if (refusal) return { ...refusal, answers: [] };
     const deadline = performance.now() + FOLLOW_UP_MS;
     const { source = text, library } = (focus && this.#shelf.open(text, options, focus)) ?? {};
     const outcome: Compiled = { ...this.update(source, options), library, answers: [] };
@@ -213,7 +223,7 @@ export class Desk extends Session {
     if (this.#rival?.key !== key || this.#rival.source !== source) {
       this.#dropRival();
       const session = new Session();
-      this.#rival = { source, key, session, outcome: session.update(source, options) };
+      this.#rival = { source, key, session, outcome: refusalOf(options) ?? session.update(source, options) };
     }
     return this.#rival;
   }

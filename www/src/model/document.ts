@@ -1,4 +1,4 @@
-import { ALLOCATORS, FP_CONTRACTS, GPUS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
+import { ALLOCATORS, FP_CONTRACTS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
 import type { FileName, Level, Options, Scope, Target } from "../compiler/types.ts";
 import { MEASURES, type Measure } from "./heat.ts";
 
@@ -64,6 +64,8 @@ export interface ViewState {
   tables?: string[];
 }
 
+const LONGEST_GPU_NAME = 40;
+
 type Fields = Record<string, unknown>;
 
 const fields = (value: unknown): Fields => (typeof value === "object" && value ? (value as Fields) : {});
@@ -78,7 +80,8 @@ const offSwitch = (value: unknown) => (value === false ? false : undefined);
 export function readOptions(value: unknown): Options {
   const stored = fields(value);
   const options: Options = {
-    target: oneOf(stored.target, GPUS),
+    // One that this version lacks is kept, so that it is refused by name.
+    target: text(stored.target)?.slice(0, LONGEST_GPU_NAME) || undefined,
     allocator: oneOf(stored.allocator, ALLOCATORS),
     maxVgprs: count(stored.maxVgprs, MOST.maxVgprs),
     maxSgprs: count(stored.maxSgprs, MOST.maxSgprs),

@@ -24,7 +24,7 @@ export interface Lowering extends Lowered {
 }
 
 /** Finds the IR of a source that was compiled when the site was built. */
-export type Prebuilt = (source: string) => Promise<string | undefined>;
+export type Prebuilt = (source: string, gpu: string) => Promise<string | undefined>;
 
 /** The editor's text, or the one that it is compared with. */
 type Side = "own" | "rival";
@@ -118,10 +118,7 @@ export class FrontEnd extends EventTarget {
   async #lower(side: Side, text: Text, language: Language): Promise<void> {
     const [key, { options, gpu }] = [keyOf(text), settingsOf(text)];
     const isWanted = () => key === this.#wanted[side];
-    const ir =
-      options.length === 0 && gpu === DEFAULT_GPU
-        ? await this.#prebuilt?.(text.source).catch(() => undefined)
-        : undefined;
+    const ir = options.length === 0 ? await this.#prebuilt?.(text.source, gpu).catch(() => undefined) : undefined;
     if (!isWanted() || this.#kept.has(key)) return;
     if (ir) this.#keep(key, { ir, problems: [] });
     else if (this.clang.state === "ready") {

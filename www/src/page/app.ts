@@ -100,7 +100,7 @@ export class App extends View {
     return html`
       <header>
         <h1><img src="./icon.svg" alt="" width="22" height="22" />Regatta</h1>
-        <rg-settings .isForBuild=${playground.isBuild} .options=${playground.document.options} @options=${({ detail }: CustomEvent<Options>) => playground.edit({ options: detail })}>
+        <rg-settings .gpu=${playground.isStale ? undefined : playground.report?.target} .isForBuild=${playground.isBuild} .options=${playground.document.options} @options=${({ detail }: CustomEvent<Options>) => playground.edit({ options: detail })}>
           ${functions.length > 1 ? html`<span class="kernel">${kernelField(playground)}${iconButton("table", "List the kernels", () => this.kernels.show())}</span>` : nothing}
         </rg-settings>
         <nav aria-label="Playground">

@@ -1,6 +1,7 @@
 import examples, { type Example } from "virtual:examples";
 import { css, html, nothing, type TemplateResult } from "lit";
 import { property } from "lit/decorators.js";
+import { DEFAULT_GPU } from "../../api/options.ts";
 import type { Playground } from "../model/playground.ts";
 import { counted, iconButton } from "../ui/controls.ts";
 import { prose } from "../ui/syntax.ts";
@@ -23,9 +24,9 @@ const KERNELS = "Kernels, as LLVM IR";
 const BUILDS = "Builds, as assembly";
 const OTHERS = "More Regatta IR";
 
-const RECIPES = [
-  ["HIP", "hipcc --offload-arch=gfx942 --offload-device-only -O3 -S -emit-llvm kernel.hip -o kernel.ll"],
-  ["OpenCL", "clang -target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S -emit-llvm kernel.cl -o kernel.ll"],
+const recipesFor = (gpu: string) => [
+  ["HIP", `hipcc --offload-arch=${gpu} --offload-device-only -O3 -S -emit-llvm kernel.hip -o kernel.ll`],
+  ["OpenCL", `clang -target amdgcn-amd-amdhsa -mcpu=${gpu} -nogpulib -O3 -S -emit-llvm kernel.cl -o kernel.ll`],
   ["Triton", 'open("kernel.ll", "w").write(kernel[grid](*args).asm["llir"])'],
 ];
 
@@ -81,7 +82,7 @@ export class Gallery extends Dialog {
       )}
       ${shelves.map((shelf) => this.#shelf(shelf, examples.filter((each) => shelfOf(each) === shelf).map(example)))}
       <h3>IR from your own compiler</h3>
-      <dl>${RECIPES.map(([name, command]) => html`<dt>${name}</dt><dd class="mono">${command}</dd>`)}</dl>
+      <dl>${recipesFor(this.playground.report?.target ?? DEFAULT_GPU).map(([name, command]) => html`<dt>${name}</dt><dd class="mono">${command}</dd>`)}</dl>
       <p class="muted">Paste the result, or drop the file on the page. With clang, <code>-fno-discard-value-names</code> keeps your names.</p>
       <h3>The build that you ship</h3>
       <p class="muted">Paste assembly, an <code>llvm-objdump</code> listing or a loop alone, or drop a code object, a program or a library. Drop two files to compare them.</p>

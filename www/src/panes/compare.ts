@@ -1,10 +1,20 @@
 import { css, html, nothing, type TemplateResult } from "lit";
 import { query } from "lit/decorators.js";
+import { DEFAULT_GPU } from "../../api/options.ts";
 import type { Comparison, Rival } from "../compiler/desk.ts";
 import type { DiffRow } from "../compiler/diff.ts";
-import type { FunctionDiff, FunctionReport, Line, LoopDiff, Options, Selection, Target } from "../compiler/types.ts";
+import type {
+  FunctionDiff,
+  FunctionReport,
+  Line,
+  LoopDiff,
+  Options,
+  Report,
+  Selection,
+  Target,
+} from "../compiler/types.ts";
 import { hasFiles } from "../model/files.ts";
-import type { Lowering } from "../model/front-end.ts";
+import type { Lowering, Text } from "../model/front-end.ts";
 import { counted, placeName } from "../ui/controls.ts";
 import { DiffView } from "../ui/diff-list.ts";
 import { link } from "../ui/links.ts";
@@ -55,7 +65,7 @@ export class Compare extends DiffView {
 
   #comparison = new Query<Comparison>(this);
   /** B's text may be megabytes, so a count of its changes stands for it in keys. */
-  #text: { source?: string; version: number } = { version: 0 };
+  #seen: { source?: string; version: number } = { version: 0 };
 
   constructor() {
     super();
@@ -75,23 +85,33 @@ export class Compare extends DiffView {
     const usual: Options = rivalText
       ? options
       : { ...options, allocator: options.allocator === "color" ? "ssa" : "color" };
-    return { source: rivalText && this.#lowering?.ir, options: rival ?? usual, isBaseline: !!rivalText?.isBaseline };
+    return { source: this.#text && this.#lowering?.ir, options: rival ?? usual, isBaseline: !!rivalText?.isBaseline };
+  }
+
+  /** B's text, unless A's IR serves. Source means something else on another GPU, so it goes through clang again. */
+  get #text(): Omit<Text, "options"> | undefined {
+    const { document, language } = this.playground;
+    const { source, clangOptions, rival, rivalText, options } = document;
+    const isForOtherGpu = language && rival && (rival.target ?? DEFAULT_GPU) !== (options.target ?? DEFAULT_GPU);
+    return rivalText ?? (isForOtherGpu ? { source, clangOptions } : undefined);
   }
 
   get #lowering(): Lowering | undefined {
     const { front, document } = this.playground;
-    return front.lookUp("rival", { source: "", ...document.rivalText, options: document.rival ?? document.options });
+    return front.lookUp("rival", { source: "", ...this.#text, options: document.rival ?? document.options });
   }
 
   /** Settings change nothing in a build, so it needs a second text. Source needs its IR. */
   get #lacksRival(): boolean {
-    return this.playground.document.rivalText ? this.#lowering?.ir === undefined : this.playground.isBuild;
+    // The look-up is also what tells the front end that B no longer waits.
+    const ir = this.#lowering?.ir;
+    return this.#text ? ir === undefined : this.playground.isBuild;
   }
 
   protected override rowsKey(): unknown {
     const { source, ...rest } = this.#rival;
-    if (source !== this.#text.source) this.#text = { source, version: this.#text.version + 1 };
-    return [this.#text.version, rest, this.#lacksRival];
+    if (source !== this.#seen.source) this.#seen = { source, version: this.#seen.version + 1 };
+    return [this.#seen.version, rest, this.#lacksRival];
   }
 
   protected async fetchRows(start: number, count: number) {
@@ -123,9 +143,16 @@ export class Compare extends DiffView {
     return html`<p class="empty ${fault ? "warn" : ""}">${fault ?? "B is source, and waits for clang."}</p>`;
   }
 
+  #renderSettings(report?: Report): TemplateResult {
+    return html`<div class="toolbar" role="group" aria-label="Settings of B">
+      <rg-settings .options=${this.#rival.options} .gpu=${report?.target} .isForBuild=${!!report && !report.allocator}
+        @options=${({ detail }: CustomEvent<Options>) => this.playground.edit({ rival: detail })}></rg-settings>
+    </div>`;
+  }
+
   #renderComparison(): unknown {
     const { playground } = this;
-    if (this.#lacksRival && playground.document.rivalText) return this.#renderLowering();
+    if (this.#lacksRival && this.#text) return html`${this.#renderSettings()}${this.#renderLowering()}`;
     if (this.#lacksRival) {
       return html`<p class="empty">Open, paste or drop another build here, or the IR behind this one.</p>`;
     }
@@ -138,12 +165,12 @@ export class Compare extends DiffView {
     const pair = diff?.functions.find((pair) => pair[ownSide] === playground.functionIndex);
     const other = report?.functions[pair?.[otherSide] ?? -1];
     const inOrder = <T>(a: T, b: T): [T, T] => (rival.isBaseline ? [b, a] : [a, b]);
-    const [left, right] = inOrder(rival.source === undefined ? "A: the page's settings" : "A: the editor's text", "B");
+    const reports = report && playground.report?.target !== report.target ? [playground.report, report] : [];
+    const [forOwn = "", forOther = ""] = reports.map((it) => `, for ${it?.target}, in waves of ${it?.waveSize}`);
+    const ownName = playground.document.rivalText ? "A: the editor's text" : "A: the page's settings";
+    const [left, right] = inOrder(ownName + forOwn, `B${forOther}`);
     return html`
-      <div class="toolbar" role="group" aria-label="Settings of B">
-        <rg-settings .options=${rival.options} .isForBuild=${!!report && !report.allocator}
-          @options=${({ detail }: CustomEvent<Options>) => playground.edit({ rival: detail })}></rg-settings>
-      </div>
+      ${this.#renderSettings(report)}
       ${problem && !report ? html`<p class="empty warn">B does not compile: ${prose(`line ${problem.line}: ${problem.message}; ${problem.remedy}`)}</p>` : nothing}
       ${
         diff

@@ -59,7 +59,7 @@ export function choice<T>(
     if (entry) set(entry[0]);
   };
   return html`<select aria-label=${label} @change=${change}>
-    ${entries.map(([value, caption]) => html`<option .selected=${live(value === current)}>${caption}</option>`)}
+    ${entries.map(([value, caption]) => html`<option value=${typeof value === "string" ? value : caption} .selected=${live(value === current)}>${caption}</option>`)}
   </select>`;
 }
 

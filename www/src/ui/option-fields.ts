@@ -2,7 +2,7 @@
 import { css, html, LitElement, nothing, type PropertyValues, type TemplateResult } from "lit";
 import { property, state } from "lit/decorators.js";
 import { live } from "lit/directives/live.js";
-import { ALLOCATORS, FP_CONTRACTS, GPUS, MOST, MOST_LDS_BYTES } from "../../api/options.ts";
+import { ALLOCATORS, FP_CONTRACTS, GPUS, MOST, MOST_LDS_BYTES, PRODUCTS } from "../../api/options.ts";
 import type { Options } from "../compiler/types.ts";
 import type { Playground } from "../model/playground.ts";
 import { choice } from "./controls.ts";
@@ -28,9 +28,13 @@ export function kernelField(playground: Playground): TemplateResult | undefined 
   return choice("Kernel", entries, playground.function?.name, (kernel) => playground.showKernel(kernel));
 }
 
-export function gpuField({ target }: Options, change: (change: Options) => void): unknown {
-  if (GPUS.length < 2) return nothing;
-  const entries = [[undefined, "From the text"] as const, ...GPUS.map((name) => [name, name] as const)];
+/** `inUse` is the GPU of the result on show. */
+export function gpuField({ target }: Options, change: (change: Options) => void, inUse?: string): TemplateResult {
+  const names = target === undefined || GPUS.includes(target) ? GPUS : [...GPUS, target];
+  const entries = [
+    [undefined, inUse && !target ? `From the text: ${inUse}` : "From the text"] as const,
+    ...names.map((name) => [name, GPUS.includes(name) ? `${name}, ${PRODUCTS[name]}` : name] as const),
+  ];
   return html`<label><span class="muted">GPU</span>${choice<string | undefined>("GPU", entries, target, (target) => change({ target }))}</label>`;
 }
 

@@ -38,6 +38,8 @@ export class Settings extends LitElement {
   @property({ attribute: false }) options: Options = {};
   /** A build is compiled already, so only what it may not say itself can be set. */
   @property({ attribute: false }) isForBuild = false;
+  /** The GPU that these options led to. */
+  @property({ attribute: false }) gpu?: string;
   /** The kind of budget whose field is being retyped, and so is empty. */
   @state() private emptyBudget?: Budget;
   /** The rare settings are hidden on a phone, until they are asked for or one is in force. */
@@ -56,7 +58,7 @@ export class Settings extends LitElement {
     const { options } = this;
     const change = (change: Options) => this.#change(change);
     const dynamicLds = countField(options, "dynamicLds", change);
-    if (this.isForBuild) return html`<slot></slot>${gpuField(options, change)}${dynamicLds}`;
+    if (this.isForBuild) return html`<slot></slot>${gpuField(options, change, this.gpu)}${dynamicLds}`;
     const kinds = BUDGETS.map((name) => [name, CAPTIONS[name]] as const);
     const budgetField = (name: Budget, at: number) =>
       countField(
@@ -70,7 +72,7 @@ export class Settings extends LitElement {
       );
     return html`
       <slot></slot>
-      ${gpuField(options, change)}
+      ${gpuField(options, change, this.gpu)}
       ${allocatorField(options, change)}
       <span class="budget">
         <span class="muted" aria-hidden="true">Budget</span>

@@ -30,7 +30,7 @@ const CARDS = {
     title: "Occupancy",
     figure: ({ occupancy }) =>
       occupancy
-        ? html`${occupancy.isCeiling ? html`<small>At most </small>` : nothing}<b>${occupancy.waves}</b><small> / 8 waves per SIMD</small> ${occupancy.isCeiling ? nothing : meter(occupancy.waves, 8)}`
+        ? html`${occupancy.isCeiling ? html`<small>At most </small>` : nothing}<b>${occupancy.waves}</b><small> / ${occupancy.mostWaves} waves per SIMD</small> ${occupancy.isCeiling ? nothing : meter(occupancy.waves, occupancy.mostWaves)}`
         : html`<small>Not a kernel</small>`,
     note: ({ occupancy }) => occupancy?.advice ?? "Its callers decide",
   },

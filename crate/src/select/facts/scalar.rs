@@ -24,7 +24,7 @@ pub fn scalar_load_obstacle(target: &Target, access: Access, flags: Flags) -> Op
         Some(VectorLoadReason::MayBeWritten)
     } else if !access.bytes.is_multiple_of(4) && !target.has(Machine::s_load_ubyte) {
         Some(VectorLoadReason::Size)
-    } else if access.align() < access.bytes.min(4).into() {
+    } else if access.align() < u64::from(access.bytes.min(4)) {
         Some(VectorLoadReason::Alignment)
     } else {
         None

@@ -3,6 +3,7 @@
 use half::{bf16, f16};
 
 use super::{compiled, launch, longs, longs_of};
+use crate::support::gpu;
 
 const THREADS: usize = 128;
 
@@ -85,6 +86,8 @@ BODY}"#;
 
 const WARPS: &[Case] = &[
     ("warpSize", |t| t.warp as u64),
+    ("__lane_id() + 100 * __popcll(__lanemask_lt())", |t| 101 * (t.i % t.warp) as u64),
+    ("cg::tiled_partition<32>(cg::this_thread_block()).ballot(x & 1)", |t| t.odd_lanes(32)),
     ("__shfl_sync(all, in[i], 3)", |t| t.inputs[t.i / t.warp * t.warp + 3]),
     ("__shfl(x, 19, 8)", |t| t.x_of(t.i / 8 * 8 + 3)),
     ("__shfl_up_sync(all, x, 5)", |t| t.x_of(if t.i % t.warp < 5 { t.i } else { t.i - 5 })),
@@ -113,7 +116,7 @@ const WARPS: &[Case] = &[
 #[test]
 #[ignore = "needs clang"]
 fn a_warp_is_a_wave_in_hip_and_has_32_lanes_in_cuda() {
-    check("k.hip", "", 64, HIP, WARPS);
+    check("k.hip", "", gpu().wave_size(), HIP, WARPS);
     check("k.cu", "", 32, &HIP.replace("hip/hip_", "cuda_"), WARPS);
 }
 
@@ -181,7 +184,7 @@ fn hip() {
             real(bfloat(bfloat(t.f()) - bfloat(t.g())))
         }),
     ];
-    check("k.hip", "-ffp-contract=on", 64, HIP, cases);
+    check("k.hip", "-ffp-contract=on", gpu().wave_size(), HIP, cases);
 }
 
 #[test]
@@ -204,9 +207,12 @@ BODY}";
         ("AFTER(atomic_sub(&at, x))", |t| 5u64.wrapping_sub(t.group(THREADS).sum()) & 0xffff_ffff),
         ("AFTER(atomic_inc(&at))", |_| 133),
         ("AFTER(atomic_cmpxchg(&at, i == 5 ? 5 : 0, 1000))", |_| 1000),
-        ("sub_group_reduce_add(x)", |t| t.group(64).sum::<u64>() & 0xffff_ffff),
-        ("sub_group_scan_exclusive_add((ulong)x)", |t| t.group(64).take(t.i % 64).sum()),
-        ("sub_group_broadcast(in[i], 9)", |t| t.inputs[t.i / 64 * 64 + 9]),
+        ("sub_group_reduce_add(x)", |t| t.group(t.warp).sum::<u64>() & 0xffff_ffff),
+        ("sub_group_scan_exclusive_add((ulong)x)", |t| t.group(t.warp).take(t.i % t.warp).sum()),
+        ("sub_group_broadcast(in[i], 9)", |t| t.inputs[t.i / t.warp * t.warp + 9]),
+        ("get_sub_group_id() * 1000 + get_sub_group_local_id()", |t| (t.i / t.warp * 1000 + t.i % t.warp) as u64),
+        ("get_num_sub_groups() * 1000 + get_sub_group_size()", |t| (THREADS / t.warp * 1000 + t.warp) as u64),
+        ("sub_group_any(i == 40)", |t| u64::from(t.i / t.warp == 40 / t.warp)),
         ("abs((int)x)", |t| (t.x as i32).unsigned_abs().into()),
         ("abs_diff((char)x, (char)y)", |t| (t.x as i8).abs_diff(t.y as i8).into()),
         ("clz((short)x) + 100 * ctz((uchar)x) + 10000 * popcount((char)y)", |t| {
@@ -256,8 +262,14 @@ BODY}";
         }),
         ("real(pown(f, 2))", |t| real(t.f() * t.f())),
     ];
-    check("k.cl", "-cl-ext=+cl_khr_fp16", 64, &format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable{kernel}"), cases);
+    check(
+        "k.cl",
+        "-cl-ext=+cl_khr_fp16",
+        gpu().wave_size(),
+        &format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable{kernel}"),
+        cases,
+    );
     let newer: &[Case] =
         &[("AFTER(atomic_fetch_add_explicit((local atomic_uint*)&at, 2, memory_order_relaxed))", |_| 261)];
-    check("k.cl", "-cl-std=CL2.0", 64, kernel, newer);
+    check("k.cl", "-cl-std=CL2.0", gpu().wave_size(), kernel, newer);
 }
