@@ -7,11 +7,7 @@ const KINDS = {
   label: /^[\w.$'-]+:/,
   value: /[%@](?:"[^"]*"|[\w.$'\u0080-\uffff-]+)/,
   string: /"[^"]*"/,
-<<<<<<< HEAD
-  register: /\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec)(?:_lo|_hi)?\b|scc\b|m0\b|ttmp\d+\b)/,
-=======
   register: /\b(?:(?:[vsa]|ttmp)(?:\d+\b|\[\d+:\d+\])|(?:vcc|exec|flat_scratch)(?:_lo|_hi)?\b|scc\b|m0\b)/,
->>>>>>> 9e7d17a (Offer every GPU in the page and the widget, and for source)
   keyword:
     /\b(?:define|declare|kernel|function|attributes|target|phi|br|ret|switch|label|i\d+|half|bfloat|float|double|ptr|void)\b|^\s*\.\w+/,
   number: /(?<![\w.])-?(?:0x[\dA-Za-z]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?)\b/,
