@@ -18,6 +18,8 @@ export const PRODUCTS: Readonly<Record<string, string>> = {
   gfx1153: "Radeon 820M",
   gfx1200: "Radeon RX 9060",
   gfx1201: "Radeon RX 9070",
+  "gfx11-generic": "any RDNA3",
+  "gfx12-generic": "any RDNA4",
 };
 
 export const GPUS: readonly string[] = Object.keys(PRODUCTS);

@@ -273,10 +273,11 @@ impl Watch {
 
     fn check_hazards(&self, program: &Program, pc: usize) -> Fallible {
         let (second, mut between) = (&program.code[pc].inst, 0);
-        for first in self.history(program) {
+        for (nearer, first) in self.history(program).enumerate() {
             if between < hazard::reach(first.op)
                 && let Some(hazard) = program.target.hazard(first, second, Rigor::Demand)
                 && between < hazard.wait_states
+                && !self.history(program).take(nearer).any(|middle| hazard.is_hidden_by(first, middle, second))
             {
                 return Err(missing_wait_states(
                     program.target.mnemonic(first.op),

@@ -171,7 +171,7 @@ pub const GFX1100: Target = Target {
     unit: ComputeUnit { vector_registers: 1536, ..RDNA_UNIT },
     memory: super::memory::RDNA3,
     coherence: super::coherence::RDNA3,
-    abi: LLVM_ABI,
+    abi: Abi { preload_limit: 0, ..LLVM_ABI },
     counters: super::wait::GFX11,
     operands: OperandRules { constant_bus: 2, ..GFX942.operands },
     timing: super::timing::RDNA3,

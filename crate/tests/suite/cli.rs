@@ -179,9 +179,9 @@ fn a_number_out_of_range_gets_the_range() {
         ("--max-vgprs 0", "from 1 to 512"),
         ("--max-vgprs 99999", "from 1 to 512"),
         ("--max-sgprs 128", "from 1 to 108"),
-        ("--waves-per-simd -1", "from 1 to 8"),
+        ("--waves-per-simd -1", "from 1 to 16"),
         ("--workgroup-size 2048", "from 1 to 1024"),
-        ("--min-occupancy 2.5", "from 1 to 8"),
+        ("--min-occupancy 2.5", "from 1 to 16"),
         ("--max-spills -1", "from 0 to"),
         ("--max-steps 0", "from 1 to"),
     ] {

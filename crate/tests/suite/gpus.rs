@@ -253,10 +253,10 @@ fn padding_that_is_over_its_limit_is_left_out() {
 
 #[test]
 fn the_page_lists_the_compiler_s_gpus_and_their_limits() {
-    let script = include_str!("../../../www/api/options.ts");
+    let script = include_str!("../../../www/api/options.ts").replace('"', "");
     let all = Target::all();
     for gpu in all {
-        assert!(script.contains(&format!("  {gpu}: \"{}\",\n", gpu.product)), "{gpu}");
+        assert!(script.contains(&format!("  {gpu}: {},\n", gpu.product)), "{gpu}");
     }
     assert_eq!(script.matches("\n  gfx").count(), all.len());
     let most = |figure: fn(&Target) -> u32| all.iter().map(|&gpu| figure(gpu)).max().unwrap();

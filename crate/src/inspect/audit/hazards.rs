@@ -26,6 +26,7 @@ struct Gap {
     padding: u8,
     nops: SmallVec<[u32; 4]>,
     ends_in_nop: bool,
+    products: SmallVec<[u32; 4]>,
 }
 
 /// A hazard that a nop helps to cover. Compilers put nops right before the instruction that needs them.
@@ -97,6 +98,9 @@ impl Search<'_> {
                         if next.instruction.op == Op::s_swappc_b64 {
                             continue 'paths;
                         }
+                        if next.instruction.matrix().is_some() {
+                            gap.products.push(second as u32);
+                        }
                         (gap.work, gap.ends_in_nop) = (gap.work + 1, false);
                     }
                     // It may be a nop of any length.
@@ -122,10 +126,12 @@ impl Search<'_> {
 
     fn judge(&mut self, (first, earlier): (usize, &Instruction), (second, later): (usize, &Instruction), gap: &Gap) {
         let (target, between) = (self.code.target, gap.work.saturating_add(gap.padding));
-        if let Some(Hazard { rule, wait_states }) = target.hazard(earlier, later, Rigor::Demand)
-            && wait_states > between
+        let mut products = gap.products.iter().filter_map(|&product| self.code.statements[product as usize].inst());
+        if let Some(hazard) = target.hazard(earlier, later, Rigor::Demand)
+            && hazard.wait_states > between
+            && !products.any(|middle| hazard.is_hidden_by(earlier, &middle.instruction, later))
         {
-            self.report(second, first, rule, wait_states - between);
+            self.report(second, first, hazard.rule, hazard.wait_states - between);
         }
         if gap.padding > 0
             && let Some(hazard) = target.hazard(earlier, later, Rigor::Emit)

@@ -41,7 +41,7 @@ pub fn choose(module: &str, wanted: Option<&'static Target>) -> (&'static Target
 /// attributes come last, so this looks ahead.
 fn named_in(module: &str) -> Option<&'static Target> {
     let value_after = |key: &str, start: usize| {
-        let line = &module[module[..start].rfind('\n').map_or(0, |end| end + 1)..start];
+        let line = &module[module[..start].rfind(['\n', '\r']).map_or(0, |end| end + 1)..start];
         module[start + key.len()..].split('"').next().filter(|_| !line.trim_start().starts_with(';'))
     };
     const PROCESSOR: &str = "\"target-cpu\"=\"";

@@ -18,7 +18,7 @@ pub use clause::Clause;
 pub use exposure::Footprint;
 pub use tracker::{AluCounters, Conduct, Cure, Tracker, Violation};
 
-use super::{Arg, Class, Features, Flags, Format, Instruction, Op, Target};
+use super::{Arg, Class, Features, Flags, Format, Instruction, Op, RegRange, Target};
 
 /// LLVM and AMD's manual disagree on a few rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +96,17 @@ pub fn wait_states(inst: &Instruction) -> u8 {
     match (inst.op, inst.args[0]) {
         (Op::s_nop, Arg::Imm(count)) => count as u8 % LONGEST_NOP + 1,
         _ => 1,
+    }
+}
+
+impl Hazard {
+    /// Whether the hazard is void because `middle`, which lies between the two, is an MFMA that has overwritten all that
+    /// `second` would accumulate of `first`'s result. The matrix pipe writes in order.
+    pub fn is_hidden_by(self, first: &Instruction, middle: &Instruction, second: &Instruction) -> bool {
+        let accumulated = second.accumulator().regs().into_iter().flat_map(RegRange::iter);
+        self.rule == Rule::MfmaToAccumulator
+            && middle.matrix().is_some()
+            && accumulated.map(|reg| reg.range(1)).all(|reg| !first.writes(reg) || middle.writes(reg))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use regatta::Options;
 use regatta::sim::{Argument, DataType, Launch, Values};
+use regatta::target::Target;
 
 use crate::support::{ALLOCATORS, assembly, buffer, options, simulate, value, words};
 
@@ -37,6 +38,14 @@ fn old_and_new_firmware_give_the_same_arguments() {
         for text in [text, old] {
             assert_eq!(words(&simulate(&text, &launch), 0), [-2i32 as u32, 0x8001, 3, 17, 5].repeat(2), "{text}");
         }
+    }
+}
+
+#[test]
+fn rdna_loads_every_argument() {
+    for gpu in ["gfx1100", "gfx1201"] {
+        let text = assembly(KERNEL, &Options { target: Target::by_name(gpu), ..Options::default() });
+        assert!(text.contains("s_load") && !text.contains("preload"), "{text}");
     }
 }
 

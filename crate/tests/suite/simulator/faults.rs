@@ -75,6 +75,14 @@ fn a_load_must_be_waited_for() {
 }
 
 #[test]
+fn an_mfma_does_not_wait_for_a_result_that_another_has_replaced() {
+    let product = |to: &str, onto: &str| format!("v_mfma_f32_16x16x16_f16 v[{to}], v[4:5], v[6:7], v[{onto}]\n");
+    let chain = |middle: &str| product("10:13", "20:23") + &product(middle, "10:13") + &product("24:27", "8:11");
+    outcome(&chain("8:11"));
+    stops(&chain("28:31"), &["an MFMA accumulates onto another's result"]);
+}
+
+#[test]
 fn each_hazard_needs_exactly_its_wait_states() {
     let mfma = "v_mfma_f32_32x32x8_f16 v[16:31], v[4:5], v[6:7], v[32:47]";
     let f64_mfma = "v_mfma_f64_16x16x4_f64 v[16:23], v[4:5], v[6:7], 0";

@@ -99,6 +99,6 @@ fn dot_products_choose_signs_and_formats() {
     gives(GFX12, "v_cvt_f32_fp8 v2, v3 byte_sel:1", &[0x3800], ONE);
     gives(GFX12, "v_cvt_pk_f32_bf8 v[4:5], v3 op_sel:[1,0]\nv_mov_b32 v2, v5", &[0x4000_0000], TWO);
     gives(GFX11, "v_fma_dx9_zero_f32 v2, v3, v4, v5", &[0, QUIET_NAN, TWO], TWO);
-    gives(GFX11, "v_pk_fmac_f16 v3, 1.0, v4\nv_mov_b32 v2, v3", &[0, 0x4000_4200], 0x4000_4200);
+    gives(GFX11, "v_pk_fmac_f16 v3, v4, v4\nv_mov_b32 v2, v3", &[0, 0x4000_4200], 0x4400_4880);
     assert_refused(GFX11, "v_mullit_f32 v2, v0, v0, v0", "does not model v_mullit_f32");
 }
