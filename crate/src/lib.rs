@@ -1,4 +1,4 @@
-//! Regatta compiles LLVM IR or its own machine IR to assembly for AMD gfx942 and gfx950, and explains what it did.
+//! Regatta compiles LLVM IR or its own machine IR to assembly for AMD GPUs, and explains what it did.
 //!
 //! [`compile`] takes text and [`Options`], [`sim::run`] runs the result, and [`report`] says what it costs.
 //!

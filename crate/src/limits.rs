@@ -81,6 +81,6 @@ pub fn check_scratch(bytes: u32, span: Span) -> Result<(), Diagnostic> {
     if u64::from(bytes) <= SCRATCH_BYTES {
         return Ok(());
     }
-    let message = format!("this needs {bytes} bytes of scratch for each lane, but a lane can have {SCRATCH_BYTES}");
+    let message = format!("this needs {bytes} bytes of scratch for each lane, but the limit is {SCRATCH_BYTES}");
     Err(Diagnostic::error(span, message, "keep large arrays in global memory, and fewer values live at once"))
 }

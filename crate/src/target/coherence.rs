@@ -179,7 +179,9 @@ const RDNA3_CU: Coherence = Coherence {
 };
 
 const CU_SCOPES: ByScope<Cache> = ByScope { workgroup: NO_BITS, agent: Cache::SCOPE_DEV, system: Cache::SCOPE_SYS };
-const CU_POLICY: Policy = Policy { atomic: CU_SCOPES, volatile: Cache::SCOPE_SYS, nontemporal: Cache::NT };
+/// `th:TH_LOAD_NT` and `th:TH_STORE_NT`.
+const NOT_TEMPORAL: Cache = Cache::with_hint(1, 0);
+const CU_POLICY: Policy = Policy { atomic: CU_SCOPES, volatile: Cache::SCOPE_SYS, nontemporal: NOT_TEMPORAL };
 const WGP_POLICY: Policy = Policy { atomic: ByScope { workgroup: Cache::SCOPE_SE, ..CU_SCOPES }, ..CU_POLICY };
 
 /// Each access names its scope. The narrowest that covers both compute units of a workgroup is the shader engine.

@@ -26,7 +26,7 @@ fn holding(count: usize, meanwhile: &str) -> String {
 fn a_lane_has_no_more_scratch_than_the_hardware_can_give() {
     let with_stack = |bytes: u32| holding(8, "").replacen('\n', &format!("\n.stack {bytes}\n"), 1);
     assert!(assembly(&with_stack(131_056), &Options::default()).contains("private_segment_fixed_size 131056"));
-    assert!(refusal(&with_stack(131_056), &options(Allocator::Ssa, 4)).contains("a lane can have 131056"));
+    assert!(refusal(&with_stack(131_056), &options(Allocator::Ssa, 4)).contains("the limit is 131056"));
     let chain = "kernel k\n.stack 70000\ncall @f\nfunction f\n.stack 70000\nret";
     assert!(refusal(chain, &Options::default()).contains("140000 bytes of scratch"));
 }

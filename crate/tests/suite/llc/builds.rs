@@ -48,6 +48,21 @@ fn stores(function: &FunctionReport, place: &str) -> u32 {
     function.spills.list.iter().filter(|spill| spill.kind == Mark::Spill && spill.place == place).count() as u32
 }
 
+/// The lines that llc's comments call a spill or a reload. A clause has one comment for all its members.
+fn marked_spills(text: &str) -> BTreeSet<u32> {
+    let (mut marked, mut members_left) = (BTreeSet::new(), 0);
+    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+        let has_mark = line.contains("-byte Folded");
+        if let Some(length) = line.strip_prefix("s_clause 0x").filter(|_| has_mark) {
+            members_left = 1 + u32::from_str_radix(length.split(' ').next().unwrap(), 16).unwrap();
+        } else if has_mark || (members_left > 0 && line.starts_with("scratch_")) {
+            members_left = members_left.saturating_sub(1);
+            marked.insert(number);
+        }
+    }
+    marked
+}
+
 /// Gives the report, and adds what is wrong with it to `faults`.
 fn judge(name: &str, text: &str, object: &[u8], faults: &mut Vec<String>) -> Report {
     let mut expect = |what: &str, found: String, wanted: String| {
@@ -63,9 +78,7 @@ fn judge(name: &str, text: &str, object: &[u8], faults: &mut Vec<String>) -> Rep
     let spills = report.functions.iter().flat_map(|function| &function.spills.list);
     let found: BTreeSet<u32> =
         spills.filter(|spill| spill.place == "scratch").map(|spill| spill.assembly_line).collect();
-    // A clause gets the sum of its members' marks.
-    let is_marked = |line: &str| line.contains("-byte Folded") && !line.contains("s_clause");
-    let marked: BTreeSet<u32> = (1..).zip(text.lines()).filter(|(_, line)| is_marked(line)).map(|it| it.0).collect();
+    let marked = marked_spills(text);
     let disputed: Vec<_> = found.symmetric_difference(&marked).collect();
     expect("lines that only one side calls a spill", format!("{disputed:?}"), "[]".into());
 
@@ -96,6 +109,9 @@ fn judge(name: &str, text: &str, object: &[u8], faults: &mut Vec<String>) -> Rep
         let by_registers = module.target.waves_by_vgprs(function.vgprs.used.into());
         let by_registers = by_registers.min(module.target.waves_by_sgprs(function.sgprs.used.into()));
         let has_lds = !after.lines().next().unwrap().ends_with("group_segment_fixed_size 0");
+        // To keep to a most in `waves_per_eu`, llc asks for more registers than it uses.
+        let asked = after.lines().find_map(|line| line.strip_prefix("; NumVGPRsForWavesPerEU: ")?.parse::<u16>().ok());
+        let by_registers = by_registers.min(module.target.waves_by_vgprs(asked.unwrap_or(0).into()));
         if !(occupancy.waves..=by_registers).contains(&stated) || (!has_lds && stated != by_registers) {
             expect(
                 "waves, and waves by registers",

@@ -8,7 +8,7 @@ use regatta::Options;
 
 use super::object::{self, Facts, Subject};
 use super::{judge_all, seeds, signatures, stored_inputs, tool};
-use crate::support::{assembly, for_chosen_gpu, mcpu};
+use crate::support::{assembly, for_chosen_gpu, gpu, mcpu};
 
 const HIDDEN_BYTES: u64 = 256;
 const USER_SGPRS: u64 = 16;
@@ -244,7 +244,9 @@ fn judge(folder: &Path, name: &str, source: &str, reads: &[(String, &'static str
 #[ignore = "needs LLVM 22"]
 fn stored_kernels_have_llc_s_interface() {
     let mut inputs = stored_inputs();
-    inputs.retain(|input| input.name.ends_with(".ll"));
+    // llc makes a function's code for the GPU that its attributes name, whatever it is told.
+    let suits = |source: &str| !source.contains("\"target-cpu\"") || source.contains(&format!("\"{}\"", gpu()));
+    inputs.retain(|input| input.name.ends_with(".ll") && suits(&input.source));
     judge_all(&inputs, |folder, input| judge(folder, &input.name, &input.source, &[]));
 }
 

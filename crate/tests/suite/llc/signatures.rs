@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+use crate::support::gpu;
+
 const VALUE_TYPES: [&str; 30] = [
     "i1",
     "i8",
@@ -239,7 +241,8 @@ impl Generator {
         let (mut body, mut attributes) = (std::mem::take(&mut self.uses).join("\n"), String::new());
         match self.random.u8(..6) {
             0 => attributes += "\"amdgpu-no-implicitarg-ptr\"",
-            1 if count == 0 => {
+            // llc refuses hidden arguments that it has no room to preload.
+            1 if count == 0 && gpu().abi.preload_limit > 0 && gpu().abi.scratch_resource.is_none() => {
                 let types = ["i32", "i32", "i32", "i16", "i16"];
                 parameters.push("i32 inreg %first".into());
                 for (index, ty) in types[..self.random.usize(1..=5)].iter().enumerate() {

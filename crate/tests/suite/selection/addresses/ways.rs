@@ -405,7 +405,8 @@ impl Writer {
     /// A move, or an empty statement whose output is tied to its input.
     fn assembly(&mut self, file: char, pointer: &str) -> String {
         let (ty, bits) = (self.space.pointer(), self.space.bits());
-        let statement = match self.rng.bool() {
+        let has_move = file == 's' || bits == 32 || crate::support::gpu().has(regatta::target::Op::v_mov_b64);
+        let statement = match self.rng.bool() && has_move {
             true => format!(r#""{file}_mov_b{bits} $0, $1", "={file},{file}""#),
             false => format!(r#""", "={file},0""#),
         };
