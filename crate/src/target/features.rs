@@ -92,40 +92,40 @@ bitflags::bitflags! {
         /// `buffer_atomic_pk_add_bf16`.
         const BUFFER_ADD_BF16 = 1 << 43;
         /// The hardware keeps dependent instructions apart, so code counts no wait states.
-        const INTERLOCKS = 1 << 48;
+        const INTERLOCKS = 1 << 44;
         /// A wave can give up its VGPRs while its stores are outstanding.
-        const EARLY_DEALLOCATION = 1 << 49;
+        const EARLY_DEALLOCATION = 1 << 45;
         /// Atomic addition of f16 pairs, in global memory and buffers.
-        const PACKED_F16_ATOMICS = 1 << 64;
+        const PACKED_F16_ATOMICS = 1 << 46;
         /// Also in LDS and through flat addresses, and of bf16 pairs except in buffers.
-        const PACKED_ATOMICS = 1 << 65;
+        const PACKED_ATOMICS = 1 << 47;
         /// The mode has the bits `ieee` and `dx10_clamp`. Without them, a signalling NaN loses a minimum too.
-        const IEEE_MODE = 1 << 66;
+        const IEEE_MODE = 1 << 48;
         /// The ids of the workgroup and of the wave arrive in ttmp7 to ttmp9.
-        const ARCHITECTED_SGPRS = 1 << 67;
+        const ARCHITECTED_SGPRS = 1 << 49;
         /// A wave signals a barrier, and then waits for it.
-        const SPLIT_BARRIER = 1 << 68;
+        const SPLIT_BARRIER = 1 << 50;
         /// An access has `th:` and `scope:` in place of cache bits.
-        const TEMPORAL_HINTS = 1 << 69;
+        const TEMPORAL_HINTS = 1 << 51;
         /// The cache bit `dlc`.
-        const DLC = 1 << 70;
+        const DLC = 1 << 52;
         /// RDNA's matrix products, which work in VGPRs.
-        const WMMA = 1 << 71;
+        const WMMA = 1 << 53;
         /// A buffer's resource chooses what is checked against its size.
-        const BUFFER_CHECK_MODES = 1 << 96;
+        const BUFFER_CHECK_MODES = 1 << 54;
         /// The scalar offset of a buffer access is an SGPR or `null`, and never a constant.
-        const REGISTER_SOFFSET = 1 << 97;
+        const REGISTER_SOFFSET = 1 << 55;
         /// The registers of a scratch address may be negative.
-        const SIGNED_SCRATCH_ADDRESSES = 1 << 98;
+        const SIGNED_SCRATCH_ADDRESSES = 1 << 56;
         /// The count of cycles has 64 bits, in two hardware registers.
-        const WIDE_CYCLE_COUNTER = 1 << 99;
+        const WIDE_CYCLE_COUNTER = 1 << 57;
         /// `s_getpc_b64` extends the 48 bits of its address with zeros, and not with their sign.
-        const ZERO_EXTENDED_PC = 1 << 100;
+        const ZERO_EXTENDED_PC = 1 << 58;
         /// What CDNA2 has and CDNA3 dropped or redid: some instructions, the names of the MFMAs and of the loads into LDS,
         /// and a matrix unit that runs all types but f64 alike.
-        const CDNA2 = 1 << 80;
+        const CDNA2 = 1 << 59;
         /// The instructions that all later GPUs have and CDNA2 lacks, and scratch addresses of two registers or of none.
-        const AFTER_CDNA2 = 1 << 81;
+        const AFTER_CDNA2 = 1 << 60;
     }
 
     /// Faults of the hardware that code must keep clear of. The names in brackets are LLVM's.
@@ -151,17 +151,17 @@ bitflags::bitflags! {
         /// `s_trap 2` does nothing while a wave is privileged (`PrivEnabledTrap2NopBug`).
         const TRAP_IS_NOP = 1 << 8;
         /// A VALU instruction may get an old value in place of a recent transcendental's (`VALUTransUseHazard`).
-        const TRANSCENDENTAL_USE = 1 << 16;
+        const TRANSCENDENTAL_USE = 1 << 9;
         /// A `v_permlane` right after a `v_cmpx` may see the old exec (`VcmpxPermlaneHazard`).
-        const CMPX_PERMUTE = 1 << 17;
+        const CMPX_PERMUTE = 1 << 10;
         /// Once the VALU has read a pair of SGPRs, reads of it do not wait for writes (`VALUReadSGPRHazard`).
-        const SGPR_READ = 1 << 18;
+        const SGPR_READ = 1 << 11;
         /// A scratch access with a VGPR and an SGPR goes astray if their sum carries out of the two lowest bits
         /// (`FlatScratchSVSSwizzleBug`).
-        const SCRATCH_SWIZZLE = 1 << 40;
+        const SCRATCH_SWIZZLE = 1 << 12;
         /// A 64-bit shift may go wrong if its amount is in the wave's last VGPR (`Shift64HighRegBug`).
-        const SHIFT_AMOUNT_IN_LAST_VGPR = 1 << 48;
+        const SHIFT_AMOUNT_IN_LAST_VGPR = 1 << 13;
         /// A memory access does not wait for a VALU write of its source if an MFMA on f64 stands between them.
-        const F64_MFMA_HIDES_WRITE = 1 << 49;
+        const F64_MFMA_HIDES_WRITE = 1 << 14;
     }
 }

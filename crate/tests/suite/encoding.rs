@@ -313,6 +313,18 @@ fn is_left_out(line: &str) -> bool {
     (!is_gws && words.any(is_foreign)) || (mnemonic.starts_with("scratch_") && line.contains("exec_lo"))
 }
 
+/// The assembler takes a sign on the mask of a class with DPP, and a WMMA that selects halves of its factors.
+fn is_meaningless(line: &str) -> bool {
+    let has_signed_mask = || line.split(", ").nth(1).is_some_and(|mask| mask.starts_with(['-', '|']));
+    (line.starts_with("v_cmpx_class_f16") && has_signed_mask()) || (line.starts_with("v_wmma") && line.contains("op_sel_hi"))
+}
+
+/// RDNA4 reads one VGPR for both halves of a pair, as Triton's code has it, but LLVM 22's assembler does not know that.
+fn shares_a_vgpr(target: &Target, inst: &Inst) -> bool {
+    let shares = |[x, y]: [Instruction; 2]| x.uses().iter().zip(y.uses()).any(|(a, b)| a == b && a.is_vector());
+    target.family == Family::Gfx12 && inst.instruction.parts().is_some_and(shares)
+}
+
 #[test]
 #[ignore = "needs llvm-objdump-22"]
 fn llvm_disassembles_no_opcode_that_the_table_lacks() {
@@ -390,6 +402,8 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
             // The disassembler passes over some bits, so its text counts only where it gives the same word again.
             match (decoded, bytes_of(theirs).filter(|bytes| sample.starts_with(bytes))) {
                 _ if theirs.as_deref().is_some_and(is_graphics) || is_llvm_slip => continue,
+                (Some(inst), None) if shares_a_vgpr(target, inst) => continue,
+                (None, _) if theirs.as_deref().is_some_and(is_meaningless) => continue,
                 (None, _) if is_rdna(target) && theirs.as_deref().is_some_and(is_left_out) => continue,
                 // The assembler also takes these for operands that have no halves, or no signs.
                 (None, _)

@@ -118,8 +118,9 @@ impl<'a> Frame<'a> {
     fn add_access(&mut self, statement: usize, inst: &Instruction, reader: &Reader) {
         let arg_of = |class| inst.slots().position(|slot| slot.class == class);
         let estimate = reader.address(statement, inst);
-        let address =
-            Address { base: estimate.base, offset: (estimate.least as i32).wrapping_add(inst.modifiers.offset) };
+        // A negative offset belongs to the index, as in `a[i - 1]`, and does not move the start of the array.
+        let offset = if estimate.is_exact { inst.modifiers.offset } else { inst.modifiers.offset.max(0) };
+        let address = Address { base: estimate.base, offset: (estimate.least as i32).wrapping_add(offset) };
         let data = arg_of(Class::Data).and_then(|arg| Some((arg, inst.args[arg].regs()?)));
         let is_whole = inst.op.access().is_some_and(|access| i32::from(access.bytes) >= DWORD);
         if let Some((data_arg, regs)) = data

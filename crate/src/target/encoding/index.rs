@@ -97,6 +97,7 @@ impl Index {
             let layout = page.layout;
             let has_encoding = match layout.encoding {
                 Encoding::Plain => !target.has_two_encodings(op),
+                Encoding::E64Dpp if layout.format.is_short() && !target.has_long_dpp(op) => false,
                 Encoding::Dpp | Encoding::E64Dpp => !roles.contains(&Some(Role::Literal)),
                 _ => target.has_two_encodings(op),
             };

@@ -132,6 +132,10 @@ fn check_operand(target: &Target, inst: &Instruction, index: usize, slot: Slot) 
         }
         Class::Mask if target.implies_exec(inst.op) => (arg == Arg::Regs(target.exec()), "exec_lo"),
         Class::Sgpr if inst.op.names_barrier() => (is_scalar && !is_null, "an SGPR"),
+        // RDNA4's transcendentals on scalars.
+        Class::Sgpr if index == 0 && inst.op.has(Flags::TRANSCENDENTAL) => {
+            (is_scalar && !arg.regs().is_some_and(|regs| regs.overlaps(Reg::EXEC.range(2))), "an SGPR other than exec")
+        }
         Class::Sgpr | Class::Mask => (is_scalar, "an SGPR"),
         Class::ScalarSource if format == Format::Buffer && target.supports(Features::REGISTER_SOFFSET) => {
             (is_scalar, "an SGPR or `null`")

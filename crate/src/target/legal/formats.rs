@@ -27,8 +27,11 @@ impl Encoding {
         let needs_op_sel =
             || inst.modifiers.op_sel != 0 && !target.supports(Features::NAMED_HALVES) && target.spells_op_sel(inst.op);
         if inst.modifiers.dpp.is_some() {
-            let is_long = target.supports(Features::DPP_LONG)
-                && !(target.format(inst.op).is_short() && fits_short(target, inst, Encoding::Dpp));
+            let is_long = if target.format(inst.op).is_short() {
+                target.has_long_dpp(inst.op) && !fits_short(target, inst, Encoding::Dpp)
+            } else {
+                target.supports(Features::DPP_LONG)
+            };
             if is_long { Encoding::E64Dpp } else { Encoding::Dpp }
         } else if inst.modifiers.sdwa.is_some() {
             Encoding::Sdwa

@@ -34,11 +34,10 @@ impl Target {
     pub fn offset_range(&self, op: Op) -> RangeInclusive<i32> {
         let rules = &self.operands;
         let has_resource = || {
-            op.info()
-                .uses
-                .iter()
-                .rfind(|slot| slot.class == Class::Sgpr && !slot.tied)
-                .is_some_and(|base| base.size == 4)
+            // Data comes before the base, and a prefetch's length after it.
+            let mut scalars = op.info().uses.iter().filter(|slot| slot.class == Class::Sgpr && !slot.tied);
+            let base = if op.has(Flags::PREFETCHES) { scalars.next() } else { scalars.next_back() };
+            base.is_some_and(|base| base.size == 4)
         };
         match op.format() {
             Format::Smem if has_resource() => rules.scalar_buffer_offsets.clone(),

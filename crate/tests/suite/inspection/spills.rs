@@ -54,6 +54,16 @@ fn an_array_on_the_stack_is_no_spill_and_makes_those_beside_it_guesses() {
 }
 
 #[test]
+fn an_index_less_one_still_shows_where_its_array_starts() {
+    let body = "scratch_store_dwordx4 off, v[4:7], off offset:32
+                v_lshl_add_u32 v1, v0, 2, 32
+                scratch_store_dword v1, v0, off offset:-4
+                s_cbranch_scc0 later
+                later: scratch_load_dwordx4 v[4:7], off, off offset:32";
+    assert!(spills(body).is_empty());
+}
+
+#[test]
 fn on_rdna_a_last_reload_has_a_hint_and_an_address_may_come_from_a_pair() {
     let text = ".amdgcn_target \"gfx1201\"
                 .type k,@function

@@ -223,7 +223,9 @@ fn usual_implicit_operands(inst: &Inst) -> &'static str {
     match inst.opcode.split('_').next().unwrap() {
         "S" if inst.names_no_register() => "",
         "S" if inst.is_one_of(&["s_load", "s_buffer", "s_waitcnt", "s_nop"]) => "",
-        "S" if inst.opcode.contains("SAVEEXEC") => "implicit-def $exec, implicit-def $scc, implicit $exec",
+        "S" if inst.opcode.contains("SAVEEXEC") || inst.opcode.contains("WREXEC") => {
+            "implicit-def $exec, implicit-def $scc, implicit $exec"
+        }
         "S" => "implicit-def $scc, implicit $scc",
         "V" => "implicit $mode, implicit $exec",
         "DS" => "implicit $m0, implicit $exec",

@@ -294,7 +294,15 @@ fn llc_adds_nothing_between_any_two_opcodes() {
     let is_excluded = |op: Op| {
         op.changes_flow() || op.has(Flags::GWS) || op == Op::v_mfma_ld_scale_b32 || !is_step(gpu().mnemonic(op))
     };
-    let forms: Vec<_> = opcodes::legal_forms_of(gpu()).filter(|form| !is_excluded(form.op)).collect();
+    // It also has another `null` for pairs, and other operands for RDNA's indexed moves. RDNA4's halves need an option.
+    let is_readable = |form: &Instruction| {
+        let text = syntax::spell(gpu(), form);
+        let has_halves = text.split([' ', ',']).any(|word| word.contains(".l") || word.contains(".h"));
+        !(text.contains("null")
+            || (text.contains("_movrel") && gpu().supports(Features::RDNA))
+            || (has_halves && !gpu().supports(Features::NAMED_HALVES)))
+    };
+    let forms: Vec<_> = opcodes::legal_forms_of(gpu()).filter(|form| !is_excluded(form.op) && is_readable(form)).collect();
     judge_all(&seeds(0..4).collect::<Vec<_>>(), |folder, &seed| {
         judge(folder, &format!("seed {seed}"), &pairs_of_opcodes(&forms, seed, 0), HAZARDS)
     });

@@ -36,13 +36,13 @@ pub fn program_with_globals(seed: u64) -> Option<Program> {
 
 fn adapted(kind: &str, seed: u64, inputs: Vec<u64>, adapt: impl FnOnce(&str) -> String) -> Option<Program> {
     let level = [LEVELS[seed as usize % LEVELS.len()]];
-    Program::cached(&format!("{kind}-{seed}"), Language::C, &format!("{CSMITH_OPTIONS} {REVISION}"), || {
+    Program::cached(&format!("{kind}-{seed}"), Language::C, &format!("{CSMITH_OPTIONS} {REVISION}"), &level, || {
         // Csmith leaves a file in its working directory.
         let work = tempfile::tempdir().unwrap();
         let mut csmith = Command::new("csmith");
         csmith.current_dir(&work).args(CSMITH_OPTIONS.split(' ')).args(["--seed", &seed.to_string()]);
         let original = output(&mut csmith, "");
-        SOURCE_BYTES.contains(&original.len()).then(|| Source { text: adapt(&original), flags: &level, inputs })
+        SOURCE_BYTES.contains(&original.len()).then(|| Source { text: adapt(&original), inputs })
     })
 }
 

@@ -120,8 +120,8 @@ fn csmith_globals_end_as_they_do_on_the_host() {
 }
 
 fn library_program(name: &str, text: &str, flags: &[&str]) -> Program {
-    let source = || Some(Source { text: text.to_owned(), flags, inputs: program::inputs(1) });
-    Program::cached(&format!("{name}{}", flags.concat()), Language::Cpp, text, source).expect("every lane ends")
+    let source = || Some(Source { text: text.to_owned(), inputs: program::inputs(1) });
+    Program::cached(&format!("{name}{}", flags.concat()), Language::Cpp, text, flags, source).expect("every lane ends")
 }
 
 #[test]

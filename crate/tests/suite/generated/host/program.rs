@@ -31,10 +31,8 @@ impl Language {
     }
 }
 
-pub struct Source<'a> {
+pub struct Source {
     pub text: String,
-    /// For clang alone.
-    pub flags: &'a [&'a str],
     pub inputs: Vec<u64>,
 }
 
@@ -45,7 +43,7 @@ pub struct Lane {
 }
 
 pub struct Program {
-    /// Of the IR. The source lies beside it.
+    /// Of the IR. The source lies in the folder above.
     pub path: PathBuf,
     pub ir: String,
     pub lanes: Vec<Lane>,
@@ -58,29 +56,38 @@ pub fn inputs(seed: u64) -> Vec<u64> {
 }
 
 impl Program {
-    /// `recipe` is whatever else the source depends on than its name. `None` if there is no source, or too few lanes end.
-    pub fn cached<'a>(
+    /// `recipe` is whatever else the source depends on than its name, and `flags` are for clang alone. `None` if there
+    /// is no source, or too few lanes end.
+    pub fn cached(
         name: &str,
         language: Language,
         recipe: &str,
-        source: impl FnOnce() -> Option<Source<'a>>,
+        flags: &[&str],
+        source: impl FnOnce() -> Option<Source>,
     ) -> Option<Self> {
         let cache = std::env::var_os("REGATTA_CACHE").unwrap_or(env!("CARGO_TARGET_TMPDIR").into());
         let folder = Path::new(&cache)
             .join(format!("host-{:016x}", rustc_hash::FxBuildHasher.hash_one((language.headers(), recipe))));
-        let folder = folder.join(gpu().name);
-        let [path, results] = ["ll", "results"].map(|extension| folder.join(name).with_extension(extension));
-        if !results.exists() {
-            std::fs::create_dir_all(&folder).unwrap();
-            // Written last and whole, so that an interrupted run leaves nothing that counts.
-            let mut file = tempfile::NamedTempFile::new_in(&folder).unwrap();
-            file.write_all(source().and_then(|source| source.build(language, &path)).unwrap_or_default().as_bytes())
-                .unwrap();
-            file.persist(&results).unwrap();
-        }
-        let lanes = parse_lanes(&std::fs::read_to_string(results).unwrap());
-        (!lanes.is_empty()).then(|| Self { ir: std::fs::read_to_string(&path).unwrap(), path, lanes })
+        let file = folder.join(name).with_extension(if language == Language::C { "c" } else { "cpp" });
+        let results = made_once(&file.with_extension("results"), || {
+            source().and_then(|source| source.run_on_host(language, &file)).unwrap_or_default()
+        });
+        let lanes = parse_lanes(&results);
+        let path = folder.join(gpu().name).join(name).with_extension("ll");
+        (!lanes.is_empty()).then(|| Self { ir: made_once(&path, || to_ir(language, &file, flags)), path, lanes })
     }
+}
+
+/// The file is written last and whole, so that an interrupted run leaves nothing that counts.
+fn made_once(path: &Path, make: impl FnOnce() -> String) -> String {
+    if !path.exists() {
+        let folder = path.parent().unwrap();
+        std::fs::create_dir_all(folder).unwrap();
+        let mut file = tempfile::NamedTempFile::new_in(folder).unwrap();
+        file.write_all(make().as_bytes()).unwrap();
+        file.persist(path).unwrap();
+    }
+    std::fs::read_to_string(path).unwrap()
 }
 
 fn parse_lanes(results: &str) -> Vec<Lane> {
@@ -91,41 +98,43 @@ fn parse_lanes(results: &str) -> Vec<Lane> {
     results.lines().map(lane).collect()
 }
 
-impl Source<'_> {
-    /// Writes the IR, and gives what the host printed.
-    fn build(&self, language: Language, ir: &Path) -> Option<String> {
-        let work = tempfile::tempdir().unwrap();
-        for (name, text) in language.headers() {
-            std::fs::write(work.path().join(name), text).unwrap();
-        }
-        let (extension, host_compiler, language_flags): (_, _, &[&str]) = match language {
-            Language::C => ("c", "gcc", &["-ffreestanding", "-idirafter", "/usr/include/csmith"]),
-            Language::Cpp => ("cpp", "g++", &["-std=c++20", "-fno-exceptions", "-fno-rtti"]),
-        };
-        let (source, executable) = (ir.with_extension(extension), work.path().join("host"));
-        std::fs::write(&source, &self.text).unwrap();
-        let compiler = |name: &str| {
-            let mut command = Command::new(name);
-            command.args(["-w", "-fno-strict-aliasing", "-ffp-contract=off"]).args(language_flags);
-            command.arg("-I").arg(work.path()).arg(&source);
-            command
-        };
+/// A command that compiles the file, with the headers in the folder `work`.
+fn compiler(name: &str, language: Language, file: &Path, work: &Path) -> Command {
+    for (name, text) in language.headers() {
+        std::fs::write(work.join(name), text).unwrap();
+    }
+    let language_flags = match language {
+        Language::C => ["-ffreestanding", "-idirafter", "/usr/include/csmith"],
+        Language::Cpp => ["-std=c++20", "-fno-exceptions", "-fno-rtti"],
+    };
+    let mut command = Command::new(name);
+    command.args(["-w", "-fno-strict-aliasing", "-ffp-contract=off"]).args(language_flags);
+    command.arg("-I").arg(work).arg(file);
+    command
+}
 
-        output(compiler(host_compiler).args(["-pipe", "-o"]).arg(&executable), "");
+impl Source {
+    /// Saves it in the file, and gives what the host's program printed.
+    fn run_on_host(&self, language: Language, file: &Path) -> Option<String> {
+        let work = tempfile::tempdir().unwrap();
+        std::fs::write(file, &self.text).unwrap();
+        let (name, executable) = (if language == Language::C { "gcc" } else { "g++" }, work.path().join("host"));
+        output(compiler(name, language, file, work.path()).args(["-pipe", "-o"]).arg(&executable), "");
         let inputs: String = self.inputs.iter().map(|input| format!("{input}\n")).collect();
         let results = output(&mut Command::new(&executable), &inputs);
-        if 4 * parse_lanes(&results).iter().filter(|lane| lane.input != 0).count() < self.inputs.len() {
-            return None;
-        }
-
-        let mut clang = compiler("clang-22");
-        clang.args(["-target", "amdgcn-amd-amdhsa", &mcpu(), "-nogpulib", "-S", "-emit-llvm"]);
-        if language == Language::Cpp {
-            clang.args(host_library_flags());
-        }
-        output(clang.args(self.flags).arg("-o").arg(ir), "");
-        Some(results)
+        let ended = parse_lanes(&results).iter().filter(|lane| lane.input != 0).count();
+        (4 * ended >= self.inputs.len()).then_some(results)
     }
+}
+
+fn to_ir(language: Language, file: &Path, flags: &[&str]) -> String {
+    let work = tempfile::tempdir().unwrap();
+    let mut clang = compiler("clang-22", language, file, work.path());
+    clang.args(["-target", "amdgcn-amd-amdhsa", &mcpu(), "-nogpulib", "-S", "-emit-llvm", "-o", "-"]);
+    if language == Language::Cpp {
+        clang.args(host_library_flags());
+    }
+    output(clang.args(flags), "")
 }
 
 /// Lets clang read the host's libstdc++ and C library when it compiles for the GPU.
