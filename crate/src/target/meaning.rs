@@ -39,10 +39,6 @@ impl Number {
             Number::I64 | Number::U64 | Number::F64 => 8,
         }
     }
-
-    pub const fn is_signed_integer(self) -> bool {
-        matches!(self, Number::I16 | Number::I32 | Number::I64)
-    }
 }
 
 /// The vector operations that exist for several types. Of those on integers, only the ones that order them.
