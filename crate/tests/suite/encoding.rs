@@ -316,7 +316,8 @@ fn is_left_out(line: &str) -> bool {
 /// The assembler takes a sign on the mask of a class with DPP, and a WMMA that selects halves of its factors.
 fn is_meaningless(line: &str) -> bool {
     let has_signed_mask = || line.split(", ").nth(1).is_some_and(|mask| mask.starts_with(['-', '|']));
-    (line.starts_with("v_cmpx_class_f16") && has_signed_mask()) || (line.starts_with("v_wmma") && line.contains("op_sel_hi"))
+    (line.starts_with("v_cmpx_class_f16") && has_signed_mask())
+        || (line.starts_with("v_wmma") && line.contains("op_sel_hi"))
 }
 
 /// RDNA4 reads one VGPR for both halves of a pair, as Triton's code has it, but LLVM 22's assembler does not know that.

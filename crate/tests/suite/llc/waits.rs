@@ -302,7 +302,8 @@ fn llc_adds_nothing_between_any_two_opcodes() {
             || (text.contains("_movrel") && gpu().supports(Features::RDNA))
             || (has_halves && !gpu().supports(Features::NAMED_HALVES)))
     };
-    let forms: Vec<_> = opcodes::legal_forms_of(gpu()).filter(|form| !is_excluded(form.op) && is_readable(form)).collect();
+    let forms: Vec<_> =
+        opcodes::legal_forms_of(gpu()).filter(|form| !is_excluded(form.op) && is_readable(form)).collect();
     judge_all(&seeds(0..4).collect::<Vec<_>>(), |folder, &seed| {
         judge(folder, &format!("seed {seed}"), &pairs_of_opcodes(&forms, seed, 0), HAZARDS)
     });
