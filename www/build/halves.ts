@@ -14,8 +14,8 @@ import type * as Glue from "../generated/regatta.js";
 import { readOptions } from "../src/model/document.ts";
 import { readExamples } from "./examples.ts";
 
-/** In characters. Longer examples bring in matrix products and spilling, for which most first results have no use. */
-const SHORT_EXAMPLE = 6000;
+/** In characters. Longer examples bring in calls, matrix products and spilling, for which a first visit has no use. */
+const SHORT_EXAMPLE = 3900;
 const CODE_SECTION = 10;
 const HEADER_BYTES = 8;
 const [I32_CONST, I32_STORE8] = [0x41, 0x3a];
@@ -89,14 +89,14 @@ function withMarks(module: Buffer, { start, end, bodies }: CodeSection): Buffer 
   return Buffer.concat([module.subarray(0, start + 1), ...section, module.subarray(end)]);
 }
 
-/** By function: whether it runs when the page opens a short example of IR for the default GPU and allocator. */
+/** By function: whether it runs when the page opens a short example of LLVM IR for the default GPU and allocator. */
 async function calledByExamples(generated: string, marked: Buffer): Promise<Uint8Array> {
   const glue: typeof Glue = await import(`${pathToFileURL(join(generated, "regatta.js"))}?marked`);
   const { memory } = glue.initSync({ module: marked as BufferSource });
   for (const { name, path, options } of readExamples()) {
     const source = readFileSync(path, "utf8");
     const isForAnotherGpu = /^target gfx|"target-cpu"="gfx(?!942)/m.test(source) || options.target !== undefined;
-    if (!/\.(ll|rir)$/.test(name) || source.length > SHORT_EXAMPLE || isForAnotherGpu) continue;
+    if (!name.endsWith(".ll") || source.length > SHORT_EXAMPLE || isForAnotherGpu) continue;
     glue.Library.of(source)?.free();
     const session = new glue.Session();
     show(session, source, { ...readOptions({ ...options, allocator: undefined }), trace: "step" });

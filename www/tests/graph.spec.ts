@@ -7,16 +7,16 @@ test("a large graph opens on its peak, but whole from a link that names no scope
   await playground.openExample("spill-at-128.ll");
   const graph = playground.region("Interference graph");
   const scope = graph.getByRole("combobox", { name: "Scope" });
-  await expect(scope).toHaveValue("At the peak");
+  await expect(scope).toHaveValue("peak");
   await expect(graph).toContainText(/Live at the peak, on line \d+: \d+ of \d+ values/);
   await graph.getByRole("button", { name: "Show all" }).click();
-  await expect(scope).toHaveValue("Everything");
+  await expect(scope).toHaveValue("all");
 
   await scope.selectOption("At the peak");
   const source = await readFile(join(import.meta.dirname, "../../examples/spill-at-128.ll"), "utf8");
   await page.goto(`./#v1.${deflateSync(JSON.stringify({ source, options: {} })).toString("base64url")}`);
   await expect(graph).toContainText(/\d{3} steps/);
-  await expect(scope).toHaveValue("Everything");
+  await expect(scope).toHaveValue("all");
 });
 
 test("the table follows the scope and the replay, and a link keeps the scope", async ({ playground, page }) => {

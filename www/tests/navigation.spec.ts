@@ -138,7 +138,7 @@ test("a picture of the other register file says where the selection is", async (
   for (const name of ["Interference graph", "Live ranges"]) {
     const pane = await playground.show(name);
     await pane.getByRole("button", { name: /The selection is in SGPRs/ }).click();
-    await expect(pane.getByRole("combobox", { name: "Register file" })).toHaveValue("SGPRs");
+    await expect(pane.getByRole("combobox", { name: "Register file" })).toHaveValue("sgprs");
   }
 });
 

@@ -11,7 +11,7 @@ test("a number out of range gets a message, and none of its first digits takes e
   for (const [name, typed, most, before] of [
     ["SGPR cap", "128", 108, undefined],
     ["VGPR cap", "600", 512, { maxVgprs: 32 }],
-    ["Waves per SIMD", "10", 8, { wavesPerSimd: 8 }],
+    ["Waves per SIMD", "20", 16, { wavesPerSimd: 8 }],
     ["Workgroup size", "2048", 1024, { workgroupSize: 256 }],
   ] as const) {
     if (before) await page.getByRole("combobox", { name: "Budget" }).selectOption(name);

@@ -79,7 +79,8 @@ fn color_joins_every_link_of_a_long_chain_of_copies() {
 fn a_divergent_switch_whose_cases_fall_through_in_any_order_keeps_few_masks() {
     for cases in [200, 1500] {
         let arm = |at: usize| {
-            let earlier = if at % 5 == 0 { String::new() } else { format!(", [ %t{}, %case{} ]", at - 1, at - 1) };
+            let earlier =
+                if at.is_multiple_of(5) { String::new() } else { format!(", [ %t{}, %case{} ]", at - 1, at - 1) };
             let next = if at % 5 == 4 { "join".into() } else { format!("case{}", at + 1) };
             format!(
                 "case{at}:\n%u{at} = phi i32 [ %v, %entry ]{earlier}\n%t{at} = xor i32 %u{at}, {}\nbr label %{next}",

@@ -47,7 +47,7 @@ kernel k(%out: u32*)
 
 fn expected() -> Vec<u32> {
     let of_lane = |lane: u32| {
-        let picked = if lane % 2 == 0 { lane } else { 4 * lane };
+        let picked = if lane.is_multiple_of(2) { lane } else { 4 * lane };
         (picked & !0xff00 | 0x700) + picked + 4 * lane
     };
     (0..128).map(of_lane).collect()

@@ -1,6 +1,7 @@
 /** Does with a document what the page would, on the wasm build. Throws on a trap, a hang or a fault of the compiler's. */
 import { readFileSync } from "node:fs";
 import { runInNewContext } from "node:vm";
+import { DEFAULT_GPU, GPUS } from "../../api/options.ts";
 import { isTrap } from "../../api/trap.ts";
 import { initSync, __wbg_reset_state as reinstantiate, Session } from "../../generated/regatta.js";
 import type { PlaygroundDocument } from "../../src/model/document.ts";
@@ -16,6 +17,8 @@ initSync({ module: readFileSync(new URL("../../generated/regatta_bg.wasm", impor
 
 /** Says whether the text compiled. */
 export function exercise(document: PlaygroundDocument, random: Random): boolean {
+  // The page refuses such a name before it asks the compiler.
+  if (!GPUS.includes(document.options.target ?? DEFAULT_GPU)) return false;
   const session = new Session();
   try {
     const compiled = runInNewContext("use()", { use: () => use(session, document, random) }, { timeout: HANG_MS });

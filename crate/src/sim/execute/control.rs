@@ -55,7 +55,8 @@ pub fn run(inst: &Instruction, wave: &mut Wave, program: &Program) -> Fallible<N
         Op::s_trap if first == Trap::Breakpoint as u64 => {}
         Op::s_sendmsg if first == INTERRUPT => {}
         Op::s_sendmsg if first == DEALLOC_VGPRS && has_new_messages => {
-            if program.code.get(wave.pc + 1).is_none_or(|next| next.inst.op != Op::s_endpgm) {
+            let following = program.code.get(wave.pc + 1).map(|next| next.inst.op);
+            if following != Some(Op::s_endpgm) {
                 return Err(Fault::new("the wave gives its VGPRs back and goes on", "end it with s_endpgm at once"));
             }
         }

@@ -108,8 +108,8 @@ fn lanes_move_within_and_between_rows() {
     moved("v_mov_b32 v2, v3 dpp8:[7,6,5,4,3,2,1,0]", |lane| if lane == 7 { 0 } else { !(lane ^ 7) });
     moved("v_mov_b32 v2, v3 dpp8:[7,6,5,4,3,2,1,0] fi:1", |lane| !(lane ^ 7));
     moved("v_add3_u32_e64_dpp v2, v0, v0, 1 row_xmask:1 fi:1", |lane| (lane | 1) * 2);
-    moved("v_permlane16_b32 v2, v3, s4, s5", |lane| if lane == 15 { 99 } else { !(lane & 16 | (lane + 1) % 16) });
-    moved("v_permlanex16_b32 v2, v3, s4, s5 op_sel:[1,0]", |lane| !(!lane & 16 | (lane + 1) % 16));
+    moved("v_permlane16_b32 v2, v3, s4, s5", |lane| if lane == 15 { 99 } else { !(lane & 16 | ((lane + 1) % 16)) });
+    moved("v_permlanex16_b32 v2, v3, s4, s5 op_sel:[1,0]", |lane| !(!lane & 16 | ((lane + 1) % 16)));
     moved("v_permlanex16_var_b32 v2, v3, v3 op_sel:[0,1]", |lane| if lane == 31 { 0 } else { !(lane ^ 31) });
     moved("v_permlane64_b32 v2, v3", |_| 99);
     moved("ds_bpermute_fi_b32 v2, v1, v3 offset:4", |lane| !((lane + 1) % 32));
