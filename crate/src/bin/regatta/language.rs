@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use memchr::memmem;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Hip,
@@ -19,10 +21,16 @@ impl Language {
         let outside_strings = || code().flat_map(|line| line.split('"').step_by(2));
         let words =
             || outside_strings().flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        let may_open_kernel = |keyword: &str| {
+            let is_llvms = |at: usize| text[..at].ends_with("amdgpu_");
+            memmem::find_iter(text.as_bytes(), keyword).any(|at| !is_llvms(at))
+        };
         match ending {
             "cl" => return Some(Self::OpenCl),
             "hip" | "cu" | "cpp" | "cc" | "cxx" => {}
             "ll" | "llir" | "rir" | "s" | "amdgcn" => return None,
+            // Reading a library of IR line by line would add a tenth to its compile.
+            _ if !["__global__", "__kernel ", "kernel void "].into_iter().any(may_open_kernel) => return None,
             _ if words().any(|word| word == "__global__") => {}
             _ if code().any(|line| line.trim_start().starts_with("__kernel ") || line.starts_with("kernel void ")) => {
                 return Some(Self::OpenCl);

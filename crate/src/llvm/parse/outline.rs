@@ -161,14 +161,17 @@ impl<'a> Outline<'a> {
         let mut used = Vec::from_iter(self.in_use());
         used.sort_unstable();
         let mentions: Vec<Vec<&str>> = (0..self.entities.len()).map(|index| self.mentions(index)).collect();
-        let named: FxHashSet<&str> = used.iter().flat_map(|&index| &mentions[index]).copied().collect();
+        let mut users = FxHashMap::<&str, usize>::default();
+        for &name in used.iter().flat_map(|&index| &mentions[index]) {
+            *users.entry(name).or_default() += 1;
+        }
         let common_bytes: usize = self.common.iter().map(Range::len).sum();
 
         let (mut groups, mut run) = (vec![FxHashSet::default()], 0);
         let (mut own_bytes, mut shared_bytes) = (0, common_bytes);
         for &index in &used {
             let entity = &self.entities[index];
-            let may_stand_alone = entity.role == Role::Kernel && !named.contains(&*entity.name);
+            let may_stand_alone = entity.role == Role::Kernel && !users.contains_key(&*entity.name);
             let Some(globals) = may_stand_alone.then(|| self.globals_alone(index, &mentions)).flatten() else {
                 groups[0].insert(index);
                 continue;
@@ -180,8 +183,10 @@ impl<'a> Outline<'a> {
             groups[run].insert(index);
             own_bytes += entity.text.len();
             for global in globals {
-                if groups[run].insert(global) {
-                    shared_bytes += self.entities[global].text.len();
+                // A longer run would save nothing on a table that has one user.
+                let Entity { name, text, .. } = &self.entities[global];
+                if groups[run].insert(global) && users[name.as_str()] > 1 {
+                    shared_bytes += text.len();
                 }
             }
         }
@@ -242,6 +247,7 @@ impl<'a> Outline<'a> {
         }
         let sigils = marks(&self.source, *name_end..text.end, [b'@'; 2]);
         let mut names: Vec<&str> = sigils.map(|at| lexer::token_at(&self.source, at).text).collect();
+        names.sort_unstable();
         names.dedup();
         names
     }

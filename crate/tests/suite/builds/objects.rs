@@ -154,3 +154,16 @@ fn a_large_code_object_is_cut_down_to_the_kernel_that_is_asked_for() {
         assert_eq!(words(&simulate(&text, &Launch::new("k", 1, 2, vec![buffer([0; 2])])), 0), [142, 144]);
     }
 }
+
+#[test]
+fn a_relocation_where_no_literal_may_stand_is_refused() {
+    const MOVE: [u8; 4] = 0x7e00_02ff_u32.to_le_bytes();
+    /// `v_cndmask_b32`, which reads vcc already.
+    const SELECTION: [u8; 4] = 0x0000_00ff_u32.to_le_bytes();
+    let mut bytes = assembled(".text\nf: v_mov_b32 v0, far@abs32@lo\ns_endpgm", Linking::Relocatable);
+    assert!(disassembled(&bytes).text.contains("far@abs32@lo"));
+    let at = bytes.windows(4).position(|word| word == MOVE).unwrap();
+    bytes[at..at + 4].copy_from_slice(&SELECTION);
+    let fault = binary::read(&bytes, None).and_then(|objects| objects[0].disassemble()).err().unwrap();
+    assert!(format!("{fault:?}").contains("a relocation that Regatta cannot place"));
+}

@@ -90,7 +90,7 @@ pub fn decode<'a>(
         functions.extend(image.symbols.iter().filter(is_function).map(|symbol| symbol.value..end(symbol)));
         functions.sort_by_key(|range| range.start);
     }
-    let mut code = Code { image, index, items, functions, names };
+    let mut code = Code { image, target, index, items, functions, names };
     for fixup in image.fixups_in(section.address..section.end()).iter().filter(|fixup| !holds(skipped, fixup.address)) {
         code.relocate(fixup)?;
     }
@@ -105,6 +105,7 @@ pub fn decode<'a>(
 
 struct Code<'n, 'i, 'a> {
     image: &'n Image<'a>,
+    target: &'n Target,
     /// Of the section.
     index: usize,
     items: Vec<Item>,
@@ -127,7 +128,10 @@ impl<'a> Code<'_, '_, 'a> {
                     _ => 4,
                 };
                 let (symbol, addend) = self.names.of_fixup(fixup, bias).ok_or_else(nowhere)?;
-                if inst.relocate_literal(Expr::Symbol(symbol, Some(spelling)).plus(addend)) {
+                // The word that stood there may have passed for an inline constant, where no literal is allowed.
+                if inst.relocate_literal(Expr::Symbol(symbol, Some(spelling)).plus(addend))
+                    && self.target.check_rules(&inst.instruction).is_ok()
+                {
                     return Ok(());
                 }
             }
