@@ -91,26 +91,26 @@ export function isInputError(error: unknown): error is InputError {
 /** Compiles HIP, CUDA, OpenCL, LLVM IR or Regatta IR to assembly. */
 export async function compile(source: string, options: Options = {}): Promise<Compilation> {
   if (typeof source !== "string") throw new TypeError('the source must be a string; read a file as "utf8"');
-  const { trace: level = "step", clangOptions, ...settings } = checked(options);
+  const { trace: level, clangOptions, ...settings } = checked(options);
   await load();
   const lowered = await fromSource(source, clangOptions, settings.target);
   const text = lowered?.ir ?? source;
   const compiled = () => guarded(() => wasm.compile(text, settings));
   const { assembly, notices } = lowered ? lowered.placing(compiled) : compiled();
   // The compiler is deterministic, so a second compile explains the first.
-  let report: wasm.Report | undefined;
-  let trace: wasm.TraceEvent[] | undefined;
+  let explained: wasm.Explained | undefined;
+  let traced: wasm.Compiled | undefined;
+  const explain = () => (explained ??= guarded(() => wasm.explain(text, { ...settings, trace: level ?? "off" })));
   return {
     assembly,
     ...(lowered && { ir: lowered.ir }),
     notices,
     get report() {
-      report ??= guarded(() => wasm.explain(text, settings)).report;
-      return report;
+      return explain().report;
     },
     get trace() {
-      trace ??= guarded(() => wasm.compile(text, { ...settings, trace: level })).trace;
-      return trace;
+      traced ??= level ? explain() : guarded(() => wasm.compile(text, { ...settings, trace: "step" }));
+      return traced.trace;
     },
   };
 }
