@@ -63,3 +63,9 @@ test("a fault in another kernel of a library is told, and stops only the downloa
   await list.getByRole("button", { name: "k7" }).click();
   await expect(page.getByRole("log", { name: "Problems" })).toContainText("Error at 317:21");
 });
+
+test("a library too large for storage is not blamed on the drafts", async ({ page, playground }) => {
+  await playground.open();
+  await playground.openFile("library.ll", Array.from({ length: 160 }, (_, index) => kernel(index)).join(""));
+  await expect(page.getByRole("alert")).toContainText("storage is too small for 1 text of yours");
+});

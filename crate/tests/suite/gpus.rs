@@ -268,3 +268,11 @@ fn the_page_lists_the_compiler_s_gpus_and_their_limits() {
         assert!(script.contains(&limit), "{limit}");
     }
 }
+
+#[test]
+fn a_full_simd_is_no_worse_on_a_gpu_that_holds_fewer_waves() {
+    let explained = |gpu| regatta::report::Explanation::new("kernel k()\n  s_nop 0", &on(gpu)).unwrap();
+    let diff = regatta::report::diff::diff(&explained("gfx1201"), &explained("gfx90a"));
+    let occupancy = &diff.functions[0].figures[1];
+    assert_eq!((occupancy.name, occupancy.old, occupancy.new), ("occupancy in percent", 100, 100));
+}

@@ -100,6 +100,26 @@ fn values_are_named_after_the_parts_of_variables_that_they_hold() {
 }
 
 #[test]
+fn a_merged_load_is_not_taken_for_its_first_member() {
+    let source = r#"
+define amdgpu_kernel void @k(ptr addrspace(1) %0, ptr addrspace(1) %1, i32 %2) !kernel_arg_name !0 {
+  %first = icmp sgt i32 %2, 0
+  br i1 %first, label %copy, label %end
+copy:
+  %x = load volatile i32, ptr addrspace(1) %0
+  store i32 %x, ptr addrspace(1) %1
+  br label %end
+end:
+  ret void
+}
+!0 = !{!"input", !"output", !"count"}
+"#;
+    let assembly = support::compile(source, &Options::default()).assembly.text;
+    let places: Vec<&str> = assembly.lines().filter_map(|line| line.trim().strip_prefix("; input = ")).collect();
+    assert!(matches!(places[..], [place] if place.split(' ').count() == 2), "{assembly}");
+}
+
+#[test]
 fn a_lost_variable_is_not_guessed_among_two() {
     let twin = KERNEL.replace(
         r#"name: "next", scope: !3, file: !1, line: 5, type: !30"#,

@@ -29,6 +29,8 @@ import "./share.ts";
 const THEME_KEY = "regatta.theme";
 /** The copy in the npm package comes without it. */
 const HAS_MANUAL = import.meta.env.MODE !== "package";
+/** No browser's local storage takes more. */
+const STORAGE_CHARACTERS = 5 << 20;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 @element("rg-app")
@@ -132,8 +134,13 @@ export class App extends View {
 
   /** This cannot be dismissed: it ends when the texts are saved. */
   #renderUnsaved(): unknown {
-    const { length } = this.#workspace.drafts.unsaved;
+    const { unsaved } = this.#workspace.drafts;
+    const { length } = unsaved;
     if (length === 0) return nothing;
+    if (unsaved.every(({ document }) => document.source.length > STORAGE_CHARACTERS)) {
+      return html`<p class="notice">The browser's storage is too small for ${counted(length, "text")} of yours, which will not
+        outlast this tab. Keep any edits in a file.</p>`;
+    }
     return html`<p class="notice">This browser's storage is full or blocked, so ${counted(length, "text")} of yours will not
       outlast this tab. Delete some drafts under Examples to make room, or keep a link from Share.</p>`;
   }

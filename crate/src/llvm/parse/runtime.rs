@@ -68,9 +68,11 @@ impl Parser<'_> {
         for (index, token) in self.operands_of(node, Kind::String).into_iter().enumerate().take(count) {
             if matches!(fact, KernelFact::ArgumentNames) {
                 // OpenCL keeps these names even without debug information.
-                let origin = self.module.functions[function].values[index].origin;
+                let parameter = &self.module.functions[function].values[index];
+                let (origin, bits) = (parameter.origin, 8 * self.module.types.size(parameter.ty));
+                let extent = u32::try_from(bits.max(1)).map_or(Extent::Whole, |bits| Extent::Bits(0..bits));
                 let name = lexer::unescape_text(token.text);
-                self.name_value(origin, VariablePart { name, ty: None, extent: Extent::Whole });
+                self.name_value(origin, VariablePart { name, ty: None, extent });
             }
             let is_image = token.text.starts_with("image") && token.text.contains("d_") && token.text.ends_with("_t");
             if matches!(fact, KernelFact::ArgumentBaseTypes) && is_image {

@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 pub use self::align::{AlignedRow, align, unified};
 use super::form::VERSION;
-use super::{Explanation, FunctionReport, Loop, Report};
+use super::{Explanation, FunctionReport, Loop, Occupancy, Report};
 
 outputs! {
     pub struct Diff {
@@ -150,12 +150,13 @@ fn function_figures(old: &FunctionReport, new: &FunctionReport) -> Vec<Figure> {
     let cost = |name, of: fn(&FunctionReport) -> usize| Figure::cost(name, of(old), of(new));
     let mut figures = vec![cost("findings", |it| it.findings.len())];
     if let (Some(before), Some(after)) = (&old.occupancy, &new.occupancy) {
-        figures.push(Figure {
-            name: "waves",
-            old: before.waves,
-            new: after.waves,
-            is_worse: after.waves < before.waves,
-        });
+        let percent = |occupancy: &Occupancy| 100 * occupancy.waves / occupancy.most_waves;
+        let (name, old, new) = if before.most_waves == after.most_waves {
+            ("waves", before.waves, after.waves)
+        } else {
+            ("occupancy in percent", percent(before), percent(after))
+        };
+        figures.push(Figure { name, old, new, is_worse: new < old });
     }
     figures.extend([
         cost("spills and reloads in loops", |it| it.spills_with_callees.in_loops),

@@ -32,6 +32,7 @@ pub mod waterfall;
 mod whole_wave;
 
 use cranelift_entity::SecondaryMap;
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -85,6 +86,8 @@ pub struct Selector<'a, 'o> {
     in_all_lanes: FxHashMap<Value, Src>,
     open_phis: Vec<OpenPhi>,
     variables: FxHashMap<String, VariableId>,
+    /// See [`variables::steps`].
+    steps: FixedBitSet,
     counters: Vec<offset::Counter>,
     /// Counted when the first comparison asks.
     row_lengths: bounds::RowLengths,
@@ -122,6 +125,7 @@ impl<'a, 'o> Selector<'a, 'o> {
             counters: Vec::new(),
             row_lengths: FxHashMap::default(),
             variables: FxHashMap::default(),
+            steps: if module.variables.is_empty() { FixedBitSet::new() } else { variables::steps(source) },
         }
     }
 
