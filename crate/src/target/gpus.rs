@@ -90,10 +90,8 @@ pub const GFX942: Target = Target {
         .union(Features::ALIGNED_VECTOR_TUPLES)
         .union(Features::XNACK)
         .union(Features::ARCHITECTED_SCRATCH)
-        .union(Features::PACKED_WORK_ITEM_IDS)
         .union(Features::SCOPE_BITS),
-    errata: Errata::NEGATIVE_SCRATCH_OFFSET
-        .union(Errata::TRANSCENDENTAL_FORWARDING)
+    errata: Errata::TRANSCENDENTAL_FORWARDING
         .union(Errata::PARTIAL_WRITE_FORWARDING)
         .union(Errata::VALU_SGPR_FORWARDING)
         .union(Errata::FLOAT8_WIDENING),
@@ -148,9 +146,7 @@ pub const GFX90A: Target = Target {
         .difference(Features::ARCHITECTED_SCRATCH)
         .difference(Features::SCOPE_BITS)
         .union(Features::CDNA2),
-    errata: Errata::NEGATIVE_SCRATCH_OFFSET
-        .union(Errata::SHIFT_AMOUNT_IN_LAST_VGPR)
-        .union(Errata::F64_MFMA_HIDES_WRITE),
+    errata: Errata::SHIFT_AMOUNT_IN_LAST_VGPR.union(Errata::F64_MFMA_HIDES_WRITE),
     ..GFX942
 };
 
@@ -194,8 +190,7 @@ pub const GFX1100: Target = Target {
         .union(Features::INTERLOCKS)
         .union(Features::EARLY_DEALLOCATION)
         .union(Features::BF16_DOTS)
-        .union(Features::ARCHITECTED_SCRATCH)
-        .union(Features::PACKED_WORK_ITEM_IDS),
+        .union(Features::ARCHITECTED_SCRATCH),
     errata: Errata::TRANSCENDENTAL_USE
         .union(Errata::CMPX_PERMUTE)
         .union(Errata::MAD_INTRA_FORWARDING)
