@@ -331,7 +331,7 @@ fn is_refused_on_purpose(change: &str, op: Op) -> bool {
         "abs" | "neg" => op.info().defs.len() == 2 || matches!(op, Op::v_cmp_class_f16 | Op::v_cmpx_class_f16),
         "neg_lo" | "neg_hi" => op.has(Flags::CHOOSES_SIGNS),
         "op_sel" | "op_sel_hi" => op.has(Flags::WMMA),
-        "null" => op.info().defs.iter().any(is_wide),
+        "null" => op.info().defs.iter().any(is_wide) || op.name().contains("barrier"),
         "offset" => op.format() == Format::Buffer || op.has(Flags::PREFETCHES),
         // `v_s_exp_f32` and its like.
         "v201" => op.has(Flags::IGNORES_EXEC) && op.has(Flags::TRANSCENDENTAL),

@@ -48,15 +48,24 @@ fn stores(function: &FunctionReport, place: &str) -> u32 {
     function.spills.list.iter().filter(|spill| spill.kind == Mark::Spill && spill.place == place).count() as u32
 }
 
-/// The lines that llc's comments call a spill or a reload. A clause has one comment for all its members.
-fn marked_spills(text: &str) -> BTreeSet<u32> {
-    let (mut marked, mut members_left) = (BTreeSet::new(), 0);
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
-        let has_mark = line.contains("-byte Folded");
-        if let Some(length) = line.strip_prefix("s_clause 0x").filter(|_| has_mark) {
-            members_left = 1 + u32::from_str_radix(length.split(' ').next().unwrap(), 16).unwrap();
-        } else if has_mark || (members_left > 0 && line.starts_with("scratch_")) {
-            members_left = members_left.saturating_sub(1);
+/// The lines that llc's comments call a spill or a reload. A clause has one comment, with the bytes of those members
+/// that are; so the members that were `found` count if their bytes add up to that.
+fn marked_spills(text: &str, found: &BTreeSet<u32>) -> BTreeSet<u32> {
+    let lines: Vec<(u32, &str)> = (1..).zip(text.lines().map(str::trim)).collect();
+    let bytes = |line: &str| line.split(' ').next().unwrap().rsplit("_b").next().unwrap().parse::<u32>().unwrap() / 8;
+    let mut marked = BTreeSet::new();
+    for &(number, line) in &lines {
+        let Some((before, _)) = line.split_once("-byte Folded") else { continue };
+        let Some(length) = line.strip_prefix("s_clause 0x") else {
+            marked.insert(number);
+            continue;
+        };
+        let length = 1 + usize::from_str_radix(length.split(' ').next().unwrap(), 16).unwrap();
+        let members = lines[number as usize..].iter().filter(|(_, line)| line.starts_with("scratch_")).take(length);
+        let ours: Vec<_> = members.filter(|(number, _)| found.contains(number)).collect();
+        if before.ends_with(&format!(" {}", ours.iter().map(|(_, line)| bytes(line)).sum::<u32>())) {
+            marked.extend(ours.iter().map(|(number, _)| number));
+        } else {
             marked.insert(number);
         }
     }
@@ -78,7 +87,7 @@ fn judge(name: &str, text: &str, object: &[u8], faults: &mut Vec<String>) -> Rep
     let spills = report.functions.iter().flat_map(|function| &function.spills.list);
     let found: BTreeSet<u32> =
         spills.filter(|spill| spill.place == "scratch").map(|spill| spill.assembly_line).collect();
-    let marked = marked_spills(text);
+    let marked = marked_spills(text, &found);
     let disputed: Vec<_> = found.symmetric_difference(&marked).collect();
     expect("lines that only one side calls a spill", format!("{disputed:?}"), "[]".into());
 

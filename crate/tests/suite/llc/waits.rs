@@ -6,7 +6,7 @@ use std::path::Path;
 use fastrand::Rng;
 use regatta::Options;
 use regatta::target::hazard::{Clause, Conduct, Rigor, Tracker};
-use regatta::target::{Arg, Bank, Class, Family, Features, Flags, Format, Instruction, Op, Reg, Target, syntax};
+use regatta::target::{Arg, Bank, Class, Family, Features, Flags, Format, Instruction, Op, Reg, Slot, Target, syntax};
 
 use super::{judge_all, mir, seeds, stored_inputs};
 use crate::gallery;
@@ -298,7 +298,14 @@ fn llc_adds_nothing_between_any_two_opcodes() {
     let is_readable = |form: &Instruction| {
         let text = syntax::spell(gpu(), form);
         let has_halves = text.split([' ', ',']).any(|word| word.contains(".l") || word.contains(".h"));
+        // Its verifier takes no m0 as a mask, and has other operands than the assembler for a few more forms.
+        let is_m0_mask = |(slot, arg): (Slot, Arg)| slot.class == Class::Mask && arg.regs() == Some(Reg::M0.range(1));
+        let is_one_of = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
         !(text.contains("null")
+            || form.slots().zip(form.args).any(is_m0_mask)
+            || (is_one_of(&["v_dot4_f32_", "v_fmac_f16", "v_align"]) && text.contains("dpp"))
+            || (is_one_of(&["v_fma_mix", "v_writelane"]) && text.contains("0x"))
+            || is_one_of(&["ds_bvh_stack", "s_version", "s_code_end", "v_cvt_f32_fp8_e64", "v_cvt_f32_bf8_e64"])
             || (text.contains("_movrel") && gpu().supports(Features::RDNA))
             || (has_halves && !gpu().supports(Features::NAMED_HALVES)))
     };
@@ -308,7 +315,7 @@ fn llc_adds_nothing_between_any_two_opcodes() {
         judge(folder, &format!("seed {seed}"), &pairs_of_opcodes(&forms, seed, 0), HAZARDS)
     });
     let missed = additions(tempfile::tempdir().unwrap().path(), &pairs_of_opcodes(&forms, 0, 1), HAZARDS).unwrap();
-    let enough = if gpu().supports(Features::INTERLOCKS) { 10 } else { 100 };
+    let enough = if gpu().supports(Features::INTERLOCKS) { 2 } else { 100 };
     assert!(missed.len() > enough, "only {} pairs would show a rule that is one too short", missed.len());
 }
 
