@@ -53,6 +53,7 @@ fn stores(function: &FunctionReport, place: &str) -> u32 {
 fn marked_spills(text: &str, found: &BTreeSet<u32>) -> BTreeSet<u32> {
     let lines: Vec<(u32, &str)> = (1..).zip(text.lines().map(str::trim)).collect();
     let bytes = |line: &str| line.split(' ').next().unwrap().rsplit("_b").next().unwrap().parse::<u32>().unwrap() / 8;
+    let is_offset = |word: &&str| word.starts_with("offset:");
     let mut marked = BTreeSet::new();
     for &(number, line) in &lines {
         let Some((before, _)) = line.split_once("-byte Folded") else { continue };
@@ -63,7 +64,9 @@ fn marked_spills(text: &str, found: &BTreeSet<u32>) -> BTreeSet<u32> {
         let length = 1 + usize::from_str_radix(length.split(' ').next().unwrap(), 16).unwrap();
         let members = lines[number as usize..].iter().filter(|(_, line)| line.starts_with("scratch_")).take(length);
         let ours: Vec<_> = members.filter(|(number, _)| found.contains(number)).collect();
-        if before.ends_with(&format!(" {}", ours.iter().map(|(_, line)| bytes(line)).sum::<u32>())) {
+        // A slot counts once.
+        let slots: BTreeSet<_> = ours.iter().map(|(_, line)| (line.split(' ').find(is_offset), bytes(line))).collect();
+        if before.ends_with(&format!(" {}", slots.iter().map(|(_, bytes)| bytes).sum::<u32>())) {
             marked.extend(ours.iter().map(|(number, _)| number));
         } else {
             marked.insert(number);
