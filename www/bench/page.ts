@@ -26,7 +26,6 @@ import {
   timeOfBuild,
   timeOfLibrary,
   timeOfSourceEdit,
-  timeProgress,
   watchWasmMemory,
 } from "./probe.ts";
 
@@ -139,11 +138,14 @@ async function measureTyping(): Promise<void> {
 
 async function measureWidget(): Promise<void> {
   print("the widget's loader, gzipped", kilobytes(gzipSync(readFileSync(`${dist}/widget/v1/regatta.js`)).length));
-  const source = generateKernel(200);
   await page.setViewportSize({ width: 760, height: 900 });
-  await page.goto(`${url}widget/v1/embed.html${await encodeLink({ source, options: {} })}`);
-  await placeCursor(source);
-  await measureKeys("200 lines in the widget");
+  for (const lines of [200, 2000]) {
+    const source = generateKernel(lines);
+    await page.goto("about:blank");
+    await page.goto(`${url}widget/v1/embed.html${await encodeLink({ source, options: {} })}`);
+    await placeCursor(source);
+    await measureKeys(`${lines} lines in the widget`);
+  }
 }
 
 /** Another allocator lays the graph out afresh. */
@@ -157,9 +159,9 @@ async function measureViews(): Promise<void> {
       await settle();
     }
     print(`another allocator, ${lines} lines`, `painted: ${times.join(", ")} ms`);
-    await playground.show("Sweep");
-    const { steps, milliseconds } = await page.locator("rg-sweep").evaluate(timeProgress);
-    print(`sweep, ${lines} lines`, `${steps} budgets in ${milliseconds.toFixed(0)} ms`);
+    const start = performance.now();
+    await (await playground.show("Sweep")).getByText("Choose a point").waitFor();
+    print(`sweep, ${lines} lines`, `${(performance.now() - start).toFixed(0)} ms, with the click`);
     await playground.show("Assembly");
   }
 }

@@ -111,20 +111,6 @@ export async function scroll(list: Element, pixels?: number): Promise<{ frames: 
   return { frames: FRAMES / seconds, fresh: (shown.size - 2) / seconds };
 }
 
-/** How long a pane shows its progress bar, and how many steps that has. */
-export async function timeProgress(pane: Element): Promise<{ steps: number; milliseconds: number }> {
-  const bar = () => pane.shadowRoot?.querySelector("progress");
-  while (!bar()) await new Promise(requestAnimationFrame);
-  const start = performance.now();
-  let steps = 0;
-  while (bar()) {
-    // The number of steps is known only after the first.
-    steps = bar()?.max ?? steps;
-    await new Promise(requestAnimationFrame);
-  }
-  return { steps, milliseconds: performance.now() - start };
-}
-
 /** From the next choice of a file until it shows as a build, and no pane waits for an answer. */
 export async function timeOfBuild({ playground }: App): Promise<{ milliseconds: number; instructions?: number }> {
   const { timeStamp } = await new Promise<Event>((resolve) => addEventListener("input", resolve, { capture: true }));
