@@ -2,7 +2,7 @@
  * Cuts the compiler's module in two, so that a first result does not wait for the simulator, the other GPUs and the
  * many paths that are seldom taken.
  *
- * The first half is the module with zeros in the bodies of the functions that no short example calls. A zero is
+ * The first half is the module with zeros in the bodies of the functions that a few short examples do not call. A zero is
  * `unreachable`, so it is valid, and traps where it needs more. The second has those bodies, and zeros elsewhere. Zeros take no room
  * once compressed, and a bitwise or of the halves gives the module back, byte for byte.
  */
@@ -14,8 +14,8 @@ import type * as Glue from "../generated/regatta.js";
 import { readOptions } from "../src/model/document.ts";
 import { readExamples } from "./examples.ts";
 
-/** In characters. Longer examples bring in calls, matrix products and spilling, for which a first visit has no use. */
-const SHORT_EXAMPLE = 3900;
+/** The first half has what these need: the page's first example, and the simplest of each kind that widgets show. */
+const FIRST_EXAMPLES = ["brighten.ll", "saxpy.ll", "ssa-loop.rir", "color-spill.rir"];
 const CODE_SECTION = 10;
 const HEADER_BYTES = 8;
 const [I32_CONST, I32_STORE8] = [0x41, 0x3a];
@@ -89,14 +89,12 @@ function withMarks(module: Buffer, { start, end, bodies }: CodeSection): Buffer 
   return Buffer.concat([module.subarray(0, start + 1), ...section, module.subarray(end)]);
 }
 
-/** By function: whether it runs when the page opens a short example of LLVM IR for the default GPU and allocator. */
+/** By function: whether it runs when the page opens one of the first examples, under the default allocator. */
 async function calledByExamples(generated: string, marked: Buffer): Promise<Uint8Array> {
   const glue: typeof Glue = await import(`${pathToFileURL(join(generated, "regatta.js"))}?marked`);
   const { memory } = glue.initSync({ module: marked as BufferSource });
-  for (const { name, path, options } of readExamples()) {
+  for (const { path, options } of readExamples().filter(({ name }) => FIRST_EXAMPLES.includes(name))) {
     const source = readFileSync(path, "utf8");
-    const isForAnotherGpu = /^target gfx|"target-cpu"="gfx(?!942)/m.test(source) || options.target !== undefined;
-    if (!name.endsWith(".ll") || source.length > SHORT_EXAMPLE || isForAnotherGpu) continue;
     glue.Library.of(source)?.free();
     const session = new glue.Session();
     show(session, source, { ...readOptions({ ...options, allocator: undefined }), trace: "step" });
