@@ -85,8 +85,11 @@ pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usi
         }
     }
 
-    let is_in_tied_source =
-        |value| inst.uses().iter().any(|source| source.tied.is_some() && source.values.contains(&value));
+    let is_in_tied_source = |value| {
+        let mut readable =
+            inst.uses().iter().filter(|source| source.tied.is_some() && !inst.is_clobbered_early(source));
+        readable.any(|source| source.values.contains(&value))
+    };
     for (_, source) in task.sources(inst).filter(|(_, source)| !is_constrained(source)) {
         let value = source.values[0];
         if !lives_on(value) && !in_window.contains(&value) && !is_in_tied_source(value) {

@@ -207,8 +207,11 @@ impl Reference {
     /// The id of the original that an allocated instruction is, or says that it repeats. `None` for a move or other
     /// code that allocation inserted, which includes a constant that is made again.
     pub(super) fn claimed_original(&self, inst: &Inst) -> Option<InstId> {
+        // Two repeats of one constant may have become one move.
+        let is_packed_move_for =
+            |id| inst.op == Op::v_pk_mov_b32 && self.original(id).is_some_and(|it| it.fingerprint != fingerprint(inst));
         match inst.cause {
-            Cause::Remat(original) if inst.constant().is_none() => Some(original),
+            Cause::Remat(original) if inst.constant().is_none() && !is_packed_move_for(original) => Some(original),
             _ => self.original(inst.id).map(|original| original.id),
         }
     }

@@ -438,3 +438,26 @@ fn an_edge_that_no_lane_takes_gives_a_scalar_phi_nothing() {
         ));
     }
 }
+
+#[test]
+fn a_factor_may_be_part_of_the_sum_that_an_mfma_overwrites() {
+    let mut body = String::from("%sum0 = v_mfma_f32_32x32x2f32 %x, %x, 0\n");
+    for (last, next) in (0..).zip(1..6) {
+        body += &format!("%kept{last} = v_xor_b32 %sum{last}[3], %x\n");
+        body += &format!("%sum{next} = v_mfma_f32_32x32x2f32 %sum{last}[15], %sum{last}[15], %sum{last}^0\n");
+    }
+    for kept in 0..5 {
+        body += &format!("global_store_dword %at, %kept{kept}, %out offset:{}\n", 4 * kept);
+    }
+    let source = kernel(&(body + "global_store_dword %at, %sum5[0], %out offset:20"));
+    for max_vgprs in (19..24).map(Some) {
+        crate::support::compile(&source, &Options { max_vgprs, ..Options::default() });
+    }
+}
+
+#[test]
+fn two_repeats_of_a_constant_may_be_one_packed_move() {
+    let source = include_str!("../samples/paired-constants.rir");
+    let options = Options { allocator: regatta::Allocator::Color, ..Options::default() };
+    assert!(crate::support::compile(source, &options).assembly.text.contains("v_pk_mov_b32"));
+}
