@@ -24,6 +24,11 @@ fn targets() -> Vec<&'static Target> {
     targets
 }
 
+/// For these, llvm-objdump prints an inline f16 in a way that llvm-mc takes for a literal.
+fn has_unsteady_constants(line: &str) -> bool {
+    line.starts_with("v_pk_fmac_f16") || (line.starts_with("s_cmp_") && line.contains("_f16 "))
+}
+
 fn is_rdna(target: &Target) -> bool {
     target.family != Family::Gfx9
 }
@@ -423,6 +428,7 @@ fn llvm_reads_and_writes_the_words_near_every_form_alike() {
             // A branch by a number leads out of a text of one line.
             if let (Some(line), Some(bytes)) = (theirs, bytes_of(theirs))
                 && !row(theirs).is_some_and(Op::is_branch)
+                && (sample.starts_with(bytes) || !has_unsteady_constants(line))
             {
                 match parse(target, line) {
                     Err(message) => {
