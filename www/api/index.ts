@@ -98,19 +98,24 @@ export async function compile(source: string, options: Options = {}): Promise<Co
   const compiled = () => guarded(() => wasm.compile(text, settings));
   const { assembly, notices } = lowered ? lowered.placing(compiled) : compiled();
   // The compiler is deterministic, so a second compile explains the first.
-  let explained: wasm.Explained | undefined;
-  let traced: wasm.Compiled | undefined;
-  const explain = () => (explained ??= guarded(() => wasm.explain(text, { ...settings, trace: level ?? "off" })));
+  let report: wasm.Report | undefined;
+  let trace: wasm.TraceEvent[] | undefined;
+  const explain = () => {
+    const explained = guarded(() => wasm.explain(text, { ...settings, trace: level ?? "off" }));
+    report = explained.report;
+    if (level) trace = explained.trace;
+    return explained;
+  };
   return {
     assembly,
     ...(lowered && { ir: lowered.ir }),
     notices,
     get report() {
-      return explain().report;
+      return report ?? explain().report;
     },
     get trace() {
-      traced ??= level ? explain() : guarded(() => wasm.compile(text, { ...settings, trace: "step" }));
-      return traced.trace;
+      trace ??= (level ? explain() : guarded(() => wasm.compile(text, { ...settings, trace: "step" }))).trace;
+      return trace;
     },
   };
 }
