@@ -18,6 +18,8 @@ pub const INITIALISED_BYTES: u64 = 64 << 20;
 pub const SCRATCH_BYTES: u64 = ((1 << 13) - 1) * 1024 / 64;
 /// Bytes of a kernel's arguments.
 pub const KERNARG_BYTES: u64 = 1 << 20;
+/// Statements of assembly, and instructions in a disassembly. Inspecting takes some 0.5 kB for each.
+pub const STATEMENTS: usize = 8_000_000;
 
 // Code objects, and the files that hold them.
 

@@ -2,13 +2,15 @@
 //! diagnostic about the input.
 //!
 //! Each test tries a few hundred inputs. For a long run, set `FUZZ_CASES=0..1000000` and pass `--profile soak`; `FUZZ_SAMPLES`
-//! names a folder of further samples, and `REGATTA_GPU` the GPU. Each find is saved in Cargo's `target/tmp`.
+//! names a folder of further samples, and `REGATTA_GPU` the GPU. With `FUZZ_DEEP=20`, one case in twenty goes beyond its
+//! reader, to be compiled, run or inspected. Each find is saved in Cargo's `target/tmp`.
 
 mod mutate;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, fs, panic};
 
 use fastrand::Rng;
@@ -18,7 +20,7 @@ use regatta::report::Explanation;
 use regatta::sim::{self, Launch};
 
 use self::mutate::Sample;
-use crate::support::{ALLOCATORS, for_chosen_gpu, options};
+use crate::support::{ALLOCATORS, chosen_gpu, for_chosen_gpu, options};
 
 const MAX_STEPS: u64 = 5000;
 
@@ -61,8 +63,20 @@ pub fn cases() -> Range<u64> {
     first.parse().unwrap()..end.parse().unwrap()
 }
 
+/// Whether the case goes beyond its reader.
+pub fn is_deep(case: u64) -> bool {
+    static EVERY: LazyLock<u64> =
+        LazyLock::new(|| env::var("FUZZ_DEEP").map_or(1, |text| text.parse().expect("FUZZ_DEEP is a number")));
+    case.is_multiple_of(*EVERY)
+}
+
+/// Reads a text and gives its faults, if it has any.
+type Reader = fn(&str) -> Option<Vec<Diagnostic>>;
+
+const MACHINE_CODE: Reader = |text| regatta::mc::read(text, chosen_gpu()).err().map(Vec::from);
+
 /// `check` gets the index of the sample and its mutation, and says whether it was accepted, or what went wrong.
-fn fuzz(kind: &str, texts: Vec<String>, check: impl Fn(usize, &str, &mut Rng) -> Result<bool, String>) {
+fn fuzz(kind: &str, texts: Vec<String>, read: Reader, check: impl Fn(usize, &str, &mut Rng) -> Result<bool, String>) {
     let samples: Vec<Sample> = texts.into_iter().map(Sample::new).collect();
     let (mut finds, mut accepted) = (BTreeMap::new(), 0);
     for case in cases() {
@@ -71,7 +85,10 @@ fn fuzz(kind: &str, texts: Vec<String>, check: impl Fn(usize, &str, &mut Rng) ->
         let [first, donor] = [(); 2].map(|()| random.usize(..samples.len()));
         let index = if samples[first].text.len() < samples[donor].text.len() { first } else { donor };
         let text = samples[index].mutated(&samples[first + donor - index], &mut random);
-        let result = panic::catch_unwind(panic::AssertUnwindSafe(|| check(index, &text, &mut random)));
+        let result = panic::catch_unwind(panic::AssertUnwindSafe(|| match is_deep(case) {
+            true => check(index, &text, &mut random),
+            false => read(&text).map_or(Ok(true), |faults| check_refusal(&text, &faults)),
+        }));
         let panicked = |payload: Box<dyn std::any::Any + Send>| {
             let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
             Err(format!("panic: {}", message.unwrap_or("")))
@@ -120,13 +137,13 @@ fn check_compiled(assembly: &str, launch: &Launch) -> Result<bool, String> {
     if is_unreadable || is_ours { Err(format!("simulator: {}", fault.message)) } else { Ok(true) }
 }
 
-fn fuzz_compiler(extension: &str) {
+fn fuzz_compiler(extension: &str, read: Reader) {
     let examples = examples(&[extension]);
     let parse = |example: &Example| {
         example.launch.as_deref().map_or(Launch::new("", 1, 1, Vec::new()), |text| Launch::parse(text).unwrap())
     };
     let launches: Vec<Launch> = examples.iter().map(parse).collect();
-    fuzz(extension, examples.into_iter().map(|example| example.source).collect(), |index, text, random| {
+    fuzz(extension, examples.into_iter().map(|example| example.source).collect(), read, |index, text, random| {
         let options = options(ALLOCATORS[random.usize(..3)], [None, Some(8), Some(24)][random.usize(..3)]);
         let options = for_chosen_gpu(&options);
         let explained = || {
@@ -144,19 +161,22 @@ fn fuzz_compiler(extension: &str) {
 
 #[test]
 fn llvm_ir() {
-    fuzz_compiler("ll");
+    fuzz_compiler("ll", |text| match regatta::llvm::Input::new(text, chosen_gpu()) {
+        Ok(input) => input.parse(input.whole(), |_| true).err(),
+        Err(fault) => Some(fault.into()),
+    });
 }
 
 #[test]
 fn regatta_ir() {
-    fuzz_compiler("rir");
+    fuzz_compiler("rir", |text| regatta::ir::text::parse_for(text, chosen_gpu()).err());
 }
 
 #[test]
 fn assembly() {
     let (texts, launches): (Vec<_>, Vec<_>) =
         runnable().into_iter().map(|(text, launch)| (text, Launch::parse(&launch).unwrap())).unzip();
-    fuzz("s", texts, |index, text, _| {
+    fuzz("s", texts, MACHINE_CODE, |index, text, _| {
         run(text, &launches[index]).map_or_else(|fault| check_refusal(text, &[fault]), |_| Ok(true))
     });
 }
@@ -166,7 +186,9 @@ fn listings_and_pieces() {
     use crate::builds::objects::{LINKED, LINKINGS};
     use crate::builds::texts::LISTING;
     let piece = &LINKED[LINKED.find(".Lfar:").unwrap()..LINKED.find(".size k").unwrap()];
-    fuzz("txt", [LISTING, LINKED, piece].map(String::from).into(), |_, text, random| {
+    let further = examples(&["listing"]).into_iter().map(|example| example.source);
+    let texts = [LISTING, LINKED, piece].map(String::from).into_iter().chain(further);
+    fuzz("txt", texts.collect(), MACHINE_CODE, |_, text, random| {
         let explained = match Explanation::of_build(text, &Default::default()) {
             Ok(explained) => explained,
             Err(faults) => return check_refusal(text, &faults),
@@ -180,7 +202,8 @@ fn listings_and_pieces() {
 #[test]
 fn launches() {
     let (assemblies, texts): (Vec<_>, Vec<_>) = runnable().into_iter().unzip();
-    fuzz("json", texts, |index, text, _| match Launch::parse(text) {
+    let read: Reader = |text| Launch::parse(text).err().map(Vec::from);
+    fuzz("json", texts, read, |index, text, _| match Launch::parse(text) {
         Ok(launch) => run(&assemblies[index], &launch)
             .map_or_else(|fault| check_refusal(&assemblies[index], &[fault]), |_| Ok(true)),
         Err(fault) => check_refusal(text, &[fault]),
@@ -190,12 +213,14 @@ fn launches() {
 #[test]
 fn builds() {
     let texts = runnable().into_iter().map(|(assembly, _)| assembly).filter(|assembly| assembly.len() < 12_000);
-    fuzz("build.s", texts.collect(), |_, text, _| match Explanation::of_build(text, &Default::default()) {
-        Ok(build) => {
-            let subject = build.function(0).ok_or("a build without a function")?;
-            _ = (build.report().to_string(), build.listing(), subject.nodes(), subject.flow());
-            Ok(true)
+    fuzz("build.s", texts.collect(), MACHINE_CODE, |_, text, _| {
+        match Explanation::of_build(text, &Default::default()) {
+            Ok(build) => {
+                let subject = build.function(0).ok_or("a build without a function")?;
+                _ = (build.report().to_string(), build.listing(), subject.nodes(), subject.flow());
+                Ok(true)
+            }
+            Err(diagnostics) => check_refusal(text, &diagnostics),
         }
-        Err(diagnostics) => check_refusal(text, &diagnostics),
     });
 }

@@ -70,7 +70,7 @@ pub fn gpu() -> &'static Target {
     chosen_gpu().unwrap_or_default()
 }
 
-fn chosen_gpu() -> Option<&'static Target> {
+pub fn chosen_gpu() -> Option<&'static Target> {
     std::env::var("REGATTA_GPU").ok().map(|name| Target::by_name(&name).expect("REGATTA_GPU names a GPU"))
 }
 

@@ -34,10 +34,8 @@ use self::macros::Expander;
 use self::predefined::Predefined;
 use super::{Contents, Descriptor, Kind, Module, Section, Statement, Symbol};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::paste;
 use crate::target::Target;
-
-const MAX_STATEMENTS: usize = 8_000_000;
+use crate::{limits, paste};
 
 type Parsed<T = ()> = Result<T, Diagnostic>;
 
@@ -155,8 +153,8 @@ impl<'a> Parser<'a> {
                 None => self.line(&line),
             };
             parsed.map_err(|fault| self.blame_wave_size(fault))?;
-            if self.statements.len() > MAX_STATEMENTS {
-                let message = format!("the assembly passes the limit of {MAX_STATEMENTS} statements");
+            if self.statements.len() > limits::STATEMENTS {
+                let message = format!("the assembly passes the limit of {} statements", limits::STATEMENTS);
                 return Err(Diagnostic::error(line.span, message, "leave out the functions that are not needed"));
             }
         }

@@ -1,6 +1,6 @@
 //! The files that hold code objects, whole, foreign and damaged.
 //!
-//! For a long run of the mutation test, set `FUZZ_CASES=0..1000000`; `FUZZ_BINARIES` names a folder of further samples.
+//! For a long run of the mutation test, set the variables that `fuzz` names; `FUZZ_BINARIES` is a folder of further samples.
 
 use fastrand::Rng;
 use object::write::{Object, StandardSegment};
@@ -164,9 +164,12 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {
 }
 
 /// Whatever is read must print as assembly that can be read, and nothing that takes a module may panic on it.
-fn digest(bytes: &[u8]) -> Result<bool, String> {
+fn digest(bytes: &[u8], is_deep: bool) -> Result<bool, String> {
     let disassembly = binary::read(bytes, None).and_then(|objects| objects[0].disassemble());
     let Ok(disassembly) = disassembly else { return Ok(false) };
+    if !is_deep {
+        return Ok(true);
+    }
     let module = mc::parse(&disassembly.text).map_err(|fault| crate::support::describe(&disassembly.text, &fault))?;
     let is_small = disassembly.module.kinds().all(|kind| match *kind {
         mc::Kind::Align { power, .. } => power < 20,
@@ -198,7 +201,7 @@ fn mutated_files_give_assembly_or_a_message() {
         for _ in 0..random.u8(1..5) {
             mutate(&mut bytes, &mut random);
         }
-        match std::panic::catch_unwind(|| digest(&bytes)).unwrap_or(Err("a panic".into())) {
+        match std::panic::catch_unwind(|| digest(&bytes, crate::fuzz::is_deep(case))).unwrap_or(Err("a panic".into())) {
             Ok(is_accepted) => accepted += u64::from(is_accepted),
             Err(problem) => finds.push(format!("case {case}: {problem}")),
         }

@@ -4,7 +4,7 @@
 //! behind that opcode, and its implicit operands. Both are guessed, and a wrong guess is corrected from llc's complaint.
 //! llc's verifier then checks the operands, so nothing here rests on Regatta's table.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::Mutex;
@@ -164,7 +164,20 @@ fn spell_operand(operand: &str) -> String {
     }
 }
 
-/// What has been learnt of an opcode.
+/// The instructions that are spelled alike. What is guessed depends on the operands, so what is missing does too.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    opcode: String,
+    guessed: &'static str,
+}
+
+impl Kind {
+    fn of(inst: &Inst) -> Self {
+        Self { opcode: inst.opcode.clone(), guessed: usual_implicit_operands(inst) }
+    }
+}
+
+/// What has been learnt of a kind of instruction.
 #[derive(Clone, Default)]
 struct Spelling {
     /// How many names were wrong.
@@ -172,7 +185,7 @@ struct Spelling {
     implicit: Vec<String>,
 }
 
-static SPELLINGS: Mutex<BTreeMap<String, Spelling>> = Mutex::new(BTreeMap::new());
+static SPELLINGS: Mutex<BTreeMap<Kind, Spelling>> = Mutex::new(BTreeMap::new());
 
 /// The names that the pseudo-instruction may have, the likeliest first.
 fn pseudo_name(opcode: &str, attempt: usize) -> Option<String> {
@@ -318,7 +331,7 @@ fn write_inst(out: &mut String, inst: &Inst, target: usize, spelling: &Spelling)
     Ok(())
 }
 
-fn write(functions: &[Function], spellings: &BTreeMap<String, Spelling>) -> Result<String, String> {
+fn write(functions: &[Function], spellings: &BTreeMap<Kind, Spelling>) -> Result<String, String> {
     let (mut out, usual) = (String::new(), Spelling::default());
     // Some passes ask the IR whether a function is a kernel.
     out += "--- |\n";
@@ -341,7 +354,7 @@ fn write(functions: &[Function], spellings: &BTreeMap<String, Spelling>) -> Resu
             writeln!(out, "  bb.{index}:\n    successors: {}", successors.join(", ")).unwrap();
             for inst in block {
                 let target = inst.target().map_or(0, |label| function.labels[label]);
-                write_inst(&mut out, inst, target, spellings.get(&inst.opcode).unwrap_or(&usual))?;
+                write_inst(&mut out, inst, target, spellings.get(&Kind::of(inst)).unwrap_or(&usual))?;
             }
         }
     }
@@ -353,25 +366,25 @@ fn llc(folder: &Path, mir: &str, passes: &str) -> Result<String, String> {
     tool(folder, &format!("llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu={} -run-pass={passes} code.mir -o -", gpu()))
 }
 
-/// Shows llc one instruction of each new opcode, until it can read them all. It complains of one at a time.
-fn learn(folder: &Path, functions: &[Function], spellings: &mut BTreeMap<String, Spelling>) -> Result<(), String> {
+/// Shows llc one instruction of each new kind, until it can read them all. It complains of one at a time.
+fn learn(folder: &Path, functions: &[Function], spellings: &mut BTreeMap<Kind, Spelling>) -> Result<(), String> {
     const HEADING: &str = "---\nname: f\nbody: |\n  bb.0:\n";
     let mut new = Vec::new();
     for inst in functions.iter().flat_map(|function| function.blocks.iter().flatten()) {
-        if !spellings.contains_key(&inst.opcode) {
-            spellings.insert(inst.opcode.clone(), Spelling::default());
+        if let Entry::Vacant(unknown) = spellings.entry(Kind::of(inst)) {
+            unknown.insert(Spelling::default());
             new.push(inst);
         }
     }
     while !new.is_empty() {
         let mut mir = String::from(HEADING);
-        new.iter().try_for_each(|inst| write_inst(&mut mir, inst, 0, &spellings[&inst.opcode]))?;
+        new.iter().try_for_each(|inst| write_inst(&mut mir, inst, 0, &spellings[&Kind::of(inst)]))?;
         // A last line that cannot be read spares the verifier's complaints about this jumble.
         let complaint = llc(folder, &(mir + "    END\n"), "none").unwrap_err();
         let line = complaint.split("code.mir:").nth(1).and_then(|rest| rest.split(':').next()?.parse::<usize>().ok());
         new.drain(..line.ok_or(&*complaint)? - 1 - HEADING.lines().count());
         let Some(inst) = new.first() else { break };
-        let spelling = spellings.get_mut(&inst.opcode).unwrap();
+        let spelling = spellings.get_mut(&Kind::of(inst)).unwrap();
         if let Some((_, rest)) = complaint.split_once("missing implicit register operand '") {
             let (kind, register) = rest.split('\'').next().unwrap().split_once(' ').unwrap();
             spelling.implicit.push(format!("{kind} ${}", register.trim_start_matches('$')));

@@ -32,6 +32,10 @@ pub fn module(image: &Image, object: &CodeObject, only: Option<&str>) -> Fallibl
     for &index in image.loaded.iter().filter(|&&index| image.sections[index].is_code()) {
         items[index] = code::decode(image, index, &skipped, target, &mut names)?;
     }
+    let count = items.iter().map(Vec::len).sum::<usize>();
+    if count > limits::STATEMENTS {
+        return Err(Fault::too_much(format_args!("{} instructions", limits::STATEMENTS)));
+    }
     let mut data = kernels::descriptors(image, &kernels, &items, &metadata, &names, object)?;
     for Kernel { descriptor, .. } in left_out {
         let (Home::Section(index), size) = (descriptor.home, Descriptor::BYTES) else { continue };
@@ -47,7 +51,7 @@ pub fn module(image: &Image, object: &CodeObject, only: Option<&str>) -> Fallibl
     }
 
     let table = lines::read(image);
-    let length = items.iter().map(Vec::len).sum::<usize>() + table.as_ref().map_or(0, |table| table.rows.len());
+    let length = count + table.as_ref().map_or(0, |table| table.rows.len());
     let mut statements: Vec<Statement> = Vec::with_capacity(length + length / 16 + 64);
     statements.push(Kind::TargetId(format!("{}--{}", target.triple, object.target_id).into()).into());
     statements.push(Kind::CodeObjectVersion(image.version).into());

@@ -112,10 +112,11 @@ impl Fault {
     }
 
     fn too_large(what: &str, limit: u64) -> Self {
-        Self::new(
-            format!("has more than the limit of {} MiB of {what}", limit >> 20),
-            "ask for one kernel, or build fewer into it",
-        )
+        Self::too_much(format_args!("{} MiB of {what}", limit >> 20))
+    }
+
+    fn too_much(limit: impl std::fmt::Display) -> Self {
+        Self::new(format!("has more than the limit of {limit}"), "ask for one kernel, or build fewer into it")
     }
 
     fn at(self, origin: &str) -> Diagnostic {
