@@ -30,6 +30,12 @@ pub fn can_share_window(first: &Operand, second: &Operand) -> bool {
     first.values == second.values && first.reg == second.reg && first.tied.is_none() && second.tied.is_none()
 }
 
+/// Whether the window of some constrained source holds the value for as long as the sources are read.
+pub fn is_readable_from_window(inst: &Inst, value: Value) -> bool {
+    let mut windows = inst.uses().iter().filter(|source| is_constrained(source) && !inst.is_clobbered_early(source));
+    windows.any(|source| source.values.contains(&value))
+}
+
 /// The registers that an instruction needs beside those of the values that are live across it. `lives_on` says which
 /// of its sources are among those.
 pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usize {
@@ -49,7 +55,6 @@ pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usi
         }
     }
 
-    // Constrained sources come first, since a plain source can be read from any window that holds its value.
     let mut has_fixed_source = false;
     let mut in_window = SmallVec::<[Value; 16]>::new();
     for (index, source) in task.sources(inst).filter(|(_, source)| is_constrained(source)) {
@@ -85,16 +90,12 @@ pub fn demand(task: &Task, inst: &Inst, lives_on: impl Fn(Value) -> bool) -> usi
         }
     }
 
-    let is_in_tied_source = |value| {
-        let mut readable =
-            inst.uses().iter().filter(|source| source.tied.is_some() && !inst.is_clobbered_early(source));
-        readable.any(|source| source.values.contains(&value))
-    };
+    let mut counted = SmallVec::<[Value; 4]>::new();
     for (_, source) in task.sources(inst).filter(|(_, source)| !is_constrained(source)) {
         let value = source.values[0];
-        if !lives_on(value) && !in_window.contains(&value) && !is_in_tied_source(value) {
+        if !lives_on(value) && !counted.contains(&value) && !is_readable_from_window(inst, value) {
             read += 1;
-            in_window.push(value);
+            counted.push(value);
         }
     }
 

@@ -17,6 +17,8 @@ use crate::target::{Arg, Features, Format, Instruction, Modifiers, Op, RegSet, S
 
 /// Two branches take the room of one long instruction.
 const EXIT_LENGTH: usize = 1;
+/// No one instruction has more than 16 bytes.
+const LONGEST: usize = 2;
 /// The room that the instructions for a symbol's address take, and that of those which extend its sign.
 const ADDRESS_LENGTH: usize = 3;
 const EXTENSION_LENGTH: usize = 1;
@@ -28,6 +30,9 @@ const LITERAL_OFFSET: i64 = 4;
 /// The bits of `s_clause` that hold its length, less one.
 const CLAUSE_LENGTH_MASK: i64 = 63;
 
+/// The statements that emission adds round a function's code, about. One too many would double the list.
+const TRAILER: usize = 32;
+
 /// A function's machine code, from its label to its last instruction. Each statement is one line.
 pub struct FunctionCode {
     pub statements: Vec<Statement>,
@@ -37,7 +42,7 @@ pub struct FunctionCode {
 
 /// `index` is the function's in its program, and `symbols` are that program's.
 pub fn function_code(function: &Function, index: usize, symbols: &[String]) -> Result<FunctionCode, Diagnostic> {
-    let length = function.layout.iter().map(|&block| function[block].insts.len() + 2).sum();
+    let length = function.layout.iter().map(|&block| function[block].insts.len() + 2).sum::<usize>() + TRAILER;
     let mut labels = SecondaryMap::with_capacity(function.blocks.len());
     for &block in &function.layout[1..] {
         let mut name = label_prefix(index);
@@ -109,8 +114,8 @@ fn length(target: &Target, inst: &Inst) -> usize {
 }
 
 fn plan_relays(function: &Function) -> Relays {
-    let longest = ADDRESS_LENGTH + EXTENSION_LENGTH;
-    let at_most = function.layout.iter().map(|&block| longest * function[block].insts.len() + EXIT_LENGTH).sum();
+    let longest = |inst: &Inst| if inst.op == Op::s_mov_b64 { ADDRESS_LENGTH + EXTENSION_LENGTH } else { LONGEST };
+    let at_most = function.insts().map(longest).sum::<usize>() + EXIT_LENGTH * function.layout.len();
     if !Relays::may_be_needed(at_most) {
         return Relays::default();
     }

@@ -8,6 +8,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use crate::analysis::tables::side_table;
 use crate::ir::{BlockId, Function, Inst, InstId, OperandKind, Value};
 use crate::target::Op;
 
@@ -65,12 +66,17 @@ impl Lifted {
 
 impl Anchored {
     pub fn restore(mut self, function: &mut Function) {
-        if self.0.is_empty() {
-            return;
-        }
         for id in function.layout.clone() {
+            // Without debug information the markers are few, and come early.
+            if self.0.is_empty() {
+                return;
+            }
             let mut insts = self.0.remove(&Anchor::Phis(id)).unwrap_or_default();
-            for inst in std::mem::take(&mut function[id].insts) {
+            let mut rest = std::mem::take(&mut function[id].insts).into_iter();
+            insts.reserve(rest.len() + rest.len().min(self.0.len()));
+            while !self.0.is_empty()
+                && let Some(inst) = rest.next()
+            {
                 insts.extend(self.0.remove(&Anchor::Before(inst.id)).into_iter().flatten());
                 let mut markers = self.0.remove(&Anchor::After(inst.id)).unwrap_or_default();
                 if inst.is_vector() && inst.writes_exec() {
@@ -85,6 +91,7 @@ impl Anchored {
                 insts.push(inst);
                 insts.extend(markers);
             }
+            insts.extend(rest);
             function[id].insts = insts;
         }
     }
@@ -96,16 +103,16 @@ pub fn lift_placed(function: &mut Function) -> Anchored {
     let mut anchored = Anchored::default();
     for block in function.blocks.iter_mut().take_while(|_| !function.variables.is_empty()) {
         let mut anchor = block.insts.iter().find(|inst| inst.op != Op::debug_value).map(|inst| Anchor::Before(inst.id));
-        for inst in std::mem::take(&mut block.insts) {
+        block.insts.retain(|inst| {
             if inst.op != Op::debug_value {
                 anchor = Some(Anchor::After(inst.id));
-                block.insts.push(inst);
             } else if let Some(anchor) = anchor
                 && inst.uses()[1..].iter().any(|place| place.kind != OperandKind::Off)
             {
-                anchored.0.entry(anchor).or_default().push(inst);
+                anchored.0.entry(anchor).or_default().push(inst.clone());
             }
-        }
+            inst.op != Op::debug_value
+        });
     }
     anchored
 }
@@ -118,17 +125,18 @@ pub fn without<R>(function: &mut Function, work: impl FnOnce(&mut Function) -> R
     }
     // Each marker, with the number of instructions before it in its block; and that number, for those after each.
     let mut lifted: Vec<Vec<(usize, Inst)>> = Vec::new();
-    let mut counts = SecondaryMap::<InstId, usize>::new();
+    let mut counts = side_table(function.inst_id_count(), 0);
     for block in &mut function.blocks {
-        let mut markers = Vec::new();
-        for inst in std::mem::take(&mut block.insts) {
+        let (mut markers, mut count) = (Vec::new(), 0);
+        block.insts.retain(|inst| {
             if inst.op == Op::debug_value {
-                markers.push((block.insts.len(), inst));
+                markers.push((count, inst.clone()));
             } else {
-                counts[inst.id] = block.insts.len() + 1;
-                block.insts.push(inst);
+                count += 1;
+                counts[inst.id] = count;
             }
-        }
+            inst.op != Op::debug_value
+        });
         lifted.push(markers);
     }
     let result = work(function);

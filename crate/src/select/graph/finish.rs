@@ -295,8 +295,14 @@ impl Writer<'_> {
             false => has_carry(node).then(|| mask(Value(first.0 + u32::from(node.width)))),
         };
         let inst_id = self.function.new_inst_id();
+        // An iterator that may end early would hide its length, and the operands would be allocated twice.
         let mut fault = None;
-        let operands = srcs.iter().map_while(|src| self.operand(src, span).map_err(|error| fault = Some(error)).ok());
+        let operands = srcs.iter().map(|src| {
+            self.operand(src, span).unwrap_or_else(|error| {
+                fault.get_or_insert(error);
+                Operand::off()
+            })
+        });
         let mut inst = Inst::new(inst_id, node.op, result.into_iter().chain(second), operands);
         if let Some(error) = fault {
             return Err(error);

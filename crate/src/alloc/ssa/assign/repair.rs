@@ -11,7 +11,7 @@
 use std::cmp::Reverse;
 
 use super::Assigner;
-use crate::alloc::demand::{can_share_window, is_constrained};
+use crate::alloc::demand::{can_share_window, is_constrained, is_readable_from_window};
 use crate::alloc::moves::{Move, sequentialize};
 use crate::alloc::reg_mask::RegMask;
 use crate::alloc::task::{fixed_register, is_result};
@@ -384,10 +384,4 @@ struct Request<'a> {
 
 fn is_plain_source(inst: &Inst, value: Value) -> bool {
     inst.uses().iter().any(|source| !is_constrained(source) && source.values[..] == [value])
-}
-
-/// Whether the window of some constrained source holds the value for as long as the sources are read.
-fn is_readable_from_window(inst: &Inst, value: Value) -> bool {
-    let mut windows = inst.uses().iter().filter(|source| is_constrained(source) && !inst.is_clobbered_early(source));
-    windows.any(|source| source.values.contains(&value))
 }
