@@ -11,7 +11,7 @@ import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
-import { chromium, expect } from "@playwright/test";
+import { chromium, expect, type Locator } from "@playwright/test";
 import { launchOptions } from "../../scripts/lib/browsers.ts";
 import { serve } from "../../scripts/lib/server.ts";
 import { encodeLink } from "../src/model/link.ts";
@@ -136,15 +136,24 @@ async function measureTyping(): Promise<void> {
   }
 }
 
+async function embed(source: string): Promise<void> {
+  await page.setViewportSize({ width: 760, height: 900 });
+  await page.goto("about:blank");
+  await page.goto(`${url}widget/v1/embed.html${await encodeLink({ source, options: {} })}`);
+}
+
 async function measureWidget(): Promise<void> {
   print("the widget's loader, gzipped", kilobytes(gzipSync(readFileSync(`${dist}/widget/v1/regatta.js`)).length));
-  await page.setViewportSize({ width: 760, height: 900 });
-  for (const lines of [200, 2000]) {
-    const source = generateKernel(lines);
-    await page.goto("about:blank");
-    await page.goto(`${url}widget/v1/embed.html${await encodeLink({ source, options: {} })}`);
-    await placeCursor(source);
-    await measureKeys(`${lines} lines in the widget`);
+  for (const [kind, generate, size] of [
+    ["lines", generateKernel, 200],
+    ["instructions of a build", generateBuild, 2000],
+  ] as const) {
+    for (const count of [size, 10 * size]) {
+      const source = generate(count);
+      await embed(source);
+      await placeCursor(source);
+      await measureKeys(`${count} ${kind} in the widget`);
+    }
   }
 }
 
@@ -236,12 +245,14 @@ async function measureBuilds(): Promise<void> {
     const { milliseconds, instructions } = await painted;
     print(`opening ${name}`, `${instructions} instructions painted in ${milliseconds.toFixed(0)} ms`);
   };
-  await open("generated.s", Buffer.from(generateBuild(20_000)));
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    playground.button("Download a code object").click(),
-  ]);
-  await open("generated.hsaco", readFileSync(await download.path()));
+  for (const instructions of [20_000, 200_000]) {
+    await open("generated.s", Buffer.from(generateBuild(instructions)));
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      playground.button("Download a code object").click(),
+    ]);
+    await open("generated.hsaco", readFileSync(await download.path()));
+  }
   for (const file of values.only ? files : []) await open(basename(file), readFileSync(file));
 }
 
@@ -268,16 +279,29 @@ async function measureLibraries(): Promise<void> {
   }
 }
 
-/** Each key makes a text that clang has not seen. */
 async function measureSource(): Promise<void> {
-  await playground.openFile("bench.hip", generateSource(100));
-  await page.getByRole("button", { name: /^Load clang/ }).click();
-  await page.waitForFunction(() => (document.querySelector("rg-app") as App).playground.function?.name === "chain");
+  for (const lines of [100, 1000]) {
+    await page.goto("about:blank");
+    await page.setViewportSize(DESKTOP);
+    await playground.open(`${url}#example=saxpy.ll`);
+    await playground.openFile("bench.hip", generateSource(lines));
+    // A reader who has loaded clang once is not asked again.
+    if (lines === 100) await page.getByRole("button", { name: /^Load clang/ }).click();
+    await measureSourceKeys(page.locator("rg-app"), `${lines} lines of HIP`);
+    await embed(generateSource(lines));
+    await measureSourceKeys(page.locator("rg-widget"), `${lines} lines of HIP in the widget`);
+  }
+}
+
+/** Each key makes a text that clang has not seen. */
+async function measureSourceKeys(view: Locator, name: string): Promise<void> {
+  const isCompiled = () => view.evaluate(({ playground }: App) => playground.function?.name === "chain");
+  await expect.poll(isCompiled, { timeout: 120_000 }).toBe(true);
   for (const key of ["ControlOrMeta+End", "ArrowUp", "End"]) await playground.editor.press(key);
   const timings = [];
   for (const digit of "123456789") {
     await settle();
-    const timing = page.locator("rg-app").evaluate(timeOfSourceEdit);
+    const timing = view.evaluate(timeOfSourceEdit);
     await sleep(100);
     await page.keyboard.press(digit);
     timings.push(await timing);
@@ -287,7 +311,7 @@ async function measureSource(): Promise<void> {
   const [echoed, painted] = [timings.map((timing) => timing.echoed), timings.map((timing) => timing.painted)].map(
     spread,
   );
-  print("keystroke, 100 lines of HIP", `echoed ${echoed}, painted ${painted} ms (median / most)`);
+  print(`keystroke, ${name}`, `echoed ${echoed}, painted ${painted} ms (median / most)`);
 }
 
 try {

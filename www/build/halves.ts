@@ -12,10 +12,11 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import type * as Glue from "../generated/regatta.js";
 import { readOptions } from "../src/model/document.ts";
+import { FIRST_EXAMPLE } from "../src/page/first-example.ts";
 import { readExamples } from "./examples.ts";
 
 /** The first half has what these need: the page's first example, and the simplest of each kind that widgets show. */
-const FIRST_EXAMPLES = ["brighten.ll", "saxpy.ll", "ssa-loop.rir", "color-spill.rir"];
+const FIRST_EXAMPLES = [FIRST_EXAMPLE, "saxpy.ll", "ssa-loop.rir", "color-spill.rir"];
 const CODE_SECTION = 10;
 const HEADER_BYTES = 8;
 const [I32_CONST, I32_STORE8] = [0x41, 0x3a];

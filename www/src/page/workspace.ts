@@ -6,10 +6,10 @@ import { type FileContent, openAsRival, readFile } from "../model/files.ts";
 import { decodeLink, encodeLink, isLink, MAX_LINK_LENGTH } from "../model/link.ts";
 import type { Playground } from "../model/playground.ts";
 import { type Draft, Drafts } from "./drafts.ts";
+import { FIRST_EXAMPLE } from "./first-example.ts";
 import { withInFront } from "./groups.ts";
 import { type Shown, TabMemory } from "./history.ts";
 
-const FIRST_EXAMPLE = "brighten.ll";
 const EXAMPLE_PREFIX = "#example=";
 const SAVE_DELAY_MS = 300;
 /** A longer text is not compressed after each edit, to see whether it fits the address. */

@@ -135,8 +135,8 @@ test("widgets that are taken out of the page are freed", async ({ page, host, sc
     }),
   );
   const kept = () => page.requestGC().then(() => removed.evaluate((all) => all.filter((one) => one.deref()).length));
-  // CodeMirror's one range for measuring holds on to the editor that used it last.
-  await expect.poll(kept).toBeLessThanOrEqual(1);
+  // CodeMirror's one range for measuring holds on to the editor that used it last, and Chromium's autofill to one field.
+  await expect.poll(kept).toBeLessThanOrEqual(2);
 });
 
 test("src is read as people save files, and readonly keeps the text", async ({ page, host, script }) => {
