@@ -70,6 +70,11 @@ pub fn too_many_instructions(span: Span) -> Diagnostic {
     Diagnostic::error(span, message, "use shorter vectors, or split the module, for instance with llvm-extract")
 }
 
+pub fn too_many_statements(span: Span) -> Diagnostic {
+    let message = format!("the assembly passes the limit of {STATEMENTS} statements");
+    Diagnostic::error(span, message, "leave out the functions that are not needed")
+}
+
 pub fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error(span, format!("loops are nested more than {LOOP_DEPTH} deep here"), "nest them less deeply")
 }

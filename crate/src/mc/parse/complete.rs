@@ -1,5 +1,4 @@
-//! What a listing or a pasted piece of code leaves unsaid: which instructions its words are, where its branches
-//! lead, and where its functions start.
+//! What a listing or a pasted piece of code leaves unsaid: where its branches lead, and where its functions start.
 //!
 //! Each step adds statements, which have no text and so an empty span at the place where they belong.
 
@@ -9,7 +8,7 @@ use super::Parsed;
 use super::listing::{self, Bytes};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::mc::addresses::{PcRelative, WORD_BYTES, ends_path};
-use crate::mc::{self, Attribute, Expr, Inst, Kind, Layout, Module, RelocationKind, SourceFile, Statement, Symbol};
+use crate::mc::{Attribute, Expr, Inst, Kind, Layout, Module, RelocationKind, SourceFile, Statement, Symbol};
 use crate::target::{Arg, Op};
 
 /// The name of a piece of code that has none.
@@ -99,33 +98,6 @@ impl Labeller {
 
 fn is_code(kind: &Kind) -> bool {
     matches!(kind, Kind::Inst(_) | Kind::Word(_))
-}
-
-/// Libraries spell some instructions as `.long`, where their assembler of the day did not take them. Branches stay words.
-pub fn decode_words(module: &mut Module) {
-    const MOST_WORDS: usize = 4;
-    let word = |statement: &Statement| if let Kind::Word(word) = statement.kind { Some(word) } else { None };
-    let mut index = 0;
-    while let Some([first, rest @ ..]) = module.statements.get_mut(index..) {
-        index += 1;
-        let Some(low) = word(first) else { continue };
-        let later = rest.iter().enumerate().filter(|(_, statement)| !matches!(statement.kind, Kind::Blank));
-        let later: Vec<(usize, u32)> =
-            later.map_while(|(at, statement)| Some((at, word(statement)?))).take(MOST_WORDS - 1).collect();
-        let words = [low].into_iter().chain(later.iter().map(|&(_, word)| word));
-        let bytes: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
-        match mc::decode(module.target, &bytes).filter(|decoded| decoded.branch.is_none()) {
-            Some(decoded) => {
-                for &(at, _) in &later[..(u64::from(decoded.size) / WORD_BYTES) as usize - 1] {
-                    rest[at].kind = Kind::Blank;
-                }
-                first.kind = Kind::Inst(decoded.inst);
-            }
-            None => {
-                index += later.iter().take(module.target.further_words(low)).next_back().map_or(0, |(at, _)| at + 1)
-            }
-        }
-    }
 }
 
 /// Gives a label to each branch that has a number of words. One that leads to no instruction is an error if the module

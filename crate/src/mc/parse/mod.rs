@@ -4,8 +4,9 @@
 //! that is left becomes statements. As in the assembler, an expression over numbers and over symbols that have been set
 //! to numbers is evaluated where it stands, so such symbols can be set again, and can stand in any operand.
 //!
-//! `recognise` tells machine code from other text, `listing` reads the lines that only a disassembler writes, and
-//! `complete` adds the labels and functions that a listing or a pasted loop lacks.
+//! `recognise` tells machine code from other text, `listing` reads the lines that only a disassembler writes, `words`
+//! decodes the instructions that are spelled as data, and `complete` adds the labels and functions that a listing or
+//! a pasted loop lacks.
 
 mod complete;
 mod cursor;
@@ -20,6 +21,7 @@ mod operand;
 mod predefined;
 mod recognise;
 mod source;
+mod words;
 mod yaml;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -87,7 +89,7 @@ fn read_for<'a>(source: &'a str, lines: Lines<'a>, target: &'static Target) -> P
     if is_listing {
         complete::complete_listing(&mut module);
     } else {
-        complete::decode_words(&mut module);
+        words::decode(&mut module)?;
         let is_whole = module.descriptors().next().is_some();
         complete::label_branches(&mut module, is_whole)?;
     }
@@ -154,8 +156,7 @@ impl<'a> Parser<'a> {
             };
             parsed.map_err(|fault| self.blame_wave_size(fault))?;
             if self.statements.len() > limits::STATEMENTS {
-                let message = format!("the assembly passes the limit of {} statements", limits::STATEMENTS);
-                return Err(Diagnostic::error(line.span, message, "leave out the functions that are not needed"));
+                return Err(limits::too_many_statements(line.span));
             }
         }
         self.expander.finish()?;

@@ -145,6 +145,14 @@ fn a_file_that_will_not_do_says_what_it_is_and_holds() {
     }
 }
 
+#[test]
+#[ignore = "takes 2 GB"]
+fn too_many_instructions_are_refused_before_they_are_inspected() {
+    let object = assembled(".globl k\n.type k,@function\nk: .fill 16000000, 4, 0x7e000301", Linking::Relocatable);
+    let fault = binary::read(&object, None).unwrap()[0].disassemble().err().unwrap();
+    assert_eq!(fault.message, "this file has more than the limit of 8000000 instructions");
+}
+
 fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {
     const EDGES: [u64; 9] = [0, 1, 3, 64, 0xff, 0xffff, 0x7fff_ffff, 1 << 47, u64::MAX];
     // Tables are at the two ends of a file.

@@ -137,3 +137,15 @@ fn words_that_are_instructions_are_read_as_such() {
     let expected = "fragment: | s_nop 1 | s_load_dword s27, s[0:1], 0 | .long 0xdd7c8000 | .long 0xbf810000 | s_endpgm";
     assert_eq!(outline(text), expected);
 }
+
+#[test]
+fn data_is_read_as_instructions_where_the_code_runs_into_it() {
+    let text = "s_nop 1\n.fill 2, 4, 0x7e000301\ns_branch next\n.fill 9, 4, 0xbf800000\nnext: .byte 0, 0, 0x81, 0xbf
+        .fill 9, 4, 0xbf800000\ntable: .byte 1";
+    let expected =
+        "fragment: | s_nop 1 | v_mov_b32_e32 v0, v1 | v_mov_b32_e32 v0, v1 | s_branch next | next: | s_endpgm";
+    assert_eq!(outline(text), expected);
+    let refusal = |data| mc::read(&format!("s_nop 1\n{data}\ns_endpgm"), None).unwrap_err().message;
+    assert_eq!(refusal(".short 1"), "the code runs into data that is no whole number of words");
+    assert_eq!(refusal(".fill 9000000, 4, 1"), "the assembly passes the limit of 8000000 statements");
+}

@@ -7,6 +7,7 @@ use object::elf;
 use super::image::{Fixup, Home, Image, Section, damaged};
 use super::names::{Names, holds};
 use super::{Fallible, Fault};
+use crate::limits;
 use crate::mc::addresses::{PcRelative, WORD_BYTES};
 use crate::mc::binary::relocation;
 use crate::mc::{self, Expr, Inst, Kind, RelocationKind};
@@ -28,13 +29,14 @@ pub fn word_at(section: &Section, address: u64) -> Option<u32> {
     section.bytes.get((address - section.address) as usize..)?.first_chunk().map(|&word| u32::from_le_bytes(word))
 }
 
-/// Zeros stand for the `skipped` addresses.
+/// Zeros stand for the `skipped` addresses. The `earlier` items of other sections count towards the limit.
 pub fn decode<'a>(
     image: &Image<'a>,
     index: usize,
     skipped: &[Range<u64>],
     target: &Target,
     names: &mut Names<'_, 'a>,
+    earlier: usize,
 ) -> Fallible<Vec<Item>> {
     let section = &image.sections[index];
     let before = |address: u64| skipped.partition_point(|range| range.start < address);
@@ -52,6 +54,9 @@ pub fn decode<'a>(
         // Those that are left of an instruction that is not known.
         let mut unknown_words: usize = 0;
         while address < stop {
+            if earlier + items.len() >= limits::STATEMENTS {
+                return Err(Fault::too_much(format_args!("{} instructions", limits::STATEMENTS)));
+            }
             if let Some(gap) = gaps.next_if(|gap| gap.start == address) {
                 items.push(Item { address, kind: Kind::Fill { count: gap.end - address, width: 1, value: 0 } });
                 address = gap.end;

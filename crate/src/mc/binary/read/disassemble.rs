@@ -29,12 +29,10 @@ pub fn module(image: &Image, object: &CodeObject, only: Option<&str>) -> Fallibl
     check_sizes(image, skipped.iter().map(|range| range.end - range.start).sum())?;
     let mut names = Names::new(image, &kernels.iter().map(|kernel| kernel.entry).collect::<Vec<_>>(), &skipped);
     let mut items: Vec<Vec<Item>> = image.sections.iter().map(|_| Vec::new()).collect();
+    let mut count = 0;
     for &index in image.loaded.iter().filter(|&&index| image.sections[index].is_code()) {
-        items[index] = code::decode(image, index, &skipped, target, &mut names)?;
-    }
-    let count = items.iter().map(Vec::len).sum::<usize>();
-    if count > limits::STATEMENTS {
-        return Err(Fault::too_much(format_args!("{} instructions", limits::STATEMENTS)));
+        items[index] = code::decode(image, index, &skipped, target, &mut names, count)?;
+        count += items[index].len();
     }
     let mut data = kernels::descriptors(image, &kernels, &items, &metadata, &names, object)?;
     for Kernel { descriptor, .. } in left_out {
