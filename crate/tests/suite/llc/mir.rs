@@ -34,6 +34,19 @@ impl Inst {
         self.text.split(' ').next().unwrap()
     }
 
+    /// llc misses no implicit operand that is also an explicit one, so it is shown none such.
+    fn on_plain_registers(&self) -> Self {
+        let plain = |operand: &String| {
+            let is_special = ["$m0", "$vcc", "$exec"].iter().any(|start| operand.starts_with(start));
+            if is_special { "$sgpr0".into() } else { operand.clone() }
+        };
+        Self {
+            opcode: self.opcode.clone(),
+            operands: self.operands.iter().map(plain).collect(),
+            text: self.text.clone(),
+        }
+    }
+
     fn is_one_of(&self, starts: &[&str]) -> bool {
         starts.iter().any(|start| self.text.starts_with(start))
     }
@@ -373,7 +386,7 @@ fn learn(folder: &Path, functions: &[Function], spellings: &mut BTreeMap<Kind, S
     for inst in functions.iter().flat_map(|function| function.blocks.iter().flatten()) {
         if let Entry::Vacant(unknown) = spellings.entry(Kind::of(inst)) {
             unknown.insert(Spelling::default());
-            new.push(inst);
+            new.push(inst.on_plain_registers());
         }
     }
     while !new.is_empty() {
